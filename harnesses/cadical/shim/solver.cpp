@@ -1,0 +1,3 @@
+#include "cadical.hpp"
+
+extern "C" const char *squall_cadical_version() { return CaDiCaL::Solver::version(); }

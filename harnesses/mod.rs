@@ -1,0 +1,48 @@
+//! A folder a solver. A harness turns a program into calls and writes down what came back; it judges nothing.
+
+mod counters;
+mod library;
+mod targets;
+
+pub use counters::Counters;
+pub use library::Library;
+pub use targets::{Opened, Shared, open};
+
+use crate::base::{Failure, Family, Limits, Profile};
+
+/// Where a harness writes. What it wrote survives the solver's death.
+pub trait Log<E> {
+    fn event(&mut self, event: &E);
+    /// Whether this run is for a reproducer, so that `record` is wanted.
+    fn recording(&self) -> bool;
+    /// Appends text that `Harness::reproducers` gets back. Record a call before making it.
+    fn record(&mut self, text: &str);
+}
+
+/// `probe` and `run` are only ever called in a runner process, so the solver may crash, hang or keep global state.
+pub trait Harness<F: Family>: Send + Sync {
+    /// Finds out what this solver can do.
+    fn probe(&self) -> Result<Profile, String>;
+
+    /// Runs a program that is valid for `profile`, which `probe` gave.
+    fn run(&self, program: &F::Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<F::Event>);
+
+    /// The solver's edge counters; `None` if it is not instrumented.
+    fn counters(&self) -> Option<Counters>;
+
+    /// Ways to see `failure` without Squall. `recorded` is what a recording run of `program` wrote.
+    fn reproducers(&self, _program: &F::Program, _failure: &Failure, _recorded: &str) -> Vec<Reproducer> {
+        Vec::new()
+    }
+}
+
+/// A file that shows a failure outside Squall.
+#[derive(Clone, Debug)]
+pub struct Reproducer {
+    /// Such as `repro.c`.
+    pub file: String,
+    pub text: String,
+    /// Commands, run in turn in the file's folder without a shell. The last one shows the failure, by dying or by
+    /// exiting with a status other than 0; those before it build.
+    pub commands: Vec<Vec<String>>,
+}

@@ -1,0 +1,96 @@
+//! What a family of programs offers to the runner, the campaign and the reducer, which are written once.
+
+use super::{Choices, InputError, Parsed, Profile, Tier, Verdict};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fmt::Debug;
+use std::hash::Hash;
+
+pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
+    /// One whole test.
+    type Program: Clone + Debug + Default + PartialEq + Hash + Send + Sync + Serialize + DeserializeOwned;
+    /// One thing that a solver said. A transcript is a list of them, cut short if the solver died.
+    type Event: Clone + Debug + Send + Serialize + DeserializeOwned;
+
+    const NAME: &'static str;
+    /// File extensions that mark seeds of this family.
+    const EXTENSIONS: &'static [&'static str];
+    /// A tiny satisfiable input, for the start-up self-check.
+    const HELLO: &'static str;
+    const GENERATORS: &'static [Generator<Self>];
+    const MUTATORS: &'static [Mutator<Self>];
+
+    fn parse(text: &[u8]) -> Result<Parsed<Self::Program>, InputError>;
+    /// Text that parses back to the same calls and the same sharing.
+    fn print(program: &Self::Program) -> String;
+    /// The extension that suits the printed program.
+    fn extension(program: &Self::Program) -> &'static str;
+
+    /// Whether the program is well formed and within the API's contract and the solver's profile.
+    fn validate(program: &Self::Program, profile: &Profile) -> Result<(), String>;
+    /// Whether `--logic` names something that can be generated for this solver.
+    fn check_logic(logic: &str, profile: &Profile) -> Result<(), String>;
+    /// Readies a user's seed for a campaign (drops its options, finds it a witness), or says why it is of no use.
+    fn adopt(
+        seed: Self::Program,
+        context: &Context,
+        reference: &mut dyn Reference<Self>,
+    ) -> Result<Self::Program, String>;
+
+    fn judge(
+        program: &Self::Program,
+        transcript: &[Self::Event],
+        profile: &Profile,
+        reference: &mut dyn Reference<Self>,
+    ) -> Verdict;
+    /// The same checks in the same order, without options or anything else that only one solver understands.
+    fn plain(program: &Self::Program) -> Self::Program;
+}
+
+/// What narrows generation and mutation.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub profile: &'a Profile,
+    /// The user's `--logic`.
+    pub logic: Option<&'a str>,
+    /// The highest tier of options to use.
+    pub tier: Tier,
+}
+
+pub struct Generator<F: Family> {
+    pub name: &'static str,
+    /// Its share of the tests before any yield is known; 0 leaves it to `squall gen`.
+    pub weight: f64,
+    /// Gives `None` if the context rules this generator out.
+    pub run: fn(&mut Choices, &Context) -> Option<F::Program>,
+}
+
+/// Takes the parent, then a donor for splicing. Gives `None` if it does not apply to the parent.
+type Mutation<P> = fn(&P, &P, &mut Choices, &Context) -> Option<P>;
+
+pub struct Mutator<F: Family> {
+    pub name: &'static str,
+    /// Its share of the tests before any yield is known.
+    pub weight: f64,
+    pub run: Mutation<F::Program>,
+}
+
+/// A second solver, in a process of its own.
+pub trait Reference<F: Family> {
+    /// `None` if there is no reference.
+    fn profile(&self) -> Option<&Profile>;
+    /// Runs a program. The transcript is cut short, or empty, if the reference died or ran out of time.
+    fn ask(&mut self, program: &F::Program) -> Vec<F::Event>;
+}
+
+pub struct NoReference;
+
+impl<F: Family> Reference<F> for NoReference {
+    fn profile(&self) -> Option<&Profile> {
+        None
+    }
+
+    fn ask(&mut self, _: &F::Program) -> Vec<F::Event> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,201 @@
+//! The calls of a program. Where an API has several ways to say one thing, the call carries its choice.
+//!
+//! A profile lists what a solver takes under the groups in [`group`].
+
+use super::TermId;
+use serde::{Deserialize, Serialize};
+
+/// The groups of an SMT profile.
+pub mod group {
+    /// `Op::key`.
+    pub const OP: &str = "op";
+    /// `Call::key`.
+    pub const CALL: &str = "call";
+    /// `Engine::key`.
+    pub const ENGINE: &str = "engine";
+    /// The names in [`super::feature`].
+    pub const FEATURE: &str = "feature";
+    /// Names for `Engine::ForLogic`.
+    pub const LOGIC: &str = "logic";
+    pub const TACTIC: &str = "tactic";
+    pub const PROBE: &str = "probe";
+    pub const SIMPLIFIER: &str = "simplifier";
+    /// Names for `Call::Inspect`.
+    pub const INSPECTION: &str = "inspection";
+    /// The Boolean settings that `Call::Simplify` takes.
+    pub const REWRITE: &str = "rewrite";
+}
+
+/// What a profile can list under [`group::FEATURE`].
+pub mod feature {
+    pub const FUNCTIONS: &str = "functions";
+    pub const UNINTERPRETED_SORTS: &str = "uninterpreted-sorts";
+    pub const DATATYPES: &str = "datatypes";
+    pub const PARAMETRIC_DATATYPES: &str = "parametric-datatypes";
+    pub const QUANTIFIERS: &str = "quantifiers";
+    pub const RECURSION: &str = "recursion";
+    pub const NONLINEAR: &str = "nonlinear";
+    /// Floating-point formats other than 32 and 64 bits.
+    pub const ANY_FLOAT_FORMAT: &str = "any-float-format";
+    /// The standard's alphabet of 196,608 code points. Without it a solver's alphabet is 256 bytes.
+    pub const UNICODE: &str = "unicode";
+    pub const OPAQUE: &str = "opaque";
+    /// `Setup::through_text`.
+    pub const PARSER: &str = "parser";
+    pub const PROOFS: &str = "proofs";
+}
+
+/// Names and values, as in `set-option`.
+pub type Settings = Vec<(String, String)>;
+
+/// What is fixed before the first call.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Setup {
+    pub options: Settings,
+    pub engine: Engine,
+    /// Terms go in as SMT-LIB text, through the solver's own parser.
+    pub through_text: bool,
+    pub proofs: bool,
+}
+
+/// The kind of solver object.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Engine {
+    #[default]
+    Default,
+    Simple,
+    /// Legal only while the program's terms lie in this logic.
+    ForLogic(String),
+    Tactic(Tactic),
+    /// The default solver, behind these simplifiers.
+    Simplifiers(Vec<String>),
+    Optimize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Tactic {
+    Named(String),
+    Then(Vec<Tactic>),
+    OrElse(Vec<Tactic>),
+    /// At most this many times.
+    Repeat(Box<Tactic>, u32),
+    With(Box<Tactic>, Settings),
+    /// The first tactic if the probe exceeds the number, else the second.
+    Cond(String, u32, Box<(Tactic, Tactic)>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Call {
+    /// A core can name a tracked assertion.
+    Assert { term: TermId, tracked: bool },
+    Push,
+    Pop(u32),
+    /// Drops all assertions and scopes; declarations stay.
+    Reset,
+    SetOption(String, String),
+    /// The harness follows `sat` with the model, and `unsat` with the core if `core` is set.
+    Check { assumptions: Vec<TermId>, core: bool },
+    /// `check-sat-using`: a check of the active assertions by a tactic.
+    CheckUsing(Tactic),
+    /// Values in the last check's model. The harness skips it unless that check was `sat` and nothing has changed.
+    GetValue(Vec<TermId>),
+    /// Rewrites a term, with these Boolean settings flipped from their defaults.
+    Simplify { term: TermId, flipped: Vec<String> },
+    /// Replaces a free constant in a term by a closed term.
+    Substitute { term: TermId, constant: TermId, by: TermId },
+    /// Applies a tactic to the active assertions, and solves the subgoals.
+    Apply(Tactic),
+    /// Asks which of `variables` (free constants) the assertions and assumptions force.
+    Consequences { assumptions: Vec<TermId>, variables: Vec<TermId> },
+    /// Asks for up to this many cubes.
+    Cubes(u32),
+    /// Moves the solver to a new context. Legal only outside any scope.
+    Translate,
+    /// An objective of sort Int, Real or BitVec, for `Engine::Optimize`. Objectives rank in the order given.
+    Objective { term: TermId, maximize: bool },
+    /// For `Engine::Optimize`. Soft assertions together are one objective, ranked where the first stands.
+    Soft { term: TermId, weight: u32 },
+    /// One of the profile's inspections, on these terms. It changes nothing, and only a crash in it is a failure.
+    Inspect { name: String, terms: Vec<TermId> },
+}
+
+impl Engine {
+    pub fn key(&self) -> &'static str {
+        match self {
+            Engine::Default => "default",
+            Engine::Simple => "simple",
+            Engine::ForLogic(_) => "for-logic",
+            Engine::Tactic(_) => "tactic",
+            Engine::Simplifiers(_) => "simplifiers",
+            Engine::Optimize => "optimize",
+        }
+    }
+}
+
+/// Serves both `Call::terms` and `Call::terms_mut`.
+macro_rules! terms_of {
+    ($call:expr, $iter:ident) => {
+        match $call {
+            Call::Assert { term, .. }
+            | Call::Simplify { term, .. }
+            | Call::Objective { term, .. }
+            | Call::Soft { term, .. } => vec![term],
+            Call::Check { assumptions: terms, .. } | Call::GetValue(terms) | Call::Inspect { terms, .. } => {
+                terms.$iter().collect()
+            }
+            Call::Substitute { term, constant, by } => vec![term, constant, by],
+            Call::Consequences { assumptions, variables } => assumptions.$iter().chain(variables).collect(),
+            _ => Vec::new(),
+        }
+    };
+}
+
+impl Call {
+    pub fn assert(term: TermId) -> Call {
+        Call::Assert { term, tracked: false }
+    }
+
+    pub fn check() -> Call {
+        Call::Check { assumptions: Vec::new(), core: false }
+    }
+
+    /// Whether the solver replies to it with an `Answer`.
+    pub fn is_check(&self) -> bool {
+        matches!(self, Call::Check { .. } | Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. })
+    }
+
+    /// All of them are closed.
+    pub fn terms(&self) -> Vec<TermId> {
+        let terms: Vec<&TermId> = terms_of!(self, iter);
+        terms.into_iter().copied().collect()
+    }
+
+    pub fn terms_mut(&mut self) -> Vec<&mut TermId> {
+        terms_of!(self, iter_mut)
+    }
+
+    pub fn key(&self) -> &'static str {
+        match self {
+            Call::Assert { tracked: false, .. } => "assert",
+            Call::Assert { tracked: true, .. } => "assert-tracked",
+            Call::Push => "push",
+            Call::Pop(_) => "pop",
+            Call::Reset => "reset",
+            Call::SetOption(..) => "set-option",
+            Call::Check { core: true, .. } => "check-core",
+            Call::Check { assumptions, .. } if !assumptions.is_empty() => "check-assuming",
+            Call::Check { .. } => "check",
+            Call::CheckUsing(_) => "check-using",
+            Call::GetValue(_) => "get-value",
+            Call::Simplify { .. } => "simplify",
+            Call::Substitute { .. } => "substitute",
+            Call::Apply(_) => "apply",
+            Call::Consequences { .. } => "consequences",
+            Call::Cubes(_) => "cubes",
+            Call::Translate => "translate",
+            Call::Objective { .. } => "objective",
+            Call::Soft { .. } => "soft",
+            Call::Inspect { .. } => "inspect",
+        }
+    }
+}

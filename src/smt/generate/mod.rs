@@ -1,0 +1,4 @@
+use super::Smt;
+use crate::base::Generator;
+
+pub const GENERATORS: &[Generator<Smt>] = &[];

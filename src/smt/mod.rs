@@ -1,0 +1,77 @@
+//! SMT programs: safe Rust that knows no solver.
+
+mod adopt;
+mod build;
+mod call;
+pub mod eval;
+pub mod generate;
+mod judge;
+pub mod logic;
+pub mod mutate;
+mod op;
+pub mod parse;
+pub mod print;
+mod program;
+pub mod rewrite;
+pub mod signature;
+mod sort;
+mod term;
+mod transcript;
+mod validate;
+mod value;
+
+pub use call::{Call, Engine, Settings, Setup, Tactic, feature, group};
+pub use op::{Op, Theory, Ty};
+pub use program::{Program, Scopes};
+pub use sort::{Constructor, Format, Sort, SortDecl, SortId};
+pub use term::{Case, Head, Operands, Quantifier, Role, Symbol, SymbolId, Term, TermId};
+pub use transcript::{Event, Reply};
+pub use value::{Interpretation, Rounding, Table, Unspecified, Value};
+
+use crate::base::{Context, Family, Generator, InputError, Mutator, Parsed, Profile, Reference, Verdict};
+
+#[derive(Clone, Debug, Hash)]
+pub struct Smt;
+
+impl Family for Smt {
+    type Program = Program;
+    type Event = Event;
+
+    const NAME: &'static str = "smt";
+    const EXTENSIONS: &'static [&'static str] = &["smt2", "smt"];
+    const HELLO: &'static str = "(declare-const p Bool)(declare-const q Bool)(assert (xor p q))(check-sat)";
+    const GENERATORS: &'static [Generator<Smt>] = generate::GENERATORS;
+    const MUTATORS: &'static [Mutator<Smt>] = mutate::MUTATORS;
+
+    fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
+        parse::program(text)
+    }
+
+    fn print(program: &Program) -> String {
+        print::program(program)
+    }
+
+    fn extension(_: &Program) -> &'static str {
+        "smt2"
+    }
+
+    fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
+        validate::validate(program, profile)
+    }
+
+    fn check_logic(logic: &str, profile: &Profile) -> Result<(), String> {
+        logic::check(logic, profile)
+    }
+
+    fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt>) -> Result<Program, String> {
+        adopt::adopt(seed, context, reference)
+    }
+
+    fn judge(program: &Program, events: &[Event], profile: &Profile, reference: &mut dyn Reference<Smt>) -> Verdict {
+        judge::judge(program, events, profile, reference)
+    }
+
+    fn plain(program: &Program) -> Program {
+        rewrite::plain(program)
+    }
+}

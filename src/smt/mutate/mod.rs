@@ -1,0 +1,4 @@
+use super::Smt;
+use crate::base::Mutator;
+
+pub const MUTATORS: &[Mutator<Smt>] = &[];

@@ -1,0 +1,105 @@
+//! One whole SMT test.
+
+use super::{Call, Head, Interpretation, Role, Setup, SortDecl, Symbol, SymbolId, Term, TermId};
+use serde::{Deserialize, Serialize};
+use std::ops::Index;
+
+/// Declarations are hoisted: they hold for every call, whatever its scope.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Program {
+    pub setup: Setup,
+    pub sorts: Vec<SortDecl>,
+    pub symbols: Vec<Symbol>,
+    /// Grow it with `add`.
+    pub terms: Vec<Term>,
+    pub calls: Vec<Call>,
+    /// A check is known to be satisfiable when all that it asserts and assumes is true under the witness.
+    pub witness: Option<Interpretation>,
+}
+
+impl Index<TermId> for Program {
+    type Output = Term;
+
+    fn index(&self, id: TermId) -> &Term {
+        &self.terms[id.0 as usize]
+    }
+}
+
+impl Index<SymbolId> for Program {
+    type Output = Symbol;
+
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0 as usize]
+    }
+}
+
+impl Program {
+    pub fn term_ids(&self) -> impl DoubleEndedIterator<Item = TermId> + use<> {
+        (0..self.terms.len() as u32).map(TermId)
+    }
+
+    pub fn symbol_ids(&self) -> impl DoubleEndedIterator<Item = SymbolId> + use<> {
+        (0..self.symbols.len() as u32).map(SymbolId)
+    }
+
+    /// For each term, whether `roots` need it, through operands and the bodies of definitions.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<bool> {
+        let mut reached = vec![false; self.terms.len()];
+        let mut pending: Vec<TermId> = roots.into_iter().collect();
+        while let Some(id) = pending.pop() {
+            if std::mem::replace(&mut reached[id.0 as usize], true) {
+                continue;
+            }
+            pending.extend(&self[id].operands);
+            if let Head::Symbol(symbol) = self[id].head
+                && let Role::Defined { body, .. } = self[symbol].role
+            {
+                pending.push(body);
+            }
+        }
+        reached
+    }
+
+    /// For each term, whether a call needs it.
+    pub fn used(&self) -> Vec<bool> {
+        self.reachable(self.calls.iter().flat_map(Call::terms))
+    }
+}
+
+/// Follows a program's calls, and knows which assertions, objectives and soft assertions are in force.
+#[derive(Clone, Debug, Default)]
+pub struct Scopes {
+    /// Their indices among the calls.
+    pub active: Vec<usize>,
+    marks: Vec<usize>,
+}
+
+impl Scopes {
+    pub fn depth(&self) -> usize {
+        self.marks.len()
+    }
+
+    /// Takes in call number `index`. False, with nothing changed, if it pops more scopes than are open.
+    pub fn step(&mut self, index: usize, call: &Call) -> bool {
+        match call {
+            Call::Assert { .. } | Call::Objective { .. } | Call::Soft { .. } => self.active.push(index),
+            Call::Push => self.marks.push(self.active.len()),
+            Call::Pop(count) => {
+                let Some(depth) = self.marks.len().checked_sub(*count as usize) else { return false };
+                self.active.truncate(self.marks.get(depth).copied().unwrap_or(usize::MAX));
+                self.marks.truncate(depth);
+            }
+            Call::Reset => *self = Scopes::default(),
+            _ => {}
+        }
+        true
+    }
+
+    /// The hard assertions in force.
+    pub fn assertions<'a>(&'a self, calls: &'a [Call]) -> impl Iterator<Item = TermId> + 'a {
+        self.active.iter().filter_map(|&index| match calls[index] {
+            Call::Assert { term, .. } => Some(term),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! Sorts, and the declarations of a program's own sorts.
+
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// An index into `Program::sorts`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SortId(pub u32);
+
+/// A floating-point format. As in SMT-LIB, the significand's width includes the hidden bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Format {
+    pub exponent: u32,
+    pub significand: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Sort {
+    Bool,
+    Int,
+    Real,
+    BitVec(u32),
+    Float(Format),
+    RoundingMode,
+    String,
+    RegLan,
+    /// Index and element.
+    Array(Arc<(Sort, Sort)>),
+    Seq(Arc<Sort>),
+    /// An uninterpreted sort or a datatype, with its arguments.
+    Declared(SortId, Arc<[Sort]>),
+    /// A parameter of a datatype. Only its fields have this sort, never a term.
+    Parameter(u32),
+}
+
+impl Sort {
+    pub fn array(index: Sort, element: Sort) -> Sort {
+        Sort::Array(Arc::new((index, element)))
+    }
+
+    pub fn seq(element: Sort) -> Sort {
+        Sort::Seq(Arc::new(element))
+    }
+
+    pub fn declared(id: SortId) -> Sort {
+        Sort::Declared(id, Arc::new([]))
+    }
+
+    pub fn width(&self) -> Option<u32> {
+        if let Sort::BitVec(width) = self { Some(*width) } else { None }
+    }
+
+    /// The sorts that this one is directly made of.
+    pub fn parts(&self) -> Vec<&Sort> {
+        match self {
+            Sort::Array(pair) => vec![&pair.0, &pair.1],
+            Sort::Seq(element) => vec![element],
+            Sort::Declared(_, arguments) => arguments.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Rebuilds the sort bottom-up through `change`.
+    pub fn map(&self, change: &mut impl FnMut(Sort) -> Sort) -> Sort {
+        let rebuilt = match self {
+            Sort::Array(pair) => Sort::array(pair.0.map(change), pair.1.map(change)),
+            Sort::Seq(element) => Sort::seq(element.map(change)),
+            Sort::Declared(id, arguments) => Sort::Declared(*id, arguments.iter().map(|a| a.map(change)).collect()),
+            other => other.clone(),
+        };
+        change(rebuilt)
+    }
+
+    /// Puts `arguments` in place of the parameters.
+    pub fn instantiate(&self, arguments: &[Sort]) -> Sort {
+        self.map(&mut |sort| match sort {
+            Sort::Parameter(index) => arguments.get(index as usize).cloned().unwrap_or(sort),
+            _ => sort,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SortDecl {
+    pub name: Arc<str>,
+    pub parameters: u32,
+    /// Empty for an uninterpreted sort. Mutually recursive datatypes stand next to each other.
+    pub constructors: Vec<Constructor>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Constructor {
+    pub name: Arc<str>,
+    /// Each field's selector and sort.
+    pub fields: Vec<(Arc<str>, Sort)>,
+}

@@ -1,0 +1,100 @@
+//! Terms: a typed DAG in an arena, children before parents, so that no pass recurses on depth.
+
+use super::{Op, Sort, Value};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// An index into `Program::terms`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TermId(pub u32);
+
+/// An index into `Program::symbols`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SymbolId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Symbol {
+    /// The user's name, or empty. Names may clash: the printer makes them unique, and harnesses go by id.
+    pub name: Arc<str>,
+    pub arguments: Vec<Sort>,
+    pub sort: Sort,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Role {
+    /// Declared: a model gives it a value.
+    Free,
+    /// A variable of a quantifier, a pattern or a definition.
+    Bound,
+    /// The body of a recursive definition is an axiom, never mutated or shrunk, and may come after its uses in the
+    /// arena. Any other body comes before its uses.
+    Defined { parameters: Vec<SymbolId>, body: TermId, recursive: bool },
+}
+
+/// One case of a `match`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Case {
+    /// `None` matches anything, and binds it to one variable.
+    pub constructor: Option<u32>,
+    pub variables: Vec<SymbolId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Quantifier {
+    pub universal: bool,
+    pub variables: Vec<SymbolId>,
+    /// The length of each pattern. Their terms follow the body among the operands.
+    pub patterns: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Head {
+    Literal(Arc<Value>),
+    /// Unused indices are 0.
+    Op(Op, [u32; 2]),
+    Symbol(SymbolId),
+    /// By its index in the term's own sort.
+    Constructor(u32),
+    /// Constructor and field, in the operand's sort.
+    Selector(u32, u32),
+    Tester(u32),
+    /// The operands are the matched term, then each case's body.
+    Match(Arc<[Case]>),
+    Quantifier(Arc<Quantifier>),
+    /// An operator outside the table, as the text spelled it. Its value is undetermined.
+    Opaque(Arc<str>),
+}
+
+pub type Operands = SmallVec<[TermId; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Term {
+    pub head: Head,
+    pub operands: Operands,
+    pub sort: Sort,
+    /// The bound variables that occur free in it, in order.
+    pub free: SmallVec<[SymbolId; 4]>,
+}
+
+impl Term {
+    pub fn closed(&self) -> bool {
+        self.free.is_empty()
+    }
+
+    pub fn op(&self) -> Option<Op> {
+        if let Head::Op(op, _) = self.head { Some(op) } else { None }
+    }
+}
+
+impl Head {
+    /// The variables that this head binds in operand `position`.
+    pub fn binds(&self, position: usize) -> &[SymbolId] {
+        match self {
+            Head::Quantifier(quantifier) => &quantifier.variables,
+            Head::Match(cases) if position > 0 => cases.get(position - 1).map_or(&[], |case| &case.variables),
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What an SMT solver said.
+
+use super::{Interpretation, TermId, Value};
+use crate::base::Answer;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// The index of the call that this replies to.
+    pub call: usize,
+    pub reply: Reply,
+}
+
+/// A value is `None` where it has no exact form of ours: an algebraic number, say.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// With the solver's reason for `unknown`. An answer that a tactic does not vouch for is `Unknown`.
+    Answer(Answer, String),
+    /// Follows `sat`.
+    Model(Interpretation),
+    /// Follows `unsat`: tracked assertions by the index of their call, assumptions, and anything else that it named.
+    Core { assertions: Vec<usize>, assumptions: Vec<TermId>, strangers: Vec<String> },
+    /// For `GetValue`, one for each term.
+    Values(Vec<Option<Value>>),
+    /// For `Simplify` and `Substitute`: the result's value with the witness's constants put in, and its text.
+    Rewritten(Option<Value>, String),
+    /// Follows `sat` for `Consequences`: variables, each with the value that it is forced to have.
+    Forced(Vec<(TermId, Option<Value>)>),
+    /// Follows the model of an optimising check: each objective's optimum, or `None` if it has no finite, attained one.
+    Optima(Vec<Option<Value>>),
+    /// The solver declined a call, as it may: a tactic that does not apply, a construct that this engine lacks.
+    /// `fatal` says that its state is now unknown, and the run ends here.
+    Refused { message: String, fatal: bool },
+    /// A limit cancelled a call that changes state. The run ends here.
+    Cancelled,
+    /// An error on a legal call. The run ends here.
+    Error(String),
+}
