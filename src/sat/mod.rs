@@ -1,24 +1,75 @@
-//! SAT and QBF programs.
+//! SAT and QBF programs: safe Rust that knows no solver.
 
-use crate::base::*;
+mod adopt;
+mod call;
+pub mod generate;
+mod judge;
+pub mod mutate;
+mod parse;
+mod print;
+mod program;
+mod transcript;
+mod validate;
+
+pub use call::{Call, Lit, Lits, Shape, Verb, group};
+pub use print::Ended;
+pub use program::{Block, Program, Quantifier, State};
+pub use transcript::{Event, Reply};
+
+use crate::base::{Context, Family, Generator, InputError, Mutator, Parsed, Profile, Reference, Verdict};
 
 #[derive(Clone, Debug, Hash)]
 pub struct Sat;
 
 impl Family for Sat {
-    type Program = ();
-    type Event = ();
+    type Program = Program;
+    type Event = Event;
+
     const NAME: &'static str = "sat";
     const EXTENSIONS: &'static [&'static str] = &["cnf", "dimacs", "qdimacs", "trace"];
     const HELLO: &'static str = "p cnf 2 2\n1 2 0\n-1 2 0\n";
-    const GENERATORS: &'static [Generator<Self>] = &[];
-    const MUTATORS: &'static [Mutator<Self>] = &[];
-    fn parse(_: &[u8]) -> Result<Parsed<()>, InputError> { todo!() }
-    fn print(_: &()) -> String { todo!() }
-    fn extension(_: &()) -> &'static str { todo!() }
-    fn validate(_: &(), _: &Profile) -> Result<(), String> { todo!() }
-    fn check_logic(_: &str, _: &Profile) -> Result<(), String> { todo!() }
-    fn adopt(_: (), _: &Context, _: &mut dyn Reference<Self>) -> Result<(), String> { todo!() }
-    fn judge(_: &(), _: &[()], _: &Profile, _: &mut dyn Reference<Self>) -> Verdict { todo!() }
-    fn plain(_: &()) { todo!() }
+    const GENERATORS: &'static [Generator<Sat>] = generate::GENERATORS;
+    const MUTATORS: &'static [Mutator<Sat>] = mutate::MUTATORS;
+
+    fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
+        parse::program(text)
+    }
+
+    fn print(program: &Program) -> String {
+        program.to_string()
+    }
+
+    fn extension(program: &Program) -> &'static str {
+        print::extension(program)
+    }
+
+    fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
+        validate::validate(program, profile)
+    }
+
+    fn check_logic(logic: &str, profile: &Profile) -> Result<(), String> {
+        if profile.has(group::LOGIC, logic) {
+            return Ok(());
+        }
+        let known: Vec<_> = profile.list(group::LOGIC).collect();
+        Err(format!("{} has no logic `{logic}`; it has {}", profile.solver, known.join(" and ")))
+    }
+
+    fn adopt(seed: Program, context: &Context, _: &mut dyn Reference<Sat>) -> Result<Program, String> {
+        adopt::adopt(seed, context)
+    }
+
+    fn judge(program: &Program, events: &[Event], _: &Profile, reference: &mut dyn Reference<Sat>) -> Verdict {
+        judge::judge(program, events, reference)
+    }
+
+    fn plain(program: &Program) -> Program {
+        program.plain()
+    }
+}
+
+/// Parses a test's own text.
+#[cfg(test)]
+pub fn read(text: &str) -> Program {
+    parse::program(text.as_bytes()).unwrap().program
 }

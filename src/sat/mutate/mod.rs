@@ -1,0 +1,6 @@
+//! Makes programs from others.
+
+use super::Sat;
+use crate::base::Mutator;
+
+pub const MUTATORS: &[Mutator<Sat>] = &[];
