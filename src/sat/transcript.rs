@@ -24,12 +24,10 @@ pub enum Reply {
     Proof(Vec<i32>),
     /// Literals said to follow from the clauses.
     Fixed(Vec<Lit>),
-    /// Literals said to follow from the clauses, the assumptions and the constraint.
+    /// Literals said to follow from the clauses and the assumptions.
     Implied(Vec<Lit>),
     /// Clauses said to follow from the program's, each ended by 0.
     Learned(Vec<Lit>),
-    /// The call's literal is said to be free to change in the last model.
-    Flippable,
     /// The solver broke a promise of its API that needs no reasoning to see. The text names the promise.
     Broken(String),
     /// The solver refused the call.
