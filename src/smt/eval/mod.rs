@@ -1,18 +1,85 @@
 //! The exact, three-valued evaluator, limited in fuel and value size.
+//!
+//! A value that it gives holds in every interpretation that extends the given one. `None` is the third value: the
+//! interpretation or the standard leaves the term open, or working it out would cost too much.
 
-use super::{Interpretation, Program, TermId, Value};
+mod apply;
+mod arithmetic;
+mod bits;
+mod domain;
+mod float;
+mod machine;
+mod regex;
+mod rounding;
+mod text;
+
+pub use domain::{Domains, default_value, fill};
+
+use super::{Interpretation, Program, Sort, TermId, Value, feature, group};
+use crate::base::Profile;
+use machine::{Machine, Memo, Source};
+
+/// The most bits in a computed integer or fraction.
+const MAX_BITS: u64 = 1 << 14;
+/// The longest computed string, and about the most parts in any other value.
+const MAX_SIZE: usize = 1 << 13;
+/// How many code points SMT-LIB's strings have.
+const CODE_POINTS: u32 = 0x30000;
 
 /// Remembers values, so use one evaluator for one interpretation. The program may grow between calls.
 #[derive(Default)]
-pub struct Evaluator {}
+pub struct Evaluator {
+    memo: Vec<Option<Memo>>,
+    /// How many bindings of variables have been made.
+    serial: u64,
+    regexes: regex::Regexes,
+    /// Leaves undetermined every string with a character that is no byte.
+    bytes_only: bool,
+}
 
 impl Evaluator {
-    /// The value of a closed term; `None` if it is undetermined.
-    pub fn value(&mut self, _: &Program, _: &Interpretation, _: TermId) -> Option<Value> { todo!() }
+    /// An evaluator whose values hold in this solver's alphabet too.
+    pub fn for_solver(profile: &Profile) -> Evaluator {
+        Evaluator { bytes_only: !profile.has(group::FEATURE, feature::UNICODE), ..Evaluator::default() }
+    }
 
-    pub fn truth(&mut self, _: &Program, _: &Interpretation, _: TermId) -> Option<bool> { todo!() }
+    /// The value of a closed term; `None` if it is undetermined. Regular expressions have none.
+    pub fn value(&mut self, program: &Program, interpretation: &Interpretation, term: TermId) -> Option<Value> {
+        self.run(program, Source::Fixed(interpretation), term)
+    }
+
+    pub fn truth(&mut self, program: &Program, interpretation: &Interpretation, term: TermId) -> Option<bool> {
+        self.value(program, interpretation, term)?.as_bool()
+    }
 
     /// Like `value`, for a witness that is being built: where the standard leaves a function open and the witness has
     /// no choice yet, this makes one and writes it into the witness.
-    pub fn complete(&mut self, _: &Program, _: &mut Interpretation, _: TermId) -> Option<Value> { todo!() }
+    pub fn complete(&mut self, program: &Program, witness: &mut Interpretation, term: TermId) -> Option<Value> {
+        self.run(program, Source::Growing(witness), term)
+    }
+
+    fn run(&mut self, program: &Program, source: Source, term: TermId) -> Option<Value> {
+        if has_regex(&program[term].sort) || !program[term].closed() {
+            return None;
+        }
+        self.memo.resize(program.terms.len(), None);
+        Machine::new(self, program, source).run(term).as_deref().cloned()
+    }
+}
+
+fn has_regex(sort: &Sort) -> bool {
+    *sort == Sort::RegLan || sort.parts().into_iter().any(has_regex)
+}
+
+/// Three-valued conjunction. It stops at the first false.
+pub fn all(truths: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    let mut result = Some(true);
+    for truth in truths {
+        match truth {
+            Some(false) => return Some(false),
+            Some(true) => {}
+            None => result = None,
+        }
+    }
+    result
 }

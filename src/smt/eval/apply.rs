@@ -1,0 +1,184 @@
+//! Applies a term's head to the values of its operands, and looks up what only an interpretation can tell.
+
+use super::machine::{Machine, Slot, Source, truth};
+use super::{CODE_POINTS, MAX_BITS, MAX_SIZE, all, arithmetic, bits, float, has_regex, text};
+use crate::smt::{Head, Op, Sort, Term, Theory, Unspecified, Value};
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+/// What the standard says of an operator on some operands.
+pub enum Outcome {
+    Is(Value),
+    /// Any value of the sort will do, as long as equal operands give equal results.
+    Open,
+    /// Likewise, but it must be one of the operands.
+    AnOperand,
+    /// A model may tell, but we may not choose: solvers tie it to other functions.
+    SolversOwn,
+}
+
+impl Machine<'_> {
+    pub fn apply(&mut self, term: &Term, got: &[Slot]) -> Slot {
+        let value = match &term.head {
+            Head::Literal(value) => return self.in_alphabet(value).then(|| value.clone()),
+            Head::Op(op, indices) if matches!(op.info().theory, Theory::Core | Theory::Cardinality) => {
+                Value::Bool(self.connective(term, *op, indices[0] as usize, got)?)
+            }
+            Head::Symbol(symbol) if !has_regex(&term.sort) => {
+                let table = self.interpretation().symbols.get(symbol)?;
+                let arguments = if table.entries.is_empty() { SmallVec::new() } else { determined(got)? };
+                self.domains().look_up(table, &self.program[*symbol].arguments, &arguments)??.clone()
+            }
+            _ => self.strict(term, &determined(got)?).filter(|value| size(value) <= MAX_SIZE)?,
+        };
+        self.in_alphabet(&value).then(|| Arc::new(value))
+    }
+
+    fn in_alphabet(&self, value: &Value) -> bool {
+        let letters = if self.evaluator.bytes_only { 256 } else { CODE_POINTS };
+        !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code >= letters)))
+    }
+
+    fn operand_sort(&self, term: &Term, position: usize) -> &Sort {
+        &self.program[term.operands[position]].sort
+    }
+
+    /// The operators that some undetermined operands need not leave undetermined.
+    fn connective(&self, term: &Term, op: Op, bound: usize, got: &[Slot]) -> Option<bool> {
+        let equal = |first: usize, second: usize| match (&got[first], &got[second]) {
+            _ if term.operands[first] == term.operands[second] => Some(true),
+            (Some(a), Some(b)) => self.domains().equal(self.operand_sort(term, 0), a, b),
+            _ => None,
+        };
+        let count = |wanted| got.iter().filter(|slot| truth(slot) == Some(wanted)).count();
+        let at_least = |bound| match () {
+            _ if count(true) >= bound => Some(true),
+            _ => (got.len() - count(false) < bound).then_some(false),
+        };
+        match op {
+            Op::Not => truth(&got[0]).map(|truth| !truth),
+            Op::Xor => got.iter().try_fold(false, |odd, slot| Some(odd ^ truth(slot)?)),
+            Op::Eq => all((1..got.len()).map(|next| equal(next - 1, next))),
+            Op::Distinct => all((1..got.len()).flat_map(|b| (0..b).map(move |a| equal(a, b).map(|same| !same)))),
+            Op::AtLeast => at_least(bound),
+            Op::AtMost => at_least(bound + 1).map(|more| !more),
+            _ => None,
+        }
+    }
+
+    fn strict(&mut self, term: &Term, operands: &[&Value]) -> Option<Value> {
+        match (&term.head, operands) {
+            (Head::Op(op @ (Op::Div | Op::IntDiv), indices), [first, rest @ ..]) => {
+                let mut divide = |left: Value, right: &&Value| self.operator(term, *op, *indices, &[&left, right]);
+                rest.iter().try_fold((*first).clone(), &mut divide)
+            }
+            (Head::Op(op, indices), _) => self.operator(term, *op, *indices, operands),
+            (Head::Constructor(index), _) => Some(Value::Data(*index, operands.iter().copied().cloned().collect())),
+            (Head::Tester(index), [Value::Data(own, _)]) => Some(Value::Bool(own == index)),
+            (Head::Selector(index, field), [Value::Data(own, fields)]) if own == index => {
+                fields.get(*field as usize).cloned()
+            }
+            (Head::Selector(index, field), _) => {
+                let function = Unspecified::Selector(self.operand_sort(term, 0).clone(), *index, *field);
+                self.unspecified(function, operands, &term.sort, Outcome::Open)
+            }
+            _ => None,
+        }
+    }
+
+    fn operator(&mut self, term: &Term, op: Op, indices: [u32; 2], operands: &[&Value]) -> Option<Value> {
+        let outcome = match op.info().theory {
+            Theory::Arithmetic => arithmetic::apply(op, indices[0], operands)?,
+            Theory::BitVectors => return bits::apply(op, indices, operands),
+            Theory::Arrays => return self.array(term, op, operands),
+            Theory::Floats => float::apply(op, &term.sort, operands)?,
+            Theory::Strings if term.sort == Sort::RegLan => return self.evaluator.regexes.build(op, indices, operands),
+            Theory::Strings => return text::string(op, operands, &self.evaluator.regexes),
+            Theory::Sequences => {
+                let sort = if operands.is_empty() { &term.sort } else { self.operand_sort(term, 0) };
+                text::sequence(op, sort, operands, self.domains())?
+            }
+            Theory::Core | Theory::Cardinality => return None,
+        };
+        if let Outcome::Is(value) = outcome {
+            return Some(value);
+        }
+        let sorts = (0..operands.len()).map(|position| self.operand_sort(term, position).clone()).collect();
+        self.unspecified(Unspecified::Op(op, indices, sorts), operands, &term.sort, outcome)
+    }
+
+    fn array(&self, term: &Term, op: Op, operands: &[&Value]) -> Option<Value> {
+        if op == Op::ConstArray {
+            return Some(Value::Array(Box::new(operands[0].clone()), Vec::new()));
+        }
+        let Value::Array(otherwise, entries) = operands[0] else { return None };
+        let position = self.domains().position(self.operand_sort(term, 1), entries, operands[1])?;
+        if op == Op::Select {
+            return Some(position.map_or(&**otherwise, |position| &entries[position].1).clone());
+        }
+        let mut entries = entries.clone();
+        match position {
+            Some(position) => entries[position].1 = operands[2].clone(),
+            None => entries.push((operands[1].clone(), operands[2].clone())),
+        }
+        Some(Value::Array(otherwise.clone(), entries))
+    }
+
+    fn unspecified(&mut self, function: Unspecified, operands: &[&Value], sort: &Sort, how: Outcome) -> Option<Value> {
+        let sorts = match &function {
+            Unspecified::Op(_, _, sorts) => sorts,
+            Unspecified::Selector(sort, ..) => std::slice::from_ref(sort),
+        };
+        if let Some(table) = self.interpretation().unspecified.get(&function)
+            && let Some(value) = self.domains().look_up(table, sorts, operands)?
+        {
+            return (!matches!(how, Outcome::AnOperand) || operands.contains(&value)).then(|| value.clone());
+        }
+        let operands: Vec<Value> = operands.iter().copied().cloned().collect();
+        let allowed = match (how, &self.source) {
+            (Outcome::Open, Source::Growing(_)) if !sorts.iter().any(has_regex) => self.domains().samples(sort),
+            (Outcome::AnOperand, Source::Growing(_)) => operands.clone(),
+            _ => return None,
+        };
+        // Varied choices catch a solver that has quietly fixed one.
+        let choice = allowed[(FxBuildHasher.hash_one(&operands) as usize).checked_rem(allowed.len())?].clone();
+        let Source::Growing(witness) = &mut self.source else { return None };
+        witness.unspecified.entry(function).or_default().entries.push((operands, choice.clone()));
+        Some(choice)
+    }
+}
+
+fn determined(slots: &[Slot]) -> Option<SmallVec<[&Value; 4]>> {
+    slots.iter().map(Option::as_deref).collect()
+}
+
+/// Nesting weighs most, so that no value is too deep to recurse on.
+fn size(value: &Value) -> usize {
+    let number = |bits: u64| if bits > MAX_BITS { MAX_SIZE + 1 } else { 1 };
+    match value {
+        Value::Int(integer) => number(integer.bits()),
+        Value::Real(real) => number(real.numer().bits().max(real.denom().bits())),
+        Value::String(text) => text.len().max(1),
+        Value::Seq(parts) | Value::Data(_, parts) => 16 + parts.iter().map(size).sum::<usize>(),
+        Value::Array(otherwise, entries) => {
+            16 + size(otherwise) + entries.iter().map(|(index, element)| size(index) + size(element)).sum::<usize>()
+        }
+        _ => 1,
+    }
+}
+
+impl Value {
+    /// Whether `test` holds of this value or of one inside it.
+    pub fn any(&self, test: &mut impl FnMut(&Value) -> bool) -> bool {
+        test(self)
+            || match self {
+                Value::Seq(parts) | Value::Data(_, parts) => parts.iter().any(|part| part.any(test)),
+                Value::Array(otherwise, entries) => {
+                    otherwise.any(test) || entries.iter().any(|(index, element)| index.any(test) || element.any(test))
+                }
+                _ => false,
+            }
+    }
+}

@@ -1,0 +1,245 @@
+//! What values a sort has, and when two of them are equal.
+
+use super::all;
+use super::bits::ones;
+use crate::smt::{Interpretation, Program, Role, Rounding, Sort, Table, Value};
+use num_bigint::{BigInt, BigUint};
+use num_rational::BigRational;
+use std::collections::BTreeSet;
+
+/// Larger sorts are not enumerated.
+const MAX_MEMBERS: u64 = 256;
+/// How far datatypes are unfolded. Only one that nests its own parameters ever deeper has no end.
+const MAX_NESTING: usize = 32;
+
+/// The sorts of a program, with the universes of an interpretation.
+#[derive(Clone, Copy)]
+pub struct Domains<'a> {
+    pub program: &'a Program,
+    pub interpretation: &'a Interpretation,
+}
+
+impl Domains<'_> {
+    /// SMT-LIB's equality, which is extensional on arrays.
+    pub fn equal(self, sort: &Sort, a: &Value, b: &Value) -> Option<bool> {
+        match (sort, a, b) {
+            _ if a == b => Some(true),
+            (Sort::RegLan, ..) => None,
+            (Sort::Seq(element), Value::Seq(a), Value::Seq(b)) if a.len() == b.len() => {
+                all(a.iter().zip(b).map(|(a, b)| self.equal(element, a, b)))
+            }
+            (_, Value::Data(first, a), Value::Data(second, b)) if first == second => {
+                let fields = self.program.fields(sort, *first)?;
+                all(fields.iter().zip(a).zip(b).map(|((field, a), b)| self.equal(field, a, b)))
+            }
+            (Sort::Array(pair), Value::Array(a_rest, a), Value::Array(b_rest, b)) => {
+                let (index, element) = &**pair;
+                let (mut truths, mut covered) = (Vec::new(), a.len() as u64);
+                for (at, value) in a {
+                    truths.push(self.equal(element, value, self.position(index, b, at)?.map_or(b_rest, |n| &b[n].1)));
+                }
+                for (at, value) in b {
+                    if self.position(index, a, at)?.is_none() {
+                        truths.push(self.equal(element, a_rest, value));
+                        covered += 1;
+                    }
+                }
+                let mut exact = true;
+                let rest = self.equal(element, a_rest, b_rest);
+                if rest == Some(true) || self.size(index, &mut Vec::new(), &mut exact) > covered {
+                    truths.push(rest);
+                } else if !exact {
+                    // Solvers leave out of a universe the members that no term names.
+                    truths.push(None);
+                }
+                all(truths)
+            }
+            _ => Some(false),
+        }
+    }
+
+    /// Which entry has this key, if any. The outer `None` is undetermined.
+    pub(super) fn position<T>(self, sort: &Sort, entries: &[(Value, T)], key: &Value) -> Option<Option<usize>> {
+        for (position, (own, _)) in entries.iter().enumerate() {
+            if self.equal(sort, own, key)? {
+                return Some(Some(position));
+            }
+        }
+        Some(None)
+    }
+
+    /// What the table gives, if anything. The outer `None` means that we cannot tell which entry applies.
+    pub(super) fn look_up<'t>(self, table: &'t Table, sorts: &[Sort], key: &[&Value]) -> Option<Option<&'t Value>> {
+        for (own, result) in &table.entries {
+            if all(sorts.iter().zip(own).zip(key).map(|((sort, a), b)| self.equal(sort, a, b)))? {
+                return Some(Some(result));
+            }
+        }
+        Some(table.otherwise.as_ref())
+    }
+
+    /// How many values the sort has at least; `u64::MAX` is any more. Clears `exact` if a universe has a say.
+    fn size(self, sort: &Sort, within: &mut Vec<Sort>, exact: &mut bool) -> u64 {
+        match sort {
+            Sort::Bool => 2,
+            Sort::RoundingMode => 5,
+            Sort::BitVec(width) => 2u64.saturating_pow(*width),
+            Sort::Float(format) if format.exponent + format.significand < 64 => {
+                (1 << (format.exponent + format.significand)) - (1 << format.significand) + 3
+            }
+            Sort::Array(pair) => {
+                let indices = self.size(&pair.0, within, exact).min(64) as u32;
+                self.size(&pair.1, within, exact).saturating_pow(indices)
+            }
+            Sort::Declared(..) if self.program.constructors(sort).is_empty() || within.len() > MAX_NESTING => {
+                *exact = false;
+                self.interpretation.universes.get(sort).map_or(1, |&size| size.into())
+            }
+            Sort::Declared(..) if !within.contains(sort) => {
+                within.push(sort.clone());
+                let mut sum = 0u64;
+                for fields in alternatives(self.program, sort) {
+                    let times = |product: u64, field: &Sort| match (sum, product) {
+                        (u64::MAX, _) | (_, u64::MAX) => product,
+                        _ => product.saturating_mul(self.size(field, within, exact)),
+                    };
+                    sum = sum.saturating_add(fields.iter().fold(1, times));
+                }
+                within.pop();
+                sum
+            }
+            _ => u64::MAX,
+        }
+    }
+
+    /// All of a small sort's values.
+    pub fn members(self, sort: &Sort) -> Option<Vec<Value>> {
+        let size = Some(self.size(sort, &mut Vec::new(), &mut true)).filter(|&size| size <= MAX_MEMBERS)?;
+        Some(match sort {
+            Sort::Bool => vec![Value::Bool(false), Value::Bool(true)],
+            Sort::RoundingMode => Rounding::ALL.map(Value::Rounding).into(),
+            Sort::BitVec(width) => (0..size).map(|bits| Value::BitVec(*width, bits.into())).collect(),
+            Sort::Float(format) => {
+                let patterns = 0..1u32 << (format.exponent + format.significand);
+                Vec::from_iter(BTreeSet::from_iter(patterns.map(|bits| Value::float(*format, bits.into()))))
+            }
+            Sort::Declared(..) if self.program.constructors(sort).is_empty() => {
+                (0..*self.interpretation.universes.get(sort)?).map(Value::Member).collect()
+            }
+            Sort::Declared(..) => {
+                let mut members = Vec::new();
+                for (constructor, fields) in (0..).zip(alternatives(self.program, sort)) {
+                    let mut rows = vec![Vec::new()];
+                    for field in &fields {
+                        let column = self.members(field)?;
+                        let extended = |row: &Vec<Value>, value: &Value| row.iter().chain([value]).cloned().collect();
+                        rows = rows.iter().flat_map(|row| column.iter().map(|value| extended(row, value))).collect();
+                    }
+                    members.extend(rows.into_iter().map(|row| Value::Data(constructor, row)));
+                }
+                members
+            }
+            _ => return None,
+        })
+    }
+
+    /// A few of a sort's values.
+    pub fn samples(self, sort: &Sort) -> Vec<Value> {
+        let numbers = [1, -1, 2, -7, 1000].map(BigInt::from);
+        let mut samples = Vec::from_iter(default_value(self.program, sort));
+        match sort {
+            Sort::Bool => samples.push(Value::Bool(true)),
+            Sort::Int => samples.extend(numbers.map(Value::Int)),
+            Sort::Real => samples.extend(numbers.map(|number| Value::Real(BigRational::new(number, 2.into())))),
+            Sort::BitVec(width) => {
+                samples.extend([1u8.into(), ones(*width), ones(width - 1)].map(|bits| Value::BitVec(*width, bits)));
+            }
+            Sort::Float(format) => {
+                let (fraction, sign) = (format.significand - 1, format.exponent + format.significand - 1);
+                let one = ones(format.exponent - 1) << fraction;
+                let patterns = [one, ones(sign), ones(format.exponent + 1) << fraction, ones(sign) + 1u8];
+                samples.extend(patterns.map(|bits| Value::float(*format, bits)));
+            }
+            Sort::String => samples.extend([vec![97], vec![48, 66]].map(Value::String)),
+            Sort::Seq(element) => samples.extend(self.samples(element).into_iter().map(|one| Value::Seq(vec![one]))),
+            Sort::Array(pair) => {
+                let elements = self.samples(&pair.1).into_iter().skip(1);
+                samples.extend(elements.map(|element| Value::Array(Box::new(element), Vec::new())));
+            }
+            _ => samples.extend(self.members(sort).into_iter().flatten().skip(1).take(4)),
+        }
+        samples
+    }
+}
+
+/// The field sorts of each constructor.
+fn alternatives<'a>(program: &'a Program, sort: &'a Sort) -> impl Iterator<Item = Vec<Sort>> + 'a {
+    (0..).map_while(|constructor| program.fields(sort, constructor))
+}
+
+/// The plainest value of a sort. Regular expressions have none, nor has a datatype without a base case.
+pub fn default_value(program: &Program, sort: &Sort) -> Option<Value> {
+    default_within(program, sort, &mut Vec::new())
+}
+
+fn default_within(program: &Program, sort: &Sort, within: &mut Vec<Sort>) -> Option<Value> {
+    Some(match sort {
+        Sort::Bool => Value::Bool(false),
+        Sort::Int => Value::Int(BigInt::ZERO),
+        Sort::Real => Value::Real(BigRational::default()),
+        Sort::BitVec(width) => Value::BitVec(*width, BigUint::ZERO),
+        Sort::Float(format) => Value::Float(*format, BigUint::ZERO),
+        Sort::RoundingMode => Value::Rounding(Rounding::NearestEven),
+        Sort::String => Value::String(Vec::new()),
+        Sort::Seq(_) => Value::Seq(Vec::new()),
+        Sort::Array(pair) => Value::Array(Box::new(default_within(program, &pair.1, within)?), Vec::new()),
+        Sort::Declared(..) if program.constructors(sort).is_empty() => Value::Member(0),
+        Sort::Declared(..) if !within.contains(sort) && within.len() <= MAX_NESTING => {
+            let mut constructors: Vec<_> = (0..).zip(alternatives(program, sort)).collect();
+            constructors.sort_by_key(|(_, fields)| fields.len());
+            within.push(sort.clone());
+            let value = constructors.iter().find_map(|(constructor, fields)| {
+                let fields = fields.iter().map(|field| default_within(program, field, within));
+                Some(Value::Data(*constructor, fields.collect::<Option<_>>()?))
+            });
+            within.pop();
+            value?
+        }
+        _ => return None,
+    })
+}
+
+/// Makes an interpretation whole: a value for every free symbol everywhere, and a universe for every sort in use.
+pub fn fill(program: &Program, interpretation: &mut Interpretation) {
+    for id in program.symbol_ids().filter(|&id| program[id].role == Role::Free) {
+        let table = interpretation.symbols.entry(id).or_default();
+        table.otherwise = table.otherwise.take().or_else(|| default_value(program, &program[id].sort));
+    }
+    if program.sorts.iter().all(|declared| !declared.constructors.is_empty()) {
+        return;
+    }
+    let mut size = 1;
+    for table in interpretation.symbols.values().chain(interpretation.unspecified.values()) {
+        let entries = table.entries.iter().flat_map(|(arguments, result)| arguments.iter().chain([result]));
+        for value in entries.chain(&table.otherwise) {
+            value.any(&mut |part| {
+                size = if let Value::Member(member) = part { size.max(member + 1) } else { size };
+                false
+            });
+        }
+    }
+    let declared = program.symbols.iter().flat_map(|symbol| symbol.arguments.iter().chain([&symbol.sort]));
+    let used = BTreeSet::from_iter(declared.chain(program.terms.iter().map(|term| &term.sort)));
+    let mut pending: Vec<(Sort, usize)> = used.into_iter().map(|sort| (sort.clone(), 0)).collect();
+    let mut seen = BTreeSet::new();
+    while let Some((sort, nesting)) = pending.pop() {
+        if nesting > MAX_NESTING || !seen.insert(sort.clone()) {
+            continue;
+        }
+        let parts = sort.parts().into_iter().cloned().chain(alternatives(program, &sort).flatten());
+        pending.extend(parts.map(|part| (part, nesting + 1)));
+        if matches!(sort, Sort::Declared(..)) && program.constructors(&sort).is_empty() {
+            interpretation.universes.entry(sort).or_insert(size);
+        }
+    }
+}
