@@ -1,4 +1,59 @@
-use super::{Program, Smt};
+//! Readies a user's seed for a campaign, and finds it a witness as STORM does (Mansur et al., Algorithm 1): a model of
+//! the assertions, or else of their negation. Unlike STORM, it falls back on default values, since any whole
+//! interpretation gives known answers.
+
+use super::judge::{Configuration, Opinion, Witness, ask, joined};
+use super::logic::Logic;
+use super::{Call, Interpretation, Op, Program, Scopes, Smt, TermId, rewrite, validate};
 use crate::base::{Context, Reference};
 
-pub fn adopt(_: Program, _: &Context, _: &mut dyn Reference<Smt>) -> Result<Program, String> { todo!() }
+pub fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt>) -> Result<Program, String> {
+    let mut program = rewrite::plain(&seed);
+    if !program.calls.iter().any(Call::is_check) {
+        program.calls.push(Call::check());
+    }
+    let formulas = largest_check(&program);
+    if formulas.is_empty() {
+        return Err("no check has an assertion or an assumption".into());
+    }
+    if let Some(name) = context.logic {
+        let needed = Logic::of(&program);
+        if !Logic::named(name).is_some_and(|allowed| needed.within(&allowed)) {
+            return Err(format!("it needs {}, which is not within {name}", needed.name()));
+        }
+    }
+    validate::validate(&program, context.profile)?;
+    let start = program.witness.take().or_else(|| model(&mut program, formulas, reference)).unwrap_or_default();
+    let mut witness = Witness::new(&program, start, context.profile);
+    for term in program.calls.iter().flat_map(Call::terms) {
+        // For the choices that this makes.
+        witness.truth(&program, term);
+    }
+    program.witness = Some(witness.interpretation);
+    Ok(rewrite::compact(&program))
+}
+
+/// The assertions and assumptions of the check that has the most.
+fn largest_check(program: &Program) -> Vec<TermId> {
+    let (mut scopes, mut largest) = (Scopes::default(), Vec::new());
+    for (index, call) in program.calls.iter().enumerate() {
+        scopes.step(index, call);
+        if call.is_check() && scopes.active.len() + call.terms().len() > largest.len() {
+            largest = scopes.assertions(&program.calls).chain(call.terms()).collect();
+        }
+    }
+    largest
+}
+
+fn model(program: &mut Program, formulas: Vec<TermId>, reference: &mut dyn Reference<Smt>) -> Option<Interpretation> {
+    let mut solve =
+        |program: &Program, formulas| match ask(reference, program, Configuration::Default, &[formulas]).pop() {
+            Some(Opinion::Sat(model)) => Some(model),
+            _ => None,
+        };
+    solve(program, formulas.clone()).or_else(|| {
+        let all = joined(program, Op::And, &formulas)?;
+        let negation = program.apply(Op::Not, &[all])?;
+        solve(program, vec![negation])
+    })
+}

@@ -24,6 +24,8 @@ pub mod group {
     pub const INSPECTION: &str = "inspection";
     /// The Boolean settings that `Call::Simplify` takes.
     pub const REWRITE: &str = "rewrite";
+    /// Options, as `name=value`, under which a reference shares the least code with its default self.
+    pub const SECOND_OPINION: &str = "second-opinion";
 }
 
 /// What a profile can list under [`group::FEATURE`].

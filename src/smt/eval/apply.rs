@@ -1,7 +1,7 @@
 //! Applies a term's head to the values of its operands, and looks up what only an interpretation can tell.
 
 use super::machine::{Machine, Slot, Source, truth};
-use super::{CODE_POINTS, MAX_BITS, MAX_SIZE, all, arithmetic, bits, float, has_regex, text};
+use super::{MAX_BITS, MAX_SIZE, all, arithmetic, bits, float, has_regex, text};
 use crate::smt::{Head, Op, Sort, Term, Theory, Unspecified, Value};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -22,7 +22,7 @@ pub enum Outcome {
 impl Machine<'_> {
     pub fn apply(&mut self, term: &Term, got: &[Slot]) -> Slot {
         let value = match &term.head {
-            Head::Literal(value) => return self.in_alphabet(value).then(|| value.clone()),
+            Head::Literal(value) => return self.evaluator.in_alphabet(value).then(|| value.clone()),
             Head::Op(op, indices) if matches!(op.info().theory, Theory::Core | Theory::Cardinality) => {
                 Value::Bool(self.connective(term, *op, indices[0] as usize, got)?)
             }
@@ -33,12 +33,7 @@ impl Machine<'_> {
             }
             _ => self.strict(term, &determined(got)?).filter(|value| size(value) <= MAX_SIZE)?,
         };
-        self.in_alphabet(&value).then(|| Arc::new(value))
-    }
-
-    fn in_alphabet(&self, value: &Value) -> bool {
-        let letters = if self.evaluator.bytes_only { 256 } else { CODE_POINTS };
-        !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code >= letters)))
+        self.evaluator.in_alphabet(&value).then(|| Arc::new(value))
     }
 
     fn operand_sort(&self, term: &Term, position: usize) -> &Sort {

@@ -220,8 +220,7 @@ pub fn fill(program: &Program, interpretation: &mut Interpretation) {
     }
     let mut size = 1;
     for table in interpretation.symbols.values().chain(interpretation.unspecified.values()) {
-        let entries = table.entries.iter().flat_map(|(arguments, result)| arguments.iter().chain([result]));
-        for value in entries.chain(&table.otherwise) {
+        for value in table.values() {
             value.any(&mut |part| {
                 size = if let Value::Member(member) = part { size.max(member + 1) } else { size };
                 false
@@ -241,5 +240,12 @@ pub fn fill(program: &Program, interpretation: &mut Interpretation) {
         if matches!(sort, Sort::Declared(..)) && program.constructors(&sort).is_empty() {
             interpretation.universes.entry(sort).or_insert(size);
         }
+    }
+}
+
+impl Table {
+    /// Every argument and result.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.entries.iter().flat_map(|(arguments, result)| arguments.iter().chain([result])).chain(&self.otherwise)
     }
 }

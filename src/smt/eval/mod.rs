@@ -58,6 +58,12 @@ impl Evaluator {
         self.run(program, Source::Growing(witness), term)
     }
 
+    /// Whether the solver has every character in the value.
+    pub fn in_alphabet(&self, value: &Value) -> bool {
+        let letters = if self.bytes_only { 256 } else { CODE_POINTS };
+        !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code >= letters)))
+    }
+
     fn run(&mut self, program: &Program, source: Source, term: TermId) -> Option<Value> {
         if has_regex(&program[term].sort) || !program[term].closed() {
             return None;

@@ -1,0 +1,180 @@
+//! Settles what the walk left open, with the reference's help where our own means end.
+//!
+//! The reference's `sat` never raises an alarm by itself: its model must satisfy the formulas. Its `unsat` does so only
+//! when two of its configurations say it, and only of formulas whose meaning is beyond dispute.
+
+use super::pinning::{joined, pin};
+use super::{Configuration, Doubt, Judge, Opinion, Witness, ask, propagate};
+use crate::base::{Evidence, Failure, Kind};
+use crate::smt::{Engine, Head, Op, Role, Sort, TermId, feature, group, print};
+use rustc_hash::FxHashSet;
+
+/// What it means when formulas that should be unsatisfiable are not.
+pub struct Oracle {
+    pub kind: Kind,
+    pub site: &'static str,
+    pub expected: &'static str,
+    pub actual: &'static str,
+}
+
+/// The solver has said, in one way or another, that these formulas are unsatisfiable.
+pub struct Refutation {
+    pub call: usize,
+    /// The place in `Verdict::checks`, if it said so by answering `unsat`.
+    pub check: Option<usize>,
+    pub formulas: Vec<TermId>,
+    pub oracle: &'static Oracle,
+}
+
+impl Judge<'_> {
+    pub(super) fn settle(&mut self) {
+        let (mut refutations, mut doubts) = (std::mem::take(&mut self.refutations), std::mem::take(&mut self.doubts));
+        refutations.retain(|claim| !self.refute_by_witness(claim) && !self.confirm_by_pins(claim));
+        doubts.retain(|doubt| !self.resolve_alone(doubt));
+        if self.reference.profile().is_none() {
+            return;
+        }
+        // A superset of unsatisfiable formulas is unsatisfiable, so the smallest go first, and mostly settle the rest.
+        let implied = |index: usize| {
+            let (claim, own) = (&refutations[index], FxHashSet::from_iter(&refutations[index].formulas));
+            refutations.iter().enumerate().any(|(position, other)| {
+                (other.formulas.len(), position) < (claim.formulas.len(), index)
+                    && other.formulas.iter().all(|formula| own.contains(formula))
+            })
+        };
+        let (larger, smallest): (Vec<usize>, Vec<usize>) = (0..refutations.len()).partition(|&index| implied(index));
+        let [mut larger, smallest] = [larger, smallest].map(|set| Vec::from_iter(set.iter().map(|&i| &refutations[i])));
+        let (unsatisfiable, disputed) = self.consult(&smallest, &doubts);
+        larger.retain(|claim| {
+            let own = FxHashSet::from_iter(&claim.formulas);
+            let follows = unsatisfiable.iter().any(|known| known.formulas.iter().all(|formula| own.contains(formula)));
+            if follows {
+                self.record(claim, self.second_opinion());
+            }
+            !follows
+        });
+        if disputed {
+            self.consult(&larger, &[]);
+        }
+    }
+
+    /// Asks the reference once. Gives the claims that it confirms, and whether it disputes any.
+    fn consult<'c>(&mut self, claims: &[&'c Refutation], doubts: &[Doubt]) -> (Vec<&'c Refutation>, bool) {
+        let mut questions: Vec<Vec<TermId>> = claims.iter().map(|claim| claim.formulas.clone()).collect();
+        for doubt in doubts {
+            let formulas = &doubt.question.formulas;
+            let model = doubt.model.as_ref().filter(|_| doubt.falsified.is_none());
+            let pins = model.map(|model| pin(self.program.to_mut(), formulas, model, false)).unwrap_or_default();
+            questions.push([formulas.clone(), pins].concat());
+        }
+        let mut opinions = ask(self.reference, &self.program, Configuration::Unusual, &questions).into_iter();
+        let (mut confirmed, mut disputed) = (Vec::new(), false);
+        for (&claim, opinion) in claims.iter().zip(&mut opinions) {
+            match opinion {
+                Opinion::Unsat => {
+                    self.record(claim, self.second_opinion());
+                    confirmed.push(claim);
+                }
+                Opinion::Sat(model) => {
+                    disputed = true;
+                    self.witnesses.push(Witness::new(&self.program, model, self.profile));
+                    _ = self.refute_by_witness(claim)
+                        || self.refute_by_opposite(claim, self.witnesses.len() - 1)
+                        || self.refute_by_own_witness(claim);
+                }
+                Opinion::None => disputed |= self.refute_by_own_witness(claim),
+            }
+        }
+        for ((doubt, opinion), pinned) in doubts.iter().zip(opinions).zip(&questions[claims.len()..]) {
+            self.resolve(doubt, opinion, pinned);
+        }
+        (confirmed, disputed)
+    }
+
+    /// What the reference's agreement is worth: nothing, if it is the target over again.
+    pub(super) fn second_opinion(&self) -> Option<Evidence> {
+        let (reference, setup) = (self.reference.profile()?, &self.program.setup);
+        let is_set = |setting: &str| setup.options.iter().any(|(name, value)| setting == format!("{name}={value}"));
+        let same = (&reference.solver, &reference.version) == (&self.profile.solver, &self.profile.version)
+            && matches!(setup.engine, Engine::Default | Engine::Simple)
+            && reference.list(group::SECOND_OPINION).all(is_set);
+        (!same).then_some(Evidence::Reference)
+    }
+
+    fn record(&mut self, claim: &Refutation, evidence: Option<Evidence>) {
+        match claim.check {
+            Some(check) => self.verdict.checks[check].evidence = evidence,
+            None => self.verdict.others += u32::from(evidence.is_some()),
+        }
+    }
+
+    fn confirm_by_pins(&mut self, claim: &Refutation) -> bool {
+        let proved = propagate::refute(&self.program, &claim.formulas, self.profile);
+        self.record(claim, proved.then_some(Evidence::Proved));
+        proved
+    }
+
+    pub(super) fn satisfying(&mut self, formulas: &[TermId]) -> Option<usize> {
+        self.witnesses.iter_mut().position(|witness| witness.satisfies(&self.program, formulas) == Some(true))
+    }
+
+    fn refute_by_witness(&mut self, claim: &Refutation) -> bool {
+        self.satisfying(&claim.formulas).map(|witness| self.refuted(claim, witness, Evidence::Proved)).is_some()
+    }
+
+    fn refute_by_own_witness(&mut self, claim: &Refutation) -> bool {
+        self.program.witness.is_some() && self.refute_by_opposite(claim, 0)
+    }
+
+    /// A formula that a witness leaves undetermined counts as true if, with the witness pinned, it cannot be false.
+    fn refute_by_opposite(&mut self, claim: &Refutation, index: usize) -> bool {
+        let witness = &mut self.witnesses[index];
+        if witness.satisfies(&self.program, &claim.formulas).is_some() {
+            return false;
+        }
+        let mut open = claim.formulas.clone();
+        open.retain(|&formula| witness.truth(&self.program, formula).is_none());
+        if !self.beyond_dispute(&open) {
+            return false;
+        }
+        let program = self.program.to_mut();
+        let mut opposite = pin(program, &open, &self.witnesses[index].interpretation, true);
+        opposite.extend(joined(program, Op::And, &open).and_then(|all| program.apply(Op::Not, &[all])));
+        let refuted = self.denies(Configuration::Unusual, &opposite) && self.denies(Configuration::Default, &opposite);
+        if refuted {
+            self.refuted(claim, index, Evidence::Reference);
+        }
+        refuted
+    }
+
+    fn refuted(&mut self, claim: &Refutation, witness: usize, evidence: Evidence) {
+        self.record(claim, Some(evidence));
+        let Oracle { kind, site, expected, actual } = *claim.oracle;
+        let witness = print::interpretation(&self.program, &self.witnesses[witness].interpretation);
+        let detail = match (kind, claim.formulas.last()) {
+            (Kind::WrongValue, Some(&last)) => {
+                let last = print::term(&self.program, last);
+                format!("The assertions are true, and so is\n{last}\nunder:\n{witness}")
+            }
+            (Kind::InvalidCore, _) => format!("The core and all untracked assertions are true under:\n{witness}"),
+            _ => format!("All assertions and assumptions are true under:\n{witness}"),
+        };
+        self.fail(claim.call, expected, actual, Failure { detail, ..Failure::new(kind, evidence, site) });
+    }
+
+    pub(super) fn denies(&mut self, configuration: Configuration, formulas: &[TermId]) -> bool {
+        ask(self.reference, &self.program, configuration, &[formulas.to_vec()]) == [Opinion::Unsat]
+    }
+
+    /// Whether the target and the reference must read these formulas alike.
+    pub(super) fn beyond_dispute(&self, formulas: &[TermId]) -> bool {
+        let unicode = self.profile.has(group::FEATURE, feature::UNICODE);
+        let mut reached = self.program.terms.iter().zip(self.program.reachable(formulas.iter().copied()));
+        let recursive = self.program.symbols.iter().any(|s| matches!(s.role, Role::Defined { recursive: true, .. }));
+        !recursive
+            && !reached.any(|(term, reached)| {
+                let own = matches!(term.head, Head::Opaque(_) | Head::Op(Op::Rem | Op::Power, _));
+                reached && (own || (!unicode && matches!(term.sort, Sort::String | Sort::RegLan)))
+            })
+    }
+}

@@ -1,0 +1,85 @@
+//! Settles a `sat` that its model does not prove: the model is partial or invalid, or the answer is wrong.
+
+use super::{Configuration, Judge, Opinion, Question, Witness, propagate};
+use crate::base::{Evidence, Failure, Kind};
+use crate::smt::{Interpretation, TermId, print};
+
+pub struct Doubt {
+    pub question: Question,
+    pub model: Option<Interpretation>,
+    /// A formula that is false under the model.
+    pub falsified: Option<TermId>,
+}
+
+impl Judge<'_> {
+    /// Whether our own means leave nothing to ask.
+    pub(super) fn resolve_alone(&mut self, doubt: &Doubt) -> bool {
+        let formulas = &doubt.question.formulas;
+        if propagate::refute(&self.program, formulas, self.profile) {
+            self.wrong_sat(doubt, Evidence::Proved);
+            return true;
+        }
+        let satisfiable = self.satisfying(formulas).is_some();
+        if satisfiable {
+            self.verdict.checks[doubt.question.check].evidence = Some(Evidence::Proved);
+        }
+        if doubt.falsified.is_some() && (satisfiable || self.reference.profile().is_none()) {
+            self.invalid_model(doubt, Evidence::Proved);
+            return true;
+        }
+        satisfiable && doubt.model.is_none()
+    }
+
+    /// `asked` is the doubt's formulas, with the model pinned if it falsifies none.
+    pub(super) fn resolve(&mut self, doubt: &Doubt, opinion: Opinion, asked: &[TermId]) {
+        let Question { check, formulas, .. } = &doubt.question;
+        let satisfiable = self.verdict.checks[*check].evidence.is_some();
+        match opinion {
+            Opinion::Unsat if doubt.falsified.is_some() && self.beyond_dispute(formulas) => {
+                self.wrong_sat(doubt, Evidence::Reference);
+            }
+            _ if doubt.falsified.is_some() => self.invalid_model(doubt, Evidence::Proved),
+            Opinion::Sat(model) if !satisfiable => {
+                let proved = Witness::new(&self.program, model, self.profile).satisfies(&self.program, formulas);
+                let evidence = if proved == Some(true) { Some(Evidence::Proved) } else { self.second_opinion() };
+                self.verdict.checks[*check].evidence = evidence;
+            }
+            Opinion::Unsat if self.beyond_dispute(formulas) && self.denies(Configuration::Default, asked) => {
+                if !satisfiable && (asked == formulas || self.denies(Configuration::Unusual, formulas)) {
+                    self.wrong_sat(doubt, Evidence::Reference);
+                } else if asked != formulas {
+                    self.invalid_model(doubt, Evidence::Reference);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn wrong_sat(&mut self, doubt: &Doubt, evidence: Evidence) {
+        let failure = Failure::new(Kind::WrongSat, evidence, "sat on unsatisfiable assertions");
+        let why = match evidence {
+            Evidence::Proved => "The assertions force values under which one of them is false.",
+            _ => "The reference finds the assertions unsatisfiable.",
+        };
+        self.doubted(doubt, "unsat", "sat", Failure { detail: format!("{why}\n"), ..failure });
+    }
+
+    fn invalid_model(&mut self, doubt: &Doubt, evidence: Evidence) {
+        let mut failure = Failure::new(Kind::InvalidModel, evidence, "the model falsifies an assertion");
+        if evidence == Evidence::Reference {
+            failure.detail = "The reference finds the assertions unsatisfiable with the model's values.\n".into();
+        }
+        self.doubted(doubt, "a model of the assertions", "a model under which one is false", failure);
+    }
+
+    fn doubted(&mut self, doubt: &Doubt, expected: &str, actual: &str, mut failure: Failure) {
+        self.verdict.checks[doubt.question.check].evidence.get_or_insert(failure.evidence);
+        if let Some(formula) = doubt.falsified {
+            failure.detail += &format!("False under the model:\n{}\n", print::term(&self.program, formula));
+        }
+        if let Some(model) = &doubt.model {
+            failure.detail += &format!("The model:\n{}", print::interpretation(&self.program, model));
+        }
+        self.fail(doubt.question.call, expected, actual, failure);
+    }
+}
