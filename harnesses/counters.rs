@@ -14,9 +14,18 @@ pub struct Counters {
 impl Counters {
     /// The code address of an edge.
     pub fn address(&self, edge: u32) -> Option<usize> {
+        self.row(edge).map(|[address, _]| address)
+    }
+
+    /// Whether an edge is the entry of a function, whose other edges follow it.
+    pub fn starts_function(&self, edge: u32) -> bool {
+        self.row(edge).is_some_and(|[_, flags]| flags & 1 != 0)
+    }
+
+    fn row(&self, edge: u32) -> Option<[usize; 2]> {
         let row = (self.table as *const [usize; 2]).wrapping_add(edge as usize);
         // SAFETY: the table has a row for each counter, is never written, and its library is never unloaded.
-        (self.table != 0 && (edge as usize) < self.len).then(|| unsafe { (*row)[0] })
+        (self.table != 0 && (edge as usize) < self.len).then(|| unsafe { *row })
     }
 }
 

@@ -6,5 +6,10 @@ mod base;
 #[allow(unsafe_code)]
 #[path = "../harnesses/mod.rs"]
 mod harnesses;
+#[allow(unsafe_code)]
+mod runner;
 mod sat;
 mod smt;
+#[cfg(test)]
+mod testing;
+mod trial;

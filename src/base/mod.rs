@@ -2,6 +2,7 @@
 
 mod choices;
 mod family;
+mod files;
 mod input;
 mod limits;
 mod profile;
@@ -10,7 +11,8 @@ mod verdict;
 
 pub use choices::{Choices, Entropy};
 pub use family::{Context, Family, Generator, Mutator, NoReference, Reference};
-pub use input::{InputError, MAX_INPUT_BYTES, Parsed};
+pub use files::write_atomic;
+pub use input::{InputError, Parsed, parse_named, read_input, read_program};
 pub use limits::Limits;
 pub use profile::{Domain, OptionSpec, Profile, Tier};
 pub use settings::{draw_options, draw_value};

@@ -1,0 +1,193 @@
+//! The runner's side: serves requests, and leaves its stack and edges behind when it dies.
+
+use super::exchange::{Area, Exchange, Request};
+use super::process::{die_with_parent, panic_message};
+use super::{Solver, edges};
+use crate::base::Family;
+use crate::harnesses::{Counters, Log};
+use serde::Serialize;
+use std::ffi::{c_int, c_void};
+use std::io::{Read, Write};
+use std::os::fd::{FromRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+
+/// Replies on the socket.
+pub const DONE: u8 = b'd';
+pub const FULL: u8 = b'f';
+pub const PANIC: u8 = b'p';
+/// Asks a runner for its stack; it then carries on.
+pub const SAMPLE: c_int = libc::SIGUSR1;
+/// Asks a runner for its edges; it then ends.
+pub const GIVE_UP: c_int = libc::SIGUSR2;
+
+const SOCKET: RawFd = 3;
+/// The same whichever thread forked, and enough that an overflow means runaway recursion.
+const STACK_BYTES: usize = 64 << 20;
+
+/// For the signal handlers. Set only in a runner.
+static SHARED: OnceLock<(Exchange, Option<Counters>)> = OnceLock::new();
+
+unsafe extern "C" {
+    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+}
+
+pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawFd, output: RawFd) -> i32 {
+    let mut socket = keep_only(socket, output);
+    let _ = SHARED.set((exchange, solver.harness.counters()));
+    catch_deaths();
+    // SAFETY: these only tune the allocator. Left alone, it returns and refaults a solver's memory for every test.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 256 << 20);
+        libc::mallopt(libc::M_TOP_PAD, 4 << 20);
+    }
+    stacker::grow(STACK_BYTES, || {
+        while socket.read_exact(&mut [0]).is_ok() {
+            exchange.append_bytes(Area::Began, &[1]);
+            let reply = catch_unwind(AssertUnwindSafe(|| answer(solver, exchange))).unwrap_or_else(|panic| {
+                // Under `cargo test` the panic's own message is captured, and lost with this process.
+                let _ = writeln!(Output, "{}", panic_message(&*panic));
+                PANIC
+            });
+            if socket.write_all(&[reply]).is_err() {
+                break;
+            }
+        }
+    });
+    0
+}
+
+fn answer<F: Family>(solver: &Solver<F>, mut exchange: Exchange) -> u8 {
+    let request = postcard::from_bytes::<Request<F::Program>>(exchange.read(Area::Request));
+    let complete = match request.expect("the parent wrote a whole request") {
+        Request::Probe => exchange.append_value(Area::Events, &solver.harness.probe()),
+        Request::Abort => std::process::abort(),
+        Request::Run { program, limits, edges, record } => {
+            let mut log = SharedLog { exchange, record, full: false };
+            solver.harness.run(&program, &solver.profile, &limits, &mut log);
+            if edges {
+                leave_edges();
+            }
+            !log.full
+        }
+    };
+    if complete { DONE } else { FULL }
+}
+
+struct SharedLog {
+    exchange: Exchange,
+    record: bool,
+    /// Once an event did not fit, later ones are dropped too: a transcript may be short but has no gaps.
+    full: bool,
+}
+
+impl<E: Serialize> Log<E> for SharedLog {
+    fn event(&mut self, event: &E) {
+        self.full = self.full || !self.exchange.append_value(Area::Events, event);
+    }
+
+    fn recording(&self) -> bool {
+        self.record
+    }
+
+    fn record(&mut self, text: &str) {
+        self.exchange.append_bytes(Area::Record, text.as_bytes());
+    }
+}
+
+/// Standard error without Rust's lock on it, which another thread may have held at the fork.
+struct Output;
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        // SAFETY: the pointer and length are those of a live slice.
+        Ok(unsafe { libc::write(2, bytes.as_ptr().cast(), bytes.len()) }.max(0) as usize)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Closes all that was inherited: another runner's socket, held open here, would hide that runner's death.
+fn keep_only(socket: RawFd, output: RawFd) -> UnixStream {
+    // SAFETY: the child never returns to the owners of the closed descriptors, and `SOCKET` has no other owner.
+    unsafe {
+        libc::dup2(output, 1);
+        libc::dup2(output, 2);
+        libc::dup2(libc::open(c"/dev/null".as_ptr(), libc::O_RDONLY), 0);
+        libc::dup2(socket, SOCKET);
+        libc::fcntl(SOCKET, libc::F_SETFD, libc::FD_CLOEXEC);
+        if libc::syscall(libc::SYS_close_range, SOCKET + 1, c_int::MAX, 0) != 0 {
+            (SOCKET + 1..1024).for_each(|fd| _ = libc::close(fd));
+        }
+        UnixStream::from_raw_fd(SOCKET)
+    }
+}
+
+fn catch_deaths() {
+    // The unwinder allocates on its first use, which a signal handler must not.
+    leave_stack();
+    let spare = Vec::leak(vec![0u8; 256 << 10]);
+    let fatal = [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP];
+    // SAFETY: the structures are valid, the spare stack is never freed, and the handlers only write shared memory.
+    unsafe {
+        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+        libc::sigaltstack(&libc::stack_t { ss_sp: spare.as_mut_ptr().cast(), ss_flags: 0, ss_size: spare.len() }, std::ptr::null_mut());
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = on_signal as extern "C" fn(c_int) as usize;
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
+        for signal in fatal.into_iter().chain([SAMPLE, GIVE_UP, libc::SIGHUP]) {
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+        libc::signal(libc::SIGINT, libc::SIG_DFL);
+        libc::signal(libc::SIGTERM, libc::SIG_DFL);
+        on_exit(on_solver_exit, std::ptr::null_mut());
+    }
+    // Not SIGKILL, so that the runner can take what it started with it.
+    die_with_parent(libc::SIGHUP);
+    if let Some(&(mut exchange, _)) = SHARED.get() {
+        exchange.clear(Area::Stack);
+    }
+}
+
+extern "C" fn on_signal(signal: c_int) {
+    match signal {
+        SAMPLE => return leave_stack(),
+        // SAFETY: no memory is involved. The runner leads its own group, so this ends only what it started.
+        libc::SIGHUP => _ = unsafe { libc::kill(0, libc::SIGKILL) },
+        GIVE_UP => leave_edges(),
+        _ => {
+            leave_edges();
+            leave_stack();
+        }
+    }
+    // SAFETY: both are safe in a signal handler. The signal is delivered again on return, and ends the process.
+    unsafe {
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
+    }
+}
+
+extern "C" fn on_solver_exit(status: c_int, _: *mut c_void) {
+    leave_edges();
+    leave_stack();
+    // SAFETY: ends the process before the parent's exit handlers run a second time.
+    unsafe { libc::_exit(status) }
+}
+
+fn leave_edges() {
+    if let Some(&(mut exchange, Some(counters))) = SHARED.get() {
+        exchange.append(Area::Edges, |free| Some(edges::collect(counters, free)));
+    }
+}
+
+fn leave_stack() {
+    let Some(&(mut exchange, _)) = SHARED.get() else { return };
+    let mut frames = [0usize; 256];
+    // SAFETY: the buffer holds as many pointers as it is said to.
+    let count = unsafe { libc::backtrace(frames.as_mut_ptr().cast(), frames.len() as c_int) };
+    exchange.append_value(Area::Stack, &&frames[..count.max(0) as usize]);
+}

@@ -1,0 +1,168 @@
+//! Runs programs in a forked child, where the solver may crash, hang or eat memory at the cost of one fork.
+
+mod child;
+mod crash;
+mod edges;
+mod exchange;
+pub mod process;
+mod session;
+mod symbols;
+#[cfg(all(test, feature = "cadical"))]
+mod tests;
+
+pub use edges::Hit;
+pub use symbols::Symbols;
+
+use crate::base::{Failure, Family, Limits, Profile};
+use crate::harnesses::Shared;
+use anyhow::{Result, anyhow, bail};
+use exchange::{Area, Request};
+use session::{Session, Stop};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// A runner serves this many programs, since solvers leak and intern names for good.
+const PROGRAMS_A_RUNNER: u32 = 5000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Many programs a runner.
+    InProcess,
+    /// A fresh runner for each program.
+    Isolated,
+}
+
+/// A harness, and what probing it gave.
+#[derive(Clone)]
+pub struct Solver<F: Family> {
+    /// The user's TARGET word.
+    pub name: String,
+    pub harness: Shared<F>,
+    pub profile: Arc<Profile>,
+}
+
+impl<F: Family> Solver<F> {
+    pub fn probe(name: &str, harness: Shared<F>) -> Result<Solver<F>> {
+        let mut solver = Solver { name: name.into(), harness, profile: Arc::default() };
+        let mut session = Session::start(&solver)?;
+        let stop = session.request(&Request::<&F::Program>::Probe, &Limits::PATIENT)?;
+        if stop != Stop::Done {
+            bail!("{name} {stop} while it was probed\n{}", session.output());
+        }
+        let probed: Result<Profile, String> = postcard::from_bytes(session.read(Area::Events))?;
+        solver.profile = Arc::new(probed.map_err(|reason| anyhow!("{name}: {reason}"))?);
+        Ok(solver)
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum End {
+    Finished,
+    Died(Box<Failure>),
+    /// Also when the process was asked to stop.
+    OutOfTime,
+    OutOfMemory,
+}
+
+pub struct Run<F: Family> {
+    pub end: End,
+    /// What the solver said before the end.
+    pub events: Vec<F::Event>,
+    /// In the order of their edges.
+    pub edges: Vec<Hit>,
+    pub elapsed: Duration,
+}
+
+pub struct Runner<F: Family> {
+    pub solver: Solver<F>,
+    pub mode: Mode,
+    session: Option<Session>,
+    served: u32,
+    symbols: Symbols,
+}
+
+impl<F: Family> Runner<F> {
+    /// The child dies with the thread that forked it, so use a runner on one thread.
+    pub fn new(solver: Solver<F>, mode: Mode) -> Runner<F> {
+        let symbols = Symbols::new(solver.harness.counters());
+        Runner { solver, mode, session: None, served: 0, symbols }
+    }
+
+    /// An error is Squall's own fault or the machine's, never the solver's.
+    pub fn run(&mut self, program: &F::Program, limits: &Limits) -> Result<Run<F>> {
+        self.serve(&Request::Run { program, limits: *limits, edges: true, record: false }, limits)
+    }
+
+    /// Runs a program for its transcript alone.
+    pub fn ask(&mut self, program: &F::Program, limits: &Limits) -> Result<Vec<F::Event>> {
+        let (session, stop) = self.submit(&Request::Run { program, limits: *limits, edges: false, record: false }, limits)?;
+        let events = session.events();
+        self.keep(session, stop == Stop::Done);
+        events
+    }
+
+    /// What the harness records for a reproducer, in a fresh runner.
+    pub fn record(&self, program: &F::Program, limits: &Limits) -> Result<String> {
+        let mut session = Session::start(&self.solver)?;
+        session.request(&Request::Run { program, limits: *limits, edges: false, record: true }, limits)?;
+        Ok(String::from_utf8_lossy(session.read(Area::Record)).into_owned())
+    }
+
+    /// Runs a program in a fresh runner, and says where it is stuck if it runs out of time.
+    pub fn stuck(&self, program: &F::Program, limits: &Limits) -> Result<Option<Failure>> {
+        let mut session = Session::start(&self.solver)?;
+        session.send(&Request::Run { program, limits: *limits, edges: false, record: false })?;
+        if session.wait(limits)? != Stop::OutOfTime || process::stopping() {
+            return Ok(None);
+        }
+        let samples = session.sample_stacks();
+        let samples = samples.iter().map(|stack| self.symbols.stack(stack)).collect();
+        Ok(Some(crash::hang(samples, limits.timeout)))
+    }
+
+    /// Aborts a runner on purpose, to show that a crash would be seen.
+    pub fn crash(&mut self) -> Result<End> {
+        Ok(self.serve(&Request::Abort, &Limits::PATIENT)?.end)
+    }
+
+    fn serve(&mut self, request: &Request<&F::Program>, limits: &Limits) -> Result<Run<F>> {
+        let start = Instant::now();
+        let (session, stop) = self.submit(request, limits)?;
+        let elapsed = start.elapsed();
+        let output = session.output();
+        let died = |cause| End::Died(Box::new(crash::death(cause, &output, self.symbols.stack(&session.stack()))));
+        let end = match stop {
+            Stop::Panicked => bail!("Squall's own harness for {} failed: {}", self.solver.name, output.trim()),
+            Stop::Died(cause) => died(Some(cause)),
+            // A loaded Z3 may print a failed assertion and carry on.
+            _ if crash::announces_assertion(&output) => died(None),
+            Stop::Done => End::Finished,
+            Stop::OutOfTime => End::OutOfTime,
+            Stop::OutOfMemory => End::OutOfMemory,
+        };
+        let run = Run { events: session.events()?, edges: edges::decode(session.read(Area::Edges)), elapsed, end };
+        self.keep(session, run.end == End::Finished);
+        Ok(run)
+    }
+
+    fn submit(&mut self, request: &Request<&F::Program>, limits: &Limits) -> Result<(Session, Stop)> {
+        if let Some(mut session) = self.session.take() {
+            let stop = session.request(request, limits)?;
+            // A runner that was killed while idle says nothing about this program.
+            if session.began() || !matches!(stop, Stop::Died(_)) {
+                return Ok((session, stop));
+            }
+        }
+        self.served = 0;
+        let mut session = Session::start(&self.solver)?;
+        let stop = session.request(request, limits)?;
+        Ok((session, stop))
+    }
+
+    fn keep(&mut self, session: Session, sound: bool) {
+        self.served += 1;
+        let worn = self.served >= PROGRAMS_A_RUNNER || (self.served.is_multiple_of(64) && session.bloated());
+        self.session = (sound && !worn && self.mode == Mode::InProcess).then_some(session);
+    }
+}

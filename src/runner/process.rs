@@ -1,0 +1,124 @@
+//! Child processes that never outlive their parent, and the request to stop.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+/// The exit status of a child whose Rust code panicked.
+const PANICKED: i32 = 101;
+
+static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Makes Ctrl-C and SIGTERM set the stop flag, which also cuts any run short.
+pub fn stop_on_signals() -> io::Result<()> {
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        signal_hook::flag::register(signal, stop_flag())?;
+    }
+    Ok(())
+}
+
+pub fn stop_flag() -> Arc<AtomicBool> {
+    STOP.clone()
+}
+
+pub fn stopping() -> bool {
+    STOP.load(Ordering::Relaxed)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Status(i32),
+    Signal(i32),
+}
+
+/// Killed, with its process group, when this is dropped.
+pub struct Child {
+    pid: libc::pid_t,
+    exit: Option<Exit>,
+}
+
+impl Child {
+    /// Runs `body` in a copy of this process, which leads a process group of its own and is killed when the calling
+    /// thread ends. `body` gives the exit status, and must take no lock that another thread may hold.
+    pub fn fork(body: impl FnOnce() -> i32) -> io::Result<Child> {
+        let parent = std::process::id();
+        // SAFETY: the child runs only `body` and leaves by `_exit`. glibc keeps its allocator usable across a fork.
+        let pid = unsafe { libc::fork() };
+        if pid < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        // SAFETY: no memory is involved. Both sides set the group, so it exists whichever runs first.
+        unsafe { libc::setpgid(pid, 0) };
+        if pid > 0 {
+            return Ok(Child { pid, exit: None });
+        }
+        die_with_parent(libc::SIGKILL);
+        let orphan = std::os::unix::process::parent_id() != parent;
+        let status = if orphan { 0 } else { catch_unwind(AssertUnwindSafe(body)).unwrap_or(PANICKED) };
+        // SAFETY: ends the child without running the parent's destructors a second time.
+        unsafe { libc::_exit(status) }
+    }
+
+    pub fn signal(&self, signal: i32) {
+        if self.exit.is_none() {
+            // SAFETY: no memory is involved, and the id is still ours because the child has not been reaped.
+            unsafe { libc::kill(self.pid, signal) };
+        }
+    }
+
+    /// How it ended, if it has.
+    pub fn ended(&mut self) -> Option<Exit> {
+        if self.exit.is_some() {
+            return self.exit;
+        }
+        // SAFETY: zeroes are a valid `siginfo_t`, which `waitid` fills. The child is left to be reaped.
+        let dead = unsafe {
+            let mut info: libc::siginfo_t = std::mem::zeroed();
+            libc::waitid(libc::P_PID, self.pid as u32, &mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT);
+            info.si_pid() != 0
+        };
+        dead.then(|| self.end())
+    }
+
+    /// Kills what is left of its process group. A child that was already dying keeps its own exit status.
+    pub fn end(&mut self) -> Exit {
+        *self.exit.get_or_insert_with(|| {
+            let mut status = 0;
+            // SAFETY: `status` is valid to write. The unreaped child keeps the group's id ours until `waitpid`.
+            unsafe {
+                libc::kill(-self.pid, libc::SIGKILL);
+                while libc::waitpid(self.pid, &mut status, 0) < 0 && *libc::__errno_location() == libc::EINTR {}
+            }
+            if libc::WIFSIGNALED(status) { Exit::Signal(libc::WTERMSIG(status)) } else { Exit::Status(libc::WEXITSTATUS(status)) }
+        })
+    }
+
+    /// Its resident memory that no file backs, in MiB.
+    pub fn memory_mb(&self) -> u64 {
+        memory_mb(self.pid as u32)
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+pub fn memory_mb(pid: u32) -> u64 {
+    let text = std::fs::read_to_string(format!("/proc/{pid}/statm")).unwrap_or_default();
+    let pages: Vec<u64> = text.split_whitespace().filter_map(|field| field.parse().ok()).collect();
+    // SAFETY: reads a constant.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+    if let [_, resident, shared, ..] = pages[..] { (resident.saturating_sub(shared) * page) >> 20 } else { 0 }
+}
+
+pub(super) fn die_with_parent(signal: i32) {
+    // SAFETY: no memory is involved.
+    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, signal) };
+}
+
+pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()).unwrap_or("panic")
+}

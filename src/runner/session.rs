@@ -1,0 +1,190 @@
+//! The parent's side of one runner process: requests, limits and what the runner left behind.
+
+use super::exchange::{Area, Mapping, REPLY_AREAS, Request};
+use super::process::{self, Child, Exit};
+use super::{Solver, child};
+use crate::base::{Family, Limits};
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::fs::FileExt;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+/// How often a slow run is checked against its limits.
+const TICK: Duration = Duration::from_millis(10);
+/// How much of what a solver printed is kept: the end.
+const OUTPUT_BYTES: u64 = 16 << 10;
+/// A runner that has grown by this much between tests is replaced.
+const BLOATED_MB: u64 = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Done,
+    Died(Exit),
+    /// Our own code in the runner did.
+    Panicked,
+    OutOfTime,
+    OutOfMemory,
+}
+
+impl std::fmt::Display for Stop {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Stop::Done => write!(f, "finished"),
+            Stop::Died(exit) => write!(f, "died ({})", super::crash::cause(*exit)),
+            Stop::Panicked => write!(f, "made Squall's harness fail"),
+            Stop::OutOfTime => write!(f, "ran out of time"),
+            Stop::OutOfMemory => write!(f, "ran out of memory"),
+        }
+    }
+}
+
+pub struct Session {
+    child: Child,
+    socket: UnixStream,
+    /// The runner's standard output and error.
+    output: File,
+    shared: Mapping,
+    /// What the runner inherited, which is not the solver's doing.
+    inherited_mb: u64,
+}
+
+impl Session {
+    pub fn start<F: Family>(solver: &Solver<F>) -> Result<Session> {
+        let start = || -> std::io::Result<Session> {
+            let (shared, output, (socket, theirs)) = (Mapping::new()?, memory_file()?, UnixStream::pair()?);
+            socket.set_read_timeout(Some(TICK))?;
+            let child = Child::fork(|| child::serve(solver, shared.0, theirs.as_raw_fd(), output.as_raw_fd()))?;
+            Ok(Session { child, socket, output, shared, inherited_mb: process::memory_mb(std::process::id()) })
+        };
+        start().context("cannot start a runner process")
+    }
+
+    /// Unless this gives `Done`, the runner is of no further use.
+    pub fn request<P: Serialize>(&mut self, request: &Request<P>, limits: &Limits) -> Result<Stop> {
+        self.send(request)?;
+        let stop = self.wait(limits)?;
+        if matches!(stop, Stop::OutOfTime | Stop::OutOfMemory) {
+            self.child.signal(child::GIVE_UP);
+            let deadline = Instant::now() + 10 * TICK;
+            while self.reply()?.is_none() && Instant::now() < deadline {}
+            self.child.end();
+        }
+        Ok(stop)
+    }
+
+    pub fn send<P: Serialize>(&mut self, request: &Request<P>) -> Result<()> {
+        let exchange = &mut self.shared.0;
+        REPLY_AREAS.into_iter().chain([Area::Request]).for_each(|area| exchange.clear(area));
+        ensure!(exchange.append_value(Area::Request, request), "the program is too large for a runner");
+        if self.output_bytes() > 0 {
+            self.output.set_len(0)?;
+        }
+        // If the runner is dead, `wait` finds that out.
+        let _ = self.socket.write_all(&[0]);
+        Ok(())
+    }
+
+    /// At a limit, the runner is left running.
+    pub fn wait(&mut self, limits: &Limits) -> Result<Stop> {
+        let start = Instant::now();
+        loop {
+            if let Some(stop) = self.reply()? {
+                return Ok(stop);
+            }
+            if start.elapsed() >= limits.timeout || process::stopping() {
+                return Ok(Stop::OutOfTime);
+            }
+            if self.grown_mb() + (self.output_bytes() >> 20) > limits.memory_mb {
+                return Ok(Stop::OutOfMemory);
+            }
+        }
+    }
+
+    /// Waits for one tick.
+    fn reply(&mut self) -> Result<Option<Stop>> {
+        let mut reply = [0];
+        Ok(Some(match self.socket.read(&mut reply) {
+            Ok(1) if reply[0] == child::DONE => Stop::Done,
+            Ok(1) if reply[0] == child::FULL => Stop::OutOfMemory,
+            Ok(1) => Stop::Panicked,
+            Ok(_) => Stop::Died(self.child.end()),
+            Err(error) => match error.kind() {
+                ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted => return Ok(None),
+                ErrorKind::ConnectionReset => Stop::Died(self.child.end()),
+                _ => return Err(error).context("cannot read from a runner"),
+            },
+        }))
+    }
+
+    /// The stacks of a running runner, some moments apart.
+    pub fn sample_stacks(&mut self) -> Vec<Vec<usize>> {
+        let sample = |_| {
+            self.shared.0.clear(Area::Stack);
+            self.child.signal(child::SAMPLE);
+            std::thread::sleep(3 * TICK);
+            Some(self.stack()).filter(|stack| !stack.is_empty())
+        };
+        (0..16).filter_map(sample).collect()
+    }
+
+    pub fn read(&self, area: Area) -> &[u8] {
+        self.shared.0.read(area)
+    }
+
+    pub fn began(&self) -> bool {
+        !self.read(Area::Began).is_empty()
+    }
+
+    pub fn events<E: DeserializeOwned>(&self) -> Result<Vec<E>> {
+        let (mut bytes, mut events) = (self.read(Area::Events), Vec::new());
+        while !bytes.is_empty() {
+            let (event, rest) = postcard::take_from_bytes(bytes).context("a runner's transcript is damaged")?;
+            events.push(event);
+            bytes = rest;
+        }
+        Ok(events)
+    }
+
+    /// Return addresses, innermost first.
+    pub fn stack(&self) -> Vec<usize> {
+        postcard::from_bytes(self.read(Area::Stack)).unwrap_or_default()
+    }
+
+    /// The end of what the runner printed since the last request.
+    pub fn output(&self) -> String {
+        let length = self.output_bytes();
+        let mut bytes = vec![0; length.min(OUTPUT_BYTES) as usize];
+        let _ = self.output.read_exact_at(&mut bytes, length.saturating_sub(OUTPUT_BYTES));
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    pub fn bloated(&self) -> bool {
+        self.grown_mb() > BLOATED_MB
+    }
+
+    fn grown_mb(&self) -> u64 {
+        self.child.memory_mb().saturating_sub(self.inherited_mb)
+    }
+
+    fn output_bytes(&self) -> u64 {
+        self.output.metadata().map_or(0, |metadata| metadata.len())
+    }
+}
+
+/// Opened for appending, so that the runner writes from the start again once the parent has emptied it.
+fn memory_file() -> std::io::Result<File> {
+    // SAFETY: the name is a C string, and a new descriptor has no other owner.
+    unsafe {
+        let fd = libc::memfd_create(c"squall-output".as_ptr(), libc::MFD_CLOEXEC);
+        if fd < 0 {
+            return Err(std::io::Error::last_os_error());
+        }
+        libc::fcntl(fd, libc::F_SETFL, libc::O_APPEND);
+        Ok(File::from_raw_fd(fd))
+    }
+}

@@ -1,0 +1,140 @@
+//! Names code addresses. A runner is a fork, so its addresses are this process's too.
+
+use crate::base::Frame;
+use crate::harnesses::Counters;
+use addr2line::Loader;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::path::Path;
+use std::rc::Rc;
+
+/// Libraries whose frames say nothing about where a solver failed.
+const RUNTIME: [&str; 6] = ["libc.so", "libm.so", "libstdc++", "libgcc_s", "libc++", "linux-vdso"];
+
+thread_local! {
+    /// By base address. Line tables are read when they are first needed, and kept.
+    static MODULES: RefCell<HashMap<usize, Option<Rc<Module>>>> = RefCell::default();
+}
+
+pub struct Symbols {
+    counters: Option<Counters>,
+    frames: RefCell<HashMap<usize, Vec<Frame>>>,
+}
+
+struct Module {
+    name: String,
+    tables: Loader,
+}
+
+impl Symbols {
+    pub fn new(counters: Option<Counters>) -> Symbols {
+        Symbols { counters, frames: RefCell::default() }
+    }
+
+    /// The solver's frames at an edge: inlined functions first, the function that holds it last.
+    pub fn edge(&self, edge: u32) -> Vec<Frame> {
+        self.counters.and_then(|counters| counters.address(edge)).map_or(Vec::new(), |address| self.resolve(address))
+    }
+
+    /// Each instrumented function's file and edges.
+    pub fn functions(&self) -> impl Iterator<Item = (String, std::ops::Range<u32>)> {
+        let counters = self.counters.unwrap_or_default();
+        let mut starts: Vec<u32> = (0..counters.len as u32).filter(|&edge| counters.starts_function(edge)).collect();
+        starts.push(counters.len as u32);
+        (1..starts.len()).map(move |next| {
+            let file = counters.address(starts[next - 1]).and_then(|address| {
+                let (module, offset) = self.module(address)?;
+                Some(relative(module.tables.find_location(offset).ok()??.file?))
+            });
+            (file.unwrap_or_default(), starts[next - 1]..starts[next])
+        })
+    }
+
+    /// The solver's frames among these return addresses, innermost first.
+    pub(super) fn stack(&self, addresses: &[usize]) -> Vec<Frame> {
+        let mut known = self.frames.borrow_mut();
+        // A return address may already belong to the next line.
+        let frames = |&address: &usize| known.entry(address).or_insert_with(|| self.resolve(address.saturating_sub(1))).clone();
+        addresses.iter().flat_map(frames).collect()
+    }
+
+    fn resolve(&self, address: usize) -> Vec<Frame> {
+        let Some((module, offset)) = self.module(address) else { return Vec::new() };
+        let symbol = module.tables.find_symbol(offset);
+        let mut frames = Vec::new();
+        if let Ok(mut found) = module.tables.find_frames(offset) {
+            while let Ok(Some(frame)) = found.next() {
+                let function = frame.function.and_then(|name| Some(plain_name(&name.raw_name().ok()?)));
+                let (file, line) = frame.location.map_or((None, None), |place| (place.file, place.line));
+                let (function, file) = (function.unwrap_or_default(), file.unwrap_or_default().to_string());
+                frames.push(Frame { function, file, line: line.unwrap_or(0) });
+            }
+        }
+        // Line tables hold bare names; the symbol has the class too.
+        match (frames.last_mut(), symbol) {
+            (Some(outermost), Some(symbol)) => outermost.function = plain_name(symbol),
+            (Some(_), None) => {}
+            // Without tables, the executable's frames are Squall's own, or those of a runtime linked into it.
+            (None, _) if module.name.is_empty() => {}
+            (None, Some(symbol)) => frames.push(Frame { function: plain_name(symbol), ..Frame::default() }),
+            (None, None) => frames.push(Frame { function: format!("{}+{offset:#x}", module.name), ..Frame::default() }),
+        }
+        frames.retain(|frame| !frame.file.ends_with(".rs") && !frame.file.contains("/include/c++/") && !frame.file.contains("/shim/"));
+        frames.iter_mut().for_each(|frame| frame.file = relative(&frame.file));
+        frames
+    }
+
+    fn module(&self, address: usize) -> Option<(Rc<Module>, u64)> {
+        let (base, path) = locate(address)?;
+        let load = || {
+            let own = locate(locate as *const () as usize).is_some_and(|(own, _)| own == base);
+            let path = if own { "/proc/self/exe" } else { path.to_str().ok()? };
+            let name = if own { "" } else { Path::new(path).file_name()?.to_str()? };
+            let wanted = !RUNTIME.iter().any(|runtime| name.starts_with(runtime));
+            Some(Rc::new(Module { name: name.into(), tables: wanted.then(|| Loader::new(path).ok())?? }))
+        };
+        Some((MODULES.with_borrow_mut(|modules| modules.entry(base).or_insert_with(load).clone())?, (address - base) as u64))
+    }
+}
+
+/// The base address and path of the file that holds `address`.
+fn locate(address: usize) -> Option<(usize, &'static CStr)> {
+    // SAFETY: zeroes are a valid `Dl_info`. `dladdr` takes any address, and no library is ever unloaded.
+    unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        let found = libc::dladdr(address as *const libc::c_void, &mut info) != 0 && !info.dli_fname.is_null();
+        found.then(|| (info.dli_fbase as usize, CStr::from_ptr(info.dli_fname)))
+    }
+}
+
+/// A path from the solver's `src` folder on, so that it is the same on every machine.
+pub(super) fn relative(path: &str) -> String {
+    path.rfind("/src/").map_or(path, |at| &path[at + 1..]).to_string()
+}
+
+/// Demangled, without parameters and template arguments.
+fn plain_name(symbol: &str) -> String {
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let demangled = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle(&options).ok());
+    let name = demangled.unwrap_or_else(|| symbol.into());
+    let (name, operator) = name.split_at(name.find("operator").unwrap_or(name.len()));
+    let mut depth = 0;
+    let outside = |&c: &char| {
+        depth += i32::from(c == '<') - i32::from(c == '>');
+        depth == 0 && c != '>'
+    };
+    name.chars().filter(outside).chain(operator.chars()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_lose_parameters_and_template_arguments() {
+        assert_eq!(plain_name("_ZN7CaDiCaL8Internal7analyzeEv"), "CaDiCaL::Internal::analyze");
+        assert_eq!(plain_name("_ZN6vectorIiLb0EjEixEj"), "vector::operator[]");
+        assert_eq!(plain_name("kitten_solve"), "kitten_solve");
+    }
+}

@@ -1,0 +1,128 @@
+//! Runs one program and judges it. `fuzz`, `check` and `reduce` all come through here.
+
+mod lineup;
+mod vote;
+
+pub use lineup::{Lineup, Speaker};
+
+use crate::base::{Answer, Check, Failure, Family, Limits, NoReference, Profile, Reference, Verdict};
+use crate::runner::{End, Hit, Mode, Runner};
+use anyhow::{Result, bail, ensure};
+use std::time::{Duration, Instant};
+
+/// A run that is still silent after this many timeouts, alone, is a hang.
+const HANG_FACTOR: u32 = 10;
+
+pub struct Outcome<F: Family> {
+    /// Crashes and failed assertions are its failure too.
+    pub verdict: Verdict,
+    pub end: End,
+    pub events: Vec<F::Event>,
+    pub edges: Vec<Hit>,
+    /// Time in the target's runner.
+    pub elapsed: Duration,
+    /// Time in the reference's runner.
+    pub reference_elapsed: Duration,
+}
+
+impl<F: Family> Outcome<F> {
+    /// Whether the run met a limit on work, time or memory.
+    pub fn limited(&self) -> bool {
+        self.verdict.checks.iter().any(|check| check.answer == Answer::Limit)
+    }
+}
+
+pub struct Trial<F: Family> {
+    pub limits: Limits,
+    target: Runner<F>,
+    reference: Option<Runner<F>>,
+    against: Vec<Runner<F>>,
+}
+
+impl<F: Family> Trial<F> {
+    /// Runners start when first needed, and die with the thread that started them.
+    pub fn new(lineup: Lineup<F>, limits: Limits, mode: Mode) -> Trial<F> {
+        let helper = |solver| Runner::new(solver, Mode::InProcess);
+        let (reference, against) = (lineup.reference.map(helper), lineup.against.into_iter().map(helper).collect());
+        Trial { limits, target: Runner::new(lineup.target, mode), reference, against }
+    }
+
+    pub fn isolate(&mut self) {
+        self.target.mode = Mode::Isolated;
+    }
+
+    /// The program must be valid for the target's profile. An error is never the solver's fault.
+    pub fn run(&mut self, program: &F::Program) -> Result<Outcome<F>> {
+        let run = self.target.run(program, &self.limits)?;
+        let mut reference = Consultant::new(self.reference.as_mut(), self.limits);
+        let mut verdict = F::judge(program, &run.events, &self.target.solver.profile, &mut reference);
+        let reference_elapsed = reference.elapsed;
+        if verdict.failure.is_none() {
+            vote::hold(program, &mut verdict, &mut self.against, &self.limits)?;
+        }
+        match &run.end {
+            End::Finished => {}
+            // A wrong answer before the death is the graver failure.
+            End::Died(failure) => _ = verdict.failure.get_or_insert_with(|| Failure::clone(failure)),
+            End::OutOfTime | End::OutOfMemory => verdict.checks.push(Check { answer: Answer::Limit, evidence: None }),
+        }
+        Ok(Outcome { verdict, end: run.end, events: run.events, edges: run.edges, elapsed: run.elapsed, reference_elapsed })
+    }
+
+    /// Gives a program that ran out of time ten times as long, alone. `run` itself never reports a hang.
+    pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
+        self.target.stuck(program, &Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits })
+    }
+
+    /// What `Harness::reproducers` needs.
+    pub fn record(&self, program: &F::Program) -> Result<String> {
+        self.target.record(program, &self.limits)
+    }
+
+    pub fn reference(&mut self) -> impl Reference<F> {
+        Consultant::new(self.reference.as_mut(), self.limits)
+    }
+
+    /// Shows that the target answers, that its coverage arrives and that a crash is seen: a campaign that silently
+    /// tests nothing would look like a solver without bugs.
+    pub fn self_check(&mut self) -> Result<()> {
+        let (name, hello) = (self.target.solver.name.clone(), F::parse(F::HELLO.as_bytes())?.program);
+        let run = self.target.run(&hello, &Limits::PATIENT)?;
+        if let End::Died(failure) = &run.end {
+            bail!("self-check: {name} fails on a trivial input: {}\n{}", failure.title, failure.detail);
+        }
+        let verdict = F::judge(&hello, &run.events, &self.target.solver.profile, &mut NoReference);
+        let answered = verdict.checks.iter().any(|check| matches!(check.answer, Answer::Sat | Answer::Unsat));
+        ensure!(answered, "self-check: {name} gives no answer to a trivial input");
+        let blind = self.target.solver.harness.counters().is_none();
+        ensure!(blind || !run.edges.is_empty(), "self-check: {name} has edge counters, but no coverage arrives");
+        ensure!(matches!(self.target.crash()?, End::Died(_)), "self-check: a crash of the runner goes unseen");
+        Ok(())
+    }
+}
+
+/// The reference's runner, as the judge sees it.
+struct Consultant<'a, F: Family> {
+    runner: Option<&'a mut Runner<F>>,
+    limits: Limits,
+    elapsed: Duration,
+}
+
+impl<'a, F: Family> Consultant<'a, F> {
+    fn new(runner: Option<&'a mut Runner<F>>, limits: Limits) -> Consultant<'a, F> {
+        Consultant { runner, limits, elapsed: Duration::ZERO }
+    }
+}
+
+impl<F: Family> Reference<F> for Consultant<'_, F> {
+    fn profile(&self) -> Option<&Profile> {
+        self.runner.as_ref().map(|runner| &*runner.solver.profile)
+    }
+
+    fn ask(&mut self, program: &F::Program) -> Vec<F::Event> {
+        let start = Instant::now();
+        let events = self.runner.as_mut().and_then(|runner| runner.ask(program, &self.limits).ok());
+        self.elapsed += start.elapsed();
+        events.unwrap_or_default()
+    }
+}
