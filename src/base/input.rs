@@ -54,7 +54,11 @@ pub fn read_input(path: &Path) -> anyhow::Result<Vec<u8>> {
             // A pipe states no size.
             file.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
         }
-        ensure!(stated.max(bytes.len() as u64) <= MAX_INPUT_BYTES, "larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20);
+        ensure!(
+            stated.max(bytes.len() as u64) <= MAX_INPUT_BYTES,
+            "larger than the limit of {} MiB",
+            MAX_INPUT_BYTES >> 20
+        );
         Ok(bytes)
     };
     read().with_context(|| path.display().to_string())

@@ -135,7 +135,10 @@ fn catch_deaths() {
     // SAFETY: the structures are valid, the spare stack is never freed, and the handlers only write shared memory.
     unsafe {
         libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
-        libc::sigaltstack(&libc::stack_t { ss_sp: spare.as_mut_ptr().cast(), ss_flags: 0, ss_size: spare.len() }, std::ptr::null_mut());
+        libc::sigaltstack(
+            &libc::stack_t { ss_sp: spare.as_mut_ptr().cast(), ss_flags: 0, ss_size: spare.len() },
+            std::ptr::null_mut(),
+        );
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as extern "C" fn(c_int) as usize;
         action.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;

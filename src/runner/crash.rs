@@ -9,8 +9,14 @@ const Z3_BANNER: &str = "ASSERTION VIOLATION\n";
 /// How many frames tell one crash from another.
 const SITE_FRAMES: usize = 3;
 /// Frames that only carry a failure to its end.
-const MESSENGERS: [&str; 6] =
-    ["CaDiCaL::fatal", "invoke_exit_action", "invoke_debugger", "__clang_call_terminate", "notify_assertion", "memory::"];
+const MESSENGERS: [&str; 6] = [
+    "CaDiCaL::fatal",
+    "invoke_exit_action",
+    "invoke_debugger",
+    "__clang_call_terminate",
+    "notify_assertion",
+    "memory::",
+];
 
 pub fn announces_assertion(output: &str) -> bool {
     output.contains(Z3_BANNER)
@@ -19,7 +25,9 @@ pub fn announces_assertion(output: &str) -> bool {
 pub fn cause(exit: Exit) -> String {
     match exit {
         Exit::Status(status) => format!("exit status {status}"),
-        Exit::Signal(signal) => signal_hook::low_level::signal_name(signal).map_or(format!("signal {signal}"), String::from),
+        Exit::Signal(signal) => {
+            signal_hook::low_level::signal_name(signal).map_or(format!("signal {signal}"), String::from)
+        }
     }
 }
 
@@ -27,17 +35,20 @@ pub fn cause(exit: Exit) -> String {
 pub fn death(exit: Option<Exit>, output: &str, mut stack: Vec<Frame>) -> Failure {
     stack.retain(|frame| !MESSENGERS.iter().any(|name| frame.function.starts_with(name)));
     let actual = exit.map_or("a failed assertion".into(), cause);
-    let (kind, site, title) = if let Some((file, line, condition)) = z3_assertion(output).or_else(|| c_assertion(output)) {
-        // A file may hold one condition many times, and a container's assertion says nothing without its caller.
-        let caller = stack.iter().find(|frame| !frame.file.starts_with("src/util/")).or(stack.first());
-        let within = caller.filter(|frame| frame.line > 0).map_or(String::new(), |frame| format!(" in {}", frame.function));
-        let title = format!("{file}:{line}: {condition}{within}");
-        (Kind::Assertion, format!("{file}: {condition}{within}"), title)
-    } else {
-        let place = recursion(&stack).map_or_else(|| top_functions(&stack), |cycle| format!(" by recursion in {cycle}"));
-        let site = format!("{}{place}", last_words(output).unwrap_or_else(|| actual.clone()));
-        (Kind::Crash, site.clone(), site)
-    };
+    let (kind, site, title) =
+        if let Some((file, line, condition)) = z3_assertion(output).or_else(|| c_assertion(output)) {
+            // A file may hold one condition many times, and a container's assertion says nothing without its caller.
+            let caller = stack.iter().find(|frame| !frame.file.starts_with("src/util/")).or(stack.first());
+            let within =
+                caller.filter(|frame| frame.line > 0).map_or(String::new(), |frame| format!(" in {}", frame.function));
+            let title = format!("{file}:{line}: {condition}{within}");
+            (Kind::Assertion, format!("{file}: {condition}{within}"), title)
+        } else {
+            let place =
+                recursion(&stack).map_or_else(|| top_functions(&stack), |cycle| format!(" by recursion in {cycle}"));
+            let site = format!("{}{place}", last_words(output).unwrap_or_else(|| actual.clone()));
+            (Kind::Crash, site.clone(), site)
+        };
     stack.truncate(64);
     let (expected, detail) = ("an answer".into(), output.trim().into());
     Failure { title, expected, actual, detail, stack, ..Failure::new(kind, Evidence::Observed, site) }
@@ -80,7 +91,8 @@ fn z3_assertion(output: &str) -> Option<(String, &str, String)> {
 /// glibc's ``PROGRAM: FILE:LINE: FUNCTION: Assertion `CONDITION' failed.``
 fn c_assertion(output: &str) -> Option<(String, &str, String)> {
     let (place, condition) = output.lines().rev().find_map(|line| line.split_once(": Assertion `"))?;
-    let (file, line) = place.split(": ").find_map(|part| part.rsplit_once(':').filter(|(_, n)| n.parse::<u32>().is_ok()))?;
+    let (file, line) =
+        place.split(": ").find_map(|part| part.rsplit_once(':').filter(|(_, n)| n.parse::<u32>().is_ok()))?;
     Some((relative(file), line, condition.strip_suffix("' failed.")?.into()))
 }
 
@@ -104,7 +116,8 @@ mod tests {
 
     #[test]
     fn an_assertion_site_has_no_line_and_names_the_containers_caller() {
-        let log = |line| format!("ASSERTION VIOLATION\nFile: /home/u/z3/src/util/vector.h\nLine: {line}\nidx < size()\n");
+        let log =
+            |line| format!("ASSERTION VIOLATION\nFile: /home/u/z3/src/util/vector.h\nLine: {line}\nidx < size()\n");
         let stack = frames(&[("operator[]", "src/util/vector.h"), ("smt::context::pop", "src/smt/smt_context.cpp")]);
         let failure = death(ABORT, &log(410), stack.clone());
         assert_eq!(failure.kind, Kind::Assertion);
@@ -121,7 +134,8 @@ mod tests {
     #[test]
     fn a_crash_goes_by_its_message_and_top_frames() {
         let log = "cadical: fatal error: failed to check derived clause 17:\n1 -2 0\n";
-        let stack = frames(&[("CaDiCaL::fatal_message_end", ""), ("a", ""), ("b", ""), ("b", ""), ("c", ""), ("d", "")]);
+        let stack =
+            frames(&[("CaDiCaL::fatal_message_end", ""), ("a", ""), ("b", ""), ("b", ""), ("c", ""), ("d", "")]);
         let failure = death(ABORT, log, stack);
         assert_eq!(failure.kind, Kind::Crash);
         assert_eq!(failure.site, "fatal error: failed to check derived clause in a < b < c");
@@ -137,7 +151,8 @@ mod tests {
 
     #[test]
     fn a_hang_is_placed_in_the_frame_that_all_samples_share() {
-        let samples = vec![frames(&[("x", ""), ("spin", ""), ("api", "")]), frames(&[("y", ""), ("spin", ""), ("api", "")])];
+        let samples =
+            vec![frames(&[("x", ""), ("spin", ""), ("api", "")]), frames(&[("y", ""), ("spin", ""), ("api", "")])];
         assert_eq!(hang(samples, Duration::from_secs(10)).site, "no answer in spin");
     }
 }

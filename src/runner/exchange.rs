@@ -39,7 +39,8 @@ pub struct Mapping(pub Exchange);
 
 impl Mapping {
     pub fn new() -> io::Result<Mapping> {
-        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE);
+        let (access, flags) =
+            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE);
         // SAFETY: a new anonymous mapping touches no existing memory.
         let base = unsafe { libc::mmap(std::ptr::null_mut(), offset(CAPACITIES.len()), access, flags, -1, 0) };
         if base == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(Mapping(Exchange(base as usize))) }
@@ -88,7 +89,9 @@ impl Exchange {
     }
 
     pub fn append_bytes(&mut self, area: Area, bytes: &[u8]) -> bool {
-        self.append(area, |free| free.get_mut(..bytes.len()).map(|room| room.copy_from_slice(bytes)).and(Some(bytes.len())))
+        self.append(area, |free| {
+            free.get_mut(..bytes.len()).map(|room| room.copy_from_slice(bytes)).and(Some(bytes.len()))
+        })
     }
 
     pub fn append_value(&mut self, area: Area, value: &impl Serialize) -> bool {

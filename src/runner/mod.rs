@@ -96,7 +96,8 @@ impl<F: Family> Runner<F> {
 
     /// Runs a program for its transcript alone.
     pub fn ask(&mut self, program: &F::Program, limits: &Limits) -> Result<Vec<F::Event>> {
-        let (session, stop) = self.submit(&Request::Run { program, limits: *limits, edges: false, record: false }, limits)?;
+        let (session, stop) =
+            self.submit(&Request::Run { program, limits: *limits, edges: false, record: false }, limits)?;
         let events = session.events();
         self.keep(session, stop == Stop::Done);
         events

@@ -90,7 +90,11 @@ impl Child {
                 libc::kill(-self.pid, libc::SIGKILL);
                 while libc::waitpid(self.pid, &mut status, 0) < 0 && *libc::__errno_location() == libc::EINTR {}
             }
-            if libc::WIFSIGNALED(status) { Exit::Signal(libc::WTERMSIG(status)) } else { Exit::Status(libc::WEXITSTATUS(status)) }
+            if libc::WIFSIGNALED(status) {
+                Exit::Signal(libc::WTERMSIG(status))
+            } else {
+                Exit::Status(libc::WEXITSTATUS(status))
+            }
         })
     }
 

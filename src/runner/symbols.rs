@@ -55,7 +55,8 @@ impl Symbols {
     pub(super) fn stack(&self, addresses: &[usize]) -> Vec<Frame> {
         let mut known = self.frames.borrow_mut();
         // A return address may already belong to the next line.
-        let frames = |&address: &usize| known.entry(address).or_insert_with(|| self.resolve(address.saturating_sub(1))).clone();
+        let frames =
+            |&address: &usize| known.entry(address).or_insert_with(|| self.resolve(address.saturating_sub(1))).clone();
         addresses.iter().flat_map(frames).collect()
     }
 
@@ -80,7 +81,9 @@ impl Symbols {
             (None, Some(symbol)) => frames.push(Frame { function: plain_name(symbol), ..Frame::default() }),
             (None, None) => frames.push(Frame { function: format!("{}+{offset:#x}", module.name), ..Frame::default() }),
         }
-        frames.retain(|frame| !frame.file.ends_with(".rs") && !frame.file.contains("/include/c++/") && !frame.file.contains("/shim/"));
+        frames.retain(|frame| {
+            !frame.file.ends_with(".rs") && !frame.file.contains("/include/c++/") && !frame.file.contains("/shim/")
+        });
         frames.iter_mut().for_each(|frame| frame.file = relative(&frame.file));
         frames
     }
@@ -94,7 +97,10 @@ impl Symbols {
             let wanted = !RUNTIME.iter().any(|runtime| name.starts_with(runtime));
             Some(Rc::new(Module { name: name.into(), tables: wanted.then(|| Loader::new(path).ok())?? }))
         };
-        Some((MODULES.with_borrow_mut(|modules| modules.entry(base).or_insert_with(load).clone())?, (address - base) as u64))
+        Some((
+            MODULES.with_borrow_mut(|modules| modules.entry(base).or_insert_with(load).clone())?,
+            (address - base) as u64,
+        ))
     }
 }
 

@@ -66,7 +66,14 @@ impl<F: Family> Trial<F> {
             End::Died(failure) => _ = verdict.failure.get_or_insert_with(|| Failure::clone(failure)),
             End::OutOfTime | End::OutOfMemory => verdict.checks.push(Check { answer: Answer::Limit, evidence: None }),
         }
-        Ok(Outcome { verdict, end: run.end, events: run.events, edges: run.edges, elapsed: run.elapsed, reference_elapsed })
+        Ok(Outcome {
+            verdict,
+            end: run.end,
+            events: run.events,
+            edges: run.edges,
+            elapsed: run.elapsed,
+            reference_elapsed,
+        })
     }
 
     /// Gives a program that ran out of time ten times as long, alone. `run` itself never reports a hang.

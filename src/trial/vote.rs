@@ -7,8 +7,14 @@ use crate::base::{Answer, Check, Evidence, Failure, Family, Kind, Limits, NoRefe
 use crate::runner::Runner;
 use anyhow::Result;
 
-pub fn hold<F: Family>(program: &F::Program, verdict: &mut Verdict, voters: &mut [Runner<F>], limits: &Limits) -> Result<()> {
-    let open = |check: &Check| check.evidence != Some(Evidence::Proved) && matches!(check.answer, Answer::Sat | Answer::Unsat);
+pub fn hold<F: Family>(
+    program: &F::Program,
+    verdict: &mut Verdict,
+    voters: &mut [Runner<F>],
+    limits: &Limits,
+) -> Result<()> {
+    let open =
+        |check: &Check| check.evidence != Some(Evidence::Proved) && matches!(check.answer, Answer::Sat | Answer::Unsat);
     if voters.is_empty() || !verdict.checks.iter().any(open) {
         return Ok(());
     }
@@ -66,14 +72,18 @@ mod tests {
     use super::*;
 
     fn poll(votes: &[(Answer, Option<Evidence>, usize)]) -> (Option<(Kind, Evidence)>, Option<Evidence>) {
-        let votes: Vec<_> = votes.iter().flat_map(|&(answer, evidence, n)| vec![("s", Check { answer, evidence }); n]).collect();
+        let votes: Vec<_> =
+            votes.iter().flat_map(|&(answer, evidence, n)| vec![("s", Check { answer, evidence }); n]).collect();
         let mut check = Check { answer: Answer::Unsat, evidence: None };
         (count(0, &mut check, &votes).map(|failure| (failure.kind, failure.evidence)), check.evidence)
     }
 
     #[test]
     fn nine_in_ten_convict_and_fewer_do_not() {
-        assert_eq!(poll(&[(Answer::Sat, None, 9), (Answer::Unsat, None, 1)]).0, Some((Kind::WrongUnsat, Evidence::Vote)));
+        assert_eq!(
+            poll(&[(Answer::Sat, None, 9), (Answer::Unsat, None, 1)]).0,
+            Some((Kind::WrongUnsat, Evidence::Vote))
+        );
         assert_eq!(poll(&[(Answer::Sat, None, 8), (Answer::Unsat, None, 2)]), (None, None));
         assert_eq!(poll(&[(Answer::Unsat, None, 2), (Answer::Unknown, None, 5)]), (None, Some(Evidence::Vote)));
         assert_eq!(poll(&[(Answer::Limit, None, 3)]), (None, None));
