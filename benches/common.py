@@ -1,0 +1,40 @@
+"""What the benchmarks share. They run `target/release/squall`, or the binary that $SQUALL names."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+SQUALL = Path(os.environ.get("SQUALL", ROOT / "target/release/squall"))
+CACHE = Path(os.environ.get("SQUALL_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "squall")
+
+Json = dict[str, Any]
+
+
+def fuzz_command(target: str, out: Path, seconds: float, *flags: str, squall: Path = SQUALL) -> list[str]:
+    """A campaign on one core."""
+    return [str(squall), "fuzz", target, "--out", str(out), "--time", str(seconds), "--jobs", "1", *flags]
+
+
+def campaign(target: str, out: Path, seconds: float, *flags: str, squall: Path = SQUALL) -> Json:
+    """Runs a campaign on one core and returns its stats.json."""
+    done = subprocess.run(fuzz_command(target, out, seconds, *flags, squall=squall), capture_output=True, text=True)
+    if done.returncode > 1:
+        raise SystemExit(f"the campaign on {target} failed:\n{done.stderr}")
+    return stats(out)
+
+
+def stats(out: Path) -> Json:
+    loaded: Json = json.loads((out / "stats.json").read_text())
+    return loaded
+
+
+def findings(out: Path) -> list[Json]:
+    return [json.loads(path.read_text()) for path in sorted(out.glob("findings/[!.]*/finding.json"))]
+
+
+def settled(figures: Json) -> int:
+    """The `sat` and `unsat` answers that something confirmed or refuted."""
+    return int(figures["answers"]["sat"] + figures["answers"]["unsat"] - figures["unchecked"])
