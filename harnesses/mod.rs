@@ -3,6 +3,7 @@
 mod counters;
 mod library;
 mod targets;
+mod z3;
 
 pub use counters::Counters;
 pub use library::Library;

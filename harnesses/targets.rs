@@ -17,6 +17,9 @@ pub struct Opened {
 pub fn open(target: &str) -> Result<Opened, String> {
     let (name, argument) = target.split_once(':').map_or((target, None), |(name, rest)| (name, Some(rest)));
     match (name, argument) {
+        #[cfg(feature = "z3")]
+        ("z3", None) => Ok(Opened { smt: Some(Arc::new(super::z3::Z3::linked())), sat: None }),
+        ("z3", Some(path)) => Ok(Opened { smt: Some(Arc::new(super::z3::Z3::load(path)?)), sat: None }),
         _ => Err(format!("unknown target `{target}`")),
     }
 }

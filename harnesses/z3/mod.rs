@@ -1,0 +1,97 @@
+//! Drives Z3 through its C API: the one that is linked in, or any `libz3` from 4.8.7 on.
+
+mod api;
+mod checks;
+mod data;
+mod inspect;
+mod literals;
+mod model;
+mod operators;
+mod options;
+mod probe;
+mod repro;
+mod rewrites;
+mod run;
+mod solver;
+mod sorts;
+mod tactics;
+mod terms;
+#[cfg(all(test, feature = "z3"))]
+mod tests;
+mod values;
+
+use super::{Counters, Harness, Library, Log, Reproducer};
+use crate::base::{Failure, Limits, Profile};
+use crate::smt::{Event, Program, Smt};
+use api::{Api, Table};
+use std::cell::RefCell;
+use std::path::Path;
+
+pub struct Z3 {
+    table: Table,
+    counters: Option<Counters>,
+    /// Where it came from.
+    build: String,
+    /// The command that builds a reproducer.
+    compile: Vec<String>,
+}
+
+impl Z3 {
+    #[cfg(feature = "z3")]
+    pub fn linked() -> Z3 {
+        let (headers, archive) =
+            (concat!("-I", env!("SQUALL_Z3_SOURCE"), "/src/api"), concat!(env!("SQUALL_Z3_BUILD"), "/libz3.a"));
+        let compile = [env!("SQUALL_CXX"), "-g", headers, "-x", "c", "repro.c", "-x", "none", archive];
+        Z3 {
+            table: Table::linked(),
+            counters: Some(super::counters::linked_counters!("z3")),
+            build: concat!(env!("SQUALL_Z3_COMMIT"), " ", env!("SQUALL_Z3_FLAGS")).trim().into(),
+            compile: compile
+                .into_iter()
+                .chain(["-stdlib=libc++", "-fuse-ld=lld", "-pthread", "-o", "repro"])
+                .map(String::from)
+                .collect(),
+        }
+    }
+
+    pub fn load(path: &str) -> Result<Z3, String> {
+        let library = Library::open(path)?;
+        library.symbol("Z3_mk_context").ok_or_else(|| format!("{} is not a Z3 library", library.path))?;
+        let mut compile = vec!["cc".to_string(), "-g".into(), "repro.c".into(), "-o".into(), "repro".into()];
+        let folder = Path::new(&library.path).parent().filter(|folder| folder.is_absolute());
+        // A release keeps its headers beside its library's folder, and a build folder lies in its source tree.
+        let beside = folder.into_iter().flat_map(|folder| [folder.join("../include"), folder.join("../src/api")]);
+        let ours = option_env!("SQUALL_Z3_SOURCE").map(|source| Path::new(source).join("src/api"));
+        compile.extend(
+            beside
+                .chain(ours)
+                .find(|headers| headers.join("z3.h").exists())
+                .map(|headers| format!("-I{}", headers.display())),
+        );
+        match folder {
+            Some(folder) => {
+                compile.extend([library.path.clone(), "-Xlinker".into(), format!("-rpath={}", folder.display())])
+            }
+            None => compile.push(format!("-l:{}", library.path)),
+        }
+        Ok(Z3 { table: Table::loaded(library), counters: library.counters, build: library.path.clone(), compile })
+    }
+}
+
+impl Harness<Smt> for Z3 {
+    fn probe(&self) -> Result<Profile, String> {
+        probe::probe(&Api::new(&self.table, None), self.build.clone()).map_err(|error| error.to_string())
+    }
+
+    fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+        run::run(&Api::new(&self.table, Some(&RefCell::new(log))), program, profile, limits);
+    }
+
+    fn counters(&self) -> Option<Counters> {
+        self.counters
+    }
+
+    fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
+        repro::reproducer(failure, recorded, self.compile.clone()).into_iter().collect()
+    }
+}

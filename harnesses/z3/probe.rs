@@ -1,0 +1,106 @@
+//! Finds out what a Z3 library can do, by trying it.
+
+use super::api::{Api, Context, Error, Result};
+use super::terms::Terms;
+use super::{inspect, options, run, tactics};
+use crate::base::{Domain, Profile};
+use crate::smt::{Call, Format, Head, Op, Program, Rounding, Sort, TermId, Ty, Value, feature, group};
+
+const OLDEST: [u32; 3] = [4, 8, 7];
+
+/// The first release whose alphabet is the standard's.
+const UNICODE: [u32; 3] = [4, 8, 11];
+
+/// Those for which Z3 has a strategy or a configuration of its own.
+const LOGICS: &str = "ALL QF_UF QF_BV QF_ABV QF_UFBV QF_AUFBV QF_AX QF_IDL QF_RDL QF_UFIDL QF_LIA QF_LRA QF_LIRA QF_NIA \
+    QF_NRA QF_UFLIA QF_UFLRA QF_UFNRA QF_AUFLIA QF_FP QF_BVFP QF_S QF_DT UF BV UFBV LIA LRA NIA NRA UFLRA UFNIA \
+    AUFLIA AUFLIRA AUFNIRA";
+
+const CALLS: &str = "assert assert-tracked push pop reset set-option check check-assuming check-core check-using \
+    get-value simplify substitute apply consequences cubes translate objective soft inspect";
+
+pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
+    let [mut major, mut minor, mut patch, mut revision] = [[0]; 4];
+    api.Z3_get_version(&mut major, &mut minor, &mut patch, &mut revision)?;
+    let release = [major[0], minor[0], patch[0]];
+    let version = release.map(|number| number.to_string()).join(".");
+    if release < OLDEST {
+        return Err(Error::Z3(format!("Z3 {version} is too old; the oldest that Squall drives is 4.8.7")));
+    }
+    run::reset(api, None)?;
+    let z = &api.context()?;
+    let mut profile = Profile { solver: "z3".into(), version, build, options: options::list(z), ..Profile::default() };
+    language(z, &mut profile);
+    profile.add(group::FEATURE, (release >= UNICODE).then_some(feature::UNICODE));
+    profile.add(group::CALL, CALLS.split_whitespace());
+    profile.add(
+        group::LOGIC,
+        LOGICS.split_whitespace().filter(|logic| z.symbol(logic).and_then(|l| z.Z3_mk_solver_for_logic(l)).is_ok()),
+    );
+    profile.add(group::TACTIC, names(z.Z3_get_num_tactics(), |index| z.Z3_get_tactic_name(index))?);
+    profile.add(group::PROBE, names(z.Z3_get_num_probes(), |index| z.Z3_get_probe_name(index))?);
+    let simplifiers = names(z.Z3_get_num_simplifiers(), |index| z.Z3_get_simplifier_name(index))?;
+    profile.add(group::ENGINE, ["default", "simple", "for-logic", "tactic", "optimize"]);
+    profile.add(group::ENGINE, simplifiers.first().map(|_| "simplifiers"));
+    profile.add(group::SIMPLIFIER, simplifiers);
+    let flags = profile.options.iter().filter(|option| option.domain == Domain::Bool);
+    let flags: Vec<String> =
+        flags.filter_map(|option| option.name.strip_prefix("rewriter.").map(String::from)).collect();
+    profile.add(group::REWRITE, flags);
+    profile.add(group::SECOND_OPINION, ["smt.arith.solver=2", "smt.random_seed=7", "smt.phase_selection=0"]);
+    let inspections = inspect::names(&profile);
+    profile.add(group::INSPECTION, inspections);
+    Ok(profile)
+}
+
+fn names(count: Result<u32>, name: impl Fn(u32) -> Result<String>) -> Result<Vec<String>> {
+    (0..count.unwrap_or(0)).map(name).filter(|name| name.as_ref().map_or(true, |name| tactics::allowed(name))).collect()
+}
+
+/// The parser is used only if it knows every operator by its standard name. It then stands in for missing functions.
+fn language(z: &Context, profile: &mut Profile) {
+    use feature::*;
+    let always = [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS, RECURSION, NONLINEAR];
+    profile.add(group::FEATURE, always.into_iter().chain([ANY_FLOAT_FORMAT, PROOFS]));
+    let builds = |ops: &[Op], through_text| {
+        let mut program = Program::default();
+        program.setup.through_text = through_text;
+        let terms = ops.iter().filter_map(|&op| sample(&mut program, op)).collect();
+        program.calls.push(Call::GetValue(terms));
+        Terms::new(z, &program, false).is_ok()
+    };
+    let parser = false;
+    profile.add(group::FEATURE, [PARSER, OPAQUE].into_iter().filter(|_| parser));
+    profile.add(group::OP, Op::ALL.iter().filter(|&&op| parser || builds(&[op], false)).map(|op| op.key()));
+}
+
+/// Adds a ground application of `op`, whose operands differ from each other.
+pub fn sample(program: &mut Program, op: Op) -> Option<TermId> {
+    let operands = (0..).zip(op.info().operands).map(|(position, &place)| match op {
+        Op::FpFromParts => program.literal(Value::BitVec([1, 3, 4][position as usize], 1u8.into())),
+        _ => operand(program, place, position),
+    });
+    let operands: Vec<TermId> = operands.collect::<Option<_>>()?;
+    let mut indices = if op == Op::Extract { [5, 2] } else { [3, 5] };
+    indices[op.info().indices..].fill(0);
+    let stated = if op == Op::SeqEmpty { Sort::seq(Sort::Int) } else { Sort::array(Sort::Int, Sort::Int) };
+    program.add(Head::Op(op, indices), &operands, Some(&stated))
+}
+
+fn operand(program: &mut Program, place: Ty, position: u32) -> Option<TermId> {
+    let number = [6u32, 2, 1, 3][position as usize];
+    let mut over = |op, place| operand(program, place, position).and_then(|inner| program.apply(op, &[inner]));
+    let value = match place {
+        Ty::Re => return over(Op::StrToRe, Ty::Str),
+        Ty::Seq => return over(Op::SeqUnit, Ty::Int),
+        Ty::Array => return sample(program, Op::ConstArray),
+        Ty::Bool => Value::Bool(position == 0),
+        Ty::Real => Value::Real(num_bigint::BigInt::from(number).into()),
+        Ty::Rm => Value::Rounding(Rounding::Up),
+        Ty::Str => Value::String(vec![u32::from(b'7') + position]),
+        Ty::Bv | Ty::AnyBv => Value::BitVec(8, (number * 35).into()),
+        Ty::Fp => Value::float(Format { exponent: 3, significand: 5 }, (number * 3 + 48).into()),
+        _ => Value::Int(number.into()),
+    };
+    program.literal(value)
+}

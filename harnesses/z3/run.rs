@@ -1,0 +1,221 @@
+//! Runs a program's calls in turn, and decides what each error means.
+
+use super::api::{Api, Ast, Context, Error, Model, Result, text};
+use super::solver::Solver;
+use super::terms::Terms;
+use super::values::Members;
+use super::{inspect, repro};
+use crate::base::{Answer, Limits, Profile};
+use crate::smt::{Call, Engine, Event, Program, Reply, Scopes, TermId, feature, group};
+use rustc_hash::FxHashMap;
+
+/// A campaign's `rlimit` for one check.
+const BUDGET: u32 = 100_000;
+
+/// What Z3 says when it stops at a limit.
+const LIMITS: &[&str] =
+    &["cancel", "resource limit", "timeout", "max. memory", "out of memory", "max. steps", "interrupted"];
+
+/// What Z3 says when an engine lacks something.
+const REFUSALS: &[&str] = &["support", "not implemented", "not handled", "not available"];
+
+pub struct Run<'a> {
+    pub z: Context<'a>,
+    pub program: &'a Program,
+    pub profile: &'a Profile,
+    pub terms: Terms,
+    pub solver: Solver,
+    pub scopes: Scopes,
+    /// The index of the call being made.
+    pub call: usize,
+    /// The last check's model, while nothing has changed.
+    pub model: Option<(Model, Members)>,
+    /// Z3's number for each objective, by call.
+    pub objectives: FxHashMap<usize, u32>,
+    pub budget: Option<u32>,
+    /// The context's work when it was last looked up.
+    pub work: u32,
+    pub limits_hit: u32,
+}
+
+pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, limits: &Limits) {
+    let mut run = match Run::start(api, program, profile, limits) {
+        Ok(run) => run,
+        Err(error) => return api.event(&Event { call: 0, reply: unbuilt(program, error) }),
+    };
+    for (index, call) in program.calls.iter().enumerate() {
+        run.call = index;
+        repro::note_call(api, index);
+        if let Err(error) = run.make(call) {
+            repro::note_error(&run.z);
+            let reply = run.failed(call, error);
+            let goes_on = matches!(reply, Reply::Answer(..) | Reply::Refused { fatal: false, .. });
+            run.reply(reply);
+            if !goes_on {
+                return;
+            }
+        }
+        run.scopes.step(index, call);
+        // Once two checks have proved too hard for a campaign, the rest are seldom worth their time.
+        if run.limits_hit >= 2 && limits.work == Limits::CAMPAIGN.work && index + 1 < program.calls.len() {
+            return api.event(&Event { call: index + 1, reply: Reply::Cancelled });
+        }
+    }
+}
+
+/// Nobody has checked that an opaque operator exists.
+fn unbuilt(program: &Program, error: Error) -> Reply {
+    let opaque = program.terms.iter().any(|term| matches!(term.head, crate::smt::Head::Opaque(_)));
+    match error {
+        Error::Z3(message) if !opaque && !says(&message, REFUSALS) => Reply::Error(message),
+        error => Reply::Refused { message: error.to_string(), fatal: true },
+    }
+}
+
+fn says(message: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| message.contains(phrase))
+}
+
+pub fn is_limit(message: &str) -> bool {
+    says(message, LIMITS)
+}
+
+/// Global parameters outlive contexts, so each test starts by resetting them.
+pub fn reset(api: &Api, budget: Option<u32>) -> Result<()> {
+    api.Z3_global_param_reset_all()?;
+    api.set("warning", "false")?;
+    api.set("ctrl_c", "false")?;
+    budget.map_or(Ok(()), |budget| api.set("rlimit", &budget.to_string()))
+}
+
+fn fresh_solver(z: &Context, program: &Program) -> Result<Solver> {
+    let cores = |call: &Call| matches!(call, Call::Check { core: true, .. } | Call::Consequences { .. });
+    Solver::new(z, &program.setup.engine, program.calls.iter().any(cores))
+}
+
+impl<'a> Run<'a> {
+    fn start(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, limits: &Limits) -> Result<Run<'a>> {
+        let budget = limits.work.map(|work| work.saturating_mul(BUDGET));
+        reset(api, budget)?;
+        if program.setup.proofs {
+            api.set("proof", "true")?;
+        }
+        program.setup.options.iter().try_for_each(|(name, value)| api.set(name, value))?;
+        let z = api.context()?;
+        let terms = Terms::new(&z, program, profile.has(group::FEATURE, feature::PARSER));
+        let (terms, solver) =
+            terms.and_then(|terms| Ok((terms, fresh_solver(&z, program)?))).inspect_err(|_| repro::note_error(&z))?;
+        let (scopes, objectives) = Default::default();
+        Ok(Run {
+            z,
+            program,
+            profile,
+            terms,
+            solver,
+            scopes,
+            call: 0,
+            model: None,
+            objectives,
+            budget,
+            work: 0,
+            limits_hit: 0,
+        })
+    }
+
+    pub fn reply(&mut self, reply: Reply) {
+        self.limits_hit += u32::from(matches!(reply, Reply::Answer(Answer::Limit, _)));
+        self.z.api.event(&Event { call: self.call, reply });
+    }
+
+    /// The hard assertions in force.
+    pub fn active(&self) -> Vec<TermId> {
+        self.scopes.assertions(&self.program.calls).collect()
+    }
+
+    fn make(&mut self, call: &Call) -> Result<()> {
+        if !matches!(call, Call::GetValue(_) | Call::Simplify { .. } | Call::Substitute { .. } | Call::Inspect { .. }) {
+            self.model = None;
+        }
+        let (z, solver) = (&self.z, self.solver);
+        match call {
+            Call::Assert { term, tracked: false } => solver.assert(z, self.terms.get(*term)?),
+            Call::Assert { term, tracked: true } => {
+                solver.track(z, self.terms.get(*term)?, z.constant(&format!("t{}", self.call), z.Z3_mk_bool_sort()?)?)
+            }
+            Call::Push => solver.push(z),
+            Call::Pop(scopes) => solver.pop(z, *scopes),
+            Call::Reset => match self.program.setup.engine {
+                // An optimizer has no reset, and a solver's would drop its simplifiers.
+                Engine::Optimize | Engine::Simplifiers(_) => fresh_solver(z, self.program).map(|new| self.solver = new),
+                _ => z.Z3_solver_reset(solver.plain()?),
+            },
+            // As Z3's own `set-option` does it.
+            Call::SetOption(name, value) => z.api.set(name, value).and_then(|()| solver.set(z, z.Z3_mk_params()?)),
+            Call::Translate => self.translate(),
+            Call::Objective { term, maximize } => {
+                let add = if *maximize { Context::Z3_optimize_maximize } else { Context::Z3_optimize_minimize };
+                self.objectives.insert(self.call, add(z, solver.optimizer()?, self.terms.get(*term)?)?);
+                Ok(())
+            }
+            Call::Soft { term, weight } => {
+                let (term, weight) = (self.terms.get(*term)?, text(&weight.to_string()));
+                let number = z.Z3_optimize_assert_soft(solver.optimizer()?, term, &weight, z.symbol("soft")?)?;
+                self.objectives.insert(self.call, number);
+                Ok(())
+            }
+            Call::Check { assumptions, core } => self.check(assumptions, *core),
+            Call::CheckUsing(tactic) => self.check_using(tactic),
+            Call::Apply(tactic) => self.apply(tactic),
+            Call::Consequences { assumptions, variables } => self.consequences(assumptions, variables),
+            Call::Cubes(most) => self.cubes(*most),
+            Call::GetValue(terms) => self.values(terms),
+            Call::Simplify { term, flipped } => self.simplify(*term, flipped),
+            Call::Substitute { term, constant, by } => self.substitute(*term, *constant, *by),
+            Call::Inspect { name, terms } => {
+                inspect::run(self, name, terms);
+                Ok(())
+            }
+        }
+    }
+
+    /// The old context goes at once, so that anything which still points into it shows.
+    fn translate(&mut self) -> Result<()> {
+        let new = self.z.api.context()?;
+        self.terms.translate(&self.z, &new)?;
+        self.solver = self.solver.translate(&self.z, &new)?;
+        (self.z, self.work) = (new, 0);
+        Ok(())
+    }
+
+    fn failed(&self, call: &Call, error: Error) -> Reply {
+        let message = error.to_string();
+        let harmless = !matches!(
+            call,
+            Call::Assert { .. }
+                | Call::Push
+                | Call::Pop(_)
+                | Call::Reset
+                | Call::SetOption(..)
+                | Call::Translate
+                | Call::Objective { .. }
+                | Call::Soft { .. }
+                | Call::Check { .. }
+                | Call::Consequences { .. }
+                | Call::Cubes(_)
+        );
+        // Tactics and simplifiers throw whatever they like at a goal that is not for them.
+        let by_tactic = matches!(call, Call::CheckUsing(_) | Call::Apply(_))
+            || (!harmless && matches!(self.program.setup.engine, Engine::Tactic(_) | Engine::Simplifiers(_)));
+        if is_limit(&message) {
+            Reply::Cancelled
+        } else if by_tactic || matches!(error, Error::Missing(_)) || says(&message, REFUSALS) {
+            Reply::Refused { message, fatal: !harmless }
+        } else {
+            Reply::Error(message)
+        }
+    }
+
+    pub fn asts(&self, ids: &[TermId]) -> Result<Vec<Ast>> {
+        ids.iter().map(|&id| self.terms.get(id)).collect()
+    }
+}
