@@ -12,4 +12,5 @@ mod sat;
 mod smt;
 #[cfg(test)]
 mod testing;
+mod triage;
 mod trial;

@@ -1,6 +1,6 @@
 //! What a family of programs offers to the runner, the campaign and the reducer, which are written once.
 
-use super::{Choices, InputError, Parsed, Profile, Tier, Verdict};
+use super::{Choices, Failure, InputError, Parsed, Pass, Profile, Tier, Traits, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Debug;
@@ -19,6 +19,9 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     const HELLO: &'static str;
     const GENERATORS: &'static [Generator<Self>];
     const MUTATORS: &'static [Mutator<Self>];
+    /// Reduction repeats these until none gains, and then runs the polishing ones once.
+    const PASSES: &'static [Pass<Self::Program>];
+    const POLISH: &'static [Pass<Self::Program>];
 
     fn parse(text: &[u8]) -> Result<Parsed<Self::Program>, InputError>;
     /// Text that parses back to the same calls and the same sharing.
@@ -45,6 +48,10 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     ) -> Verdict;
     /// The same checks in the same order, without options or anything else that only one solver understands.
     fn plain(program: &Self::Program) -> Self::Program;
+
+    fn traits(program: &Self::Program, profile: &Profile) -> Traits;
+    /// The program with a witness that proves its wrong `unsat`; `None` if it has one already, or none is found.
+    fn prove(program: &Self::Program, failure: &Failure, reference: &mut dyn Reference<Self>) -> Option<Self::Program>;
 }
 
 /// What narrows generation and mutation.

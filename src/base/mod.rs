@@ -7,6 +7,7 @@ mod input;
 mod limits;
 mod profile;
 mod settings;
+mod shrink;
 mod verdict;
 
 pub use choices::{Choices, Entropy};
@@ -16,4 +17,7 @@ pub use input::{InputError, Parsed, parse_named, read_input, read_program};
 pub use limits::Limits;
 pub use profile::{Domain, OptionSpec, Profile, Tier};
 pub use settings::{draw_options, draw_value};
+#[cfg(test)]
+pub use shrink::Bench;
+pub use shrink::{Gate, Pass, Traits, marked, shorter, unmarked, without};
 pub use verdict::{Answer, Check, Evidence, Failure, Frame, Kind, Verdict};

@@ -8,6 +8,7 @@ pub mod mutate;
 mod parse;
 mod print;
 mod program;
+mod shrink;
 mod transcript;
 mod validate;
 
@@ -16,7 +17,7 @@ pub use print::Ended;
 pub use program::{Block, Program, Quantifier, State};
 pub use transcript::{Event, Reply};
 
-use crate::base::{Context, Family, Generator, InputError, Mutator, Parsed, Profile, Reference, Verdict};
+use crate::base::{Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, Traits, Verdict};
 
 #[derive(Clone, Debug, Hash)]
 pub struct Sat;
@@ -30,6 +31,8 @@ impl Family for Sat {
     const HELLO: &'static str = "p cnf 2 2\n1 2 0\n-1 2 0\n";
     const GENERATORS: &'static [Generator<Sat>] = generate::GENERATORS;
     const MUTATORS: &'static [Mutator<Sat>] = mutate::MUTATORS;
+    const PASSES: &'static [Pass<Program>] = shrink::PASSES;
+    const POLISH: &'static [Pass<Program>] = shrink::POLISH;
 
     fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
         parse::program(text)
@@ -65,6 +68,14 @@ impl Family for Sat {
 
     fn plain(program: &Program) -> Program {
         program.plain()
+    }
+
+    fn traits(program: &Program, profile: &Profile) -> Traits {
+        shrink::traits(program, profile)
+    }
+
+    fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Sat>) -> Option<Program> {
+        shrink::prove(program, failure, reference)
     }
 }
 

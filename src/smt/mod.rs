@@ -13,6 +13,7 @@ pub mod parse;
 pub mod print;
 mod program;
 pub mod rewrite;
+mod shrink;
 pub mod signature;
 mod sort;
 mod term;
@@ -28,7 +29,9 @@ pub use term::{Case, Head, Operands, Quantifier, Role, Symbol, SymbolId, Term, T
 pub use transcript::{Event, Reply};
 pub use value::{Interpretation, Rounding, Table, Unspecified, Value};
 
-use crate::base::{Context, Family, Generator, InputError, Mutator, Parsed, Profile, Reference, Verdict};
+use crate::base::{
+    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, Traits, Verdict,
+};
 
 #[derive(Clone, Debug, Hash)]
 pub struct Smt;
@@ -42,6 +45,8 @@ impl Family for Smt {
     const HELLO: &'static str = "(declare-const p Bool)(declare-const q Bool)(assert (xor p q))(check-sat)";
     const GENERATORS: &'static [Generator<Smt>] = generate::GENERATORS;
     const MUTATORS: &'static [Mutator<Smt>] = mutate::MUTATORS;
+    const PASSES: &'static [Pass<Program>] = shrink::PASSES;
+    const POLISH: &'static [Pass<Program>] = shrink::POLISH;
 
     fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
         parse::program(text)
@@ -73,5 +78,13 @@ impl Family for Smt {
 
     fn plain(program: &Program) -> Program {
         rewrite::plain(program)
+    }
+
+    fn traits(program: &Program, profile: &Profile) -> Traits {
+        shrink::traits(program, profile)
+    }
+
+    fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Smt>) -> Option<Program> {
+        shrink::prove(program, failure, reference)
     }
 }

@@ -1,0 +1,91 @@
+//! Fewer and plainer calls.
+
+use crate::base::{Gate, shorter, without};
+use crate::smt::{Call, Engine, Op, Program, Scopes, rewrite};
+
+/// The program with these calls. A `pop` closes no more scopes than are left.
+pub fn with_calls(program: &Program, calls: impl IntoIterator<Item = Call>) -> Program {
+    let mut scopes = Scopes::default();
+    let balanced = calls.into_iter().filter_map(|mut call| {
+        if let Call::Pop(count) = &mut call {
+            *count = Some((*count).min(scopes.depth() as u32)).filter(|&count| count > 0)?;
+        }
+        scopes.step(0, &call);
+        Some(call)
+    });
+    rewrite::compact(&Program { calls: balanced.collect(), ..program.clone() })
+}
+
+/// What is in force at call number `index`.
+pub fn scopes_at(program: &Program, index: usize) -> Scopes {
+    let mut scopes = Scopes::default();
+    program.calls.iter().take(index).enumerate().for_each(|(index, call)| _ = scopes.step(index, call));
+    scopes
+}
+
+/// Tries the failing call with only what is in force there, then with all that went before; then drops calls.
+pub fn calls(gate: &mut dyn Gate<Program>) {
+    let program = gate.best();
+    if let Some(failing) = gate.failure().call.filter(|&call| call < program.calls.len()) {
+        let active = scopes_at(&program, failing).active.into_iter().chain([failing]).collect();
+        let lists: [Vec<usize>; 3] = [vec![failing], active, (0..=failing).collect()];
+        gate.first(lists, |list| Some(with_calls(&program, list.iter().map(|&index| program.calls[index].clone()))));
+    }
+    let program = gate.best();
+    gate.prune(program.calls.len(), |gone| Some(with_calls(&program, without(&program.calls, gone))));
+}
+
+/// Puts plainer calls in place of each call.
+pub fn plain(gate: &mut dyn Gate<Program>) {
+    let at = |program: &Program, place: usize| {
+        Some(plainer(program, program.calls.get(place)?).into_iter().map(|calls| (place, calls)).collect())
+    };
+    gate.sweep(at, |program, (place, calls): &(usize, Vec<Call>)| {
+        Some(with_calls(program, [&program.calls[..*place], calls, &program.calls[place + 1..]].concat()))
+    });
+    // Standard text can say this, so any binary of the solver replays it.
+    let mut using = Program::clone(&gate.best());
+    if let Engine::Tactic(tactic) = std::mem::take(&mut using.setup.engine) {
+        using
+            .calls
+            .iter_mut()
+            .filter(|call| **call == Call::check())
+            .for_each(|c| *c = Call::CheckUsing(tactic.clone()));
+        gate.offer(&using);
+    }
+}
+
+fn plainer(program: &Program, call: &Call) -> Vec<Vec<Call>> {
+    fn each<T: Clone>(items: &[T], make: impl Fn(Vec<T>) -> Call) -> Vec<Vec<Call>> {
+        shorter(items).into_iter().map(|fewer| vec![make(fewer)]).collect()
+    }
+    let asserts = |terms: &[_]| Vec::from_iter(terms.iter().copied().map(Call::assert));
+    match call.clone() {
+        Call::Assert { term, tracked: true } => vec![asserts(&[term])],
+        Call::Assert { term, .. } if program[term].op() == Some(Op::And) => vec![asserts(&program[term].operands)],
+        Call::Check { assumptions, core } if core || !assumptions.is_empty() => {
+            let asserted = [asserts(&assumptions), vec![Call::check()]].concat();
+            let no_core = vec![Call::Check { assumptions: assumptions.clone(), core: false }];
+            let fewer = each(&assumptions, |assumptions| Call::Check { assumptions, core });
+            [vec![vec![Call::check()], asserted, no_core], fewer].concat()
+        }
+        Call::CheckUsing(_) | Call::Cubes(0..=1) => vec![vec![Call::check()]],
+        Call::Cubes(_) => vec![vec![Call::Cubes(1)]],
+        Call::Apply(tactic) => vec![vec![Call::check()], vec![Call::CheckUsing(tactic)]],
+        Call::Consequences { assumptions, variables } => {
+            let check = vec![Call::Check { assumptions: assumptions.clone(), core: false }];
+            let fewer =
+                each(&variables, |variables| Call::Consequences { assumptions: assumptions.clone(), variables });
+            let freer =
+                each(&assumptions, |assumptions| Call::Consequences { assumptions, variables: variables.clone() });
+            [vec![check], fewer, freer].concat()
+        }
+        Call::GetValue(terms) => each(&terms, Call::GetValue),
+        Call::Inspect { name, terms } => each(&terms, |terms| Call::Inspect { name: name.clone(), terms }),
+        Call::Simplify { term, flipped } => each(&flipped, |flipped| Call::Simplify { term, flipped }),
+        Call::Substitute { term, .. } => vec![vec![Call::Simplify { term, flipped: Vec::new() }]],
+        Call::Soft { term, weight } => vec![asserts(&[term]), vec![Call::Soft { term, weight: weight.min(1) }]],
+        Call::Pop(count @ 2..) => vec![vec![Call::Pop(count - 1)]],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,78 @@
+//! Keeps a wrong `unsat` proved by its own witness, and makes that witness small.
+
+use super::calls::scopes_at;
+use super::edit::small_value;
+use super::terms::smaller;
+use crate::base::{Failure, Gate, Kind, Reference, shorter};
+use crate::smt::eval::Evaluator;
+use crate::smt::{Call, Interpretation, Program, Reply, Setup, Smt, Table, TermId, validate};
+
+/// All that the check at this call asserts and assumes.
+pub fn goals(program: &Program, call: usize) -> Vec<TermId> {
+    let mut goals = Vec::from_iter(scopes_at(program, call).assertions(&program.calls));
+    if let Some(Call::Check { assumptions, .. } | Call::Consequences { assumptions, .. }) = program.calls.get(call) {
+        goals.extend(assumptions);
+    }
+    goals
+}
+
+pub fn satisfies(program: &Program, goals: &[TermId]) -> bool {
+    let (Some(witness), mut evaluator) = (&program.witness, Evaluator::default()) else { return false };
+    goals.iter().all(|&goal| evaluator.truth(program, witness, goal) == Some(true))
+}
+
+/// Makes the reference's model the witness, if only that model shows the `unsat` to be wrong.
+pub fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Smt>) -> Option<Program> {
+    let goals = goals(program, failure.call.filter(|_| failure.kind == Kind::WrongUnsat)?);
+    if satisfies(program, &goals) {
+        return None;
+    }
+    let calls = goals.iter().copied().map(Call::assert).chain([Call::check()]).collect();
+    let question = Program { setup: Setup::default(), calls, witness: None, ..program.clone() };
+    validate::validate(&question, reference.profile()?).ok()?;
+    let mut replies = reference.ask(&question).into_iter().map(|event| event.reply);
+    let mut model = replies.find_map(|reply| if let Reply::Model(model) = reply { Some(model) } else { None })?;
+    let mut evaluator = Evaluator::default();
+    goals.iter().for_each(|&goal| _ = evaluator.complete(program, &mut model, goal));
+    Some(Program { witness: Some(model), ..program.clone() }).filter(|proved| satisfies(proved, &goals))
+}
+
+/// Drops the witness if the failure does not rest on it, and otherwise all of it that is not needed.
+pub fn shrink(gate: &mut dyn Gate<Program>) {
+    let program = gate.best();
+    let call = gate.failure().call.filter(|_| gate.failure().kind == Kind::WrongUnsat);
+    let proof = call.filter(|&call| satisfies(&program, &goals(&program, call)));
+    if proof.is_none() {
+        gate.offer(&Program { witness: None, ..Program::clone(&program) });
+    }
+    gate.sweep(lesser, |program, witness| {
+        let edited = Program { witness: Some(witness.clone()), ..program.clone() };
+        proof.is_none_or(|call| satisfies(&edited, &goals(&edited, call))).then_some(edited)
+    });
+}
+
+/// Witnesses in which table number `place` is gone or smaller.
+fn lesser(program: &Program, place: usize) -> Option<Vec<Interpretation>> {
+    let witness = program.witness.as_ref()?;
+    let edited = |edit: &dyn Fn(&mut Interpretation)| {
+        let mut edited = witness.clone();
+        edit(&mut edited);
+        edited
+    };
+    let Some((id, table)) = witness.symbols.iter().nth(place) else {
+        let (function, table) = witness.unspecified.iter().nth(place - witness.symbols.len())?;
+        let smaller = lesser_tables(table, Vec::new())
+            .map(|t| edited(&|w| _ = w.unspecified.insert(function.clone(), t.clone())));
+        return Some([edited(&|w| _ = w.unspecified.remove(function))].into_iter().chain(smaller).collect());
+    };
+    let constants = [false, true].into_iter().filter_map(|one| small_value(program, &program[*id].sort, one));
+    let constants = constants.take_while(|value| table.otherwise.as_ref() != Some(value)).collect();
+    Some(lesser_tables(table, constants).map(|t| edited(&|w| _ = w.symbols.insert(*id, t.clone()))).collect())
+}
+
+fn lesser_tables(table: &Table, constants: Vec<crate::smt::Value>) -> impl Iterator<Item = Table> {
+    let fewer =
+        shorter(&table.entries).into_iter().map(|entries| Table { entries, otherwise: table.otherwise.clone() });
+    let values = constants.into_iter().chain(table.otherwise.iter().flat_map(smaller));
+    fewer.chain(values.map(|value| Table { entries: table.entries.clone(), otherwise: Some(value) }))
+}

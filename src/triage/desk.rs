@@ -1,0 +1,175 @@
+//! Where a campaign hands in its failures.
+//!
+//! A crash is known by its site. A wrong result is not, so a few at a time wait to be reduced. One that has all the
+//! words of a reduced finding is counted with that finding; now and then such a one is reduced too, as a spot check,
+//! lest a frequent bug hide a rare one.
+
+use super::finding::{Finding, Input};
+use super::group::group_of;
+use super::key::{Key, is_wrong_result};
+use super::store::Store;
+use super::work::Job;
+use crate::base::{Failure, Family, Kind, Limits, Traits};
+use crate::runner::Mode;
+use crate::trial::{Lineup, Trial};
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// How many wrong results of one kind and site may wait for reduction.
+const WAITING: usize = 3;
+/// How long we go without looking at what other workers have filed.
+const REREAD_EVERY: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filed {
+    /// Confirmed alone and saved.
+    New,
+    /// Counted with an earlier finding.
+    Repeat,
+    /// It does not fail in a fresh process. It is saved or counted all the same, and labelled.
+    Flaky,
+    /// Not saved: enough of its like wait for reduction.
+    Dropped,
+}
+
+/// Failures that this worker has counted with one finding.
+#[derive(Default)]
+struct Tally {
+    all: u64,
+    unwritten: u64,
+    /// How many of them were looked at more closely.
+    examined: u64,
+}
+
+pub struct Desk<F: Family> {
+    pub(super) store: Store,
+    pub(super) lineup: Lineup<F>,
+    /// Confirms failures.
+    pub(super) alone: Trial<F>,
+    pub(super) stop: Arc<AtomicBool>,
+    pub(super) job: Option<Job<F>>,
+    /// How often work on each kind has begun.
+    pub(super) turns: FxHashMap<Kind, u32>,
+    /// The store as last read, and when that was.
+    pub(super) findings: Vec<Finding>,
+    read: Option<Instant>,
+    tallies: FxHashMap<Key, Tally>,
+}
+
+impl<F: Family> Desk<F> {
+    pub fn new(dir: &Path, lineup: Lineup<F>, limits: Limits, stop: Arc<AtomicBool>) -> Desk<F> {
+        let (job, turns, findings, read, tallies) = Default::default();
+        let alone = Trial::new(lineup.clone(), limits, Mode::Isolated);
+        Desk { store: Store::at(dir), lineup, alone, stop, job, turns, findings, read, tallies }
+    }
+
+    pub fn file(&mut self, program: &F::Program, failure: &Failure, elapsed_s: f64) -> Result<Filed> {
+        self.refresh()?;
+        let words = if is_wrong_result(failure.kind) { self.traits(program).words } else { Default::default() };
+        let key = Key::new(failure, words);
+        let waiting = self.findings.iter().filter(|other| !other.is_group() && other.key.same_site(&key));
+        let samples = waiting.clone().filter(|other| other.sample_of.is_some()).count();
+        let waiting = waiting.count() - samples;
+        let Some(group) = group_of(&self.findings, &key) else {
+            return if waiting < WAITING {
+                self.examine(program, failure, elapsed_s, None)
+            } else {
+                Ok(Filed::Dropped)
+            };
+        };
+        let tally = self.tallies.entry(group.key.clone()).or_default();
+        tally.all += 1;
+        // The gaps grow, so that a frequent bug takes an ever smaller share of the time.
+        let due = tally.all > tally.examined * tally.examined;
+        let doubtful = !group.reproducible_alone || is_wrong_result(key.kind) && samples == 0;
+        if due && doubtful {
+            tally.examined += 1;
+            let sample_of = (group.reproducible_alone).then(|| group.id.clone());
+            return self.examine(program, failure, elapsed_s, sample_of);
+        }
+        tally.unwritten += 1;
+        Ok(if group.reproducible_alone { Filed::Repeat } else { Filed::Flaky })
+    }
+
+    /// Writes the counts of repeats.
+    pub fn flush(&mut self) -> Result<()> {
+        if self.tallies.values().all(|tally| tally.unwritten == 0) {
+            return Ok(());
+        }
+        let writer = self.store.writer()?;
+        let findings = self.store.all()?;
+        for (key, tally) in self.tallies.iter_mut().filter(|(_, tally)| tally.unwritten > 0) {
+            let unwritten = std::mem::take(&mut tally.unwritten);
+            // The finding may since have been merged into another.
+            if let Some(group) = group_of(&findings, key) {
+                writer.update(&group.id, |group| group.count += unwritten)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the program alone, as it reads back from its text, and saves it.
+    fn examine(&mut self, program: &F::Program, seen: &Failure, at: f64, sample_of: Option<String>) -> Result<Filed> {
+        let text = F::print(program);
+        let read = F::parse(text.as_bytes()).map(|parsed| parsed.program);
+        let program = read.as_ref().unwrap_or(program);
+        let alone = match seen.kind {
+            // A hang is only ever seen alone.
+            Kind::Hang => Some(seen.clone()),
+            _ => self.alone.run(program)?.verdict.failure,
+        };
+        let mut finding = Finding::new(alone.as_ref().unwrap_or(seen), self.traits(program));
+        let profile = &self.lineup.target.profile;
+        (finding.solver, finding.version) = (profile.solver.clone(), profile.version.clone());
+        (finding.target, finding.build) = (self.lineup.target.name.clone(), profile.build.clone());
+        (finding.limits, finding.first_seen_s) = (self.alone.limits, at);
+        let input = |stem| Input { file: format!("{stem}.{}", F::extension(program)), bytes: text.len() };
+        (finding.original, finding.repro) = (input("original"), input("repro"));
+        finding.sample_of = sample_of.filter(|_| finding.failure.same_as(seen));
+        // An interrupted run says nothing; reduction will tell.
+        if alone.is_none() && !self.stopped() {
+            finding.give_up();
+        }
+        finding.id = if finding.is_group() { finding.final_id() } else { finding.key.id(&text) };
+        self.read = None;
+        let writer = self.store.writer()?;
+        let again = writer.update(&finding.id, |twin| twin.count += 1)?.is_some();
+        if !again {
+            writer.create(&finding, &text)?;
+        }
+        let kept = finding.is_group() && !again && writer.settle(&finding)?;
+        Ok(match finding.reproducible_alone {
+            false => Filed::Flaky,
+            true if kept || !(again || finding.is_group() || finding.sample_of.is_some()) => Filed::New,
+            true => Filed::Repeat,
+        })
+    }
+
+    /// Reads the store again if that is due.
+    fn refresh(&mut self) -> Result<()> {
+        if self.read.is_none_or(|read| read.elapsed() > REREAD_EVERY) {
+            self.reread()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn reread(&mut self) -> Result<()> {
+        (self.findings, self.read) = (self.store.all()?, Some(Instant::now()));
+        Ok(())
+    }
+
+    pub(super) fn traits(&self, program: &F::Program) -> Traits {
+        F::traits(program, &self.lineup.target.profile)
+    }
+
+    pub(super) fn stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+#[cfg(all(test, feature = "z3"))]
+mod tests;

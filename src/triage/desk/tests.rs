@@ -1,0 +1,155 @@
+//! The desk, from a failure of a faulty or old Z3 to its folder.
+
+use super::*;
+use crate::base::{Answer, Evidence};
+use crate::smt::{Op, Program, Reply, Smt};
+use crate::testing::{self, LIMITS, faulty, parse};
+use crate::triage::{Replayed, folder, list, replay};
+
+const DECLARATIONS: &str = "(declare-const first Int) (declare-const second Int) (declare-const flag Bool)";
+
+fn program(assertion: &str) -> Program {
+    parse::<Smt>(&format!(
+        "{DECLARATIONS} (assert (or flag (> (+ first 17) second))) (push 1) (assert (< second 100000))
+         (assert (and (not flag) {assertion})) (check-sat) (pop 1) (assert (> first 3))"
+    ))
+}
+
+fn uses(program: &Program, op: Op) -> bool {
+    program.terms.iter().zip(program.used()).any(|(term, used)| used && term.op() == Some(op))
+}
+
+/// It answers `unsat` if `mod` or `abs` occurs, and aborts on `div`.
+fn broken() -> Lineup<Smt> {
+    let abort = |program: &mut Program| {
+        if uses(program, Op::IntDiv) {
+            std::process::abort()
+        }
+    };
+    faulty(testing::z3(), abort, |program, event| {
+        if let Reply::Answer(answer, _) = &mut event.reply
+            && (uses(program, Op::Mod) || uses(program, Op::Abs))
+        {
+            *answer = Answer::Unsat;
+        }
+    })
+}
+
+fn desk(dir: &Path, lineup: Lineup<Smt>) -> Desk<Smt> {
+    Desk::new(dir, lineup, LIMITS, Arc::default())
+}
+
+fn file(desk: &mut Desk<Smt>, program: &Program) -> Filed {
+    let failure = testing::run(&broken(), program).verdict.failure.unwrap();
+    desk.file(program, &failure, 1.5).unwrap()
+}
+
+/// Reduces all that waits, and leaves the reproducers unbuilt.
+fn reduce(desk: &mut Desk<Smt>) {
+    while desk.store.all().unwrap().iter().any(|finding| !finding.reduced) {
+        assert!(desk.work(Duration::ZERO).unwrap());
+    }
+}
+
+fn summary(dir: &Path) -> Vec<(Kind, String, u64)> {
+    let mut all =
+        Vec::from_iter(list(dir).unwrap().iter().map(|found| (found.kind, found.key.word_list(), found.count)));
+    all.sort();
+    all
+}
+
+#[test]
+fn a_crash_is_saved_once_and_counted_by_every_worker() {
+    let dir = tempfile::tempdir().unwrap();
+    let (mut one, mut other) = (desk(dir.path(), broken()), desk(dir.path(), broken()));
+    let crash = program("(= (div first 3) 5)");
+    assert_eq!([file(&mut one, &crash), file(&mut one, &crash)], [Filed::New, Filed::Repeat]);
+    assert_eq!(file(&mut other, &program("(> (div second 7) 0)")), Filed::Repeat);
+    one.flush().unwrap();
+    other.flush().unwrap();
+    assert_eq!(summary(dir.path()), [(Kind::Crash, String::new(), 3)]);
+
+    // The first worker claims it, and then vanishes.
+    assert!(one.work(Duration::ZERO).unwrap() && !other.work(Duration::ZERO).unwrap());
+    drop(one);
+    reduce(&mut other);
+    let found = &list(dir.path()).unwrap()[0];
+    let text = other.store.repro(found).unwrap();
+    assert!(text.contains("(div 0 0)") && !text.contains("declare") && !text.contains("push"), "{text}");
+    assert_eq!(
+        std::fs::read_to_string(folder(dir.path(), &found.id).join("original.smt2")).unwrap(),
+        Smt::print(&crash)
+    );
+    assert_eq!(replay(dir.path(), found, &broken()).unwrap(), Replayed::StillFails);
+    assert_eq!(replay(dir.path(), found, &testing::z3()).unwrap(), Replayed::Fixed);
+}
+
+#[test]
+fn wrong_answers_come_apart_by_cause_and_a_flood_stays_out() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut desk = desk(dir.path(), broken());
+    let with_mod = |number: u32| program(&format!("(= (mod (* 2 first) 7) {number})"));
+    let filed =
+        [file(&mut desk, &with_mod(1)), file(&mut desk, &with_mod(2)), file(&mut desk, &program("(= (abs first) 4)"))];
+    assert_eq!((filed, file(&mut desk, &with_mod(3))), ([Filed::New; 3], Filed::Dropped));
+    reduce(&mut desk);
+    assert_eq!(summary(dir.path()), [(Kind::WrongUnsat, "abs".into(), 1), (Kind::WrongUnsat, "mod".into(), 2)]);
+
+    // Each proves itself: no reference is needed.
+    for found in list(dir.path()).unwrap() {
+        let repro = parse::<Smt>(&desk.store.repro(&found).unwrap());
+        let failure = testing::run(&Lineup { reference: None, ..broken() }, &repro).verdict.failure.unwrap();
+        assert_eq!((failure.kind, failure.evidence), (Kind::WrongUnsat, Evidence::Proved));
+    }
+
+    assert!((3..7).all(|number| file(&mut desk, &with_mod(number)) == Filed::Repeat));
+    assert_eq!(list(dir.path()).unwrap().len(), 2);
+    reduce(&mut desk);
+    desk.flush().unwrap();
+    assert_eq!(summary(dir.path())[1], (Kind::WrongUnsat, "mod".into(), 6));
+}
+
+#[test]
+fn a_spot_check_finds_the_bug_behind_another_bugs_operator() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut desk = desk(dir.path(), broken());
+    let mut red_herring = Finding::example("wrong-unsat: x {*}");
+    let hidden = program("(= (mod (* 2 first) 7) 1)");
+    red_herring.key.site = testing::run(&broken(), &hidden).verdict.failure.unwrap().site;
+    red_herring.reduced = true;
+    desk.store.writer().unwrap().create(&red_herring, "").unwrap();
+    assert_eq!(file(&mut desk, &hidden), Filed::Repeat);
+    reduce(&mut desk);
+    assert_eq!(summary(dir.path()), [(Kind::WrongUnsat, "*".into(), 1), (Kind::WrongUnsat, "mod".into(), 1)]);
+}
+
+#[test]
+fn a_failure_that_does_not_repeat_is_labelled_until_one_does() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut desk = desk(dir.path(), broken());
+    let crash = program("(= (div first 3) 5)");
+    let failure = testing::run(&broken(), &crash).verdict.failure.unwrap();
+    assert_eq!(desk.file(&program("true"), &failure, 0.0).unwrap(), Filed::Flaky);
+    assert_eq!(list(dir.path()).unwrap()[0].caveat(), Some("did not repeat alone"));
+    assert!(!desk.work(Duration::ZERO).unwrap());
+
+    assert_eq!(file(&mut desk, &crash), Filed::New);
+    assert_eq!(summary(dir.path()), [(Kind::Crash, String::new(), 2)]);
+    assert!(list(dir.path()).unwrap()[0].reproducible_alone);
+}
+
+#[test]
+fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
+    let (dir, lineup) = (tempfile::tempdir().unwrap(), testing::old_z3());
+    let wrong = parse::<Smt>(include_str!("old-z3.smt2"));
+    let failure = testing::run(&lineup, &wrong).verdict.failure.unwrap();
+    let mut desk = desk(dir.path(), lineup);
+    assert_eq!(desk.file(&wrong, &failure, 0.0).unwrap(), Filed::New);
+    while desk.work(Duration::MAX).unwrap() {}
+    let found = &list(dir.path()).unwrap()[0];
+    assert!(found.reduced && found.repro.bytes < found.original.bytes);
+    let runs = found.reproducers.as_ref().unwrap();
+    assert!(runs.len() > 1 && runs.iter().all(|run| run.reproduces), "{runs:?}");
+    let report = std::fs::read_to_string(folder(dir.path(), &found.id).join("report.md")).unwrap();
+    assert!(report.contains("4.8.7") && report.contains("`repro.c` reproduces"), "{report}");
+}

@@ -1,0 +1,41 @@
+//! Merges findings that have one cause, as far as their keys tell.
+
+use super::Finding;
+use super::key::Key;
+use super::store::Writer;
+use anyhow::Result;
+
+/// The finding that explains `key` best. One that does not repeat alone is the last resort at its site.
+pub fn group_of<'a>(findings: &'a [Finding], key: &Key) -> Option<&'a Finding> {
+    let fits = |group: &&Finding| group.is_group() && group.key.explains(key);
+    findings.iter().filter(fits).max_by_key(|group| (group.reproducible_alone, group.key.words.len()))
+}
+
+/// Whether `member` adds nothing to `group`.
+fn covers(group: &Finding, member: &Finding) -> bool {
+    let repeats = group.reproducible_alone || !member.reproducible_alone;
+    group.id != member.id && group.is_group() && member.is_group() && repeats && group.key.explains(&member.key)
+}
+
+impl Writer<'_> {
+    /// Places a saved finding whose key is now final. It joins a finding that explains it, and then this gives
+    /// false; or it takes its final id, and in the findings that it explains.
+    pub fn settle(&self, finding: &Finding) -> Result<bool> {
+        let findings = self.store.all()?;
+        if let Some(group) = findings.iter().find(|group| covers(group, finding)) {
+            self.merge(finding, &group.id)?;
+            return Ok(false);
+        }
+        let id = finding.final_id();
+        if id != finding.id {
+            self.rename(&finding.id, &id)?;
+        }
+        for member in findings.iter().filter(|member| covers(finding, member)) {
+            // One that another worker is busy with stays a finding of its own.
+            if let Some(_claim) = self.store.claim(&member.id)? {
+                self.merge(member, &id)?;
+            }
+        }
+        Ok(true)
+    }
+}

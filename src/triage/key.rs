@@ -1,0 +1,172 @@
+//! What makes two failures one finding, and the user's list of accepted findings.
+
+use super::Finding;
+use crate::base::{Failure, Kind};
+use anyhow::{Context, bail};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::Path;
+
+/// Written `KIND: SITE`, and for a wrong result `KIND: SITE {WORD ...}`. It holds no line number.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Key {
+    pub kind: Kind,
+    pub site: String,
+    /// The program's options, tactics and operators. Empty where the site tells the cause.
+    pub words: BTreeSet<String>,
+}
+
+/// Whether failures of this kind are wrong results, whose site names only the oracle that caught them.
+pub fn is_wrong_result(kind: Kind) -> bool {
+    kind < Kind::Crash
+}
+
+impl Key {
+    pub fn new(failure: &Failure, words: BTreeSet<String>) -> Key {
+        let words = words.iter().filter(|_| is_wrong_result(failure.kind));
+        let words = words.map(|word| word.replace(|c: char| c.is_whitespace() || c == '{' || c == '}', "_")).collect();
+        Key { kind: failure.kind, site: one_line(&failure.site), words }
+    }
+
+    pub fn same_site(&self, other: &Key) -> bool {
+        self.kind == other.kind && self.site == other.site
+    }
+
+    /// Whether `other` has all that this one needs to fail. A program with nothing special in it explains only its
+    /// like, or it would swallow every other bug.
+    pub fn explains(&self, other: &Key) -> bool {
+        self.same_site(other) && self.words.is_subset(&other.words) && self.words.is_empty() == other.words.is_empty()
+    }
+
+    /// A folder name. `salt` tells apart findings that have one key for now.
+    pub fn id(&self, salt: &str) -> String {
+        format!("{}-{:08x}", self.kind, xxhash_rust::xxh3::xxh3_64(format!("{self}{salt}").as_bytes()) >> 32)
+    }
+
+    pub fn word_list(&self) -> String {
+        Vec::from_iter(self.words.iter().map(String::as_str)).join(" ")
+    }
+}
+
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    Vec::from_iter(words).join(" ")
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.kind, self.site)?;
+        if is_wrong_result(self.kind) {
+            write!(f, " {{{}}}", self.word_list())?;
+        }
+        Ok(())
+    }
+}
+
+impl From<Key> for String {
+    fn from(key: Key) -> String {
+        key.to_string()
+    }
+}
+
+impl TryFrom<String> for Key {
+    type Error = anyhow::Error;
+
+    fn try_from(text: String) -> anyhow::Result<Key> {
+        let (kind, rest) = text.split_once(':').context("expected `KIND: SITE`, the `key` of a finding.json")?;
+        let kind = kind_named(kind.trim()).with_context(|| format!("`{kind}` is not a kind of failure"))?;
+        if !is_wrong_result(kind) {
+            return Ok(Key { kind, site: one_line(rest), words: BTreeSet::new() });
+        }
+        let Some((site, words)) = rest.trim_end().strip_suffix('}').and_then(|rest| rest.rsplit_once('{')) else {
+            bail!("the key of a {kind} finding ends in `{{...}}`");
+        };
+        Ok(Key { kind, site: one_line(site), words: words.split_whitespace().map(Into::into).collect() })
+    }
+}
+
+fn kind_named(name: &str) -> Option<Kind> {
+    serde_json::from_value(name.into()).ok()
+}
+
+/// Accepted findings: a key or an id on each line. Lines that start with `#` are comments.
+#[derive(Clone, Debug, Default)]
+pub struct Known {
+    keys: Vec<Key>,
+    ids: BTreeSet<String>,
+}
+
+impl Known {
+    pub fn read(path: &Path) -> anyhow::Result<Known> {
+        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let mut known = Known::default();
+        for (index, line) in text.trim_start_matches('\u{feff}').lines().map(str::trim).enumerate() {
+            let is_id = |(kind, hash)| kind_named(kind).is_some() && u32::from_str_radix(hash, 16).is_ok();
+            if line.rsplit_once('-').is_some_and(is_id) {
+                known.ids.insert(line.into());
+            } else if !line.is_empty() && !line.starts_with('#') {
+                let key = Key::try_from(line.to_string());
+                known.keys.push(key.with_context(|| format!("{}:{}", path.display(), index + 1))?);
+            }
+        }
+        Ok(known)
+    }
+
+    /// Uses the rule by which a campaign groups findings, so a wrong result need not reduce to the very same words.
+    pub fn contains(&self, finding: &Finding) -> bool {
+        let alike = |key: &Key| key.explains(&finding.key) || finding.key.explains(key);
+        self.ids.contains(&finding.id) || self.keys.iter().any(alike)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(text: &str) -> Key {
+        Key::try_from(text.to_string()).unwrap()
+    }
+
+    fn known(text: &str) -> anyhow::Result<Known> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Known::read(file.path())
+    }
+
+    #[test]
+    fn keys_read_back() {
+        for text in ["assertion: a.cpp: f({x}) && y {z}", "wrong-sat: model {bvadd tactic:smt}", "wrong-sat: model {}"]
+        {
+            assert_eq!(key(text).to_string(), text);
+        }
+    }
+
+    #[test]
+    fn fewer_words_explain_more_but_none_explain_only_none() {
+        let [none, one, two, other] = ["", "a", "a b", "c"].map(|words| key(&format!("wrong-sat: s {{{words}}}")));
+        assert!(one.explains(&two) && none.explains(&none));
+        assert!(!two.explains(&one) && !one.explains(&other) && !none.explains(&one));
+        assert!(!one.explains(&key("wrong-unsat: s {a}")));
+    }
+
+    #[test]
+    fn a_known_file_takes_keys_ids_and_comments() {
+        let listed = Finding::example("crash: in g");
+        let text = format!("\u{feff}# accepted\r\n\r\n  assertion:  x > 0\r\nwrong-sat: s {{a}}\r\n{}", listed.id);
+        let known = known(&text).unwrap();
+        for key in ["assertion: x > 0", "wrong-sat: s {a b}", "crash: in g"] {
+            assert!(known.contains(&Finding::example(key)), "{key}");
+        }
+        for key in ["assertion: x > 1", "wrong-sat: s {b}", "crash: x > 0"] {
+            assert!(!known.contains(&Finding::example(key)), "{key}");
+        }
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        let error = format!("{:#}", known("# fine\nbogus: x\n").unwrap_err());
+        assert!(error.ends_with(":2: `bogus` is not a kind of failure"), "{error}");
+    }
+}

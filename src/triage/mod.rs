@@ -1,0 +1,20 @@
+//! From a failure to a finding that is ready to fix: confirm, reduce, group, reproduce, report.
+
+mod desk;
+mod finding;
+mod group;
+mod key;
+mod markdown;
+mod process;
+pub mod reduce;
+mod replay;
+mod reproduce;
+mod store;
+mod suspects;
+mod work;
+
+pub use desk::{Desk, Filed};
+pub use finding::Finding;
+pub use key::Known;
+pub use replay::{Replayed, replay};
+pub use store::{folder, list};

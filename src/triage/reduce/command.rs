@@ -1,0 +1,51 @@
+//! Any program as the test, as with ddSMT and cnfdd: it must end as it did on the original input.
+
+use super::{Candidate, Run, Test};
+use crate::base::{Evidence, Failure, Kind};
+use crate::triage::process;
+use anyhow::Result;
+use std::ffi::OsString;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+#[derive(Clone)]
+pub struct CommandTest {
+    /// The candidate's path goes last.
+    pub words: Vec<OsString>,
+    /// Candidates have this file name, since a solver may go by the extension.
+    pub name: OsString,
+    /// Text that standard output and standard error must contain.
+    pub match_out: Option<String>,
+    pub match_err: Option<String>,
+    pub timeout: Duration,
+    pub stop: Arc<AtomicBool>,
+}
+
+impl CommandTest {
+    pub fn run(&self, text: &[u8], limit: Duration) -> Result<process::Finished> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join(&self.name);
+        std::fs::write(&path, text)?;
+        let words = [&self.words[..], &[path.into()]].concat();
+        process::run(&words, None, limit.min(self.timeout), &self.stop)
+    }
+
+    /// How it ended, if it did end and printed what it must.
+    pub fn failure(&self, finished: &process::Finished) -> Option<Failure> {
+        let shows = |text: &str, wanted: &Option<String>| wanted.as_ref().is_none_or(|wanted| text.contains(wanted));
+        let matches = shows(&finished.out, &self.match_out) && shows(&finished.err, &self.match_err);
+        (finished.status.is_some() && matches).then(|| Failure::new(Kind::Crash, Evidence::Observed, finished.ending()))
+    }
+}
+
+impl<P> Test<P> for CommandTest {
+    fn confirm(&mut self, candidate: &Candidate<P>) -> Result<Run> {
+        self.probe(candidate, self.timeout, true)
+    }
+
+    fn probe(&mut self, candidate: &Candidate<P>, limit: Duration, _: bool) -> Result<Run> {
+        let finished = self.run(candidate.text.as_bytes(), limit)?;
+        Ok(Run { failure: self.failure(&finished), elapsed: finished.elapsed, edges: Vec::new() })
+    }
+}

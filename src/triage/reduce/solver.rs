@@ -1,0 +1,61 @@
+//! A solver as the test: the same run-and-judge path as a campaign's.
+
+use super::{Candidate, Run, Test};
+use crate::base::{Evidence, Failure, Family, Kind, Limits};
+use crate::runner::{End, Mode};
+use crate::trial::{Lineup, Outcome, Trial};
+use anyhow::Result;
+use std::time::Duration;
+
+pub struct SolverTest<F: Family> {
+    sought: Failure,
+    /// Has the whole lineup.
+    judge: Trial<F>,
+    /// Reuses its runner until it is asked not to.
+    quick: Trial<F>,
+}
+
+impl<F: Family> SolverTest<F> {
+    pub fn new(lineup: &Lineup<F>, limits: Limits, sought: &Failure) -> SolverTest<F> {
+        let mut needed = lineup.clone();
+        // Second opinions on the candidates' answers would only slow the search for a crash.
+        if sought.evidence == Evidence::Observed && sought.kind >= Kind::Crash {
+            (needed.reference, needed.against) = (None, Vec::new());
+        }
+        let judge = Trial::new(lineup.clone(), limits, Mode::Isolated);
+        SolverTest { sought: sought.clone(), judge, quick: Trial::new(needed, limits, Mode::InProcess) }
+    }
+}
+
+fn summary<F: Family>(outcome: Outcome<F>) -> Run {
+    let whole = matches!(outcome.end, End::Finished | End::Died(_));
+    let edges = outcome.edges.iter().filter(|_| whole).map(|hit| hit.edge()).collect();
+    Run { failure: outcome.verdict.failure, elapsed: outcome.elapsed.max(outcome.reference_elapsed), edges }
+}
+
+impl<F: Family> Test<F::Program> for SolverTest<F> {
+    fn confirm(&mut self, candidate: &Candidate<F::Program>) -> Result<Run> {
+        if self.sought.kind != Kind::Hang {
+            return Ok(summary(self.judge.run(&candidate.program)?));
+        }
+        // Where a hang is caught differs from run to run, and the time that it took sets no limit.
+        let failure =
+            self.judge.hang(&candidate.program)?.map(|hang| Failure { site: self.sought.site.clone(), ..hang });
+        Ok(Run { failure, elapsed: Duration::ZERO, edges: Vec::new() })
+    }
+
+    fn probe(&mut self, candidate: &Candidate<F::Program>, limit: Duration, alone: bool) -> Result<Run> {
+        if alone {
+            self.quick.isolate();
+        }
+        self.quick.limits.timeout = limit.min(self.judge.limits.timeout);
+        let outcome = self.quick.run(&candidate.program)?;
+        let stuck = self.sought.kind == Kind::Hang && outcome.end == End::OutOfTime;
+        let run = summary(outcome);
+        Ok(if stuck { Run { failure: Some(self.sought.clone()), ..run } } else { run })
+    }
+
+    fn prove(&mut self, program: &F::Program, failure: &Failure) -> Option<F::Program> {
+        F::prove(program, failure, &mut self.quick.reference())
+    }
+}

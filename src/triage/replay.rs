@@ -1,0 +1,69 @@
+//! Runs a saved finding again, to see whether it is fixed.
+
+use super::store::Store;
+use super::{Finding, folder};
+use crate::base::{Failure, Family, Kind, Limits};
+use crate::runner::{End, Mode};
+use crate::trial::{Lineup, Trial};
+use anyhow::{Result, anyhow};
+use std::fmt;
+use std::path::Path;
+
+/// A changed solver may need more work to reach the same fault.
+const MORE_WORK: u32 = 100;
+
+#[derive(Debug, PartialEq)]
+pub enum Replayed {
+    Fixed,
+    StillFails,
+    /// It fails in another way.
+    Changed(Box<Failure>),
+    /// It did not fail, but that shows nothing, for this reason.
+    Undecided(String),
+}
+
+impl Replayed {
+    pub fn fails(&self) -> bool {
+        matches!(self, Replayed::StillFails | Replayed::Changed(_))
+    }
+}
+
+impl fmt::Display for Replayed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Replayed::Fixed => write!(f, "fixed"),
+            Replayed::StillFails => write!(f, "still fails"),
+            Replayed::Changed(failure) => write!(f, "fails differently ({}: {})", failure.kind, failure.title),
+            Replayed::Undecided(reason) => write!(f, "undecided ({reason})"),
+        }
+    }
+}
+
+/// Runs a finding of the campaign directory `dir` alone.
+pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> Result<Replayed> {
+    let path = folder(dir, &finding.id).join(&finding.repro.file);
+    let text = Store::at(dir).repro(finding)?;
+    let program = F::parse(text.as_bytes()).map_err(|error| anyhow!("{}:{error}", path.display()))?.program;
+    if let Err(reason) = F::validate(&program, &lineup.target.profile) {
+        return Ok(Replayed::Undecided(reason));
+    }
+    let saved = finding.limits;
+    let more = if finding.kind == Kind::Hang { 1 } else { MORE_WORK };
+    let ample = Limits { work: saved.work.map(|work| work.saturating_mul(more)), timeout: saved.timeout * 10, ..saved };
+    for limits in [saved, ample] {
+        let outcome = Trial::new(lineup.clone(), limits, Mode::Isolated).run(&program)?;
+        let limited = outcome.limited();
+        match outcome.verdict.failure {
+            Some(failure) if failure.same_as(&finding.failure) => return Ok(Replayed::StillFails),
+            Some(failure) => return Ok(Replayed::Changed(failure.into())),
+            None if finding.kind == Kind::Hang && outcome.end != End::OutOfTime => return Ok(Replayed::Fixed),
+            None if limited => {}
+            None if finding.reproducible_alone => return Ok(Replayed::Fixed),
+            None => return Ok(Replayed::Undecided("it never failed alone".into())),
+        }
+    }
+    Ok(match finding.kind {
+        Kind::Hang => Replayed::StillFails,
+        _ => Replayed::Undecided("the solver reached a limit".into()),
+    })
+}
