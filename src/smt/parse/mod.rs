@@ -1,4 +1,140 @@
-use super::Program;
-use crate::base::{InputError, Parsed};
+//! Reads SMT-LIB 2.6, with older and newer spellings and Z3's common extensions, into a `Program`.
+//!
+//! One pass over the text, with no syntax tree and no recursion on the depth of terms. Declarations are hoisted, so
+//! only names have scope. docs/smt-format.md says what is read.
 
-pub fn program(_: &[u8]) -> Result<Parsed<Program>, InputError> { todo!() }
+mod apply;
+mod binder;
+mod command;
+mod datatype;
+mod declare;
+mod directive;
+mod lexer;
+mod limits;
+mod literal;
+mod operator;
+mod scope;
+mod sort;
+pub(super) mod spelling;
+mod tactic;
+mod term;
+#[cfg(test)]
+mod tests;
+mod witness;
+
+use super::{Head, Program, Sort, SortId, SymbolId, TermId, Value, print};
+use crate::base::{InputError, Parsed};
+use lexer::{Lexer, Token};
+pub(super) use literal::fold;
+use rustc_hash::FxHashMap;
+use scope::Scope;
+use std::sync::Arc;
+
+/// The version of the `; squall` comment lines.
+pub(super) const VERSION: u32 = 1;
+
+type Read<T> = Result<T, InputError>;
+
+pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
+    let text = lexer::decode(bytes);
+    let mut reader = Reader { lexer: Lexer::new(&text), budget: limits::budget(text.len()), ..Reader::default() };
+    reader.script()?;
+    Ok(Parsed { program: reader.program, warnings: reader.warnings })
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    lexer: Lexer<'a>,
+    program: Program,
+    warnings: Vec<InputError>,
+    scope: Scope<'a>,
+    mode: Mode,
+    /// Each literal and each constant has one term.
+    literals: FxHashMap<Arc<Value>, TermId>,
+    constants: FxHashMap<SymbolId, TermId>,
+    /// The only instance of a parametric datatype that the text has named; `None` once there are two.
+    instances: FxHashMap<SortId, Option<Sort>>,
+    /// What is left of `limits::budget`.
+    budget: usize,
+}
+
+/// What earlier lines say about how to read later ones.
+#[derive(Default)]
+struct Mode {
+    /// The version line has been seen, so `; squall` lines count.
+    ours: bool,
+    logic_set: bool,
+    /// The logic has reals and no integers.
+    real_numerals: bool,
+    /// Whether `:smt-lib-version` is below 2.6, if it is given.
+    old_standard: Option<bool>,
+    cores: bool,
+    /// The next definition is a symbol even if it has no parameters.
+    keep_definition: bool,
+}
+
+impl Reader<'_> {
+    fn script(&mut self) -> Read<()> {
+        loop {
+            while let Some(line) = self.lexer.directive() {
+                let rest = std::mem::replace(&mut self.lexer, line);
+                self.directive()?;
+                self.lexer = rest;
+            }
+            match self.lexer.next()? {
+                Token::End => return Ok(()),
+                Token::Open => self.lexer.begin_command(),
+                other => return self.lexer.expected("`(` and a command", other),
+            }
+            let name = self.lexer.name()?;
+            if name == "exit" {
+                return self.lexer.close();
+            }
+            self.command(name)?;
+            self.lexer.close()?;
+        }
+    }
+
+    /// Each cause is told once.
+    fn warn(&mut self, cause: impl Into<String>) {
+        let cause = cause.into();
+        if self.warnings.len() < limits::WARNINGS && self.warnings.iter().all(|known| known.cause != cause) {
+            self.warnings.push(self.lexer.error(cause));
+        }
+    }
+
+    /// `None` if the term is ill sorted.
+    fn add(&mut self, head: Head, operands: &[TermId], stated: Option<&Sort>) -> Read<Option<TermId>> {
+        let variables = operands.iter().enumerate();
+        let cost = variables.map(|(at, &id)| self.program[id].free.len() * (1 + head.binds(at).len() / 16)).sum();
+        self.spend(cost, "quantified variables")?;
+        let may_grow = !matches!(head, Head::Symbol(_) | Head::Op(super::Op::Store | super::Op::Ite, _));
+        let Some(id) = self.program.add(head, operands, stated) else { return Ok(None) };
+        if may_grow && matches!(self.program[id].sort, Sort::Array(_) | Sort::Seq(_) | Sort::Declared(..)) {
+            self.measure(&self.program[id].sort.clone())?;
+        }
+        Ok(Some(id))
+    }
+
+    fn literal(&mut self, value: Value) -> TermId {
+        if let Some(&id) = self.literals.get(&value) {
+            return id;
+        }
+        let value = Arc::new(value);
+        let id = self.program.add(Head::Literal(value.clone()), &[], None).expect("only literals are read as values");
+        self.literals.insert(value, id);
+        id
+    }
+
+    /// The term of a symbol that takes no arguments.
+    fn constant(&mut self, symbol: SymbolId) -> TermId {
+        let add = || self.program.add(Head::Symbol(symbol), &[], None).expect("a constant takes no arguments");
+        *self.constants.entry(symbol).or_insert_with(add)
+    }
+
+    /// The sorts of some terms, for a message.
+    fn sorts_of(&self, terms: &[TermId]) -> String {
+        let shown = terms.iter().take(8).map(|&id| print::sort(&self.program, &self.program[id].sort));
+        shown.chain((terms.len() > 8).then(|| "...".into())).collect::<Vec<_>>().join(", ")
+    }
+}

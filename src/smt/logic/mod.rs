@@ -1,0 +1,148 @@
+//! What a logic allows, and which logic a program's terms need.
+
+mod needs;
+#[cfg(test)]
+mod tests;
+
+use super::{Op, Theory, feature, group};
+use crate::base::Profile;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Logic {
+    pub quantifiers: bool,
+    pub arrays: bool,
+    /// Uninterpreted functions with arguments.
+    pub functions: bool,
+    /// Uninterpreted sorts.
+    pub sorts: bool,
+    pub bit_vectors: bool,
+    pub floats: bool,
+    pub datatypes: bool,
+    pub strings: bool,
+    pub ints: bool,
+    pub reals: bool,
+    /// Arithmetic beyond difference constraints.
+    pub linear: bool,
+    pub nonlinear: bool,
+    /// What only `ALL` has: sequences, recursive definitions, constant arrays, operators outside the standard.
+    pub extensions: bool,
+}
+
+/// The logics that `Logic::name` gives, each before those that hold it.
+const STANDARD: &str = "QF_UF QF_AX QF_BV QF_IDL QF_RDL QF_LIA QF_LRA QF_NIA QF_NRA QF_LIRA QF_NIRA QF_DT QF_FP QF_S \
+    QF_SLIA QF_SNIA QF_UFBV QF_ABV QF_AUFBV QF_BVFP QF_ABVFP QF_FPLRA QF_BVFPLRA QF_UFFP QF_UFIDL QF_UFLIA QF_UFLRA \
+    QF_UFNIA QF_UFNRA QF_ALIA QF_ANIA QF_AUFLIA QF_AUFNIA QF_UFDT QF_UFDTLIA UF BV LIA LRA NIA NRA FP BVFP UFBV ABV \
+    AUFBV UFLIA UFLRA UFNIA ALIA AUFLIA AUFLIRA AUFNIRA UFDT UFDTLIA";
+
+impl Logic {
+    /// Reads a name by its grammar: `QF_`, then `A` or `AX`, `UF`, `BV`, `FP`, `DT`, `S` and an arithmetic.
+    pub fn named(name: &str) -> Option<Logic> {
+        if matches!(name, "ALL" | "ALL_SUPPORTED" | "QF_ALL") {
+            let theories = Logic::named("AUFBVFPDTSNIRA")?;
+            return Some(Logic { quantifiers: name != "QF_ALL", extensions: true, ..theories });
+        }
+        let mut logic = Logic { quantifiers: !name.starts_with("QF_"), ..Logic::default() };
+        let theories = name.strip_prefix("QF_").unwrap_or(name);
+        let mut rest = theories;
+        let mut take = |part: &str| rest.strip_prefix(part).map(|after| rest = after).is_some();
+        logic.sorts = take("AX");
+        logic.arrays = logic.sorts || take("A");
+        // Names differ on the order of these, as in `UFFPDTNIRA` and `UFBVDT`.
+        for _ in 0..2 {
+            logic.functions |= take("UF");
+            logic.bit_vectors |= take("BV");
+            logic.floats |= take("FP");
+            logic.datatypes |= take("DT");
+            logic.strings |= take("S");
+        }
+        logic.sorts |= logic.functions;
+        if !matches!(rest, "" | "IDL" | "RDL" | "LIA" | "LRA" | "LIRA" | "NIA" | "NRA" | "NIRA") || theories.is_empty()
+        {
+            return None;
+        }
+        (logic.ints, logic.reals) = (rest.contains('I'), rest.contains('R'));
+        (logic.linear, logic.nonlinear) = (rest.ends_with('A'), rest.starts_with('N'));
+        Some(logic)
+    }
+
+    fn flags(&self) -> [bool; 13] {
+        let Logic { quantifiers, arrays, functions, sorts, bit_vectors, floats, datatypes, strings, .. } = *self;
+        let Logic { ints, reals, linear, nonlinear, extensions, .. } = *self;
+        [
+            quantifiers,
+            arrays,
+            functions,
+            sorts,
+            bit_vectors,
+            floats,
+            datatypes,
+            strings,
+            ints,
+            reals,
+            linear,
+            nonlinear,
+            extensions,
+        ]
+    }
+
+    pub fn within(&self, other: &Logic) -> bool {
+        self.flags().into_iter().zip(other.flags()).all(|(needed, given)| given || !needed)
+    }
+
+    /// Whether the operator can occur, on some operands. Its sorts, and the shape of a product, are another matter.
+    pub fn allows(&self, op: Op) -> bool {
+        let theory = match op.info().theory {
+            Theory::Core | Theory::Cardinality | Theory::Sequences => true,
+            Theory::Arithmetic => self.ints || self.reals,
+            Theory::BitVectors => self.bit_vectors,
+            Theory::Arrays => self.arrays,
+            Theory::Floats => self.floats,
+            Theory::Strings => self.strings,
+        };
+        theory && Logic::of_operator(op).within(self)
+    }
+
+    /// The smallest standard logic that holds it, else `ALL`.
+    pub fn name(&self) -> String {
+        static LOGICS: LazyLock<Vec<(&str, Logic)>> =
+            LazyLock::new(|| STANDARD.split(' ').filter_map(|name| Some((name, Logic::named(name)?))).collect());
+        LOGICS.iter().find(|(_, logic)| self.within(logic)).map_or("ALL", |(name, _)| name).into()
+    }
+
+    /// Whether a solver is expected to decide it. Decidable mixtures on which solvers may give up are left out.
+    pub fn decidable(&self) -> bool {
+        static COMPLETE: LazyLock<[Option<Logic>; 5]> =
+            LazyLock::new(|| ["QF_AUFBVFP", "QF_AUFLIA", "QF_AUFLRA", "QF_UFDTLIA", "QF_UFBVDT"].map(Logic::named));
+        COMPLETE.iter().flatten().any(|logic| self.within(logic))
+    }
+}
+
+/// Whether `name` is a logic whose theories the solver has.
+pub fn check(name: &str, profile: &Profile) -> Result<(), String> {
+    let Some(logic) = Logic::named(name) else {
+        let capitals = name.to_uppercase();
+        return Err(match Logic::named(&capitals) {
+            Some(_) => format!("unknown logic {name:?}: write it as {capitals}"),
+            None => format!("unknown logic {name:?}: expected an SMT-LIB name such as QF_BV, QF_SLIA, UFNIA or ALL"),
+        });
+    };
+    let has_op = |op: Op| profile.has(group::OP, op.key());
+    let has = |name| profile.has(group::FEATURE, name);
+    let parts = [
+        (logic.quantifiers, has(feature::QUANTIFIERS), "quantifiers"),
+        (logic.arrays, has_op(Op::Select), "arrays"),
+        (logic.functions, has(feature::FUNCTIONS), "uninterpreted functions"),
+        (logic.bit_vectors, has_op(Op::BvAdd), "bit-vectors"),
+        (logic.floats, has_op(Op::FpAdd), "floating point"),
+        (logic.datatypes, has(feature::DATATYPES), "datatypes"),
+        (logic.strings, has_op(Op::StrConcat), "strings"),
+        (logic.ints || logic.reals, has_op(Op::Add), "arithmetic"),
+        (logic.nonlinear, has(feature::NONLINEAR), "nonlinear arithmetic"),
+    ];
+    // `ALL` is all that the solver has.
+    match parts.iter().find(|(needed, present, _)| *needed && !present && !logic.extensions) {
+        Some((.., what)) => Err(format!("{name} needs {what}, which {} lacks", profile.solver)),
+        None => Ok(()),
+    }
+}

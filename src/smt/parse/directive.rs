@@ -1,0 +1,78 @@
+//! The `; squall` comment lines, which say what SMT-LIB cannot.
+
+use super::lexer::{Token, shown};
+use super::{Read, Reader, VERSION};
+use crate::smt::{Call, Engine};
+
+impl Reader<'_> {
+    /// Reads the rest of such a line. Until the version line, they are comments like any other.
+    pub fn directive(&mut self) -> Read<()> {
+        let Ok(Token::Word(word)) = self.lexer.next() else { return Ok(()) };
+        match word {
+            "version" => return self.version(),
+            _ if !self.mode.ours => return Ok(()),
+            "engine" => self.program.setup.engine = self.engine()?,
+            "through-text" => self.program.setup.through_text = true,
+            "definition" => self.mode.keep_definition = true,
+            "witness" => self.witness()?,
+            "universe" => self.universe()?,
+            "unspecified" => self.unspecified()?,
+            "flipped" => {
+                let names = self.names()?;
+                if let Some(Call::Simplify { flipped, .. }) = self.program.calls.last_mut() {
+                    *flipped = names;
+                }
+            }
+            _ => {
+                let Some(call) = self.api_call(word)? else {
+                    self.warn(format!("the `squall` line {} is unknown, and taken for a comment", shown(word)));
+                    return Ok(());
+                };
+                self.program.calls.push(call);
+            }
+        }
+        self.lexer.expect(Token::End)
+    }
+
+    fn version(&mut self) -> Read<()> {
+        let Ok(Token::Word(number)) = self.lexer.next() else { return Ok(()) };
+        if !number.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Ok(());
+        }
+        self.mode.ours = number.parse().is_ok_and(|version: u32| version <= VERSION);
+        if !self.mode.ours {
+            return self
+                .lexer
+                .fail(format!("the file has format version {number:.20}; this Squall reads up to {VERSION}"));
+        }
+        Ok(())
+    }
+
+    fn names(&mut self) -> Read<Vec<String>> {
+        self.items(|reader| reader.lexer.name().map(String::from))
+    }
+
+    fn engine(&mut self) -> Read<Engine> {
+        Ok(match self.lexer.name()? {
+            "simple" => Engine::Simple,
+            "for-logic" => Engine::ForLogic(self.lexer.name()?.into()),
+            "tactic" => Engine::Tactic(self.tactic_with_settings()?),
+            "simplifiers" => Engine::Simplifiers(self.names()?),
+            "optimize" => Engine::Optimize,
+            other => return self.lexer.fail(format!("unknown engine {}", shown(other))),
+        })
+    }
+
+    fn api_call(&mut self, word: &str) -> Read<Option<Call>> {
+        Ok(Some(match word {
+            "substitute" => Call::Substitute { term: self.term()?, constant: self.term()?, by: self.term()? },
+            "consequences" => {
+                Call::Consequences { assumptions: self.list(Self::formula)?, variables: self.list(Self::term)? }
+            }
+            "cubes" => Call::Cubes(self.lexer.number()?),
+            "translate" => Call::Translate,
+            "inspect" => Call::Inspect { name: self.lexer.name()?.into(), terms: self.items(Self::term)? },
+            _ => return Ok(None),
+        }))
+    }
+}

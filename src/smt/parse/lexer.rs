@@ -1,0 +1,283 @@
+//! Cuts text into tokens. Lines are counted only when there is something to report.
+
+use super::Read;
+use crate::base::InputError;
+use std::borrow::Cow;
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    Open,
+    Close,
+    /// A simple symbol, a reserved word or a number.
+    Word(&'a str),
+    /// What stands between `|` and `|`.
+    Quoted(&'a str),
+    /// Without its colon.
+    Keyword(&'a str),
+    /// What stands between the quotes, escapes and all.
+    Text(&'a str),
+    End,
+}
+
+impl fmt::Display for Token<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Token::Open => f.write_str("`(`"),
+            Token::Close => f.write_str("`)`"),
+            Token::Word(word) | Token::Quoted(word) => f.write_str(&shown(word)),
+            Token::Keyword(word) => write!(f, "the keyword {}", shown(word)),
+            Token::Text(_) => f.write_str("a string"),
+            Token::End => f.write_str("nothing more"),
+        }
+    }
+}
+
+/// A user's word in a message: short, and with nothing that a terminal would obey.
+pub fn shown(word: &str) -> String {
+    let start: String = word.chars().take(60).map(|c| if c.is_control() { '?' } else { c }).collect();
+    format!("`{start}{}`", if word.chars().nth(60).is_some() { "..." } else { "" })
+}
+
+/// UTF-8, or UTF-16 behind its byte-order mark. Bytes that are not UTF-8 are taken for Latin-1.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let wide = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        Cow::Owned(String::from_utf16_lossy(&units))
+    };
+    match bytes {
+        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
+        _ => str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
+            let chunks = bytes.utf8_chunks();
+            chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&b| b.into()))).collect()
+        }),
+    }
+}
+
+/// White space, with the byte-order mark and DOS's end-of-file mark.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
+#[derive(Clone, Default)]
+pub struct Lexer<'a> {
+    text: &'a str,
+    position: usize,
+    /// Where the last token starts.
+    pub start: usize,
+    /// Where the current command starts.
+    command: usize,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Lexer<'a> {
+        Lexer { text, ..Lexer::default() }
+    }
+
+    pub fn begin_command(&mut self) {
+        self.command = self.start;
+    }
+
+    /// A fault at the last token.
+    pub fn error(&self, cause: impl Into<String>) -> InputError {
+        self.error_at(self.start, cause)
+    }
+
+    pub fn error_at(&self, position: usize, cause: impl Into<String>) -> InputError {
+        let count = |end: u8| self.text.as_bytes()[..position].iter().filter(|&&byte| byte == end).count();
+        InputError { line: 1 + count(b'\n').max(count(b'\r')), cause: cause.into() }
+    }
+
+    pub fn fail<T>(&self, cause: impl Into<String>) -> Read<T> {
+        Err(self.error(cause))
+    }
+
+    pub fn expected<T>(&self, what: &str, found: Token) -> Read<T> {
+        if found == Token::End {
+            return Err(self.error_at(self.command, format!("this command is cut short: expected {what}")));
+        }
+        self.fail(format!("expected {what}, found {found}"))
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.position..]
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let length = rest.find(|c| !wanted(c)).unwrap_or(rest.len());
+        self.position += length;
+        &rest[..length]
+    }
+
+    /// Passes white space, then one comment if there is one.
+    fn comment(&mut self) -> Option<&'a str> {
+        self.take_while(is_blank);
+        self.rest().starts_with(';').then(|| self.take_while(|c| c != '\n' && c != '\r'))
+    }
+
+    /// Between commands: passes the next `; squall` line, and gives a lexer for the rest of that line.
+    pub fn directive(&mut self) -> Option<Lexer<'a>> {
+        loop {
+            let words = self.comment()?.trim_start_matches(|c| c == ';' || is_blank(c));
+            if let Some(rest) = words.strip_prefix("squall").filter(|rest| rest.starts_with(is_blank)) {
+                let position = self.position - rest.len();
+                return Some(Lexer { text: &self.text[..self.position], position, start: position, command: position });
+            }
+        }
+    }
+
+    /// The next character that is part of a token.
+    fn ahead(&mut self) -> Option<char> {
+        while self.comment().is_some() {}
+        self.rest().chars().next()
+    }
+
+    pub fn next(&mut self) -> Read<Token<'a>> {
+        let first = self.ahead();
+        self.start = self.position;
+        let Some(first) = first else { return Ok(Token::End) };
+        if matches!(first, '(' | ')' | '|' | '"' | ':') {
+            self.position += 1;
+        }
+        Ok(match first {
+            '(' => Token::Open,
+            ')' => Token::Close,
+            ':' => Token::Keyword(self.word()),
+            '|' => Token::Quoted(self.until('|', "this quoted symbol has no closing `|`")?),
+            '"' => loop {
+                self.until('"', "this string has no closing quote")?;
+                if !self.rest().starts_with('"') {
+                    break Token::Text(&self.text[self.start + 1..self.position - 1]);
+                }
+                self.position += 1;
+            },
+            _ if first.is_control() => return self.fail(format!("unexpected byte {:#04x}: not text", first as u32)),
+            _ => Token::Word(self.word()),
+        })
+    }
+
+    fn word(&mut self) -> &'a str {
+        self.take_while(|c| !(matches!(c, '(' | ')' | '|' | '"' | ';') || is_blank(c) || c.is_control()))
+    }
+
+    fn until(&mut self, end: char, otherwise: &str) -> Read<&'a str> {
+        let (inside, _) = self.rest().split_once(end).ok_or_else(|| self.error(otherwise))?;
+        self.position += inside.len() + 1;
+        Ok(inside)
+    }
+
+    /// Whether the last token was a quoted symbol.
+    pub fn was_quoted(&self) -> bool {
+        self.text[self.start..].starts_with('|')
+    }
+
+    pub fn peek(&self) -> Read<Token<'a>> {
+        self.clone().next()
+    }
+
+    /// Takes the next token if it is this one.
+    pub fn eat(&mut self, token: Token) -> bool {
+        let mut after = self.clone();
+        let found = after.next() == Ok(token);
+        if found {
+            *self = after;
+        }
+        found
+    }
+
+    /// Whether a list goes on. Its `)` is left unread.
+    pub fn more(&mut self) -> bool {
+        !matches!(self.ahead(), Some(')') | None)
+    }
+
+    pub fn expect(&mut self, token: Token) -> Read<()> {
+        match self.next()? {
+            found if found == token => Ok(()),
+            found => self.expected(&token.to_string(), found),
+        }
+    }
+
+    pub fn open(&mut self) -> Read<()> {
+        self.expect(Token::Open)
+    }
+
+    pub fn close(&mut self) -> Read<()> {
+        self.expect(Token::Close)
+    }
+
+    pub fn name(&mut self) -> Read<&'a str> {
+        match self.next()? {
+            Token::Word(name) if !name.starts_with(|c: char| c.is_ascii_digit() || c == '#') => Ok(name),
+            Token::Quoted(name) => Ok(name),
+            other => self.expected("a name", other),
+        }
+    }
+
+    pub fn keyword(&mut self) -> Read<&'a str> {
+        match self.next()? {
+            Token::Keyword(word) => Ok(word),
+            other => self.expected("a keyword", other),
+        }
+    }
+
+    pub fn number(&mut self) -> Read<u32> {
+        match self.next()? {
+            Token::Word(word) => self.small(word),
+            other => self.expected("a number", other),
+        }
+    }
+
+    pub fn small(&self, word: &str) -> Read<u32> {
+        word.parse().or_else(|_| self.expected(&format!("a number from 0 to {}", u32::MAX), Token::Word(word)))
+    }
+
+    /// Passes one s-expression.
+    pub fn skip(&mut self) -> Read<()> {
+        let mut depth = 0usize;
+        loop {
+            match self.next()? {
+                Token::Open => depth += 1,
+                Token::Close if depth > 0 => depth -= 1,
+                found @ (Token::Close | Token::End) => return self.expected("more", found),
+                _ => {}
+            }
+            if depth == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Passes what is left of a list, up to its `)`.
+    pub fn skip_rest(&mut self) -> Read<()> {
+        while self.more() {
+            self.skip()?;
+        }
+        Ok(())
+    }
+
+    /// Passes an attribute's value, if it has one.
+    pub fn skip_value(&mut self) -> Read<()> {
+        if self.more() && self.ahead() != Some(':') { self.skip() } else { Ok(()) }
+    }
+}
+
+impl<'a> super::Reader<'a> {
+    /// Items up to the `)` of the enclosing list, which is left unread.
+    pub fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+        let mut items = Vec::new();
+        while self.lexer.more() {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Items in parentheses.
+    pub fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+        self.lexer.open()?;
+        let items = self.items(item)?;
+        self.lexer.close()?;
+        Ok(items)
+    }
+}

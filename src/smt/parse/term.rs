@@ -1,0 +1,190 @@
+//! Terms, read with a stack of unfinished ones in place of recursion.
+
+use super::apply::Identifier;
+use super::lexer::Token;
+use super::{Read, Reader, limits, literal};
+use crate::smt::{Case, Operands, SymbolId, TermId, Value};
+use smallvec::SmallVec;
+
+/// A finished term. A literal becomes a term only once it is known not to be part of a longer one, as in `(- 3)`.
+pub enum Item {
+    Literal(Value),
+    Term(TermId),
+}
+
+enum Form<'a> {
+    Apply(Identifier<'a>),
+    /// The names so far, and whether they are all bound and the body is being read.
+    Let(Vec<&'a str>, bool),
+    Quantifier(bool, Vec<SymbolId>),
+    Match(Vec<Case>),
+    /// Where each pattern starts among the items, and whether the last one is still open.
+    Annotated(Vec<usize>, bool),
+}
+
+/// An unfinished term.
+struct Frame<'a> {
+    form: Form<'a>,
+    /// Its finished parts are the items from here on.
+    base: usize,
+    /// Where it starts in the text.
+    start: usize,
+}
+
+#[derive(Default)]
+pub struct Parts {
+    pub items: Vec<Item>,
+    /// The last term that had patterns, and those, for its quantifier to take.
+    pub patterns: Option<(TermId, Vec<Operands>)>,
+    /// The last term that was `:named`.
+    pub named: Option<TermId>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn term(&mut self) -> Read<TermId> {
+        Ok(self.named_term()?.0)
+    }
+
+    /// A term, and whether it is `:named` as a whole.
+    pub fn named_term(&mut self) -> Read<(TermId, bool)> {
+        let (mut frames, mut parts) = (Vec::<Frame>::new(), Parts::default());
+        loop {
+            self.begin(&mut frames, &mut parts.items)?;
+            while let Some(frame) = frames.last_mut() {
+                let Some(item) = self.resume(frame, &mut parts)? else { break };
+                parts.items.push(item);
+                frames.pop();
+            }
+            if frames.is_empty() {
+                let term = self.take(&mut parts.items, 0)[0];
+                return Ok((term, parts.named == Some(term)));
+            }
+        }
+    }
+
+    /// Reads a term that has no parts, or the start of one that has.
+    fn begin(&mut self, frames: &mut Vec<Frame<'a>>, items: &mut Vec<Item>) -> Read<()> {
+        let token = self.lexer.next()?;
+        let start = self.lexer.start;
+        let item = match token {
+            Token::Word(name) | Token::Quoted(name) => self.atom(name)?,
+            Token::Text(text) => Item::Literal(self.string(text)?),
+            Token::Open => match self.lexer.next()? {
+                Token::Word(mark @ ("_" | "as")) => {
+                    let identifier = self.qualified(mark)?;
+                    match self.indexed_literal(&identifier)? {
+                        Some(value) => Item::Literal(value),
+                        None => Item::Term(self.apply(&identifier, &[])?),
+                    }
+                }
+                first => {
+                    frames.push(Frame { form: self.form(first)?, base: items.len(), start });
+                    return self.within(frames.len(), limits::TERM_DEPTH, "levels in a term");
+                }
+            },
+            other => return self.lexer.expected("a term", other),
+        };
+        items.push(item);
+        Ok(())
+    }
+
+    fn atom(&mut self, name: &'a str) -> Read<Item> {
+        // `|1|` can be a name, and `1` is a number even then.
+        let is_number = name.starts_with(|c: char| c.is_ascii_digit() || c == '#');
+        let quoted = self.lexer.was_quoted();
+        if quoted || !is_number {
+            if let Some(term) = self.scope.local(name) {
+                return Ok(Item::Term(term));
+            }
+            if (quoted && is_number) || !self.scope.functions(name).is_empty() {
+                return self.apply(&Identifier::plain(name), &[]).map(Item::Term);
+            }
+        }
+        match self.word_literal(name)? {
+            Some(value) => Ok(Item::Literal(value)),
+            None => self.apply(&Identifier::plain(name), &[]).map(Item::Term),
+        }
+    }
+
+    fn form(&mut self, first: Token<'a>) -> Read<Form<'a>> {
+        Ok(match first {
+            Token::Word("let") => self.lexer.open().map(|()| Form::Let(Vec::new(), false))?,
+            Token::Word(kind @ ("forall" | "exists")) => {
+                let variables = self.variables()?;
+                Form::Quantifier(kind == "forall", self.bind(&variables))
+            }
+            Token::Word("match") => Form::Match(Vec::new()),
+            Token::Word("!") => Form::Annotated(Vec::new(), false),
+            Token::Word("lambda") if self.scope.functions("lambda").is_empty() => {
+                return self.lexer.fail("`lambda` is not supported");
+            }
+            Token::Word(name) | Token::Quoted(name) => Form::Apply(Identifier::plain(name)),
+            Token::Open => match self.lexer.next()? {
+                Token::Word(mark @ ("_" | "as")) => Form::Apply(self.qualified(mark)?),
+                other => return self.lexer.expected("`_` or `as`", other),
+            },
+            other => return self.lexer.expected("a function", other),
+        })
+    }
+
+    /// Takes the items from `base` on, as terms.
+    pub fn take(&mut self, items: &mut Vec<Item>, base: usize) -> Operands {
+        let term = |item| match item {
+            Item::Literal(value) => self.literal(value),
+            Item::Term(term) => term,
+        };
+        items.drain(base..).map(term).collect()
+    }
+
+    /// Reads on, to the end of the frame's term, or to the start of its next part (`None`).
+    fn resume(&mut self, frame: &mut Frame<'a>, parts: &mut Parts) -> Read<Option<Item>> {
+        let (base, count) = (frame.base, parts.items.len() - frame.base);
+        let term = match &mut frame.form {
+            Form::Apply(_) if self.lexer.more() => None,
+            Form::Apply(identifier) => {
+                self.lexer.close()?;
+                self.lexer.start = frame.start;
+                if let Some(value) = self.spelled(identifier, &parts.items[base..]) {
+                    parts.items.truncate(base);
+                    return Ok(Some(Item::Literal(value)));
+                }
+                let operands = self.take(&mut parts.items, base);
+                return Ok(Some(Item::Term(self.apply(identifier, &operands)?)));
+            }
+            Form::Let(names, bound @ false) => {
+                if count > 0 {
+                    self.lexer.close()?;
+                }
+                *bound = self.lexer.eat(Token::Close);
+                if *bound {
+                    let terms = self.take(&mut parts.items, base);
+                    names.iter().zip(terms).for_each(|(name, term)| self.scope.bind(name, term));
+                } else {
+                    self.lexer.open()?;
+                    names.push(self.lexer.name()?);
+                }
+                None
+            }
+            Form::Let(names, true) => {
+                self.scope.unbind(names.len());
+                Some(self.take(&mut parts.items, base)[0])
+            }
+            _ if count == 0 => None,
+            Form::Quantifier(universal, variables) => {
+                let body = self.take(&mut parts.items, base)[0];
+                Some(self.quantifier(*universal, std::mem::take(variables), body, parts)?)
+            }
+            Form::Match(cases) => self.cases(cases, base, &mut parts.items)?,
+            Form::Annotated(starts, open) => self.attributes(starts, open, base, parts)?,
+        };
+        term.map(|term| self.lexer.close().map(|()| Item::Term(term))).transpose()
+    }
+
+    /// The literal that an application spells, if it does.
+    fn spelled(&self, identifier: &Identifier, operands: &[Item]) -> Option<Value> {
+        let values = operands.iter().map(|item| if let Item::Literal(value) = item { Some(value) } else { None });
+        let values: SmallVec<[&Value; 3]> = values.collect::<Option<_>>()?;
+        let plain = identifier.indices.is_empty() && self.scope.functions(identifier.name).is_empty();
+        literal::fold(identifier.name, &values).filter(|_| plain)
+    }
+}

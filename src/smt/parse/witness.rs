@@ -1,0 +1,181 @@
+//! The witness's lines, and the values in them, each read as its sort requires.
+
+use super::lexer::{Token, shown};
+use super::scope::Function;
+use super::{Read, Reader, limits, spelling};
+use crate::smt::{Head, Interpretation, Role, Sort, Table, Unspecified, Value, print, signature};
+
+impl Reader<'_> {
+    fn interpretation(&mut self) -> &mut Interpretation {
+        self.program.witness.get_or_insert_default()
+    }
+
+    /// `witness NAME TABLE`, or `witness` alone for one that is empty.
+    pub fn witness(&mut self) -> Read<()> {
+        self.interpretation();
+        if !self.lexer.more() {
+            return Ok(());
+        }
+        let name = self.lexer.name()?;
+        match *self.scope.functions(name) {
+            [Function::Symbol(id)] if self.program[id].role == Role::Free => {
+                let symbol = self.program[id].clone();
+                let table = self.table(&symbol.arguments, &symbol.sort)?;
+                self.interpretation().symbols.insert(id, table);
+                Ok(())
+            }
+            // Someone who trims a file by hand deletes declarations, and leaves the comments.
+            _ => {
+                self.warn(format!("the witness's value for {} is left out: it is not declared", shown(name)));
+                self.lexer.skip_rest()
+            }
+        }
+    }
+
+    /// `universe SORT SIZE`
+    pub fn universe(&mut self) -> Read<()> {
+        let (sort, size) = (self.sort()?, self.lexer.number()?);
+        self.interpretation().universes.insert(sort, size);
+        Ok(())
+    }
+
+    /// `unspecified FUNCTION (SORTS) TABLE`
+    pub fn unspecified(&mut self) -> Read<()> {
+        let mut indices = [0, 0];
+        let name = if self.lexer.eat(Token::Open) {
+            self.lexer.expect(Token::Word("_"))?;
+            let identifier = self.qualified("_")?;
+            for (index, word) in indices.iter_mut().zip(&identifier.indices) {
+                *index = self.lexer.small(word)?;
+            }
+            identifier.name
+        } else {
+            self.lexer.name()?
+        };
+        let sorts = self.list(Self::sort)?;
+        let operands: Vec<&Sort> = sorts.iter().collect();
+        let selector = self.scope.functions(name).iter().find_map(|function| match (*function, &sorts[..]) {
+            (Function::Selector(id, constructor, field), [sort @ Sort::Declared(own, _)]) if id == *own => {
+                let result = self.program.fields(sort, constructor)?.swap_remove(field as usize);
+                Some((Unspecified::Selector(sort.clone(), constructor, field), result))
+            }
+            _ => None,
+        });
+        let operator = spelling::operators(name).iter().find_map(|&op| {
+            Some((Unspecified::Op(op, indices, sorts.clone()), signature::result(op, indices, &operands, None)?))
+        });
+        let Some((function, result)) = selector.or(operator) else {
+            return self.lexer.fail(format!("{} is no operator or selector for these sorts", shown(name)));
+        };
+        let table = self.table(&sorts, &result)?;
+        self.interpretation().unspecified.insert(function, table);
+        Ok(())
+    }
+
+    /// `:at (ARGUMENTS) RESULT` for each entry, then the result everywhere else if there is one.
+    fn table(&mut self, arguments: &[Sort], sort: &Sort) -> Read<Table> {
+        let mut entries = Vec::new();
+        while self.lexer.eat(Token::Keyword("at")) {
+            self.lexer.open()?;
+            let point = arguments.iter().map(|argument| self.value(argument, 1)).collect::<Read<_>>()?;
+            self.lexer.close()?;
+            entries.push((point, self.value(sort, 1)?));
+        }
+        Ok(Table { entries, otherwise: if self.lexer.more() { Some(self.value(sort, 1)?) } else { None } })
+    }
+
+    fn value(&mut self, sort: &Sort, depth: usize) -> Read<Value> {
+        self.within(depth, limits::VALUE_DEPTH, "levels in a value")?;
+        self.measure(sort)?;
+        stacker::maybe_grow(64 << 10, 1 << 20, || match sort {
+            Sort::Array(pair) => self.array(&pair.0, &pair.1, depth + 1),
+            Sort::Seq(element) => self.sequence(element, depth + 1),
+            Sort::Declared(..) if !self.program.constructors(sort).is_empty() => self.data(sort, depth + 1),
+            Sort::Declared(..) => match self.lexer.next()? {
+                Token::Word(word) if word.starts_with('@') => self.lexer.small(&word[1..]).map(Value::Member),
+                other => self.lexer.expected("a member such as `@0`", other),
+            },
+            _ => self.scalar(sort),
+        })
+    }
+
+    fn scalar(&mut self, sort: &Sort) -> Read<Value> {
+        let known = self.program.terms.len();
+        let term = self.term().and_then(|term| self.coerce(term, sort))?;
+        let value = match &self.program[term].head {
+            Head::Literal(value) if self.program[term].sort == *sort => Value::clone(value),
+            _ => return self.lexer.fail(format!("expected a value of sort {}", print::sort(&self.program, sort))),
+        };
+        // The witness's values are no terms of the program.
+        if self.program.terms.len() == known + 1 && term.0 as usize == known {
+            self.program.terms.pop();
+            self.literals.remove(&value);
+        }
+        Ok(value)
+    }
+
+    /// Takes `(` and this word, if they come next.
+    fn opens(&mut self, word: &str) -> bool {
+        let mut after = self.lexer.clone();
+        let found = after.eat(Token::Open) && after.eat(Token::Word(word));
+        if found {
+            self.lexer = after;
+        }
+        found
+    }
+
+    /// A name, alone or as in `(as NAME SORT)`.
+    fn sorted_name(&mut self) -> Read<&str> {
+        if self.opens("as") { Ok(self.qualified("as")?.name) } else { self.lexer.name() }
+    }
+
+    fn expect_name(&mut self, name: &str) -> Read<()> {
+        if self.sorted_name()? == name { Ok(()) } else { self.lexer.fail(format!("expected `{name}`")) }
+    }
+
+    fn array(&mut self, index: &Sort, element: &Sort, depth: usize) -> Read<Value> {
+        let stores = std::iter::from_fn(|| self.opens("store").then_some(())).count();
+        self.lexer.open()?;
+        self.expect_name("const")?;
+        let otherwise = self.value(element, depth)?;
+        self.lexer.close()?;
+        let mut entries = Vec::new();
+        for _ in 0..stores {
+            entries.push((self.value(index, depth)?, self.value(element, depth)?));
+            self.lexer.close()?;
+        }
+        Ok(Value::Array(otherwise.into(), entries))
+    }
+
+    fn sequence(&mut self, element: &Sort, depth: usize) -> Read<Value> {
+        let joined = self.opens("seq.++");
+        let mut elements = Vec::new();
+        while (joined || elements.is_empty()) && self.opens("seq.unit") {
+            elements.push(self.value(element, depth)?);
+            self.lexer.close()?;
+        }
+        if joined {
+            self.lexer.close()?;
+        } else if elements.is_empty() {
+            self.expect_name("seq.empty")?;
+        }
+        Ok(Value::Seq(elements))
+    }
+
+    fn data(&mut self, sort: &Sort, depth: usize) -> Read<Value> {
+        let start = self.lexer.clone();
+        let bare = self.opens("as");
+        self.lexer = start;
+        let applied = !bare && self.lexer.eat(Token::Open);
+        let name = self.sorted_name()?.to_owned();
+        let found = self.constructor_of(&name, sort).and_then(|index| Some((index, self.program.fields(sort, index)?)));
+        let Some((index, fields)) = found else {
+            return self.lexer.fail(format!("{} is no constructor of this sort", shown(&name)));
+        };
+        let fields = fields.iter().map(|field| self.value(field, depth)).collect::<Read<_>>()?;
+        if applied {
+            self.lexer.close()?;
+        }
+        Ok(Value::Data(index, fields))
+    }
+}

@@ -1,0 +1,117 @@
+//! A whole program: its setup, declarations, calls and witness.
+
+use super::names::quoted;
+use super::plan::{Edge, Plan};
+use super::{Printer, put, setting, tactic};
+use crate::smt::logic::Logic;
+use crate::smt::parse::VERSION;
+use crate::smt::{Call, Engine};
+
+fn words(names: &[String]) -> String {
+    names.iter().map(|name| format!(" {}", quoted(name))).collect()
+}
+
+impl Printer<'_> {
+    pub fn script(&mut self) {
+        let program = self.program;
+        put!(self, "; squall version {VERSION}\n");
+        self.setup();
+        let (plan, roots) = self.declarations(program.calls.iter().flat_map(Call::terms));
+        let (mut roots, mut names) = (&roots[..], plan.names..);
+        for call in &program.calls {
+            let own;
+            (own, roots) = roots.split_at(call.terms().len());
+            self.call(call, &plan, own, &mut names);
+            self.out.push('\n');
+        }
+        if let Some(witness) = &program.witness {
+            self.witness(witness);
+        }
+    }
+
+    fn setup(&mut self) {
+        let setup = &self.program.setup;
+        let any = |wanted: fn(&Call) -> bool| self.program.calls.iter().any(wanted);
+        let engine = match &setup.engine {
+            Engine::Default => None,
+            Engine::Optimize if any(|call| matches!(call, Call::Objective { .. } | Call::Soft { .. })) => None,
+            Engine::Simple | Engine::Optimize => Some(String::new()),
+            Engine::ForLogic(name) => Some(format!(" {}", quoted(name))),
+            Engine::Tactic(own) => Some(format!(" {}", tactic(own))),
+            Engine::Simplifiers(names) => Some(words(names)),
+        };
+        let cores = any(|call| matches!(call, Call::Assert { tracked: true, .. } | Call::Check { core: true, .. }));
+        let switches = [
+            ("global-declarations", any(|call| *call == Call::Reset)),
+            ("produce-models", any(|call| matches!(call, Call::GetValue(_)))),
+            ("produce-unsat-cores", cores),
+            ("produce-proofs", setup.proofs),
+        ];
+        if let Some(details) = engine {
+            put!(self, "; squall engine {}{details}\n", setup.engine.key());
+        }
+        if setup.through_text {
+            self.out.push_str("; squall through-text\n");
+        }
+        let switches = switches.iter().filter(|(_, on)| *on).map(|&(name, _)| (name, "true"));
+        for (name, value) in switches.chain(setup.options.iter().map(|(name, value)| (&**name, &**value))) {
+            put!(self, "(set-option {})\n", setting(name, value));
+        }
+        let logic = Logic::declared(self.program);
+        match &setup.engine {
+            // Then Z3's front end makes the same solver.
+            Engine::ForLogic(name) if Logic::named(name).is_some_and(|named| logic.within(&named)) => {
+                put!(self, "(set-logic {name})\n")
+            }
+            _ => put!(self, "(set-logic {})\n", logic.name()),
+        }
+    }
+
+    /// `terms` are those of `Call::terms`, and `names` are the numbers that no name has yet.
+    fn call(&mut self, call: &Call, plan: &Plan, terms: &[Edge], names: &mut impl Iterator<Item = u32>) {
+        let mut around = |before: &str, terms: &[Edge], after: &str| {
+            self.out += before;
+            self.spaced(terms, |printer, &edge| printer.term(plan, edge));
+            self.out += after;
+        };
+        match call {
+            Call::Assert { tracked: false, .. } => around("(assert ", terms, ")"),
+            Call::Assert { .. } => around("(assert (! ", terms, &format!(" :named ${}))", names.next().unwrap_or(0))),
+            Call::Push => self.out.push_str("(push 1)"),
+            Call::Pop(count) => put!(self, "(pop {count})"),
+            Call::Reset => self.out.push_str("(reset-assertions)"),
+            Call::SetOption(name, value) => put!(self, "(set-option {})", setting(name, value)),
+            Call::Check { core, .. } => {
+                let (before, after) =
+                    if terms.is_empty() { ("(check-sat", ")") } else { ("(check-sat-assuming (", "))") };
+                around(before, terms, after);
+                self.out.extend(core.then_some("\n(get-unsat-core)"));
+            }
+            Call::CheckUsing(own) => put!(self, "(check-sat-using {})", tactic(own)),
+            Call::GetValue(_) => around("(get-value (", terms, "))"),
+            Call::Simplify { flipped, .. } => {
+                around("(simplify ", terms, ")");
+                if !flipped.is_empty() {
+                    put!(self, "\n; squall flipped{}", words(flipped));
+                }
+            }
+            Call::Substitute { .. } => around("; squall substitute ", terms, ""),
+            Call::Apply(own) => put!(self, "(apply {})", tactic(own)),
+            Call::Consequences { assumptions, .. } => {
+                let (assumptions, variables) = terms.split_at(assumptions.len());
+                around("; squall consequences (", assumptions, ")");
+                around(" (", variables, ")");
+            }
+            Call::Cubes(count) => put!(self, "; squall cubes {count}"),
+            Call::Translate => self.out.push_str("; squall translate"),
+            Call::Objective { maximize, .. } => around(if *maximize { "(maximize " } else { "(minimize " }, terms, ")"),
+            Call::Soft { weight: 1, .. } => around("(assert-soft ", terms, ")"),
+            Call::Soft { weight, .. } => around("(assert-soft ", terms, &format!(" :weight {weight})")),
+            Call::Inspect { name, .. } => around(
+                &format!("; squall inspect {}{}", quoted(name), if terms.is_empty() { "" } else { " " }),
+                terms,
+                "",
+            ),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The one validator: whether a program is well formed, and within the API's contract and a solver's profile.
+//!
+//! Every term must be well formed. Only those that a call needs must be within the profile.
+
+mod calls;
+mod sorts;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod witness;
+
+use super::{Program, group};
+use crate::base::Profile;
+pub use sorts::baseless;
+pub use terms::is_pattern;
+
+/// The end of SMT-LIB's alphabet.
+pub const LAST_CHARACTER: u32 = 0x2FFFF;
+
+type Checked = Result<(), String>;
+
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        if !$condition {
+            return Err(format!($($message)*));
+        }
+    };
+}
+use ensure;
+
+pub fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
+    let validator = Validator { program, profile };
+    validator.sorts()?;
+    for id in program.term_ids() {
+        validator.term(id).map_err(|cause| format!("term {}: {cause}", id.0))?;
+    }
+    for id in program.symbol_ids() {
+        validator.symbol(id).map_err(|cause| format!("symbol {}: {cause}", id.0))?;
+    }
+    validator.calls()?;
+    validator.abilities()?;
+    validator.setup()?;
+    program
+        .witness
+        .iter()
+        .try_for_each(|witness| validator.witness(witness))
+        .map_err(|cause| format!("witness: {cause}"))
+}
+
+struct Validator<'a> {
+    program: &'a Program,
+    profile: &'a Profile,
+}
+
+impl Validator<'_> {
+    fn need(&self, group: &str, name: &str) -> Checked {
+        ensure!(self.profile.has(group, name), "{} lacks the {group} {name:?}", self.profile.solver);
+        Ok(())
+    }
+
+    fn need_feature(&self, name: &str) -> Checked {
+        self.need(group::FEATURE, name)
+    }
+}
