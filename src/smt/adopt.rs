@@ -57,3 +57,45 @@ fn model(program: &mut Program, formulas: Vec<TermId>, reference: &mut dyn Refer
         solve(program, vec![negation])
     })
 }
+
+#[cfg(all(test, feature = "z3"))]
+mod tests {
+    use super::*;
+    use crate::base::Tier;
+    use crate::runner::Mode;
+    use crate::smt::eval::Evaluator;
+    use crate::testing::{LIMITS, parse, z3};
+    use crate::trial::Trial;
+
+    fn adopted(body: &str, logic: Option<&str>) -> Result<Program, String> {
+        let (seed, lineup) = (parse::<Smt>(&format!("(declare-const x Int)(declare-const y Int){body}")), z3());
+        let profile = lineup.target.profile.clone();
+        let context = Context { profile: &profile, logic, tier: Tier::Regular };
+        adopt(seed, &context, &mut Trial::new(lineup, LIMITS, Mode::InProcess).reference())
+    }
+
+    fn truths(program: &Program) -> Vec<Option<bool>> {
+        let truth = |term| Evaluator::default().truth(program, program.witness.as_ref().unwrap(), term);
+        program.calls.iter().flat_map(Call::terms).map(truth).collect()
+    }
+
+    #[test]
+    fn a_satisfiable_seed_gets_its_model_and_a_check_and_loses_its_options() {
+        let program = adopted("(set-option :smt.relevancy 0)(assert (> x y 7))", None).unwrap();
+        assert_eq!(truths(&program), [Some(true)]);
+        assert_eq!((program.calls.last(), &program.setup), (Some(&Call::check()), &Default::default()));
+    }
+
+    #[test]
+    fn an_unsatisfiable_seed_gets_a_whole_witness_too() {
+        let program = adopted("(assert (> x x))(assert (= (div y 0) 1))(check-sat)", None).unwrap();
+        assert!(matches!(truths(&program)[..], [Some(false), Some(_)]));
+    }
+
+    #[test]
+    fn a_seed_of_no_use_is_refused_with_the_reason() {
+        assert!(adopted("(assert (> x y))", Some("QF_BV")).unwrap_err().contains("not within QF_BV"));
+        assert!(adopted("(assert (> x y))", Some("QF_LIA")).is_ok());
+        assert!(adopted("(check-sat)", None).unwrap_err().contains("no check has an assertion"));
+    }
+}

@@ -1,16 +1,16 @@
 //! What values a sort has, and when two of them are equal.
 
-use super::all;
 use super::bits::ones;
-use crate::smt::{Interpretation, Program, Role, Rounding, Sort, Table, Value};
-use num_bigint::{BigInt, BigUint};
+use super::{all, default_value};
+use crate::smt::{Interpretation, Program, Rounding, Sort, Table, Value};
+use num_bigint::BigInt;
 use num_rational::BigRational;
 use std::collections::BTreeSet;
 
 /// Larger sorts are not enumerated.
 const MAX_MEMBERS: u64 = 256;
 /// How far datatypes are unfolded. Only one that nests its own parameters ever deeper has no end.
-const MAX_NESTING: usize = 32;
+pub const MAX_NESTING: usize = 32;
 
 /// The sorts of a program, with the universes of an interpretation.
 #[derive(Clone, Copy)]
@@ -173,79 +173,6 @@ impl Domains<'_> {
 }
 
 /// The field sorts of each constructor.
-fn alternatives<'a>(program: &'a Program, sort: &'a Sort) -> impl Iterator<Item = Vec<Sort>> + 'a {
+pub fn alternatives<'a>(program: &'a Program, sort: &'a Sort) -> impl Iterator<Item = Vec<Sort>> + 'a {
     (0..).map_while(|constructor| program.fields(sort, constructor))
-}
-
-/// The plainest value of a sort. Regular expressions have none, nor has a datatype without a base case.
-pub fn default_value(program: &Program, sort: &Sort) -> Option<Value> {
-    default_within(program, sort, &mut Vec::new())
-}
-
-fn default_within(program: &Program, sort: &Sort, within: &mut Vec<Sort>) -> Option<Value> {
-    Some(match sort {
-        Sort::Bool => Value::Bool(false),
-        Sort::Int => Value::Int(BigInt::ZERO),
-        Sort::Real => Value::Real(BigRational::default()),
-        Sort::BitVec(width) => Value::BitVec(*width, BigUint::ZERO),
-        Sort::Float(format) => Value::Float(*format, BigUint::ZERO),
-        Sort::RoundingMode => Value::Rounding(Rounding::NearestEven),
-        Sort::String => Value::String(Vec::new()),
-        Sort::Seq(_) => Value::Seq(Vec::new()),
-        Sort::Array(pair) => Value::Array(Box::new(default_within(program, &pair.1, within)?), Vec::new()),
-        Sort::Declared(..) if program.constructors(sort).is_empty() => Value::Member(0),
-        Sort::Declared(..) if !within.contains(sort) && within.len() <= MAX_NESTING => {
-            let mut constructors: Vec<_> = (0..).zip(alternatives(program, sort)).collect();
-            constructors.sort_by_key(|(_, fields)| fields.len());
-            within.push(sort.clone());
-            let value = constructors.iter().find_map(|(constructor, fields)| {
-                let fields = fields.iter().map(|field| default_within(program, field, within));
-                Some(Value::Data(*constructor, fields.collect::<Option<_>>()?))
-            });
-            within.pop();
-            value?
-        }
-        _ => return None,
-    })
-}
-
-/// Makes an interpretation whole: a value for every free symbol everywhere, and a universe for every sort in use.
-pub fn fill(program: &Program, interpretation: &mut Interpretation) {
-    for id in program.symbol_ids().filter(|&id| program[id].role == Role::Free) {
-        let table = interpretation.symbols.entry(id).or_default();
-        table.otherwise = table.otherwise.take().or_else(|| default_value(program, &program[id].sort));
-    }
-    if program.sorts.iter().all(|declared| !declared.constructors.is_empty()) {
-        return;
-    }
-    let mut size = 1;
-    for table in interpretation.symbols.values().chain(interpretation.unspecified.values()) {
-        for value in table.values() {
-            value.any(&mut |part| {
-                size = if let Value::Member(member) = part { size.max(member + 1) } else { size };
-                false
-            });
-        }
-    }
-    let declared = program.symbols.iter().flat_map(|symbol| symbol.arguments.iter().chain([&symbol.sort]));
-    let used = BTreeSet::from_iter(declared.chain(program.terms.iter().map(|term| &term.sort)));
-    let mut pending: Vec<(Sort, usize)> = used.into_iter().map(|sort| (sort.clone(), 0)).collect();
-    let mut seen = BTreeSet::new();
-    while let Some((sort, nesting)) = pending.pop() {
-        if nesting > MAX_NESTING || !seen.insert(sort.clone()) {
-            continue;
-        }
-        let parts = sort.parts().into_iter().cloned().chain(alternatives(program, &sort).flatten());
-        pending.extend(parts.map(|part| (part, nesting + 1)));
-        if matches!(sort, Sort::Declared(..)) && program.constructors(&sort).is_empty() {
-            interpretation.universes.entry(sort).or_insert(size);
-        }
-    }
-}
-
-impl Table {
-    /// Every argument and result.
-    pub fn values(&self) -> impl Iterator<Item = &Value> {
-        self.entries.iter().flat_map(|(arguments, result)| arguments.iter().chain([result])).chain(&self.otherwise)
-    }
 }

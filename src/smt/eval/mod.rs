@@ -3,6 +3,8 @@
 //! A value that it gives holds in every interpretation that extends the given one. `None` is the third value: the
 //! interpretation or the standard leaves the term open, or working it out would cost too much.
 
+#[cfg(all(test, feature = "z3"))]
+mod against_z3;
 mod apply;
 mod arithmetic;
 mod bits;
@@ -11,9 +13,13 @@ mod float;
 mod machine;
 mod regex;
 mod rounding;
+#[cfg(test)]
+mod tests;
 mod text;
+mod whole;
 
-pub use domain::{Domains, default_value, fill};
+pub use domain::Domains;
+pub use whole::{default_value, fill};
 
 use super::{Interpretation, Program, Sort, TermId, Value, feature, group};
 use crate::base::Profile;

@@ -13,6 +13,8 @@ mod propagate;
 #[cfg(test)]
 mod tests;
 mod values;
+#[cfg(all(test, feature = "z3"))]
+mod with_z3;
 mod witness;
 
 pub use opinion::{Configuration, Opinion, ask};

@@ -7,7 +7,7 @@ use crate::smt::{Head, Interpretation, Op, Program, Role, Table, TermId, Unspeci
 use rustc_hash::FxHashMap;
 
 /// A pin can determine the other side of another equality; longer chains are left to the reference.
-const PASSES: usize = 4;
+const PASSES: usize = 6;
 
 struct Pins<'a> {
     program: &'a Program,

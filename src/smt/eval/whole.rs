@@ -1,0 +1,114 @@
+//! Makes a partial interpretation whole.
+
+use super::domain::{MAX_NESTING, alternatives};
+use crate::smt::{Interpretation, Program, Role, Rounding, Sort, Table, Unspecified, Value, signature};
+use num_bigint::{BigInt, BigUint};
+use num_rational::BigRational;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The plainest value of a sort. Regular expressions have none, nor has a datatype without a base case.
+pub fn default_value(program: &Program, sort: &Sort) -> Option<Value> {
+    default_within(program, sort, &mut Vec::new())
+}
+
+fn default_within(program: &Program, sort: &Sort, within: &mut Vec<Sort>) -> Option<Value> {
+    Some(match sort {
+        Sort::Bool => Value::Bool(false),
+        Sort::Int => Value::Int(BigInt::ZERO),
+        Sort::Real => Value::Real(BigRational::default()),
+        Sort::BitVec(width) => Value::BitVec(*width, BigUint::ZERO),
+        Sort::Float(format) => Value::Float(*format, BigUint::ZERO),
+        Sort::RoundingMode => Value::Rounding(Rounding::NearestEven),
+        Sort::String => Value::String(Vec::new()),
+        Sort::Seq(_) => Value::Seq(Vec::new()),
+        Sort::Array(pair) => Value::Array(Box::new(default_within(program, &pair.1, within)?), Vec::new()),
+        Sort::Declared(..) if program.constructors(sort).is_empty() => Value::Member(0),
+        Sort::Declared(..) if !within.contains(sort) && within.len() <= MAX_NESTING => {
+            let mut constructors: Vec<_> = (0..).zip(alternatives(program, sort)).collect();
+            constructors.sort_by_key(|(_, fields)| fields.len());
+            within.push(sort.clone());
+            let value = constructors.iter().find_map(|(constructor, fields)| {
+                let fields = fields.iter().map(|field| default_within(program, field, within));
+                Some(Value::Data(*constructor, fields.collect::<Option<_>>()?))
+            });
+            within.pop();
+            value?
+        }
+        _ => return None,
+    })
+}
+
+/// Makes an interpretation whole: a value for every free symbol everywhere, and a universe for every sort in use.
+pub fn fill(program: &Program, interpretation: &mut Interpretation) {
+    for id in program.symbol_ids().filter(|&id| program[id].role == Role::Free) {
+        let table = interpretation.symbols.entry(id).or_default();
+        table.otherwise = table.otherwise.take().or_else(|| default_value(program, &program[id].sort));
+    }
+    if program.sorts.iter().all(|declared| !declared.constructors.is_empty()) {
+        return;
+    }
+    let Interpretation { symbols, universes, unspecified } = interpretation;
+    let of_symbols =
+        symbols.iter().map(|(&id, table)| (&program[id].arguments[..], Some(program[id].sort.clone()), table));
+    let of_unspecified = unspecified.iter().map(|(function, table)| match function {
+        Unspecified::Op(op, indices, sorts) => {
+            (&sorts[..], signature::result(*op, *indices, &Vec::from_iter(sorts), None), table)
+        }
+        Unspecified::Selector(sort, constructor, field) => {
+            let result = program.fields(sort, *constructor).and_then(|fields| fields.into_iter().nth(*field as usize));
+            (std::slice::from_ref(sort), result, table)
+        }
+    });
+    for (arguments, result, table) in of_symbols.chain(of_unspecified) {
+        let keys = table.entries.iter().flat_map(|(key, _)| arguments.iter().zip(key));
+        let results = table.entries.iter().map(|(_, value)| value).chain(&table.otherwise);
+        for (sort, value) in keys.chain(result.iter().cycle().zip(results)) {
+            make_room(program, sort, value, universes);
+        }
+    }
+    let declared = program.symbols.iter().flat_map(|symbol| symbol.arguments.iter().chain([&symbol.sort]));
+    let used = BTreeSet::from_iter(declared.chain(program.terms.iter().map(|term| &term.sort)));
+    let mut pending: Vec<(Sort, usize)> = used.into_iter().map(|sort| (sort.clone(), 0)).collect();
+    let mut seen = BTreeSet::new();
+    while let Some((sort, nesting)) = pending.pop() {
+        if nesting > MAX_NESTING || !seen.insert(sort.clone()) {
+            continue;
+        }
+        let parts = sort.parts().into_iter().cloned().chain(alternatives(program, &sort).flatten());
+        pending.extend(parts.map(|part| (part, nesting + 1)));
+        if matches!(sort, Sort::Declared(..)) && program.constructors(&sort).is_empty() {
+            make_room(program, &sort, &Value::Member(0), universes);
+        }
+    }
+}
+
+/// Grows the universes until they hold every member in the value.
+fn make_room(program: &Program, sort: &Sort, value: &Value, universes: &mut BTreeMap<Sort, u32>) {
+    let mut inside = |sort: &Sort, value: &Value| make_room(program, sort, value, universes);
+    match (sort, value) {
+        (Sort::Seq(element), Value::Seq(elements)) => elements.iter().for_each(|value| inside(element, value)),
+        (Sort::Array(pair), Value::Array(otherwise, entries)) => {
+            inside(&pair.1, otherwise);
+            for (index, element) in entries {
+                inside(&pair.0, index);
+                inside(&pair.1, element);
+            }
+        }
+        (_, Value::Data(constructor, fields)) => {
+            let sorts = program.fields(sort, *constructor).unwrap_or_default();
+            sorts.iter().zip(fields).for_each(|(sort, field)| inside(sort, field));
+        }
+        (_, Value::Member(member)) => {
+            let size = universes.entry(sort.clone()).or_default();
+            *size = member.saturating_add(1).max(*size);
+        }
+        _ => {}
+    }
+}
+
+impl Table {
+    /// Every argument and result.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.entries.iter().flat_map(|(arguments, result)| arguments.iter().chain([result])).chain(&self.otherwise)
+    }
+}

@@ -1,0 +1,111 @@
+//! The judge on real Z3: sound, with planted faults, and in an old release with a known bug.
+
+use crate::base::Evidence::{self, Proved, Reference};
+use crate::base::{Answer, Kind};
+use crate::smt::{Call, Event, Program, Reply, Smt, Table, Value};
+use crate::testing::{faulty, old_z3, parse, run, z3};
+use crate::trial::Lineup;
+
+fn program(body: &str) -> Program {
+    parse::<Smt>(&format!("; squall 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"))
+}
+
+/// What the faulty Z3 is accused of. The sound one must pass, with evidence for every answer.
+fn accusation(faulty: &Lineup<Smt>, body: &str) -> Option<(Kind, Evidence)> {
+    let sound = run(&z3(), &program(body)).verdict;
+    assert_eq!(sound.failure, None);
+    assert!(!sound.checks.is_empty() && sound.checks.iter().all(|check| check.evidence.is_some()), "{sound:?}");
+    run(faulty, &program(body)).verdict.failure.map(|failure| (failure.kind, failure.evidence))
+}
+
+fn tampering(alter: impl Fn(&mut Reply) + Send + Sync + 'static) -> Lineup<Smt> {
+    faulty(z3(), |_| {}, move |_, event: &mut Event| alter(&mut event.reply))
+}
+
+/// Says the opposite, and gives no model.
+fn flipping() -> Lineup<Smt> {
+    tampering(|reply| match reply {
+        Reply::Answer(answer, _) => *answer = if *answer == Answer::Sat { Answer::Unsat } else { Answer::Sat },
+        Reply::Model(model) => *model = Default::default(),
+        _ => {}
+    })
+}
+
+#[test]
+fn a_flipped_answer_is_caught() {
+    assert_eq!(accusation(&flipping(), "(assert (> x y 7))(check-sat)"), Some((Kind::WrongUnsat, Proved)));
+    assert_eq!(accusation(&flipping(), "(assert (> x y x))(check-sat)"), Some((Kind::WrongSat, Reference)));
+    assert_eq!(accusation(&flipping(), "(assert (> x y 7))(apply simplify)"), Some((Kind::WrongUnsat, Proved)));
+}
+
+#[test]
+fn a_quantified_unsat_is_refuted_by_the_opposite() {
+    let body =
+        "(declare-fun f (Int) Int)(assert (> x 3))(assert (forall ((z Int)) (> (+ (f z) (abs z)) x)))(check-sat)";
+    assert_eq!(accusation(&flipping(), body), Some((Kind::WrongUnsat, Reference)));
+}
+
+#[test]
+fn a_corrupt_model_is_caught() {
+    let zeroing = tampering(|reply| {
+        if let Reply::Model(model) = reply {
+            model.symbols.values_mut().for_each(|table| *table = Table::constant(Value::Int(0.into())));
+        }
+    });
+    assert_eq!(accusation(&zeroing, "(assert (> x y))(check-sat)"), Some((Kind::InvalidModel, Proved)));
+    let beyond_sampling = "(assert (forall ((z Int)) (=> (= z 12345) (> x z))))(check-sat)";
+    assert_eq!(accusation(&zeroing, beyond_sampling), Some((Kind::InvalidModel, Reference)));
+}
+
+#[test]
+fn a_forgotten_pop_is_caught() {
+    let forget = |program: &mut Program| {
+        program.calls.iter_mut().filter(|call| matches!(call, Call::Pop(_))).for_each(|call| *call = Call::Push);
+    };
+    let body = "(assert (> x y))(push)(assert (< x y))(check-sat)(pop)(check-sat)";
+    assert_eq!(accusation(&faulty(z3(), forget, |_, _| {}), body), Some((Kind::WrongUnsat, Proved)));
+}
+
+#[test]
+fn a_short_core_is_caught() {
+    let dropping = tampering(|reply| {
+        if let Reply::Core { assumptions, .. } = reply {
+            assumptions.pop();
+        }
+    });
+    let body = "(check-sat-assuming ((> x y) (> y x)))(get-unsat-assumptions)";
+    assert_eq!(accusation(&dropping, body), Some((Kind::InvalidCore, Proved)));
+}
+
+#[test]
+fn optimising_the_wrong_way_is_caught() {
+    let turn = |program: &mut Program| {
+        for call in &mut program.calls {
+            if let Call::Objective { maximize, .. } = call {
+                *maximize = !*maximize;
+            }
+        }
+    };
+    let body = "; squall engine optimize\n(assert (< 0 x y 9))(assert-soft (< y 7))(maximize x)(check-sat)";
+    assert_eq!(accusation(&faulty(z3(), turn, |_, _| {}), body), Some((Kind::WrongValue, Proved)));
+}
+
+#[test]
+fn the_traps_raise_no_alarm() {
+    let traps = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/traps")).unwrap();
+    let traps: Vec<String> = traps.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    assert!(!traps.is_empty());
+    for trap in traps {
+        let verdict = run(&z3(), &parse::<Smt>(&trap)).verdict;
+        let answer = if trap.contains(":status sat") { Answer::Sat } else { Answer::Unsat };
+        assert_eq!((verdict.failure, verdict.checks[0].answer), (None, answer), "{trap}");
+    }
+}
+
+#[test]
+fn an_old_releases_wrong_unsat_is_proved() {
+    let program = parse::<Smt>(include_str!("../../../tests/data/string-between.smt2"));
+    let failure = run(&old_z3(), &program).verdict.failure.unwrap();
+    assert_eq!((failure.kind, failure.evidence), (Kind::WrongUnsat, Proved));
+    assert_eq!(run(&z3(), &program).verdict.failure, None);
+}
