@@ -15,6 +15,12 @@ pub mod group {
     pub const LOGIC: &str = "logic";
     pub const SAT: &str = "SAT";
     pub const QBF: &str = "QBF";
+    /// Options whose small values make periodic work happen on small formulas.
+    pub const INTERVAL: &str = "interval";
+    /// Options whose large values let a technique do more.
+    pub const EFFORT: &str = "effort";
+    /// Options that slow a run down much, such as logging.
+    pub const SLOW: &str = "slow";
 }
 
 /// What a verb takes.

@@ -28,6 +28,8 @@ pub enum Reply {
     Implied(Vec<Lit>),
     /// Clauses said to follow from the program's, each ended by 0.
     Learned(Vec<Lit>),
+    /// A copy has taken the solver's place, and writes no proof.
+    Copied,
     /// The solver broke a promise of its API that needs no reasoning to see. The text names the promise.
     Broken(String),
     /// The solver refused the call.

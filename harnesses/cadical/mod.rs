@@ -1,0 +1,43 @@
+//! The built-in CaDiCaL, driven through its C++ API.
+
+mod api;
+mod driver;
+mod profile;
+mod reproduce;
+#[cfg(test)]
+mod tests;
+
+use super::{Counters, Harness, Log, Reproducer, counters};
+use crate::base::{Failure, Limits, Profile};
+use crate::sat::{Event, Program, Sat};
+use std::sync::Once;
+
+pub struct Cadical;
+
+/// CaDiCaL reads options and trace files from the environment, and a finding must not depend on those.
+fn clear_environment() {
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CADICAL")) {
+        // SAFETY: programs run only in a runner, which has one thread.
+        unsafe { std::env::remove_var(name) };
+    }
+}
+
+impl Harness<Sat> for Cadical {
+    fn probe(&self) -> Result<Profile, String> {
+        Ok(profile::profile())
+    }
+
+    fn run(&self, program: &Program, _: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+        static CLEARED: Once = Once::new();
+        CLEARED.call_once(clear_environment);
+        driver::run(program, limits, log);
+    }
+
+    fn counters(&self) -> Option<Counters> {
+        Some(counters::linked_counters!("cadical"))
+    }
+
+    fn reproducers(&self, program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
+        reproduce::reproducers(program, failure, recorded)
+    }
+}

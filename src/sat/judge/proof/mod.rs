@@ -1,0 +1,280 @@
+//! Checks incremental LRAT proofs (Cruz-Filipe et al., CADE 2017; restored clauses as in Fazekas et al., LPAR 2024).
+//!
+//! A proof is a flat list of numbers, so that a harness can hand it over in bulk. Each step is a tag and a clause id,
+//! and then, with each list preceded by its length:
+//!
+//! | Tag | Step | Rest |
+//! |---|---|---|
+//! | 1 | a clause of the program | literals |
+//! | 2 | a weakened clause returns | literals |
+//! | 3 | a derived clause | literals, RAT pivot or 0, hints |
+//! | 4 | a clause that refutes assumptions | literals, hints |
+//! | 5 | the clause may return after its deletion | |
+//! | 6 | the clause is deleted | |
+//!
+//! Unlike in plain LRAT, a pivot must be one of the solver's own variables: clauses yet to come may hold any other.
+
+use crate::sat::{Ended, Lit};
+use rustc_hash::FxHashMap;
+
+const ORIGINAL: i32 = 1;
+const RESTORED: i32 = 2;
+const DERIVED: i32 = 3;
+const CONCLUDED: i32 = 4;
+const WEAKENED: i32 = 5;
+const DELETED: i32 = 6;
+
+/// How far an id or a variable may lie beyond those seen so far. It bounds what a corrupt proof allocates.
+const GAP: usize = 1 << 20;
+
+#[derive(Debug, PartialEq)]
+pub struct Flaw {
+    pub rule: &'static str,
+    pub step: String,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    start: u32,
+    end: u32,
+    live: bool,
+    weakened: bool,
+}
+
+#[derive(Default)]
+pub struct Checker {
+    /// The program's highest variable.
+    highest: Lit,
+    entries: Vec<Entry>,
+    /// The literals of all clauses, as `code` gives them.
+    arena: Vec<u32>,
+    /// By code: whether the literal is false in the step at hand, and whether it is a proved unit.
+    falsified: Vec<bool>,
+    units: Vec<bool>,
+    trail: Vec<u32>,
+    /// The clauses that hold each literal of the solver's own variables.
+    occurrences: FxHashMap<u32, Vec<i32>>,
+    /// Where in the program the next original clause is likely to be.
+    cursor: usize,
+    inconsistent: bool,
+    conclusions: Vec<Vec<Lit>>,
+    /// The clauses by their highest code, from id `indexed` down. Built only when `implies` needs it.
+    by_literal: FxHashMap<u32, Vec<u32>>,
+    indexed: usize,
+}
+
+fn code(lit: Lit) -> u32 {
+    lit.unsigned_abs() << 1 | u32::from(lit < 0)
+}
+
+fn word(words: &mut &[i32]) -> Result<i32, &'static str> {
+    words.split_off_first().copied().ok_or("a step is cut short")
+}
+
+fn list<'a>(words: &mut &'a [i32]) -> Result<&'a [i32], &'static str> {
+    let length = word(words)? as usize;
+    words.split_off(..length).ok_or("a step is cut short")
+}
+
+impl Checker {
+    pub fn new(highest: Lit) -> Checker {
+        let literals = vec![false; code(-highest) as usize + 2];
+        Checker { highest, falsified: literals.clone(), units: literals, ..Checker::default() }
+    }
+
+    /// Checks more steps. `clauses` are the program's so far.
+    pub fn feed(&mut self, mut words: &[i32], clauses: &[&[Lit]]) -> Result<(), Flaw> {
+        while !words.is_empty() {
+            let before = words;
+            self.step(&mut words, clauses).map_err(|rule| Flaw { rule, step: describe(before) })?;
+        }
+        Ok(())
+    }
+
+    /// Whether the steps since `forget_conclusions` show that the assumptions and the constraint cannot all hold.
+    pub fn refutes(&self, assumptions: &[Lit], constraint: Option<&[Lit]>) -> bool {
+        let excludes = |extra: Lit| {
+            let falsified = |lit: &Lit| -lit == extra || assumptions.contains(&-lit);
+            self.conclusions.iter().any(|clause| clause.iter().all(falsified))
+        };
+        self.inconsistent || excludes(0) || constraint.is_some_and(|lits| lits.iter().all(|&lit| excludes(lit)))
+    }
+
+    pub fn forget_conclusions(&mut self) {
+        self.conclusions.clear();
+    }
+
+    /// Whether the proof so far has this clause or a part of it, give or take literals that units falsify.
+    pub fn implies(&mut self, clause: &[Lit]) -> bool {
+        if self.inconsistent || clause.iter().any(|&lit| self.units.get(code(lit) as usize) == Some(&true)) {
+            return true;
+        }
+        for id in self.indexed..self.entries.len() {
+            let Entry { start, end, .. } = self.entries[id];
+            let open = self.arena[start as usize..end as usize].iter().filter(|&&lit| !self.units[lit as usize ^ 1]);
+            if let Some(&highest) = open.max() {
+                self.by_literal.entry(highest).or_default().push(id as u32);
+            }
+        }
+        self.indexed = self.entries.len();
+        let codes = Vec::from_iter(clause.iter().map(|&lit| code(lit)));
+        let covered = |lit: &u32| codes.contains(lit) || self.units[*lit as usize ^ 1];
+        let mut candidates = codes.iter().filter_map(|lit| self.by_literal.get(lit)).flatten();
+        candidates.any(|&id| self.literals(self.entries[id as usize]).iter().all(covered))
+    }
+
+    fn literals(&self, entry: Entry) -> &[u32] {
+        &self.arena[entry.start as usize..entry.end as usize]
+    }
+
+    fn step(&mut self, words: &mut &[i32], clauses: &[&[Lit]]) -> Result<(), &'static str> {
+        let (tag, id) = (word(words)?, word(words)?);
+        if let WEAKENED | DELETED = tag {
+            let entry = self.entries.get_mut(id as usize).filter(|entry| entry.live);
+            let entry = entry.ok_or("a clause that is not there is deleted")?;
+            (entry.live, entry.weakened) = (tag == WEAKENED, entry.weakened || tag == WEAKENED);
+            return Ok(());
+        }
+        let lits = list(words)?;
+        self.make_room(id, lits)?;
+        match tag {
+            ORIGINAL => {
+                let mut order = (self.cursor..clauses.len()).chain(0..self.cursor.min(clauses.len()));
+                self.cursor = 1 + order.find(|&at| clauses[at] == lits).ok_or("an original clause was never added")?;
+            }
+            RESTORED => {
+                let entry = self.entries[id as usize];
+                let kept = self.literals(entry).iter().all(|&old| lits.iter().any(|&lit| code(lit) == old));
+                self.entries[id as usize] = Entry { live: true, weakened: false, ..entry };
+                return if entry.weakened && kept { Ok(()) } else { Err("a restored clause was never weakened") };
+            }
+            DERIVED => self.derive(lits, word(words)?, list(words)?)?,
+            CONCLUDED => {
+                self.derive(lits, 0, list(words)?)?;
+                self.conclusions.push(lits.to_vec());
+                return Ok(());
+            }
+            _ => return Err("a step is of no known kind"),
+        }
+        self.insert(id, lits)
+    }
+
+    fn make_room(&mut self, id: i32, lits: &[Lit]) -> Result<(), &'static str> {
+        let literals = lits.iter().map(|&lit| code(lit) as usize | 1).max().unwrap_or(0) + 1;
+        let bad = lits.iter().any(|&lit| lit == 0 || lit == Lit::MIN) || literals > self.units.len() + GAP;
+        if bad || id <= 0 || id as usize > self.entries.len() + GAP {
+            return Err("an id or a literal is out of range");
+        }
+        if literals > self.units.len() {
+            self.units.resize(literals, false);
+            self.falsified.resize(literals, false);
+        }
+        if id as usize >= self.entries.len() {
+            self.entries.resize(id as usize + 1, Entry::default());
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, id: i32, lits: &[Lit]) -> Result<(), &'static str> {
+        let old = self.entries[id as usize];
+        if old.live || old.weakened {
+            return Err("a clause id is used twice");
+        }
+        let start = self.arena.len() as u32;
+        self.arena.extend(lits.iter().map(|&lit| code(lit)));
+        self.entries[id as usize] = Entry { start, end: self.arena.len() as u32, live: true, weakened: false };
+        for &lit in lits.iter().filter(|lit| lit.abs() > self.highest) {
+            self.occurrences.entry(code(lit)).or_default().push(id);
+        }
+        match lits {
+            [] => self.inconsistent = true,
+            &[unit] if unit.abs() <= self.highest => self.units[code(unit) as usize] = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Makes the literals false; true if one of them is true already.
+    fn falsify(&mut self, lits: impl Iterator<Item = u32>) -> bool {
+        let mut conflict = false;
+        for lit in lits {
+            conflict |= self.falsified[lit as usize ^ 1];
+            if !std::mem::replace(&mut self.falsified[lit as usize], true) {
+                self.trail.push(lit);
+            }
+        }
+        conflict
+    }
+
+    /// Propagates along the hints up to the first negative one; true on a conflict.
+    fn propagate(&mut self, hints: &[i32]) -> Result<bool, &'static str> {
+        for &hint in hints.iter().take_while(|&&hint| hint >= 0) {
+            let entry = self.entries.get(hint as usize).filter(|entry| entry.live);
+            let entry = *entry.ok_or("a hint names a clause that is not there")?;
+            let mut unit = 0;
+            for &lit in self.literals(entry) {
+                if !self.falsified[lit as usize] {
+                    if unit != 0 && unit != lit {
+                        return Err("a hint is neither unit nor false");
+                    }
+                    unit = lit;
+                }
+            }
+            if unit == 0 {
+                return Ok(true);
+            }
+            self.falsified[unit as usize ^ 1] = true;
+            self.trail.push(unit ^ 1);
+        }
+        Ok(false)
+    }
+
+    fn derive(&mut self, lits: &[Lit], pivot: Lit, hints: &[i32]) -> Result<(), &'static str> {
+        if !self.falsify(lits.iter().map(|&lit| code(lit))) && !self.propagate(hints)? {
+            if pivot == 0 {
+                return Err("the hints lead to no conflict");
+            }
+            if !lits.contains(&pivot) || pivot.abs() <= self.highest {
+                return Err("a RAT pivot is not the solver's own variable");
+            }
+            self.resolve_on(code(-pivot), hints)?;
+        }
+        self.trail.drain(..).for_each(|lit| self.falsified[lit as usize] = false);
+        Ok(())
+    }
+
+    /// Each clause with `opposite` that is there, or may return, must give a conflict.
+    fn resolve_on(&mut self, opposite: u32, hints: &[i32]) -> Result<(), &'static str> {
+        let shared = self.trail.len();
+        for id in self.occurrences.get(&opposite).cloned().unwrap_or_default() {
+            let entry = self.entries[id as usize];
+            if entry.live || entry.weakened {
+                let others = Vec::from_iter(self.literals(entry).iter().copied().filter(|&lit| lit != opposite));
+                let own = hints.iter().position(|&hint| hint == -id).map_or(&[][..], |at| &hints[at + 1..]);
+                let conflict = self.falsify(others.into_iter());
+                if !conflict && !self.propagate(own)? {
+                    return Err("a RAT step has a resolvent that does not follow");
+                }
+                // A hint may have made a literal false a second time.
+                let undone = Vec::from_iter(self.trail.drain(shared..));
+                undone.iter().for_each(|lit| self.falsified[*lit as usize] = self.trail.contains(lit));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first step of `words`, much as LRAT text has it.
+fn describe(mut words: &[i32]) -> String {
+    let (tag, id) = (word(&mut words).unwrap_or(0), word(&mut words).unwrap_or(0));
+    if let WEAKENED | DELETED = tag {
+        return format!("d {id} 0");
+    }
+    let lits = list(&mut words).unwrap_or_default();
+    let hinted = tag == CONCLUDED || (tag == DERIVED && word(&mut words).is_ok());
+    let hints = if hinted { list(&mut words).unwrap_or_default() } else { &[] };
+    format!("{id} {} {}", Ended(lits), Ended(hints))
+}
+
+#[cfg(test)]
+mod tests;
