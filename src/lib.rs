@@ -3,9 +3,12 @@
 #![deny(unsafe_code)]
 
 mod base;
+mod campaign;
+mod cli;
 #[allow(unsafe_code)]
 #[path = "../harnesses/mod.rs"]
 mod harnesses;
+mod report;
 #[allow(unsafe_code)]
 mod runner;
 mod sat;
@@ -14,3 +17,5 @@ mod smt;
 mod testing;
 mod triage;
 mod trial;
+
+pub use cli::main;

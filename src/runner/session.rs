@@ -44,7 +44,7 @@ impl std::fmt::Display for Stop {
 }
 
 pub struct Session {
-    child: Child,
+    pub(super) child: Child,
     socket: UnixStream,
     /// The runner's standard output and error.
     output: File,

@@ -1,0 +1,81 @@
+//! The campaign's edge map. It works on sparse lists: LibAFL's own map observers would walk a million counters
+//! several times a test.
+
+use crate::runner::Hit;
+use serde::{Deserialize, Serialize};
+
+/// A cell counts the tests that took an edge above its low byte, which has a bit for each magnitude in the corpus.
+const ONE_TEST: u32 = 1 << 8;
+const MAGNITUDES: u32 = ONE_TEST - 1;
+/// How many of an entry's edges stand for its rarity.
+const RARE_EDGES: usize = 24;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Coverage {
+    cells: Vec<u32>,
+    /// Edges first reached since the journal was last written.
+    unreported: Vec<u32>,
+}
+
+libafl_bolts::impl_serdeany!(Coverage);
+
+/// What a test has that no corpus entry has.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Novelty {
+    pub hits: Vec<Hit>,
+    /// Those of them whose edge is in no entry at all.
+    pub edges: Vec<u32>,
+}
+
+impl Coverage {
+    pub fn new(edges: usize) -> Coverage {
+        Coverage { cells: vec![0; edges], unreported: Vec::new() }
+    }
+
+    /// Counts a test.
+    pub fn observe(&mut self, hits: &[Hit]) -> Novelty {
+        let mut novelty = Novelty::default();
+        for &hit in hits {
+            let Some(cell) = self.cells.get_mut(hit.edge() as usize) else { continue };
+            if *cell & 1 << hit.magnitude() == 0 {
+                novelty.hits.push(hit);
+                novelty.edges.extend((*cell & MAGNITUDES == 0).then_some(hit.edge()));
+                self.unreported.extend((*cell == 0).then_some(hit.edge()));
+            }
+            *cell = cell.checked_add(ONE_TEST).unwrap_or(*cell);
+        }
+        novelty
+    }
+
+    /// Notes that the corpus now has these.
+    pub fn keep(&mut self, hits: &[Hit]) {
+        for hit in hits {
+            if let Some(cell) = self.cells.get_mut(hit.edge() as usize) {
+                *cell |= 1 << hit.magnitude();
+            }
+        }
+    }
+
+    pub fn take_unreported(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.unreported)
+    }
+
+    /// The edges of a test that the fewest tests have taken.
+    pub fn rarest(&self, hits: &[Hit]) -> Vec<u32> {
+        let mut edges: Vec<u32> = hits.iter().map(|hit| hit.edge()).collect();
+        if edges.len() > RARE_EDGES {
+            // The multiplier scatters ties, which would otherwise all lie in one function.
+            edges.select_nth_unstable_by_key(RARE_EDGES, |&edge| (self.tests(edge), edge.wrapping_mul(0x9e37_79b9)));
+        }
+        edges[..edges.len().min(RARE_EDGES)].to_vec()
+    }
+
+    /// Grows with the number of these edges that few tests take.
+    pub fn rarity(&self, edges: &[u32]) -> f64 {
+        edges.iter().map(|&edge| 1.0 / f64::from(self.tests(edge).max(1))).sum()
+    }
+
+    fn tests(&self, edge: u32) -> u32 {
+        self.cells.get(edge as usize).map_or(0, |cell| cell / ONE_TEST)
+    }
+}

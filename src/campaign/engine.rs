@@ -1,0 +1,170 @@
+//! The LibAFL parts around one test: its input, executor, observer, feedback and objective.
+
+use super::coverage::{Coverage, Novelty};
+use super::directory::Directory;
+use super::journal::{self, Record};
+use super::schedule::{RareAndCheap, Standing};
+use super::stats::Counts;
+use crate::base::{Failure, Family};
+use crate::runner::{End, Hit, process};
+use crate::trial::Trial;
+use libafl::corpus::{Corpus, InMemoryCorpus, Testcase};
+use libafl::events::NopEventManager;
+use libafl::executors::{Executor, ExitKind, HasObservers};
+use libafl::feedbacks::{Feedback, StateInitializer};
+use libafl::inputs::{BytesInputConverter, Input};
+use libafl::observers::Observer;
+use libafl::state::{HasCorpus, HasExecutions, StdState};
+use libafl::{Error, HasMetadata, NopInputFilter, StdFuzzer};
+use libafl_bolts::rands::StdRand;
+use libafl_bolts::tuples::RefIndexable;
+use libafl_bolts::Named;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub type State<F> = StdState<InMemoryCorpus<Test<F>>, Test<F>, StdRand, InMemoryCorpus<Test<F>>>;
+pub type Fuzzer<F> = StdFuzzer<RareAndCheap, Keeper, BytesInputConverter, NopInputFilter, super::filing::Filing<F>>;
+pub type Observers = (Observation, ());
+pub type Events = NopEventManager;
+
+/// A new magnitude on an old edge earns a place only while the corpus has fewer entries than one in this many tests.
+const TESTS_AN_ENTRY: u64 = 100;
+
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub enum Test<F: Family> {
+    /// A seed is kept even if it reaches nothing new.
+    Fresh { program: Arc<F::Program>, seed: bool },
+    /// A file in `corpus/`. Entries wait on disk, so memory stays flat however many there are.
+    Stored(String),
+}
+
+impl<F: Family> Input for Test<F> {}
+
+impl<F: Family> Test<F> {
+    pub fn program(&self) -> Result<&F::Program, Error> {
+        match self {
+            Test::Fresh { program, .. } => Ok(program),
+            Test::Stored(name) => Err(Error::illegal_state(format!("{name} runs only once it is read"))),
+        }
+    }
+}
+
+pub fn fatal(error: anyhow::Error) -> Error {
+    Error::runtime(format!("{error:#}"))
+}
+
+/// What the last test did.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Observation {
+    hits: Vec<Hit>,
+    pub novelty: Novelty,
+    pub failure: Option<Failure>,
+    pub limited: bool,
+    /// In seconds.
+    pub cost: f64,
+}
+
+impl Named for Observation {
+    fn name(&self) -> &Cow<'static, str> {
+        &Cow::Borrowed("observation")
+    }
+}
+
+impl<I, S> Observer<I, S> for Observation {}
+
+pub struct Trials<F: Family> {
+    pub trial: Trial<F>,
+    pub observers: Observers,
+    /// Estimates costs from the counters, since the clock would keep a campaign from repeating.
+    pub repeatable: bool,
+}
+
+impl<F: Family> HasObservers for Trials<F> {
+    type Observers = Observers;
+
+    fn observers(&self) -> RefIndexable<&Observers, Observers> {
+        RefIndexable::from(&self.observers)
+    }
+
+    fn observers_mut(&mut self) -> RefIndexable<&mut Observers, Observers> {
+        RefIndexable::from(&mut self.observers)
+    }
+}
+
+impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
+    fn run_target(&mut self, _: &mut Z, state: &mut State<F>, _: &mut Events, test: &Test<F>) -> Result<ExitKind, Error> {
+        *state.executions_mut() += 1;
+        let outcome = self.trial.run(test.program()?).map_err(|error| Error::illegal_state(format!("{error:#}")))?;
+        // A test that we cut short says nothing about the solver.
+        if process::stopping() {
+            return Err(Error::shutting_down());
+        }
+        state.metadata_mut::<Counts>()?.count(&outcome);
+        let estimate = || 5e-4 + 5e-9 * outcome.edges.iter().map(|hit| f64::from(1 << hit.magnitude())).sum::<f64>();
+        self.observers.0 = Observation {
+            novelty: state.metadata_mut::<Coverage>()?.observe(&outcome.edges),
+            limited: outcome.limited(),
+            cost: if self.repeatable { estimate() } else { (outcome.elapsed + outcome.reference_elapsed).as_secs_f64() },
+            failure: outcome.verdict.failure,
+            hits: outcome.edges,
+        };
+        Ok(match outcome.end {
+            End::Finished => ExitKind::Ok,
+            End::Died(_) => ExitKind::Crash,
+            End::OutOfTime => ExitKind::Timeout,
+            End::OutOfMemory => ExitKind::Oom,
+        })
+    }
+}
+
+/// The feedback: keeps tests that pass and reach something new.
+pub struct Keeper {
+    pub directory: Directory,
+    pub journal: journal::Writer,
+    pub feedback: bool,
+}
+
+impl Named for Keeper {
+    fn name(&self) -> &Cow<'static, str> {
+        &Cow::Borrowed("keeper")
+    }
+}
+
+impl<S> StateInitializer<S> for Keeper {}
+
+impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
+    fn is_interesting(
+        &mut self,
+        state: &mut State<F>,
+        _: &mut Events,
+        test: &Test<F>,
+        (seen, ()): &Observers,
+        exit: &ExitKind,
+    ) -> Result<bool, Error> {
+        let room = (state.corpus().count() as u64) < state.executions() / TESTS_AN_ENTRY;
+        let novel = !seen.novelty.edges.is_empty() || (room && !seen.novelty.hits.is_empty());
+        let passed = *exit == ExitKind::Ok && seen.failure.is_none();
+        // Even a seed that is too hard has parts that are not.
+        Ok(matches!(test, Test::Fresh { seed: true, .. }) || (self.feedback && passed && novel))
+    }
+
+    fn append_metadata(
+        &mut self,
+        state: &mut State<F>,
+        _: &mut Events,
+        (seen, ()): &Observers,
+        entry: &mut Testcase<Test<F>>,
+    ) -> Result<(), Error> {
+        let test = entry.input_mut().take().ok_or_else(|| Error::empty("a new entry has no input"))?;
+        let name = self.directory.store::<F>(test.program()?).map_err(fatal)?;
+        let coverage = state.metadata_mut::<Coverage>()?;
+        let (new, cost) = (seen.novelty.hits.clone(), seen.cost);
+        let rare = coverage.rarest(if new.is_empty() { &seen.hits } else { &new });
+        coverage.keep(&new);
+        entry.set_input(Test::Stored(name.clone()));
+        entry.add_metadata(Standing { rare: rare.clone(), cost, barren: 0 });
+        self.journal.write(&Record::Kept { name, cost, new, rare }).map_err(fatal)
+    }
+}

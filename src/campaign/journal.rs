@@ -1,0 +1,135 @@
+//! What each worker has reached and kept, so that other workers and later runs need not run it again.
+//!
+//! A journal is JSON lines with one writer, which only appends; a line counts once it is whole. Edge numbers mean
+//! something for one build alone, so a journal's name starts with its build's key and others are ignored.
+
+use super::directory::{Directory, names};
+use crate::base::Family;
+use crate::runner::{Hit, Solver};
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Record {
+    /// Edges that some test reached for the first time.
+    Reached(Vec<u32>),
+    Kept {
+        /// The file in `corpus/`.
+        name: String,
+        cost: f64,
+        /// What no entry had before.
+        new: Vec<Hit>,
+        rare: Vec<u32>,
+    },
+}
+
+impl Record {
+    /// Marks the edges that this record shows to be reached, and counts those that were not yet.
+    pub fn mark(&self, reached: &mut [bool]) -> u64 {
+        let mut mark = |edge: u32| reached.get_mut(edge as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+        match self {
+            Record::Reached(edges) => edges.iter().filter(|&&edge| mark(edge)).count() as u64,
+            Record::Kept { new, .. } => new.iter().filter(|hit| mark(hit.edge())).count() as u64,
+        }
+    }
+}
+
+/// Tells one build of a solver from another, by its version and the layout of its edges.
+pub fn build_key<F: Family>(solver: &Solver<F>, logic: Option<&str>) -> String {
+    let mut hash = xxhash_rust::xxh3::Xxh3::new();
+    let counters = solver.harness.counters().unwrap_or_default();
+    hash.update(format!("{} {logic:?} {}", solver.profile.version, counters.len).as_bytes());
+    (0..counters.len as u32).filter(|&edge| counters.starts_function(edge)).for_each(|edge| hash.update(&edge.to_le_bytes()));
+    format!("{:016x}", hash.digest())
+}
+
+pub struct Writer {
+    file: File,
+    path: PathBuf,
+}
+
+impl Writer {
+    pub fn create(directory: &Directory, build: &str, worker: &str) -> Result<Writer> {
+        let path = directory.workers().join(format!("{build}-{worker}.jsonl"));
+        Ok(Writer { file: File::create_new(&path).with_context(|| format!("cannot create {}", path.display()))?, path })
+    }
+
+    pub fn write(&mut self, record: &Record) -> Result<()> {
+        let line = serde_json::to_string(record)? + "\n";
+        self.file.write_all(line.as_bytes()).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+/// Follows all the journals of one build.
+pub struct Reader {
+    folder: PathBuf,
+    build: String,
+    /// How far each journal has been read.
+    offsets: BTreeMap<String, u64>,
+    own: Option<PathBuf>,
+}
+
+impl Reader {
+    pub fn new(directory: &Directory, build: &str, own: Option<&Writer>) -> Reader {
+        let own = own.map(|writer| writer.path.clone());
+        Reader { folder: directory.workers(), build: build.into(), offsets: BTreeMap::new(), own }
+    }
+
+    /// Hands over the records written since the last call.
+    pub fn read(&mut self, mut take: impl FnMut(Record) -> Result<()>) -> Result<()> {
+        for name in names(&self.folder)?.into_iter().filter(|name| name.starts_with(&self.build)) {
+            let path = self.folder.join(&name);
+            if self.own.as_ref() == Some(&path) {
+                continue;
+            }
+            let offset = self.offsets.entry(name).or_default();
+            let mut file = BufReader::new(File::open(&path).with_context(|| format!("cannot read {}", path.display()))?);
+            file.seek(SeekFrom::Start(*offset))?;
+            let mut line = Vec::new();
+            while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+                *offset += line.len() as u64;
+                // An entry whose line is damaged is still in the corpus, and runs again at the next start.
+                if let Ok(record) = serde_json::from_slice(&line) {
+                    take(record)?;
+                }
+                line.clear();
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_counts_once_it_is_whole_and_only_for_its_build() {
+        let folder = tempfile::tempdir().unwrap();
+        let directory = Directory::claim(folder.path(), "z3", "smt").unwrap();
+        let mut writer = Writer::create(&directory, "aa", "w").unwrap();
+        Writer::create(&directory, "bb", "w").unwrap().write(&Record::Reached(vec![9])).unwrap();
+        let mut reader = Reader::new(&directory, "aa", None);
+        let mut fresh = || {
+            let mut edges = Vec::new();
+            let take = |record| {
+                if let Record::Reached(more) = record {
+                    edges.extend(more);
+                }
+                Ok(())
+            };
+            reader.read(take).unwrap();
+            edges
+        };
+        writer.write(&Record::Reached(vec![1])).unwrap();
+        writer.file.write_all(b"{\"reached\":[2").unwrap();
+        assert_eq!(fresh(), [1]);
+        writer.file.write_all(b",3]}\n").unwrap();
+        assert_eq!(fresh(), [2, 3]);
+    }
+}

@@ -1,0 +1,88 @@
+//! Picks the next corpus entry: rare edges and cheap tests first.
+//!
+//! Rarity changes with every test, so no ranking is kept. Each pick weighs a small random sample afresh, which costs
+//! the same however large the corpus grows.
+
+use super::coverage::Coverage;
+use libafl::corpus::{Corpus, CorpusId};
+use libafl::schedulers::Scheduler;
+use libafl::state::{HasCorpus, HasRand};
+use libafl::{Error, HasMetadata};
+use libafl_bolts::rands::Rand;
+use serde::{Deserialize, Serialize};
+
+const SAMPLE: usize = 48;
+
+/// What the scheduler knows about an entry.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Standing {
+    /// Its rarest edges when it was kept.
+    pub rare: Vec<u32>,
+    /// Seconds that it took, and then that its mutants take.
+    pub cost: f64,
+    /// Mutants since one of them was last kept.
+    pub barren: u32,
+}
+
+libafl_bolts::impl_serdeany!(Standing);
+
+impl Standing {
+    pub fn learn(&mut self, cost: f64, kept: bool) {
+        self.cost += (cost - self.cost) / 4.0;
+        self.barren = if kept { self.barren / 2 } else { self.barren + 1 };
+    }
+
+    fn weight(&self, coverage: &Coverage) -> f64 {
+        // The constant keeps the entries of a target without coverage apart by cost and use.
+        (coverage.rarity(&self.rare) + 1e-3) / self.cost.max(1e-4) / (1.0 + f64::from(self.barren) / 8.0)
+    }
+}
+
+pub struct RareAndCheap {
+    /// Without feedback every entry is as likely as any other.
+    pub feedback: bool,
+}
+
+impl<I, S: HasCorpus<I> + HasRand + HasMetadata> Scheduler<I, S> for RareAndCheap {
+    fn on_add(&mut self, _: &mut S, _: CorpusId) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn next(&mut self, state: &mut S) -> Result<CorpusId, Error> {
+        let (mut best, mut total) = (CorpusId(0), 0.0);
+        for _ in 0..if self.feedback { SAMPLE } else { 1 } {
+            // Entries are never removed, so their ids are their positions.
+            let count = state.corpus().count();
+            let id = CorpusId(state.rand_mut().below_or_zero(count));
+            let weight = state.corpus().get(id)?.borrow().metadata::<Standing>()?.weight(state.metadata::<Coverage>()?);
+            total += weight;
+            if state.rand_mut().next_float() * total <= weight {
+                best = id;
+            }
+        }
+        self.set_current_scheduled(state, Some(best))?;
+        Ok(best)
+    }
+
+    fn set_current_scheduled(&mut self, state: &mut S, id: Option<CorpusId>) -> Result<(), Error> {
+        *state.corpus_mut().current_mut() = id;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runner::Hit;
+
+    #[test]
+    fn rare_cheap_and_fruitful_entries_weigh_more() {
+        let mut coverage = Coverage::new(2);
+        coverage.observe(&[Hit::new(0, 1), Hit::new(1, 1)]);
+        (0..99).for_each(|_| _ = coverage.observe(&[Hit::new(1, 1)]));
+        let weight = |edge, cost, barren| Standing { rare: vec![edge], cost, barren }.weight(&coverage);
+        assert!(weight(0, 0.01, 0) > 50.0 * weight(1, 0.01, 0));
+        assert!(weight(0, 0.01, 0) > 9.0 * weight(0, 0.1, 0));
+        assert!(weight(0, 0.01, 0) > 9.0 * weight(0, 0.01, 80));
+    }
+}

@@ -1,0 +1,192 @@
+//! What a campaign counts: each worker's `Counts`, and their sum in `stats.json`.
+
+use super::directory::{Directory, names};
+use crate::base::{Answer, Family};
+use crate::runner::End;
+use crate::trial::Outcome;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// Distinct messages that a worker keeps of one sort.
+const MESSAGES: usize = 20;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Counts {
+    pub tests: u64,
+    /// Answers that went before the judge; limits are not among them.
+    pub checks: u64,
+    pub answers: Answers,
+    /// `sat` and `unsat` answers that nothing confirmed or refuted.
+    pub unchecked: u64,
+    /// Judged replies other than answers.
+    pub other_judgements: u64,
+    pub failures: u64,
+    /// Tests in which the solver refused a call.
+    pub rejected: u64,
+    pub timeouts: u64,
+    pub memory_outs: u64,
+    pub seeds_used: u64,
+    /// Each seed or corpus entry that was of no use, and why.
+    pub skipped: BTreeMap<String, String>,
+    /// What the solver said when it refused, and how often.
+    pub rejections: BTreeMap<String, u64>,
+    /// Squall's own faults, each of which cost a test.
+    pub internal_errors: BTreeMap<String, u64>,
+    pub time: Time,
+    /// By generator or mutator.
+    pub sources: BTreeMap<String, Yield>,
+}
+
+libafl_bolts::impl_serdeany!(Counts);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answers {
+    pub sat: u64,
+    pub unsat: u64,
+    pub unknown: u64,
+    pub limit: u64,
+}
+
+/// Wall clock, summed over the workers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Time {
+    pub total_s: f64,
+    pub target_s: f64,
+    /// The part of `target_s` in tests that met a limit.
+    pub limited_s: f64,
+    pub reference_s: f64,
+    /// Confirming and reducing findings.
+    pub triage_s: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Yield {
+    pub tests: u64,
+    /// Tests that entered the corpus.
+    pub kept: u64,
+    pub new_edges: u64,
+    pub failures: u64,
+    /// Tests that met a limit.
+    pub limited: u64,
+    pub time_s: f64,
+}
+
+impl Counts {
+    pub fn count<F: Family>(&mut self, outcome: &Outcome<F>) {
+        self.tests += 1;
+        for check in &outcome.verdict.checks {
+            *match check.answer {
+                Answer::Sat => &mut self.answers.sat,
+                Answer::Unsat => &mut self.answers.unsat,
+                Answer::Unknown => &mut self.answers.unknown,
+                Answer::Limit => &mut self.answers.limit,
+            } += 1;
+            self.checks += u64::from(check.answer != Answer::Limit);
+            self.unchecked += u64::from(matches!(check.answer, Answer::Sat | Answer::Unsat) && check.evidence.is_none());
+        }
+        self.other_judgements += u64::from(outcome.verdict.others);
+        self.failures += u64::from(outcome.verdict.failure.is_some());
+        self.timeouts += u64::from(outcome.end == End::OutOfTime);
+        self.memory_outs += u64::from(outcome.end == End::OutOfMemory);
+        if let Some(message) = &outcome.verdict.rejected {
+            self.rejected += 1;
+            tally(&mut self.rejections, message);
+        }
+        self.time.target_s += outcome.elapsed.as_secs_f64();
+        self.time.limited_s += if outcome.limited() { outcome.elapsed.as_secs_f64() } else { 0.0 };
+        self.time.reference_s += outcome.reference_elapsed.as_secs_f64();
+    }
+
+    /// The sum over every worker that ever ran in the directory.
+    pub fn gather(directory: &Directory) -> Result<Counts> {
+        let mut sum = serde_json::to_value(Counts::default())?;
+        for name in names(&directory.workers())?.iter().filter(|name| name.ends_with(".json")) {
+            let counts = std::fs::read(directory.workers().join(name)).ok();
+            if let Some(counts) = counts.and_then(|text| serde_json::from_slice::<Counts>(&text).ok()) {
+                add(&mut sum, serde_json::to_value(counts)?);
+            }
+        }
+        Ok(serde_json::from_value(sum)?)
+    }
+}
+
+/// Counts a message without its numbers. Past a few distinct ones, the rest go under `other`.
+pub fn tally(messages: &mut BTreeMap<String, u64>, message: &str) {
+    let line = message.lines().next().unwrap_or_default();
+    let key: String = line.chars().filter(|c| !c.is_ascii_digit()).take(160).collect();
+    let room = messages.len() < MESSAGES || messages.contains_key(&key);
+    *messages.entry(if room { key } else { "other".into() }).or_default() += 1;
+}
+
+fn add(sum: &mut Value, more: Value) {
+    match (sum, more) {
+        (Value::Object(sum), Value::Object(more)) => {
+            more.into_iter().for_each(|(key, value)| add(sum.entry(key).or_insert(Value::Null), value));
+        }
+        (sum @ Value::Number(_), more) => {
+            *sum = match (sum.as_u64(), more.as_u64()) {
+                (Some(ours), Some(theirs)) => ours.saturating_add(theirs).into(),
+                _ => (sum.as_f64().unwrap_or(0.0) + more.as_f64().unwrap_or(0.0)).into(),
+            }
+        }
+        (sum, more) => *sum = more,
+    }
+}
+
+/// `stats.json`. Its figures cover every run in the directory.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stats {
+    pub format: u32,
+    pub target: String,
+    pub version: String,
+    pub build: String,
+    pub build_key: String,
+    pub logic: Option<String>,
+    /// The latest run's `--seed`.
+    pub seed: u64,
+    pub jobs: usize,
+    pub feedback: bool,
+    pub elapsed_s: f64,
+    pub edges: u64,
+    /// 0 if the target is not instrumented.
+    pub edges_total: u64,
+    pub corpus: u64,
+    pub findings: u64,
+    pub seeds_skipped: u64,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub history: Vec<Sample>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Sample {
+    pub elapsed_s: f64,
+    pub edges: u64,
+    pub tests: u64,
+}
+
+impl Stats {
+    pub const FILE: &str = "stats.json";
+
+    pub fn read(root: &Path) -> Result<Stats> {
+        let path = root.join(Stats::FILE);
+        let read = || -> Result<Stats> { Ok(serde_json::from_slice(&std::fs::read(&path)?)?) };
+        read().with_context(|| path.display().to_string())
+    }
+
+    /// Samples thin out with age, so that days of them stay few.
+    pub fn sample(&mut self) {
+        let last = self.history.last().map_or(f64::MIN, |sample| sample.elapsed_s);
+        if self.elapsed_s - last >= (self.elapsed_s / 100.0).max(0.9) {
+            self.history.push(Sample { elapsed_s: self.elapsed_s, edges: self.edges, tests: self.counts.tests });
+        }
+    }
+}

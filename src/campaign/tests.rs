@@ -1,0 +1,162 @@
+//! Whole campaigns on faulty solvers, bounded by tests and not by the clock.
+
+use super::*;
+use crate::base::Kind;
+use crate::testing::{LIMITS, faulty};
+use std::path::Path;
+
+fn plan(out: &Path, runs: u64) -> Plan {
+    let (seeds, tier, mode) = (Vec::new(), Tier::None, Mode::InProcess);
+    Plan { out: out.into(), seeds, time: None, runs: Some(runs), jobs: 1, seed: 1, logic: None, tier, feedback: true, mode, limits: LIMITS }
+}
+
+/// Runs one worker in this process, where a failed assertion of the test can be seen.
+fn fuzz<F: Family>(plan: Plan, lineup: Lineup<F>) -> Tally {
+    let campaign = Campaign::prepare(plan, lineup).unwrap();
+    let mut worker = Worker::new(&campaign, 0, Instant::now()).unwrap();
+    worker.fuzz().unwrap();
+    Tally::new(&campaign).unwrap()
+}
+
+fn kinds(tally: &Tally) -> Vec<Kind> {
+    tally.findings.iter().filter(|finding| finding.reproducible_alone).map(|finding| finding.kind).collect()
+}
+
+#[cfg(feature = "z3")]
+mod smt {
+    use super::*;
+    use crate::base::Answer;
+    use crate::smt::{Call, Reply, Smt, Value};
+    use crate::testing::z3;
+
+    fn caught(lineup: Lineup<Smt>) -> Vec<Kind> {
+        let out = tempfile::tempdir().unwrap();
+        kinds(&fuzz(Plan { logic: Some("QF_LIA".into()), ..plan(out.path(), 80) }, lineup))
+    }
+
+    fn answering(from: Answer, to: Answer) -> Lineup<Smt> {
+        faulty(z3(), |_| {}, move |_, event| match &mut event.reply {
+            Reply::Answer(answer, _) if *answer == from => *answer = to,
+            _ => {}
+        })
+    }
+
+    #[test]
+    fn a_flipped_answer_is_caught() {
+        assert!(caught(answering(Answer::Sat, Answer::Unsat)).contains(&Kind::WrongUnsat));
+        assert!(caught(answering(Answer::Unsat, Answer::Sat)).contains(&Kind::WrongSat));
+    }
+
+    #[test]
+    fn a_corrupt_model_is_caught() {
+        let lineup = faulty(z3(), |_| {}, |_, event| {
+            let Reply::Model(model) = &mut event.reply else { return };
+            for table in model.symbols.values_mut() {
+                if let Some(Value::Int(number)) = &mut table.otherwise {
+                    *number += 1;
+                }
+            }
+        });
+        assert!(caught(lineup).contains(&Kind::InvalidModel));
+    }
+
+    #[test]
+    fn a_forgotten_pop_is_caught() {
+        let forget = |program: &mut crate::smt::Program| {
+            program.calls.iter_mut().filter(|call| matches!(call, Call::Pop(_))).for_each(|call| *call = Call::Pop(0));
+        };
+        assert!(caught(faulty(z3(), forget, |_, _| {})).contains(&Kind::WrongUnsat));
+    }
+
+    #[test]
+    fn the_real_solver_gives_no_wrong_answer() {
+        assert!(caught(z3()).iter().all(|kind| *kind == Kind::Assertion));
+    }
+}
+
+#[cfg(feature = "cadical")]
+mod sat {
+    use super::*;
+    use crate::base::Answer;
+    use crate::sat::{Program, Reply, Sat};
+    use crate::testing::cadical;
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    /// A CaDiCaL that has `fault` on programs with an even number of calls.
+    fn now_and_then(fault: fn()) -> Lineup<Sat> {
+        faulty(cadical(), move |program: &mut Program| program.calls.len().is_multiple_of(2).then(fault).unwrap_or(()), |_, _| {})
+    }
+
+    fn kept(out: &Path, folder: &str) -> usize {
+        let files = directory::names(&out.join(folder)).unwrap();
+        files.iter().filter(|name| crate::base::read_program::<Sat>(&out.join(folder).join(name)).is_ok()).count()
+    }
+
+    #[test]
+    fn a_flipped_answer_is_caught() {
+        let out = tempfile::tempdir().unwrap();
+        let lineup = faulty(cadical(), |_| {}, |_, event| {
+            if event.reply == Reply::Answer(Answer::Sat) {
+                event.reply = Reply::Answer(Answer::Unsat);
+            }
+        });
+        assert!(kinds(&fuzz(plan(out.path(), 30), lineup)).contains(&Kind::WrongUnsat));
+    }
+
+    #[test]
+    fn crashes_at_one_site_are_one_finding_with_its_input() {
+        let out = tempfile::tempdir().unwrap();
+        let tally = fuzz(plan(out.path(), 40), now_and_then(|| std::process::abort()));
+        let aborts: Vec<_> = tally.findings.iter().filter(|finding| finding.title == "SIGABRT").collect();
+        assert_eq!((tally.stats.counts.tests, aborts.len()), (40, 1));
+        assert!(aborts[0].count > 5 && aborts[0].reproducible_alone);
+        assert!(kept(out.path(), &format!("findings/{}", aborts[0].id)) > 0);
+    }
+
+    #[test]
+    fn a_failure_that_does_not_repeat_alone_is_kept_and_labelled() {
+        static SERVED: AtomicU32 = AtomicU32::new(0);
+        let tenth = |_: &mut Program| {
+            if SERVED.fetch_add(1, Ordering::Relaxed) == 9 {
+                std::process::abort();
+            }
+        };
+        let out = tempfile::tempdir().unwrap();
+        let tally = fuzz(plan(out.path(), 40), faulty(cadical(), tenth, |_, _| {}));
+        assert!(tally.findings.iter().any(|finding| finding.title == "SIGABRT" && !finding.reproducible_alone));
+    }
+
+    #[test]
+    fn inputs_that_meet_a_limit_are_kept_but_are_no_findings() {
+        let eat = || {
+            std::mem::forget(std::hint::black_box(vec![1u8; 96 << 20]));
+            std::thread::sleep(LIMITS.timeout);
+        };
+        let short = Limits { timeout: Duration::from_millis(50), ..LIMITS };
+        let cases: [(fn(), _, _); 2] =
+            [(|| std::thread::sleep(Duration::from_millis(150)), short, "aside/timeout"), (eat, Limits { memory_mb: 64, ..LIMITS }, "aside/memory")];
+        for (fault, limits, folder) in cases {
+            let out = tempfile::tempdir().unwrap();
+            let tally = fuzz(Plan { limits, ..plan(out.path(), 12) }, now_and_then(fault));
+            assert!(kept(out.path(), folder) > 0 && tally.stats.counts.answers.limit > 0);
+            assert_eq!((tally.stats.counts.tests, kinds(&tally)), (12, vec![]));
+        }
+    }
+
+    #[test]
+    fn a_run_that_never_ends_is_a_hang_and_a_quick_one_is_not() {
+        let program = crate::testing::parse::<Sat>(Sat::HELLO);
+        let stuck = faulty(cadical(), |_| while std::hint::black_box(true) {}, |_, _| {});
+        let trial = Trial::new(stuck, Limits { timeout: Duration::from_millis(10), ..LIMITS }, Mode::InProcess);
+        assert_eq!(trial.hang(&program).unwrap().map(|failure| failure.kind), Some(Kind::Hang));
+        assert_eq!(Trial::new(cadical(), LIMITS, Mode::InProcess).hang(&program).unwrap(), None);
+    }
+
+    #[test]
+    fn the_self_check_refuses_a_solver_that_tests_nothing() {
+        let check = |lineup| Trial::<Sat>::new(lineup, LIMITS, Mode::InProcess).self_check().map_err(|error| error.to_string());
+        assert_eq!(check(cadical()), Ok(()));
+        assert!(check(faulty(cadical(), |program| program.calls.clear(), |_, _| {})).unwrap_err().contains("no answer"));
+        assert!(check(faulty(cadical(), |_| std::process::abort(), |_, _| {})).unwrap_err().contains("SIGABRT"));
+    }
+}

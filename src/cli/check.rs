@@ -1,0 +1,77 @@
+//! `squall check`. Standard output holds no time or address, so other reducers can use it as their test.
+
+use super::options::{self, Bounds, Solvers};
+use super::{Found, say, usage};
+use crate::base::{Answer, Family, Limits, read_input};
+use crate::campaign::Directory;
+use crate::runner::{End, Mode};
+use crate::sat::Sat;
+use crate::smt::Smt;
+use crate::triage;
+use crate::trial::{Speaker, Trial};
+use anyhow::anyhow;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An SMT-LIB, DIMACS, QDIMACS or trace file, or a campaign directory
+    file: PathBuf,
+    #[command(flatten)]
+    solvers: Solvers,
+    #[command(flatten)]
+    bounds: Bounds,
+}
+
+pub fn run(arguments: &Arguments) -> Found {
+    if arguments.file.is_dir() {
+        let directory = Directory::open(&arguments.file).map_err(usage)?;
+        let replay = if directory.manifest.family == Sat::NAME { replay::<Sat> } else { replay::<Smt> };
+        return replay(arguments, &directory);
+    }
+    let text = read_input(&arguments.file).map_err(usage)?;
+    if options::is_sat(&arguments.file, &text) { check::<Sat>(arguments, &text) } else { check::<Smt>(arguments, &text) }
+}
+
+fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
+    let program = options::parse::<F>(&arguments.file, text)?;
+    let lineup = arguments.solvers.lineup::<F>(&arguments.file, &program)?;
+    let limits = arguments.bounds.over(Limits::PATIENT);
+    let mut trial = Trial::new(lineup, limits, Mode::Isolated);
+    let outcome = trial.run(&program)?;
+    for check in &outcome.verdict.checks {
+        say(match check.answer {
+            Answer::Sat => "sat\n",
+            Answer::Unsat => "unsat\n",
+            Answer::Unknown | Answer::Limit => "unknown\n",
+        });
+    }
+    // Only a solver that overruns a work limit can be said to hang.
+    let overran = outcome.end == End::OutOfTime && limits.work.is_some() && outcome.verdict.failure.is_none();
+    if let Some(failure) = if overran { trial.hang(&program)? } else { outcome.verdict.failure } {
+        say(&format!("failure: {}\n", failure.kind));
+        eprintln!("{} ({})\n{}", failure.title, failure.evidence, failure.detail);
+        return Ok(true);
+    }
+    match (outcome.end, outcome.verdict.rejected) {
+        (End::OutOfTime, _) => eprintln!("squall: stopped after {:?}; --timeout raises the limit", limits.timeout),
+        (End::OutOfMemory, _) => eprintln!("squall: stopped at {} MiB; --memory raises the limit", limits.memory_mb),
+        (_, Some(message)) if outcome.verdict.checks.is_empty() && outcome.verdict.others == 0 => {
+            return Err(anyhow!("the solver refused a call: {message}").into());
+        }
+        (_, Some(message)) => eprintln!("squall: the solver refused a call: {message}"),
+        _ => {}
+    }
+    Ok(false)
+}
+
+fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
+    let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
+    let lineup = options::lineup::<F>(target, &arguments.solvers.against)?;
+    let mut failing = false;
+    for finding in triage::list(&directory.root).map_err(usage)? {
+        let replayed = triage::replay(&directory.root, &finding, &lineup)?;
+        failing |= replayed.fails();
+        say(&format!("{}: {replayed}\n", finding.id));
+    }
+    Ok(failing)
+}

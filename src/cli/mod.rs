@@ -1,0 +1,77 @@
+//! The `squall` command: a file a subcommand.
+
+mod check;
+mod fuzz;
+mod generate;
+mod options;
+
+use clap::{Parser, Subcommand};
+use std::io::Write;
+use std::process::ExitCode;
+
+/// Fuzzes SAT, QBF and SMT solvers in-process, guided by their coverage.
+#[derive(Parser)]
+#[command(name = "squall", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  squall fuzz z3 --time 10m --seeds benchmarks/
+  squall check formula.smt2
+
+Exit status: 0 nothing new, 1 a new finding, 2 bad usage or input, 3 could not test.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a campaign, or resume the one in the output directory
+    Fuzz(fuzz::Arguments),
+    /// Run one file and judge it, or replay a campaign's findings
+    Check(check::Arguments),
+    /// Print one generated or mutated input
+    Gen(generate::Arguments),
+}
+
+/// Why a command did not get to its result.
+enum Fault {
+    /// Bad usage or input.
+    Usage(anyhow::Error),
+    Untested(anyhow::Error),
+}
+
+/// With `?`, an error means that the solver could not be tested; `usage` marks it as the user's to mend.
+impl<E: Into<anyhow::Error>> From<E> for Fault {
+    fn from(error: E) -> Fault {
+        Fault::Untested(error.into())
+    }
+}
+
+fn usage(error: impl Into<anyhow::Error>) -> Fault {
+    Fault::Usage(error.into())
+}
+
+/// Whether a command has a new finding.
+type Found = Result<bool, Fault>;
+
+/// Writes to standard output. A reader that has gone, such as `head`, changes no exit status.
+fn say(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let found = match Arguments::parse().command {
+        Command::Fuzz(arguments) => fuzz::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Gen(arguments) => generate::run(&arguments),
+    };
+    let (error, status) = match found {
+        Ok(found) => return ExitCode::from(u8::from(found)),
+        Err(Fault::Usage(error)) => (error, 2),
+        Err(Fault::Untested(error)) => (error, 3),
+    };
+    eprintln!("squall: {error:#}");
+    ExitCode::from(status)
+}

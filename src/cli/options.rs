@@ -1,0 +1,91 @@
+//! What several commands share: choosing solvers and limits, and telling the families apart.
+
+use super::{Fault, usage};
+use crate::base::{Family, Limits, Tier, parse_named};
+use crate::campaign::has_extension;
+use crate::sat::Sat;
+use crate::smt::Smt;
+use crate::trial::{Lineup, Speaker};
+use anyhow::anyhow;
+use std::path::Path;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+pub struct Solvers {
+    /// The solver to test [default: cadical for DIMACS and traces, else z3]
+    #[arg(long)]
+    pub target: Option<String>,
+    /// Another solver whose answers are compared
+    #[arg(long, value_name = "TARGET")]
+    pub against: Vec<String>,
+}
+
+impl Solvers {
+    /// Without `--target`, takes the first built-in solver that can run the program.
+    pub fn lineup<F: Speaker>(&self, path: &Path, program: &F::Program) -> Result<Lineup<F>, Fault> {
+        let open = |target: &str| {
+            let lineup = lineup::<F>(target, &self.against)?;
+            let valid = F::validate(program, &lineup.target.profile);
+            valid.map_err(|reason| usage(anyhow!("{}: {target} cannot run it: {reason}", path.display())))?;
+            Ok(lineup)
+        };
+        match &self.target {
+            Some(target) => open(target),
+            // Z3 takes the QBFs that CaDiCaL cannot.
+            None => open(F::BUILT_IN).or_else(|fault| open(Smt::BUILT_IN).map_err(|_| fault)),
+        }
+    }
+}
+
+/// A word that names no solver of this family is bad usage; a solver that does not start is untested.
+pub fn lineup<F: Speaker>(target: &str, against: &[String]) -> Result<Lineup<F>, Fault> {
+    for name in against.iter().map(String::as_str).chain([target]) {
+        Lineup::<F>::harness(name).map_err(usage)?;
+    }
+    Ok(Lineup::open(target, against)?)
+}
+
+#[derive(clap::Args)]
+pub struct Bounds {
+    /// Wall clock for one test, such as 500ms or 2s [default: 1s in a campaign, else 60s]
+    #[arg(long, value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Memory for one test [default: 2048 in a campaign, else 8192]
+    #[arg(long, value_name = "MiB")]
+    memory: Option<u64>,
+    /// Work for one check, in multiples of a campaign's default [default: 1 in a campaign, else no limit]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    work: Option<u32>,
+}
+
+impl Bounds {
+    pub fn over(&self, defaults: Limits) -> Limits {
+        let (timeout, memory_mb) = (self.timeout.unwrap_or(defaults.timeout), self.memory.unwrap_or(defaults.memory_mb));
+        Limits { work: self.work.or(defaults.work), timeout, memory_mb }
+    }
+}
+
+/// A bare number means seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let parsed = bare.map_or_else(|| humantime::parse_duration(text).map_err(|error| error.to_string()), Ok)?;
+    // Limits get multiplied and added to the clock, which must not overflow.
+    Ok(parsed.min(Duration::from_secs(u32::MAX.into())))
+}
+
+pub fn tier(text: &str) -> Result<Tier, String> {
+    serde_json::from_value(text.into()).map_err(|_| "the tiers are none, regular and experimental".into())
+}
+
+/// Goes by the extension, and without a known one by whether the first thing in the file is SMT-LIB.
+pub fn is_sat(path: &Path, text: &[u8]) -> bool {
+    let first = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start().first();
+    has_extension::<Sat>(path) || (!has_extension::<Smt>(path) && !matches!(first, Some(b'(' | b';') | None))
+}
+
+/// Parses the user's file, and prints its warnings.
+pub fn parse<F: Family>(path: &Path, text: &[u8]) -> Result<F::Program, Fault> {
+    let (program, warnings) = parse_named::<F>(path, text).map_err(usage)?;
+    warnings.iter().for_each(|warning| eprintln!("squall: warning: {warning}"));
+    Ok(program)
+}

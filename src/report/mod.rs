@@ -1,0 +1,3 @@
+//! Shows a campaign to people.
+
+pub mod terminal;

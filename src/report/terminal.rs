@@ -1,0 +1,127 @@
+//! A campaign's status while it runs, and its closing summary.
+
+use crate::campaign::{Stats, Summary};
+use crate::triage::{self, Finding, Known};
+use console::{Term, style};
+use std::fmt::Write;
+use std::path::Path;
+
+/// How many findings the live display shows, and how many items any list in the summary.
+const LIVE_FINDINGS: usize = 6;
+const LISTED: usize = 10;
+
+/// Redraws a panel on a terminal; anywhere else, prints a plain line now and then.
+pub struct Status {
+    terminal: Term,
+    /// Lines of the panel that are on the screen.
+    drawn: usize,
+    updates: u64,
+}
+
+impl Status {
+    pub fn new() -> Status {
+        Status { terminal: Term::stderr(), drawn: 0, updates: 0 }
+    }
+
+    pub fn show(&mut self, stats: &Stats, findings: &[Finding]) {
+        self.updates += 1;
+        if !self.terminal.is_term() {
+            // Often at first, then seldom enough for the log of a long run.
+            if self.updates.is_multiple_of(if self.updates <= 300 { 10 } else { 60 }) || self.updates == 2 {
+                let _ = self.terminal.write_line(&line(stats));
+            }
+            return;
+        }
+        let latest = findings.iter().take(LIVE_FINDINGS).map(|finding| format!("  {}\n", headline(finding)));
+        let panel = overview(stats) + &latest.collect::<String>();
+        let (rows, columns) = self.terminal.size();
+        // A line that wraps or scrolls away could not be cleared.
+        let fit = |line| console::truncate_str(line, usize::from(columns).saturating_sub(1), "…");
+        let lines: Vec<_> = panel.lines().take(usize::from(rows).saturating_sub(1)).map(fit).collect();
+        self.clear();
+        let _ = self.terminal.write_line(&lines.join("\n"));
+        self.drawn = lines.len();
+    }
+
+    pub fn clear(&mut self) {
+        if self.drawn > 0 {
+            let _ = self.terminal.clear_last_lines(std::mem::take(&mut self.drawn));
+        }
+    }
+}
+
+fn line(stats: &Stats) -> String {
+    let Stats { edges, corpus, findings, counts, .. } = stats;
+    let time = clock(stats.elapsed_s);
+    format!("{time}  {} tests, {} checks, {edges} edges, {corpus} in corpus, {findings} findings", counts.tests, counts.checks)
+}
+
+fn overview(stats: &Stats) -> String {
+    let (counts, answers) = (&stats.counts, &stats.counts.answers);
+    let rate = |count: u64| format!("{count} ({:.0}/s)", count as f64 / stats.elapsed_s.max(1e-3));
+    let share = |seconds: f64| percent(seconds, counts.time.total_s);
+    let edges = match (stats.edges_total, stats.feedback) {
+        (0, _) => "none: the target is not instrumented, so it is fuzzed blind".into(),
+        (total, true) => format!("{} of {total} ({})", stats.edges, percent(stats.edges as f64, total as f64)),
+        (total, false) => format!("{} of {total}, without feedback", stats.edges),
+    };
+    let rows = [
+        ("tests", format!("{}, {} rejected, {} timed out", rate(counts.tests), counts.rejected, counts.timeouts)),
+        ("checks", format!("{}, {} unchecked; {} other judgements", rate(counts.checks), counts.unchecked, counts.other_judgements)),
+        ("answers", format!("{} sat, {} unsat, {} unknown, {} at a limit", answers.sat, answers.unsat, answers.unknown, answers.limit)),
+        ("edges", edges),
+        ("corpus", format!("{} entries; {} seeds used, {} skipped", stats.corpus, counts.seeds_used, stats.seeds_skipped)),
+        ("time", {
+            let (target, limited) = (share(counts.time.target_s), share(counts.time.limited_s));
+            let (reference, triage) = (share(counts.time.reference_s), share(counts.time.triage_s));
+            format!("{target} target ({limited} at limits), {reference} reference, {triage} triage")
+        }),
+        ("findings", format!("{}, from {} failing tests", stats.findings, counts.failures)),
+    ];
+    let title = format!("{} {}, {} on {} job(s), seed {}", stats.target, stats.version, clock(stats.elapsed_s), stats.jobs, stats.seed);
+    rows.iter().fold(format!("{}\n", style(title).bold()), |text, (name, value)| text + &format!("  {name:<9}{value}\n"))
+}
+
+fn headline(finding: &Finding) -> String {
+    // A title may quote the solver or the input, and must not steer the terminal.
+    let title: String = finding.title.chars().map(|c| if c.is_control() { ' ' } else { c }).take(140).collect();
+    let label = if finding.reproducible_alone { "" } else { " [did not repeat alone]" };
+    format!("{} x{}{label}: {title}", style(finding.kind).red(), finding.count)
+}
+
+pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
+    let (stats, counts) = (&summary.stats, &summary.stats.counts);
+    let mut text = format!("{:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{:>8}\n", "source", "tests", "kept", "new edges", "failures", "limited", "time");
+    let total: f64 = counts.sources.values().map(|source| source.time_s).sum();
+    for (name, source) in &counts.sources {
+        let (share, s) = (percent(source.time_s, total), source);
+        let _ = writeln!(text, "{name:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{share:>8}", s.tests, s.kept, s.new_edges, s.failures, s.limited);
+    }
+    text += &list("Skipped", counts.skipped.values().cloned().collect());
+    let faults = counts.internal_errors.iter().map(|(message, count)| format!("x{count}: {message}"));
+    text += &list("Faults in Squall itself, with their inputs in aside/internal", faults.collect());
+    text += &format!("\n{}", overview(stats));
+    for finding in &summary.findings {
+        let label = if known.contains(finding) { "(known) " } else { "" };
+        let _ = writeln!(text, "    {label}{}\n      {}", headline(finding), triage::folder(out, &finding.id).display());
+    }
+    text + &format!("`squall report {}` writes a page with all of this.\n", out.display())
+}
+
+fn list(title: &str, items: Vec<String>) -> String {
+    let mut text = if items.is_empty() { String::new() } else { format!("\n{title}:\n") };
+    items.iter().take(LISTED).for_each(|item| _ = writeln!(text, "  {item}"));
+    if items.len() > LISTED {
+        let _ = writeln!(text, "  and {} more, in stats.json", items.len() - LISTED);
+    }
+    text
+}
+
+fn percent(part: f64, whole: f64) -> String {
+    format!("{:.1}%", if whole > 0.0 { 100.0 * part / whole } else { 0.0 })
+}
+
+fn clock(seconds: f64) -> String {
+    let seconds = seconds as u64;
+    format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
