@@ -38,3 +38,10 @@ def findings(out: Path) -> list[Json]:
 def settled(figures: Json) -> int:
     """The `sat` and `unsat` answers that something confirmed or refuted."""
     return int(figures["answers"]["sat"] + figures["answers"]["unsat"] - figures["unchecked"])
+
+
+def z3_binary() -> Path:
+    """Z3's own command line, linked from the objects that Squall links."""
+    folder = max(CACHE.glob("z3-*/libz3.a"), key=lambda archive: archive.stat().st_mtime).parent
+    subprocess.run(["ninja", "shell"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return folder / "z3"

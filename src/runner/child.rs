@@ -37,6 +37,8 @@ pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawF
     let mut socket = keep_only(socket, output);
     let _ = SHARED.set((exchange, solver.harness.counters()));
     catch_deaths();
+    // SAFETY: the name is a C string. It tells runners from workers in `top` and in profiles.
+    unsafe { libc::prctl(libc::PR_SET_NAME, c"squall-runner".as_ptr()) };
     // SAFETY: these only tune the allocator. Left alone, it returns and refaults a solver's memory for every test.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);

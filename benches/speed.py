@@ -1,0 +1,104 @@
+"""Judged checks a second against a process for each check, the share of CPU time inside the solvers, and memory.
+
+    speed.py checks            Z3 in a campaign against the same build's own binary
+    speed.py share TARGET      needs `perf`
+    speed.py memory TARGET     resident memory of the campaign's processes, minute by minute
+"""
+
+import argparse
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import common
+
+RUST_SYMBOL = re.compile(r"^_R|^_ZN.*17h[0-9a-f]{16}E|^__rust|^squall_")
+
+
+def one_check(seed: int) -> str:
+    """A generated program up to its first check, or nothing if it has none."""
+    text = subprocess.run([common.SQUALL, "gen", "smt", "--seed", str(seed)], capture_output=True, text=True).stdout
+    check = re.search(r"^\(check-sat.*$", text, re.MULTILINE)
+    return text[: check.end()] if check else ""
+
+
+def checks(folder: Path, seconds: float, flags: list[str]) -> None:
+    z3 = common.z3_binary()
+    scripts = [script for script in map(one_check, range(200)) if script]
+    times = []
+    for script in scripts:
+        start = time.monotonic()
+        answer = subprocess.run([z3, "-in", "-T:1"], input=script, capture_output=True, text=True).stdout.split()
+        if answer[-1:] in (["sat"], ["unsat"]):
+            times.append(time.monotonic() - start)
+    # Only answered checks are timed, which favours the process for each check.
+    theirs = len(times) / sum(times)
+    figures = common.campaign("z3", folder, seconds, *flags)
+    ours = common.settled(figures) / figures["elapsed_s"]
+    print(f"a process for each check: {theirs:.1f}/s over {len(times)} answers")
+    print(f"campaign: {ours:.1f} confirmed answers/s, {ours / theirs:.1f} times as many")
+
+
+def share(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
+    data = str(folder / "perf.data")
+    fuzz = common.fuzz_command(target, folder / "out", seconds, *flags)
+    subprocess.run(["perf", "record", "-q", "-N", "-B", "-e", "cpu-clock", "-F", "499", "-o", data, *fuzz], capture_output=True)
+    script = ["perf", "script", "-i", data, "--no-demangle", "-F", "comm,ip,sym,dso"]
+    counts = {"solver": 0, "kernel, in runners": 0, "Squall, in runners": 0, "Squall, elsewhere": 0, "compiler": 0}
+    for line in subprocess.run(script, capture_output=True, text=True, check=True).stdout.splitlines():
+        process, _, symbol, *_ = line.split()
+        if not process.startswith("squall"):
+            counts["compiler"] += 1
+        elif process != "squall-runner":
+            counts["Squall, elsewhere"] += 1
+        elif "kernel" in line:
+            counts["kernel, in runners"] += 1
+        else:
+            counts["Squall, in runners" if RUST_SYMBOL.match(symbol) else "solver"] += 1
+    for name, count in counts.items():
+        print(f"{name}: {100 * count / sum(counts.values()):.1f}%")
+
+
+def resident_mib(pid: int) -> float:
+    """The anonymous and shared memory of a process and all below it, each page counted once."""
+    try:
+        rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
+        children = [child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+    except OSError:
+        return 0
+    own = sum(int(kib) for kib in re.findall(r"^Pss_(?:Anon|Shmem):\s+(\d+)", rollup, re.MULTILINE)) / 1024
+    return own + sum(resident_mib(int(child)) for child in children)
+
+
+def memory(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
+    samples = []
+    with subprocess.Popen(common.fuzz_command(target, folder, seconds, *flags), stderr=subprocess.DEVNULL) as fuzz:
+        while fuzz.poll() is None:
+            samples.append(resident_mib(fuzz.pid))
+            time.sleep(1)
+    for minute in range(round(len(samples) / 60)):
+        ordered = sorted(samples[60 * minute : 60 * minute + 60])
+        print(f"minute {minute + 1}: median {ordered[len(ordered) // 2]:.0f} MiB, peak {ordered[-1]:.0f} MiB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("figure", choices=["checks", "share", "memory"])
+    parser.add_argument("target", nargs="?", default="z3")
+    parser.add_argument("--seconds", type=float, help="default: 600 for memory, else 60")
+    parser.add_argument("--out", type=Path, help="keep the campaign here")
+    arguments, flags = parser.parse_known_args()
+    seconds = arguments.seconds or (600 if arguments.figure == "memory" else 60)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.out or Path(scratch)
+        folder.mkdir(exist_ok=True)
+        if arguments.figure == "checks":
+            checks(folder, seconds, flags)
+        else:
+            (share if arguments.figure == "share" else memory)(arguments.target, folder, seconds, flags)
+
+
+if __name__ == "__main__":
+    main()
