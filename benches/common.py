@@ -43,5 +43,5 @@ def settled(figures: Json) -> int:
 def z3_binary() -> Path:
     """Z3's own command line, linked from the objects that Squall links."""
     folder = max(CACHE.glob("z3-*/libz3.a"), key=lambda archive: archive.stat().st_mtime).parent
-    subprocess.run(["ninja", "shell"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["flock", "lock", "ninja", "shell"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return folder / "z3"
