@@ -30,11 +30,15 @@ impl Directory {
     /// Opens the campaign in `root`.
     pub fn open(root: &Path) -> Result<Directory> {
         let path = root.join(MANIFEST);
-        let text = fs::read(&path).with_context(|| format!("{} is no campaign directory: {MANIFEST}", root.display()))?;
+        let text =
+            fs::read(&path).with_context(|| format!("{} is no campaign directory: {MANIFEST}", root.display()))?;
         let json: serde_json::Value = serde_json::from_slice(&text).with_context(|| path.display().to_string())?;
         let format = json["format"].as_u64().unwrap_or(0);
         ensure!(format <= FORMAT.into(), "{} has format {format}, from a newer Squall than this", root.display());
-        Ok(Directory { root: root.into(), manifest: serde_json::from_value(json).with_context(|| path.display().to_string())? })
+        Ok(Directory {
+            root: root.into(),
+            manifest: serde_json::from_value(json).with_context(|| path.display().to_string())?,
+        })
     }
 
     /// Opens this target's campaign, or starts one in a new or empty folder. Any other folder is left untouched.
@@ -49,7 +53,11 @@ impl Directory {
         }
         let directory = Directory::open(root)?;
         let Manifest { target, family, .. } = &directory.manifest;
-        ensure!(directory.manifest == manifest, "{} belongs to {target} ({family}); choose another --out", root.display());
+        ensure!(
+            directory.manifest == manifest,
+            "{} belongs to {target} ({family}); choose another --out",
+            root.display()
+        );
         for folder in [directory.corpus(), directory.workers(), root.join("findings")] {
             fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         }

@@ -37,7 +37,8 @@ impl Effort {
         }
         let Record { tests, cost: spent, gain } = self.records[source];
         // The root keeps one lucky test from deciding the next minute.
-        self.records[source] = Record { tests: tests + 1.0, cost: spent + cost, gain: gain + (new_edges as f64).sqrt() };
+        self.records[source] =
+            Record { tests: tests + 1.0, cost: spent + cost, gain: gain + (new_edges as f64).sqrt() };
     }
 
     /// A source's share of the time follows its yield, so a costly one runs fewer tests.

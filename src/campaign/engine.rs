@@ -16,9 +16,9 @@ use libafl::inputs::{BytesInputConverter, Input};
 use libafl::observers::Observer;
 use libafl::state::{HasCorpus, HasExecutions, StdState};
 use libafl::{Error, HasMetadata, NopInputFilter, StdFuzzer};
+use libafl_bolts::Named;
 use libafl_bolts::rands::StdRand;
 use libafl_bolts::tuples::RefIndexable;
-use libafl_bolts::Named;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -94,7 +94,13 @@ impl<F: Family> HasObservers for Trials<F> {
 }
 
 impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
-    fn run_target(&mut self, _: &mut Z, state: &mut State<F>, _: &mut Events, test: &Test<F>) -> Result<ExitKind, Error> {
+    fn run_target(
+        &mut self,
+        _: &mut Z,
+        state: &mut State<F>,
+        _: &mut Events,
+        test: &Test<F>,
+    ) -> Result<ExitKind, Error> {
         *state.executions_mut() += 1;
         let outcome = self.trial.run(test.program()?).map_err(|error| Error::illegal_state(format!("{error:#}")))?;
         // A test that we cut short says nothing about the solver.
@@ -106,7 +112,11 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
         self.observers.0 = Observation {
             novelty: state.metadata_mut::<Coverage>()?.observe(&outcome.edges),
             limited: outcome.limited(),
-            cost: if self.repeatable { estimate() } else { (outcome.elapsed + outcome.reference_elapsed).as_secs_f64() },
+            cost: if self.repeatable {
+                estimate()
+            } else {
+                (outcome.elapsed + outcome.reference_elapsed).as_secs_f64()
+            },
             failure: outcome.verdict.failure,
             hits: outcome.edges,
         };

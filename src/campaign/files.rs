@@ -18,7 +18,11 @@ pub struct FileCoverage {
 }
 
 /// In the order of the files. Empty if `solver` is not the build that the campaign last ran on, or has no line tables.
-pub fn coverage_by_file<F: Family>(directory: &Directory, stats: &Stats, solver: &Solver<F>) -> Result<Vec<FileCoverage>> {
+pub fn coverage_by_file<F: Family>(
+    directory: &Directory,
+    stats: &Stats,
+    solver: &Solver<F>,
+) -> Result<Vec<FileCoverage>> {
     let counters = solver.harness.counters();
     if build_key(solver, stats.logic.as_deref()) != stats.build_key {
         return Ok(Vec::new());

@@ -44,7 +44,9 @@ pub fn build_key<F: Family>(solver: &Solver<F>, logic: Option<&str>) -> String {
     let mut hash = xxhash_rust::xxh3::Xxh3::new();
     let counters = solver.harness.counters().unwrap_or_default();
     hash.update(format!("{} {logic:?} {}", solver.profile.version, counters.len).as_bytes());
-    (0..counters.len as u32).filter(|&edge| counters.starts_function(edge)).for_each(|edge| hash.update(&edge.to_le_bytes()));
+    (0..counters.len as u32)
+        .filter(|&edge| counters.starts_function(edge))
+        .for_each(|edge| hash.update(&edge.to_le_bytes()));
     format!("{:016x}", hash.digest())
 }
 
@@ -88,7 +90,8 @@ impl Reader {
                 continue;
             }
             let offset = self.offsets.entry(name).or_default();
-            let mut file = BufReader::new(File::open(&path).with_context(|| format!("cannot read {}", path.display()))?);
+            let mut file =
+                BufReader::new(File::open(&path).with_context(|| format!("cannot read {}", path.display()))?);
             file.seek(SeekFrom::Start(*offset))?;
             let mut line = Vec::new();
             while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {

@@ -88,7 +88,8 @@ impl<F: Family> Campaign<F> {
         }
         let seeds = seeds::find::<F>(&plan.seeds, &plan.context(&target.profile))?;
         let directory = Directory::claim(&plan.out, &target.name, F::NAME)?;
-        let (build, entries) = (journal::build_key(target, plan.logic.as_deref()), directory::names(&directory.corpus())?);
+        let (build, entries) =
+            (journal::build_key(target, plan.logic.as_deref()), directory::names(&directory.corpus())?);
         Ok(Campaign { plan, lineup, directory, build, seeds, entries })
     }
 

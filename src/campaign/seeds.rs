@@ -52,7 +52,8 @@ pub fn find<F: Family>(paths: &[PathBuf], context: &Context) -> Result<Vec<Seed>
 
 /// A file that the user names counts whatever its extension. Hidden files in a folder do not.
 fn files<F: Family>(path: &Path) -> Result<Vec<Seed>> {
-    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut found = Vec::new();
     for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
         match entry {

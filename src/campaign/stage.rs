@@ -42,9 +42,23 @@ pub struct Ran {
 }
 
 impl<'a> Variation<'a> {
-    pub fn new<F: Family>(plan: &'a Plan, profile: &'a Profile, directory: &'a Directory, seed: u64, runs: u64) -> Self {
+    pub fn new<F: Family>(
+        plan: &'a Plan,
+        profile: &'a Profile,
+        directory: &'a Directory,
+        seed: u64,
+        runs: u64,
+    ) -> Self {
         let priors = F::GENERATORS.iter().map(|g| g.weight).chain(F::MUTATORS.iter().map(|m| m.weight)).collect();
-        Variation { plan, profile, directory, entropy: Entropy::new(seed), effort: Effort::new(priors), runs, fruitless: 0 }
+        Variation {
+            plan,
+            profile,
+            directory,
+            entropy: Entropy::new(seed),
+            effort: Effort::new(priors),
+            runs,
+            fruitless: 0,
+        }
     }
 
     pub fn context(&self) -> Context<'a> {
@@ -134,7 +148,13 @@ impl<'a> Variation<'a> {
 type Made<F> = Result<Option<<F as Family>::Program>, String>;
 
 impl<F: Family> Stage<Trials<F>, Events, State<F>, Fuzzer<F>> for Variation<'_> {
-    fn perform(&mut self, fuzzer: &mut Fuzzer<F>, trials: &mut Trials<F>, state: &mut State<F>, _: &mut Events) -> Result<(), Error> {
+    fn perform(
+        &mut self,
+        fuzzer: &mut Fuzzer<F>,
+        trials: &mut Trials<F>,
+        state: &mut State<F>,
+        _: &mut Events,
+    ) -> Result<(), Error> {
         let (parent, count) = (state.corpus().current().unwrap_or(CorpusId(0)), state.corpus().count());
         let donor = CorpusId(state.rand_mut().below_or_zero(count));
         let parents = self.entry(state, parent)?.zip(self.entry(state, donor)?).map(<[_; 2]>::from);
@@ -162,7 +182,8 @@ impl<F: Family> Stage<Trials<F>, Events, State<F>, Fuzzer<F>> for Variation<'_> 
         }
         if self.fruitless > PATIENCE {
             let faults = &state.metadata::<Counts>()?.internal_errors;
-            let reason = faults.keys().next().map_or("no generator or mutator suits this target and logic", String::as_str);
+            let reason =
+                faults.keys().next().map_or("no generator or mutator suits this target and logic", String::as_str);
             return Err(Error::runtime(format!("no test can run: {reason}")));
         }
         Ok(())

@@ -89,7 +89,8 @@ impl Counts {
                 Answer::Limit => &mut self.answers.limit,
             } += 1;
             self.checks += u64::from(check.answer != Answer::Limit);
-            self.unchecked += u64::from(matches!(check.answer, Answer::Sat | Answer::Unsat) && check.evidence.is_none());
+            self.unchecked +=
+                u64::from(matches!(check.answer, Answer::Sat | Answer::Unsat) && check.evidence.is_none());
         }
         self.other_judgements += u64::from(outcome.verdict.others);
         self.failures += u64::from(outcome.verdict.failure.is_some());

@@ -7,7 +7,19 @@ use std::path::Path;
 
 fn plan(out: &Path, runs: u64) -> Plan {
     let (seeds, tier, mode) = (Vec::new(), Tier::None, Mode::InProcess);
-    Plan { out: out.into(), seeds, time: None, runs: Some(runs), jobs: 1, seed: 1, logic: None, tier, feedback: true, mode, limits: LIMITS }
+    Plan {
+        out: out.into(),
+        seeds,
+        time: None,
+        runs: Some(runs),
+        jobs: 1,
+        seed: 1,
+        logic: None,
+        tier,
+        feedback: true,
+        mode,
+        limits: LIMITS,
+    }
 }
 
 /// Runs one worker in this process, where a failed assertion of the test can be seen.
@@ -35,10 +47,14 @@ mod smt {
     }
 
     fn answering(from: Answer, to: Answer) -> Lineup<Smt> {
-        faulty(z3(), |_| {}, move |_, event| match &mut event.reply {
-            Reply::Answer(answer, _) if *answer == from => *answer = to,
-            _ => {}
-        })
+        faulty(
+            z3(),
+            |_| {},
+            move |_, event| match &mut event.reply {
+                Reply::Answer(answer, _) if *answer == from => *answer = to,
+                _ => {}
+            },
+        )
     }
 
     #[test]
@@ -49,14 +65,18 @@ mod smt {
 
     #[test]
     fn a_corrupt_model_is_caught() {
-        let lineup = faulty(z3(), |_| {}, |_, event| {
-            let Reply::Model(model) = &mut event.reply else { return };
-            for table in model.symbols.values_mut() {
-                if let Some(Value::Int(number)) = &mut table.otherwise {
-                    *number += 1;
+        let lineup = faulty(
+            z3(),
+            |_| {},
+            |_, event| {
+                let Reply::Model(model) = &mut event.reply else { return };
+                for table in model.symbols.values_mut() {
+                    if let Some(Value::Int(number)) = &mut table.otherwise {
+                        *number += 1;
+                    }
                 }
-            }
-        });
+            },
+        );
         assert!(caught(lineup).contains(&Kind::InvalidModel));
     }
 
@@ -84,7 +104,11 @@ mod sat {
 
     /// A CaDiCaL that has `fault` on programs with an even number of calls.
     fn now_and_then(fault: fn()) -> Lineup<Sat> {
-        faulty(cadical(), move |program: &mut Program| program.calls.len().is_multiple_of(2).then(fault).unwrap_or(()), |_, _| {})
+        faulty(
+            cadical(),
+            move |program: &mut Program| program.calls.len().is_multiple_of(2).then(fault).unwrap_or(()),
+            |_, _| {},
+        )
     }
 
     fn kept(out: &Path, folder: &str) -> usize {
@@ -95,11 +119,15 @@ mod sat {
     #[test]
     fn a_flipped_answer_is_caught() {
         let out = tempfile::tempdir().unwrap();
-        let lineup = faulty(cadical(), |_| {}, |_, event| {
-            if event.reply == Reply::Answer(Answer::Sat) {
-                event.reply = Reply::Answer(Answer::Unsat);
-            }
-        });
+        let lineup = faulty(
+            cadical(),
+            |_| {},
+            |_, event| {
+                if event.reply == Reply::Answer(Answer::Sat) {
+                    event.reply = Reply::Answer(Answer::Unsat);
+                }
+            },
+        );
         assert!(kinds(&fuzz(plan(out.path(), 30), lineup)).contains(&Kind::WrongUnsat));
     }
 
@@ -133,8 +161,10 @@ mod sat {
             std::thread::sleep(LIMITS.timeout);
         };
         let short = Limits { timeout: Duration::from_millis(50), ..LIMITS };
-        let cases: [(fn(), _, _); 2] =
-            [(|| std::thread::sleep(Duration::from_millis(150)), short, "aside/timeout"), (eat, Limits { memory_mb: 64, ..LIMITS }, "aside/memory")];
+        let cases: [(fn(), _, _); 2] = [
+            (|| std::thread::sleep(Duration::from_millis(150)), short, "aside/timeout"),
+            (eat, Limits { memory_mb: 64, ..LIMITS }, "aside/memory"),
+        ];
         for (fault, limits, folder) in cases {
             let out = tempfile::tempdir().unwrap();
             let tally = fuzz(Plan { limits, ..plan(out.path(), 12) }, now_and_then(fault));
@@ -154,9 +184,12 @@ mod sat {
 
     #[test]
     fn the_self_check_refuses_a_solver_that_tests_nothing() {
-        let check = |lineup| Trial::<Sat>::new(lineup, LIMITS, Mode::InProcess).self_check().map_err(|error| error.to_string());
+        let check =
+            |lineup| Trial::<Sat>::new(lineup, LIMITS, Mode::InProcess).self_check().map_err(|error| error.to_string());
         assert_eq!(check(cadical()), Ok(()));
-        assert!(check(faulty(cadical(), |program| program.calls.clear(), |_, _| {})).unwrap_err().contains("no answer"));
+        assert!(
+            check(faulty(cadical(), |program| program.calls.clear(), |_, _| {})).unwrap_err().contains("no answer")
+        );
         assert!(check(faulty(cadical(), |_| std::process::abort(), |_, _| {})).unwrap_err().contains("SIGABRT"));
     }
 }

@@ -1,5 +1,6 @@
 //! One worker: a LibAFL fuzzer that shares nothing with the others but the campaign directory.
 
+use super::Campaign;
 use super::coverage::Coverage;
 use super::engine::{Events, Fuzzer, Keeper, State, Test, Trials};
 use super::filing::Filing;
@@ -8,7 +9,6 @@ use super::schedule::{RareAndCheap, Standing};
 use super::seeds::Seed;
 use super::stage::{Variation, guarded};
 use super::stats::Counts;
-use super::Campaign;
 use crate::base::{Family, NoReference, write_atomic};
 use crate::runner::process;
 use crate::triage::Desk;
@@ -135,7 +135,7 @@ impl<'a, F: Family> Worker<'a, F> {
     }
 
     fn admit(&mut self, pending: Pending) -> Result<(), Error> {
-        let (stage, context) = (&mut self.stages.0, self.stages.0.context());
+        let (context, stage) = (self.stages.0.context(), &mut self.stages.0);
         let (source, program) = match pending {
             Pending::Entry(name) => {
                 // Entries may come from a run with another logic, or from a build that could do more.
@@ -147,14 +147,20 @@ impl<'a, F: Family> Worker<'a, F> {
             }
             Pending::Seed(seed) => {
                 let adopted = guarded(|| seed.adopt::<F>(&context, &mut self.trials.trial.reference()));
-                let adopted = adopted.unwrap_or_else(|fault| Err(anyhow!("{}: internal error: {fault}", seed.path().display())));
+                let adopted =
+                    adopted.unwrap_or_else(|fault| Err(anyhow!("{}: internal error: {fault}", seed.path().display())));
                 let counts = self.state.metadata_mut::<Counts>()?;
                 match (&seed, &adopted) {
                     (Seed::Starter(_), _) => {}
                     (_, Ok(_)) => counts.seeds_used += 1,
-                    (_, Err(reason)) => _ = counts.skipped.insert(seed.path().display().to_string(), format!("{reason:#}")),
+                    (_, Err(reason)) => {
+                        _ = counts.skipped.insert(seed.path().display().to_string(), format!("{reason:#}"))
+                    }
                 }
-                ("seeds", adopted.ok().filter(|program| !self.entries.contains(&super::directory::named::<F>(program).0)))
+                (
+                    "seeds",
+                    adopted.ok().filter(|program| !self.entries.contains(&super::directory::named::<F>(program).0)),
+                )
             }
         };
         if let Some(program) = program {
@@ -227,6 +233,9 @@ impl<'a, F: Family> Worker<'a, F> {
         filing.desk.flush()?;
         counts.time.total_s = self.started.elapsed().as_secs_f64();
         counts.time.triage_s = (filing.spent + self.hang_time).as_secs_f64();
-        write_atomic(&self.campaign.directory.workers().join(format!("{}.json", self.name)), serde_json::to_vec(counts)?)
+        write_atomic(
+            &self.campaign.directory.workers().join(format!("{}.json", self.name)),
+            serde_json::to_vec(counts)?,
+        )
     }
 }

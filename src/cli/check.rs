@@ -29,7 +29,11 @@ pub fn run(arguments: &Arguments) -> Found {
         return replay(arguments, &directory);
     }
     let text = read_input(&arguments.file).map_err(usage)?;
-    if options::is_sat(&arguments.file, &text) { check::<Sat>(arguments, &text) } else { check::<Smt>(arguments, &text) }
+    if options::is_sat(&arguments.file, &text) {
+        check::<Sat>(arguments, &text)
+    } else {
+        check::<Smt>(arguments, &text)
+    }
 }
 
 fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {

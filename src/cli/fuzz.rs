@@ -61,7 +61,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Found {
     let wants_sat = matches!(arguments.logic.as_deref(), Some("SAT" | "QBF"));
-    if wants_sat || Lineup::<Smt>::harness(&arguments.target).is_err() { fuzz::<Sat>(arguments) } else { fuzz::<Smt>(arguments) }
+    if wants_sat || Lineup::<Smt>::harness(&arguments.target).is_err() {
+        fuzz::<Sat>(arguments)
+    } else {
+        fuzz::<Smt>(arguments)
+    }
 }
 
 fn fuzz<F: Speaker>(arguments: &Arguments) -> Found {
@@ -79,7 +83,8 @@ fn fuzz<F: Speaker>(arguments: &Arguments) -> Found {
         mode: if arguments.isolate { Mode::Isolated } else { Mode::InProcess },
         limits: arguments.bounds.over(Limits::CAMPAIGN),
     };
-    let campaign = Campaign::prepare(plan, options::lineup::<F>(&arguments.target, &arguments.against)?).map_err(usage)?;
+    let campaign =
+        Campaign::prepare(plan, options::lineup::<F>(&arguments.target, &arguments.against)?).map_err(usage)?;
     process::stop_on_signals()?;
     let mut status = Status::new();
     let summary = campaign.run(|stats, findings| status.show(stats, findings))?;

@@ -40,12 +40,15 @@ pub fn run(arguments: &Arguments) -> Found {
         say(&listing);
         return Ok(false);
     }
-    let from = arguments.from.as_deref().map(|path| read_input(path).map(|text| (path, text))).transpose().map_err(usage)?;
+    let from =
+        arguments.from.as_deref().map(|path| read_input(path).map(|text| (path, text))).transpose().map_err(usage)?;
     let wants_sat = matches!(arguments.logic.as_deref(), Some("SAT" | "QBF"))
         || from.as_ref().is_some_and(|(path, text)| options::is_sat(path, text));
     let text = from.as_ref().map(|(_, text)| text.as_slice());
     let printed = match (offers::<Smt>(&arguments.kind), offers::<Sat>(&arguments.kind)) {
-        (false, false) => return Err(usage(anyhow!("no generator or mutator is called `{}`; there are\n{listing}", arguments.kind))),
+        (false, false) => {
+            return Err(usage(anyhow!("no generator or mutator is called `{}`; there are\n{listing}", arguments.kind)));
+        }
         (true, sat) if !(sat && wants_sat) => print::<Smt>(arguments, text),
         _ => print::<Sat>(arguments, text),
     };
@@ -99,5 +102,7 @@ fn print_for<F: Speaker>(target: &str, arguments: &Arguments, from: Option<&[u8]
     };
     let mut entropy = Entropy::new(arguments.seed);
     let program = (0..ATTEMPTS).find_map(|_| entropy.draw(make));
-    Ok(F::print(&program.ok_or_else(|| usage(anyhow!("{} does not apply to this target, logic or input", arguments.kind)))?))
+    Ok(F::print(
+        &program.ok_or_else(|| usage(anyhow!("{} does not apply to this target, logic or input", arguments.kind)))?,
+    ))
 }

@@ -60,7 +60,8 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn over(&self, defaults: Limits) -> Limits {
-        let (timeout, memory_mb) = (self.timeout.unwrap_or(defaults.timeout), self.memory.unwrap_or(defaults.memory_mb));
+        let (timeout, memory_mb) =
+            (self.timeout.unwrap_or(defaults.timeout), self.memory.unwrap_or(defaults.memory_mb));
         Limits { work: self.work.or(defaults.work), timeout, memory_mb }
     }
 }

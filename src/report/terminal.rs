@@ -53,7 +53,10 @@ impl Status {
 fn line(stats: &Stats) -> String {
     let Stats { edges, corpus, findings, counts, .. } = stats;
     let time = clock(stats.elapsed_s);
-    format!("{time}  {} tests, {} checks, {edges} edges, {corpus} in corpus, {findings} findings", counts.tests, counts.checks)
+    format!(
+        "{time}  {} tests, {} checks, {edges} edges, {corpus} in corpus, {findings} findings",
+        counts.tests, counts.checks
+    )
 }
 
 fn overview(stats: &Stats) -> String {
@@ -67,10 +70,27 @@ fn overview(stats: &Stats) -> String {
     };
     let rows = [
         ("tests", format!("{}, {} rejected, {} timed out", rate(counts.tests), counts.rejected, counts.timeouts)),
-        ("checks", format!("{}, {} unchecked; {} other judgements", rate(counts.checks), counts.unchecked, counts.other_judgements)),
-        ("answers", format!("{} sat, {} unsat, {} unknown, {} at a limit", answers.sat, answers.unsat, answers.unknown, answers.limit)),
+        (
+            "checks",
+            format!(
+                "{}, {} unchecked; {} other judgements",
+                rate(counts.checks),
+                counts.unchecked,
+                counts.other_judgements
+            ),
+        ),
+        (
+            "answers",
+            format!(
+                "{} sat, {} unsat, {} unknown, {} at a limit",
+                answers.sat, answers.unsat, answers.unknown, answers.limit
+            ),
+        ),
         ("edges", edges),
-        ("corpus", format!("{} entries; {} seeds used, {} skipped", stats.corpus, counts.seeds_used, stats.seeds_skipped)),
+        (
+            "corpus",
+            format!("{} entries; {} seeds used, {} skipped", stats.corpus, counts.seeds_used, stats.seeds_skipped),
+        ),
         ("time", {
             let (target, limited) = (share(counts.time.target_s), share(counts.time.limited_s));
             let (reference, triage) = (share(counts.time.reference_s), share(counts.time.triage_s));
@@ -78,8 +98,16 @@ fn overview(stats: &Stats) -> String {
         }),
         ("findings", format!("{}, from {} failing tests", stats.findings, counts.failures)),
     ];
-    let title = format!("{} {}, {} on {} job(s), seed {}", stats.target, stats.version, clock(stats.elapsed_s), stats.jobs, stats.seed);
-    rows.iter().fold(format!("{}\n", style(title).bold()), |text, (name, value)| text + &format!("  {name:<9}{value}\n"))
+    let title = format!(
+        "{} {}, {} on {} job(s), seed {}",
+        stats.target,
+        stats.version,
+        clock(stats.elapsed_s),
+        stats.jobs,
+        stats.seed
+    );
+    rows.iter()
+        .fold(format!("{}\n", style(title).bold()), |text, (name, value)| text + &format!("  {name:<9}{value}\n"))
 }
 
 fn headline(finding: &Finding) -> String {
@@ -91,11 +119,18 @@ fn headline(finding: &Finding) -> String {
 
 pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
     let (stats, counts) = (&summary.stats, &summary.stats.counts);
-    let mut text = format!("{:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{:>8}\n", "source", "tests", "kept", "new edges", "failures", "limited", "time");
+    let mut text = format!(
+        "{:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{:>8}\n",
+        "source", "tests", "kept", "new edges", "failures", "limited", "time"
+    );
     let total: f64 = counts.sources.values().map(|source| source.time_s).sum();
     for (name, source) in &counts.sources {
         let (share, s) = (percent(source.time_s, total), source);
-        let _ = writeln!(text, "{name:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{share:>8}", s.tests, s.kept, s.new_edges, s.failures, s.limited);
+        let _ = writeln!(
+            text,
+            "{name:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{share:>8}",
+            s.tests, s.kept, s.new_edges, s.failures, s.limited
+        );
     }
     text += &list("Skipped", counts.skipped.values().cloned().collect());
     let faults = counts.internal_errors.iter().map(|(message, count)| format!("x{count}: {message}"));
@@ -103,7 +138,8 @@ pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
     text += &format!("\n{}", overview(stats));
     for finding in &summary.findings {
         let label = if known.contains(finding) { "(known) " } else { "" };
-        let _ = writeln!(text, "    {label}{}\n      {}", headline(finding), triage::folder(out, &finding.id).display());
+        let _ =
+            writeln!(text, "    {label}{}\n      {}", headline(finding), triage::folder(out, &finding.id).display());
     }
     text + &format!("`squall report {}` writes a page with all of this.\n", out.display())
 }

@@ -4,7 +4,8 @@ const OLD_Z3: &str = concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z
 
 #[test]
 fn prints_a_line_a_check() {
-    let script = "(declare-const x Int)(assert (> x 0))(check-sat)(push 1)(assert (< x 0))(check-sat)(pop 1)(check-sat)";
+    let script =
+        "(declare-const x Int)(assert (> x 0))(check-sat)(push 1)(assert (< x 0))(check-sat)(pop 1)(check-sat)";
     let ran = squall(folder(&[("a.smt2", script)]).path(), "check a.smt2");
     assert_eq!((ran.status, ran.out.as_str(), ran.err.as_str()), (0, "sat\nunsat\nsat\n", ""));
 }

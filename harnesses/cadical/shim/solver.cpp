@@ -9,6 +9,11 @@
 #include <vector>
 
 #include "cadical.hpp"
+// options.hpp expects these two names from headers that are private to the solver.
+namespace CaDiCaL {
+struct Config;
+using std::string;
+} // namespace CaDiCaL
 #include "options.hpp"
 #include "tracer.hpp"
 

@@ -188,7 +188,8 @@ impl Walk<'_, '_> {
             question.assumptions = self.state.assumptions.clone();
         }
         // What a solver says about its own variables follows from its own definitions, not from the program.
-        for clause in clauses.filter(|clause| clause.iter().all(|lit| lit.unsigned_abs() <= self.highest as u32)) {
+        let highest = self.highest as u32;
+        for clause in clauses.filter(|clause| clause.iter().all(|lit| lit.unsigned_abs() <= highest)) {
             let given = clause.iter().any(|lit| question.assumptions.contains(lit));
             if given || self.checker.as_mut().is_some_and(|checker| checker.implies(clause)) {
                 self.tell(Finding::Confirmed);
