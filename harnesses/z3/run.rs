@@ -171,7 +171,7 @@ impl<'a> Run<'a> {
             Call::GetValue(terms) => self.values(terms),
             Call::Simplify { term, flipped } => self.simplify(*term, flipped),
             Call::Substitute { term, constant, by } => self.substitute(*term, *constant, *by),
-            Call::Inspect { name, terms } => {
+            Call::Inspect { name, terms, .. } => {
                 inspect::run(self, name, terms);
                 Ok(())
             }

@@ -22,6 +22,10 @@ pub mod group {
     pub const SIMPLIFIER: &str = "simplifier";
     /// Names for `Call::Inspect`.
     pub const INSPECTION: &str = "inspection";
+    /// Those inspections that look at no term and no assertion, so that one of them alone is a whole test.
+    pub const STANDALONE: &str = "standalone";
+    /// The tactics, simplifiers and inspections that are to be generated only in the experimental tier.
+    pub const EXPERIMENTAL: &str = "experimental";
     /// The Boolean settings that `Call::Simplify` takes.
     pub const REWRITE: &str = "rewrite";
     /// Options, as `name=value`, under which a reference shares the least code with its default self.
@@ -118,7 +122,8 @@ pub enum Call {
     /// For `Engine::Optimize`. Soft assertions together are one objective, ranked where the first stands.
     Soft { term: TermId, weight: u32 },
     /// One of the profile's inspections, on these terms. It changes nothing, and only a crash in it is a failure.
-    Inspect { name: String, terms: Vec<TermId> },
+    /// It makes each of its own decisions by the next byte of `choices`, and the simplest once they run out.
+    Inspect { name: String, choices: Vec<u8>, terms: Vec<TermId> },
 }
 
 impl Engine {

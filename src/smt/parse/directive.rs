@@ -71,8 +71,24 @@ impl Reader<'_> {
             }
             "cubes" => Call::Cubes(self.lexer.number()?),
             "translate" => Call::Translate,
-            "inspect" => Call::Inspect { name: self.lexer.name()?.into(), terms: self.items(Self::term)? },
+            "inspect" => Call::Inspect {
+                name: self.lexer.name()?.into(),
+                choices: self.choices()?,
+                terms: self.items(Self::term)?,
+            },
             _ => return Ok(None),
         }))
+    }
+
+    fn choices(&mut self) -> Read<Vec<u8>> {
+        if !self.lexer.eat(Token::Keyword("choices")) {
+            return Ok(Vec::new());
+        }
+        let token = self.lexer.next()?;
+        let digits = if let Token::Word(word) = token { word.strip_prefix("#x") } else { None };
+        let bytes = digits.and_then(|digits| {
+            (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok()).collect()
+        });
+        bytes.map_or_else(|| self.lexer.expected("bytes such as `#x07ff`", token), Ok)
     }
 }

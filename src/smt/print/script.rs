@@ -107,11 +107,12 @@ impl Printer<'_> {
             Call::Objective { maximize, .. } => around(if *maximize { "(maximize " } else { "(minimize " }, terms, ")"),
             Call::Soft { weight: 1, .. } => around("(assert-soft ", terms, ")"),
             Call::Soft { weight, .. } => around("(assert-soft ", terms, &format!(" :weight {weight})")),
-            Call::Inspect { name, .. } => around(
-                &format!("; squall inspect {}{}", quoted(name), if terms.is_empty() { "" } else { " " }),
-                terms,
-                "",
-            ),
+            Call::Inspect { name, choices, .. } => {
+                let digits: String = choices.iter().map(|byte| format!("{byte:02x}")).collect();
+                let label = if choices.is_empty() { "" } else { " :choices #x" };
+                let space = if terms.is_empty() { "" } else { " " };
+                around(&format!("; squall inspect {}{label}{digits}{space}", quoted(name)), terms, "");
+            }
         }
     }
 }

@@ -81,7 +81,11 @@ fn plainer(program: &Program, call: &Call) -> Vec<Vec<Call>> {
             [vec![check], fewer, freer].concat()
         }
         Call::GetValue(terms) => each(&terms, Call::GetValue),
-        Call::Inspect { name, terms } => each(&terms, |terms| Call::Inspect { name: name.clone(), terms }),
+        Call::Inspect { name, choices, terms } => {
+            let inspect = |choices, terms| Call::Inspect { name: name.clone(), choices, terms };
+            let fewer = each(&terms, |terms| inspect(choices.clone(), terms));
+            [fewer, each(&choices, |choices| inspect(choices, terms.clone()))].concat()
+        }
         Call::Simplify { term, flipped } => each(&flipped, |flipped| Call::Simplify { term, flipped }),
         Call::Substitute { term, .. } => vec![vec![Call::Simplify { term, flipped: Vec::new() }]],
         Call::Soft { term, weight } => vec![asserts(&[term]), vec![Call::Soft { term, weight: weight.min(1) }]],
