@@ -28,6 +28,8 @@ pub mod group {
     pub const EXPERIMENTAL: &str = "experimental";
     /// The Boolean settings that `Call::Simplify` takes.
     pub const REWRITE: &str = "rewrite";
+    /// Sets of options, as `name=value` with spaces between, that put a whole other engine to work.
+    pub const STRATEGY: &str = "strategy";
     /// Options, as `name=value`, under which a reference shares the least code with its default self.
     pub const SECOND_OPINION: &str = "second-opinion";
 }

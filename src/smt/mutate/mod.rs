@@ -1,4 +1,93 @@
-use super::Smt;
-use crate::base::Mutator;
+//! Mutators of SMT programs. What was true under the parent's witness is true in the child, so known answers survive.
+//! docs/smt-generation.md describes each.
 
-pub const MUTATORS: &[Mutator<Smt>] = &[];
+mod bytes;
+mod calls;
+mod excerpt;
+mod setup;
+pub mod storm;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use super::generate::{Builder, Palette, finish};
+use super::logic::Logic;
+use super::{Program, Smt, eval};
+use crate::base::{Choices, Context, Mutator};
+use std::borrow::Cow;
+
+/// A larger parent is cut down first, so that big seeds give cheap tests and programs do not grow without end.
+const MAX_TERMS: usize = 1200;
+const MAX_CALLS: usize = 320;
+const MAX_CHECKS: usize = 24;
+
+macro_rules! mutators {
+    ($($name:literal $weight:literal $mutation:path,)*) => {
+        pub const MUTATORS: &[Mutator<Smt>] = &[$(Mutator {
+            name: $name,
+            weight: $weight,
+            run: |parent, donor, choices, context| mutate($mutation, parent, donor, choices, context),
+        },)* Mutator { name: "choices", weight: 14.0, run: bytes::choices }];
+    };
+}
+
+mutators! {
+    "storm" 1.0 storm::mutation,
+    "fragments" 2.0 calls::fragments,
+    "operator" 2.0 terms::operator,
+    "operand" 1.5 terms::operand,
+    "constant" 1.5 terms::constant,
+    "grow" 2.0 terms::grow,
+    "hoist" 0.5 terms::hoist,
+    "splice" 1.5 terms::splice,
+    "quantify" 0.7 calls::quantify,
+    "query" 1.0 calls::query,
+    "calls" 1.0 calls::shuffle,
+    "scopes" 0.7 calls::scopes,
+    "asides" 1.0 calls::asides,
+    "options" 3.0 setup::options,
+    "engine" 2.0 setup::engine,
+    "tactics" 3.0 setup::tactics,
+}
+
+/// Takes a builder that holds the parent, and the donor.
+type Mutation = fn(Builder, &Program) -> Option<Program>;
+
+fn mutate(
+    mutation: Mutation,
+    parent: &Program,
+    donor: &Program,
+    choices: &mut Choices,
+    context: &Context,
+) -> Option<Program> {
+    parent.terms.first()?;
+    let mut program = within_bounds(parent, choices)?.into_owned();
+    let mut witness = program.witness.take().unwrap_or_default();
+    eval::fill(&program, &mut witness);
+    program.witness = Some(witness);
+    let mut logic = Logic::of(&program);
+    // New terms mostly stay in the parent's logic, which decides the solver's strategy.
+    if choices.chance(0.15) {
+        logic.linear = true;
+        logic.extensions = true;
+        logic.nonlinear |= choices.chance(0.2);
+    }
+    let palette = Palette::whole(choices, context, logic);
+    let mut builder = Builder::new(choices, context, palette, program);
+    if builder.variables().is_empty() && logic.quantifiers {
+        builder.close_world();
+    }
+    let child = mutation(builder, donor)?;
+    finish(child, context).filter(|child| child != parent)
+}
+
+fn within_bounds<'p>(program: &'p Program, choices: &mut Choices) -> Option<Cow<'p, Program>> {
+    let checks = program.calls.iter().filter(|call| call.is_check()).count();
+    if program.terms.len() > MAX_TERMS {
+        excerpt::formulas(program, choices).map(Cow::Owned)
+    } else if program.calls.len() > MAX_CALLS || checks > MAX_CHECKS {
+        Some(Cow::Owned(excerpt::calls(program, choices)))
+    } else {
+        Some(Cow::Borrowed(program))
+    }
+}

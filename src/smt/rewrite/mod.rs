@@ -1,6 +1,8 @@
 //! Whole-program edits that mutators, the judge and the reducer share.
 
 mod copy;
+#[cfg(test)]
+mod tests;
 
 use super::{Call, Head, Op, Operands, Program, Role, Setup, Sort, TermId, Value};
 

@@ -1,0 +1,11 @@
+; A parser's view of a string: fields, separators and a number.
+(declare-const text String)
+(declare-const host String)
+(declare-const port String)
+(assert (= text (str.++ host ":" port)))
+(assert (str.in_re host (re.++ (re.+ (re.range "a" "z")) (re.* (re.++ (str.to_re ".") (re.+ (re.range "a" "z")))))))
+(assert (str.in_re port ((_ re.loop 1 3) (re.range "0" "9"))))
+(assert (not (str.in_re text (re.++ re.all (str.to_re "aa") re.all))))
+(check-sat)
+(assert (and (> (str.to_int port) 20) (= (str.indexof text ":" 0) 3)))
+(check-sat)

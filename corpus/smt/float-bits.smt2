@@ -1,0 +1,10 @@
+; Floats, their bits, and the numbers that they stand for.
+(declare-const x (_ FloatingPoint 3 4))
+(declare-const y (_ FloatingPoint 3 4))
+(declare-const m RoundingMode)
+(declare-fun f ((_ FloatingPoint 3 4)) (_ FloatingPoint 3 4))
+(assert (bvult (fp.to_ieee_bv x) (fp.to_ieee_bv (fp.add m x y))))
+(assert (fp.lt (f x) (f y) ((_ to_fp 3 4) m 2.5)))
+(check-sat)
+(assert (= (fp.to_ieee_bv (fp #b0 #b011 #b010)) ((_ fp.to_ubv 7) m y)))
+(check-sat)

@@ -1,0 +1,11 @@
+; Equational reasoning by instantiation: in a group, a left inverse is a right inverse.
+(declare-sort G 0)
+(declare-fun times (G G) G)
+(declare-fun inverse (G) G)
+(declare-const one G)
+(declare-const a G)
+(assert (forall ((x G) (y G) (z G)) (! (= (times (times x y) z) (times x (times y z))) :pattern ((times (times x y) z)))))
+(assert (forall ((x G)) (! (= (times one x) x) :pattern ((times one x)))))
+(assert (forall ((x G)) (! (= (times (inverse x) x) one) :pattern ((inverse x)))))
+(assert (distinct (times (times (inverse a) a) (times a one)) (times a one)))
+(check-sat)

@@ -1,0 +1,12 @@
+; Rational solutions abound and integer ones are scarce, which calls for cuts and branching.
+(declare-const x Int)
+(declare-const y Int)
+(declare-const z Int)
+(declare-const w Int)
+(assert (<= 27 (+ (* 11 x) (* 13 y) (* 3 w)) 45))
+(assert (<= (- 10) (- (* 7 x) (* 9 y) (* 5 z)) 4))
+(assert (= (+ (* 6 x) (* 10 z) (* 15 w)) 1))
+(assert (or (= (mod (+ x y) 7) 3) (= (div (- z w) 4) y)))
+(check-sat)
+(assert (<= 1 (- (* 12 x) (* 18 y)) 5))
+(check-sat)

@@ -1,0 +1,10 @@
+; Recursive functions over a parametric list.
+(declare-datatypes ((Chain 1)) ((par (T) ((end) (link (first T) (rest (Chain T)))))))
+(define-fun-rec size ((l (Chain Int))) Int (match l ((end 0) ((link x more) (+ 1 (size more))))))
+(define-fun-rec join ((l (Chain Int)) (m (Chain Int))) (Chain Int)
+  (match l ((end m) ((link x more) (link x (join more m))))))
+(declare-const p (Chain Int))
+(declare-const q (Chain Int))
+(assert (= (join p q) (link 1 (link 2 (link 3 (as end (Chain Int)))))))
+(assert (> (size p) (size q)))
+(check-sat)

@@ -1,0 +1,10 @@
+; Nonlinear integer facts that follow from signs, order and common factors.
+(declare-const a Int)
+(declare-const b Int)
+(declare-const c Int)
+(declare-const d Int)
+(assert (and (< 1 a b) (< 2 c d)))
+(assert (or (= (* a d) (+ (* b c) 1)) (= (* a b c) (* d d))))
+(check-sat)
+(assert (or (>= (* a c) (* b d)) (> (div a c) (div b c)) (distinct (mod (* a b) a) 0)))
+(check-sat)

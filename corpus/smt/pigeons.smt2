@@ -1,0 +1,13 @@
+; Five pigeons and four holes: many conflicts from few terms.
+(declare-sort Hole 0)
+(declare-fun home (Int) Hole)
+(declare-const a Hole)
+(declare-const b Hole)
+(declare-const c Hole)
+(declare-const d Hole)
+(define-fun housed ((h Hole)) Bool (or (= h a) (= h b) (= h c) (= h d)))
+(assert (and (housed (home 1)) (housed (home 2)) (housed (home 3)) (housed (home 4)) (housed (home 5))))
+(assert (distinct (home 1) (home 2) (home 3) (home 4)))
+(check-sat)
+(assert (distinct (home 1) (home 2) (home 3) (home 4) (home 5)))
+(check-sat)

@@ -1,0 +1,11 @@
+; Arrays as sets.
+(declare-const a (Array Int Bool))
+(declare-const b (Array Int Bool))
+(declare-const c (Array Int Bool))
+(declare-const x Int)
+(assert (subset (store a x true) (union b c)))
+(assert (or (= (intersection a b) ((as const (Array Int Bool)) false)) (select (setminus c a) (+ x 1))))
+(assert (distinct (default (complement b)) (select c 3)))
+(check-sat)
+(assert (not (= (complement (union a b)) (intersection (complement a) (complement b)))))
+(check-sat)

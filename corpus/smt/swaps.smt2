@@ -1,0 +1,10 @@
+; Two orders of the same swaps in an array.
+(declare-const a (Array Int Int))
+(declare-const i Int)
+(declare-const j Int)
+(declare-const k Int)
+(define-fun swap ((b (Array Int Int)) (m Int) (n Int)) (Array Int Int) (store (store b m (select b n)) n (select b m)))
+(assert (distinct (swap (swap a i j) j k) (swap (swap a j k) i j)))
+(check-sat)
+(assert (distinct (swap (swap a i j) j i) a))
+(check-sat)

@@ -1,0 +1,196 @@
+//! A program under construction: its terms pooled by sort, and its witness kept up to date.
+
+use super::palette::Palette;
+use super::pools::Pool;
+use super::values::Values;
+use crate::base::{Choices, Context};
+use crate::smt::eval::{Evaluator, fill};
+use crate::smt::{
+    Head, Interpretation, Op, Program, Role, Sort, SymbolId, Table, TermId, Value, feature, group, rewrite,
+};
+
+/// Its methods give `None` where the palette has no way to make what is asked.
+pub struct Builder<'a, 'c> {
+    pub choices: &'a mut Choices<'c>,
+    pub context: Context<'a>,
+    pub palette: Palette,
+    pub program: Program,
+    pub witness: Interpretation,
+    /// The sorts that new terms favour: those of the variables, and regular expressions.
+    pub sorts: Vec<Sort>,
+    /// Declared and defined symbols that take arguments.
+    pub functions: Vec<SymbolId>,
+    /// The open terms that may be used here: bound variables, and a recursive definition's call of itself.
+    pub scope: Vec<TermId>,
+    /// How often a bit-vector operand is cut or extended from one of any width.
+    pub coercion: f64,
+    /// Terms are made of bound variables and values alone: no free constants, and no earlier terms.
+    pub closed_world: bool,
+    pub(super) pools: Vec<Pool>,
+    evaluator: Evaluator,
+}
+
+impl<'a, 'c> Builder<'a, 'c> {
+    /// Goes on with `program`, which may be empty.
+    pub fn new(choices: &'a mut Choices<'c>, context: &Context<'a>, palette: Palette, mut program: Program) -> Self {
+        let takes_arguments = |id: &SymbolId| !program[*id].arguments.is_empty();
+        let mut builder = Builder {
+            functions: program.symbol_ids().filter(takes_arguments).collect(),
+            witness: program.witness.take().unwrap_or_default(),
+            coercion: choices.one_of([0.0, 0.05, 0.3]),
+            choices,
+            context: *context,
+            palette,
+            program,
+            sorts: Vec::new(),
+            scope: Vec::new(),
+            closed_world: false,
+            pools: Vec::new(),
+            evaluator: Evaluator::for_solver(context.profile),
+        };
+        builder.program.term_ids().for_each(|term| builder.pool(term));
+        if builder.palette.logic.strings {
+            builder.sorts.push(Sort::RegLan);
+        }
+        builder
+    }
+
+    /// Gives back the program, not yet compact, and the choices.
+    pub fn finish(self) -> (Program, &'a mut Choices<'c>) {
+        (Program { witness: Some(self.witness), ..self.program }, self.choices)
+    }
+
+    /// Copies closed terms of another program, with their part of its witness.
+    pub fn import(&mut self, from: &Program, terms: &[TermId]) -> Option<Vec<TermId>> {
+        let first = self.program.terms.len();
+        self.program.witness = Some(std::mem::take(&mut self.witness));
+        let copies = rewrite::import(&mut self.program, from, terms);
+        self.witness = self.program.witness.take()?;
+        fill(&self.program, &mut self.witness);
+        self.program.term_ids().skip(first).for_each(|term| self.pool(term));
+        copies
+    }
+
+    /// A compact copy of the program so far, with each pair's second term in place of its first.
+    pub fn replaced(&mut self, pairs: &[(TermId, TermId)]) -> Option<Program> {
+        self.program.witness = Some(std::mem::take(&mut self.witness));
+        let copy = rewrite::replace(&self.program, pairs);
+        self.witness = self.program.witness.take()?;
+        copy
+    }
+
+    pub fn has(&self, feature: &str) -> bool {
+        self.context.profile.has(group::FEATURE, feature)
+    }
+
+    pub fn add(&mut self, head: Head, operands: &[TermId], stated: Option<&Sort>) -> Option<TermId> {
+        if matches!(head, Head::Op(op, _) if !self.context.profile.has(group::OP, op.key())) {
+            return None;
+        }
+        self.program.add(head, operands, stated).inspect(|&term| self.pool(term))
+    }
+
+    /// An associative operator on a single operand is that operand.
+    pub fn apply(&mut self, op: Op, operands: &[TermId]) -> Option<TermId> {
+        match operands {
+            [only] if op.info().variadic && op.info().operands.len() > 1 => Some(*only),
+            _ => self.add(Head::Op(op, [0, 0]), operands, None),
+        }
+    }
+
+    pub fn call(&mut self, function: SymbolId, arguments: &[TermId]) -> Option<TermId> {
+        self.add(Head::Symbol(function), arguments, None)
+    }
+
+    pub fn sort_of(&self, term: TermId) -> Sort {
+        self.program[term].sort.clone()
+    }
+
+    pub fn values(&mut self) -> Values<'_, 'c> {
+        let (wildness, unicode) = (self.palette.wildness, self.has(feature::UNICODE));
+        Values { choices: self.choices, program: &self.program, witness: &self.witness, wildness, unicode }
+    }
+
+    pub fn literal(&mut self, value: Value) -> Option<TermId> {
+        self.add(Head::Literal(value.into()), &[], None)
+    }
+
+    /// An integer, as a literal of sort Int or Real.
+    pub fn number(&mut self, sort: &Sort, number: i64) -> Option<TermId> {
+        let number = num_bigint::BigInt::from(number);
+        self.literal(if *sort == Sort::Int { Value::Int(number) } else { Value::Real(number.into()) })
+    }
+
+    /// A term with this value, if the palette can write it.
+    pub fn spell(&mut self, sort: &Sort, value: &Value) -> Option<TermId> {
+        let first = self.program.terms.len();
+        let term = rewrite::value_term(&mut self.program, sort, value)?;
+        let allowed = |op: Op| self.palette.logic.allows(op) && self.context.profile.has(group::OP, op.key());
+        self.program.terms[first..].iter().all(|made| made.op().is_none_or(allowed)).then_some(term)
+    }
+
+    pub fn constant(&mut self, sort: &Sort) -> Option<TermId> {
+        if *sort == Sort::RegLan {
+            let word = self.constant(&Sort::String)?;
+            return self.apply(Op::StrToRe, &[word]);
+        }
+        let value = self.values().of(sort)?;
+        self.spell(sort, &value).inspect(|&term| self.pool(term))
+    }
+
+    /// Declares a function, and gives it a meaning in the witness.
+    pub fn declare(&mut self, arguments: Vec<Sort>, sort: &Sort) -> Option<SymbolId> {
+        let mut table = Table::constant(self.values().of(sort)?);
+        for _ in 0..self.choices.below(7) {
+            let point = arguments.iter().map(|argument| self.likely_value(argument)).collect::<Option<_>>()?;
+            table.entries.push((point, self.values().of(sort)?));
+        }
+        let symbol = self.program.declare(arguments, sort.clone(), Role::Free);
+        self.functions.push(symbol);
+        self.witness.symbols.insert(symbol, table);
+        Some(symbol)
+    }
+
+    pub fn fresh_variable(&mut self, sort: &Sort) -> Option<TermId> {
+        let value = self.values().of(sort)?;
+        self.fresh_constant(sort, value)
+    }
+
+    /// A new free constant that has this value under the witness.
+    pub fn fresh_constant(&mut self, sort: &Sort, value: Value) -> Option<TermId> {
+        let symbol = self.program.declare(Vec::new(), sort.clone(), Role::Free);
+        self.witness.symbols.insert(symbol, Table::constant(value));
+        self.call(symbol, &[])
+    }
+
+    /// Its value under the witness; `None` if that is undetermined, or the term is open.
+    pub fn value(&mut self, term: TermId) -> Option<Value> {
+        self.program[term].closed().then(|| self.evaluator.complete(&self.program, &mut self.witness, term))?
+    }
+
+    pub fn truth(&mut self, formula: TermId) -> Option<bool> {
+        self.value(formula)?.as_bool()
+    }
+
+    pub fn negate(&mut self, formula: TermId) -> Option<TermId> {
+        match &self.program[formula] {
+            term if term.op() == Some(Op::Not) => Some(term.operands[0]),
+            _ => self.apply(Op::Not, &[formula]),
+        }
+    }
+
+    /// The formula, changed if need be to have this truth value under the witness; `None` if it is undetermined.
+    pub fn with_truth(&mut self, formula: TermId, truth: bool) -> Option<TermId> {
+        if self.truth(formula)? == truth {
+            return Some(formula);
+        }
+        // A negated clause is a list of facts, which leaves nothing to search for. One flipped literal does as well.
+        if truth && self.program[formula].op() == Some(Op::Or) {
+            let mut literals = self.program[formula].operands.clone();
+            let flipped = self.choices.below(literals.len());
+            literals[flipped] = self.negate(literals[flipped])?;
+            return self.apply(Op::Or, &literals);
+        }
+        self.negate(formula)
+    }
+}

@@ -1,0 +1,45 @@
+//! The last step of every generator and mutator, which lets them be careless about how calls fit together.
+
+use super::palette::allowed;
+use crate::base::Context;
+use crate::smt::logic::Logic;
+use crate::smt::{Call, Engine, Program, Scopes, group, rewrite};
+
+/// The program, compact, and without the calls that are illegal where they stand. `None` if its terms have left the
+/// logics that the context allows, or if it asks the solver nothing.
+pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
+    if !context.profile.has(group::ENGINE, program.setup.engine.key()) {
+        program.setup.engine = Engine::Default;
+    }
+    let optimizes = program.setup.engine == Engine::Optimize;
+    let mut scopes = Scopes::default();
+    program.calls.retain_mut(|call| {
+        match call {
+            Call::Pop(count) => *count = (*count).min(scopes.depth() as u32),
+            Call::Assert { tracked, .. } => *tracked &= context.profile.has(group::CALL, "assert-tracked"),
+            Call::Check { core, .. } => *core &= context.profile.has(group::CALL, "check-core"),
+            Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. } if optimizes => *call = Call::check(),
+            _ => {}
+        }
+        let legal = match call {
+            Call::Pop(count) => *count > 0,
+            Call::Translate => scopes.depth() == 0 && !optimizes,
+            Call::Cubes(_) => !optimizes,
+            Call::Objective { .. } | Call::Soft { .. } => optimizes,
+            _ => true,
+        };
+        legal && context.profile.has(group::CALL, call.key()) && scopes.step(0, call)
+    });
+    program
+        .calls
+        .iter()
+        .find(|call| call.is_check() || matches!(call, Call::Simplify { .. } | Call::Inspect { .. }))?;
+    let mut program = rewrite::compact(&program);
+    let logic = Logic::of(&program);
+    if let Engine::ForLogic(name) = &program.setup.engine
+        && !Logic::named(name).is_some_and(|named| logic.within(&named))
+    {
+        program.setup.engine = Engine::Default;
+    }
+    logic.within(&allowed(context)).then_some(program)
+}

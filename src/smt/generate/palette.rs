@@ -1,0 +1,171 @@
+//! What one test may use: what the solver and the user allow, less what the swarm switches off.
+//!
+//! Swarm testing is from Groce et al., "Swarm Testing" (ISSTA 2012): a test that lacks most features uses the rest
+//! densely.
+
+use crate::base::{Choices, Context};
+use crate::smt::logic::Logic;
+use crate::smt::{Op, Sort, Theory, Ty, feature, group};
+
+#[derive(Clone)]
+pub struct Palette {
+    pub logic: Logic,
+    pub ops: Vec<Op>,
+    pub sequences: bool,
+    /// The widest bit-vector variable.
+    pub width: u32,
+    /// Whether terms must be cheap to search over. Those that are only rewritten need not be.
+    pub frugal: bool,
+    /// How often a constant is large or extreme.
+    pub wildness: f64,
+}
+
+/// Applies `combine` to each flag of two logics.
+fn zip(a: Logic, b: Logic, mut combine: impl FnMut(bool, bool) -> bool) -> Logic {
+    Logic {
+        quantifiers: combine(a.quantifiers, b.quantifiers),
+        arrays: combine(a.arrays, b.arrays),
+        functions: combine(a.functions, b.functions),
+        sorts: combine(a.sorts, b.sorts),
+        bit_vectors: combine(a.bit_vectors, b.bit_vectors),
+        floats: combine(a.floats, b.floats),
+        datatypes: combine(a.datatypes, b.datatypes),
+        strings: combine(a.strings, b.strings),
+        ints: combine(a.ints, b.ints),
+        reals: combine(a.reals, b.reals),
+        linear: combine(a.linear, b.linear),
+        nonlinear: combine(a.nonlinear, b.nonlinear),
+        extensions: combine(a.extensions, b.extensions),
+    }
+}
+
+/// All that the user's `--logic` and the solver allow.
+pub fn allowed(context: &Context) -> Logic {
+    let op = |op: Op| context.profile.has(group::OP, op.key());
+    let has = |name| context.profile.has(group::FEATURE, name);
+    let solver = Logic {
+        quantifiers: has(feature::QUANTIFIERS),
+        arrays: op(Op::Select),
+        functions: has(feature::FUNCTIONS),
+        sorts: has(feature::UNINTERPRETED_SORTS),
+        bit_vectors: op(Op::BvAdd),
+        floats: op(Op::FpAdd),
+        datatypes: has(feature::DATATYPES),
+        strings: op(Op::StrConcat),
+        ints: op(Op::Add),
+        reals: op(Op::Div),
+        linear: op(Op::Add),
+        nonlinear: has(feature::NONLINEAR),
+        extensions: true,
+    };
+    context.logic.and_then(Logic::named).map_or(solver, |user| zip(solver, user, |a, b| a && b))
+}
+
+fn theme(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Logic> {
+    let (allowed, first) = (allowed(context), choices.below(names.len()));
+    let mut themes = names.iter().cycle().skip(first).take(names.len()).filter_map(|name| Logic::named(name));
+    themes.find(|theme| theme.within(&allowed))
+}
+
+impl Palette {
+    /// Every operator of `logic` that the context allows.
+    pub fn whole(choices: &mut Choices, context: &Context, logic: Logic) -> Palette {
+        let logic = zip(allowed(context), logic, |a, b| a && b);
+        let sequences = logic.extensions && logic.strings && context.profile.has(group::OP, Op::SeqConcat.key());
+        let width = choices.one_of([2, 3, 4, 4, 4, 5, 6, 8, 8, 8, 8, 12, 16, 33]);
+        let wildness = choices.one_of([0.0, 0.0, 0.03, 0.1, 0.3]);
+        let mut palette = Palette { logic, ops: Vec::new(), sequences, width, frugal: true, wildness };
+        let usable = |op: &Op| palette.admits(*op) && context.profile.has(group::OP, op.key());
+        palette.ops = Op::ALL.iter().copied().filter(usable).collect();
+        palette
+    }
+
+    /// One of the logics named; `None` if the context allows none of them.
+    pub fn exact(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Palette> {
+        theme(choices, context, names).map(|logic| Palette::whole(choices, context, logic))
+    }
+
+    /// Like `exact`, but at times with more theories.
+    pub fn themed(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Palette> {
+        let mut logic = theme(choices, context, names)?;
+        if choices.chance(0.15) {
+            logic = zip(logic, allowed(context), |own, other| own || (other && choices.chance(0.15)));
+        }
+        logic.linear |= logic.nonlinear;
+        logic.extensions = choices.chance(0.35);
+        Some(Palette::whole(choices, context, logic))
+    }
+
+    /// A random mix of theories; under `--logic`, mostly that very logic.
+    pub fn mixed(choices: &mut Choices, context: &Context) -> Palette {
+        let share = if context.logic.is_some() { 0.85 } else { choices.one_of([0.15, 0.25, 0.4]) };
+        let allowed = allowed(context);
+        let mut logic = zip(allowed, allowed, |_, _| choices.chance(share));
+        logic.linear = true;
+        logic.ints |= logic.strings;
+        logic.extensions = choices.coin();
+        Palette::whole(choices, context, logic)
+    }
+
+    /// Switches a random share of the operators off.
+    pub fn swarm(mut self, choices: &mut Choices) -> Palette {
+        let share = choices.one_of([0.2, 0.35, 0.5, 0.7, 1.0]);
+        let essential = |op| matches!(op, Op::Not | Op::Or | Op::Eq | Op::Select | Op::StrToRe);
+        self.ops.retain(|&op| {
+            essential(op) || choices.chance(if op.info().theory == Theory::Arrays { 0.9 } else { share })
+        });
+        self.sequences &= choices.coin();
+        self
+    }
+
+    /// Whether terms of this sort may be made.
+    pub fn holds(&self, sort: &Sort) -> bool {
+        let logic = &self.logic;
+        match sort {
+            Sort::Bool | Sort::Declared(..) => true,
+            Sort::Int => logic.ints,
+            Sort::Real => logic.reals,
+            Sort::BitVec(_) => logic.bit_vectors,
+            Sort::Float(_) | Sort::RoundingMode => logic.floats,
+            Sort::String | Sort::RegLan => logic.strings,
+            Sort::Array(_) => logic.arrays,
+            Sort::Seq(_) => self.sequences,
+            Sort::Parameter(_) => false,
+        }
+    }
+
+    fn admits(&self, op: Op) -> bool {
+        let (info, logic) = (op.info(), &self.logic);
+        let present = |place: &Ty| match place {
+            Ty::Int => logic.ints,
+            Ty::Real => logic.reals,
+            Ty::Num => logic.ints || logic.reals,
+            Ty::Bv | Ty::AnyBv => logic.bit_vectors,
+            _ => true,
+        };
+        let theory = match info.theory {
+            Theory::Arithmetic => logic.linear,
+            Theory::Sequences => self.sequences,
+            _ => !matches!(op, Op::FpToUbv | Op::FpToSbv) || logic.bit_vectors,
+        };
+        theory && logic.allows(op) && info.operands.iter().chain([&info.result]).all(present)
+    }
+
+    /// Fragments that the names of tactics, options and probes for this logic tend to contain.
+    pub fn topics(logic: &Logic) -> Vec<&'static str> {
+        let topics: [(bool, &[&str]); 11] = [
+            (logic.bit_vectors, &["bv", "bit", "sat", "aig", "sls"]),
+            (logic.floats, &["fpa", "qffp"]),
+            (logic.strings, &["seq", "str"]),
+            (logic.arrays, &["array", "store"]),
+            (logic.functions, &["uf", "ackerm", "dack"]),
+            (logic.datatypes, &["dt"]),
+            (logic.ints, &["arith", "lia", "pb", "bounds", "idl"]),
+            (logic.reals, &["arith", "lra", "ineq", "fm"]),
+            (logic.nonlinear, &["nl", "nra", "nia", "factor", "degree"]),
+            (logic.quantifiers, &["qe", "qsat", "mbqi", "qi.", "macro", "nnf"]),
+            (*logic == Logic { extensions: logic.extensions, ..Logic::default() }, &["sat", "pb", "card", "cnf", "fd"]),
+        ];
+        topics.iter().filter(|(on, _)| *on).flat_map(|(_, names)| names.iter().copied()).collect()
+    }
+}

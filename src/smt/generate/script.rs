@@ -1,0 +1,187 @@
+//! Turns a supply of formulas into calls: rounds of assertions and checks, in scopes, with known and unknown answers.
+
+use super::Builder;
+use super::binders::Maker;
+use crate::smt::{Call, Head, Op, Role, Sort, TermId, Value, group};
+
+/// What a round's check is to answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Diet {
+    /// All is true under the witness.
+    Satisfiable,
+    /// Symbols are pinned to their values, and a formula that is false under the pins is added.
+    Refuted,
+    /// Formulas are added as they come.
+    Open,
+}
+
+/// How often each kind of call is made. Most are off in any one test.
+#[derive(Default)]
+pub struct Script {
+    pub calls: Vec<Call>,
+    /// Each round starts afresh, so that the solver takes the path that it keeps for single queries.
+    pub one_shot: bool,
+    depth: usize,
+    pushing: f64,
+    assuming: f64,
+    tracking: f64,
+    tactics: f64,
+    asides: f64,
+    refuting: f64,
+}
+
+impl Script {
+    pub fn new(builder: &mut Builder) -> Script {
+        let mut rate = |key: &str, on: f64, rates: [f64; 2]| {
+            let rate = builder.choices.one_of(rates);
+            if builder.takes(key) && builder.choices.chance(on) { rate } else { 0.0 }
+        };
+        Script {
+            one_shot: rate("reset", 0.25, [1.0; 2]) > 0.0,
+            pushing: rate("push", 0.75, [0.3, 0.7]),
+            assuming: rate("check-assuming", 0.4, [0.3, 0.9]),
+            tracking: rate("assert-tracked", 0.15, [0.3, 0.9]),
+            tactics: rate("check-using", 0.3, [0.4, 1.0]),
+            asides: rate("check", 0.5, [0.3, 0.6]),
+            refuting: rate("check", 0.85, [0.4, 0.7]),
+            ..Script::default()
+        }
+    }
+
+    /// Makes `rounds` checks, each after up to `batch` new formulas.
+    pub fn run<'a, 'c>(
+        &mut self,
+        builder: &mut Builder<'a, 'c>,
+        rounds: usize,
+        batch: usize,
+        supply: Maker<'_, 'a, 'c>,
+    ) {
+        for round in 0..rounds {
+            if round > 0 {
+                self.rescope(builder);
+            }
+            // The first round lays a base for the others.
+            let count = if round == 0 || self.one_shot { batch } else { builder.choices.within(0..=batch.div_ceil(2)) };
+            for _ in 0..count {
+                if let Some(formula) = builder.supplied(supply, true) {
+                    self.assert(builder, formula);
+                }
+            }
+            let diet = match builder.choices.chance(self.refuting) {
+                true => builder.choices.one_of([Diet::Refuted, Diet::Open]),
+                false => Diet::Satisfiable,
+            };
+            let extra = builder.extra(diet, batch, supply);
+            self.query(builder, extra, self.one_shot || round + 1 == rounds || diet == Diet::Satisfiable);
+        }
+    }
+
+    pub fn assert(&mut self, builder: &mut Builder, term: TermId) {
+        self.calls.push(Call::Assert { term, tracked: builder.choices.chance(self.tracking) });
+    }
+
+    fn rescope(&mut self, builder: &mut Builder) {
+        if self.one_shot || (builder.takes("reset") && builder.choices.chance(0.02)) {
+            self.calls.push(Call::Reset);
+            self.depth = 0;
+        } else if self.depth > 0 && builder.choices.chance(0.45) {
+            let count = builder.choices.log_within(1..=self.depth);
+            self.calls.push(Call::Pop(count as u32));
+            self.depth -= count;
+        }
+        if self.depth == 0 && builder.takes("translate") && builder.choices.chance(self.asides / 8.0) {
+            self.calls.push(Call::Translate);
+        }
+        while !self.one_shot && self.depth < 6 && builder.choices.chance(self.pushing * 0.8) {
+            self.calls.push(Call::Push);
+            self.depth += 1;
+        }
+    }
+
+    /// One check with `extra` in force. Unless they `may_stay`, they are gone afterwards.
+    pub fn query(&mut self, builder: &mut Builder, extra: Vec<TermId>, may_stay: bool) {
+        let cannot_scope = !may_stay && !builder.takes("push");
+        if builder.choices.chance(self.assuming) || (cannot_scope && builder.takes("check-assuming")) {
+            let assumptions = extra.into_iter().filter_map(|formula| self.assumption(builder, formula)).collect();
+            return self.check(builder, assumptions);
+        }
+        let scoped = !may_stay && !cannot_scope;
+        self.calls.extend(scoped.then_some(Call::Push));
+        extra.into_iter().filter(|_| !cannot_scope).for_each(|formula| self.assert(builder, formula));
+        self.check(builder, Vec::new());
+        self.calls.extend(scoped.then_some(Call::Pop(1)));
+    }
+
+    /// The formula, or a new constant that implies it.
+    fn assumption(&mut self, builder: &mut Builder, formula: TermId) -> Option<TermId> {
+        let Some(truth) = builder.truth(formula).filter(|_| builder.choices.chance(0.2)) else { return Some(formula) };
+        let name = builder.fresh_constant(&Sort::Bool, Value::Bool(truth))?;
+        let link = builder.choices.one_of([Op::Implies, Op::Eq]);
+        self.calls.push(Call::assert(builder.apply(link, &[name, formula])?));
+        Some(name)
+    }
+
+    fn check(&mut self, builder: &mut Builder, assumptions: Vec<TermId>) {
+        let by_tactic = assumptions.is_empty() && builder.choices.chance(self.tactics);
+        let check = if by_tactic {
+            builder.tactic_check()
+        } else if builder.takes("consequences") && builder.choices.chance(self.asides / 8.0) {
+            builder.consequences(&assumptions)
+        } else {
+            None
+        };
+        let core = (self.tracking > 0.0 || !assumptions.is_empty())
+            && builder.takes("check-core")
+            && builder.choices.chance(0.8);
+        self.calls.push(check.unwrap_or(Call::Check { assumptions, core }));
+        while builder.choices.chance(self.asides) {
+            self.calls.extend(builder.aside());
+        }
+    }
+}
+
+impl<'a, 'c> Builder<'a, 'c> {
+    /// Whether the solver takes the call with this key.
+    pub fn takes(&self, key: &str) -> bool {
+        self.context.profile.has(group::CALL, key)
+    }
+
+    /// A formula with this truth value. One that is undetermined is given as it is, for the reference to judge.
+    fn supplied(&mut self, supply: Maker<'_, 'a, 'c>, truth: bool) -> Option<TermId> {
+        let formula = supply(self).or_else(|| supply(self))?;
+        self.with_truth(formula, truth).or(Some(formula))
+    }
+
+    /// The formulas that give one check its diet.
+    pub fn extra(&mut self, diet: Diet, batch: usize, supply: Maker<'_, 'a, 'c>) -> Vec<TermId> {
+        match diet {
+            Diet::Satisfiable => (0..self.choices.below(4)).filter_map(|_| self.supplied(supply, true)).collect(),
+            Diet::Open => {
+                let mut formulas = Vec::from_iter(self.supplied(supply, false));
+                formulas.extend((0..self.choices.within(1..=batch + 2)).filter_map(|_| supply(self)));
+                formulas
+            }
+            Diet::Refuted => {
+                let Some(formula) = self.supplied(supply, false) else { return Vec::new() };
+                let mut formulas = self.pins(formula);
+                formulas.insert(self.choices.below(formulas.len() + 1), formula);
+                formulas
+            }
+        }
+    }
+
+    /// Equations that tie the free constants in a formula, and its applications of functions, to their values.
+    pub fn pins(&mut self, formula: TermId) -> Vec<TermId> {
+        let reached = self.program.reachable([formula]);
+        let free = |&term: &TermId| {
+            reached[term.0 as usize]
+                && matches!(self.program[term].head, Head::Symbol(symbol) if self.program[symbol].role == Role::Free)
+        };
+        let terms: Vec<TermId> = self.program.term_ids().filter(free).collect();
+        let pin = |term: TermId| match self.value(term)? {
+            Value::Bool(_) => self.with_truth(term, true),
+            value => self.spell(&self.sort_of(term), &value).and_then(|value| self.apply(Op::Eq, &[term, value])),
+        };
+        terms.into_iter().filter_map(pin).collect()
+    }
+}

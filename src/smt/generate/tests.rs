@@ -1,0 +1,176 @@
+//! Properties of all generators, and the helpers that the mutators' tests share.
+
+use super::GENERATORS;
+use crate::base::{Context, Domain, Entropy, OptionSpec, Profile, Tier};
+use crate::smt::eval::Evaluator;
+use crate::smt::logic::Logic;
+use crate::smt::validate::validate;
+use crate::smt::{Call, Head, Op, Program, Role, Scopes, Theory, feature, group, print};
+use std::collections::BTreeSet;
+
+const CALLS: [&str; 20] = [
+    "assert",
+    "check",
+    "push",
+    "pop",
+    "check-assuming",
+    "assert-tracked",
+    "reset",
+    "set-option",
+    "check-core",
+    "check-using",
+    "get-value",
+    "simplify",
+    "substitute",
+    "apply",
+    "consequences",
+    "cubes",
+    "translate",
+    "objective",
+    "soft",
+    "inspect",
+];
+const ENGINES: [&str; 6] = ["default", "simple", "for-logic", "tactic", "simplifiers", "optimize"];
+
+/// The logics of STORM's paper, and `ALL`.
+pub const LOGICS: &str = "ABVFP ALIA AUFDTLIA AUFLIA AUFLIRA AUFNIA AUFNIRA BV BVFP FP LIA LRA NIA NRA QF_ABV QF_ABVFP \
+    QF_ALIA QF_ANIA QF_AUFBV QF_AUFLIA QF_AUFNIA QF_AX QF_BV QF_BVFP QF_DT QF_FP QF_FPLRA QF_IDL QF_LIA QF_LIRA QF_LRA \
+    QF_NIA QF_NIRA QF_NRA QF_RDL QF_S QF_SLIA QF_UF QF_UFBV QF_UFIDL QF_UFLIA QF_UFLRA QF_UFNIA QF_UFNRA UF UFBV UFDT \
+    UFDTLIA UFIDL UFLIA UFLRA UFNIA ALL";
+
+/// A solver that takes everything.
+pub fn full_profile() -> Profile {
+    use feature::*;
+    let mut profile = Profile::default();
+    profile.add(group::OP, Op::ALL.iter().map(|op| op.key()));
+    profile.add(group::CALL, CALLS);
+    profile.add(group::ENGINE, ENGINES);
+    profile.add(group::FEATURE, [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS]);
+    profile.add(group::FEATURE, [RECURSION, NONLINEAR, ANY_FLOAT_FORMAT, UNICODE, PARSER, PROOFS]);
+    profile.add(group::LOGIC, ["QF_BV", "QF_LIA", "QF_IDL", "UFLIA"]);
+    for group in [group::TACTIC, group::PROBE, group::SIMPLIFIER, group::INSPECTION, group::REWRITE] {
+        profile.add(group, ["one", "other", "smt"]);
+    }
+    profile.add(group::INSPECTION, ["horn-clauses", "alone", "wild"]);
+    profile.add(group::STANDALONE, ["alone"]);
+    profile.add(group::TACTIC, ["wild"]);
+    profile.add(group::EXPERIMENTAL, ["wild"]);
+    profile.add(group::STRATEGY, ["tame=false", "tame=false wild=false"]);
+    let option =
+        |(name, tier): (&str, _)| OptionSpec { name: name.into(), domain: Domain::Bool, default: "true".into(), tier };
+    profile.options = [("tame", Tier::Regular), ("wild", Tier::Experimental)].map(option).into();
+    profile
+}
+
+/// Solvers of one or two theories, with few calls and no features.
+pub fn narrow_profiles() -> Vec<Profile> {
+    let narrow = |theories: &[Theory], calls: usize| {
+        let mut profile = Profile::default();
+        let known = |op: &&Op| op.info().theory == Theory::Core || theories.contains(&op.info().theory);
+        profile.add(group::OP, Op::ALL.iter().filter(known).map(|op| op.key()));
+        profile.add(group::CALL, CALLS[..calls].to_vec());
+        profile.add(group::ENGINE, ["default"]);
+        profile
+    };
+    vec![
+        narrow(&[], 5),
+        narrow(&[Theory::BitVectors, Theory::Arrays], 2),
+        narrow(&[Theory::Arithmetic, Theory::Strings], 4),
+        narrow(&[Theory::Floats, Theory::BitVectors], 7),
+    ]
+}
+
+pub fn context<'a>(profile: &'a Profile, logic: Option<&'a str>) -> Context<'a> {
+    Context { profile, logic, tier: Tier::Regular }
+}
+
+/// What every generator makes in `tries` tries, with its name.
+pub fn generated(context: &Context, tries: usize) -> Vec<(&'static str, Program)> {
+    let mut entropy = Entropy::new(7);
+    let turns = GENERATORS.iter().cycle().take(tries * GENERATORS.len());
+    turns.filter_map(|generator| Some((generator.name, entropy.draw(|c| (generator.run)(c, context))?))).collect()
+}
+
+pub fn assert_legal(name: &str, program: &Program, context: &Context) {
+    if let Err(fault) = validate(program, context.profile) {
+        panic!("{name}: {fault}\n{}", print::program(program));
+    }
+    assert!(context.logic.is_none_or(|name| Logic::of(program).within(&Logic::named(name).unwrap())));
+    assert!(!format!("{:?}", (&program.setup, &program.calls)).contains("\"wild\""), "{name} ignores the tier");
+}
+
+/// For each check, whether all that is in force is true under the witness; `None` if that is undetermined.
+pub fn truths(program: &Program) -> Vec<Option<bool>> {
+    let (mut evaluator, mut scopes, mut truths) = (Evaluator::default(), Scopes::default(), Vec::new());
+    let witness = &program.witness.clone().unwrap_or_default();
+    for (index, call) in program.calls.iter().enumerate() {
+        scopes.step(index, call);
+        let assumptions = match call {
+            Call::Check { assumptions, .. } | Call::Consequences { assumptions, .. } => &assumptions[..],
+            _ if call.is_check() => &[],
+            _ => continue,
+        };
+        let formulas = scopes.assertions(&program.calls).chain(assumptions.iter().copied());
+        truths.push(
+            formulas
+                .map(|formula| evaluator.truth(program, witness, formula))
+                .try_fold(true, |all, one| Some(all & one?)),
+        );
+    }
+    truths
+}
+
+#[test]
+fn every_program_is_legal_for_its_solver_and_logic() {
+    let (full, narrow) = (full_profile(), narrow_profiles());
+    let by_profile = narrow.iter().chain([&full]).map(|profile| (context(profile, None), 40));
+    for (context, tries) in by_profile.chain(LOGICS.split(' ').map(|logic| (context(&full, Some(logic)), 8))) {
+        let programs = generated(&context, tries);
+        let general = programs.iter().filter(|(name, _)| ["terms", "layered"].contains(name)).count();
+        assert!(general >= tries, "only {general} programs for {:?}", context.logic);
+        programs.iter().for_each(|(name, program)| assert_legal(name, program, &context));
+    }
+}
+
+#[test]
+fn every_operator_call_engine_and_binder_is_generated() {
+    let profile = full_profile();
+    let mut missing: BTreeSet<&str> = Op::ALL.iter().map(|op| op.key()).chain(CALLS).chain(ENGINES).collect();
+    missing.extend(GENERATORS.iter().map(|generator| generator.name));
+    missing.extend(["match", "selector", "tester", "pattern", "recursion", "parametric", "mutual", "text", "proofs"]);
+    for (name, program) in generated(&context(&profile, None), 300) {
+        let heads = program.terms.iter().filter_map(|term| match &term.head {
+            Head::Op(op, _) => Some(op.key()),
+            Head::Match(_) => Some("match"),
+            Head::Selector(..) => Some("selector"),
+            Head::Tester(_) => Some("tester"),
+            Head::Quantifier(quantifier) if !quantifier.patterns.is_empty() => Some("pattern"),
+            Head::Symbol(symbol) if let Role::Defined { recursive: true, .. } = program[*symbol].role => {
+                Some("recursion")
+            }
+            _ => None,
+        });
+        let flags = [
+            ("parametric", program.sorts.iter().any(|sort| sort.parameters > 0)),
+            ("mutual", program.sorts.iter().filter(|sort| !sort.constructors.is_empty()).count() > 1),
+            ("text", program.setup.through_text),
+            ("proofs", program.setup.proofs),
+        ];
+        let flags = flags.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag);
+        for seen in
+            heads.chain(flags).chain(program.calls.iter().map(Call::key)).chain([name, program.setup.engine.key()])
+        {
+            missing.remove(seen);
+        }
+    }
+    assert_eq!(missing, BTreeSet::new());
+}
+
+#[test]
+fn most_checks_are_known_to_be_satisfiable_and_many_are_not() {
+    let profile = full_profile();
+    let truths =
+        Vec::from_iter(generated(&context(&profile, None), 40).iter().flat_map(|(_, program)| truths(program)));
+    let share = |truth| truths.iter().filter(|own| **own == Some(truth)).count() as f64 / truths.len() as f64;
+    assert!(share(true) > 0.4 && share(false) > 0.25, "{} true, {} false", share(true), share(false));
+}
