@@ -14,7 +14,7 @@ def edges(target: str, seconds: float, flags: list[str]) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(allow_abbrev=False, description=__doc__)
     parser.add_argument("targets", nargs="*", default=["z3", "cadical"])
     parser.add_argument("--seconds", type=float, default=60)
     arguments, flags = parser.parse_known_args()

@@ -84,7 +84,7 @@ def memory(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(allow_abbrev=False, description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("figure", choices=["checks", "share", "memory"])
     parser.add_argument("target", nargs="?", default="z3")
     parser.add_argument("--seconds", type=float, help="default: 600 for memory, else 60")
