@@ -4,8 +4,8 @@ use super::api;
 use crate::base::{Domain, OptionSpec, Profile, Tier};
 use crate::sat::{Verb, group};
 
-/// Set before a program's own options. Neither changes the search: they spare output, and a system call a timer.
-pub const BASE: [(&str, i32); 2] = [("quiet", 1), ("realtime", 1)];
+/// Set before a program's own options. None changes the search: they spare output and timers.
+pub const BASE: [(&str, i32); 3] = [("quiet", 1), ("realtime", 1), ("profile", 0)];
 
 /// These tighten the API's contract, or are for the solver's own tests.
 const LEFT_ALONE: [&str; 4] = ["checkfrozen", "factorcheck", "terminateint", "exttracecalls"];
@@ -21,10 +21,6 @@ const CEILINGS: [(&str, i32); 7] = [
     ("sweepfliprounds", 100),
 ];
 
-const SLOW: [&str; 6] = ["check", "profile", "quiet", "realtime", "report", "verbose"];
-const INTERVAL_ENDINGS: [&str; 5] = ["int", "init", "thresh", "delay", "levelim"];
-const INTERVALS: [&str; 4] = ["compactmin", "compactlim", "radixsortlim", "reluctantmax"];
-
 pub fn profile() -> Profile {
     let mut profile = Profile {
         solver: "CaDiCaL".into(),
@@ -35,27 +31,35 @@ pub fn profile() -> Profile {
     profile.add(group::LOGIC, [group::SAT]);
     let verbs = Verb::ALL.iter().filter(|verb| !matches!(verb, Verb::Push | Verb::Pop));
     profile.add(group::CALL, verbs.map(|verb| verb.name()));
-    // By the table's own rule, an option's name starts with that of the technique it tunes.
-    let dormant: Vec<_> = api::options().filter(|(_, row)| row.is_technique != 0 && row.value == 0).collect();
     for (name, row) in api::options().filter(|(name, _)| !LEFT_ALONE.contains(name)) {
         let listed = |list: &[(&str, i32)]| list.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
-        let max = listed(&CEILINGS).unwrap_or(row.high);
-        let domain = match (row.low, max) {
+        let domain = match (row.low, listed(&CEILINGS).unwrap_or(row.high)) {
             (0, 1) => Domain::Bool,
             (min, max) => Domain::Int { min: min.into(), max: max.into() },
         };
-        let experimental = dormant.iter().any(|(technique, _)| name.starts_with(technique));
-        let tier = if experimental { Tier::Experimental } else { Tier::Regular };
         let default = listed(&BASE).unwrap_or(row.value).to_string();
-        profile.options.push(OptionSpec { name: name.into(), domain, default, tier });
-        let periodic = INTERVAL_ENDINGS.iter().any(|ending| name.ends_with(ending)) && name != "preprocessinit";
-        if (periodic || INTERVALS.contains(&name)) && max > 1 {
-            profile.add(group::INTERVAL, [name]);
-        } else if SLOW.contains(&name) {
-            profile.add(group::SLOW, [name]);
-        } else if name.ends_with("effort") || name.ends_with("mineff") {
-            profile.add(group::EFFORT, [name]);
+        // CaDiCaL marks no option as experimental, and its own tester sets them all.
+        profile.options.push(OptionSpec { name: name.into(), domain, default, tier: Tier::Regular });
+        if let Some(group) = group_of(name, row) {
+            profile.add(group, [name]);
         }
     }
     profile
+}
+
+fn group_of(name: &str, row: &api::squall_option) -> Option<&'static str> {
+    let ends_in = |endings: &[&str]| row.high > 1 && endings.iter().any(|ending| name.ends_with(ending));
+    Some(match name {
+        "check" | "profile" | "quiet" | "realtime" | "report" | "verbose" => group::SLOW,
+        "frat" | "idrup" | "lidrup" | "lrat" | "veripb" => group::FORMAT,
+        "lucky" => group::SHORTCUT,
+        "compactmin" | "compactlim" | "radixsortlim" | "reluctantmax" => group::INTERVAL,
+        // The first is an effort, and the others would switch most techniques off at once.
+        "preprocessinit" | "inprocessing" | "inprobing" => return None,
+        _ if ends_in(&["int", "init", "thresh", "delay", "levelim"]) => group::INTERVAL,
+        _ if ends_in(&["effort", "mineff"]) => group::EFFORT,
+        _ if row.value == 0 && row.high <= 5 => group::DORMANT,
+        _ if row.is_technique != 0 => group::TECHNIQUE,
+        _ => return None,
+    })
 }

@@ -19,6 +19,14 @@ pub mod group {
     pub const INTERVAL: &str = "interval";
     /// Options whose large values let a technique do more.
     pub const EFFORT: &str = "effort";
+    /// Switches of the main techniques that are on by default.
+    pub const TECHNIQUE: &str = "technique";
+    /// Options that are 0 by default, and otherwise bring more code into play.
+    pub const DORMANT: &str = "dormant";
+    /// Switches of cheap guesses that solve a small formula before anything else runs.
+    pub const SHORTCUT: &str = "shortcut";
+    /// Options that each select a format for proof files.
+    pub const FORMAT: &str = "format";
     /// Options that slow a run down much, such as logging.
     pub const SLOW: &str = "slow";
 }

@@ -1,6 +1,90 @@
-//! Makes programs from others.
+//! Makes programs from others. Any order of calls is legal, so a mutant needs no repair beyond its scopes.
 
-use super::Sat;
-use crate::base::Mutator;
+mod calls;
+mod clauses;
+mod whole;
 
-pub const MUTATORS: &[Mutator<Sat>] = &[];
+use super::{Program, Sat, Verb, group};
+use crate::base::{Choices, Context, Mutator};
+
+/// Mutants stop growing here: a larger test costs more and shows no more.
+const MOST_CALLS: usize = 3000;
+
+/// What a mutator works with, besides the program that it changes.
+pub struct Tools<'a, 'b> {
+    donor: &'a Program,
+    choices: &'a mut Choices<'b>,
+    context: &'a Context<'a>,
+}
+
+macro_rules! mutator {
+    ($name:literal, $weight:literal, $change:path) => {
+        Mutator {
+            name: $name,
+            weight: $weight,
+            run: |parent, donor, choices, context| apply(parent, Tools { donor, choices, context }, $change),
+        }
+    };
+}
+
+pub const MUTATORS: &[Mutator<Sat>] = &[
+    mutator!("literals", 1.0, clauses::literals),
+    mutator!("drop-clauses", 0.7, clauses::drop),
+    mutator!("derive-clauses", 0.7, clauses::derive),
+    mutator!("merge-variables", 1.0, clauses::merge),
+    mutator!("plant", 1.0, clauses::plant),
+    mutator!("insert-calls", 1.5, calls::insert),
+    mutator!("drop-calls", 0.5, calls::drop),
+    mutator!("move-calls", 0.7, calls::shift),
+    mutator!("arguments", 0.5, calls::arguments),
+    mutator!("more-checks", 1.5, calls::checks),
+    mutator!("propagator", 0.4, calls::propagator),
+    mutator!("solver-options", 2.0, whole::options),
+    mutator!("new-setup", 1.0, whole::new_setup),
+    mutator!("scramble", 1.5, whole::scramble),
+    mutator!("splice-calls", 1.0, whole::splice),
+];
+
+fn apply(parent: &Program, mut tools: Tools, change: fn(&mut Program, &mut Tools) -> Option<()>) -> Option<Program> {
+    if !parent.prefix.is_empty() || tools.context.logic == Some(group::QBF) {
+        return None;
+    }
+    let mut mutant = parent.clone();
+    change(&mut mutant, &mut tools)?;
+    let mut depth = 0usize;
+    mutant.calls.retain(|call| match call.verb {
+        Verb::Pop if depth == 0 => false,
+        verb => {
+            depth = depth + usize::from(verb == Verb::Push) - usize::from(verb == Verb::Pop);
+            true
+        }
+    });
+    let fits = mutant.calls.len() <= MOST_CALLS.max(parent.calls.len() + 100);
+    (fits && mutant != *parent).then_some(mutant)
+}
+
+/// The index of the first call that does not configure the solver.
+fn body(program: &Program) -> usize {
+    program.calls.iter().take_while(|call| call.verb.configures()).count()
+}
+
+impl Tools<'_, '_> {
+    fn offers(&self, verb: Verb) -> bool {
+        self.context.profile.has(group::CALL, verb.name())
+    }
+
+    /// The index of a random call of some kind.
+    fn find(&mut self, program: &Program, wanted: impl Fn(Verb) -> bool) -> Option<usize> {
+        let all = || (0..program.calls.len()).filter(|&at| wanted(program.calls[at].verb));
+        all().nth(self.choices.below(all().count()))
+    }
+
+    /// A place for new calls. Most calls add clauses, but most places that matter are next to a check.
+    fn place(&mut self, program: &Program) -> usize {
+        let check = self.find(program, Verb::ends_assumptions).filter(|_| self.choices.chance(0.8));
+        match check {
+            Some(at) => at + usize::from(self.choices.chance(0.3)),
+            None => self.choices.within(body(program)..=program.calls.len()),
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Incremental programs: rounds of clauses and checks, with any other call anywhere between them.
+
+use super::settings::choose_format;
+use super::structure::{Piece, any_piece, threshold};
+use super::{Formula, Menu, draw_settings};
+use crate::base::{Choices, Context, Profile, Tier};
+use crate::sat::{Call, Lit, Lits, Program, Shape, Verb, group};
+
+/// A tracer changes the solver's code path, so some programs go without. Their `unsat` costs a second run.
+const TRACED: f64 = 0.8;
+const PROOF_FILE: f64 = 0.05;
+const PROPAGATOR: f64 = 0.15;
+
+/// A program with options and the calls that must come first.
+pub fn setup(choices: &mut Choices, context: &Context) -> Program {
+    let mut program = Program { options: draw_settings(choices, context), ..Program::default() };
+    let configured = if context.tier == Tier::None { 0.0 } else { 0.03 };
+    for (verb, share) in [(Verb::Configure, configured), (Verb::OpenProof, PROOF_FILE), (Verb::Trace, TRACED)] {
+        if choices.chance(share) && context.profile.has(group::CALL, verb.name()) {
+            let arg = match verb {
+                Verb::Configure => Some(choices.below(4) as i32),
+                Verb::Trace => Some(choices.chance(0.1).into()),
+                _ => None,
+            };
+            program.calls.push(Call::new(verb, arg.as_slice()));
+            if verb == Verb::OpenProof {
+                choose_format(&mut program.options, choices, context);
+            }
+        }
+    }
+    program
+}
+
+/// Calls under construction.
+pub struct Script<'c, 'b> {
+    pub formula: Formula<'c, 'b>,
+    pub calls: Vec<Call>,
+    menu: Menu,
+    can_assume: bool,
+    /// Those of the last check.
+    assumptions: Vec<Lit>,
+    frozen: Vec<Lit>,
+}
+
+impl<'c, 'b> Script<'c, 'b> {
+    /// For calls that are to become part of `program`.
+    pub fn within(program: &Program, choices: &'c mut Choices<'b>, profile: &Profile) -> Script<'c, 'b> {
+        let with = |verb| program.calls.iter().filter(move |call| call.verb == verb).map(Call::arg);
+        let menu = Menu::draw(choices, profile, with(Verb::Connect).next().is_some());
+        let mut formula = Formula::over(program, choices);
+        formula.goals.extend(with(Verb::Assume));
+        let (can_assume, frozen) = (profile.has(group::CALL, Verb::Assume.name()), with(Verb::Freeze).collect());
+        Script { formula, calls: Vec::new(), menu, can_assume, assumptions: Vec::new(), frozen }
+    }
+
+    /// Adds a call with drawn arguments. Calls on one literal come in bursts.
+    pub fn call(&mut self, verb: Verb) {
+        let formula = &mut self.formula;
+        match verb.shape() {
+            Shape::Nothing => self.calls.push(Call::new(verb, &[])),
+            Shape::Clause => {
+                let length = formula.choices.log_within(0..=8).max(usize::from(formula.choices.chance(0.95)));
+                self.calls.push(Call { verb, args: (0..length).map(|_| formula.any()).collect() });
+            }
+            Shape::Count(most) => {
+                let count = match verb {
+                    Verb::Connect | Verb::Inspect => formula.choices.within(0..=most as usize),
+                    Verb::Simplify | Verb::LimitPreprocessing => formula.choices.one_of([0, 1, 1, 1, 1, 2, 2, 3, 6]),
+                    Verb::Terminate | Verb::LimitConflicts | Verb::LimitDecisions => formula.choices.log_within(0..=300),
+                    Verb::Backtrack | Verb::Cubes => formula.choices.log_within(0..=4),
+                    _ => formula.choices.log_within(0..=most as usize),
+                };
+                self.calls.push(Call::new(verb, &[count as i32]));
+            }
+            Shape::Literal => {
+                let most = if verb == Verb::Assume { 2 } else { formula.model.len().clamp(1, 40) };
+                for _ in 0..formula.choices.log_within(1..=most) {
+                    let lit = if formula.choices.chance(0.01) { formula.fresh() } else { formula.any() };
+                    let melted = if verb == Verb::Melt { self.frozen.pop() } else { None };
+                    self.frozen.extend((verb == Verb::Freeze).then_some(lit));
+                    self.calls.push(Call::new(verb, &[melted.unwrap_or(lit)]));
+                }
+            }
+        }
+    }
+
+    pub fn extra(&mut self) {
+        if let Some(verb) = self.menu.extra(self.formula.choices) {
+            self.call(verb);
+        }
+    }
+
+    fn extras(&mut self, chance: f64) {
+        while self.formula.choices.chance(chance) {
+            self.extra();
+        }
+    }
+
+    /// Hands the formula's new clauses to the solver.
+    pub fn deliver(&mut self) {
+        let mut clauses = std::mem::take(&mut self.formula.clauses);
+        let choices = &mut *self.formula.choices;
+        if choices.coin() {
+            choices.shuffle(&mut clauses);
+        }
+        if choices.coin() {
+            clauses.iter_mut().for_each(|clause| choices.shuffle(clause));
+        }
+        let interruptions = choices.one_of([0.0, 0.0, 1.0, 3.0]) / (clauses.len() + 6) as f64;
+        for args in clauses {
+            self.calls.push(Call { verb: self.menu.delivery(self.formula.choices), args });
+            self.extras(interruptions);
+        }
+    }
+
+    /// Assumptions, which often start like the last ones, and a check.
+    pub fn check(&mut self) {
+        let formula = &mut self.formula;
+        let kept = if formula.choices.chance(0.3) { formula.choices.below(self.assumptions.len() + 1) } else { 0 };
+        self.assumptions.truncate(kept);
+        for _ in 0..formula.choices.one_of([0, 1, 1, 2]) {
+            // The latest goals have not been refuted yet.
+            let age = formula.choices.log_within(0..=formula.goals.len().saturating_sub(1));
+            self.assumptions.extend(formula.goals.iter().nth_back(age));
+        }
+        let agreeing = formula.choices.one_of([0.0, 0.5, 0.9]);
+        for _ in 0..formula.choices.log_within(0..=(formula.model.len() / 3).clamp(1, 30)) {
+            let lit = formula.any();
+            self.assumptions.push(if formula.choices.chance(agreeing) { formula.valued(lit, true) } else { lit });
+        }
+        if !self.can_assume || formula.choices.chance(0.1) {
+            self.assumptions.clear();
+        }
+        self.extras(0.3);
+        self.calls.extend(self.assumptions.iter().map(|&lit| Call::new(Verb::Assume, &[lit])));
+        self.extras(0.2);
+        self.calls.push(Call::solve());
+        if self.menu.has(Verb::Flip) && self.formula.choices.coin() {
+            self.call(Verb::Flip);
+        }
+    }
+
+    /// Checks with a few clauses between them, as a model checker or an enumerator makes.
+    pub fn checks(&mut self, most: usize) {
+        let growth = self.formula.choices.one_of([0.0, 0.3, 0.6]);
+        for _ in 0..self.formula.choices.within(1..=most) {
+            self.check();
+            while self.formula.choices.chance(growth) {
+                let length = self.formula.choices.log_within(1..=4);
+                let mut args = Lits::from_iter((0..length).map(|_| self.formula.any()));
+                args[0] = self.formula.valued(args[0], true);
+                self.calls.push(Call { verb: self.menu.delivery(self.formula.choices), args });
+            }
+        }
+    }
+
+    /// Asserts the goals for good, which mostly ends in a refutation without assumptions.
+    fn finale(&mut self) {
+        for _ in 0..self.formula.choices.within(1..=3) {
+            let Some(goal) = self.formula.goals.pop() else { return };
+            self.calls.push(Call::add(&[goal]));
+            self.extras(0.5);
+            self.calls.push(Call::solve());
+        }
+    }
+}
+
+pub fn script(choices: &mut Choices, context: &Context, piece: Piece) -> Program {
+    let mut program = setup(choices, context);
+    if choices.chance(PROPAGATOR) && context.profile.has(group::CALL, Verb::Connect.name()) {
+        program.calls.push(Call::new(Verb::Connect, &[choices.below(16) as i32]));
+    }
+    let largest = choices.one_of([8, 15, 15, 30, 30, 30, 60, 100]);
+    let closes = program.calls.iter().any(|call| call.verb == Verb::OpenProof) && choices.coin();
+    let rounds = choices.log_within(1..=4);
+    let mut script = Script::within(&program, choices, context.profile);
+    for round in 0..rounds {
+        // Once a program is inconsistent, the rest of it is idle.
+        script.formula.planted |= round + 1 < rounds;
+        for index in 0..script.formula.choices.log_within(1..=3) {
+            let size = script.formula.choices.within(largest / 4..=largest);
+            let other = script.formula.choices.one_of([piece, any_piece, threshold]);
+            (if index == 0 { piece } else { other })(&mut script.formula, size);
+            script.formula.end_piece();
+        }
+        if script.formula.choices.chance(0.15) {
+            script.formula.clauses.extend(script.formula.goals.pop().filter(|_| round + 1 == rounds).map(|g| Lits::from_slice(&[g])));
+        }
+        script.deliver();
+        if script.menu.has(Verb::Simplify) && script.formula.choices.chance(0.7) {
+            script.call(Verb::Simplify);
+        }
+        script.checks(if script.formula.planted { 14 } else { 3 });
+    }
+    if script.formula.choices.coin() {
+        script.finale();
+    }
+    if closes {
+        script.call(Verb::CloseProof);
+    }
+    program.calls.append(&mut script.calls);
+    program.witness = script.formula.model;
+    program
+}

@@ -1,0 +1,242 @@
+//! Pieces of formulas, each with a structure that some inprocessor looks for.
+
+use super::circuit::{self, Op};
+use super::papers::{CnFuzz, FuzzSat};
+use super::Formula;
+use crate::sat::{Lit, Lits};
+
+/// Adds clauses over about this many variables.
+pub type Piece = fn(&mut Formula, usize);
+
+const PIECES: [(Piece, f64); 14] = [
+    (threshold, 4.0),
+    (ragged, 2.0),
+    (layers, 0.5),
+    (tseitin, 0.5),
+    (circuit::tangle, 3.0),
+    (circuit::miter, 1.5),
+    (circuit::arithmetic, 0.4),
+    (xors, 1.0),
+    (equivalences, 1.5),
+    (cardinality, 0.7),
+    (pigeonhole, 0.7),
+    (product, 1.0),
+    (relatives, 2.0),
+    (oddities, 0.7),
+];
+
+pub fn any_piece(formula: &mut Formula, size: usize) {
+    let (piece, _) = PIECES[formula.choices.weighted(&PIECES.map(|(_, weight)| weight))];
+    piece(formula, size);
+}
+
+/// Uniform clauses near the ratio at which they are hardest, for conflicts.
+pub fn threshold(formula: &mut Formula, size: usize) {
+    let (length, ratio, most) = formula.choices.one_of([(3, 4.3, 200), (3, 4.3, 200), (3, 4.3, 200), (4, 9.9, 30), (5, 21.0, 14)]);
+    let pool = formula.pool((size + length).min(most));
+    for _ in 0..(pool.len() as f64 * ratio * (0.75 + 0.35 * formula.choices.fraction())) as usize {
+        let clause = formula.some(&pool, length);
+        formula.require(&clause);
+    }
+}
+
+/// Clauses of mixed length, sparse enough that variables can be eliminated and clauses are blocked.
+fn ragged(formula: &mut Formula, size: usize) {
+    let pool = formula.pool(size + 2);
+    let (binary, longer) = (0.6 * formula.choices.fraction(), 0.7 * formula.choices.fraction());
+    for _ in 0..formula.choices.within(size..=4 * size) {
+        let extra = (0..size).take_while(|_| formula.choices.chance(longer)).count();
+        let length = if formula.choices.chance(binary) { 2 } else { 3 + extra };
+        let clause = formula.some(&pool, length);
+        formula.require(&clause);
+    }
+}
+
+/// Takes over clauses whose variables are numbered from 1.
+fn embed(formula: &mut Formula, clauses: &[Lits]) {
+    let pool = formula.pool(clauses.iter().flatten().map(|lit| lit.unsigned_abs() as usize).max().unwrap_or(0));
+    for clause in clauses {
+        formula.require(&Lits::from_iter(clause.iter().map(|lit| lit.signum() * pool[lit.unsigned_abs() as usize - 1])));
+    }
+}
+
+fn layers(formula: &mut Formula, size: usize) {
+    let clauses = CnFuzz { layers: 1..=1 + size / 10, width: 5..=15, ..CnFuzz::PAPER }.clauses(formula.choices);
+    embed(formula, &clauses);
+}
+
+fn tseitin(formula: &mut Formula, size: usize) {
+    let mut clauses = FuzzSat { inputs: 1..=2 + size / 8, ..FuzzSat::PAPER }.clauses(formula.choices);
+    clauses.truncate(20 * size);
+    embed(formula, &clauses);
+}
+
+/// Parity equations. All but the last few agree with the planted model.
+pub fn xors(formula: &mut Formula, size: usize) {
+    let pool = formula.pool(size.min(30) + 2);
+    let longest = formula.choices.within(3..=5);
+    for left in (0..formula.choices.within(pool.len() / 2..=pool.len() + 1)).rev() {
+        let length = formula.choices.within(longest - 1..=longest);
+        let lits = formula.some(&pool, length);
+        let agreeing = formula.valued(lits[0], formula.output(Op::Xor, &lits[1..]));
+        formula.define(if left < 2 { lits[0] } else { agreeing }, Op::Xor, &lits[1..]);
+    }
+}
+
+/// Chains of implications, with shortcuts, some closed to cycles. Ternary clauses hide some of the links.
+pub fn equivalences(formula: &mut Formula, size: usize) {
+    let pool = formula.pool(size + 2);
+    let (hidden, length) = (formula.choices.one_of([0.0, 0.1, 0.5]), formula.choices.log_within(2..=12));
+    for chain in pool.chunks(length) {
+        let value = formula.choices.coin();
+        let chain = Vec::from_iter(chain.iter().map(|&lit| formula.valued(lit, value)));
+        let mut links = Vec::from_iter(chain.windows(2).map(|pair| [-pair[0], pair[1]]));
+        for _ in 0..formula.choices.below(3) {
+            let from = formula.choices.below(chain.len());
+            links.push([-chain[from], chain[formula.choices.within(from..=chain.len() - 1)]]);
+        }
+        let (first, last) = (chain[0], chain[chain.len() - 1]);
+        let other = formula.some(&pool, 1)[0];
+        links.push(formula.choices.one_of([[-last, first], [-last, first], [-last, -first], [-last, other]]));
+        for [a, b] in links {
+            if formula.choices.chance(hidden) {
+                let split = formula.any();
+                [split, -split].iter().for_each(|&lit| formula.require(&[a, b, lit]));
+            } else {
+                formula.require(&[a, b]);
+            }
+        }
+    }
+    for _ in 0..formula.choices.below(2 * size) {
+        let clause = formula.some(&pool, 3);
+        formula.require(&clause);
+    }
+}
+
+/// A sequential counter (Sinz, CP 2005): at most `bound` of the literals are true.
+fn at_most(formula: &mut Formula, lits: &[Lit], bound: usize) {
+    let (mut before, mut count): (Vec<Lit>, _) = (Vec::new(), 0);
+    for &lit in lits {
+        count += usize::from(formula.holds(lit));
+        // `above[n]` says that more than `n` are true so far.
+        let above = Vec::from_iter((0..bound.min(before.len() + 1)).map(|n| formula.fresh_valued(count > n)));
+        formula.require(&[-lit, above[0]]);
+        for (n, &old) in before.iter().enumerate() {
+            formula.require(&[-old, above[n]]);
+            formula.require(&Lits::from_iter([-lit, -old].into_iter().chain(above.get(n + 1).copied())));
+        }
+        before = above;
+    }
+}
+
+/// Bounds from both sides on one set of literals, which meet or just miss.
+pub fn cardinality(formula: &mut Formula, size: usize) {
+    let mut pool = formula.pool(3 + (size / 5).min(7));
+    let bound = formula.choices.within(1..=pool.len() - 2);
+    at_most(formula, &pool, bound);
+    formula.choices.shuffle(&mut pool);
+    let rest = pool.len() - bound - formula.choices.below(2);
+    at_most(formula, &Vec::from_iter(pool.iter().map(|lit| -lit)), rest);
+}
+
+/// As many pigeons as holes, or one more.
+pub fn pigeonhole(formula: &mut Formula, size: usize) {
+    let holes = size.isqrt().clamp(2, 5);
+    let pigeons = holes + usize::from(formula.choices.chance(0.7));
+    let places = formula.pool(pigeons * holes);
+    // The planted model seats all that fit, which leaves most clauses unguarded.
+    let seated = |(at, &lit): (usize, &Lit)| formula.valued(lit, at / holes == at % holes);
+    let places = Vec::from_iter(places.iter().enumerate().map(seated));
+    places.chunks(holes).for_each(|pigeon| formula.require(pigeon));
+    for (at, &place) in places.iter().enumerate() {
+        places[at..].iter().step_by(holes).skip(1).for_each(|&rival| formula.require(&[-place, -rival]));
+    }
+}
+
+/// Each of some literals with each of some clauses: what bounded variable addition factors out.
+fn product(formula: &mut Formula, size: usize) {
+    let pool = formula.pool(size.min(20) + 4);
+    let (factors, rest) = pool.split_at(formula.choices.within(2..=(pool.len() / 2).min(6)));
+    let gaps = formula.choices.one_of([0.0, 0.1]);
+    for _ in 0..formula.choices.within(3..=8) {
+        let length = formula.choices.log_within(1..=3);
+        let mut quotient = formula.some(rest, length);
+        quotient[0] = formula.valued(quotient[0], true);
+        for &factor in factors {
+            if !formula.choices.chance(gaps) {
+                formula.require(&[&quotient[..], &[factor]].concat());
+            }
+        }
+    }
+}
+
+/// Clauses that differ little from one another, for subsumption, strengthening and vivification.
+fn relatives(formula: &mut Formula, size: usize) {
+    let pool = formula.pool(size / 2 + 4);
+    let first = formula.clauses.len().saturating_sub(4 * size);
+    for _ in 0..2 * size {
+        let model = formula.choices.pick(&formula.clauses[first..]).cloned().filter(|_| formula.choices.chance(0.8));
+        let mut clause = model.filter(|clause| !clause.is_empty()).unwrap_or_else(|| formula.some(&pool, 4));
+        for _ in 0..formula.choices.log_within(0..=3) {
+            let at = formula.choices.below(clause.len());
+            match formula.choices.below(4) {
+                0 => clause[at] = -clause[at],
+                1 if clause.len() > 2 => _ = clause.remove(at),
+                2 => clause[at] = formula.some(&pool, 1)[0],
+                _ => clause.push(formula.some(&pool, 1)[0]),
+            }
+        }
+        formula.require(&clause);
+    }
+}
+
+/// Units, tautologies, repeated literals and very long clauses.
+fn oddities(formula: &mut Formula, size: usize) {
+    for _ in 0..formula.choices.log_within(1..=size) {
+        let length = if formula.choices.coin() { 1 } else { formula.choices.log_within(1..=3 * size) };
+        let mut clause = Lits::from_iter((0..length).map(|_| formula.any()));
+        if formula.choices.chance(0.2) {
+            clause.push(formula.either(clause[0]));
+        }
+        formula.require(&clause);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Entropy;
+    use crate::sat::Program;
+
+    #[test]
+    fn the_planted_model_satisfies_every_piece() {
+        let mut entropy = Entropy::new(1);
+        for size in 1..60 {
+            entropy.draw(|choices| {
+                let mut formula = Formula::over(&Program::default(), choices);
+                formula.planted = true;
+                for (piece, _) in PIECES {
+                    let before = formula.clauses.len();
+                    piece(&mut formula, size);
+                    assert!(formula.clauses.len() > before);
+                }
+                assert!(formula.clauses.iter().all(|clause| clause.iter().any(|&lit| formula.holds(lit))));
+            });
+        }
+    }
+
+    #[test]
+    fn the_counter_excludes_exactly_the_assignments_above_its_bound() {
+        let mut entropy = Entropy::new(2);
+        for bound in (1..5).cycle().take(200) {
+            entropy.draw(|choices| {
+                let mut formula = Formula::over(&Program::default(), choices);
+                formula.planted = true;
+                let lits = formula.pool(6);
+                at_most(&mut formula, &lits, bound);
+                let count = lits.iter().filter(|&&lit| formula.holds(lit)).count();
+                assert_eq!(formula.goals.is_empty(), count <= bound);
+            });
+        }
+    }
+}
