@@ -1,5 +1,7 @@
 //! A folder a solver. A harness turns a program into calls and writes down what came back; it judges nothing.
 
+#[cfg(feature = "cadical")]
+mod cadical;
 mod counters;
 mod library;
 mod targets;

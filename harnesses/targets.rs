@@ -20,6 +20,8 @@ pub fn open(target: &str) -> Result<Opened, String> {
         #[cfg(feature = "z3")]
         ("z3", None) => Ok(Opened { smt: Some(Arc::new(super::z3::Z3::linked())), sat: None }),
         ("z3", Some(path)) => Ok(Opened { smt: Some(Arc::new(super::z3::Z3::load(path)?)), sat: None }),
+        #[cfg(feature = "cadical")]
+        ("cadical", None) => Ok(Opened { smt: None, sat: Some(Arc::new(super::cadical::Cadical)) }),
         _ => Err(format!("unknown target `{target}`")),
     }
 }

@@ -85,6 +85,11 @@ fn model_test(program: &Program, call: usize) -> String {
     )
 }
 
+/// Whether the last call asked if a literal is fixed.
+fn asked(steps: &[Step]) -> bool {
+    steps.last().is_some_and(|step| step.statement.starts_with("r = s->fixed"))
+}
+
 /// Code that ends `main` with status 1 if the failure shows.
 fn ending(program: &Program, failure: &Failure, steps: &[Step]) -> String {
     let fail = |condition: &str, message: &str| format!("  if ({condition}) return std::puts(\"{message}\"), 1;\n");
@@ -94,6 +99,16 @@ fn ending(program: &Program, failure: &Failure, steps: &[Step]) -> String {
         (Kind::WrongUnsat, _) => fail("s->status() == 20", "unsat, but the formula is satisfiable"),
         (Kind::Incomplete, _) => fail("s->status() == 0", "no answer, though no limit was hit"),
         (Kind::WrongValue, _) if failure.site.contains("propagator") => fail("up->broken", "a promise is broken"),
+        (Kind::WrongValue, _) if failure.site.contains("does not follow") && !asked(steps) => {
+            let (said, claim) = match failure.actual.strip_suffix(" 0") {
+                Some(lit) if failure.site.contains("implied") => ("lits", lit),
+                Some(lit) if failure.site.contains("fixed") => ("collector.units", lit),
+                _ => ("collector.clauses", failure.actual.as_str()),
+            };
+            let found = format!("std::search({said}.begin(), {said}.end(), claim.begin(), claim.end()) != {said}.end()");
+            let test = fail(&found, "the solver claims what a model of the formula falsifies");
+            format!("  const std::vector<int> claim = {{{}}};\n{test}", claim.replace(' ', ", "))
+        }
         (Kind::WrongValue, _) => match steps.last() {
             Some(last) if last.statement.starts_with("r = ") => fail(&format!("r == {}", last.result), "wrong reply"),
             _ => String::new(),

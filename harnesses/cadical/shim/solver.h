@@ -21,7 +21,7 @@
   X(RESET_CONSTRAINT, "?", s->reset_constraint())                                                                      \
   X(SOLVE, "solve", r = s->solve())                                                                                    \
   X(SIMPLIFY, "simplify ARG", r = s->simplify(ARG))                                                                    \
-  X(PROPAGATE, "propagate", r = s->propagate())                                                                        \
+  X(PROPAGATE, "propagate_assumptions", r = s->propagate())                                                            \
   X(LOOKAHEAD, "lookahead", r = s->lookahead())                                                                        \
   X(CUBES, "?", r = s->generate_cubes(ARG).status)                                                                     \
   X(COPY, "?", { auto other = std::make_unique<CaDiCaL::Solver>(); s->copy(*other); s.swap(other); })                  \

@@ -1,5 +1,8 @@
 //! Makes a program's calls, skipping those that CaDiCaL's contract forbids in the state at hand.
 
+mod others;
+mod search;
+
 use super::api::*;
 use super::profile::BASE;
 use crate::base::{Answer, Limits};
@@ -225,133 +228,5 @@ impl<'a> Driver<'a, '_> {
             Verb::Backtrack if connected => _ = self.call(SQUALL_BACKTRACK, arg),
             _ => {}
         }
-    }
-
-    fn check(&mut self, call: squall_call, arg: i32) {
-        let conflicts = self.conflicts.take().into_iter().chain(self.budget).min();
-        let mut allowed = i64::MAX;
-        if let Some(conflicts) = conflicts {
-            allowed = self.session.named(SQUALL_STATISTIC, c"conflicts", 0) + i64::from(conflicts);
-            self.limit(c"conflicts", conflicts, false);
-        }
-        let answer = match self.call(call, arg) {
-            10 => Answer::Sat,
-            20 => Answer::Unsat,
-            _ if call != SQUALL_SOLVE || self.stoppable => Answer::Limit,
-            _ if self.session.named(SQUALL_STATISTIC, c"conflicts", 0) >= allowed => Answer::Limit,
-            _ => Answer::Unknown,
-        };
-        (self.satisfied, self.answered) = (answer == Answer::Sat, true);
-        if std::mem::take(&mut self.stoppable) {
-            self.call(SQUALL_NO_TERMINATOR, 0);
-        }
-        if self.traced || self.proof_open {
-            self.call(SQUALL_CONCLUDE, 0);
-        }
-        self.report(SQUALL_PROOF, Reply::Proof);
-        self.reply(Reply::Answer(answer));
-        match answer {
-            Answer::Sat => self.report_model(),
-            Answer::Unsat => {
-                let mut assumptions = self.state.assumptions.clone();
-                assumptions.retain(|&lit| self.call(SQUALL_FAILED, lit) != 0);
-                let constraint = self.state.constraint.is_some() && self.call(SQUALL_CONSTRAINT_FAILED, 0) != 0;
-                self.reply(Reply::Failed { assumptions, constraint });
-            }
-            _ => {}
-        }
-        // Under a constraint the list holds a decision too.
-        if call == SQUALL_PROPAGATE && answer != Answer::Unsat && self.state.constraint.is_none() {
-            self.call(SQUALL_IMPLIED, 0);
-            self.report(SQUALL_LITS, Reply::Implied);
-        }
-        self.report_claims();
-        if let Some(promise) = self.session.broken() {
-            self.reply(Reply::Broken(promise.into()));
-        }
-    }
-
-    /// Ends the assumptions and the constraint, for calls that leave them in the solver.
-    fn forget_assumptions(&mut self) {
-        if self.answered || !self.state.assumptions.is_empty() {
-            self.change(SQUALL_RESET_ASSUMPTIONS, 0);
-        }
-        if self.state.constraint.is_some() {
-            self.change(SQUALL_RESET_CONSTRAINT, 0);
-        }
-    }
-
-    fn cubes(&mut self, depth: i32) {
-        // Unlike the other searches, this one neither ends the last answer nor leaves the first state.
-        self.change(SQUALL_DECLARE, 0);
-        if self.call(SQUALL_CUBES, depth) == 20 {
-            self.report(SQUALL_PROOF, Reply::Proof);
-            self.reply(Reply::Answer(Answer::Unsat));
-        }
-        self.forget_assumptions();
-    }
-
-    fn copy(&mut self) {
-        self.forget_assumptions();
-        // A copy can neither declare its variables, nor show its own checkers where its clauses came from.
-        if !self.factors && !self.checks {
-            self.disconnect();
-            self.change(SQUALL_COPY, 0);
-            self.report_claims();
-            self.frozen.clear();
-            (self.traced, self.proof_open) = (false, false);
-            self.reply(Reply::Copied);
-        }
-    }
-
-    fn flip(&mut self, call: &Call) {
-        let foreseen = self.call(SQUALL_FLIPPABLE, call.arg());
-        if call.verb == Verb::Flip {
-            match self.call(SQUALL_FLIP, call.arg()) {
-                flipped if flipped != foreseen => self.reply(Reply::Broken("`flip` and `flippable` disagree".into())),
-                0 => {}
-                _ => self.report_model(),
-            }
-        }
-    }
-
-    fn melt(&mut self, lit: Lit) {
-        let Some(count @ 1..) = self.frozen.get_mut(&lit.abs()) else { return };
-        *count -= 1;
-        match self.call(SQUALL_FROZEN, lit) {
-            0 => self.reply(Reply::Broken("a variable melted by itself".into())),
-            _ => _ = self.call(SQUALL_MELT, lit),
-        }
-    }
-
-    fn inspect(&mut self, which: i32) {
-        match which {
-            0 | 1 => self.call(SQUALL_COUNT, 0),
-            2 => self.call(SQUALL_STATISTICS, 0),
-            3 => self.call(SQUALL_RESOURCES, 0),
-            4 => self.call(SQUALL_SHOW_OPTIONS, 0),
-            5 => self.call(SQUALL_WRITE_DIMACS, 0),
-            6 => self.call(SQUALL_WRITE_EXTENSION, 0),
-            _ => self.session.named(SQUALL_STATISTIC, c"eliminated", 0),
-        };
-    }
-
-    /// Gives the clause to the propagator, or to the solver if a variable cannot be observed.
-    fn lemma(&mut self, lits: &'a [Lit], delivery: i32) {
-        // A solver without variables answers without asking the propagator.
-        let observable = !lits.is_empty() && lits.iter().all(|&lit| self.session.is_clean(lit));
-        let Some(lemmas) = self.lemmas.as_mut().filter(|_| observable) else { return self.clause(SQUALL_ADD, lits) };
-        lemmas.push(lits);
-        for &lit in lits {
-            self.call(SQUALL_LEMMA_LITERAL, lit);
-        }
-        self.call(SQUALL_LEMMA, delivery);
-    }
-
-    fn disconnect(&mut self) {
-        let Some(lemmas) = self.lemmas.take() else { return };
-        self.satisfied = false;
-        self.call(SQUALL_DISCONNECT, 0);
-        lemmas.into_iter().for_each(|lemma| self.clause(SQUALL_ADD, lemma));
     }
 }
