@@ -151,7 +151,7 @@ fn mobical(died: bool, steps: &[Step]) -> Option<Reproducer> {
     let lines = [&["init"][..], &lines, &["reset"]].concat();
     let text = String::from_iter(lines.iter().enumerate().map(|(number, line)| format!("{number} {line}\n")));
     let commands = vec![
-        ["ninja", "-C", BUILD, "mobical.o"].map(String::from).to_vec(),
+        ["flock", &format!("{BUILD}/lock"), "ninja", "-C", BUILD, "mobical.o"].map(String::from).to_vec(),
         link(&format!("{BUILD}/mobical.o"), "mobical"),
         ["./mobical", "--do-not-enforce-contracts", "repro.mobical"].map(String::from).to_vec(),
     ];

@@ -1,0 +1,75 @@
+use super::*;
+use crate::base::{Answer, Evidence, Kind};
+use crate::runner::Mode;
+use crate::sat::{Verb, read};
+use crate::testing::{LIMITS, cadical, run};
+use crate::trial::Trial;
+use std::process::Command;
+
+/// Every call, each in a state that allows it. The checks are sat, unsat, sat and sat.
+const EVERYTHING: &str = "p trace\nset lucky 0\nconfigure 0\ntrace 1\nopen-proof\nlearn 5\nlisten 1\ndeclare 3\n\
+    add 1 2 0\nadd -1 3 4 0\nadd 5 0\nfreeze 1\nfreeze 2\nphase -1\nunphase -1\noptimize 1\nlookahead\ncubes 1\n\
+    limit-conflicts 50\nlimit-decisions 50\nlimit-ticks 5000\nlimit-preprocessing 1\nlimit-local-search 1\n\
+    terminate 900\nsolve\nflippable 1\nflip 1\nfixed 5\nassume -1\npropagate\nassume -1\nconstrain -2 0\nsolve\n\
+    assume 1\nreset-assumptions\nconstrain 0\nreset-constraint\nconnect 0\nobserve 5\nunobserve 5\nlemma 6 7 0\n\
+    lazy-lemma -6 8 0\nreason-lemma -7 8 0\ndecide 6\nbacktrack 0\nsolve\ndisconnect\nmelt 1\nsimplify 1\ntraverse\n\
+    inspect 2\nflush-proof\nclose-proof\ncopy\nsolve";
+
+#[test]
+fn every_call_runs_and_every_answer_is_proved() {
+    let (lineup, program) = (cadical(), read(EVERYTHING));
+    let unused = Verb::ALL.iter().filter(|&&verb| program.calls.iter().all(|call| call.verb != verb));
+    assert_eq!(Vec::from_iter(unused), [&Verb::Push, &Verb::Pop]);
+    let verdict = run(&lineup, &program).verdict;
+    assert_eq!(verdict.failure, None);
+    let answers = [Answer::Sat, Answer::Unsat, Answer::Sat, Answer::Sat].map(|answer| (answer, Some(Evidence::Proved)));
+    assert_eq!(Vec::from_iter(verdict.checks.iter().map(|check| (check.answer, check.evidence))), answers);
+}
+
+#[test]
+fn calls_that_the_state_forbids_are_skipped() {
+    let calls = "flip 1\nmelt 1\nobserve 1\nunobserve 1\ndecide 1\nbacktrack 0\ndisconnect\nflush-proof\nclose-proof\n\
+        trace 0\nopen-proof\nconfigure 1\nlemma 1 0\nassume -1\nsolve\nflip 1\nconnect 0\nconnect 1\nsolve\nflip 1";
+    let verdict = run(&cadical(), &read(&format!("p trace\n{calls}"))).verdict;
+    assert_eq!((verdict.checks.len(), verdict.failure), (2, None));
+}
+
+/// Builds and runs the reproducer of a failure that we claim, and says whether it shows it.
+fn shows(file: &str, text: &str, failure: &Failure) -> bool {
+    let (program, folder) = (read(text), tempfile::tempdir().unwrap());
+    let recorded = Trial::new(cadical(), LIMITS, Mode::Isolated).record(&program).unwrap();
+    let all = Cadical.reproducers(&program, failure, &recorded);
+    let reproducer = all.iter().find(|reproducer| reproducer.file == file).unwrap();
+    std::fs::write(folder.path().join(file), &reproducer.text).unwrap();
+    let run = |words: &Vec<String>| {
+        let local = words[0].strip_prefix("./").map(|name| folder.path().join(name));
+        Command::new(local.unwrap_or(words[0].clone().into())).args(&words[1..]).current_dir(&folder).output().unwrap()
+    };
+    let (last, builds) = reproducer.commands.split_last().unwrap();
+    for built in builds.iter().map(run) {
+        assert!(built.status.success(), "{}{}", reproducer.text, String::from_utf8_lossy(&built.stderr));
+    }
+    !run(last).status.success()
+}
+
+fn claimed(kind: Kind, site: &str, text: &str) -> Failure {
+    Failure { call: Some(read(text).calls.len() - 1), ..Failure::new(kind, Evidence::Proved, site) }
+}
+
+#[test]
+fn the_cpp_reproducer_fails_only_if_the_solver_says_what_was_reported() {
+    assert!(!shows("repro.cpp", EVERYTHING, &claimed(Kind::InvalidModel, "", EVERYTHING)));
+    let unsat = "p trace\nadd 1 0\nassume -1\nsolve";
+    assert!(shows("repro.cpp", unsat, &claimed(Kind::WrongUnsat, "", unsat)));
+    let listed = "p trace\nadd 1 2 0\ntraverse";
+    let failure = claimed(Kind::WrongValue, "a learned or listed clause does not follow", listed);
+    assert!(shows("repro.cpp", listed, &Failure { actual: "1 2 0".into(), ..failure }));
+}
+
+#[test]
+fn mobical_replays_every_call_that_it_knows() {
+    let unknown = ["unphase", "cubes", "terminate", "reset-constraint", "connect", "copy"];
+    let known = EVERYTHING.lines().filter(|line| !unknown.iter().any(|name| line.starts_with(name)));
+    let text = Vec::from_iter(known).join("\n");
+    assert!(!shows("repro.mobical", &text, &claimed(Kind::WrongSat, "", &text)));
+}

@@ -83,6 +83,11 @@ struct Propagator : CaDiCaL::ExternalPropagator {
   }
   int cb_decide() override {
     if (++polls % 4 == 0 && backtrack()) return 0;
+    if (polls % 16 == 1) {
+      const auto decided = [&](int lit) { return observed(lit) && solver.is_decision(lit); };
+      const size_t count = std::count_if(trail.begin(), trail.end(), decided);
+      expect(count <= levels.size(), "the propagator is told of fewer levels than there are decisions");
+    }
     while (!decisions.empty())
       if (int lit = pop(decisions); observed(lit) && !at(lit).is_true && !at(-lit).is_true) return lit;
     return 0;
