@@ -1,7 +1,7 @@
-; Transcendental functions and constants.
+; Transcendental functions and constants, in forms that rewriting settles.
 (declare-const x Real)
 (declare-const y Real)
-(assert (or (> (+ (sin x) (cos y)) 2.5) (= (tan (/ pi 4.0)) (* x 2.0)) (= (sin (+ x pi)) (cos (- (/ pi 2.0) y)))))
-(assert (or (< (asin 0.5) (acos y)) (> (atan y) (sin (/ pi 6.0))) (= (sinh 0.0) (tanh (- y))) (< (exp x) y)))
-(assert (and (= x 0.5) (= y 0.0)))
+(assert (or (> x (tan (/ pi 4.0))) (= (sin (+ x pi)) (- (sin x))) (= (cos (* 2.0 pi)) y)))
+(assert (or (= (asin (- y)) (- (asin y))) (< (acos 1.0) (atan 0.0))))
+(assert (<= (sin (/ pi 6.0)) (+ (sinh 0.0) (tanh 0.0) (cosh 0.0) x)))
 (check-sat)

@@ -1,6 +1,7 @@
 //! Declares what a test's terms are made from: sorts, datatypes, variables, constants and functions.
 
 use super::Builder;
+use crate::smt::logic::Logic;
 use crate::smt::{Constructor, Format, Sort, SortDecl, SortId, feature};
 use std::sync::Arc;
 
@@ -48,7 +49,9 @@ impl Builder<'_, '_> {
         // The standard's logics have arrays of one theory's sorts only.
         let free = self.context.logic.is_none();
         let (bool_too, arrays_too) = (free && self.choices.chance(0.2), free && self.choices.chance(nested));
+        let Logic { bit_vectors, ints, reals, floats, .. } = self.palette.logic;
         let fits = |sort: &Sort| match sort {
+            _ if !free && bit_vectors && !(ints || reals || floats) => sort.width().is_some(),
             Sort::Bool => bool_too,
             Sort::Array(_) => arrays_too,
             _ => *sort != Sort::RegLan,

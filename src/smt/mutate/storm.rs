@@ -173,7 +173,7 @@ mod tests {
     fn seed() -> Program {
         let mut seed = crate::testing::parse::<Smt>(
             "(declare-const x Int) (declare-const p Bool) (declare-fun f (Int) Int)
-             (assert (forall ((y Int)) (=> (> y (* y y)) (= (f y) x))))
+             (assert (forall ((y Int)) (distinct (* y y) (+ (f y) x 2))))
              (assert (or p (< x 3))) (assert (> x 7)) (check-sat)",
         );
         let mut witness = Default::default();

@@ -45,7 +45,8 @@ fn a_replacement_may_contain_what_it_replaces() {
 #[test]
 fn a_replacement_cannot_free_a_variable_break_a_sort_or_tie_a_knot() {
     let program = read(
-        "(declare-const x Int) (define-fun f () Int (- x)) (assert (forall ((y Int)) (< (+ y 1) 2))) (assert (> (abs f) 0))",
+        "(declare-const x Int) (define-fun f ((z Int)) Int (- x))
+         (assert (forall ((y Int)) (< (+ y 1) 2))) (assert (> (abs (f 1)) 0))",
     );
     let [open, closed, body, formula] = [Op::Add, Op::Abs, Op::Neg, Op::Gt].map(|op| find(&program, op));
     assert!(replace(&program, &[(open, closed)]).is_some());
