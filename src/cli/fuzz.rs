@@ -90,6 +90,7 @@ fn fuzz<F: Speaker>(arguments: &Arguments) -> Found {
     let summary = campaign.run(|stats, findings| status.show(stats, findings))?;
     status.clear();
     say(&terminal::summary(&summary, &known, &arguments.out));
+    say(&format!("{} has all of this on one page.\n", super::report::write(&arguments.out)?.0.display()));
     // What did not repeat alone may be the machine's doing, so it is listed but fails no job.
     Ok(summary.met.iter().any(|finding| finding.reproducible_alone && !known.contains(finding)))
 }

@@ -4,6 +4,8 @@ mod check;
 mod fuzz;
 mod generate;
 mod options;
+mod reduce;
+mod report;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -21,6 +23,7 @@ const AFTER_HELP: &str = "\
 Examples:
   squall fuzz z3 --time 10m --seeds benchmarks/
   squall check formula.smt2
+  squall reduce crash.smt2 -o small.smt2 -- ./solver --flag
 
 Exit status: 0 nothing new, 1 a new finding, 2 bad usage or input, 3 could not test.";
 
@@ -30,6 +33,10 @@ enum Command {
     Fuzz(fuzz::Arguments),
     /// Run one file and judge it, or replay a campaign's findings
     Check(check::Arguments),
+    /// Make a failing input small, or finish a campaign's findings
+    Reduce(reduce::Arguments),
+    /// Write a campaign's report.html, and print its coverage
+    Report(report::Arguments),
     /// Print one generated or mutated input
     Gen(generate::Arguments),
 }
@@ -65,6 +72,8 @@ pub fn main() -> ExitCode {
     let found = match Arguments::parse().command {
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Reduce(arguments) => reduce::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),
     };
     let (error, status) = match found {

@@ -1,3 +1,5 @@
 //! Shows a campaign to people.
 
+pub mod coverage;
+pub mod html;
 pub mod terminal;

@@ -141,7 +141,10 @@ pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
         let _ =
             writeln!(text, "    {label}{}\n      {}", headline(finding), triage::folder(out, &finding.id).display());
     }
-    text + &format!("`squall report {}` writes a page with all of this.\n", out.display())
+    if summary.findings.iter().any(Finding::unfinished) {
+        let _ = writeln!(text, "`squall reduce {}` finishes their reduction and reproducers.", out.display());
+    }
+    text
 }
 
 fn list(title: &str, items: Vec<String>) -> String {

@@ -8,7 +8,7 @@ use super::finding::{Finding, Input};
 use super::group::group_of;
 use super::key::{Key, is_wrong_result};
 use super::store::Store;
-use super::work::Job;
+use super::work::{Job, patient};
 use crate::base::{Failure, Family, Kind, Limits, Traits};
 use crate::runner::Mode;
 use crate::trial::{Lineup, Trial};
@@ -32,7 +32,7 @@ pub enum Filed {
     Repeat,
     /// It does not fail in a fresh process. It is saved or counted all the same, and labelled.
     Flaky,
-    /// Not saved: enough of its like wait for reduction.
+    /// Not saved: enough of its like wait for reduction, or the campaign is over.
     Dropped,
 }
 
@@ -48,10 +48,13 @@ struct Tally {
 pub struct Desk<F: Family> {
     pub(super) store: Store,
     pub(super) lineup: Lineup<F>,
+    /// The campaign's.
+    limits: Limits,
     /// Confirms failures.
     pub(super) alone: Trial<F>,
     pub(super) stop: Arc<AtomicBool>,
-    pub(super) job: Option<Job<F>>,
+    /// Reductions that have been begun, by their findings' ids.
+    pub(super) jobs: FxHashMap<String, Job<F>>,
     /// How often work on each kind has begun.
     pub(super) turns: FxHashMap<Kind, u32>,
     /// The store as last read, and when that was.
@@ -62,9 +65,9 @@ pub struct Desk<F: Family> {
 
 impl<F: Family> Desk<F> {
     pub fn new(dir: &Path, lineup: Lineup<F>, limits: Limits, stop: Arc<AtomicBool>) -> Desk<F> {
-        let (job, turns, findings, read, tallies) = Default::default();
-        let alone = Trial::new(lineup.clone(), limits, Mode::Isolated);
-        Desk { store: Store::at(dir), lineup, alone, stop, job, turns, findings, read, tallies }
+        let (jobs, turns, findings, read, tallies) = Default::default();
+        let alone = Trial::new(lineup.clone(), patient(limits), Mode::Isolated);
+        Desk { store: Store::at(dir), lineup, limits, alone, stop, jobs, turns, findings, read, tallies }
     }
 
     pub fn file(&mut self, program: &F::Program, failure: &Failure, elapsed_s: f64) -> Result<Filed> {
@@ -126,12 +129,18 @@ impl<F: Family> Desk<F> {
         let profile = &self.lineup.target.profile;
         (finding.solver, finding.version) = (profile.solver.clone(), profile.version.clone());
         (finding.target, finding.build) = (self.lineup.target.name.clone(), profile.build.clone());
-        (finding.limits, finding.first_seen_s) = (self.alone.limits, at);
+        (finding.limits, finding.first_seen_s) = (self.limits, at);
+        if is_wrong_result(finding.kind) {
+            finding.against = self.lineup.against.iter().map(|solver| solver.name.clone()).collect();
+        }
         let input = |stem| Input { file: format!("{stem}.{}", F::extension(program)), bytes: text.len() };
         (finding.original, finding.repro) = (input("original"), input("repro"));
         finding.sample_of = sample_of.filter(|_| finding.failure.same_as(seen));
-        // An interrupted run says nothing; reduction will tell.
-        if alone.is_none() && !self.stopped() {
+        if alone.is_none() {
+            // An interrupted run says nothing.
+            if self.stopped() {
+                return Ok(Filed::Dropped);
+            }
             finding.give_up();
         }
         finding.id = if finding.is_group() { finding.final_id() } else { finding.key.id(&text) };

@@ -1,8 +1,11 @@
 //! What `finding.json` holds.
 
+use super::account::place;
 use super::key::{Key, is_wrong_result, one_line};
-use crate::base::{Evidence, Failure, Frame, Kind, Limits, Tier, Traits};
+use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, Tier, Traits};
+use crate::runner::Solver;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 pub const FORMAT: u32 = 1;
 /// These keep the list of findings quick to read. A stack overflow has thousands of frames.
@@ -30,6 +33,8 @@ pub struct Finding {
     pub tier: Tier,
     /// The TARGET word.
     pub target: String,
+    /// The `--against` solvers, if its judgement may rest on them.
+    pub against: Vec<String>,
     pub solver: String,
     pub version: String,
     pub build: String,
@@ -38,8 +43,8 @@ pub struct Finding {
     pub repro: Input,
     /// How `repro` fails.
     pub failure: Failure,
-    /// `None` until they have been built and run.
-    pub reproducers: Option<Vec<Reproduced>>,
+    /// Empty until reduction is over.
+    pub reproducers: Vec<Reproduced>,
     pub suspects: Vec<Suspect>,
     /// The time and tests that reduction has taken.
     pub reduction_s: f64,
@@ -62,7 +67,8 @@ pub struct Reproduced {
     pub file: String,
     /// Shell lines, to be run in the finding's folder.
     pub commands: Vec<String>,
-    pub reproduces: bool,
+    /// `None` until it has been run.
+    pub reproduces: Option<bool>,
     /// How the last command that ran ended.
     pub outcome: String,
 }
@@ -74,6 +80,12 @@ pub struct Suspect {
     pub place: Frame,
     /// From 0 to 1.
     pub score: f64,
+}
+
+impl fmt::Display for Suspect {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:.2}  {}", self.score, place(&self.place))
+    }
 }
 
 impl Finding {
@@ -102,6 +114,7 @@ impl Finding {
             reduced: false,
             tier: traits.tier,
             target,
+            against: Vec::new(),
             solver,
             version,
             build,
@@ -109,7 +122,7 @@ impl Finding {
             original,
             repro,
             failure,
-            reproducers: None,
+            reproducers: Vec::new(),
             suspects,
             reduction_s: 0.0,
             reduction_tests: 0,
@@ -140,6 +153,17 @@ impl Finding {
     /// Whether its key is final: wrong results are told apart only by reducing them.
     pub(super) fn is_group(&self) -> bool {
         !is_wrong_result(self.kind) || self.reduced || !self.reproducible_alone
+    }
+
+    /// Whether it has yet to be reduced, or to have its reproducers run.
+    pub fn unfinished(&self) -> bool {
+        let unrun = self.reproducers.iter().any(|reproducer| reproducer.reproduces.is_none());
+        self.reproducible_alone && (self.reproducers.is_empty() || unrun)
+    }
+
+    /// An `--against` solver that its judgement may need, and that is not among `present`.
+    pub(super) fn lacks<F: Family>(&self, present: &[Solver<F>]) -> Option<&String> {
+        self.against.iter().find(|name| present.iter().all(|solver| solver.name != **name))
     }
 
     /// What a reader must know before trusting it.

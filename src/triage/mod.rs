@@ -1,5 +1,6 @@
 //! From a failure to a finding that is ready to fix: confirm, reduce, group, reproduce, report.
 
+mod account;
 mod desk;
 mod finding;
 mod group;
@@ -13,8 +14,9 @@ mod store;
 mod suspects;
 mod work;
 
+pub use account::{Part, account};
 pub use desk::{Desk, Filed};
 pub use finding::Finding;
 pub use key::Known;
-pub use replay::{Replayed, replay};
-pub use store::{folder, list};
+pub use replay::replay;
+pub use store::{folder, list, repro};

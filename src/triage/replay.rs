@@ -1,7 +1,6 @@
 //! Runs a saved finding again, to see whether it is fixed.
 
-use super::store::Store;
-use super::{Finding, folder};
+use super::{Finding, folder, repro};
 use crate::base::{Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
 use crate::trial::{Lineup, Trial};
@@ -42,10 +41,13 @@ impl fmt::Display for Replayed {
 /// Runs a finding of the campaign directory `dir` alone.
 pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> Result<Replayed> {
     let path = folder(dir, &finding.id).join(&finding.repro.file);
-    let text = Store::at(dir).repro(finding)?;
+    let text = repro(dir, finding)?;
     let program = F::parse(text.as_bytes()).map_err(|error| anyhow!("{}:{error}", path.display()))?.program;
     if let Err(reason) = F::validate(&program, &lineup.target.profile) {
         return Ok(Replayed::Undecided(reason));
+    }
+    if let Some(missing) = finding.lacks(&lineup.against) {
+        return Ok(Replayed::Undecided(format!("it needs --against {missing}")));
     }
     let saved = finding.limits;
     let more = if finding.kind == Kind::Hang { 1 } else { MORE_WORK };

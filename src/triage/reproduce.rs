@@ -1,51 +1,148 @@
-//! Builds and runs a finding's reproducers, so that its report claims only what was seen.
+//! Writes, builds and runs a finding's reproducers, so that its report claims only what was seen.
 
-use super::finding::Reproduced;
-use super::process;
+use super::desk::Desk;
+use super::finding::{Finding, Reproduced};
+use super::process::{self, Finished};
+use super::work::patient;
+use crate::base::{Failure, Family, Kind, Limits, write_atomic};
 use crate::harnesses::Reproducer;
-use anyhow::Result;
+use crate::runner::Mode;
+use crate::trial::Trial;
+use anyhow::{Context, Result, ensure};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 const BUILD_LIMIT: Duration = Duration::from_secs(180);
+/// A reproducer may have no work limit, and gets this many times a test's timeout.
+const RUN_TIMEOUTS: u32 = 15;
 
-/// Runs the commands in `folder`, which holds the files. `limit` is for the last one.
-pub fn attempt(reproducer: &Reproducer, folder: &Path, limit: Duration, stop: &AtomicBool) -> Reproduced {
-    let run = || -> Result<(bool, String)> {
-        let Some((last, builds)) = reproducer.commands.split_last() else { anyhow::bail!("it has no command") };
-        for build in builds {
-            let built = process::run(build, Some(folder), BUILD_LIMIT, stop)?;
-            if !built.status.is_some_and(|status| status.success()) {
-                let complaint = built.err.lines().find(|line| line.contains("error")).unwrap_or_default();
-                anyhow::bail!("the build failed with {}. {complaint}", built.ending());
-            }
+impl<F: Family> Desk<F> {
+    /// Puts the harness's reproducers in the finding's folder. That is quick; building them is not.
+    pub(super) fn write_reproducers(
+        &self,
+        finding: &Finding,
+        program: &F::Program,
+        failure: &Failure,
+    ) -> Result<Vec<Reproducer>> {
+        let limits = if finding.kind == Kind::Hang { finding.limits } else { patient(finding.limits) };
+        let recorded = Trial::new(self.lineup.clone(), limits, Mode::Isolated).record(program)?;
+        let reproducers = self.lineup.target.harness.reproducers(program, failure, &recorded);
+        for reproducer in &reproducers {
+            write_atomic(&self.store.folder(&finding.id).join(&reproducer.file), &reproducer.text)?;
         }
-        let ran = process::run(last, Some(folder), limit, stop)?;
-        Ok((ran.status.is_some_and(|status| !status.success()), ran.ending()))
-    };
-    let (reproduces, outcome) = run().unwrap_or_else(|error| (false, format!("{error:#}")));
-    let commands = reproducer.commands.iter().map(|words| shell_line(words.iter().map(String::as_str))).collect();
-    Reproduced { file: reproducer.file.clone(), commands, reproduces, outcome }
+        Ok(reproducers)
+    }
+
+    /// Runs the text and each of the harness's reproducers, and records what came of it.
+    pub(super) fn reproduce(&self, finding: &Finding, program: &F::Program) -> Result<()> {
+        let reproducers = self.write_reproducers(finding, program, &finding.failure)?;
+        // What the builds leave behind is large, and stays out of the finding.
+        let (scratch, folder) = (tempfile::tempdir()?, self.store.folder(&finding.id));
+        for file in reproducers.iter().map(|reproducer| &reproducer.file).chain([&finding.repro.file]) {
+            std::fs::copy(folder.join(file), scratch.path().join(file))?;
+        }
+        let mut runs = vec![self.check(finding, program)?];
+        runs.extend(reproducers.iter().map(|reproducer| attempt(reproducer, finding, scratch.path(), &self.stop)));
+        if !self.stopped() {
+            self.store.writer()?.update(&finding.id, |finding| finding.reproducers = runs)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the text as `squall check` would. Some failures show only when a work limit cancels the solver.
+    fn check(&self, finding: &Finding, program: &F::Program) -> Result<Reproduced> {
+        let shows = |work| -> Result<bool> {
+            let limits = Limits { work, ..patient(finding.limits) };
+            let failure = Trial::new(self.lineup.clone(), limits, Mode::Isolated).run(program)?.verdict.failure;
+            Ok(failure.is_some_and(|failure| failure.same_as(&finding.failure)))
+        };
+        let (work, reproduces) = match finding.kind {
+            // This very run is what made it a finding.
+            Kind::Hang => (finding.limits.work, true),
+            _ if shows(None)? => (None, true),
+            _ => (finding.limits.work, shows(finding.limits.work)?),
+        };
+        let file = finding.repro.file.clone();
+        let mut words = ["squall", "check", &file, "--target", &finding.target].map(String::from).to_vec();
+        words.extend(finding.against.iter().map(|name| format!("--against={name}")));
+        words.extend(work.map(|work| format!("--work={work}")));
+        words.extend(
+            (finding.kind == Kind::Hang).then(|| format!("--timeout={}", finding.limits.timeout.as_secs_f64())),
+        );
+        let outcome = match (reproduces, work) {
+            (false, _) => "no such failure".into(),
+            (true, Some(_)) if finding.kind != Kind::Hang => "only under a work limit".into(),
+            (true, _) => format!("failure: {}", finding.kind),
+        };
+        Ok(Reproduced { file, commands: vec![shell_line(&words)], reproduces: Some(reproduces), outcome })
+    }
 }
 
-pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+pub fn unrun(reproducer: &Reproducer) -> Reproduced {
+    let commands = reproducer.commands.iter().map(|words| shell_line(words)).collect();
+    Reproduced { file: reproducer.file.clone(), commands, reproduces: None, outcome: String::new() }
+}
+
+/// Runs the commands in `folder`, which holds the files.
+fn attempt(reproducer: &Reproducer, finding: &Finding, folder: &Path, stop: &AtomicBool) -> Reproduced {
+    let run = || -> Result<(bool, String)> {
+        let (last, builds) = reproducer.commands.split_last().context("it has no command")?;
+        for build in builds {
+            let built = process::run(build, Some(folder), BUILD_LIMIT, stop)?;
+            let complaint = built.err.lines().find(|line| line.contains("error")).unwrap_or_default();
+            let succeeded = built.status.is_some_and(|status| status.success());
+            ensure!(succeeded, "the build failed with {}. {complaint}", built.ending());
+        }
+        let ran = process::run(last, Some(folder), finding.limits.timeout * RUN_TIMEOUTS, stop)?;
+        Ok((shows(&ran, &finding.failure), ran.ending()))
+    };
+    let (reproduces, outcome) = run().unwrap_or_else(|error| (false, format!("{error:#}")));
+    Reproduced { reproduces: Some(reproduces), outcome, ..unrun(reproducer) }
+}
+
+/// Whether a reproducer ended as this failure would make it, and not for some other reason.
+fn shows(ran: &Finished, failure: &Failure) -> bool {
+    /// What the loader exits with when a library is missing.
+    const NOT_STARTED: i32 = 127;
+    let Some(status) = ran.status else { return failure.kind == Kind::Hang };
+    match failure.kind {
+        // Its site starts with its file. A solver may print a failed assertion and carry on.
+        Kind::Assertion => {
+            let file = failure.site.split(':').next().unwrap_or_default();
+            [&ran.out, &ran.err].iter().any(|text| text.contains(file.rsplit('/').next().unwrap_or(file)))
+        }
+        _ => !status.success() && status.code() != Some(NOT_STARTED),
+    }
+}
+
+fn shell_line(words: &[String]) -> String {
     // Quoting fails only on a NUL, which no command that ran can hold.
-    shlex::try_join(words).unwrap_or_default()
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn reproduces(key: &str, scripts: &[&str]) -> bool {
+        let commands = scripts.iter().map(|script| ["sh", "-c", script].map(String::from).to_vec()).collect();
+        let reproducer = Reproducer { file: "repro.c".into(), text: String::new(), commands };
+        attempt(&reproducer, &Finding::example(key), Path::new("/"), &AtomicBool::new(false)).reproduces.unwrap()
+    }
+
     #[test]
     fn only_a_failure_of_the_last_command_reproduces() {
-        let reproduces = |commands: &[&str]| {
-            let commands = commands.iter().map(|word| vec![word.to_string()]).collect();
-            let reproducer = Reproducer { file: "repro.c".into(), text: String::new(), commands };
-            attempt(&reproducer, Path::new("/"), BUILD_LIMIT, &AtomicBool::new(false)).reproduces
-        };
-        assert!(reproduces(&["true", "false"]));
-        assert!(!reproduces(&["true", "true"]) && !reproduces(&["false", "false"]) && !reproduces(&["./missing"]));
+        assert!(reproduces("crash: x", &["true", "false"]));
+        for scripts in [["true", "true"], ["false", "false"], ["true", "exit 127"]] {
+            assert!(!reproduces("crash: x", &scripts), "{scripts:?}");
+        }
+    }
+
+    #[test]
+    fn an_assertion_must_be_in_the_same_file() {
+        let key = "assertion: src/elim.cpp: !unsat";
+        assert!(reproduces(key, &["echo ../elim.cpp:61 >&2; exit 1"]));
+        assert!(!reproduces(key, &["echo probe.cpp:9 >&2; exit 1"]));
     }
 }

@@ -27,6 +27,12 @@ pub fn list(dir: &Path) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
+/// The text of a finding's smallest input.
+pub fn repro(dir: &Path, finding: &Finding) -> Result<String> {
+    let path = folder(dir, &finding.id).join(&finding.repro.file);
+    fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 pub struct Store {
     dir: PathBuf,
 }
@@ -98,8 +104,7 @@ impl Store {
     }
 
     pub fn repro(&self, finding: &Finding) -> Result<String> {
-        let path = self.folder(&finding.id).join(&finding.repro.file);
-        fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+        repro(&self.dir, finding)
     }
 
     pub fn writer(&self) -> Result<Writer<'_>> {

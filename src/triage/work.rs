@@ -3,37 +3,45 @@
 //! All that a later slice needs is in the finding's folder. What stays in memory only saves tests.
 
 use super::desk::Desk;
-use super::finding::{Finding, Input, Reproduced, Suspect};
-use super::reduce::{Ended, Form, Reduction, Shift, SolverTest, Test};
-use super::reproduce::{attempt, shell_line};
+use super::finding::{Finding, Input};
+use super::reduce::{Ended, Form, Reduction, Shift, SolverTest, Test, slack};
+use super::reproduce::unrun;
 use super::store::Lock;
-use crate::base::{Family, Kind, write_atomic};
-use crate::runner::Symbols;
+use crate::base::{Family, Kind, Limits, write_atomic};
+use crate::trial::Lineup;
 use anyhow::Result;
 use std::time::{Duration, Instant};
 
 /// One finding's reduction may take this many times a test's timeout. What it has reached by then stands.
 const REDUCTION_TIMEOUTS: u32 = 30;
+/// After each this many, it lets the findings that have had less go first.
+const TURN_TIMEOUTS: u32 = 3;
 /// A shorter slice would go mostly on starting runners and finding its place again.
-const SHORTEST_SLICE: Duration = Duration::from_millis(500);
-/// A reproducer has no work limit, and gets this many times a test's timeout.
-const REPRODUCER_TIMEOUTS: u32 = 10;
+const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
 /// A reduction that has been paused.
 pub struct Job<F: Family> {
-    id: String,
     reduction: Reduction<F::Program>,
-    _claim: Lock,
+    claim: Lock,
 }
 
-/// The order of work; `None` if a finding needs none.
-fn urgency(finding: &Finding) -> Option<u8> {
+/// A finding, the right to work on it, and its reduction if this desk has begun one.
+type Claimed<F> = (Finding, Lock, Option<Reduction<<F as Family>::Program>>);
+
+/// A failure that came just within the timeout must not vanish in a fresh process, which starts cold.
+pub fn patient(limits: Limits) -> Limits {
+    Limits { timeout: limits.timeout * 5, ..limits }
+}
+
+/// The order of work. A first turn at reduction comes before any reproducer is built, and that before a long
+/// reduction goes on.
+fn urgency(finding: &Finding) -> u32 {
+    let turns = (finding.reduction_s / (finding.limits.timeout * TURN_TIMEOUTS).as_secs_f64()) as u32;
     match finding {
-        Finding { reproducible_alone: false, .. } | Finding { reproducers: Some(_), .. } => None,
-        // Each confirmation would cost the campaign ten timeouts.
-        Finding { kind: Kind::Hang, .. } => None,
-        Finding { sample_of: Some(_), .. } => Some(2),
-        Finding { reduced, .. } => Some(u8::from(*reduced)),
+        Finding { kind: Kind::Hang, .. } => u32::MAX,
+        Finding { reduced: true, .. } => 2,
+        Finding { sample_of: Some(_), .. } => turns.saturating_add(3),
+        _ => turns,
     }
 }
 
@@ -42,14 +50,24 @@ impl<F: Family> Desk<F> {
     pub fn work(&mut self, budget: Duration) -> Result<bool> {
         let started = Instant::now();
         let mut worked = false;
-        while !self.stopped() && (!worked || started.elapsed() < budget) {
-            let slice = budget.saturating_sub(started.elapsed()).max(SHORTEST_SLICE);
-            if let Some(job) = self.job.take() {
-                self.reduce(job, slice)?;
-            } else if let Some((finding, claim)) = self.claim()? {
-                self.begin(finding, claim)?;
-            } else {
-                break;
+        while !self.stopped()
+            && (!worked || started.elapsed() < budget)
+            && let Some((finding, claim, begun)) = self.claim()?
+        {
+            let turn = finding.limits.timeout * TURN_TIMEOUTS;
+            let slice = budget.saturating_sub(started.elapsed()).min(turn).max(SHORTEST_SLICE);
+            let form = Form::of::<F>(Some(self.lineup.target.profile.clone()));
+            match (begun, form.candidate(self.store.repro(&finding)?)) {
+                (Some(reduction), _) => self.reduce(&finding, Job { reduction, claim }, slice)?,
+                (None, None) => self.give_up(&finding.id)?,
+                // Each step in reducing a hang would cost the campaign ten timeouts.
+                (None, Some(repro)) if finding.reduced || finding.kind == Kind::Hang => {
+                    self.reproduce(&finding, &repro.program)?
+                }
+                (None, Some(repro)) => {
+                    let reduction = Reduction::new(form, repro, finding.failure.clone());
+                    self.reduce(&finding, Job { reduction, claim }, slice)?
+                }
             }
             worked = true;
         }
@@ -60,63 +78,64 @@ impl<F: Family> Desk<F> {
     }
 
     /// The most urgent finding that no other worker has. Kinds take turns, so that a flood of one starves no other.
-    fn claim(&mut self) -> Result<Option<(Finding, Lock)>> {
+    fn claim(&mut self) -> Result<Option<Claimed<F>>> {
         self.reread()?;
-        let profile = &self.lineup.target.profile;
-        let ours = |finding: &&Finding| finding.solver == profile.solver && finding.version == profile.version;
-        let mut pending = Vec::from_iter(self.findings.iter().filter(ours).filter(|f| urgency(f).is_some()));
-        pending.sort_by_key(|finding| (urgency(finding), self.turns.get(&finding.kind)));
+        let Lineup { target, against, .. } = &self.lineup;
+        let ours = |finding: &&Finding| {
+            (&finding.solver, &finding.version) == (&target.profile.solver, &target.profile.version)
+                && finding.lacks(against).is_none()
+        };
+        let mut pending = Vec::from_iter(self.findings.iter().filter(ours).filter(|finding| finding.unfinished()));
+        pending.sort_by_key(|finding| {
+            (urgency(finding), !self.jobs.contains_key(&finding.id), self.turns.get(&finding.kind))
+        });
         for finding in pending {
+            if let Some(Job { reduction, claim }) = self.jobs.remove(&finding.id) {
+                return Ok(Some((finding.clone(), claim, Some(reduction))));
+            }
             if let Some(claim) = self.store.claim(&finding.id)?
-                && let Some(finding) = self.store.get(&finding.id)?.filter(|finding| urgency(finding).is_some())
+                && let Some(finding) = self.store.get(&finding.id)?.filter(Finding::unfinished)
             {
                 *self.turns.entry(finding.kind).or_default() += 1;
-                return Ok(Some((finding, claim)));
+                return Ok(Some((finding, claim, None)));
             }
         }
         Ok(None)
     }
 
-    fn begin(&mut self, finding: Finding, claim: Lock) -> Result<()> {
-        let form = Form::of::<F>(Some(self.lineup.target.profile.clone()));
-        match form.candidate(self.store.repro(&finding)?) {
-            None => self.give_up(&finding.id),
-            Some(repro) if finding.reduced => self.reproduce(&finding, &repro.program),
-            Some(repro) => {
-                let reduction = Reduction::new(form, repro, finding.failure);
-                self.job = Some(Job { id: finding.id, reduction, _claim: claim });
-                Ok(())
-            }
-        }
-    }
-
-    fn reduce(&mut self, mut job: Job<F>, slice: Duration) -> Result<()> {
-        let Some(finding) = self.store.get(&job.id)? else { return Ok(()) };
+    fn reduce(&mut self, finding: &Finding, mut job: Job<F>, slice: Duration) -> Result<()> {
+        let Finding { id, limits, failure, .. } = finding;
         let (lineup, started, tests_before) = (&self.lineup, Instant::now(), job.reduction.tests);
-        let allowed = (finding.limits.timeout * REDUCTION_TIMEOUTS).as_secs_f64();
+        let allowed = (limits.timeout * REDUCTION_TIMEOUTS).as_secs_f64();
         let left = Duration::try_from_secs_f64(allowed - finding.reduction_s).unwrap_or_default();
         let tests = || -> Result<Box<dyn Test<F::Program>>> {
-            Ok(Box::new(SolverTest::new(lineup, finding.limits, &finding.failure)))
+            Ok(Box::new(SolverTest::new(lineup, patient(*limits), failure)))
         };
         let mut saved = job.reduction.best.text.clone();
         let checkpoint = &mut |reduction: &Reduction<F::Program>| {
             let changed = std::mem::replace(&mut saved, reduction.best.text.clone()) != reduction.best.text;
-            if changed { self.save(&job.id, reduction, |_| {}).map(drop) } else { Ok(()) }
+            if changed { self.save(id, reduction, |_| {}).map(drop) } else { Ok(()) }
         };
-        let deadline = Some(started + slice.min(left));
-        let ended = job.reduction.run(Shift { tests: &tests, jobs: 1, deadline, stop: &self.stop, checkpoint })?;
+        let (slack, deadline) = (slack(*limits), Some(started + slice.min(left)));
+        let shift = Shift { tests: &tests, jobs: 1, slack, deadline, stop: &self.stop, checkpoint };
+        let ended = job.reduction.run(shift)?;
         if ended == Ended::NoFailure {
-            return self.give_up(&job.id);
+            return self.give_up(id);
         }
         let over = ended == Ended::Done || (left <= slice && !self.stopped());
-        let suspects = if over { self.suspects(&job.reduction) } else { Vec::new() };
-        let finding = self.save(&job.id, &job.reduction, |finding| {
+        let suspects = if over { job.reduction.suspects(lineup.target.harness.counters()) } else { Vec::new() };
+        let Reduction { best, failure, .. } = &job.reduction;
+        let reproducers = if over { self.write_reproducers(finding, &best.program, failure)? } else { Vec::new() };
+        let reproducers = reproducers.iter().map(unrun).collect();
+        let saved = self.save(id, &job.reduction, |finding| {
             finding.reduction_s += started.elapsed().as_secs_f64();
             finding.reduction_tests += job.reduction.tests - tests_before;
-            (finding.reduced, finding.suspects) = (over, suspects);
+            (finding.reduced, finding.suspects, finding.reproducers) = (over, suspects, reproducers);
             finding.sample_of.take_if(|_| over);
         })?;
-        self.job = finding.filter(|_| !over).map(|_| job);
+        if saved.is_some() && !over {
+            self.jobs.insert(id.clone(), job);
+        }
         Ok(())
     }
 
@@ -150,39 +169,5 @@ impl<F: Family> Desk<F> {
     fn give_up(&self, id: &str) -> Result<()> {
         let writer = self.store.writer()?;
         writer.update(id, Finding::give_up)?.map_or(Ok(()), |finding| writer.settle(&finding).map(drop))
-    }
-
-    fn suspects(&self, reduction: &Reduction<F::Program>) -> Vec<Suspect> {
-        let symbols = Symbols::new(self.lineup.target.harness.counters());
-        reduction.spectrum.suspects(|edge| symbols.edge(edge).pop())
-    }
-
-    fn reproduce(&mut self, finding: &Finding, program: &F::Program) -> Result<()> {
-        let recorded = self.alone.record(program)?;
-        let reproducers = self.lineup.target.harness.reproducers(program, &finding.failure, &recorded);
-        // What the builds leave behind is large, and stays out of the finding.
-        let (scratch, folder) = (self.store.scratch()?, self.store.folder(&finding.id));
-        std::fs::copy(folder.join(&finding.repro.file), scratch.path().join(&finding.repro.file))?;
-        for reproducer in &reproducers {
-            write_atomic(&scratch.path().join(&reproducer.file), &reproducer.text)?;
-        }
-        let limit = finding.limits.timeout * REPRODUCER_TIMEOUTS;
-        let mut runs = vec![self.text_reproducer(finding)];
-        runs.extend(reproducers.iter().map(|one| attempt(one, scratch.path(), limit, &self.stop)));
-        if self.stopped() {
-            return Ok(());
-        }
-        for reproducer in &reproducers {
-            write_atomic(&folder.join(&reproducer.file), &reproducer.text)?;
-        }
-        self.store.writer()?.update(&finding.id, |finding| finding.reproducers = Some(runs)).map(drop)
-    }
-
-    /// Reduction has confirmed this very file alone.
-    fn text_reproducer(&self, finding: &Finding) -> Reproduced {
-        let file = finding.repro.file.clone();
-        let against = self.lineup.against.iter().flat_map(|solver| ["--against", &solver.name]);
-        let command = shell_line(["squall", "check", &file, "--target", &finding.target].into_iter().chain(against));
-        Reproduced { file, commands: vec![command], reproduces: true, outcome: format!("failure: {}", finding.kind) }
     }
 }

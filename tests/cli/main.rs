@@ -4,6 +4,9 @@
 mod campaign;
 #[cfg(feature = "z3")]
 mod check;
+mod reduce;
+#[cfg(feature = "cadical")]
+mod report;
 
 use std::path::Path;
 use std::process::Command;

@@ -1,3 +1,89 @@
-use crate::base::Gate;
-use crate::smt::Program;
-pub fn bounds(_: &mut dyn Gate<Program>) {}
+//! Algorithm 2 of Mansur et al., "Detecting Critical Bugs in SMT Solvers Using Blackbox Mutational Fuzzing" (2020).
+//!
+//! The failing program is fuzzed again under ever tighter bounds, found by binary search: first on the number of
+//! assertions, then on their depth. Every instance is true under the witness, so a wrong `unsat` stays wrong.
+
+use crate::base::{Entropy, Gate, Kind};
+use crate::smt::mutate::storm::{Bounds, instance};
+use crate::smt::{Call, Program};
+
+/// The paper's NM is 300 to 1000. Other passes go on where this one stops, and gain more for a test.
+const INSTANCES: usize = 12;
+
+pub fn bounds(gate: &mut dyn Gate<Program>) {
+    if gate.failure().kind != Kind::WrongUnsat || gate.best().witness.is_none() {
+        return;
+    }
+    let mut entropy = Entropy::new(0);
+    let deepest = depth(&gate.best());
+    minimize(gate, &mut entropy, assertions, |assertions| Bounds { assertions, depth: deepest, ..Bounds::default() });
+    let most = assertions(&gate.best()).max(1);
+    minimize(gate, &mut entropy, depth, |depth| Bounds { assertions: most, depth, ..Bounds::default() });
+}
+
+fn minimize(
+    gate: &mut dyn Gate<Program>,
+    entropy: &mut Entropy,
+    measure: fn(&Program) -> usize,
+    bounds: impl Fn(usize) -> Bounds,
+) {
+    let (mut low, mut high) = (1, measure(&gate.best()));
+    while low < high && gate.open() {
+        let (seed, middle) = (gate.best(), (low + high) / 2);
+        let drawn = (0..INSTANCES).filter_map(|_| entropy.draw(|choices| instance(&seed, &bounds(middle), choices)));
+        let mut instances = Vec::from_iter(drawn.map(|instance| with_check_of(&seed, instance)));
+        // So the first that fails is the paper's smallest of all that fail.
+        instances.sort_by_cached_key(measure);
+        match gate.first(instances, |instance| Some(instance.clone())) {
+            Some(_) => high = middle,
+            None => low = middle + 1,
+        }
+    }
+}
+
+/// The failure may need the seed's tactic.
+fn with_check_of(seed: &Program, mut instance: Program) -> Program {
+    if let (Some(check @ (Call::CheckUsing(_) | Call::Apply(_))), Some(last)) =
+        (seed.calls.last(), instance.calls.last_mut())
+    {
+        *last = check.clone();
+    }
+    instance
+}
+
+fn assertions(program: &Program) -> usize {
+    program.calls.iter().filter(|call| matches!(call, Call::Assert { .. })).count()
+}
+
+fn depth(program: &Program) -> usize {
+    let mut depths = Vec::<usize>::with_capacity(program.terms.len());
+    for term in &program.terms {
+        depths.push(1 + term.operands.iter().map(|operand| depths[operand.0 as usize]).max().unwrap_or(0));
+    }
+    program.calls.iter().flat_map(Call::terms).map(|root| depths[root.0 as usize]).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Bench;
+    use crate::smt::shrink::witness::{goals, satisfies};
+    use crate::smt::{Op, Smt};
+    use crate::testing::parse;
+
+    #[test]
+    fn both_bounds_fall_and_every_instance_is_satisfiable() {
+        let deep = |n| format!("(assert (not (not (or (and (= (mod x {n}) 1) (> x {n})) (not (not (< 0 x)))))))");
+        let text =
+            format!("(declare-const x Int){}(check-sat)\n; squall witness x 7", String::from_iter((2..34).map(deep)));
+        let fails = |program: &Program| {
+            assert!(satisfies(program, &goals(program, program.calls.len() - 1)));
+            program.terms.iter().any(|term| term.op() == Some(Op::Mod))
+        };
+        let start = parse::<Smt>(&text);
+        assert_eq!((assertions(&start), depth(&start)), (32, 7));
+        let (best, tests) = Bench::run(bounds, start, 1, fails);
+        assert!(assertions(&best) == 1 && depth(&best) <= 4, "{} {}", assertions(&best), depth(&best));
+        assert!(tests <= INSTANCES * 9, "{tests}");
+    }
+}

@@ -4,7 +4,8 @@ use super::*;
 use crate::base::{Answer, Evidence};
 use crate::smt::{Op, Program, Reply, Smt};
 use crate::testing::{self, LIMITS, faulty, parse};
-use crate::triage::{Replayed, folder, list, replay};
+use crate::triage::replay::Replayed;
+use crate::triage::{folder, list, replay};
 
 const DECLARATIONS: &str = "(declare-const first Int) (declare-const second Int) (declare-const flag Bool)";
 
@@ -148,8 +149,8 @@ fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
     while desk.work(Duration::MAX).unwrap() {}
     let found = &list(dir.path()).unwrap()[0];
     assert!(found.reduced && found.repro.bytes < found.original.bytes);
-    let runs = found.reproducers.as_ref().unwrap();
-    assert!(runs.len() > 1 && runs.iter().all(|run| run.reproduces), "{runs:?}");
+    let runs = &found.reproducers;
+    assert!(runs.len() > 1 && runs.iter().all(|run| run.reproduces == Some(true)), "{runs:?}");
     let report = std::fs::read_to_string(folder(dir.path(), &found.id).join("report.md")).unwrap();
-    assert!(report.contains("4.8.7") && report.contains("`repro.c` reproduces"), "{report}");
+    assert!(report.contains("4.8.7") && report.contains("Reproduces: `repro.c"), "{report}");
 }

@@ -1,6 +1,6 @@
 //! Any program as the test, as with ddSMT and cnfdd: it must end as it did on the original input.
 
-use super::{Candidate, Run, Test};
+use super::{ATTEMPTS, Candidate, Run, Test};
 use crate::base::{Evidence, Failure, Kind};
 use crate::triage::process;
 use anyhow::Result;
@@ -23,7 +23,28 @@ pub struct CommandTest {
 }
 
 impl CommandTest {
-    pub fn run(&self, text: &[u8], limit: Duration) -> Result<process::Finished> {
+    /// How the command fails on an input, or else why that counts as no failure.
+    pub fn first_failure(&self, text: &[u8]) -> Result<Result<Failure, String>> {
+        let unmatched = self.match_out.is_none() && self.match_err.is_none();
+        for _ in 0..ATTEMPTS {
+            let finished = self.run(text, self.timeout)?;
+            let Some(status) = finished.status else {
+                return Ok(Err(format!(
+                    "the command did not end within {:?}; --timeout raises the limit",
+                    self.timeout
+                )));
+            };
+            if let Some(failure) = self.failure(&finished).filter(|_| !(unmatched && status.success())) {
+                return Ok(Ok(failure));
+            }
+        }
+        Ok(Err(match unmatched {
+            true => "the command exits with status 0; name what it prints with --match-out or --match-err".into(),
+            false => "the command does not print the text to match".into(),
+        }))
+    }
+
+    fn run(&self, text: &[u8], limit: Duration) -> Result<process::Finished> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join(&self.name);
         std::fs::write(&path, text)?;
@@ -32,7 +53,7 @@ impl CommandTest {
     }
 
     /// How it ended, if it did end and printed what it must.
-    pub fn failure(&self, finished: &process::Finished) -> Option<Failure> {
+    fn failure(&self, finished: &process::Finished) -> Option<Failure> {
         let shows = |text: &str, wanted: &Option<String>| wanted.as_ref().is_none_or(|wanted| text.contains(wanted));
         let matches = shows(&finished.out, &self.match_out) && shows(&finished.err, &self.match_err);
         (finished.status.is_some() && matches).then(|| Failure::new(Kind::Crash, Evidence::Observed, finished.ending()))

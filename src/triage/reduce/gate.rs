@@ -13,7 +13,6 @@ use xxhash_rust::xxh3::xxh3_128;
 /// A candidate gets this many times what the best input took, and the slack. As DeltaSMT's authors saw, one that no
 /// longer fails may otherwise run for days.
 const TIME_FACTOR: u32 = 3;
-const TIME_SLACK: Duration = Duration::from_millis(250);
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(1);
 /// Runs for each candidate, once the failure is seen to come and go.
 const FLAKY_TRIES: usize = 4;
@@ -84,7 +83,7 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
     }
 
     fn limit(&self) -> Duration {
-        self.state.took.unwrap_or_default() * TIME_FACTOR + TIME_SLACK
+        self.state.took.unwrap_or_default() * TIME_FACTOR + self.shift.slack
     }
 
     /// Puts the proof of the failure into the current candidate, even though that makes it longer.

@@ -12,11 +12,15 @@ mod text;
 pub use command::CommandTest;
 pub use solver::SolverTest;
 
+use super::finding::Suspect;
 use super::suspects::Spectrum;
-use crate::base::{Failure, Family, Pass, Profile};
-use anyhow::Result;
+use crate::base::{Failure, Family, Limits, Pass, Profile};
+use crate::harnesses::Counters;
+use crate::runner::Symbols;
+use anyhow::{Result, bail};
 use gate::Keeper;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -24,14 +28,19 @@ use std::time::{Duration, Instant};
 /// How often an input may pass before we believe that it does not fail.
 pub const ATTEMPTS: usize = 5;
 
+/// What a candidate may take beyond a multiple of the best input's time. It follows the timeout that the user chose.
+pub fn slack(limits: Limits) -> Duration {
+    (limits.timeout / 8).clamp(Duration::from_millis(100), Duration::from_secs(5))
+}
+
 /// How programs of type `P` are written, read and shrunk.
 pub struct Form<P: 'static> {
     pub print: fn(&P) -> String,
     /// `None` if the text is not a legal input.
     pub read: Box<dyn Fn(&str) -> Option<P>>,
-    pub passes: &'static [Pass<P>],
+    passes: Vec<&'static Pass<P>>,
     /// These run once, at the end.
-    pub polish: &'static [Pass<P>],
+    polish: Vec<&'static Pass<P>>,
 }
 
 impl<P> Form<P> {
@@ -41,7 +50,22 @@ impl<P> Form<P> {
             let program = F::parse(text.as_bytes()).ok()?.program;
             profile.as_ref().is_none_or(|profile| F::validate(&program, profile).is_ok()).then_some(program)
         };
-        Form { print: F::print, read: Box::new(read), passes: F::PASSES, polish: F::POLISH }
+        let [passes, polish] = [F::PASSES, F::POLISH].map(Vec::from_iter);
+        Form { print: F::print, read: Box::new(read), passes, polish }
+    }
+
+    /// Keeps the passes whose names start with one of these words; all of them, if no word is given.
+    pub fn only(mut self, words: &[String]) -> Result<Form<P>> {
+        let method = |pass: &&Pass<P>| pass.name.split(' ').next().unwrap_or_default().to_lowercase();
+        let methods = BTreeSet::from_iter(self.passes.iter().chain(&self.polish).map(method));
+        let words = Vec::from_iter(words.iter().map(|word| word.to_lowercase()));
+        if let Some(word) = words.iter().find(|word| !methods.contains(*word)) {
+            bail!("no pass is called `{word}`; for this input there are {}", Vec::from_iter(methods).join(", "));
+        }
+        for passes in [&mut self.passes, &mut self.polish] {
+            passes.retain(|pass| words.is_empty() || words.contains(&method(pass)));
+        }
+        Ok(self)
     }
 
     /// The program is read back from its text, so that what runs is exactly what is saved.
@@ -94,7 +118,7 @@ pub struct Reduction<P: 'static> {
     pub tests: u64,
     /// The pass at work.
     pub pass: &'static str,
-    pub(super) spectrum: Spectrum,
+    spectrum: Spectrum,
     /// How long `best` took to fail, once it has been run.
     took: Option<Duration>,
     /// Hashes of the texts that are not to be tried again.
@@ -111,6 +135,8 @@ pub struct Reduction<P: 'static> {
 pub struct Shift<'a, P: 'static> {
     pub tests: Tests<'a, P>,
     pub jobs: usize,
+    /// See [`slack`].
+    pub slack: Duration,
     pub deadline: Option<Instant>,
     pub stop: &'a AtomicBool,
     /// Called after each pass, and about once a second within one.
@@ -139,14 +165,20 @@ impl<P: Send + Sync> Reduction<P> {
         })
     }
 
+    /// The solver's functions that set the failing candidates apart from the passing ones.
+    pub fn suspects(&self, counters: Option<Counters>) -> Vec<Suspect> {
+        let symbols = Symbols::new(counters);
+        self.spectrum.suspects(|edge| symbols.edge(edge))
+    }
+
     /// Whether `failure` is the one being reduced, on evidence that is no weaker.
     fn keeps(&self, failure: &Failure) -> bool {
         failure.same_as(&self.failure) && failure.evidence <= self.failure.evidence
     }
 
     fn next_pass(&self) -> Option<&'static Pass<P>> {
-        let Form { passes, polish, .. } = self.form;
-        if self.idle < passes.len() { Some(&passes[self.step % passes.len()]) } else { polish.get(self.polished) }
+        let Form { passes, polish, .. } = &self.form;
+        if self.idle < passes.len() { passes.get(self.step % passes.len()) } else { polish.get(self.polished) }.copied()
     }
 
     fn finish_pass(&mut self, gained: bool) {

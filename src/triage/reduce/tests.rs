@@ -32,7 +32,8 @@ fn numbers() -> Reduction<String> {
 
 fn shift(reduction: &mut Reduction<String>, behaviour: &Behaviour, jobs: usize, stop: &AtomicBool) -> Ended {
     let tests = || -> Result<Box<dyn Test<String>>> { Ok(Box::new(Fake(behaviour.clone()))) };
-    reduction.run(Shift { tests: &tests, jobs, deadline: None, stop, checkpoint: &mut |_| Ok(()) }).unwrap()
+    let slack = Duration::ZERO;
+    reduction.run(Shift { tests: &tests, jobs, slack, deadline: None, stop, checkpoint: &mut |_| Ok(()) }).unwrap()
 }
 
 fn reduced(jobs: usize, behaviour: impl Fn(&str, bool) -> Option<&'static str> + Send + Sync + 'static) -> String {

@@ -11,12 +11,12 @@ impl Form<String> {
             Pass { name: "lines", run: lines },
             Pass { name: "operands", run: operands },
         ];
-        Form { print: String::clone, read: Box::new(|text| Some(text.into())), passes: PASSES, polish: &[] }
-    }
-
-    /// Only drops whole lines: those of a reduced program that the command does not need, such as comments.
-    pub fn lines() -> Form<String> {
-        Form { passes: &[], polish: &[Pass { name: "lines", run: lines }], ..Form::text() }
+        Form {
+            print: String::clone,
+            read: Box::new(|text| Some(text.into())),
+            passes: Vec::from_iter(PASSES),
+            polish: Vec::new(),
+        }
     }
 }
 

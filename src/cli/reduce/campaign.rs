@@ -1,0 +1,55 @@
+//! `squall reduce DIR`: does the triage that a campaign had no time for.
+
+use super::Arguments;
+use crate::base::{Family, Limits};
+use crate::campaign::Directory;
+use crate::cli::{Found, options, report, say, usage};
+use crate::runner::process;
+use crate::sat::Sat;
+use crate::smt::Smt;
+use crate::triage::{self, Desk};
+use crate::trial::Speaker;
+use anyhow::{Result, anyhow};
+use std::time::{Duration, Instant};
+
+/// The time between two looks at the clock and at what is left.
+const SLICE: Duration = Duration::from_secs(3);
+
+pub fn finish(arguments: &Arguments) -> Found {
+    if arguments.out.is_some() || !arguments.command.is_empty() || !arguments.passes.is_empty() {
+        return Err(usage(anyhow!("a campaign's findings are reduced in place, without -o, --passes or a command")));
+    }
+    let directory = Directory::open(&arguments.file).map_err(usage)?;
+    let work = if directory.manifest.family == Sat::NAME { work::<Sat> } else { work::<Smt> };
+    work(arguments, &directory)?;
+    for finding in triage::list(&directory.root)? {
+        let state = finding.caveat().or(finding.unfinished().then_some("reproducers not run")).unwrap_or("done");
+        say(&format!("{}: {} of {} bytes, {state}\n", finding.id, finding.repro.bytes, finding.original.bytes));
+    }
+    report::write(&directory.root)?;
+    Ok(false)
+}
+
+fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
+    let (dir, started) = (&directory.root, Instant::now());
+    let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
+    let lineup = options::lineup::<F>(target, &arguments.solvers.against)?;
+    let clerk = |index| -> Result<()> {
+        // Each finding has the limits that it was found under.
+        let mut desk = Desk::new(dir, lineup.clone(), Limits::CAMPAIGN, process::stop_flag());
+        while arguments.time.is_none_or(|time| started.elapsed() < time) && desk.work(SLICE)? {
+            if index == 0 {
+                eprintln!(
+                    "{} findings to go",
+                    triage::list(dir)?.iter().filter(|finding| finding.unfinished()).count()
+                );
+            }
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let clerks = Vec::from_iter((0..arguments.jobs()).map(|index| scope.spawn(move || clerk(index))));
+        clerks.into_iter().try_for_each(|clerk| clerk.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
+    Ok(false)
+}

@@ -1,0 +1,54 @@
+//! `squall report`.
+
+use super::{Found, say, usage};
+use crate::base::Family;
+use crate::campaign::{Directory, FileCoverage, Stats, coverage_by_file};
+use crate::report::{coverage, html};
+use crate::runner::Solver;
+use crate::sat::Sat;
+use crate::smt::Smt;
+use crate::trial::{Lineup, Speaker};
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A campaign directory
+    dir: PathBuf,
+    /// Print coverage by file, not by folder
+    #[arg(long)]
+    files: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Found {
+    let (page, stats, files) = write(&arguments.dir).map_err(usage)?;
+    if files.is_empty() {
+        eprintln!("{}", coverage::why_none(&stats));
+    } else if arguments.files {
+        say(&coverage::table("file", &files));
+    } else {
+        say(&coverage::table("folder", coverage::folders(&files).iter().map(|folder| &folder.total)));
+    }
+    eprintln!("Wrote {}", page.display());
+    Ok(false)
+}
+
+/// Writes a campaign's page. Gives its path, and the figures and coverage that it shows.
+pub fn write(dir: &Path) -> Result<(PathBuf, Stats, Vec<FileCoverage>)> {
+    let (directory, stats) = (Directory::open(dir)?, Stats::read(dir)?);
+    let by_file = if directory.manifest.family == Sat::NAME { by_file::<Sat> } else { by_file::<Smt> };
+    let files = if stats.edges_total > 0 { by_file(&directory, &stats)? } else { Vec::new() };
+    Ok((html::write(dir, &stats, &files)?, stats, files))
+}
+
+fn by_file<F: Speaker>(directory: &Directory, stats: &Stats) -> Result<Vec<FileCoverage>> {
+    let target = &directory.manifest.target;
+    match Lineup::<F>::harness(target).and_then(|harness| Solver::probe(target, harness)) {
+        Ok(solver) => coverage_by_file(directory, stats, &solver),
+        // The rest of the page is worth having on a machine without the solver.
+        Err(error) => {
+            eprintln!("squall: warning: {error:#}");
+            Ok(Vec::new())
+        }
+    }
+}

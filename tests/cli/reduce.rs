@@ -1,0 +1,104 @@
+use crate::{command, folder, squall};
+use std::path::Path;
+
+fn read(dir: &Path, name: &str) -> String {
+    std::fs::read_to_string(dir.join(name)).unwrap()
+}
+
+fn chain() -> String {
+    format!("p cnf 61 60\n{}", String::from_iter((1..=60).map(|v| format!("{v} -{} 0\n", v + 1))))
+}
+
+/// A solver that exits with 7 on a clause that has 41, and otherwise with 8 on one that has 9.
+const TWO_BUGS: &str = "grep -v '^p' $1 | grep -qw 41 && echo boom >&2 && exit 7; grep -qw 9 $1 && exit 8; exit 0";
+
+#[test]
+fn a_command_keeps_its_exit_status_with_any_number_of_jobs() {
+    let folder = folder(&[("in.cnf", &chain()), ("solver", TWO_BUGS)]);
+    for jobs in [1, 3] {
+        let ran = squall(folder.path(), &format!("reduce in.cnf -o out.cnf --jobs {jobs} --timeout 60s -- sh solver"));
+        assert!(
+            ran.status == 0 && ran.err.contains("exit status 7") && ran.out.starts_with("out.cnf: "),
+            "{}",
+            ran.err
+        );
+        assert_eq!(read(folder.path(), "out.cnf").replace('-', ""), "p cnf 41 1\n41 0\n");
+    }
+    assert_eq!(read(folder.path(), "in.cnf"), chain());
+}
+
+#[test]
+fn what_squall_cannot_read_is_reduced_as_text() {
+    let folder = folder(&[("in.smt2", "(frobnicate 1)\n(assert (and p (weird -x 2) q))\n(check-sat)\n")]);
+    let ran = squall(folder.path(), "reduce in.smt2 -o out --timeout 60s --match-out -x -- cat");
+    assert_eq!((ran.status, read(folder.path(), "out").trim()), (0, "-x"), "{}", ran.err);
+}
+
+#[test]
+fn bad_requests_are_refused_and_nothing_is_written() {
+    let folder = folder(&[("in.cnf", &chain()), ("solver", TWO_BUGS)]);
+    std::os::unix::fs::symlink("in.cnf", folder.path().join("link")).unwrap();
+    let refusals = [
+        ("-o ./in.cnf -- sh solver", "is the input"),
+        ("-o link -- sh solver", "is the input"),
+        ("-o . -- sh solver", "not a regular file"),
+        ("-o missing/out -- sh solver", "cannot write missing/out"),
+        ("-- sh solver", "with -o"),
+        ("-o out -- true", "in.cnf does not fail: the command exits with status 0"),
+        ("-o out --match-err bang -- sh solver", "does not print"),
+        ("-o out -- ./missing", "cannot run `./missing`"),
+        ("-o out --passes ddsmt -- sh solver", "cnfdd"),
+        #[cfg(feature = "cadical")]
+        ("-o out", "in.cnf does not fail"),
+    ];
+    for (words, reason) in refusals {
+        let ran = squall(folder.path(), &format!("reduce in.cnf {words}"));
+        assert!(ran.status == 2 && ran.err.contains(reason), "{words}: {}", ran.err);
+    }
+    assert!(read(folder.path(), "in.cnf") == chain() && !folder.path().join("out").exists());
+}
+
+#[test]
+fn an_interrupted_reduction_leaves_its_best_result() {
+    // It interrupts Squall, its parent, once the input is down to one clause.
+    let solver = "grep -q '^p cnf .* 1$' out.cnf && kill -INT $PPID && sleep 60; grep -q '^41 ' $1 && exit 7; exit 0";
+    let folder = folder(&[("in.cnf", &chain()), ("solver", solver)]);
+    let ran = command(folder.path(), "reduce in.cnf -o out.cnf --jobs 1 --timeout 60s -- sh solver").output().unwrap();
+    assert!(ran.status.success() && String::from_utf8_lossy(&ran.stdout).contains("stopped early"), "{ran:?}");
+    assert_eq!(read(folder.path(), "out.cnf"), "p cnf 42 1\n41 -42 0\n");
+}
+
+#[cfg(feature = "z3")]
+mod old_z3 {
+    use super::*;
+
+    const TARGET: &str = concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z3/lib/libz3.so");
+    /// Z3 4.8.7 finds no string between two letters.
+    const WRONG_UNSAT: &str = r#"(declare-const |<img src=x>"); /*| String) (declare-const count Int)
+        (define-fun text () String |<img src=x>"); /*|)
+        (assert (> (* 3 count) 10)) (check-sat) (push 1)
+        (assert (and (< count 9) (str.< "p" text) (str.< text "q"))) (check-sat) (pop 1) (check-sat)"#;
+
+    #[test]
+    fn a_wrong_unsat_comes_out_small_and_with_its_witness() {
+        let folder = folder(&[("in.smt2", WRONG_UNSAT)]);
+        let ran = squall(folder.path(), &format!("reduce in.smt2 -o out.smt2 --jobs 2 --timeout 4s --target {TARGET}"));
+        assert!(ran.status == 0 && ran.err.contains("Keeping wrong-unsat"), "{}", ran.err);
+        let small = read(folder.path(), "out.smt2");
+        assert!(small.contains("; squall witness") && !small.contains("Int") && !small.contains("push"), "{small}");
+        let check = |flags| squall(folder.path(), &format!("check out.smt2 {flags}")).out;
+        assert_eq!(
+            [check(format!("--target {TARGET}")), check(String::new())],
+            ["unsat\nfailure: wrong-unsat\n", "sat\n"]
+        );
+    }
+
+    #[test]
+    fn squall_check_serves_as_the_test() {
+        let folder = folder(&[("in.smt2", WRONG_UNSAT)]);
+        let words = "reduce in.smt2 -o out.smt2 --passes calls --timeout 60s --match-out wrong-unsat --";
+        let test = [env!("CARGO_BIN_EXE_squall"), "check", "--target", TARGET];
+        assert!(command(folder.path(), words).args(test).output().unwrap().status.success());
+        assert_eq!(read(folder.path(), "out.smt2").matches("(check-sat)").count(), 1);
+    }
+}
