@@ -1,0 +1,135 @@
+"""How far and how fast `squall reduce` shrinks real failures, on one core.
+
+z3: each finding of campaigns on old releases. ddsmt: those of them that the release's own binary shows too, given to
+both reducers without their comments. cnfdd: faults planted in CaDiCaL, with cnfdd's passes alone and with all.
+"""
+
+import argparse
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import failures
+from failures import Case
+
+RELEASES = ("4.8.7", "4.8.10")
+TRUSTED = "5.5.0"
+
+# ddSMT's tests, which exit with 0 on a failure. As with DeltaSMT, a wrong answer needs a trusted solver's word.
+WRONG_ANSWER = r"""
+said=$({old} "$1" 2>&1); case $said in *{wrong}*) ;; *) exit 1 ;; esac
+meant=$({trusted} "$1" 2>&1)
+printf '%s\n--\n%s\n' "$said" "$meant" | awk '
+  /^--$/ {{ trusted = 1 }}
+  /^\(error/ && !/not available/ {{ illegal = 1 }}
+  /^(sat|unsat|unknown)$/ {{ if (!trusted) said[n++] = $0; else if (said[m++] == "{wrong}" && $0 == "{right}") differ = 1 }}
+  END {{ exit illegal || !differ }}'
+"""
+TESTS = {
+    "wrong-unsat": WRONG_ANSWER.replace("{wrong}", "unsat").replace("{right}", "sat"),
+    "wrong-sat": WRONG_ANSWER.replace("{wrong}", "sat").replace("{right}", "unsat"),
+    "invalid-model": '{old} model_validate=true "$1" 2>&1 | grep -q "invalid model"',
+    "crash": '{old} "$1" >/dev/null 2>&1; test $? -gt 128',
+    "assertion": '{old} "$1" 2>&1 </dev/null | grep -q "ASSERTION VIOLATION"',
+}
+TOKEN = re.compile(r'"[^"]*"|\|[^|]*\||;[^\n]*|[()]|[^\s()";|]+')
+
+
+def formula_bytes(file: Path) -> int:
+    """The size without layout, comments and `set-logic`, which Squall must write and ddSMT drops."""
+    text = " ".join(token for token in TOKEN.findall(file.read_text()) if not token.startswith(";"))
+    return len(re.sub(r"\( set-logic \S+ \) ?", "", text).replace("( ", "(").replace(" )", ")"))
+
+
+def gain(case: Case, folder: Path, *flags: str) -> float:
+    out = folder / f"out{case.file.suffix}"
+    seconds, printed = case.reduce(case.file, out, *flags)
+    before, after = case.file.stat().st_size, out.stat().st_size
+    cut = " (cut off)" * ("stopped early" in printed)
+    print(f"{case.name:<48}{before:>8} ->{after:>6} bytes {1 - after / before:>7.1%} {seconds:>6.2f} s{cut}", flush=True)
+    return 1 - after / before
+
+
+def gains(title: str, cases: list[Case], folder: Path, *flags: str) -> None:
+    all_gains = [gain(case, folder, *flags) for case in cases]
+    size = median(case.file.stat().st_size for case in cases)
+    print(f"{title}: {len(cases)} failures of a median {size:.0f} bytes, median reduction {median(all_gains):.1%}\n")
+
+
+def ddsmt(file: Path, out: Path, test: Path, limit: float) -> tuple[float, bool]:
+    """The seconds that ddSMT takes with its default strategy, and whether it finished."""
+    variables = {**os.environ, "PYTHONPATH": str(failures.tool("ddsmt", "ddsmt==2.0.6")), "TMPDIR": str(out.parent)}
+    command: list[str | Path] = [sys.executable, "-m", "ddsmt", "--ignore-output", file, out, test]
+    out.write_bytes(file.read_bytes())
+    started, quiet = time.monotonic(), subprocess.DEVNULL
+    with subprocess.Popen(command, env=variables, stdout=quiet, stderr=quiet, start_new_session=True) as process:
+        # It stays unreaped, so that its group's id is ours until the solvers that it left behind are ended.
+        while time.monotonic() - started < limit and not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            time.sleep(0.01)
+        seconds = time.monotonic() - started
+        os.killpg(process.pid, signal.SIGKILL)
+    return seconds, process.returncode == 0
+
+
+def against_ddsmt(cases: list[tuple[str, Case]], folder: Path, most: int, limit: float) -> None:
+    rows: list[tuple[float, int, int, bool]] = []
+    plain, ours, theirs, test = (folder / name for name in ("plain.smt2", "squall.smt2", "ddsmt.smt2", "test"))
+    for version, case in cases:
+        if case.kind not in TESTS or len(rows) == most:
+            continue
+        old, trusted = (f"'{failures.z3_release(release)}/bin/z3' -T:2" for release in (version, TRUSTED))
+        test.write_text("#!/bin/sh\n" + TESTS[case.kind].format(old=old, trusted=trusted))
+        test.chmod(0o755)
+        plain.write_text(re.sub(r"(?m)^;.*\n", "", case.file.read_text()))
+        if subprocess.run([test, plain], capture_output=True).returncode or not case.fails(plain):
+            continue
+        our_time, _ = case.reduce(plain, ours)
+        their_time, finished = ddsmt(plain, theirs, test, limit)
+        rows.append((their_time / our_time, formula_bytes(ours), formula_bytes(theirs), finished))
+        figures = f"Squall {rows[-1][1]:>5} bytes {our_time:>5.2f} s, ddSMT {rows[-1][2]:>5} bytes {their_time:>5.1f} s"
+        print(f"{case.name:<48}{formula_bytes(plain):>8}: {figures}{'' if finished else ' (unfinished)'}", flush=True)
+    done = [row for row in rows if row[3]]
+    bound = "at least " * (len(done) < len(rows))
+    print(f"ddSMT: {len(rows)} failures, of which it finished {len(done)} within {limit:g} s each")
+    print(f"  Squall is a median of {bound}{median(row[0] for row in rows):.1f} times as fast")
+    for title, chosen in (("finished", done), ("all, as far as ddSMT got", rows)):
+        if chosen:
+            ratio, no_larger = median(row[1] / row[2] for row in chosen), sum(row[1] <= row[2] for row in chosen)
+            print(f"  {title}: Squall's result is no larger in {no_larger} of {len(chosen)}, median size ratio {ratio:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["z3", "ddsmt", "cnfdd"], help="z3, ddsmt or cnfdd")
+    parser.add_argument("--z3-seconds", type=float, default=60, help="to fuzz each release")
+    parser.add_argument("--faults", type=int, default=60, help="how many to plant")
+    parser.add_argument("--fuzz-seconds", type=float, default=4, help="to catch each planted fault")
+    parser.add_argument("--seconds", type=float, default=10, help="for Squall to reduce a failure, where it runs alone")
+    parser.add_argument("--ddsmt-cases", type=int, default=10)
+    parser.add_argument("--ddsmt-seconds", type=float, default=40, help="for ddSMT to reduce a failure")
+    arguments = parser.parse_args()
+    bound = ("--time", str(arguments.seconds))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if {"z3", "ddsmt"} & set(arguments.parts):
+            cases = [(version, case) for version in RELEASES for case in failures.of_z3(version, arguments.z3_seconds)]
+        if "z3" in arguments.parts:
+            gains("Old Z3 releases", [case for _, case in cases], folder, *bound)
+        if "ddsmt" in arguments.parts:
+            # The hash in a finding's name gives an order that favours no kind and no size.
+            cases.sort(key=lambda pair: pair[1].name[-8:])
+            against_ddsmt(cases, folder, arguments.ddsmt_cases, arguments.ddsmt_seconds)
+        if "cnfdd" in arguments.parts:
+            faults = failures.of_planted(arguments.faults, arguments.fuzz_seconds)
+            gains("Planted faults, cnfdd alone", faults, folder, *bound, "--passes", "cnfdd")
+            gains("Planted faults, all passes", faults, folder, *bound)
+
+
+if __name__ == "__main__":
+    main()
