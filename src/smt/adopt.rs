@@ -2,10 +2,14 @@
 //! the assertions, or else of their negation. Unlike STORM, it falls back on default values, since any whole
 //! interpretation gives known answers.
 
-use super::judge::{Configuration, Opinion, Witness, ask, joined};
+use super::judge::{Configuration, Opinion, Witness, ask, joined, pin};
 use super::logic::Logic;
-use super::{Call, Interpretation, Op, Program, Scopes, Smt, TermId, rewrite, validate};
+use super::{Call, Head, Interpretation, Op, Program, Scopes, Smt, TermId, rewrite, validate};
 use crate::base::{Context, Reference};
+
+/// The reference is asked about this many quantifiers of a seed, unless it fails to settle so many first.
+const MOST_ATOMS: usize = 32;
+const MOST_MISSES: usize = 2;
 
 pub fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt>) -> Result<Program, String> {
     let mut program = rewrite::plain(&seed);
@@ -25,24 +29,52 @@ pub fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt
     validate::validate(&program, context.profile)?;
     let start = program.witness.take().or_else(|| model(&mut program, formulas, reference)).unwrap_or_default();
     let mut witness = Witness::new(&program, start, context.profile);
-    for term in program.calls.iter().flat_map(Call::terms) {
-        // For the choices that this makes.
-        witness.truth(&program, term);
-    }
-    program.witness = Some(witness.interpretation);
+    let mut open = Vec::from_iter(program.calls.iter().flat_map(Call::terms));
+    open.retain(|&term| witness.truth(&program, term).is_none());
+    let atoms = open_quantifiers(&program, &open, &mut witness);
+    let mut witness = witness.interpretation;
+    presume(&mut program, &atoms, &mut witness, reference);
+    program.witness = Some(witness);
     Ok(rewrite::compact(&program))
 }
 
 /// The assertions and assumptions of the check that has the most.
 fn largest_check(program: &Program) -> Vec<TermId> {
-    let (mut scopes, mut largest) = (Scopes::default(), Vec::new());
-    for (index, call) in program.calls.iter().enumerate() {
+    let mut scopes = Scopes::default();
+    let sizes = program.calls.iter().enumerate().filter_map(|(index, call)| {
         scopes.step(index, call);
-        if call.is_check() && scopes.active.len() + call.terms().len() > largest.len() {
-            largest = scopes.assertions(&program.calls).chain(call.terms()).collect();
+        call.is_check().then(|| (scopes.active.len() + call.terms().len(), index))
+    });
+    let Some((_, last)) = sizes.max() else { return Vec::new() };
+    let mut scopes = Scopes::default();
+    program.calls[..last].iter().enumerate().for_each(|(index, call)| _ = scopes.step(index, call));
+    scopes.assertions(&program.calls).chain(program.calls[last].terms()).collect()
+}
+
+/// The closed quantifiers in these formulas that the witness leaves undetermined, inner ones first.
+fn open_quantifiers(program: &Program, formulas: &[TermId], witness: &mut Witness) -> Vec<TermId> {
+    let reached = program.reachable(formulas.iter().copied());
+    let is_atom = |id: TermId| program[id].closed() && matches!(program[id].head, Head::Quantifier(_));
+    let atoms = program.term_ids().filter(|&id| reached[id.0 as usize] && is_atom(id));
+    atoms.filter(|&atom| witness.truth(program, atom).is_none()).take(MOST_ATOMS).collect()
+}
+
+/// An atom has a truth value if, with the whole witness pinned, the reference finds the opposite unsatisfiable.
+fn presume(program: &mut Program, atoms: &[TermId], witness: &mut Interpretation, reference: &mut dyn Reference<Smt>) {
+    let mut misses = 0;
+    for &atom in atoms {
+        let pins = pin(program, &[atom], witness, true);
+        let truth = [true, false].into_iter().find(|&truth| {
+            let opposite = if truth { program.apply(Op::Not, &[atom]) } else { Some(atom) };
+            let question = pins.iter().copied().chain(opposite).collect();
+            ask(reference, program, Configuration::Default, &[question]) == [Opinion::Unsat]
+        });
+        witness.presumed.extend(truth.map(|truth| (atom, truth)));
+        misses += usize::from(truth.is_none());
+        if misses == MOST_MISSES {
+            return;
         }
     }
-    largest
 }
 
 fn model(program: &mut Program, formulas: Vec<TermId>, reference: &mut dyn Reference<Smt>) -> Option<Interpretation> {
@@ -64,6 +96,7 @@ mod tests {
     use crate::base::Tier;
     use crate::runner::Mode;
     use crate::smt::eval::Evaluator;
+    use crate::smt::print;
     use crate::testing::{LIMITS, parse, z3};
     use crate::trial::Trial;
 
@@ -90,6 +123,63 @@ mod tests {
     fn an_unsatisfiable_seed_gets_a_whole_witness_too() {
         let program = adopted("(assert (> x x))(assert (= (div y 0) 1))(check-sat)", None).unwrap();
         assert!(matches!(truths(&program)[..], [Some(false), Some(_)]));
+    }
+
+    #[test]
+    fn quantified_atoms_get_their_truth_from_the_reference_and_keep_it_in_text() {
+        let body = "(declare-fun f (Int) Int)(assert (= x 3))(assert (forall ((z Int)) (> (+ (f z) (abs z)) x)))
+            (assert (not (exists ((z Int)) (= (* 2 z) x))))";
+        let program = adopted(body, None).unwrap();
+        assert_eq!(truths(&program), [Some(true); 3]);
+        assert_eq!(truths(&parse::<Smt>(&print::program(&program))), [Some(true); 3]);
+        assert_eq!(Vec::from_iter(program.witness.unwrap().presumed.into_values()), [true, false]);
+    }
+
+    /// Table 2 of the paper.
+    const STORM_LOGICS: &str = "ALIA AUFNIA LRA QF_ALIA QF_AUFNIA QF_DT QF_LRA QF_RDL QF_UFIDL QF_UFNRA UFDTLIA \
+        AUFDTLIA AUFNIRA NIA QF_ANIA QF_AX QF_FP QF_NIA QF_S QF_UFLIA UFLIA AUFLIA BV NRA QF_AUFBV QF_BV QF_IDL \
+        QF_NIRA QF_UF QF_UFLRA UF UFLRA AUFLIRA LIA QF_ABV QF_AUFLIA QF_BVFP QF_LIA QF_NRA QF_UFBV QF_UFNIA UFDT UFNIA";
+
+    /// A satisfiable seed that uses each of the logic's theories.
+    fn seed_in(name: &str) -> String {
+        let logic = Logic::named(name).unwrap();
+        let number = if logic.ints { "Int" } else { "Real" };
+        let numbers = logic.ints || logic.reals;
+        let (sort, quantified) = match () {
+            _ if numbers => (number, "(or (> q a) (< q b) (= q b))"),
+            _ if logic.bit_vectors => ("(_ BitVec 16)", "(bvule (bvand q a) a)"),
+            _ if logic.sorts => ("U", "(or (= q a) (= q b))"),
+            _ => ("Bool", "true"),
+        };
+        let parts = [
+            (logic.sorts, "(declare-sort U 0)"),
+            (true, "(declare-const a $)(declare-const b $)(assert (distinct a b))"),
+            (numbers, "(assert (< (- a b) 3))"),
+            (logic.linear, "(assert (> (+ a (* 2 b)) 7))"),
+            (logic.nonlinear, "(assert (= (* a b) 12))"),
+            (logic.ints && logic.reals, "(declare-const r Real)(assert (= (to_int r) a))"),
+            (logic.functions, "(declare-fun f ($) $)(assert (= (f a) b))"),
+            (logic.arrays, "(declare-const m (Array $ $))(assert (distinct m (store m a b)))"),
+            (logic.floats, "(declare-const v Float32)(assert (fp.isSubnormal v))"),
+            (logic.strings, "(declare-const s String)(assert (str.prefixof \"ab\" s))"),
+            (logic.datatypes, "(declare-datatype L ((nil) (cons (hd $) (tl L))))(declare-const l L)"),
+            (logic.datatypes, "(assert (= (tl l) (cons a nil)))"),
+            (logic.quantifiers, &format!("(assert (forall ((q $)) {quantified}))")),
+        ];
+        let parts: String = parts.iter().filter(|(wanted, _)| *wanted).map(|(_, text)| *text).collect();
+        format!("(set-logic {name}){}(check-sat)", parts.replace('$', sort))
+    }
+
+    #[test]
+    fn a_seed_in_each_of_storms_logics_gets_a_whole_witness() {
+        let lineup = z3();
+        let (profile, mut trial) = (lineup.target.profile.clone(), Trial::new(lineup, LIMITS, Mode::InProcess));
+        assert_eq!(STORM_LOGICS.split(' ').count(), 43);
+        for name in STORM_LOGICS.split(' ') {
+            let context = Context { profile: &profile, logic: Some(name), tier: Tier::Regular };
+            let program = adopt(parse::<Smt>(&seed_in(name)), &context, &mut trial.reference()).unwrap();
+            assert!(truths(&program).iter().all(|truth| *truth == Some(true)), "{}", print::program(&program));
+        }
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Values, and interpretations made of them: a program's witness, or a solver's model.
 
-use super::{Format, Op, Sort, SymbolId};
+use super::{Format, Op, Sort, SymbolId, TermId};
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use serde::{Deserialize, Serialize};
@@ -108,4 +108,7 @@ pub struct Interpretation {
     pub universes: BTreeMap<Sort, u32>,
     /// Tables over all the operands, read only where the standard is silent.
     pub unspecified: BTreeMap<Unspecified, Table>,
+    /// Closed quantifiers that the evaluator cannot settle, with the truth value that the reference gave them. This
+    /// only guides mutation: the judge asks the reference anew.
+    pub presumed: BTreeMap<TermId, bool>,
 }

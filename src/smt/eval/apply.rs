@@ -1,12 +1,17 @@
 //! Applies a term's head to the values of its operands, and looks up what only an interpretation can tell.
 
 use super::machine::{Machine, Slot, Source, truth};
-use super::{MAX_BITS, MAX_SIZE, all, arithmetic, bits, float, has_regex, text};
+use super::{MAX_BITS, MAX_ENTRIES, MAX_SIZE, all, arithmetic, bits, float, has_regex, text};
 use crate::smt::{Head, Op, Sort, Term, Theory, Unspecified, Value};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 use std::hash::BuildHasher;
 use std::sync::Arc;
+
+/// Values up to this size cost no credit.
+const FREE_SIZE: usize = 32;
+/// More operands of `distinct` are not compared pair by pair.
+const MOST_PAIRWISE: usize = 256;
 
 /// What the standard says of an operator on some operands.
 pub enum Outcome {
@@ -33,7 +38,10 @@ impl Machine<'_> {
             }
             _ => self.strict(term, &determined(got)?).filter(|value| size(value) <= MAX_SIZE)?,
         };
-        self.evaluator.in_alphabet(&value).then(|| Arc::new(value))
+        let cost = size(&value).saturating_sub(FREE_SIZE);
+        let affordable = cost <= self.evaluator.credit(self.program);
+        self.evaluator.spent += cost;
+        (affordable && self.evaluator.in_alphabet(&value)).then(|| Arc::new(value))
     }
 
     fn operand_sort(&self, term: &Term, position: usize) -> &Sort {
@@ -56,6 +64,13 @@ impl Machine<'_> {
             Op::Not => truth(&got[0]).map(|truth| !truth),
             Op::Xor => got.iter().try_fold(false, |odd, slot| Some(odd ^ truth(slot)?)),
             Op::Eq => all((1..got.len()).map(|next| equal(next - 1, next))),
+            Op::Distinct if got.len() > MOST_PAIRWISE => {
+                let values: FxHashSet<&Value> = got.iter().flatten().map(|value| &**value).collect();
+                let by_form = |value: &&Value| !value.any(&mut |part| matches!(part, Value::Array(..)));
+                let exact = values.iter().all(by_form) && !has_regex(self.operand_sort(term, 0));
+                let repeats = values.len() < got.iter().flatten().count();
+                (repeats || (exact && values.len() == got.len())).then_some(!repeats)
+            }
             Op::Distinct => all((1..got.len()).flat_map(|b| (0..b).map(move |a| equal(a, b).map(|same| !same)))),
             Op::AtLeast => at_least(bound),
             Op::AtMost => at_least(bound + 1).map(|more| !more),
@@ -132,7 +147,9 @@ impl Machine<'_> {
             return (!matches!(how, Outcome::AnOperand) || operands.contains(&value)).then(|| value.clone());
         }
         let operands: Vec<Value> = operands.iter().copied().cloned().collect();
+        let made = self.interpretation().unspecified.get(&function).map_or(0, |table| table.entries.len());
         let allowed = match (how, &self.source) {
+            _ if made >= MAX_ENTRIES => return None,
             (Outcome::Open, Source::Growing(_)) if !sorts.iter().any(has_regex) => self.domains().samples(sort),
             (Outcome::AnOperand, Source::Growing(_)) => operands.clone(),
             _ => return None,
@@ -151,8 +168,10 @@ fn determined(slots: &[Slot]) -> Option<SmallVec<[&Value; 4]>> {
 
 /// Nesting weighs most, so that no value is too deep to recurse on.
 fn size(value: &Value) -> usize {
-    let number = |bits: u64| if bits > MAX_BITS { MAX_SIZE + 1 } else { 1 };
+    let number = |bits: u64| if bits > MAX_BITS { MAX_SIZE + 1 } else { 1 + bits as usize / 256 };
     match value {
+        Value::BitVec(width, _) => 1 + *width as usize / 256,
+        Value::Float(format, _) => 1 + format.significand as usize / 256,
         Value::Int(integer) => number(integer.bits()),
         Value::Real(real) => number(real.numer().bits().max(real.denom().bits())),
         Value::String(text) => text.len().max(1),

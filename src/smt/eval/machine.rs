@@ -69,7 +69,7 @@ fn boolean(truth: Option<bool>) -> Slot {
 
 impl<'a> Machine<'a> {
     pub fn new(evaluator: &'a mut Evaluator, program: &'a Program, source: Source<'a>) -> Machine<'a> {
-        let fuel = FUEL + program.terms.len();
+        let fuel = (FUEL + program.terms.len()).min(evaluator.credit(program));
         Machine { evaluator, program, source, bindings: FxHashMap::default(), fuel }
     }
 
@@ -85,7 +85,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn run(&mut self, root: TermId) -> Slot {
-        let (mut frames, mut values) = (Vec::new(), Vec::new());
+        let (mut frames, mut values, fuel) = (Vec::new(), Vec::new(), self.fuel);
         self.visit(root, &mut frames, &mut values);
         while let Some(frame) = frames.last_mut() {
             for variable in std::mem::take(&mut frame.bound) {
@@ -112,6 +112,7 @@ impl<'a> Machine<'a> {
                 }
             }
         }
+        self.evaluator.spent += fuel - self.fuel;
         values.pop().flatten()
     }
 
@@ -147,6 +148,9 @@ impl<'a> Machine<'a> {
             Head::Opaque(_) => return Step::Done(None),
             Head::Op(Op::Ite, _) => return self.choose_branch(term, got),
             Head::Match(cases) => return match_case(term, cases, got),
+            Head::Quantifier(_) if let Some(&truth) = self.interpretation().presumed.get(&frame.term) => {
+                return Step::Done(boolean(Some(truth)));
+            }
             Head::Quantifier(quantifier) => return self.instantiate(frame, quantifier, got),
             Head::Op(op @ (Op::And | Op::Or | Op::Implies), _) => {
                 let is_premise = *op == Op::Implies && got.len() < term.operands.len();

@@ -29,6 +29,10 @@ use machine::{Machine, Memo, Source};
 const MAX_BITS: u64 = 1 << 14;
 /// The longest computed string, and about the most parts in any other value.
 const MAX_SIZE: usize = 1 << 13;
+/// Tables are searched entry by entry, so those of our own making grow no longer than this.
+pub const MAX_ENTRIES: usize = 1 << 10;
+/// What one evaluator may spend on steps under binders and on large values: this much, and so much for each term.
+const CREDIT: (usize, usize) = (1 << 21, 16);
 /// How many code points SMT-LIB's strings have.
 const CODE_POINTS: u32 = 0x30000;
 
@@ -38,6 +42,7 @@ pub struct Evaluator {
     memo: Vec<Option<Memo>>,
     /// How many bindings of variables have been made.
     serial: u64,
+    spent: usize,
     regexes: regex::Regexes,
     /// Leaves undetermined every string with a character that is no byte.
     bytes_only: bool,
@@ -68,6 +73,11 @@ impl Evaluator {
     pub fn in_alphabet(&self, value: &Value) -> bool {
         let letters = if self.bytes_only { 256 } else { CODE_POINTS };
         !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code >= letters)))
+    }
+
+    /// What is left to spend. It keeps time and memory linear in the program.
+    fn credit(&self, program: &Program) -> usize {
+        (CREDIT.0 + CREDIT.1 * program.terms.len()).saturating_sub(self.spent)
     }
 
     fn run(&mut self, program: &Program, source: Source, term: TermId) -> Option<Value> {

@@ -3,7 +3,7 @@ use crate::base::Entropy;
 use crate::smt::{Call, Format, Op, Rounding, Smt};
 use crate::testing::parse;
 
-const DECLARATIONS: &str = "; squall 1
+const DECLARATIONS: &str = "; squall version 1
     (declare-sort U 0) (declare-datatype L ((nil) (cons (hd Int) (tl L)))) (declare-datatype C ((red) (mix (m Bool))))
     (declare-const open Bool) (declare-const n Int) (declare-const u U) (declare-const v U) (declare-fun f (Int) Int)
     (define-fun twice ((x Int)) Int (+ x x))
@@ -109,6 +109,13 @@ fn costly_terms_are_undetermined_or_cheap() {
     );
     let (huge, tiny) = ("((_ to_fp 60 4) #x7000000000000000)", "((_ to_fp 60 4) #x0000000000000003)");
     expect(Some(true), &format!("(fp.gt (fp.add RTP {huge} {tiny}) {huge})\n(fp.isSubnormal (fp.rem {huge} {tiny}))"));
+}
+
+#[test]
+fn a_wide_distinct_is_still_exact() {
+    let numbers: String = (0..1000).map(|number| format!("{number} ")).collect();
+    expect(Some(true), &format!("(distinct {numbers})\n(not (distinct {numbers} n (+ 3 4)))"));
+    expect(None, &format!("(distinct {numbers} n)"));
 }
 
 #[test]

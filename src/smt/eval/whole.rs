@@ -47,7 +47,7 @@ pub fn fill(program: &Program, interpretation: &mut Interpretation) {
     if program.sorts.iter().all(|declared| !declared.constructors.is_empty()) {
         return;
     }
-    let Interpretation { symbols, universes, unspecified } = interpretation;
+    let Interpretation { symbols, universes, unspecified, .. } = interpretation;
     let of_symbols =
         symbols.iter().map(|(&id, table)| (&program[id].arguments[..], Some(program[id].sort.clone()), table));
     let of_unspecified = unspecified.iter().map(|(function, table)| match function {

@@ -46,7 +46,7 @@ impl Judge<'_> {
         if let Some(model) = model {
             let mut witness = Witness::new(&self.program, model.clone(), self.profile);
             let satisfied = witness.satisfies(&self.program, &question.formulas) == Some(true);
-            self.witnesses.push(witness);
+            self.remember(witness);
             if satisfied {
                 return self.verdict.checks[question.check].evidence = Some(Evidence::Proved);
             }

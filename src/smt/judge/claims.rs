@@ -6,6 +6,7 @@
 use super::pinning::{joined, pin};
 use super::{Configuration, Doubt, Judge, Opinion, Witness, ask, propagate};
 use crate::base::{Evidence, Failure, Kind};
+use crate::smt::eval::Evaluator;
 use crate::smt::{Engine, Head, Op, Role, Sort, TermId, feature, group, print};
 use rustc_hash::FxHashSet;
 
@@ -71,13 +72,14 @@ impl Judge<'_> {
         let (mut confirmed, mut disputed) = (Vec::new(), false);
         for (&claim, opinion) in claims.iter().zip(&mut opinions) {
             match opinion {
+                Opinion::Unsat if self.presumed_true(claim) && self.refute_by_own_witness(claim) => disputed = true,
                 Opinion::Unsat => {
                     self.record(claim, self.second_opinion());
                     confirmed.push(claim);
                 }
                 Opinion::Sat(model) => {
                     disputed = true;
-                    self.witnesses.push(Witness::new(&self.program, model, self.profile));
+                    self.remember(Witness::new(&self.program, model, self.profile));
                     _ = self.refute_by_witness(claim)
                         || self.refute_by_opposite(claim, self.witnesses.len() - 1)
                         || self.refute_by_own_witness(claim);
@@ -119,7 +121,17 @@ impl Judge<'_> {
     }
 
     fn refute_by_witness(&mut self, claim: &Refutation) -> bool {
-        self.satisfying(&claim.formulas).map(|witness| self.refuted(claim, witness, Evidence::Proved)).is_some()
+        let witness = self.satisfying(&claim.formulas);
+        let witness = witness.filter(|&index| self.witnesses[index].ends_recursion(&self.program, &claim.formulas));
+        witness.map(|witness| self.refuted(claim, witness, Evidence::Proved)).is_some()
+    }
+
+    /// Whether the program's witness satisfies the formulas if what it presumes is right.
+    fn presumed_true(&self, claim: &Refutation) -> bool {
+        let witness = self.program.witness.as_ref().filter(|witness| !witness.presumed.is_empty());
+        let mut evaluator = Evaluator::for_solver(self.profile);
+        witness
+            .is_some_and(|own| claim.formulas.iter().all(|&id| evaluator.truth(&self.program, own, id) == Some(true)))
     }
 
     fn refute_by_own_witness(&mut self, claim: &Refutation) -> bool {

@@ -18,7 +18,7 @@ mod with_z3;
 mod witness;
 
 pub use opinion::{Configuration, Opinion, ask};
-pub use pinning::joined;
+pub use pinning::{joined, pin};
 pub use witness::Witness;
 
 use super::{Call, Event, Interpretation, Program, Reply, Scopes, Smt, TermId};
@@ -26,6 +26,10 @@ use crate::base::{Answer, Evidence, Failure, Kind, Profile, Reference, Verdict};
 use claims::Refutation;
 use doubts::Doubt;
 use std::borrow::Cow;
+
+const MOST_WITNESSES: usize = 64;
+/// Values of terms, in all witnesses together.
+const MOST_REMEMBERED: usize = 1 << 22;
 
 struct Judge<'a> {
     /// Gains the terms that claims are made of.
@@ -107,6 +111,12 @@ impl Judge<'_> {
             let (expected, actual) = (expected.into(), actual.into());
             self.verdict.failure = Some(Failure { call: Some(call), expected, actual, ..failure });
         }
+    }
+
+    /// Keeps a witness as the last one. Each holds a value for every term, so a large program keeps few.
+    fn remember(&mut self, witness: Witness) {
+        self.witnesses.truncate((MOST_REMEMBERED / self.program.terms.len().max(1)).clamp(1, MOST_WITNESSES));
+        self.witnesses.push(witness);
     }
 
     fn hit_a_limit(&self) -> bool {

@@ -2,7 +2,7 @@
 //! those one of them is false.
 
 use crate::base::Profile;
-use crate::smt::eval::Evaluator;
+use crate::smt::eval::{Evaluator, MAX_ENTRIES};
 use crate::smt::{Head, Interpretation, Op, Program, Role, Table, TermId, Unspecified, Value};
 use rustc_hash::FxHashMap;
 
@@ -95,7 +95,7 @@ impl Pins<'_> {
             Head::Selector(index, field) => open.entry(Unspecified::Selector(sorts.next()?, index, field)).or_default(),
             _ => return None,
         };
-        if table.entries.iter().all(|(own, _)| *own != operands) {
+        if table.entries.len() < MAX_ENTRIES && table.entries.iter().all(|(own, _)| *own != operands) {
             table.entries.push((operands, value));
             self.grew = true;
         }

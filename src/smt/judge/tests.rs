@@ -11,7 +11,7 @@ const UNSAT: Reply = Reply::Answer(Answer::Unsat, String::new());
 const UNKNOWN: Reply = Reply::Answer(Answer::Unknown, String::new());
 
 fn program(body: &str) -> Program {
-    parse::<Smt>(&format!("; squall 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"))
+    parse::<Smt>(&format!("; squall version 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"))
 }
 
 fn int(number: i32) -> Option<Value> {
@@ -87,6 +87,23 @@ fn a_witness_refutes_unsat_only_where_it_satisfies_all() {
 fn a_later_model_refutes_an_earlier_unsat() {
     let verdict = judged("(assert (> x 2))(check-sat)(assert (> x 5))(check-sat)", &[&[UNSAT], &[SAT, model(&[6])]]);
     assert_eq!(alarm(verdict), Some((Kind::WrongUnsat, Proved)));
+}
+
+#[test]
+fn what_a_witness_presumes_proves_nothing() {
+    let body = "(define-fun q () Bool (forall ((z Int)) (distinct z 12345)))(assert q)(check-sat)
+        ; squall presumed true q";
+    assert_eq!(passed(judged(body, &[&[UNSAT]])), [None]);
+}
+
+#[test]
+fn an_endless_definition_may_be_what_is_unsatisfiable() {
+    let with = |step| {
+        let definition = format!("(define-fun-rec f ((n Int)) Int (ite (< n 0) 0 (+ 1 (f {step}))))");
+        judged(&format!("; squall witness x 1\n{definition}(assert (or (> x 0) (> (f x) 0)))(check-sat)"), &[&[UNSAT]])
+    };
+    assert_eq!(passed(with("n")), [None]);
+    assert_eq!(alarm(with("(- n 1)")), Some((Kind::WrongUnsat, Proved)));
 }
 
 #[test]

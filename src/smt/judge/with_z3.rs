@@ -7,7 +7,7 @@ use crate::testing::{faulty, old_z3, parse, run, z3};
 use crate::trial::Lineup;
 
 fn program(body: &str) -> Program {
-    parse::<Smt>(&format!("; squall 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"))
+    parse::<Smt>(&format!("; squall version 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"))
 }
 
 /// What the faulty Z3 is accused of. The sound one must pass, with evidence for every answer.
@@ -43,6 +43,35 @@ fn a_quantified_unsat_is_refuted_by_the_opposite() {
     let body =
         "(declare-fun f (Int) Int)(assert (> x 3))(assert (forall ((z Int)) (> (+ (f z) (abs z)) x)))(check-sat)";
     assert_eq!(accusation(&flipping(), body), Some((Kind::WrongUnsat, Reference)));
+}
+
+#[test]
+fn an_approximating_tactic_is_not_held_to_its_answer() {
+    let verdict = run(&z3(), &program("(assert (= (* x x) 1000000))(apply nla2bv)")).verdict;
+    assert_eq!((verdict.failure, verdict.checks[0].answer), (None, Answer::Unknown));
+}
+
+#[test]
+fn a_wrong_value_is_caught() {
+    let zero = Some(Value::Int(0.into()));
+    let zeroing = tampering(move |reply| match reply {
+        Reply::Values(values) => values.fill(zero.clone()),
+        Reply::Rewritten(value, _) => *value = zero.clone(),
+        _ => {}
+    });
+    for call in ["(get-value ((+ x 1)))", "(simplify (* x 2))"] {
+        let body = format!("; squall witness x 3\n(assert (> x 0))(check-sat){call}");
+        assert_eq!(accusation(&zeroing, &body), Some((Kind::WrongValue, Proved)));
+    }
+}
+
+#[test]
+fn giving_up_or_an_error_is_caught() {
+    let body = "(assert (> x y))(check-sat)";
+    let unknown = Reply::Answer(Answer::Unknown, "no idea".into());
+    for (said, kind) in [(unknown, Kind::Incomplete), (Reply::Error("no".into()), Kind::UnexpectedError)] {
+        assert_eq!(accusation(&tampering(move |reply| *reply = said.clone()), body), Some((kind, Evidence::Observed)));
+    }
 }
 
 #[test]

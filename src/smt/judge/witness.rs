@@ -2,7 +2,7 @@
 
 use crate::base::Profile;
 use crate::smt::eval::{Evaluator, all, fill};
-use crate::smt::{Interpretation, Op, Program, Table, TermId, Unspecified};
+use crate::smt::{Head, Interpretation, Op, Program, Role, SymbolId, Table, TermId, Unspecified};
 
 /// A whole interpretation that every conforming solver must admit. Where it came from does not matter: formulas
 /// that are true under it are satisfiable.
@@ -19,6 +19,7 @@ impl Witness {
         // Solvers tie these two to other functions, so one solver's choice binds no other.
         let tied = |function: &Unspecified| matches!(function, Unspecified::Op(Op::Rem | Op::Power, ..));
         interpretation.unspecified.retain(|function, table| admitted(table) && !tied(function));
+        interpretation.presumed.clear();
         fill(program, &mut interpretation);
         Witness { interpretation, evaluator }
     }
@@ -30,6 +31,19 @@ impl Witness {
     pub fn satisfies(&mut self, program: &Program, formulas: &[TermId]) -> Option<bool> {
         // The newest formula is the likeliest to be false.
         all(formulas.iter().rev().map(|&formula| self.truth(program, formula)))
+    }
+
+    /// Whether every closed call of a recursive function in the formulas has a value. An endless definition can be a
+    /// contradiction, even where no formula's truth depends on it.
+    pub fn ends_recursion(&mut self, program: &Program, formulas: &[TermId]) -> bool {
+        let is_recursive = |symbol: SymbolId| matches!(program[symbol].role, Role::Defined { recursive: true, .. });
+        let reached = program.reachable(formulas.iter().copied());
+        let mut calls = program.term_ids().filter(|&id| {
+            reached[id.0 as usize]
+                && program[id].closed()
+                && matches!(program[id].head, Head::Symbol(symbol) if is_recursive(symbol))
+        });
+        calls.all(|call| self.evaluator.complete(program, &mut self.interpretation, call).is_some())
     }
 }
 

@@ -17,6 +17,7 @@ impl Reader<'_> {
             "witness" => self.witness()?,
             "universe" => self.universe()?,
             "unspecified" => self.unspecified()?,
+            "presumed" => self.presumed()?,
             "flipped" => {
                 let names = self.names()?;
                 if let Some(Call::Simplify { flipped, .. }) = self.program.calls.last_mut() {

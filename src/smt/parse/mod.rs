@@ -16,6 +16,8 @@ mod operator;
 mod scope;
 mod sort;
 pub(super) mod spelling;
+#[cfg(test)]
+mod stress;
 mod tactic;
 mod term;
 #[cfg(test)]

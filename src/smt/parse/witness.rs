@@ -39,6 +39,13 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// `presumed TRUTH QUANTIFIER`
+    pub fn presumed(&mut self) -> Read<()> {
+        let (truth, term) = (self.scalar(&Sort::Bool)? == Value::Bool(true), self.formula()?);
+        self.interpretation().presumed.insert(term, truth);
+        Ok(())
+    }
+
     /// `unspecified FUNCTION (SORTS) TABLE`
     pub fn unspecified(&mut self) -> Read<()> {
         let mut indices = [0, 0];

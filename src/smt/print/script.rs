@@ -5,10 +5,20 @@ use super::plan::{Edge, Plan};
 use super::{Printer, put, setting, tactic};
 use crate::smt::logic::Logic;
 use crate::smt::parse::VERSION;
-use crate::smt::{Call, Engine};
+use crate::smt::{Call, Engine, Program, TermId};
 
 fn words(names: &[String]) -> String {
     names.iter().map(|name| format!(" {}", quoted(name))).collect()
+}
+
+/// What the witness presumes of the terms that are in use.
+fn presumed(program: &Program) -> Vec<(TermId, bool)> {
+    let Some(witness) = program.witness.as_ref().filter(|witness| !witness.presumed.is_empty()) else {
+        return Vec::new();
+    };
+    let used = program.used();
+    let in_use = |(id, _): &(TermId, bool)| used.get(id.0 as usize) == Some(&true) && program[*id].closed();
+    witness.presumed.iter().map(|(&id, &truth)| (id, truth)).filter(in_use).collect()
 }
 
 impl Printer<'_> {
@@ -16,7 +26,9 @@ impl Printer<'_> {
         let program = self.program;
         put!(self, "; squall version {VERSION}\n");
         self.setup();
-        let (plan, roots) = self.declarations(program.calls.iter().flat_map(Call::terms));
+        let presumed = presumed(program);
+        let terms = program.calls.iter().flat_map(Call::terms).chain(presumed.iter().map(|&(term, _)| term));
+        let (plan, roots) = self.declarations(terms);
         let (mut roots, mut names) = (&roots[..], plan.names..);
         for call in &program.calls {
             let own;
@@ -26,6 +38,11 @@ impl Printer<'_> {
         }
         if let Some(witness) = &program.witness {
             self.witness(witness);
+        }
+        for (&root, (_, truth)) in roots.iter().zip(presumed) {
+            put!(self, "; squall presumed {truth} ");
+            self.term(&plan, root);
+            self.out.push('\n');
         }
     }
 

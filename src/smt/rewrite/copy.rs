@@ -23,6 +23,8 @@ pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec
     }
 
     let mut copies = vec![TermId(0); from.terms.len()];
+    let presumption = |id: &TermId| Some((*id, *from.witness.as_ref()?.presumed.get(id)?));
+    let presumed: Vec<_> = order.iter().filter_map(presumption).collect();
     let mut by_hash = FxHashMap::with_capacity_and_hasher(order.len(), FxBuildHasher);
     into.terms.reserve(order.len());
     for id in order {
@@ -52,7 +54,9 @@ pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec
         Symbol { name: name.clone(), arguments, sort: names.sort(sort), role }
     }));
     if let Some(witness) = &from.witness {
-        names.extend(into.witness.get_or_insert_default(), witness);
+        let own = into.witness.get_or_insert_default();
+        names.extend(own, witness);
+        own.presumed.extend(presumed.into_iter().map(|(id, truth)| (copies[id.0 as usize], truth)));
     }
     Some(roots.iter().map(|root| copies[root.0 as usize]).collect())
 }

@@ -1,1 +1,106 @@
+use super::*;
+use crate::smt::generate::tests::full_profile;
+use crate::smt::{Call, Engine, Head, Op, Role, Smt, Sort, SymbolId, Table, Tactic, TermId, Value, feature};
+use crate::testing::parse;
 
+fn profile() -> Profile {
+    let mut profile = full_profile();
+    profile.add(group::TACTIC, ["simplify", "smt", "skip"]);
+    profile.add(group::PROBE, ["num-consts"]);
+    profile.add(group::REWRITE, ["som"]);
+    profile.add(group::INSPECTION, ["statistics"]);
+    profile
+}
+
+fn tour() -> Program {
+    parse::<Smt>(include_str!("../../../tests/data/tour.smt2"))
+}
+
+fn symbol(program: &Program, name: &str) -> SymbolId {
+    program.symbol_ids().find(|&id| &*program[id].name == name).unwrap()
+}
+
+fn constant(program: &Program, name: &str) -> TermId {
+    program.term_ids().find(|&id| program[id].head == Head::Symbol(symbol(program, name))).unwrap()
+}
+
+fn first(program: &mut Program, op: Op) -> &mut crate::smt::Term {
+    program.terms.iter_mut().find(|term| term.op() == Some(op)).unwrap()
+}
+
+fn give(program: &mut Program, name: &str, value: Value) {
+    let symbol = symbol(program, name);
+    program.witness.as_mut().unwrap().symbols.insert(symbol, Table::constant(value));
+}
+
+fn assert_refused(cause: &str, spoil: impl FnOnce(&mut Program)) {
+    let mut program = tour();
+    spoil(&mut program);
+    let told = validate(&program, &profile()).expect_err(cause);
+    assert!(told.contains(cause), "{told}, not {cause}");
+}
+
+#[test]
+fn a_legal_program_passes() {
+    assert_eq!(validate(&tour(), &profile()), Ok(()));
+}
+
+#[test]
+fn a_malformed_term_or_sort_is_refused() {
+    assert_refused("an operand comes after it", |p| first(p, Op::Add).operands[0] = TermId(u32::MAX));
+    assert_refused("ill sorted", |p| first(p, Op::Add).head = Head::Op(Op::And, [0, 0]));
+    assert_refused("out of date", |p| first(p, Op::Add).free.clear());
+    assert_refused("is no literal", |p| _ = p.literal(Value::BitVec(2, 4u8.into())));
+    assert_refused("is no sort", |p| _ = p.declare(Vec::new(), Sort::BitVec(0), Role::Free));
+    assert_refused("has no value", |p| _ = p.sorts[2].constructors.remove(0));
+    assert_refused("its body is wrong", |p| {
+        let body = constant(p, "i");
+        p.declare(Vec::new(), Sort::Int, Role::Defined { parameters: Vec::new(), body, recursive: false });
+    });
+    assert_refused("a pattern is illegal", |p| {
+        let variable = constant(p, "i");
+        p.terms.iter_mut().find(|term| matches!(term.head, Head::Quantifier(_))).unwrap().operands[1] = variable;
+    });
+}
+
+#[test]
+fn a_call_outside_the_contract_is_refused() {
+    let with = |cause, call: fn(&Program) -> Call| assert_refused(cause, |p| p.calls.push(call(p)));
+    with("pops more scopes", |_| Call::Pop(1));
+    with("not closed", |p| Call::GetValue(vec![constant(p, "i")]));
+    with("not Boolean", |p| Call::assert(constant(p, "x")));
+    with("changes a sort", |p| {
+        let (x, by) = (constant(p, "x"), constant(p, "r"));
+        Call::Substitute { term: x, constant: x, by }
+    });
+    with("needs the optimizing engine", |p| Call::Objective { term: constant(p, "x"), maximize: true });
+    with("cannot be \"7\"", |_| Call::SetOption("tame".into(), "7".into()));
+    with("no name for an option", |_| Call::SetOption("a) (b".into(), "7".into()));
+    with("list of tactics is empty", |_| Call::Apply(Tactic::Then(Vec::new())));
+    assert_refused("a scope is open", |p| p.calls.extend([Call::Push, Call::Translate]));
+    assert_refused("the terms need ALL", |p| p.setup.engine = Engine::ForLogic("QF_BV".into()));
+}
+
+#[test]
+fn an_ill_sorted_witness_is_refused() {
+    assert_refused("witness: ", |p| give(p, "x", Value::Bool(true)));
+    assert_refused("witness: ", |p| give(p, "u", Value::Member(2)));
+    assert_refused("witness: ", |p| give(p, "t", Value::Data(0, Vec::new())));
+    assert_refused("no free symbol", |p| give(p, "i", Value::Int(0.into())));
+}
+
+#[test]
+fn the_solver_must_have_all_that_is_used_and_no_more() {
+    use feature::*;
+    let features = [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, QUANTIFIERS, RECURSION, NONLINEAR, UNICODE, PARSER];
+    let others = [(group::OP, "BvAdd"), (group::CALL, "cubes"), (group::TACTIC, "skip"), (group::ENGINE, "tactic")];
+    let without = |group: &str, name: &str| {
+        let mut profile = profile();
+        assert!(profile.abilities.get_mut(group).unwrap().remove(name));
+        validate(&tour(), &profile)
+    };
+    for (group, name) in features.map(|name| (group::FEATURE, name)).into_iter().chain(others) {
+        assert!(without(group, name).unwrap_err().contains(&format!("lacks the {group} {name:?}")));
+    }
+    assert_eq!([without(group::OP, "BvMul"), without(group::FEATURE, ANY_FLOAT_FORMAT)], [Ok(()), Ok(())]);
+}
