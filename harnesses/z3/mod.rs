@@ -27,6 +27,14 @@ use api::{Api, Table};
 use std::cell::RefCell;
 use std::path::Path;
 
+// SAFETY: `shim/timer.cpp` defines it as a `bool`, which has the same layout.
+#[cfg(feature = "z3")]
+unsafe extern "C" {
+    /// Whether the linked Z3 may start timer threads.
+    #[link_name = "squall_z3_timers"]
+    safe static TIMERS: std::sync::atomic::AtomicBool;
+}
+
 pub struct Z3 {
     table: Table,
     counters: Option<Counters>,
@@ -84,6 +92,8 @@ impl Harness<Smt> for Z3 {
     }
 
     fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+        #[cfg(feature = "z3")]
+        TIMERS.store(limits.work.is_none(), std::sync::atomic::Ordering::Relaxed);
         run::run(&Api::new(&self.table, Some(&RefCell::new(log))), program, profile, limits);
     }
 

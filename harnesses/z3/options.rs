@@ -1,10 +1,10 @@
 //! Lists a library's parameters, and sorts them into the tiers of `options.txt`.
 
 use super::api::{Context, Error, text};
-use super::data::{entries, fits};
-use crate::base::{Domain, OptionSpec, Tier};
+use super::data::{entries, fits, section};
+use crate::base::{Domain, OptionSpec, Profile, Tier};
 
-const TIERS: &str = include_str!("options.txt");
+pub const TIERS: &str = include_str!("options.txt");
 
 /// The API lists no module's parameters, but the complaint about an unknown one does.
 pub fn list(z: &Context) -> Vec<OptionSpec> {
@@ -33,6 +33,12 @@ pub fn list(z: &Context) -> Vec<OptionSpec> {
         }
     }
     options
+}
+
+/// Sets of options that put another engine to work, as far as the library has them.
+pub fn strategies(profile: &Profile) -> Vec<&'static str> {
+    let known = |setting: &str| setting.split_once('=').is_some_and(|(name, _)| profile.option(name).is_some());
+    section(TIERS, "strategies").filter(|line| line.split(' ').all(known)).collect()
 }
 
 /// Splits `  name (type) (default: value)`.

@@ -30,8 +30,8 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     run::reset(api, None)?;
     let z = &api.context()?;
     let mut profile = Profile { solver: "z3".into(), version, build, options: options::list(z), ..Profile::default() };
-    language(z, &mut profile);
     profile.add(group::FEATURE, (release >= UNICODE).then_some(feature::UNICODE));
+    language(z, &mut profile);
     profile.add(group::CALL, CALLS.split_whitespace());
     profile.add(
         group::LOGIC,
@@ -48,8 +48,10 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
         flags.filter_map(|option| option.name.strip_prefix("rewriter.").map(String::from)).collect();
     profile.add(group::REWRITE, flags);
     profile.add(group::SECOND_OPINION, ["smt.arith.solver=2", "smt.random_seed=7", "smt.phase_selection=0"]);
-    let inspections = inspect::names(&profile);
-    profile.add(group::INSPECTION, inspections);
+    let strategies = options::strategies(&profile);
+    profile.add(group::STRATEGY, strategies);
+    profile.add(group::EXPERIMENTAL, tactics::experimental());
+    inspect::offer(z, &mut profile);
     Ok(profile)
 }
 
@@ -57,21 +59,21 @@ fn names(count: Result<u32>, name: impl Fn(u32) -> Result<String>) -> Result<Vec
     (0..count.unwrap_or(0)).map(name).filter(|name| name.as_ref().map_or(true, |name| tactics::allowed(name))).collect()
 }
 
-/// The parser is used only if it knows every operator by its standard name. It then stands in for missing functions.
+/// An operator counts if the parser knows it, since the parser stands in for any function that the API lacks.
 fn language(z: &Context, profile: &mut Profile) {
     use feature::*;
     let always = [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS, RECURSION, NONLINEAR];
-    profile.add(group::FEATURE, always.into_iter().chain([ANY_FLOAT_FORMAT, PROOFS]));
-    let builds = |ops: &[Op], through_text| {
+    profile.add(group::FEATURE, always.into_iter().chain([ANY_FLOAT_FORMAT, PROOFS, PARSER, OPAQUE]));
+    let parses = |ops: &[Op]| {
         let mut program = Program::default();
-        program.setup.through_text = through_text;
+        program.setup.through_text = true;
         let terms = ops.iter().filter_map(|&op| sample(&mut program, op)).collect();
         program.calls.push(Call::GetValue(terms));
-        Terms::new(z, &program, false).is_ok()
+        Terms::new(z, &program, profile).is_ok()
     };
-    let parser = false;
-    profile.add(group::FEATURE, [PARSER, OPAQUE].into_iter().filter(|_| parser));
-    profile.add(group::OP, Op::ALL.iter().filter(|&&op| parser || builds(&[op], false)).map(|op| op.key()));
+    let all = parses(Op::ALL);
+    let known: Vec<_> = Op::ALL.iter().filter(|&&op| all || parses(&[op])).map(|op| op.key()).collect();
+    profile.add(group::OP, known);
 }
 
 /// Adds a ground application of `op`, whose operands differ from each other.

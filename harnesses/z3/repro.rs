@@ -9,6 +9,7 @@ use crate::harnesses::Reproducer;
 use rustc_hash::FxHashSet;
 
 const FRAME: &str = include_str!("repro.c.in");
+const PROPAGATOR: &str = include_str!("shim/propagator.cpp");
 
 pub fn note_call(api: &Api, index: usize) {
     api.note(|| format!("#{index}"));
@@ -58,7 +59,11 @@ pub fn reproducer(failure: &Failure, recorded: &str, build: Vec<String>) -> Opti
     let body: String = body.iter().map(|line| format!("  {line}\n")).collect();
     let command = shlex::try_join(build.iter().map(String::as_str)).ok()?.replace(char::is_control, "?");
     let (head, tail) = FRAME.split_once("@BODY@\n")?;
-    let head = head.replace("@KIND@", &failure.kind.to_string()).replace("@BUILD@", &command);
+    let propagator = if body.contains("squall_propagate(") { PROPAGATOR } else { "" };
+    let head = head
+        .replace("@PROPAGATOR@\n", propagator)
+        .replace("@KIND@", &failure.kind.to_string())
+        .replace("@BUILD@", &command);
     Some(Reproducer {
         file: "repro.c".into(),
         text: head + &body + tail,
@@ -98,7 +103,7 @@ fn drop_unread(lines: &mut Vec<String>) {
         let (declared, call) = line.split_once(" = ")?;
         let reads =
             ["Z3_get_", "Z3_is_", "Z3_stats_get_", "Z3_model_get_num_"].iter().any(|start| call.starts_with(start));
-        (reads && !call.starts_with("Z3_get_implied")).then(|| declared.rsplit(' ').next().map(String::from))?
+        reads.then(|| declared.rsplit(' ').next().map(String::from))?
     };
     let mut needed = FxHashSet::default();
     let mut kept = Vec::new();

@@ -6,7 +6,7 @@ use super::terms::Terms;
 use super::values::Members;
 use super::{inspect, repro};
 use crate::base::{Answer, Limits, Profile};
-use crate::smt::{Call, Engine, Event, Program, Reply, Scopes, TermId, feature, group};
+use crate::smt::{Call, Engine, Event, Program, Reply, Scopes, TermId, group};
 use rustc_hash::FxHashMap;
 
 /// A campaign's `rlimit` for one check.
@@ -39,7 +39,15 @@ pub struct Run<'a> {
 }
 
 pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, limits: &Limits) {
-    let mut run = match Run::start(api, program, profile, limits) {
+    let budget = limits.work.map(|work| work.saturating_mul(BUDGET));
+    if let [Call::Inspect { name, choices, .. }] = &program.calls[..]
+        && profile.has(group::STANDALONE, name)
+    {
+        // It makes its own context, and a second one would double its cost.
+        let _ = configure(api, program, budget, 0).and_then(|()| inspect::alone(api, name, choices));
+        return;
+    }
+    let mut run = match Run::start(api, program, profile, budget) {
         Ok(run) => run,
         Err(error) => return api.event(&Event { call: 0, reply: unbuilt(program, error) }),
     };
@@ -88,21 +96,29 @@ pub fn reset(api: &Api, budget: Option<u32>) -> Result<()> {
     budget.map_or(Ok(()), |budget| api.set("rlimit", &budget.to_string()))
 }
 
+/// Gives the global parameters the values that they have just before call number `call`.
+fn configure(api: &Api, program: &Program, budget: Option<u32>, call: usize) -> Result<()> {
+    reset(api, budget)?;
+    if program.setup.proofs {
+        api.set("proof", "true")?;
+    }
+    program.setup.options.iter().try_for_each(|(name, value)| api.set(name, value))?;
+    program.calls[..call].iter().try_for_each(|call| match call {
+        Call::SetOption(name, value) => api.set(name, value),
+        _ => Ok(()),
+    })
+}
+
 fn fresh_solver(z: &Context, program: &Program) -> Result<Solver> {
     let cores = |call: &Call| matches!(call, Call::Check { core: true, .. } | Call::Consequences { .. });
     Solver::new(z, &program.setup.engine, program.calls.iter().any(cores))
 }
 
 impl<'a> Run<'a> {
-    fn start(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, limits: &Limits) -> Result<Run<'a>> {
-        let budget = limits.work.map(|work| work.saturating_mul(BUDGET));
-        reset(api, budget)?;
-        if program.setup.proofs {
-            api.set("proof", "true")?;
-        }
-        program.setup.options.iter().try_for_each(|(name, value)| api.set(name, value))?;
+    fn start(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, budget: Option<u32>) -> Result<Run<'a>> {
+        configure(api, program, budget, 0)?;
         let z = api.context()?;
-        let terms = Terms::new(&z, program, profile.has(group::FEATURE, feature::PARSER));
+        let terms = Terms::new(&z, program, profile);
         let (terms, solver) =
             terms.and_then(|terms| Ok((terms, fresh_solver(&z, program)?))).inspect_err(|_| repro::note_error(&z))?;
         let (scopes, objectives) = Default::default();
@@ -171,9 +187,10 @@ impl<'a> Run<'a> {
             Call::GetValue(terms) => self.values(terms),
             Call::Simplify { term, flipped } => self.simplify(*term, flipped),
             Call::Substitute { term, constant, by } => self.substitute(*term, *constant, *by),
-            Call::Inspect { name, terms, .. } => {
-                inspect::run(self, name, terms);
-                Ok(())
+            Call::Inspect { name, choices, terms } => {
+                // An error only ends an inspection.
+                let _ = inspect::run(self, name, choices, terms);
+                configure(z.api, self.program, self.budget, self.call)
             }
         }
     }

@@ -82,12 +82,7 @@ impl Solver {
     }
 
     pub fn translate(self, from: &Context, to: &Context) -> Result<Solver> {
-        match self {
-            Solver::Plain(old) => from.hand(from.api.Z3_solver_translate(from.raw, old, to.raw), to).map(Solver::Plain),
-            Solver::Optimize(old) => {
-                from.hand(from.api.Z3_optimize_translate(from.raw, old, to.raw), to).map(Solver::Optimize)
-            }
-        }
+        from.hand(from.api.Z3_solver_translate(from.raw, self.plain()?, to.raw), to).map(Solver::Plain)
     }
 
     /// All the work that the context has done, in the units of `rlimit`.

@@ -11,6 +11,10 @@ pub fn allowed(name: &str) -> bool {
     entries(CARE, "never").all(|(never, _)| never != name)
 }
 
+pub fn experimental() -> impl Iterator<Item = &'static str> {
+    entries(CARE, "experimental").map(|(name, _)| name)
+}
+
 pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
     let joined = |parts: &[Tactic], join: &dyn Fn(_, _) -> Result<api::Tactic>| {
         let made = parts.iter().map(|part| tactic(z, part)).reduce(|first, second| join(first?, second?));

@@ -3,8 +3,9 @@
 use super::api::{App, Ast, Context, Error, Function, Result, text};
 use super::sorts::Sorts;
 use super::{literals, operators};
+use crate::base::Profile;
 use crate::smt::print::ById;
-use crate::smt::{Call, Case, Head, Op, Program, Quantifier, Role, Sort, SymbolId, Term, TermId};
+use crate::smt::{Call, Case, Head, Op, Program, Quantifier, Role, Sort, SymbolId, Term, TermId, feature, group};
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 
@@ -20,8 +21,8 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// What the API cannot say goes through the parser, if `parser` allows.
-    pub fn new(z: &Context, program: &Program, parser: bool) -> Result<Terms> {
+    /// What the API cannot say goes through the parser.
+    pub fn new(z: &Context, program: &Program, profile: &Profile) -> Result<Terms> {
         let used = program.used();
         let used: Vec<TermId> = program.term_ids().filter(|id| used[id.0 as usize]).collect();
         let mut terms = Terms { asts: vec![None; program.terms.len()], constants: Vec::new(), sites: Vec::new() };
@@ -40,11 +41,11 @@ impl Terms {
         if !program.setup.through_text && !opaque {
             let (sorts, functions) = (Sorts::new(z, program), FxHashMap::default());
             match (Builder { z, program, sorts, functions, asts: &mut terms.asts }).build(&used) {
-                Err(Error::Missing(_)) if parser => terms.asts.fill(None),
+                Err(Error::Missing(_)) => terms.asts.fill(None),
                 done => return done.map(|()| terms),
             }
         }
-        terms.parse(z, program)?;
+        terms.parse(z, program, profile)?;
         Ok(terms)
     }
 
@@ -62,7 +63,7 @@ impl Terms {
     }
 
     /// Parses one script that asserts each term, so that everything is declared once.
-    fn parse(&mut self, z: &Context, program: &Program) -> Result<()> {
+    fn parse(&mut self, z: &Context, program: &Program, profile: &Profile) -> Result<()> {
         self.sites.retain(|&id| program[id].closed());
         self.sites.truncate(MOST_PARSED_SITES);
         let mut roots: Vec<TermId> = program.calls.iter().flat_map(Call::terms).collect();
@@ -78,7 +79,7 @@ impl Terms {
                 _ => writeln!(script, "(assert (let ((t {})) (= t t)))", printer.term(id)),
             };
         }
-        let parsed = z.items(z.Z3_parse_smtlib2_string(&text(&script), &[], &[], &[], &[])?)?;
+        let parsed = z.items(z.Z3_parse_smtlib2_string(&text(&escaped(script, profile)), &[], &[], &[], &[])?)?;
         if parsed.len() != roots.len() {
             return Err(Error::Z3("the parser lost or added an assertion".into()));
         }
@@ -88,6 +89,11 @@ impl Terms {
         }
         Ok(())
     }
+}
+
+/// Text from `ById`, with the string escapes that this release reads.
+pub fn escaped(script: String, profile: &Profile) -> String {
+    if profile.has(group::FEATURE, feature::UNICODE) { script } else { ById::with_byte_escapes(&script) }
 }
 
 fn is_partial(op: Op) -> bool {

@@ -1,12 +1,36 @@
+use super::data::{entries, fits};
 use super::probe::sample;
+use crate::base::{Answer, Domain, Evidence, Failure, Kind, Tier};
+use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;
-use crate::smt::{Call, Interpretation, Op, Program, Reply, Sort, Value, group};
-use crate::testing::{old_z3, run, z3};
+use crate::smt::{Call, Engine, Interpretation, Op, Program, Reply, Smt, Sort, Tactic, Value, group};
+use crate::testing::{LIMITS, old_z3, parse, run, z3};
+use crate::trial::{Lineup, Trial};
+use std::process::Command;
+
+fn program(text: &str) -> Program {
+    parse::<Smt>(&format!("; squall version 1\n{text}"))
+}
+
+/// A word for each reply, once the judge has found nothing wrong.
+fn replies(lineup: &Lineup<Smt>, program: &Program) -> String {
+    let outcome = run(lineup, program);
+    assert_eq!((outcome.verdict.failure, outcome.end), (None, End::Finished));
+    let word = |reply: &Reply| match reply {
+        Reply::Answer(answer, _) => format!("{answer:?}"),
+        other => format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
+    };
+    outcome.events.iter().map(|event| word(&event.reply)).collect::<Vec<_>>().join(" ")
+}
 
 #[test]
 fn each_operator_in_a_profile_has_the_standard_value() {
-    for (lineup, through_text) in [(z3(), false), (old_z3(), false)] {
-        for &op in Op::ALL.iter().filter(|op| lineup.target.profile.has(group::OP, op.key())) {
+    let (new, old) = (z3(), old_z3());
+    assert_eq!(new.target.profile.list(group::OP).count(), Op::ALL.len());
+    let mut wrong = Vec::new();
+    for (lineup, through_text) in [(&new, false), (&new, true), (&old, false), (&old, true)] {
+        let (profile, mut trial) = (&lineup.target.profile, Trial::new(lineup.clone(), LIMITS, Mode::InProcess));
+        for &op in Op::ALL.iter().filter(|op| profile.has(group::OP, op.key())) {
             let mut program = Program::default();
             program.setup.through_text = through_text;
             let mut term = sample(&mut program, op).unwrap();
@@ -14,16 +38,141 @@ fn each_operator_in_a_profile_has_the_standard_value() {
                 let word = program.literal(Value::String(vec![b'7'.into()])).unwrap();
                 term = program.apply(Op::StrInRe, &[word, term]).unwrap();
             }
-            program.calls = vec![Call::check(), Call::GetValue(vec![term])];
-            let expected = Evaluator::default().value(&program, &Interpretation::default(), term);
-            let events = run(&lineup, &program).events;
-            let Some(Reply::Values(values)) = events.last().map(|event| &event.reply) else {
-                println!("{op:?}: {events:?}");
-                continue;
-            };
-            if values[0] != expected {
-                println!("{op:?} {} {values:?} {expected:?}", lineup.target.profile.version);
+            // The solver decides what the model's evaluator may leave standing.
+            let expected = Evaluator::default().value(&program, &Interpretation::default(), term).unwrap();
+            let sort = program[term].sort.clone();
+            let stated = crate::smt::rewrite::value_term(&mut program, &sort, &expected).unwrap();
+            let equal = program.apply(Op::Eq, &[term, stated]).unwrap();
+            program.calls = vec![Call::assert(equal), Call::check(), Call::GetValue(vec![term])];
+            let events = trial.run(&program).unwrap().events;
+            let read = |values: &[Option<Value>]| values[0].as_ref().is_none_or(|value| *value == expected);
+            if !matches!(events.last().map(|event| &event.reply), Some(Reply::Values(values)) if read(values)) {
+                wrong.push(format!("{op:?} in {}, text {through_text}: {events:?}", profile.version));
             }
         }
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn models_of_every_sort_are_read_back_and_proved() {
+    let text = r#"(declare-sort U 0) (declare-datatypes ((L 1)) ((par (A) ((nil) (cons (head A) (tail (L A)))))))
+        (declare-const u U) (declare-const v U) (declare-const l (L Int)) (declare-const s String) (declare-const r Real)
+        (declare-const q (Seq Int)) (declare-const a (Array Int (_ BitVec 3))) (declare-const x (_ FloatingPoint 3 5))
+        (declare-const m RoundingMode) (declare-fun f (U) Int)
+        (assert (and (< (f u) (f v)) (= l (cons 2 (as nil (L Int)))) (= s "a\u{0}\u{e9}\u{5c}") (= (* 3.0 r) 1.0)))
+        (assert (and (= q (seq.unit 4)) (distinct (select a 1) (select a 2)) (fp.isSubnormal x) (= m RTZ)))
+        (check-sat)"#;
+    for lineup in [z3(), old_z3()] {
+        for start in ["", "; squall through-text\n"] {
+            let verdict = run(&lineup, &program(&format!("{start}{text}"))).verdict;
+            assert_eq!((verdict.failure, verdict.checks[0].evidence), (None, Some(Evidence::Proved)), "{start}");
+        }
+    }
+}
+
+#[test]
+fn each_kind_of_call_gets_its_reply() {
+    let solving = program(
+        "(declare-const x Int) (declare-const p Bool) (declare-const q Bool) (assert (=> p (= x 3))) (assert (=> p q))
+        (push 1) (assert (! (> x 5) :named big)) (check-sat-assuming (p)) (get-unsat-core) (pop 1)
+        (set-option :smt.random_seed 2) (check-sat) (get-value (x))
+        ; squall translate
+        (check-sat-using (then simplify smt)) (apply (or-else split-clause skip)) (simplify (+ x 0))
+        ; squall substitute (+ x 1) x 2
+        ; squall consequences (p) (q)
+        ; squall cubes 2
+        (assert false) (check-sat) (reset-assertions) (check-sat)",
+    );
+    let optimizing = program("(declare-const x Int) (assert (< x 4)) (maximize x) (assert-soft (< x 0)) (check-sat)");
+    let expected = "Unsat Core Sat Model Values Sat Model Sat Model Rewritten Rewritten Sat Forced Unsat Sat Model";
+    for lineup in [z3(), old_z3()] {
+        assert_eq!(replies(&lineup, &solving), expected);
+        assert_eq!(replies(&lineup, &optimizing), "Sat Model Optima");
+    }
+}
+
+#[test]
+fn each_engine_answers_with_and_without_proofs() {
+    let lineup = z3();
+    let mut program = program("(declare-const x Int) (assert (> x 1)) (check-sat) (assert (< x 2)) (check-sat)");
+    let (tactic, simplifiers) = (Tactic::Named("smt".into()), vec!["simplify".into(), "solve-eqs".into()]);
+    let special = [Engine::ForLogic("QF_LIA".into()), Engine::Tactic(tactic), Engine::Simplifiers(simplifiers)];
+    for engine in [Engine::Default, Engine::Simple, Engine::Optimize].into_iter().chain(special) {
+        for proofs in [false, true] {
+            (program.setup.engine, program.setup.proofs) = (engine.clone(), proofs);
+            assert_eq!(replies(&lineup, &program), "Sat Model Unsat", "{engine:?}");
+        }
+    }
+}
+
+#[test]
+fn the_work_limit_stops_a_hard_check_and_is_no_failure() {
+    let factoring = program(
+        "(declare-const a (_ BitVec 64)) (declare-const b (_ BitVec 64)) (assert (bvult #x0000000000000001 a))
+        (assert (bvult a #x00000000ffffffff)) (assert (bvult b #x00000000ffffffff))
+        (assert (= (bvmul a b) #x1fffffffffffffff)) (check-sat)",
+    );
+    let outcome = Trial::new(z3(), LIMITS, Mode::Isolated).run(&factoring).unwrap();
+    assert_eq!((outcome.verdict.checks[0].answer, outcome.verdict.failure), (Answer::Limit, None));
+    assert_eq!(outcome.end, End::Finished);
+}
+
+#[test]
+fn options_come_from_the_library_in_their_tiers() {
+    let (new, old) = (z3().target.profile, old_z3().target.profile);
+    let tier = |name| new.option(name).map(|option| option.tier);
+    assert_eq!((tier("smt.relevancy"), tier("sat.anf")), (Some(Tier::Regular), Some(Tier::Experimental)));
+    assert_eq!(new.option("smt.relevancy").unwrap().domain, Domain::Int { min: 0, max: 2 });
+    assert!(new.option("sat.smt").is_some() && old.option("sat.smt").is_none());
+    for profile in [&new, &old] {
+        for harmful in ["*threads*", "*file*", "*dump*", "*timeout*", "*hi_div0", "*hi_fp_unspecified", "*.log"] {
+            assert!(profile.options.iter().all(|option| !fits(harmful, &option.name)), "{harmful}");
+        }
+    }
+    let listed = ["regular", "experimental"].into_iter().flat_map(|tier| entries(super::options::TIERS, tier));
+    let unknown: Vec<_> = listed.filter(|(name, _)| new.option(name).or(old.option(name)).is_none()).collect();
+    assert_eq!(unknown, []);
+}
+
+/// Builds the C reproducer of a run, and gives its text and whether it shows the failure.
+pub fn reproduced(lineup: &Lineup<Smt>, program: &Program, failure: &Failure) -> (String, bool) {
+    let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
+    let reproducer = lineup.target.harness.reproducers(program, failure, &recorded).remove(0);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(&reproducer.file), &reproducer.text).unwrap();
+    let [built, ran] = [0, 1].map(|step| {
+        let words = &reproducer.commands[step];
+        let output = Command::new(&words[0]).args(&words[1..]).current_dir(&folder).output();
+        output.map(|output| (output.status.success(), String::from_utf8_lossy(&output.stderr).into_owned())).ok()
+    });
+    assert!(matches!(built, Some((true, _))), "{built:?}");
+    (reproducer.text, !ran.unwrap().0)
+}
+
+#[test]
+fn a_reproducer_shows_a_real_failure_and_no_other() {
+    let (lineup, program) = (old_z3(), parse::<Smt>(include_str!("../../src/triage/desk/old-z3.smt2")));
+    let failure = run(&lineup, &program).verdict.failure.unwrap();
+    assert_eq!(failure.kind, Kind::WrongUnsat);
+    assert!(reproduced(&lineup, &program, &failure).1);
+    assert!(!reproduced(&lineup, &program, &Failure::new(Kind::Crash, Evidence::Observed, "")).1);
+}
+
+#[test]
+fn hostile_names_and_strings_stay_text() {
+    let hostile = r#"|"); abort(); /* ??/ %s) (exit|"#;
+    let text =
+        format!(r#"(declare-const {hostile} String) (assert (= {hostile} """); abort(); //\u{{a}}")) (check-sat)"#);
+    for start in ["", "; squall through-text\n"] {
+        let (lineup, program) = (old_z3(), program(&format!("{start}{text}")));
+        assert_eq!(replies(&lineup, &program), "Sat Model");
+        let (source, shows) = reproduced(&lineup, &program, &Failure::new(Kind::Crash, Evidence::Observed, ""));
+        assert!(!shows && source.contains(r#"\"); abort(); //"#), "{source}");
+    }
+}
+
+#[test]
+fn a_library_that_is_not_z3_is_refused() {
+    assert_eq!(super::Z3::load("libm.so.6").err().unwrap(), "libm.so.6 is not a Z3 library");
 }

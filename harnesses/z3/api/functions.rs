@@ -6,78 +6,6 @@ use super::*;
 use crate::harnesses::Library;
 use std::ffi::CStr;
 
-macro_rules! count {
-    ($len:ident) => {
-        u32
-    };
-}
-
-/// One method. `$context` is how it comes by a context, if its function takes one first.
-macro_rules! method {
-    ($name:ident [$($context:ident)?] ($($(#$len:ident)? $argument:ident: $type:ty),*) $result:ty) => {
-        #[allow(non_snake_case, clippy::too_many_arguments)]
-        pub fn $name(&self, $(mut $argument: $type),*) -> Result<$result> {
-            let api = method!(@api self $($context)?);
-            let address = api.table.0[Name::$name as usize].ok_or(Error::Missing(stringify!($name)))?;
-            let spelled = (api.recording && !api.journal.borrow().muted).then(|| {
-                let journal = &mut *api.journal.borrow_mut();
-                let all: Vec<String> = vec![$(self.$context.spell(journal),)? $($($argument.$len().to_string(),)? $argument.before(journal)),*];
-                let variable = journal.call(<$result as Output>::C, stringify!($name), &all);
-                api.record(std::mem::take(&mut journal.pending));
-                (variable, all)
-            });
-            // SAFETY: the address is that of this function, whose signature no release has changed.
-            let function: unsafe extern "C" fn(
-                $(method!(@context $context),)? $($(count!($len),)? <$type as Argument>::Raw),*
-            ) -> <$result as Output>::Raw = unsafe { std::mem::transmute(address) };
-            // Never called: it makes the compiler compare the signature with the header's.
-            let _ = || [function, sys::$name];
-            // SAFETY: each argument lives through the call. For what Z3 makes of them, see the module's opening.
-            let raw = unsafe { function($(self.$context.raw(),)? $($($argument.$len() as u32,)? $argument.pass()),*) };
-            let result = <$result as Output>::receive(raw);
-            $(method!(@then $context self.status()?);)?
-            let result = result?;
-            if let Some((variable, _all)) = spelled {
-                let journal = &mut *api.journal.borrow_mut();
-                let mut _spelled = _all.iter().map(String::as_str);
-                $(method!(@then $context _spelled.next());)?
-                $($(method!(@then $len _spelled.next());)? $argument.after(journal, _spelled.next().unwrap_or_default());)*
-                result.remember(journal, variable);
-            }
-            $(method!(@then $context result.hold(self)?);)?
-            Ok(result)
-        }
-    };
-    (@context $context:ident) => { sys::Z3_context };
-    (@api $api:ident) => { $api };
-    (@api $context:ident $raw:ident) => { $context.api };
-    (@then $given:ident $action:expr) => { $action };
-}
-
-macro_rules! functions {
-    ($($owner:ident $context:tt { $([$($name:ident)+] $arguments:tt -> $result:ty;)* })*) => {
-        #[allow(non_camel_case_types)]
-        enum Name { $($($($name,)+)*)* }
-
-        /// Each function's address, if the library has it.
-        pub struct Table(Vec<Option<usize>>);
-
-        impl Table {
-            #[cfg(feature = "z3")]
-            pub fn linked() -> Table {
-                Table(vec![$($($(Some(sys::$name as *const () as usize),)+)*)*])
-            }
-
-            pub fn loaded(library: &Library) -> Table {
-                let names = [$($($(stringify!($name),)+)*)*];
-                Table(names.iter().map(|name| Some(library.symbol(name)?.as_ptr() as usize)).collect())
-            }
-        }
-
-        $(impl $owner<'_> { $($(method!($name $context $arguments $result);)+)* })*
-    };
-}
-
 functions! {
     Api [] {
         [Z3_global_param_reset_all]() -> ();
@@ -94,7 +22,8 @@ functions! {
         // Their results belong to the target: see `Context::hand`.
         [Z3_ast_vector_translate](z: RawContext, vector: Vector, target: RawContext) -> Vector;
         [Z3_solver_translate](z: RawContext, solver: Solver, target: RawContext) -> Solver;
-        [Z3_optimize_translate](z: RawContext, solver: Optimize, target: RawContext) -> Optimize;
+        [Z3_model_translate](z: RawContext, model: Model, target: RawContext) -> Model;
+        [Z3_goal_translate](z: RawContext, goal: Goal, target: RawContext) -> Goal;
     }
     Context [raw] {
         // Objects.
@@ -112,6 +41,8 @@ functions! {
         [Z3_simplifier_inc_ref Z3_simplifier_dec_ref](object: Simplifier) -> ();
         [Z3_apply_result_inc_ref Z3_apply_result_dec_ref](object: Subgoals) -> ();
         [Z3_stats_inc_ref Z3_stats_dec_ref](object: Statistics) -> ();
+        [Z3_fixedpoint_inc_ref Z3_fixedpoint_dec_ref](object: Fixedpoint) -> ();
+        [Z3_ast_map_inc_ref Z3_ast_map_dec_ref](object: Map) -> ();
         [Z3_mk_string_symbol](name: &CStr) -> Symbol;
         [Z3_get_symbol_string](symbol: Symbol) -> String;
         [Z3_mk_ast_vector]() -> Vector;
@@ -276,7 +207,6 @@ functions! {
         [Z3_tactic_apply](tactic: Tactic, goal: Goal) -> Subgoals;
         [Z3_mk_probe](name: &CStr) -> Probe;
         [Z3_probe_const](value: f64) -> Probe;
-        [Z3_probe_not](probe: Probe) -> Probe;
         [Z3_probe_gt Z3_probe_or](a: Probe, b: Probe) -> Probe;
         [Z3_mk_simplifier](name: &CStr) -> Simplifier;
         [Z3_simplifier_and_then](first: Simplifier, second: Simplifier) -> Simplifier;
@@ -287,5 +217,78 @@ functions! {
         [Z3_goal_convert_model](goal: Goal, model: Model) -> Model;
         [Z3_apply_result_get_num_subgoals](result: Subgoals) -> u32;
         [Z3_apply_result_get_subgoal](result: Subgoals, index: u32) -> Goal;
+
+        // For inspections: printing, and the state of solvers.
+        [Z3_set_ast_print_mode](mode: u32) -> ();
+        [Z3_sort_to_string](sort: Sort) -> String;
+        [Z3_func_decl_to_string](function: Function) -> String;
+        [Z3_benchmark_to_smtlib_string](name: &CStr, logic: &CStr, status: &CStr, attributes: &CStr,
+            #len assumptions: &[Ast], formula: Ast) -> String;
+        [Z3_get_decl_kind Z3_get_decl_num_parameters](function: Function) -> u32;
+        [Z3_get_decl_parameter_kind](function: Function, index: u32) -> u32;
+        [Z3_get_sort_kind](sort: Sort) -> u32;
+        [Z3_is_well_sorted](term: Ast) -> bool;
+        [Z3_update_term](term: Ast, #len operands: &[Ast]) -> Ast;
+        [Z3_solver_to_string Z3_solver_get_help](solver: Solver) -> String;
+        [Z3_solver_get_assertions Z3_solver_get_units Z3_solver_get_non_units Z3_solver_get_trail](solver: Solver)
+            -> Vector;
+        [Z3_solver_from_string](solver: Solver, text: &CStr) -> ();
+        [Z3_solver_to_dimacs_string](solver: Solver, names: bool) -> String;
+        [Z3_solver_congruence_root Z3_solver_congruence_next](solver: Solver, term: Ast) -> Ast;
+        [Z3_solver_congruence_explain](solver: Solver, a: Ast, b: Ast) -> Ast;
+        [Z3_solver_solve_for](solver: Solver, variables: Vector, terms: Vector, guards: Vector) -> ();
+        [Z3_optimize_to_string](solver: Optimize) -> String;
+        [Z3_optimize_get_assertions Z3_optimize_get_objectives](solver: Optimize) -> Vector;
+        [Z3_stats_to_string](statistics: Statistics) -> String;
+        [Z3_goal_to_string](goal: Goal) -> String;
+        [Z3_goal_num_exprs](goal: Goal) -> u32;
+        [Z3_probe_apply](probe: Probe, goal: Goal) -> f64;
+        [Z3_tactic_get_help](tactic: Tactic) -> String;
+        [Z3_simplifier_get_help](simplifier: Simplifier) -> String;
+        // Ours, in `shim/propagator.cpp`. A loaded library lacks it.
+        [squall_propagate](solver: Solver, #len terms: &[Ast], choices: u32) -> ();
+
+        // For inspections: projection and fixedpoints.
+        [Z3_mk_ast_map]() -> Map;
+        [Z3_ast_map_to_string](map: Map) -> String;
+        [Z3_qe_model_project](model: Model, #len constants: &[App], body: Ast) -> Ast;
+        [Z3_qe_model_project_skolem Z3_qe_model_project_with_witness]
+            (model: Model, #len constants: &[App], body: Ast, map: Map) -> Ast;
+        [Z3_model_extrapolate](model: Model, formula: Ast) -> Ast;
+        [Z3_qe_lite](constants: Vector, body: Ast) -> Ast;
+        [Z3_model_get_num_consts](model: Model) -> u32;
+        [Z3_model_get_const_decl](model: Model, index: u32) -> Function;
+        [Z3_mk_fixedpoint]() -> Fixedpoint;
+        [Z3_fixedpoint_from_string](engine: Fixedpoint, script: &CStr) -> Vector;
+        [Z3_fixedpoint_to_string](engine: Fixedpoint, #len queries: &mut [Ast]) -> String;
+        [Z3_fixedpoint_query](engine: Fixedpoint, query: Ast) -> i32;
+        [Z3_fixedpoint_get_answer Z3_fixedpoint_get_ground_sat_answer](engine: Fixedpoint) -> Ast;
+        [Z3_fixedpoint_get_rules Z3_fixedpoint_get_rules_along_trace](engine: Fixedpoint) -> Vector;
+        [Z3_fixedpoint_get_statistics](engine: Fixedpoint) -> Statistics;
+        [Z3_fixedpoint_get_cover_delta](engine: Fixedpoint, level: i32, predicate: Function) -> Ast;
+        [Z3_fixedpoint_get_reachable](engine: Fixedpoint, predicate: Function) -> Ast;
+
+        // For inspections: algebraic numbers and real closed fields.
+        [Z3_mk_bound](index: u32, sort: Sort) -> Ast;
+        [Z3_algebraic_add Z3_algebraic_sub Z3_algebraic_mul Z3_algebraic_div](a: Ast, b: Ast) -> Ast;
+        [Z3_algebraic_root Z3_algebraic_power Z3_get_algebraic_number_lower Z3_get_algebraic_number_upper]
+            (a: Ast, number: u32) -> Ast;
+        [Z3_algebraic_lt Z3_algebraic_eq](a: Ast, b: Ast) -> bool;
+        [Z3_algebraic_roots](polynomial: Ast, #len values: &mut [Ast]) -> Vector;
+        [Z3_algebraic_eval](polynomial: Ast, #len values: &mut [Ast]) -> i32;
+        [Z3_algebraic_get_poly](a: Ast) -> Vector;
+        [Z3_get_numeral_decimal_string](a: Ast, digits: u32) -> String;
+        [Z3_polynomial_subresultants](p: Ast, q: Ast, variable: Ast) -> Vector;
+        [Z3_rcf_mk_rational](digits: &CStr) -> Rcf;
+        [Z3_rcf_mk_pi Z3_rcf_mk_e Z3_rcf_mk_infinitesimal]() -> Rcf;
+        [Z3_rcf_mk_roots](#len coefficients: &[Rcf], roots: &mut [Rcf]) -> u32;
+        [Z3_rcf_add Z3_rcf_sub Z3_rcf_mul Z3_rcf_div](a: Rcf, b: Rcf) -> Rcf;
+        [Z3_rcf_neg Z3_rcf_inv](a: Rcf) -> Rcf;
+        [Z3_rcf_power](a: Rcf, exponent: u32) -> Rcf;
+        [Z3_rcf_lt Z3_rcf_eq](a: Rcf, b: Rcf) -> bool;
+        [Z3_rcf_num_to_string](a: Rcf, compact: bool, html: bool) -> String;
+        [Z3_rcf_num_to_decimal_string](a: Rcf, digits: u32) -> String;
+        [Z3_rcf_get_numerator_denominator](a: Rcf, numerator: &mut [Rcf], denominator: &mut [Rcf]) -> ();
+        [Z3_rcf_del](a: Rcf) -> ();
     }
 }

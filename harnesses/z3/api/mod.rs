@@ -4,6 +4,8 @@
 //! call down as C. Handles are plain pointers that live as long as their context. The methods are not `unsafe`,
 //! though a wrong argument can crash Z3: they only run in a runner, whose death is an outcome like any other.
 
+#[macro_use]
+mod declare;
 mod functions;
 mod journal;
 mod types;
@@ -22,6 +24,10 @@ use std::fmt;
 #[allow(warnings, clippy::all)]
 mod sys {
     include!(concat!(env!("OUT_DIR"), "/z3.rs"));
+
+    unsafe extern "C" {
+        pub fn squall_propagate(z: Z3_context, solver: Z3_solver, count: u32, terms: *const Z3_ast, choices: u32);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -95,6 +95,9 @@ handles! {
     Constructor Z3_constructor,
     Constructors Z3_constructor_list,
     Bytes Z3_char_ptr,
+    Rcf Z3_rcf_num,
+    Map Z3_ast_map (Z3_ast_map_inc_ref Z3_ast_map_dec_ref),
+    Fixedpoint Z3_fixedpoint (Z3_fixedpoint_inc_ref Z3_fixedpoint_dec_ref),
     Vector Z3_ast_vector (Z3_ast_vector_inc_ref Z3_ast_vector_dec_ref),
     Params Z3_params (Z3_params_inc_ref Z3_params_dec_ref),
     Descriptions Z3_param_descrs (Z3_param_descrs_inc_ref Z3_param_descrs_dec_ref),
@@ -113,6 +116,10 @@ handles! {
 
 impl Ast {
     pub const NULL: Ast = Ast(std::ptr::null_mut());
+}
+
+impl Rcf {
+    pub const ZERO: Rcf = Rcf(std::ptr::null_mut());
 }
 
 impl Sort {

@@ -1,15 +1,116 @@
-//! Inspections: legal calls on a program's terms, in which only a crash is a failure.
+//! Inspections: legal calls in which only a crash is a failure. They reach the parts of Z3 that a program cannot.
+//!
+//! One is either a function here, or a rule of the grammar in `scripts/`, whose text goes to Z3's own parser.
 
+mod dice;
+mod grammar;
+mod numbers;
+mod problems;
+#[cfg(all(test, feature = "z3"))]
+mod tests;
+mod views;
+
+use super::api::{Api, Ast, Context, Result, text};
+use super::data::entries;
 use super::run::Run;
+use super::terms::escaped;
 use crate::base::Profile;
-use crate::smt::TermId;
+use crate::smt::print::ById;
+use crate::smt::{TermId, group};
+use dice::Dice;
+use grammar::Grammar;
+use std::sync::LazyLock;
 
-pub fn names(_: &Profile) -> Vec<&'static str> {
-    vec!["print"]
+/// The `rlimit` of a check in an inspection's own context. It is fixed, since nobody waits for the answer.
+const BUDGET: &str = "20000";
+
+const SCRIPTS: &str = include_str!("scripts.txt");
+
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new([
+        include_str!("scripts/formulas.txt"),
+        include_str!("scripts/extensions.txt"),
+        include_str!("scripts/engines.txt"),
+        include_str!("scripts/horn.txt"),
+    ])
+});
+
+type Standalone = fn(&Context, &mut Dice) -> Result<()>;
+type View = fn(&Run, &[Ast], &mut Dice) -> Result<()>;
+
+/// These get a context of their own.
+const STANDALONE: &[(&str, Standalone)] = &[
+    ("algebraic-numbers", numbers::algebraic),
+    ("real-closed-field", numbers::real_closed),
+    ("projection", problems::projection),
+    ("fixedpoint", problems::fixedpoint),
+    ("dimacs", problems::dimacs),
+    ("propagator", problems::propagator),
+];
+
+/// These look at the program's own terms, solver and model.
+const VIEWS: &[(&str, View)] = &[
+    ("print", views::print),
+    ("accessors", views::accessors),
+    ("solver-state", views::solver),
+    ("model", views::model),
+    ("goal", views::goal),
+    ("equalities", views::equalities),
+];
+
+/// Lists the inspections that this library can take.
+pub fn offer(z: &Context, profile: &mut Profile) {
+    let scripts = |section| {
+        let usable = |(_, needs): &(_, &str)| needs.is_empty() || z.Z3_eval_smtlib2_string(&text(needs)).is_ok();
+        entries(SCRIPTS, section).filter(usable).map(|(name, _)| name)
+    };
+    let standalone = STANDALONE.iter().map(|row| row.0).chain(scripts("regular")).chain(scripts("experimental"));
+    let standalone: Vec<&str> = standalone.collect();
+    profile.add(group::INSPECTION, VIEWS.iter().map(|row| row.0).chain(scripts("on-program")));
+    profile.add(group::INSPECTION, standalone.clone());
+    profile.add(group::STANDALONE, standalone);
+    profile.add(group::EXPERIMENTAL, entries(SCRIPTS, "experimental").map(|(name, _)| name));
 }
 
-pub fn run(run: &Run, _name: &str, terms: &[TermId]) {
-    for term in run.asts(terms).unwrap_or_default() {
-        let _ = run.z.Z3_ast_to_string(term);
+/// May change the global parameters.
+pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()> {
+    let dice = &mut Dice(choices);
+    if let Some((_, view)) = VIEWS.iter().find(|row| row.0 == name) {
+        return view(run, &run.asts(terms)?, dice);
     }
+    if run.profile.has(group::STANDALONE, name) {
+        return alone(run.z.api, name, choices);
+    }
+    let printer = ById(run.program);
+    let given = |name: &str, dice: &mut Dice| match name {
+        "own-problem" => {
+            let asserted = run.active().into_iter().map(|id| format!("(assert {})\n", printer.term(id)));
+            printer.declarations() + &asserted.collect::<String>()
+        }
+        _ => dice.pick(terms).map_or("true".into(), |id| printer.term(id)),
+    };
+    evaluate(run.z.api, &escaped(GRAMMAR.expand(name, dice, &given), run.profile)).map(drop)
+}
+
+/// Runs a standalone inspection. May change the global parameters.
+pub fn alone<'a>(api: &'a Api<'a>, name: &str, choices: &[u8]) -> Result<()> {
+    let dice = &mut Dice(choices);
+    match STANDALONE.iter().find(|row| row.0 == name) {
+        Some((_, inspect)) => inspect(&bounded(api)?, dice),
+        None => evaluate(api, &closed(name, dice)).map(drop),
+    }
+}
+
+/// The text of a rule that needs nothing of a program.
+fn closed(rule: &str, dice: &mut Dice) -> String {
+    GRAMMAR.expand(rule, dice, &|name, _| unreachable!("the grammar has no rule {name}"))
+}
+
+fn bounded<'a>(api: &'a Api<'a>) -> Result<Context<'a>> {
+    api.set("rlimit", BUDGET)?;
+    api.context()
+}
+
+fn evaluate<'a>(api: &'a Api<'a>, script: &str) -> Result<String> {
+    bounded(api)?.Z3_eval_smtlib2_string(&text(script))
 }

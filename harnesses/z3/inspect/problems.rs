@@ -1,0 +1,98 @@
+//! Parts of the API that need a problem of a special shape, which the grammar writes.
+
+use super::closed;
+use super::dice::Dice;
+use crate::harnesses::z3::api::{App, Ast, Context, Result, Solver, text};
+
+const SATISFIABLE: i32 = 1;
+
+/// A solver that holds a rule's assertions, and their conjunction.
+fn posed(z: &Context, rule: &str, dice: &mut Dice) -> Result<(Solver, Ast)> {
+    let script = text(&closed(rule, dice));
+    let formula = z.Z3_mk_and(&z.items(z.Z3_parse_smtlib2_string(&script, &[], &[], &[], &[])?)?)?;
+    let solver = z.Z3_mk_simple_solver()?;
+    z.Z3_solver_assert(solver, formula).map(|()| (solver, formula))
+}
+
+/// Model-based projection, whose formula must be true in the model.
+pub fn projection(z: &Context, dice: &mut Dice) -> Result<()> {
+    let (solver, formula) = posed(z, "projection-problem", dice)?;
+    if z.Z3_solver_check(solver)? != SATISFIABLE {
+        return Ok(());
+    }
+    let model = z.Z3_solver_get_model(solver)?;
+    if z.Z3_get_bool_value(z.evaluate(model, formula)?)? != SATISFIABLE {
+        return Ok(());
+    }
+    let mut constants = Vec::new();
+    for index in 0..z.Z3_model_get_num_consts(model)? {
+        if dice.coin() {
+            constants.push(z.Z3_mk_app(z.Z3_model_get_const_decl(model, index)?, &[])?);
+        }
+    }
+    z.Z3_qe_lite(z.vector(&constants)?, formula)?;
+    let (constants, map) = (Vec::from_iter(constants.into_iter().map(App)), z.Z3_mk_ast_map()?);
+    let literals = z.Z3_model_extrapolate(model, formula)?;
+    match dice.below(3) {
+        0 => z.Z3_qe_model_project(model, &constants, literals),
+        1 => z.Z3_qe_model_project_with_witness(model, &constants, literals, map),
+        _ => z.Z3_qe_model_project_skolem(model, &constants, literals, map),
+    }?;
+    z.Z3_ast_map_to_string(map).map(drop)
+}
+
+pub fn fixedpoint(z: &Context, dice: &mut Dice) -> Result<()> {
+    // Covers belong to predicates as they were declared.
+    for name in ["slice", "inline_linear", "inline_eager"] {
+        z.api.set(&format!("fp.xform.{name}"), "false")?;
+    }
+    z.api.set("fp.engine", "spacer")?;
+    z.api.set("fp.spacer.max_level", "5")?;
+    z.api.set("fp.print_fixedpoint_extensions", &dice.coin().to_string())?;
+    let engine = z.Z3_mk_fixedpoint()?;
+    let mut queries = z.items(z.Z3_fixedpoint_from_string(engine, &text(&closed("fixedpoint-problem", dice)))?)?;
+    z.Z3_fixedpoint_to_string(engine, &mut queries)?;
+    z.Z3_fixedpoint_get_rules(engine)?;
+    for query in queries {
+        let answer = z.Z3_fixedpoint_query(engine, query)?;
+        z.Z3_stats_to_string(z.Z3_fixedpoint_get_statistics(engine)?)?;
+        if answer != 0 {
+            z.Z3_ast_to_string(z.Z3_fixedpoint_get_answer(engine)?)?;
+        }
+        let predicate = z.Z3_get_app_decl(App(query))?;
+        if answer == SATISFIABLE {
+            z.Z3_fixedpoint_get_ground_sat_answer(engine)?;
+            z.Z3_fixedpoint_get_rules_along_trace(engine)?;
+            z.Z3_fixedpoint_get_reachable(engine, predicate)?;
+        } else {
+            z.Z3_fixedpoint_get_cover_delta(engine, dice.below(3) as i32 - 1, predicate)?;
+        }
+    }
+    Ok(())
+}
+
+/// Reads and writes DIMACS, and cubes with the SAT solver's lookahead.
+pub fn dimacs(z: &Context, dice: &mut Dice) -> Result<()> {
+    z.Z3_eval_smtlib2_string(&text(&closed("dimacs-options", dice)))?;
+    let solver = z.Z3_mk_solver_for_logic(z.symbol("QF_FD")?)?;
+    let clauses = closed("dimacs-problem", dice).replace(" 0", " 0\n");
+    z.Z3_solver_from_string(solver, &text(&format!("p cnf 24 {}\n{clauses}", clauses.lines().count())))?;
+    z.Z3_solver_to_dimacs_string(solver, dice.coin())?;
+    for _ in 0..dice.below(6) {
+        let cube = z.items(z.Z3_solver_cube(solver, z.vector(&[])?, u32::MAX)?)?;
+        if cube.first().is_none_or(|&first| z.Z3_get_bool_value(first) != Ok(0)) {
+            break;
+        }
+    }
+    z.Z3_solver_check(solver)?;
+    z.Z3_solver_get_trail(solver)?;
+    z.Z3_solver_to_string(solver).map(drop)
+}
+
+/// A user propagator on the constants of a problem.
+pub fn propagator(z: &Context, dice: &mut Dice) -> Result<()> {
+    let (solver, _) = posed(z, "propagator-problem", dice)?;
+    let (boolean, bits) = (z.Z3_mk_bool_sort()?, z.Z3_mk_bv_sort(4)?);
+    let both = (0..4).flat_map(|n| [z.constant(&format!("p{n}"), boolean), z.constant(&format!("x{n}"), bits)]);
+    z.squall_propagate(solver, &both.collect::<Result<Vec<_>>>()?, dice.below(256) as u32)
+}

@@ -1,0 +1,106 @@
+//! Inspections of the program's own terms, solver and model. They leave all three as they are.
+
+use super::dice::Dice;
+use crate::harnesses::z3::api::{App, Ast, Result, text};
+use crate::harnesses::z3::run::Run;
+use crate::harnesses::z3::solver::Solver;
+use crate::harnesses::z3::tactics;
+use crate::smt::group;
+
+/// `Z3_PRINT_SMTLIB_FULL`, and how many modes there are.
+const DEFAULT_MODE: u32 = 0;
+const MODES: usize = 3;
+const MOST_VISITS: usize = 40;
+
+pub fn print(run: &Run, terms: &[Ast], dice: &mut Dice) -> Result<()> {
+    let (z, assertions) = (&run.z, run.asts(&run.active())?);
+    z.Z3_benchmark_to_smtlib_string(c"name", c"", c"unknown", c"", &assertions, z.Z3_mk_true()?)?;
+    z.Z3_set_ast_print_mode(dice.below(MODES) as u32)?;
+    let printed = terms.iter().try_for_each(|&term| {
+        z.Z3_ast_to_string(term)?;
+        z.Z3_sort_to_string(z.Z3_get_sort(term)?)?;
+        if z.Z3_is_app(term)? {
+            z.Z3_func_decl_to_string(z.Z3_get_app_decl(App(term))?)?;
+        }
+        run.model.as_ref().map_or(Ok(()), |(model, _)| z.Z3_model_to_string(*model).map(drop))
+    });
+    z.Z3_set_ast_print_mode(DEFAULT_MODE).and(printed)
+}
+
+/// Walks terms as a binding does, and builds each anew.
+pub fn accessors(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
+    let (z, mut pending) = (&run.z, [&run.asts(&run.active())?, terms].concat());
+    for _ in 0..MOST_VISITS {
+        let Some(term) = pending.pop() else { break };
+        z.Z3_get_sort_kind(z.Z3_get_sort(term)?)?;
+        let Some((_, operands)) = z.parts(term) else { continue };
+        let function = z.Z3_get_app_decl(App(term))?;
+        z.Z3_get_decl_kind(function)?;
+        for index in 0..z.Z3_get_decl_num_parameters(function)? {
+            let _ = z.Z3_get_decl_parameter_kind(function, index);
+        }
+        z.Z3_update_term(term, &operands)?;
+        pending.extend(operands);
+    }
+    terms.iter().try_for_each(|&term| z.Z3_is_well_sorted(term).map(drop))
+}
+
+pub fn solver(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
+    let z = &run.z;
+    z.Z3_stats_to_string(run.solver.statistics(z)?)?;
+    match (run.solver, dice.below(6)) {
+        (Solver::Optimize(solver), _) => {
+            z.Z3_optimize_get_assertions(solver)?;
+            z.Z3_optimize_get_objectives(solver)?;
+            z.Z3_optimize_to_string(solver)
+        }
+        (Solver::Plain(solver), 0) => z.Z3_solver_to_string(solver),
+        (Solver::Plain(solver), 1) => z.Z3_ast_vector_to_string(z.Z3_solver_get_assertions(solver)?),
+        (Solver::Plain(solver), 2) => z.Z3_ast_vector_to_string(z.Z3_solver_get_units(solver)?),
+        (Solver::Plain(solver), 3) => z.Z3_ast_vector_to_string(z.Z3_solver_get_non_units(solver)?),
+        (Solver::Plain(solver), 4) => z.Z3_ast_vector_to_string(z.Z3_solver_get_trail(solver)?),
+        (Solver::Plain(solver), _) => z.Z3_solver_get_help(solver),
+    }
+    .map(drop)
+}
+
+/// Evaluates without completion, and copies the model to another context.
+pub fn model(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
+    let (z, Some((model, _))) = (&run.z, &run.model) else { return Ok(()) };
+    for &term in terms {
+        z.Z3_model_eval(*model, term, false, &mut [Ast::NULL])?;
+    }
+    let other = z.api.context()?;
+    other.Z3_model_to_string(z.hand(z.api.Z3_model_translate(z.raw, *model, other.raw), &other)?).map(drop)
+}
+
+/// Measures the assertions with every probe, and asks a tactic and a simplifier for their help.
+pub fn goal(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
+    let z = &run.z;
+    let goal = z.Z3_mk_goal(true, false, false)?;
+    run.asts(&run.active())?.into_iter().try_for_each(|formula| z.Z3_goal_assert(goal, formula))?;
+    z.Z3_goal_num_exprs(goal)?;
+    for probe in run.profile.list(group::PROBE) {
+        z.Z3_probe_apply(z.Z3_mk_probe(&text(probe))?, goal)?;
+    }
+    let other = z.api.context()?;
+    other.Z3_goal_to_string(z.hand(z.api.Z3_goal_translate(z.raw, goal, other.raw), &other)?)?;
+    let mut any = |group| dice.pick(&Vec::from_iter(run.profile.list(group))).unwrap_or_default();
+    z.Z3_tactic_get_help(tactics::named(z, any(group::TACTIC))?)?;
+    z.Z3_simplifier_get_help(z.Z3_mk_simplifier(&text(any(group::SIMPLIFIER)))?).map(drop)
+}
+
+/// What a second solver, once it has a model, knows about equalities between the constants.
+pub fn equalities(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
+    let (z, solver) = (&run.z, run.z.Z3_mk_simple_solver()?);
+    if run.model.is_none() || run.solve(Solver::Plain(solver), &run.asts(&run.active())?)? != Some(true) {
+        return Ok(());
+    }
+    let constants = run.asts(&Vec::from_iter(run.terms.constants.iter().take(5).map(|constant| constant.1)))?;
+    for &constant in &constants {
+        z.Z3_solver_congruence_next(solver, constant)?;
+        z.Z3_solver_congruence_explain(solver, constant, z.Z3_solver_congruence_root(solver, constant)?)?;
+    }
+    let asked = z.vector(dice.pick(&constants).as_slice())?;
+    z.Z3_solver_solve_for(solver, asked, z.vector(&[])?, z.vector(&[])?)
+}
