@@ -1,9 +1,13 @@
 //! A folder a solver. A harness turns a program into calls and writes down what came back; it judges nothing.
 
+mod c_api;
 #[cfg(feature = "cadical")]
 mod cadical;
 mod counters;
+mod depqbf;
+mod ipasir;
 mod library;
+mod qbf_as_smt;
 mod targets;
 mod z3;
 

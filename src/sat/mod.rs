@@ -8,6 +8,7 @@ pub mod mutate;
 mod parse;
 mod print;
 mod program;
+pub mod qbf;
 mod shrink;
 mod transcript;
 mod validate;
@@ -63,7 +64,7 @@ impl Family for Sat {
     }
 
     fn judge(program: &Program, events: &[Event], _: &Profile, reference: &mut dyn Reference<Sat>) -> Verdict {
-        judge::judge(program, events, reference)
+        if program.prefix.is_empty() { judge::judge(program, events, reference) } else { qbf::judge(program, events) }
     }
 
     fn plain(program: &Program) -> Program {

@@ -61,7 +61,7 @@ fn prefix(program: &Program) -> Result<(), String> {
     }
     match program.calls.iter().flat_map(|call| call.lits()).find(|lit| !bound.contains(&lit.abs())) {
         Some(free) => Err(format!("variable {} is not quantified", free.abs())),
-        None => Ok(()),
+        None => super::qbf::validate(program),
     }
 }
 

@@ -30,6 +30,10 @@ pub const GENERATORS: &[Generator<Sat>] = &[
     Generator { name: "equivalences", weight: 0.2, run: |c, x| scripted(c, x, structure::equivalences) },
     Generator { name: "cardinality", weight: 0.2, run: |c, x| scripted(c, x, structure::cardinality) },
     Generator { name: "pigeonhole", weight: 0.2, run: |c, x| scripted(c, x, structure::pigeonhole) },
+    super::qbf::generate::BLOCKSQBF,
+    super::qbf::generate::QBFUZZ,
+    super::qbf::generate::VARIED,
+    super::qbf::generate::SCRIPT,
 ];
 
 fn wanted(context: &Context) -> bool {

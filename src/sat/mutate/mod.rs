@@ -43,6 +43,11 @@ pub const MUTATORS: &[Mutator<Sat>] = &[
     mutator!("new-setup", 1.0, whole::new_setup),
     mutator!("scramble", 1.5, whole::scramble),
     mutator!("splice-calls", 1.0, whole::splice),
+    super::qbf::mutate::PREFIX,
+    super::qbf::mutate::CLAUSES,
+    super::qbf::mutate::SPLICE,
+    super::qbf::mutate::CALLS,
+    super::qbf::mutate::SETTINGS,
 ];
 
 fn apply(parent: &Program, mut tools: Tools, change: fn(&mut Program, &mut Tools) -> Option<()>) -> Option<Program> {

@@ -1,0 +1,47 @@
+//! What the tests of the SAT and QBF harnesses share.
+
+use crate::base::{Answer, Context, Entropy, Evidence, Failure, Family, Tier};
+use crate::runner::Mode;
+use crate::sat::{Program, Sat, read};
+use crate::testing::{LIMITS, run};
+use crate::trial::{Lineup, Trial};
+use std::process::Command;
+
+/// The answers to a program that passes.
+pub fn answers(lineup: &Lineup<Sat>, text: &str) -> Vec<Answer> {
+    assert_eq!(Sat::validate(&read(text), &lineup.target.profile), Ok(()));
+    let verdict = run(lineup, &read(text)).verdict;
+    assert_eq!(verdict.failure, None, "{text}");
+    verdict.checks.iter().map(|check| check.answer).collect()
+}
+
+/// Runs generated programs, which must pass. Gives how many answers `sat` and `unsat` were proved.
+pub fn proved_answers(lineup: &Lineup<Sat>, logic: &str, programs: usize) -> [usize; 2] {
+    let context = Context { profile: &lineup.target.profile, logic: Some(logic), tier: Tier::None };
+    let (mut trial, mut entropy) = (Trial::new(lineup.clone(), LIMITS, Mode::InProcess), Entropy::new(1));
+    let generated = Sat::GENERATORS.iter().cycle().filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
+    let mut checks = Vec::new();
+    for program in generated.take(programs) {
+        assert_eq!(Sat::validate(&program, context.profile), Ok(()), "{program}");
+        let verdict = trial.run(&program).unwrap().verdict;
+        assert_eq!(verdict.failure, None, "{program}");
+        checks.extend(verdict.checks.into_iter().filter(|check| check.evidence == Some(Evidence::Proved)));
+    }
+    [Answer::Sat, Answer::Unsat].map(|answer| checks.iter().filter(|check| check.answer == answer).count())
+}
+
+/// Builds the failure's C reproducer, and says whether it fails. `library` takes the place of the one that it loads.
+pub fn reproduces(lineup: &Lineup<Sat>, program: &Program, failure: &Failure, library: Option<&str>) -> bool {
+    let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
+    let mut reproducer = lineup.target.harness.reproducers(program, failure, &recorded).remove(0);
+    let (folder, mut last) = (tempfile::tempdir().unwrap(), reproducer.commands.pop().unwrap());
+    std::fs::write(folder.path().join(reproducer.file), &reproducer.text).unwrap();
+    let execute = |words: &[String]| Command::new(&words[0]).args(&words[1..]).current_dir(&folder).output().unwrap();
+    for built in reproducer.commands.iter().map(|words| execute(words)) {
+        assert!(built.status.success(), "{}\n{}", reproducer.text, String::from_utf8_lossy(&built.stderr));
+    }
+    library.into_iter().for_each(|library| last[1] = library.into());
+    let ran = execute(&last);
+    assert!(ran.status.code().is_none() || String::from_utf8_lossy(&ran.stdout).contains("the failure"), "{ran:?}");
+    !ran.status.success()
+}

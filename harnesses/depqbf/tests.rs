@@ -1,0 +1,79 @@
+//! On the system's DepQBF.
+
+use super::options::SCOPES;
+use crate::base::Answer::{Limit, Sat as Yes, Unsat as No};
+use crate::base::{Context, Domain, Entropy, Evidence, Failure, Kind, Tier};
+use crate::harnesses::c_api::testing::{answers, proved_answers, reproduces};
+use crate::sat::{Sat, qbf, read};
+use crate::testing::open;
+
+const FORMULA: &str = "e 1 2 0\na 3 0\ne 4 0\nadd 1 3 4 0\nadd 2 3 -4 0\n";
+const SESSION: &str = "solve\npush\nadd -1 0\npush\nadd -2 0\nsolve\npop\nsolve\nassume -2\nassume -2\nsolve\npop\n\
+    assume 1\nassume -1\nsolve\ninspect 0\ninspect 1\nassume -2\nsolve\n";
+
+#[test]
+fn scopes_of_each_kind_and_assumptions_hold_only_for_a_while() {
+    for scopes in ["frames", "deleted-groups", "inactive-groups"] {
+        let text = format!("p trace\nset {SCOPES} {scopes}\n{FORMULA}{SESSION}");
+        assert_eq!(answers(&open("depqbf"), &text), [Yes, No, Yes, No, No, Yes]);
+    }
+}
+
+#[test]
+fn formulas_without_a_prefix_or_without_anything_are_solved() {
+    let solver = open("depqbf");
+    assert_eq!(answers(&solver, "p trace\nsolve\nadd 1 7 0\nassume -1\nsolve\nadd 0\nsolve"), [Yes, Yes, No]);
+    assert_eq!(answers(&solver, "p cnf 0 0\n"), [Yes]);
+    assert_eq!(answers(&solver, "p cnf 1 1\na 1 0\n1 -1 0\n"), [Yes]);
+}
+
+#[test]
+fn no_two_options_make_the_solver_refuse() {
+    let solver = open::<Sat>("depqbf");
+    let settings = solver.target.profile.options.iter().flat_map(|option| match &option.domain {
+        Domain::Bool => vec![format!("set {} true\n", option.name)],
+        Domain::Words(words) => words.iter().map(|word| format!("set {} {word}\n", option.name)).collect(),
+        _ => vec![format!("set {} 1\n", option.name)],
+    });
+    let settings = Vec::from_iter(settings);
+    assert!(settings.len() > 40, "{settings:?}");
+    let mut trial = crate::trial::Trial::new(solver, crate::testing::LIMITS, crate::runner::Mode::InProcess);
+    for (one, other) in settings.iter().flat_map(|one| settings.iter().map(move |other| (one, other))) {
+        for calls in ["solve", "solve\nsolve"] {
+            let verdict = trial.run(&read(&format!("p trace\n{one}{other}{FORMULA}{calls}"))).unwrap().verdict;
+            assert_eq!((verdict.failure, verdict.checks[0].answer), (None, Yes), "{one}{other}{calls}");
+        }
+    }
+}
+
+#[test]
+fn a_limit_stops_one_check() {
+    let solver = open::<Sat>("depqbf");
+    let context = Context { profile: &solver.target.profile, logic: None, tier: Tier::None };
+    let mut program = Entropy::new(1).draw(|choices| (qbf::generate::BLOCKSQBF.run)(choices, &context)).unwrap();
+    program.calls.pop();
+    program.calls.extend(read("p trace\nlimit-decisions 1\nsolve\nsolve").calls);
+    assert!(matches!(answers(&solver, &program.to_string())[..], [Limit, Yes | No]));
+}
+
+#[test]
+fn generated_programs_pass_with_both_answers_proved() {
+    let [sat, unsat] = proved_answers(&open("depqbf"), "QBF", 200);
+    assert!(sat > 80 && unsat > 80, "{sat} {unsat}");
+}
+
+#[test]
+fn a_reproducer_makes_the_same_calls_and_gets_the_same_replies() {
+    let program = read(&format!("p trace\nset {SCOPES} deleted-groups\n{FORMULA}{SESSION}"));
+    let solves = Vec::from_iter((0..program.calls.len()).filter(|&at| program.calls[at] == crate::sat::Call::solve()));
+    for (kind, check) in [(Kind::WrongUnsat, 1), (Kind::InvalidCore, 3), (Kind::InvalidModel, 5), (Kind::Crash, 5)] {
+        let failure = Failure { call: Some(solves[check]), ..Failure::new(kind, Evidence::Proved, "") };
+        assert_eq!(reproduces(&open("depqbf"), &program, &failure, None), kind != Kind::Crash, "{kind}");
+    }
+}
+
+#[test]
+fn another_library_is_refused() {
+    let refusal = crate::harnesses::open("depqbf:libm.so.6").err().unwrap();
+    assert_eq!(refusal, "libm.so.6 is not DepQBF 4 or later: it has no qdpll_create");
+}

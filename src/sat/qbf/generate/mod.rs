@@ -1,0 +1,67 @@
+//! Makes QBFs from nothing: the paper's two generators with its settings, and more varied ones.
+
+mod blocksqbf;
+pub(super) mod circuit;
+mod qbfuzz;
+pub(super) mod script;
+
+use crate::base::{Choices, Context, Generator, draw_options};
+use crate::sat::{Program, Sat, group};
+use blocksqbf::BlocksQbf;
+use qbfuzz::QbFuzz;
+
+/// How many options a program may set.
+pub(super) const OPTIONS: usize = 8;
+
+pub const BLOCKSQBF: Generator<Sat> = Generator {
+    name: "blocksqbf",
+    weight: 0.2,
+    run: |choices, context| with_options(choices, context, |choices| BlocksQbf::default().generate(choices)),
+};
+
+pub const QBFUZZ: Generator<Sat> = Generator {
+    name: "qbfuzz",
+    weight: 0.4,
+    run: |choices, context| with_options(choices, context, |choices| QbFuzz::default().generate(choices)),
+};
+
+pub const VARIED: Generator<Sat> =
+    Generator { name: "qbf-varied", weight: 1.5, run: |choices, context| with_options(choices, context, varied) };
+
+pub const SCRIPT: Generator<Sat> = Generator {
+    name: "qbf-script",
+    weight: 1.5,
+    run: |choices, context| {
+        with_options(choices, context, |choices| {
+            let formula = varied(choices);
+            script::script(choices, formula, context)
+        })
+    },
+};
+
+fn with_options(choices: &mut Choices, context: &Context, make: impl Fn(&mut Choices) -> Program) -> Option<Program> {
+    if !context.profile.has(group::LOGIC, group::QBF) || context.logic.is_some_and(|logic| logic != group::QBF) {
+        return None;
+    }
+    let program = make(choices);
+    let options = if choices.chance(0.75) { draw_options(choices, context, OPTIONS) } else { Vec::new() };
+    Some(Program { options, ..program })
+}
+
+fn varied(choices: &mut Choices) -> Program {
+    let mut program = match choices.below(3) {
+        0 => BlocksQbf::varied(choices).generate(choices),
+        1 => QbFuzz::varied(choices).generate(choices),
+        _ => circuit::generate(choices),
+    };
+    // Solvers should not count on variables being numbered in the order of the prefix.
+    if choices.coin() {
+        let mut names = Vec::from_iter(0..=program.max_variable());
+        choices.shuffle(&mut names[1..]);
+        let bound = program.prefix.iter_mut().flat_map(|block| &mut block.variables);
+        for lit in bound.chain(program.calls.iter_mut().flat_map(|call| call.lits_mut())) {
+            *lit = lit.signum() * names[lit.unsigned_abs() as usize];
+        }
+    }
+    program
+}
