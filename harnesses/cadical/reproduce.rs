@@ -11,7 +11,7 @@ const BUILD: &str = env!("SQUALL_CADICAL_BUILD");
 const HELPERS: [(&str, &str, &str); 6] = [
     ("r = ", "", "long r;"),
     ("lits", "", "std::vector<int> lits;"),
-    ("tracer", "", "CaDiCaL::Tracer tracer;"),
+    ("new_tracer", "", "const auto new_tracer = [] { return new CaDiCaL::Tracer; };"),
     ("terminator", include_str!("shim/callbacks.hpp"), "Countdown terminator;"),
     ("collector", include_str!("shim/callbacks.hpp"), "Collector collector;"),
     ("up = ", include_str!("shim/propagator.hpp"), "std::unique_ptr<Propagator> up;"),
@@ -56,7 +56,9 @@ pub fn reproducers(program: &Program, failure: &Failure, recorded: &str) -> Vec<
     let mut steps = steps(recorded);
     let died = matches!(failure.kind, Kind::Crash | Kind::Assertion | Kind::Hang);
     steps.retain(|step| died || failure.call.is_none() || step.call <= failure.call);
-    [Some(cpp(program, failure, &steps)), mobical(died, &steps)].into_iter().flatten().collect()
+    // None of the solver's own checkers sees the others.
+    let replayed = mobical(died, &steps).filter(|_| !matches!(failure.kind, Kind::WrongValue | Kind::Incomplete));
+    [Some(cpp(program, failure, &steps)), replayed].into_iter().flatten().collect()
 }
 
 /// The library has edge counters, so the link takes clang's hooks for them.
@@ -99,6 +101,9 @@ fn ending(program: &Program, failure: &Failure, steps: &[Step]) -> String {
         (Kind::WrongUnsat, _) => fail("s->status() == 20", "unsat, but the formula is satisfiable"),
         (Kind::Incomplete, _) => fail("s->status() == 0", "no answer, though no limit was hit"),
         (Kind::WrongValue, _) if failure.site.contains("propagator") => fail("up->broken", "a promise is broken"),
+        (Kind::WrongValue, _) if failure.site.contains("keeps its value") => {
+            fail(&format!("r && s->val({0}) == {0}", failure.actual), "flipped, but the value is the same")
+        }
         (Kind::WrongValue, _) if failure.site.contains("does not follow") && !asked(steps) => {
             let (said, claim) = match failure.actual.strip_suffix(" 0") {
                 Some(lit) if failure.site.contains("implied") => ("lits", lit),

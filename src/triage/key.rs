@@ -1,7 +1,7 @@
 //! What makes two failures one finding, and the user's list of accepted findings.
 
 use super::Finding;
-use crate::base::{Failure, Kind};
+use crate::base::{Evidence, Failure, Kind};
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -25,7 +25,8 @@ pub fn is_wrong_result(kind: Kind) -> bool {
 
 impl Key {
     pub fn new(failure: &Failure, words: BTreeSet<String>) -> Key {
-        let words = words.iter().filter(|_| is_wrong_result(failure.kind));
+        // An observed breach of one promise of the API is as specific as an assertion.
+        let words = words.iter().filter(|_| is_wrong_result(failure.kind) && failure.evidence != Evidence::Observed);
         let words = words.map(|word| word.replace(|c: char| c.is_whitespace() || c == '{' || c == '}', "_")).collect();
         Key { kind: failure.kind, site: one_line(&failure.site), words }
     }

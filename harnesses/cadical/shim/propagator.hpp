@@ -49,11 +49,9 @@ struct Propagator : CaDiCaL::ExternalPropagator {
     solver.remove_observed_var(std::abs(lit)), at(std::abs(lit)).observed = false;
   }
   void close_lemma(int delivery) {
-    for (int lit : open) {
-      at(lit).lemmas.push_back(lemmas.size());
-      // Only a variable that preprocessing has left alone may be observed later.
-      observes_late ? solver.freeze(lit) : observe(lit);
-    }
+    // Only a variable that preprocessing has left alone may be observed later.
+    for (int lit : open) observes_late ? solver.freeze(lit) : observe(lit);
+    for (int lit : open) at(lit).lemmas.push_back(lemmas.size());
     (delivery == EAGER ? eager : touched).push_back(lemmas.size());
     lemmas.push_back({std::move(open), delivery});
     open.clear();

@@ -33,7 +33,9 @@ namespace {
 // Writes the steps that src/sat/judge/proof reads.
 struct Steps : CaDiCaL::Tracer {
   enum Tag { ORIGINAL = 1, RESTORED, DERIVED, CONCLUDED, WEAKENED, DELETED };
-  std::vector<int> words;
+  std::vector<int> &words;
+
+  explicit Steps(std::vector<int> &words) : words(words) {}
 
   template <class T> void list(const std::vector<T> &items) {
     words.push_back(items.size());
@@ -58,13 +60,15 @@ struct Steps : CaDiCaL::Tracer {
 } // namespace
 
 struct squall_session {
-  Steps tracer;
   Countdown terminator;
   Collector collector;
   std::unique_ptr<Propagator> up;
-  std::vector<int> lits, taken;
+  std::vector<int> lits, proof, taken;
   // Last, so that it goes first: it calls the others as it ends.
   std::unique_ptr<CaDiCaL::Solver> s = std::make_unique<CaDiCaL::Solver>();
+
+  // The solver deletes its tracers.
+  CaDiCaL::Tracer *new_tracer() { return new Steps(proof); }
 
   long call(squall_call call, int ARG, const char *NAME) {
     long r = 0;
@@ -85,7 +89,7 @@ long squall_cadical_call(squall_session *session, squall_call call, int arg, con
 }
 
 const int *squall_cadical_take(squall_session *session, squall_buffer buffer, size_t *length) {
-  std::vector<int> *buffers[] = {&session->lits, &session->tracer.words, &session->collector.clauses,
+  std::vector<int> *buffers[] = {&session->lits, &session->proof, &session->collector.clauses,
                                  &session->collector.units};
   session->taken.assign(buffers[buffer]->begin(), buffers[buffer]->end());
   buffers[buffer]->clear();

@@ -53,7 +53,7 @@
   X(NO_LEARNER, "", s->disconnect_learner())                                                                           \
   X(LISTEN, "", s->connect_fixed_listener(&collector))                                                                 \
   X(NO_LISTENER, "", s->disconnect_fixed_listener())                                                                   \
-  X(TRACE, "set check 1", s->connect_proof_tracer(&tracer, true, ARG))                                                 \
+  X(TRACE, "set check 1", s->connect_proof_tracer(new_tracer(), true, ARG))                                            \
   X(OPEN_PROOF, "trace_proof /dev/null", s->trace_proof("/dev/null"))                                                  \
   X(FLUSH_PROOF, "flush_proof_trace", s->flush_proof_trace())                                                          \
   X(CLOSE_PROOF, "close_proof_trace", s->close_proof_trace())                                                          \

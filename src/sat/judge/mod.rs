@@ -74,6 +74,9 @@ fn count(verdict: &mut Verdict, check: Option<usize>) {
 /// Names the unusual calls that a failure shows in, so that their bugs are not taken for those of plain solving.
 fn situate(mut failure: Failure, program: &Program, events: &[Event]) -> Failure {
     let call = failure.call.unwrap_or(0);
+    if failure.site == walk::UNFLIPPED {
+        return failure;
+    }
     let copied = events.iter().any(|event| event.call < call && event.reply == super::Reply::Copied);
     let split = program.calls[..=call].iter().any(|call| call.verb == Verb::Cubes);
     let flipped = program.calls[call].verb == Verb::Flip && failure.kind == Kind::InvalidModel;

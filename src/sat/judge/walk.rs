@@ -6,6 +6,8 @@ use super::question::Question;
 use crate::base::{Answer, Evidence, Failure, Kind};
 use crate::sat::{Ended, Event, Lit, Program, Reply, State, Verb};
 
+pub const UNFLIPPED: &str = "a flipped literal keeps its value";
+
 pub enum Finding<'a> {
     /// Comes before what else is found about the answer.
     Answered(Answer),
@@ -150,7 +152,9 @@ impl Walk<'_, '_> {
         let finding = match self.fault_of(lits) {
             Some(fault) => Finding::Failed(fault),
             None if before != 0 && before == value(self) => {
-                Finding::Failed(proved(Kind::WrongValue, "a flipped literal keeps its value", format!("literal {lit}")))
+                let kept = lit * Lit::from(before);
+                let failure = Failure::new(Kind::WrongValue, Evidence::Observed, UNFLIPPED);
+                Finding::Failed(Failure { expected: (-kept).to_string(), actual: kept.to_string(), ..failure })
             }
             None => Finding::Confirmed,
         };
