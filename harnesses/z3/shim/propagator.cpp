@@ -1,6 +1,7 @@
 // A user propagator that keeps to the API's contract. It is also C, since a reproducer includes it as it is.
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #ifdef __cplusplus
+#include <stddef.h>
 #include "api/z3.h"
 extern "C" {
 #endif
