@@ -56,7 +56,7 @@ impl Z3 {
             build: concat!(env!("SQUALL_Z3_COMMIT"), " ", env!("SQUALL_Z3_FLAGS")).trim().into(),
             compile: compile
                 .into_iter()
-                .chain(["-stdlib=libc++", "-fuse-ld=lld", "-pthread", "-o", "repro"])
+                .chain(["-stdlib=libc++", "-pthread", "-o", "repro"])
                 .map(String::from)
                 .collect(),
         }
