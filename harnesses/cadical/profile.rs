@@ -15,10 +15,10 @@ const CEILINGS: [(&str, i32); 7] = [
     ("congruencexorcounts", 64),
     ("elimboundmax", 256),
     ("elimboundmin", 256),
-    ("walkeffort", 2000),
-    ("walkmineff", 5000),
+    ("walkeffort", 400),
+    ("walkmineff", 2000),
     ("backbonerounds", 1000),
-    ("sweepfliprounds", 100),
+    ("sweepfliprounds", 8),
 ];
 
 pub fn profile() -> Profile {
@@ -54,8 +54,9 @@ fn group_of(name: &str, row: &api::squall_option) -> Option<&'static str> {
         "frat" | "idrup" | "lidrup" | "lrat" | "veripb" => group::FORMAT,
         "lucky" => group::SHORTCUT,
         "compactmin" | "compactlim" | "radixsortlim" | "reluctantmax" => group::INTERVAL,
-        // The first is an effort, and the others would switch most techniques off at once.
-        "preprocessinit" | "inprocessing" | "inprobing" => return None,
+        "backbone" => group::TECHNIQUE,
+        // Two efforts, and two switches that would turn most techniques off at once.
+        "preprocessinit" | "sweepcomplete" | "inprocessing" | "inprobing" => return None,
         _ if ends_in(&["int", "init", "thresh", "delay", "levelim"]) => group::INTERVAL,
         _ if ends_in(&["effort", "mineff"]) => group::EFFORT,
         _ if row.value == 0 && row.high <= 5 => group::DORMANT,

@@ -76,11 +76,11 @@ impl Formula<'_, '_> {
     }
 
     /// How likely AND, XOR, if-then-else and table gates are in one piece.
-    fn mix(&mut self) -> [f64; 4] {
+    pub fn mix(&mut self) -> [f64; 4] {
         [1.0, 1.0, 1.0, 0.15].map(|weight| weight * self.choices.one_of([0.01, 0.3, 1.0, 1.0]))
     }
 
-    fn draw_gate(&mut self, mix: &[f64; 4], pool: &[Lit]) -> (Op, Lits) {
+    pub fn draw_gate(&mut self, mix: &[f64; 4], pool: &[Lit]) -> (Op, Lits) {
         let (op, arity) = match self.choices.weighted(mix) {
             0 => (Op::And, self.choices.one_of([2, 2, 2, 3, 3, 4, 6])),
             1 => (Op::Xor, self.choices.one_of([2, 2, 2, 2, 3, 3, 4])),
@@ -115,54 +115,6 @@ impl Formula<'_, '_> {
             total.extend(upper);
         }
         total
-    }
-}
-
-/// Gates over few variables. Twins of gates make literals equal, and that collapses the gates that use both, in every
-/// degenerate way. An output may be an old variable, so definitions overlap and form cycles.
-pub fn tangle(formula: &mut Formula, size: usize) {
-    let inputs = formula.choices.within(2..=3 + size / 3);
-    let (mut pool, mix) = (formula.pool(inputs), formula.mix());
-    let [twins, cyclic, units] = [0.6, 0.5, 0.15].map(|most| most * formula.choices.fraction());
-    let window = formula.choices.log_within(3..=40);
-    let mut gates: Vec<(Op, Lits, Lit)> = Vec::new();
-    // Literals that are equal, though only reasoning shows it.
-    let mut equal: Vec<[Lit; 2]> = Vec::new();
-    for _ in 0..size {
-        let near = &pool[pool.len().saturating_sub(window)..];
-        let twin = formula.choices.pick(&gates).cloned().filter(|_| formula.choices.chance(twins));
-        let (op, mut inputs) = twin.clone().map_or_else(|| formula.draw_gate(&mix, near), |twin| (twin.0, twin.1));
-        let mut out = None;
-        if formula.choices.chance(cyclic) {
-            out = Some(formula.some(near, 1)[0]);
-        }
-        if twin.is_some() {
-            for input in &mut inputs {
-                let other = equal.iter().find(|pair| pair[0].abs() == input.abs()).filter(|_| formula.choices.coin());
-                *input = other.map_or(*input, |pair| pair[1] * (*input / pair[0]));
-            }
-        } else if let Some(&[a, b]) = formula.choices.pick(&equal).filter(|_| formula.choices.coin()) {
-            let at = formula.choices.below(inputs.len());
-            inputs[at] = formula.either(a);
-            match formula.choices.below(inputs.len()) {
-                other if other == at => out = Some(b),
-                other => inputs[other] = formula.either(b),
-            }
-        }
-        let out = out.unwrap_or_else(|| formula.fresh());
-        let out = formula.valued(out, formula.output(op, &inputs));
-        formula.define(out, op, &inputs);
-        equal.extend(twin.map(|twin| [twin.2, out]));
-        // A contradiction among gates gives a unit late, when they have been extracted.
-        if let Some(&[a, b]) = formula.choices.pick(&equal).filter(|_| formula.choices.chance(units)) {
-            let op = formula.choices.one_of([Op::And, Op::Xor]);
-            pool.push(formula.gate(op, &[a, -b]));
-        }
-        pool.push(out);
-        gates.push((op, inputs, out));
-    }
-    if let Some(&last) = pool.last() {
-        formula.goals.push(formula.valued(last, false));
     }
 }
 

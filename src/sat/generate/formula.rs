@@ -25,7 +25,7 @@ impl<'c, 'b> Formula<'c, 'b> {
     pub fn over(program: &Program, choices: &'c mut Choices<'b>) -> Formula<'c, 'b> {
         let mut model = Vec::from_iter((1..=program.max_variable()).map(|v| if choices.coin() { v } else { -v }));
         program.witness.iter().for_each(|&lit| model[lit.unsigned_abs() as usize - 1] = lit);
-        Formula { planted: choices.chance(0.8), choices, clauses: Vec::new(), goals: Vec::new(), model, guard: None }
+        Formula { planted: choices.chance(0.7), choices, clauses: Vec::new(), goals: Vec::new(), model, guard: None }
     }
 
     pub fn holds(&self, lit: Lit) -> bool {

@@ -5,7 +5,7 @@ use crate::sat::{Verb, group};
 
 /// For calls that go anywhere: the share of programs that use one, and its weight in those.
 const EXTRAS: [(Verb, f64, f64); 29] = [
-    (Verb::Simplify, 0.6, 3.0),
+    (Verb::Simplify, 0.7, 2.0),
     (Verb::Propagate, 0.2, 2.0),
     (Verb::Lookahead, 0.1, 1.0),
     (Verb::Cubes, 0.01, 1.0),

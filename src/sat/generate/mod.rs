@@ -7,6 +7,7 @@ mod papers;
 mod script;
 mod settings;
 mod structure;
+mod tangle;
 
 pub use formula::Formula;
 pub use menu::Menu;
@@ -24,7 +25,7 @@ pub const GENERATORS: &[Generator<Sat>] = &[
     Generator { name: "cnfuzz", weight: 0.02, run: |c, x| once(c, x, |c| CnFuzz::PAPER.clauses(c)) },
     Generator { name: "fuzzsat", weight: 0.05, run: |c, x| once(c, x, |c| FuzzSat::PAPER.clauses(c)) },
     Generator { name: "api-script", weight: 4.0, run: |c, x| scripted(c, x, any_piece) },
-    Generator { name: "gates", weight: 2.0, run: |c, x| scripted(c, x, circuit::tangle) },
+    Generator { name: "gates", weight: 3.0, run: |c, x| scripted(c, x, tangle::tangle) },
     Generator { name: "miter", weight: 0.5, run: |c, x| scripted(c, x, circuit::miter) },
     Generator { name: "xors", weight: 0.2, run: |c, x| scripted(c, x, structure::xors) },
     Generator { name: "equivalences", weight: 0.2, run: |c, x| scripted(c, x, structure::equivalences) },

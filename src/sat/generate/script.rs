@@ -154,14 +154,30 @@ impl<'c, 'b> Script<'c, 'b> {
         }
     }
 
-    /// Asserts the goals for good, which mostly ends in a refutation without assumptions.
-    fn finale(&mut self) {
-        for _ in 0..self.formula.choices.within(1..=3) {
-            let Some(goal) = self.formula.goals.pop() else { return };
-            self.calls.push(Call::add(&[goal]));
-            self.extras(0.5);
-            self.calls.push(Call::solve());
+    /// A few pieces, and checks on them.
+    fn round(&mut self, piece: Piece, largest: usize) {
+        let formula = &mut self.formula;
+        for index in 0..formula.choices.log_within(1..=3) {
+            let size = formula.choices.within(largest / 4..=largest);
+            let piece = if index == 0 { piece } else { formula.choices.one_of([piece, any_piece, threshold]) };
+            piece(formula, size);
+            formula.end_piece();
         }
+        if !formula.planted && formula.choices.coin() {
+            formula.clauses.extend(formula.goals.pop().map(|goal| Lits::from_slice(&[goal])));
+        }
+        self.deliver();
+        if self.menu.has(Verb::Simplify) && self.formula.choices.chance(0.85) {
+            self.call(Verb::Simplify);
+        }
+        self.checks(if self.formula.planted { 14 } else { 2 });
+    }
+
+    /// Asserts the last goals for good, which mostly ends in a refutation without assumptions.
+    fn finale(&mut self) {
+        self.calls.extend(self.formula.goals.iter().rev().take(3).map(|&goal| Call::add(&[goal])));
+        self.extras(0.5);
+        self.calls.push(Call::solve());
     }
 }
 
@@ -170,29 +186,17 @@ pub fn script(choices: &mut Choices, context: &Context, piece: Piece) -> Program
     if choices.chance(PROPAGATOR) && context.profile.has(group::CALL, Verb::Connect.name()) {
         program.calls.push(Call::new(Verb::Connect, &[choices.below(16) as i32]));
     }
-    let largest = choices.one_of([8, 15, 15, 30, 30, 30, 60, 100]);
+    let largest = choices.one_of([4, 8, 8, 15, 15, 15, 30, 30, 60, 100]);
     let closes = program.calls.iter().any(|call| call.verb == Verb::OpenProof) && choices.coin();
     let rounds = choices.log_within(1..=4);
     let mut script = Script::within(&program, choices, context.profile);
-    for round in 0..rounds {
-        // Once a program is inconsistent, the rest of it is idle.
-        script.formula.planted |= round + 1 < rounds;
-        for index in 0..script.formula.choices.log_within(1..=3) {
-            let size = script.formula.choices.within(largest / 4..=largest);
-            let other = script.formula.choices.one_of([piece, any_piece, threshold]);
-            (if index == 0 { piece } else { other })(&mut script.formula, size);
-            script.formula.end_piece();
-        }
-        if script.formula.choices.chance(0.15) {
-            script.formula.clauses.extend(script.formula.goals.pop().filter(|_| round + 1 == rounds).map(|g| Lits::from_slice(&[g])));
-        }
-        script.deliver();
-        if script.menu.has(Verb::Simplify) && script.formula.choices.chance(0.7) {
-            script.call(Verb::Simplify);
-        }
-        script.checks(if script.formula.planted { 14 } else { 3 });
+    // Once a program is inconsistent the rest of it is idle, so only the last round may give up the planted model.
+    let planted = script.formula.planted;
+    for left in (0..rounds).rev() {
+        script.formula.planted = planted || left > 0;
+        script.round(piece, largest);
     }
-    if script.formula.choices.coin() {
+    if planted && script.formula.choices.coin() {
         script.finale();
     }
     if closes {

@@ -54,13 +54,13 @@ pub fn draw_settings(choices: &mut Choices, context: &Context) -> Settings {
     });
     let share = choices.one_of([0.0, 0.3, 0.9]);
     set_share(&mut settings, choices, allowed(context, group::EFFORT), share, |choices, option| {
-        let offset = choices.log_within(100..=100_000);
+        let offset = choices.log_within(100..=20_000);
         above_least(choices, option, offset)
     });
     // A technique sees only what those before it leave, so many go off, and dormant ones come on.
     let share = choices.one_of([0.1, 0.3, 0.5, 0.7]);
     set_share(&mut settings, choices, allowed(context, group::DORMANT), share, draw_value);
-    let share = choices.one_of([0.0, 0.1, 0.3, 0.6]);
+    let share = choices.one_of([0.0, 0.15, 0.3, 0.5, 0.7]);
     set_share(&mut settings, choices, allowed(context, group::TECHNIQUE), share, draw_value);
     let share = choices.one_of([0.0, 0.8, 0.8]);
     set_share(&mut settings, choices, allowed(context, group::SHORTCUT), share, draw_value);

@@ -13,7 +13,7 @@ const PIECES: [(Piece, f64); 14] = [
     (ragged, 2.0),
     (layers, 0.5),
     (tseitin, 0.5),
-    (circuit::tangle, 3.0),
+    (super::tangle::tangle, 3.0),
     (circuit::miter, 1.5),
     (circuit::arithmetic, 0.4),
     (xors, 1.0),
