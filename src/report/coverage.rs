@@ -9,11 +9,11 @@ pub struct Folder<'a> {
     pub files: Vec<&'a FileCoverage>,
 }
 
-/// In the order of their names.
+/// In the order of their names. What lies in no folder stands for itself.
 pub fn folders(files: &[FileCoverage]) -> Vec<Folder<'_>> {
     let mut folders = BTreeMap::<&str, Vec<&FileCoverage>>::new();
     for file in files {
-        folders.entry(file.file.rsplit_once('/').map_or(".", |(folder, _)| folder)).or_default().push(file);
+        folders.entry(file.file.rsplit_once('/').map_or(&*file.file, |(folder, _)| folder)).or_default().push(file);
     }
     let sum = |(name, files): (&str, Vec<_>)| {
         let sum = |count: fn(&FileCoverage) -> u64| files.iter().copied().map(count).sum();

@@ -6,8 +6,8 @@ use crate::base::{Evidence, Failure, Frame, Kind};
 use std::time::Duration;
 
 const Z3_BANNER: &str = "ASSERTION VIOLATION\n";
-/// How many frames tell one crash from another.
-const SITE_FRAMES: usize = 3;
+/// How many frames tell one crash from another. A third mostly tells only by which way the faulty code was called.
+const SITE_FRAMES: usize = 2;
 /// Frames that only carry a failure to its end.
 const MESSENGERS: [&str; 6] = [
     "CaDiCaL::fatal",
@@ -67,7 +67,9 @@ pub fn hang(samples: Vec<Vec<Frame>>, waited: Duration) -> Failure {
 }
 
 fn top_functions(stack: &[Frame]) -> String {
-    let mut names: Vec<&str> = stack.iter().map(|frame| frame.function.as_str()).collect();
+    // A container fails in the same way for all its callers.
+    let start = stack.iter().position(|frame| !frame.file.starts_with("src/util/")).unwrap_or(0);
+    let mut names: Vec<&str> = stack[start..].iter().map(|frame| frame.function.as_str()).collect();
     names.dedup();
     names.truncate(SITE_FRAMES);
     if names.is_empty() { String::new() } else { format!(" in {}", names.join(" < ")) }
@@ -138,7 +140,7 @@ mod tests {
             frames(&[("CaDiCaL::fatal_message_end", ""), ("a", ""), ("b", ""), ("b", ""), ("c", ""), ("d", "")]);
         let failure = death(ABORT, log, stack);
         assert_eq!(failure.kind, Kind::Crash);
-        assert_eq!(failure.site, "fatal error: failed to check derived clause in a < b < c");
+        assert_eq!(failure.site, "fatal error: failed to check derived clause in a < b");
     }
 
     #[test]

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 /// A program that writes more than this to either stream is ended.
 const OUTPUT_BYTES: u64 = 64 << 20;
+const GRACE: Duration = Duration::from_millis(200);
 const WATCH_EVERY: Duration = Duration::from_millis(20);
 
 pub struct Finished {
@@ -62,6 +63,11 @@ pub fn run(words: &[impl AsRef<OsStr>], folder: Option<&Path>, limit: Duration, 
                 break false;
             }
         };
+        if !ended && folder.is_some() {
+            // A build tool keeps its compilers in groups of their own, and ends them only if it is asked.
+            let _ = kill_process_group(group, Signal::TERM);
+            std::thread::sleep(GRACE);
+        }
         let _ = kill_process_group(group, Signal::KILL);
         // It may have left its group.
         let _ = child.kill();
