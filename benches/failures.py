@@ -1,15 +1,17 @@
 """Real failures for the reduction benchmarks. Seeded campaigns find them, and the cache keeps them."""
 
-import json
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import common
+import faults
 import planted
 
 HOME = common.CACHE / "failures"
@@ -20,27 +22,31 @@ class Case:
     """A finding's input as the campaign met it."""
 
     name: str
-    kind: str
     file: Path
-    # The words of a `squall` command that come before and after the subcommand's own.
     squall: Path
-    flags: tuple[str, ...]
+    target: str
     guard: planted.Guard | None = None
 
     def run(self, *words: str | Path) -> subprocess.CompletedProcess[str]:
-        command = [self.squall, *words, *self.flags]
+        command = [self.squall, *words, "--target", self.target, "--work", "1"]
         return subprocess.run(command, env=planted.environment(self.guard), capture_output=True, text=True)
 
-    def fails(self, file: Path) -> bool:
-        return f"failure: {self.kind}\n" in self.run("check", file).stdout
+    def kind_of(self, file: Path) -> str | None:
+        return self.run("check", file, "--timeout", "2").stdout.partition("failure: ")[2].strip() or None
+
+    @cached_property
+    def kind(self) -> str | None:
+        return self.kind_of(self.file)
 
     def reduce(self, file: Path, out: Path, *flags: str) -> tuple[float, str]:
         """The seconds that `squall reduce` takes on one core, and what it prints."""
         started = time.monotonic()
         done = self.run("reduce", file, "-o", out, "--jobs", "1", *flags)
         seconds = time.monotonic() - started
-        if done.returncode or not self.fails(out):
-            raise SystemExit(f"{self.name}: the reduction failed, or lost the failure:\n{done.stderr}")
+        if done.returncode or self.kind_of(out) != self.kind:
+            # Some crashes depend on the layout of memory. Such a case counts as not reduced at all.
+            print(f"{self.name}: the failure was lost", file=sys.stderr)
+            shutil.copy(file, out)
         return seconds, done.stdout
 
 
@@ -59,56 +65,49 @@ def z3_release(version: str) -> Path:
     return tool(f"z3-{version}", f"z3-solver=={version}.0")
 
 
-def _hunt(name: str, command: list[str], guard: planted.Guard | None = None) -> Path:
-    """The cached findings of a campaign. With a planted fault it ends at the first."""
+def _cached(name: str, fill: Callable[[Path], None]) -> list[Path]:
+    """The files that `fill` puts in a folder. It runs only the first time."""
     home = HOME / name
     if not home.exists():
         print(f"Fuzzing for {name}", file=sys.stderr)
         HOME.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=HOME) as folder:
-            out, quiet = Path(folder), subprocess.DEVNULL
-            words = [*command, "--out", folder, "--jobs", "1", "--seed", "1"]
-            with subprocess.Popen(words, env=planted.environment(guard), stdout=quiet, stderr=quiet) as campaign:
-                while campaign.poll() is None:
-                    time.sleep(0.05)
-                    if guard and any(out.glob("findings/[!.]*")):
-                        campaign.terminate()
-                        break
-            if campaign.returncode not in (0, 1) and not guard:
-                raise SystemExit(f"the campaign failed: {' '.join(words)}")
-            (out / "findings").mkdir(exist_ok=True)
-            (out / "kept").mkdir()
-            shutil.move(out / "findings", out / "kept")
-            (out / "kept").rename(home)
-    return home
+            (Path(folder) / name).mkdir()
+            fill(Path(folder) / name)
+            (Path(folder) / name).rename(home)
+    return sorted(home.iterdir())
 
 
-def _cases(home: Path, squall: Path, target: str, guard: planted.Guard | None = None) -> list[Case]:
-    cases = []
-    for found in common.findings(home):
-        file = home / "findings" / found["id"] / found["original"]["file"]
-        flags = ("--target", target, "--work", json.dumps(found["limits"]["work"]))
-        case = Case(f"{home.name}/{found['id']}", found["kind"], file, squall, flags, guard)
-        # Reducing a hang measures little but the timeout.
-        if found["reproducible_alone"] and "sample_of" not in found and case.kind != "hang" and case.fails(file):
-            cases.append(case)
-    return cases
+def _failing(cases: list[Case]) -> list[Case]:
+    """Reducing a hang would measure little but the timeout."""
+    return [case for case in cases if case.kind not in (None, "hang")]
 
 
 def of_z3(version: str, seconds: float) -> list[Case]:
     """One case for each finding of a campaign on an old release."""
     target = f"z3:{z3_release(version)}/z3/lib/libz3.so"
-    home = _hunt(f"z3-{version}-{seconds:g}s", [str(common.SQUALL), "fuzz", target, "--time", str(seconds)])
-    return _cases(home, common.SQUALL, target)
+
+    def fill(folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as name:
+            common.campaign(target, Path(name), seconds, "--seed", "1")
+            for found in common.findings(Path(name)):
+                if found["reproducible_alone"] and "sample_of" not in found and found["kind"] != "hang":
+                    shutil.copy(Path(name, "findings", found["id"], "original.smt2"), folder / f"{found['id']}.smt2")
+
+    files = _cached(f"z3-{version}-{seconds:g}s", fill)
+    return _failing([Case(f"{version} {file.stem}", file, common.SQUALL, target) for file in files])
 
 
 def of_planted(count: int, seconds: float) -> list[Case]:
-    """One case for each of `count` random planted faults that a campaign catches, unless real CaDiCaL fails on it too."""
+    """One case for each of `count` random planted faults that a campaign catches, by the rule of faults.py."""
     squall, pool = planted.build()
-    cases = []
+    hunter, cases = faults.Squall(squall), []
     for guard in planted.draw(pool, count, seed=1):
-        home = _hunt(f"guard-{guard.number}-{seconds:g}s", [str(squall), "fuzz", "cadical", "--time", str(seconds)], guard)
-        for case in _cases(home, squall, "cadical", guard)[:1]:
-            if not Case(case.name, case.kind, case.file, squall, case.flags).fails(case.file):
-                cases.append(case)
-    return cases
+
+        def fill(folder: Path) -> None:
+            if (catch := hunter.hunt(guard, seconds, seed=1)) and catch.input:
+                (folder / catch.input[0]).write_bytes(catch.input[1])
+
+        for file in _cached(f"guard-{guard.number}-{seconds:g}s", fill):
+            cases.append(Case(f"{guard.file}:{guard.line}", file, squall, "cadical", guard))
+    return _failing(cases)

@@ -30,6 +30,8 @@ REPLAY_S = 15
 class Catch:
     seconds: float
     site: str
+    # The input's file name and text.
+    input: tuple[str, bytes] | None = None
 
 
 class Tool:
@@ -77,7 +79,7 @@ class Tool:
                         if site := self.replay(path, None):
                             self.real.add(site)
                         elif (site := self.replay(path, guard)) and site not in self.real:
-                            return Catch(min(elapsed, seconds), site)
+                            return Catch(min(elapsed, seconds), site, (file, text))
                     if process.poll() is not None and elapsed < seconds - 1:
                         return self.stopped_early(guard, elapsed, (folder / "log").read_text())
         return None

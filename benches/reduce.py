@@ -81,13 +81,13 @@ def against_ddsmt(cases: list[tuple[str, Case]], folder: Path, most: int, limit:
     rows: list[tuple[float, int, int, bool]] = []
     plain, ours, theirs, test = (folder / name for name in ("plain.smt2", "squall.smt2", "ddsmt.smt2", "test"))
     for version, case in cases:
-        if case.kind not in TESTS or len(rows) == most:
+        if case.kind is None or case.kind not in TESTS or len(rows) == most:
             continue
         old, trusted = (f"'{failures.z3_release(release)}/bin/z3' -T:2" for release in (version, TRUSTED))
         test.write_text("#!/bin/sh\n" + TESTS[case.kind].format(old=old, trusted=trusted))
         test.chmod(0o755)
         plain.write_text(re.sub(r"(?m)^;.*\n", "", case.file.read_text()))
-        if subprocess.run([test, plain], capture_output=True).returncode or not case.fails(plain):
+        if subprocess.run([test, plain], capture_output=True).returncode or case.kind_of(plain) != case.kind:
             continue
         our_time, _ = case.reduce(plain, ours)
         their_time, finished = ddsmt(plain, theirs, test, limit)
