@@ -25,6 +25,8 @@ struct Driver<'a> {
     budget: Option<i32>,
     /// The program's own limit on the next check.
     decisions: Option<i32>,
+    /// Whether the next check's values are read.
+    reading: bool,
 }
 
 pub fn run(functions: &Functions, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
@@ -38,6 +40,7 @@ pub fn run(functions: &Functions, program: &Program, profile: &Profile, limits: 
         assumptions: Vec::new(),
         budget: limits.work.map(|work| DECISIONS.saturating_mul(work.try_into().unwrap_or(i32::MAX))),
         decisions: None,
+        reading: false,
     };
     if !options::flags(program, profile, is_incremental(program)).iter().all(|flag| driver.configure(flag)) {
         return;
@@ -47,8 +50,11 @@ pub fn run(functions: &Functions, program: &Program, profile: &Profile, limits: 
         call!(driver.session, qdpll_new_scope, quantifier);
         driver.add(&block.variables);
     }
+    let last_check = program.calls.iter().rposition(|call| call.verb == Verb::Solve);
     for (index, call) in program.calls.iter().enumerate() {
         driver.session.begin(index);
+        // In DepQBF 5, reading values spoils later checks. So that it can still vote, a program must ask for that.
+        driver.reading |= Some(index) == last_check;
         match call.verb {
             Verb::Add => driver.add(&call.args),
             Verb::Assume if !driver.assumptions.contains(&call.arg()) => driver.assumptions.push(call.arg()),
@@ -57,11 +63,12 @@ pub fn run(functions: &Functions, program: &Program, profile: &Profile, limits: 
             Verb::Pop => driver.pop(),
             // To DepQBF, 0 means no limit.
             Verb::LimitDecisions => driver.decisions = Some(call.arg().max(1)),
-            Verb::Inspect if call.arg() % 2 == 0 => call!(driver.session, qdpll_reset_learned_constraints),
-            Verb::Inspect => {
+            Verb::Inspect if call.arg() == 0 => call!(driver.session, qdpll_reset_learned_constraints),
+            Verb::Inspect if call.arg() == 1 => {
                 call!(driver.session, qdpll_reset_deps);
                 call!(driver.session, qdpll_init_deps);
             }
+            Verb::Inspect => driver.reading = true,
             _ => {}
         }
     }
@@ -150,8 +157,9 @@ impl Driver<'_> {
             0 if limit.is_some() => Reply::Answer(Answer::Limit),
             _ => Reply::Broken("no answer, though no limit was set".into()),
         });
+        let reading = std::mem::take(&mut self.reading);
         match (code, self.outer.0) {
-            (10, Quantifier::Exists) | (20, Quantifier::Forall) => self.values(),
+            (10, Quantifier::Exists) | (20, Quantifier::Forall) if reading => self.values(),
             (20, _) if !assumptions.is_empty() => self.failed(),
             _ => {}
         }

@@ -8,7 +8,7 @@ mod tests;
 use super::c_api::{self, Handle, functions};
 use super::{Counters, Harness, Library, Log, Reproducer};
 use crate::base::{Failure, Limits, Profile};
-use crate::sat::{Event, Program, Sat, Verb, group};
+use crate::sat::{Event, Program, Sat, Verb, group, qbf};
 use std::ffi::c_char;
 
 /// The system's copy.
@@ -60,6 +60,7 @@ impl Harness<Sat> for DepQbf {
         let mut profile = Profile { solver, build, options, ..Profile::default() };
         profile.add(group::LOGIC, [group::QBF]);
         profile.add(group::CALL, [Add, Assume, Solve, Push, Pop, LimitDecisions, Inspect].map(Verb::name));
+        profile.add(qbf::MAJOR, [options::SCOPES]);
         Ok(profile)
     }
 

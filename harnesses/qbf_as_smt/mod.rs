@@ -6,7 +6,7 @@ mod translate;
 
 use super::{Counters, Harness, Log, Reproducer, Shared};
 use crate::base::{Answer, Domain, Failure, Limits, OptionSpec, Profile, Tier};
-use crate::sat::{Event, Program, Reply, Sat, Verb, group};
+use crate::sat::{Event, Program, Reply, Sat, Verb, group, qbf};
 use crate::smt::{self, Smt};
 use translate::{ENGINE, Translation, engines};
 
@@ -30,6 +30,7 @@ impl Harness<Sat> for QbfAsSmt {
         profile.abilities.retain(|name, _| name != group::LOGIC && name != group::CALL);
         profile.add(group::LOGIC, [group::SAT, group::QBF]);
         profile.add(group::CALL, [Verb::Add, Verb::Assume, Verb::Solve, Verb::Push, Verb::Pop].map(Verb::name));
+        profile.add(qbf::MAJOR, [ENGINE]);
         Ok(profile)
     }
 

@@ -155,6 +155,8 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
     ) -> Result<bool, Error> {
         let room = (state.corpus().count() as u64) < state.executions() / TESTS_AN_ENTRY;
         let novel = !seen.novelty.edges.is_empty() || (room && !seen.novelty.hits.is_empty());
+        // A target without counters gives no novelty, but the mutators need parents: an ever thinner sample.
+        let novel = novel || (seen.hits.is_empty() && (state.corpus().count() as u64) < state.executions().isqrt());
         let passed = *exit == ExitKind::Ok && seen.failure.is_none();
         // Even a seed that is too hard has parts that are not.
         Ok(matches!(test, Test::Fresh { seed: true, .. }) || (self.feedback && passed && novel))

@@ -31,8 +31,10 @@ impl Solvers {
         };
         match &self.target {
             Some(target) => open(target),
-            // Z3 takes the QBFs that CaDiCaL cannot.
-            None => open(F::BUILT_IN).or_else(|fault| open(Smt::BUILT_IN).map_err(|_| fault)),
+            // CaDiCaL takes no QBF, and Z3 answers none that alternates deeply, so DepQBF does if it is installed.
+            None => {
+                open(F::BUILT_IN).or_else(|fault| open("depqbf").or_else(|_| open(Smt::BUILT_IN)).map_err(|_| fault))
+            }
         }
     }
 }

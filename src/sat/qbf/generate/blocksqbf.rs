@@ -27,13 +27,13 @@ impl BlocksQbf {
     /// Other settings, mostly smaller than the paper's.
     pub fn varied(choices: &mut Choices) -> BlocksQbf {
         let count = choices.within(2..=5);
-        let mut blocks =
-            Vec::from_iter((0..count).map(|_| (choices.within(2..=40 / count), choices.one_of([1, 1, 2]))));
-        blocks[count - 1].1 = choices.within(1..=3).min(blocks[count - 1].0);
+        let largest = choices.log_within(2..=40 / count);
+        let mut blocks = Vec::from_iter((0..count).map(|_| (choices.within(2..=largest), choices.one_of([1, 1, 2]))));
+        blocks[count - 1].1 = choices.within(1..=2);
         let (variables, width) =
             blocks.iter().rev().step_by(2).fold((0, 0), |sum, block| (sum.0 + block.0, sum.1 + block.1));
         // Each existential literal in a clause about doubles the clauses that it takes to make the formula false.
-        let clauses = (variables << width.min(5)) as f64 * (0.1 + 0.6 * choices.fraction());
+        let clauses = (variables << width.min(5)) as f64 * (0.5 + 1.5 * choices.fraction());
         BlocksQbf { clauses: (clauses as usize).clamp(2, 300), blocks }
     }
 

@@ -5,7 +5,8 @@ pub(super) mod circuit;
 mod qbfuzz;
 pub(super) mod script;
 
-use crate::base::{Choices, Context, Generator, draw_options};
+use super::MAJOR;
+use crate::base::{Choices, Context, Generator, draw_options, draw_value};
 use crate::sat::{Program, Sat, group};
 use blocksqbf::BlocksQbf;
 use qbfuzz::QbFuzz;
@@ -44,7 +45,12 @@ fn with_options(choices: &mut Choices, context: &Context, make: impl Fn(&mut Cho
         return None;
     }
     let program = make(choices);
-    let options = if choices.chance(0.75) { draw_options(choices, context, OPTIONS) } else { Vec::new() };
+    let mut options = if choices.chance(0.75) { draw_options(choices, context, OPTIONS) } else { Vec::new() };
+    for major in context.profile.list(MAJOR).filter_map(|name| context.profile.option(name)) {
+        if major.tier <= context.tier && choices.coin() && options.iter().all(|(name, _)| *name != major.name) {
+            options.push((major.name.clone(), draw_value(choices, major)));
+        }
+    }
     Some(Program { options, ..program })
 }
 

@@ -29,13 +29,16 @@ impl Default for QbFuzz {
 impl QbFuzz {
     /// Other settings, mostly smaller than the paper's.
     pub fn varied(choices: &mut Choices) -> QbFuzz {
-        let (variables, shortest) = (choices.log_within(6..=60), choices.within(3..=6));
+        let (variables, shortest) = (choices.log_within(6..=50), choices.within(3..=5));
+        let (length, ratio) = (shortest..=shortest + choices.log_within(0..=4), 0.5 + 0.3 * choices.fraction());
+        // About half of the formulas are then true.
+        let clauses = variables as f64 * (shortest as f64 * ratio).round().exp2() * (0.25 + choices.fraction());
         QbFuzz {
-            clauses: choices.within(variables..=variables * shortest),
+            clauses: (clauses as usize).min(300),
             variables,
             blocks: choices.within(2..=variables / 3),
-            length: shortest..=shortest + choices.log_within(0..=8),
-            ratio: 0.5 + 0.3 * choices.fraction(),
+            length,
+            ratio,
         }
     }
 

@@ -11,9 +11,9 @@ pub fn check(choices: &mut Choices, program: &Program, context: &Context) -> Vec
     let count = if choices.coin() { choices.log_within(1..=6) } else { 0 };
     let assumed = literals(choices, outermost(program, Quantifier::Exists), count);
     let mut calls = Vec::from_iter(assumed.iter().map(|&lit| Call::new(Verb::Assume, &[lit])));
-    for (verb, most) in [(Verb::LimitDecisions, 20), (Verb::Inspect, 7)] {
-        if context.profile.has(group::CALL, verb.name()) && choices.chance(0.06) {
-            calls.push(Call::new(verb, &[choices.within(1..=most) as i32]));
+    for (verb, most, chance) in [(Verb::LimitDecisions, 20, 0.06), (Verb::Inspect, 2, 0.15)] {
+        if context.profile.has(group::CALL, verb.name()) && choices.chance(chance) {
+            calls.push(Call::new(verb, &[choices.within(0..=most) as i32]));
         }
     }
     calls.push(Call::solve());
