@@ -1,8 +1,8 @@
 //! What the tests of the SAT and QBF harnesses share.
 
-use crate::base::{Answer, Context, Entropy, Evidence, Failure, Family, Tier};
+use crate::base::{Answer, Context, Entropy, Evidence, Failure, Family, Kind, Tier};
 use crate::runner::Mode;
-use crate::sat::{Program, Sat, read};
+use crate::sat::{Program, Sat, Verb, read};
 use crate::testing::{LIMITS, run};
 use crate::trial::{Lineup, Trial};
 use std::process::Command;
@@ -15,13 +15,14 @@ pub fn answers(lineup: &Lineup<Sat>, text: &str) -> Vec<Answer> {
     verdict.checks.iter().map(|check| check.answer).collect()
 }
 
-/// Runs generated programs, which must pass. Gives how many answers `sat` and `unsat` were proved.
-pub fn proved_answers(lineup: &Lineup<Sat>, logic: &str, programs: usize) -> [usize; 2] {
+/// Runs generated programs without the `shunned` calls. All must pass; gives how often `sat` and `unsat` were proved.
+pub fn proved_answers(lineup: &Lineup<Sat>, logic: &str, programs: usize, shunned: &[Verb]) -> [usize; 2] {
     let context = Context { profile: &lineup.target.profile, logic: Some(logic), tier: Tier::None };
     let (mut trial, mut entropy) = (Trial::new(lineup.clone(), LIMITS, Mode::InProcess), Entropy::new(1));
     let generated = Sat::GENERATORS.iter().cycle().filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
     let mut checks = Vec::new();
-    for program in generated.take(programs) {
+    for mut program in generated.take(programs) {
+        program.calls.retain(|call| !shunned.contains(&call.verb));
         assert_eq!(Sat::validate(&program, context.profile), Ok(()), "{program}");
         let verdict = trial.run(&program).unwrap().verdict;
         assert_eq!(verdict.failure, None, "{program}");
@@ -42,6 +43,7 @@ pub fn reproduces(lineup: &Lineup<Sat>, program: &Program, failure: &Failure, li
     }
     library.into_iter().for_each(|library| last[1] = library.into());
     let ran = execute(&last);
-    assert!(ran.status.code().is_none() || String::from_utf8_lossy(&ran.stdout).contains("the failure"), "{ran:?}");
+    let concludes = String::from_utf8_lossy(&ran.stdout).contains("the failure");
+    assert!(concludes || failure.kind == Kind::Crash, "{ran:?}");
     !ran.status.success()
 }

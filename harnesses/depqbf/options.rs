@@ -1,5 +1,5 @@
 //! DepQBF's options, and the combinations of them that it refuses. What `depqbf -h` lists is regular; the rest its
-//! authors call experimental.
+//! authors call experimental. `--no-spure-literals` is listed there too, but the solver stops and says that it is gone.
 
 use super::Functions;
 use crate::base::{Domain, OptionSpec, Profile, Tier};
@@ -7,7 +7,7 @@ use crate::sat::Program;
 use std::ffi::CString;
 
 const SWITCHES: &str = "incremental-use traditional-qcdcl long-dist-res no-lazy-qpup no-qpup-cdcl no-qpup-sdcl no-cdcl \
-    no-sdcl no-pure-literals no-spure-literals no-unit-mtf no-res-mtf no-qbce-dynamic qbce-preprocessing \
+    no-sdcl no-pure-literals no-unit-mtf no-res-mtf no-qbce-dynamic qbce-preprocessing \
     qbce-inprocessing";
 const NUMBERS: &str = "lclauses-init-size lcubes-init-size lclauses-resize-value lcubes-resize-value \
     orestart-dist-init orestart-dist-inc irestart-dist-init irestart-dist-inc qbce-witness-max-occs qbce-max-clause-size";

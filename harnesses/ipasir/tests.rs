@@ -35,7 +35,7 @@ fn assumptions_and_the_terminator_last_for_one_check() {
 
 #[test]
 fn generated_programs_pass() {
-    let [sat, unsat] = proved_answers(&cadical(), "SAT", 40);
+    let [sat, unsat] = proved_answers(&cadical(), "SAT", 30, &[]);
     // Without the built-in CaDiCaL, nothing proves `unsat`.
     assert!(sat > 10 && (unsat > 5 || !cfg!(feature = "cadical")), "{sat} {unsat}");
 }

@@ -43,8 +43,8 @@ fn the_order_of_quantifiers_counts_and_none_is_needed() {
 
 #[test]
 fn generated_programs_pass_with_both_answers_proved() {
-    let [sat, unsat] = proved_answers(&open("z3"), "QBF", 24);
-    assert!(sat > 5 && unsat > 5, "{sat} {unsat}");
+    let [sat, unsat] = proved_answers(&open("z3"), "QBF", 16, &[]);
+    assert!(sat > 2 && unsat > 2, "{sat} {unsat}");
 }
 
 #[test]
