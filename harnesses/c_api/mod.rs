@@ -21,9 +21,9 @@ macro_rules! functions {
         }
 
         impl Functions {
-            /// Each function's name, and a C declaration of a pointer to it.
+            /// Each function's name, and a C pointer to it. Were that exported, the library would call it as code.
             pub const IN_C: &[(&str, &str)] =
-                &[$((stringify!($name), concat!($c_result, "(*", stringify!($name), ")(", $c_parameters, ");"))),*];
+                &[$((stringify!($name), concat!("static ", $c_result, "(*", stringify!($name), ")(", $c_parameters, ");"))),*];
 
             /// Gives the name of a function that the library lacks.
             pub fn load(library: &$crate::harnesses::Library) -> Result<Functions, &'static str> {

@@ -11,7 +11,8 @@ const DECISIONS: i32 = 5000;
 
 pub const HELPERS_IN_C: &[(&str, &str)] = &[(
     "equal(",
-    "\n// Compares lists that end in 0.\nint equal(int *a, int *b) { return *a == *b && (!*a || equal(a + 1, b + 1)); }",
+    "\n// Compares lists that end in 0.\n\
+     static int equal(int *a, int *b) { return *a == *b && (!*a || equal(a + 1, b + 1)); }",
 )];
 
 struct Driver<'a> {

@@ -55,9 +55,9 @@ impl DepQbf {
 impl Harness<Sat> for DepQbf {
     fn probe(&self) -> Result<Profile, String> {
         use Verb::*;
-        // The library does not tell its version.
         let (solver, build, options) = ("DepQBF".into(), self.library.path.clone(), options::probe(&self.functions));
-        let mut profile = Profile { solver, build, options, ..Profile::default() };
+        let mut profile =
+            Profile { solver, version: "(version not told)".into(), build, options, ..Profile::default() };
         profile.add(group::LOGIC, [group::QBF]);
         profile.add(group::CALL, [Add, Assume, Solve, Push, Pop, LimitDecisions, Inspect].map(Verb::name));
         profile.add(qbf::MAJOR, [options::SCOPES]);

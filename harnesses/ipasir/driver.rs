@@ -15,11 +15,11 @@ const POLLS: i64 = 2000;
 
 /// The same callbacks, for reproducers.
 pub const CALLBACKS_IN_C: &[(&str, &str)] = &[
-    ("polls", "\nlong long polls;\nint stop(void *state) { return --polls < 0; }"),
+    ("polls", "\nstatic long long polls;\nstatic int stop(void *state) { return --polls < 0; }"),
     (
         "learn)",
-        "\n// Prints each learned clause, and folds it into one number.\nunsigned digest;\n\
-         void learn(void *state, int *lit) {\n  \
+        "\n// Prints each learned clause, and folds it into one number.\nstatic unsigned digest;\n\
+         static void learn(void *state, int *lit) {\n  \
          do printf(*lit ? \"%d \" : \"%d\\n\", *lit), digest = 31 * digest + *lit;\n  while (*lit++);\n}",
     ),
 ];
