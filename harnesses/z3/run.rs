@@ -40,6 +40,9 @@ pub struct Run<'a> {
 
 pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, limits: &Limits) {
     let budget = limits.work.map(|work| work.saturating_mul(BUDGET));
+    if let Err(error) = api.start_afresh() {
+        return api.event(&Event { call: 0, reply: unbuilt(program, error) });
+    }
     if let [Call::Inspect { name, choices, .. }] = &program.calls[..]
         && profile.has(group::STANDALONE, name)
     {
@@ -88,9 +91,9 @@ pub fn is_limit(message: &str) -> bool {
     says(message, LIMITS)
 }
 
-/// Global parameters outlive contexts, so each test starts by resetting them.
+/// Puts the global parameters back to what each test starts from.
 pub fn reset(api: &Api, budget: Option<u32>) -> Result<()> {
-    api.Z3_global_param_reset_all()?;
+    api.restore()?;
     api.set("warning", "false")?;
     api.set("ctrl_c", "false")?;
     budget.map_or(Ok(()), |budget| api.set("rlimit", &budget.to_string()))

@@ -176,3 +176,16 @@ fn hostile_names_and_strings_stay_text() {
 fn a_library_that_is_not_z3_is_refused() {
     assert_eq!(super::Z3::load("libm.so.6").err().unwrap(), "libm.so.6 is not a Z3 library");
 }
+
+#[test]
+fn an_option_holds_in_its_own_test_and_in_no_later_one() {
+    let quantified = "(declare-fun f (Int) Int) (assert (forall ((x Int)) (> (f x) 0))) (check-sat)";
+    let without = format!("(set-option :smt.mbqi false) (set-option :smt.auto_config false) {quantified}");
+    for lineup in [z3(), old_z3()] {
+        let mut trial = Trial::new(lineup, LIMITS, Mode::InProcess);
+        for (text, expected) in [(&without[..], Answer::Unknown), (quantified, Answer::Sat)].repeat(3) {
+            let program = program(&format!("; squall engine simple\n{text}"));
+            assert_eq!(trial.run(&program).unwrap().verdict.checks[0].answer, expected);
+        }
+    }
+}

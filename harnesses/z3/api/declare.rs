@@ -53,18 +53,18 @@ macro_rules! functions {
         #[allow(non_camel_case_types)]
         enum Name { $($($($name,)+)*)* }
 
-        /// Each function's address, if the library has it.
-        pub struct Table(Vec<Option<usize>>);
+        /// Each function's address, if the library has it, and what the library's parameters were.
+        pub struct Table(Vec<Option<usize>>, pub(super) parameters::Originals);
 
         impl Table {
             #[cfg(feature = "z3")]
             pub fn linked() -> Table {
-                Table(vec![$($($(Some(sys::$name as *const () as usize),)+)*)*])
+                Table(vec![$($($(Some(sys::$name as *const () as usize),)+)*)*], Default::default())
             }
 
             pub fn loaded(library: &Library) -> Table {
                 let names = [$($($(stringify!($name),)+)*)*];
-                Table(names.iter().map(|name| Some(library.symbol(name)?.as_ptr() as usize)).collect())
+                Table(names.iter().map(|name| Some(library.symbol(name)?.as_ptr() as usize)).collect(), Default::default())
             }
         }
 

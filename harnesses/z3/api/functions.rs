@@ -8,7 +8,9 @@ use std::ffi::CStr;
 
 functions! {
     Api [] {
-        [Z3_global_param_reset_all]() -> ();
+        // Ours, in `shim/`, like each function that starts so. A loaded library lacks them.
+        [squall_reset_parameters]() -> ();
+        [Z3_global_param_get](name: &CStr, value: &mut [Bytes]) -> bool;
         [Z3_global_param_set](name: &CStr, value: &CStr) -> ();
         [Z3_get_version](major: &mut [u32], minor: &mut [u32], build: &mut [u32], revision: &mut [u32]) -> ();
         [Z3_mk_config]() -> Config;
@@ -245,7 +247,6 @@ functions! {
         [Z3_probe_apply](probe: Probe, goal: Goal) -> f64;
         [Z3_tactic_get_help](tactic: Tactic) -> String;
         [Z3_simplifier_get_help](simplifier: Simplifier) -> String;
-        // Ours, in `shim/propagator.cpp`. A loaded library lacks it.
         [squall_propagate](solver: Solver, #len terms: &[Ast], choices: u32) -> ();
 
         // For inspections: projection and fixedpoints.

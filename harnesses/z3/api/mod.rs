@@ -8,6 +8,7 @@
 mod declare;
 mod functions;
 mod journal;
+mod parameters;
 mod types;
 
 pub use functions::Table;
@@ -26,6 +27,7 @@ mod sys {
     include!(concat!(env!("OUT_DIR"), "/z3.rs"));
 
     unsafe extern "C" {
+        pub fn squall_reset_parameters();
         pub fn squall_propagate(z: Z3_context, solver: Z3_solver, count: u32, terms: *const Z3_ast, choices: u32);
     }
 }
@@ -106,10 +108,6 @@ impl<'a> Api<'a> {
         let result = calls();
         self.journal.borrow_mut().muted = before;
         result
-    }
-
-    pub fn set(&self, name: &str, value: &str) -> Result<()> {
-        self.Z3_global_param_set(&text(name), &text(value))
     }
 
     /// A context under the global parameters of the moment. It keeps every term until it is dropped.

@@ -118,6 +118,10 @@ impl Ast {
     pub const NULL: Ast = Ast(std::ptr::null_mut());
 }
 
+impl Bytes {
+    pub const NULL: Bytes = Bytes(std::ptr::null());
+}
+
 impl Rcf {
     pub const ZERO: Rcf = Rcf(std::ptr::null_mut());
 }

@@ -112,5 +112,11 @@ fn bounded<'a>(api: &'a Api<'a>) -> Result<Context<'a>> {
 }
 
 fn evaluate<'a>(api: &'a Api<'a>, script: &str) -> Result<String> {
-    bounded(api)?.Z3_eval_smtlib2_string(&text(script))
+    commands(&bounded(api)?, script)
+}
+
+fn commands(z: &Context, script: &str) -> Result<String> {
+    let mut names = script.split("(set-option :").skip(1).filter_map(|rest| rest.split(' ').next());
+    names.try_for_each(|name| z.api.will_set(name))?;
+    z.Z3_eval_smtlib2_string(&text(script))
 }

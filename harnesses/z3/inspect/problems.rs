@@ -1,7 +1,7 @@
 //! Parts of the API that need a problem of a special shape, which the grammar writes.
 
-use super::closed;
 use super::dice::Dice;
+use super::{closed, commands};
 use crate::harnesses::z3::api::{App, Ast, Context, Result, Solver, text};
 
 const SATISFIABLE: i32 = 1;
@@ -73,7 +73,7 @@ pub fn fixedpoint(z: &Context, dice: &mut Dice) -> Result<()> {
 
 /// Reads and writes DIMACS, and cubes with the SAT solver's lookahead.
 pub fn dimacs(z: &Context, dice: &mut Dice) -> Result<()> {
-    z.Z3_eval_smtlib2_string(&text(&closed("dimacs-options", dice)))?;
+    commands(z, &closed("dimacs-options", dice))?;
     let solver = z.Z3_mk_solver_for_logic(z.symbol("QF_FD")?)?;
     let clauses = closed("dimacs-problem", dice).replace(" 0", " 0\n");
     z.Z3_solver_from_string(solver, &text(&format!("p cnf 24 {}\n{clauses}", clauses.lines().count())))?;
