@@ -77,12 +77,13 @@ fn each_kind_of_call_gets_its_reply() {
         "(declare-const x Int) (declare-const p Bool) (declare-const q Bool) (assert (=> p (= x 3))) (assert (=> p q))
         (push 1) (assert (! (> x 5) :named big)) (check-sat-assuming (p)) (get-unsat-core) (pop 1)
         (set-option :smt.random_seed 2) (check-sat) (get-value (x))
-        ; squall translate
         (check-sat-using (then simplify smt)) (apply (or-else split-clause skip)) (simplify (+ x 0))
         ; squall substitute (+ x 1) x 2
         ; squall consequences (p) (q)
         ; squall cubes 2
-        (assert false) (check-sat) (reset-assertions) (check-sat)",
+        (assert false) (check-sat) (reset-assertions) (assert p)
+        ; squall translate
+        (check-sat)",
     );
     let optimizing = program("(declare-const x Int) (assert (< x 4)) (maximize x) (assert-soft (< x 0)) (check-sat)");
     let expected = "Unsat Core Sat Model Values Sat Model Sat Model Rewritten Rewritten Sat Forced Unsat Sat Model";
@@ -122,7 +123,7 @@ fn the_work_limit_stops_a_hard_check_and_is_no_failure() {
 fn options_come_from_the_library_in_their_tiers() {
     let (new, old) = (z3().target.profile, old_z3().target.profile);
     let tier = |name| new.option(name).map(|option| option.tier);
-    assert_eq!((tier("smt.relevancy"), tier("sat.anf")), (Some(Tier::Regular), Some(Tier::Experimental)));
+    assert_eq!((tier("smt.relevancy"), tier("sat.smt")), (Some(Tier::Regular), Some(Tier::Experimental)));
     assert_eq!(new.option("smt.relevancy").unwrap().domain, Domain::Int { min: 0, max: 2 });
     assert!(new.option("sat.smt").is_some() && old.option("sat.smt").is_none());
     for profile in [&new, &old] {

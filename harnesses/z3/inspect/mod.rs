@@ -22,7 +22,7 @@ use grammar::Grammar;
 use std::sync::LazyLock;
 
 /// The `rlimit` of a check in an inspection's own context. It is fixed, since nobody waits for the answer.
-const BUDGET: &str = "20000";
+const BUDGET: &str = "10000";
 
 const SCRIPTS: &str = include_str!("scripts.txt");
 

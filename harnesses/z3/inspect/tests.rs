@@ -43,7 +43,16 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
     let mut runner = Runner::new(solver, Mode::InProcess);
     let listed = ["regular", "experimental"].map(|tier| super::entries(super::SCRIPTS, tier).count());
     assert_eq!(profile.list(group::STANDALONE).count(), STANDALONE.len() + listed[0] + listed[1]);
-    let malformed = ["unknown constant", "unknown sort", "unknown parameter", "expected", "mismatch", "unsupported"];
+    let mut faults = Vec::new();
+    let malformed = [
+        "unknown module",
+        "unknown constant",
+        "unknown sort",
+        "unknown parameter",
+        "expected",
+        "mismatch",
+        "unsupported",
+    ];
     for name in profile.list(group::STANDALONE) {
         let mut clean = 0;
         for seed in 0..4 {
@@ -51,10 +60,11 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
                 runner.run(&Program { calls: vec![inspection(name, seed)], ..Program::default() }, &LIMITS).unwrap();
             clean += usize::from(run.end == End::Finished && run.events.is_empty());
             let said = format!("{:?}", run.events);
-            assert!(!malformed.iter().any(|phrase| said.contains(phrase)), "{name} {seed}: {said}");
+            faults.extend(malformed.iter().any(|phrase| said.contains(phrase)).then(|| format!("{name}: {said:.300}")));
         }
-        assert!(clean > 0, "{name} never runs without an error");
+        faults.extend((clean == 0).then(|| format!("{name} never runs without an error")));
     }
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]

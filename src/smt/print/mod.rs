@@ -72,7 +72,10 @@ pub struct ById<'a>(pub &'a Program);
 impl ById<'_> {
     /// Every sort, free symbol and definition.
     pub fn declarations(&self) -> String {
-        Printer::new(self.0, Names::ById).print(|printer| drop(printer.declarations([])))
+        // Z3's parser knows `divisible` only in its strict mode.
+        let divides = self.0.terms.iter().any(|term| term.op() == Some(super::Op::Divisible));
+        let start = if divides { "(define-fun divides ((n Int) (x Int)) Bool (= (mod x n) 0))\n" } else { "" };
+        start.to_owned() + &Printer::new(self.0, Names::ById).print(|printer| drop(printer.declarations([])))
     }
 
     pub fn term(&self, id: TermId) -> String {

@@ -134,6 +134,7 @@ impl<'a> Printer<'a> {
         let old = spelling::OLD.iter().find(|(_, own)| matches!(self.names, Names::ById) && *own == op);
         let name = old.map_or(op.info().name, |(name, _)| name);
         match op.info().indices {
+            _ if op == Op::Divisible && matches!(self.names, Names::ById) => put!(self, "divides {first}"),
             0 => self.out.push_str(name),
             1 => put!(self, "(_ {name} {first})"),
             _ => put!(self, "(_ {name} {first} {second})"),
