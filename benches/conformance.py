@@ -1,6 +1,6 @@
 """Runs `squall check` on every file that SAMPLES/index.tsv lists, and compares the answers with its `expected` column.
 
-Exits with 1 if any file is refused, gets other answers, or raises a failure.
+Exits with 1 if any file is refused, gets other answers, or raises a failure that is not in SOLVER_BUGS.
 """
 
 import argparse
@@ -15,6 +15,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common import SQUALL
+
+# Files on which the built-in solver gives the right answers and then really fails: the kind, and the proof.
+SOLVER_BUGS = {
+    "smt2/ALL/non-simple-rec-param.smt2": (
+        "invalid-model",
+        "Z3's model gives distinct constants one value; `z3 model_validate=true` rejects it too",
+    ),
+}
 
 
 @dataclass
@@ -31,7 +39,10 @@ def check(squall: Path, samples: Path, timeout: str, row: dict[str, str]) -> Res
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     printed = " ".join(done.stdout.split())
     miss = None
-    if (printed, done.returncode) != (row["expected"], 0):
+    kind, proof = SOLVER_BUGS.get(row["path"], ("", ""))
+    if kind and (printed, done.returncode) == (f"{row['expected']} failure: {kind}", 1):
+        print(f"SOLVER BUG {row['path']}: {kind}: {proof}", flush=True)
+    elif (printed, done.returncode) != (row["expected"], 0):
         cause = "".join(f"\n    {line:.200}" for line in done.stderr.splitlines()[:5])
         miss = f"expected `{row['expected']}`, got `{printed}` and exit status {done.returncode}{cause}"
         print(f"MISS {row['path']}: {miss}", flush=True)

@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 
 /// A run that is still silent after this many timeouts, alone, is a hang.
 const HANG_FACTOR: u32 = 10;
+/// The reference's work limit where the target has none.
+const REFERENCE_WORK: u32 = 10;
 
 pub struct Outcome<F: Family> {
     /// Crashes and failed assertions are its failure too.
@@ -117,7 +119,9 @@ struct Consultant<'a, F: Family> {
 
 impl<'a, F: Family> Consultant<'a, F> {
     fn new(runner: Option<&'a mut Runner<F>>, limits: Limits) -> Consultant<'a, F> {
-        Consultant { runner, limits, elapsed: Duration::ZERO }
+        // A second opinion that does not come soon seldom comes at all, and an answer should not wait for it.
+        let (work, timeout) = (limits.work.or(Some(REFERENCE_WORK)), limits.timeout.min(Limits::PATIENT.timeout));
+        Consultant { runner, limits: Limits { work, timeout, ..limits }, elapsed: Duration::ZERO }
     }
 }
 

@@ -162,11 +162,23 @@ impl Reader<'_> {
         Ok(Call::Pop(count as u32))
     }
 
-    /// The logic decides what sort a numeral has, and nothing else.
+    /// The logic decides what sort a numeral has, and restricts nothing.
     fn set_logic(&mut self) -> Read<()> {
-        self.mode.real_numerals = Logic::named(self.lexer.name()?).is_some_and(|logic| logic.reals && !logic.ints);
-        self.mode.logic_set = true;
+        let name = self.lexer.name()?;
+        self.mode.real_numerals = Logic::named(name).is_some_and(|logic| logic.reals && !logic.ints);
+        self.mode.logic = Some(name.into());
         Ok(())
+    }
+
+    /// Z3 picks most logics' strategies by the terms, but that for quantified bit-vectors only by its name.
+    pub fn choose_engine(&mut self) {
+        if let Some(name @ ("BV" | "UFBV")) = self.mode.logic.as_deref()
+            && !self.mode.ours
+            && self.program.setup.engine == Engine::Default
+            && Logic::named(name).is_some_and(|logic| Logic::of(&self.program).within(&logic))
+        {
+            self.program.setup.engine = Engine::ForLogic(name.into());
+        }
     }
 
     fn set_info(&mut self) -> Read<()> {
@@ -179,7 +191,7 @@ impl Reader<'_> {
     fn set_option(&mut self) -> Read<()> {
         let (name, value) = self.setting()?;
         // In our own files the options of the setup are those before `set-logic`.
-        let in_setup = self.program.calls.is_empty() && !(self.mode.ours && self.mode.logic_set);
+        let in_setup = self.program.calls.is_empty() && !(self.mode.ours && self.mode.logic.is_some());
         match name.as_str() {
             "global-declarations" | "global-decls" => self.scope.global = value == "true",
             "produce-unsat-cores" => self.mode.cores = value == "true",

@@ -41,6 +41,7 @@ pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
     let text = lexer::decode(bytes);
     let mut reader = Reader { lexer: Lexer::new(&text), budget: limits::budget(text.len()), ..Reader::default() };
     reader.script()?;
+    reader.choose_engine();
     Ok(Parsed { program: reader.program, warnings: reader.warnings })
 }
 
@@ -65,7 +66,7 @@ struct Reader<'a> {
 struct Mode {
     /// The version line has been seen, so `; squall` lines count.
     ours: bool,
-    logic_set: bool,
+    logic: Option<String>,
     /// The logic has reals and no integers.
     real_numerals: bool,
     /// Whether `:smt-lib-version` is below 2.6, if it is given.

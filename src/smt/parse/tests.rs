@@ -137,6 +137,15 @@ fn commands_become_calls() {
 }
 
 #[test]
+fn a_foreign_file_of_quantified_bit_vectors_gets_that_logics_solver() {
+    let engine = |script: &str| read(script).setup.engine;
+    assert_eq!(engine("(set-logic BV)"), Engine::ForLogic("BV".into()));
+    for other in ["(set-logic QF_BV)", "; squall version 1\n(set-logic BV)", "(set-logic BV)(assert (< 1 2))"] {
+        assert_eq!(engine(other), Engine::Default, "{other}");
+    }
+}
+
+#[test]
 fn what_is_left_out_is_told_once() {
     for (script, cause) in [
         ("(set-option :rewriter.hi-div0 false)", "changes what formulas mean"),
