@@ -66,10 +66,9 @@ fn language(z: &Context, profile: &mut Profile) {
     profile.add(group::FEATURE, always.into_iter().chain([ANY_FLOAT_FORMAT, PROOFS, PARSER, OPAQUE]));
     let parses = |ops: &[Op]| {
         let mut program = Program::default();
-        program.setup.through_text = true;
         let terms = ops.iter().filter_map(|&op| sample(&mut program, op)).collect();
         program.calls.push(Call::GetValue(terms));
-        Terms::new(z, &program, profile).is_ok()
+        Terms::new(z, &program, profile, true).is_ok()
     };
     let all = parses(Op::ALL);
     let known: Vec<_> = Op::ALL.iter().filter(|&&op| all || parses(&[op])).map(|op| op.key()).collect();
@@ -80,6 +79,7 @@ fn language(z: &Context, profile: &mut Profile) {
 pub fn sample(program: &mut Program, op: Op) -> Option<TermId> {
     let operands = (0..).zip(op.info().operands).map(|(position, &place)| match op {
         Op::FpFromParts => program.literal(Value::BitVec([1, 3, 4][position as usize], 1u8.into())),
+        Op::SeqNth if position == 1 => program.literal(Value::Int(0.into())),
         _ => operand(program, place, position),
     });
     let operands: Vec<TermId> = operands.collect::<Option<_>>()?;

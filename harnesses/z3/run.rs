@@ -120,10 +120,8 @@ fn fresh_solver(z: &Context, program: &Program) -> Result<Solver> {
 impl<'a> Run<'a> {
     fn start(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, budget: Option<u32>) -> Result<Run<'a>> {
         configure(api, program, budget, 0)?;
-        let z = api.context()?;
-        let terms = Terms::new(&z, program, profile);
-        let (terms, solver) =
-            terms.and_then(|terms| Ok((terms, fresh_solver(&z, program)?))).inspect_err(|_| repro::note_error(&z))?;
+        let (z, terms) = Terms::with_context(api, program, profile)?;
+        let solver = fresh_solver(&z, program).inspect_err(|_| repro::note_error(&z))?;
         let (scopes, objectives) = Default::default();
         Ok(Run {
             z,

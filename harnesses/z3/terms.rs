@@ -1,8 +1,8 @@
 //! Makes the terms that a program's calls need: through the API, or through Z3's parser.
 
-use super::api::{App, Ast, Context, Error, Function, Result, text};
+use super::api::{Api, App, Ast, Context, Error, Function, Result, text};
 use super::sorts::Sorts;
-use super::{literals, operators};
+use super::{literals, operators, repro};
 use crate::base::Profile;
 use crate::smt::print::ById;
 use crate::smt::{Call, Case, Head, Op, Program, Quantifier, Role, Sort, SymbolId, Term, TermId, feature, group};
@@ -21,8 +21,21 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// What the API cannot say goes through the parser.
-    pub fn new(z: &Context, program: &Program, profile: &Profile) -> Result<Terms> {
+    /// The terms in a new context. What the API cannot say goes through the parser, in a context that is not yet
+    /// littered with half of the definitions.
+    pub fn with_context<'a>(api: &'a Api<'a>, program: &Program, profile: &Profile) -> Result<(Context<'a>, Terms)> {
+        let attempt = |through_text| {
+            let z = api.context()?;
+            let terms = Terms::new(&z, program, profile, through_text).inspect_err(|_| repro::note_error(&z))?;
+            Ok((z, terms))
+        };
+        match attempt(program.setup.through_text) {
+            Err(Error::Missing(_)) if !program.setup.through_text => attempt(true),
+            done => done,
+        }
+    }
+
+    pub fn new(z: &Context, program: &Program, profile: &Profile, through_text: bool) -> Result<Terms> {
         let used = program.used();
         let used: Vec<TermId> = program.term_ids().filter(|id| used[id.0 as usize]).collect();
         let mut terms = Terms { asts: vec![None; program.terms.len()], constants: Vec::new(), sites: Vec::new() };
@@ -38,14 +51,12 @@ impl Terms {
         terms.constants.sort_unstable();
         terms.constants.dedup_by_key(|constant| constant.0);
         let opaque = used.iter().any(|&id| matches!(program[id].head, Head::Opaque(_)));
-        if !program.setup.through_text && !opaque {
+        if through_text || opaque {
+            terms.parse(z, program, profile)?;
+        } else {
             let (sorts, functions) = (Sorts::new(z, program), FxHashMap::default());
-            match (Builder { z, program, sorts, functions, asts: &mut terms.asts }).build(&used) {
-                Err(Error::Missing(_)) => terms.asts.fill(None),
-                done => return done.map(|()| terms),
-            }
+            Builder { z, program, sorts, functions, asts: &mut terms.asts }.build(&used)?;
         }
-        terms.parse(z, program, profile)?;
         Ok(terms)
     }
 

@@ -39,7 +39,10 @@ fn each_operator_in_a_profile_has_the_standard_value() {
                 term = program.apply(Op::StrInRe, &[word, term]).unwrap();
             }
             // The solver decides what the model's evaluator may leave standing.
-            let expected = Evaluator::default().value(&program, &Interpretation::default(), term).unwrap();
+            let Some(expected) = Evaluator::default().value(&program, &Interpretation::default(), term) else {
+                wrong.push(format!("the sample of {op:?} has no value"));
+                continue;
+            };
             let sort = program[term].sort.clone();
             let stated = crate::smt::rewrite::value_term(&mut program, &sort, &expected).unwrap();
             let equal = program.apply(Op::Eq, &[term, stated]).unwrap();
@@ -69,6 +72,13 @@ fn models_of_every_sort_are_read_back_and_proved() {
             assert_eq!((verdict.failure, verdict.checks[0].evidence), (None, Some(Evidence::Proved)), "{start}");
         }
     }
+}
+
+#[test]
+fn the_parser_takes_over_where_the_api_has_no_function() {
+    let text = "(define-fun-rec f ((n Int)) Int (ite (< n 1) 0 (f (- n 1)))) (declare-const s String)
+        (assert (= (f 2) 0)) (assert (str.is_digit s)) (check-sat)";
+    assert_eq!(replies(&z3(), &program(text)), "Sat Model");
 }
 
 #[test]

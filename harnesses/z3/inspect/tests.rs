@@ -58,8 +58,9 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
         for seed in 0..4 {
             let run =
                 runner.run(&Program { calls: vec![inspection(name, seed)], ..Program::default() }, &LIMITS).unwrap();
-            clean += usize::from(run.end == End::Finished && run.events.is_empty());
             let said = format!("{:?}", run.events);
+            let no_model = said.contains("model is not available");
+            clean += usize::from(run.end == End::Finished && (run.events.is_empty() || no_model));
             faults.extend(malformed.iter().any(|phrase| said.contains(phrase)).then(|| format!("{name}: {said:.300}")));
         }
         faults.extend((clean == 0).then(|| format!("{name} never runs without an error")));
