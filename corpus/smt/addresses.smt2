@@ -7,5 +7,5 @@
 (assert (str.in_re port ((_ re.loop 1 3) (re.range "0" "9"))))
 (assert (not (str.in_re text (re.++ re.all (str.to_re "aa") re.all))))
 (check-sat)
-(assert (and (> (str.to_int port) 20) (= (str.indexof text ":" 0) 3)))
+(assert (and (= (str.to_int port) 7) (= (str.len host) 1)))
 (check-sat)

@@ -1,5 +1,6 @@
 //! A program under construction: its terms pooled by sort, and its witness kept up to date.
 
+use super::operation::circuit;
 use super::palette::Palette;
 use super::pools::Pool;
 use super::values::Values;
@@ -26,6 +27,8 @@ pub struct Builder<'a, 'c> {
     pub coercion: f64,
     /// Terms are made of bound variables and values alone: no free constants, and no earlier terms.
     pub closed_world: bool,
+    /// How much more `operation::circuit` the test can afford.
+    pub(super) circuits: u32,
     pub(super) pools: Vec<Pool>,
     evaluator: Evaluator,
 }
@@ -34,7 +37,10 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// Goes on with `program`, which may be empty.
     pub fn new(choices: &'a mut Choices<'c>, context: &Context<'a>, palette: Palette, mut program: Program) -> Self {
         let takes_arguments = |id: &SymbolId| !program[*id].arguments.is_empty();
+        let spent = program.terms.iter().filter_map(|term| Some(circuit(term.op()?, &term.sort)));
+        let spent = spent.fold(0, u32::saturating_add);
         let mut builder = Builder {
+            circuits: choices.one_of([4u32, 6, 6, 8, 8, 12]).saturating_sub(spent / 2),
             functions: program.symbol_ids().filter(takes_arguments).collect(),
             witness: program.witness.take().unwrap_or_default(),
             coercion: choices.one_of([0.0, 0.05, 0.3]),

@@ -51,7 +51,8 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator { name: "clauses", weight: 0.5, run: puzzles::clauses },
     Generator { name: "colouring", weight: 0.3, run: puzzles::colouring },
     Generator { name: "scheduling", weight: 0.3, run: puzzles::scheduling },
+    Generator { name: "session", weight: 10.0, run: recipes::session },
     Generator { name: "optimize", weight: 1.0, run: recipes::optimize },
     Generator { name: "rewriting", weight: 1.0, run: recipes::rewriting },
-    Generator { name: "inspection", weight: 10.0, run: calls::standalone },
+    Generator { name: "inspection", weight: 9.0, run: calls::standalone },
 ];

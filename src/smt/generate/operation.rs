@@ -28,6 +28,24 @@ fn fits(place: Ty, sort: &Sort) -> bool {
     if *sort == Sort::RegLan { place == Ty::Re } else { admits(place, sort) }
 }
 
+/// About how large a circuit `op` becomes on this sort. An 8-bit multiplier counts 2, and what is cheaper nothing.
+pub fn circuit(op: Op, sort: &Sort) -> u32 {
+    use Op::*;
+    let size = match sort {
+        Sort::BitVec(width) => width.min(&256).pow(2) / 32,
+        Sort::Float(format) => (format.exponent + format.significand).div_ceil(8),
+        _ => 1,
+    };
+    size * match op {
+        FpRem if !matches!(sort, Sort::Float(format) if format.exponent <= 3) => 100,
+        FpRem | FpFma | FpToReal => 6,
+        FpDiv | FpSqrt => 4,
+        FpAdd | FpSub | FpMul | FpRoundToIntegral | BvUdiv | BvUrem | BvSdiv | BvSrem | BvSmod => 2,
+        FpFromFp | FpFromSbv | FpFromUbv | FpToUbv | FpToSbv | BvMul | BvUmulO | BvSmulO => 1,
+        _ => 0,
+    }
+}
+
 impl Builder<'_, '_> {
     /// An application of `op` with sort `result`. Each of `given` becomes an operand if a place is left for its
     /// sort; the other operands are terms of at most `depth`.
@@ -156,21 +174,13 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Whether to apply `op` on this sort, given the size of the circuit that it becomes.
+    /// Whether the test can still afford the circuit that `op` becomes on this sort. If so, it is paid for.
     fn affordable(&mut self, op: Op, sort: &Sort) -> bool {
-        let cheap = match (op, sort) {
-            (Op::FpRem, Sort::Float(format)) if format.exponent > if self.palette.frugal { 3 } else { 8 } => {
-                return false;
-            }
-            (Op::FpRem | Op::FpFma | Op::FpSqrt | Op::FpDiv | Op::FpMul, Sort::Float(format)) => {
-                format.significand <= 6
-            }
-            (Op::BvMul | Op::BvUdiv | Op::BvUrem | Op::BvSdiv | Op::BvSrem | Op::BvSmod, Sort::BitVec(width)) => {
-                *width <= 16
-            }
-            _ => true,
-        };
-        cheap || !self.palette.frugal || self.choices.chance(0.05)
+        if !self.palette.frugal {
+            return !matches!((op, sort), (Op::FpRem, Sort::Float(format)) if format.exponent > 8);
+        }
+        let left = self.circuits.checked_sub(circuit(op, sort));
+        left.map(|left| self.circuits = left).is_some()
     }
 
     /// The term cut down, or extended, to `width` bits.

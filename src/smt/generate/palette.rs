@@ -103,6 +103,10 @@ impl Palette {
         let mut logic = zip(allowed, allowed, |_, _| choices.chance(share));
         logic.linear = true;
         logic.ints |= logic.strings;
+        // Solvers seldom finish these under a quantifier.
+        if context.logic.is_none() && (logic.floats || logic.strings || logic.nonlinear) {
+            logic.quantifiers &= choices.chance(0.15);
+        }
         logic.extensions = choices.coin();
         Palette::whole(choices, context, logic)
     }
@@ -116,6 +120,12 @@ impl Palette {
         });
         self.sequences &= choices.coin();
         self
+    }
+
+    /// Whether checks tend to be quick, so that a test can have many.
+    pub fn is_light(&self) -> bool {
+        let Logic { quantifiers, floats, strings, nonlinear, .. } = self.logic;
+        !(quantifiers || floats || strings || nonlinear)
     }
 
     /// Whether terms of this sort may be made.

@@ -81,8 +81,9 @@ pub(super) fn rounds(builder: &mut Builder, base: Vec<TermId>, atom: Atom) -> Ve
     let mut script = Script::new(builder);
     script.one_shot &= base.is_empty();
     base.into_iter().for_each(|formula| script.assert(builder, formula));
-    let scale = if builder.choices.chance(0.05) { 3 } else { 1 };
-    let rounds = if script.one_shot { builder.choices.within(1..=3) } else { builder.choices.within(1..=8 * scale) };
+    let light = builder.palette.is_light();
+    let scale = if light && builder.choices.chance(0.05) { 3 } else { 1 };
+    let rounds = builder.choices.within(1..=if script.one_shot || !light { 3 } else { 8 * scale });
     match builder.choices.below(3) {
         0 => {
             let batch = builder.choices.within(2..=6 * scale);
@@ -93,12 +94,45 @@ pub(super) fn rounds(builder: &mut Builder, base: Vec<TermId>, atom: Atom) -> Ve
             script.run(builder, rounds, batch, &mut |builder| builder.formula(depth, &mut |builder| atom(builder)));
         }
         _ => {
-            let atoms = Vec::from_iter((0..builder.choices.within(4..=16 * scale)).filter_map(|_| atom(builder)));
+            let atoms = Vec::from_iter(
+                (0..builder.choices.within(4..=if light { 16 * scale } else { 8 })).filter_map(|_| atom(builder)),
+            );
             let batch = builder.choices.within(atoms.len()..=2 * atoms.len()).min(64);
             script.run(builder, rounds.min(5), batch, &mut |builder| builder.clause(&atoms));
         }
     }
+    if light && !script.one_shot && builder.choices.chance(0.6) {
+        let atoms = Vec::from_iter((0..6).filter_map(|_| atom(builder)));
+        let count = builder.choices.within(8..=40);
+        script.burst(builder, count, &atoms);
+    }
     script.calls
+}
+
+/// A long incremental session: a small base that changes now and then, and many light checks on it.
+pub fn session(choices: &mut Choices, context: &Context) -> Option<Program> {
+    let themes = ["QF_UF", "QF_BV", "QF_LIA", "QF_LRA", "QF_IDL", "QF_AX", "QF_DT", "QF_UFLIA", "QF_ABV", "QF_UFLRA"];
+    let mut palette = Palette::exact(choices, context, &themes)?.swarm(choices);
+    palette.width = palette.width.min(6);
+    let mut builder = Builder::new(choices, context, palette, Program::default());
+    builder.inputs(3);
+    let mut script = Script::incremental(&mut builder);
+    for _ in 0..builder.choices.within(2..=5) {
+        let atoms = Vec::from_iter((0..builder.choices.within(4..=8)).filter_map(|_| builder.atom(1)));
+        script.rescope(&mut builder);
+        for _ in 0..builder.choices.within(1..=3) {
+            let clause = builder.clause(&atoms).and_then(|clause| builder.with_truth(clause, true));
+            script.calls.extend(clause.map(Call::assert));
+        }
+        let count = builder.choices.within(10..=40);
+        script.burst(&mut builder, count, &atoms);
+    }
+    let mut program = driven(builder, script.calls)?;
+    // A solver made of a tactic would start afresh at each check.
+    if matches!(program.setup.engine, Engine::Tactic(_)) {
+        program.setup.engine = Engine::Default;
+    }
+    Some(program)
 }
 
 fn shaped(choices: &mut Choices, context: &Context, themes: &[&str], variables: usize, atom: Atom) -> Option<Program> {

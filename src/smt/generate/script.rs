@@ -25,6 +25,7 @@ pub struct Script {
     pushing: f64,
     assuming: f64,
     tracking: f64,
+    cores: f64,
     tactics: f64,
     asides: f64,
     refuting: f64,
@@ -42,10 +43,15 @@ impl Script {
             assuming: rate("check-assuming", 0.4, [0.3, 0.9]),
             tracking: rate("assert-tracked", 0.15, [0.3, 0.9]),
             tactics: rate("check-using", 0.3, [0.4, 1.0]),
-            asides: rate("check", 0.5, [0.3, 0.6]),
+            asides: rate("check", 0.4, [0.2, 0.5]),
             refuting: rate("check", 0.85, [0.4, 0.7]),
+            cores: 0.8,
             ..Script::default()
         }
+    }
+
+    pub fn incremental(builder: &mut Builder) -> Script {
+        Script { one_shot: false, ..Script::new(builder) }
     }
 
     /// Makes `rounds` checks, each after up to `batch` new formulas.
@@ -72,7 +78,21 @@ impl Script {
                 false => Diet::Satisfiable,
             };
             let extra = builder.extra(diet, batch, supply);
-            self.query(builder, extra, self.one_shot || round + 1 == rounds || diet == Diet::Satisfiable);
+            self.query(builder, extra, self.one_shot || diet == Diet::Satisfiable);
+        }
+    }
+
+    /// Many light checks of a few of `atoms` each, as a symbolic executor makes them. All their answers are known.
+    pub fn burst(&mut self, builder: &mut Builder, count: usize, atoms: &[TermId]) {
+        (self.tactics, self.asides, self.tracking, self.cores) = (0.0, self.asides / 10.0, 0.0, 0.15);
+        if builder.takes("check-assuming") {
+            self.assuming = builder.choices.one_of([0.5, 1.0, 1.0]);
+        }
+        for _ in 0..count {
+            let diet = if builder.choices.chance(0.4) { Diet::Refuted } else { Diet::Satisfiable };
+            let mut extra = builder.extra(diet, 0, &mut |builder| builder.choices.pick(atoms).copied());
+            extra.extend(builder.choices.pick(atoms).and_then(|&atom| builder.with_truth(atom, true)));
+            self.query(builder, extra, false);
         }
     }
 
@@ -80,7 +100,8 @@ impl Script {
         self.calls.push(Call::Assert { term, tracked: builder.choices.chance(self.tracking) });
     }
 
-    fn rescope(&mut self, builder: &mut Builder) {
+    /// Pops, pushes or resets.
+    pub fn rescope(&mut self, builder: &mut Builder) {
         if self.one_shot || (builder.takes("reset") && builder.choices.chance(0.02)) {
             self.calls.push(Call::Reset);
             self.depth = 0;
@@ -132,7 +153,7 @@ impl Script {
         };
         let core = (self.tracking > 0.0 || !assumptions.is_empty())
             && builder.takes("check-core")
-            && builder.choices.chance(0.8);
+            && builder.choices.chance(self.cores);
         self.calls.push(check.unwrap_or(Call::Check { assumptions, core }));
         while builder.choices.chance(self.asides) {
             self.calls.extend(builder.aside());

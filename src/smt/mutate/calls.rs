@@ -32,13 +32,17 @@ pub fn fragments(mut builder: Builder, _: &Program) -> Option<Program> {
     builder.choices.shuffle(&mut pool);
     pool.truncate(builder.choices.log_within(4..=48));
     let mut script = Script::new(&mut builder);
-    let rounds = builder.choices.within(1..=if script.one_shot { 3 } else { 8 });
+    let rounds = builder.choices.within(1..=if script.one_shot || !builder.palette.is_light() { 3 } else { 8 });
     let (batch, style) = (builder.choices.within(1..=pool.len()), builder.choices.below(3));
     script.run(&mut builder, rounds, batch, &mut |builder| match style {
         0 => builder.clause(&pool),
         _ => builder
             .formula(style - 1, &mut |builder| builder.choices.pick(&pool).and_then(|&part| builder.signed(part))),
     });
+    if builder.palette.is_light() && !script.one_shot {
+        let count = builder.choices.below(30);
+        script.burst(&mut builder, count, &pool);
+    }
     builder.program.calls.clear();
     with_calls(builder, 0, script.calls)
 }

@@ -19,7 +19,7 @@ use std::borrow::Cow;
 /// A larger parent is cut down first, so that big seeds give cheap tests and programs do not grow without end.
 const MAX_TERMS: usize = 1200;
 const MAX_CALLS: usize = 320;
-const MAX_CHECKS: usize = 24;
+const MAX_CHECKS: usize = 60;
 
 macro_rules! mutators {
     ($($name:literal $weight:literal $mutation:path,)*) => {
@@ -27,27 +27,27 @@ macro_rules! mutators {
             name: $name,
             weight: $weight,
             run: |parent, donor, choices, context| mutate($mutation, parent, donor, choices, context),
-        },)* Mutator { name: "choices", weight: 14.0, run: bytes::choices }];
+        },)* Mutator { name: "choices", weight: 9.0, run: bytes::choices }];
     };
 }
 
 mutators! {
-    "storm" 1.0 storm::mutation,
-    "fragments" 2.0 calls::fragments,
-    "operator" 2.0 terms::operator,
-    "operand" 1.5 terms::operand,
-    "constant" 1.5 terms::constant,
-    "grow" 2.0 terms::grow,
-    "hoist" 0.5 terms::hoist,
-    "splice" 1.5 terms::splice,
-    "quantify" 0.7 calls::quantify,
-    "query" 1.0 calls::query,
-    "calls" 1.0 calls::shuffle,
-    "scopes" 0.7 calls::scopes,
-    "asides" 1.0 calls::asides,
-    "options" 3.0 setup::options,
-    "engine" 2.0 setup::engine,
-    "tactics" 3.0 setup::tactics,
+    "storm" 2.0 storm::mutation,
+    "fragments" 4.0 calls::fragments,
+    "operator" 4.0 terms::operator,
+    "operand" 3.0 terms::operand,
+    "constant" 3.0 terms::constant,
+    "grow" 4.0 terms::grow,
+    "hoist" 1.0 terms::hoist,
+    "splice" 3.0 terms::splice,
+    "quantify" 1.4 calls::quantify,
+    "query" 2.0 calls::query,
+    "calls" 2.0 calls::shuffle,
+    "scopes" 1.4 calls::scopes,
+    "asides" 2.0 calls::asides,
+    "options" 6.0 setup::options,
+    "engine" 4.0 setup::engine,
+    "tactics" 6.0 setup::tactics,
 }
 
 /// Takes a builder that holds the parent, and the donor.

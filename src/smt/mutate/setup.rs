@@ -37,7 +37,7 @@ pub fn engine(mut builder: Builder, _: &Program) -> Option<Program> {
 pub fn tactics(mut builder: Builder, _: &Program) -> Option<Program> {
     let mut calls = std::mem::take(&mut builder.program.calls);
     let checks = calls.iter().filter(|call| call.is_check()).count();
-    let share = builder.choices.one_of([1.0, 0.5f64.max(1.0 / checks as f64)]);
+    let share = builder.choices.one_of([2.0, 4.0]) / checks as f64;
     for call in &mut calls {
         match call {
             _ if !builder.choices.chance(share) => {}

@@ -27,6 +27,7 @@ pub enum Division {
 pub fn bit_vectors(choices: &mut Choices, context: &Context, division: Division) -> Option<Program> {
     let mut palette = Palette::exact(choices, context, &["QF_BV", "QF_ABV"])?;
     palette.width = choices.within(2..=if division == Division::Absent { 16 } else { 10 }) as u32;
+    palette.frugal = false;
     palette.ops.retain(|&op| division != Division::Absent || !divides(op));
     let layers = Layers::draw(choices);
     let mut builder = Builder::new(choices, context, palette, Program::default());
