@@ -44,6 +44,7 @@ pub fn profile() -> Profile {
             profile.add(group, [name]);
         }
     }
+    profile.add(group::CHECKER, ["check", "checkproof"]);
     profile
 }
 
@@ -55,8 +56,8 @@ fn group_of(name: &str, row: &api::squall_option) -> Option<&'static str> {
         "lucky" => group::SHORTCUT,
         "compactmin" | "compactlim" | "radixsortlim" | "reluctantmax" => group::INTERVAL,
         "backbone" => group::TECHNIQUE,
-        // Two efforts, and two switches that would turn most techniques off at once.
-        "preprocessinit" | "sweepcomplete" | "inprocessing" | "inprobing" => return None,
+        // Three that cost much time, and two switches that would turn most techniques off at once.
+        "preprocessinit" | "sweepcomplete" | "walkfullocc" | "inprocessing" | "inprobing" => return None,
         _ if ends_in(&["int", "init", "thresh", "delay", "levelim"]) => group::INTERVAL,
         _ if ends_in(&["effort", "mineff"]) => group::EFFORT,
         _ if row.value == 0 && row.high <= 5 => group::DORMANT,

@@ -27,6 +27,8 @@ pub mod group {
     pub const SHORTCUT: &str = "shortcut";
     /// Options that each select a format for proof files.
     pub const FORMAT: &str = "format";
+    /// Options that, one above their least, have the solver check its own proof without making it write hints.
+    pub const CHECKER: &str = "checker";
     /// Options that slow a run down much, such as logging.
     pub const SLOW: &str = "slow";
 }

@@ -11,8 +11,8 @@ use crate::sat::{Call, Event, Lit, Program, Reply, State, Verb};
 use rustc_hash::FxHashMap;
 use std::ffi::{CStr, CString};
 
-/// Conflicts a check, for each unit of `Limits::work`.
-const CONFLICTS: i32 = 1000;
+/// What a check may spend for each unit of `Limits::work`. Ticks bound large formulas, whose conflicts cost more.
+const BUDGETS: [(&CStr, i32); 2] = [(c"conflicts", 1000), (c"ticks", 100_000)];
 const CONFIGURATIONS: [&CStr; 4] = [c"default", c"plain", c"sat", c"unsat"];
 
 struct Driver<'a, 'l> {
@@ -20,7 +20,7 @@ struct Driver<'a, 'l> {
     program: &'a Program,
     index: usize,
     state: State<'a>,
-    budget: Option<i32>,
+    work: Option<i32>,
     /// The highest variable named so far.
     highest: Lit,
     configuring: bool,
@@ -32,8 +32,8 @@ struct Driver<'a, 'l> {
     /// Whether a model may be read, and whether old assumptions linger from the last answer.
     satisfied: bool,
     answered: bool,
-    /// The program's conflict limit for the next check, and whether another limit or a terminator may stop it.
-    conflicts: Option<i32>,
+    /// The program's own `BUDGETS` for the next check, and whether another limit or a terminator may stop it.
+    budgets: [Option<i32>; 2],
     stoppable: bool,
     frozen: FxHashMap<Lit, u32>,
     /// What the propagator holds, if one is connected.
@@ -46,13 +46,12 @@ pub fn run(program: &Program, limits: &Limits, log: &mut dyn Log<Event>) {
     for (name, value) in BASE.into_iter().chain(program.options.iter().map(|(name, value)| (&**name, number(value)))) {
         session.named(SQUALL_SET, &CString::new(name).unwrap_or_default(), value);
     }
-    let budget = limits.work.map(|work| CONFLICTS.saturating_mul(work.try_into().unwrap_or(i32::MAX)));
     let mut driver = Driver {
         session,
         program,
         index: 0,
         state: State::default(),
-        budget,
+        work: limits.work.map(|work| work.try_into().unwrap_or(i32::MAX)),
         highest: 0,
         configuring: true,
         checks: false,
@@ -61,7 +60,7 @@ pub fn run(program: &Program, limits: &Limits, log: &mut dyn Log<Event>) {
         proof_open: false,
         satisfied: false,
         answered: false,
-        conflicts: None,
+        budgets: [None; 2],
         stoppable: false,
         frozen: FxHashMap::default(),
         lemmas: None,
@@ -184,9 +183,9 @@ impl<'a> Driver<'a, '_> {
             Verb::Declare if arg % 2 == 0 && !self.factors => _ = self.change(SQUALL_RESIZE, self.highest + arg),
             Verb::Declare => _ = self.change(SQUALL_DECLARE, arg),
             Verb::Optimize => _ = self.call(SQUALL_OPTIMIZE, arg),
-            Verb::LimitConflicts => self.conflicts = Some(arg),
+            Verb::LimitConflicts => self.budgets[0] = Some(arg),
             Verb::LimitDecisions => self.limit(c"decisions", arg, true),
-            Verb::LimitTicks => self.limit(c"ticks", arg, true),
+            Verb::LimitTicks => self.budgets[1] = Some(arg),
             Verb::LimitPreprocessing => self.limit(c"preprocessing", arg, false),
             Verb::LimitLocalSearch => self.limit(c"localsearch", arg, false),
             // The solver's own check of a core fails when a terminator stops it.

@@ -4,17 +4,18 @@ use super::*;
 
 impl Driver<'_, '_> {
     pub fn check(&mut self, call: squall_call, arg: i32) {
-        let conflicts = self.conflicts.take().into_iter().chain(self.budget).min();
-        let mut allowed = i64::MAX;
-        if let Some(conflicts) = conflicts {
-            allowed = self.session.named(SQUALL_STATISTIC, c"conflicts", 0) + i64::from(conflicts);
-            self.limit(c"conflicts", conflicts, false);
+        let mut ends = Vec::new();
+        for ((name, unit), own) in BUDGETS.into_iter().zip(std::mem::take(&mut self.budgets)) {
+            if let Some(budget) = own.into_iter().chain(self.work.map(|work| unit.saturating_mul(work))).min() {
+                ends.push((name, self.session.named(SQUALL_STATISTIC, name, 0) + i64::from(budget)));
+                self.limit(name, budget, false);
+            }
         }
         let answer = match self.call(call, arg) {
             10 => Answer::Sat,
             20 => Answer::Unsat,
             _ if call != SQUALL_SOLVE || self.stoppable => Answer::Limit,
-            _ if self.session.named(SQUALL_STATISTIC, c"conflicts", 0) >= allowed => Answer::Limit,
+            _ if ends.iter().any(|&(name, end)| self.session.named(SQUALL_STATISTIC, name, 0) >= end) => Answer::Limit,
             _ => Answer::Unknown,
         };
         (self.satisfied, self.answered) = (answer == Answer::Sat, true);

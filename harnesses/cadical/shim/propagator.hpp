@@ -5,6 +5,7 @@ struct Propagator : CaDiCaL::ExternalPropagator {
     std::vector<int> lits;
     int delivery;
     bool given = false; // For good: the solver may not forget it.
+    int times = 0;      // How often it was handed over as a clause.
   };
   struct Literal {
     bool is_true = false, observed = false;
@@ -118,14 +119,16 @@ struct Propagator : CaDiCaL::ExternalPropagator {
     return next_literal(lemmas[index], are_reasons_forgettable);
   }
 
+  bool may_forget(const Lemma &lemma) { return forgettable && lemma.times <= 3; }
   bool cb_has_external_clause(bool &is_forgettable) override {
     if (!eager.empty() && ++polls % 3 == 0)
       if (const size_t index = pop(eager); all_observed(lemmas[index])) ready.push_back(index);
     if (ready.empty()) return false;
-    giving = pop(ready), is_forgettable = forgettable;
+    // A solver that may always forget need never finish.
+    giving = pop(ready), lemmas[giving].times++, is_forgettable = may_forget(lemmas[giving]);
     return true;
   }
-  int cb_add_external_clause_lit() override { return next_literal(lemmas[giving], forgettable); }
+  int cb_add_external_clause_lit() override { return next_literal(lemmas[giving], may_forget(lemmas[giving])); }
 
   bool cb_check_found_model(const std::vector<int> &model) override {
     std::vector<bool> holds(table.size());
@@ -135,7 +138,7 @@ struct Propagator : CaDiCaL::ExternalPropagator {
     }
     if (backtrack()) return false;
     ready.clear();
-    for (size_t index = 0; index < lemmas.size() && ready.size() < 4; index++) {
+    for (size_t index = 0; index < lemmas.size() && ready.size() < 3 + lemmas.size() / 16; index++) {
       const Lemma &lemma = lemmas[index];
       const auto satisfies = [&](int lit) { return holds[&at(lit) - table.data()]; };
       // A model that falsifies a given lemma is let through, for the caller to see.

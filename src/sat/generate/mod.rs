@@ -23,7 +23,7 @@ use structure::Piece;
 pub const GENERATORS: &[Generator<Sat>] = &[
     Generator { name: "3satgen", weight: 0.01, run: |c, x| once(c, x, |c| ThreeSat::PAPER.clauses(c)) },
     Generator { name: "cnfuzz", weight: 0.02, run: |c, x| once(c, x, |c| CnFuzz::PAPER.clauses(c)) },
-    Generator { name: "fuzzsat", weight: 0.05, run: |c, x| once(c, x, |c| FuzzSat::PAPER.clauses(c)) },
+    Generator { name: "fuzzsat", weight: 0.02, run: |c, x| once(c, x, |c| FuzzSat::PAPER.clauses(c)) },
     Generator { name: "api-script", weight: 4.0, run: |c, x| scripted(c, x, any_piece) },
     Generator { name: "gates", weight: 3.0, run: |c, x| scripted(c, x, tangle::tangle) },
     Generator { name: "miter", weight: 0.5, run: |c, x| scripted(c, x, circuit::miter) },

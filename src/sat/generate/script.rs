@@ -1,21 +1,26 @@
 //! Incremental programs: rounds of clauses and checks, with any other call anywhere between them.
 
-use super::settings::choose_format;
+use super::settings::{check_itself, choose_format};
 use super::structure::{Piece, any_piece, threshold};
 use super::{Formula, Menu, draw_settings};
 use crate::base::{Choices, Context, Profile, Tier};
 use crate::sat::{Call, Lit, Lits, Program, Shape, Verb, group};
 
 /// A tracer changes the solver's code path, so some programs go without. Their `unsat` costs a second run.
-const TRACED: f64 = 0.8;
-const PROOF_FILE: f64 = 0.05;
+const TRACED: f64 = 0.75;
 const PROPAGATOR: f64 = 0.15;
+/// No round starts after this many.
+const ENOUGH_CALLS: usize = 500;
 
 /// A program with options and the calls that must come first.
 pub fn setup(choices: &mut Choices, context: &Context) -> Program {
     let mut program = Program { options: draw_settings(choices, context), ..Program::default() };
     let configured = if context.tier == Tier::None { 0.0 } else { 0.03 };
-    for (verb, share) in [(Verb::Configure, configured), (Verb::OpenProof, PROOF_FILE), (Verb::Trace, TRACED)] {
+    let (traced, written) = if choices.chance(TRACED) { (1.0, 0.04) } else { (0.0, 0.15) };
+    if traced == 0.0 && choices.chance(0.4) {
+        check_itself(&mut program.options, choices, context);
+    }
+    for (verb, share) in [(Verb::Configure, configured), (Verb::OpenProof, written), (Verb::Trace, traced)] {
         if choices.chance(share) && context.profile.has(group::CALL, verb.name()) {
             let arg = match verb {
                 Verb::Configure => Some(choices.below(4) as i32),
@@ -170,7 +175,8 @@ impl<'c, 'b> Script<'c, 'b> {
         if self.menu.has(Verb::Simplify) && self.formula.choices.chance(0.85) {
             self.call(Verb::Simplify);
         }
-        self.checks(if self.formula.planted { 14 } else { 2 });
+        let most = self.formula.choices.one_of([6, 20, 40]);
+        self.checks(if self.formula.planted { most } else { 2 });
     }
 
     /// Asserts the last goals for good, which mostly ends in a refutation without assumptions.
@@ -186,7 +192,7 @@ pub fn script(choices: &mut Choices, context: &Context, piece: Piece) -> Program
     if choices.chance(PROPAGATOR) && context.profile.has(group::CALL, Verb::Connect.name()) {
         program.calls.push(Call::new(Verb::Connect, &[choices.below(16) as i32]));
     }
-    let largest = choices.one_of([4, 8, 8, 15, 15, 15, 30, 30, 60, 100]);
+    let largest = choices.one_of([4, 4, 8, 8, 8, 15, 15, 15, 30, 30, 50, 80]);
     let closes = program.calls.iter().any(|call| call.verb == Verb::OpenProof) && choices.coin();
     let rounds = choices.log_within(1..=4);
     let mut script = Script::within(&program, choices, context.profile);
@@ -194,7 +200,9 @@ pub fn script(choices: &mut Choices, context: &Context, piece: Piece) -> Program
     let planted = script.formula.planted;
     for left in (0..rounds).rev() {
         script.formula.planted = planted || left > 0;
-        script.round(piece, largest);
+        if script.calls.len() < ENOUGH_CALLS {
+            script.round(piece, largest);
+        }
     }
     if planted && script.formula.choices.coin() {
         script.finale();

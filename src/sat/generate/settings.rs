@@ -89,6 +89,11 @@ pub fn choose_format(settings: &mut Settings, choices: &mut Choices, context: &C
     }
 }
 
+/// Turns the solver's own checker on. Without a tracer nothing else sees a wrong step that leaves the answer right.
+pub fn check_itself(settings: &mut Settings, choices: &mut Choices, context: &Context) {
+    set_share(settings, choices, allowed(context, group::CHECKER), 1.0, |choices, option| above_least(choices, option, 1));
+}
+
 /// Changes a few options: sets one, drops one, or draws one anew.
 pub fn redraw(program: &mut Program, choices: &mut Choices, context: &Context) {
     let settings = &mut program.options;

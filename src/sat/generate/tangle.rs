@@ -45,12 +45,12 @@ impl Formula<'_, '_> {
 
 /// Gates over few variables, with twins. An output may be an old variable, so definitions overlap and form cycles.
 pub fn tangle(formula: &mut Formula, size: usize) {
-    let inputs = formula.choices.within(3..=4 + size / 3);
+    let inputs = formula.choices.within(3..=4 + size / 6);
     let (mut pool, mix) = (formula.pool(inputs), formula.mix());
     let [twins, cyclic, ties, pins] = [0.6, 0.5, 0.7, 0.4].map(|most| most * formula.choices.fraction());
     let window = formula.choices.log_within(4..=40);
     let mut gates: Vec<(Op, Lits)> = Vec::new();
-    for _ in 0..size.div_ceil(2) {
+    for _ in 0..2 + size / 4 {
         let near = &pool[pool.len().saturating_sub(window)..];
         let twin = formula.choices.pick(&gates).cloned().filter(|_| formula.choices.chance(twins));
         let (op, inputs) = match twin {

@@ -1,6 +1,8 @@
-use crate::base::{Context, Entropy, Family, Profile, Tier};
+use crate::base::{Answer, Context, Entropy, Evidence, Family, Limits, Profile, Tier};
+use crate::runner::Mode;
 use crate::sat::{Program, Sat, Verb, group, read};
-use crate::testing::cadical;
+use crate::testing::{LIMITS, cadical};
+use crate::trial::Trial;
 use std::collections::BTreeSet;
 
 /// Programs from every generator, and a chain of mutants of each, with the name of their source.
@@ -45,4 +47,43 @@ fn a_plain_incremental_solver_gets_only_its_own_calls() {
     profile.add(group::LOGIC, [group::SAT]);
     profile.add(group::CALL, [Verb::Add, Verb::Assume, Verb::Solve].map(Verb::name));
     assert_eq!(verbs(&programs(&profile, Tier::Regular, 10)), BTreeSet::from(["add", "assume", "solve"]));
+}
+
+/// CaDiCaL 3.0.1 has bugs in these calls that a few hundred tests reach.
+const FAULTY: [Verb; 6] = [Verb::Cubes, Verb::Copy, Verb::Flip, Verb::Flippable, Verb::Phase, Verb::ResetConstraint];
+
+fn sound_part_of(profile: &Profile) -> Profile {
+    let mut sound = profile.clone();
+    sound.abilities.get_mut(group::CALL).unwrap().retain(|name| FAULTY.iter().all(|verb| verb.name() != name));
+    sound
+}
+
+#[test]
+fn the_real_solver_raises_no_alarm_and_both_answers_are_common() {
+    let mut trial = Trial::new(cadical(), LIMITS, Mode::InProcess);
+    let mut checks = Vec::new();
+    for (source, program) in programs(&sound_part_of(&cadical().target.profile), Tier::Regular, 5) {
+        let verdict = trial.run(&program).unwrap().verdict;
+        assert_eq!(verdict.failure, None, "{source}\n{program}");
+        checks.extend(verdict.checks);
+    }
+    for answer in [Answer::Sat, Answer::Unsat] {
+        let proved = checks.iter().filter(|check| (check.answer, check.evidence) == (answer, Some(Evidence::Proved)));
+        assert!(4 * proved.count() > checks.len(), "{answer:?}");
+    }
+}
+
+#[test]
+fn scrambling_and_deriving_keep_every_answer() {
+    let profile = sound_part_of(&cadical().target.profile);
+    let context = Context { profile: &profile, logic: None, tier: Tier::None };
+    let (mut trial, mut entropy) = (Trial::new(cadical(), Limits::PATIENT, Mode::InProcess), Entropy::new(2));
+    let mut checks = |program: &Program| trial.run(&program.plain()).unwrap().verdict.checks;
+    for name in ["scramble", "derive-clauses"].repeat(15) {
+        let mutator = Sat::MUTATORS.iter().find(|mutator| mutator.name == name).unwrap();
+        let parent = entropy.draw(|choices| super::script::script(choices, &context, super::any_piece));
+        if let Some(mutant) = entropy.draw(|choices| (mutator.run)(&parent, &parent, choices, &context)) {
+            assert_eq!(checks(&mutant), checks(&parent), "{name}");
+        }
+    }
 }

@@ -8,7 +8,7 @@ use super::{Program, Sat, Verb, group};
 use crate::base::{Choices, Context, Mutator};
 
 /// Mutants stop growing here: a larger test costs more and shows no more.
-const MOST_CALLS: usize = 3000;
+const MOST_CALLS: usize = 1500;
 
 /// What a mutator works with, besides the program that it changes.
 pub struct Tools<'a, 'b> {
@@ -64,7 +64,7 @@ fn apply(parent: &Program, mut tools: Tools, change: fn(&mut Program, &mut Tools
             true
         }
     });
-    let fits = mutant.calls.len() <= MOST_CALLS.max(parent.calls.len() + 100);
+    let fits = mutant.calls.len() <= MOST_CALLS.max(parent.calls.len() + parent.calls.len() / 16);
     (fits && mutant != *parent).then_some(mutant)
 }
 
