@@ -11,20 +11,11 @@ const BUILD: &str = env!("SQUALL_CADICAL_BUILD");
 const HELPERS: [(&str, &str, &str); 6] = [
     ("r = ", "", "long r;"),
     ("lits", "", "std::vector<int> lits;"),
-    ("new_tracer", TRACER, ""),
+    ("new_tracer", "", "const auto new_tracer = [] { return new CaDiCaL::Tracer; };"),
     ("terminator", include_str!("shim/callbacks.hpp"), "Countdown terminator;"),
     ("collector", include_str!("shim/callbacks.hpp"), "Collector collector;"),
     ("up = ", include_str!("shim/propagator.hpp"), "std::unique_ptr<Propagator> up;"),
 ];
-
-const TRACER: &str = r#"// Notes whether the proof's last conclusion names a clause.
-static bool concluded;
-struct Conclusions : CaDiCaL::Tracer {
-  void solve_query() override { concluded = false; }
-  void conclude_unsat(CaDiCaL::ConclusionType, const std::vector<int64_t> &ids) override { concluded = !ids.empty(); }
-};
-static CaDiCaL::Tracer *new_tracer() { return new Conclusions; }
-"#;
 
 const HEAD: &str = r#"#include <algorithm>
 #include <cstdio>
@@ -108,9 +99,6 @@ fn ending(program: &Program, failure: &Failure, steps: &[Step]) -> String {
         (Kind::WrongSat | Kind::InvalidModel, Some(call)) => model_test(program, call),
         (Kind::WrongUnsat, Some(call)) if program.calls[call].verb == Verb::Cubes => fail("r == 20", "wrong unsat"),
         (Kind::WrongUnsat, _) => fail("s->status() == 20", "unsat, but the formula is satisfiable"),
-        (Kind::InvalidProof, _) if failure.site.contains("does not end") => {
-            fail("s->status() == 20 && !concluded", "unsat, but the proof concludes with no clause")
-        }
         (Kind::Incomplete, _) => fail("s->status() == 0", "no answer, though no limit was hit"),
         (Kind::WrongValue, _) if failure.site.contains("propagator") => fail("up->broken", "a promise is broken"),
         (Kind::WrongValue, _) if failure.site.contains("keeps its value") => {
@@ -147,7 +135,7 @@ fn cpp(program: &Program, failure: &Failure, steps: &[Step]) -> Reproducer {
     let mut code = Vec::from_iter(helpers.iter().map(|helper| helper.1).filter(|code| !code.is_empty()));
     code.dedup();
     let code = String::from_iter(code.iter().map(|code| format!("\n{code}")));
-    let declared = String::from_iter(helpers.iter().filter(|helper| !helper.2.is_empty()).map(|helper| format!("  {}\n", helper.2)));
+    let declared = String::from_iter(helpers.iter().map(|helper| format!("  {}\n", helper.2)));
     let build = link("repro.cpp", "repro");
     let line = shlex::try_join(build.iter().map(String::as_str)).unwrap_or_default();
     let solver = "auto s = std::make_unique<CaDiCaL::Solver>();";
