@@ -77,7 +77,8 @@ fn braces(lits: &[Lit]) -> String {
 fn model_test(program: &Program, call: usize) -> String {
     let mut state = State::default();
     program.calls[..call].iter().for_each(|call| state.step(call));
-    let assumed = state.assumptions.chunks(1).chain(state.constraint).filter(|_| program.calls[call].verb != Verb::Flip);
+    let assumed =
+        state.assumptions.chunks(1).chain(state.constraint).filter(|_| program.calls[call].verb != Verb::Flip);
     let clauses = Vec::from_iter(state.clauses.iter().copied().chain(assumed).map(braces));
     let rows = Vec::from_iter(clauses.chunks(6).map(|row| format!("      {},\n", row.join(", ")))).concat();
     format!(
@@ -110,7 +111,8 @@ fn ending(program: &Program, failure: &Failure, steps: &[Step]) -> String {
                 Some(lit) if failure.site.contains("fixed") => ("collector.units", lit),
                 _ => ("collector.clauses", failure.actual.as_str()),
             };
-            let found = format!("std::search({said}.begin(), {said}.end(), claim.begin(), claim.end()) != {said}.end()");
+            let found =
+                format!("std::search({said}.begin(), {said}.end(), claim.begin(), claim.end()) != {said}.end()");
             let test = fail(&found, "the solver claims what a model of the formula falsifies");
             format!("  const std::vector<int> claim = {{{}}};\n{test}", claim.replace(' ', ", "))
         }

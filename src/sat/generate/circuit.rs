@@ -126,7 +126,8 @@ pub fn miter(formula: &mut Formula, size: usize) {
     let (disguise, faulty) = (formula.choices.one_of([0.0, 0.2, 0.8]), formula.choices.below(2 * size));
     for index in 0..size.div_ceil(2) {
         let (op, inputs) = formula.draw_gate(&mix, &left);
-        let mirror = |lit: &Lit| left.iter().position(|old| old.abs() == lit.abs()).map(|at| right[at] * (lit / left[at]));
+        let mirror =
+            |lit: &Lit| left.iter().position(|old| old.abs() == lit.abs()).map(|at| right[at] * (lit / left[at]));
         let mut mirrored = Lits::from_iter(inputs.iter().filter_map(mirror));
         if index == faulty {
             mirrored[0] = -mirrored[0];

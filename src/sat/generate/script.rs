@@ -71,7 +71,9 @@ impl<'c, 'b> Script<'c, 'b> {
                 let count = match verb {
                     Verb::Connect | Verb::Inspect => formula.choices.within(0..=most as usize),
                     Verb::Simplify | Verb::LimitPreprocessing => formula.choices.one_of([0, 1, 1, 1, 1, 2, 2, 3, 6]),
-                    Verb::Terminate | Verb::LimitConflicts | Verb::LimitDecisions => formula.choices.log_within(0..=300),
+                    Verb::Terminate | Verb::LimitConflicts | Verb::LimitDecisions => {
+                        formula.choices.log_within(0..=300)
+                    }
                     Verb::Backtrack | Verb::Cubes => formula.choices.log_within(0..=4),
                     _ => formula.choices.log_within(0..=most as usize),
                 };

@@ -91,7 +91,9 @@ pub fn choose_format(settings: &mut Settings, choices: &mut Choices, context: &C
 
 /// Turns the solver's own checker on. Without a tracer nothing else sees a wrong step that leaves the answer right.
 pub fn check_itself(settings: &mut Settings, choices: &mut Choices, context: &Context) {
-    set_share(settings, choices, allowed(context, group::CHECKER), 1.0, |choices, option| above_least(choices, option, 1));
+    set_share(settings, choices, allowed(context, group::CHECKER), 1.0, |choices, option| {
+        above_least(choices, option, 1)
+    });
 }
 
 /// Changes a few options: sets one, drops one, or draws one anew.

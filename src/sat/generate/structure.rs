@@ -1,8 +1,8 @@
 //! Pieces of formulas, each with a structure that some inprocessor looks for.
 
+use super::Formula;
 use super::circuit::{self, Op};
 use super::papers::{CnFuzz, FuzzSat};
-use super::Formula;
 use crate::sat::{Lit, Lits};
 
 /// Adds clauses over about this many variables.
@@ -32,7 +32,8 @@ pub fn any_piece(formula: &mut Formula, size: usize) {
 
 /// Uniform clauses near the ratio at which they are hardest, for conflicts.
 pub fn threshold(formula: &mut Formula, size: usize) {
-    let (length, ratio, most) = formula.choices.one_of([(3, 4.3, 200), (3, 4.3, 200), (3, 4.3, 200), (4, 9.9, 30), (5, 21.0, 14)]);
+    let (length, ratio, most) =
+        formula.choices.one_of([(3, 4.3, 200), (3, 4.3, 200), (3, 4.3, 200), (4, 9.9, 30), (5, 21.0, 14)]);
     let pool = formula.pool((size + length).min(most));
     for _ in 0..(pool.len() as f64 * ratio * (0.75 + 0.35 * formula.choices.fraction())) as usize {
         let clause = formula.some(&pool, length);
@@ -56,7 +57,8 @@ fn ragged(formula: &mut Formula, size: usize) {
 fn embed(formula: &mut Formula, clauses: &[Lits]) {
     let pool = formula.pool(clauses.iter().flatten().map(|lit| lit.unsigned_abs() as usize).max().unwrap_or(0));
     for clause in clauses {
-        formula.require(&Lits::from_iter(clause.iter().map(|lit| lit.signum() * pool[lit.unsigned_abs() as usize - 1])));
+        formula
+            .require(&Lits::from_iter(clause.iter().map(|lit| lit.signum() * pool[lit.unsigned_abs() as usize - 1])));
     }
 }
 

@@ -43,8 +43,12 @@ pub fn judge(program: &Program, events: &[Event], reference: &mut dyn Reference<
                 let question = core.unwrap_or_else(|| whole.clone());
                 open.push(Open { call, check, question, doubt: Doubt::Unsat { whole, traced } });
             }
-            Finding::Unsatisfied(question, fault) => open.push(Open { call, check, question, doubt: Doubt::Sat(fault) }),
-            Finding::Claimed(question, name) => open.push(Open { call, check: None, question, doubt: Doubt::Claim(name) }),
+            Finding::Unsatisfied(question, fault) => {
+                open.push(Open { call, check, question, doubt: Doubt::Sat(fault) })
+            }
+            Finding::Claimed(question, name) => {
+                open.push(Open { call, check: None, question, doubt: Doubt::Claim(name) })
+            }
             Finding::Failed(failure) => failures.push(Failure { call: Some(call), ..failure }),
         }
     });
@@ -107,13 +111,15 @@ fn conclude(program: &Program, open: Open, settled: Settled, reference: &mut dyn
     };
     match (open.doubt, settled) {
         (Doubt::Unsat { whole, .. }, Settled::Satisfiable(model)) if meets(&model, &whole) => Some(wrong_unsat(&model)),
-        (Doubt::Unsat { whole, .. }, Settled::Satisfiable(model)) => match settle(program, &[&whole], reference).pop() {
-            Some(Settled::Satisfiable(model)) => Some(wrong_unsat(&model)),
-            _ => {
-                let (site, actual) = ("the failed assumptions have a model", Ended(&open.question.assumptions));
-                Some(failure(Kind::InvalidCore, site, "an unsatisfiable core", actual.to_string(), Some(&model)))
+        (Doubt::Unsat { whole, .. }, Settled::Satisfiable(model)) => {
+            match settle(program, &[&whole], reference).pop() {
+                Some(Settled::Satisfiable(model)) => Some(wrong_unsat(&model)),
+                _ => {
+                    let (site, actual) = ("the failed assumptions have a model", Ended(&open.question.assumptions));
+                    Some(failure(Kind::InvalidCore, site, "an unsatisfiable core", actual.to_string(), Some(&model)))
+                }
             }
-        },
+        }
         (Doubt::Unsat { whole, traced }, settled) => {
             let model = matches!(settled, Settled::Open).then(|| planted(program, &whole)).flatten();
             let site = "unsat, but the proof does not end in a refutation";

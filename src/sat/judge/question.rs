@@ -24,7 +24,8 @@ pub enum Settled {
 /// Answers questions, which are in the order of their calls.
 pub fn settle(program: &Program, questions: &[&Question], reference: &mut dyn Reference<Sat>) -> Vec<Settled> {
     // Clauses only grow between two pops, so one incremental run serves all questions there.
-    let unpopped = |one: &&Question, next: &&Question| program.calls[one.call..next.call].iter().all(|c| c.verb != Verb::Pop);
+    let unpopped =
+        |one: &&Question, next: &&Question| program.calls[one.call..next.call].iter().all(|c| c.verb != Verb::Pop);
     questions.chunk_by(unpopped).flat_map(|questions| ask(program, questions, reference)).collect()
 }
 
@@ -66,7 +67,9 @@ fn ask(program: &Program, questions: &[&Question], reference: &mut dyn Reference
     walk(&asked, &events, &mut |call, finding| {
         let Ok(at) = solves.binary_search(&call) else { return };
         match finding {
-            Finding::Satisfied(lits) => settled[at] = Model::new(lits, highest).map_or(Settled::Open, Settled::Satisfiable),
+            Finding::Satisfied(lits) => {
+                settled[at] = Model::new(lits, highest).map_or(Settled::Open, Settled::Satisfiable)
+            }
             Finding::Refuted => settled[at] = Settled::Unsatisfiable,
             _ => {}
         }

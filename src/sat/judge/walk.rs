@@ -18,7 +18,11 @@ pub enum Finding<'a> {
     /// Another reply is proved.
     Confirmed,
     /// The answer is `unsat`, for the reason in `core` if one was given, and the proof, if any, does not show it.
-    Unrefuted { whole: Question, core: Option<Question>, traced: bool },
+    Unrefuted {
+        whole: Question,
+        core: Option<Question>,
+        traced: bool,
+    },
     /// The answer is `sat`, with no model or with one that has this fault.
     Unsatisfied(Question, Option<Failure>),
     /// The question's doubted clauses were said to be implied, by a reply with this name.
@@ -42,9 +46,11 @@ struct Walk<'a, 'f> {
 /// Tells `found` of each finding, with its call.
 pub fn walk(program: &Program, events: &[Event], found: &mut dyn FnMut(usize, Finding)) {
     let (highest, state) = (program.max_variable(), State::default());
-    let mut walk = Walk { program, highest, state, call: 0, checker: None, untraceable: false, last_model: None, found };
+    let mut walk =
+        Walk { program, highest, state, call: 0, checker: None, untraceable: false, last_model: None, found };
     for (index, event) in events.iter().enumerate() {
-        let Some(skipped) = program.calls.get(walk.call..event.call).filter(|_| event.call < program.calls.len()) else {
+        let Some(skipped) = program.calls.get(walk.call..event.call).filter(|_| event.call < program.calls.len())
+        else {
             return;
         };
         skipped.iter().for_each(|call| walk.state.step(call));
@@ -102,7 +108,9 @@ impl Walk<'_, '_> {
                 self.claim("a learned or listed clause", clauses, false);
             }
             Reply::Copied => (self.checker, self.untraceable) = (None, true),
-            Reply::Broken(promise) => self.tell(Finding::Failed(Failure::new(Kind::WrongValue, Evidence::Observed, promise))),
+            Reply::Broken(promise) => {
+                self.tell(Finding::Failed(Failure::new(Kind::WrongValue, Evidence::Observed, promise)))
+            }
             _ => {}
         }
     }
@@ -123,8 +131,13 @@ impl Walk<'_, '_> {
     /// Tests a model against the clauses, the assumptions and the constraint, and keeps it.
     fn fault_of(&mut self, lits: &[Lit]) -> Option<Failure> {
         let fault = |site, what: &[Lit]| {
-            let failure = proved(Kind::InvalidModel, site, format!("not satisfied: {}\nmodel: {}", Ended(what), Ended(lits)));
-            Failure { expected: "a model".into(), actual: format!("one that does not satisfy {}", Ended(what)), ..failure }
+            let failure =
+                proved(Kind::InvalidModel, site, format!("not satisfied: {}\nmodel: {}", Ended(what), Ended(lits)));
+            Failure {
+                expected: "a model".into(),
+                actual: format!("one that does not satisfy {}", Ended(what)),
+                ..failure
+            }
         };
         let model = match Model::new(lits, self.highest) {
             Ok(model) => self.last_model.insert(model),
