@@ -2,8 +2,11 @@
 
 use super::model::Model;
 use super::walk::{Finding, walk};
-use crate::base::Reference;
+use crate::base::{Answer, Reference};
 use crate::sat::{Call, Lit, Program, Sat, State, Verb, group};
+
+/// How many times its work limit the reference gets for what the target, with other options, answered within it.
+const PATIENCE: usize = 8;
 
 /// Is there a model of the program's clauses before `call` that also meets all of this?
 #[derive(Clone, Default)]
@@ -26,12 +29,22 @@ pub fn settle(program: &Program, questions: &[&Question], reference: &mut dyn Re
     // Clauses only grow between two pops, so one incremental run serves all questions there.
     let unpopped =
         |one: &&Question, next: &&Question| program.calls[one.call..next.call].iter().all(|c| c.verb != Verb::Pop);
-    questions.chunk_by(unpopped).flat_map(|questions| ask(program, questions, reference)).collect()
+    let mut patiently = |questions| match ask(program, questions, 1, reference) {
+        (_, true) => ask(program, questions, PATIENCE, reference).0,
+        (settled, false) => settled,
+    };
+    questions.chunk_by(unpopped).flat_map(&mut patiently).collect()
 }
 
-fn ask(program: &Program, questions: &[&Question], reference: &mut dyn Reference<Sat>) -> Vec<Settled> {
-    let mut settled = Vec::from_iter(questions.iter().map(|_| Settled::Open));
-    let Some(profile) = reference.profile() else { return settled };
+/// Asks each question this many times, as each search goes on from the last. Also says whether one met a limit.
+fn ask(
+    program: &Program,
+    questions: &[&Question],
+    times: usize,
+    reference: &mut dyn Reference<Sat>,
+) -> (Vec<Settled>, bool) {
+    let (mut settled, mut limited) = (Vec::from_iter(questions.iter().map(|_| Settled::Open)), false);
+    let Some(profile) = reference.profile() else { return (settled, limited) };
     let mut asked = Program::default();
     if profile.has(group::CALL, Verb::Trace.name()) {
         asked.calls.push(Call::new(Verb::Trace, &[0]));
@@ -59,20 +72,23 @@ fn ask(program: &Program, questions: &[&Question], reference: &mut dyn Reference
             asked.calls.push(Call::add(&[&clause[..], &[-active]].concat()));
             assumptions.push(active);
         }
-        asked.calls.extend(assumptions.iter().map(|&lit| Call::new(Verb::Assume, &[lit])));
-        solves.push(asked.calls.len());
-        asked.calls.push(Call::solve());
+        for _ in 0..times {
+            asked.calls.extend(assumptions.iter().map(|&lit| Call::new(Verb::Assume, &[lit])));
+            solves.push(asked.calls.len());
+            asked.calls.push(Call::solve());
+        }
     }
     let events = reference.ask(&asked);
     walk(&asked, &events, &mut |call, finding| {
-        let Ok(at) = solves.binary_search(&call) else { return };
+        let Ok(at) = solves.binary_search(&call).map(|index| index / times) else { return };
         match finding {
             Finding::Satisfied(lits) => {
                 settled[at] = Model::new(lits, highest).map_or(Settled::Open, Settled::Satisfiable)
             }
             Finding::Refuted => settled[at] = Settled::Unsatisfiable,
+            Finding::Answered(Answer::Limit) => limited = true,
             _ => {}
         }
     });
-    settled
+    (settled, limited)
 }

@@ -2,7 +2,7 @@
 
 use super::{Tools, body};
 use crate::sat::generate::{redraw, setup};
-use crate::sat::{Call, Lit, Program};
+use crate::sat::{Call, Lit, Program, Verb};
 
 pub fn options(program: &mut Program, tools: &mut Tools) -> Option<()> {
     redraw(program, tools.choices, tools.context);
@@ -39,6 +39,26 @@ pub fn scramble(program: &mut Program, tools: &mut Tools) -> Option<()> {
         runs.for_each(|run| choices.shuffle(run));
     }
     Some(())
+}
+
+/// Keeps a part: the start, the end, or the clauses with fewer checks. An entry needs little of itself for what it was
+/// kept for, and smaller entries make cheaper mutants.
+pub fn excerpt(program: &mut Program, tools: &mut Tools) -> Option<()> {
+    let (start, cut) = (body(program), tools.find(program, Verb::ends_assumptions)? + 1);
+    match tools.choices.below(4) {
+        0 | 1 => program.calls.truncate(cut),
+        2 => _ = program.calls.drain(start..cut),
+        _ => {
+            let mut indices = 0..;
+            let check = |call: &Call| matches!(call.verb, Verb::Assume | Verb::Solve);
+            program.calls.retain(|call| indices.next() >= Some(cut) || !check(call));
+        }
+    }
+    if program.calls.last().is_none_or(|call| call.verb != Verb::Solve) {
+        program.calls.push(Call::solve());
+    }
+    // On its own a part would mostly take the same path again.
+    if tools.choices.coin() { scramble(program, tools) } else { options(program, tools) }
 }
 
 /// Inserts a run of the donor's calls, or goes on with it, over new variables or partly over the old ones.
