@@ -150,6 +150,8 @@ impl Run<'_> {
             let solver = Solver::Plain(z.Z3_mk_simple_solver()?);
             match (self.solve(solver, &formulas.collect::<Result<Vec<_>>>()?)?, z.Z3_goal_precision(goal)?) {
                 (Some(true), PRECISE | UNDER) => {
+                    // A compact model lacks the tactic's own constants, which the conversion needs.
+                    z.api.set("model.compact", "false")?;
                     self.reply(Reply::Answer(Answer::Sat, String::new()));
                     return self.report_model(self.z.Z3_goal_convert_model(goal, solver.model(&self.z)?)?, &[]);
                 }

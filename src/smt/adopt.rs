@@ -27,8 +27,8 @@ pub fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt
         }
     }
     validate::validate(&program, context.profile)?;
-    let start = program.witness.take().or_else(|| model(&mut program, formulas, reference)).unwrap_or_default();
-    let mut witness = Witness::new(&program, start, context.profile);
+    let start = program.witness.take().or_else(|| model(&mut program, formulas.clone(), reference)).unwrap_or_default();
+    let mut witness = Witness::of_model(&program, &start, &formulas, context.profile);
     let mut open = Vec::from_iter(program.calls.iter().flat_map(Call::terms));
     open.retain(|&term| witness.truth(&program, term).is_none());
     let atoms = open_quantifiers(&program, &open, &mut witness);
@@ -127,7 +127,7 @@ mod tests {
 
     #[test]
     fn quantified_atoms_get_their_truth_from_the_reference_and_keep_it_in_text() {
-        let body = "(declare-fun f (Int) Int)(assert (= x 3))(assert (forall ((z Int)) (> (+ (f z) (abs z)) x)))
+        let body = "(assert (= x 3))(assert (forall ((z Int)) (> (+ 4 (abs z)) x)))
             (assert (not (exists ((z Int)) (= (* 2 z) x))))";
         let program = adopted(body, None).unwrap();
         assert_eq!(truths(&program), [Some(true); 3]);

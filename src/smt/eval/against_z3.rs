@@ -122,11 +122,13 @@ fn compare(terms: usize) -> Tally {
 fn every_operator_agrees_with_z3() {
     let tally = compare(10_000);
     assert_eq!(tally.differences, [""; 0]);
-    assert_eq!(Vec::from_iter(Op::ALL.iter().filter(|op| !tally.by_operator.contains_key(op))), [&Op::Not; 0]);
+    // Z3 evaluates neither. The evaluator's own tests hold cvc5's values for them.
+    let uncompared = Op::ALL.iter().filter(|op| !tally.by_operator.contains_key(op));
+    assert_eq!(Vec::from_iter(uncompared), [&Op::StrReplaceRe, &Op::StrReplaceReAll]);
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes minutes"]
 fn a_million_terms_agree_with_z3() {
     let Tally { built, compared, by_operator, differences } = compare(1_000_000);
     println!("{built} terms built, {compared} compared, {} differ\n{by_operator:?}", differences.len());

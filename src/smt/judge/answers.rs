@@ -44,7 +44,7 @@ impl Judge<'_> {
     fn sat(&mut self, question: &Question, model: Option<&Interpretation>) {
         let mut doubt = Doubt { question: question.clone(), model: None, falsified: None };
         if let Some(model) = model {
-            let mut witness = Witness::new(&self.program, model.clone(), self.profile);
+            let mut witness = Witness::of_model(&self.program, model, &question.formulas, self.profile);
             let satisfied = witness.satisfies(&self.program, &question.formulas) == Some(true);
             self.remember(witness);
             if satisfied {

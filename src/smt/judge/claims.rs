@@ -79,7 +79,7 @@ impl Judge<'_> {
                 }
                 Opinion::Sat(model) => {
                     disputed = true;
-                    self.remember(Witness::new(&self.program, model, self.profile));
+                    self.remember(Witness::of_model(&self.program, &model, &claim.formulas, self.profile));
                     _ = self.refute_by_witness(claim)
                         || self.refute_by_opposite(claim, self.witnesses.len() - 1)
                         || self.refute_by_own_witness(claim);

@@ -40,7 +40,8 @@ impl Judge<'_> {
             }
             _ if doubt.falsified.is_some() => self.invalid_model(doubt, Evidence::Proved),
             Opinion::Sat(model) if !satisfiable => {
-                let proved = Witness::new(&self.program, model, self.profile).satisfies(&self.program, formulas);
+                let mut witness = Witness::of_model(&self.program, &model, formulas, self.profile);
+                let proved = witness.satisfies(&self.program, formulas);
                 let evidence = if proved == Some(true) { Some(Evidence::Proved) } else { self.second_opinion() };
                 self.verdict.checks[*check].evidence = evidence;
             }

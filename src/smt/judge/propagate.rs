@@ -18,17 +18,27 @@ struct Pins<'a> {
 }
 
 pub fn refute(program: &Program, formulas: &[TermId], profile: &Profile) -> bool {
-    let mut pinned = Interpretation::default();
+    extend(program, formulas, profile, Interpretation::default()).is_none()
+}
+
+/// Adds to `pinned` the values that the formulas then force. `None` if one of them turns out false.
+pub fn extend(
+    program: &Program,
+    formulas: &[TermId],
+    profile: &Profile,
+    mut pinned: Interpretation,
+) -> Option<Interpretation> {
     for _ in 0..PASSES {
         let mut pins = Pins { program, pinned, evaluator: Evaluator::for_solver(profile), grew: false };
         if pins.conflict(formulas) {
-            return true;
-        } else if !pins.grew {
-            break;
+            return None;
         }
         pinned = pins.pinned;
+        if !pins.grew {
+            break;
+        }
     }
-    false
+    Some(pinned)
 }
 
 impl Pins<'_> {

@@ -130,6 +130,11 @@ fn a_model_fails_only_if_it_falsifies() {
 }
 
 #[test]
+fn a_model_that_is_silent_on_division_by_zero_is_completed() {
+    assert_eq!(passed(judged("(assert (= (div x 0) 77))(check-sat)", &[&[SAT, model(&[1])]])), [Some(Proved)]);
+}
+
+#[test]
 fn the_references_sat_needs_a_true_model() {
     let with =
         |replies: &[Reply]| judged_with(&mut scripted("other", replies), "(assert (> x 2))(check-sat)", &[&[UNSAT]]);
@@ -151,8 +156,8 @@ fn one_question_settles_all_supersets_but_an_echo_counts_for_nothing() {
 #[test]
 fn the_reference_is_not_heard_on_what_solvers_read_differently() {
     let with = |body| judged_with(&mut scripted("other", &[UNSAT]), body, &[&[SAT, model(&[1])]]);
-    assert_eq!(passed(with("(assert (= (rem x 0) 9))(check-sat)")), [None]);
-    assert_eq!(alarm(with("(assert (= (mod x 0) 9))(check-sat)")), Some((Kind::WrongSat, Evidence::Reference)));
+    assert_eq!(passed(with("(assert (< 8 (rem x 0) 10))(check-sat)")), [None]);
+    assert_eq!(alarm(with("(assert (< 8 (mod x 0) 10))(check-sat)")), Some((Kind::WrongSat, Evidence::Reference)));
 }
 
 #[test]

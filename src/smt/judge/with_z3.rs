@@ -46,9 +46,11 @@ fn a_quantified_unsat_is_refuted_by_the_opposite() {
 }
 
 #[test]
-fn an_approximating_tactic_is_not_held_to_its_answer() {
-    let verdict = run(&z3(), &program("(assert (= (* x x) 1000000))(apply nla2bv)")).verdict;
-    assert_eq!((verdict.failure, verdict.checks[0].answer), (None, Answer::Unknown));
+fn an_approximating_tactic_is_held_only_to_what_it_claims() {
+    for (formula, answer) in [("(= (* x x) 9)", Answer::Sat), ("(= (* x x) 2)", Answer::Unknown)] {
+        let verdict = run(&z3(), &program(&format!("(assert {formula})(apply nla2bv)"))).verdict;
+        assert_eq!((verdict.failure, verdict.checks[0].answer), (None, answer));
+    }
 }
 
 #[test]

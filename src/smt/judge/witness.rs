@@ -1,5 +1,6 @@
 //! Interpretations, in the two roles that they play: proving formulas satisfiable, and being shown wrong.
 
+use super::propagate;
 use crate::base::Profile;
 use crate::smt::eval::{Evaluator, all, fill};
 use crate::smt::{Head, Interpretation, Op, Program, Role, SymbolId, Table, TermId, Unspecified};
@@ -22,6 +23,18 @@ impl Witness {
         interpretation.presumed.clear();
         fill(program, &mut interpretation);
         Witness { interpretation, evaluator }
+    }
+
+    /// A witness made of a solver's model of these formulas. Models seldom say how they divide by zero, so where our
+    /// own choices do not do, those that the formulas force come first.
+    pub fn of_model(program: &Program, model: &Interpretation, formulas: &[TermId], profile: &Profile) -> Witness {
+        let mut witness = Witness::new(program, model.clone(), profile);
+        if witness.satisfies(program, formulas) == Some(false)
+            && let Some(extended) = propagate::extend(program, formulas, profile, model.clone())
+        {
+            return Witness::new(program, extended, profile);
+        }
+        witness
     }
 
     pub fn truth(&mut self, program: &Program, formula: TermId) -> Option<bool> {

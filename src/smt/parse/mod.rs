@@ -42,6 +42,9 @@ pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
     let mut reader = Reader { lexer: Lexer::new(&text), budget: limits::budget(text.len()), ..Reader::default() };
     reader.script()?;
     reader.choose_engine();
+    if reader.program == Program::default() && !reader.mode.ours {
+        reader.warn("the file declares and asks nothing");
+    }
     Ok(Parsed { program: reader.program, warnings: reader.warnings })
 }
 

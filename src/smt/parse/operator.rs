@@ -3,6 +3,7 @@
 use super::apply::Identifier;
 use super::{Read, Reader, literal, spelling};
 use crate::smt::{Head, Op, Operands, Sort, TermId, Ty, Value, signature};
+use num_rational::BigRational;
 
 impl Reader<'_> {
     pub fn built_in(&mut self, identifier: &Identifier, operands: &[TermId]) -> Read<Option<TermId>> {
@@ -96,6 +97,10 @@ impl Reader<'_> {
                 let start = self.literal(Value::Int(0.into()));
                 self.op(op, &[whole, part, start])
             }
+            (FpFromReal, &[exponent, significand], &[mode, factor, power]) => {
+                let Some(number) = self.scaled(factor, power)? else { return Ok(None) };
+                self.add(Head::Op(op, [exponent, significand]), &[mode, number], None)
+            }
             (ReLoop, &[least], &[language]) => self.repetition(language, &[least]),
             (ReLoop, [], [language, bounds @ ..]) => {
                 let bound = |&id| u32::try_from(literal::rational(self.value_of(id)?)?.to_integer()).ok();
@@ -104,6 +109,15 @@ impl Reader<'_> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// Z3's `to_fp` also takes a real literal and the power of two that scales it.
+    fn scaled(&mut self, factor: TermId, power: TermId) -> Read<Option<TermId>> {
+        let [factor, power] = [factor, power].map(|id| self.value_of(id).and_then(literal::rational));
+        let power = power.filter(BigRational::is_integer).and_then(|power| i16::try_from(power.to_integer()).ok());
+        let Some((factor, power)) = factor.zip(power) else { return Ok(None) };
+        self.spend(usize::from(power.unsigned_abs()).pow(2) / 512, "numbers")?;
+        Ok(Some(self.literal(Value::Real(factor * BigRational::from_integer(2.into()).pow(power.into())))))
     }
 
     /// `re.loop` with both bounds, or with only the lower one.

@@ -65,6 +65,7 @@ fn older_and_looser_spellings_become_the_standard_ones() {
         (re.loop re.allchar 1 2) -> ((_ re.loop 1 2) re.allchar)
         (re.range "\x00" "\xff") -> (re.range "\u{0}" "\u{ff}")
         ((_ pble 2 1 3) p p) -> ((_ pble 2 1 3) p p)
+        ((_ to_fp 8 24) RNE 1.5 (- 2)) -> ((_ to_fp 8 24) RNE (/ 3.0 8.0))
         (sin 1) -> (sin 1.0)"#,
     );
 }
@@ -156,6 +157,7 @@ fn what_is_left_out_is_told_once() {
         let told = warnings(&format!("{DECLARATIONS}\n{script}{script}"));
         assert!(matches!(&told[..], [only] if only.starts_with("3: ") && only.contains(cause)), "{told:?}");
     }
+    assert_eq!(warnings(""), ["1: the file declares and asks nothing"]);
     assert_eq!(read("(set-option :opt.priority box)").setup.options, []);
 }
 

@@ -97,10 +97,11 @@ fn any_names_come_out_unique_and_good_ones_unchanged() {
 #[cfg(feature = "z3")]
 #[test]
 fn a_solver_binary_runs_the_printed_text() {
+    // Nor can it decide the tour, but it must have no complaint.
     let older =
         TOUR.lines().filter(|line| !["(assert (str.", "(get-", "(apply"].iter().any(|new| line.starts_with(new)));
     let tour = parse::<Smt>(&Vec::from_iter(older).join("\n").replace("(>= (* a a) (abs a))", "(>= a a)"));
-    for (program, expected) in [(tour, "sat sat x sat"), (awkward_names(), "sat")] {
+    for (program, expected) in [(tour, "unknown unknown x unknown"), (awkward_names(), "sat")] {
         let file = tempfile::NamedTempFile::with_suffix(".smt2").unwrap();
         std::fs::write(&file, print::program(&program)).unwrap();
         let binary = concat!(env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/bin/z3");
