@@ -43,15 +43,16 @@ pub fn algebraic(z: &Context, dice: &mut Dice) -> Result<()> {
         }
     }
     let named = [z.constant("x", real)?, z.constant("y", real)?];
-    z.Z3_polynomial_subresultants(polynomial(z, dice, named)?, polynomial(z, dice, named)?, named[0]).map(drop)
+    z.Z3_polynomial_subresultants(polynomial(z, dice, named)?, polynomial(z, dice, named)?, named[1]).map(drop)
 }
 
-/// Its first term is a power of the last variable.
+/// Its first term is a power of the last variable, and no other term can cancel it.
 fn polynomial(z: &Context, dice: &mut Dice, variables: [Ast; 2]) -> Result<Ast> {
-    let mut terms = vec![z.Z3_mk_mul(&vec![variables[1]; dice.within(2, 4)])?];
+    let degree = dice.within(2, 4);
+    let mut terms = vec![z.Z3_mk_mul(&vec![variables[1]; degree])?];
     for _ in 0..dice.within(1, 3) {
         let mut factors = vec![z.numeral(fraction(dice), z.Z3_mk_real_sort()?)?];
-        factors.extend((0..dice.below(3)).map(|_| variables[dice.below(2)]));
+        factors.extend((0..dice.below(degree)).map(|_| variables[dice.below(2)]));
         terms.push(z.Z3_mk_mul(&factors)?);
     }
     z.Z3_mk_add(&terms)

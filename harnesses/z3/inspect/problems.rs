@@ -30,13 +30,16 @@ pub fn projection(z: &Context, dice: &mut Dice) -> Result<()> {
             constants.push(z.Z3_mk_app(z.Z3_model_get_const_decl(model, index)?, &[])?);
         }
     }
+    let real = z.Z3_mk_real_sort()?;
+    let linear = constants.iter().all(|&constant| z.Z3_get_sort(constant) == Ok(real));
     z.Z3_qe_lite(z.vector(&constants)?, formula)?;
     let (constants, map) = (Vec::from_iter(constants.into_iter().map(App)), z.Z3_mk_ast_map()?);
     let literals = z.Z3_model_extrapolate(model, formula)?;
     match dice.below(3) {
-        0 => z.Z3_qe_model_project(model, &constants, literals),
+        // This one takes linear real arithmetic for granted.
+        2 if linear => z.Z3_qe_model_project_skolem(model, &constants, literals, map),
         1 => z.Z3_qe_model_project_with_witness(model, &constants, literals, map),
-        _ => z.Z3_qe_model_project_skolem(model, &constants, literals, map),
+        _ => z.Z3_qe_model_project(model, &constants, literals),
     }?;
     z.Z3_ast_map_to_string(map).map(drop)
 }
