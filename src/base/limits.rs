@@ -15,7 +15,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub const CAMPAIGN: Limits = Limits { work: Some(1), timeout: Duration::from_secs(1), memory_mb: 2048 };
+    pub const CAMPAIGN: Limits = Limits { work: Some(1), timeout: Duration::from_millis(400), memory_mb: 2048 };
     /// For a file that the user wants answered.
     pub const PATIENT: Limits = Limits { work: None, timeout: Duration::from_secs(60), memory_mb: 8192 };
 }

@@ -1,4 +1,7 @@
-//! Shifts effort among generators and mutators, towards those that lately found the most for their cost.
+//! Shares the time among generators and mutators, by what each lately gave for its cost.
+//!
+//! Edges lead to crashes, but only a judged answer can show a wrong one. So most of the time follows new edges, and the
+//! rest follows judged answers.
 
 use crate::base::Choices;
 
@@ -8,12 +11,25 @@ const MEMORY_S: f64 = 30.0;
 const PRIOR_S: f64 = 0.3;
 /// What a source keeps of its share when it yields nothing: it may still find bugs.
 const FLOOR: f64 = 0.15;
+/// The part of the time that follows judged answers.
+const ANSWER_SHARE: f64 = 0.3;
+
+/// What came of one test.
+#[derive(Clone, Copy)]
+pub struct Harvest {
+    /// In seconds.
+    pub cost: f64,
+    pub new_edges: usize,
+    /// Answers that were confirmed or refuted.
+    pub answers: usize,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Record {
     tests: f64,
     cost: f64,
-    gain: f64,
+    edges: f64,
+    answers: f64,
 }
 
 pub struct Effort {
@@ -30,27 +46,44 @@ impl Effort {
         choices.weighted(&self.weights())
     }
 
-    pub fn learn(&mut self, source: usize, cost: f64, new_edges: usize) {
-        let fade = (-cost / MEMORY_S).exp();
-        for record in &mut self.records {
-            *record = Record { tests: record.tests * fade, cost: record.cost * fade, gain: record.gain * fade };
+    pub fn learn(&mut self, source: usize, harvest: Harvest) {
+        let fade = (-harvest.cost / MEMORY_S).exp();
+        for Record { tests, cost, edges, answers } in &mut self.records {
+            [tests, cost, edges, answers].into_iter().for_each(|part| *part *= fade);
         }
-        let Record { tests, cost: spent, gain } = self.records[source];
+        let record = &mut self.records[source];
+        record.tests += 1.0;
+        record.cost += harvest.cost;
         // The root keeps one lucky test from deciding the next minute.
-        self.records[source] =
-            Record { tests: tests + 1.0, cost: spent + cost, gain: gain + (new_edges as f64).sqrt() };
+        record.edges += (harvest.new_edges as f64).sqrt();
+        record.answers += harvest.answers as f64;
     }
 
     /// A source's share of the time follows its yield, so a costly one runs fewer tests.
     fn weights(&self) -> Vec<f64> {
-        let sum = |part: fn(&Record) -> f64| self.records.iter().map(part).sum::<f64>() + 1e-9;
-        let (rate, cost) = (sum(|r| r.gain) / sum(|r| r.cost), sum(|r| r.cost) / sum(|r| r.tests));
-        let weight = |(prior, record): (&f64, &Record)| {
-            let relative_rate = (record.gain / rate + PRIOR_S) / (record.cost + PRIOR_S);
-            let relative_cost = (record.cost / cost + 8.0) / (record.tests + 8.0);
-            prior * (FLOOR + relative_rate) / relative_cost.max(0.25)
+        let by_edges = self.shares(|record| record.edges, |rate| FLOOR + rate);
+        // The floor above keeps every source alive, so this part can go to the best few.
+        let by_answers = self.shares(|record| record.answers, |rate| rate.powi(3));
+        let mean_cost = self.sum(|record| record.cost) / self.sum(|record| record.tests);
+        let weight = |(source, record): (usize, &Record)| {
+            let relative_cost = (record.cost / mean_cost + 8.0) / (record.tests + 8.0);
+            ((1.0 - ANSWER_SHARE) * by_edges[source] + ANSWER_SHARE * by_answers[source]) / relative_cost.max(0.1)
         };
-        self.priors.iter().zip(&self.records).map(weight).collect()
+        self.records.iter().enumerate().map(weight).collect()
+    }
+
+    /// Parts of a whole, by the `worth` of each source's rate of `gain`, where 1 is the average rate.
+    fn shares(&self, gain: fn(&Record) -> f64, worth: fn(f64) -> f64) -> Vec<f64> {
+        let mean_rate = self.sum(gain) / self.sum(|record| record.cost);
+        let rate = |record: &Record| (gain(record) / mean_rate + PRIOR_S) / (record.cost + PRIOR_S);
+        let worths: Vec<f64> =
+            self.priors.iter().zip(&self.records).map(|(prior, record)| prior * worth(rate(record))).collect();
+        let total = worths.iter().sum::<f64>() + 1e-12;
+        worths.into_iter().map(|worth| worth / total).collect()
+    }
+
+    fn sum(&self, part: fn(&Record) -> f64) -> f64 {
+        self.records.iter().map(part).sum::<f64>() + 1e-9
     }
 }
 
@@ -60,15 +93,17 @@ mod tests {
 
     #[test]
     fn effort_follows_yield_and_cost_but_starves_no_source() {
-        let mut effort = Effort::new(vec![1.0, 1.0, 1.0, 0.0]);
+        let mut effort = Effort::new(vec![1.0, 1.0, 1.0, 1.0, 0.0]);
         assert_eq!(effort.weights()[0], effort.weights()[1]);
         for _ in 0..500 {
-            effort.learn(0, 0.005, 4);
-            effort.learn(1, 0.005, 0);
-            effort.learn(2, 0.05, 4);
+            for (source, (cost, new_edges, answers)) in
+                [(0.005, 4, 1), (0.005, 0, 1), (0.05, 4, 1), (0.005, 0, 20)].into_iter().enumerate()
+            {
+                effort.learn(source, Harvest { cost, new_edges, answers });
+            }
         }
-        let [fruitful, barren, costly, unused] = effort.weights()[..] else { panic!() };
-        assert!(fruitful > 5.0 * barren && fruitful > 10.0 * costly);
+        let [fruitful, barren, costly, answering, unused] = effort.weights()[..] else { panic!() };
+        assert!(fruitful > 5.0 * barren && fruitful > 10.0 * costly && answering > 5.0 * barren);
         assert!(barren > 0.0 && unused == 0.0);
     }
 }

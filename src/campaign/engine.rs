@@ -62,6 +62,8 @@ pub struct Observation {
     pub novelty: Novelty,
     pub failure: Option<Failure>,
     pub limited: bool,
+    /// Answers that were confirmed or refuted.
+    pub answers: usize,
     /// In seconds.
     pub cost: f64,
 }
@@ -112,6 +114,7 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
         self.observers.0 = Observation {
             novelty: state.metadata_mut::<Coverage>()?.observe(&outcome.edges),
             limited: outcome.limited(),
+            answers: outcome.verdict.checks.iter().filter(|check| check.evidence.is_some()).count(),
             cost: if self.repeatable {
                 estimate()
             } else {

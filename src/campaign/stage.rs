@@ -2,7 +2,7 @@
 
 use super::Plan;
 use super::directory::Directory;
-use super::effort::Effort;
+use super::effort::{Effort, Harvest};
 use super::engine::{Events, Fuzzer, State, Test, Trials, fatal};
 use super::schedule::Standing;
 use super::stats::{Counts, tally};
@@ -36,8 +36,7 @@ pub struct Variation<'a> {
 
 /// What came of a test.
 pub struct Ran {
-    cost: f64,
-    new_edges: usize,
+    harvest: Harvest,
     kept: bool,
 }
 
@@ -100,7 +99,7 @@ impl<'a> Variation<'a> {
         credit.failures += u64::from(seen.failure.is_some());
         credit.limited += u64::from(seen.limited);
         credit.time_s += seen.cost;
-        Ok(Some(Ran { cost: seen.cost, new_edges, kept }))
+        Ok(Some(Ran { harvest: Harvest { cost: seen.cost, new_edges, answers: seen.answers }, kept }))
     }
 
     /// Reads an entry; one that is damaged is set aside and named.
@@ -174,10 +173,10 @@ impl<F: Family> Stage<Trials<F>, Events, State<F>, Fuzzer<F>> for Variation<'_> 
                     None
                 }
             };
-            let Some(Ran { cost, new_edges, kept }) = ran.filter(|_| self.plan.feedback) else { continue };
-            self.effort.learn(source, cost, new_edges);
+            let Some(Ran { harvest, kept }) = ran.filter(|_| self.plan.feedback) else { continue };
+            self.effort.learn(source, harvest);
             if source >= F::GENERATORS.len() {
-                state.corpus().get(parent)?.borrow_mut().metadata_mut::<Standing>()?.learn(cost, kept);
+                state.corpus().get(parent)?.borrow_mut().metadata_mut::<Standing>()?.learn(harvest.cost, kept);
             }
         }
         if self.fruitless > PATIENCE {

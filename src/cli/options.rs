@@ -49,7 +49,7 @@ pub fn lineup<F: Speaker>(target: &str, against: &[String]) -> Result<Lineup<F>,
 
 #[derive(clap::Args)]
 pub struct Bounds {
-    /// Wall clock for one test, such as 500ms or 2s [default: 1s in a campaign, else 60s]
+    /// Wall clock for one test, such as 500ms or 2s [default: 400ms in a campaign, else 60s]
     #[arg(long, value_parser = duration)]
     timeout: Option<Duration>,
     /// Memory for one test [default: 2048 in a campaign, else 8192]

@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use std::time::{Duration, Instant};
 
 /// A run that is still silent after this many timeouts, alone, is a hang.
-const HANG_FACTOR: u32 = 10;
+const HANG_FACTOR: u32 = 25;
 /// The reference's work limit where the target has none.
 const REFERENCE_WORK: u32 = 10;
 
@@ -78,7 +78,7 @@ impl<F: Family> Trial<F> {
         })
     }
 
-    /// Gives a program that ran out of time ten times as long, alone. `run` itself never reports a hang.
+    /// Gives a program that ran out of time far longer, alone. `run` itself never reports a hang.
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
         self.target.stuck(program, &Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits })
     }
