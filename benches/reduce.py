@@ -1,7 +1,8 @@
 """How far and how fast `squall reduce` shrinks real failures, on one core.
 
 z3: each finding of campaigns on old releases. ddsmt: those of them that the release's own binary shows too, given to
-both reducers without their comments. cnfdd: faults planted in CaDiCaL, with cnfdd's passes alone and with all.
+both reducers without their comments. ddSMT tests with that binary; Squall runs once in-process, where it must keep
+the site of a crash too, and once with the very same test. cnfdd: faults planted in CaDiCaL, with cnfdd's passes alone and with all.
 """
 
 import argparse
@@ -12,16 +13,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import failures
+from common import SQUALL
 from failures import Case
 
 RELEASES = ("4.8.7", "4.8.10")
 TRUSTED = "5.5.0"
 
-# ddSMT's tests, which exit with 0 on a failure. As with DeltaSMT, a wrong answer needs a trusted solver's word.
+# Shell conditions that hold on a failure. As with DeltaSMT, a wrong answer needs a trusted solver's word.
 WRONG_ANSWER = r"""
 said=$({old} "$1" 2>&1); case $said in *{wrong}*) ;; *) exit 1 ;; esac
 meant=$({trusted} "$1" 2>&1)
@@ -52,7 +55,7 @@ def gain(case: Case, folder: Path, *flags: str) -> float:
     seconds, printed = case.reduce(case.file, out, *flags)
     before, after = case.file.stat().st_size, out.stat().st_size
     cut = " (cut off)" * ("stopped early" in printed)
-    print(f"{case.name:<48}{before:>8} ->{after:>6} bytes {1 - after / before:>7.1%} {seconds:>6.2f} s{cut}", flush=True)
+    print(f"{case.name:<36}{before:>8} ->{after:>6} bytes {1 - after / before:>7.1%} {seconds:>6.2f} s{cut}", flush=True)
     return 1 - after / before
 
 
@@ -62,46 +65,74 @@ def gains(title: str, cases: list[Case], folder: Path, *flags: str) -> None:
     print(f"{title}: {len(cases)} failures of a median {size:.0f} bytes, median reduction {median(all_gains):.1%}\n")
 
 
-def ddsmt(file: Path, out: Path, test: Path, limit: float) -> tuple[float, bool]:
-    """The seconds that ddSMT takes with its default strategy, and whether it finished."""
+@dataclass
+class Result:
+    seconds: float
+    size: int
+    finished: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.size:>6} bytes {self.seconds:>6.2f} s{' ' if self.finished else '+'}"
+
+
+def ddsmt(file: Path, out: Path, test: Path, limit: float) -> Result:
+    """With its default strategy."""
     variables = {**os.environ, "PYTHONPATH": str(failures.tool("ddsmt", "ddsmt==2.0.6")), "TMPDIR": str(out.parent)}
     command: list[str | Path] = [sys.executable, "-m", "ddsmt", "--ignore-output", file, out, test]
     out.write_bytes(file.read_bytes())
     started, quiet = time.monotonic(), subprocess.DEVNULL
     with subprocess.Popen(command, env=variables, stdout=quiet, stderr=quiet, start_new_session=True) as process:
         # It stays unreaped, so that its group's id is ours until the solvers that it left behind are ended.
-        while time.monotonic() - started < limit and not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        peek = os.WEXITED | os.WNOHANG | os.WNOWAIT
+        while time.monotonic() - started < limit and not os.waitid(os.P_PID, process.pid, peek):
             time.sleep(0.01)
         seconds = time.monotonic() - started
         os.killpg(process.pid, signal.SIGKILL)
-    return seconds, process.returncode == 0
+    return Result(seconds, formula_bytes(out), process.returncode == 0)
+
+
+def by_command(file: Path, out: Path, test: Path, limit: float) -> Result:
+    command: list[str | Path] = [SQUALL, "reduce", file, "-o", out, "--jobs", "1", "--time", str(limit), "--", test]
+    out.write_bytes(file.read_bytes())
+    started = time.monotonic()
+    done = subprocess.run(command, capture_output=True, text=True)
+    return Result(time.monotonic() - started, formula_bytes(out), not done.returncode and "early" not in done.stdout)
+
+
+def compare(title: str, pairs: list[tuple[Result, Result]]) -> None:
+    finished = [pair for pair in pairs if pair[1].finished]
+    speed = median(theirs.seconds / ours.seconds for ours, theirs in pairs)
+    print(f"{title}: a median of {'at least ' * (len(finished) < len(pairs))}{speed:.1f} times ddSMT's speed")
+    for which, chosen in (("where ddSMT finished", finished), ("all, as far as ddSMT got", pairs)):
+        if chosen:
+            ratios = [ours.size / theirs.size for ours, theirs in chosen]
+            no_larger = sum(ratio <= 1 for ratio in ratios)
+            print(f"  {which}: no larger in {no_larger} of {len(chosen)}, median size ratio {median(ratios):.2f}")
 
 
 def against_ddsmt(cases: list[tuple[str, Case]], folder: Path, most: int, limit: float) -> None:
-    rows: list[tuple[float, int, int, bool]] = []
-    plain, ours, theirs, test = (folder / name for name in ("plain.smt2", "squall.smt2", "ddsmt.smt2", "test"))
+    rows: list[tuple[Result, Result, Result]] = []
+    plain, out, test = (folder / name for name in ("plain.smt2", "out.smt2", "test"))
+    print(f"{'(+ is unfinished)':<36}{'input':>8}{'Squall in-process':>22}{'Squall, same test':>22}{'ddSMT':>22}")
     for version, case in cases:
         if case.kind is None or case.kind not in TESTS or len(rows) == most:
             continue
         old, trusted = (f"'{failures.z3_release(release)}/bin/z3' -T:2" for release in (version, TRUSTED))
-        test.write_text("#!/bin/sh\n" + TESTS[case.kind].format(old=old, trusted=trusted))
+        test.write_text(f"#!/bin/sh\n({TESTS[case.kind].format(old=old, trusted=trusted)}) && exit 1\nexit 0\n")
         test.chmod(0o755)
         plain.write_text(re.sub(r"(?m)^;.*\n", "", case.file.read_text()))
-        if subprocess.run([test, plain], capture_output=True).returncode or case.kind_of(plain) != case.kind:
+        if not subprocess.run([test, plain], capture_output=True).returncode or case.kind_of(plain) != case.kind:
             continue
-        our_time, _ = case.reduce(plain, ours)
-        their_time, finished = ddsmt(plain, theirs, test, limit)
-        rows.append((their_time / our_time, formula_bytes(ours), formula_bytes(theirs), finished))
-        figures = f"Squall {rows[-1][1]:>5} bytes {our_time:>5.2f} s, ddSMT {rows[-1][2]:>5} bytes {their_time:>5.1f} s"
-        print(f"{case.name:<48}{formula_bytes(plain):>8}: {figures}{'' if finished else ' (unfinished)'}", flush=True)
-    done = [row for row in rows if row[3]]
-    bound = "at least " * (len(done) < len(rows))
-    print(f"ddSMT: {len(rows)} failures, of which it finished {len(done)} within {limit:g} s each")
-    print(f"  Squall is a median of {bound}{median(row[0] for row in rows):.1f} times as fast")
-    for title, chosen in (("finished", done), ("all, as far as ddSMT got", rows)):
-        if chosen:
-            ratio, no_larger = median(row[1] / row[2] for row in chosen), sum(row[1] <= row[2] for row in chosen)
-            print(f"  {title}: Squall's result is no larger in {no_larger} of {len(chosen)}, median size ratio {ratio:.2f}")
+        seconds, printed = case.reduce(plain, out, "--time", str(limit))
+        own = Result(seconds, formula_bytes(out), "early" not in printed)
+        rows.append((own, by_command(plain, out, test, limit), ddsmt(plain, out, test, limit)))
+        print(f"{case.name:<36}{formula_bytes(plain):>8}", *rows[-1], sep="", flush=True)
+    if not rows:
+        raise SystemExit("no failure shows in a solver's own binary; raise --z3-seconds")
+    print(f"ddSMT finished {sum(row[2].finished for row in rows)} of {len(rows)} within {limit:g} s each")
+    compare("Squall in-process", [(own, theirs) for own, _, theirs in rows])
+    compare("Squall with ddSMT's test", [(same, theirs) for _, same, theirs in rows])
+    print()
 
 
 def main() -> None:

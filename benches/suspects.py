@@ -12,7 +12,7 @@ TOP = 5
 
 
 def rank(printed: str, guard: planted.Guard, source: Path) -> int | None:
-    """The place of the first suspect in the guard's function. In CaDiCaL, only a function's end is an unindented `}`."""
+    """The place of the first suspect in the guard's function. An unindented `}` ends a function."""
     lines = (source / "src" / guard.file).read_text().split("\n")
     for place, (file, line) in enumerate(re.findall(r"^suspect: .*?(?:  (\S+):(\d+))?$", printed, re.M), 1):
         if Path(file).name == guard.file:
@@ -34,9 +34,10 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             _, printed = case.reduce(case.file, Path(folder) / "out", "--time", str(arguments.seconds))
         ranks.append(rank(printed, case.guard, source))
-        print(f"{ranks[-1] or '-':>2}  {case.kind:<14}{case.guard}", flush=True)
+        print(f"{ranks[-1] or '-':>2}  {case.kind!s:<14}{case.guard}", flush=True)
     first, top = (sum(place is not None and place <= bound for place in ranks) for bound in (1, TOP))
-    print(f"{len(ranks)} of {arguments.faults} faults were caught; the function is in the top {TOP} for {top}, and first for {first}")
+    print(f"{len(ranks)} of {arguments.faults} faults were caught")
+    print(f"The faulty function is among the top {TOP} suspects for {top} of them, and first for {first}")
 
 
 if __name__ == "__main__":

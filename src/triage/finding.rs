@@ -178,7 +178,8 @@ impl Finding {
     #[cfg(test)]
     pub fn example(key: &str) -> Finding {
         let key = Key::try_from(key.to_string()).unwrap();
-        let failure = Failure::new(key.kind, Evidence::Observed, key.site);
+        let evidence = if is_wrong_result(key.kind) { Evidence::Proved } else { Evidence::Observed };
+        let failure = Failure::new(key.kind, evidence, key.site);
         let input = |file: &str| Input { file: file.into(), bytes: 0 };
         let finding = Finding::new(&failure, Traits { tier: Tier::None, words: key.words });
         Finding { original: input("original.smt2"), repro: input("repro.smt2"), ..finding }

@@ -33,14 +33,14 @@ pub fn patient(limits: Limits) -> Limits {
     Limits { timeout: limits.timeout * 5, ..limits }
 }
 
-/// The order of work. A first turn at reduction comes before any reproducer is built, and that before a long
+/// The order of work. The first turns at reduction come before any reproducer is built, and that before a long
 /// reduction goes on.
 fn urgency(finding: &Finding) -> u32 {
     let turns = (finding.reduction_s / (finding.limits.timeout * TURN_TIMEOUTS).as_secs_f64()) as u32;
     match finding {
         Finding { kind: Kind::Hang, .. } => u32::MAX,
         Finding { reduced: true, .. } => 2,
-        Finding { sample_of: Some(_), .. } => turns.saturating_add(3),
+        Finding { sample_of: Some(_), .. } => turns.saturating_add(1),
         _ => turns,
     }
 }

@@ -73,16 +73,17 @@ mod old_z3 {
     use super::*;
 
     const TARGET: &str = concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z3/lib/libz3.so");
-    /// Z3 4.8.7 finds no string between two letters.
-    const WRONG_UNSAT: &str = r#"(declare-const |<img src=x>"); /*| String) (declare-const count Int)
-        (define-fun text () String |<img src=x>"); /*|)
+    /// Z3 4.8.7 rounds this tiny product to infinity.
+    const WRONG_UNSAT: &str = r#"(declare-const |<img src=x>"); /*| Bool) (declare-const count Int)
         (assert (> (* 3 count) 10)) (check-sat) (push 1)
-        (assert (and (< count 9) (str.< "p" text) (str.< text "q"))) (check-sat) (pop 1) (check-sat)"#;
+        (assert (and (< count 9) |<img src=x>"); /*|
+            (fp.isZero (fp.fma RNE (fp #b0 #b00 #b01) (fp #b0 #b00 #b01) (_ +zero 2 3))))) (check-sat) (pop 1) (check-sat)"#;
 
     #[test]
     fn a_wrong_unsat_comes_out_small_and_with_its_witness() {
         let folder = folder(&[("in.smt2", WRONG_UNSAT)]);
-        let ran = squall(folder.path(), &format!("reduce in.smt2 -o out.smt2 --jobs 2 --timeout 4s --target {TARGET}"));
+        let ran =
+            squall(folder.path(), &format!("reduce in.smt2 -o out.smt2 --jobs 2 --timeout 60s --target {TARGET}"));
         assert!(ran.status == 0 && ran.err.contains("Keeping wrong-unsat"), "{}", ran.err);
         let small = read(folder.path(), "out.smt2");
         assert!(small.contains("; squall witness") && !small.contains("Int") && !small.contains("push"), "{small}");
@@ -96,9 +97,36 @@ mod old_z3 {
     #[test]
     fn squall_check_serves_as_the_test() {
         let folder = folder(&[("in.smt2", WRONG_UNSAT)]);
-        let words = "reduce in.smt2 -o out.smt2 --passes calls --timeout 60s --match-out wrong-unsat --";
+        let words = "reduce in.smt2 -o out.smt2 --jobs 1 --passes calls --timeout 60s --match-out wrong-unsat --";
         let test = [env!("CARGO_BIN_EXE_squall"), "check", "--target", TARGET];
         assert!(command(folder.path(), words).args(test).output().unwrap().status.success());
         assert_eq!(read(folder.path(), "out.smt2").matches("(check-sat)").count(), 1);
+    }
+
+    #[test]
+    fn a_campaigns_findings_can_be_accepted_finished_and_replayed() {
+        let script = "(assert (fp.isZero (fp.fma RNE (fp #b0 #b00 #b01) (fp #b0 #b00 #b01) (_ +zero 2 3))))(check-sat)";
+        let folder = folder(&[("seed.smt2", script)]);
+        let dir = folder.path();
+        let fuzz = format!("fuzz {TARGET} --seeds seed.smt2 --logic QF_FP --runs 16 --jobs 1 --seed 1 --timeout 30s");
+        assert_eq!(squall(dir, &format!("{fuzz} --out a")).status, 1);
+        let mut keys = String::new();
+        for entry in std::fs::read_dir(dir.join("a/findings")).unwrap() {
+            let path = entry.unwrap().path().join("finding.json");
+            let mut finding: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+            keys += &format!("{}\n", finding["key"].as_str().unwrap());
+            // As if the campaign had run out of time.
+            finding["reproducers"] = serde_json::json!([]);
+            std::fs::write(path, finding.to_string()).unwrap();
+        }
+        std::fs::write(dir.join("known"), keys).unwrap();
+        let again = squall(dir, &format!("{fuzz} --out b --known known"));
+        assert!(again.status == 0 && again.out.contains("(known) wrong-unsat"), "{}", again.out);
+
+        let finished = squall(dir, "reduce a --jobs 2");
+        assert!(finished.status == 0 && finished.out.lines().all(|line| line.ends_with("done")), "{}", finished.out);
+        assert!(read(dir, "a/report.html").contains("Reproduces: <code>repro.c"));
+        let first = |words| squall(dir, words).out.lines().next().unwrap().split_once(": ").unwrap().1.to_owned();
+        assert_eq!([first("check a"), first("check a --target z3")], ["still fails", "fixed"]);
     }
 }

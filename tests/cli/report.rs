@@ -11,7 +11,7 @@ fn a_campaign_writes_its_page_and_report_writes_it_again_with_coverage() {
     let ran = squall(dir, "report squall-out --files");
     assert_eq!(ran.status, 0, "{}", ran.err);
     assert_eq!(std::fs::read_to_string(&page).unwrap(), first);
-    for piece in ["Findings", "Edges over time", "<polyline", "unsat", "cnfuzz", "analyze.cpp"] {
+    for piece in ["Findings", "Edges over time", "<polyline", "unsat", "new edges", "analyze.cpp"] {
         assert!(first.contains(piece), "{piece}");
     }
     assert!(["<script", "<link", "src=", "http:", "https:"].iter().all(|outside| !first.contains(outside)));

@@ -69,7 +69,7 @@ fn calls_options_and_variables_go_and_scopes_stay_balanced() {
         assert!(count(Verb::Pop) <= count(Verb::Push));
         has(p, &[1]) && p.options.iter().any(|(name, _)| name == "b") && count(Verb::Simplify) == 1
     };
-    let passes = [calls::calls, calls::options, calls::variables, calls::arguments];
+    let passes = [calls::calls, calls::options, calls::variables, calls::arguments, cnfdd::clauses];
     let (best, _) = Bench::run(|gate| passes.iter().for_each(|pass| pass(gate)), start, 1, fails);
     assert_eq!(best, read("p trace\nset b 2\nadd 1 0\nsimplify 0"));
 }

@@ -74,8 +74,10 @@ mod tests {
     #[test]
     fn both_bounds_fall_and_every_instance_is_satisfiable() {
         let deep = |n| format!("(assert (not (not (or (and (= (mod x {n}) 1) (> x {n})) (not (not (< 0 x)))))))");
-        let text =
-            format!("(declare-const x Int){}(check-sat)\n; squall witness x 7", String::from_iter((2..34).map(deep)));
+        let text = format!(
+            "; squall version 1\n(declare-const x Int){}(check-sat)\n; squall witness x 7",
+            String::from_iter((2..34).map(deep))
+        );
         let fails = |program: &Program| {
             assert!(satisfies(program, &goals(program, program.calls.len() - 1)));
             program.terms.iter().any(|term| term.op() == Some(Op::Mod))

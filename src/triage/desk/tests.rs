@@ -142,7 +142,10 @@ fn a_failure_that_does_not_repeat_is_labelled_until_one_does() {
 #[test]
 fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
     let (dir, lineup) = (tempfile::tempdir().unwrap(), testing::old_z3());
-    let wrong = parse::<Smt>(include_str!("old-z3.smt2"));
+    let wrong = parse::<Smt>(
+        "(declare-const p Bool) (declare-const q Bool) (assert (or p q))
+         (assert (fp.isZero (fp.fma RNE (fp #b0 #b00 #b01) (fp #b0 #b00 #b01) (_ +zero 2 3)))) (check-sat)",
+    );
     let failure = testing::run(&lineup, &wrong).verdict.failure.unwrap();
     let mut desk = desk(dir.path(), lineup);
     assert_eq!(desk.file(&wrong, &failure, 0.0).unwrap(), Filed::New);
@@ -152,5 +155,6 @@ fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
     let runs = &found.reproducers;
     assert!(runs.len() > 1 && runs.iter().all(|run| run.reproduces == Some(true)), "{runs:?}");
     let report = std::fs::read_to_string(folder(dir.path(), &found.id).join("report.md")).unwrap();
+    assert!(!found.unfinished());
     assert!(report.contains("4.8.7") && report.contains("Reproduces: `repro.c"), "{report}");
 }

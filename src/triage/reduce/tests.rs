@@ -87,7 +87,7 @@ fn a_stopped_reduction_goes_on_later() {
     let (stop, runs) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(1));
     let flag = stop.clone();
     let behaviour: Behaviour = Arc::new(move |text, _| {
-        flag.fetch_or(runs.fetch_add(1, Ordering::Relaxed) == 9, Ordering::Relaxed);
+        flag.fetch_or(runs.fetch_add(1, Ordering::Relaxed) == 40, Ordering::Relaxed);
         pair(text).then_some("here")
     });
     let mut reduction = numbers();

@@ -73,13 +73,13 @@ fn expressions(gate: &mut dyn Gate<String>) {
     }
 }
 
-/// Puts an operand in place of its list.
+/// Puts an item in place of its list.
 fn operands(gate: &mut dyn Gate<String>) {
     let edits = |text: &String, place: usize| {
         let items = items(text);
         let (depth, list) = items.get(place)?;
         let inside = items[place + 1..].iter().take_while(|item| item.0 > *depth).filter(|item| item.0 == depth + 1);
-        Some(inside.skip(1).map(|item| (list.clone(), item.1.clone())).collect())
+        Some(inside.map(|item| (list.clone(), item.1.clone())).collect())
     };
     gate.sweep(edits, |text, (list, operand)| {
         Some([&text[..list.start], &text[operand.clone()], &text[list.end..]].concat())
@@ -103,6 +103,6 @@ mod tests {
         let fails = |text: &String| text.contains("(bad x)");
         let start = || "(one) (f (g (bad x) y) z)".to_string();
         assert_eq!(Bench::run(expressions, start(), 1, fails).0.trim(), "( ( (bad x)))");
-        assert_eq!(Bench::run(operands, start(), 1, fails).0, "(one) (bad x)");
+        assert_eq!(Bench::run(operands, start(), 1, fails).0, "one (bad x)");
     }
 }
