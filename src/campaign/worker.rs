@@ -96,6 +96,7 @@ impl<'a, F: Family> Worker<'a, F> {
     pub fn run(&mut self) -> Result<()> {
         self.fuzz()?;
         // Once its tests are done a campaign has no deadline, so its findings can be finished.
+        self.fuzzer.objective_mut().desk.close();
         while !process::stopping() && self.work(HEARTBEAT)? {}
         self.publish()
     }

@@ -21,6 +21,8 @@ use std::time::{Duration, Instant};
 
 /// How many wrong results of one kind and site may wait for reduction.
 const WAITING: usize = 3;
+/// A short campaign needs all of its budget for reduction.
+const FIRST_BUILD: Duration = Duration::from_secs(30);
 /// How long we go without looking at what other workers have filed.
 const REREAD_EVERY: Duration = Duration::from_secs(1);
 
@@ -57,6 +59,8 @@ pub struct Desk<F: Family> {
     pub(super) jobs: FxHashMap<String, Job<F>>,
     /// How often work on each kind has begun.
     pub(super) turns: FxHashMap<Kind, u32>,
+    /// When it next may build reproducers; `None` once there is no search to hold up.
+    pub(super) next_build: Option<Instant>,
     /// The store as last read, and when that was.
     pub(super) findings: Vec<Finding>,
     read: Option<Instant>,
@@ -66,8 +70,9 @@ pub struct Desk<F: Family> {
 impl<F: Family> Desk<F> {
     pub fn new(dir: &Path, lineup: Lineup<F>, limits: Limits, stop: Arc<AtomicBool>) -> Desk<F> {
         let (jobs, turns, findings, read, tallies) = Default::default();
+        let next_build = Some(Instant::now() + FIRST_BUILD);
         let alone = Trial::new(lineup.clone(), patient(limits), Mode::Isolated);
-        Desk { store: Store::at(dir), lineup, limits, alone, stop, jobs, turns, findings, read, tallies }
+        Desk { store: Store::at(dir), lineup, limits, alone, stop, jobs, turns, next_build, findings, read, tallies }
     }
 
     pub fn file(&mut self, program: &F::Program, failure: &Failure, elapsed_s: f64) -> Result<Filed> {

@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 const REDUCTION_TIMEOUTS: u32 = 30;
 /// After each this many, it lets the findings that have had less go first.
 const TURN_TIMEOUTS: u32 = 3;
+/// Linking against Z3 takes seconds and cannot be paused, so builds get only one part in this many of the time.
+const BUILD_SPACING: u32 = 30;
 /// A shorter slice would go mostly on starting runners and finding its place again.
 const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
@@ -33,6 +35,11 @@ pub fn patient(limits: Limits) -> Limits {
     Limits { timeout: limits.timeout * 5, ..limits }
 }
 
+/// A hang is not reduced first, since each step would cost the campaign ten timeouts.
+fn needs_build(finding: &Finding) -> bool {
+    finding.reduced || finding.kind == Kind::Hang
+}
+
 /// The order of work. The first turns at reduction come before any reproducer is built, and that before a long
 /// reduction goes on.
 fn urgency(finding: &Finding) -> u32 {
@@ -46,6 +53,11 @@ fn urgency(finding: &Finding) -> u32 {
 }
 
 impl<F: Family> Desk<F> {
+    /// Says that the search is over, so that builds need no longer be spaced out.
+    pub fn close(&mut self) {
+        self.next_build = None;
+    }
+
     /// Works for about `budget`. False if there was nothing to do.
     pub fn work(&mut self, budget: Duration) -> Result<bool> {
         let started = Instant::now();
@@ -60,9 +72,10 @@ impl<F: Family> Desk<F> {
             match (begun, form.candidate(self.store.repro(&finding)?)) {
                 (Some(reduction), _) => self.reduce(&finding, Job { reduction, claim }, slice)?,
                 (None, None) => self.give_up(&finding.id)?,
-                // Each step in reducing a hang would cost the campaign ten timeouts.
-                (None, Some(repro)) if finding.reduced || finding.kind == Kind::Hang => {
-                    self.reproduce(&finding, &repro.program)?
+                (None, Some(repro)) if needs_build(&finding) => {
+                    let start = Instant::now();
+                    self.reproduce(&finding, &repro.program)?;
+                    self.next_build = self.next_build.map(|_| start + start.elapsed() * BUILD_SPACING);
                 }
                 (None, Some(repro)) => {
                     let reduction = Reduction::new(form, repro, finding.failure.clone());
@@ -84,6 +97,7 @@ impl<F: Family> Desk<F> {
         let ours = |finding: &&Finding| {
             (&finding.solver, &finding.version) == (&target.profile.solver, &target.profile.version)
                 && finding.lacks(against).is_none()
+                && (!needs_build(finding) || self.next_build.is_none_or(|next| Instant::now() >= next))
         };
         let mut pending = Vec::from_iter(self.findings.iter().filter(ours).filter(|finding| finding.unfinished()));
         pending.sort_by_key(|finding| {

@@ -37,6 +37,7 @@ fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
     let clerk = |index| -> Result<()> {
         // Each finding has the limits that it was found under.
         let mut desk = Desk::new(dir, lineup.clone(), Limits::CAMPAIGN, process::stop_flag());
+        desk.close();
         while arguments.time.is_none_or(|time| started.elapsed() < time) && desk.work(SLICE)? {
             if index == 0 {
                 eprintln!(

@@ -36,8 +36,10 @@ fn broken() -> Lineup<Smt> {
     })
 }
 
+/// It builds no reproducer until it is closed.
 fn desk(dir: &Path, lineup: Lineup<Smt>) -> Desk<Smt> {
-    Desk::new(dir, lineup, LIMITS, Arc::default())
+    let next_build = Some(Instant::now() + Duration::from_secs(3600));
+    Desk { next_build, ..Desk::new(dir, lineup, LIMITS, Arc::default()) }
 }
 
 fn file(desk: &mut Desk<Smt>, program: &Program) -> Filed {
@@ -149,6 +151,12 @@ fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
     let failure = testing::run(&lineup, &wrong).verdict.failure.unwrap();
     let mut desk = desk(dir.path(), lineup);
     assert_eq!(desk.file(&wrong, &failure, 0.0).unwrap(), Filed::New);
+    while desk.work(Duration::MAX).unwrap() {}
+    let written = &list(dir.path()).unwrap()[0];
+    assert_eq!((written.reproducers[0].reproduces, written.unfinished()), (None, true));
+    assert!(folder(dir.path(), &written.id).join("repro.c").exists());
+
+    desk.close();
     while desk.work(Duration::MAX).unwrap() {}
     let found = &list(dir.path()).unwrap()[0];
     assert!(found.reduced && found.repro.bytes < found.original.bytes);
