@@ -1,8 +1,9 @@
-"""How far and how fast `squall reduce` shrinks real failures, on one core.
+"""How far and how fast `squall reduce` shrinks real failures, on one core. It has three parts.
 
-z3: each finding of campaigns on old releases. ddsmt: those of them that the release's own binary shows too, given to
-both reducers without their comments. ddSMT tests with that binary; Squall runs once in-process, where it must keep
-the site of a crash too, and once with the very same test. cnfdd: faults planted in CaDiCaL, with cnfdd's passes alone and with all.
+z3: each finding of campaigns on old releases.
+ddsmt: those of them that the release's own binary shows too, given to both reducers without their comments. ddSMT
+tests with that binary. Squall runs once in-process, where it must keep a crash's site too, and once with the same test.
+cnfdd: faults planted in CaDiCaL, with cnfdd's passes alone and with all.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -31,7 +33,8 @@ meant=$({trusted} "$1" 2>&1)
 printf '%s\n--\n%s\n' "$said" "$meant" | awk '
   /^--$/ {{ trusted = 1 }}
   /^\(error/ && !/not available/ {{ illegal = 1 }}
-  /^(sat|unsat|unknown)$/ {{ if (!trusted) said[n++] = $0; else if (said[m++] == "{wrong}" && $0 == "{right}") differ = 1 }}
+  /^(sat|unsat|unknown)$/ {{ if (!trusted) said[n++] = $0
+    else if (said[m++] == "{wrong}" && $0 == "{right}") differ = 1 }}
   END {{ exit illegal || !differ }}'
 """
 TESTS = {
@@ -50,19 +53,27 @@ def formula_bytes(file: Path) -> int:
     return len(re.sub(r"\( set-logic \S+ \) ?", "", text).replace("( ", "(").replace(" )", ")"))
 
 
-def gain(case: Case, folder: Path, *flags: str) -> float:
-    out = folder / f"out{case.file.suffix}"
-    seconds, printed = case.reduce(case.file, out, *flags)
-    before, after = case.file.stat().st_size, out.stat().st_size
-    cut = " (cut off)" * ("stopped early" in printed)
-    print(f"{case.name:<36}{before:>8} ->{after:>6} bytes {1 - after / before:>7.1%} {seconds:>6.2f} s{cut}", flush=True)
-    return 1 - after / before
+def file_bytes(file: Path) -> int:
+    return file.stat().st_size
 
 
-def gains(title: str, cases: list[Case], folder: Path, *flags: str) -> None:
-    all_gains = [gain(case, folder, *flags) for case in cases]
-    size = median(case.file.stat().st_size for case in cases)
-    print(f"{title}: {len(cases)} failures of a median {size:.0f} bytes, median reduction {median(all_gains):.1%}\n")
+def clause_bytes(file: Path) -> int:
+    """The size of the clauses as DIMACS. A finding's options and other calls are beyond cnfdd's reach."""
+    return sum(map(len, re.findall(r"(?m)^(?:add |lemma |constrain )?((?:-?\d+ )*0\n)", file.read_text())))
+
+
+def gains(title: str, cases: list[Case], out: Path, measures: list[Callable[[Path], int]], *flags: str) -> None:
+    sizes: list[list[tuple[int, int]]] = []
+    for case in cases:
+        seconds, printed = case.reduce(case.file, out, *flags)
+        sizes.append([(measure(case.file), measure(out)) for measure in measures])
+        figures = "".join(f"{before:>8} ->{after:>6}" for before, after in sizes[-1])
+        print(f"{case.name:<36}{figures} bytes {seconds:>6.2f} s{' (cut off)' * ('early' in printed)}", flush=True)
+    print(f"{title}: {len(cases)} failures")
+    for measure, pairs in zip(measures, zip(*sizes)):
+        size, gain = median(pair[0] for pair in pairs), median(1 - after / max(before, 1) for before, after in pairs)
+        print(f"  {measure.__name__.replace('_', ' ')}: a median of {size:.0f} at first, median reduction {gain:.1%}")
+    print()
 
 
 @dataclass
@@ -151,15 +162,17 @@ def main() -> None:
         if {"z3", "ddsmt"} & set(arguments.parts):
             cases = [(version, case) for version in RELEASES for case in failures.of_z3(version, arguments.z3_seconds)]
         if "z3" in arguments.parts:
-            gains("Old Z3 releases", [case for _, case in cases], folder, *bound)
+            found = [case for _, case in cases]
+            gains("Old Z3 releases", found, folder / "out.smt2", [file_bytes, formula_bytes], *bound)
         if "ddsmt" in arguments.parts:
             # The hash in a finding's name gives an order that favours no kind and no size.
             cases.sort(key=lambda pair: pair[1].name[-8:])
             against_ddsmt(cases, folder, arguments.ddsmt_cases, arguments.ddsmt_seconds)
         if "cnfdd" in arguments.parts:
             faults = failures.of_planted(arguments.faults, arguments.fuzz_seconds)
-            gains("Planted faults, cnfdd alone", faults, folder, *bound, "--passes", "cnfdd")
-            gains("Planted faults, all passes", faults, folder, *bound)
+            measures: list[Callable[[Path], int]] = [file_bytes, clause_bytes]
+            gains("Planted faults, cnfdd alone", faults, folder / "out.trace", measures, *bound, "--passes", "cnfdd")
+            gains("Planted faults, all passes", faults, folder / "out.trace", measures, *bound)
 
 
 if __name__ == "__main__":
