@@ -163,7 +163,7 @@ pub fn reproduced(lineup: &Lineup<Smt>, program: &Program, failure: &Failure) ->
 
 #[test]
 fn a_reproducer_shows_a_real_failure_and_no_other() {
-    let (lineup, program) = (old_z3(), parse::<Smt>(include_str!("../../src/triage/desk/old-z3.smt2")));
+    let (lineup, program) = (old_z3(), parse::<Smt>(include_str!("../../tests/data/string-between.smt2")));
     let failure = run(&lineup, &program).verdict.failure.unwrap();
     assert_eq!(failure.kind, Kind::WrongUnsat);
     assert!(reproduced(&lineup, &program, &failure).1);
