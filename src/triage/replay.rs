@@ -10,6 +10,8 @@ use std::path::Path;
 
 /// A changed solver may need more work to reach the same fault.
 const MORE_WORK: u32 = 100;
+/// As long as a hang was given.
+const MORE_TIME: u32 = 25;
 
 #[derive(Debug, PartialEq)]
 pub enum Replayed {
@@ -51,7 +53,8 @@ pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> R
     }
     let saved = finding.limits;
     let more = if finding.kind == Kind::Hang { 1 } else { MORE_WORK };
-    let ample = Limits { work: saved.work.map(|work| work.saturating_mul(more)), timeout: saved.timeout * 10, ..saved };
+    let ample =
+        Limits { work: saved.work.map(|work| work.saturating_mul(more)), timeout: saved.timeout * MORE_TIME, ..saved };
     for limits in [saved, ample] {
         let outcome = Trial::new(lineup.clone(), limits, Mode::Isolated).run(&program)?;
         let limited = outcome.limited();

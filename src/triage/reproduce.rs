@@ -15,7 +15,7 @@ use std::time::Duration;
 
 const BUILD_LIMIT: Duration = Duration::from_secs(180);
 /// A reproducer may have no work limit, and gets this many times a test's timeout.
-const RUN_TIMEOUTS: u32 = 15;
+const RUN_TIMEOUTS: u32 = 40;
 
 impl<F: Family> Desk<F> {
     /// Puts the harness's reproducers in the finding's folder. That is quick; building them is not.

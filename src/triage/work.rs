@@ -13,9 +13,9 @@ use anyhow::Result;
 use std::time::{Duration, Instant};
 
 /// One finding's reduction may take this many times a test's timeout. What it has reached by then stands.
-const REDUCTION_TIMEOUTS: u32 = 30;
+const REDUCTION_TIMEOUTS: u32 = 75;
 /// After each this many, it lets the findings that have had less go first.
-const TURN_TIMEOUTS: u32 = 3;
+const TURN_TIMEOUTS: u32 = 8;
 /// Linking against Z3 takes seconds and cannot be paused, so builds get only one part in this many of the time.
 const BUILD_SPACING: u32 = 30;
 /// A shorter slice would go mostly on starting runners and finding its place again.
@@ -32,10 +32,10 @@ type Claimed<F> = (Finding, Lock, Option<Reduction<<F as Family>::Program>>);
 
 /// A failure that came just within the timeout must not vanish in a fresh process, which starts cold.
 pub fn patient(limits: Limits) -> Limits {
-    Limits { timeout: limits.timeout * 5, ..limits }
+    Limits { timeout: limits.timeout * 10, ..limits }
 }
 
-/// A hang is not reduced first, since each step would cost the campaign ten timeouts.
+/// A hang is not reduced first, since each step would cost the campaign many timeouts.
 fn needs_build(finding: &Finding) -> bool {
     finding.reduced || finding.kind == Kind::Hang
 }

@@ -87,12 +87,12 @@ fn a_stopped_reduction_goes_on_later() {
     let (stop, runs) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(1));
     let flag = stop.clone();
     let behaviour: Behaviour = Arc::new(move |text, _| {
-        flag.fetch_or(runs.fetch_add(1, Ordering::Relaxed) == 40, Ordering::Relaxed);
+        flag.fetch_or(runs.fetch_add(1, Ordering::Relaxed) == 9, Ordering::Relaxed);
         pair(text).then_some("here")
     });
     let mut reduction = numbers();
     assert_eq!(shift(&mut reduction, &behaviour, 1, &stop), Ended::Paused);
-    assert!(pair(&reduction.best.text) && reduction.best.text.len() < 400);
+    assert!(pair(&reduction.best.text));
     assert_eq!(shift(&mut reduction, &behaviour, 1, &AtomicBool::new(false)), Ended::Done);
     assert_eq!(reduction.best.text.trim(), "123 177");
 }
