@@ -58,15 +58,22 @@ impl Run<'_> {
             Err(error) => return Err(error),
         };
         self.reply(reply);
+        self.spend(solver)?;
         Ok(answer.unwrap_or(None))
     }
 
     /// A part of Z3 that meets the limit may give another reason, so the work done counts too.
     fn unknown(&mut self, solver: Solver) -> Result<Reply> {
         let reason = solver.reason(&self.z)?;
-        let before = std::mem::replace(&mut self.work, solver.work(&self.z)?);
-        let spent = self.budget.is_some_and(|budget| self.work.saturating_sub(before) >= budget);
-        Ok(Reply::Answer(if spent || is_limit(&reason) { Answer::Limit } else { Answer::Unknown }, reason))
+        let limited = self.spend(solver)? || is_limit(&reason);
+        Ok(Reply::Answer(if limited { Answer::Limit } else { Answer::Unknown }, reason))
+    }
+
+    /// Whether a whole budget has been spent since this was last asked.
+    fn spend(&mut self, solver: Solver) -> Result<bool> {
+        let Some(budget) = self.budget else { return Ok(false) };
+        let before = std::mem::replace(&mut self.work, self.z.aside(|| solver.work(&self.z))?);
+        Ok(self.work.saturating_sub(before) >= budget)
     }
 
     fn report_model(&mut self, model: Model, assumptions: &[TermId]) -> Result<()> {

@@ -38,7 +38,11 @@ pub fn apply<'a>(z: &Context<'a>, op: Op, [i, j]: [u32; 2], all: &[Ast], sort: S
             z.Z3_mk_abs(a).or_else(|_| z.Z3_mk_ite(z.Z3_mk_lt(a, z.numeral(0, sort)?)?, z.Z3_mk_unary_minus(a)?, a))
         }
         Op::Power => z.Z3_mk_power(a, b),
-        Op::Divisible => z.Z3_mk_divides(z.numeral(i, z.Z3_mk_int_sort()?)?, a),
+        Op::Divisible => {
+            let [zero, by] = [z.numeral(0, z.Z3_get_sort(a)?)?, z.numeral(i, z.Z3_get_sort(a)?)?];
+            // Old releases have the function, but it always fails.
+            z.Z3_mk_divides(by, a).or_else(|_| z.Z3_mk_eq(z.Z3_mk_mod(a, by)?, zero))
+        }
         Op::Le => chain(Context::Z3_mk_le),
         Op::Lt => chain(Context::Z3_mk_lt),
         Op::Ge => chain(Context::Z3_mk_ge),

@@ -101,8 +101,7 @@ fn statements(failure: &Failure, recorded: &str) -> Option<Vec<String>> {
 fn drop_unread(lines: &mut Vec<String>) {
     let accessor = |line: &str| {
         let (declared, call) = line.split_once(" = ")?;
-        let reads =
-            ["Z3_get_", "Z3_is_", "Z3_stats_get_", "Z3_model_get_num_"].iter().any(|start| call.starts_with(start));
+        let reads = ["Z3_get_", "Z3_is_", "Z3_model_get_num_"].iter().any(|start| call.starts_with(start));
         reads.then(|| declared.rsplit(' ').next().map(String::from))?
     };
     let mut needed = FxHashSet::default();

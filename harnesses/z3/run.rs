@@ -96,6 +96,8 @@ pub fn reset(api: &Api, budget: Option<u32>) -> Result<()> {
     api.restore()?;
     api.set("warning", "false")?;
     api.set("ctrl_c", "false")?;
+    // The optimizer of old releases sets it for good.
+    api.will_set("smt.arith.solver")?;
     budget.map_or(Ok(()), |budget| api.set("rlimit", &budget.to_string()))
 }
 

@@ -49,7 +49,13 @@ fn each_operator_in_a_profile_has_the_standard_value() {
             program.calls = vec![Call::assert(equal), Call::check(), Call::GetValue(vec![term])];
             let events = trial.run(&program).unwrap().events;
             let read = |values: &[Option<Value>]| values[0].as_ref().is_none_or(|value| *value == expected);
-            if !matches!(events.last().map(|event| &event.reply), Some(Reply::Values(values)) if read(values)) {
+            let right = match events.last().map(|event| &event.reply) {
+                Some(Reply::Values(values)) => read(values),
+                // Z3 reads these two, but does not solve them.
+                Some(Reply::Answer(Answer::Unknown, _)) => matches!(op, Op::StrReplaceRe | Op::StrReplaceReAll),
+                _ => false,
+            };
+            if !right {
                 wrong.push(format!("{op:?} in {}, text {through_text}: {events:?}", profile.version));
             }
         }

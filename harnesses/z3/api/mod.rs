@@ -149,6 +149,16 @@ impl Context<'_> {
         Ok(object)
     }
 
+    /// Makes calls that the reproducer is not to make, and lets go of the objects that they return.
+    pub fn aside<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.api.unrecorded(|| {
+            let kept = self.held.borrow().len();
+            let result = calls();
+            let returned = self.held.borrow_mut().split_off(kept);
+            returned.into_iter().try_for_each(|object| object.release(self)).and(result)
+        })
+    }
+
     pub fn symbol(&self, name: &str) -> Result<Symbol> {
         self.Z3_mk_string_symbol(&text(name))
     }
