@@ -12,6 +12,8 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
         program.setup.engine = Engine::Default;
     }
     let optimizes = program.setup.engine == Engine::Optimize;
+    // The other engines hold a whole portfolio of tactics, and copying that takes longer than a test may.
+    let light = matches!(program.setup.engine, Engine::Simple | Engine::Tactic(_));
     let mut scopes = Scopes::default();
     program.calls.retain_mut(|call| {
         match call {
@@ -23,7 +25,7 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
         }
         let legal = match call {
             Call::Pop(count) => *count > 0,
-            Call::Translate => scopes.depth() == 0 && !optimizes,
+            Call::Translate => scopes.depth() == 0 && light,
             Call::Cubes(_) => !optimizes,
             Call::Objective { .. } | Call::Soft { .. } => optimizes,
             _ => true,

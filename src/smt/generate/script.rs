@@ -110,7 +110,7 @@ impl Script {
             self.calls.push(Call::Pop(count as u32));
             self.depth -= count;
         }
-        if self.depth == 0 && builder.takes("translate") && builder.choices.chance(self.asides / 8.0) {
+        if self.depth == 0 && builder.takes("translate") && builder.choices.chance(self.asides / 2.0) {
             self.calls.push(Call::Translate);
         }
         while !self.one_shot && self.depth < 6 && builder.choices.chance(self.pushing * 0.8) {
