@@ -20,10 +20,11 @@ macro_rules! method {
                 api.record(std::mem::take(&mut journal.pending));
                 (variable, all)
             });
-            // SAFETY: the address is that of this function, whose signature no release has changed.
             let function: unsafe extern "C" fn(
                 $(method!(@context $context),)? $($(count!($len),)? <$type as Argument>::Raw),*
-            ) -> <$result as Output>::Raw = unsafe { std::mem::transmute(address) };
+            ) -> <$result as Output>::Raw =
+                // SAFETY: the address is that of this function, whose signature no release has changed.
+                unsafe { std::mem::transmute(address) };
             // Never called: it makes the compiler compare the signature with the header's.
             let _ = || [function, sys::$name];
             // SAFETY: each argument lives through the call. For what Z3 makes of them, see the module's opening.
