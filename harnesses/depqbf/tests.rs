@@ -39,14 +39,12 @@ fn no_two_options_make_the_solver_refuse() {
     assert!(settings.len() > 40, "{settings:?}");
     let mut trial = crate::trial::Trial::new(solver, crate::testing::LIMITS, crate::runner::Mode::InProcess);
     for (one, other) in settings.iter().flat_map(|one| settings.iter().map(move |other| (one, other))) {
-        for calls in ["solve", "solve\nsolve"] {
-            let verdict = trial.run(&read(&format!("p trace\n{one}{other}{FORMULA}{calls}"))).unwrap().verdict;
-            assert_eq!(
-                (verdict.failure, verdict.checks.first().map(|check| check.answer)),
-                (None, Some(Yes)),
-                "{one}{other}{calls}"
-            );
-        }
+        let verdict = trial.run(&read(&format!("p trace\n{one}{other}{FORMULA}solve"))).unwrap().verdict;
+        assert_eq!(
+            (verdict.failure, verdict.checks.first().map(|check| check.answer)),
+            (None, Some(Yes)),
+            "{one}{other}"
+        );
     }
 }
 

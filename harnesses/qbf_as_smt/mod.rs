@@ -17,7 +17,7 @@ const THEORIES: [&str; 8] = ["arith", "array", "bv", "dt_", "pb", "seq", "str", 
 pub struct QbfAsSmt(pub Shared<Smt>);
 
 impl Harness<Sat> for QbfAsSmt {
-    /// The profile keeps the SMT solver's abilities, which its harness needs, under their own groups.
+    /// The profile keeps the SMT solver's other abilities, which its harness needs.
     fn probe(&self) -> Result<Profile, String> {
         let mut profile = self.0.probe()?;
         let acts = |name: &str| {

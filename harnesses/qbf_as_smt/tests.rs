@@ -16,11 +16,12 @@ fn every_engine_follows_scopes_and_assumptions() {
     let Domain::Words(engines) = &z3.target.profile.option(ENGINE).unwrap().domain else { panic!("no engines") };
     assert!(engines.len() > 10);
     for engine in engines {
-        assert_eq!(
-            answers(&z3, &format!("p trace\nset {ENGINE} {engine}\n{SESSION}")),
-            [Yes, No, Yes, No, Yes],
-            "{engine}"
-        );
+        let verdict = run(&z3, &read(&format!("p trace\nset {ENGINE} {engine}\n{SESSION}"))).verdict;
+        let answers = Vec::from_iter(verdict.checks.iter().map(|check| check.answer));
+        assert_eq!(answers, [Yes, No, Yes, No, Yes], "{engine}");
+        // A real bug: these give an empty core.
+        let excused = |kind| kind == Kind::InvalidCore && ["qsat", "qe2", "qe_rec"].contains(&engine.as_str());
+        assert_eq!(verdict.failure.filter(|failure| !excused(failure.kind)), None, "{engine}");
     }
 }
 

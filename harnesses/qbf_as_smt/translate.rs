@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// Our own option: the kind of solver object.
 pub const ENGINE: &str = "engine";
 const LOGICS: [&str; 5] = ["UF", "BV", "LIA", "LRA", "NRA"];
-const TACTICS: [&str; 8] = ["qsat", "nlqsat", "qe2", "qe_rec", "qe", "qe-light", "ufbv", "nnf"];
+const TACTICS: [&str; 7] = ["qsat", "qe2", "qe_rec", "qe", "qe-light", "ufbv", "nnf"];
 
 /// The values of `ENGINE` that an SMT solver with this profile takes.
 pub fn engines(profile: &Profile) -> Vec<String> {
