@@ -7,7 +7,8 @@ use crate::harnesses::{Library, Reproducer};
 /// `functions` and `helpers` are names, each with the C that a use of it needs.
 pub fn reproducer(
     library: &Library,
-    (functions, helpers): (&[(&str, &str)], &[(&str, &str)]),
+    functions: &[(&str, &str)],
+    helpers: &[(&str, &str)],
     failure: &Failure,
     recorded: &str,
 ) -> Reproducer {

@@ -73,6 +73,6 @@ impl Harness<Sat> for DepQbf {
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
-        vec![c_api::reproducer(self.library, (Functions::IN_C, driver::HELPERS_IN_C), failure, recorded)]
+        vec![c_api::reproducer(self.library, Functions::IN_C, driver::HELPERS_IN_C, failure, recorded)]
     }
 }

@@ -74,6 +74,6 @@ impl Harness<Sat> for Ipasir {
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
         let functions = [Functions::IN_C, learning::Functions::IN_C].concat();
-        vec![c_api::reproducer(self.library, (&functions, driver::CALLBACKS_IN_C), failure, recorded)]
+        vec![c_api::reproducer(self.library, &functions, driver::CALLBACKS_IN_C, failure, recorded)]
     }
 }
