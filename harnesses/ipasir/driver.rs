@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 /// Polls a check, for each unit of `Limits::work`.
-const POLLS: i64 = 2000;
+const POLLS: i64 = 500;
 
 /// The same callbacks, for reproducers.
 pub const CALLBACKS_IN_C: &[(&str, &str)] = &[
