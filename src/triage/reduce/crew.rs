@@ -21,11 +21,14 @@ impl<P: Send + Sync + 'static> Crew<P> {
     pub fn hire<'s>(scope: &'s Scope<'s, '_>, tests: Tests<'s, P>, jobs: usize) -> Result<Crew<P>> {
         let hire = |_| {
             let ((orders, inbox), (outbox, runs)) = (channel(), channel());
+            // A send fails only once the crew is gone, and then no more orders come.
             scope.spawn(move || match tests() {
-                Ok(mut test) => inbox.iter().try_for_each(|(candidate, limit, alone)| {
-                    outbox.send(test.probe(&candidate, limit, alone)) //
-                }),
-                Err(error) => outbox.send(Err(error)),
+                Ok(mut test) => {
+                    for (candidate, limit, alone) in inbox {
+                        _ = outbox.send(test.probe(&candidate, limit, alone));
+                    }
+                }
+                Err(error) => _ = outbox.send(Err(error)),
             });
             Helper { orders, runs }
         };

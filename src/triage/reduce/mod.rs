@@ -33,11 +33,13 @@ pub fn slack(limits: Limits) -> Duration {
     (limits.timeout / 8).clamp(Duration::from_millis(100), Duration::from_secs(5))
 }
 
+/// Gives `None` if the text is not a legal input.
+type Reader<P> = Box<dyn Fn(&str) -> Option<P>>;
+
 /// How programs of type `P` are written, read and shrunk.
 pub struct Form<P: 'static> {
     pub print: fn(&P) -> String,
-    /// `None` if the text is not a legal input.
-    pub read: Box<dyn Fn(&str) -> Option<P>>,
+    read: Reader<P>,
     passes: Vec<&'static Pass<P>>,
     /// These run once, at the end.
     polish: Vec<&'static Pass<P>>,
