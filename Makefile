@@ -10,7 +10,7 @@ SAMPLES ?=
 CACHE := $(or $(SQUALL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/squall)
 CARGO_FLAGS := --locked --no-default-features --features $(FEATURES)
 # `make setup` may have only just installed Rust.
-export PATH := $(PATH):$(HOME)/.cargo/bin
+export PATH := $(HOME)/.cargo/bin:$(PATH)
 override CADICAL_SRC := $(if $(CADICAL_SRC),$(shell realpath -m -- "$(CADICAL_SRC)"))
 override Z3_SRC := $(if $(Z3_SRC),$(shell realpath -m -- "$(Z3_SRC)"))
 export CADICAL_SRC Z3_SRC

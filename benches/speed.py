@@ -15,6 +15,8 @@ from pathlib import Path
 import common
 
 RUST_SYMBOL = re.compile(r"^_R|^_ZN.*17h[0-9a-f]{16}E|^__rust|^squall_")
+# A campaign's work limit for one check.
+WORK = 25_000
 
 
 def one_check(seed: int) -> str:
@@ -30,7 +32,7 @@ def checks(folder: Path, seconds: float, flags: list[str]) -> None:
     times = []
     for script in scripts:
         start = time.monotonic()
-        answer = subprocess.run([z3, "-in", "-T:1"], input=script, capture_output=True, text=True).stdout.split()
+        answer = subprocess.run([z3, "-in", "-T:1", f"rlimit={WORK}"], input=script, capture_output=True, text=True).stdout.split()
         if answer[-1:] in (["sat"], ["unsat"]):
             times.append(time.monotonic() - start)
     # Only answered checks are timed, which favours the process for each check.

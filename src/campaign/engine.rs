@@ -34,7 +34,7 @@ const TESTS_AN_ENTRY: u64 = 100;
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub enum Test<F: Family> {
-    /// A seed is kept even if it reaches nothing new.
+    /// A seed is kept even if it reaches nothing new, unless the solver refuses it.
     Fresh { program: Arc<F::Program>, seed: bool },
     /// A file in `corpus/`. Entries wait on disk, so memory stays flat however many there are.
     Stored(String),
@@ -62,6 +62,8 @@ pub struct Observation {
     pub novelty: Novelty,
     pub failure: Option<Failure>,
     pub limited: bool,
+    /// The solver's message, if it refused the program before anything could be judged.
+    pub refusal: Option<String>,
     /// Answers that were confirmed or refuted.
     pub answers: usize,
     /// In seconds.
@@ -120,6 +122,10 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
             } else {
                 (outcome.elapsed + outcome.reference_elapsed).as_secs_f64()
             },
+            refusal: outcome
+                .verdict
+                .rejected
+                .filter(|_| outcome.verdict.checks.is_empty() && outcome.verdict.others == 0),
             failure: outcome.verdict.failure,
             hits: outcome.edges,
         };
@@ -156,13 +162,16 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
         (seen, ()): &Observers,
         exit: &ExitKind,
     ) -> Result<bool, Error> {
-        let room = (state.corpus().count() as u64) < state.executions() / TESTS_AN_ENTRY;
-        let novel = !seen.novelty.edges.is_empty() || (room && !seen.novelty.hits.is_empty());
-        // A target without counters gives no novelty, but the mutators need parents: an ever thinner sample.
-        let novel = novel || (seen.hits.is_empty() && (state.corpus().count() as u64) < state.executions().isqrt());
+        let (entries, tests) = (state.corpus().count() as u64, *state.executions());
+        let wanted = if self.feedback && !seen.hits.is_empty() {
+            !seen.novelty.edges.is_empty() || (entries < tests / TESTS_AN_ENTRY && !seen.novelty.hits.is_empty())
+        } else {
+            // Nothing tells tests apart, but the mutators need parents: an ever thinner sample.
+            entries < tests.isqrt()
+        };
         let passed = *exit == ExitKind::Ok && seen.failure.is_none();
         // Even a seed that is too hard has parts that are not.
-        Ok(matches!(test, Test::Fresh { seed: true, .. }) || (self.feedback && passed && novel))
+        Ok(seen.refusal.is_none() && (matches!(test, Test::Fresh { seed: true, .. }) || (passed && wanted)))
     }
 
     fn append_metadata(

@@ -98,10 +98,15 @@ impl<F: Family> Campaign<F> {
         Trial::new(self.lineup.clone(), self.plan.limits, self.plan.mode).self_check()?;
         let mut tally = Tally::new(self)?;
         let (tests_before, findings_before) = (tally.stats.counts.tests, tally.findings.clone());
+        let judged_before = tally.stats.counts.judged();
         let supervised = self.supervise(&mut tally, &mut show);
         supervised.and(tally.update())?;
         let Tally { stats, findings, .. } = tally;
         ensure!(stats.counts.tests > tests_before, "the campaign ran no test");
+        ensure!(
+            stats.counts.judged() > judged_before,
+            "every test met a limit or was refused; see --timeout and --work"
+        );
         let unchanged = |new: &Finding| findings_before.iter().any(|old| old.id == new.id && old.count >= new.count);
         Ok(Summary { stats, met: findings.iter().filter(|finding| !unchanged(finding)).cloned().collect(), findings })
     }

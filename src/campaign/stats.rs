@@ -105,6 +105,11 @@ impl Counts {
         self.time.reference_s += outcome.reference_elapsed.as_secs_f64();
     }
 
+    /// Everything that could have been a finding.
+    pub fn judged(&self) -> u64 {
+        self.checks + self.other_judgements + self.failures
+    }
+
     /// The sum over every worker that ever ran in the directory.
     pub fn gather(directory: &Directory) -> Result<Counts> {
         let mut sum = serde_json::to_value(Counts::default())?;

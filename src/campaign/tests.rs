@@ -183,6 +183,21 @@ mod sat {
     }
 
     #[test]
+    fn a_long_run_that_keeps_answering_is_no_hang_but_its_late_crash_is_seen() {
+        let program = crate::testing::parse::<Sat>(Sat::HELLO);
+        let limits = Limits { timeout: Duration::from_millis(40), ..LIMITS };
+        let repeat = |program: &mut Program| program.calls = [&program.calls[..]; 500].concat();
+        let plodding = faulty(cadical(), repeat, |_, _| std::thread::sleep(Duration::from_millis(10)));
+        assert_eq!(Trial::new(plodding, limits, Mode::InProcess).hang(&program).unwrap(), None);
+        let late = |_: &mut Program| {
+            std::thread::sleep(Duration::from_millis(100));
+            std::process::abort()
+        };
+        let failure = Trial::new(faulty(cadical(), late, |_, _| {}), limits, Mode::InProcess).hang(&program).unwrap();
+        assert_eq!(failure.map(|failure| failure.kind), Some(Kind::Crash));
+    }
+
+    #[test]
     fn the_self_check_refuses_a_solver_that_tests_nothing() {
         let check =
             |lineup| Trial::<Sat>::new(lineup, LIMITS, Mode::InProcess).self_check().map_err(|error| error.to_string());

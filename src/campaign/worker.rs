@@ -127,48 +127,53 @@ impl<'a, F: Family> Worker<'a, F> {
 
     fn round(&mut self) -> Result<(), Error> {
         for _ in 0..SEEDS_A_ROUND {
-            if let Some(pending) = self.pending.pop_front().filter(|_| !self.stages.0.done(&self.state)) {
-                self.admit(pending)?;
+            match self.pending.pop_front().filter(|_| !self.stages.0.done(&self.state)) {
+                Some(Pending::Seed(seed)) => self.admit_seed(&seed)?,
+                Some(Pending::Entry(name)) => self.admit_entry(&name)?,
+                None => break,
             }
         }
         self.fuzzer.fuzz_one(&mut self.stages, &mut self.trials, &mut self.state, &mut Events::new())?;
         Ok(())
     }
 
-    fn admit(&mut self, pending: Pending) -> Result<(), Error> {
-        let (context, stage) = (self.stages.0.context(), &mut self.stages.0);
-        let (source, program) = match pending {
-            Pending::Entry(name) => {
-                // Entries may come from a run with another logic, or from a build that could do more.
-                let suits = |program: &F::Program| {
-                    F::validate(program, context.profile).is_ok()
-                        && (context.logic.is_none() || F::adopt(program.clone(), &context, &mut NoReference).is_ok())
-                };
-                ("corpus", stage.read::<F>(&mut self.state, &name)?.filter(suits))
-            }
-            Pending::Seed(seed) => {
-                let adopted = guarded(|| seed.adopt::<F>(&context, &mut self.trials.trial.reference()));
-                let adopted =
-                    adopted.unwrap_or_else(|fault| Err(anyhow!("{}: internal error: {fault}", seed.path().display())));
-                let counts = self.state.metadata_mut::<Counts>()?;
-                match (&seed, &adopted) {
-                    (Seed::Starter(_), _) => {}
-                    (_, Ok(_)) => counts.seeds_used += 1,
-                    (_, Err(reason)) => {
-                        _ = counts.skipped.insert(seed.path().display().to_string(), format!("{reason:#}"))
-                    }
-                }
-                (
-                    "seeds",
-                    adopted.ok().filter(|program| !self.entries.contains(&super::directory::named::<F>(program).0)),
-                )
-            }
+    /// Entries may come from a run with another logic, or from a build that could do more.
+    fn admit_entry(&mut self, name: &str) -> Result<(), Error> {
+        let context = self.stages.0.context();
+        let suits = |program: &F::Program| {
+            F::validate(program, context.profile).is_ok()
+                && (context.logic.is_none() || F::adopt(program.clone(), &context, &mut NoReference).is_ok())
         };
-        if let Some(program) = program {
-            let test = Test::Fresh { program: Arc::new(program), seed: true };
-            stage.run((&mut self.fuzzer, &mut self.trials, &mut self.state), source, &test)?;
+        if let Some(program) = self.stages.0.read::<F>(&mut self.state, name)?.filter(suits) {
+            self.admit("corpus", program)?;
         }
         Ok(())
+    }
+
+    fn admit_seed(&mut self, seed: &Seed) -> Result<(), Error> {
+        let (context, path) = (self.stages.0.context(), seed.path().display().to_string());
+        let skipped = match guarded(|| seed.adopt::<F>(&context, &mut self.trials.trial.reference())) {
+            Ok(Ok(program)) if self.entries.contains(&super::directory::named::<F>(&program).0) => None,
+            Ok(Ok(program)) => {
+                self.admit("seeds", program)?.map(|message| format!("{path}: the solver refused it: {message}"))
+            }
+            Ok(Err(reason)) => Some(format!("{reason:#}")),
+            Err(fault) => Some(format!("{path}: internal error: {fault}")),
+        };
+        let counts = self.state.metadata_mut::<Counts>()?;
+        match (seed, skipped) {
+            (Seed::Starter(_), _) => {}
+            (_, None) => counts.seeds_used += 1,
+            (_, Some(reason)) => _ = counts.skipped.insert(path, reason),
+        }
+        Ok(())
+    }
+
+    /// Runs a program for the corpus. Gives the solver's message if it refuses it.
+    fn admit(&mut self, source: &str, program: F::Program) -> Result<Option<String>, Error> {
+        let test = Test::Fresh { program: Arc::new(program), seed: true };
+        let ran = self.stages.0.run((&mut self.fuzzer, &mut self.trials, &mut self.state), source, &test)?;
+        Ok(ran.and_then(|_| self.trials.observers.0.refusal.take()))
     }
 
     fn enter(&mut self, test: Test<F>, standing: Standing) -> Result<()> {

@@ -110,16 +110,21 @@ impl<F: Family> Runner<F> {
         Ok(String::from_utf8_lossy(session.read(Area::Record)).into_owned())
     }
 
-    /// Runs a program in a fresh runner, and says where it is stuck if it runs out of time.
+    /// Runs a slow program in a fresh runner. Gives a hang if the solver says nothing for the whole timeout, and a
+    /// crash if it dies first.
     pub fn stuck(&self, program: &F::Program, limits: &Limits) -> Result<Option<Failure>> {
         let mut session = Session::start(&self.solver)?;
         session.send(&Request::Run { program, limits: *limits, edges: false, record: false })?;
-        if session.wait(limits)? != Stop::OutOfTime || process::stopping() {
-            return Ok(None);
-        }
-        let samples = session.sample_stacks();
-        let samples = samples.iter().map(|stack| self.symbols.stack(stack)).collect();
-        Ok(Some(crash::hang(samples, limits.timeout)))
+        Ok(match session.wait_for_silence(limits)? {
+            Some(Stop::OutOfTime) => {
+                let samples = session.sample_stacks();
+                Some(crash::hang(samples.iter().map(|stack| self.symbols.stack(stack)).collect(), limits.timeout))
+            }
+            Some(Stop::Died(cause)) => {
+                Some(crash::death(Some(cause), &session.output(), self.symbols.stack(&session.stack())))
+            }
+            _ => None,
+        })
     }
 
     /// Aborts a runner on purpose, to show that a crash would be seen.

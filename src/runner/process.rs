@@ -4,6 +4,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 /// The exit status of a child whose Rust code panicked.
 const PANICKED: i32 = 101;
@@ -12,7 +13,12 @@ static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Makes Ctrl-C and SIGTERM set the stop flag, which also cuts any run short.
 pub fn stop_on_signals() -> io::Result<()> {
-    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+    // SAFETY: zeroes are a valid `sigaction`, and without a new action this only reads the present one.
+    let under_nohup = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    };
+    for signal in [libc::SIGINT, libc::SIGTERM].into_iter().chain((!under_nohup).then_some(libc::SIGHUP)) {
         signal_hook::flag::register(signal, stop_flag())?;
     }
     Ok(())
@@ -96,6 +102,23 @@ impl Child {
                 Exit::Status(libc::WEXITSTATUS(status))
             }
         })
+    }
+
+    pub fn cpu_time(&self) -> Duration {
+        let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        // SAFETY: both are valid to write.
+        unsafe {
+            if libc::clock_getcpuclockid(self.pid, &mut clock) == 0 {
+                libc::clock_gettime(clock, &mut time);
+            }
+        }
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
+
+    /// Whether it waits for something other than a CPU or a disk.
+    pub fn sleeps(&self) -> bool {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.pid)).unwrap_or_default();
+        status.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('S'))
     }
 
     /// Its resident memory that no file backs, in MiB.

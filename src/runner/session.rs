@@ -105,6 +105,28 @@ impl Session {
         }
     }
 
+    /// Like `wait`, but each reply restarts the timeout, and waiting for a busy machine's CPU does not count. `None` if
+    /// the solver still makes progress after twice the timeout, or the process is asked to stop.
+    pub fn wait_for_silence(&mut self, limits: &Limits) -> Result<Option<Stop>> {
+        let slice = Limits { timeout: limits.timeout / 10, ..*limits };
+        let (mut total, mut silent) = (Duration::ZERO, Duration::ZERO);
+        while total < 2 * limits.timeout && !process::stopping() {
+            let (said, used) = (self.read(Area::Events).len(), self.child.cpu_time());
+            let stop = self.wait(&slice)?;
+            if stop != Stop::OutOfTime {
+                return Ok(Some(stop));
+            }
+            // A deadlock uses no CPU time.
+            let spent = if self.child.sleeps() { slice.timeout } else { self.child.cpu_time().saturating_sub(used) };
+            total += spent;
+            silent = if self.read(Area::Events).len() == said { silent + spent } else { Duration::ZERO };
+            if silent >= limits.timeout && !process::stopping() {
+                return Ok(Some(Stop::OutOfTime));
+            }
+        }
+        Ok(None)
+    }
+
     /// Waits for one tick.
     fn reply(&mut self) -> Result<Option<Stop>> {
         let mut reply = [0];

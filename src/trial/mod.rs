@@ -78,7 +78,7 @@ impl<F: Family> Trial<F> {
         })
     }
 
-    /// Gives a program that ran out of time far longer, alone. `run` itself never reports a hang.
+    /// Gives a program that ran out of time far longer, alone. It may hang, or crash late. `run` never reports a hang.
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
         self.target.stuck(program, &Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits })
     }

@@ -30,9 +30,9 @@ fn counts_its_work_and_resumes() {
     assert!(answers[0] > 0 && answers[1] > 0 && number(&first["edges"]) > 1000);
     assert_eq!(first["internal_errors"], serde_json::json!({}));
 
-    assert!(squall(folder.path(), &format!("{FUZZ} --runs 1")).status <= 1);
+    assert!(squall(folder.path(), &format!("{FUZZ} --runs 5")).status <= 1);
     let second = stats(&out);
-    assert!(number(&second["tests"]) == 151 && number(&second["edges"]) >= number(&first["edges"]));
+    assert!(number(&second["tests"]) == 155 && number(&second["edges"]) >= number(&first["edges"]));
     assert!(entries.iter().all(|name| out.join("corpus").join(name).exists()));
 }
 
