@@ -15,6 +15,7 @@ mod pools;
 mod puzzles;
 mod recipes;
 mod script;
+mod session;
 mod setup;
 mod shapes;
 mod terms;
@@ -51,7 +52,7 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator { name: "clauses", weight: 0.5, run: puzzles::clauses },
     Generator { name: "colouring", weight: 0.3, run: puzzles::colouring },
     Generator { name: "scheduling", weight: 0.3, run: puzzles::scheduling },
-    Generator { name: "session", weight: 10.0, run: recipes::session },
+    Generator { name: "session", weight: 8.0, run: session::session },
     Generator { name: "optimize", weight: 1.0, run: recipes::optimize },
     Generator { name: "rewriting", weight: 1.0, run: recipes::rewriting },
     Generator { name: "inspection", weight: 9.0, run: calls::standalone },

@@ -26,6 +26,7 @@ pub struct Script {
     assuming: f64,
     tracking: f64,
     cores: f64,
+    naming: f64,
     tactics: f64,
     asides: f64,
     refuting: f64,
@@ -46,6 +47,7 @@ impl Script {
             asides: rate("check", 0.4, [0.2, 0.5]),
             refuting: rate("check", 0.85, [0.4, 0.7]),
             cores: 0.8,
+            naming: 0.2,
             ..Script::default()
         }
     }
@@ -84,7 +86,9 @@ impl Script {
 
     /// Many light checks of a few of `atoms` each, as a symbolic executor makes them. All their answers are known.
     pub fn burst(&mut self, builder: &mut Builder, count: usize, atoms: &[TermId]) {
-        (self.tactics, self.asides, self.tracking, self.cores) = (0.0, self.asides / 10.0, 0.0, 0.15);
+        // Each name for an assumption stays in the solver, and would make every later model larger.
+        (self.tactics, self.tracking, self.naming) = (0.0, 0.0, 0.01);
+        (self.asides, self.cores) = (self.asides.min(0.01), 0.03);
         if builder.takes("check-assuming") {
             self.assuming = builder.choices.one_of([0.5, 1.0, 1.0]);
         }
@@ -135,7 +139,9 @@ impl Script {
 
     /// The formula, or a new constant that implies it.
     fn assumption(&mut self, builder: &mut Builder, formula: TermId) -> Option<TermId> {
-        let Some(truth) = builder.truth(formula).filter(|_| builder.choices.chance(0.2)) else { return Some(formula) };
+        let Some(truth) = builder.truth(formula).filter(|_| builder.choices.chance(self.naming)) else {
+            return Some(formula);
+        };
         let name = builder.fresh_constant(&Sort::Bool, Value::Bool(truth))?;
         let link = builder.choices.one_of([Op::Implies, Op::Eq]);
         self.calls.push(Call::assert(builder.apply(link, &[name, formula])?));
