@@ -64,7 +64,8 @@ fn domain(kind: &str, default: &str, values: &str) -> Option<Domain> {
         ("double", None) => {
             let default: f64 = default.parse().ok()?;
             // A factor above 1 stays above 1.
-            Domain::Float { min: if default > 1.0 { (1.0 + default) / 2.0 } else { default / 2.0 }, max: default }
+            let near = if default > 1.0 { (1.0 + default) / 2.0 } else { default / 2.0 };
+            Domain::Float { min: near.min(default), max: near.max(default) }
         }
         _ => return None,
     })

@@ -89,8 +89,16 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.context.profile.has(group::FEATURE, feature)
     }
 
+    /// Whether these are numbers that may occur only in difference constraints.
+    pub fn only_differences(&self, sort: &Sort) -> bool {
+        !self.palette.logic.linear && matches!(sort, Sort::Int | Sort::Real)
+    }
+
     pub fn add(&mut self, head: Head, operands: &[TermId], stated: Option<&Sort>) -> Option<TermId> {
         if matches!(head, Head::Op(op, _) if !self.context.profile.has(group::OP, op.key())) {
+            return None;
+        }
+        if matches!(head, Head::Op(Op::Ite, _)) && self.only_differences(&self.program[*operands.last()?].sort) {
             return None;
         }
         self.program.add(head, operands, stated).inspect(|&term| self.pool(term))

@@ -56,7 +56,7 @@ impl Builder<'_, '_> {
         }
         let info = op.info();
         let mut count = info.operands.len();
-        if info.variadic && op != Op::Concat {
+        if info.variadic && op != Op::Concat && !variable.as_ref().is_some_and(|sort| self.only_differences(sort)) {
             let more =
                 if count == 1 { self.choices.within(1..=6) } else { self.choices.one_of([0, 0, 0, 0, 0, 0, 1, 1, 2]) };
             count += more;

@@ -13,7 +13,7 @@ pub struct Pool {
 impl Builder<'_, '_> {
     pub(super) fn pool(&mut self, id: TermId) {
         let term = &self.program[id];
-        if !term.closed() {
+        if !term.closed() || (term.op().is_some() && self.only_differences(&term.sort)) {
             return;
         }
         let index = self.pools.iter().position(|pool| pool.sort == term.sort).unwrap_or_else(|| {

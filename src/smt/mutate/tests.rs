@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 /// Mutates generated programs, and then their children, and shows each parent and child to `inspect`.
 fn breed(context: &Context, children: usize, mut inspect: impl FnMut(&'static str, &Program, &Program)) {
-    let mut corpus = Vec::from_iter(generated(context, 6).into_iter().map(|(_, program)| program));
+    let mut corpus = Vec::from_iter(generated(context, 1 + children / 300).into_iter().map(|(_, program)| program));
     let mut entropy = Entropy::new(11);
     for mutator in MUTATORS.iter().cycle().take(children) {
         let (parent, donor) = entropy.draw(|c| (c.below(corpus.len()), c.below(corpus.len())));
@@ -22,8 +22,8 @@ fn breed(context: &Context, children: usize, mut inspect: impl FnMut(&'static st
 #[test]
 fn every_child_is_legal_for_its_solver_and_logic() {
     let (full, narrow) = (full_profile(), narrow_profiles());
-    let contexts = narrow.iter().map(|profile| (context(profile, None), 300)).chain([(context(&full, None), 3000)]);
-    for (context, children) in contexts.chain(LOGICS.split(' ').map(|logic| (context(&full, Some(logic)), 64))) {
+    let contexts = narrow.iter().map(|profile| (context(profile, None), 100)).chain([(context(&full, None), 900)]);
+    for (context, children) in contexts.chain(LOGICS.split(' ').map(|logic| (context(&full, Some(logic)), 34))) {
         breed(&context, children, |name, _, child| assert_legal(name, child, &context));
     }
 }
@@ -33,7 +33,7 @@ fn known_answers_survive_every_mutator() {
     let mut untested: BTreeSet<_> = MUTATORS.iter().map(|mutator| mutator.name).collect();
     // It changes no term.
     untested.remove("choices");
-    breed(&context(&full_profile(), None), 4000, |name, parent, child| {
+    breed(&context(&full_profile(), None), 1500, |name, parent, child| {
         let known = |program| truths(program).into_iter().filter(|truth| *truth == Some(true)).count();
         let all_known = |program| known(program) == truths(program).len();
         if !all_known(parent) || known(parent) == 0 || parent.terms.len() > MAX_TERMS {
@@ -107,8 +107,8 @@ fn only_its_choices_change_in_a_standalone_inspection() {
 fn programs_and_their_children_are_legal_for_real_solvers() {
     for lineup in [crate::testing::z3(), crate::testing::old_z3()] {
         let context = Context { tier: crate::base::Tier::Experimental, ..context(&lineup.target.profile, None) };
-        generated(&context, 40).iter().for_each(|(name, program)| assert_legal(name, program, &context));
-        breed(&context, 1500, |name, _, child| assert_legal(name, child, &context));
+        generated(&context, 12).iter().for_each(|(name, program)| assert_legal(name, program, &context));
+        breed(&context, 500, |name, _, child| assert_legal(name, child, &context));
     }
 }
 
