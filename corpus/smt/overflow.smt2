@@ -7,5 +7,3 @@
 (assert (bvugt y #b00010))
 (assert (or (= (bvudiv_i x y) (bvsrem_i z y)) (bvslt (bvsdiv_i z y) (bvurem_i x y)) (= (bvsmod_i x y) z)))
 (check-sat)
-(assert (= (str.len (str.from_ubv x)) 2))
-(check-sat)
