@@ -3,7 +3,7 @@
 use super::api::{Api, Context, Error, Result};
 use super::terms::Terms;
 use super::{inspect, options, run, tactics};
-use crate::base::{Domain, Profile};
+use crate::base::{Domain, Profile, Tier};
 use crate::smt::{Call, Format, Head, Op, Program, Rounding, Sort, TermId, Ty, Value, feature, group};
 
 const OLDEST: [u32; 3] = [4, 8, 7];
@@ -44,9 +44,11 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     profile.add(group::ENGINE, simplifiers.first().map(|_| "simplifiers"));
     profile.add(group::SIMPLIFIER, simplifiers);
     let flags = profile.options.iter().filter(|option| option.domain == Domain::Bool);
-    let flags: Vec<String> =
-        flags.filter_map(|option| option.name.strip_prefix("rewriter.").map(String::from)).collect();
-    profile.add(group::REWRITE, flags);
+    let flags = flags.filter_map(|option| Some((option.name.strip_prefix("rewriter.")?.to_string(), option.tier)));
+    for (flag, tier) in Vec::from_iter(flags) {
+        profile.add(group::EXPERIMENTAL, (tier == Tier::Experimental).then_some(&flag));
+        profile.add(group::REWRITE, [flag]);
+    }
     profile.add(group::SECOND_OPINION, ["smt.arith.solver=2", "smt.random_seed=7", "smt.phase_selection=0"]);
     let strategies = options::strategies(&profile);
     profile.add(group::STRATEGY, strategies);

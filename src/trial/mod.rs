@@ -19,6 +19,7 @@ pub struct Outcome<F: Family> {
     /// Crashes and failed assertions are its failure too.
     pub verdict: Verdict,
     pub end: End,
+    #[cfg(test)]
     pub events: Vec<F::Event>,
     pub edges: Vec<Hit>,
     /// Time in the target's runner.
@@ -71,6 +72,7 @@ impl<F: Family> Trial<F> {
         Ok(Outcome {
             verdict,
             end: run.end,
+            #[cfg(test)]
             events: run.events,
             edges: run.edges,
             elapsed: run.elapsed,
