@@ -22,7 +22,7 @@ def main() -> None:
         for seed in ("1", "2", "3"):
             # Side by side on two cores, so that both meet the same machine.
             with ThreadPoolExecutor(2) as pool:
-                modes = ([], ["--no-feedback"])
+                modes: list[list[str]] = [[], ["--no-feedback"]]
                 runs = [pool.submit(edges, target, arguments.seconds, [*flags, "--seed", seed, *mode]) for mode in modes]
             guided, blind = (run.result() for run in runs)
             print(f"{target}, seed {seed}: {guided} edges with feedback, {blind} without ({guided / blind - 1:+.1%})", flush=True)
