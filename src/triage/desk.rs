@@ -7,10 +7,11 @@
 use super::finding::{Finding, Input};
 use super::group::group_of;
 use super::key::{Key, is_wrong_result};
+use super::replay::MORE_TIME;
 use super::store::Store;
 use super::work::{Job, patient};
 use crate::base::{Failure, Family, Kind, Limits, Traits};
-use crate::runner::Mode;
+use crate::runner::{End, Mode};
 use crate::trial::{Lineup, Trial};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -34,7 +35,7 @@ pub enum Filed {
     Repeat,
     /// It does not fail in a fresh process. It is saved or counted all the same, and labelled.
     Flaky,
-    /// Not saved: enough of its like wait for reduction, or the campaign is over.
+    /// Only counted: enough of its like wait for reduction, or the campaign is over.
     Dropped,
 }
 
@@ -80,12 +81,14 @@ impl<F: Family> Desk<F> {
         let words = if is_wrong_result(failure.kind) { self.traits(program).words } else { Default::default() };
         let key = Key::new(failure, words);
         let waiting = self.findings.iter().filter(|other| !other.is_group() && other.key.same_site(&key));
+        let waiting = waiting.filter(|other| self.can_work_on(other));
         let samples = waiting.clone().filter(|other| other.sample_of.is_some()).count();
         let waiting = waiting.count() - samples;
         let Some(group) = group_of(&self.findings, &key) else {
             return if waiting < WAITING {
                 self.examine(program, failure, elapsed_s, None)
             } else {
+                self.tallies.entry(key).or_default().unwritten += 1;
                 Ok(Filed::Dropped)
             };
         };
@@ -112,11 +115,14 @@ impl<F: Family> Desk<F> {
         let findings = self.store.all()?;
         for (key, tally) in self.tallies.iter_mut().filter(|(_, tally)| tally.unwritten > 0) {
             let unwritten = std::mem::take(&mut tally.unwritten);
-            // The finding may since have been merged into another.
-            if let Some(group) = group_of(&findings, key) {
+            // The finding may since have been merged into another. What was dropped counts with one of its like.
+            let alike = |other: &&Finding| other.sample_of.is_none() && other.key.same_site(key);
+            let like = || findings.iter().filter(alike).min_by_key(|other| other.is_group());
+            if let Some(group) = group_of(&findings, key).or_else(like) {
                 writer.update(&group.id, |group| group.count += unwritten)?;
             }
         }
+        self.tallies.retain(|_, tally| tally.all > 0);
         Ok(())
     }
 
@@ -125,16 +131,16 @@ impl<F: Family> Desk<F> {
         let text = F::print(program);
         let read = F::parse(text.as_bytes()).map(|parsed| parsed.program);
         let program = read.as_ref().unwrap_or(program);
-        let alone = match seen.kind {
+        let (alone, limits) = match seen.kind {
             // A hang is only ever seen alone.
-            Kind::Hang => Some(seen.clone()),
-            _ => self.alone.run(program)?.verdict.failure,
+            Kind::Hang => (Some(seen.clone()), self.limits),
+            _ => self.confirm(program)?,
         };
         let mut finding = Finding::new(alone.as_ref().unwrap_or(seen), self.traits(program));
         let profile = &self.lineup.target.profile;
         (finding.solver, finding.version) = (profile.solver.clone(), profile.version.clone());
         (finding.target, finding.build) = (self.lineup.target.name.clone(), profile.build.clone());
-        (finding.limits, finding.first_seen_s) = (self.limits, at);
+        (finding.limits, finding.first_seen_s) = (limits, at);
         if is_wrong_result(finding.kind) {
             finding.against = self.lineup.against.iter().map(|solver| solver.name.clone()).collect();
         }
@@ -161,6 +167,23 @@ impl<F: Family> Desk<F> {
             true if kept || !(again || finding.is_group() || finding.sample_of.is_some()) => Filed::New,
             true => Filed::Repeat,
         })
+    }
+
+    /// How the program fails alone, and under which limits. Running out of time does not show that it passes.
+    fn confirm(&mut self, program: &F::Program) -> Result<(Option<Failure>, Limits)> {
+        let outcome = self.alone.run(program)?;
+        if outcome.verdict.failure.is_some() || outcome.end != End::OutOfTime {
+            return Ok((outcome.verdict.failure, self.limits));
+        }
+        let limits = Limits { timeout: self.limits.timeout * MORE_TIME, ..self.limits };
+        Ok((Trial::new(self.lineup.clone(), limits, Mode::Isolated).run(program)?.verdict.failure, limits))
+    }
+
+    /// Whether it was found with this release of the solver, and with no other solver that is missing now.
+    pub(super) fn can_work_on(&self, finding: &Finding) -> bool {
+        let Lineup { target, against, .. } = &self.lineup;
+        (&finding.solver, &finding.version) == (&target.profile.solver, &target.profile.version)
+            && finding.lacks(against).is_none()
     }
 
     /// Reads the store again if that is due.

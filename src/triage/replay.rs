@@ -11,7 +11,7 @@ use std::path::Path;
 /// A changed solver may need more work to reach the same fault.
 const MORE_WORK: u32 = 100;
 /// As long as a hang was given.
-const MORE_TIME: u32 = 25;
+pub const MORE_TIME: u32 = 25;
 
 #[derive(Debug, PartialEq)]
 pub enum Replayed {

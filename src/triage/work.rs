@@ -8,7 +8,6 @@ use super::reduce::{Ended, Form, Reduction, Shift, SolverTest, Test, slack};
 use super::reproduce::unrun;
 use super::store::Lock;
 use crate::base::{Family, Kind, Limits, write_atomic};
-use crate::trial::Lineup;
 use anyhow::Result;
 use std::time::{Duration, Instant};
 
@@ -93,10 +92,8 @@ impl<F: Family> Desk<F> {
     /// The most urgent finding that no other worker has. Kinds take turns, so that a flood of one starves no other.
     fn claim(&mut self) -> Result<Option<Claimed<F>>> {
         self.reread()?;
-        let Lineup { target, against, .. } = &self.lineup;
         let ours = |finding: &&Finding| {
-            (&finding.solver, &finding.version) == (&target.profile.solver, &target.profile.version)
-                && finding.lacks(against).is_none()
+            self.can_work_on(finding)
                 && (!needs_build(finding) || self.next_build.is_none_or(|next| Instant::now() >= next))
         };
         let mut pending = Vec::from_iter(self.findings.iter().filter(ours).filter(|finding| finding.unfinished()));

@@ -109,7 +109,20 @@ fn wrong_answers_come_apart_by_cause_and_a_flood_stays_out() {
     assert_eq!(list(dir.path()).unwrap().len(), 2);
     reduce(&mut desk);
     desk.flush().unwrap();
-    assert_eq!(summary(dir.path())[1], (Kind::WrongUnsat, "mod".into(), 6));
+    assert_eq!(summary(dir.path())[1], (Kind::WrongUnsat, "mod".into(), 7));
+}
+
+#[test]
+fn what_waits_from_another_release_keeps_nothing_out() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut desk = desk(dir.path(), broken());
+    let wrong = program("(= (mod first 7) 1)");
+    let site = testing::run(&broken(), &wrong).verdict.failure.unwrap().site;
+    for word in 0..WAITING {
+        let old = Finding::example(&format!("wrong-unsat: {site} {{w{word}}}"));
+        desk.store.writer().unwrap().create(&old, "").unwrap();
+    }
+    assert_eq!(file(&mut desk, &wrong), Filed::New);
 }
 
 #[test]
