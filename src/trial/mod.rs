@@ -19,7 +19,7 @@ pub struct Outcome<F: Family> {
     /// Crashes and failed assertions are its failure too.
     pub verdict: Verdict,
     pub end: End,
-    #[cfg(test)]
+    #[cfg_attr(not(test), expect(dead_code, reason = "the harnesses' tests read it"))]
     pub events: Vec<F::Event>,
     pub edges: Vec<Hit>,
     /// Time in the target's runner.
@@ -72,7 +72,6 @@ impl<F: Family> Trial<F> {
         Ok(Outcome {
             verdict,
             end: run.end,
-            #[cfg(test)]
             events: run.events,
             edges: run.edges,
             elapsed: run.elapsed,
