@@ -103,6 +103,9 @@ fn an_endless_definition_may_be_what_is_unsatisfiable() {
         judged(&format!("; squall witness x 1\n{definition}(assert (or (> x 0) (> (f x) 0)))(check-sat)"), &[&[UNSAT]])
     };
     assert_eq!(passed(with("n")), [None]);
+    let hidden = "; squall witness x 1\n(define-fun-rec f ((n Int)) Bool (not (f n)))
+        (define-fun g ((n Int)) Bool (or (> x 0) (f n)))(assert (g y))(check-sat)";
+    assert_eq!(passed(judged(hidden, &[&[UNSAT]])), [None]);
     assert_eq!(alarm(with("(- n 1)")), Some((Kind::WrongUnsat, Proved)));
 }
 

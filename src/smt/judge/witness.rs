@@ -3,7 +3,8 @@
 use super::propagate;
 use crate::base::Profile;
 use crate::smt::eval::{Evaluator, all, fill};
-use crate::smt::{Head, Interpretation, Op, Program, Role, SymbolId, Table, TermId, Unspecified};
+use crate::smt::{Head, Interpretation, Op, Program, Role, Table, TermId, Unspecified};
+use rustc_hash::FxHashSet;
 
 /// A whole interpretation that every conforming solver must admit. Where it came from does not matter: formulas
 /// that are true under it are satisfiable.
@@ -46,17 +47,26 @@ impl Witness {
         all(formulas.iter().rev().map(|&formula| self.truth(program, formula)))
     }
 
-    /// Whether every closed call of a recursive function in the formulas has a value. An endless definition can be a
-    /// contradiction, even where no formula's truth depends on it.
+    /// Whether every call of a recursive function that the formulas make is closed and has a value. An endless
+    /// definition can be a contradiction, even where no formula's truth depends on it.
     pub fn ends_recursion(&mut self, program: &Program, formulas: &[TermId]) -> bool {
-        let is_recursive = |symbol: SymbolId| matches!(program[symbol].role, Role::Defined { recursive: true, .. });
-        let reached = program.reachable(formulas.iter().copied());
-        let mut calls = program.term_ids().filter(|&id| {
-            reached[id.0 as usize]
-                && program[id].closed()
-                && matches!(program[id].head, Head::Symbol(symbol) if is_recursive(symbol))
-        });
-        calls.all(|call| self.evaluator.complete(program, &mut self.interpretation, call).is_some())
+        let (mut pending, mut seen) = (formulas.to_vec(), FxHashSet::default());
+        while let Some(id) = pending.pop() {
+            if !seen.insert(id) {
+                continue;
+            }
+            pending.extend(&program[id].operands);
+            if let Head::Symbol(symbol) = program[id].head
+                && let Role::Defined { body, recursive, .. } = program[symbol].role
+            {
+                if !recursive {
+                    pending.push(body);
+                } else if self.evaluator.complete(program, &mut self.interpretation, id).is_none() {
+                    return false;
+                }
+            }
+        }
+        true
     }
 }
 

@@ -37,23 +37,6 @@ fn is_for_front_end(name: &str) -> bool {
     NAMES.contains(&name) || ["produce-", "print-", "pp."].iter().any(|prefix| name.starts_with(prefix))
 }
 
-/// Whether an option of Z3 changes what a formula or an optimum means. Right answers would then look wrong.
-fn changes_meaning(name: &str) -> bool {
-    const NAMES: &[&str] = &[
-        "encoding",
-        "opt.priority",
-        "rewriter.elim_to_real",
-        "rewriter.hi_div0",
-        "rewriter.hi_fp_unspecified",
-        "smt.arith.ignore_int",
-        "smt.array.extensional",
-        "smt.array.weak",
-        "smt.bv.enable_int2bv",
-        "unicode",
-    ];
-    NAMES.contains(&name.to_lowercase().replace('-', "_").as_str())
-}
-
 impl Reader<'_> {
     /// Reads a command's arguments, up to its `)`.
     pub fn command(&mut self, name: &str) -> Read<()> {
@@ -197,9 +180,7 @@ impl Reader<'_> {
             "produce-unsat-cores" => self.mode.cores = value == "true",
             "produce-proofs" => self.program.setup.proofs = value == "true",
             name if is_for_front_end(name) => {}
-            name if changes_meaning(name) => {
-                self.warn(format!("the option {} changes what formulas mean, and is left out", shown(name)));
-            }
+            name if self.leaves_out(name) => {}
             _ if in_setup => self.program.setup.options.push((name, value)),
             _ => self.program.calls.push(Call::SetOption(name, value)),
         }

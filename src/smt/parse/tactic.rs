@@ -4,7 +4,25 @@ use super::lexer::{Token, shown};
 use super::{Read, Reader, limits};
 use crate::smt::{Settings, Tactic};
 
+/// Z3's options that change what a formula, a model or an optimum means. Right answers would then look wrong.
+const CHANGE_MEANING: &str = "encoding unicode rewriter.hi_div0 rewriter.hi_fp_unspecified rewriter.elim_to_real \
+    smt.arith.ignore_int smt.arith.epsilon smt.array.extensional smt.array.weak smt.bv.enable_int2bv smt.bv.reflect \
+    smt.candidate_models smt.logic model.partial model.user_functions model_evaluator.completion opt.priority \
+    opt.incremental opt.optsmt_lex_after_unbounded algebraic.zero_accuracy sat.override_incremental solver.slice \
+    tactic.default_tactic";
+
 impl Reader<'_> {
+    /// Whether a setting changes meaning, and so is left out with a warning. A tactic's lack their module.
+    pub fn leaves_out(&mut self, name: &str) -> bool {
+        let own = name.to_lowercase().replace('-', "_");
+        let is_own = |known: &str| known == own || known.split_once('.').is_some_and(|(_, rest)| rest == own);
+        let changes = CHANGE_MEANING.split_whitespace().any(is_own);
+        if changes {
+            self.warn(format!("the option {} changes what formulas mean, and is left out", shown(name)));
+        }
+        changes
+    }
+
     /// Reads `:name value`. A missing value is `true`.
     pub fn setting(&mut self) -> Read<(String, String)> {
         let name = self.lexer.keyword()?.into();
@@ -19,7 +37,9 @@ impl Reader<'_> {
     }
 
     pub fn settings(&mut self) -> Read<Settings> {
-        self.items(Self::setting)
+        let mut settings = self.items(Self::setting)?;
+        settings.retain(|(name, _)| !self.leaves_out(name));
+        Ok(settings)
     }
 
     /// The arguments of `check-sat-using` and `apply`.

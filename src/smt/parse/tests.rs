@@ -158,7 +158,9 @@ fn what_is_left_out_is_told_once() {
         assert!(matches!(&told[..], [only] if only.starts_with("3: ") && only.contains(cause)), "{told:?}");
     }
     assert_eq!(warnings(""), ["1: the file declares and asks nothing"]);
-    assert_eq!(read("(set-option :opt.priority box)").setup.options, []);
+    assert_eq!(read("(set-option :opt.priority box)(set-option :tactic.default_tactic smt)").setup.options, []);
+    let bare = Tactic::With(Tactic::Named("simplify".into()).into(), Vec::new());
+    assert_eq!(read("(apply (using-params simplify :hi_div0 false))").calls, [Call::Apply(bare)]);
 }
 
 #[test]

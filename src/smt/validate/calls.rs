@@ -33,16 +33,16 @@ impl Validator<'_> {
         }
     }
 
-    /// A user's file may set options that the profile does not list.
+    /// A user's file may set options that the profile does not list, and values beyond those that it fuzzes.
     fn option(&self, name: &str, value: &str) -> Checked {
         ensure!(is_key(name), "{name:?} is no name for an option");
         let fits = self.profile.option(name).is_none_or(|spec| {
             value == spec.default
                 || match &spec.domain {
                     Domain::Bool => matches!(value, "true" | "false"),
-                    Domain::Int { min, max } => value.parse().is_ok_and(|number| (*min..=*max).contains(&number)),
-                    Domain::Float { min, max } => value.parse().is_ok_and(|number| (*min..=*max).contains(&number)),
-                    Domain::Words(words) => words.iter().any(|word| word == value),
+                    Domain::Int { .. } => value.parse::<i64>().is_ok(),
+                    Domain::Float { .. } => value.parse::<f64>().is_ok(),
+                    Domain::Words(_) => true,
                 }
         });
         ensure!(fits, "the option {name} cannot be {value:?}");

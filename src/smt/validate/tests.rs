@@ -46,6 +46,14 @@ fn a_legal_program_passes() {
 }
 
 #[test]
+fn an_option_needs_the_right_type_but_not_the_fuzzed_range() {
+    let mut profile = profile();
+    profile.options[0].domain = crate::base::Domain::Int { min: 0, max: 9 };
+    let with = |value| validate(&parse::<Smt>(&format!("(set-option :{} {value})", profile.options[0].name)), &profile);
+    assert_eq!([with("4242").is_ok(), with("many").is_ok()], [true, false]);
+}
+
+#[test]
 fn a_malformed_term_or_sort_is_refused() {
     assert_refused("an operand comes after it", |p| first(p, Op::Add).operands[0] = TermId(u32::MAX));
     assert_refused("ill sorted", |p| first(p, Op::Add).head = Head::Op(Op::And, [0, 0]));
