@@ -57,6 +57,7 @@ impl Z3 {
             compile: compile
                 .into_iter()
                 .chain(["-stdlib=libc++", "-pthread", "-o", "repro"])
+                .chain(option_env!("SQUALL_FAST_LINKER"))
                 .map(String::from)
                 .collect(),
         }

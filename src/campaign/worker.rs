@@ -152,7 +152,11 @@ impl<'a, F: Family> Worker<'a, F> {
 
     fn admit_seed(&mut self, seed: &Seed) -> Result<(), Error> {
         let (context, path) = (self.stages.0.context(), seed.path().display().to_string());
-        let skipped = match guarded(|| seed.adopt::<F>(&context, &mut self.trials.trial.reference())) {
+        let start = Instant::now();
+        let adopted = guarded(|| seed.adopt::<F>(&context, &mut self.trials.trial.reference()));
+        // Nearly all of it is the reference's search for a witness.
+        self.state.metadata_mut::<Counts>()?.time.reference_s += start.elapsed().as_secs_f64();
+        let skipped = match adopted {
             Ok(Ok(program)) if self.entries.contains(&super::directory::named::<F>(&program).0) => None,
             Ok(Ok(program)) => {
                 self.admit("seeds", program)?.map(|message| format!("{path}: the solver refused it: {message}"))
