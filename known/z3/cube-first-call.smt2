@@ -1,0 +1,2 @@
+; squall version 1
+; squall cubes 1

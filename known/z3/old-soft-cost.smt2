@@ -1,0 +1,6 @@
+(declare-const a Int)
+(declare-const b Bool)
+(maximize a)
+(assert-soft b)
+(assert (not (< 0 a)))
+(check-sat)

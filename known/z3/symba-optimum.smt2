@@ -1,0 +1,7 @@
+(set-option :opt.optsmt_engine symba)
+(declare-const a Bool)
+(declare-const c Int)
+(assert-soft a)
+(maximize c)
+(assert (<= c 0))
+(check-sat-assuming (true))
