@@ -30,6 +30,8 @@ pub type Events = NopEventManager;
 
 /// A new magnitude on an old edge earns a place only while the corpus has fewer entries than one in this many tests.
 const TESTS_AN_ENTRY: u64 = 100;
+/// A test that meets a limit gives no answer to judge, so its time counts this many times.
+const LIMIT_PENALTY: f64 = 5.0;
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 #[serde(bound = "")]
@@ -68,6 +70,13 @@ pub struct Observation {
     pub answers: usize,
     /// In seconds.
     pub cost: f64,
+}
+
+impl Observation {
+    /// The cost that scheduling goes by.
+    pub fn charge(&self) -> f64 {
+        if self.limited { LIMIT_PENALTY * self.cost } else { self.cost }
+    }
 }
 
 impl Named for Observation {
@@ -184,7 +193,7 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
         let test = entry.input_mut().take().ok_or_else(|| Error::empty("a new entry has no input"))?;
         let name = self.directory.store::<F>(test.program()?).map_err(fatal)?;
         let coverage = state.metadata_mut::<Coverage>()?;
-        let (new, cost) = (seen.novelty.hits.clone(), seen.cost);
+        let (new, cost) = (seen.novelty.hits.clone(), seen.charge());
         let rare = coverage.rarest(if new.is_empty() { &seen.hits } else { &new });
         coverage.keep(&new);
         entry.set_input(Test::Stored(name.clone()));

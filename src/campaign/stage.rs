@@ -99,7 +99,7 @@ impl<'a> Variation<'a> {
         credit.failures += u64::from(seen.failure.is_some());
         credit.limited += u64::from(seen.limited);
         credit.time_s += seen.cost;
-        Ok(Some(Ran { harvest: Harvest { cost: seen.cost, new_edges, answers: seen.answers }, kept }))
+        Ok(Some(Ran { harvest: Harvest { cost: seen.charge(), new_edges, answers: seen.answers }, kept }))
     }
 
     /// Reads an entry; one that is damaged is set aside and named.

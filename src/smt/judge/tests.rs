@@ -106,6 +106,9 @@ fn an_endless_definition_may_be_what_is_unsatisfiable() {
     let hidden = "; squall witness x 1\n(define-fun-rec f ((n Int)) Bool (not (f n)))
         (define-fun g ((n Int)) Bool (or (> x 0) (f n)))(assert (g y))(check-sat)";
     assert_eq!(passed(judged(hidden, &[&[UNSAT]])), [None]);
+    let skipped = "; squall witness x 1\n(define-fun-rec f ((n Int)) Bool (ite (= n 0) (not (f n)) (or (> n 0) (f 0))))
+        (assert (f x))(check-sat)";
+    assert_eq!(passed(judged(skipped, &[&[UNSAT]])), [None]);
     assert_eq!(alarm(with("(- n 1)")), Some((Kind::WrongUnsat, Proved)));
 }
 

@@ -61,13 +61,43 @@ impl Witness {
             {
                 if !recursive {
                     pending.push(body);
-                } else if self.evaluator.complete(program, &mut self.interpretation, id).is_none() {
+                } else if may_skip_a_call(program, body)
+                    || self.evaluator.complete(program, &mut self.interpretation, id).is_none()
+                {
                     return false;
                 }
             }
         }
         true
     }
+}
+
+/// Whether a recursive body may have a value although a call that a solver unfolds in it has none. Only a branch that is
+/// not taken hides a call from the solver too.
+fn may_skip_a_call(program: &Program, body: TermId) -> bool {
+    let (mut pending, mut seen) = (vec![(body, false)], FxHashSet::default());
+    while let Some((id, optional)) = pending.pop() {
+        if !seen.insert((id, optional)) {
+            continue;
+        }
+        let term = &program[id];
+        // How many of its first operands the evaluator can do without.
+        let lazy = match term.head {
+            Head::Symbol(symbol) => match program[symbol].role {
+                Role::Defined { recursive: true, .. } if optional => return true,
+                Role::Defined { body, .. } => {
+                    pending.push((body, optional));
+                    usize::MAX
+                }
+                _ => usize::MAX,
+            },
+            Head::Op(Op::And | Op::Or | Op::Implies, _) | Head::Quantifier(_) => usize::MAX,
+            Head::Op(Op::Ite, _) => 1,
+            _ => 0,
+        };
+        pending.extend(term.operands.iter().enumerate().map(|(at, &operand)| (operand, optional || at < lazy)));
+    }
+    false
 }
 
 /// The part of an interpretation that a solver is held to. Solvers do not promise to report how they divide by zero,
