@@ -124,6 +124,12 @@ def compare(title: str, pairs: list[tuple[Result, Result]]) -> None:
 def against_ddsmt(cases: list[tuple[str, Case]], folder: Path, most: int, limit: float) -> None:
     rows: list[tuple[Result, Result, Result]] = []
     plain, out, test = (folder / name for name in ("plain.smt2", "out.smt2", "test"))
+
+    def verified(result: Result) -> Result:
+        """A result that was lost, or that ddSMT's test does not accept, counts as no gain in the whole time."""
+        fails = subprocess.run([test, out], capture_output=True).returncode
+        return result if fails and out.read_bytes() != plain.read_bytes() else Result(limit, formula_bytes(plain), False)
+
     print(f"{'(+ is unfinished)':<36}{'input':>8}{'Squall in-process':>22}{'Squall, same test':>22}{'ddSMT':>22}")
     for version, case in cases:
         if case.kind is None or case.kind not in TESTS or len(rows) == most:
@@ -135,8 +141,8 @@ def against_ddsmt(cases: list[tuple[str, Case]], folder: Path, most: int, limit:
         if not subprocess.run([test, plain], capture_output=True).returncode or case.kind_of(plain) != case.kind:
             continue
         seconds, printed = case.reduce(plain, out, "--time", str(limit))
-        own = Result(seconds, formula_bytes(out), "early" not in printed)
-        rows.append((own, by_command(plain, out, test, limit), ddsmt(plain, out, test, limit)))
+        own = verified(Result(seconds, formula_bytes(out), "early" not in printed))
+        rows.append((own, verified(by_command(plain, out, test, limit)), ddsmt(plain, out, test, limit)))
         print(f"{case.name:<36}{formula_bytes(plain):>8}", *rows[-1], sep="", flush=True)
     if not rows:
         raise SystemExit("no failure shows in a solver's own binary; raise --z3-seconds")
@@ -153,7 +159,7 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=60, help="how many to plant")
     parser.add_argument("--fuzz-seconds", type=float, default=4, help="to catch each planted fault")
     parser.add_argument("--seconds", type=float, default=10, help="for Squall to reduce a failure, where it runs alone")
-    parser.add_argument("--ddsmt-cases", type=int, default=10)
+    parser.add_argument("--ddsmt-cases", type=int, default=20)
     parser.add_argument("--ddsmt-seconds", type=float, default=40, help="for ddSMT to reduce a failure")
     arguments = parser.parse_args()
     bound = ("--time", str(arguments.seconds))

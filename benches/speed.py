@@ -51,7 +51,7 @@ def share(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
     counts = {"solver": 0, "kernel, in runners": 0, "Squall, in runners": 0, "Squall, elsewhere": 0, "compiler": 0}
     for line in subprocess.run(script, capture_output=True, text=True, check=True).stdout.splitlines():
         process, _, symbol, *_ = line.split()
-        if not process.startswith("squall"):
+        if process not in ("squall-runner", common.SQUALL.name[:15]):
             counts["compiler"] += 1
         elif process != "squall-runner":
             counts["Squall, elsewhere"] += 1

@@ -48,6 +48,10 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     ) -> Verdict;
     /// The same checks in the same order, without options or anything else that only one solver understands.
     fn plain(program: &Self::Program) -> Self::Program;
+    /// Whether a sound solver may never answer, so that silence is no hang.
+    fn may_run_forever(_program: &Self::Program) -> bool {
+        false
+    }
 
     fn traits(program: &Self::Program, profile: &Profile) -> Traits;
     /// The program with a witness that proves its wrong `unsat`; `None` if it has one already, or none is found.

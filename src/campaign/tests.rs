@@ -89,6 +89,15 @@ mod smt {
     }
 
     #[test]
+    fn silence_is_a_hang_unless_a_definition_may_be_endless() {
+        let stuck = faulty(z3(), |_| while std::hint::black_box(true) {}, |_, _| {});
+        let trial = Trial::new(stuck, Limits { timeout: Duration::from_millis(10), ..LIMITS }, Mode::InProcess);
+        let kind = |text| trial.hang(&crate::testing::parse::<Smt>(text)).unwrap().map(|failure| failure.kind);
+        assert_eq!(kind(Smt::HELLO), Some(Kind::Hang));
+        assert_eq!(kind("(define-fun-rec f ((n Int)) Bool (f n))(assert (f 0))(check-sat)"), None);
+    }
+
+    #[test]
     fn the_real_solver_gives_no_wrong_answer() {
         assert!(caught(z3()).iter().all(|kind| *kind == Kind::Assertion));
     }

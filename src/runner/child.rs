@@ -36,6 +36,10 @@ unsafe extern "C" {
 pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawFd, output: RawFd) -> i32 {
     let mut socket = keep_only(socket, output);
     let _ = SHARED.set((exchange, solver.harness.counters()));
+    // The solver's static constructors have run, and belong to no test.
+    if let Some(counters) = solver.harness.counters() {
+        edges::collect(counters, &mut []);
+    }
     catch_deaths();
     // SAFETY: the name is a C string. It tells runners from workers in `top` and in profiles.
     unsafe { libc::prctl(libc::PR_SET_NAME, c"squall-runner".as_ptr()) };

@@ -18,7 +18,9 @@ pub use print::Ended;
 pub use program::{Block, Program, Quantifier, State};
 pub use transcript::{Event, Reply};
 
-use crate::base::{Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, Traits, Verdict};
+use crate::base::{
+    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, Traits, Verdict,
+};
 
 #[derive(Clone, Debug, Hash)]
 pub struct Sat;

@@ -66,7 +66,9 @@ impl Program {
             Head::Literal(value) => value.literal_sort().filter(|_| operands.is_empty()),
             Head::Op(op, indices) => signature::result(*op, *indices, operands, stated),
             Head::Symbol(id) => self.symbols.get(id.0 as usize).filter(|s| are(&s.arguments)).map(|s| s.sort.clone()),
-            Head::Constructor(index) => stated.filter(|sort| self.fields(sort, *index).is_some_and(|f| are(&f))).cloned(),
+            Head::Constructor(index) => {
+                stated.filter(|sort| self.fields(sort, *index).is_some_and(|f| are(&f))).cloned()
+            }
             Head::Selector(constructor, field) => self.fields(only?, *constructor)?.into_iter().nth(*field as usize),
             Head::Tester(constructor) => self.constructors(only?).get(*constructor as usize).map(|_| Sort::Bool),
             Head::Match(cases) => {

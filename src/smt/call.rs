@@ -95,37 +95,63 @@ pub enum Tactic {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Call {
     /// A core can name a tracked assertion.
-    Assert { term: TermId, tracked: bool },
+    Assert {
+        term: TermId,
+        tracked: bool,
+    },
     Push,
     Pop(u32),
     /// Drops all assertions and scopes; declarations stay.
     Reset,
     SetOption(String, String),
     /// The harness follows `sat` with the model, and `unsat` with the core if `core` is set.
-    Check { assumptions: Vec<TermId>, core: bool },
+    Check {
+        assumptions: Vec<TermId>,
+        core: bool,
+    },
     /// `check-sat-using`: a check of the active assertions by a tactic.
     CheckUsing(Tactic),
     /// Values in the last check's model. The harness skips it unless that check was `sat` and nothing has changed.
     GetValue(Vec<TermId>),
     /// Rewrites a term, with these Boolean settings flipped from their defaults.
-    Simplify { term: TermId, flipped: Vec<String> },
+    Simplify {
+        term: TermId,
+        flipped: Vec<String>,
+    },
     /// Replaces a free constant in a term by a closed term.
-    Substitute { term: TermId, constant: TermId, by: TermId },
+    Substitute {
+        term: TermId,
+        constant: TermId,
+        by: TermId,
+    },
     /// Applies a tactic to the active assertions, and solves the subgoals.
     Apply(Tactic),
     /// Asks which of `variables` (free constants) the assertions and assumptions force.
-    Consequences { assumptions: Vec<TermId>, variables: Vec<TermId> },
+    Consequences {
+        assumptions: Vec<TermId>,
+        variables: Vec<TermId>,
+    },
     /// Asks for up to this many cubes.
     Cubes(u32),
     /// Moves the solver to a new context. Legal only outside any scope.
     Translate,
     /// An objective of sort Int, Real or BitVec, for `Engine::Optimize`. Objectives rank in the order given.
-    Objective { term: TermId, maximize: bool },
+    Objective {
+        term: TermId,
+        maximize: bool,
+    },
     /// For `Engine::Optimize`. Soft assertions together are one objective, ranked where the first stands.
-    Soft { term: TermId, weight: u32 },
+    Soft {
+        term: TermId,
+        weight: u32,
+    },
     /// One of the profile's inspections, on these terms. It changes nothing, and only a crash in it is a failure.
     /// It makes each of its own decisions by the next byte of `choices`, and the simplest once they run out.
-    Inspect { name: String, choices: Vec<u8>, terms: Vec<TermId> },
+    Inspect {
+        name: String,
+        choices: Vec<u8>,
+        terms: Vec<TermId>,
+    },
 }
 
 impl Engine {

@@ -80,6 +80,11 @@ impl Family for Smt {
         rewrite::plain(program)
     }
 
+    /// A solver may unfold an endless definition before any work limit applies.
+    fn may_run_forever(program: &Program) -> bool {
+        program.has_recursion()
+    }
+
     fn traits(program: &Program, profile: &Profile) -> Traits {
         shrink::traits(program, profile)
     }

@@ -34,6 +34,10 @@ impl Index<SymbolId> for Program {
 }
 
 impl Program {
+    pub fn has_recursion(&self) -> bool {
+        self.symbols.iter().any(|symbol| matches!(symbol.role, Role::Defined { recursive: true, .. }))
+    }
+
     pub fn term_ids(&self) -> impl DoubleEndedIterator<Item = TermId> + use<> {
         (0..self.terms.len() as u32).map(TermId)
     }

@@ -180,10 +180,11 @@ impl<F: Family> Desk<F> {
     }
 
     /// Whether it was found with this release of the solver, and with no other solver that is missing now.
-    pub(super) fn can_work_on(&self, finding: &Finding) -> bool {
+    pub fn can_work_on(&self, finding: &Finding) -> bool {
         let Lineup { target, against, .. } = &self.lineup;
         (&finding.solver, &finding.version) == (&target.profile.solver, &target.profile.version)
             && finding.lacks(against).is_none()
+            && !finding.stopped_failing
     }
 
     /// Reads the store again if that is due.

@@ -28,6 +28,8 @@ pub struct Finding {
     pub count: u64,
     /// False if the input failed in the campaign but passes in a fresh process.
     pub reproducible_alone: bool,
+    /// It did fail alone, but no longer when reduction came to it: the solver may have been fixed since.
+    pub stopped_failing: bool,
     /// Whether reduction is over.
     pub reduced: bool,
     pub tier: Tier,
@@ -111,6 +113,7 @@ impl Finding {
             first_seen_s: 0.0,
             count: 1,
             reproducible_alone: true,
+            stopped_failing: false,
             reduced: false,
             tier: traits.tier,
             target,
@@ -158,7 +161,7 @@ impl Finding {
     /// Whether it has yet to be reduced, or to have its reproducers run.
     pub fn unfinished(&self) -> bool {
         let unrun = self.reproducers.iter().any(|reproducer| reproducer.reproduces.is_none());
-        self.reproducible_alone && (self.reproducers.is_empty() || unrun)
+        self.reproducible_alone && !self.stopped_failing && (self.reproducers.is_empty() || unrun)
     }
 
     /// An `--against` solver that its judgement may need, and that is not among `present`.
@@ -170,6 +173,7 @@ impl Finding {
     pub fn caveat(&self) -> Option<&'static str> {
         match (self.reproducible_alone, self.reduced) {
             (false, _) => Some("did not repeat alone"),
+            _ if self.stopped_failing => Some("no longer failed when its turn came"),
             (true, false) => Some("not reduced"),
             (true, true) => None,
         }

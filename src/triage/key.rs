@@ -117,8 +117,7 @@ impl Known {
 
     /// Uses the rule by which a campaign groups findings, so a wrong result need not reduce to the very same words.
     pub fn contains(&self, finding: &Finding) -> bool {
-        let alike = |key: &Key| key.explains(&finding.key) || finding.key.explains(key);
-        self.ids.contains(&finding.id) || self.keys.iter().any(alike)
+        self.ids.contains(&finding.id) || self.keys.iter().any(|key| key.explains(&finding.key))
     }
 }
 
@@ -155,7 +154,10 @@ mod tests {
     #[test]
     fn a_known_file_takes_keys_ids_and_comments() {
         let listed = Finding::example("crash: in g");
-        let text = format!("\u{feff}# accepted\r\n\r\n  assertion:  x > 0\r\nwrong-sat: s {{a}}\r\n{}", listed.id);
+        let text = format!(
+            "\u{feff}# accepted\r\n\r\n  assertion:  x > 0\r\nwrong-sat: s {{a}}\r\nwrong-sat: s {{b c}}\r\n{}",
+            listed.id
+        );
         let known = known(&text).unwrap();
         for key in ["assertion: x > 0", "wrong-sat: s {a b}", "crash: in g"] {
             assert!(known.contains(&Finding::example(key)), "{key}");

@@ -1,5 +1,6 @@
 //! Runs a saved finding again, to see whether it is fixed.
 
+use super::key::is_wrong_result;
 use super::{Finding, folder, repro};
 use crate::base::{Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
@@ -58,11 +59,18 @@ pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> R
     for limits in [saved, ample] {
         let outcome = Trial::new(lineup.clone(), limits, Mode::Isolated).run(&program)?;
         let limited = outcome.limited();
+        let unchecked = outcome.verdict.checks.iter().any(|check| check.evidence.is_none());
         match outcome.verdict.failure {
             Some(failure) if failure.same_as(&finding.failure) => return Ok(Replayed::StillFails),
             Some(failure) => return Ok(Replayed::Changed(failure.into())),
             None if finding.kind == Kind::Hang && outcome.end != End::OutOfTime => return Ok(Replayed::Fixed),
             None if limited => {}
+            None if let Some(message) = outcome.verdict.rejected => {
+                return Ok(Replayed::Undecided(format!("the solver refused a call: {}", message.escape_debug())));
+            }
+            None if unchecked && is_wrong_result(finding.kind) => {
+                return Ok(Replayed::Undecided("an answer is unknown or went unchecked".into()));
+            }
             None if finding.reproducible_alone => return Ok(Replayed::Fixed),
             None => return Ok(Replayed::Undecided("it never failed alone".into())),
         }

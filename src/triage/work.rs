@@ -177,8 +177,8 @@ impl<F: Family> Desk<F> {
         Ok(finding)
     }
 
+    /// Its key is not final, so it must not be merged with others.
     fn give_up(&self, id: &str) -> Result<()> {
-        let writer = self.store.writer()?;
-        writer.update(id, Finding::give_up)?.map_or(Ok(()), |finding| writer.settle(&finding).map(drop))
+        self.store.writer()?.update(id, |finding| finding.stopped_failing = true).map(drop)
     }
 }

@@ -81,6 +81,9 @@ impl<F: Family> Trial<F> {
 
     /// Gives a program that ran out of time far longer, alone. It may hang, or crash late. `run` never reports a hang.
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
+        if F::may_run_forever(program) {
+            return Ok(None);
+        }
         self.target.stuck(program, &Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits })
     }
 

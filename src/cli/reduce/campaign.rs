@@ -52,5 +52,10 @@ fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
         let clerks = Vec::from_iter((0..arguments.jobs()).map(|index| scope.spawn(move || clerk(index))));
         clerks.into_iter().try_for_each(|clerk| clerk.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })?;
+    let desk = Desk::new(dir, lineup.clone(), Limits::CAMPAIGN, process::stop_flag());
+    for finding in triage::list(dir)?.iter().filter(|finding| finding.unfinished() && !desk.can_work_on(finding)) {
+        let against = String::from_iter(finding.against.iter().map(|name| format!(" and --against {name}")));
+        eprintln!("squall: {} needs {} {}{against}", finding.id, finding.solver, finding.version);
+    }
     Ok(false)
 }

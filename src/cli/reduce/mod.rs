@@ -148,9 +148,11 @@ impl Task<'_> {
         {
             let reduction = Reduction::new(form.only(passes).map_err(usage)?, start, failure.clone());
             // Printing adds a header, which a tiny input may not win back.
-            if self.reduce(reduction, &|| Ok(Box::new(test.clone())))?.best.text.len() <= self.text.len() {
-                return Ok(());
+            if self.reduce(reduction, &|| Ok(Box::new(test.clone())))?.best.text.len() > self.text.len() {
+                write_atomic(self.out, &self.text).map_err(usage)?;
+                say(&format!("{}: the input itself, which is smaller\n", self.out.display()));
             }
+            return Ok(());
         }
         eprintln!("Reducing it as bare text");
         let form = Form::text().only(passes).map_err(usage)?;

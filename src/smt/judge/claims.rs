@@ -7,7 +7,7 @@ use super::pinning::{joined, pin};
 use super::{Configuration, Doubt, Judge, Opinion, Witness, ask, propagate};
 use crate::base::{Evidence, Failure, Kind};
 use crate::smt::eval::Evaluator;
-use crate::smt::{Engine, Head, Op, Role, Sort, TermId, feature, group, print};
+use crate::smt::{Engine, Head, Op, Sort, TermId, feature, group, print};
 use rustc_hash::FxHashSet;
 
 /// What it means when formulas that should be unsatisfiable are not.
@@ -182,8 +182,7 @@ impl Judge<'_> {
     pub(super) fn beyond_dispute(&self, formulas: &[TermId]) -> bool {
         let unicode = self.profile.has(group::FEATURE, feature::UNICODE);
         let mut reached = self.program.terms.iter().zip(self.program.reachable(formulas.iter().copied()));
-        let recursive = self.program.symbols.iter().any(|s| matches!(s.role, Role::Defined { recursive: true, .. }));
-        !recursive
+        !self.program.has_recursion()
             && !reached.any(|(term, reached)| {
                 let own = matches!(term.head, Head::Opaque(_) | Head::Op(Op::Rem | Op::Power, _));
                 reached && (own || (!unicode && matches!(term.sort, Sort::String | Sort::RegLan)))

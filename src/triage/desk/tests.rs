@@ -179,3 +179,17 @@ fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
     assert!(!found.unfinished());
     assert!(report.contains("4.8.7") && report.contains("Reproduces: `repro.c"), "{report}");
 }
+
+#[test]
+fn findings_that_a_fix_cures_before_their_reduction_all_stay() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut before = desk(dir.path(), broken());
+    for assertion in ["(= (mod first 3) 1)", "(= (abs first) 1)"] {
+        assert_eq!(file(&mut before, &program(assertion)), Filed::New);
+    }
+    let mut after = desk(dir.path(), testing::z3());
+    while after.work(Duration::ZERO).unwrap() {}
+    let findings = list(dir.path()).unwrap();
+    assert_eq!(findings.iter().filter(|finding| finding.stopped_failing && finding.reproducible_alone).count(), 2);
+    assert_eq!(replay(dir.path(), &findings[0], &testing::z3()).unwrap(), Replayed::Fixed);
+}
