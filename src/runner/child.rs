@@ -41,6 +41,8 @@ pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawF
         edges::collect(counters, &mut []);
     }
     catch_deaths();
+    // A solver may dump files where it stands. Nobody can write here, so the user's folder stays clean.
+    let _ = std::env::set_current_dir("/proc");
     // SAFETY: the name is a C string. It tells runners from workers in `top` and in profiles.
     unsafe { libc::prctl(libc::PR_SET_NAME, c"squall-runner".as_ptr()) };
     // SAFETY: these only tune the allocator. Left alone, it returns and refaults a solver's memory for every test.

@@ -36,6 +36,12 @@ fn death(fault: fn()) -> (Kind, String) {
 }
 
 #[test]
+fn a_solver_leaves_no_file_in_the_users_folder() {
+    assert_eq!(end_with(|| _ = std::fs::write("lemma-dump.smt2", ""), LIMITS), End::Finished);
+    assert!(std::fs::remove_file("lemma-dump.smt2").is_err());
+}
+
+#[test]
 fn an_abort_is_a_crash() {
     assert_eq!(death(|| std::process::abort()), (Kind::Crash, "SIGABRT".into()));
 }
