@@ -2,6 +2,9 @@
 
 use std::cell::Cell;
 
+/// What makes clang lay counters out so, with line tables.
+pub const COMPILER_FLAGS: &str = env!("SQUALL_COVERAGE_FLAGS");
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
     /// The address of the first counter.

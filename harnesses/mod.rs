@@ -3,15 +3,22 @@
 mod c_api;
 #[cfg(feature = "cadical")]
 mod cadical;
+mod command;
 mod counters;
+mod cvc5;
+mod data;
 mod depqbf;
 mod ipasir;
 mod library;
 mod qbf_as_smt;
+mod readback;
+mod samples;
 mod targets;
+mod tuned;
 mod z3;
 
-pub use counters::Counters;
+pub use command::children;
+pub use counters::{COMPILER_FLAGS, Counters};
 pub use library::Library;
 pub use targets::{Opened, Shared, open};
 
@@ -36,6 +43,16 @@ pub trait Harness<F: Family>: Send + Sync {
 
     /// The solver's edge counters; `None` if it is not instrumented.
     fn counters(&self) -> Option<Counters>;
+
+    /// Whether all of the solver heeds `Limits::work`, so that a long silence is a hang.
+    fn heeds_work_limit(&self) -> bool {
+        true
+    }
+
+    /// The solver's message, if it ended the process with this output only to refuse a call.
+    fn refusal(&self, _output: &str) -> Option<String> {
+        None
+    }
 
     /// Ways to see `failure` without Squall. `recorded` is what a recording run of `program` wrote.
     fn reproducers(&self, _program: &F::Program, _failure: &Failure, _recorded: &str) -> Vec<Reproducer> {

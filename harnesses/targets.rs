@@ -1,9 +1,12 @@
 //! Turns a TARGET word into a harness. A new solver is one line here.
 
-use super::Harness;
+use super::tuned::Tuned;
+use super::{Harness, command};
 use crate::sat::Sat;
-use crate::smt::Smt;
+use crate::smt::{Settings, Smt};
 use std::sync::Arc;
+
+pub const TARGETS: &str = "z3, cadical, z3:LIB, cvc5:LIB, ipasir:LIB, depqbf[:LIB] and cmd:COMMAND";
 
 pub type Shared<F> = Arc<dyn Harness<F>>;
 
@@ -12,6 +15,8 @@ pub type Shared<F> = Arc<dyn Harness<F>>;
 pub struct Opened {
     pub smt: Option<Shared<Smt>>,
     pub sat: Option<Shared<Sat>>,
+    /// Only a probe can tell which of the two it speaks.
+    pub unsure: bool,
 }
 
 impl Opened {
@@ -22,20 +27,44 @@ impl Opened {
     }
 
     fn sat(harness: impl Harness<Sat> + 'static) -> Opened {
-        Opened { smt: None, sat: Some(Arc::new(harness)) }
+        Opened { sat: Some(Arc::new(harness)), ..Opened::default() }
+    }
+
+    fn tuned(self, settings: &Settings) -> Opened {
+        let smt = |real| -> Shared<Smt> {
+            Arc::new(Tuned::<Smt> { real, settings: settings.clone(), options: |program| &mut program.setup.options })
+        };
+        let sat = |real| -> Shared<Sat> {
+            Arc::new(Tuned::<Sat> { real, settings: settings.clone(), options: |program| &mut program.options })
+        };
+        Opened { smt: self.smt.map(smt), sat: self.sat.map(sat), ..self }
     }
 }
 
+/// `target` is `NAME[,OPTION=VALUE]...[:ARGUMENT]`.
 pub fn open(target: &str) -> Result<Opened, String> {
     let (name, argument) = target.split_once(':').map_or((target, None), |(name, rest)| (name, Some(rest)));
+    let mut words = name.split(',');
+    let opened = solver(words.next().unwrap_or_default(), argument)?;
+    let setting = |word: &str| match word.split_once('=') {
+        Some((name, value)) => Ok((name.into(), value.into())),
+        None => Err(format!("`{word}` in the target `{target}` is not OPTION=VALUE")),
+    };
+    let settings = words.map(setting).collect::<Result<Settings, String>>()?;
+    Ok(if settings.is_empty() { opened } else { opened.tuned(&settings) })
+}
+
+fn solver(name: &str, argument: Option<&str>) -> Result<Opened, String> {
     match (name, argument) {
         #[cfg(feature = "z3")]
         ("z3", None) => Ok(Opened::smt(super::z3::Z3::linked())),
         ("z3", Some(path)) => Ok(Opened::smt(super::z3::Z3::load(path)?)),
+        ("cvc5", Some(path)) => Ok(Opened::smt(super::cvc5::Cvc5::load(path)?)),
         #[cfg(feature = "cadical")]
         ("cadical", None) => Ok(Opened::sat(super::cadical::Cadical)),
         ("ipasir", Some(path)) => Ok(Opened::sat(super::ipasir::Ipasir::load(path)?)),
         ("depqbf", path) => Ok(Opened::sat(super::depqbf::DepQbf::load(path)?)),
-        _ => Err(format!("unknown target `{target}`")),
+        ("cmd", Some(line)) => command::open(line),
+        _ => Err(format!("unknown target `{name}`; there are {TARGETS}")),
     }
 }

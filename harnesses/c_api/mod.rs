@@ -1,5 +1,5 @@
 //! What DepQBF and IPASIR share: a small C API in a loaded library, whose functions take the solver first. Each call
-//! can be recorded as the C expression that makes it.
+//! can be recorded as the C expression that makes it. cvc5 records in the same form.
 
 mod repro;
 #[cfg(test)]

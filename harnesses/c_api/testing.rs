@@ -1,8 +1,8 @@
-//! What the tests of the SAT and QBF harnesses share.
+//! What the tests of the harnesses for libraries and binaries share.
 
 use crate::base::{Answer, Context, Entropy, Evidence, Failure, Family, Kind, Tier};
 use crate::runner::Mode;
-use crate::sat::{Program, Sat, Verb, read};
+use crate::sat::{Sat, Verb, read};
 use crate::testing::{LIMITS, run};
 use crate::trial::{Lineup, Trial};
 use std::process::Command;
@@ -32,7 +32,12 @@ pub fn proved_answers(lineup: &Lineup<Sat>, logic: &str, programs: usize, shunne
 }
 
 /// Builds the failure's C reproducer, and says whether it fails. `library` takes the place of the one that it loads.
-pub fn reproduces(lineup: &Lineup<Sat>, program: &Program, failure: &Failure, library: Option<&str>) -> bool {
+pub fn reproduces<F: Family>(
+    lineup: &Lineup<F>,
+    program: &F::Program,
+    failure: &Failure,
+    library: Option<&str>,
+) -> bool {
     let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
     let mut reproducer = lineup.target.harness.reproducers(program, failure, &recorded).remove(0);
     let (folder, mut last) = (tempfile::tempdir().unwrap(), reproducer.commands.pop().unwrap());

@@ -44,6 +44,14 @@ impl Harness<Sat> for QbfAsSmt {
         self.0.counters()
     }
 
+    fn heeds_work_limit(&self) -> bool {
+        self.0.heeds_work_limit()
+    }
+
+    fn refusal(&self, output: &str) -> Option<String> {
+        self.0.refusal(output)
+    }
+
     fn reproducers(&self, program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
         let Some(Translation { program, origins, .. }) = Translation::new(program) else { return Vec::new() };
         let is_failing = |&index: &usize| Some(origins[index]) == failure.call && program.calls[index].is_check();

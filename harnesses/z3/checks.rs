@@ -1,7 +1,7 @@
 //! The calls that search: checks, tactics, consequences and cubes.
 
 use super::api::{Ast, Context, Model, Result};
-use super::run::{Run, is_limit};
+use super::run::{BUDGET, Run, is_limit};
 use super::solver::{Solver, answered};
 use super::values::{Members, Reader, number};
 use super::{model, repro, tactics};
@@ -59,6 +59,9 @@ impl Run<'_> {
         };
         self.reply(reply);
         self.spend(solver)?;
+        if self.program.setup.reports_work {
+            self.reply(Reply::Work(f64::from(self.work) / f64::from(BUDGET)));
+        }
         Ok(answer.unwrap_or(None))
     }
 

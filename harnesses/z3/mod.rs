@@ -2,7 +2,6 @@
 
 mod api;
 mod checks;
-mod data;
 mod inspect;
 mod literals;
 mod model;

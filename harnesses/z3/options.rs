@@ -1,8 +1,8 @@
 //! Lists a library's parameters, and sorts them into the tiers of `options.txt`.
 
 use super::api::{Context, Error, text};
-use super::data::{entries, fits, section};
 use crate::base::{Domain, OptionSpec, Profile, Tier};
+use crate::harnesses::data::{entries, fits, section};
 
 pub const TIERS: &str = include_str!("options.txt");
 

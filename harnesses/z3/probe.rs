@@ -4,7 +4,8 @@ use super::api::{Api, Context, Error, Result};
 use super::terms::Terms;
 use super::{inspect, options, run, tactics};
 use crate::base::{Domain, Profile, Tier};
-use crate::smt::{Call, Format, Head, Op, Program, Rounding, Sort, TermId, Ty, Value, feature, group};
+use crate::harnesses::samples::{TINY, sample};
+use crate::smt::{Call, Op, Program, feature, group};
 
 const OLDEST: [u32; 3] = [4, 8, 7];
 
@@ -50,6 +51,7 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
         profile.add(group::REWRITE, [flag]);
     }
     profile.add(group::SECOND_OPINION, ["smt.arith.solver=2", "smt.random_seed=7", "smt.phase_selection=0"]);
+    profile.add(group::SEED, ["smt.random_seed", "sat.random_seed", "nlsat.seed"]);
     let strategies = options::strategies(&profile);
     profile.add(group::STRATEGY, strategies);
     profile.add(group::EXPERIMENTAL, tactics::experimental());
@@ -65,46 +67,14 @@ fn names(count: Result<u32>, name: impl Fn(u32) -> Result<String>) -> Result<Vec
 fn language(z: &Context, profile: &mut Profile) {
     use feature::*;
     let always = [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS, RECURSION, NONLINEAR];
-    profile.add(group::FEATURE, always.into_iter().chain([ANY_FLOAT_FORMAT, PROOFS, PARSER, OPAQUE]));
+    profile.add(group::FEATURE, always.into_iter().chain([ANY_FLOAT_FORMAT, PROOFS, PARSER, OPAQUE, WORK]));
     let parses = |ops: &[Op]| {
         let mut program = Program::default();
-        let terms = ops.iter().filter_map(|&op| sample(&mut program, op)).collect();
+        let terms = ops.iter().filter_map(|&op| sample(&mut program, op, TINY)).collect();
         program.calls.push(Call::GetValue(terms));
         Terms::new(z, &program, profile, true).is_ok()
     };
     let all = parses(Op::ALL);
     let known: Vec<_> = Op::ALL.iter().filter(|&&op| all || parses(&[op])).map(|op| op.key()).collect();
     profile.add(group::OP, known);
-}
-
-/// Adds a ground application of `op`, whose operands differ from each other.
-pub fn sample(program: &mut Program, op: Op) -> Option<TermId> {
-    let operands = (0..).zip(op.info().operands).map(|(position, &place)| match op {
-        Op::FpFromParts => program.literal(Value::BitVec([1, 3, 4][position as usize], 1u8.into())),
-        Op::SeqNth if position == 1 => program.literal(Value::Int(0.into())),
-        _ => operand(program, place, position),
-    });
-    let operands: Vec<TermId> = operands.collect::<Option<_>>()?;
-    let mut indices = if op == Op::Extract { [5, 2] } else { [3, 5] };
-    indices[op.info().indices..].fill(0);
-    let stated = if op == Op::SeqEmpty { Sort::seq(Sort::Int) } else { Sort::array(Sort::Int, Sort::Int) };
-    program.add(Head::Op(op, indices), &operands, Some(&stated))
-}
-
-fn operand(program: &mut Program, place: Ty, position: u32) -> Option<TermId> {
-    let number = [6u32, 2, 1, 3][position as usize];
-    let mut over = |op, place| operand(program, place, position).and_then(|inner| program.apply(op, &[inner]));
-    let value = match place {
-        Ty::Re => return over(Op::StrToRe, Ty::Str),
-        Ty::Seq => return over(Op::SeqUnit, Ty::Int),
-        Ty::Array => return sample(program, Op::ConstArray),
-        Ty::Bool => Value::Bool(position == 0),
-        Ty::Real => Value::Real(num_bigint::BigInt::from(number).into()),
-        Ty::Rm => Value::Rounding(Rounding::Up),
-        Ty::Str => Value::String(vec![u32::from(b'7') + position]),
-        Ty::Bv | Ty::AnyBv => Value::BitVec(8, (number * 35).into()),
-        Ty::Fp => Value::float(Format { exponent: 3, significand: 5 }, (number * 3 + 48).into()),
-        _ => Value::Int(number.into()),
-    };
-    program.literal(value)
 }

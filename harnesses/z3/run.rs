@@ -10,7 +10,7 @@ use crate::smt::{Call, Engine, Event, Program, Reply, Scopes, TermId, group};
 use rustc_hash::FxHashMap;
 
 /// A campaign's `rlimit` for one check.
-const BUDGET: u32 = 25_000;
+pub const BUDGET: u32 = 25_000;
 
 /// What Z3 says when it stops at a limit.
 const LIMITS: &[&str] =

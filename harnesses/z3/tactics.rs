@@ -1,7 +1,7 @@
 //! Builds tactics and simplifiers, with the guards of `tactics.txt`.
 
 use super::api::{self, Context, Error, Params, Result, Simplifier, text};
-use super::data::entries;
+use crate::harnesses::data::entries;
 use crate::smt::{Settings, Tactic};
 
 const CARE: &str = include_str!("tactics.txt");

@@ -82,7 +82,7 @@ impl Terms {
         roots.extend(self.sites.iter().flat_map(|&id| program[id].operands.iter().copied().chain([id])));
         roots.sort_unstable();
         roots.dedup();
-        let printer = ById(program);
+        let printer = ById { program, old: true };
         let mut script = printer.declarations();
         for &id in &roots {
             let _ = match program[id].sort {

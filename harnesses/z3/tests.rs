@@ -1,6 +1,6 @@
-use super::data::{entries, fits};
-use super::probe::sample;
 use crate::base::{Answer, Domain, Evidence, Failure, Kind, Tier};
+use crate::harnesses::data::{entries, fits};
+use crate::harnesses::samples::{TINY, sample};
 use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;
 use crate::smt::{Call, Engine, Interpretation, Op, Program, Reply, Smt, Sort, Tactic, Value, group};
@@ -33,7 +33,7 @@ fn each_operator_in_a_profile_has_the_standard_value() {
         for &op in Op::ALL.iter().filter(|op| profile.has(group::OP, op.key())) {
             let mut program = Program::default();
             program.setup.through_text = through_text;
-            let mut term = sample(&mut program, op).unwrap();
+            let mut term = sample(&mut program, op, TINY).unwrap();
             if program[term].sort == Sort::RegLan {
                 let word = program.literal(Value::String(vec![b'7'.into()])).unwrap();
                 term = program.apply(Op::StrInRe, &[word, term]).unwrap();

@@ -171,30 +171,12 @@ impl<'a> Reader<'a> {
                 _ => return None,
             }
         };
-        if entries.len() > 1 && self.holds_array(index) {
-            return None;
-        }
-        // The outermost store to an index counts, and the sort is stable.
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        entries.dedup_by(|a, b| a.0 == b.0);
-        Some(Value::Array(Box::new(otherwise), entries))
-    }
-
-    /// Whether equal values of this sort can differ in form.
-    fn holds_array(&self, sort: &Sort) -> bool {
-        let fields = self.program.sorts.iter().flat_map(|sort| &sort.constructors).flat_map(|c| &c.fields);
-        fn written(sort: &Sort) -> bool {
-            matches!(sort, Sort::Array(_)) || sort.parts().into_iter().any(written)
-        }
-        fn declared(sort: &Sort) -> bool {
-            matches!(sort, Sort::Declared(..)) || sort.parts().into_iter().any(declared)
-        }
-        written(sort) || (declared(sort) && fields.into_iter().any(|field| written(&field.1)))
+        self.program.array_value(index, otherwise, entries)
     }
 
     /// Reads a lambda that only compares its variable with values. Adds those to `entries`, and returns the rest.
     fn lambda(&mut self, term: Ast, index: &Sort, element: &Sort, entries: &mut Vec<(Value, Value)>) -> Option<Value> {
-        self.z.Z3_is_lambda(term).ok().filter(|&lambda| lambda && !self.holds_array(index))?;
+        self.z.Z3_is_lambda(term).ok().filter(|&lambda| lambda && !self.program.holds_array(index))?;
         let body = self.z.Z3_get_quantifier_body(term).ok()?;
         // An index that takes another way through the body than the rest equals a value met on the rest's way.
         let mut met = Vec::new();

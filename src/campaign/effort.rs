@@ -13,6 +13,8 @@ const PRIOR_S: f64 = 0.3;
 const FLOOR: f64 = 0.15;
 /// The part of the time that follows judged answers.
 const ANSWER_SHARE: f64 = 0.3;
+/// The part that follows closeness to the focus instead, once any test has come near it.
+const FOCUS_SHARE: f64 = 0.7;
 
 /// What came of one test.
 #[derive(Clone, Copy)]
@@ -22,6 +24,8 @@ pub struct Harvest {
     pub new_edges: usize,
     /// Answers that were confirmed or refuted.
     pub answers: usize,
+    /// To the focus.
+    pub closeness: f64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -30,6 +34,7 @@ struct Record {
     cost: f64,
     edges: f64,
     answers: f64,
+    focus: f64,
 }
 
 pub struct Effort {
@@ -48,8 +53,8 @@ impl Effort {
 
     pub fn learn(&mut self, source: usize, harvest: Harvest) {
         let fade = (-harvest.cost / MEMORY_S).exp();
-        for Record { tests, cost, edges, answers } in &mut self.records {
-            [tests, cost, edges, answers].into_iter().for_each(|part| *part *= fade);
+        for Record { tests, cost, edges, answers, focus } in &mut self.records {
+            [tests, cost, edges, answers, focus].into_iter().for_each(|part| *part *= fade);
         }
         let record = &mut self.records[source];
         record.tests += 1.0;
@@ -57,6 +62,7 @@ impl Effort {
         // The root keeps one lucky test from deciding the next minute.
         record.edges += (harvest.new_edges as f64).sqrt();
         record.answers += harvest.answers as f64;
+        record.focus += harvest.closeness;
     }
 
     /// A source's share of the time follows its yield, so a costly one runs fewer tests.
@@ -64,10 +70,13 @@ impl Effort {
         let by_edges = self.shares(|record| record.edges, |rate| FLOOR + rate);
         // The floor above keeps every source alive, so this part can go to the best few.
         let by_answers = self.shares(|record| record.answers, |rate| rate.powi(3));
+        let by_focus = self.shares(|record| record.focus, |rate| rate.powi(3));
+        let aimed = if self.records.iter().any(|record| record.focus > 0.0) { FOCUS_SHARE } else { 0.0 };
         let mean_cost = self.sum(|record| record.cost) / self.sum(|record| record.tests);
         let weight = |(source, record): (usize, &Record)| {
             let relative_cost = (record.cost / mean_cost + 8.0) / (record.tests + 8.0);
-            ((1.0 - ANSWER_SHARE) * by_edges[source] + ANSWER_SHARE * by_answers[source]) / relative_cost.max(0.1)
+            let plain = (1.0 - ANSWER_SHARE) * by_edges[source] + ANSWER_SHARE * by_answers[source];
+            ((1.0 - aimed) * plain + aimed * by_focus[source]) / relative_cost.max(0.1)
         };
         self.records.iter().enumerate().map(weight).collect()
     }
@@ -99,7 +108,7 @@ mod tests {
             for (source, (cost, new_edges, answers)) in
                 [(0.005, 4, 1), (0.005, 0, 1), (0.05, 4, 1), (0.005, 0, 20)].into_iter().enumerate()
             {
-                effort.learn(source, Harvest { cost, new_edges, answers });
+                effort.learn(source, Harvest { cost, new_edges, answers, closeness: 0.0 });
             }
         }
         let [fruitful, barren, costly, answering, unused] = effort.weights()[..] else { panic!() };

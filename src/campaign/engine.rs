@@ -2,6 +2,7 @@
 
 use super::coverage::{Coverage, Novelty};
 use super::directory::Directory;
+use super::focus::Focus;
 use super::journal::{self, Record};
 use super::schedule::{RareAndCheap, Standing};
 use super::stats::Counts;
@@ -70,6 +71,9 @@ pub struct Observation {
     pub answers: usize,
     /// In seconds.
     pub cost: f64,
+    /// To the focus, and whether it did anything new there.
+    pub closeness: f64,
+    new_in_focus: bool,
 }
 
 impl Observation {
@@ -92,6 +96,7 @@ pub struct Trials<F: Family> {
     pub observers: Observers,
     /// Estimates costs from the counters, since the clock would keep a campaign from repeating.
     pub repeatable: bool,
+    pub focus: Option<Arc<Focus>>,
 }
 
 impl<F: Family> HasObservers for Trials<F> {
@@ -122,8 +127,11 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
         }
         state.metadata_mut::<Counts>()?.count(&outcome);
         let estimate = || 5e-4 + 5e-9 * outcome.edges.iter().map(|hit| f64::from(1 << hit.magnitude())).sum::<f64>();
+        let novelty = state.metadata_mut::<Coverage>()?.observe(&outcome.edges);
         self.observers.0 = Observation {
-            novelty: state.metadata_mut::<Coverage>()?.observe(&outcome.edges),
+            closeness: self.focus.as_ref().map_or(0.0, |focus| focus.closeness(&outcome.edges)),
+            new_in_focus: self.focus.as_ref().is_some_and(|focus| focus.touches(&novelty.hits)),
+            novelty,
             limited: outcome.limited(),
             answers: outcome.verdict.checks.iter().filter(|check| check.evidence.is_some()).count(),
             cost: if self.repeatable {
@@ -173,7 +181,8 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
     ) -> Result<bool, Error> {
         let (entries, tests) = (state.corpus().count() as u64, *state.executions());
         let wanted = if self.feedback && !seen.hits.is_empty() {
-            !seen.novelty.edges.is_empty() || (entries < tests / TESTS_AN_ENTRY && !seen.novelty.hits.is_empty())
+            let has_room = entries < tests / TESTS_AN_ENTRY || seen.new_in_focus;
+            !seen.novelty.edges.is_empty() || (has_room && !seen.novelty.hits.is_empty())
         } else {
             // Nothing tells tests apart, but the mutators need parents: an ever thinner sample.
             entries < tests.isqrt()
@@ -193,11 +202,11 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
         let test = entry.input_mut().take().ok_or_else(|| Error::empty("a new entry has no input"))?;
         let name = self.directory.store::<F>(test.program()?).map_err(fatal)?;
         let coverage = state.metadata_mut::<Coverage>()?;
-        let (new, cost) = (seen.novelty.hits.clone(), seen.charge());
+        let (new, cost, closeness) = (seen.novelty.hits.clone(), seen.charge(), seen.closeness);
         let rare = coverage.rarest(if new.is_empty() { &seen.hits } else { &new });
         coverage.keep(&new);
         entry.set_input(Test::Stored(name.clone()));
-        entry.add_metadata(Standing { rare: rare.clone(), cost, barren: 0 });
-        self.journal.write(&Record::Kept { name, cost, new, rare }).map_err(fatal)
+        entry.add_metadata(Standing { rare: rare.clone(), cost, closeness, barren: 0 });
+        self.journal.write(&Record::Kept { name, cost, new, rare, closeness }).map_err(fatal)
     }
 }

@@ -24,7 +24,7 @@ pub fn coverage_by_file<F: Family>(
     solver: &Solver<F>,
 ) -> Result<Vec<FileCoverage>> {
     let counters = solver.harness.counters();
-    if build_key(solver, stats.logic.as_deref()) != stats.build_key {
+    if !stats.build_key.starts_with(&build_key(solver, stats.logic.as_deref())) {
         return Ok(Vec::new());
     }
     let mut reached = vec![false; counters.map_or(0, |counters| counters.len)];

@@ -25,6 +25,9 @@ pub enum Record {
         /// What no entry had before.
         new: Vec<Hit>,
         rare: Vec<u32>,
+        /// To the focus.
+        #[serde(default)]
+        closeness: f64,
     },
 }
 

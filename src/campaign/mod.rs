@@ -6,6 +6,7 @@ mod effort;
 mod engine;
 mod files;
 mod filing;
+mod focus;
 mod journal;
 mod schedule;
 mod seeds;
@@ -18,6 +19,7 @@ mod worker;
 
 pub use directory::Directory;
 pub use files::{FileCoverage, coverage_by_file};
+pub use focus::Progress;
 pub use seeds::has_extension;
 pub use stats::Stats;
 
@@ -28,6 +30,7 @@ use crate::triage::Finding;
 use crate::trial::{Lineup, Trial};
 use anyhow::{Result, anyhow, bail, ensure};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tally::Tally;
 use worker::Worker;
@@ -49,6 +52,7 @@ pub struct Plan {
     pub jobs: usize,
     pub seed: u64,
     pub logic: Option<String>,
+    pub focus: Vec<String>,
     pub tier: Tier,
     pub feedback: bool,
     pub mode: Mode,
@@ -65,6 +69,7 @@ pub struct Campaign<F: Family> {
     plan: Plan,
     lineup: Lineup<F>,
     directory: Directory,
+    focus: Option<Arc<focus::Focus>>,
     /// The key of the journals.
     build: String,
     seeds: Vec<seeds::Seed>,
@@ -81,16 +86,24 @@ pub struct Summary {
 
 impl<F: Family> Campaign<F> {
     /// An error is the user's to mend: a logic, seed path or directory that will not do.
-    pub fn prepare(plan: Plan, lineup: Lineup<F>) -> Result<Campaign<F>> {
+    pub fn prepare(plan: Plan, mut lineup: Lineup<F>) -> Result<Campaign<F>> {
+        let focus = (!plan.focus.is_empty()).then(|| focus::Focus::new(&plan.focus, &mut lineup.target)).transpose()?;
         let target = &lineup.target;
         if let Some(logic) = &plan.logic {
             F::check_logic(logic, &target.profile).map_err(|reason| anyhow!("--logic {logic}: {reason}"))?;
         }
         let seeds = seeds::find::<F>(&plan.seeds, &plan.context(&target.profile))?;
         let directory = Directory::claim(&plan.out, &target.name, F::NAME)?;
-        let (build, entries) =
-            (journal::build_key(target, plan.logic.as_deref()), directory::names(&directory.corpus())?);
-        Ok(Campaign { plan, lineup, directory, build, seeds, entries })
+        // Under a new focus the corpus runs again, to tell which entries come near it.
+        let aim = focus.as_ref().map_or(String::new(), |focus| format!("+{:08x}", focus.digest()));
+        let build = journal::build_key(target, plan.logic.as_deref()) + &aim;
+        let entries = directory::names(&directory.corpus())?;
+        Ok(Campaign { plan, lineup, directory, focus: focus.map(Arc::new), build, seeds, entries })
+    }
+
+    /// Files of a focused diff that hold no code of the target.
+    pub fn out_of_focus(&self) -> &[String] {
+        self.focus.as_ref().map_or(&[], |focus| &focus.ignored)
     }
 
     /// Calls `show` every second. An error means that the solver could not be tested.

@@ -12,6 +12,9 @@ use libafl_bolts::rands::Rand;
 use serde::{Deserialize, Serialize};
 
 const SAMPLE: usize = 48;
+/// With a focus, this share of the picks goes by closeness to it. Few entries may be close, so the sample is large.
+const FOCUS_SHARE: f64 = 0.85;
+const FOCUS_SAMPLE: usize = 4096;
 
 /// What the scheduler knows about an entry.
 #[derive(Debug, Serialize, Deserialize)]
@@ -20,6 +23,8 @@ pub struct Standing {
     pub rare: Vec<u32>,
     /// Seconds that it took, and then that its mutants take.
     pub cost: f64,
+    /// To the focus.
+    pub closeness: f64,
     /// Mutants since one of them was last kept.
     pub barren: u32,
 }
@@ -32,6 +37,10 @@ impl Standing {
         self.barren = if kept { self.barren / 2 } else { self.barren + 1 };
     }
 
+    fn weight_in_focus(&self) -> f64 {
+        (self.closeness.powi(2) + 1e-12) / self.cost.max(1e-4).sqrt()
+    }
+
     fn weight(&self, coverage: &Coverage) -> f64 {
         // The constant keeps the entries of a target without coverage apart by cost and use.
         (coverage.rarity(&self.rare) + 1e-3) / self.cost.max(1e-4) / (1.0 + f64::from(self.barren) / 8.0)
@@ -41,6 +50,7 @@ impl Standing {
 pub struct RareAndCheap {
     /// Without feedback every entry is as likely as any other.
     pub feedback: bool,
+    pub focused: bool,
 }
 
 impl<I, S: HasCorpus<I> + HasRand + HasMetadata> Scheduler<I, S> for RareAndCheap {
@@ -50,11 +60,16 @@ impl<I, S: HasCorpus<I> + HasRand + HasMetadata> Scheduler<I, S> for RareAndChea
 
     fn next(&mut self, state: &mut S) -> Result<CorpusId, Error> {
         let (mut best, mut total) = (CorpusId(0), 0.0);
-        for _ in 0..if self.feedback { SAMPLE } else { 1 } {
+        let (count, aimed) = (state.corpus().count(), self.focused && state.rand_mut().coinflip(FOCUS_SHARE));
+        let sample = if aimed { count.min(FOCUS_SAMPLE) } else { SAMPLE };
+        for index in 0..if self.feedback { sample } else { 1 } {
             // Entries are never removed, so their ids are their positions.
-            let count = state.corpus().count();
-            let id = CorpusId(state.rand_mut().below_or_zero(count));
-            let weight = state.corpus().get(id)?.borrow().metadata::<Standing>()?.weight(state.metadata::<Coverage>()?);
+            let id = CorpusId(if aimed && sample == count { index } else { state.rand_mut().below_or_zero(count) });
+            let weight = {
+                let entry = state.corpus().get(id)?.borrow();
+                let standing = entry.metadata::<Standing>()?;
+                if aimed { standing.weight_in_focus() } else { standing.weight(state.metadata::<Coverage>()?) }
+            };
             total += weight;
             if state.rand_mut().next_float() * total <= weight {
                 best = id;
@@ -80,7 +95,7 @@ mod tests {
         let mut coverage = Coverage::new(2);
         coverage.observe(&[Hit::new(0, 1), Hit::new(1, 1)]);
         (0..99).for_each(|_| _ = coverage.observe(&[Hit::new(1, 1)]));
-        let weight = |edge, cost, barren| Standing { rare: vec![edge], cost, barren }.weight(&coverage);
+        let weight = |edge, cost, barren| Standing { rare: vec![edge], cost, closeness: 0.0, barren }.weight(&coverage);
         assert!(weight(0, 0.01, 0) > 50.0 * weight(1, 0.01, 0));
         assert!(weight(0, 0.01, 0) > 9.0 * weight(0, 0.1, 0));
         assert!(weight(0, 0.01, 0) > 9.0 * weight(0, 0.01, 80));

@@ -1,5 +1,6 @@
 //! Finds the user's seed files, and the starter seeds in the binary.
 
+use super::{Directory, Stats};
 use crate::base::{Context, Family, NoReference, Reference, parse_named, read_program};
 use anyhow::{Result, anyhow, bail};
 use include_dir::{Dir, include_dir};
@@ -10,13 +11,15 @@ static STARTERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus");
 #[derive(Clone, Debug)]
 pub enum Seed {
     File(PathBuf),
+    /// An entry of another campaign on this release of the solver. It keeps its options and calls, if they suit.
+    Borrowed(PathBuf),
     Starter(&'static include_dir::File<'static>),
 }
 
 impl Seed {
     pub fn path(&self) -> &Path {
         match self {
-            Seed::File(path) => path,
+            Seed::File(path) | Seed::Borrowed(path) => path,
             Seed::Starter(file) => file.path(),
         }
     }
@@ -24,9 +27,15 @@ impl Seed {
     /// An error names the file and says why it is of no use.
     pub fn adopt<F: Family>(&self, context: &Context, reference: &mut dyn Reference<F>) -> Result<F::Program> {
         let (program, _) = match self {
-            Seed::File(path) => read_program::<F>(path)?,
+            Seed::File(path) | Seed::Borrowed(path) => read_program::<F>(path)?,
             Seed::Starter(file) => parse_named::<F>(file.path(), file.contents())?,
         };
+        let suits = || {
+            F::validate(&program, context.profile).is_ok() && F::traits(&program, context.profile).tier <= context.tier
+        };
+        if matches!(self, Seed::Borrowed(_)) && context.logic.is_none() && suits() {
+            return Ok(program);
+        }
         let adopted = F::adopt(program, context, reference);
         let valid = adopted.and_then(|program| F::validate(&program, context.profile).map(|()| program));
         valid.map_err(|reason| anyhow!("{}: {reason}", self.path().display()))
@@ -37,7 +46,7 @@ impl Seed {
 pub fn find<F: Family>(paths: &[PathBuf], context: &Context) -> Result<Vec<Seed>> {
     let mut seeds: Vec<Seed> = STARTERS.get_dir(F::NAME).into_iter().flat_map(Dir::files).map(Seed::Starter).collect();
     for path in paths {
-        let found = files::<F>(path)?;
+        let found = Directory::open(path).map_or_else(|_| files::<F>(path), |other| borrowed::<F>(&other, context))?;
         let mut attempts = found.iter().map(|seed| seed.adopt::<F>(context, &mut NoReference));
         match attempts.next() {
             None => bail!("{} has no seed: no file in it ends in .{}", path.display(), F::EXTENSIONS.join(" or .")),
@@ -48,6 +57,15 @@ pub fn find<F: Family>(paths: &[PathBuf], context: &Context) -> Result<Vec<Seed>
         }
     }
     Ok(seeds)
+}
+
+/// The corpus of another campaign, without its findings.
+fn borrowed<F: Family>(other: &Directory, context: &Context) -> Result<Vec<Seed>> {
+    let kin = Stats::read(&other.root).is_ok_and(|stats| stats.version == context.profile.version)
+        && other.manifest.target.split([':', ',']).next() == Some(&context.profile.solver)
+        && !context.profile.options.is_empty();
+    let mark = |seed: Seed| if kin { Seed::Borrowed(seed.path().into()) } else { seed };
+    Ok(files::<F>(&other.corpus())?.into_iter().map(mark).collect())
 }
 
 /// A file that the user names counts whatever its extension. Hidden files in a folder do not.

@@ -99,7 +99,8 @@ impl<'a> Variation<'a> {
         credit.failures += u64::from(seen.failure.is_some());
         credit.limited += u64::from(seen.limited);
         credit.time_s += seen.cost;
-        Ok(Some(Ran { harvest: Harvest { cost: seen.charge(), new_edges, answers: seen.answers }, kept }))
+        let harvest = Harvest { cost: seen.charge(), new_edges, answers: seen.answers, closeness: seen.closeness };
+        Ok(Some(Ran { harvest, kept }))
     }
 
     /// Reads an entry; one that is damaged is set aside and named.

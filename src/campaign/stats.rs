@@ -167,6 +167,7 @@ pub struct Stats {
     pub corpus: u64,
     pub findings: u64,
     pub seeds_skipped: u64,
+    pub focus: Vec<super::Progress>,
     #[serde(flatten)]
     pub counts: Counts,
     pub history: Vec<Sample>,

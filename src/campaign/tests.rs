@@ -15,6 +15,7 @@ fn plan(out: &Path, runs: u64) -> Plan {
         jobs: 1,
         seed: 1,
         logic: None,
+        focus: Vec::new(),
         tier,
         feedback: true,
         mode,

@@ -54,7 +54,7 @@ pub struct Worker<'a, F: Family> {
 impl<'a, F: Family> Worker<'a, F> {
     /// Worker number `index` of this run. `began` is when the campaign would have begun, had it never paused.
     pub fn new(campaign: &'a Campaign<F>, index: usize, began: Instant) -> Result<Worker<'a, F>> {
-        let Campaign { plan, lineup, directory, build, .. } = campaign;
+        let Campaign { plan, lineup, directory, build, focus, .. } = campaign;
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH)?;
         let name = format!("{:x}-{}", now.as_nanos(), std::process::id());
         // A resumed campaign must not draw the same tests again.
@@ -75,8 +75,13 @@ impl<'a, F: Family> Worker<'a, F> {
         let mut worker = Worker {
             campaign,
             name,
-            fuzzer: Fuzzer::new(RareAndCheap { feedback: plan.feedback }, keeper, filing),
-            trials: Trials { trial, observers: Default::default(), repeatable: plan.runs.is_some() },
+            fuzzer: Fuzzer::new(RareAndCheap { feedback: plan.feedback, focused: focus.is_some() }, keeper, filing),
+            trials: Trials {
+                trial,
+                observers: Default::default(),
+                repeatable: plan.runs.is_some(),
+                focus: focus.clone(),
+            },
             state,
             stages: (Variation::new::<F>(plan, &lineup.target.profile, directory, seed, runs), ()),
             others,
@@ -106,7 +111,10 @@ impl<'a, F: Family> Worker<'a, F> {
         if self.state.corpus().is_empty() {
             // LibAFL cannot schedule from an empty corpus. This entry stays in memory.
             let program = Arc::new(F::parse(F::HELLO.as_bytes())?.program);
-            self.enter(Test::Fresh { program, seed: true }, Standing { rare: Vec::new(), cost: 1.0, barren: 0 })?;
+            self.enter(
+                Test::Fresh { program, seed: true },
+                Standing { rare: Vec::new(), cost: 1.0, closeness: 0.0, barren: 0 },
+            )?;
         }
         let mut beat = Instant::now();
         while !process::stopping() && !self.stages.0.done(&self.state) {
@@ -191,9 +199,9 @@ impl<'a, F: Family> Worker<'a, F> {
     fn import(&mut self) -> Result<()> {
         let mut kept = Vec::new();
         self.others.read(|record| {
-            if let Record::Kept { name, cost, new, rare } = record {
+            if let Record::Kept { name, cost, new, rare, closeness } = record {
                 self.state.metadata_mut::<Coverage>()?.keep(&new);
-                kept.push((name, Standing { rare, cost, barren: 0 }));
+                kept.push((name, Standing { rare, cost, closeness, barren: 0 }));
             }
             Ok(())
         })?;

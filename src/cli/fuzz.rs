@@ -2,14 +2,16 @@
 
 use super::options::{self, Bounds};
 use super::{Found, say, usage};
-use crate::base::{Limits, Tier};
+use crate::base::{Family, Limits, Tier};
 use crate::campaign::{Campaign, Plan};
+use crate::harnesses;
 use crate::report::terminal::{self, Status};
 use crate::runner::{Mode, process};
 use crate::sat::Sat;
 use crate::smt::Smt;
 use crate::triage::Known;
-use crate::trial::{Lineup, Speaker};
+use crate::trial::Lineup;
+use anyhow::anyhow;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -17,9 +19,9 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// z3, cadical, z3:LIB, ipasir:LIB or depqbf[:LIB]
+    /// z3, cadical, z3:LIB, cvc5:LIB, ipasir:LIB, depqbf[:LIB] or cmd:COMMAND
     target: String,
-    /// A seed file, or a folder of them
+    /// A seed file, a folder of them, or another campaign whose corpus is borrowed
     #[arg(long, value_name = "PATH")]
     seeds: Vec<PathBuf>,
     /// The campaign directory
@@ -43,6 +45,9 @@ pub struct Arguments {
     /// Fuzz solver options up to this tier: none, regular or experimental
     #[arg(long, value_name = "TIER", default_value = "regular", value_parser = options::tier)]
     options: Tier,
+    /// Steer to a source file or folder, FILE:LINE[-LINE], or what a unified diff changes (- for standard input)
+    #[arg(long, value_name = "PATH-or-DIFF", conflicts_with = "no_feedback")]
+    focus: Vec<String>,
     /// Count edges, but let them steer nothing
     #[arg(long)]
     no_feedback: bool,
@@ -61,14 +66,23 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Found {
     let wants_sat = matches!(arguments.logic.as_deref(), Some("SAT" | "QBF"));
-    if wants_sat || Lineup::<Smt>::harness(&arguments.target).is_err() {
-        fuzz::<Sat>(arguments)
-    } else {
-        fuzz::<Smt>(arguments)
+    let Arguments { target, against, .. } = arguments;
+    let opened = harnesses::open(target).map_err(|reason| usage(anyhow!(reason)))?;
+    if wants_sat || opened.smt.is_none() {
+        return fuzz(arguments, options::lineup::<Sat>(target, against)?);
+    }
+    match Lineup::<Smt>::probe(target) {
+        Ok(solver) => fuzz(arguments, options::around(solver, against)?),
+        Err(error) if !opened.unsure => Err(error.into()),
+        Err(first) => match Lineup::<Sat>::probe(target) {
+            Ok(solver) => fuzz(arguments, options::around(solver, against)?),
+            Err(second) if second.to_string() == first.to_string() => Err(first.into()),
+            Err(second) => Err(anyhow!("{first:#}\n{second:#}").into()),
+        },
     }
 }
 
-fn fuzz<F: Speaker>(arguments: &Arguments) -> Found {
+fn fuzz<F: Family>(arguments: &Arguments, lineup: Lineup<F>) -> Found {
     let known = arguments.known.as_deref().map_or(Ok(Known::default()), Known::read).map_err(usage)?;
     let plan = Plan {
         out: arguments.out.clone(),
@@ -78,13 +92,16 @@ fn fuzz<F: Speaker>(arguments: &Arguments) -> Found {
         jobs: arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
         seed: arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32),
         logic: arguments.logic.clone(),
+        focus: arguments.focus.clone(),
         tier: arguments.options,
         feedback: !arguments.no_feedback,
         mode: if arguments.isolate { Mode::Isolated } else { Mode::InProcess },
         limits: arguments.bounds.over(Limits::CAMPAIGN),
     };
-    let campaign =
-        Campaign::prepare(plan, options::lineup::<F>(&arguments.target, &arguments.against)?).map_err(usage)?;
+    let campaign = Campaign::prepare(plan, lineup).map_err(usage)?;
+    for file in campaign.out_of_focus() {
+        eprintln!("squall: warning: the change to {} touches no code of {}", file.escape_debug(), arguments.target);
+    }
     process::stop_on_signals()?;
     let mut status = Status::new();
     let summary = campaign.run(|stats, findings| status.show(stats, findings))?;

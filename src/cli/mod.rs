@@ -39,6 +39,8 @@ enum Command {
     Report(report::Arguments),
     /// Print one generated or mutated input
     Gen(generate::Arguments),
+    /// Print the clang flags with which a shared library gives coverage feedback
+    Flags,
 }
 
 /// Why a command did not get to its result.
@@ -67,6 +69,11 @@ fn say(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
 
+fn flags() -> Found {
+    say(&format!("{}\n", crate::harnesses::COMPILER_FLAGS));
+    Ok(false)
+}
+
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let found = match Arguments::parse().command {
@@ -75,6 +82,7 @@ pub fn main() -> ExitCode {
         Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),
+        Command::Flags => flags(),
     };
     let (error, status) = match found {
         Ok(found) => return ExitCode::from(u8::from(found)),

@@ -3,6 +3,7 @@
 use super::{Fault, usage};
 use crate::base::{Family, Limits, Tier, parse_named};
 use crate::campaign::has_extension;
+use crate::runner::Solver;
 use crate::sat::Sat;
 use crate::smt::Smt;
 use crate::trial::{Lineup, Speaker};
@@ -41,10 +42,13 @@ impl Solvers {
 
 /// A word that names no solver of this family is bad usage; a solver that does not start is untested.
 pub fn lineup<F: Speaker>(target: &str, against: &[String]) -> Result<Lineup<F>, Fault> {
-    for name in against.iter().map(String::as_str).chain([target]) {
-        Lineup::<F>::harness(name).map_err(usage)?;
-    }
-    Ok(Lineup::open(target, against)?)
+    Lineup::<F>::harness(target).map_err(usage)?;
+    around(Lineup::probe(target)?, against)
+}
+
+pub fn around<F: Speaker>(target: Solver<F>, against: &[String]) -> Result<Lineup<F>, Fault> {
+    against.iter().try_for_each(|name| Lineup::<F>::harness(name).map(drop)).map_err(usage)?;
+    Ok(Lineup::around(target, against)?)
 }
 
 #[derive(clap::Args)]

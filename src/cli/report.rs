@@ -4,7 +4,6 @@ use super::{Found, say, usage};
 use crate::base::Family;
 use crate::campaign::{Directory, FileCoverage, Stats, coverage_by_file};
 use crate::report::{coverage, html};
-use crate::runner::Solver;
 use crate::sat::Sat;
 use crate::smt::Smt;
 use crate::trial::{Lineup, Speaker};
@@ -43,7 +42,7 @@ pub fn write(dir: &Path) -> Result<(PathBuf, Stats, Vec<FileCoverage>)> {
 
 fn by_file<F: Speaker>(directory: &Directory, stats: &Stats) -> Result<Vec<FileCoverage>> {
     let target = &directory.manifest.target;
-    match Lineup::<F>::harness(target).and_then(|harness| Solver::probe(target, harness)) {
+    match Lineup::<F>::probe(target) {
         Ok(solver) => coverage_by_file(directory, stats, &solver),
         // The rest of the page is worth having on a machine without the solver.
         Err(error) => {

@@ -1,6 +1,6 @@
 //! A campaign's status while it runs, and its closing summary.
 
-use crate::campaign::{Stats, Summary};
+use crate::campaign::{Progress, Stats, Summary};
 use crate::triage::{self, Finding, Known};
 use console::{Term, style};
 use std::fmt::Write;
@@ -53,8 +53,9 @@ impl Status {
 fn line(stats: &Stats) -> String {
     let Stats { edges, corpus, findings, counts, .. } = stats;
     let time = clock(stats.elapsed_s);
+    let edges = if stats.edges_total == 0 { "blind".into() } else { format!("{edges} edges") };
     format!(
-        "{time}  {} tests, {} checks, {edges} edges, {corpus} in corpus, {findings} findings",
+        "{time}  {} tests, {} checks, {edges}, {corpus} in corpus, {findings} findings",
         counts.tests, counts.checks
     )
 }
@@ -135,6 +136,7 @@ pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
     text += &list("Skipped", counts.skipped.values().cloned().collect());
     let faults = counts.internal_errors.iter().map(|(message, count)| format!("x{count}: {message}"));
     text += &list("Faults in Squall itself, with their inputs in aside/internal", faults.collect());
+    text += &list("Focus", stats.focus.iter().map(focus).collect());
     text += &format!("\n{}", overview(stats));
     for finding in &summary.findings {
         let label = if known.contains(finding) { "(known) " } else { "" };
@@ -145,6 +147,20 @@ pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
         let _ = writeln!(text, "`squall reduce {}` finishes their reduction and reproducers.", out.display());
     }
     text
+}
+
+pub(super) fn focus(file: &Progress) -> String {
+    let ranges = |lines: &[u32]| {
+        let runs = lines.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        });
+        if lines.is_empty() { "none".into() } else { Vec::from_iter(runs).join(", ") }
+    };
+    match file.reached.len() + file.never.len() {
+        0 => format!("{}: {} of {} edges", file.file, file.edges, file.edges_total),
+        _ => format!("{}: lines reached: {}; never: {}", file.file, ranges(&file.reached), ranges(&file.never)),
+    }
 }
 
 fn list(title: &str, items: Vec<String>) -> String {

@@ -2,7 +2,7 @@
 
 use super::exchange::{Area, Exchange, Request};
 use super::process::{die_with_parent, panic_message};
-use super::{Solver, edges};
+use super::{Solver, edges, tripwires};
 use crate::base::Family;
 use crate::harnesses::{Counters, Log};
 use serde::Serialize;
@@ -41,6 +41,7 @@ pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawF
         edges::collect(counters, &mut []);
     }
     catch_deaths();
+    solver.tripwires.iter().for_each(|tripwires| tripwires.arm());
     // A solver may dump files where it stands. Nobody can write here, so the user's folder stays clean.
     let _ = std::env::set_current_dir("/proc");
     // SAFETY: the name is a C string. It tells runners from workers in `top` and in profiles.
@@ -148,8 +149,8 @@ fn catch_deaths() {
             std::ptr::null_mut(),
         );
         let mut action: libc::sigaction = std::mem::zeroed();
-        action.sa_sigaction = on_signal as extern "C" fn(c_int) as usize;
-        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
+        action.sa_sigaction = on_signal as extern "C" fn(c_int, *mut libc::siginfo_t, &mut libc::ucontext_t) as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
         for signal in fatal.into_iter().chain([SAMPLE, GIVE_UP, libc::SIGHUP]) {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
@@ -164,8 +165,9 @@ fn catch_deaths() {
     }
 }
 
-extern "C" fn on_signal(signal: c_int) {
+extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut libc::ucontext_t) {
     match signal {
+        libc::SIGTRAP if tripwires::caught(context) => return,
         SAMPLE => return leave_stack(),
         // SAFETY: no memory is involved. The runner leads its own group, so this ends only what it started.
         libc::SIGHUP => _ = unsafe { libc::kill(0, libc::SIGKILL) },

@@ -100,7 +100,7 @@ fn c_assertion(output: &str) -> Option<(String, &str, String)> {
 
 /// A fatal message without its numbers, which differ from input to input.
 fn last_words(output: &str) -> Option<String> {
-    let marks = ["fatal error: ", "terminating due to ", "terminate called ", "[QDPLL] "];
+    let marks = ["fatal error: ", "terminating due to ", "terminate called ", "[QDPLL] ", "Fatal failure within "];
     let message = output.lines().find_map(|line| marks.iter().find_map(|mark| Some(&line[line.find(mark)?..])))?;
     let words = message.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
     Some(words.take(16).collect::<Vec<_>>().join(" ").trim_end_matches(':').into())

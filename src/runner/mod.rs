@@ -4,14 +4,17 @@ mod child;
 mod crash;
 mod edges;
 mod exchange;
+pub mod lines;
 pub mod process;
 mod session;
 mod symbols;
 #[cfg(all(test, feature = "cadical"))]
 mod tests;
+mod tripwires;
 
 pub use edges::Hit;
-pub use symbols::Symbols;
+pub use symbols::{Symbols, relative};
+pub use tripwires::Tripwires;
 
 use crate::base::{Failure, Family, Limits, Profile};
 use crate::harnesses::Shared;
@@ -39,11 +42,13 @@ pub struct Solver<F: Family> {
     pub name: String,
     pub harness: Shared<F>,
     pub profile: Arc<Profile>,
+    /// Lines that its runners watch for.
+    pub tripwires: Option<Arc<Tripwires>>,
 }
 
 impl<F: Family> Solver<F> {
     pub fn probe(name: &str, harness: Shared<F>) -> Result<Solver<F>> {
-        let mut solver = Solver { name: name.into(), harness, profile: Arc::default() };
+        let mut solver = Solver { name: name.into(), harness, profile: Arc::default(), tripwires: None };
         let mut session = Session::start(&solver)?;
         let stop = session.request(&Request::<&F::Program>::Probe, &Limits::PATIENT)?;
         if stop != Stop::Done {
@@ -72,6 +77,8 @@ pub struct Run<F: Family> {
     /// In the order of their edges.
     pub edges: Vec<Hit>,
     pub elapsed: Duration,
+    /// The solver's message, if it refused a call by ending the process.
+    pub refusal: Option<String>,
 }
 
 pub struct Runner<F: Family> {
@@ -120,7 +127,7 @@ impl<F: Family> Runner<F> {
                 let samples = session.sample_stacks();
                 Some(crash::hang(samples.iter().map(|stack| self.symbols.stack(stack)).collect(), limits.timeout))
             }
-            Some(Stop::Died(cause)) => {
+            Some(Stop::Died(cause)) if self.refusal(Stop::Died(cause), &session.output()).is_none() => {
                 Some(crash::death(Some(cause), &session.output(), self.symbols.stack(&session.stack())))
             }
             _ => None,
@@ -138,7 +145,9 @@ impl<F: Family> Runner<F> {
         let elapsed = start.elapsed();
         let output = session.output();
         let died = |cause| End::Died(Box::new(crash::death(cause, &output, self.symbols.stack(&session.stack()))));
+        let refusal = self.refusal(stop, &output);
         let end = match stop {
+            _ if refusal.is_some() => End::Finished,
             Stop::Panicked => bail!("Squall's own harness for {} failed: {}", self.solver.name, output.trim()),
             Stop::Died(cause) => died(Some(cause)),
             // A loaded Z3 may print a failed assertion and carry on.
@@ -147,9 +156,14 @@ impl<F: Family> Runner<F> {
             Stop::OutOfTime => End::OutOfTime,
             Stop::OutOfMemory => End::OutOfMemory,
         };
-        let run = Run { events: session.events()?, edges: edges::decode(session.read(Area::Edges)), elapsed, end };
-        self.keep(session, run.end == End::Finished);
+        let edges = edges::decode(session.read(Area::Edges));
+        let run = Run { events: session.events()?, edges, elapsed, end, refusal };
+        self.keep(session, run.end == End::Finished && stop == Stop::Done);
         Ok(run)
+    }
+
+    fn refusal(&self, stop: Stop, output: &str) -> Option<String> {
+        matches!(stop, Stop::Died(process::Exit::Status(_))).then(|| self.solver.harness.refusal(output))?
     }
 
     fn submit(&mut self, request: &Request<&F::Program>, limits: &Limits) -> Result<(Session, Stop)> {

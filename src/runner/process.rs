@@ -121,9 +121,14 @@ impl Child {
         status.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('S'))
     }
 
-    /// Its resident memory that no file backs, in MiB.
+    /// The resident memory that no file backs, in MiB, of it and all that it has started.
     pub fn memory_mb(&self) -> u64 {
-        memory_mb(self.pid as u32)
+        let (mut pending, mut total) = (vec![self.pid as u32], 0);
+        while let Some(pid) = pending.pop() {
+            total += memory_mb(pid);
+            pending.extend(crate::harnesses::children(pid));
+        }
+        total
     }
 }
 

@@ -51,6 +51,26 @@ impl Symbols {
         })
     }
 
+    /// Tells `take` the address, file and line of each run of instructions in `code`; with `inlined`, also the lines
+    /// of the calls that were inlined to give it.
+    pub(super) fn lines(&self, code: std::ops::Range<usize>, inlined: bool, take: &mut dyn FnMut(usize, &str, u32)) {
+        let Some((module, low)) = self.module(code.start) else { return };
+        let rows = module.tables.find_location_range(low, low + code.len() as u64).into_iter().flatten();
+        for (offset, _, place) in rows.filter(|row| row.0 >= low) {
+            let mut tell = |place: addr2line::Location| {
+                if let (Some(file), Some(line)) = (place.file, place.line) {
+                    take(code.start + (offset - low) as usize, file, line);
+                }
+            };
+            match inlined.then(|| module.tables.find_frames(offset)) {
+                Some(Ok(mut frames)) => {
+                    std::iter::from_fn(|| frames.next().ok()?).filter_map(|f| f.location).for_each(tell)
+                }
+                _ => tell(place),
+            }
+        }
+    }
+
     /// The solver's frames among these return addresses, innermost first.
     pub(super) fn stack(&self, addresses: &[usize]) -> Vec<Frame> {
         let mut known = self.frames.borrow_mut();
@@ -115,7 +135,7 @@ fn locate(address: usize) -> Option<(usize, &'static CStr)> {
 }
 
 /// A path from the solver's `src` folder on, so that it is the same on every machine.
-pub(super) fn relative(path: &str) -> String {
+pub fn relative(path: &str) -> String {
     path.rfind("/src/").map_or(path, |at| &path[at + 1..]).to_string()
 }
 

@@ -66,7 +66,16 @@ impl Family for Sat {
     }
 
     fn judge(program: &Program, events: &[Event], _: &Profile, reference: &mut dyn Reference<Sat>) -> Verdict {
-        if program.prefix.is_empty() { judge::judge(program, events, reference) } else { qbf::judge(program, events) }
+        let rejected = match events.last().map(|event| &event.reply) {
+            Some(Reply::Declined(message)) => Some(message.clone()),
+            _ => None,
+        };
+        let verdict = if program.prefix.is_empty() {
+            judge::judge(program, events, reference)
+        } else {
+            qbf::judge(program, events)
+        };
+        Verdict { rejected, ..verdict }
     }
 
     fn plain(program: &Program) -> Program {

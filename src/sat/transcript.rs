@@ -32,6 +32,8 @@ pub enum Reply {
     Copied,
     /// The solver broke a promise of its API that needs no reasoning to see. The text names the promise.
     Broken(String),
-    /// The solver refused the call.
+    /// The solver declined the input, as it may. The run ends here.
+    Declined(String),
+    /// The solver refused a call that it must take.
     Error(String),
 }

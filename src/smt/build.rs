@@ -59,6 +59,29 @@ impl Program {
         Some(fields.iter().map(|(_, field)| field.instantiate(arguments)).collect())
     }
 
+    /// The array that these stores make, outermost first; `None` if it is unclear which of them share an index.
+    pub fn array_value(&self, index: &Sort, otherwise: Value, mut stores: Vec<(Value, Value)>) -> Option<Value> {
+        if stores.len() > 1 && self.holds_array(index) {
+            return None;
+        }
+        // The outermost store to an index counts, and the sort is stable.
+        stores.sort_by(|a, b| a.0.cmp(&b.0));
+        stores.dedup_by(|a, b| a.0 == b.0);
+        Some(Value::Array(Box::new(otherwise), stores))
+    }
+
+    /// Whether equal values of this sort can differ in form.
+    pub fn holds_array(&self, sort: &Sort) -> bool {
+        let fields = self.sorts.iter().flat_map(|sort| &sort.constructors).flat_map(|c| &c.fields);
+        fn written(sort: &Sort) -> bool {
+            matches!(sort, Sort::Array(_)) || sort.parts().into_iter().any(written)
+        }
+        fn declared(sort: &Sort) -> bool {
+            matches!(sort, Sort::Declared(..)) || sort.parts().into_iter().any(declared)
+        }
+        written(sort) || (declared(sort) && fields.into_iter().any(|field| written(&field.1)))
+    }
+
     fn result(&self, head: &Head, operands: &[&Sort], stated: Option<&Sort>) -> Option<Sort> {
         let are = |sorts: &[Sort]| sorts.iter().eq(operands.iter().copied());
         let only = if let [operand] = operands { Some(*operand) } else { None };

@@ -32,6 +32,10 @@ pub mod group {
     pub const STRATEGY: &str = "strategy";
     /// Options, as `name=value`, under which a reference shares the least code with its default self.
     pub const SECOND_OPINION: &str = "second-opinion";
+    /// Options that take a random seed.
+    pub const SEED: &str = "seed";
+    /// Options of which a test below the experimental tier sets at most one.
+    pub const SOLITARY: &str = "solitary";
 }
 
 /// What a profile can list under [`group::FEATURE`].
@@ -51,6 +55,10 @@ pub mod feature {
     /// `Setup::through_text`.
     pub const PARSER: &str = "parser";
     pub const PROOFS: &str = "proofs";
+    /// `Setup::reports_work`.
+    pub const WORK: &str = "work";
+    /// The user's own settings may make it answer `unknown` in any logic.
+    pub const MAY_GIVE_UP: &str = "may-give-up";
 }
 
 /// Names and values, as in `set-option`.
@@ -64,6 +72,8 @@ pub struct Setup {
     /// Terms go in as SMT-LIB text, through the solver's own parser.
     pub through_text: bool,
     pub proofs: bool,
+    /// Asks for `Reply::Work`, under a work limit. It is no part of a test, so text does not say it.
+    pub reports_work: bool,
 }
 
 /// The kind of solver object.

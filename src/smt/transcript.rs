@@ -28,6 +28,8 @@ pub enum Reply {
     Forced(Vec<(TermId, Option<Value>)>),
     /// Follows the model of an optimising check: each objective's optimum, or `None` if it has no finite, attained one.
     Optima(Vec<Option<Value>>),
+    /// Follows an answer: the solver's own count of all its work so far, in the unit of `Limits::work`.
+    Work(f64),
     /// The solver declined a call, as it may: a tactic that does not apply, a construct that this engine lacks.
     /// `fatal` says that its state is now unknown, and the run ends here.
     Refused { message: String, fatal: bool },

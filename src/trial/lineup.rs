@@ -40,16 +40,23 @@ impl Speaker for Sat {
 }
 
 impl<F: Speaker> Lineup<F> {
-    /// Loads and probes the solvers that these TARGET words name.
+    #[cfg(test)]
     pub fn open(target: &str, against: &[String]) -> Result<Lineup<F>> {
-        let probe = |name: &str| Solver::probe(name, Self::harness(name)?);
-        let target = probe(target)?;
+        Self::around(Self::probe(target)?, against)
+    }
+
+    /// Loads and probes the solver that a TARGET word names.
+    pub fn probe(name: &str) -> Result<Solver<F>> {
+        Solver::probe(name, Self::harness(name)?)
+    }
+
+    pub fn around(target: Solver<F>, against: &[String]) -> Result<Lineup<F>> {
         let reference = match Self::harness(F::BUILT_IN) {
             Ok(_) if target.name == F::BUILT_IN => Some(target.clone()),
             Ok(harness) => Some(Solver::probe(F::BUILT_IN, harness)?),
             Err(_) => None,
         };
-        Ok(Lineup { target, reference, against: against.iter().map(|name| probe(name)).collect::<Result<_>>()? })
+        Ok(Lineup { target, reference, against: against.iter().map(|name| Self::probe(name)).collect::<Result<_>>()? })
     }
 
     /// Loads a solver without running it.

@@ -19,7 +19,6 @@ pub struct Outcome<F: Family> {
     /// Crashes and failed assertions are its failure too.
     pub verdict: Verdict,
     pub end: End,
-    #[cfg_attr(not(test), expect(dead_code, reason = "the harnesses' tests read it"))]
     pub events: Vec<F::Event>,
     pub edges: Vec<Hit>,
     /// Time in the target's runner.
@@ -60,6 +59,7 @@ impl<F: Family> Trial<F> {
         let mut reference = Consultant::new(self.reference.as_mut(), self.limits);
         let mut verdict = F::judge(program, &run.events, &self.target.solver.profile, &mut reference);
         let reference_elapsed = reference.elapsed;
+        verdict.rejected = verdict.rejected.or(run.refusal);
         if verdict.failure.is_none() {
             vote::hold(program, &mut verdict, &mut self.against, &self.limits)?;
         }
@@ -81,7 +81,7 @@ impl<F: Family> Trial<F> {
 
     /// Gives a program that ran out of time far longer, alone. It may hang, or crash late. `run` never reports a hang.
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
-        if F::may_run_forever(program) {
+        if F::may_run_forever(program) || !self.target.solver.harness.heeds_work_limit() {
             return Ok(None);
         }
         self.target.stuck(program, &Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits })

@@ -11,10 +11,10 @@ mod tests;
 mod views;
 
 use super::api::{Api, Ast, Context, Result, text};
-use super::data::entries;
 use super::run::Run;
 use super::terms::escaped;
 use crate::base::Profile;
+use crate::harnesses::data::entries;
 use crate::smt::print::ById;
 use crate::smt::{TermId, group};
 use dice::Dice;
@@ -81,7 +81,7 @@ pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()
     if run.profile.has(group::STANDALONE, name) {
         return alone(run.z.api, name, choices);
     }
-    let printer = ById(run.program);
+    let printer = ById { program: run.program, old: true };
     let given = |name: &str, dice: &mut Dice| match name {
         "own-problem" => {
             let asserted = run.active().into_iter().map(|id| format!("(assert {})\n", printer.term(id)));

@@ -27,19 +27,28 @@ fn page(stats: &Stats, findings: &[(String, Finding)], files: &[FileCoverage]) -
     let sections = [
         ("Findings", if findings.is_empty() { note("None.") } else { listed }),
         progress(stats),
+        (
+            "Focus",
+            stats.focus.iter().map(|file| format!("<div>{}</div>\n", Text(super::terminal::focus(file)))).collect(),
+        ),
         ("Answers", answers(stats)),
         ("Yield of generators and mutators", sources(stats)),
         ("Coverage by source folder and file", coverage(stats, files)),
     ];
-    let sections = sections.map(|(title, body)| format!("<h2>{title}</h2>\n{body}")).concat();
-    let (title, style) = (Text(format!("Squall on {} {}", stats.target, stats.version)), include_str!("style.css"));
+    let title = format!("Squall on {} {}", stats.target, stats.version);
+    document(&title, &(note(&stats.build) + &overview(stats, findings.len())), &sections)
+}
+
+/// Sections with nothing in them are left out.
+fn document(title: &str, head: &str, sections: &[(&str, String)]) -> String {
+    let filled = sections.iter().filter(|(_, body)| !body.is_empty());
+    let sections = String::from_iter(filled.map(|(title, body)| format!("<h2>{title}</h2>\n{body}")));
+    let (title, style) = (Text(title), include_str!("style.css"));
     format!(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n\
          <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <meta name=viewport content='width=device-width'>\n<title>{title}</title>\n<style>\n{style}</style>\n\
-         <h1>{title}</h1>\n{}{}{sections}</html>\n",
-        note(&stats.build),
-        overview(stats, findings.len()),
+         <h1>{title}</h1>\n{head}{sections}</html>\n"
     )
 }
 

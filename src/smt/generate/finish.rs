@@ -1,7 +1,7 @@
 //! The last step of every generator and mutator, which lets them be careless about how calls fit together.
 
 use super::palette::allowed;
-use crate::base::Context;
+use crate::base::{Context, Tier};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, Program, Scopes, group, rewrite};
 
@@ -11,6 +11,12 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
     if !context.profile.has(group::ENGINE, program.setup.engine.key()) {
         program.setup.engine = Engine::Default;
     }
+    let mut solitary = 0;
+    program.setup.options.retain(|(name, _)| {
+        let limited = context.tier < Tier::Experimental && context.profile.has(group::SOLITARY, name);
+        solitary += usize::from(limited);
+        !limited || solitary == 1
+    });
     let optimizes = program.setup.engine == Engine::Optimize;
     // The other engines hold a whole portfolio of tactics, and copying that takes longer than a test may.
     let light = matches!(program.setup.engine, Engine::Simple | Engine::Tactic(_));

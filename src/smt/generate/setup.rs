@@ -163,6 +163,7 @@ impl<'a, 'c> Knobs<'a, 'c> {
             engine: self.engine(logic),
             through_text: parser && self.choices.chance(0.1),
             proofs: proofs && self.choices.chance(0.08),
+            reports_work: false,
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{Doubt, Judge, Question, Witness, assumptions, blanked};
 use crate::base::{Answer, Check, Evidence, Failure, Kind};
 use crate::smt::eval::Evaluator;
 use crate::smt::logic::Logic;
-use crate::smt::{Call, Engine, Interpretation, Op, Scopes, TermId, Value, print, rewrite};
+use crate::smt::{Call, Engine, Interpretation, Op, Scopes, TermId, Value, feature, group, print, rewrite};
 
 const UNSAT: Oracle =
     Oracle { kind: Kind::WrongUnsat, site: "unsat on satisfiable assertions", expected: "sat", actual: "unsat" };
@@ -63,6 +63,7 @@ impl Judge<'_> {
         let (setup, calls) = (&self.program.setup, &self.program.calls);
         matches!(calls[call], Call::Check { .. })
             && matches!(setup.engine, Engine::Default | Engine::Simple)
+            && !self.profile.has(group::FEATURE, feature::MAY_GIVE_UP)
             && setup.options.is_empty()
             && !calls[..call].iter().any(|call| matches!(call, Call::SetOption(..)))
             && !self.hit_a_limit()

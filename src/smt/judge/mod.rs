@@ -81,7 +81,7 @@ impl Judge<'_> {
                     model = replies.find_map(|event| if let Reply::Model(m) = &event.reply { Some(m) } else { None });
                     self.answer(&question, *answer, reason, model);
                 }
-                Reply::Model(_) => {}
+                Reply::Model(_) | Reply::Work(_) => {}
                 Reply::Core { assertions, assumptions, strangers } => {
                     self.core(*index, &scopes, assertions, assumptions, strangers);
                 }

@@ -168,6 +168,11 @@ impl<'a> Lexer<'a> {
         Ok(inside)
     }
 
+    /// The text from `start` to the end of the last token.
+    pub fn since(&self, start: usize) -> &'a str {
+        &self.text[start..self.position]
+    }
+
     /// Whether the last token was a quoted symbol.
     pub fn was_quoted(&self) -> bool {
         self.text[self.start..].starts_with('|')

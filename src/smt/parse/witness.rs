@@ -106,7 +106,7 @@ impl Reader<'_> {
         })
     }
 
-    fn scalar(&mut self, sort: &Sort) -> Read<Value> {
+    pub fn scalar(&mut self, sort: &Sort) -> Read<Value> {
         let known = self.program.terms.len();
         let term = self.term().and_then(|term| self.coerce(term, sort))?;
         let value = match &self.program[term].head {

@@ -15,6 +15,7 @@ mod witness;
 
 use super::{Interpretation, Program, Sort, Tactic, TermId, Value};
 use names::Names;
+pub use order::sorts as sort_runs;
 use plan::Plan;
 
 pub fn program(program: &Program) -> String {
@@ -58,7 +59,8 @@ pub fn tactic(tactic: &Tactic) -> String {
     }
 }
 
-fn setting(name: &str, value: &str) -> String {
+/// As it follows `set-option`.
+pub fn setting(name: &str, value: &str) -> String {
     if !value.is_empty() && value.chars().all(names::is_plain) {
         return format!(":{name} {value}");
     }
@@ -66,20 +68,28 @@ fn setting(name: &str, value: &str) -> String {
 }
 
 /// Text for a solver's own parser. Names come from ids alone: sort `S3`, constructor `S3c1`, selector `S3c1f0`,
-/// symbol `s7`. Shared terms are bound with `let`. Operators have the spellings that every Z3 reads.
-pub struct ById<'a>(pub &'a Program);
+/// symbol `s7`. Shared terms are bound with `let`.
+pub struct ById<'a> {
+    pub program: &'a Program,
+    /// Operators have the spellings that every Z3 reads, not the standard's.
+    pub old: bool,
+}
 
 impl ById<'_> {
     /// Every sort, free symbol and definition.
     pub fn declarations(&self) -> String {
         // Z3's parser knows `divisible` only in its strict mode.
-        let divides = self.0.terms.iter().any(|term| term.op() == Some(super::Op::Divisible));
+        let divides = self.old && self.program.terms.iter().any(|term| term.op() == Some(super::Op::Divisible));
         let start = if divides { "(define-fun divides ((n Int) (x Int)) Bool (= (mod x n) 0))\n" } else { "" };
-        start.to_owned() + &Printer::new(self.0, Names::ById).print(|printer| drop(printer.declarations([])))
+        start.to_owned() + &self.printer().print(|printer| drop(printer.declarations([])))
     }
 
     pub fn term(&self, id: TermId) -> String {
-        Printer::new(self.0, Names::ById).print(|printer| printer.lone_term(id))
+        self.printer().print(|printer| printer.lone_term(id))
+    }
+
+    fn printer(&self) -> Printer<'_> {
+        Printer::new(self.program, Names::ById { old: self.old })
     }
 
     /// Rewrites text from `declarations` or `term` for a solver whose alphabet is bytes, and whose escape is `\xHH`.

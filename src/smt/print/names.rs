@@ -102,7 +102,9 @@ impl Space {
 }
 
 pub enum Names {
-    ById,
+    ById {
+        old: bool,
+    },
     Readable {
         sorts: Vec<String>,
         /// For each sort, each constructor's name and then its selectors'.
@@ -138,7 +140,7 @@ impl Names {
 
     pub fn sort(&self, id: SortId) -> Cow<'_, str> {
         match self {
-            Names::ById => format!("S{}", id.0).into(),
+            Names::ById { .. } => format!("S{}", id.0).into(),
             Names::Readable { sorts, .. } => sorts[id.0 as usize].as_str().into(),
         }
     }
@@ -146,8 +148,8 @@ impl Names {
     /// A constructor, or one of its selectors.
     pub fn member(&self, id: SortId, constructor: u32, field: Option<u32>) -> Cow<'_, str> {
         match (self, field) {
-            (Names::ById, None) => format!("S{}c{constructor}", id.0).into(),
-            (Names::ById, Some(field)) => format!("S{}c{constructor}f{field}", id.0).into(),
+            (Names::ById { .. }, None) => format!("S{}c{constructor}", id.0).into(),
+            (Names::ById { .. }, Some(field)) => format!("S{}c{constructor}f{field}", id.0).into(),
             (Names::Readable { members, .. }, _) => {
                 members[id.0 as usize][constructor as usize][field.map_or(0, |at| at as usize + 1)].as_str().into()
             }
@@ -156,7 +158,7 @@ impl Names {
 
     pub fn symbol(&self, id: SymbolId) -> Cow<'_, str> {
         match self {
-            Names::ById => format!("s{}", id.0).into(),
+            Names::ById { .. } => format!("s{}", id.0).into(),
             Names::Readable { symbols, .. } => symbols[id.0 as usize].as_str().into(),
         }
     }
@@ -181,7 +183,7 @@ impl Variables {
     pub fn enter(&mut self, program: &Program, names: &Names, id: SymbolId) -> &str {
         let mut counter = self.counters.last().copied().unwrap_or(0);
         let name = match names {
-            Names::ById => names.symbol(id).into_owned(),
+            Names::ById { .. } => names.symbol(id).into_owned(),
             Names::Readable { functions, .. } => {
                 let wanted = Space::wanted(&program[id].name);
                 let mut name = wanted.clone();

@@ -131,10 +131,12 @@ impl<'a> Printer<'a> {
     }
 
     pub fn operator(&mut self, op: Op, [first, second]: [u32; 2]) {
-        let old = spelling::OLD.iter().find(|(_, own)| matches!(self.names, Names::ById) && *own == op);
+        let old = spelling::OLD.iter().find(|(_, own)| matches!(self.names, Names::ById { old: true }) && *own == op);
         let name = old.map_or(op.info().name, |(name, _)| name);
         match op.info().indices {
-            _ if op == Op::Divisible && matches!(self.names, Names::ById) => put!(self, "divides {first}"),
+            _ if op == Op::Divisible && matches!(self.names, Names::ById { old: true }) => {
+                put!(self, "divides {first}")
+            }
             0 => self.out.push_str(name),
             1 => put!(self, "(_ {name} {first})"),
             _ => put!(self, "(_ {name} {first} {second})"),

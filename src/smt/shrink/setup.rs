@@ -5,9 +5,10 @@ use crate::smt::{Call, Engine, Program, Setup, Tactic};
 
 pub fn options(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
-    let Setup { options, engine, through_text, proofs } = &program.setup;
+    let Setup { options, engine, through_text, proofs, .. } = &program.setup;
     gate.prune(3 + options.len(), |gone| {
         let setup = Setup {
+            reports_work: false,
             engine: if gone[0] { Engine::Default } else { engine.clone() },
             through_text: *through_text && !gone[1],
             proofs: *proofs && !gone[2],

@@ -1,4 +1,4 @@
-//! Reads the harness's data files: `[section]` headings, `#` comments, and lines of words.
+//! Reads a harness's data files: `[section]` headings, `#` comments, and lines of words.
 
 /// The lines under a heading.
 pub fn section<'a>(file: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {

@@ -1,0 +1,140 @@
+//! On Debian's solvers, which `make test` installs, and on scripts made to fail.
+
+use crate::base::Answer::{Sat as Yes, Unsat as No};
+use crate::base::{Evidence, Family, Kind, Limits};
+use crate::harnesses::c_api::testing::{answers, proved_answers};
+use crate::runner::{End, Mode};
+use crate::sat::{Sat, Verb};
+use crate::smt::{Op, Smt, feature, group};
+use crate::testing::{LIMITS, open, parse, run, smt_tour};
+use crate::trial::{Lineup, Speaker, Trial};
+use std::path::Path;
+use std::time::Duration;
+
+/// A shell script as the solver. Its name would trip a shell up.
+fn scripted<F: Speaker>(folder: &Path, script: &str) -> anyhow::Result<Lineup<F>> {
+    let path = folder.join("a $b 'c'.sh");
+    std::fs::write(&path, script).unwrap();
+    Lineup::open(&format!("cmd:sh {}", shlex::try_quote(path.to_str().unwrap()).unwrap()), &[])
+}
+
+/// Runs the failure's script, and says whether it shows the failure.
+fn reproduces<F: Family>(
+    lineup: &Lineup<F>,
+    program: &F::Program,
+    failure: &crate::base::Failure,
+) -> impl Fn() -> bool {
+    let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
+    let script = lineup.target.harness.reproducers(program, failure, &recorded).remove(0).text;
+    move || std::process::Command::new("sh").args(["-c", &script]).output().unwrap().status.code() == Some(1)
+}
+
+#[test]
+fn smt_binaries_are_probed_and_their_answers_proved() {
+    for (command, any_format) in [("z3", true), ("cvc4 --strings-exp", false), ("cvc5", false)] {
+        let solver = open::<Smt>(&format!("cmd:{command}"));
+        let profile = &solver.target.profile;
+        assert!(profile.has(group::OP, Op::StrReplace.key()) && profile.has(group::CALL, "check-core"), "{profile:?}");
+        assert_eq!(profile.has(group::OP, Op::AtMost.key()), command == "z3");
+        assert_eq!(profile.has(group::FEATURE, feature::ANY_FLOAT_FORMAT), any_format, "{command}");
+        smt_tour(&solver);
+    }
+}
+
+#[test]
+fn an_old_release_gets_its_own_escapes() {
+    let solver = open::<Smt>(concat!("cmd:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/bin/z3"));
+    let text = r#"(declare-const s String)(assert (= s "\u{a}\u{5c}"))(assert (= (str.len s) 2))(check-sat)"#;
+    let verdict = run(&solver, &parse::<Smt>(text)).verdict;
+    assert_eq!((verdict.checks[0].answer, verdict.failure), (Yes, None));
+    assert!(!solver.target.profile.has(group::FEATURE, feature::UNICODE));
+}
+
+#[test]
+fn a_solver_without_scopes_gets_a_process_for_each_check() {
+    let folder = tempfile::tempdir().unwrap();
+    let solver =
+        scripted::<Smt>(folder.path(), "if grep -q '(push' \"$1\"; then echo '(error)'; else z3 \"$1\"; fi").unwrap();
+    let text = "(declare-const x Int)(assert (> x 0))(push 1)(assert (< x 0))(check-sat)(pop 1)(check-sat)";
+    let verdict = run(&solver, &parse::<Smt>(text)).verdict;
+    assert_eq!(Vec::from_iter(verdict.checks.iter().map(|check| check.answer)), [No, Yes]);
+    assert_eq!(verdict.checks[1].evidence, Some(Evidence::Proved));
+}
+
+#[test]
+fn a_faulty_smt_binary_is_caught_and_its_script_fails_until_it_is_fixed() {
+    let folder = tempfile::tempdir().unwrap();
+    let switch = folder.path().join("fault");
+    let solver = scripted::<Smt>(folder.path(), &format!(": >>{0}; . {0}; exec z3 \"$1\"", switch.display())).unwrap();
+    let program =
+        parse::<Smt>("; squall version 1\n(declare-const x Int)(assert (= x 77))(check-sat)\n; squall witness x 77");
+    for (fault, kind) in [
+        ("z3 $1 | sed s/^sat/unsat/; exit", Some(Kind::WrongUnsat)),
+        ("z3 $1 | sed s/77/78/; exit", Some(Kind::InvalidModel)),
+        ("kill -SEGV $$", Some(Kind::Crash)),
+        ("exit 0", Some(Kind::Crash)),
+        ("echo '(error \"not today\")'; exit 1", None),
+        ("echo 'interrupted by timeout' >&2; kill -ABRT $$", None),
+    ] {
+        std::fs::write(&switch, fault).unwrap();
+        let failure = run(&solver, &program).verdict.failure;
+        assert_eq!(failure.as_ref().map(|failure| failure.kind), kind, "{fault}");
+        let Some(shows) = failure.as_ref().map(|failure| reproduces(&solver, &program, failure)) else { continue };
+        assert!(shows(), "{fault}");
+        std::fs::write(&switch, "").unwrap();
+        assert!(!shows() || fault == "exit 0", "{fault}");
+    }
+}
+
+#[test]
+fn sat_and_qbf_binaries_are_probed_and_their_answers_proved() {
+    for command in ["minisat", "picosat", "cryptominisat5", "depqbf --qdo"] {
+        let mut solver = open::<Sat>(&format!("cmd:{command}"));
+        assert_eq!(answers(&solver, "p trace\nadd 1 2 0\nassume -1\nassume -2\nsolve\nsolve"), [No, Yes]);
+        // With no reference, only a model that is read back proves `sat`.
+        solver.reference = None;
+        let logic = if command.starts_with("depqbf") { "QBF" } else { "SAT" };
+        assert!(proved_answers(&solver, logic, 6, &[Verb::Assume])[0] > 0, "{command}");
+    }
+}
+
+#[test]
+fn a_faulty_sat_binary_is_caught() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = parse::<Sat>("c squall version 1\nc squall witness 1 -2 3 0\np cnf 3 2\n-2 0\n3 0\n");
+    for (fault, kind) in [
+        ("echo s UNSATISFIABLE; exit 20", Kind::WrongUnsat),
+        ("echo s SATISFIABLE; echo v 2 3 0; exit 10", Kind::InvalidModel),
+        ("echo s SATISFIABLE; echo v -2 3 0; exit 20", Kind::WrongValue),
+        ("kill -ABRT $$", Kind::Crash),
+    ] {
+        let script = format!("if grep -q 'p cnf 3' \"$1\"; then {fault}; fi; exec picosat \"$1\"");
+        let solver = scripted::<Sat>(folder.path(), &script).unwrap();
+        let failure = run(&solver, &program).verdict.failure.unwrap();
+        assert!(failure.kind == kind && reproduces(&solver, &program, &failure)(), "{fault}");
+    }
+}
+
+#[test]
+fn limits_take_all_that_the_command_started() {
+    let folder = tempfile::tempdir().unwrap();
+    let (program, ids) = (parse::<Sat>("p cnf 3 1\n3 0\n"), folder.path().join("id"));
+    let eat = "python3 -c 'import time; a = b\"x\" * (200 << 20); time.sleep(600)'";
+    for (job, then, limits, end) in [
+        ("sleep 600", "wait", Limits { timeout: Duration::from_secs(2), ..LIMITS }, End::OutOfTime),
+        (eat, "wait", Limits { memory_mb: 100, ..LIMITS }, End::OutOfMemory),
+        ("yes c flood", "wait", LIMITS, End::Finished),
+        ("sleep 600", ":", LIMITS, End::Finished),
+    ] {
+        let script = format!(
+            "if grep -q 'p cnf 3' \"$1\"; then {job} & echo $! >{}; {then}; fi; exec picosat \"$1\"",
+            ids.display()
+        );
+        let mut trial = Trial::new(scripted::<Sat>(folder.path(), &script).unwrap(), limits, Mode::InProcess);
+        let outcome = trial.run(&program).unwrap();
+        assert_eq!((outcome.end, outcome.verdict.failure, trial.hang(&program).unwrap()), (end, None, None), "{job}");
+        let stat = format!("/proc/{}/stat", std::fs::read_to_string(&ids).unwrap().trim());
+        let dead = || std::fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z "));
+        assert!((0..1000).any(|_| dead() || (std::thread::sleep(Duration::from_millis(10)), false).1), "{job}");
+    }
+}

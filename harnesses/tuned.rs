@@ -1,0 +1,55 @@
+//! A solver with options of the user's own, as in the target `z3,smt.arith.solver=2`.
+
+use super::{Counters, Harness, Log, Reproducer, Shared};
+use crate::base::{Failure, Family, Limits, Profile};
+use crate::smt::{Settings, feature, group};
+
+pub struct Tuned<F: Family> {
+    pub real: Shared<F>,
+    pub settings: Settings,
+    /// Where a program keeps its options.
+    pub options: fn(&mut F::Program) -> &mut Settings,
+}
+
+impl<F: Family> Tuned<F> {
+    /// The user's options come last, so they win.
+    fn tune(&self, program: &F::Program) -> F::Program {
+        let mut program = program.clone();
+        (self.options)(&mut program).extend(self.settings.iter().cloned());
+        program
+    }
+}
+
+impl<F: Family> Harness<F> for Tuned<F> {
+    fn probe(&self) -> Result<Profile, String> {
+        let mut profile = self.real.probe()?;
+        // A solver may ignore a misspelt option.
+        if let Some((name, _)) = self.settings.iter().find(|(name, _)| profile.option(name).is_none()) {
+            return Err(format!("`{name}` is not among the options that Squall sets in {}", profile.solver));
+        }
+        let hello = F::parse(F::HELLO.as_bytes()).map_err(|error| error.to_string())?.program;
+        F::validate(&self.tune(&hello), &profile)?;
+        profile.add(group::FEATURE, [feature::MAY_GIVE_UP]);
+        Ok(profile)
+    }
+
+    fn run(&self, program: &F::Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<F::Event>) {
+        self.real.run(&self.tune(program), profile, limits, log);
+    }
+
+    fn counters(&self) -> Option<Counters> {
+        self.real.counters()
+    }
+
+    fn heeds_work_limit(&self) -> bool {
+        self.real.heeds_work_limit()
+    }
+
+    fn refusal(&self, output: &str) -> Option<String> {
+        self.real.refusal(output)
+    }
+
+    fn reproducers(&self, program: &F::Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
+        self.real.reproducers(&self.tune(program), failure, recorded)
+    }
+}

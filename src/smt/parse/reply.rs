@@ -1,0 +1,202 @@
+//! Reads the values that a solver prints, where names are those of `print::ById`. Whatever is not plainly a value is
+//! `None`: a misread would be a false alarm.
+
+use super::lexer::{Lexer, Token};
+use super::{Reader, limits};
+use crate::smt::{Program, Sort, Value};
+use std::collections::BTreeMap;
+
+const MOST_DEPTH: usize = 400;
+/// With `let`, a short text could make a huge value.
+const MOST_NODES: usize = 100_000;
+
+/// An atom, or a list in parentheses.
+pub struct Expression<'a> {
+    pub text: &'a str,
+    pub items: Vec<Expression<'a>>,
+}
+
+/// `None` if the text is ill formed or nested too deeply.
+pub fn expressions(text: &str) -> Option<Vec<Expression<'_>>> {
+    let (mut lexer, mut open, mut items) = (Lexer::new(text), Vec::new(), Vec::new());
+    loop {
+        match lexer.next().ok()? {
+            Token::End => return open.is_empty().then_some(items),
+            Token::Open if open.len() == MOST_DEPTH => return None,
+            Token::Open => open.push((lexer.start, std::mem::take(&mut items))),
+            Token::Close => {
+                let (start, outer) = open.pop()?;
+                let inner = std::mem::replace(&mut items, outer);
+                items.push(Expression { text: lexer.since(start), items: inner });
+            }
+            _ => items.push(Expression { text: lexer.since(lexer.start), items: Vec::new() }),
+        }
+    }
+}
+
+impl<'a> Expression<'a> {
+    /// An identifier, without the `as` that may state its sort.
+    fn name(&self) -> &'a str {
+        match &self.items[..] {
+            [mark, name, _] if mark.text == "as" => name.text,
+            _ => self.text,
+        }
+    }
+
+    /// What is applied, and to what.
+    fn application(&self) -> (&'a str, &[Expression<'a>]) {
+        match self.items.split_first() {
+            Some((head, operands)) if head.text != "as" => (head.name(), operands),
+            _ => (self.name(), &[]),
+        }
+    }
+}
+
+/// Use one for one model, since it numbers the members of uninterpreted sorts as it meets them.
+pub struct ValueReader<'p> {
+    program: &'p Program,
+    /// Whether the solver is known to write the standard's escapes in strings.
+    escapes: bool,
+    members: BTreeMap<Sort, Vec<String>>,
+    nodes: usize,
+}
+
+/// What `let` has bound so far. Solvers never bind a name twice in one value.
+type Bound<'e, 'a> = BTreeMap<&'a str, &'e Expression<'a>>;
+
+impl<'p> ValueReader<'p> {
+    pub fn new(program: &'p Program, escapes: bool) -> ValueReader<'p> {
+        ValueReader { program, escapes, members: BTreeMap::new(), nodes: 0 }
+    }
+
+    pub fn value(&mut self, expression: &Expression, sort: &Sort) -> Option<Value> {
+        self.nodes = 0;
+        self.read(expression, sort, &mut Bound::new(), 0)
+    }
+
+    /// Looks through `let`s and the names that they bind.
+    fn resolve<'e, 'a>(&mut self, mut at: &'e Expression<'a>, bound: &mut Bound<'e, 'a>) -> Option<&'e Expression<'a>> {
+        loop {
+            self.nodes = Some(self.nodes + 1).filter(|&nodes| nodes < MOST_NODES)?;
+            at = match &at.items[..] {
+                [mark, bindings, body] if mark.text == "let" => {
+                    for binding in &bindings.items {
+                        let [name, value] = &binding.items[..] else { return None };
+                        bound.insert(name.text, value).is_none_or(|old| std::ptr::eq(old, value)).then_some(())?;
+                    }
+                    body
+                }
+                [] if let Some(value) = bound.get(at.text) => value,
+                _ => return Some(at),
+            };
+        }
+    }
+
+    fn read<'e, 'a>(
+        &mut self,
+        expression: &'e Expression<'a>,
+        sort: &Sort,
+        bound: &mut Bound<'e, 'a>,
+        depth: usize,
+    ) -> Option<Value> {
+        let expression = self.resolve(expression, bound).filter(|_| depth < MOST_DEPTH)?;
+        let mut part =
+            |reader: &mut Self, part: &'e Expression<'a>, sort: &Sort| reader.read(part, sort, bound, depth + 1);
+        match (sort, expression.application()) {
+            (Sort::Array(pair), ("const", [otherwise])) => {
+                Some(Value::Array(Box::new(part(self, otherwise, &pair.1)?), Vec::new()))
+            }
+            (Sort::Array(pair), ("store", [array, index, element])) => {
+                let Value::Array(otherwise, mut stores) = part(self, array, sort)? else { return None };
+                stores.insert(0, (part(self, index, &pair.0)?, part(self, element, &pair.1)?));
+                self.program.array_value(&pair.0, *otherwise, stores)
+            }
+            (Sort::Seq(_), ("seq.empty", [])) => Some(Value::Seq(Vec::new())),
+            (Sort::Seq(element), ("seq.unit", [only])) => Some(Value::Seq(vec![part(self, only, element)?])),
+            (Sort::Seq(_), ("seq.++" | "str.++", pieces)) => {
+                let mut elements = Vec::new();
+                for piece in pieces {
+                    let Value::Seq(more) = part(self, piece, sort)? else { return None };
+                    elements.extend(more);
+                }
+                Some(Value::Seq(elements))
+            }
+            (Sort::Declared(..), (name, [])) if self.program.constructors(sort).is_empty() => self.member(name, sort),
+            (Sort::Declared(id, _), (name, fields)) => {
+                let index = name.strip_prefix(&format!("S{}c", id.0))?.parse().ok()?;
+                let sorts = self.program.fields(sort, index).filter(|sorts| sorts.len() == fields.len())?;
+                let fields = fields.iter().zip(&sorts).map(|(field, sort)| part(self, field, sort));
+                Some(Value::Data(index, fields.collect::<Option<_>>()?))
+            }
+            (Sort::Array(_) | Sort::Seq(_) | Sort::RegLan | Sort::Parameter(_), _) => None,
+            _ => self.scalar(expression.text, sort),
+        }
+    }
+
+    fn member(&mut self, name: &str, sort: &Sort) -> Option<Value> {
+        (name.trim_start_matches('|').starts_with('@') || name.contains("!val!")).then_some(())?;
+        let known = self.members.entry(sort.clone()).or_default();
+        let number = known.iter().position(|member| member == name).unwrap_or_else(|| {
+            known.push(name.into());
+            known.len() - 1
+        });
+        Some(Value::Member(number as u32))
+    }
+
+    fn scalar(&self, text: &str, sort: &Sort) -> Option<Value> {
+        let plain = |c: char| matches!(c, ' '..='~') && (self.escapes || c != '\\');
+        (*sort != Sort::String || text.chars().all(plain)).then_some(())?;
+        let mut reader = Reader { lexer: Lexer::new(text), budget: limits::budget(text.len()), ..Reader::default() };
+        reader.scalar(sort).ok().filter(|_| reader.warnings.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::smt::print;
+
+    /// The text read as a value of `sort`, and printed again.
+    fn reread(sort: &str, text: &str, escapes: bool) -> Option<String> {
+        let source =
+            format!("(declare-sort U 0)(declare-datatype L ((nil) (cons (hd U) (tl L))))(declare-const x {sort})");
+        let program = crate::smt::parse::program(source.as_bytes()).unwrap().program;
+        let sort = &program.symbols[0].sort;
+        let value = ValueReader::new(&program, escapes).value(expressions(text)?.first()?, sort)?;
+        Some(print::value(&program, sort, &value))
+    }
+
+    #[test]
+    fn each_solvers_spelling_is_read() {
+        let stores = "(let ((a!1 (store ((as const (Array Int Int)) 0) 1 2))) (store a!1 1 3))";
+        for (sort, text, value) in [
+            ("Real", "(/ (- 1) 3)", "(- (/ 1.0 3.0))"),
+            ("Real", "2", "2.0"),
+            ("(_ BitVec 4)", "(_ bv3 4)", "#x3"),
+            ("String", r#""a\u{5c}""""#, r#""a\u{5c}""""#),
+            ("(Array Int Int)", stores, "(store ((as const (Array Int Int)) 0) 1 3)"),
+            ("(Seq Int)", "(str.++ (seq.unit 1) (seq.++ (as seq.empty (Seq Int))))", "(seq.unit 1)"),
+            ("L", "(S1c1 S0!val!4 (S1c1 (as @S0_0 S0) (S1c1 S0!val!4 S1c0)))", "(cons @0 (cons @1 (cons @0 nil)))"),
+        ] {
+            assert_eq!(reread(sort, text, true).as_deref(), Some(value), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_plainly_a_value_is_left_open() {
+        for (sort, text) in [
+            ("Real", "(root-obj (+ (^ x 2) (- 2)) 1)"),
+            ("Int", "(div 1 0)"),
+            ("Int", "1.5"),
+            ("(_ BitVec 4)", "#b1"),
+            ("String", r#""\x00""#),
+            ("String", r#""\n""#),
+            ("U", "s3"),
+            ("(Array Int Int)", "(_ as-array k!0)"),
+            ("L", "(let ((a (S1c1 @0 a))) a)"),
+            ("Int", &"(".repeat(100_000)),
+        ] {
+            assert_eq!(reread(sort, text, false), None, "{text}");
+        }
+    }
+}
