@@ -8,6 +8,7 @@ mod cli;
 #[allow(unsafe_code)]
 #[path = "../harnesses/mod.rs"]
 mod harnesses;
+mod perf;
 mod report;
 #[allow(unsafe_code)]
 mod runner;

@@ -71,7 +71,7 @@ fn a_reproducer_makes_the_same_calls_and_gets_the_same_replies() {
     let solves = Vec::from_iter((0..program.calls.len()).filter(|&at| program.calls[at] == crate::sat::Call::solve()));
     for (kind, check) in [(Kind::WrongUnsat, 1), (Kind::InvalidCore, 3), (Kind::InvalidModel, 5), (Kind::Crash, 5)] {
         let failure = Failure { call: Some(solves[check]), ..Failure::new(kind, Evidence::Proved, "") };
-        assert_eq!(reproduces(&open("depqbf"), &program, &failure, None), kind != Kind::Crash, "{kind}");
+        assert_eq!(reproduces(&open::<Sat>("depqbf"), &program, &failure, None), kind != Kind::Crash, "{kind}");
     }
 }
 

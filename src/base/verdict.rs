@@ -27,6 +27,7 @@ pub enum Kind {
     Hang,
     UnexpectedError,
     Incomplete,
+    Slow,
 }
 
 /// What a judgement rests on, strongest first.

@@ -26,7 +26,7 @@ pub use stats::Stats;
 use crate::base::{Context, Family, Limits, Profile, Tier};
 use crate::runner::Mode;
 use crate::runner::process::{self, Child, Exit};
-use crate::triage::Finding;
+use crate::triage::{self, Finding};
 use crate::trial::{Lineup, Trial};
 use anyhow::{Result, anyhow, bail, ensure};
 use std::path::PathBuf;
@@ -120,8 +120,7 @@ impl<F: Family> Campaign<F> {
             stats.counts.judged() > judged_before,
             "every test met a limit or was refused; see --timeout and --work"
         );
-        let unchanged = |new: &Finding| findings_before.iter().any(|old| old.id == new.id && old.count >= new.count);
-        Ok(Summary { stats, met: findings.iter().filter(|finding| !unchanged(finding)).cloned().collect(), findings })
+        Ok(Summary { stats, met: triage::met(&findings_before, &findings), findings })
     }
 
     fn supervise(&self, tally: &mut Tally, show: &mut impl FnMut(&Stats, &[Finding])) -> Result<()> {

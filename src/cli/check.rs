@@ -1,16 +1,17 @@
 //! `squall check`. Standard output holds no time or address, so other reducers can use it as their test.
 
 use super::options::{self, Bounds, Solvers};
-use super::{Found, say, usage};
+use super::{Fault, Found, say, usage};
 use crate::base::{Answer, Family, Limits, read_input};
 use crate::campaign::Directory;
+use crate::perf;
 use crate::runner::{End, Mode};
 use crate::sat::Sat;
 use crate::smt::Smt;
-use crate::triage;
+use crate::triage::{self, Finding, Replayed};
 use crate::trial::{Speaker, Trial};
 use anyhow::anyhow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,6 +19,9 @@ pub struct Arguments {
     file: PathBuf,
     #[command(flatten)]
     solvers: Solvers,
+    /// Check only whether the target is this many times as slow as the others
+    #[arg(long, value_name = "N", requires = "against", value_parser = options::gap)]
+    gap: Option<f64>,
     #[command(flatten)]
     bounds: Bounds,
 }
@@ -29,7 +33,9 @@ pub fn run(arguments: &Arguments) -> Found {
         return replay(arguments, &directory);
     }
     let text = read_input(&arguments.file).map_err(usage)?;
-    if options::is_sat(&arguments.file, &text) {
+    if let Some(gap) = arguments.gap {
+        speed(arguments, &text, gap)
+    } else if options::is_sat(&arguments.file, &text) {
         check::<Sat>(arguments, &text)
     } else {
         check::<Smt>(arguments, &text)
@@ -68,12 +74,36 @@ fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
     Ok(false)
 }
 
+fn speed(arguments: &Arguments, text: &[u8], gap: f64) -> Found {
+    let program = options::parse::<Smt>(&arguments.file, text)?;
+    let lineup = arguments.solvers.lineup::<Smt>(&arguments.file, &program)?;
+    super::perf::warn_if_unfair(&lineup);
+    let failure = perf::check(&lineup, &program, gap, arguments.bounds.over(Limits::PATIENT))?;
+    failure.iter().for_each(|failure| {
+        say("failure: slow\n");
+        eprint!("{}", failure.detail);
+    });
+    Ok(failure.is_some())
+}
+
+/// Against the references that it was found with, unless the user names others.
+fn replay_slow(arguments: &Arguments, dir: &Path, finding: &Finding, gap: f64) -> Result<Replayed, Fault> {
+    let Solvers { target, against } = &arguments.solvers;
+    let against = if against.is_empty() { &finding.against } else { against };
+    let lineup = options::lineup::<Smt>(target.as_ref().unwrap_or(&finding.target), against)?;
+    let program = options::parse::<Smt>(&triage::folder(dir, &finding.id), triage::repro(dir, finding)?.as_bytes())?;
+    Ok(perf::replay(&lineup, &program, gap, finding.limits)?)
+}
+
 fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
     let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
     let lineup = options::lineup::<F>(target, &arguments.solvers.against)?;
     let mut failing = false;
     for finding in triage::list(&directory.root).map_err(usage)? {
-        let replayed = triage::replay(&directory.root, &finding, &lineup)?;
+        let replayed = match finding.gap {
+            Some(gap) => replay_slow(arguments, &directory.root, &finding, gap)?,
+            None => triage::replay(&directory.root, &finding, &lineup)?,
+        };
         failing |= replayed.fails();
         say(&format!("{}: {replayed}\n", finding.id));
     }

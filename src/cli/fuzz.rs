@@ -12,7 +12,6 @@ use crate::smt::Smt;
 use crate::triage::Known;
 use crate::trial::Lineup;
 use anyhow::anyhow;
-use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -90,7 +89,7 @@ fn fuzz<F: Family>(arguments: &Arguments, lineup: Lineup<F>) -> Found {
         time: arguments.time,
         runs: arguments.runs,
         jobs: arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
-        seed: arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32),
+        seed: options::seed(arguments.seed),
         logic: arguments.logic.clone(),
         focus: arguments.focus.clone(),
         tier: arguments.options,

@@ -4,6 +4,7 @@ mod check;
 mod fuzz;
 mod generate;
 mod options;
+mod perf;
 mod reduce;
 mod report;
 
@@ -35,6 +36,8 @@ enum Command {
     Check(check::Arguments),
     /// Make a failing input small, or finish a campaign's findings
     Reduce(reduce::Arguments),
+    /// Search for inputs on which a solver is far slower than others
+    Perf(perf::Arguments),
     /// Write a campaign's report.html, and print its coverage
     Report(report::Arguments),
     /// Print one generated or mutated input
@@ -80,6 +83,7 @@ pub fn main() -> ExitCode {
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
+        Command::Perf(arguments) => perf::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),
         Command::Flags => flags(),

@@ -8,6 +8,7 @@ use crate::sat::Sat;
 use crate::smt::Smt;
 use crate::trial::{Lineup, Speaker};
 use anyhow::anyhow;
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::time::Duration;
 
@@ -53,7 +54,7 @@ pub fn around<F: Speaker>(target: Solver<F>, against: &[String]) -> Result<Lineu
 
 #[derive(clap::Args)]
 pub struct Bounds {
-    /// Wall clock for one test, such as 500ms or 2s [default: 400ms in a campaign, else 60s]
+    /// Wall clock for one test, such as 500ms or 2s [default: 400ms in a campaign, 1s for speed, else 60s]
     #[arg(long, value_parser = duration)]
     timeout: Option<Duration>,
     /// Memory for one test [default: 2048 in a campaign, else 8192]
@@ -78,6 +79,14 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     let parsed = bare.map_or_else(|| humantime::parse_duration(text).map_err(|error| error.to_string()), Ok)?;
     // Limits get multiplied and added to the clock, which must not overflow.
     Ok(parsed.min(Duration::from_secs(u32::MAX.into())))
+}
+
+pub fn seed(given: Option<u64>) -> u64 {
+    given.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32)
+}
+
+pub fn gap(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|gap| *gap > 1.0).ok_or("expected a number above 1".into())
 }
 
 pub fn tier(text: &str) -> Result<Tier, String> {

@@ -3,6 +3,7 @@
 use super::{Found, say, usage};
 use crate::base::Family;
 use crate::campaign::{Directory, FileCoverage, Stats, coverage_by_file};
+use crate::perf::Record;
 use crate::report::{coverage, html};
 use crate::sat::Sat;
 use crate::smt::Smt;
@@ -21,7 +22,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Found {
     let (page, stats, files) = write(&arguments.dir).map_err(usage)?;
-    if files.is_empty() {
+    if files.is_empty() && stats.is_none() {
+        eprintln!("A search for slow inputs has no coverage.");
+    } else if let Some(stats) = stats.filter(|_| files.is_empty()) {
         eprintln!("{}", coverage::why_none(&stats));
     } else if arguments.files {
         say(&coverage::table("file", &files));
@@ -33,11 +36,14 @@ pub fn run(arguments: &Arguments) -> Found {
 }
 
 /// Writes a campaign's page. Gives its path, and the figures and coverage that it shows.
-pub fn write(dir: &Path) -> Result<(PathBuf, Stats, Vec<FileCoverage>)> {
+pub fn write(dir: &Path) -> Result<(PathBuf, Option<Stats>, Vec<FileCoverage>)> {
+    if let Some(record) = Record::read(dir)? {
+        return Ok((html::perf::write(dir, &record)?, None, Vec::new()));
+    }
     let (directory, stats) = (Directory::open(dir)?, Stats::read(dir)?);
     let by_file = if directory.manifest.family == Sat::NAME { by_file::<Sat> } else { by_file::<Smt> };
     let files = if stats.edges_total > 0 { by_file(&directory, &stats)? } else { Vec::new() };
-    Ok((html::write(dir, &stats, &files)?, stats, files))
+    Ok((html::write(dir, &stats, &files)?, Some(stats), files))
 }
 
 fn by_file<F: Speaker>(directory: &Directory, stats: &Stats) -> Result<Vec<FileCoverage>> {

@@ -2,4 +2,5 @@
 
 pub mod coverage;
 pub mod html;
+pub mod perf;
 pub mod terminal;

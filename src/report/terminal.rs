@@ -138,12 +138,17 @@ pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
     text += &list("Faults in Squall itself, with their inputs in aside/internal", faults.collect());
     text += &list("Focus", stats.focus.iter().map(focus).collect());
     text += &format!("\n{}", overview(stats));
-    for finding in &summary.findings {
+    text + &findings(&summary.findings, known, out)
+}
+
+pub fn findings(findings: &[Finding], known: &Known, out: &Path) -> String {
+    let mut text = String::new();
+    for finding in findings {
         let label = if known.contains(finding) { "(known) " } else { "" };
         let _ =
             writeln!(text, "    {label}{}\n      {}", headline(finding), triage::folder(out, &finding.id).display());
     }
-    if summary.findings.iter().any(Finding::unfinished) {
+    if findings.iter().any(Finding::unfinished) {
         let _ = writeln!(text, "`squall reduce {}` finishes their reduction and reproducers.", out.display());
     }
     text
@@ -176,7 +181,7 @@ fn percent(part: f64, whole: f64) -> String {
     format!("{:.1}%", if whole > 0.0 { 100.0 * part / whole } else { 0.0 })
 }
 
-fn clock(seconds: f64) -> String {
+pub(super) fn clock(seconds: f64) -> String {
     let seconds = seconds as u64;
     format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }

@@ -1,6 +1,7 @@
 //! Runs programs in a forked child, where the solver may crash, hang or eat memory at the cost of one fork.
 
 mod child;
+pub mod cores;
 mod crash;
 mod edges;
 mod exchange;

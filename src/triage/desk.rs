@@ -136,16 +136,8 @@ impl<F: Family> Desk<F> {
             Kind::Hang => (Some(seen.clone()), self.limits),
             _ => self.confirm(program)?,
         };
-        let mut finding = Finding::new(alone.as_ref().unwrap_or(seen), self.traits(program));
-        let profile = &self.lineup.target.profile;
-        (finding.solver, finding.version) = (profile.solver.clone(), profile.version.clone());
-        (finding.target, finding.build) = (self.lineup.target.name.clone(), profile.build.clone());
-        (finding.limits, finding.first_seen_s) = (limits, at);
-        if is_wrong_result(finding.kind) {
-            finding.against = self.lineup.against.iter().map(|solver| solver.name.clone()).collect();
-        }
-        let input = |stem| Input { file: format!("{stem}.{}", F::extension(program)), bytes: text.len() };
-        (finding.original, finding.repro) = (input("original"), input("repro"));
+        let mut finding = self.draft(program, alone.as_ref().unwrap_or(seen), text.len(), at);
+        finding.limits = limits;
         finding.sample_of = sample_of.filter(|_| finding.failure.same_as(seen));
         if alone.is_none() {
             // An interrupted run says nothing.
@@ -167,6 +159,21 @@ impl<F: Family> Desk<F> {
             true if kept || !(again || finding.is_group() || finding.sample_of.is_some()) => Filed::New,
             true => Filed::Repeat,
         })
+    }
+
+    /// A finding on this lineup, whose input has so many bytes.
+    pub(super) fn draft(&self, program: &F::Program, failure: &Failure, bytes: usize, at: f64) -> Finding {
+        let mut finding = Finding::new(failure, self.traits(program));
+        let profile = &self.lineup.target.profile;
+        (finding.solver, finding.version) = (profile.solver.clone(), profile.version.clone());
+        (finding.target, finding.build) = (self.lineup.target.name.clone(), profile.build.clone());
+        (finding.limits, finding.first_seen_s) = (self.limits, at);
+        if is_wrong_result(finding.kind) || finding.kind == Kind::Slow {
+            finding.against = self.lineup.against.iter().map(|solver| solver.name.clone()).collect();
+        }
+        let input = |stem| Input { file: format!("{stem}.{}", F::extension(program)), bytes };
+        (finding.original, finding.repro) = (input("original"), input("repro"));
+        finding
     }
 
     /// How the program fails alone, and under which limits. Running out of time does not show that it passes.

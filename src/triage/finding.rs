@@ -54,6 +54,9 @@ pub struct Finding {
     /// For a spot check: the finding that seems to explain this one, which stays unlisted until reduction tells.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sample_of: Option<String>,
+    /// For `slow`: how many times as slow as its references the target is, at least.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap: Option<f64>,
 }
 
 /// A program in the finding's folder.
@@ -130,6 +133,7 @@ impl Finding {
             reduction_s: 0.0,
             reduction_tests: 0,
             sample_of: None,
+            gap: None,
         }
     }
 
@@ -188,4 +192,10 @@ impl Finding {
         let finding = Finding::new(&failure, Traits { tier: Tier::None, words: key.words });
         Finding { original: input("original.smt2"), repro: input("repro.smt2"), ..finding }
     }
+}
+
+/// Those of the findings `now` that a run has met, which found `before` at its start.
+pub fn met(before: &[Finding], now: &[Finding]) -> Vec<Finding> {
+    let unchanged = |new: &Finding| before.iter().any(|old| old.id == new.id && old.count >= new.count);
+    now.iter().filter(|finding| !unchanged(finding)).cloned().collect()
 }

@@ -23,10 +23,16 @@ pub fn is_wrong_result(kind: Kind) -> bool {
     kind < Kind::Crash
 }
 
+/// Whether findings of this kind are told apart by the words of their reduced inputs.
+fn has_words(kind: Kind) -> bool {
+    is_wrong_result(kind) || kind == Kind::Slow
+}
+
 impl Key {
     pub fn new(failure: &Failure, words: BTreeSet<String>) -> Key {
         // An observed breach of one promise of the API is as specific as an assertion.
-        let words = words.iter().filter(|_| is_wrong_result(failure.kind) && failure.evidence != Evidence::Observed);
+        let specific = is_wrong_result(failure.kind) && failure.evidence == Evidence::Observed;
+        let words = words.iter().filter(|_| has_words(failure.kind) && !specific);
         let words = words.map(|word| word.replace(|c: char| c.is_whitespace() || c == '{' || c == '}', "_")).collect();
         Key { kind: failure.kind, site: one_line(&failure.site), words }
     }
@@ -59,7 +65,7 @@ pub fn one_line(text: &str) -> String {
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.kind, self.site)?;
-        if is_wrong_result(self.kind) {
+        if has_words(self.kind) {
             write!(f, " {{{}}}", self.word_list())?;
         }
         Ok(())
@@ -78,7 +84,7 @@ impl TryFrom<String> for Key {
     fn try_from(text: String) -> anyhow::Result<Key> {
         let (kind, rest) = text.split_once(':').context("expected `KIND: SITE`, the `key` of a finding.json")?;
         let kind = kind_named(kind.trim()).with_context(|| format!("`{kind}` is not a kind of failure"))?;
-        if !is_wrong_result(kind) {
+        if !has_words(kind) {
             return Ok(Key { kind, site: one_line(rest), words: BTreeSet::new() });
         }
         let Some((site, words)) = rest.trim_end().strip_suffix('}').and_then(|rest| rest.rsplit_once('{')) else {

@@ -10,13 +10,14 @@ mod process;
 pub mod reduce;
 mod replay;
 mod reproduce;
+mod slow;
 mod store;
 mod suspects;
 mod work;
 
 pub use account::{Part, account};
 pub use desk::{Desk, Filed};
-pub use finding::Finding;
+pub use finding::{Finding, met};
 pub use key::Known;
-pub use replay::replay;
+pub use replay::{Replayed, replay};
 pub use store::{folder, list, repro};

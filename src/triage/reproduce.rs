@@ -116,7 +116,7 @@ fn shows(ran: &Finished, failure: &Failure) -> bool {
     }
 }
 
-fn shell_line(words: &[String]) -> String {
+pub fn shell_line(words: &[String]) -> String {
     // Quoting fails only on a NUL, which no command that ran can hold.
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }

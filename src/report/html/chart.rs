@@ -1,4 +1,4 @@
-//! A curve over time, as inline SVG.
+//! Curves, as inline SVG.
 
 use super::markup::count;
 use std::time::Duration;
@@ -11,12 +11,25 @@ const MOST_TICKS: f64 = 7.0;
 
 /// `points` are seconds and counts, in the order of time.
 pub fn curve(label: &'static str, points: &[(f64, u64)]) -> String {
-    let end = points.iter().map(|point| point.0).fold(1.0, f64::max);
-    let highest = points.iter().map(|point| point.1).fold(1, u64::max) as f64;
+    curves(label, Across::Time, &[points])
+}
+
+#[derive(PartialEq)]
+pub enum Across {
+    Time,
+    Counts,
+}
+
+/// Curve number `n` has the class `s{n}`.
+pub fn curves(label: &'static str, across: Across, series: &[&[(f64, u64)]]) -> String {
+    let points = || series.iter().copied().flatten();
+    let end = points().map(|point| point.0).fold(1.0, f64::max);
+    let highest = points().map(|point| point.1).fold(1, u64::max) as f64;
     let count_step = round_step(highest);
     let top = (highest / count_step).ceil() * count_step;
     let time_step = TIME_STEPS.iter().map(|&step| step as f64).find(|step| end / step <= MOST_TICKS);
     let time_step = time_step.unwrap_or_else(|| round_step(end / 86400.0) * 86400.0);
+    let time_step = if across == Across::Time { time_step } else { round_step(end) };
     let (x, y) = (|seconds: f64| seconds / end * WIDTH, |count: f64| HEIGHT - count / top * HEIGHT);
 
     let mut marks = String::new();
@@ -27,14 +40,19 @@ pub fn curve(label: &'static str, points: &[(f64, u64)]) -> String {
         );
     }
     for time in ticks(time_step, end) {
-        let text = humantime::format_duration(Duration::from_secs(time as u64));
+        let text = match across {
+            Across::Time => humantime::format_duration(Duration::from_secs(time as u64)).to_string(),
+            Across::Counts => count(time as u64),
+        };
         marks += &format!("<text x={:.1} y={HEIGHT} dy=20 text-anchor=middle>{text}</text>\n", x(time));
     }
-    let line = String::from_iter(points.iter().map(|&(time, count)| format!("{:.1},{:.1} ", x(time), y(count as f64))));
+    for (index, points) in series.iter().enumerate() {
+        let line =
+            String::from_iter(points.iter().map(|&(time, count)| format!("{:.1},{:.1} ", x(time), y(count as f64))));
+        marks += &format!("<polyline class=s{index} points='{line}'/>\n");
+    }
     let (width, height) = (WIDTH + 110.0, HEIGHT + 40.0);
-    format!(
-        "<svg viewBox='-80 -12 {width} {height}' role=img aria-label='{label}'>\n{marks}<polyline points='{line}'/></svg>\n"
-    )
+    format!("<svg viewBox='-80 -12 {width} {height}' role=img aria-label='{label}'>\n{marks}</svg>\n")
 }
 
 /// 1, 2 or 5 times a power of ten.

@@ -2,6 +2,7 @@
 
 mod chart;
 mod markup;
+pub mod perf;
 
 use super::coverage::{folders, percent};
 use crate::base::write_atomic;
@@ -14,18 +15,22 @@ use std::time::Duration;
 
 /// Writes the page into the campaign directory `dir`, and gives its path.
 pub fn write(dir: &Path, stats: &Stats, coverage: &[FileCoverage]) -> Result<PathBuf> {
+    save(dir, |findings| page(stats, findings, coverage))
+}
+
+/// `page` gets each finding with its input.
+fn save(dir: &Path, page: impl FnOnce(&[(String, Finding)]) -> String) -> Result<PathBuf> {
     // A running campaign may have merged a finding away since it was listed.
     let with_input = |finding| (triage::repro(dir, &finding).unwrap_or_else(|error| format!("{error:#}")), finding);
     let findings = Vec::from_iter(triage::list(dir)?.into_iter().map(with_input));
     let path = dir.join("report.html");
-    write_atomic(&path, page(stats, &findings, coverage))?;
+    write_atomic(&path, page(&findings))?;
     Ok(path)
 }
 
 fn page(stats: &Stats, findings: &[(String, Finding)], files: &[FileCoverage]) -> String {
-    let listed = String::from_iter(findings.iter().map(|(input, one)| finding(one, input)));
     let sections = [
-        ("Findings", if findings.is_empty() { note("None.") } else { listed }),
+        ("Findings", listed(findings)),
         progress(stats),
         (
             "Focus",
@@ -64,6 +69,10 @@ fn overview(stats: &Stats, findings: usize) -> String {
     ];
     let tiles = figures.map(|(figure, label): (String, String)| format!("<div><b>{figure}</b>{label}</div>"));
     format!("<div class=tiles>{}</div>\n", tiles.concat())
+}
+
+fn listed(findings: &[(String, Finding)]) -> String {
+    if findings.is_empty() { note("None.") } else { findings.iter().map(|(input, one)| finding(one, input)).collect() }
 }
 
 fn finding(finding: &Finding, input: &str) -> String {

@@ -21,6 +21,7 @@ mod shapes;
 mod terms;
 #[cfg(test)]
 pub mod tests;
+pub mod trees;
 mod values;
 
 pub use builder::Builder;

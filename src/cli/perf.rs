@@ -1,0 +1,129 @@
+//! `squall perf`.
+
+use super::options::{self, Bounds};
+use super::{Found, say, usage};
+use crate::perf::{self, Hunt, Plan, Strategy};
+use crate::report::{self, html, terminal};
+use crate::runner::process;
+use crate::smt::Smt;
+use crate::smt::generate::trees::Shape;
+use crate::smt::logic::Logic;
+use crate::triage::{self, Known};
+use crate::trial::Lineup;
+use clap::value_parser;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// A status line comes with every so many saves.
+const SAVES_A_LINE: u32 = 5;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The SMT solver whose slow inputs are wanted, such as z3:LIB, or z3,OPTION=VALUE
+    target: String,
+    /// A reference solver
+    #[arg(long, value_name = "TARGET", required = true)]
+    against: Vec<String>,
+    /// The directory of the search
+    #[arg(long, value_name = "DIR", default_value = "squall-perf")]
+    out: PathBuf,
+    /// Stop after this long, such as 90s or 10m [default: run until Ctrl-C]
+    #[arg(long, value_parser = options::duration)]
+    time: Option<Duration>,
+    /// Stop after this many tests
+    #[arg(long, value_name = "N")]
+    runs: Option<u64>,
+    /// Workers, each on a core of its own [default: one a core]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The random seed [default: a new one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// bandit, random, mutation or genetic
+    #[arg(long, default_value = "bandit", value_parser = strategy)]
+    strategy: Strategy,
+    /// How many times as slow the target must be for a finding; with inf, nothing is reduced
+    #[arg(long, value_name = "N", default_value_t = 10.0, value_parser = options::gap)]
+    gap: f64,
+    /// A list of accepted findings, which do not cause exit status 1
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+    /// An SMT-LIB logic, such as QF_SLIA for strings
+    #[arg(long, value_name = "L", default_value = "QF_FP")]
+    logic: String,
+    /// Free variables of each sort
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
+    variables: u32,
+    /// Assertions in an input
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(1..=50))]
+    assertions: u32,
+    /// Levels of operators in an assertion
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(1..=6))]
+    depth: u32,
+    /// The size of floats and bit-vectors
+    #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u32).range(4..=128))]
+    bits: u32,
+    /// Use only these operators and rounding modes, such as fp.lt,fp.div,RNE
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true)]
+    operators: Vec<String>,
+    /// Draw a construct this many times as often as the others, such as fp.sqrt=3
+    #[arg(long, value_name = "NAME=N", value_parser = weight, allow_hyphen_values = true)]
+    weight: Vec<(String, f64)>,
+    #[command(flatten)]
+    bounds: Bounds,
+}
+
+fn strategy(text: &str) -> Result<Strategy, String> {
+    serde_json::from_value(text.into()).map_err(|_| "the strategies are bandit, random, mutation and genetic".into())
+}
+
+fn weight(text: &str) -> Result<(String, f64), String> {
+    let parsed = text.rsplit_once('=').and_then(|(name, number)| Some((name.into(), number.parse().ok()?)));
+    parsed
+        .filter(|(_, weight)| (0.0..=1e6).contains(weight))
+        .ok_or("expected NAME=N, with N from 0 to a million".into())
+}
+
+pub fn warn_if_unfair(lineup: &Lineup<Smt>) {
+    perf::unfairness(lineup).iter().for_each(|text| eprintln!("{}", console::style(text).for_stderr().red().bold()));
+}
+
+pub fn run(arguments: &Arguments) -> Found {
+    let Arguments { target, against, out, logic, operators, .. } = arguments;
+    let Arguments { time, runs, strategy, gap, variables, assertions, depth, bits, .. } = *arguments;
+    let known = arguments.known.as_deref().map_or(Ok(Known::default()), Known::read).map_err(usage)?;
+    let (operators, weights) = (operators.clone(), arguments.weight.iter().cloned().collect());
+    let shape = Shape { logic: logic.clone(), variables, assertions, depth, bits, operators, weights };
+    let (jobs, seed) = (arguments.jobs.map(NonZeroUsize::get), options::seed(arguments.seed));
+    let plan = Plan {
+        out: out.clone(),
+        time,
+        runs,
+        jobs,
+        seed,
+        strategy,
+        shape,
+        gap,
+        limits: arguments.bounds.over(perf::LIMITS),
+    };
+    let lineup = options::lineup::<Smt>(target, against)?;
+    let hunt = Hunt::prepare(plan, lineup.clone()).map_err(usage)?;
+    warn_if_unfair(&lineup);
+    if Logic::named(logic).is_some_and(|logic| !logic.decidable()) {
+        eprintln!("squall: warning: no solver is expected to decide all of {logic}, so a slow input may be no bug");
+    }
+    process::stop_on_signals()?;
+    let (before, mut saves) = (triage::list(out)?, 0);
+    let record = hunt.run(|record| {
+        saves = (saves + 1) % SAVES_A_LINE;
+        if saves == 1 {
+            eprint!("{}", report::perf::line(record));
+        }
+    })?;
+    let findings = triage::list(out)?;
+    say(&(report::perf::summary(&record) + &terminal::findings(&findings, &known, out)));
+    say(&format!("The seed was {seed}. {} has all of this on one page.\n", html::perf::write(out, &record)?.display()));
+    warn_if_unfair(&lineup);
+    Ok(triage::met(&before, &findings).iter().any(|finding| finding.reproducible_alone && !known.contains(finding)))
+}

@@ -1,0 +1,198 @@
+//! Runs one input on the target and its references, and compares what it costs them.
+
+use super::scale::{Scale, Unit};
+use crate::base::{Answer, Evidence, Failure, Family, Kind, Profile};
+use crate::runner::{End, Mode, Solver, process};
+use crate::smt::{Call, Program, Reply, Smt, group};
+use crate::trial::{Lineup, Trial};
+use anyhow::Result;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A slowdown must hold with each of this many solver seeds.
+const SEEDS: u32 = 3;
+pub const SITE: &str = "far slower than the references";
+
+struct Side {
+    name: String,
+    profile: Arc<Profile>,
+    trial: Trial<Smt>,
+    /// What a trivial input takes; `None` after a new runner, which starts cold.
+    overhead: Option<Duration>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cost {
+    Solved(f64),
+    Unsolved,
+    /// It failed, refused or gave up, so its speed says nothing.
+    Void,
+}
+
+/// The costs of an input that the references solve.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Score {
+    /// The target's PAR-2 score less that of the slowest reference.
+    pub margin: f64,
+    /// The PAR-2 score of each solver, the target first.
+    pub costs: Vec<f64>,
+}
+
+impl Score {
+    pub fn has_gap(&self, gap: f64, scale: &Scale) -> bool {
+        self.costs[0].min(scale.limit) >= gap * slowest(&self.costs).max(scale.floor())
+    }
+}
+
+pub enum Measured {
+    Above(Score),
+    /// The margin is at most this, which is not above the bar.
+    Below(f64),
+    Void,
+}
+
+pub struct Duel {
+    pub scale: Scale,
+    /// The target first.
+    sides: Vec<Side>,
+    /// Has the whole lineup.
+    judge: Trial<Smt>,
+    /// Wrong answers and crashes of the target, for the caller to take.
+    pub failures: Vec<(Program, Failure)>,
+    /// The last run's.
+    answers: Vec<(Answer, Option<Evidence>)>,
+}
+
+impl Duel {
+    pub fn new(lineup: &Lineup<Smt>, scale: Scale) -> Duel {
+        let side = |solver: &Solver<Smt>| Side {
+            name: solver.name.clone(),
+            profile: solver.profile.clone(),
+            trial: Trial::new(
+                Lineup { target: solver.clone(), reference: None, against: Vec::new() },
+                scale.limits,
+                Mode::InProcess,
+            ),
+            overhead: None,
+        };
+        let sides = [&lineup.target].into_iter().chain(&lineup.against).map(side).collect();
+        let judge = Trial::new(lineup.clone(), scale.limits(scale.limit, Duration::ZERO), Mode::InProcess);
+        Duel { scale, sides, judge, failures: Vec::new(), answers: Vec::new() }
+    }
+
+    /// Spends no more than it takes to see whether the margin is above `bar`.
+    pub fn measure(&mut self, program: &Program, bar: f64) -> Result<Measured> {
+        let limit = self.scale.limit;
+        let mut costs = match self.cost(0, program, limit)? {
+            Cost::Solved(cost) => vec![cost],
+            Cost::Unsolved => vec![2.0 * limit],
+            Cost::Void => return Ok(Measured::Void),
+        };
+        let (said, room) = (self.answers.clone(), (costs[0] - bar).min(limit));
+        let mut settled = said.iter().all(|(answer, evidence)| *answer == Answer::Limit || evidence.is_some());
+        let mut short = (room <= 0.0).then_some(Measured::Below(costs[0]));
+        for side in 1..self.sides.len() {
+            match short.is_none().then(|| self.cost(side, program, room)).transpose()? {
+                Some(Cost::Solved(cost)) => {
+                    costs.push(cost);
+                    // A build that agrees with itself shows nothing.
+                    settled |= self.scale.unit == Unit::Seconds
+                        && self.answers.iter().map(|a| a.0).eq(said.iter().map(|a| a.0));
+                }
+                Some(Cost::Unsolved) if room < limit => short = Some(Measured::Below(bar)),
+                Some(_) => short = Some(Measured::Void),
+                None => {}
+            }
+        }
+        if !settled && let Some(failure) = self.judge.run(program)?.verdict.failure {
+            self.failures.push((program.clone(), failure));
+            return Ok(Measured::Void);
+        }
+        Ok(short.unwrap_or_else(|| Measured::Above(Score { margin: costs[0] - slowest(&costs), costs })))
+    }
+
+    /// Whether the target needs `gap` times what the slowest reference does, with this solver seed. Gives the
+    /// references' costs, after the least that the target's is.
+    pub fn is_slow(&mut self, program: &Program, gap: f64, seed: u32) -> Result<Option<Vec<f64>>> {
+        let (limit, mut costs) = (self.scale.limit, vec![0.0]);
+        for side in 1..self.sides.len() {
+            let Cost::Solved(cost) = self.seeded(side, program, seed, limit / gap)? else { return Ok(None) };
+            costs.push(cost);
+        }
+        costs[0] = gap * slowest(&costs).max(self.scale.floor());
+        Ok((costs[0] <= limit && self.seeded(0, program, seed, costs[0])? == Cost::Unsolved).then_some(costs))
+    }
+
+    /// The slowdown, if it holds with every seed and, by the clock, twice with the first.
+    pub fn confirm(&mut self, program: &Program, gap: f64) -> Result<Option<Failure>> {
+        let mut detail = String::new();
+        for seed in (0..SEEDS).chain((self.scale.unit == Unit::Seconds).then_some(0)) {
+            let Some(costs) = self.is_slow(program, gap, seed)? else { return Ok(None) };
+            let shown = self
+                .sides
+                .iter()
+                .zip(costs)
+                .map(|(side, cost)| format!("  {}: {}\n", side.name, self.scale.show(cost)));
+            detail += &format!(
+                "With solver seed {seed}, no answer from\n{}",
+                Vec::from_iter(shown).concat().replacen('\n', ", against\n", 1)
+            );
+        }
+        let failure = Failure::new(Kind::Slow, Evidence::Observed, SITE);
+        let (expected, actual) = ("about the references' cost".into(), format!("more than {gap} times as much"));
+        Ok(Some(Failure { expected, actual, detail, ..failure }))
+    }
+
+    /// A solver with no option for a seed gets the assertions in another order.
+    fn seeded(&mut self, side: usize, program: &Program, seed: u32, most: f64) -> Result<Cost> {
+        let (mut program, profile) = (program.clone(), &self.sides[side].profile);
+        let names = Vec::from_iter(profile.list(group::SEED).filter(|_| seed > 0));
+        program.setup.options.extend(names.iter().map(|name| (name.to_string(), seed.to_string())));
+        let assertions = program.calls.iter().take_while(|call| matches!(call, Call::Assert { .. })).count();
+        program.calls[..assertions].rotate_left(if names.is_empty() { seed as usize % assertions.max(1) } else { 0 });
+        self.cost(side, &program, most)
+    }
+
+    fn cost(&mut self, index: usize, program: &Program, most: f64) -> Result<Cost> {
+        let (scale, side, mut counted) = (self.scale, &mut self.sides[index], program.clone());
+        if Smt::validate(program, &side.profile).is_err() {
+            return Ok(Cost::Void);
+        }
+        let overhead = side.overhead.map_or_else(|| warm_up(&mut side.trial, scale), Ok)?;
+        (side.trial.limits, counted.setup.reports_work) = (scale.limits(most, overhead), scale.unit == Unit::Work);
+        let outcome = side.trial.run(&counted)?;
+        side.overhead = (outcome.end == End::Finished).then_some(overhead);
+        self.answers = outcome.verdict.checks.iter().map(|check| (check.answer, check.evidence)).collect();
+        let work = outcome
+            .events
+            .iter()
+            .filter_map(|event| if let Reply::Work(work) = event.reply { Some(work) } else { None });
+        let cost = match scale.unit {
+            Unit::Seconds => outcome.elapsed.saturating_sub(overhead).as_secs_f64(),
+            Unit::Work => work.fold(0.0, f64::max),
+        };
+        let (limited, gave_up) = (outcome.limited(), self.answers.iter().any(|(answer, _)| *answer == Answer::Unknown));
+        Ok(match outcome.verdict.failure {
+            // A run that we cut short says nothing.
+            _ if process::stopping() => Cost::Void,
+            Some(failure) => {
+                self.failures.extend((index == 0).then(|| (program.clone(), failure)));
+                Cost::Void
+            }
+            None if outcome.verdict.rejected.is_some() || gave_up || self.answers.is_empty() => Cost::Void,
+            None if limited || cost > most => Cost::Unsolved,
+            None => Cost::Solved(cost),
+        })
+    }
+}
+
+/// The first run fills the caches, and the second shows what starting costs.
+fn warm_up(trial: &mut Trial<Smt>, scale: Scale) -> Result<Duration> {
+    let hello = Smt::parse(Smt::HELLO.as_bytes())?.program;
+    trial.limits = scale.limits(scale.limit, Duration::from_secs(10));
+    Ok(trial.run(&hello)?.elapsed.min(trial.run(&hello)?.elapsed))
+}
+
+pub fn slowest(costs: &[f64]) -> f64 {
+    costs[1..].iter().copied().fold(0.0, f64::max)
+}

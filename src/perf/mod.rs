@@ -1,0 +1,189 @@
+//! Searches for inputs on which a solver is far slower than its references, after Scott, Mora and Ganesh, "BanditFuzz: A
+//! Reinforcement-Learning based Performance Fuzzer for SMT Solvers". docs/performance.md says where it departs from that.
+
+mod bandit;
+mod duel;
+mod record;
+mod scale;
+mod slowdown;
+mod strategy;
+#[cfg(all(test, feature = "z3"))]
+mod tests;
+mod worker;
+
+pub use record::{Record, SUITE};
+pub use scale::{Unit, unfairness};
+pub use strategy::Strategy;
+
+use crate::base::{Failure, Limits};
+use crate::campaign::Directory;
+use crate::runner::{Mode, cores, process};
+use crate::smt::generate::trees::{Grammar, Shape};
+use crate::smt::{Program, Smt};
+use crate::triage::Replayed;
+use crate::trial::{Lineup, Trial};
+use anyhow::{Result, anyhow, ensure};
+use record::Comparison;
+use scale::Scale;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// The directory's family, which keeps `squall fuzz` out of it.
+const FAMILY: &str = "smt-perf";
+const POLL: Duration = Duration::from_millis(20);
+const REFRESH: Duration = Duration::from_secs(2);
+pub const LIMITS: Limits = Limits { work: None, timeout: Duration::from_secs(1), ..Limits::CAMPAIGN };
+
+/// What the user asked for.
+pub struct Plan {
+    pub out: PathBuf,
+    pub time: Option<Duration>,
+    pub runs: Option<u64>,
+    /// `None` for one a core.
+    pub jobs: Option<usize>,
+    pub seed: u64,
+    pub strategy: Strategy,
+    pub shape: Shape,
+    /// How many times as slow the target must be for a finding.
+    pub gap: f64,
+    pub limits: Limits,
+}
+
+pub struct Hunt {
+    plan: Plan,
+    lineup: Lineup<Smt>,
+    grammar: Grammar,
+    directory: Directory,
+    /// One for each worker.
+    cores: Vec<usize>,
+    record: Mutex<Record>,
+    /// The seconds and tests of earlier runs.
+    earlier: (f64, u64),
+    started: Instant,
+}
+
+impl Hunt {
+    /// An error is the user's to mend.
+    pub fn prepare(plan: Plan, lineup: Lineup<Smt>) -> Result<Hunt> {
+        let solvers = || [&lineup.target].into_iter().chain(&lineup.against);
+        let profiles = Vec::from_iter(solvers().map(|solver| &*solver.profile));
+        let grammar = Grammar::new(plan.shape.clone(), &profiles).map_err(|reason| anyhow!(reason))?;
+        let (scale, mut cores) = (Scale::new(&lineup, plan.limits), cores::separate());
+        let least = plan.gap * scale.floor();
+        ensure!(
+            plan.gap.is_infinite() || least <= scale.limit,
+            "a gap of {} needs a limit of {}",
+            plan.gap,
+            scale.show(least)
+        );
+        let jobs = plan.jobs.unwrap_or(cores.len());
+        ensure!(jobs <= cores.len(), "--jobs {jobs}: timings would disturb each other on {} cores", cores.len());
+        cores.truncate(jobs);
+        let (solvers, shape) = (solvers().map(|solver| solver.name.clone()).collect(), plan.shape.clone());
+        let comparison = Comparison { solvers, strategy: plan.strategy, shape, scale };
+        let directory = Directory::claim(&plan.out, &lineup.target.name, FAMILY)?;
+        let mut record = Record::read(&plan.out)?.unwrap_or_else(|| Record::new(comparison.clone()));
+        ensure!(
+            record.comparison == comparison,
+            "{} holds a search with other solvers or settings, as its perf.json says; choose another --out",
+            plan.out.display()
+        );
+        record.bandit.0 = grammar
+            .names()
+            .iter()
+            .map(|&name| (name.into(), record.bandit.0.remove(name).unwrap_or_default()))
+            .collect();
+        record.warning = unfairness(&lineup);
+        let earlier = (record.elapsed_s, record.tests);
+        Ok(Hunt {
+            plan,
+            lineup,
+            grammar,
+            directory,
+            cores,
+            record: Mutex::new(record),
+            earlier,
+            started: Instant::now(),
+        })
+    }
+
+    /// Calls `show` now and then. An error means that the solvers could not be compared.
+    pub fn run(&self, mut show: impl FnMut(&Record)) -> Result<Record> {
+        for solver in self.lineup.against.iter().chain([&self.lineup.target]) {
+            Trial::new(Lineup { target: solver.clone(), ..self.lineup.clone() }, LIMITS, Mode::InProcess)
+                .self_check()?;
+        }
+        let work = |index: usize| {
+            cores::pin(self.cores[index]);
+            // A resumed search must not draw the same tests again.
+            let stream = [self.plan.seed, index as u64, self.earlier.1].map(u64::to_le_bytes);
+            worker::Worker::new(self, xxhash_rust::xxh3::xxh3_64(stream.as_flattened())).run().inspect_err(|_| stop())
+        };
+        let unscored = self.record().unscored;
+        std::thread::scope(|scope| {
+            let workers = Vec::from_iter((0..self.cores.len()).map(|index| scope.spawn(move || work(index))));
+            let (mut refreshed, mut saved) = (Instant::now(), Ok(()));
+            while !workers.iter().all(|worker| worker.is_finished()) {
+                std::thread::sleep(POLL);
+                if saved.is_ok() && refreshed.elapsed() >= REFRESH {
+                    (refreshed, saved) = (Instant::now(), self.save().map(|record| show(&record)));
+                }
+                if saved.is_err() || self.plan.time.is_some_and(|time| self.started.elapsed() >= time) {
+                    stop();
+                }
+            }
+            let mut ended = workers
+                .into_iter()
+                .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            ended.try_for_each(|result| result).and(saved)
+        })?;
+        let record = self.save()?;
+        ensure!(
+            record.tests - self.earlier.1 > record.unscored - unscored,
+            "the references solved no input; lower --assertions, --depth or --bits, or raise --timeout"
+        );
+        Ok(record)
+    }
+
+    fn save(&self) -> Result<Record> {
+        let mut record = Record { elapsed_s: self.elapsed_s(), ..self.record().clone() };
+        record.write(&self.directory.root).map(|()| record)
+    }
+
+    fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn elapsed_s(&self) -> f64 {
+        self.earlier.0 + self.started.elapsed().as_secs_f64()
+    }
+
+    fn is_over(&self) -> bool {
+        process::stopping() || self.plan.runs.is_some_and(|runs| self.record().tests - self.earlier.1 >= runs)
+    }
+}
+
+fn stop() {
+    process::stop_flag().store(true, Ordering::Relaxed);
+}
+
+/// The failure, if the target is `gap` times as slow as its references on this input with every seed.
+pub fn check(lineup: &Lineup<Smt>, program: &Program, gap: f64, limits: Limits) -> Result<Option<Failure>> {
+    duel::Duel::new(lineup, Scale::new(lineup, limits)).confirm(program, gap)
+}
+
+/// Whether a slow input is slow still. It is fixed only if the target is seen to answer within the gap.
+pub fn replay(lineup: &Lineup<Smt>, program: &Program, gap: f64, limits: Limits) -> Result<Replayed> {
+    let mut duel = duel::Duel::new(lineup, Scale::new(lineup, limits));
+    if duel.confirm(program, gap)?.is_some() {
+        return Ok(Replayed::StillFails);
+    }
+    Ok(match duel.measure(program, f64::MIN)? {
+        duel::Measured::Above(score) if !score.has_gap(gap, &duel.scale) && score.costs[0] <= duel.scale.limit => {
+            Replayed::Fixed
+        }
+        _ => Replayed::Undecided("the gap shows only with some seeds, or a solver gives no answer".into()),
+    })
+}

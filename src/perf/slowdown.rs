@@ -1,0 +1,69 @@
+//! Makes a finding of a slow input: confirms it, and reduces it with the common reducer while it stays slow.
+
+use super::duel::{Duel, SITE};
+use super::scale::Scale;
+use crate::base::{Evidence, Failure, Family, Kind};
+use crate::runner::process;
+use crate::smt::logic::Logic;
+use crate::smt::{Program, Smt};
+use crate::triage::reduce::{Candidate, Form, Reduction, Run, Shift, Test};
+use crate::trial::Lineup;
+use anyhow::{Context, Result};
+use std::time::{Duration, Instant};
+
+/// Reduction ends at the very edge of what counts as slow, so it keeps a wider gap if the input has one.
+const HEADROOM: [f64; 2] = [3.0, 1.0];
+/// One reduction may take this many timeouts.
+const REDUCTION_TIMEOUTS: u32 = 40;
+
+struct Slowness {
+    duel: Duel,
+    gap: f64,
+    /// That of the input, since another may be one that no solver is expected to be quick in.
+    logic: Logic,
+}
+
+impl Test<Program> for Slowness {
+    fn confirm(&mut self, candidate: &Candidate<Program>) -> Result<Run> {
+        let failure = self.duel.confirm(&candidate.program, self.gap)?;
+        Ok(Run { failure, elapsed: Duration::ZERO, edges: Vec::new() })
+    }
+
+    fn probe(&mut self, candidate: &Candidate<Program>, _: Duration, alone: bool) -> Result<Run> {
+        let within = Logic::of(&candidate.program).within(&self.logic);
+        // The reducer asks for more care once a candidate has been slow with the first seed only.
+        if within && alone {
+            return self.confirm(candidate);
+        }
+        let slow = within && self.duel.is_slow(&candidate.program, self.gap, 0)?.is_some();
+        let failure = slow.then(|| Failure::new(Kind::Slow, Evidence::Observed, SITE));
+        Ok(Run { failure, elapsed: Duration::ZERO, edges: Vec::new() })
+    }
+}
+
+/// The reduction of `program`, if the target is `gap` times as slow on it with every seed.
+pub fn reduce(
+    lineup: &Lineup<Smt>,
+    duel: &mut Duel,
+    program: &Program,
+    gap: f64,
+) -> Result<Option<Reduction<Program>>> {
+    let scale: Scale = duel.scale;
+    for gap in HEADROOM.map(|headroom| headroom * gap) {
+        let Some(failure) = duel.confirm(program, gap)? else { continue };
+        let form = Form::of::<Smt>(Some(lineup.target.profile.clone()));
+        let start = form.candidate(Smt::print(program)).context("a slow input does not read back")?;
+        let logic = Logic::of(program);
+        let tests = || -> Result<Box<dyn Test<Program>>> {
+            Ok(Box::new(Slowness { duel: Duel::new(lineup, scale), gap, logic }))
+        };
+        let (mut reduction, stop) = (Reduction::new(form, start, failure), &process::stop_flag());
+        let deadline = Some(Instant::now() + scale.limits.timeout * REDUCTION_TIMEOUTS);
+        let shift =
+            Shift { tests: &tests, jobs: 1, slack: Duration::ZERO, deadline, stop, checkpoint: &mut |_| Ok(()) };
+        if reduction.run(shift)? != crate::triage::reduce::Ended::NoFailure {
+            return Ok(Some(reduction));
+        }
+    }
+    Ok(None)
+}

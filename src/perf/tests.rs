@@ -1,0 +1,118 @@
+//! Whole searches on a Z3 that is made slow. Both sides are one build, so they count work and no clock matters.
+
+use super::*;
+use crate::base::{Answer, Kind};
+use crate::smt::{Op, Reply};
+use crate::testing::{LIMITS, faulty, old_z3, parse, z3};
+use crate::triage;
+use std::path::Path;
+
+/// Each use of `op` costs it two units of work, if `when` holds of the program.
+fn slow_on(op: Op, when: fn(&Program) -> bool) -> Lineup<Smt> {
+    let lineup = Lineup { against: vec![z3().target], reference: None, ..z3() };
+    faulty(
+        lineup,
+        |_| {},
+        move |program, event| {
+            if let (Reply::Work(work), true) = (&mut event.reply, when(program)) {
+                *work += 2.0 * program.terms.iter().filter(|term| term.op() == Some(op)).count() as f64;
+            }
+        },
+    )
+}
+
+fn plan(out: &Path, seed: u64, runs: u64, gap: f64) -> Plan {
+    let (logic, operators, weights) = ("QF_LRA".into(), Vec::new(), Default::default());
+    let shape = Shape { logic, variables: 5, assertions: 2, depth: 2, bits: 32, operators, weights };
+    let limits = Limits { work: Some(40), ..LIMITS };
+    Plan {
+        out: out.into(),
+        time: None,
+        runs: Some(runs),
+        jobs: Some(1),
+        seed,
+        strategy: Strategy::Bandit,
+        shape,
+        gap,
+        limits,
+    }
+}
+
+fn hunt(plan: Plan, lineup: Lineup<Smt>) -> Record {
+    Hunt::prepare(plan, lineup).unwrap().run(|_| {}).unwrap()
+}
+
+#[test]
+fn the_slow_operator_ranks_first_in_nine_of_ten_runs() {
+    let lineup = slow_on(Op::Abs, |_| true);
+    let first = |seed| {
+        let out = tempfile::tempdir().unwrap();
+        hunt(plan(out.path(), seed, 60, f64::INFINITY), lineup.clone()).ranking.remove(0).construct
+    };
+    let firsts = Vec::from_iter((1..=10).map(first));
+    assert!(firsts.iter().filter(|name| *name == "abs").count() >= 9, "{firsts:?}");
+}
+
+#[test]
+fn a_slow_input_is_reduced_and_filed_and_the_search_resumes() {
+    let (out, lineup) = (tempfile::tempdir().unwrap(), slow_on(Op::Abs, |_| true));
+    let first = hunt(plan(out.path(), 1, 50, 4.0), lineup.clone());
+    let finding = &triage::list(out.path()).unwrap()[0];
+    assert_eq!(finding.key.to_string(), "slow: far slower than the references {abs}");
+    assert!(finding.reduced && !finding.unfinished() && finding.repro.bytes < finding.original.bytes);
+    let repro = parse::<Smt>(&triage::repro(out.path(), finding).unwrap());
+    assert!(check(&lineup, &repro, 4.0, finding.limits).unwrap().is_some());
+
+    let second = hunt(plan(out.path(), 1, 5, 4.0), lineup.clone());
+    assert!(second.tests == 55 && second.margin >= first.margin && first.margin > 0.0);
+    assert!(second.inputs.iter().all(|input| out.path().join("corpus").join(&input.file).exists()));
+    let other = Plan { strategy: Strategy::Random, ..plan(out.path(), 1, 5, 4.0) };
+    assert!(Hunt::prepare(other, lineup).err().unwrap().to_string().contains("other solvers or settings"));
+}
+
+#[test]
+fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
+    for (strategy, slow) in
+        [(Strategy::Random, true), (Strategy::Mutation, true), (Strategy::Genetic, true), (Strategy::Bandit, false)]
+    {
+        let (out, lineup) = (tempfile::tempdir().unwrap(), slow_on(if slow { Op::Abs } else { Op::BvAdd }, |_| true));
+        let record = hunt(Plan { strategy, ..plan(out.path(), 2, 40, if slow { f64::INFINITY } else { 2.0 }) }, lineup);
+        assert_eq!((record.margin > 0.0, triage::list(out.path()).unwrap().len()), (slow, 0), "{strategy:?}");
+    }
+}
+
+#[test]
+fn a_slowdown_with_one_solver_seed_alone_does_not_count() {
+    let program = parse::<Smt>("(declare-const x Real)(assert (> (abs x) 1.0))(check-sat)");
+    let slow =
+        |when| check(&slow_on(Op::Abs, when), &program, 4.0, Limits { work: Some(40), ..LIMITS }).unwrap().is_some();
+    assert!(slow(|_| true) && !slow(|program| program.setup.options.is_empty()));
+}
+
+#[test]
+fn a_wrong_answer_on_the_way_is_a_finding() {
+    let lying = faulty(
+        slow_on(Op::Abs, |_| true),
+        |_| {},
+        |program, event| {
+            if let (Reply::Answer(answer @ Answer::Sat, _), 1) = (&mut event.reply, program.symbols.len() % 3) {
+                *answer = Answer::Unsat;
+            }
+        },
+    );
+    let out = tempfile::tempdir().unwrap();
+    hunt(plan(out.path(), 1, 20, f64::INFINITY), lying);
+    assert!(triage::list(out.path()).unwrap().iter().any(|finding| finding.kind == Kind::WrongUnsat));
+}
+
+#[test]
+fn only_a_mix_of_checked_and_release_builds_is_unfair_and_goes_by_the_clock() {
+    let versus = |target: Lineup<Smt>, other: Lineup<Smt>| Lineup { against: vec![other.target], ..target };
+    let mixed = versus(z3(), old_z3());
+    assert!(unfairness(&mixed).unwrap().contains("slow down z3, but not z3:"));
+    assert_eq!((unfairness(&versus(z3(), z3())), unfairness(&versus(old_z3(), old_z3()))), (None, None));
+    assert_eq!(
+        [&mixed, &versus(z3(), z3())].map(|lineup| Scale::new(lineup, LIMITS).unit),
+        [Unit::Seconds, Unit::Work]
+    );
+}

@@ -1,0 +1,132 @@
+//! One worker: runs searches one after another, and hands what they find to triage.
+
+use super::duel::{Duel, Measured, Score, slowest};
+use super::record::Scored;
+use super::strategy::{Proposal, Search};
+use super::{Hunt, slowdown};
+use crate::base::{Entropy, Failure, Family, Kind};
+use crate::runner::process;
+use crate::smt::{Program, Smt};
+use crate::triage::Desk;
+use anyhow::Result;
+use std::time::{Duration, Instant};
+
+/// The shares of a worker's time that slow inputs, and other failures, may take to be reduced.
+const SLOW_SHARE: f64 = 0.5;
+const TRIAGE_SHARE: f64 = 0.1;
+/// With the target at its limit and the references this close to nothing, a search has no more to gain.
+const SATURATED: f64 = 0.95;
+
+pub struct Worker<'a> {
+    hunt: &'a Hunt,
+    duel: Duel,
+    desk: Desk<Smt>,
+    entropy: Entropy,
+    started: Instant,
+    slow_time: Duration,
+    triage_time: Duration,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(hunt: &'a Hunt, seed: u64) -> Worker<'a> {
+        let scale = hunt.record().comparison.scale;
+        let limits = scale.limits(scale.limit, Duration::ZERO);
+        Worker {
+            hunt,
+            duel: Duel::new(&hunt.lineup, scale),
+            desk: Desk::new(&hunt.directory.root, hunt.lineup.clone(), limits, process::stop_flag()),
+            entropy: Entropy::new(seed),
+            started: Instant::now(),
+            slow_time: Duration::ZERO,
+            triage_time: Duration::ZERO,
+        }
+    }
+
+    pub fn run(&mut self) -> Result<()> {
+        while !self.hunt.is_over() {
+            self.search()?;
+        }
+        self.desk.flush()
+    }
+
+    fn search(&mut self) -> Result<()> {
+        let (hunt, scale) = (self.hunt, self.duel.scale);
+        let (mut search, mut file) = (Search::new(hunt.plan.strategy), None);
+        let saturated =
+            |search: &Search| search.best().is_some_and(|(_, best)| best.margin >= SATURATED * 2.0 * scale.limit);
+        while !search.has_stalled() && !saturated(&search) && !hunt.is_over() {
+            let Proposal { instance, change } =
+                self.entropy.draw(|choices| search.propose(&hunt.grammar, &hunt.record().bandit, choices));
+            // A timeout's score is fixed, so only the references' noise is in such a margin.
+            let step = |score: &Score| {
+                scale.step(if score.costs[0] > scale.limit { slowest(&score.costs) } else { score.costs[0] })
+            };
+            let (program, bar) =
+                (hunt.grammar.program(&instance), search.weakest().map(|score| score.margin + step(score)));
+            let measured = self.duel.measure(&program, bar.unwrap_or(f64::MIN))?;
+            self.triage()?;
+            if process::stopping() {
+                break;
+            }
+            self.credit(&measured, change);
+            let score = if let Measured::Above(score) = measured { Some(score) } else { None };
+            if search.learn(instance, score)
+                && let Some((_, Score { margin, costs })) =
+                    search.best().filter(|(_, best)| best.margin > scale.floor())
+            {
+                let input =
+                    Scored { file: hunt.directory.store::<Smt>(&program)?, margin: *margin, costs: costs.clone() };
+                let last = file.replace(input.file.clone());
+                let unlisted = hunt.record().enter(input, last.as_deref(), hunt.elapsed_s());
+                unlisted.iter().for_each(|name| _ = std::fs::remove_file(hunt.directory.corpus().join(name)));
+            }
+        }
+        match search.best() {
+            Some((best, score)) if score.has_gap(hunt.plan.gap, &scale) => self.slow(&hunt.grammar.program(best)),
+            _ => Ok(()),
+        }
+    }
+
+    fn credit(&self, measured: &Measured, change: Option<(String, &str, f64)>) {
+        let mut record = self.hunt.record();
+        record.tests += 1;
+        record.unscored += u64::from(matches!(measured, Measured::Void));
+        let Some((added, removed, before)) = change else { return };
+        record.bandit.reward(&added, matches!(measured, Measured::Above(score) if score.margin > before));
+        if let (Measured::Below(most), true) = (measured, before > self.duel.scale.floor()) {
+            record.bandit.reward(removed, *most < before / 2.0);
+        }
+    }
+
+    fn slow(&mut self, program: &Program) -> Result<()> {
+        let (hunt, start) = (self.hunt, Instant::now());
+        let kind = Failure::new(Kind::Slow, crate::base::Evidence::Observed, super::duel::SITE);
+        if self.slow_time > self.started.elapsed().mul_f64(SLOW_SHARE) {
+            return Ok(());
+        }
+        if let Some(group) = self.desk.explanation(program, &kind)? {
+            // It may have been fixed since, so only a confirmed input counts.
+            if self.duel.confirm(program, hunt.plan.gap)?.is_some() {
+                self.desk.count(&group)?;
+            }
+        } else if let Some(mut reduction) = slowdown::reduce(&hunt.lineup, &mut self.duel, program, hunt.plan.gap)? {
+            reduction.failure.detail.extend(hunt.record().warning.clone());
+            self.desk.file_slow(&Smt::print(program), &reduction, hunt.plan.gap, hunt.elapsed_s(), start.elapsed())?;
+        }
+        self.slow_time += start.elapsed();
+        self.triage()
+    }
+
+    fn triage(&mut self) -> Result<()> {
+        let start = Instant::now();
+        for (program, failure) in std::mem::take(&mut self.duel.failures) {
+            self.desk.file(&program, &failure, self.hunt.elapsed_s())?;
+        }
+        self.desk.flush()?;
+        if let Some(budget) = self.started.elapsed().mul_f64(TRIAGE_SHARE).checked_sub(self.triage_time) {
+            self.desk.work(budget.min(Duration::from_secs(2)))?;
+        }
+        self.triage_time += start.elapsed();
+        Ok(())
+    }
+}
