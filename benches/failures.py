@@ -13,6 +13,7 @@ from pathlib import Path
 import common
 import faults
 import planted
+import releases
 
 HOME = common.CACHE / "failures"
 
@@ -50,21 +51,6 @@ class Case:
         return seconds, done.stdout
 
 
-def tool(folder: str, requirement: str) -> Path:
-    """A package from PyPI, installed in the cache on first use."""
-    home = common.CACHE / "tools" / folder
-    if not home.exists():
-        print(f"Installing {requirement} with pip, into {home}", file=sys.stderr)
-        partial = home.with_name(f"{folder}.partial")
-        subprocess.run([sys.executable, "-m", "pip", "install", "-qU", "--target", partial, requirement], check=True)
-        partial.rename(home)
-    return home
-
-
-def z3_release(version: str) -> Path:
-    return tool(f"z3-{version}", f"z3-solver=={version}.0")
-
-
 def _cached(name: str, fill: Callable[[Path], None]) -> list[Path]:
     """The files that `fill` puts in a folder. It runs only the first time."""
     home = HOME / name
@@ -85,7 +71,7 @@ def _failing(cases: list[Case]) -> list[Case]:
 
 def of_z3(version: str, seconds: float) -> list[Case]:
     """One case for each finding of a campaign on an old release."""
-    target = f"z3:{z3_release(version)}/z3/lib/libz3.so"
+    target = f"z3:{releases.z3_folder(version)}/z3/lib/libz3.so"
 
     def fill(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as name:

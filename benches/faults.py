@@ -77,7 +77,8 @@ class Tool:
                         path = folder / f"replay.{file}"
                         path.write_bytes(text)
                         if site := self.replay(path, None):
-                            self.real.add(site)
+                            # A bare exit status is too coarse to tell one crash from another.
+                            self.real |= set() if site.startswith("status ") else {site}
                         elif (site := self.replay(path, guard)) and site not in self.real:
                             return Catch(min(elapsed, seconds), site, (file, text))
                     if process.poll() is not None and elapsed < seconds - 1:

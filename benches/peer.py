@@ -34,8 +34,8 @@ def build_mobical(squall: Path) -> Path:
 
 
 def mobical_command(mobical: Path, seed: int) -> list[str]:
-    """Mobical's defaults, but it neither prints each test nor spends time on shrinking."""
-    return [str(mobical), "--quiet", "--do-not-shrink", "-L", str(2**31 - 1), str(seed)]
+    """Mobical's defaults, but it prints no test, shrinks none, and gives a slow one up as early as it can."""
+    return [str(mobical), "--quiet", "--do-not-shrink", "--time", "1", "-L", str(2**31 - 1), str(seed)]
 
 
 @contextmanager

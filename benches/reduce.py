@@ -20,6 +20,7 @@ from pathlib import Path
 from statistics import median
 
 import failures
+import releases
 from common import SQUALL
 from failures import Case
 
@@ -88,7 +89,7 @@ class Result:
 
 def ddsmt(file: Path, out: Path, test: Path, limit: float) -> Result:
     """With its default strategy."""
-    variables = {**os.environ, "PYTHONPATH": str(failures.tool("ddsmt", "ddsmt==2.0.6")), "TMPDIR": str(out.parent)}
+    variables = {**os.environ, "PYTHONPATH": str(releases.tool("ddsmt", "ddsmt==2.0.6")), "TMPDIR": str(out.parent)}
     command: list[str | Path] = [sys.executable, "-m", "ddsmt", "--ignore-output", file, out, test]
     out.write_bytes(file.read_bytes())
     started, quiet = time.monotonic(), subprocess.DEVNULL
@@ -134,7 +135,7 @@ def against_ddsmt(cases: list[tuple[str, Case]], folder: Path, most: int, limit:
     for version, case in cases:
         if case.kind is None or case.kind not in TESTS or len(rows) == most:
             continue
-        old, trusted = (f"'{failures.z3_release(release)}/bin/z3' -T:2" for release in (version, TRUSTED))
+        old, trusted = (f"'{releases.z3_folder(release)}/bin/z3' -T:2" for release in (version, TRUSTED))
         test.write_text(f"#!/bin/sh\n({TESTS[case.kind].format(old=old, trusted=trusted)}) && exit 1\nexit 0\n")
         test.chmod(0o755)
         plain.write_text(re.sub(r"(?m)^;.*\n", "", case.file.read_text()))

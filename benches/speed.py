@@ -1,6 +1,6 @@
 """Judged checks a second against a process for each check, the share of CPU time inside the solvers, and memory.
 
-    speed.py checks            Z3 in a campaign against the same build's own binary
+    speed.py checks [cvc5]     Z3, or cvc5, in a campaign against the same build's own binary
     speed.py share TARGET      needs `perf`
     speed.py memory TARGET     resident memory of the campaign's processes, minute by minute
 """
@@ -13,31 +13,36 @@ import time
 from pathlib import Path
 
 import common
+import releases
 
 RUST_SYMBOL = re.compile(r"^_R|^_ZN.*17h[0-9a-f]{16}E|^__rust|^squall_")
 # A campaign's work limit for one check.
 WORK = 25_000
+CVC5_WORK = 10_000
 
 
-def one_check(seed: int) -> str:
+def one_check(target: str, seed: int) -> str:
     """A generated program up to its first check, or nothing if it has none."""
-    text = subprocess.run([common.SQUALL, "gen", "smt", "--seed", str(seed)], capture_output=True, text=True).stdout
+    text = subprocess.run([common.SQUALL, "gen", "smt", "--target", target, "--seed", str(seed)], capture_output=True, text=True).stdout
     check = re.search(r"^\(check-sat.*$", text, re.MULTILINE)
     return text[: check.end()] if check else ""
 
 
-def checks(folder: Path, seconds: float, flags: list[str]) -> None:
-    z3 = common.z3_binary()
-    scripts = [script for script in map(one_check, range(200)) if script]
+def checks(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
+    if target == "cvc5":
+        target, binary = releases.target("cvc5"), ["timeout", "1", *releases.binary("cvc5"), "rlimit-per", str(CVC5_WORK), "/dev/stdin"]
+    else:
+        binary = [str(common.z3_binary()), "-in", "-T:1", f"rlimit={WORK}"]
+    scripts = [script for seed in range(200) if (script := one_check(target, seed))]
     times = []
     for script in scripts:
         start = time.monotonic()
-        answer = subprocess.run([z3, "-in", "-T:1", f"rlimit={WORK}"], input=script, capture_output=True, text=True).stdout.split()
+        answer = subprocess.run(binary, input=script, capture_output=True, text=True).stdout.split()
         if answer[-1:] in (["sat"], ["unsat"]):
             times.append(time.monotonic() - start)
     # Only answered checks are timed, which favours the process for each check.
     theirs = len(times) / sum(times)
-    figures = common.campaign("z3", folder, seconds, *flags)
+    figures = common.campaign(target, folder, seconds, *flags)
     ours = common.settled(figures) / figures["elapsed_s"]
     print(f"a process for each check: {theirs:.1f}/s over {len(times)} answers")
     print(f"campaign: {ours:.1f} confirmed answers/s, {ours / theirs:.1f} times as many")
@@ -96,10 +101,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.out or Path(scratch)
         folder.mkdir(exist_ok=True)
-        if arguments.figure == "checks":
-            checks(folder, seconds, flags)
-        else:
-            (share if arguments.figure == "share" else memory)(arguments.target, folder, seconds, flags)
+        {"checks": checks, "share": share, "memory": memory}[arguments.figure](arguments.target, folder, seconds, flags)
 
 
 if __name__ == "__main__":

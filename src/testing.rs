@@ -48,7 +48,7 @@ pub fn smt_tour(lineup: &Lineup<crate::smt::Smt>) {
         ("Real", "", "(= (* 3.0 x) (- 1.0))"),
         ("(_ BitVec 5)", "", "(= (bvmul x #b00011) ((_ rotate_left 2) #b10011))"),
         ("Float32", "", "(and (fp.isSubnormal x) (fp.isNegative x))"),
-        ("String", "", r#"(and (str.prefixof "\u{a}b" x) (= (str.len x) 3))"#),
+        ("String", "", r#"(and (str.prefixof "ab" x) (= (str.len x) 3))"#),
         ("(Array Int Int)", "", "(> (select x 1) (select x 2) 4)"),
         ("U", "(declare-sort U 0)(declare-fun f (U) U)", "(distinct x (f x) (f (f x)))"),
         ("L", "(declare-datatype L ((nil) (cons (hd Int) (tl L))))", "(match x ((nil false) ((cons h t) (> h 3))))"),

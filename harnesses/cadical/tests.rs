@@ -73,3 +73,10 @@ fn mobical_replays_every_call_that_it_knows() {
     let text = Vec::from_iter(known).join("\n");
     assert!(!shows("repro.mobical", &text, &claimed(Kind::WrongSat, "", &text)));
 }
+
+#[test]
+fn a_work_limit_keeps_the_level_of_optimize_low() {
+    let recorded =
+        |limits| Trial::new(cadical(), limits, Mode::Isolated).record(&read("p trace\noptimize 9\nsolve")).unwrap();
+    assert!(!recorded(LIMITS).contains("optimize 9") && recorded(LIMITS) != recorded(crate::base::Limits::PATIENT));
+}

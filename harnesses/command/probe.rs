@@ -234,7 +234,8 @@ fn formula(program: &mut Program, op: Op) -> Option<TermId> {
         _ => usize::from(op.info().theory != Theory::Floats),
     };
     for operand in term.operands.iter_mut().take(free) {
-        let sort = program[*operand].sort.clone();
+        // Some have `abs` only for integers, and a profile cannot say so.
+        let sort = if op == Op::Abs { Sort::Real } else { program[*operand].sort.clone() };
         *operand = if sort == Sort::RegLan { *operand } else { variable(program, sort)? };
     }
     if op.info().theory == Theory::Core {

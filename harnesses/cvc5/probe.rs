@@ -25,7 +25,7 @@ pub fn probe(api: &Api, build: String) -> Result<Profile> {
     // on any argument is a contradiction, and `unsat` could not be judged.
     let features =
         [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS, NONLINEAR, UNICODE, WORK];
-    profile.add(group::FEATURE, features);
+    profile.add(group::FEATURE, features.into_iter().chain([crate::smt::feature::PROOFS]));
     profile.add(group::CALL, CALLS.split(' '));
     profile.add(group::ENGINE, ["default", "for-logic"]);
     profile.add(group::LOGIC, LOGICS.split(' '));

@@ -61,6 +61,9 @@ fn configure(api: &Api, solver: Handle, program: &Program, limits: &Limits) -> R
     if program.calls.iter().any(|call| matches!(call, Call::Check { core: true, .. })) {
         set("produce-unsat-cores", &true)?;
     }
+    if program.setup.proofs {
+        set("produce-proofs", &true)?;
+    }
     limits.work.iter().try_for_each(|&work| set("rlimit-per", &(u64::from(work) * BUDGET)))?;
     program.setup.options.iter().try_for_each(|(name, value)| set(name, value))?;
     let logic = match &program.setup.engine {

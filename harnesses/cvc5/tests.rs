@@ -49,7 +49,7 @@ fn an_error_is_a_refusal_even_where_it_ends_the_process() {
     for release in RELEASES {
         let outcome = run(&cvc5(release), &program);
         assert_eq!((outcome.end, outcome.verdict.failure), (End::Finished, None), "{release}");
-        assert!(outcome.verdict.rejected.is_some_and(|message| message.contains("re.range")), "{release}");
+        assert!(outcome.verdict.rejected.is_some_and(|message| message.contains("regexp range")), "{release}");
     }
 }
 
@@ -60,7 +60,7 @@ fn generated_programs_keep_to_the_authors_rules_on_options() {
     let generated = Smt::GENERATORS.iter().cycle().filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
     let mut regular = Vec::new();
     for program in generated.take(150) {
-        assert_eq!(Smt::validate(&program, &profile), Ok(()));
+        assert_eq!(Smt::validate(&parse::<Smt>(&Smt::print(&program)), &profile), Ok(()));
         let names = || program.setup.options.iter().map(|(name, _)| name);
         assert!(names().all(|name| profile.option(name).unwrap().tier == Tier::Regular));
         regular.push(names().filter(|name| profile.has(group::SOLITARY, name)).count());

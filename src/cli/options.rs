@@ -14,7 +14,7 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Solvers {
-    /// The solver to test [default: cadical for DIMACS and traces, else z3]
+    /// The solver to test [default: z3 for SMT-LIB, cadical for SAT, depqbf or else z3 for QBF]
     #[arg(long)]
     pub target: Option<String>,
     /// Another solver whose answers are compared

@@ -92,16 +92,19 @@ impl Duel {
         let mut settled = said.iter().all(|(answer, evidence)| *answer == Answer::Limit || evidence.is_some());
         let mut short = (room <= 0.0).then_some(Measured::Below(costs[0]));
         for side in 1..self.sides.len() {
-            match short.is_none().then(|| self.cost(side, program, room)).transpose()? {
-                Some(Cost::Solved(cost)) => {
+            // A quick reference is also the cheapest judge of an answer that nothing proves.
+            if short.is_some() && (settled || self.scale.unit == Unit::Work) {
+                break;
+            }
+            match self.cost(side, program, if short.is_some() { self.scale.brief() } else { room })? {
+                Cost::Solved(cost) => {
                     costs.push(cost);
                     // A build that agrees with itself shows nothing.
-                    settled |= self.scale.unit == Unit::Seconds
-                        && self.answers.iter().map(|a| a.0).eq(said.iter().map(|a| a.0));
+                    let agrees = self.answers.iter().map(|own| own.0).eq(said.iter().map(|own| own.0));
+                    settled |= self.scale.unit == Unit::Seconds && agrees;
                 }
-                Some(Cost::Unsolved) if room < limit => short = Some(Measured::Below(bar)),
-                Some(_) => short = Some(Measured::Void),
-                None => {}
+                Cost::Unsolved if room < limit => _ = short.get_or_insert(Measured::Below(bar)),
+                _ => _ = short.get_or_insert(Measured::Void),
             }
         }
         if !settled && let Some(failure) = self.judge.run(program)?.verdict.failure {

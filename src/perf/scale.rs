@@ -51,6 +51,11 @@ impl Scale {
         }
     }
 
+    /// A cost that is not worth saving.
+    pub fn brief(&self) -> f64 {
+        5.0 * self.floor()
+    }
+
     /// The least gain over `cost` that is more than noise.
     pub fn step(&self, cost: f64) -> f64 {
         0.1 * cost + 0.1 * self.floor()

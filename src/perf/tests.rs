@@ -95,7 +95,7 @@ fn a_wrong_answer_on_the_way_is_a_finding() {
         slow_on(Op::Abs, |_| true),
         |_| {},
         |program, event| {
-            if let (Reply::Answer(answer @ Answer::Sat, _), 1) = (&mut event.reply, program.symbols.len() % 3) {
+            if let (Reply::Answer(answer @ Answer::Sat, _), 1) = (&mut event.reply, program.terms.len() % 2) {
                 *answer = Answer::Unsat;
             }
         },

@@ -63,7 +63,8 @@ impl<'a> Worker<'a> {
             };
             let (program, bar) =
                 (hunt.grammar.program(&instance), search.weakest().map(|score| score.margin + step(score)));
-            let measured = self.duel.measure(&program, bar.unwrap_or(f64::MIN))?;
+            // An input that the references find much harder is a poor start.
+            let measured = self.duel.measure(&program, bar.unwrap_or(-scale.brief()))?;
             self.triage()?;
             if process::stopping() {
                 break;

@@ -3,7 +3,7 @@
 use crate::base::Frame;
 use crate::harnesses::Counters;
 use addr2line::Loader;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::path::Path;
@@ -12,8 +12,12 @@ use std::rc::Rc;
 /// Libraries whose frames say nothing about where a solver failed.
 const RUNTIME: [&str; 6] = ["libc.so", "libm.so", "libstdc++", "libgcc_s", "libc++", "linux-vdso"];
 
+/// Line tables stay in memory once they are read, and every fork pays for them. They go after this many look-ups.
+const LOOKUPS_KEPT: usize = 300;
+
 thread_local! {
-    /// By base address. Line tables are read when they are first needed, and kept.
+    static LOOKUPS: Cell<usize> = const { Cell::new(0) };
+    /// By base address. Line tables are read when they are first needed.
     static MODULES: RefCell<HashMap<usize, Option<Rc<Module>>>> = RefCell::default();
 }
 
@@ -77,10 +81,13 @@ impl Symbols {
         // A return address may already belong to the next line.
         let frames =
             |&address: &usize| known.entry(address).or_insert_with(|| self.resolve(address.saturating_sub(1))).clone();
-        addresses.iter().flat_map(frames).collect()
+        let stack = addresses.iter().flat_map(frames).collect();
+        forget_tables();
+        stack
     }
 
     fn resolve(&self, address: usize) -> Vec<Frame> {
+        LOOKUPS.set(LOOKUPS.get() + 1);
         let Some((module, offset)) = self.module(address) else { return Vec::new() };
         let symbol = module.tables.find_symbol(offset);
         let mut frames = Vec::new();
@@ -121,6 +128,21 @@ impl Symbols {
             MODULES.with_borrow_mut(|modules| modules.entry(base).or_insert_with(load).clone())?,
             (address - base) as u64,
         ))
+    }
+}
+
+impl Drop for Symbols {
+    fn drop(&mut self) {
+        forget_tables();
+    }
+}
+
+fn forget_tables() {
+    if LOOKUPS.get() > LOOKUPS_KEPT {
+        LOOKUPS.set(0);
+        MODULES.take();
+        // SAFETY: this only hands free pages back to the system.
+        unsafe { libc::malloc_trim(0) };
     }
 }
 

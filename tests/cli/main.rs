@@ -4,6 +4,10 @@
 mod campaign;
 #[cfg(feature = "z3")]
 mod check;
+#[cfg(feature = "cadical")]
+mod own_solver;
+#[cfg(feature = "z3")]
+mod perf;
 mod reduce;
 #[cfg(feature = "cadical")]
 mod report;

@@ -182,7 +182,8 @@ impl<'a> Driver<'a, '_> {
             Verb::Declare if arg == 1 => _ = self.change(SQUALL_DECLARE_ONE, 0),
             Verb::Declare if arg % 2 == 0 && !self.factors => _ = self.change(SQUALL_RESIZE, self.highest + arg),
             Verb::Declare => _ = self.change(SQUALL_DECLARE, arg),
-            Verb::Optimize => _ = self.call(SQUALL_OPTIMIZE, arg),
+            // Higher levels lift efforts that no work limit bounds past their ceilings, and would pass for a hang.
+            Verb::Optimize => _ = self.call(SQUALL_OPTIMIZE, if self.work.is_some() { arg.min(2) } else { arg }),
             Verb::LimitConflicts => self.budgets[0] = Some(arg),
             Verb::LimitDecisions => self.limit(c"decisions", arg, true),
             Verb::LimitTicks => self.budgets[1] = Some(arg),

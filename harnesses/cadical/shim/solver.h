@@ -25,7 +25,7 @@
   X(LOOKAHEAD, "lookahead", r = s->lookahead())                                                                        \
   X(CUBES, "?", r = s->generate_cubes(ARG).status)                                                                     \
   X(COPY, "?", { auto other = std::make_unique<CaDiCaL::Solver>(); s->copy(*other); s.swap(other); })                  \
-  X(MODEL, "val ARG", for (int v = 1; v <= ARG; v++) lits.push_back(s->val(v)))                                        \
+  X(MODEL, "val ARG", for (int v = 1; v <= ARG; v++) lits.push_back(s->val(v % 2 ? v : -v)))                               \
   X(FAILED, "failed ARG", r = s->failed(ARG))                                                                          \
   X(CONSTRAINT_FAILED, "", r = s->constraint_failed())                                                                 \
   X(IMPLIED, "implied", s->implied(lits))                                                                              \

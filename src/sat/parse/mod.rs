@@ -42,14 +42,17 @@ pub fn program(text: &[u8]) -> Result<Parsed<Program>, InputError> {
     }
     let text = String::from_utf8_lossy(text);
     let mut reader = Reader::default();
+    // DOS ended files with control-Z.
+    let text = text.split('\x1a').next().unwrap_or_default();
     for line in text.lines().flat_map(|line| line.split('\r')) {
         reader.line += 1;
         let line = line.trim_start_matches('\u{feff}').trim_start();
-        // SATLIB's files end in `%` and a stray 0; DOS ended files with control-Z.
-        if line.starts_with(['%', '\x1a']) {
-            break;
+        match line.strip_prefix('%').map(str::trim) {
+            // SATLIB's files end in `%` and a stray 0.
+            Some("" | "0") => break,
+            Some(_) => {}
+            None => reader.read(line).map_err(|cause| InputError { line: reader.line, cause })?,
         }
-        reader.read(line).map_err(|cause| InputError { line: reader.line, cause })?;
     }
     let line = reader.line.max(1);
     reader.finish().map_err(|cause| InputError { line, cause })

@@ -58,3 +58,9 @@ fn faults_are_named_with_their_line() {
         assert_eq!(program(text).unwrap_err().to_string(), error);
     }
 }
+
+#[test]
+fn a_percent_sign_with_words_is_a_comment_and_control_z_ends_the_file() {
+    let clean = crate::sat::read("p cnf 1 2\n1 0\n-1 0\n");
+    assert_eq!(crate::sat::read("% by hand\np cnf 1 2\n1 0\n% more\n-1 0\x1a junk"), clean);
+}

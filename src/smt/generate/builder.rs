@@ -138,9 +138,12 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// A term with this value, if the palette can write it.
     pub fn spell(&mut self, sort: &Sort, value: &Value) -> Option<TermId> {
         let first = self.program.terms.len();
-        let term = rewrite::value_term(&mut self.program, sort, value)?;
+        let term = rewrite::value_term(&mut self.program, sort, value);
         let allowed = |op: Op| self.palette.logic.allows(op) && self.context.profile.has(group::OP, op.key());
-        self.program.terms[first..].iter().all(|made| made.op().is_none_or(allowed)).then_some(term)
+        let term = term.filter(|_| self.program.terms[first..].iter().all(|made| made.op().is_none_or(allowed)));
+        // Some generators take up every term that there is.
+        self.program.terms.truncate(if term.is_some() { usize::MAX } else { first });
+        term
     }
 
     pub fn constant(&mut self, sort: &Sort) -> Option<TermId> {
