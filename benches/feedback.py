@@ -17,11 +17,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(allow_abbrev=False, description=__doc__)
     parser.add_argument("targets", nargs="*", default=["z3", "cadical"])
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--jobs", type=int, default=2, help="campaigns at a time")
     arguments, flags = parser.parse_known_args()
     for target in arguments.targets:
         for seed in ("1", "2", "3"):
-            # Side by side on two cores, so that both meet the same machine.
-            with ThreadPoolExecutor(2) as pool:
+            # Side by side or in turn, so that both meet the same machine.
+            with ThreadPoolExecutor(arguments.jobs) as pool:
                 modes: list[list[str]] = [[], ["--no-feedback"]]
                 runs = [pool.submit(edges, target, arguments.seconds, [*flags, "--seed", seed, *mode]) for mode in modes]
             guided, blind = (run.result() for run in runs)
