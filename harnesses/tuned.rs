@@ -1,7 +1,7 @@
 //! A solver with options of the user's own, as in the target `z3,smt.arith.solver=2`.
 
 use super::{Counters, Harness, Log, Reproducer, Shared};
-use crate::base::{Failure, Family, Limits, Profile};
+use crate::base::{Failure, Family, Limits, Profile, Tier};
 use crate::smt::{Settings, feature, group};
 
 pub struct Tuned<F: Family> {
@@ -29,6 +29,11 @@ impl<F: Family> Harness<F> for Tuned<F> {
         }
         let hello = F::parse(F::HELLO.as_bytes()).map_err(|error| error.to_string())?.program;
         F::validate(&self.tune(&hello), &profile)?;
+        if self.settings.iter().any(|(name, _)| profile.has(group::SOLITARY, name)) {
+            let solitary = profile.abilities[group::SOLITARY].clone();
+            let others = profile.options.iter_mut().filter(|option| solitary.contains(&option.name));
+            others.for_each(|option| option.tier = Tier::Experimental);
+        }
         profile.add(group::FEATURE, [feature::MAY_GIVE_UP]);
         Ok(profile)
     }

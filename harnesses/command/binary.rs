@@ -4,7 +4,7 @@
 use crate::base::Profile;
 use std::io::Read;
 use std::os::fd::AsRawFd;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Once;
@@ -28,6 +28,9 @@ const LIMITS: [&str; 9] = [
     "bad_alloc",
     "indeterminate",
 ];
+
+/// What sanitizers and the runtimes of languages say of a fault, before they exit.
+const FAULTS: [&str; 4] = ["Sanitizer: ", "AssertionError", "Assertion ", "panicked at"];
 
 pub struct Binary {
     pub words: Vec<String>,
@@ -87,6 +90,13 @@ impl Binary {
         std::fs::write(&path, input.text).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).arg(&path).args(input.result_file.then_some(&result)).current_dir(&self.home);
+        // SAFETY: `prctl` is safe after a fork. A wrapper such as `timeout` leaves our group, and passes this signal on.
+        unsafe {
+            command.pre_exec(|| {
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
+                Ok(())
+            })
+        };
         let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let child = child.map_err(|error| format!("cannot start `{}`: {error}", self.words[0]))?;
         let ending = watch(child, input.deadline, take).map_err(|error| error.to_string());
@@ -178,16 +188,24 @@ impl Ending {
 
     /// Whether it failed, whatever it had answered by then.
     pub fn is_violent(&self) -> bool {
-        self.signal().is_some() || self.err.contains("ASSERTION VIOLATION")
+        self.signal().is_some() || self.reports_fault()
+    }
+
+    fn reports_fault(&self) -> bool {
+        let failed = self.status.is_some_and(|status| !matches!(status.code(), Some(0 | 10 | 20)));
+        self.err.contains("ASSERTION VIOLATION") || (failed && FAULTS.iter().any(|mark| self.err.contains(mark)))
     }
 
     /// `unanswered` is what it printed since its last whole reply; `None` for the end of all its output.
     pub fn cause(&self, unanswered: Option<&str>) -> Cause {
         let lines = || unanswered.unwrap_or(&self.out).lines().chain(self.err.lines());
         let saying = |words: &[&str]| lines().find(|line| words.iter().any(|word| line.to_lowercase().contains(word)));
-        // `timeout` exits with 124.
-        let stopped = self.status.is_none_or(|status| status.code() == Some(124));
-        if stopped || matches!(self.signal(), Some(libc::SIGXCPU | libc::SIGALRM)) || saying(&LIMITS).is_some() {
+        // `timeout` exits with 124, and it and `ulimit` send these.
+        let stopped = self.status.is_none_or(|status| status.code() == Some(124))
+            || matches!(self.signal(), Some(libc::SIGXCPU | libc::SIGALRM | libc::SIGKILL | libc::SIGTERM));
+        // A solver aborts at a limit, but never faults, whatever its banner says about timeouts.
+        let faulted = self.signal().is_some_and(|signal| signal != libc::SIGABRT) || self.reports_fault();
+        if stopped || (!faulted && saying(&LIMITS).is_some()) {
             return Cause::Limit;
         }
         match saying(&["error", "unsupported"]).filter(|_| !self.is_violent()) {

@@ -7,7 +7,7 @@ use super::repro;
 use super::script::DIALECT;
 use crate::base::{Answer, Failure, Limits, Profile};
 use crate::harnesses::{Counters, Harness, Log, Reproducer};
-use crate::sat::{Event, Lit, Program, Reply, Sat, State, Verb, group, qbf};
+use crate::sat::{Block, Event, Lit, Program, Reply, Sat, State, Verb, group, qbf};
 use std::sync::Arc;
 
 /// A word of the dialect: the model goes to a file that is named after the input.
@@ -22,11 +22,17 @@ struct Said {
     values: Option<Vec<Lit>>,
     /// MiniSat's result file has `SAT`, and then the literals.
     bare_values_follow: bool,
+    /// It went on to list more models. Only its first answer is to our question.
+    enumerates: bool,
 }
 
 impl Said {
     fn hear(&mut self, line: &str) {
         let words = Vec::from_iter(line.split_whitespace());
+        self.enumerates |= self.answer.is_some() && words.first() == Some(&"s");
+        if self.enumerates {
+            return;
+        }
         let literals = match words[..] {
             ["v" | "V", ..] => &words[1..],
             _ if self.bare_values_follow => &words[..],
@@ -58,6 +64,18 @@ fn by_status(ending: &Ending) -> Option<Answer> {
     }
 }
 
+/// QDIMACS allows no empty clause and no empty matrix.
+fn without_emptiness(mut clauses: Vec<Vec<Lit>>, prefix: &[Block]) -> Vec<Vec<Lit>> {
+    let variable = prefix.last().map_or(1, |innermost| innermost.variables[0]);
+    if clauses.is_empty() {
+        clauses.push(vec![variable, -variable]);
+    } else if clauses.iter().any(Vec::is_empty) {
+        clauses.retain(|clause| !clause.is_empty());
+        clauses.extend([vec![variable], vec![-variable]]);
+    }
+    clauses
+}
+
 impl Dimacs {
     fn attempt(&self, text: &str, extension: &str, result_file: bool) -> Result<(Said, Ending), String> {
         let mut said = Said::default();
@@ -83,13 +101,17 @@ impl Dimacs {
             (Some(answer), _) if ending.status.is_some() && ending.signal().is_none() => {
                 reply(Reply::Answer(answer));
                 said.values.into_iter().for_each(|values| reply(Reply::Model(values)));
-                if by_status(&ending).is_some_and(|other| other != answer) {
+                if !said.enumerates && by_status(&ending).is_some_and(|other| other != answer) {
                     reply(Reply::Broken("the exit status contradicts the answer".into()));
                 }
                 return true;
             }
             (_, Cause::Limit) => reply(Reply::Answer(Answer::Limit)),
             (_, Cause::Refusal(message)) => reply(Reply::Declined(message)),
+            // The competitions' status for `unknown`.
+            (_, Cause::Death) if ending.status.is_some_and(|status| status.success()) => {
+                reply(Reply::Answer(Answer::Limit))
+            }
             (_, Cause::Death) => ending.die(),
         }
         false
@@ -125,7 +147,9 @@ impl Harness<Sat> for Dimacs {
         let prefix = if quantified { qbf::prefix_of(program) } else { Vec::new() };
         for (index, call) in program.calls.iter().enumerate() {
             if call.verb == Verb::Solve {
-                let clauses = state.clauses.iter().copied().chain(state.assumptions.chunks(1));
+                let clauses = state.clauses.iter().copied().chain(state.assumptions.chunks(1)).map(<[Lit]>::to_vec);
+                let clauses =
+                    if quantified { without_emptiness(clauses.collect(), &prefix) } else { clauses.collect() };
                 let text = &Program { prefix: prefix.clone(), ..Program::from_clauses(clauses) }.to_string();
                 let (extension, result_file) =
                     (if quantified { "qdimacs" } else { "cnf" }, profile.has(DIALECT, RESULT_FILE));

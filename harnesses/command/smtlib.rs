@@ -160,7 +160,11 @@ impl Listener<'_> {
     fn core(&self, core: &Expression, assumptions: &[TermId]) -> Reply {
         let tracked =
             |&index: &usize| matches!(self.program.calls.get(index), Some(Call::Assert { tracked: true, .. }));
-        let assertions = core.items.iter().filter_map(|name| name.text.strip_prefix('t')?.parse().ok()).filter(tracked);
+        let assertions = core
+            .items
+            .iter()
+            .filter_map(|name| name.text.trim_matches('|').strip_prefix('t')?.parse().ok())
+            .filter(tracked);
         Reply::Core { assertions: assertions.collect(), assumptions: assumptions.to_vec(), strangers: Vec::new() }
     }
 }

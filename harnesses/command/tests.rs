@@ -72,6 +72,9 @@ fn a_faulty_smt_binary_is_caught_and_its_script_fails_until_it_is_fixed() {
         ("z3 $1 | sed s/^sat/unsat/; exit", Some(Kind::WrongUnsat)),
         ("z3 $1 | sed s/77/78/; exit", Some(Kind::InvalidModel)),
         ("kill -SEGV $$", Some(Kind::Crash)),
+        ("echo timeout: none >&2; kill -SEGV $$", Some(Kind::Crash)),
+        ("echo '==1==ERROR: AddressSanitizer: heap-use-after-free' >&2; exit 1", Some(Kind::Crash)),
+        ("kill -KILL $$", None),
         ("exit 0", Some(Kind::Crash)),
         ("echo '(error \"not today\")'; exit 1", None),
         ("echo 'interrupted by timeout' >&2; kill -ABRT $$", None),
@@ -88,9 +91,10 @@ fn a_faulty_smt_binary_is_caught_and_its_script_fails_until_it_is_fixed() {
 
 #[test]
 fn sat_and_qbf_binaries_are_probed_and_their_answers_proved() {
-    for command in ["minisat", "picosat", "cryptominisat5", "depqbf --qdo"] {
+    for command in ["minisat", "picosat", "cryptominisat5 --maxsol 2", "depqbf --qdo"] {
         let mut solver = open::<Sat>(&format!("cmd:{command}"));
         assert_eq!(answers(&solver, "p trace\nadd 1 2 0\nassume -1\nassume -2\nsolve\nsolve"), [No, Yes]);
+        assert_eq!(answers(&solver, "p trace\nsolve\nadd 0\nsolve"), [Yes, No], "{command}");
         // With no reference, only a model that is read back proves `sat`.
         solver.reference = None;
         let logic = if command.starts_with("depqbf") { "QBF" } else { "SAT" };
@@ -122,6 +126,7 @@ fn limits_take_all_that_the_command_started() {
     let eat = "python3 -c 'import time; a = b\"x\" * (200 << 20); time.sleep(600)'";
     for (job, then, limits, end) in [
         ("sleep 600", "wait", Limits { timeout: Duration::from_secs(2), ..LIMITS }, End::OutOfTime),
+        ("setsid sleep 600", "wait", Limits { timeout: Duration::from_secs(2), ..LIMITS }, End::OutOfTime),
         (eat, "wait", Limits { memory_mb: 100, ..LIMITS }, End::OutOfMemory),
         ("yes c flood", "wait", LIMITS, End::Finished),
         ("sleep 600", ":", LIMITS, End::Finished),

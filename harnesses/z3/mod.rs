@@ -48,13 +48,16 @@ impl Z3 {
     pub fn linked() -> Z3 {
         let (headers, archive) =
             (concat!("-I", env!("SQUALL_Z3_SOURCE"), "/src/api"), concat!(env!("SQUALL_Z3_BUILD"), "/libz3.a"));
-        let compile = [env!("SQUALL_CXX"), "-g", headers, "-x", "c", "repro.c", "-x", "none", archive];
+        // Tactics register themselves, so nothing refers to their objects.
+        let whole = ["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"];
+        let compile = [env!("SQUALL_CXX"), "-g", headers, "-x", "c", "repro.c", "-x", "none"];
         Z3 {
             table: Table::linked(),
             counters: Some(super::counters::linked_counters!("z3")),
             build: concat!(env!("SQUALL_Z3_COMMIT"), " ", env!("SQUALL_Z3_FLAGS")).trim().into(),
             compile: compile
                 .into_iter()
+                .chain(whole)
                 .chain(["-stdlib=libc++", "-pthread", "-o", "repro"])
                 .chain(option_env!("SQUALL_FAST_LINKER"))
                 .map(String::from)

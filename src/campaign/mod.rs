@@ -101,7 +101,7 @@ impl<F: Family> Campaign<F> {
         Ok(Campaign { plan, lineup, directory, focus: focus.map(Arc::new), build, seeds, entries })
     }
 
-    /// Files of a focused diff that hold no code of the target.
+    /// The parts of a focused diff that touch no code of the target.
     pub fn out_of_focus(&self) -> &[String] {
         self.focus.as_ref().map_or(&[], |focus| &focus.ignored)
     }

@@ -67,6 +67,10 @@ pub fn run(arguments: &Arguments) -> Found {
     let wants_sat = matches!(arguments.logic.as_deref(), Some("SAT" | "QBF"));
     let Arguments { target, against, .. } = arguments;
     let opened = harnesses::open(target).map_err(|reason| usage(anyhow!(reason)))?;
+    if opened.unsure {
+        // Probing a binary takes a while, and its inputs must be removed.
+        process::stop_on_signals()?;
+    }
     if wants_sat || opened.smt.is_none() {
         return fuzz(arguments, options::lineup::<Sat>(target, against)?);
     }
@@ -98,8 +102,8 @@ fn fuzz<F: Family>(arguments: &Arguments, lineup: Lineup<F>) -> Found {
         limits: arguments.bounds.over(Limits::CAMPAIGN),
     };
     let campaign = Campaign::prepare(plan, lineup).map_err(usage)?;
-    for file in campaign.out_of_focus() {
-        eprintln!("squall: warning: the change to {} touches no code of {}", file.escape_debug(), arguments.target);
+    for part in campaign.out_of_focus() {
+        eprintln!("squall: warning: {part} touches no code of {}", arguments.target);
     }
     process::stop_on_signals()?;
     let mut status = Status::new();

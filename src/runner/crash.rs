@@ -60,8 +60,12 @@ pub fn hang(samples: Vec<Vec<Frame>>, waited: Duration) -> Failure {
         let same = ours.iter().rev().zip(theirs.iter().rev()).take_while(|(a, b)| a.function == b.function).count();
         ours.split_off(ours.len() - same)
     };
-    let stack = samples.into_iter().reduce(shared).unwrap_or_default();
-    let site = format!("no answer{}", top_functions(&stack[..stack.len().min(1)]));
+    // A stack that never stops growing is cut short, so its samples share no bottom.
+    let cycle = samples.last().and_then(|stack| recursion(stack)).map(|cycle| format!(" by recursion in {cycle}"));
+    let stack = if cycle.is_some() { samples.into_iter().next_back() } else { samples.into_iter().reduce(shared) };
+    let mut stack = stack.unwrap_or_default();
+    stack.truncate(64);
+    let site = format!("no answer{}", cycle.unwrap_or_else(|| top_functions(&stack[..stack.len().min(1)])));
     let (expected, actual) = ("an answer within its work limit".into(), format!("none after {waited:?}"));
     Failure { expected, actual, stack, ..Failure::new(Kind::Hang, Evidence::Observed, site) }
 }
@@ -100,7 +104,14 @@ fn c_assertion(output: &str) -> Option<(String, &str, String)> {
 
 /// A fatal message without its numbers, which differ from input to input.
 fn last_words(output: &str) -> Option<String> {
-    let marks = ["fatal error: ", "terminating due to ", "terminate called ", "[QDPLL] ", "Fatal failure within "];
+    let marks = [
+        "fatal error: ",
+        "terminating due to ",
+        "terminate called ",
+        "[QDPLL] ",
+        "Fatal failure within ",
+        "Sanitizer: ",
+    ];
     let message = output.lines().find_map(|line| marks.iter().find_map(|mark| Some(&line[line.find(mark)?..])))?;
     let words = message.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
     Some(words.take(16).collect::<Vec<_>>().join(" ").trim_end_matches(':').into())
@@ -156,5 +167,7 @@ mod tests {
         let samples =
             vec![frames(&[("x", ""), ("spin", ""), ("api", "")]), frames(&[("y", ""), ("spin", ""), ("api", "")])];
         assert_eq!(hang(samples, Duration::from_secs(10)).site, "no answer in spin");
+        let endless = vec![frames(&[("walk", ""), ("visit", "")].repeat(128))];
+        assert_eq!(hang(endless, Duration::from_secs(10)).site, "no answer by recursion in visit");
     }
 }

@@ -123,12 +123,25 @@ impl Child {
 
     /// The resident memory that no file backs, in MiB, of it and all that it has started.
     pub fn memory_mb(&self) -> u64 {
-        let (mut pending, mut total) = (vec![self.pid as u32], 0);
-        while let Some(pid) = pending.pop() {
-            total += memory_mb(pid);
-            pending.extend(crate::harnesses::children(pid));
+        self.family().into_iter().map(memory_mb).sum()
+    }
+
+    /// Ends what it has started, even outside its process group, after sending it `signal`.
+    pub fn signal_and_end_descendants(&self, signal: i32) {
+        let family = self.family();
+        self.signal(signal);
+        // SAFETY: no memory is involved, and each id was that of one of our own descendants a moment ago.
+        family.iter().skip(1).for_each(|&pid| _ = unsafe { libc::kill(pid as i32, libc::SIGKILL) });
+    }
+
+    /// Its own id first.
+    fn family(&self) -> Vec<u32> {
+        let (mut family, mut next) = (Vec::from_iter(self.exit.is_none().then_some(self.pid as u32)), 0);
+        while let Some(&pid) = family.get(next) {
+            family.extend(crate::harnesses::children(pid));
+            next += 1;
         }
-        total
+        family
     }
 }
 

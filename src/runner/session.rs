@@ -69,7 +69,7 @@ impl Session {
         self.send(request)?;
         let stop = self.wait(limits)?;
         if matches!(stop, Stop::OutOfTime | Stop::OutOfMemory) {
-            self.child.signal(child::GIVE_UP);
+            self.child.signal_and_end_descendants(child::GIVE_UP);
             let deadline = Instant::now() + 10 * TICK;
             while self.reply()?.is_none() && Instant::now() < deadline {}
             self.child.end();

@@ -19,7 +19,7 @@ pub struct Focus {
     edges: Vec<(f32, bool)>,
     files: Vec<File>,
     tripwires: Option<Arc<Tripwires>>,
-    /// Files of a diff that hold no code of the solver.
+    /// The parts of a diff that touch no code of the solver.
     pub ignored: Vec<String>,
 }
 
@@ -77,10 +77,10 @@ impl Focus {
         }
         files.retain(|file| !file.edges.is_empty());
         files.sort_by(|a, b| a.name.cmp(&b.name));
-        let mut ignored = Vec::new();
+        let mut ignored = Vec::from_iter(wanted.is_empty().then(|| "the diff".into()));
         for wanted in wanted.iter().filter(|wanted| !files.iter().any(|file| wanted.covers(&file.name))) {
             ensure!(wanted.in_diff, "--focus {}: the line tables of {} have no code there", wanted.path, target.name);
-            ignored.push(wanted.path.clone());
+            ignored.push(format!("the change to {}", wanted.path.escape_debug()));
         }
         let rings: [Vec<u32>; 3] = [
             files.iter().flat_map(|file| file.edges.iter().copied()).collect(),

@@ -89,8 +89,8 @@ fn diff(text: &str) -> Result<Vec<Wanted>, InputError> {
             next = next.saturating_add(u32::from(new_left == 0));
         }
     }
-    if files.is_empty() && !text.trim().is_empty() && !text.contains("diff ") {
-        return Err(InputError { line: 1, cause: "this is no unified diff".into() });
+    if files.is_empty() && !text.trim().is_empty() && !text.lines().any(|line| line.starts_with("diff --git ")) {
+        return Err(InputError { line: 1, cause: "this is no unified diff, or it is in colour".into() });
     }
     let kept = files.into_iter().filter(|(path, _)| *path != "/dev/null");
     Ok(kept.map(|(path, lines)| Wanted::new(path, Some(lines), true)).collect())
@@ -115,7 +115,7 @@ mod tests {
     fn a_broken_diff_is_refused_at_its_line() {
         assert_eq!(diff(&DIFF.replace("+9,5", "+x")).unwrap_err().line, 4);
         assert_eq!(diff(&DIFF.replace("+9,5", "+9,6")).unwrap_err().line, 11);
-        assert!(diff("hello").is_err() && read("a.cpp:9-3").is_err());
+        assert!(diff("diff -r a b\n1c1\n").is_err() && read("a.cpp:9-3").is_err());
     }
 
     #[test]
