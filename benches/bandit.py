@@ -52,7 +52,9 @@ def seconds_of(name: str, file: Path, limit: float) -> float:
         answered = subprocess.run(command, capture_output=True, text=True, timeout=limit).stdout.strip() in ("sat", "unsat")
     except subprocess.TimeoutExpired:
         return limit
-    return time.monotonic() - start if answered else float("nan")
+    if not answered:
+        raise SystemExit(f"the binary of {name} gives no answer to {file}")
+    return time.monotonic() - start
 
 
 def find(duel: str, out: Path, seconds: float, flags: list[str]) -> None:

@@ -117,6 +117,8 @@ impl Probe<'_> {
             let accepted = self.raw(&format!("(set-option :{option} true){start}"))?.is_ok();
             self.profile.add(DIALECT, accepted.then_some(option));
         }
+        let seeded = self.raw(&format!("(set-option :random-seed 1){start}"))?.is_ok();
+        self.profile.add(group::SEED, seeded.then_some("random-seed"));
         let told = self.raw(&format!("(get-info :version){start}"))?.unwrap_or_default();
         let version = told.iter().find_map(|line| line.strip_prefix("(:version ")?.split('"').nth(1));
         self.profile.version = version.unwrap_or_default().into();

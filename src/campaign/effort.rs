@@ -1,7 +1,7 @@
 //! Shares the time among generators and mutators, by what each lately gave for its cost.
 //!
 //! Edges lead to crashes, but only a judged answer can show a wrong one. So most of the time follows new edges, and the
-//! rest follows judged answers.
+//! rest follows judged answers. A target without edges shows its weak spots by wrong results.
 
 use crate::base::Choices;
 
@@ -16,6 +16,9 @@ const ANSWER_SHARE: f64 = 0.3;
 /// The part that follows closeness to the focus instead, once any test has come near it.
 const FOCUS_SHARE: f64 = 0.7;
 
+/// The most that follows failures instead.
+const FAILURE_SHARE: f64 = 0.8;
+
 /// What came of one test.
 #[derive(Clone, Copy)]
 pub struct Harvest {
@@ -24,6 +27,8 @@ pub struct Harvest {
     pub new_edges: usize,
     /// Answers that were confirmed or refuted.
     pub answers: usize,
+    /// It gave a wrong result, and there are no edges to go by.
+    pub blind_failure: bool,
     /// To the focus.
     pub closeness: f64,
 }
@@ -35,6 +40,7 @@ struct Record {
     edges: f64,
     answers: f64,
     focus: f64,
+    failures: f64,
 }
 
 pub struct Effort {
@@ -53,8 +59,8 @@ impl Effort {
 
     pub fn learn(&mut self, source: usize, harvest: Harvest) {
         let fade = (-harvest.cost / MEMORY_S).exp();
-        for Record { tests, cost, edges, answers, focus } in &mut self.records {
-            [tests, cost, edges, answers, focus].into_iter().for_each(|part| *part *= fade);
+        for Record { tests, cost, edges, answers, focus, failures } in &mut self.records {
+            [tests, cost, edges, answers, focus, failures].into_iter().for_each(|part| *part *= fade);
         }
         let record = &mut self.records[source];
         record.tests += 1.0;
@@ -62,6 +68,7 @@ impl Effort {
         // The root keeps one lucky test from deciding the next minute.
         record.edges += (harvest.new_edges as f64).sqrt();
         record.answers += harvest.answers as f64;
+        record.failures += f64::from(harvest.blind_failure);
         record.focus += harvest.closeness;
     }
 
@@ -72,10 +79,14 @@ impl Effort {
         let by_answers = self.shares(|record| record.answers, |rate| rate.powi(3));
         let by_focus = self.shares(|record| record.focus, |rate| rate.powi(3));
         let aimed = if self.records.iter().any(|record| record.focus > 0.0) { FOCUS_SHARE } else { 0.0 };
+        let by_failures = self.shares(|record| record.failures, |rate| FLOOR + rate);
+        // A few failures may be luck.
+        let led = FAILURE_SHARE * (self.sum(|record| record.failures) / 4.0).min(1.0);
         let mean_cost = self.sum(|record| record.cost) / self.sum(|record| record.tests);
         let weight = |(source, record): (usize, &Record)| {
             let relative_cost = (record.cost / mean_cost + 8.0) / (record.tests + 8.0);
             let plain = (1.0 - ANSWER_SHARE) * by_edges[source] + ANSWER_SHARE * by_answers[source];
+            let plain = (1.0 - led) * plain + led * by_failures[source];
             ((1.0 - aimed) * plain + aimed * by_focus[source]) / relative_cost.max(0.1)
         };
         self.records.iter().enumerate().map(weight).collect()
@@ -108,11 +119,24 @@ mod tests {
             for (source, (cost, new_edges, answers)) in
                 [(0.005, 4, 1), (0.005, 0, 1), (0.05, 4, 1), (0.005, 0, 20)].into_iter().enumerate()
             {
-                effort.learn(source, Harvest { cost, new_edges, answers, closeness: 0.0 });
+                effort.learn(source, Harvest { cost, new_edges, answers, blind_failure: false, closeness: 0.0 });
             }
         }
         let [fruitful, barren, costly, answering, unused] = effort.weights()[..] else { panic!() };
         assert!(fruitful > 5.0 * barren && fruitful > 10.0 * costly && answering > 5.0 * barren);
         assert!(barren > 0.0 && unused == 0.0);
+    }
+
+    #[test]
+    fn without_edges_effort_follows_failures() {
+        let mut effort = Effort::new(vec![1.0, 1.0]);
+        for test in 0..1000 {
+            let blind_failure = test % 100 == 0;
+            effort.learn(
+                test % 2,
+                Harvest { cost: 0.01, new_edges: 0, answers: 1 + test % 2, blind_failure, closeness: 0.0 },
+            );
+        }
+        assert!(effort.weights()[0] > 2.0 * effort.weights()[1]);
     }
 }

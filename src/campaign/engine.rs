@@ -65,6 +65,8 @@ pub struct Observation {
     pub novelty: Novelty,
     pub failure: Option<Failure>,
     pub limited: bool,
+    /// No edge came with it.
+    pub blind: bool,
     /// The solver's message, if it refused the program before anything could be judged.
     pub refusal: Option<String>,
     /// Answers that were confirmed or refuted.
@@ -133,6 +135,7 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
             new_in_focus: self.focus.as_ref().is_some_and(|focus| focus.touches(&novelty.hits)),
             novelty,
             limited: outcome.limited(),
+            blind: outcome.edges.is_empty(),
             answers: outcome.verdict.checks.iter().filter(|check| check.evidence.is_some()).count(),
             cost: if self.repeatable {
                 estimate()

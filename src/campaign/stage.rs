@@ -6,7 +6,7 @@ use super::effort::{Effort, Harvest};
 use super::engine::{Events, Fuzzer, State, Test, Trials, fatal};
 use super::schedule::Standing;
 use super::stats::{Counts, tally};
-use crate::base::{Choices, Context, Entropy, Family, Profile, read_program};
+use crate::base::{Choices, Context, Entropy, Family, Kind, Profile, read_program};
 use libafl::corpus::{Corpus, CorpusId};
 use libafl::stages::{Restartable, Stage};
 use libafl::state::{HasCorpus, HasRand};
@@ -99,7 +99,13 @@ impl<'a> Variation<'a> {
         credit.failures += u64::from(seen.failure.is_some());
         credit.limited += u64::from(seen.limited);
         credit.time_s += seen.cost;
-        let harvest = Harvest { cost: seen.charge(), new_edges, answers: seen.answers, closeness: seen.closeness };
+        let harvest = Harvest {
+            cost: seen.charge(),
+            new_edges,
+            answers: seen.answers,
+            blind_failure: seen.blind && seen.failure.as_ref().is_some_and(|failure| failure.kind < Kind::Crash),
+            closeness: seen.closeness,
+        };
         Ok(Some(Ran { harvest, kept }))
     }
 

@@ -78,11 +78,13 @@ fn speed(arguments: &Arguments, text: &[u8], gap: f64) -> Found {
     let program = options::parse::<Smt>(&arguments.file, text)?;
     let lineup = arguments.solvers.lineup::<Smt>(&arguments.file, &program)?;
     super::perf::warn_if_unfair(&lineup);
-    let failure = perf::check(&lineup, &program, gap, arguments.bounds.over(Limits::PATIENT))?;
-    failure.iter().for_each(|failure| {
-        say("failure: slow\n");
-        eprint!("{}", failure.detail);
-    });
+    let (replayed, failure) = perf::check(&lineup, &program, gap, arguments.bounds.over(Limits::PATIENT))?;
+    if let Some(failure) = &failure {
+        say(&format!("failure: {}\n", failure.kind));
+        eprintln!("{}\n{}", failure.title, failure.detail.trim_end());
+    } else if replayed != Replayed::Fixed {
+        eprintln!("squall: {replayed}");
+    }
     Ok(failure.is_some())
 }
 
@@ -90,9 +92,13 @@ fn speed(arguments: &Arguments, text: &[u8], gap: f64) -> Found {
 fn replay_slow(arguments: &Arguments, dir: &Path, finding: &Finding, gap: f64) -> Result<Replayed, Fault> {
     let Solvers { target, against } = &arguments.solvers;
     let against = if against.is_empty() { &finding.against } else { against };
+    if against.is_empty() {
+        return Ok(Replayed::Undecided("it needs --against".into()));
+    }
     let lineup = options::lineup::<Smt>(target.as_ref().unwrap_or(&finding.target), against)?;
     let program = options::parse::<Smt>(&triage::folder(dir, &finding.id), triage::repro(dir, finding)?.as_bytes())?;
-    Ok(perf::replay(&lineup, &program, gap, finding.limits)?)
+    super::perf::warn_if_unfair(&lineup);
+    Ok(perf::check(&lineup, &program, gap, finding.limits)?.0)
 }
 
 fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {

@@ -43,7 +43,7 @@ pub struct Arguments {
     /// bandit, random, mutation or genetic
     #[arg(long, default_value = "bandit", value_parser = strategy)]
     strategy: Strategy,
-    /// How many times as slow the target must be for a finding; with inf, nothing is reduced
+    /// How many times as slow the target must be for a finding; with inf, none is
     #[arg(long, value_name = "N", default_value_t = 10.0, value_parser = options::gap)]
     gap: f64,
     /// A list of accepted findings, which do not cause exit status 1
@@ -125,5 +125,10 @@ pub fn run(arguments: &Arguments) -> Found {
     say(&(report::perf::summary(&record) + &terminal::findings(&findings, &known, out)));
     say(&format!("The seed was {seed}. {} has all of this on one page.\n", html::perf::write(out, &record)?.display()));
     warn_if_unfair(&lineup);
-    Ok(triage::met(&before, &findings).iter().any(|finding| finding.reproducible_alone && !known.contains(finding)))
+    let met = triage::met(&before, &findings);
+    if met.is_empty() && record.tests == record.unscored {
+        let advice = "lower --assertions, --depth or --bits, or raise --timeout or --time";
+        return Err(anyhow::anyhow!("no input was scored: {advice}").into());
+    }
+    Ok(met.iter().any(|finding| finding.reproducible_alone && !known.contains(finding)))
 }

@@ -1,7 +1,7 @@
 //! Runs one input on the target and its references, and compares what it costs them.
 
 use super::scale::{Scale, Unit};
-use crate::base::{Answer, Evidence, Failure, Family, Kind, Profile};
+use crate::base::{Answer, Evidence, Failure, Family, Kind, Profile, Verdict};
 use crate::runner::{End, Mode, Solver, process};
 use crate::smt::{Call, Program, Reply, Smt, group};
 use crate::trial::{Lineup, Trial};
@@ -57,10 +57,14 @@ pub struct Duel {
     sides: Vec<Side>,
     /// Has the whole lineup.
     judge: Trial<Smt>,
+    /// Judges the first reference as if it were the target.
+    audit: Trial<Smt>,
     /// Wrong answers and crashes of the target, for the caller to take.
     pub failures: Vec<(Program, Failure)>,
     /// The last run's.
     answers: Vec<(Answer, Option<Evidence>)>,
+    /// The references', in the last `is_slow`.
+    theirs: Vec<(Answer, Option<Evidence>)>,
 }
 
 impl Duel {
@@ -77,7 +81,9 @@ impl Duel {
         };
         let sides = [&lineup.target].into_iter().chain(&lineup.against).map(side).collect();
         let judge = Trial::new(lineup.clone(), scale.limits(scale.limit, Duration::ZERO), Mode::InProcess);
-        Duel { scale, sides, judge, failures: Vec::new(), answers: Vec::new() }
+        let audited = Lineup { target: lineup.against[0].clone(), against: Vec::new(), ..lineup.clone() };
+        let audit = Trial::new(audited, judge.limits, Mode::InProcess);
+        Duel { scale, sides, judge, audit, failures: Vec::new(), answers: Vec::new(), theirs: Vec::new() }
     }
 
     /// Spends no more than it takes to see whether the margin is above `bar`.
@@ -100,8 +106,7 @@ impl Duel {
                 Cost::Solved(cost) => {
                     costs.push(cost);
                     // A build that agrees with itself shows nothing.
-                    let agrees = self.answers.iter().map(|own| own.0).eq(said.iter().map(|own| own.0));
-                    settled |= self.scale.unit == Unit::Seconds && agrees;
+                    settled |= self.scale.unit == Unit::Seconds && agree(&self.answers, &said);
                 }
                 Cost::Unsolved if room < limit => _ = short.get_or_insert(Measured::Below(bar)),
                 _ => _ = short.get_or_insert(Measured::Void),
@@ -120,6 +125,10 @@ impl Duel {
         let (limit, mut costs) = (self.scale.limit, vec![0.0]);
         for side in 1..self.sides.len() {
             let Cost::Solved(cost) = self.seeded(side, program, seed, limit / gap)? else { return Ok(None) };
+            if side > 1 && !agree(&self.answers, &self.theirs) {
+                return Ok(None);
+            }
+            self.theirs = self.answers.clone();
             costs.push(cost);
         }
         costs[0] = gap * slowest(&costs).max(self.scale.floor());
@@ -137,9 +146,24 @@ impl Duel {
                 .zip(costs)
                 .map(|(side, cost)| format!("  {}: {}\n", side.name, self.scale.show(cost)));
             detail += &format!(
-                "With solver seed {seed}, no answer from\n{}",
+                "In variant {seed}, no answer from\n{}",
                 Vec::from_iter(shown).concat().replacen('\n', ", against\n", 1)
             );
+        }
+        // A reference that is quick because it is wrong shows nothing.
+        if self.theirs.iter().any(|(_, evidence)| evidence.is_none()) {
+            let own = self.cost(0, program, self.scale.limit)?;
+            let second = self.sides.len() > 2;
+            match own {
+                Cost::Solved(_) if agree(&self.answers, &self.theirs) => {}
+                Cost::Unsolved if second => {}
+                Cost::Unsolved => match self.audit.run(program)?.verdict {
+                    Verdict { failure: Some(_), .. } => return Ok(None),
+                    Verdict { checks, .. } if checks.iter().all(|check| check.evidence.is_some()) => {}
+                    _ => detail += "Nothing confirms the reference's answer; a second --against would.\n",
+                },
+                _ => return Ok(None),
+            }
         }
         let failure = Failure::new(Kind::Slow, Evidence::Observed, SITE);
         let (expected, actual) = ("about the references' cost".into(), format!("more than {gap} times as much"));
@@ -183,6 +207,8 @@ impl Duel {
                 Cost::Void
             }
             None if outcome.verdict.rejected.is_some() || gave_up || self.answers.is_empty() => Cost::Void,
+            // It met another limit than the one that is scored: memory, one of its own, or the clock as a backstop.
+            None if limited && cost < 0.9 * most => Cost::Void,
             None if limited || cost > most => Cost::Unsolved,
             None => Cost::Solved(cost),
         })
@@ -198,4 +224,8 @@ fn warm_up(trial: &mut Trial<Smt>, scale: Scale) -> Result<Duration> {
 
 pub fn slowest(costs: &[f64]) -> f64 {
     costs[1..].iter().copied().fold(0.0, f64::max)
+}
+
+fn agree(one: &[(Answer, Option<Evidence>)], other: &[(Answer, Option<Evidence>)]) -> bool {
+    one.iter().map(|check| check.0).eq(other.iter().map(|check| check.0))
 }

@@ -82,7 +82,9 @@ impl Hunt {
         ensure!(jobs <= cores.len(), "--jobs {jobs}: timings would disturb each other on {} cores", cores.len());
         cores.truncate(jobs);
         let (solvers, shape) = (solvers().map(|solver| solver.name.clone()).collect(), plan.shape.clone());
-        let comparison = Comparison { solvers, strategy: plan.strategy, shape, scale };
+        // As it will read back, since JSON may change the last digit of a number.
+        let comparison = serde_json::to_string(&Comparison { solvers, strategy: plan.strategy, shape, scale })?;
+        let comparison: Comparison = serde_json::from_str(&comparison)?;
         let directory = Directory::claim(&plan.out, &lineup.target.name, FAMILY)?;
         let mut record = Record::read(&plan.out)?.unwrap_or_else(|| Record::new(comparison.clone()));
         ensure!(
@@ -121,7 +123,6 @@ impl Hunt {
             let stream = [self.plan.seed, index as u64, self.earlier.1].map(u64::to_le_bytes);
             worker::Worker::new(self, xxhash_rust::xxh3::xxh3_64(stream.as_flattened())).run().inspect_err(|_| stop())
         };
-        let unscored = self.record().unscored;
         std::thread::scope(|scope| {
             let workers = Vec::from_iter((0..self.cores.len()).map(|index| scope.spawn(move || work(index))));
             let (mut refreshed, mut saved) = (Instant::now(), Ok(()));
@@ -139,12 +140,7 @@ impl Hunt {
                 .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             ended.try_for_each(|result| result).and(saved)
         })?;
-        let record = self.save()?;
-        ensure!(
-            record.tests - self.earlier.1 > record.unscored - unscored,
-            "the references solved no input; lower --assertions, --depth or --bits, or raise --timeout"
-        );
-        Ok(record)
+        self.save()
     }
 
     fn save(&self) -> Result<Record> {
@@ -169,21 +165,19 @@ fn stop() {
     process::stop_flag().store(true, Ordering::Relaxed);
 }
 
-/// The failure, if the target is `gap` times as slow as its references on this input with every seed.
-pub fn check(lineup: &Lineup<Smt>, program: &Program, gap: f64, limits: Limits) -> Result<Option<Failure>> {
-    duel::Duel::new(lineup, Scale::new(lineup, limits)).confirm(program, gap)
-}
-
-/// Whether a slow input is slow still. It is fixed only if the target is seen to answer within the gap.
-pub fn replay(lineup: &Lineup<Smt>, program: &Program, gap: f64, limits: Limits) -> Result<Replayed> {
+/// Whether the target is `gap` times as slow as its references on this input with every seed, or fails on it. It is
+/// fixed only if it is seen to answer within the gap.
+pub fn check(lineup: &Lineup<Smt>, program: &Program, gap: f64, limits: Limits) -> Result<(Replayed, Option<Failure>)> {
     let mut duel = duel::Duel::new(lineup, Scale::new(lineup, limits));
-    if duel.confirm(program, gap)?.is_some() {
-        return Ok(Replayed::StillFails);
+    if let Some(slow) = duel.confirm(program, gap)? {
+        return Ok((Replayed::StillFails, Some(slow)));
     }
-    Ok(match duel.measure(program, f64::MIN)? {
-        duel::Measured::Above(score) if !score.has_gap(gap, &duel.scale) && score.costs[0] <= duel.scale.limit => {
-            Replayed::Fixed
+    let (measured, scale) = (duel.measure(program, f64::MIN)?, duel.scale);
+    Ok(match (duel.failures.pop(), measured) {
+        (Some((_, failure)), _) => (Replayed::Changed(failure.clone().into()), Some(failure)),
+        (_, duel::Measured::Above(score)) if !score.has_gap(gap, &scale) && score.costs[0] <= scale.limit => {
+            (Replayed::Fixed, None)
         }
-        _ => Replayed::Undecided("the gap shows only with some seeds, or a solver gives no answer".into()),
+        _ => (Replayed::Undecided("the gap does not hold in every run, or a solver gives no answer".into()), None),
     })
 }

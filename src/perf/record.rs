@@ -52,6 +52,11 @@ pub struct Record {
     /// Seconds, and the margin by then.
     pub history: Vec<(f64, f64)>,
     pub ranking: Vec<Rank>,
+    /// The text of inputs that seemed slow, and have yet to be confirmed and reduced.
+    pub unconfirmed: Vec<String>,
+    /// Those of them that a worker has.
+    #[serde(skip)]
+    pub(super) taken: Vec<String>,
     #[serde(skip)]
     pub(super) bandit: Bandit,
 }
@@ -60,6 +65,8 @@ impl Record {
     pub(super) fn new(comparison: Comparison) -> Record {
         let (warning, elapsed_s, tests, unscored, margin, inputs, history, ranking, bandit) = Default::default();
         Record {
+            unconfirmed: Vec::new(),
+            taken: Vec::new(),
             format: FORMAT,
             comparison,
             warning,
@@ -87,6 +94,12 @@ impl Record {
             Ok(Record { bandit, ..record })
         };
         path.exists().then(read).transpose().with_context(|| path.display().to_string())
+    }
+
+    pub(super) fn take_unconfirmed(&mut self) -> Option<String> {
+        let text = self.unconfirmed.iter().find(|text| !self.taken.contains(text))?.clone();
+        self.taken.push(text.clone());
+        Some(text)
     }
 
     pub(super) fn write(&mut self, dir: &Path) -> Result<()> {

@@ -9,6 +9,7 @@ use crate::smt::{Program, Smt};
 use crate::triage::reduce::{Candidate, Form, Reduction, Run, Shift, Test};
 use crate::trial::Lineup;
 use anyhow::{Context, Result};
+use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
 /// Reduction ends at the very edge of what counts as slow, so it keeps a wider gap if the input has one.
@@ -17,10 +18,18 @@ const HEADROOM: [f64; 2] = [3.0, 1.0];
 const REDUCTION_TIMEOUTS: u32 = 40;
 
 struct Slowness {
+    /// Takes the wrong answers and crashes that candidates meet.
+    met: Sender<(Program, Failure)>,
     duel: Duel,
     gap: f64,
     /// That of the input, since another may be one that no solver is expected to be quick in.
     logic: Logic,
+}
+
+impl Drop for Slowness {
+    fn drop(&mut self) {
+        self.duel.failures.drain(..).for_each(|failure| _ = self.met.send(failure));
+    }
 }
 
 impl Test<Program> for Slowness {
@@ -49,21 +58,30 @@ pub fn reduce(
     gap: f64,
 ) -> Result<Option<Reduction<Program>>> {
     let scale: Scale = duel.scale;
-    for gap in HEADROOM.map(|headroom| headroom * gap) {
-        let Some(failure) = duel.confirm(program, gap)? else { continue };
-        let form = Form::of::<Smt>(Some(lineup.target.profile.clone()));
-        let start = form.candidate(Smt::print(program)).context("a slow input does not read back")?;
-        let logic = Logic::of(program);
+    let form = || Form::of::<Smt>(Some(lineup.target.profile.clone()));
+    let start = form().candidate(Smt::print(program)).context("a slow input does not read back")?;
+    for kept in HEADROOM.map(|headroom| headroom * gap) {
+        let Some(failure) = duel.confirm(program, kept)? else { continue };
+        let (logic, (met, failures)) = (Logic::of(program), channel());
         let tests = || -> Result<Box<dyn Test<Program>>> {
-            Ok(Box::new(Slowness { duel: Duel::new(lineup, scale), gap, logic }))
+            Ok(Box::new(Slowness { met: met.clone(), duel: Duel::new(lineup, scale), gap: kept, logic }))
         };
-        let (mut reduction, stop) = (Reduction::new(form, start, failure), &process::stop_flag());
+        let (mut reduction, stop) = (Reduction::new(form(), start.clone(), failure.clone()), &process::stop_flag());
         let deadline = Some(Instant::now() + scale.limits.timeout * REDUCTION_TIMEOUTS);
-        let shift =
-            Shift { tests: &tests, jobs: 1, slack: Duration::ZERO, deadline, stop, checkpoint: &mut |_| Ok(()) };
-        if reduction.run(shift)? != crate::triage::reduce::Ended::NoFailure {
-            return Ok(Some(reduction));
-        }
+        reduction.run(Shift {
+            tests: &tests,
+            jobs: 1,
+            slack: Duration::ZERO,
+            deadline,
+            stop,
+            checkpoint: &mut |_| Ok(()),
+        })?;
+        duel.failures.extend(failures.try_iter());
+        // The reducer gives a candidate several tries, so its word is not enough.
+        let holds = duel.confirm(&reduction.best.program, gap)?.is_some();
+        return Ok(
+            (!process::stopping()).then(|| if holds { reduction } else { Reduction::new(form(), start, failure) })
+        );
     }
     Ok(None)
 }

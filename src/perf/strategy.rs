@@ -37,12 +37,14 @@ pub struct Search {
     strategy: Strategy,
     /// The widest margin first.
     fittest: Vec<(Instance, Score)>,
+    /// The bandit asks for the same construct again and again, which may have only a few places to go.
+    tried: Vec<Instance>,
     stalled: u32,
 }
 
 impl Search {
     pub fn new(strategy: Strategy) -> Search {
-        Search { strategy, fittest: Vec::new(), stalled: 0 }
+        Search { strategy, fittest: Vec::new(), tried: Vec::new(), stalled: 0 }
     }
 
     pub fn best(&self) -> Option<&(Instance, Score)> {
@@ -69,7 +71,8 @@ impl Search {
                 choices.shuffle(&mut constructs);
             }
             constructs.into_iter().find_map(|name| {
-                let (instance, gone) = grammar.mutate(parent, &name, choices)?;
+                let (instance, gone) =
+                    grammar.mutate(parent, &name, choices).filter(|(mutant, _)| !self.tried.contains(mutant))?;
                 Some(Proposal { instance, change: Some((name, gone, score.margin)) })
             })
         });
@@ -79,6 +82,7 @@ impl Search {
     /// Takes in what came of a proposal: its score, if that beat the weakest. True if it is the new best.
     pub fn learn(&mut self, instance: Instance, score: Option<Score>) -> bool {
         self.stalled += 1;
+        self.tried.push(instance.clone());
         let Some(score) = score else { return false };
         if self.weakest().is_some() {
             self.fittest.pop();

@@ -61,7 +61,7 @@ fn a_slow_input_is_reduced_and_filed_and_the_search_resumes() {
     assert_eq!(finding.key.to_string(), "slow: far slower than the references {abs}");
     assert!(finding.reduced && !finding.unfinished() && finding.repro.bytes < finding.original.bytes);
     let repro = parse::<Smt>(&triage::repro(out.path(), finding).unwrap());
-    assert!(check(&lineup, &repro, 4.0, finding.limits).unwrap().is_some());
+    assert!(check(&lineup, &repro, 4.0, finding.limits).unwrap().1.is_some());
 
     let second = hunt(plan(out.path(), 1, 5, 4.0), lineup.clone());
     assert!(second.tests == 55 && second.margin >= first.margin && first.margin > 0.0);
@@ -85,7 +85,7 @@ fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
 fn a_slowdown_with_one_solver_seed_alone_does_not_count() {
     let program = parse::<Smt>("(declare-const x Real)(assert (> (abs x) 1.0))(check-sat)");
     let slow =
-        |when| check(&slow_on(Op::Abs, when), &program, 4.0, Limits { work: Some(40), ..LIMITS }).unwrap().is_some();
+        |when| check(&slow_on(Op::Abs, when), &program, 4.0, Limits { work: Some(40), ..LIMITS }).unwrap().1.is_some();
     assert!(slow(|_| true) && !slow(|program| program.setup.options.is_empty()));
 }
 
@@ -115,4 +115,25 @@ fn only_a_mix_of_checked_and_release_builds_is_unfair_and_goes_by_the_clock() {
         [&mixed, &versus(z3(), z3())].map(|lineup| Scale::new(lineup, LIMITS).unit),
         [Unit::Seconds, Unit::Work]
     );
+}
+
+#[test]
+fn neither_a_lying_reference_nor_an_early_limit_makes_the_target_slow() {
+    let program = parse::<Smt>("(declare-const x Real)(assert (> (abs x) 1.0))(check-sat)");
+    let saying = |answer| {
+        faulty(
+            z3(),
+            |_| {},
+            move |_, event| {
+                if let Reply::Answer(own, _) = &mut event.reply {
+                    *own = answer;
+                }
+            },
+        )
+    };
+    let misled = Lineup { against: vec![saying(Answer::Unsat).target], ..slow_on(Op::Abs, |_| true) };
+    for lineup in [misled, Lineup { against: vec![z3().target], ..saying(Answer::Limit) }] {
+        let (_, failure) = check(&lineup, &program, 4.0, Limits { work: Some(40), ..LIMITS }).unwrap();
+        assert_ne!(failure.map(|failure| failure.kind), Some(Kind::Slow));
+    }
 }

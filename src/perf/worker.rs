@@ -17,6 +17,9 @@ const TRIAGE_SHARE: f64 = 0.1;
 /// With the target at its limit and the references this close to nothing, a search has no more to gain.
 const SATURATED: f64 = 0.95;
 
+/// So many inputs may wait to be confirmed.
+const WAITING: usize = 20;
+
 pub struct Worker<'a> {
     hunt: &'a Hunt,
     duel: Duel,
@@ -44,14 +47,17 @@ impl<'a> Worker<'a> {
 
     pub fn run(&mut self) -> Result<()> {
         while !self.hunt.is_over() {
+            while self.slow_time <= self.started.elapsed().mul_f64(SLOW_SHARE) && self.settle()? {}
             self.search()?;
         }
+        // Once its tests are done there is no deadline.
+        while self.settle()? {}
         self.desk.flush()
     }
 
     fn search(&mut self) -> Result<()> {
         let (hunt, scale) = (self.hunt, self.duel.scale);
-        let (mut search, mut file) = (Search::new(hunt.plan.strategy), None);
+        let (mut search, mut file, mut suspect) = (Search::new(hunt.plan.strategy), None, None);
         let saturated =
             |search: &Search| search.best().is_some_and(|(_, best)| best.margin >= SATURATED * 2.0 * scale.limit);
         while !search.has_stalled() && !saturated(&search) && !hunt.is_over() {
@@ -71,6 +77,10 @@ impl<'a> Worker<'a> {
             }
             self.credit(&measured, change);
             let score = if let Measured::Above(score) = measured { Some(score) } else { None };
+            // A wider margin may have a narrower gap.
+            if score.as_ref().is_some_and(|score| score.has_gap(hunt.plan.gap, &scale)) {
+                suspect = Some(Smt::print(&program));
+            }
             if search.learn(instance, score)
                 && let Some((_, Score { margin, costs })) =
                     search.best().filter(|(_, best)| best.margin > scale.floor())
@@ -82,10 +92,22 @@ impl<'a> Worker<'a> {
                 unlisted.iter().for_each(|name| _ = std::fs::remove_file(hunt.directory.corpus().join(name)));
             }
         }
-        match search.best() {
-            Some((best, score)) if score.has_gap(hunt.plan.gap, &scale) => self.slow(&hunt.grammar.program(best)),
-            _ => Ok(()),
+        let waiting = &mut hunt.record().unconfirmed;
+        waiting.extend(suspect.filter(|text| waiting.len() < WAITING && !waiting.contains(text)));
+        Ok(())
+    }
+
+    /// Confirms and reduces an input that seemed slow. It stays on record until that is done. False if none waits.
+    fn settle(&mut self) -> Result<bool> {
+        let Some(text) = self.hunt.record().take_unconfirmed().filter(|_| !process::stopping()) else {
+            return Ok(false);
+        };
+        if let Ok(parsed) = Smt::parse(text.as_bytes()) {
+            self.slow(&parsed.program)?;
         }
+        self.hunt.record().unconfirmed.retain(|other| *other != text || process::stopping());
+        self.hunt.record().taken.retain(|other| *other != text);
+        Ok(true)
     }
 
     fn credit(&self, measured: &Measured, change: Option<(String, &str, f64)>) {
@@ -102,9 +124,6 @@ impl<'a> Worker<'a> {
     fn slow(&mut self, program: &Program) -> Result<()> {
         let (hunt, start) = (self.hunt, Instant::now());
         let kind = Failure::new(Kind::Slow, crate::base::Evidence::Observed, super::duel::SITE);
-        if self.slow_time > self.started.elapsed().mul_f64(SLOW_SHARE) {
-            return Ok(());
-        }
         if let Some(group) = self.desk.explanation(program, &kind)? {
             // It may have been fixed since, so only a confirmed input counts.
             if self.duel.confirm(program, hunt.plan.gap)?.is_some() {

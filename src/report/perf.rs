@@ -21,5 +21,9 @@ pub fn summary(record: &Record) -> String {
         )
     });
     let heading = format!("{:<22}{:>6}{:>8}{:>8}  90% interval\n", "construct", "wins", "losses", "chance");
-    format!("{heading}{}\n{}", String::from_iter(rows), line(record))
+    let waiting = match record.unconfirmed.len() {
+        0 => String::new(),
+        count => format!("{count} input(s) seemed slow and wait to be confirmed; the next run begins with them.\n"),
+    };
+    format!("{heading}{}\n{}{waiting}", String::from_iter(rows), line(record))
 }

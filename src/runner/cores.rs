@@ -2,14 +2,18 @@
 
 use std::collections::BTreeSet;
 
-/// One CPU that this process may use from each physical core. Two threads of one core slow each other down.
+/// One CPU that this process may use from each physical core, since two threads of one core slow each other down.
+/// The one that it is on comes first, so that two such processes need not share theirs.
 pub fn separate() -> Vec<usize> {
     // SAFETY: zeroes are an empty set, which the call fills up to the size that it is given.
-    let allowed = unsafe {
+    let mut allowed = unsafe {
         let mut set: libc::cpu_set_t = std::mem::zeroed();
         libc::sched_getaffinity(0, size_of_val(&set), &mut set);
         Vec::from_iter((0..libc::CPU_SETSIZE as usize).filter(|&cpu| libc::CPU_ISSET(cpu, &set)))
     };
+    // SAFETY: no memory is involved.
+    let here = allowed.iter().position(|&cpu| cpu as i32 == unsafe { libc::sched_getcpu() });
+    allowed.rotate_left(here.unwrap_or(0));
     let siblings =
         |cpu| std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"));
     let mut seen = BTreeSet::new();

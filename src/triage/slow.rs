@@ -37,6 +37,7 @@ impl<F: Family> Desk<F> {
         let file = finding.repro.file.clone();
         let mut words = ["squall", "check", &file, "--target", &finding.target].map(String::from).to_vec();
         words.extend(finding.against.iter().map(|name| format!("--against={name}")).chain([format!("--gap={gap}")]));
+        words.extend(finding.limits.work.map(|work| format!("--work={work}")));
         // Reduction has confirmed this very text.
         let (commands, outcome) = (vec![shell_line(&words)], "failure: slow".into());
         finding.reproducers = vec![Reproduced { file, commands, reproduces: Some(true), outcome }];

@@ -1,0 +1,10 @@
+; squall version 1
+(set-logic UFBV)
+(declare-const a Bool)
+(declare-fun b ((_ BitVec 1)) Bool)
+(declare-const c Bool)
+(assert (forall ((d (_ BitVec 1))) (= (= a (b d)) false)))
+(assert (forall ((f (_ BitVec 1))) (or (= f #b0) (= (b f) false))))
+(assert (forall ((g (_ BitVec 1))) (=> (b g) a false)))
+(assert (not (= c a)))
+(check-sat)
