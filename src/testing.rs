@@ -40,7 +40,8 @@ pub fn run<F: Family>(lineup: &Lineup<F>, program: &F::Program) -> Outcome<F> {
 }
 
 /// Checks a solver on each theory that it has, with scopes, cores and values. Its models must prove each `sat`.
-pub fn smt_tour(lineup: &Lineup<crate::smt::Smt>) {
+/// The tour leaves out the sort `skipped`.
+pub fn smt_tour(lineup: &Lineup<crate::smt::Smt>, skipped: Option<&str>) {
     use crate::base::{Answer, Evidence};
     use crate::smt::Smt;
     let theories = [
@@ -54,8 +55,9 @@ pub fn smt_tour(lineup: &Lineup<crate::smt::Smt>) {
         ("L", "(declare-datatype L ((nil) (cons (hd Int) (tl L))))", "(match x ((nil false) ((cons h t) (> h 3))))"),
         ("Int", "(define-fun twice ((n Int)) Int (+ n n))", "(and (= (twice x) 6) (forall ((b Bool)) (or b (> x 0))))"),
     ];
+    let theories = Vec::from_iter(theories.into_iter().filter(|(sort, ..)| Some(*sort) != skipped));
     let (alone, mut tried) = (Lineup { reference: None, ..lineup.clone() }, 0);
-    for (sort, declarations, formula) in theories {
+    for (sort, declarations, formula) in &theories {
         let program = parse::<Smt>(&format!(
             "(set-option :produce-unsat-cores true){declarations}(declare-const x {sort})(declare-const p Bool)
             (assert {formula})(check-sat)(get-value (x))(push 1)(assert (! p :named a))(assert (! (not p) :named b))

@@ -1,7 +1,7 @@
 //! Finds out what an SMT-LIB binary takes, by trying it. A wrong answer here is no refusal: it is for the campaign to find.
 
 use super::binary::{Binary, Input};
-use super::script::{DIALECT, ESCAPES, MARK, OLD, OPTIONS, RESILIENT, SCOPES};
+use super::script::{DIALECT, ESCAPES, MARK, OLD, OPTIONS, RESILIENT, RESILIENT_WITH_SORTS, SCOPES};
 use super::smtlib::converse;
 use crate::base::{Answer, Family, Profile};
 use crate::harnesses::Log;
@@ -163,6 +163,10 @@ impl Probe<'_> {
         self.profile.add(group::CALL, ["assert", "check", "push", "pop"]);
         let incremental = self.supposing(SCOPES, |probe| probe.accepts(scoped))?;
         let resilient = incremental && self.supposing(RESILIENT, |probe| probe.accepts(scoped))?;
+        if resilient {
+            let sorted = format!("(declare-sort U 0)(declare-const u U)(assert (= u u)){scoped}");
+            self.supposing(RESILIENT_WITH_SORTS, |probe| probe.accepts(&sorted))?;
+        }
         for (calls, text) in CALLS {
             let accepted = self.accepts(text)?;
             self.profile.add(group::CALL, calls.iter().copied().filter(|_| accepted));

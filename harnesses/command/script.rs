@@ -18,6 +18,8 @@ pub const ESCAPES: &str = "escapes";
 pub const SCOPES: &str = "scopes";
 /// It goes on after being asked for a model that it does not have. If not, only the last check is asked for one.
 pub const RESILIENT: &str = "resilient";
+/// It does so in a program that declares a sort, too. cvc5 does not.
+pub const RESILIENT_WITH_SORTS: &str = "resilient-with-sorts";
 pub const OPTIONS: [&str; 4] = ["produce-models", "produce-unsat-cores", "global-declarations", "incremental"];
 
 pub enum Step {
@@ -92,7 +94,8 @@ impl Writer<'_> {
     }
 
     fn whole(&mut self) {
-        let (calls, resilient) = (&self.program.calls, self.profile.has(DIALECT, RESILIENT));
+        let (calls, sorts) = (&self.program.calls, self.program.sorts.iter().any(|sort| sort.constructors.is_empty()));
+        let resilient = self.profile.has(DIALECT, if sorts { RESILIENT_WITH_SORTS } else { RESILIENT });
         let cores = calls.iter().any(|call| matches!(call, Call::Check { core: true, .. }));
         let (mut scopes, mut modelled, last) = (Scopes::default(), false, calls.iter().rposition(Call::is_check));
         for (index, call) in calls.iter().enumerate() {

@@ -37,7 +37,14 @@ fn smt_binaries_are_probed_and_their_answers_proved() {
         assert!(profile.has(group::OP, Op::StrReplace.key()) && profile.has(group::CALL, "check-core"), "{profile:?}");
         assert_eq!(profile.has(group::OP, Op::AtMost.key()), command == "z3");
         assert_eq!(profile.has(group::FEATURE, feature::ANY_FLOAT_FORMAT), any_format, "{command}");
-        smt_tour(&solver);
+        smt_tour(&solver, (command == "cvc5").then_some("U"));
+
+        // With a declared sort, cvc5 stops when asked for a model after `unsat`, so only its last check may be.
+        let text = "(declare-sort U 0)(declare-const x U)(declare-fun f (U) U)(assert (distinct x (f x)))
+            (push 1)(assert (= x (f x)))(check-sat)(pop 1)(check-sat)";
+        let verdict = run(&solver, &parse::<Smt>(text)).verdict;
+        assert_eq!(Vec::from_iter(verdict.checks.iter().map(|check| check.answer)), [No, Yes], "{command}");
+        assert_eq!((verdict.checks[1].evidence, verdict.rejected), (Some(Evidence::Proved), None), "{command}");
     }
 }
 

@@ -19,7 +19,7 @@ fn cvc5(release: &str) -> Lineup<Smt> {
 
 #[test]
 fn each_theory_is_answered_and_proved() {
-    RELEASES.iter().for_each(|release| smt_tour(&cvc5(release)));
+    RELEASES.iter().for_each(|release| smt_tour(&cvc5(release), None));
 }
 
 #[test]
