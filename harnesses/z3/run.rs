@@ -17,7 +17,7 @@ const LIMITS: &[&str] =
     &["cancel", "resource limit", "timeout", "max. memory", "out of memory", "max. steps", "interrupted"];
 
 /// What Z3 says when an engine lacks something.
-const REFUSALS: &[&str] = &["support", "not implemented", "not handled", "not available"];
+const REFUSALS: &[&str] = &["support", "not implemented", "not handled", "not available", "must be built from"];
 
 pub struct Run<'a> {
     pub z: Context<'a>,

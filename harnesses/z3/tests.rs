@@ -24,6 +24,15 @@ fn replies(lineup: &Lineup<Smt>, program: &Program) -> String {
 }
 
 #[test]
+fn an_old_string_solver_that_names_its_limit_is_no_failure() {
+    let text = "(set-option :smt.string_solver auto)(declare-const s String)
+        (assert (str.in_re s (str.to_re s)))(push 1)(check-sat)";
+    let verdict = run(&old_z3(), &program(text)).verdict;
+    assert_eq!(verdict.failure, None);
+    assert!(verdict.rejected.is_some_and(|message| message.contains("string literals")));
+}
+
+#[test]
 fn each_operator_in_a_profile_has_the_standard_value() {
     let (new, old) = (z3(), old_z3());
     assert_eq!(new.target.profile.list(group::OP).count(), Op::ALL.len());
