@@ -1,7 +1,7 @@
 """How soon a planted fault in a rarely reached CaDiCaL function is caught, with `--focus` on its line and without.
 
-A fault is drawn at random. It is taken if a plain campaign does not reach its line in 100 tests, and if either
-campaign catches it. Times include start-up, and a miss counts as the whole time.
+A fault is drawn at random. It is taken if a plain campaign does not reach its line in `--rare` tests, and if
+either campaign catches it. Times include start-up, and a miss counts as the whole time.
 """
 
 import argparse
@@ -36,10 +36,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=20, help="for each campaign")
+    parser.add_argument("--rare", type=int, default=1000, help="tests that must not reach the line")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     binary, guards = planted.build()
-    plain, focused, rare = faults.Squall(binary), Focused(binary), unreached(binary, guards, 100)
+    plain, focused, rare = faults.Squall(binary), Focused(binary), unreached(binary, guards, given.rare)
     print(f"{len(rare)} of {len(guards)} guards are rarely reached")
     focused.real = plain.real
     plain.hunt(None, given.seconds, given.seed)

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 /// A search ends after this many tests without a gain.
 const PATIENCE: u32 = 30;
+/// Once the target times out, most tests cost a whole timeout, and only the references can still gain.
+const PATIENCE_AT_LIMIT: u32 = 5;
 /// The genetic baseline keeps so many, and this share of its newcomers is generated, not mutated.
 const POPULATION: usize = 4;
 const IMMIGRANTS: f64 = 0.3;
@@ -57,8 +59,9 @@ impl Search {
         self.fittest.get(room - 1).map(|(_, score)| score)
     }
 
-    pub fn has_stalled(&self) -> bool {
-        self.stalled >= PATIENCE
+    pub fn has_stalled(&self, limit: f64) -> bool {
+        let at_limit = self.best().is_some_and(|(_, best)| best.costs[0] > limit);
+        self.stalled >= if at_limit { PATIENCE_AT_LIMIT } else { PATIENCE }
     }
 
     pub fn propose(&self, grammar: &Grammar, bandit: &Bandit, choices: &mut Choices) -> Proposal {

@@ -60,7 +60,7 @@ impl<'a> Worker<'a> {
         let (mut search, mut file, mut suspect) = (Search::new(hunt.plan.strategy), None, None);
         let saturated =
             |search: &Search| search.best().is_some_and(|(_, best)| best.margin >= SATURATED * 2.0 * scale.limit);
-        while !search.has_stalled() && !saturated(&search) && !hunt.is_over() {
+        while !search.has_stalled(scale.limit) && !saturated(&search) && !hunt.is_over() {
             let Proposal { instance, change } =
                 self.entropy.draw(|choices| search.propose(&hunt.grammar, &hunt.record().bandit, choices));
             // A timeout's score is fixed, so only the references' noise is in such a margin.
