@@ -36,7 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=20, help="for each campaign")
-    parser.add_argument("--rare", type=int, default=1000, help="tests that must not reach the line")
+    parser.add_argument("--rare", type=int, default=100, help="tests that must not reach the line")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     binary, guards = planted.build()
