@@ -1,0 +1,12 @@
+; squall version 1
+(set-logic QF_ABV)
+(declare-const a (Array (_ BitVec 2) (_ BitVec 2)))
+(declare-const b (Array (_ BitVec 2) (_ BitVec 2)))
+(declare-const c (Array (_ BitVec 2) (_ BitVec 2)))
+(declare-const d (_ BitVec 2))
+(declare-const f (_ BitVec 2))
+(declare-const g (_ BitVec 2))
+(define-fun $0 () Bool (not (= a (store b #b00 #b00))))
+(assert $0)
+(assert (= (ite $0 c b) (store b (bvor d f g) #b01)))
+(check-sat)
