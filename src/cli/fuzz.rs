@@ -1,6 +1,6 @@
 //! `squall fuzz`.
 
-use super::options::{self, Bounds};
+use super::options::{self, Bounds, Search};
 use super::{Found, say, usage};
 use crate::base::{Family, Limits, Tier};
 use crate::campaign::{Campaign, Plan};
@@ -9,12 +9,10 @@ use crate::report::terminal::{self, Status};
 use crate::runner::{Mode, process};
 use crate::sat::Sat;
 use crate::smt::Smt;
-use crate::triage::Known;
 use crate::trial::Lineup;
 use anyhow::anyhow;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,18 +24,11 @@ pub struct Arguments {
     /// The campaign directory
     #[arg(long, value_name = "DIR", default_value = "squall-out")]
     out: PathBuf,
-    /// Stop after this long, such as 90s or 10m [default: run until Ctrl-C]
-    #[arg(long, value_parser = options::duration)]
-    time: Option<Duration>,
-    /// Stop after this many tests
-    #[arg(long, value_name = "N")]
-    runs: Option<u64>,
+    #[command(flatten)]
+    search: Search,
     /// Worker processes [default: one a core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// The random seed [default: a new one]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
     /// Stay within an SMT-LIB logic, or SAT or QBF
     #[arg(long, value_name = "L")]
     logic: Option<String>,
@@ -53,9 +44,6 @@ pub struct Arguments {
     /// Give each test a fresh process
     #[arg(long)]
     isolate: bool,
-    /// A list of accepted findings, which do not cause exit status 1
-    #[arg(long, value_name = "FILE")]
-    known: Option<PathBuf>,
     /// Another solver whose answers are compared
     #[arg(long, value_name = "TARGET")]
     against: Vec<String>,
@@ -86,14 +74,14 @@ pub fn run(arguments: &Arguments) -> Found {
 }
 
 fn fuzz<F: Family>(arguments: &Arguments, lineup: Lineup<F>) -> Found {
-    let known = arguments.known.as_deref().map_or(Ok(Known::default()), Known::read).map_err(usage)?;
+    let known = arguments.search.known()?;
     let plan = Plan {
         out: arguments.out.clone(),
         seeds: arguments.seeds.clone(),
-        time: arguments.time,
-        runs: arguments.runs,
+        time: arguments.search.time,
+        runs: arguments.search.runs,
         jobs: arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
-        seed: options::seed(arguments.seed),
+        seed: arguments.search.seed(),
         logic: arguments.logic.clone(),
         focus: arguments.focus.clone(),
         tier: arguments.options,

@@ -6,10 +6,11 @@ use crate::campaign::has_extension;
 use crate::runner::Solver;
 use crate::sat::Sat;
 use crate::smt::Smt;
+use crate::triage::Known;
 use crate::trial::{Lineup, Speaker};
 use anyhow::anyhow;
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -81,8 +82,31 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     Ok(parsed.min(Duration::from_secs(u32::MAX.into())))
 }
 
-pub fn seed(given: Option<u64>) -> u64 {
-    given.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32)
+/// What `fuzz` and `perf` share.
+#[derive(clap::Args)]
+pub struct Search {
+    /// Stop after this long, such as 90s or 10m [default: run until Ctrl-C]
+    #[arg(long, value_parser = duration)]
+    pub time: Option<Duration>,
+    /// Stop after this many tests
+    #[arg(long, value_name = "N")]
+    pub runs: Option<u64>,
+    /// The random seed [default: a new one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// A list of accepted findings, which do not cause exit status 1
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+}
+
+impl Search {
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32)
+    }
+
+    pub fn known(&self) -> Result<Known, Fault> {
+        self.known.as_deref().map_or(Ok(Known::default()), Known::read).map_err(usage)
+    }
 }
 
 pub fn gap(text: &str) -> Result<f64, String> {

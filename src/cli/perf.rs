@@ -1,6 +1,6 @@
 //! `squall perf`.
 
-use super::options::{self, Bounds};
+use super::options::{self, Bounds, Search};
 use super::{Found, say, usage};
 use crate::perf::{self, Hunt, Plan, Strategy};
 use crate::report::{self, html, terminal};
@@ -8,12 +8,11 @@ use crate::runner::process;
 use crate::smt::Smt;
 use crate::smt::generate::trees::Shape;
 use crate::smt::logic::Logic;
-use crate::triage::{self, Known};
+use crate::triage;
 use crate::trial::Lineup;
 use clap::value_parser;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
 
 /// A status line comes with every so many saves.
 const SAVES_A_LINE: u32 = 5;
@@ -28,27 +27,17 @@ pub struct Arguments {
     /// The directory of the search
     #[arg(long, value_name = "DIR", default_value = "squall-perf")]
     out: PathBuf,
-    /// Stop after this long, such as 90s or 10m [default: run until Ctrl-C]
-    #[arg(long, value_parser = options::duration)]
-    time: Option<Duration>,
-    /// Stop after this many tests
-    #[arg(long, value_name = "N")]
-    runs: Option<u64>,
+    #[command(flatten)]
+    search: Search,
     /// Workers, each on a core of its own [default: one a core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// The random seed [default: a new one]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
     /// bandit, random, mutation or genetic
     #[arg(long, default_value = "bandit", value_parser = strategy)]
     strategy: Strategy,
     /// How many times as slow the target must be for a finding; with inf, none is
     #[arg(long, value_name = "N", default_value_t = 10.0, value_parser = options::gap)]
     gap: f64,
-    /// A list of accepted findings, which do not cause exit status 1
-    #[arg(long, value_name = "FILE")]
-    known: Option<PathBuf>,
     /// An SMT-LIB logic, such as QF_SLIA for strings
     #[arg(long, value_name = "L", default_value = "QF_FP")]
     logic: String,
@@ -91,11 +80,12 @@ pub fn warn_if_unfair(lineup: &Lineup<Smt>) {
 
 pub fn run(arguments: &Arguments) -> Found {
     let Arguments { target, against, out, logic, operators, .. } = arguments;
-    let Arguments { time, runs, strategy, gap, variables, assertions, depth, bits, .. } = *arguments;
-    let known = arguments.known.as_deref().map_or(Ok(Known::default()), Known::read).map_err(usage)?;
+    let Search { time, runs, .. } = arguments.search;
+    let Arguments { strategy, gap, variables, assertions, depth, bits, .. } = *arguments;
+    let known = arguments.search.known()?;
     let (operators, weights) = (operators.clone(), arguments.weight.iter().cloned().collect());
     let shape = Shape { logic: logic.clone(), variables, assertions, depth, bits, operators, weights };
-    let (jobs, seed) = (arguments.jobs.map(NonZeroUsize::get), options::seed(arguments.seed));
+    let (jobs, seed) = (arguments.jobs.map(NonZeroUsize::get), arguments.search.seed());
     let plan = Plan {
         out: out.clone(),
         time,
