@@ -10,6 +10,7 @@ mod data;
 mod depqbf;
 mod ipasir;
 mod library;
+mod linked;
 mod qbf_as_smt;
 mod readback;
 mod samples;
@@ -20,6 +21,8 @@ mod z3;
 pub use command::children;
 pub use counters::{COMPILER_FLAGS, Counters};
 pub use library::Library;
+use linked::c_compiler;
+pub use linked::{LINKED, sanitizer_flags};
 pub use targets::{Opened, Shared, open};
 
 use crate::base::{Failure, Family, Limits, Profile};

@@ -2,7 +2,7 @@
 //! solver dies or says the same again.
 
 use crate::base::{Failure, Kind};
-use crate::harnesses::{Library, Reproducer};
+use crate::harnesses::{Library, Reproducer, c_compiler};
 
 /// `functions` and `helpers` are names, each with the C that a use of it needs.
 pub fn reproducer(
@@ -17,7 +17,9 @@ pub fn reproducer(
     let code = String::from_iter(functions.iter().chain(helpers).filter(used).map(|(_, code)| format!("{code}\n")));
     let loads = String::from_iter(functions.iter().filter(used).map(|(name, _)| format!("  LOAD({name});\n")));
     let frame = include_str!("repro.c.in").replace("@KIND@", &failure.kind.to_string());
-    let commands = [&["cc", "-rdynamic", "repro.c", "-ldl", "-o", "repro"][..], &["./repro", &library.path]];
+    let build = [c_compiler(), vec!["-rdynamic", "repro.c", "-ldl", "-o", "repro"]].concat();
+    let frame = frame.replace("@BUILD@", &build.join(" "));
+    let commands = [build, vec!["./repro", &library.path]];
     Reproducer {
         file: "repro.c".into(),
         text: frame.replace("@HELPERS@", &code).replace("@BODY@", &(loads + &body)),
@@ -27,7 +29,7 @@ pub fn reproducer(
 
 /// A line for each of the program's calls, up to the one that failed.
 fn statements(failure: &Failure, recorded: &str) -> String {
-    let died = matches!(failure.kind, Kind::Crash | Kind::Assertion | Kind::Hang);
+    let died = failure.kind.is_death();
     // A wrong answer stays wrong whatever comes with it.
     let details = !died && !matches!(failure.kind, Kind::WrongSat | Kind::WrongUnsat);
     let (mut lines, mut failing) = (vec![Vec::<String>::new()], false);

@@ -1,7 +1,7 @@
 //! Turns a recorded run into a C++ program and a Mobical trace.
 
 use crate::base::{Failure, Kind};
-use crate::harnesses::Reproducer;
+use crate::harnesses::{Reproducer, sanitizer_flags};
 use crate::sat::{Lit, Program, State, Verb};
 
 const SOURCE: &str = env!("SQUALL_CADICAL_SOURCE");
@@ -54,7 +54,7 @@ fn steps(recorded: &str) -> Vec<Step<'_>> {
 
 pub fn reproducers(program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
     let mut steps = steps(recorded);
-    let died = matches!(failure.kind, Kind::Crash | Kind::Assertion | Kind::Hang);
+    let died = failure.kind.is_death();
     steps.retain(|step| died || failure.call.is_none() || step.call <= failure.call);
     // None of the solver's own checkers sees the others.
     let replayed = mobical(died, &steps).filter(|_| !matches!(failure.kind, Kind::WrongValue | Kind::Incomplete));
@@ -66,7 +66,7 @@ fn link(input: &str, output: &str) -> Vec<String> {
     let library = format!("{BUILD}/libcadical.a");
     let flags = ["-std=c++17", "-stdlib=libc++", "-fsanitize-coverage=inline-8bit-counters", "-I"];
     let words = [&[env!("SQUALL_CXX")][..], &flags, &[&format!("{SOURCE}/src"), input, &library, "-o", output]];
-    words.concat().into_iter().map(String::from).collect()
+    words.concat().into_iter().map(String::from).chain(sanitizer_flags().map(String::from)).collect()
 }
 
 fn braces(lits: &[Lit]) -> String {

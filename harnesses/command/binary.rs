@@ -1,7 +1,7 @@
 //! Runs the binary on one input, from within a runner. It stays in the runner's process group, so the runner's limits
 //! on time and memory take it and all that it starts.
 
-use crate::base::Profile;
+use crate::base::{Profile, Scratch};
 use std::io::Read;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Once;
 use std::time::{Duration, Instant};
-use tempfile::TempDir;
 
 /// A solver that writes more than this has met a limit.
 const OUTPUT_BYTES: usize = 64 << 20;
@@ -36,7 +35,7 @@ pub struct Binary {
     pub words: Vec<String>,
     /// The user's folder, which paths among the words are relative to.
     pub home: PathBuf,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 pub struct Input<'a> {
@@ -71,8 +70,7 @@ impl Binary {
             return Err("cmd: names no command".into());
         }
         let home = std::env::current_dir().map_err(|error| error.to_string())?;
-        let scratch = tempfile::Builder::new().prefix("squall-cmd").tempdir();
-        Ok(Binary { words, home, scratch: scratch.map_err(|error| format!("no folder for inputs: {error}"))? })
+        Ok(Binary { words, home, scratch: Scratch::new().map_err(|error| format!("no folder for inputs: {error}"))? })
     }
 
     /// A profile that says only what it is.
@@ -113,7 +111,7 @@ impl Binary {
         unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
         // A runner that met a limit could not remove its input.
         for path in self.scratch.path().read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-            if !Path::new("/proc").join(path.file_stem().unwrap_or_default()).exists() {
+            if path.extension().is_some() && !Path::new("/proc").join(path.file_stem().unwrap_or_default()).exists() {
                 let _ = std::fs::remove_file(path);
             }
         }
@@ -193,7 +191,9 @@ impl Ending {
 
     fn reports_fault(&self) -> bool {
         let failed = self.status.is_some_and(|status| !matches!(status.code(), Some(0 | 10 | 20)));
-        self.err.contains("ASSERTION VIOLATION") || (failed && FAULTS.iter().any(|mark| self.err.contains(mark)))
+        // Z3 and UBSan may report a fault and carry on.
+        ["ASSERTION VIOLATION", ": runtime error: "].iter().any(|mark| self.err.contains(mark))
+            || (failed && FAULTS.iter().any(|mark| self.err.contains(mark)))
     }
 
     /// `unanswered` is what it printed since its last whole reply; `None` for the end of all its output.

@@ -173,3 +173,27 @@ impl Harness<Sat> for Dimacs {
         repro::reproducer(&self.0, failure, recorded).into_iter().collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::{Family, NoReference};
+
+    #[test]
+    fn mangled_output_is_read_and_judged() {
+        let program = crate::sat::read("p cnf 3 2\n1 -2 0\n2 3 0\n");
+        let samples =
+            ["c 1.0\ns SATISFIABLE\nv 1 2\nv -3 0\n", "SAT\n1 2 3 0\n", "s cnf 1 3 2\nV 1 0\n", "s UNSATISFIABLE\n"];
+        let answered = crate::testing::mangle(&samples, 5000, |text| {
+            let mut said = Said::default();
+            String::from_utf8_lossy(text).lines().for_each(|line| said.hear(line));
+            let replies =
+                said.answer.map(Reply::Answer).into_iter().chain(said.answer.and(said.values).map(Reply::Model));
+            let events = Vec::from_iter(replies.map(|reply| Event { call: program.calls.len() - 1, reply }));
+            let verdict = Sat::judge(&program, &events, &Profile::default(), &mut NoReference);
+            assert_eq!(verdict.checks.len(), usize::from(said.answer.is_some()));
+            said.answer.is_some()
+        });
+        assert!(answered > 0.1, "{answered}");
+    }
+}

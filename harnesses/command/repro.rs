@@ -41,6 +41,7 @@ pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<
     let answers_only = matches!(failure.kind, Kind::WrongSat | Kind::WrongUnsat);
     let test = match (failure.kind, failure.actual.strip_prefix("exit status ")) {
         (Kind::Assertion, _) => r#"grep -qi assert "$work/err""#.into(),
+        (Kind::Sanitizer, _) => r#"grep -qE 'Sanitizer: |runtime error: ' "$work/err""#.into(),
         (Kind::Crash, Some(code)) => format!("[ $status = {} ]", code.parse::<u8>().ok()?),
         (Kind::Crash, None) => "[ $status -gt 128 ]".into(),
         _ => {

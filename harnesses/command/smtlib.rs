@@ -51,19 +51,7 @@ pub fn converse(
     for script in scripts(program, profile, readback) {
         let input = Input { text: &script.text, extension: "smt2", result_file: false, deadline };
         repro::record_input(log, script.steps.first().map_or(0, |step| step.0), &input);
-        let (escapes, steps) = (profile.has(DIALECT, ESCAPES), &script.steps[..]);
-        let values = ValueReader::new(program, escapes);
-        let mut listener = Listener {
-            program,
-            readback,
-            escapes,
-            log,
-            steps,
-            said: String::new(),
-            answer: None,
-            values,
-            refused: false,
-        };
+        let mut listener = Listener::new(program, profile, readback, &script.steps, log);
         let ending = binary.run(&input, &mut |line| listener.hear(line))?;
         // What follows the last check only reads its model, and a solver may stop at being asked for none.
         let pending = listener.steps.iter().find(|(_, step)| matches!(step, Step::Check));
@@ -99,7 +87,19 @@ struct Listener<'a> {
     refused: bool,
 }
 
-impl Listener<'_> {
+impl<'a> Listener<'a> {
+    fn new(
+        program: &'a Program,
+        profile: &Profile,
+        readback: &'a Readback<'a>,
+        steps: &'a [(usize, Step)],
+        log: &'a mut dyn Log<Event>,
+    ) -> Self {
+        let escapes = profile.has(DIALECT, ESCAPES);
+        let values = ValueReader::new(program, escapes);
+        Listener { program, readback, escapes, log, steps, said: String::new(), answer: None, values, refused: false }
+    }
+
     fn hear(&mut self, line: &str) {
         repro::record_output(self.log, line);
         if line.trim().trim_matches('"') != MARK {
@@ -176,5 +176,50 @@ fn answer(line: &str) -> Option<Answer> {
         "unknown" => Some(Answer::Unknown),
         "timeout" => Some(Answer::Limit),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::{Family, NoReference};
+    use crate::testing::{mangle, open, parse};
+
+    struct Events(Vec<Event>);
+
+    impl Log<Event> for Events {
+        fn event(&mut self, event: &Event) {
+            self.0.push(event.clone());
+        }
+
+        fn recording(&self) -> bool {
+            false
+        }
+
+        fn record(&mut self, _: &str) {}
+    }
+
+    #[test]
+    fn mangled_output_is_read_and_judged() {
+        let program = parse::<Smt>(
+            r#"(set-option :produce-unsat-cores true)(declare-sort U 0)(declare-datatype L ((nil) (cons (hd U) (tl L))))
+            (declare-const l L)(declare-const m (Array Int Real))(declare-const s String)(declare-const f Float32)
+            (declare-const v (_ BitVec 9))(declare-const q (Seq Int))
+            (assert (and ((_ is cons) l) (< (select m 1) (select m 2) (- 0.5)) (= (str.len s) (seq.len q) 2) (fp.isNormal f)))
+            (check-sat)(get-value ((bvnot v) l))(assert (! (= l nil) :named a))(check-sat)(get-unsat-core)"#,
+        );
+        let (profile, readback) = (open::<Smt>("cmd:z3").target.profile, Readback::new(&program));
+        let (script, input) =
+            (scripts(&program, &profile, &readback).next().unwrap(), tempfile::NamedTempFile::new().unwrap());
+        std::fs::write(&input, &script.text).unwrap();
+        let real = std::process::Command::new("z3").arg("-smt2").arg(input.path()).output().unwrap().stdout;
+        let modelled = mangle(&[&String::from_utf8(real).unwrap()], 3000, |text| {
+            let mut events = Events(Vec::new());
+            let mut listener = Listener::new(&program, &profile, &readback, &script.steps, &mut events);
+            String::from_utf8_lossy(text).lines().for_each(|line| listener.hear(line));
+            assert!(Smt::judge(&program, &events.0, &profile, &mut NoReference).checks.len() <= 2);
+            events.0.iter().any(|event| matches!(event.reply, Reply::Model(_)))
+        });
+        assert!(modelled > 0.1, "{modelled}");
     }
 }

@@ -59,6 +59,7 @@ impl Z3 {
                 .into_iter()
                 .chain(whole)
                 .chain(["-stdlib=libc++", "-pthread", "-o", "repro"])
+                .chain(super::sanitizer_flags())
                 .chain(option_env!("SQUALL_FAST_LINKER"))
                 .map(String::from)
                 .collect(),
@@ -68,7 +69,8 @@ impl Z3 {
     pub fn load(path: &str) -> Result<Z3, String> {
         let library = Library::open(path)?;
         library.symbol("Z3_mk_context").ok_or_else(|| format!("{} is not a Z3 library", library.path))?;
-        let mut compile = vec!["cc".to_string(), "-g".into(), "repro.c".into(), "-o".into(), "repro".into()];
+        let words = super::c_compiler().into_iter().chain(["-g", "repro.c", "-o", "repro"]);
+        let mut compile = Vec::from_iter(words.map(String::from));
         let folder = Path::new(&library.path).parent().filter(|folder| folder.is_absolute());
         // A release keeps its headers beside its library's folder, and a build folder lies in its source tree.
         let beside = folder.into_iter().flat_map(|folder| [folder.join("../include"), folder.join("../src/api")]);

@@ -14,8 +14,12 @@ pub struct Limits {
     pub memory_mb: u64,
 }
 
+/// A sanitized solver takes about this many times as long.
+const SLOWDOWN: u64 = if cfg!(feature = "asan") { 8 } else { 1 };
+
 impl Limits {
-    pub const CAMPAIGN: Limits = Limits { work: Some(1), timeout: Duration::from_millis(400), memory_mb: 2048 };
+    pub const CAMPAIGN: Limits =
+        Limits { work: Some(1), timeout: Duration::from_millis(400 * SLOWDOWN), memory_mb: 2048 };
     /// For a file that the user wants answered.
     pub const PATIENT: Limits = Limits { work: None, timeout: Duration::from_secs(60), memory_mb: 8192 };
 }

@@ -6,16 +6,18 @@ mod files;
 mod input;
 mod limits;
 mod profile;
+mod scratch;
 mod settings;
 mod shrink;
 mod verdict;
 
 pub use choices::{Choices, Entropy};
 pub use family::{Context, Family, Generator, Mutator, NoReference, Reference};
-pub use files::write_atomic;
+pub use files::{DRAFT, Lock, names, reread_if_stale, write_atomic};
 pub use input::{InputError, Parsed, parse_named, read_input, read_program};
 pub use limits::Limits;
 pub use profile::{Domain, OptionSpec, Profile, Tier};
+pub use scratch::Scratch;
 pub use settings::{draw_options, draw_value};
 #[cfg(test)]
 pub use shrink::Bench;

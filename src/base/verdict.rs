@@ -24,10 +24,18 @@ pub enum Kind {
     InvalidProof,
     Crash,
     Assertion,
+    Sanitizer,
     Hang,
     UnexpectedError,
     Incomplete,
     Slow,
+}
+
+impl Kind {
+    /// Whether the solver's process showed it, rather than one of its replies.
+    pub fn is_death(self) -> bool {
+        matches!(self, Kind::Crash | Kind::Assertion | Kind::Sanitizer | Kind::Hang)
+    }
 }
 
 /// What a judgement rests on, strongest first.
@@ -63,6 +71,15 @@ pub struct Frame {
     /// Relative to the solver's source tree; empty without line tables.
     pub file: String,
     pub line: u32,
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.file.as_str() {
+            "" => write!(f, "{}", self.function),
+            file => write!(f, "{}  {file}:{}", self.function, self.line),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

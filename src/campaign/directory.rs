@@ -1,6 +1,6 @@
 //! The campaign directory: all that workers share. Files are named by content and renamed into place.
 
-use crate::base::{Family, write_atomic};
+use crate::base::{Family, Lock, names, write_atomic};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 /// The version of the directory's layout and of its JSON files.
 pub const FORMAT: u32 = 1;
 const MANIFEST: &str = "squall.json";
+/// Whoever works in the directory shares a lock on this.
+const PRESENCE: &str = ".present.lock";
 /// How many inputs of one sort `aside/` keeps.
 const ASIDE_EACH: usize = 20;
 
@@ -64,6 +66,16 @@ impl Directory {
         Ok(directory)
     }
 
+    /// Keeps housekeeping away for as long as the lock lives.
+    pub fn enter(&self) -> Result<Lock> {
+        Lock::shared(&self.root.join(PRESENCE)).with_context(|| format!("cannot lock {}", self.root.display()))
+    }
+
+    /// The directory to ourselves; `None` if anyone is at work in it.
+    pub fn alone(&self) -> Result<Option<Lock>> {
+        Lock::try_sole(&self.root.join(PRESENCE)).with_context(|| format!("cannot lock {}", self.root.display()))
+    }
+
     pub fn corpus(&self) -> PathBuf {
         self.root.join("corpus")
     }
@@ -90,10 +102,14 @@ impl Directory {
         write_atomic(&folder.join(name), text)
     }
 
-    /// Moves an entry that cannot be read out of the corpus.
-    pub fn discard(&self, name: &str) -> Result<()> {
+    /// Moves an entry or a finding that cannot be read out of the way.
+    pub fn discard(&self, path: &Path) -> Result<()> {
+        let folder = self.aside("damaged")?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut places =
+            (0..).map(|copy| folder.join(if copy == 0 { name.to_string() } else { format!("{copy}-{name}") }));
         // Another worker may have moved it first.
-        let _ = fs::rename(self.corpus().join(name), self.aside("damaged")?.join(name));
+        let _ = places.find(|place| !place.exists()).map(|place| fs::rename(path, place));
         Ok(())
     }
 
@@ -104,17 +120,13 @@ impl Directory {
     }
 }
 
+/// Stands for an entry's name where all of them must be kept in memory.
+pub fn digest(name: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(name.as_bytes())
+}
+
 /// The file name and text of a program.
 pub fn named<F: Family>(program: &F::Program) -> (String, String) {
     let text = F::print(program);
     (format!("{:016x}.{}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()), F::extension(program)), text)
-}
-
-/// A folder's files in order, without those that are still being written.
-pub fn names(folder: &Path) -> Result<Vec<String>> {
-    let entries = fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
-    let all = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
-    let mut names: Vec<String> = all.filter(|name| !name.starts_with(".tmp")).collect();
-    names.sort();
-    Ok(names)
 }

@@ -6,7 +6,7 @@ use super::focus::Focus;
 use super::journal::{self, Record};
 use super::schedule::{RareAndCheap, Standing};
 use super::stats::Counts;
-use crate::base::{Failure, Family};
+use crate::base::{Answer, Failure, Family};
 use crate::runner::{End, Hit, process};
 use crate::trial::Trial;
 use libafl::corpus::{Corpus, InMemoryCorpus, Testcase};
@@ -122,13 +122,23 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
         test: &Test<F>,
     ) -> Result<ExitKind, Error> {
         *state.executions_mut() += 1;
-        let outcome = self.trial.run(test.program()?).map_err(|error| Error::illegal_state(format!("{error:#}")))?;
+        let mut outcome =
+            self.trial.run(test.program()?).map_err(|error| Error::illegal_state(format!("{error:#}")))?;
         // A test that we cut short says nothing about the solver.
         if process::stopping() {
             return Err(Error::shutting_down());
         }
         state.metadata_mut::<Counts>()?.count(&outcome);
-        let estimate = || 5e-4 + 5e-9 * outcome.edges.iter().map(|hit| f64::from(1 << hit.magnitude())).sum::<f64>();
+        // How far a test got before the clock stopped it must not steer a campaign that is to repeat.
+        let cut_short = self.repeatable && outcome.end == End::OutOfTime;
+        if cut_short {
+            outcome.edges.clear();
+            outcome.verdict.checks.retain(|check| check.answer == Answer::Limit);
+        }
+        let estimate = || match cut_short {
+            true => self.trial.limits.timeout.as_secs_f64().min(1.0),
+            false => 5e-4 + 5e-9 * outcome.edges.iter().map(|hit| f64::from(1 << hit.magnitude())).sum::<f64>(),
+        };
         let novelty = state.metadata_mut::<Coverage>()?.observe(&outcome.edges);
         self.observers.0 = Observation {
             closeness: self.focus.as_ref().map_or(0.0, |focus| focus.closeness(&outcome.edges)),

@@ -3,14 +3,15 @@
 //! A journal is JSON lines with one writer, which only appends; a line counts once it is whole. Edge numbers mean
 //! something for one build alone, so a journal's name starts with its build's key and others are ignored.
 
-use super::directory::{Directory, names};
-use crate::base::Family;
+use super::directory::{Directory, digest};
+use crate::base::{Family, names, write_atomic};
 use crate::runner::{Hit, Solver};
 use anyhow::{Context, Result};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, ErrorKind, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -55,20 +56,59 @@ pub fn build_key<F: Family>(solver: &Solver<F>, logic: Option<&str>) -> String {
     format!("{:016x}", hash.digest())
 }
 
+const EXTENSION: &str = ".jsonl";
+
+/// The build key in the name of a journal.
+pub fn build_of(name: &str) -> Option<&str> {
+    Some(name.strip_suffix(EXTENSION)?.split_once('-')?.0)
+}
+
+fn path(directory: &Directory, build: &str, worker: &str) -> PathBuf {
+    directory.workers().join(format!("{build}-{worker}{EXTENSION}"))
+}
+
+/// Puts one journal in place of all of a build's, with each fact once. Without `entries` it keeps only the edges, so
+/// the corpus runs again. No worker may be running.
+pub fn compact(directory: &Directory, build: &str, entries: bool) -> Result<()> {
+    let (mut edges, mut hits, mut seen) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    let (mut reader, mut text) = (Reader::new(directory, build, None), String::new());
+    reader.read(|mut record| {
+        match &mut record {
+            Record::Reached(more) => edges.extend(more.drain(..)),
+            Record::Kept { name, new, .. } if entries && seen.insert(digest(name)) => {
+                new.retain(|hit| hits.insert(*hit));
+                text += &(serde_json::to_string(&record)? + "\n");
+            }
+            Record::Kept { new, .. } => edges.extend(new.iter().map(|hit| hit.edge())),
+        }
+        Ok(())
+    })?;
+    let whole = path(directory, build, "all");
+    write_atomic(&whole, text + &serde_json::to_string(&Record::Reached(Vec::from_iter(edges)))? + "\n")?;
+    // After a kill here, a fact is in two journals, which does no harm.
+    let parts = reader.offsets.into_keys().map(|name| directory.workers().join(name));
+    Ok(parts.filter(|part| *part != whole).try_for_each(std::fs::remove_file)?)
+}
+
 pub struct Writer {
-    file: File,
     path: PathBuf,
 }
 
 impl Writer {
     pub fn create(directory: &Directory, build: &str, worker: &str) -> Result<Writer> {
-        let path = directory.workers().join(format!("{build}-{worker}.jsonl"));
-        Ok(Writer { file: File::create_new(&path).with_context(|| format!("cannot create {}", path.display()))?, path })
+        let path = path(directory, build, worker);
+        File::create_new(&path).with_context(|| format!("cannot create {}", path.display()))?;
+        Ok(Writer { path })
     }
 
     pub fn write(&mut self, record: &Record) -> Result<()> {
         let line = serde_json::to_string(record)? + "\n";
-        self.file.write_all(line.as_bytes()).with_context(|| format!("cannot write {}", self.path.display()))
+        self.append(line.as_bytes()).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    /// NFS shows other machines what was written once the file is closed.
+    fn append(&self, bytes: &[u8]) -> std::io::Result<()> {
+        File::options().append(true).open(&self.path)?.write_all(bytes)
     }
 }
 
@@ -78,6 +118,7 @@ pub struct Reader {
     build: String,
     /// How far each journal has been read.
     offsets: BTreeMap<String, u64>,
+    /// A worker's own journal. It needs only the entries of the others.
     own: Option<PathBuf>,
 }
 
@@ -89,20 +130,25 @@ impl Reader {
 
     /// Hands over the records written since the last call.
     pub fn read(&mut self, mut take: impl FnMut(Record) -> Result<()>) -> Result<()> {
-        for name in names(&self.folder)?.into_iter().filter(|name| name.starts_with(&self.build)) {
+        for name in names(&self.folder)?.into_iter().filter(|name| build_of(name) == Some(&self.build)) {
             let path = self.folder.join(&name);
             if self.own.as_ref() == Some(&path) {
                 continue;
             }
             let offset = self.offsets.entry(name).or_default();
-            let mut file =
-                BufReader::new(File::open(&path).with_context(|| format!("cannot read {}", path.display()))?);
+            let mut file = BufReader::new(match File::open(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                file => file.with_context(|| format!("cannot read {}", path.display()))?,
+            });
             file.seek(SeekFrom::Start(*offset))?;
             let mut line = Vec::new();
-            while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            // NFS may show a file's new length before its new bytes, which read as zeroes until then.
+            while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") && !line.contains(&0) {
                 *offset += line.len() as u64;
                 // An entry whose line is damaged is still in the corpus, and runs again at the next start.
-                if let Ok(record) = serde_json::from_slice(&line) {
+                if (self.own.is_none() || !line.starts_with(b"{\"reached"))
+                    && let Ok(record) = serde_json::from_slice(&line)
+                {
                     take(record)?;
                 }
                 line.clear();
@@ -135,9 +181,14 @@ mod tests {
             edges
         };
         writer.write(&Record::Reached(vec![1])).unwrap();
-        writer.file.write_all(b"{\"reached\":[2").unwrap();
+        writer.append(b"{\"reached\":[2").unwrap();
         assert_eq!(fresh(), [1]);
-        writer.file.write_all(b",3]}\n").unwrap();
+        writer.append(b",3]}\n").unwrap();
         assert_eq!(fresh(), [2, 3]);
+        let so_far = std::fs::read_to_string(&writer.path).unwrap();
+        writer.append(b"\0\0reached\":[4]}\n").unwrap();
+        assert_eq!(fresh(), [0; 0]);
+        std::fs::write(&writer.path, so_far + "{\"reached\":[4]}\n").unwrap();
+        assert_eq!(fresh(), [4]);
     }
 }

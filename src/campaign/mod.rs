@@ -1,5 +1,7 @@
 //! Coverage-guided campaigns. The user's process starts the workers, replaces any that dies, and sums their counts.
 
+pub mod cluster;
+pub mod corpus;
 mod coverage;
 mod directory;
 mod effort;
@@ -8,6 +10,9 @@ mod files;
 mod filing;
 mod focus;
 mod journal;
+mod ledger;
+mod pace;
+mod plan;
 mod schedule;
 mod seeds;
 mod stage;
@@ -15,55 +20,37 @@ mod stats;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod tidy;
 mod worker;
 
 pub use directory::Directory;
 pub use files::{FileCoverage, coverage_by_file};
 pub use focus::Progress;
+pub use ledger::{Node, now};
+pub use plan::{Part, Plan};
 pub use seeds::has_extension;
 pub use stats::Stats;
+pub use tally::Tally;
 
-use crate::base::{Context, Family, Limits, Profile, Tier};
-use crate::runner::Mode;
+use crate::base::{Family, Lock, names};
 use crate::runner::process::{self, Child, Exit};
 use crate::triage::{self, Finding};
 use crate::trial::{Lineup, Trial};
 use anyhow::{Result, anyhow, bail, ensure};
-use std::path::PathBuf;
+use pace::Pace;
+use std::io::Write;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use tally::Tally;
 use worker::Worker;
 
 const POLL: Duration = Duration::from_millis(20);
 const REFRESH: Duration = Duration::from_secs(1);
 /// How long workers get to write their last counts.
-const GRACE: Duration = Duration::from_millis(1500);
+const GRACE: Duration = Duration::from_millis(1000);
 /// A campaign ends when a worker has been killed this often in its first seconds.
 const EARLY_DEATHS: u32 = 10;
-
-/// What the user asked for.
-#[derive(Clone, Debug)]
-pub struct Plan {
-    pub out: PathBuf,
-    pub seeds: Vec<PathBuf>,
-    pub time: Option<Duration>,
-    pub runs: Option<u64>,
-    pub jobs: usize,
-    pub seed: u64,
-    pub logic: Option<String>,
-    pub focus: Vec<String>,
-    pub tier: Tier,
-    pub feedback: bool,
-    pub mode: Mode,
-    pub limits: Limits,
-}
-
-impl Plan {
-    fn context<'a>(&'a self, profile: &'a Profile) -> Context<'a> {
-        Context { profile, logic: self.logic.as_deref(), tier: self.tier }
-    }
-}
+/// The exit status of a worker that a signal stopped.
+const DISMISSED: i32 = 4;
 
 pub struct Campaign<F: Family> {
     plan: Plan,
@@ -75,6 +62,9 @@ pub struct Campaign<F: Family> {
     seeds: Vec<seeds::Seed>,
     /// The corpus as this run found it.
     entries: Vec<String>,
+    /// What the user should hear of before it starts.
+    pub warnings: Vec<String>,
+    _presence: Lock,
 }
 
 pub struct Summary {
@@ -92,21 +82,25 @@ impl<F: Family> Campaign<F> {
         if let Some(logic) = &plan.logic {
             F::check_logic(logic, &target.profile).map_err(|reason| anyhow!("--logic {logic}: {reason}"))?;
         }
-        let seeds = seeds::find::<F>(&plan.seeds, &plan.context(&target.profile))?;
+        plan.check_sources::<F>()?;
+        let mut seeds = seeds::find::<F>(&plan.seeds, &plan.context(&target.profile))?;
+        seeds.retain(|_| plan.mutates::<F>());
         let directory = Directory::claim(&plan.out, &target.name, F::NAME)?;
+        let ignored = focus.iter().flat_map(|focus| &focus.ignored);
+        let mut warnings = Vec::from_iter(ignored.map(|part| format!("{part} touches no code of {}", target.name)));
+        if let Some(_alone) = directory.alone()? {
+            let damaged = tidy::tidy(&directory)?;
+            warnings.extend(damaged.iter().map(|id| format!("finding {id} is damaged, and is now in aside/damaged")));
+        }
+        let _presence = directory.enter()?;
         // Under a new focus the corpus runs again, to tell which entries come near it.
         let aim = focus.as_ref().map_or(String::new(), |focus| format!("+{:08x}", focus.digest()));
         let build = journal::build_key(target, plan.logic.as_deref()) + &aim;
-        let entries = directory::names(&directory.corpus())?;
-        Ok(Campaign { plan, lineup, directory, focus: focus.map(Arc::new), build, seeds, entries })
+        let entries = names(&directory.corpus())?;
+        Ok(Campaign { plan, lineup, directory, focus: focus.map(Arc::new), build, seeds, entries, warnings, _presence })
     }
 
-    /// The parts of a focused diff that touch no code of the target.
-    pub fn out_of_focus(&self) -> &[String] {
-        self.focus.as_ref().map_or(&[], |focus| &focus.ignored)
-    }
-
-    /// Calls `show` every second. An error means that the solver could not be tested.
+    /// Calls `show` about every second. An error means that the solver could not be tested.
     pub fn run(&self, mut show: impl FnMut(&Stats, &[Finding])) -> Result<Summary> {
         Trial::new(self.lineup.clone(), self.plan.limits, self.plan.mode).self_check()?;
         let mut tally = Tally::new(self)?;
@@ -127,13 +121,15 @@ impl<F: Family> Campaign<F> {
         let (start, began) = (Instant::now(), tally.began);
         let hire = |index| Ok((index, Instant::now(), Child::fork(|| self.work(index, began))?));
         let mut workers = (0..self.plan.jobs).map(hire).collect::<Result<Vec<_>>>()?;
-        let (mut refreshed, mut early_deaths) = (start, 0);
+        let (mut refresh, mut early_deaths) = (Pace::every(REFRESH), 0);
         while !workers.is_empty() && !process::stopping() && self.plan.time.is_none_or(|time| start.elapsed() < time) {
             std::thread::sleep(POLL);
             for (index, hired, mut child) in std::mem::take(&mut workers) {
                 match child.ended() {
                     None => workers.push((index, hired, child)),
-                    Some(Exit::Status(0)) => {}
+                    // A worker that alone was asked to stop has not done its part.
+                    Some(Exit::Status(DISMISSED)) if !process::stopping() => workers.push(hire(index)?),
+                    Some(Exit::Status(0 | DISMISSED)) => {}
                     Some(Exit::Status(_)) => bail!("a worker stopped with the error above"),
                     Some(Exit::Signal(signal)) => {
                         early_deaths = if hired.elapsed() < 2 * REFRESH { early_deaths + 1 } else { 0 };
@@ -142,9 +138,10 @@ impl<F: Family> Campaign<F> {
                     }
                 }
             }
-            if refreshed.elapsed() >= REFRESH {
-                refreshed = Instant::now();
+            if refresh.due() {
+                let start = Instant::now();
                 tally.update()?;
+                refresh.done(start);
                 show(&tally.stats, &tally.findings);
             }
         }
@@ -164,10 +161,11 @@ impl<F: Family> Campaign<F> {
         };
         work().map_or_else(
             |error: anyhow::Error| {
-                eprintln!("squall: {error:#}");
+                // The log may be on the disk that is full.
+                let _ = writeln!(std::io::stderr(), "squall: {error:#}");
                 3
             },
-            |()| 0,
+            |()| if process::stopping() { DISMISSED } else { 0 },
         )
     }
 }

@@ -12,6 +12,7 @@ use libafl_bolts::rands::Rand;
 use serde::{Deserialize, Serialize};
 
 const SAMPLE: usize = 48;
+const THINNING_SAMPLE: usize = 4;
 /// With a focus, this share of the picks goes by closeness to it. Few entries may be close, so the sample is large.
 const FOCUS_SHARE: f64 = 0.85;
 const FOCUS_SAMPLE: usize = 4096;
@@ -63,8 +64,8 @@ impl<I, S: HasCorpus<I> + HasRand + HasMetadata> Scheduler<I, S> for RareAndChea
         let (count, aimed) = (state.corpus().count(), self.focused && state.rand_mut().coinflip(FOCUS_SHARE));
         let sample = if aimed { count.min(FOCUS_SAMPLE) } else { SAMPLE };
         for index in 0..if self.feedback { sample } else { 1 } {
-            // Entries are never removed, so their ids are their positions.
-            let id = CorpusId(if aimed && sample == count { index } else { state.rand_mut().below_or_zero(count) });
+            let place = if aimed && sample == count { index } else { state.rand_mut().below_or_zero(count) };
+            let id = state.corpus().nth(place);
             let weight = {
                 let entry = state.corpus().get(id)?.borrow();
                 let standing = entry.metadata::<Standing>()?;
@@ -85,10 +86,42 @@ impl<I, S: HasCorpus<I> + HasRand + HasMetadata> Scheduler<I, S> for RareAndChea
     }
 }
 
+/// Forgets the weakest of a few entries, for as long as there are more than `most`. Their files stay.
+pub fn thin<I, S: HasCorpus<I> + HasRand + HasMetadata>(state: &mut S, most: usize) -> Result<(), Error> {
+    while state.corpus().count() > most {
+        let (count, mut weakest) = (state.corpus().count(), ((f64::INFINITY, 0.0), CorpusId(0)));
+        for _ in 0..THINNING_SAMPLE {
+            let place = state.rand_mut().below_or_zero(count);
+            let id = state.corpus().nth(place);
+            let entry = state.corpus().get(id)?.borrow();
+            let standing = entry.metadata::<Standing>()?;
+            let worth = (standing.closeness, standing.weight(state.metadata::<Coverage>()?));
+            weakest = if worth < weakest.0 { (worth, id) } else { weakest };
+        }
+        state.corpus_mut().remove(weakest.1)?;
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::runner::Hit;
+
+    #[test]
+    fn thinning_bounds_the_corpus_and_spares_strong_entries() {
+        use libafl::corpus::Testcase;
+        let mut state = libafl::state::StdState::nop().unwrap();
+        state.add_metadata(Coverage::new(1));
+        for number in 0..1000 {
+            let mut entry = Testcase::new(libafl::inputs::NopInput {});
+            entry.add_metadata(Standing { rare: vec![0], cost: 0.01, closeness: 0.0, barren: number % 2 * 100 });
+            state.corpus_mut().add(entry).unwrap();
+            thin(&mut state, 100).unwrap();
+        }
+        let strong = state.corpus().ids().filter(|id| id.0 % 2 == 0).count();
+        assert!(state.corpus().count() == 100 && strong > 70, "{strong}");
+    }
 
     #[test]
     fn rare_cheap_and_fruitful_entries_weigh_more() {

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use include_dir::{Dir, include_dir};
 use std::path::{Path, PathBuf};
 
-static STARTERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus");
+static STARTERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus/seeds");
 
 #[derive(Clone, Debug)]
 pub enum Seed {

@@ -29,6 +29,8 @@ pub struct Variation<'a> {
     entropy: Entropy,
     /// Over the generators, then the mutators.
     effort: Effort,
+    /// The mutators' weights as further mutations.
+    stacking: Vec<f64>,
     /// The tests that this worker may run.
     runs: u64,
     fruitless: u32,
@@ -48,12 +50,13 @@ impl<'a> Variation<'a> {
         seed: u64,
         runs: u64,
     ) -> Self {
-        let priors = F::GENERATORS.iter().map(|g| g.weight).chain(F::MUTATORS.iter().map(|m| m.weight)).collect();
+        let priors = plan.priors::<F>();
         Variation {
             plan,
             profile,
             directory,
             entropy: Entropy::new(seed),
+            stacking: priors[F::GENERATORS.len()..].to_vec(),
             effort: Effort::new(priors),
             runs,
             fruitless: 0,
@@ -117,7 +120,7 @@ impl<'a> Variation<'a> {
             Err(_) if !path.exists() => {}
             Err(error) => {
                 state.metadata_mut::<Counts>()?.skipped.insert(path.display().to_string(), format!("{error:#}"));
-                self.directory.discard(name).map_err(fatal)?;
+                self.directory.discard(&path).map_err(fatal)?;
             }
         }
         Ok(None)
@@ -139,10 +142,9 @@ impl<'a> Variation<'a> {
         };
         let mutate = |choices: &mut Choices| {
             let [parent, donor] = parents?;
-            let weights: Vec<f64> = F::MUTATORS.iter().map(|mutator| mutator.weight).collect();
             let mut stacked = None;
             while choices.chance(STACKING) {
-                let other = &F::MUTATORS[choices.weighted(&weights)];
+                let other = &F::MUTATORS[choices.weighted(&self.stacking)];
                 stacked = (other.run)(stacked.as_ref().unwrap_or(parent), donor, choices, &context).or(stacked);
             }
             (mutator.run)(stacked.as_ref().unwrap_or(parent), donor, choices, &context)
@@ -162,7 +164,8 @@ impl<F: Family> Stage<Trials<F>, Events, State<F>, Fuzzer<F>> for Variation<'_> 
         _: &mut Events,
     ) -> Result<(), Error> {
         let (parent, count) = (state.corpus().current().unwrap_or(CorpusId(0)), state.corpus().count());
-        let donor = CorpusId(state.rand_mut().below_or_zero(count));
+        let donor = state.rand_mut().below_or_zero(count);
+        let donor = state.corpus().nth(donor);
         let parents = self.entry(state, parent)?.zip(self.entry(state, donor)?).map(<[_; 2]>::from);
         for _ in 0..TESTS_A_PICK {
             if self.done(state) {

@@ -1,12 +1,11 @@
 //! What a campaign counts: each worker's `Counts`, and their sum in `stats.json`.
 
-use super::directory::{Directory, names};
-use crate::base::{Answer, Family};
+use super::ledger::Node;
+use crate::base::{Answer, Family, reread_if_stale};
 use crate::runner::End;
 use crate::trial::Outcome;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -63,6 +62,8 @@ pub struct Time {
     pub reference_s: f64,
     /// Confirming and reducing findings.
     pub triage_s: f64,
+    /// Writing counts, and reading what other workers have kept.
+    pub sharing_s: f64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -109,18 +110,6 @@ impl Counts {
     pub fn judged(&self) -> u64 {
         self.checks + self.other_judgements + self.failures
     }
-
-    /// The sum over every worker that ever ran in the directory.
-    pub fn gather(directory: &Directory) -> Result<Counts> {
-        let mut sum = serde_json::to_value(Counts::default())?;
-        for name in names(&directory.workers())?.iter().filter(|name| name.ends_with(".json")) {
-            let counts = std::fs::read(directory.workers().join(name)).ok();
-            if let Some(counts) = counts.and_then(|text| serde_json::from_slice::<Counts>(&text).ok()) {
-                add(&mut sum, serde_json::to_value(counts)?);
-            }
-        }
-        Ok(serde_json::from_value(sum)?)
-    }
 }
 
 /// Counts a message without its numbers. Past a few distinct ones, the rest go under `other`.
@@ -129,21 +118,6 @@ pub fn tally(messages: &mut BTreeMap<String, u64>, message: &str) {
     let key: String = line.chars().filter(|c| !c.is_ascii_digit()).take(160).collect();
     let room = messages.len() < MESSAGES || messages.contains_key(&key);
     *messages.entry(if room { key } else { "other".into() }).or_default() += 1;
-}
-
-fn add(sum: &mut Value, more: Value) {
-    match (sum, more) {
-        (Value::Object(sum), Value::Object(more)) => {
-            more.into_iter().for_each(|(key, value)| add(sum.entry(key).or_insert(Value::Null), value));
-        }
-        (sum @ Value::Number(_), more) => {
-            *sum = match (sum.as_u64(), more.as_u64()) {
-                (Some(ours), Some(theirs)) => ours.saturating_add(theirs).into(),
-                _ => (sum.as_f64().unwrap_or(0.0) + more.as_f64().unwrap_or(0.0)).into(),
-            }
-        }
-        (sum, more) => *sum = more,
-    }
 }
 
 /// `stats.json`. Its figures cover every run in the directory.
@@ -168,6 +142,8 @@ pub struct Stats {
     pub findings: u64,
     pub seeds_skipped: u64,
     pub focus: Vec<super::Progress>,
+    /// Each machine or array task that has run since the directory was last idle.
+    pub nodes: BTreeMap<String, Node>,
     #[serde(flatten)]
     pub counts: Counts,
     pub history: Vec<Sample>,
@@ -185,7 +161,7 @@ impl Stats {
 
     pub fn read(root: &Path) -> Result<Stats> {
         let path = root.join(Stats::FILE);
-        let read = || -> Result<Stats> { Ok(serde_json::from_slice(&std::fs::read(&path)?)?) };
+        let read = || -> Result<Stats> { Ok(serde_json::from_slice(&reread_if_stale(|| std::fs::read(&path))?)?) };
         read().with_context(|| path.display().to_string())
     }
 

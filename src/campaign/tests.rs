@@ -1,7 +1,8 @@
 //! Whole campaigns on faulty solvers, bounded by tests and not by the clock.
 
 use super::*;
-use crate::base::Kind;
+use crate::base::{Kind, Limits, Tier};
+use crate::runner::Mode;
 use crate::testing::{LIMITS, faulty};
 use std::path::Path;
 
@@ -13,6 +14,8 @@ fn plan(out: &Path, runs: u64) -> Plan {
         time: None,
         runs: Some(runs),
         jobs: 1,
+        part: Part::WHOLE,
+        only: Vec::new(),
         seed: 1,
         logic: None,
         focus: Vec::new(),
@@ -122,7 +125,7 @@ mod sat {
     }
 
     fn kept(out: &Path, folder: &str) -> usize {
-        let files = directory::names(&out.join(folder)).unwrap();
+        let files = names(&out.join(folder)).unwrap();
         files.iter().filter(|name| crate::base::read_program::<Sat>(&out.join(folder).join(name)).is_ok()).count()
     }
 

@@ -2,14 +2,17 @@
 
 use super::Campaign;
 use super::coverage::Coverage;
+use super::directory::{digest, named};
 use super::engine::{Events, Fuzzer, Keeper, State, Test, Trials};
 use super::filing::Filing;
 use super::journal::{Reader, Record, Writer};
-use super::schedule::{RareAndCheap, Standing};
+use super::ledger::{self, Node};
+use super::pace::Pace;
+use super::schedule::{RareAndCheap, Standing, thin};
 use super::seeds::Seed;
 use super::stage::{Variation, guarded};
 use super::stats::Counts;
-use crate::base::{Family, NoReference, write_atomic};
+use crate::base::{Family, NoReference};
 use crate::runner::process;
 use crate::triage::Desk;
 use crate::trial::Trial;
@@ -18,17 +21,22 @@ use libafl::corpus::{Corpus, InMemoryCorpus, Testcase};
 use libafl::state::HasCorpus;
 use libafl::{Error, Fuzzer as _, HasFeedback, HasMetadata, HasObjective};
 use libafl_bolts::rands::StdRand;
-use std::collections::{HashSet, VecDeque};
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-/// How often a worker writes its counts and reads the others' journals.
+/// How often a worker writes its counts and reads the others' journals, at most.
 const HEARTBEAT: Duration = Duration::from_millis(500);
 /// The shares of a worker's time that reducing findings, and telling hangs from slow tests, may take.
 const TRIAGE_SHARE: f64 = 0.1;
 const HANG_SHARE: f64 = 0.02;
 /// Seeds between two rounds of new tests, so that a huge seed folder does not hold the search up.
 const SEEDS_A_ROUND: usize = 8;
+/// The entries that a worker schedules from, at most.
+const LIVE_ENTRIES: usize = 40_000;
+/// A campaign that is to repeat stops after each this many tests, and reduces all that it has found.
+const TESTS_A_TRIAGE: u64 = 2000;
 
 /// An input that has yet to run on this build.
 enum Pending {
@@ -45,9 +53,10 @@ pub struct Worker<'a, F: Family> {
     stages: (Variation<'a>, ()),
     others: Reader,
     /// The names in the corpus.
-    entries: HashSet<String>,
+    entries: FxHashSet<u64>,
     pending: VecDeque<Pending>,
     started: Instant,
+    sharing: Pace,
     hang_time: Duration,
 }
 
@@ -58,14 +67,18 @@ impl<'a, F: Family> Worker<'a, F> {
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH)?;
         let name = format!("{:x}-{}", now.as_nanos(), std::process::id());
         // A resumed campaign must not draw the same tests again.
-        let stream = [plan.seed, index as u64, Counts::gather(directory)?.tests].map(u64::to_le_bytes);
+        let place = (plan.part.index as u64) << 32 | index as u64;
+        let stream = [plan.seed, place, ledger::gather(directory)?.0.tests].map(u64::to_le_bytes);
         let seed = xxhash_rust::xxh3::xxh3_64(stream.as_flattened());
         let runs = plan.runs.map_or(u64::MAX, |runs| runs.saturating_sub(index as u64).div_ceil(plan.jobs as u64));
 
         let journal = Writer::create(directory, build, &name)?;
         let others = Reader::new(directory, build, Some(&journal));
         let mut keeper = Keeper { directory: directory.clone(), journal, feedback: plan.feedback };
-        let desk = Desk::new(&directory.root, lineup.clone(), plan.limits, process::stop_flag());
+        let mut desk = Desk::new(&directory.root, lineup.clone(), plan.limits, process::stop_flag());
+        if plan.repeats() {
+            desk.defer_builds();
+        }
         let mut filing = Filing::new(desk, directory.clone(), began);
         let (corpus, solutions) = (InMemoryCorpus::new(), InMemoryCorpus::new());
         let mut state = State::new(StdRand::with_seed(seed), corpus, solutions, &mut keeper, &mut filing)?;
@@ -76,25 +89,21 @@ impl<'a, F: Family> Worker<'a, F> {
             campaign,
             name,
             fuzzer: Fuzzer::new(RareAndCheap { feedback: plan.feedback, focused: focus.is_some() }, keeper, filing),
-            trials: Trials {
-                trial,
-                observers: Default::default(),
-                repeatable: plan.runs.is_some(),
-                focus: focus.clone(),
-            },
+            trials: Trials { trial, observers: Default::default(), repeatable: plan.repeats(), focus: focus.clone() },
             state,
             stages: (Variation::new::<F>(plan, &lineup.target.profile, directory, seed, runs), ()),
             others,
-            entries: HashSet::new(),
+            entries: FxHashSet::default(),
             pending: VecDeque::new(),
             started: Instant::now(),
+            sharing: Pace::every(HEARTBEAT),
             hang_time: Duration::ZERO,
         };
         worker.import()?;
-        let unknown = campaign.entries.iter().enumerate().filter(|(_, name)| !worker.entries.contains(*name));
+        let unknown = campaign.entries.iter().enumerate().filter(|(_, name)| !worker.entries.contains(&digest(name)));
         let unknown = unknown.map(|(at, name)| (at, Pending::Entry(name.clone())));
         let all = campaign.seeds.iter().cloned().map(Pending::Seed).enumerate().chain(unknown);
-        worker.pending = all.filter(|(at, _)| at % plan.jobs == index).map(|(_, pending)| pending).collect();
+        worker.pending = all.filter(|(at, _)| plan.assigns(*at, index)).map(|(_, pending)| pending).collect();
         Ok(worker)
     }
 
@@ -103,7 +112,7 @@ impl<'a, F: Family> Worker<'a, F> {
         // Once its tests are done a campaign has no deadline, so its findings can be finished.
         self.fuzzer.objective_mut().desk.close();
         while !process::stopping() && self.work(HEARTBEAT)? {}
-        self.publish()
+        self.publish(true)
     }
 
     /// Goes on until its tests are done or the process is asked to stop.
@@ -111,26 +120,36 @@ impl<'a, F: Family> Worker<'a, F> {
         if self.state.corpus().is_empty() {
             // LibAFL cannot schedule from an empty corpus. This entry stays in memory.
             let program = Arc::new(F::parse(F::HELLO.as_bytes())?.program);
-            self.enter(
+            enter(
+                &mut self.state,
                 Test::Fresh { program, seed: true },
                 Standing { rare: Vec::new(), cost: 1.0, closeness: 0.0, barren: 0 },
             )?;
         }
-        let mut beat = Instant::now();
+        let (mut triage, mut triaged) = (Instant::now(), 0);
         while !process::stopping() && !self.stages.0.done(&self.state) {
             match self.round() {
                 Ok(()) | Err(Error::ShuttingDown) => {}
-                Err(Error::Runtime(message, _)) => return self.publish().and(Err(anyhow!(message))),
+                Err(Error::Runtime(message, _)) => {
+                    let _ = self.publish(true);
+                    return Err(anyhow!(message));
+                }
                 Err(error) => return Err(error.into()),
             }
-            if beat.elapsed() >= HEARTBEAT {
-                self.publish()?;
+            if self.sharing.due() {
+                let start = Instant::now();
+                self.publish(false)?;
                 self.import()?;
+                self.sharing.done(start);
+            }
+            let (tests, repeats) = (self.state.metadata::<Counts>()?.tests, self.campaign.plan.repeats());
+            if if repeats { tests >= triaged + TESTS_A_TRIAGE } else { triage.elapsed() >= HEARTBEAT } {
                 self.triage()?;
-                beat = Instant::now();
+                (triage, triaged) = (Instant::now(), tests);
             }
         }
-        self.publish()
+        self.fuzzer.objective_mut().desk.flush()?;
+        self.publish(false)
     }
 
     fn round(&mut self) -> Result<(), Error> {
@@ -142,7 +161,7 @@ impl<'a, F: Family> Worker<'a, F> {
             }
         }
         self.fuzzer.fuzz_one(&mut self.stages, &mut self.trials, &mut self.state, &mut Events::new())?;
-        Ok(())
+        thin(&mut self.state, LIVE_ENTRIES)
     }
 
     /// Entries may come from a run with another logic, or from a build that could do more.
@@ -165,7 +184,7 @@ impl<'a, F: Family> Worker<'a, F> {
         // Nearly all of it is the reference's search for a witness.
         self.state.metadata_mut::<Counts>()?.time.reference_s += start.elapsed().as_secs_f64();
         let skipped = match adopted {
-            Ok(Ok(program)) if self.entries.contains(&super::directory::named::<F>(&program).0) => None,
+            Ok(Ok(program)) if self.entries.contains(&digest(&named::<F>(&program).0)) => None,
             Ok(Ok(program)) => {
                 self.admit("seeds", program)?.map(|message| format!("{path}: the solver refused it: {message}"))
             }
@@ -188,29 +207,17 @@ impl<'a, F: Family> Worker<'a, F> {
         Ok(ran.and_then(|_| self.trials.observers.0.refusal.take()))
     }
 
-    fn enter(&mut self, test: Test<F>, standing: Standing) -> Result<()> {
-        let mut entry = Testcase::new(test);
-        entry.add_metadata(standing);
-        self.state.corpus_mut().add(entry)?;
-        Ok(())
-    }
-
     /// Takes in what other workers, now or in earlier runs, have kept.
     fn import(&mut self) -> Result<()> {
-        let mut kept = Vec::new();
         self.others.read(|record| {
             if let Record::Kept { name, cost, new, rare, closeness } = record {
                 self.state.metadata_mut::<Coverage>()?.keep(&new);
-                kept.push((name, Standing { rare, cost, closeness, barren: 0 }));
+                if self.entries.insert(digest(&name)) {
+                    enter(&mut self.state, Test::Stored(name), Standing { rare, cost, closeness, barren: 0 })?;
+                }
             }
             Ok(())
-        })?;
-        for (name, standing) in kept {
-            if self.entries.insert(name.clone()) {
-                self.enter(Test::Stored(name), standing)?;
-            }
-        }
-        Ok(())
+        })
     }
 
     fn triage(&mut self) -> Result<()> {
@@ -228,7 +235,10 @@ impl<'a, F: Family> Worker<'a, F> {
                 filing.file(&program, &failure)?;
             }
         }
-        if let Some(budget) = elapsed.mul_f64(TRIAGE_SHARE).checked_sub(filing.spent) {
+        if self.campaign.plan.repeats() {
+            filing.desk.flush()?;
+            while !process::stopping() && self.work(4 * HEARTBEAT)? {}
+        } else if let Some(budget) = elapsed.mul_f64(TRIAGE_SHARE).checked_sub(filing.spent) {
             self.work(budget.min(4 * HEARTBEAT))?;
         }
         Ok(())
@@ -242,18 +252,29 @@ impl<'a, F: Family> Worker<'a, F> {
         Ok(more)
     }
 
-    fn publish(&mut self) -> Result<()> {
+    fn publish(&mut self, ended: bool) -> Result<()> {
         let reached = self.state.metadata_mut::<Coverage>()?.take_unreported();
         if !reached.is_empty() {
             self.fuzzer.feedback_mut().journal.write(&Record::Reached(reached))?;
         }
         let (filing, counts) = (self.fuzzer.objective_mut(), self.state.metadata_mut::<Counts>()?);
-        filing.desk.flush()?;
+        let Campaign { plan, directory, .. } = self.campaign;
+        if !plan.repeats() {
+            filing.desk.flush()?;
+        }
         counts.time.total_s = self.started.elapsed().as_secs_f64();
         counts.time.triage_s = (filing.spent + self.hang_time).as_secs_f64();
-        write_atomic(
-            &self.campaign.directory.workers().join(format!("{}.json", self.name)),
-            serde_json::to_vec(counts)?,
-        )
+        counts.time.sharing_s = self.sharing.spent.as_secs_f64();
+        let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let name = if plan.part.of > 1 { format!("task {}", plan.part.index) } else { host.clone() };
+        let node = Node { host, jobs: plan.jobs, tests: counts.tests, heard_at: ledger::now(), ended };
+        ledger::write(directory, &self.name, (name, node), counts.clone())
     }
+}
+
+fn enter<F: Family>(state: &mut State<F>, test: Test<F>, standing: Standing) -> Result<()> {
+    let mut entry = Testcase::new(test);
+    entry.add_metadata(standing);
+    state.corpus_mut().add(entry)?;
+    Ok(thin(state, LIVE_ENTRIES)?)
 }

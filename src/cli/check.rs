@@ -13,7 +13,14 @@ use crate::trial::{Speaker, Trial};
 use anyhow::anyhow;
 use std::path::{Path, PathBuf};
 
+const EXAMPLES: &str = "\
+Examples:
+  squall check formula.smt2
+  squall check formula.cnf --target cmd:kissat --against cadical
+  squall check squall-out";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// An SMT-LIB, DIMACS, QDIMACS or trace file, or a campaign directory
     file: PathBuf,

@@ -3,8 +3,9 @@
 use super::options::{self, Bounds, Search};
 use super::{Found, say, usage};
 use crate::base::{Family, Limits, Tier};
-use crate::campaign::{Campaign, Plan};
+use crate::campaign::{Campaign, Part, Plan};
 use crate::harnesses;
+use crate::report::ci;
 use crate::report::terminal::{self, Status};
 use crate::runner::{Mode, process};
 use crate::sat::Sat;
@@ -14,7 +15,18 @@ use anyhow::anyhow;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-#[derive(clap::Args)]
+/// A campaign that is to repeat waits this many times as long for a test, so that the clock seldom decides.
+const REPEAT_PATIENCE: u32 = 5;
+
+const EXAMPLES: &str = "\
+Examples:
+  squall fuzz z3 --seeds benchmarks/ --time 1h
+  squall fuzz cadical --focus change.diff --time 5m --known known.txt
+  squall fuzz cadical --seed 1 --runs 20000 --jobs 1
+  squall fuzz 'cmd:cvc5 --incremental' --against z3 --out cvc5-out";
+
+#[derive(clap::Parser)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// z3, cadical, z3:LIB, cvc5:LIB, ipasir:LIB, depqbf[:LIB] or cmd:COMMAND
     target: String,
@@ -23,12 +35,15 @@ pub struct Arguments {
     seeds: Vec<PathBuf>,
     /// The campaign directory
     #[arg(long, value_name = "DIR", default_value = "squall-out")]
-    out: PathBuf,
+    pub out: PathBuf,
     #[command(flatten)]
-    search: Search,
+    pub search: Search,
     /// Worker processes [default: one a core]
     #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    pub jobs: Option<NonZeroUsize>,
+    /// Be number I, from 0, of N runs that share the directory
+    #[arg(long, value_name = "I/N", value_parser = part)]
+    pub part: Option<Part>,
     /// Stay within an SMT-LIB logic, or SAT or QBF
     #[arg(long, value_name = "L")]
     logic: Option<String>,
@@ -37,7 +52,10 @@ pub struct Arguments {
     options: Tier,
     /// Steer to a source file or folder, FILE:LINE[-LINE], or what a unified diff changes (- for standard input)
     #[arg(long, value_name = "PATH-or-DIFF", conflicts_with = "no_feedback")]
-    focus: Vec<String>,
+    pub focus: Vec<String>,
+    /// Use only these generators and mutators, which `squall gen list` names
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
     /// Count edges, but let them steer nothing
     #[arg(long)]
     no_feedback: bool,
@@ -51,7 +69,22 @@ pub struct Arguments {
     bounds: Bounds,
 }
 
+fn part(text: &str) -> Result<Part, String> {
+    let parts =
+        text.split_once('/').and_then(|(index, of)| Some(Part { index: index.parse().ok()?, of: of.parse().ok()? }));
+    parts.filter(|part| part.index < part.of).ok_or("expected I/N, with I below N".into())
+}
+
 pub fn run(arguments: &Arguments) -> Found {
+    start(arguments, false)
+}
+
+/// Finds every fault in the arguments and makes the directory, but runs no test.
+pub fn rehearse(arguments: &Arguments) -> Found {
+    start(arguments, true)
+}
+
+fn start(arguments: &Arguments, rehearsal: bool) -> Found {
     let wants_sat = matches!(arguments.logic.as_deref(), Some("SAT" | "QBF"));
     let Arguments { target, against, .. } = arguments;
     let opened = harnesses::open(target).map_err(|reason| usage(anyhow!(reason)))?;
@@ -60,45 +93,56 @@ pub fn run(arguments: &Arguments) -> Found {
         process::stop_on_signals()?;
     }
     if wants_sat || opened.smt.is_none() {
-        return fuzz(arguments, options::lineup::<Sat>(target, against)?);
+        return fuzz(arguments, rehearsal, options::lineup::<Sat>(target, against)?);
     }
     match Lineup::<Smt>::probe(target) {
-        Ok(solver) => fuzz(arguments, options::around(solver, against)?),
+        Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, against)?),
         Err(error) if !opened.unsure => Err(error.into()),
         Err(first) => match Lineup::<Sat>::probe(target) {
-            Ok(solver) => fuzz(arguments, options::around(solver, against)?),
+            Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, against)?),
             Err(second) if second.to_string() == first.to_string() => Err(first.into()),
             Err(second) => Err(anyhow!("{first:#}\n{second:#}").into()),
         },
     }
 }
 
-fn fuzz<F: Family>(arguments: &Arguments, lineup: Lineup<F>) -> Found {
+fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, lineup: Lineup<F>) -> Found {
     let known = arguments.search.known()?;
-    let plan = Plan {
+    let mut plan = Plan {
         out: arguments.out.clone(),
         seeds: arguments.seeds.clone(),
         time: arguments.search.time,
         runs: arguments.search.runs,
-        jobs: arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+        jobs: options::jobs(arguments.jobs),
+        part: arguments.part.unwrap_or(Part::WHOLE),
         seed: arguments.search.seed(),
         logic: arguments.logic.clone(),
         focus: arguments.focus.clone(),
+        only: arguments.only.clone(),
         tier: arguments.options,
         feedback: !arguments.no_feedback,
         mode: if arguments.isolate { Mode::Isolated } else { Mode::InProcess },
-        limits: arguments.bounds.over(Limits::CAMPAIGN),
+        limits: Limits::CAMPAIGN,
     };
+    let repeats = plan.repeats();
+    plan.limits.timeout *= if repeats { REPEAT_PATIENCE } else { 1 };
+    plan.limits = arguments.bounds.over(plan.limits);
     let campaign = Campaign::prepare(plan, lineup).map_err(usage)?;
-    for part in campaign.out_of_focus() {
-        eprintln!("squall: warning: {part} touches no code of {}", arguments.target);
+    campaign.warnings.iter().for_each(|warning| eprintln!("squall: warning: {warning}"));
+    if rehearsal {
+        return Ok(false);
     }
     process::stop_on_signals()?;
-    let mut status = Status::new();
+    let (out, mut status) = (&arguments.out, Status::new());
+    // A job that fails from here on must not show an earlier run's result.
+    ci::clear(out);
     let summary = campaign.run(|stats, findings| status.show(stats, findings))?;
     status.clear();
-    say(&terminal::summary(&summary, &known, &arguments.out));
-    say(&format!("{} has all of this on one page.\n", super::report::write(&arguments.out)?.0.display()));
-    // What did not repeat alone may be the machine's doing, so it is listed but fails no job.
-    Ok(summary.met.iter().any(|finding| finding.reproducible_alone && !known.contains(finding)))
+    say(&terminal::summary(&summary, &known, out));
+    if repeats && summary.stats.counts.timeouts > 0 {
+        say("The clock stopped some tests, so another run with this seed may differ; --timeout gives them longer.\n");
+    }
+    let new = ci::write(out, &summary.stats, &summary.met, &known)?;
+    say(&format!("{} has all of this on one page.\n", super::report::write(out)?.0.display()));
+    Ok(new)
 }

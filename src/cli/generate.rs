@@ -13,7 +13,14 @@ use std::path::PathBuf;
 /// A generator or mutator may decline any one draw.
 const ATTEMPTS: usize = 200;
 
+const EXAMPLES: &str = "\
+Examples:
+  squall gen list
+  squall gen cnfuzz --seed 7
+  squall gen storm --from seed.smt2";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A generator or mutator, or `smt` or `sat` for any generator of that family; `list` names them all
     kind: String,

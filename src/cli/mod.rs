@@ -1,12 +1,16 @@
 //! The `squall` command: a file a subcommand.
 
+mod about;
 mod check;
+mod corpus;
 mod fuzz;
 mod generate;
 mod options;
 mod perf;
 mod reduce;
 mod report;
+mod status;
+mod submit;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -14,7 +18,7 @@ use std::process::ExitCode;
 
 /// Fuzzes SAT, QBF and SMT solvers in-process, guided by their coverage.
 #[derive(Parser)]
-#[command(name = "squall", version, after_help = AFTER_HELP)]
+#[command(name = "squall", version = about::version(), after_help = AFTER_HELP)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -38,12 +42,26 @@ enum Command {
     Reduce(reduce::Arguments),
     /// Search for inputs on which a solver is far slower than others
     Perf(perf::Arguments),
-    /// Write a campaign's report.html, and print its coverage
+    /// Write a campaign's report.html, junit.xml and summary.md, and print its coverage
     Report(report::Arguments),
+    /// Print a campaign's figures, findings and nodes, while it runs or afterwards
+    Status(status::Arguments),
+    /// Submit a campaign to Slurm as a job array
+    Submit(submit::Arguments),
+    /// Merge corpora, or minimize one
+    #[command(subcommand)]
+    Corpus(corpus::Arguments),
     /// Print one generated or mutated input
     Gen(generate::Arguments),
     /// Print the clang flags with which a shared library gives coverage feedback
+    #[command(after_help = "Example:\n  clang++ -shared -fPIC $(squall flags) src/*.cpp -o libsolver.so")]
     Flags,
+    /// Print a completion script
+    #[command(after_help = "Example:\n  squall completions bash > ~/.local/share/bash-completion/completions/squall")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the licences of Squall and of the solvers in it
+    #[command(alias = "licenses")]
+    Licences,
 }
 
 /// Why a command did not get to its result.
@@ -72,11 +90,6 @@ fn say(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
 
-fn flags() -> Found {
-    say(&format!("{}\n", crate::harnesses::COMPILER_FLAGS));
-    Ok(false)
-}
-
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let found = match Arguments::parse().command {
@@ -86,13 +99,19 @@ pub fn main() -> ExitCode {
         Command::Perf(arguments) => perf::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),
-        Command::Flags => flags(),
+        Command::Status(arguments) => status::run(&arguments),
+        Command::Submit(arguments) => submit::run(&arguments),
+        Command::Corpus(arguments) => corpus::run(&arguments),
+        Command::Flags => about::flags(),
+        Command::Completions { shell } => about::completions(shell),
+        Command::Licences => about::licences(),
     };
     let (error, status) = match found {
         Ok(found) => return ExitCode::from(u8::from(found)),
         Err(Fault::Usage(error)) => (error, 2),
         Err(Fault::Untested(error)) => (error, 3),
     };
-    eprintln!("squall: {error:#}");
+    // The log may be on a disk that is full.
+    let _ = writeln!(std::io::stderr(), "squall: {error:#}");
     ExitCode::from(status)
 }

@@ -10,6 +10,7 @@ use crate::triage::Known;
 use crate::trial::{Lineup, Speaker};
 use anyhow::anyhow;
 use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -55,7 +56,7 @@ pub fn around<F: Speaker>(target: Solver<F>, against: &[String]) -> Result<Lineu
 
 #[derive(clap::Args)]
 pub struct Bounds {
-    /// Wall clock for one test, such as 500ms or 2s [default: 400ms in a campaign, 1s for speed, else 60s]
+    /// Wall clock for one test, such as 500ms or 2s [default: 400ms in a campaign, 2s if it is to repeat, 1s for speed, else 60s]
     #[arg(long, value_parser = duration)]
     timeout: Option<Duration>,
     /// Memory for one test [default: 2048 in a campaign, else 8192]
@@ -105,8 +106,17 @@ impl Search {
     }
 
     pub fn known(&self) -> Result<Known, Fault> {
-        self.known.as_deref().map_or(Ok(Known::default()), Known::read).map_err(usage)
+        known(self.known.as_deref())
     }
+}
+
+/// One a core, unless the user says otherwise.
+pub fn jobs(wanted: Option<NonZeroUsize>) -> usize {
+    wanted.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+}
+
+pub fn known(path: Option<&Path>) -> Result<Known, Fault> {
+    path.map_or(Ok(Known::default()), Known::read).map_err(usage)
 }
 
 pub fn gap(text: &str) -> Result<f64, String> {

@@ -17,7 +17,12 @@ use std::path::PathBuf;
 /// A status line comes with every so many saves.
 const SAVES_A_LINE: u32 = 5;
 
+const EXAMPLES: &str = "\
+Examples:
+  squall perf cmd:./mine --against cmd:z3 --logic QF_FP --time 1h";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The SMT solver whose slow inputs are wanted, such as z3:LIB, or z3,OPTION=VALUE
     target: String,
@@ -120,5 +125,5 @@ pub fn run(arguments: &Arguments) -> Found {
         let advice = "lower --assertions, --depth or --bits, or raise --timeout or --time";
         return Err(anyhow::anyhow!("no input was scored: {advice}").into());
     }
-    Ok(met.iter().any(|finding| finding.reproducible_alone && !known.contains(finding)))
+    Ok(met.iter().any(|finding| known.excuse(finding).is_none()))
 }

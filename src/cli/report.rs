@@ -1,27 +1,37 @@
 //! `squall report`.
 
-use super::{Found, say, usage};
+use super::{Found, options, say, usage};
 use crate::base::Family;
-use crate::campaign::{Directory, FileCoverage, Stats, coverage_by_file};
+use crate::campaign::{Directory, FileCoverage, Stats, Tally, coverage_by_file};
 use crate::perf::Record;
-use crate::report::{coverage, html};
+use crate::report::{ci, coverage, html};
+use crate::runner::process;
 use crate::sat::Sat;
 use crate::smt::Smt;
+use crate::triage;
 use crate::trial::{Lineup, Speaker};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  squall report squall-out\n  squall report squall-out --files --known known.txt")]
 pub struct Arguments {
     /// A campaign directory
     dir: PathBuf,
     /// Print coverage by file, not by folder
     #[arg(long)]
     files: bool,
+    /// A list of accepted findings, which junit.xml and summary.md do not count as failures
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Found {
+    let known = options::known(arguments.known.as_deref())?;
     let (page, stats, files) = write(&arguments.dir).map_err(usage)?;
+    if let Some(stats) = &stats {
+        ci::write(&arguments.dir, stats, &triage::list(&arguments.dir)?, &known)?;
+    }
     if files.is_empty() && stats.is_none() {
         eprintln!("A search for slow inputs has no coverage.");
     } else if let Some(stats) = stats.filter(|_| files.is_empty()) {
@@ -40,9 +50,11 @@ pub fn write(dir: &Path) -> Result<(PathBuf, Option<Stats>, Vec<FileCoverage>)> 
     if let Some(record) = Record::read(dir)? {
         return Ok((html::perf::write(dir, &record)?, None, Vec::new()));
     }
-    let (directory, stats) = (Directory::open(dir)?, Stats::read(dir)?);
+    let directory = Directory::open(dir)?;
+    let (stats, _) = Tally::current(&directory)?;
     let by_file = if directory.manifest.family == Sat::NAME { by_file::<Sat> } else { by_file::<Smt> };
-    let files = if stats.edges_total > 0 { by_file(&directory, &stats)? } else { Vec::new() };
+    // Reading line tables takes seconds, which a user who has pressed Ctrl-C should not wait.
+    let files = if stats.edges_total > 0 && !process::stopping() { by_file(&directory, &stats)? } else { Vec::new() };
     Ok((html::write(dir, &stats, &files)?, Some(stats), files))
 }
 

@@ -117,6 +117,7 @@ impl Hunt {
             Trial::new(Lineup { target: solver.clone(), ..self.lineup.clone() }, LIMITS, Mode::InProcess)
                 .self_check()?;
         }
+        let _presence = self.directory.enter()?;
         let work = |index: usize| {
             cores::pin(self.cores[index]);
             // A resumed search must not draw the same tests again.

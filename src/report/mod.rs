@@ -1,5 +1,6 @@
 //! Shows a campaign to people.
 
+pub mod ci;
 pub mod coverage;
 pub mod html;
 pub mod perf;

@@ -1,6 +1,6 @@
 //! A campaign's status while it runs, and its closing summary.
 
-use crate::campaign::{Progress, Stats, Summary};
+use crate::campaign::{Node, Progress, Stats, Summary, now};
 use crate::triage::{self, Finding, Known};
 use console::{Term, style};
 use std::fmt::Write;
@@ -60,7 +60,7 @@ fn line(stats: &Stats) -> String {
     )
 }
 
-fn overview(stats: &Stats) -> String {
+pub fn overview(stats: &Stats) -> String {
     let (counts, answers) = (&stats.counts, &stats.counts.answers);
     let rate = |count: u64| format!("{count} ({:.0}/s)", count as f64 / stats.elapsed_s.max(1e-3));
     let share = |seconds: f64| percent(seconds, counts.time.total_s);
@@ -152,6 +152,18 @@ pub fn findings(findings: &[Finding], known: &Known, out: &Path) -> String {
         let _ = writeln!(text, "`squall reduce {}` finishes their reduction and reproducers.", out.display());
     }
     text
+}
+
+/// A line for each machine or array task.
+pub fn nodes(stats: &Stats) -> String {
+    let mut nodes = Vec::from_iter(&stats.nodes);
+    // Task 2 comes before task 10.
+    nodes.sort_by_key(|(name, _)| name.len());
+    String::from_iter(nodes.into_iter().map(|(name, Node { host, jobs, tests, heard_at, ended })| {
+        let place = if name == host { name.clone() } else { format!("{name} on {host}") };
+        let state = if *ended { "ended" } else { "last heard" };
+        format!("{place}: {jobs} job(s), {tests} tests, {state} {} ago\n", clock(now() - heard_at))
+    }))
 }
 
 pub(super) fn focus(file: &Progress) -> String {

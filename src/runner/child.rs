@@ -53,6 +53,8 @@ pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawF
         libc::mallopt(libc::M_TOP_PAD, 4 << 20);
     }
     stacker::grow(STACK_BYTES, || {
+        #[cfg(feature = "asan")]
+        super::asan::adopt_stack();
         while socket.read_exact(&mut [0]).is_ok() {
             exchange.append_bytes(Area::Began, &[1]);
             let reply = catch_unwind(AssertUnwindSafe(|| answer(solver, exchange))).unwrap_or_else(|panic| {
@@ -75,9 +77,15 @@ fn answer<F: Family>(solver: &Solver<F>, mut exchange: Exchange) -> u8 {
         Request::Abort => std::process::abort(),
         Request::Run { program, limits, edges, record } => {
             let mut log = SharedLog { exchange, record, full: false };
-            solver.harness.run(&program, &solver.profile, &limits, &mut log);
+            let mut run = || solver.harness.run(&program, &solver.profile, &limits, &mut log);
             if edges {
+                #[cfg(feature = "asan")]
+                super::asan::checking_leaks(&mut run);
+                #[cfg(not(feature = "asan"))]
+                run();
                 leave_edges();
+            } else {
+                run();
             }
             !log.full
         }
@@ -151,11 +159,9 @@ fn catch_deaths() {
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as extern "C" fn(c_int, *mut libc::siginfo_t, &mut libc::ucontext_t) as usize;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
-        for signal in fatal.into_iter().chain([SAMPLE, GIVE_UP, libc::SIGHUP]) {
+        for signal in fatal.into_iter().chain([SAMPLE, GIVE_UP, libc::SIGHUP, libc::SIGINT, libc::SIGTERM]) {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
-        libc::signal(libc::SIGINT, libc::SIG_DFL);
-        libc::signal(libc::SIGTERM, libc::SIG_DFL);
         on_exit(on_solver_exit, std::ptr::null_mut());
     }
     // Not SIGKILL, so that the runner can take what it started with it.
@@ -169,6 +175,8 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut li
     match signal {
         libc::SIGTRAP if tripwires::caught(context) => return,
         SAMPLE => return leave_stack(),
+        // A scheduler signals every process of a job. The parent ends this one, lest that pass for a crash.
+        libc::SIGINT | libc::SIGTERM => return,
         // SAFETY: no memory is involved. The runner leads its own group, so this ends only what it started.
         libc::SIGHUP => _ = unsafe { libc::kill(0, libc::SIGKILL) },
         GIVE_UP => leave_edges(),

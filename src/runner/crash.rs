@@ -38,7 +38,7 @@ pub fn death(exit: Option<Exit>, output: &str, mut stack: Vec<Frame>) -> Failure
     let (kind, site, title) =
         if let Some((file, line, condition)) = z3_assertion(output).or_else(|| c_assertion(output)) {
             // A file may hold one condition many times, and a container's assertion says nothing without its caller.
-            let caller = stack.iter().find(|frame| !frame.file.starts_with("src/util/")).or(stack.first());
+            let caller = culprits(&stack).next();
             let within =
                 caller.filter(|frame| frame.line > 0).map_or(String::new(), |frame| format!(" in {}", frame.function));
             let title = format!("{file}:{line}: {condition}{within}");
@@ -70,10 +70,13 @@ pub fn hang(samples: Vec<Vec<Frame>>, waited: Duration) -> Failure {
     Failure { expected, actual, stack, ..Failure::new(Kind::Hang, Evidence::Observed, site) }
 }
 
+/// The stack from its first frame outside a container or allocator, which fails in the same way for all its callers.
+pub fn culprits(stack: &[Frame]) -> impl Iterator<Item = &Frame> {
+    stack.iter().skip(stack.iter().position(|frame| !frame.file.starts_with("src/util/")).unwrap_or(0))
+}
+
 fn top_functions(stack: &[Frame]) -> String {
-    // A container fails in the same way for all its callers.
-    let start = stack.iter().position(|frame| !frame.file.starts_with("src/util/")).unwrap_or(0);
-    let mut names: Vec<&str> = stack[start..].iter().map(|frame| frame.function.as_str()).collect();
+    let mut names: Vec<&str> = culprits(stack).map(|frame| frame.function.as_str()).collect();
     names.dedup();
     names.truncate(SITE_FRAMES);
     if names.is_empty() { String::new() } else { format!(" in {}", names.join(" < ")) }
@@ -104,14 +107,7 @@ fn c_assertion(output: &str) -> Option<(String, &str, String)> {
 
 /// A fatal message without its numbers, which differ from input to input.
 fn last_words(output: &str) -> Option<String> {
-    let marks = [
-        "fatal error: ",
-        "terminating due to ",
-        "terminate called ",
-        "[QDPLL] ",
-        "Fatal failure within ",
-        "Sanitizer: ",
-    ];
+    let marks = ["fatal error: ", "terminating due to ", "terminate called ", "[QDPLL] ", "Fatal failure within "];
     let message = output.lines().find_map(|line| marks.iter().find_map(|mark| Some(&line[line.find(mark)?..])))?;
     let words = message.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
     Some(words.take(16).collect::<Vec<_>>().join(" ").trim_end_matches(':').into())

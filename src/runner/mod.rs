@@ -1,5 +1,7 @@
 //! Runs programs in a forked child, where the solver may crash, hang or eat memory at the cost of one fork.
 
+#[cfg(feature = "asan")]
+mod asan;
 mod child;
 pub mod cores;
 mod crash;
@@ -7,6 +9,7 @@ mod edges;
 mod exchange;
 pub mod lines;
 pub mod process;
+mod sanitizer;
 mod session;
 mod symbols;
 #[cfg(all(test, feature = "cadical"))]
@@ -14,6 +17,7 @@ mod tests;
 mod tripwires;
 
 pub use edges::Hit;
+pub use sanitizer::fault as sanitizer_fault;
 pub use symbols::{Symbols, relative};
 pub use tripwires::Tripwires;
 
@@ -27,6 +31,7 @@ use std::time::{Duration, Instant};
 
 /// A runner serves this many programs, since solvers leak and intern names for good.
 const PROGRAMS_A_RUNNER: u32 = 5000;
+const KILLED: Stop = Stop::Died(process::Exit::Signal(libc::SIGKILL));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -113,8 +118,8 @@ impl<F: Family> Runner<F> {
 
     /// What the harness records for a reproducer, in a fresh runner.
     pub fn record(&self, program: &F::Program, limits: &Limits) -> Result<String> {
-        let mut session = Session::start(&self.solver)?;
-        session.request(&Request::Run { program, limits: *limits, edges: false, record: true }, limits)?;
+        let request = Request::Run { program, limits: *limits, edges: false, record: true };
+        let (session, _) = Runner::new(self.solver.clone(), Mode::Isolated).submit(&request, limits)?;
         Ok(String::from_utf8_lossy(session.read(Area::Record)).into_owned())
     }
 
@@ -128,8 +133,8 @@ impl<F: Family> Runner<F> {
                 let samples = session.sample_stacks();
                 Some(crash::hang(samples.iter().map(|stack| self.symbols.stack(stack)).collect(), limits.timeout))
             }
-            Some(Stop::Died(cause)) if self.refusal(Stop::Died(cause), &session.output()).is_none() => {
-                Some(crash::death(Some(cause), &session.output(), self.symbols.stack(&session.stack())))
+            Some(stop @ Stop::Died(_)) if stop != KILLED && self.refusal(stop, &session.output()).is_none() => {
+                self.fault(&session, stop, &session.output())
             }
             _ => None,
         })
@@ -145,17 +150,14 @@ impl<F: Family> Runner<F> {
         let (session, stop) = self.submit(request, limits)?;
         let elapsed = start.elapsed();
         let output = session.output();
-        let died = |cause| End::Died(Box::new(crash::death(cause, &output, self.symbols.stack(&session.stack()))));
         let refusal = self.refusal(stop, &output);
         let end = match stop {
             _ if refusal.is_some() => End::Finished,
             Stop::Panicked => bail!("Squall's own harness for {} failed: {}", self.solver.name, output.trim()),
-            Stop::Died(cause) => died(Some(cause)),
-            // A loaded Z3 may print a failed assertion and carry on.
-            _ if crash::announces_assertion(&output) => died(None),
-            Stop::Done => End::Finished,
+            _ if let Some(failure) = self.fault(&session, stop, &output) => End::Died(failure.into()),
             Stop::OutOfTime => End::OutOfTime,
             Stop::OutOfMemory => End::OutOfMemory,
+            _ => End::Finished,
         };
         let edges = edges::decode(session.read(Area::Edges));
         let run = Run { events: session.events()?, edges, elapsed, end, refusal };
@@ -163,22 +165,33 @@ impl<F: Family> Runner<F> {
         Ok(run)
     }
 
+    /// A runner may live on after a fault: a leak, or an assertion that a loaded Z3 only printed.
+    fn fault(&self, session: &Session, stop: Stop, output: &str) -> Option<Failure> {
+        let exit = if let Stop::Died(exit) = stop { Some(exit) } else { None };
+        let asserted = crash::announces_assertion(output);
+        // A report that a limit cut short would name the wrong place.
+        let whole = !asserted && (exit.is_some() || stop == Stop::Done);
+        let report = whole.then(|| sanitizer::failure(output, &|address| self.symbols.stack(&[address])));
+        let death = || crash::death(exit, output, self.symbols.stack(&session.stack()));
+        report.flatten().or_else(|| (exit.is_some() || asserted).then(death))
+    }
+
     fn refusal(&self, stop: Stop, output: &str) -> Option<String> {
         matches!(stop, Stop::Died(process::Exit::Status(_))).then(|| self.solver.harness.refusal(output))?
     }
 
     fn submit(&mut self, request: &Request<&F::Program>, limits: &Limits) -> Result<(Session, Stop)> {
-        if let Some(mut session) = self.session.take() {
+        let mut attempt = || -> Result<(Session, Stop)> {
+            self.served *= u32::from(self.session.is_some());
+            let mut session = self.session.take().map_or_else(|| Session::start(&self.solver), Ok)?;
             let stop = session.request(request, limits)?;
-            // A runner that was killed while idle says nothing about this program.
-            if session.began() || !matches!(stop, Stop::Died(_)) {
-                return Ok((session, stop));
-            }
+            Ok((session, stop))
+        };
+        match attempt()? {
+            // A death while idle, or a kill from outside, says nothing about this program.
+            (session, stop @ Stop::Died(_)) if stop == KILLED || !session.began() => attempt(),
+            answered => Ok(answered),
         }
-        self.served = 0;
-        let mut session = Session::start(&self.solver)?;
-        let stop = session.request(request, limits)?;
-        Ok((session, stop))
     }
 
     fn keep(&mut self, session: Session, sound: bool) {

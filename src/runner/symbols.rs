@@ -108,9 +108,7 @@ impl Symbols {
             (None, Some(symbol)) => frames.push(Frame { function: plain_name(symbol), ..Frame::default() }),
             (None, None) => frames.push(Frame { function: format!("{}+{offset:#x}", module.name), ..Frame::default() }),
         }
-        frames.retain(|frame| {
-            !frame.file.ends_with(".rs") && !frame.file.contains("/include/c++/") && !frame.file.contains("/shim/")
-        });
+        frames.retain(|frame| is_solver_file(&frame.file));
         frames.iter_mut().for_each(|frame| frame.file = relative(&frame.file));
         frames
     }
@@ -156,6 +154,12 @@ fn locate(address: usize) -> Option<(usize, &'static CStr)> {
     }
 }
 
+/// Whether a source file is neither Squall's nor that of the C and C++ libraries or a sanitizer.
+pub(super) fn is_solver_file(path: &str) -> bool {
+    let others = ["/include/c++/", "/shim/", "compiler-rt/", "libsanitizer/", "sysdeps/", "csu/"];
+    !path.ends_with(".rs") && !others.iter().any(|part| path.contains(part))
+}
+
 /// A path from the solver's `src` folder on, so that it is the same on every machine.
 pub fn relative(path: &str) -> String {
     path.rfind("/src/").map_or(path, |at| &path[at + 1..]).to_string()
@@ -165,7 +169,10 @@ pub fn relative(path: &str) -> String {
 fn plain_name(symbol: &str) -> String {
     let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
     let demangled = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle(&options).ok());
-    let name = demangled.unwrap_or_else(|| symbol.into());
+    without_templates(demangled.as_deref().unwrap_or(symbol))
+}
+
+pub(super) fn without_templates(name: &str) -> String {
     let (name, operator) = name.split_at(name.find("operator").unwrap_or(name.len()));
     let mut depth = 0;
     let outside = |&c: &char| {

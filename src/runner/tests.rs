@@ -76,6 +76,18 @@ fn a_kill_is_a_crash() {
 }
 
 #[test]
+fn a_signal_from_outside_is_no_crash() {
+    // SAFETY: the runner signals itself.
+    assert_eq!(end_with(|| _ = unsafe { libc::raise(libc::SIGTERM) }, LIMITS), End::Finished);
+    let folder = tempfile::tempdir().unwrap();
+    let mark = folder.path().join("killed");
+    // SAFETY: as above.
+    let once = move |_: &mut _| _ = std::fs::create_dir(&mark).map(|()| unsafe { libc::raise(libc::SIGKILL) });
+    assert_sound(&mut Runner::new(faulty(cadical(), once, |_, _| {}).target, Mode::Isolated));
+    assert!(folder.path().join("killed").exists());
+}
+
+#[test]
 fn an_endless_loop_runs_out_of_time() {
     let limits = Limits { timeout: Duration::from_millis(100), ..LIMITS };
     assert_eq!(end_with(|| while black_box(true) {}, limits), End::OutOfTime);

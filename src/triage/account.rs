@@ -2,7 +2,7 @@
 
 use super::Finding;
 use super::key::one_line;
-use crate::base::{Evidence, Frame};
+use crate::base::Evidence;
 
 /// A longer input is named, not shown.
 const SHOWN_BYTES: usize = 16 << 10;
@@ -37,7 +37,7 @@ pub fn account(finding: &Finding, repro: &str) -> Vec<Part> {
         parts.extend([Part::Heading("Evidence"), Part::Quotation(failure.detail.clone())]);
     }
     if !failure.stack.is_empty() {
-        let frames = failure.stack.iter().take(SHOWN_FRAMES).map(|frame| place(frame) + "\n");
+        let frames = failure.stack.iter().take(SHOWN_FRAMES).map(|frame| format!("{frame}\n"));
         parts.extend([Part::Heading("Stack"), Part::Quotation(frames.collect())]);
     }
     if !finding.suspects.is_empty() {
@@ -83,12 +83,5 @@ fn size(finding: &Finding) -> String {
         (true, false) => format!("{now} bytes; reduction gained nothing."),
         (false, true) => format!("Reduced in part, from {before} to {now} bytes."),
         (false, false) => format!("{now} bytes, not reduced."),
-    }
-}
-
-pub(super) fn place(frame: &Frame) -> String {
-    match frame.file.as_str() {
-        "" => frame.function.clone(),
-        file => format!("{}  {file}:{}", frame.function, frame.line),
     }
 }

@@ -26,6 +26,8 @@ const WAITING: usize = 3;
 const FIRST_BUILD: Duration = Duration::from_secs(30);
 /// How long we go without looking at what other workers have filed.
 const REREAD_EVERY: Duration = Duration::from_secs(1);
+/// On a slow file system, it is this many times as long as a look takes.
+const REREAD_SPACING: u32 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filed {
@@ -62,7 +64,7 @@ pub struct Desk<F: Family> {
     pub(super) turns: FxHashMap<Kind, u32>,
     /// When it next may build reproducers; `None` once there is no search to hold up.
     pub(super) next_build: Option<Instant>,
-    /// The store as last read, and when that was.
+    /// The store as last read, and until when that will do.
     pub(super) findings: Vec<Finding>,
     read: Option<Instant>,
     tallies: FxHashMap<Key, Tally>,
@@ -191,19 +193,22 @@ impl<F: Family> Desk<F> {
         let Lineup { target, against, .. } = &self.lineup;
         (&finding.solver, &finding.version) == (&target.profile.solver, &target.profile.version)
             && finding.lacks(against).is_none()
+            && !finding.needs_sanitizers(&target.profile)
             && !finding.stopped_failing
     }
 
     /// Reads the store again if that is due.
     fn refresh(&mut self) -> Result<()> {
-        if self.read.is_none_or(|read| read.elapsed() > REREAD_EVERY) {
+        if self.read.is_none_or(|due| Instant::now() > due) {
             self.reread()?;
         }
         Ok(())
     }
 
     pub(super) fn reread(&mut self) -> Result<()> {
-        (self.findings, self.read) = (self.store.all()?, Some(Instant::now()));
+        let start = Instant::now();
+        self.findings = self.store.all()?;
+        self.read = Some(Instant::now() + REREAD_EVERY.max(REREAD_SPACING * start.elapsed()));
         Ok(())
     }
 

@@ -1,8 +1,7 @@
 //! What `finding.json` holds.
 
-use super::account::place;
 use super::key::{Key, is_wrong_result, one_line};
-use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, Tier, Traits};
+use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, Profile, Tier, Traits};
 use crate::runner::Solver;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -89,7 +88,7 @@ pub struct Suspect {
 
 impl fmt::Display for Suspect {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:.2}  {}", self.score, place(&self.place))
+        write!(f, "{:.2}  {}", self.score, self.place)
     }
 }
 
@@ -171,6 +170,12 @@ impl Finding {
     /// An `--against` solver that its judgement may need, and that is not among `present`.
     pub(super) fn lacks<F: Family>(&self, present: &[Solver<F>]) -> Option<&String> {
         self.against.iter().find(|name| present.iter().all(|solver| solver.name != **name))
+    }
+
+    /// Whether only sanitizers can show it, and this build of the solver has none.
+    pub fn needs_sanitizers(&self, profile: &Profile) -> bool {
+        let sanitized = |build: &str| build.contains("-fsanitize=");
+        sanitized(&self.build) && !sanitized(&profile.build) && self.kind == Kind::Sanitizer
     }
 
     /// What a reader must know before trusting it.

@@ -27,8 +27,8 @@ impl Writer<'_> {
             return Ok(false);
         }
         let id = finding.final_id();
-        if id != finding.id {
-            self.rename(&finding.id, &id)?;
+        if id != finding.id && !self.rename(&finding.id, &id)? {
+            return self.merge(finding, &id).map(|()| false);
         }
         for member in findings.iter().filter(|member| covers(finding, member)) {
             // One that another worker is busy with stays a finding of its own.

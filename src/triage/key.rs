@@ -121,6 +121,11 @@ impl Known {
         Ok(known)
     }
 
+    /// Why a finding does not fail a job. What did not repeat alone may be the machine's doing.
+    pub fn excuse(&self, finding: &Finding) -> Option<&'static str> {
+        self.contains(finding).then_some("known").or((!finding.reproducible_alone).then_some("did not repeat alone"))
+    }
+
     /// Uses the rule by which a campaign groups findings, so a wrong result need not reduce to the very same words.
     pub fn contains(&self, finding: &Finding) -> bool {
         self.ids.contains(&finding.id) || self.keys.iter().any(|key| key.explains(&finding.key))

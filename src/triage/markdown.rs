@@ -21,12 +21,13 @@ fn fence(text: &str, at_least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
 }
 
-fn code(text: &str) -> String {
+/// Shows text as it is, on one line.
+pub fn code(text: &str) -> String {
     let (fence, padding) = (fence(text, 1), if text.contains('`') { " " } else { "" });
     format!("{fence}{padding}{}{padding}{fence}", one_line(text))
 }
 
-fn block(text: &str) -> String {
+pub fn block(text: &str) -> String {
     format!("{0}\n{1}\n{0}", fence(text, 3), text.trim_end())
 }
 

@@ -1,5 +1,6 @@
 //! Runs another program: no shell, no input, and a time limit on its whole process group.
 
+use super::watchdog::watch;
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 use std::ffi::OsStr;
@@ -41,10 +42,13 @@ pub fn run(words: &[impl AsRef<OsStr>], folder: Option<&Path>, limit: Duration, 
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::null()).stdout(out.try_clone()?).stderr(err.try_clone()?).process_group(0);
     if let Some(folder) = folder {
-        command.current_dir(folder);
+        command.current_dir(folder).env("TMPDIR", folder);
     }
+    // Starts the watchdog, so that the command is unwatched for no more than a moment.
+    watch(None);
     let started = Instant::now();
     let mut child = command.spawn().with_context(|| format!("cannot run `{}`", program.as_ref().display()))?;
+    watch(Some(child.id()));
     let group = Pid::from_child(&child);
     let flooded = || [&out, &err].iter().any(|file| file.metadata().is_ok_and(|about| about.len() > OUTPUT_BYTES));
     let ended = std::thread::scope(|scope| {
@@ -73,6 +77,7 @@ pub fn run(words: &[impl AsRef<OsStr>], folder: Option<&Path>, limit: Duration, 
         let _ = child.kill();
         ended
     });
+    watch(None);
     let (status, elapsed) = (child.wait()?, started.elapsed());
     let read = |mut file: std::fs::File| -> Result<String> {
         let mut bytes = Vec::new();

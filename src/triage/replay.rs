@@ -52,6 +52,9 @@ pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> R
     if let Some(missing) = finding.lacks(&lineup.against) {
         return Ok(Replayed::Undecided(format!("it needs --against {missing}")));
     }
+    if finding.needs_sanitizers(&lineup.target.profile) {
+        return Ok(Replayed::Undecided("it needs the build with sanitizers".into()));
+    }
     let saved = finding.limits;
     let more = if finding.kind == Kind::Hang { 1 } else { MORE_WORK };
     let ample =

@@ -4,9 +4,9 @@ use super::desk::Desk;
 use super::finding::{Finding, Reproduced};
 use super::process::{self, Finished};
 use super::work::patient;
-use crate::base::{Failure, Family, Kind, Limits, write_atomic};
+use crate::base::{Failure, Family, Kind, Limits, Scratch, write_atomic};
 use crate::harnesses::Reproducer;
-use crate::runner::Mode;
+use crate::runner::{self, Mode};
 use crate::trial::Trial;
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -38,7 +38,7 @@ impl<F: Family> Desk<F> {
     pub(super) fn reproduce(&self, finding: &Finding, program: &F::Program) -> Result<()> {
         let reproducers = self.write_reproducers(finding, program, &finding.failure)?;
         // What the builds leave behind is large, and stays out of the finding.
-        let (scratch, folder) = (tempfile::tempdir()?, self.store.folder(&finding.id));
+        let (scratch, folder) = (Scratch::new()?, self.store.folder(&finding.id));
         for file in reproducers.iter().map(|reproducer| &reproducer.file).chain([&finding.repro.file]) {
             std::fs::copy(folder.join(file), scratch.path().join(file))?;
         }
@@ -94,7 +94,11 @@ fn attempt(reproducer: &Reproducer, finding: &Finding, folder: &Path, stop: &Ato
             let succeeded = built.status.is_some_and(|status| status.success());
             ensure!(succeeded, "the build failed with {}. {complaint}", built.ending());
         }
-        let ran = process::run(last, Some(folder), finding.limits.timeout * RUN_TIMEOUTS, stop)?;
+        // A reproducer that ends early frees nothing, which must not pass for the failure.
+        let leaks = u8::from(finding.failure.actual == "leak");
+        let options = format!("ASAN_OPTIONS=detect_leaks={leaks}:detect_container_overflow=0");
+        let last = [&["env".into(), options], &last[..]].concat();
+        let ran = process::run(&last, Some(folder), finding.limits.timeout * RUN_TIMEOUTS, stop)?;
         Ok((shows(&ran, &finding.failure), ran.ending()))
     };
     let (reproduces, outcome) = run().unwrap_or_else(|error| (false, format!("{error:#}")));
@@ -111,6 +115,10 @@ fn shows(ran: &Finished, failure: &Failure) -> bool {
         Kind::Assertion => {
             let file = failure.site.split(':').next().unwrap_or_default();
             [&ran.out, &ran.err].iter().any(|text| text.contains(file.rsplit('/').next().unwrap_or(file)))
+        }
+        // The script for a solver's binary prints the report too.
+        Kind::Sanitizer => {
+            [&ran.out, &ran.err].iter().any(|text| runner::sanitizer_fault(text).as_ref() == Some(&failure.actual))
         }
         _ => !status.success() && status.code() != Some(NOT_STARTED),
     }

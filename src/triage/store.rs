@@ -5,15 +5,19 @@
 
 use super::finding::{FORMAT, Finding};
 use super::markdown;
-use crate::base::write_atomic;
-use anyhow::{Context, Result, bail, ensure};
-use std::fs::{self, File, TryLockError};
+use crate::base::{DRAFT, Lock, reread_if_stale, write_atomic};
+use anyhow::{Context, Result, ensure};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs::{self, File};
 use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 const FINDINGS: &str = "findings";
 const RECORD: &str = "finding.json";
 const REPORT: &str = "report.md";
+const LOCK: &str = ".findings.lock";
 
 /// A finding's folder in the campaign directory `dir`.
 pub fn folder(dir: &Path, id: &str) -> PathBuf {
@@ -22,28 +26,22 @@ pub fn folder(dir: &Path, id: &str) -> PathBuf {
 
 /// The findings of the campaign directory `dir`, by severity and then by option tier.
 pub fn list(dir: &Path) -> Result<Vec<Finding>> {
-    let mut findings = Store::at(dir).all()?;
-    findings.retain(|finding| finding.sample_of.is_none());
-    Ok(findings)
+    Store::at(dir).list()
 }
 
 /// The text of a finding's smallest input.
 pub fn repro(dir: &Path, finding: &Finding) -> Result<String> {
     let path = folder(dir, &finding.id).join(&finding.repro.file);
-    fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+    reread_if_stale(|| fs::read_to_string(&path)).with_context(|| format!("cannot read {}", path.display()))
 }
+
+/// Tells one version of a file from the next: its inode, length and time.
+type Stamp = (u64, u64, i64, i64);
 
 pub struct Store {
     dir: PathBuf,
-}
-
-pub struct Lock(File);
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // Closing is not enough: a runner forked meanwhile shares the lock.
-        let _ = self.0.unlock();
-    }
+    /// The records as `all` last read them. Few change between two looks.
+    read: RefCell<HashMap<String, (Stamp, Finding)>>,
 }
 
 /// The store while no other process writes to it.
@@ -54,35 +52,54 @@ pub struct Writer<'a> {
 
 impl Store {
     pub fn at(dir: &Path) -> Store {
-        Store { dir: dir.into() }
+        Store { dir: dir.into(), read: RefCell::default() }
     }
 
     pub fn folder(&self, id: &str) -> PathBuf {
         folder(&self.dir, id)
     }
 
+    pub fn list(&self) -> Result<Vec<Finding>> {
+        let mut findings = self.all()?;
+        findings.retain(|finding| finding.sample_of.is_none());
+        Ok(findings)
+    }
+
     /// Spot checks too.
     pub fn all(&self) -> Result<Vec<Finding>> {
-        let root = self.dir.join(FINDINGS);
-        let entries = match fs::read_dir(&root) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.with_context(|| format!("cannot read {}", root.display()))?,
-        };
-        let mut findings = Vec::new();
-        for entry in entries {
-            if let Some(id) = entry?.file_name().to_str().filter(|name| !name.starts_with('.')) {
-                findings.extend(self.get(id)?);
-            }
+        let (mut before, mut findings) = (self.read.take(), Vec::new());
+        for id in self.ids()? {
+            // NFS answers for an open file from its server, and for a path from its cache.
+            let about = File::open(self.folder(&id).join(RECORD)).and_then(|file| file.metadata()).ok();
+            let stamp = about.map(|about| (about.ino(), about.len(), about.mtime(), about.mtime_nsec()));
+            let finding = match before.remove(&id) {
+                Some((old, finding)) if Some(old) == stamp => Some(finding),
+                _ => self.get(&id)?,
+            };
+            self.read.borrow_mut().extend(stamp.zip(finding.clone()).map(|read| (id, read)));
+            findings.extend(finding);
         }
         findings.sort_by_cached_key(|finding| (finding.kind, finding.tier, finding.caveat(), finding.id.clone()));
         Ok(findings)
+    }
+
+    /// The findings whose records are not even JSON, as after a power cut.
+    pub fn damaged(&self) -> Result<Vec<String>> {
+        let torn = |bytes: Vec<u8>| serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_err();
+        Ok(self.ids()?.into_iter().filter(|id| fs::read(self.folder(id).join(RECORD)).is_ok_and(torn)).collect())
+    }
+
+    fn ids(&self) -> Result<Vec<String>> {
+        let root = self.dir.join(FINDINGS);
+        let names = if root.exists() { crate::base::names(&root)? } else { Vec::new() };
+        Ok(names.into_iter().filter(|name| !name.starts_with('.')).collect())
     }
 
     /// `None` if there is no such finding, or no longer.
     pub fn get(&self, id: &str) -> Result<Option<Finding>> {
         let path = self.folder(id).join(RECORD);
         let read = || {
-            let bytes = match fs::read(&path) {
+            let bytes = match reread_if_stale(|| fs::read(&path)) {
                 Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                     return Ok(None);
                 }
@@ -109,32 +126,23 @@ impl Store {
 
     pub fn writer(&self) -> Result<Writer<'_>> {
         fs::create_dir_all(self.dir.join(FINDINGS))?;
-        let file = lock_file(&self.dir).with_context(|| format!("cannot write in {}", self.dir.display()))?;
-        file.lock()?;
-        Ok(Writer { store: self, _lock: Lock(file) })
+        let lock = Lock::sole(&self.dir.join(LOCK)).with_context(|| format!("cannot lock {}", self.dir.display()))?;
+        Ok(Writer { store: self, _lock: lock })
     }
 
     /// The sole right to work on a finding; `None` if another has it, or the finding is gone.
     pub fn claim(&self, id: &str) -> Result<Option<Lock>> {
-        let file = match lock_file(&self.folder(id)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            file => file?,
-        };
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Lock(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => bail!("cannot lock finding {id}: {error}"),
+        match Lock::try_sole(&self.folder(id).join(LOCK)) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle) => Ok(None),
+            claim => claim.with_context(|| format!("cannot lock finding {id}")),
         }
     }
 
     /// A folder that vanishes when dropped, and that readers ignore.
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
-        Ok(tempfile::Builder::new().prefix(".tmp").tempdir_in(&self.dir)?)
+        let folder = tempfile::Builder::new().prefix(DRAFT).tempdir_in(&self.dir);
+        folder.with_context(|| format!("cannot write in {}", self.dir.display()))
     }
-}
-
-fn lock_file(folder: &Path) -> std::io::Result<File> {
-    File::options().create(true).append(true).open(folder.join(".findings.lock"))
 }
 
 impl Writer<'_> {
@@ -143,10 +151,14 @@ impl Writer<'_> {
         let scratch = self.store.scratch()?;
         let draft = scratch.path().join("draft");
         fs::create_dir(&draft)?;
-        fs::write(draft.join(&finding.original.file), text)?;
-        fs::write(draft.join(&finding.repro.file), text)?;
+        write_atomic(&draft.join(&finding.original.file), text)?;
+        write_atomic(&draft.join(&finding.repro.file), text)?;
         describe(&draft, finding, text)?;
-        Ok(fs::rename(draft, self.store.folder(&finding.id))?)
+        match fs::rename(draft, self.store.folder(&finding.id)) {
+            // Another machine has filed it, and NFS has yet to show that here.
+            Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+            moved => moved.with_context(|| format!("cannot file {}", self.store.folder(&finding.id).display())),
+        }
     }
 
     /// Changes a finding's record and report. `None` if it is gone.
@@ -157,9 +169,13 @@ impl Writer<'_> {
         Ok(Some(finding))
     }
 
-    pub fn rename(&self, id: &str, to: &str) -> Result<()> {
-        fs::rename(self.store.folder(id), self.store.folder(to))?;
-        self.update(to, |_| {}).map(drop)
+    /// False if a finding has that id already.
+    pub fn rename(&self, id: &str, to: &str) -> Result<bool> {
+        match fs::rename(self.store.folder(id), self.store.folder(to)) {
+            Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => return Ok(false),
+            moved => moved.with_context(|| format!("cannot rename finding {id}"))?,
+        }
+        self.update(to, |_| {}).map(|_| true)
     }
 
     /// Counts `member` in with the finding `group`, and deletes it.

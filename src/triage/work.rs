@@ -6,8 +6,7 @@ use super::desk::Desk;
 use super::finding::{Finding, Input};
 use super::reduce::{Ended, Form, Reduction, Shift, SolverTest, Test, slack};
 use super::reproduce::unrun;
-use super::store::Lock;
-use crate::base::{Family, Kind, Limits, write_atomic};
+use crate::base::{Family, Kind, Limits, Lock, write_atomic};
 use anyhow::Result;
 use std::time::{Duration, Instant};
 
@@ -55,6 +54,11 @@ impl<F: Family> Desk<F> {
     /// Says that the search is over, so that builds need no longer be spaced out.
     pub fn close(&mut self) {
         self.next_build = None;
+    }
+
+    /// Leaves all builds until `close`.
+    pub fn defer_builds(&mut self) {
+        self.next_build = Some(Instant::now() + Duration::from_secs(u32::MAX.into()));
     }
 
     /// Works for about `budget`. False if there was nothing to do.

@@ -1,21 +1,9 @@
-use crate::{command, folder, squall};
+use crate::{command, folder, names, squall, stats};
 use serde_json::Value;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 use std::process::Stdio;
 
 const FUZZ: &str = "fuzz cadical --jobs 1 --seed 1 --options none --timeout 30s";
-
-fn stats(out: &Path) -> Value {
-    serde_json::from_slice(&std::fs::read(out.join("stats.json")).unwrap()).unwrap()
-}
-
-fn names(folder: &Path) -> Vec<String> {
-    let entries = std::fs::read_dir(folder).unwrap();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
-}
 
 #[test]
 fn counts_its_work_and_resumes() {
@@ -45,6 +33,40 @@ fn a_seed_and_a_number_of_runs_repeat_the_corpus() {
     };
     let first = corpus("a");
     assert!(first.len() > 10 && first == corpus("b"));
+}
+
+#[test]
+fn only_the_named_sources_run() {
+    let folder = folder(&[]);
+    squall(folder.path(), &format!("{FUZZ} --runs 60 --only cnfuzz,literals"));
+    let sources = stats(&folder.path().join("squall-out"))["sources"].as_object().unwrap().clone();
+    assert_eq!(Vec::from_iter(sources.keys()), ["cnfuzz", "literals"]);
+    assert_eq!(squall(folder.path(), &format!("{FUZZ} --only storm")).status, 2);
+}
+
+#[test]
+fn only_a_finding_outside_the_known_list_fails_the_job() {
+    let folder = folder(&[("out/squall.json", r#"{"format": 1, "target": "cadical", "family": "sat"}"#)]);
+    std::fs::create_dir(folder.path().join("out/corpus")).unwrap();
+    let run = |name: &str, flags: &str| {
+        // A new name makes it run again.
+        let bug = include_str!("../../corpus/bugs/cadical/empty-constraint-segv.trace");
+        std::fs::write(folder.path().join("out/corpus").join(name), bug).unwrap();
+        let status = squall(folder.path(), &format!("{FUZZ} --out out --runs 2 --only 3satgen {flags}")).status;
+        (
+            status,
+            ["junit.xml", "summary.md"]
+                .map(|file| std::fs::read_to_string(folder.path().join("out").join(file)).unwrap()),
+        )
+    };
+    let (status, [junit, summary]) = run("a.trace", "");
+    assert!(status == 1 && junit.contains(r#"failures="1""#) && summary.contains("1 new finding"), "{junit}");
+    std::fs::write(folder.path().join("known"), names(&folder.path().join("out/findings")).join("\n")).unwrap();
+    let (status, [junit, summary]) = run("b.trace", "--known known");
+    assert!(
+        status == 0 && junit.contains(r#"failures="0" errors="0" skipped="1""#) && summary.contains("- known: "),
+        "{junit}"
+    );
 }
 
 #[test]

@@ -11,7 +11,12 @@ mod perf;
 mod reduce;
 #[cfg(feature = "cadical")]
 mod report;
+#[cfg(all(feature = "asan", feature = "cadical"))]
+mod sanitizers;
+#[cfg(feature = "cadical")]
+mod sharing;
 
+use serde_json::Value;
 use std::path::Path;
 use std::process::Command;
 
@@ -45,9 +50,37 @@ fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
     folder
 }
 
+fn stats(out: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(out.join("stats.json")).unwrap()).unwrap()
+}
+
+fn names(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
 #[test]
 fn an_unknown_target_is_bad_usage() {
     let ran = squall(folder(&[]).path(), "fuzz minisat");
     assert_eq!((ran.status, ran.out.as_str()), (2, ""));
     assert!(ran.err.contains("unknown target `minisat`"), "{}", ran.err);
+}
+
+#[test]
+fn it_tells_about_itself_and_its_solvers() {
+    let said = |words: &str| squall(Path::new("/"), words).out;
+    assert_eq!(said("--version").contains("Z3 5.4.1"), cfg!(feature = "z3"));
+    assert_eq!(said("--version").contains("CaDiCaL 3.0.1"), cfg!(feature = "cadical"));
+    assert_eq!(
+        said("licences").matches("Permission is hereby granted").count(),
+        said("--version").lines().filter(|line| !line.contains("ASan")).count()
+    );
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(said(&format!("completions {shell}")).contains("no-feedback"), "{shell}");
+    }
+    for name in ["fuzz", "check", "reduce", "perf", "report", "status", "submit", "corpus", "gen"] {
+        assert!(said(&format!("{name} --help")).contains(&format!("Examples:\n  squall {name} ")), "{name}");
+    }
 }

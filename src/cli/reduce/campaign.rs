@@ -21,6 +21,7 @@ pub fn finish(arguments: &Arguments) -> Found {
     }
     let directory = Directory::open(&arguments.file).map_err(usage)?;
     let work = if directory.manifest.family == Sat::NAME { work::<Sat> } else { work::<Smt> };
+    let _presence = directory.enter()?;
     work(arguments, &directory)?;
     for finding in triage::list(&directory.root)? {
         let state = finding.caveat().or(finding.unfinished().then_some("reproducers not run")).unwrap_or("done");
@@ -48,10 +49,7 @@ fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
         }
         Ok(())
     };
-    std::thread::scope(|scope| {
-        let clerks = Vec::from_iter((0..arguments.jobs()).map(|index| scope.spawn(move || clerk(index))));
-        clerks.into_iter().try_for_each(|clerk| clerk.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })?;
+    process::in_threads(arguments.jobs(), clerk)?;
     let desk = Desk::new(dir, lineup.clone(), Limits::CAMPAIGN, process::stop_flag());
     for finding in triage::list(dir)?.iter().filter(|finding| finding.unfinished() && !desk.can_work_on(finding)) {
         let against = String::from_iter(finding.against.iter().map(|name| format!(" and --against {name}")));

@@ -19,7 +19,14 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+const EXAMPLES: &str = "\
+Examples:
+  squall reduce big.smt2 -o small.smt2
+  squall reduce crash.cnf -o small.cnf --match-err Assertion -- ./solver --flag
+  squall reduce squall-out";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A failing input, or a campaign directory whose findings are to be finished
     file: PathBuf,
@@ -77,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Found {
 
 impl Arguments {
     fn jobs(&self) -> usize {
-        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        options::jobs(self.jobs)
     }
 }
 

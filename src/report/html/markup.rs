@@ -10,7 +10,8 @@ impl<T: Display> Display for Text<T> {
         self.0.to_string().chars().try_for_each(|c| match c {
             '<' | '>' | '&' | '"' | '\'' => write!(f, "&#{};", u32::from(c)),
             '\n' | '\t' => f.write_char(c),
-            _ if c.is_control() => f.write_char(char::REPLACEMENT_CHARACTER),
+            // XML allows none of these.
+            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => f.write_char(char::REPLACEMENT_CHARACTER),
             _ => f.write_char(c),
         })
     }

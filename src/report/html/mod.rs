@@ -1,7 +1,7 @@
 //! `report.html`: one page that needs no other file, no script and no network.
 
 mod chart;
-mod markup;
+pub(super) mod markup;
 pub mod perf;
 
 use super::coverage::{folders, percent};
@@ -36,6 +36,7 @@ fn page(stats: &Stats, findings: &[(String, Finding)], files: &[FileCoverage]) -
             "Focus",
             stats.focus.iter().map(|file| format!("<div>{}</div>\n", Text(super::terminal::focus(file)))).collect(),
         ),
+        ("Nodes", if stats.nodes.len() > 1 { nodes(stats) } else { String::new() }),
         ("Answers", answers(stats)),
         ("Yield of generators and mutators", sources(stats)),
         ("Coverage by source folder and file", coverage(stats, files)),
@@ -69,6 +70,14 @@ fn overview(stats: &Stats, findings: usize) -> String {
     ];
     let tiles = figures.map(|(figure, label): (String, String)| format!("<div><b>{figure}</b>{label}</div>"));
     format!("<div class=tiles>{}</div>\n", tiles.concat())
+}
+
+fn nodes(stats: &Stats) -> String {
+    let rows = stats
+        .nodes
+        .iter()
+        .map(|(name, node)| [name.clone(), node.host.clone(), node.jobs.to_string(), count(node.tests)]);
+    table(["Node", "Host", "Jobs", "Tests"], rows)
 }
 
 fn listed(findings: &[(String, Finding)]) -> String {

@@ -64,3 +64,26 @@ fn a_percent_sign_with_words_is_a_comment_and_control_z_ends_the_file() {
     let clean = crate::sat::read("p cnf 1 2\n1 0\n-1 0\n");
     assert_eq!(crate::sat::read("% by hand\np cnf 1 2\n1 0\n% more\n-1 0\x1a junk"), clean);
 }
+
+#[test]
+fn mangled_input_is_refused_or_prints_back() {
+    let samples = [
+        "c squall version 1\nc note\np cnf 4 3\n1 -2 0\n2 3\n-4 0\n0\n%\n0\n",
+        "p cnf 4 2\ne 4 0\na 1 2 0\ne 3 0\n1 2 3 4 0\n-3 -1 0\n",
+        include_str!("../../../corpus/bugs/cadical/cubes-propagator.trace"),
+        include_str!("../../../corpus/bugs/cadical/congruence-lrat.trace"),
+        include_str!("../../../corpus/bugs/depqbf/pure-literal-wrong-sat.trace"),
+    ];
+    let read = crate::testing::mangle(&samples, 10_000, |text| match program(text) {
+        Ok(parsed) => {
+            let printed = parsed.program.to_string();
+            assert_eq!(crate::sat::read(&printed).to_string(), printed);
+            true
+        }
+        Err(error) => {
+            assert!((1..=text.split(|byte| b"\r\n".contains(byte)).count()).contains(&error.line), "{error}");
+            false
+        }
+    });
+    assert!(read > 0.1, "{read}");
+}

@@ -57,4 +57,5 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator { name: "optimize", weight: 1.0, run: recipes::optimize },
     Generator { name: "rewriting", weight: 1.0, run: recipes::rewriting },
     Generator { name: "inspection", weight: 9.0, run: calls::standalone },
+    Generator { name: "banditfuzz", weight: 0.0, run: trees::standalone },
 ];

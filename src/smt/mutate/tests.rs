@@ -118,7 +118,7 @@ fn every_starter_seed_is_adopted_and_has_legal_children() {
     use crate::base::{Family, NoReference};
     let (lineup, mut entropy) = (crate::testing::z3(), Entropy::new(6));
     let context = context(&lineup.target.profile, None);
-    for file in include_dir::include_dir!("$CARGO_MANIFEST_DIR/corpus/smt").files() {
+    for file in include_dir::include_dir!("$CARGO_MANIFEST_DIR/corpus/seeds/smt").files() {
         let name = file.path().display().to_string();
         let seed = Smt::adopt(crate::testing::parse::<Smt>(file.contents_utf8().unwrap()), &context, &mut NoReference);
         let seed = seed.unwrap_or_else(|reason| panic!("{name}: {reason}"));

@@ -2,9 +2,10 @@
 
 use super::tests::{read, refusal};
 use super::{limits, program};
-use crate::base::{Answer, Context, Entropy, NoReference, Tier};
+use crate::base::{Answer, Context, NoReference, Tier};
 use crate::smt::generate::tests::full_profile;
 use crate::smt::{Event, Program, Reply, adopt, feature, group, judge, print, validate};
+use crate::testing::mangle;
 
 fn nested(before: &str, inside: &str, after: &str, depth: usize) -> String {
     [&before.repeat(depth), inside, &after.repeat(depth)].concat()
@@ -70,30 +71,12 @@ fn what_lies_past_a_limit_is_refused() {
 #[test]
 fn mangled_input_is_refused_or_digested() {
     let tour = include_str!("../../../tests/data/tour.smt2");
-    let words: Vec<&str> = tour.split_inclusive([' ', '(', ')', '\n']).collect();
-    let odd = ["0 ", "4294967295 ", "(", ")", "|", "\"", "_ ", "! ", "as ", "#x ", "é", "\\u{", "(_ BitVec 1)", ":"];
-    let (mut entropy, mut adopted) = (Entropy::new(1), 0);
-    for _ in 0..6000 {
-        let text = entropy.draw(|choices| {
-            let mut words = words.clone();
-            for _ in 0..choices.log_within(1..=3) {
-                let (at, other) = (choices.below(words.len()), choices.below(words.len()));
-                match choices.below(8) {
-                    0 => words[at] = "",
-                    1 => words.swap(at, other),
-                    2 => words.insert(at, choices.one_of(odd)),
-                    3 => words.truncate(at + 1),
-                    // One name or number for another keeps the parentheses whole.
-                    _ if words[at].ends_with(' ') == words[other].ends_with(' ') => words[at] = words[other],
-                    _ => {}
-                }
-            }
-            words.concat()
-        });
-        match program(text.as_bytes()) {
-            Ok(parsed) => adopted += usize::from(digest(&parsed.program)),
-            Err(error) => assert!((1..=text.lines().count() + 1).contains(&error.line), "{error}"),
+    let adopted = mangle(&[tour], 3000, |text| match program(text) {
+        Ok(parsed) => digest(&parsed.program),
+        Err(error) => {
+            assert!((1..=text.split(|byte| b"\r\n".contains(byte)).count() + 1).contains(&error.line), "{error}");
+            false
         }
-    }
-    assert!(adopted > 500, "{adopted}");
+    });
+    assert!(adopted > 0.1, "{adopted}");
 }

@@ -1,7 +1,7 @@
 //! Any program as the test, as with ddSMT and cnfdd: it must end as it did on the original input.
 
 use super::{ATTEMPTS, Candidate, Run, Test};
-use crate::base::{Evidence, Failure, Kind};
+use crate::base::{Evidence, Failure, Kind, Scratch};
 use crate::triage::process;
 use anyhow::Result;
 use std::ffi::OsString;
@@ -45,7 +45,7 @@ impl CommandTest {
     }
 
     fn run(&self, text: &[u8], limit: Duration) -> Result<process::Finished> {
-        let folder = tempfile::tempdir()?;
+        let folder = Scratch::new()?;
         let path = folder.path().join(&self.name);
         std::fs::write(&path, text)?;
         let words = [&self.words[..], &[path.into()]].concat();

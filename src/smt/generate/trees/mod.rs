@@ -9,7 +9,7 @@ mod grammar;
 pub use grammar::{Grammar, Shape};
 
 use super::values::Values;
-use crate::base::Choices;
+use crate::base::{Choices, Context};
 use crate::smt::{Call, Head, Op, Program, Role, Sort, TermId, Value, rewrite};
 use grammar::Slot;
 use num_traits::Zero;
@@ -30,6 +30,15 @@ enum Tree {
 /// Assertions, and one check.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instance(Vec<Tree>);
+
+/// An instance for a campaign: of the paper's two logics, unless the user names one.
+pub fn standalone(choices: &mut Choices, context: &Context) -> Option<Program> {
+    let logic = context.logic.unwrap_or_else(|| choices.one_of(["QF_FP", "QF_SLIA"])).into();
+    let (variables, assertions, depth, bits) = (5, 2, 2, 32);
+    let shape = Shape { logic, variables, assertions, depth, bits, operators: Vec::new(), weights: BTreeMap::new() };
+    let grammar = Grammar::new(shape, &[context.profile]).ok()?;
+    Some(grammar.program(&grammar.instance(choices)))
+}
 
 impl Grammar {
     pub fn instance(&self, choices: &mut Choices) -> Instance {

@@ -1,5 +1,11 @@
 //! Real and faulty solvers for tests.
 
+#[allow(unsafe_code)]
+mod heap;
+mod mangle;
+
+pub use mangle::mangle;
+
 use crate::base::{Failure, Family, Limits, Profile};
 use crate::harnesses::{Counters, Harness, Log, Reproducer, Shared};
 use crate::runner::Mode;

@@ -1,0 +1,29 @@
+//! What the binary says about itself: `--version`, `squall licences`, `squall completions` and `squall flags`.
+
+use super::{Arguments, Found, say};
+use crate::harnesses::{COMPILER_FLAGS, LINKED, sanitizer_flags};
+use clap::CommandFactory;
+
+pub fn version() -> String {
+    let solvers = String::from_iter(LINKED.iter().map(|solver| format!("\n{} {}", solver.name, solver.version)));
+    let sanitizers = if cfg!(feature = "asan") { "\nwith ASan, UBSan and leak detection" } else { "" };
+    format!("{}{solvers}{sanitizers}", env!("CARGO_PKG_VERSION"))
+}
+
+pub fn licences() -> Found {
+    say(concat!("Squall\n\n", include_str!("../../LICENSE"), "\n", include_str!("../../NOTICE")));
+    LINKED.iter().for_each(|solver| say(&format!("\n{} {}\n\n{}", solver.name, solver.version, solver.licence)));
+    Ok(false)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Found {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "squall", &mut script);
+    say(&String::from_utf8_lossy(&script));
+    Ok(false)
+}
+
+pub fn flags() -> Found {
+    say(&(Vec::from_iter([COMPILER_FLAGS].into_iter().chain(sanitizer_flags())).join(" ") + "\n"));
+    Ok(false)
+}

@@ -1,0 +1,149 @@
+//! Makes a failure out of a sanitizer's report, which is known by its kind of fault and its first frame in the solver.
+
+use super::symbols::{is_solver_file, relative};
+use crate::base::{Evidence, Failure, Frame, Kind};
+
+const UNDEFINED: &str = ": runtime error: ";
+const LEAKS: &str = "LeakSanitizer: detected memory leaks";
+
+/// `None` if `output` holds no report, or only leaks in which the solver had no part. `resolve` names an address.
+pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Failure> {
+    let fault = fault(output)?;
+    let (mut detail, mut stacks) = (String::new(), Vec::<Vec<Frame>>::new());
+    for line in output.lines().take_while(|line| !line.starts_with("Shadow bytes")) {
+        let Some((number, address, place)) = frame_line(line) else {
+            detail.extend([line, "\n"]);
+            continue;
+        };
+        stacks.extend((number == 0).then(Vec::new));
+        let frames = if place.is_empty() { resolve(address) } else { Vec::from_iter(named(place)) };
+        match place {
+            "" => detail.extend(frames.iter().map(|frame| format!("    {frame}\n"))),
+            _ => detail.extend([line, "\n"]),
+        }
+        stacks.last_mut().into_iter().for_each(|stack| stack.extend_from_slice(&frames));
+    }
+    let mut stacks = stacks.into_iter();
+    let stack =
+        if fault == "leak" { stacks.find(|stack| !stack.is_empty())? } else { stacks.next().unwrap_or_default() };
+    // UBSan prints a stack only when asked, but always the place.
+    let place = output.lines().find_map(|line| line.split_once(UNDEFINED)?.0.split(':').next());
+    let bare = place.map(|file| Frame { function: relative(file), ..Frame::default() });
+    let first = super::crash::culprits(&stack).next().or(bare.as_ref());
+    let site = first.map_or(fault.clone(), |frame| format!("{fault} in {}", frame.function));
+    let title = match first {
+        Some(Frame { file, line: line @ 1.., .. }) => format!("{site} at {file}:{line}"),
+        _ => site.clone(),
+    };
+    let (expected, detail) = ("no report from a sanitizer".into(), detail.trim().into());
+    Some(Failure {
+        title,
+        expected,
+        actual: fault,
+        detail,
+        stack,
+        ..Failure::new(Kind::Sanitizer, Evidence::Observed, site)
+    })
+}
+
+/// The first fault reported. UBSan names its check only when asked, so its message stands for it everywhere.
+pub fn fault(output: &str) -> Option<String> {
+    output.lines().find_map(|line| match line.split_once(UNDEFINED) {
+        Some((_, message)) => {
+            let claim = message.split([':', '\'']).next()?.split_whitespace();
+            let words = claim.filter(|word| word.chars().all(|c| c.is_ascii_lowercase() || c == '-' || c == ','));
+            Some(Vec::from_iter(words.filter(|word| !word.ends_with("nan") && !word.ends_with("inf"))).join(" "))
+        }
+        None if line.contains(LEAKS) => Some("leak".into()),
+        None => {
+            let (_, summary) = line.strip_prefix("SUMMARY: ")?.split_once("Sanitizer: ")?;
+            Some(if summary.contains(" leaked in ") { "leak" } else { summary.split(' ').next()? }.into())
+        }
+    })
+}
+
+/// `#NUMBER 0xADDRESS[ PLACE]`
+fn frame_line(line: &str) -> Option<(u32, usize, &str)> {
+    let (number, rest) = line.trim_start().strip_prefix('#')?.split_once(" 0x")?;
+    let (address, rest) = rest.split_once(' ').unwrap_or((rest, ""));
+    Some((number.parse().ok()?, usize::from_str_radix(address, 16).ok()?, rest))
+}
+
+/// A frame that the sanitizer named itself, as it does in a solver's binary. The runtime's have no source line.
+fn named(text: &str) -> Option<Frame> {
+    let (signature, place) = text.strip_prefix("in ")?.rsplit_once(' ')?;
+    let (file, line) = place.split_once(':')?;
+    let function =
+        super::symbols::without_templates(signature.replace("(anonymous namespace)::", "").split('(').next()?);
+    let line = line.split(':').next()?.parse().ok()?;
+    is_solver_file(file).then(|| Frame { function, file: relative(file), line })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn site(log: &str) -> Option<String> {
+        let resolve = |address| {
+            let frame =
+                |function: &str, file: &str| vec![Frame { function: function.into(), file: file.into(), line: 7 }];
+            match address {
+                0xa => frame("memory::allocate", "src/util/memory_manager.cpp"),
+                0xb => frame("smt::context::push", "src/smt/smt_context.cpp"),
+                _ => Vec::new(),
+            }
+        };
+        failure(log, &resolve).map(|failure| failure.site)
+    }
+
+    #[test]
+    fn a_binarys_report_goes_by_its_kind_and_first_frame_in_the_solver() {
+        let failure = failure(include_str!("../../tests/data/use-after-free.log"), &|_| Vec::new()).unwrap();
+        assert_eq!(failure.title, "heap-use-after-free in Stack::top at src/stack.cpp:5");
+        assert!(failure.detail.contains("pop() /solver/src/stack.cpp:4"), "{}", failure.detail);
+    }
+
+    #[test]
+    fn undefined_behaviour_is_named_without_its_values() {
+        let log = |message| format!("a.cpp:3:9: runtime error: {message}\n    #0 0x00000000000b\n");
+        for (message, fault) in [
+            ("signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'", "signed integer overflow"),
+            ("shift exponent 32 is too large for 32-bit type 'int'", "shift exponent is too large for type"),
+            (
+                "-nan is outside the range of representable values of type 'int'",
+                "is outside the range of representable values of type",
+            ),
+        ] {
+            assert_eq!(site(&log(message)), Some(format!("{fault} in smt::context::push")));
+        }
+    }
+
+    #[test]
+    fn a_leak_counts_only_if_the_solver_allocated_it() {
+        let foreign = format!("==1==ERROR: {LEAKS}\n\nDirect leak of 9 byte(s)\n    #0 0x1\n    #1 0x2\n\n");
+        assert_eq!(site(&foreign), None);
+        let both = foreign + "Direct leak of 8 byte(s)\n    #0 0x1\n    #1 0xa\n    #2 0xb\n";
+        assert_eq!(site(&both).unwrap(), "leak in smt::context::push");
+    }
+
+    #[test]
+    fn mangled_logs_of_deaths_are_read() {
+        let samples = [
+            include_str!("../../tests/data/use-after-free.log"),
+            "a.cpp:3:9: runtime error: shift exponent 32 is too large\n    #0 0xb\n",
+            "ASSERTION VIOLATION\nFile: /z3/src/util/vector.h\nLine: 4\nidx < size()\n",
+            "x: /c/src/elim.cpp:61: void f(): Assertion `!unsat' failed.\ncadical: fatal error: no\n",
+        ];
+        let reports = crate::testing::mangle(&samples, 3000, |text| {
+            let text = String::from_utf8_lossy(text);
+            assert!(!crate::runner::crash::death(None, &text, Vec::new()).site.is_empty());
+            site(&text).is_some()
+        });
+        assert!(reports > 0.1, "{reports}");
+    }
+
+    #[test]
+    fn other_output_is_no_report() {
+        assert_eq!(site("c built with AddressSanitizer: yes\n#1 0xb\n(error \"runtime error\")\n"), None);
+    }
+}
