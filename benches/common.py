@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +42,22 @@ def settled(figures: Json) -> int:
     return int(figures["answers"]["sat"] + figures["answers"]["unsat"] - figures["unchecked"])
 
 
+@cache
+def build_folder(solver: str, squall: Path = SQUALL) -> Path:
+    """The build of `z3` or `cadical` that a Squall binary links. It names the folder, for the reproducers."""
+    binary = squall.read_bytes()
+    for folder in CACHE.glob(f"{solver}-*"):
+        if folder.name.encode() in binary:
+            return folder
+    raise SystemExit(f"{squall} links no {solver} from {CACHE}")
+
+
+@cache
 def z3_binary() -> Path:
     """Z3's own command line, linked from the objects that Squall links."""
-    folder = max(CACHE.glob("z3-*/libz3.a"), key=lambda archive: archive.stat().st_mtime).parent
-    subprocess.run(["flock", "lock", "ninja", "shell"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    folder, ninja = build_folder("z3"), ["flock", "lock", "nice", "ninja", "shell"]
+    plan = subprocess.run([*ninja, "-n"], cwd=folder, check=True, capture_output=True, text=True).stdout
+    if not all(re.search(r"src/shell/|executable z3|no work", step) for step in plan.splitlines()):
+        raise SystemExit(f"the objects in {folder} are older than Z3's source; run `make build` first")
+    subprocess.run(ninja, cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return folder / "z3"
