@@ -5,59 +5,12 @@ that met a limit. Squall's are only the `sat` and `unsat` answers to `solve` tha
 """
 
 import argparse
-import os
-import re
-import signal
 import statistics
-import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
 
-from common import SQUALL, fuzz_command, settled, stats
-from peer import build_mobical, mobical_command, running
-
-
-@dataclass
-class Run:
-    edges: int
-    solves_a_second: float
-    tests_a_second: float
-    # Seconds, and the edges reached by then.
-    history: list[tuple[float, int]]
-    remark: str
-
-
-def run_mobical(mobical: Path, seconds: float, seed: int) -> Run:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        with running(mobical_command(mobical, seed), folder, {**os.environ, "EDGES": "edges"}) as process:
-            time.sleep(seconds)
-            marks = (folder / "edges").read_bytes()
-            # It finishes the test at hand, and prints its counts.
-            process.send_signal(signal.SIGINT)
-            process.wait()
-        log = (folder / "log").read_text()
-    counts = re.search(r"generated (\d+) traces: .* (\d+) failed .*solved (\d+):", log, re.S)
-    if not counts:
-        raise SystemExit(f"Mobical printed no counts:\n{log}")
-    tests, failed, solves = map(int, counts.groups())
-    return Run(len(marks) - marks.count(0), solves / seconds, tests / seconds, [], f"{failed} failing tests")
-
-
-def run_squall(seconds: float, seed: int, flags: list[str]) -> Run:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        command = fuzz_command("cadical", folder / "out", seconds, "--seed", str(seed), *flags, squall=SQUALL.resolve())
-        with running(command, folder, os.environ) as process:
-            if process.wait() not in (0, 1):
-                raise SystemExit(f"the campaign failed:\n{(folder / 'log').read_text()}")
-        figures = stats(folder / "out")
-    elapsed = figures["elapsed_s"]
-    history = [(sample["elapsed_s"], sample["edges"]) for sample in figures["history"]] + [(elapsed, figures["edges"])]
-    remark = f"{figures['unchecked']} answers unchecked, {figures['findings']} findings"
-    return Run(figures["edges"], settled(figures) / elapsed, figures["tests"] / elapsed, history, remark)
+import runs
+from common import SQUALL
+from peer import build_mobical
 
 
 def main() -> None:
@@ -72,7 +25,7 @@ def main() -> None:
     with ThreadPoolExecutor(given.jobs) as pool:
         flags = ["--options", given.options]
         jobs = [
-            (pool.submit(run_squall, given.seconds, seed, flags), pool.submit(run_mobical, mobical, given.seconds, seed))
+            (pool.submit(runs.squall, "cadical", flags, given.seconds, seed), pool.submit(runs.mobical, mobical, given.seconds, seed))
             for seed in seeds
         ]
         pairs = [(ours.result(), theirs.result()) for ours, theirs in jobs]
@@ -82,9 +35,7 @@ def main() -> None:
             print(f"{seed:4}  {tool:8}{run.edges:8}{run.solves_a_second:10.0f}{run.tests_a_second:9.0f}  {run.remark}")
     edges = statistics.median(ours.edges / theirs.edges for ours, theirs in pairs)
     solves = statistics.median(ours.solves_a_second / theirs.solves_a_second for ours, theirs in pairs)
-    passed = statistics.median(
-        next((at for at, reached in ours.history if reached > theirs.edges), float("inf")) for ours, theirs in pairs
-    )
+    passed = statistics.median(ours.passes(theirs.edges) for ours, theirs in pairs)
     print(f"Squall over Mobical in {given.seconds:g} s: {edges:.2f} times the edges, {solves:.2f} times the solves")
     print("Squall passes Mobical's final coverage " + (f"after {passed:.0f} s" if passed < float("inf") else "never"))
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import common
 
 CVC5 = "1.4.2"
+# The release of Z3 whose answers the peers compare with.
+TRUSTED = "5.5.0"
 
 
 def tool(folder: str, requirement: str) -> Path:
