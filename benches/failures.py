@@ -16,6 +16,7 @@ import planted
 import releases
 
 HOME = common.CACHE / "failures"
+RELEASES = ("4.8.7", "4.8.10")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Case:
     squall: Path
     target: str
     guard: planted.Guard | None = None
+    # Of Z3, unless it is the linked one.
+    release: str | None = None
 
     def run(self, *words: str | Path) -> subprocess.CompletedProcess[str]:
         command = [self.squall, *words, "--target", self.target, "--work", "1"]
@@ -64,24 +67,53 @@ def _cached(name: str, fill: Callable[[Path], None]) -> list[Path]:
     return sorted(home.iterdir())
 
 
-def _failing(cases: list[Case]) -> list[Case]:
+def failing(cases: list[Case]) -> list[Case]:
     """Reducing a hang would measure little but the timeout."""
     return [case for case in cases if case.kind not in (None, "hang")]
 
 
-def of_z3(version: str, seconds: float) -> list[Case]:
-    """One case for each finding of a campaign on an old release."""
-    target = f"z3:{releases.z3_folder(version)}/z3/lib/libz3.so"
+def _originals(out: Path) -> dict[str, Path]:
+    """The input of each finding of a campaign, by its id."""
+    kept = (found for found in common.findings(out) if found["reproducible_alone"] and "sample_of" not in found)
+    return {found["id"]: out / "findings" / found["id"] / found["original"]["file"] for found in kept if found["kind"] != "hang"}
 
-    def fill(folder: Path) -> None:
-        with tempfile.TemporaryDirectory() as name:
-            common.campaign(target, Path(name), seconds, "--seed", "1")
-            for found in common.findings(Path(name)):
-                if found["reproducible_alone"] and "sample_of" not in found and found["kind"] != "hang":
-                    shutil.copy(Path(name, "findings", found["id"], "original.smt2"), folder / f"{found['id']}.smt2")
 
-    files = _cached(f"z3-{version}-{seconds:g}s", fill)
-    return _failing([Case(f"{version} {file.stem}", file, common.SQUALL, target) for file in files])
+def _z3_case(release: str | None, finding: str, file: Path) -> Case:
+    target = releases.target(release) if release else "z3"
+    return Case(f"{release or 'linked'} {finding}", file, common.SQUALL, target, release=release)
+
+
+def of_z3(seconds: float = 60) -> list[Case]:
+    """One case for each finding of a campaign on each old release. Some may fail no longer."""
+    cases = []
+    for release in RELEASES:
+
+        def fill(folder: Path) -> None:
+            with tempfile.TemporaryDirectory() as name:
+                common.campaign(releases.target(release), Path(name), seconds, "--seed", "1")
+                for finding, file in _originals(Path(name)).items():
+                    shutil.copy(file, folder / f"{finding}.smt2")
+
+        cases += [_z3_case(release, file.stem, file) for file in _cached(f"z3-{release}-{seconds:g}s", fill)]
+    return cases
+
+
+def of_campaign(out: Path) -> list[Case]:
+    """The same for a given campaign, on the linked Z3 or on a release."""
+    figures = common.stats(out) if (out / "stats.json").is_file() else {"target": ""}
+    if figures["target"].partition(":")[0] != "z3":
+        raise SystemExit(f"{out} holds no campaign on Z3")
+    release = None if figures["target"] == "z3" else figures["version"]
+    return [_z3_case(release, finding, file) for finding, file in _originals(out).items() if file.suffix == ".smt2"]
+
+
+def mixed(cases: list[Case], campaigns: list[Path]) -> list[Case]:
+    """Adds the campaigns' cases. A finding counts once for each release, however many campaigns have it."""
+    first: dict[str, Case] = {}
+    for case in cases + [case for out in campaigns for case in of_campaign(out)]:
+        first.setdefault(case.name, case)
+    # The hash in a finding's name gives an order that favours no kind and no size.
+    return sorted(first.values(), key=lambda case: case.name[-8:])
 
 
 def of_planted(count: int, seconds: float) -> list[Case]:
@@ -96,4 +128,4 @@ def of_planted(count: int, seconds: float) -> list[Case]:
 
         for file in _cached(f"guard-{guard.number}-{seconds:g}s", fill):
             cases.append(Case(f"{guard.file}:{guard.line}", file, squall, "cadical", guard))
-    return _failing(cases)
+    return failing(cases)
