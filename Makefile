@@ -1,4 +1,4 @@
-# make fuzz | build | test | lint | conformance | vendor
+# docs/building.md describes each target.
 
 SOLVER ?= z3
 TIME ?= 1m
@@ -6,34 +6,67 @@ OUT ?= $(if $(filter z3,$(SOLVER)),squall-out,squall-out-$(SOLVER))
 # FEATURES=cadical leaves Z3 out.
 FEATURES ?= z3,cadical
 SAMPLES ?=
+# Further flags for `squall fuzz`, or for the script behind `bench` or `stress`.
+FLAGS ?=
 
 CACHE := $(or $(SQUALL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/squall)
 CARGO_FLAGS := --locked --no-default-features --features $(FEATURES)
+# The sanitized binary holds one solver, and has a build folder of its own.
+ASAN_FLAGS = --release --locked --no-default-features --target-dir target/asan --features asan,
 # `make setup` may have only just installed Rust.
 export PATH := $(HOME)/.cargo/bin:$(PATH)
 override CADICAL_SRC := $(if $(CADICAL_SRC),$(shell realpath -m -- "$(CADICAL_SRC)"))
 override Z3_SRC := $(if $(Z3_SRC),$(shell realpath -m -- "$(Z3_SRC)"))
 export CADICAL_SRC Z3_SRC
 
-.PHONY: fuzz build test lint conformance vendor setup
+.PHONY: fuzz build asan build-asan test test-asan test-system fuzz-readers stress bench lint conformance vendor setup
 
 # Findings are what a campaign is for, so its exit status 1 is no error here.
 fuzz: build
-	target/release/squall fuzz '$(SOLVER)' --time '$(TIME)' --out '$(OUT)' || test $$? = 1
+	target/release/squall fuzz '$(SOLVER)' --time '$(TIME)' --out '$(OUT)' $(FLAGS) || test $$? = 1
 
 build: setup
 	cargo build --release $(CARGO_FLAGS)
+
+# It starts from the corpus that `make fuzz` has grown, if there is one.
+asan: build-asan
+	target/asan/release/squall fuzz '$(SOLVER)' --time '$(TIME)' --out '$(OUT)-asan' \
+		$(if $(wildcard $(OUT)/corpus/*),--seeds '$(OUT)') $(FLAGS) || test $$? = 1
+
+build-asan: setup
+	cargo build $(ASAN_FLAGS)$(SOLVER)
 
 test:
 	@scripts/setup '$(CACHE)' build test
 	cargo test $(CARGO_FLAGS)
 
+test-asan: setup
+	cargo test $(ASAN_FLAGS)cadical --test cli sanitizers
+	rm -rf target/asan/out
+	target/asan/release/squall fuzz cadical --seed 1 --runs 2000 --jobs 1 --known known/cadical.txt --out target/asan/out
+
+# These need root.
+test-system: build
+	@scripts/setup '$(CACHE)' slurm
+	scripts/test-full-disk target/release/squall
+	scripts/test-slurm target/release/squall
+
+fuzz-readers: setup
+	MANGLE_TIMES=$${MANGLE_TIMES:-100} MANGLE_SEED=$${MANGLE_SEED:-$$(date +%s)} cargo test $(CARGO_FLAGS) --lib mangled -- --nocapture
+
+stress: build
+	python3 benches/kills.py $(FLAGS)
+
+bench: build
+	python3 benches/bench.py $(FLAGS)
+
 lint:
 	@scripts/setup '$(CACHE)' build lint
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
-	cargo clippy --locked --all-targets --no-default-features --features cadical -- -D warnings
+	cargo clippy --locked --all-targets --no-default-features --features cadical,asan -- -D warnings
 	PYTHONPATH='$(CACHE)/tools/mypy' python3 -m mypy --strict benches
+	@scripts/lint-workflow '$(CACHE)'
 
 conformance: build
 	@test -n '$(SAMPLES)' || { echo 'usage: make conformance SAMPLES=DIR' >&2; exit 2; }

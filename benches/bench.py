@@ -29,7 +29,7 @@ from store import Slot, digest
 
 REDUCE = "reduce"
 # Squall has these seeds built in, so yinyang gets them too.
-STARTERS = common.ROOT / "corpus/smt"
+STARTERS = common.ROOT / "corpus/seeds/smt"
 Job = tuple[Slot, Callable[[], Json]]
 
 
@@ -116,7 +116,7 @@ def arguments() -> argparse.Namespace:
     which = f"what to run (default: all; with no name, only the report): {', '.join(names)}"
     parser.add_argument("--rows", nargs="*", choices=names, default=[*SOLVERS, REDUCE], metavar="ROW", help=which)
     parser.add_argument("--out", type=Path, default=common.ROOT / "target/bench", help="default: target/bench")
-    parser.add_argument("--seeds", type=Path, help="a folder of SMT-LIB files, used with those in corpus/smt")
+    parser.add_argument("--seeds", type=Path, help="a folder of SMT-LIB files, used with those in corpus/seeds/smt")
     parser.add_argument("--repeats", type=int, default=3, help="random seeds for each row (default: 3)")
     parser.add_argument("--cores", type=int, default=1, help="runs at a time, each on a core of its own (default: 1)")
     for solver, title in SOLVERS.items():

@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import common
+import processes
 import releases
 
 RUST_SYMBOL = re.compile(r"^_R|^_ZN.*17h[0-9a-f]{16}E|^__rust|^squall_")
@@ -68,22 +69,11 @@ def share(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
         print(f"{name}: {100 * count / sum(counts.values()):.1f}%")
 
 
-def resident_mib(pid: int) -> float:
-    """The anonymous and shared memory of a process and all below it, each page counted once."""
-    try:
-        rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
-        children = [child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
-    except OSError:
-        return 0
-    own = sum(int(kib) for kib in re.findall(r"^Pss_(?:Anon|Shmem):\s+(\d+)", rollup, re.MULTILINE)) / 1024
-    return own + sum(resident_mib(int(child)) for child in children)
-
-
 def memory(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
     samples = []
     with subprocess.Popen(common.fuzz_command(target, folder, seconds, *flags), stderr=subprocess.DEVNULL) as fuzz:
         while fuzz.poll() is None:
-            samples.append(resident_mib(fuzz.pid))
+            samples.append(processes.resident_mib(fuzz.pid))
             time.sleep(1)
     for minute in range(round(len(samples) / 60)):
         ordered = sorted(samples[60 * minute : 60 * minute + 60])
