@@ -44,22 +44,32 @@ pub trait Harness<F: Family>: Send + Sync {
     /// Runs a program that is valid for `profile`, which `probe` gave.
     fn run(&self, program: &F::Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<F::Event>);
 
-    /// The solver's edge counters; `None` if it is not instrumented.
-    fn counters(&self) -> Option<Counters>;
-
-    /// Whether all of the solver heeds `Limits::work`, so that a long silence is a hang.
-    fn heeds_work_limit(&self) -> bool {
-        true
-    }
-
-    /// The solver's message, if it ended the process with this output only to refuse a call.
-    fn refusal(&self, _output: &str) -> Option<String> {
-        None
-    }
+    fn conduct(&self) -> Conduct;
 
     /// Ways to see `failure` without Squall. `recorded` is what a recording run of `program` wrote.
     fn reproducers(&self, _program: &F::Program, _failure: &Failure, _recorded: &str) -> Vec<Reproducer> {
         Vec::new()
+    }
+}
+
+/// How a solver behaves as a process, whatever it is asked.
+#[derive(Clone, Copy)]
+pub struct Conduct {
+    /// `None` if it is not instrumented.
+    pub counters: Option<Counters>,
+    /// Whether all of it heeds `Limits::work`, so that a long silence is a hang.
+    pub heeds_work_limit: bool,
+    /// Its message, if it ended the process with this output only to refuse a call.
+    pub refusal: fn(&str) -> Option<String>,
+}
+
+impl Conduct {
+    fn usual(counters: Option<Counters>) -> Conduct {
+        Conduct { counters, heeds_work_limit: true, refusal: |_| None }
+    }
+
+    fn of_binary() -> Conduct {
+        Conduct { heeds_work_limit: false, ..Conduct::usual(None) }
     }
 }
 

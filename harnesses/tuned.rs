@@ -1,6 +1,6 @@
 //! A solver with options of the user's own, as in the target `z3,smt.arith.solver=2`.
 
-use super::{Counters, Harness, Log, Reproducer, Shared};
+use super::{Conduct, Harness, Log, Reproducer, Shared};
 use crate::base::{Failure, Family, Limits, Profile, Tier};
 use crate::smt::{Settings, feature, group};
 
@@ -42,16 +42,8 @@ impl<F: Family> Harness<F> for Tuned<F> {
         self.real.run(&self.tune(program), profile, limits, log);
     }
 
-    fn counters(&self) -> Option<Counters> {
-        self.real.counters()
-    }
-
-    fn heeds_work_limit(&self) -> bool {
-        self.real.heeds_work_limit()
-    }
-
-    fn refusal(&self, output: &str) -> Option<String> {
-        self.real.refusal(output)
+    fn conduct(&self) -> Conduct {
+        self.real.conduct()
     }
 
     fn reproducers(&self, program: &F::Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

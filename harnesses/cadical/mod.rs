@@ -7,7 +7,7 @@ mod reproduce;
 #[cfg(test)]
 mod tests;
 
-use super::{Counters, Harness, Log, Reproducer, counters};
+use super::{Conduct, Harness, Log, Reproducer, counters};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat};
 use std::sync::Once;
@@ -36,8 +36,8 @@ impl Harness<Sat> for Cadical {
         driver::run(program, limits, log);
     }
 
-    fn counters(&self) -> Option<Counters> {
-        Some(counters::linked_counters!("cadical"))
+    fn conduct(&self) -> Conduct {
+        Conduct::usual(Some(counters::linked_counters!("cadical")))
     }
 
     fn reproducers(&self, program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

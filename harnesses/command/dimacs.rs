@@ -6,7 +6,7 @@ use super::probe::PATIENCE;
 use super::repro;
 use super::script::DIALECT;
 use crate::base::{Answer, Failure, Limits, Profile};
-use crate::harnesses::{Counters, Harness, Log, Reproducer};
+use crate::harnesses::{Conduct, Harness, Log, Reproducer};
 use crate::sat::{Block, Event, Lit, Program, Reply, Sat, State, Verb, group, qbf};
 use std::sync::Arc;
 
@@ -161,12 +161,8 @@ impl Harness<Sat> for Dimacs {
         }
     }
 
-    fn counters(&self) -> Option<Counters> {
-        None
-    }
-
-    fn heeds_work_limit(&self) -> bool {
-        false
+    fn conduct(&self) -> Conduct {
+        Conduct::of_binary()
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -5,7 +5,7 @@ use super::script::{DIALECT, ESCAPES, MARK, Step, scripts};
 use super::{probe, repro};
 use crate::base::{Answer, Failure, Limits, Profile};
 use crate::harnesses::readback::Readback;
-use crate::harnesses::{Counters, Harness, Log, Reproducer};
+use crate::harnesses::{Conduct, Harness, Log, Reproducer};
 use crate::smt::parse::{Expression, ValueReader, expressions};
 use crate::smt::{Call, Event, Program, Reply, Smt, TermId, Value};
 use std::sync::Arc;
@@ -26,12 +26,8 @@ impl Harness<Smt> for SmtLib {
         }
     }
 
-    fn counters(&self) -> Option<Counters> {
-        None
-    }
-
-    fn heeds_work_limit(&self) -> bool {
-        false
+    fn conduct(&self) -> Conduct {
+        Conduct::of_binary()
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -9,7 +9,7 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-use super::{Counters, Harness, Library, Log, Reproducer, c_api};
+use super::{Conduct, Harness, Library, Log, Reproducer, c_api};
 use crate::base::{Failure, Limits, Profile};
 use crate::smt::{Event, Program, Smt};
 use api::{Api, Table};
@@ -36,19 +36,14 @@ impl Harness<Smt> for Cvc5 {
         run::run(&Api::new(&self.table, Some(log)), program, limits);
     }
 
-    fn counters(&self) -> Option<Counters> {
-        self.library.counters
-    }
-
-    /// Some of its procedures spend no resource units while they work.
-    fn heeds_work_limit(&self) -> bool {
-        false
-    }
-
-    /// Releases without `cvc5_has_error` exit on any error.
-    fn refusal(&self, output: &str) -> Option<String> {
-        let (_, message) = output.split_once("cvc5: error: ")?;
-        (!run::is_internal(message)).then(|| message.trim().into())
+    fn conduct(&self) -> Conduct {
+        // Releases without `cvc5_has_error` exit on any error.
+        let refusal = |output: &str| {
+            let (_, message) = output.split_once("cvc5: error: ")?;
+            (!run::is_internal(message)).then(|| message.trim().into())
+        };
+        // Some of its procedures spend no resource units while they work.
+        Conduct { counters: self.library.counters, heeds_work_limit: false, refusal }
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -6,7 +6,7 @@ mod options;
 mod tests;
 
 use super::c_api::{self, Handle, functions};
-use super::{Counters, Harness, Library, Log, Reproducer};
+use super::{Conduct, Harness, Library, Log, Reproducer};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat, Verb, group, qbf};
 use std::ffi::c_char;
@@ -68,8 +68,8 @@ impl Harness<Sat> for DepQbf {
         driver::run(&self.functions, program, profile, limits, log);
     }
 
-    fn counters(&self) -> Option<Counters> {
-        self.library.counters
+    fn conduct(&self) -> Conduct {
+        Conduct::usual(self.library.counters)
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -5,7 +5,7 @@ mod driver;
 mod tests;
 
 use super::c_api::{self, Handle, functions};
-use super::{Counters, Harness, Library, Log, Reproducer};
+use super::{Conduct, Harness, Library, Log, Reproducer};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat, Verb, group};
 use std::ffi::{CStr, c_char, c_void};
@@ -68,8 +68,8 @@ impl Harness<Sat> for Ipasir {
         driver::run(self, program, limits, log);
     }
 
-    fn counters(&self) -> Option<Counters> {
-        self.library.counters
+    fn conduct(&self) -> Conduct {
+        Conduct::usual(self.library.counters)
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

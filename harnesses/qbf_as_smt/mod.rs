@@ -4,7 +4,7 @@
 mod tests;
 mod translate;
 
-use super::{Counters, Harness, Log, Reproducer, Shared};
+use super::{Conduct, Harness, Log, Reproducer, Shared};
 use crate::base::{Answer, Domain, Failure, Limits, OptionSpec, Profile, Tier};
 use crate::sat::{Event, Program, Reply, Sat, Verb, group, qbf};
 use crate::smt::{self, Smt};
@@ -40,16 +40,8 @@ impl Harness<Sat> for QbfAsSmt {
         }
     }
 
-    fn counters(&self) -> Option<Counters> {
-        self.0.counters()
-    }
-
-    fn heeds_work_limit(&self) -> bool {
-        self.0.heeds_work_limit()
-    }
-
-    fn refusal(&self, output: &str) -> Option<String> {
-        self.0.refusal(output)
+    fn conduct(&self) -> Conduct {
+        self.0.conduct()
     }
 
     fn reproducers(&self, program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -19,7 +19,7 @@ mod terms;
 mod tests;
 mod values;
 
-use super::{Counters, Harness, Library, Log, Reproducer};
+use super::{Conduct, Counters, Harness, Library, Log, Reproducer};
 use crate::base::{Failure, Limits, Profile};
 use crate::smt::{Event, Program, Smt};
 use api::{Api, Table};
@@ -102,8 +102,8 @@ impl Harness<Smt> for Z3 {
         run::run(&Api::new(&self.table, Some(&RefCell::new(log))), program, profile, limits);
     }
 
-    fn counters(&self) -> Option<Counters> {
-        self.counters
+    fn conduct(&self) -> Conduct {
+        Conduct::usual(self.counters)
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -75,7 +75,7 @@ pub fn minimize<F: Family>(
     limits: Limits,
     jobs: usize,
 ) -> Result<Minimized> {
-    let counters = solver.harness.counters().context("the target has no edge counters to go by")?;
+    let counters = solver.counters().context("the target has no edge counters to go by")?;
     let mut paths = Vec::from_iter(names(&directory.corpus())?.into_iter().map(|name| directory.corpus().join(name)));
     paths.sort_by_cached_key(|path| path.metadata().map_or(0, |about| about.len()));
     let (next, cover) =

@@ -23,7 +23,7 @@ pub fn coverage_by_file<F: Family>(
     stats: &Stats,
     solver: &Solver<F>,
 ) -> Result<Vec<FileCoverage>> {
-    let counters = solver.harness.counters();
+    let counters = solver.counters();
     if !stats.build_key.starts_with(&build_key(solver, stats.logic.as_deref())) {
         return Ok(Vec::new());
     }

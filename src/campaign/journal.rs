@@ -46,7 +46,7 @@ impl Record {
 /// Tells one build of a solver from another, by its version, its code and the layout of its edges.
 pub fn build_key<F: Family>(solver: &Solver<F>, logic: Option<&str>) -> String {
     let mut hash = xxhash_rust::xxh3::Xxh3::new();
-    let counters = solver.harness.counters().unwrap_or_default();
+    let counters = solver.counters().unwrap_or_default();
     hash.update(format!("{} {logic:?} {}", solver.profile.version, counters.len).as_bytes());
     // A linked solver's description holds a digest of its code. A loaded one's is its path.
     hash.update(&std::fs::read(&solver.profile.build).unwrap_or_else(|_| solver.profile.build.clone().into_bytes()));

@@ -41,7 +41,7 @@ impl Tally {
             seed: plan.seed,
             jobs: plan.jobs,
             feedback: plan.feedback,
-            edges_total: target.harness.counters().map_or(0, |counters| counters.len as u64),
+            edges_total: target.counters().map_or(0, |counters| counters.len as u64),
             elapsed_s: earlier.elapsed_s,
             history: earlier.history,
             ..Stats::default()

@@ -82,7 +82,7 @@ impl<'a, F: Family> Worker<'a, F> {
         let mut filing = Filing::new(desk, directory.clone(), began);
         let (corpus, solutions) = (InMemoryCorpus::new(), InMemoryCorpus::new());
         let mut state = State::new(StdRand::with_seed(seed), corpus, solutions, &mut keeper, &mut filing)?;
-        state.add_metadata(Coverage::new(lineup.target.harness.counters().map_or(0, |counters| counters.len)));
+        state.add_metadata(Coverage::new(lineup.target.counters().map_or(0, |counters| counters.len)));
         state.add_metadata(Counts::default());
         let trial = Trial::new(lineup.clone(), plan.limits, plan.mode);
         let mut worker = Worker {

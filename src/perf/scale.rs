@@ -102,6 +102,6 @@ fn is_checked(solver: &Solver<Smt>) -> bool {
         .chain(std::env::split_paths(&path).map(|folder| folder.join(program)));
     let holds_assertions =
         |code: Vec<u8>| ASSERTIONS.iter().any(|text| memchr::memmem::find(&code, text.as_bytes()).is_some());
-    solver.harness.counters().is_some()
+    solver.counters().is_some()
         || files.filter_map(|file| std::fs::read(file).ok()).next().is_some_and(holds_assertions)
 }

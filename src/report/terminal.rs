@@ -159,11 +159,14 @@ pub fn nodes(stats: &Stats) -> String {
     let mut nodes = Vec::from_iter(&stats.nodes);
     // Task 2 comes before task 10.
     nodes.sort_by_key(|(name, _)| name.len());
-    String::from_iter(nodes.into_iter().map(|(name, Node { host, jobs, tests, heard_at, ended })| {
-        let place = if name == host { name.clone() } else { format!("{name} on {host}") };
-        let state = if *ended { "ended" } else { "last heard" };
-        format!("{place}: {jobs} job(s), {tests} tests, {state} {} ago\n", clock(now() - heard_at))
-    }))
+    let earlier = stats.counts.tests.saturating_sub(nodes.iter().map(|(_, node)| node.tests).sum());
+    let earlier = if earlier > 0 { format!("earlier runs: {earlier} tests\n") } else { String::new() };
+    earlier
+        + &String::from_iter(nodes.into_iter().map(|(name, Node { host, jobs, tests, heard_at, ended })| {
+            let place = if name == host { name.clone() } else { format!("{name} on {host}") };
+            let state = if *ended { "ended" } else { "last heard" };
+            format!("{place}: {jobs} job(s), {tests} tests, {state} {} ago\n", clock(now() - heard_at))
+        }))
 }
 
 pub(super) fn focus(file: &Progress) -> String {

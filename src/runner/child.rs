@@ -35,9 +35,9 @@ unsafe extern "C" {
 
 pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawFd, output: RawFd) -> i32 {
     let mut socket = keep_only(socket, output);
-    let _ = SHARED.set((exchange, solver.harness.counters()));
+    let _ = SHARED.set((exchange, solver.counters()));
     // The solver's static constructors have run, and belong to no test.
-    if let Some(counters) = solver.harness.counters() {
+    if let Some(counters) = solver.counters() {
         edges::collect(counters, &mut []);
     }
     catch_deaths();

@@ -22,7 +22,7 @@ pub use symbols::{Symbols, relative};
 pub use tripwires::Tripwires;
 
 use crate::base::{Failure, Family, Limits, Profile};
-use crate::harnesses::Shared;
+use crate::harnesses::{Counters, Shared};
 use anyhow::{Result, anyhow, bail};
 use exchange::{Area, Request};
 use session::{Session, Stop};
@@ -64,6 +64,10 @@ impl<F: Family> Solver<F> {
         solver.profile = Arc::new(probed.map_err(|reason| anyhow!("{name}: {reason}"))?);
         Ok(solver)
     }
+
+    pub fn counters(&self) -> Option<Counters> {
+        self.harness.conduct().counters
+    }
 }
 
 /// How a run ended.
@@ -98,7 +102,7 @@ pub struct Runner<F: Family> {
 impl<F: Family> Runner<F> {
     /// The child dies with the thread that forked it, so use a runner on one thread.
     pub fn new(solver: Solver<F>, mode: Mode) -> Runner<F> {
-        let symbols = Symbols::new(solver.harness.counters());
+        let symbols = Symbols::new(solver.counters());
         Runner { solver, mode, session: None, served: 0, symbols }
     }
 
@@ -177,7 +181,7 @@ impl<F: Family> Runner<F> {
     }
 
     fn refusal(&self, stop: Stop, output: &str) -> Option<String> {
-        matches!(stop, Stop::Died(process::Exit::Status(_))).then(|| self.solver.harness.refusal(output))?
+        matches!(stop, Stop::Died(process::Exit::Status(_))).then(|| (self.solver.harness.conduct().refusal)(output))?
     }
 
     fn submit(&mut self, request: &Request<&F::Program>, limits: &Limits) -> Result<(Session, Stop)> {

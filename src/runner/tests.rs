@@ -136,7 +136,7 @@ fn only_an_isolated_runner_forgets_the_last_test() {
 #[test]
 fn edges_have_places_in_the_solvers_source() {
     let solver = cadical().target;
-    let symbols = Symbols::new(solver.harness.counters());
+    let symbols = Symbols::new(solver.counters());
     let run = Runner::new(solver, Mode::Isolated).run(&parse::<Sat>(FINE), &LIMITS).unwrap();
     let mut frames = run.edges.iter().flat_map(|hit| symbols.edge(hit.edge()));
     assert!(frames.any(|frame| frame.function == "CaDiCaL::Solver::solve" && frame.file == "src/solver.cpp"));

@@ -7,7 +7,7 @@ mod mangle;
 pub use mangle::mangle;
 
 use crate::base::{Failure, Family, Limits, Profile};
-use crate::harnesses::{Counters, Harness, Log, Reproducer, Shared};
+use crate::harnesses::{Conduct, Harness, Log, Reproducer, Shared};
 use crate::runner::Mode;
 use crate::trial::{Lineup, Outcome, Speaker, Trial};
 use std::sync::Arc;
@@ -113,16 +113,8 @@ where
         self.real.run(&altered, profile, limits, &mut Tampered { log, alter: &|event| (self.after)(program, event) });
     }
 
-    fn counters(&self) -> Option<Counters> {
-        self.real.counters()
-    }
-
-    fn heeds_work_limit(&self) -> bool {
-        self.real.heeds_work_limit()
-    }
-
-    fn refusal(&self, output: &str) -> Option<String> {
-        self.real.refusal(output)
+    fn conduct(&self) -> Conduct {
+        self.real.conduct()
     }
 
     fn reproducers(&self, program: &F::Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -138,7 +138,7 @@ impl<F: Family> Desk<F> {
             return self.give_up(id);
         }
         let over = ended == Ended::Done || (left <= slice && !self.stopped());
-        let suspects = if over { job.reduction.suspects(lineup.target.harness.counters()) } else { Vec::new() };
+        let suspects = if over { job.reduction.suspects(lineup.target.counters()) } else { Vec::new() };
         let Reduction { best, failure, .. } = &job.reduction;
         let reproducers = if over { self.write_reproducers(finding, &best.program, failure)? } else { Vec::new() };
         let reproducers = reproducers.iter().map(unrun).collect();

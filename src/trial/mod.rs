@@ -81,7 +81,7 @@ impl<F: Family> Trial<F> {
 
     /// Gives a program that ran out of time far longer, alone. It may hang, or crash late. `run` never reports a hang.
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
-        if F::may_run_forever(program) || !self.target.solver.harness.heeds_work_limit() {
+        if F::may_run_forever(program) || !self.target.solver.harness.conduct().heeds_work_limit {
             return Ok(None);
         }
         self.target.stuck(program, &Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits })
@@ -107,7 +107,7 @@ impl<F: Family> Trial<F> {
         let verdict = F::judge(&hello, &run.events, &self.target.solver.profile, &mut NoReference);
         let answered = verdict.checks.iter().any(|check| matches!(check.answer, Answer::Sat | Answer::Unsat));
         ensure!(answered, "self-check: {name} gives no answer to a trivial input");
-        let blind = self.target.solver.harness.counters().is_none();
+        let blind = self.target.solver.counters().is_none();
         ensure!(blind || !run.edges.is_empty(), "self-check: {name} has edge counters, but no coverage arrives");
         ensure!(matches!(self.target.crash()?, End::Died(_)), "self-check: a crash of the runner goes unseen");
         Ok(())

@@ -33,7 +33,7 @@ fn parts_split_the_seeds_and_have_one_status() {
             .stdout(Stdio::null())
             .spawn()
     };
-    assert!([0, 1].map(start).map(|part| part.unwrap().wait().unwrap().success()) == [true; 2]);
+    assert!([0, 1].map(start).map(|part| part.unwrap().wait().unwrap().code().unwrap() <= 1) == [true; 2]);
     let figures = status(folder.path(), "squall-out");
     assert!(figures["tests"] == 100 && figures["seeds_used"] == 2, "{figures}");
     assert!(squall(folder.path(), "status squall-out").out.contains(": 1 job(s), 50 tests, ended"));

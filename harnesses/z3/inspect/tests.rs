@@ -3,7 +3,7 @@ use crate::base::{Entropy, Evidence, Failure, Kind, Limits, Profile};
 use crate::harnesses::z3::api::{Api, Table};
 use crate::harnesses::z3::run::reset;
 use crate::harnesses::z3::tests::reproduced;
-use crate::harnesses::{Counters, Harness, Log};
+use crate::harnesses::{Conduct, Harness, Log};
 use crate::runner::{End, Mode, Runner};
 use crate::smt::{Call, Event, Program, Reply, Smt, group};
 use crate::testing::{LIMITS, old_z3, parse, run, z3};
@@ -30,8 +30,8 @@ impl Harness<Smt> for Candid {
         }
     }
 
-    fn counters(&self) -> Option<Counters> {
-        None
+    fn conduct(&self) -> Conduct {
+        Conduct::usual(None)
     }
 }
 

@@ -48,7 +48,7 @@ impl Focus {
         let wanted = Vec::from_iter(
             words.iter().map(|word| wanted::read(word)).collect::<Result<Vec<_>>>()?.into_iter().flatten(),
         );
-        let counters = target.harness.counters().filter(|counters| counters.table != 0);
+        let counters = target.counters().filter(|counters| counters.table != 0);
         let counters = counters.with_context(|| format!("--focus needs {} built with `squall flags`", target.name))?;
         let (mut files, mut owners) = (Vec::<File>::new(), Vec::new());
         let Survey { sites, neighbours } = survey(counters, |name| {

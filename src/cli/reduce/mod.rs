@@ -112,7 +112,7 @@ impl Task<'_> {
         let tests = || -> anyhow::Result<Box<dyn Test<_>>> { Ok(Box::new(SolverTest::new(&lineup, limits, &failure))) };
         eprintln!("Keeping {}: {}", failure.kind, failure.title.escape_debug());
         let reduction = self.reduce(Reduction::new(form, start, failure.clone()), &tests)?;
-        for suspect in reduction.suspects(lineup.target.harness.counters()) {
+        for suspect in reduction.suspects(lineup.target.counters()) {
             say(&format!("suspect: {suspect}\n"));
         }
         Ok(())

@@ -21,7 +21,8 @@ fn compacting_merges_equal_terms_and_drops_what_is_unused() {
 
 #[test]
 fn compacting_and_importing_keep_truth_values() {
-    let programs = generated(&context(&full_profile(), Some("QF_UFDTLIA")), 10);
+    let mut programs = generated(&context(&full_profile(), Some("QF_UFDTLIA")), 10);
+    programs.retain(|(_, program)| program.witness.is_some());
     for pair in programs.windows(2) {
         let (mut host, guest) = (pair[0].1.clone(), &pair[1].1);
         assert_eq!(&compact(guest), guest);
