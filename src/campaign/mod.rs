@@ -104,16 +104,11 @@ impl<F: Family> Campaign<F> {
     pub fn run(&self, mut show: impl FnMut(&Stats, &[Finding])) -> Result<Summary> {
         Trial::new(self.lineup.clone(), self.plan.limits, self.plan.mode).self_check()?;
         let mut tally = Tally::new(self)?;
-        let (tests_before, findings_before) = (tally.stats.counts.tests, tally.findings.clone());
-        let judged_before = tally.stats.counts.judged();
+        let (counts_before, findings_before) = (tally.stats.counts.clone(), tally.findings.clone());
         let supervised = self.supervise(&mut tally, &mut show);
         supervised.and(tally.update())?;
         let Tally { stats, findings, .. } = tally;
-        ensure!(stats.counts.tests > tests_before, "the campaign ran no test");
-        ensure!(
-            stats.counts.judged() > judged_before,
-            "every test met a limit or was refused; see --timeout and --work"
-        );
+        stats.counts.check_since(&counts_before)?;
         Ok(Summary { stats, met: triage::met(&findings_before, &findings), findings })
     }
 

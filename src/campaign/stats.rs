@@ -4,7 +4,7 @@ use super::ledger::Node;
 use crate::base::{Answer, Family, reread_if_stale};
 use crate::runner::End;
 use crate::trial::Outcome;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -106,9 +106,15 @@ impl Counts {
         self.time.reference_s += outcome.reference_elapsed.as_secs_f64();
     }
 
-    /// Everything that could have been a finding.
-    pub fn judged(&self) -> u64 {
-        self.checks + self.other_judgements + self.failures
+    /// Refuses a run that tested next to nothing, which would look like a solver without bugs.
+    pub fn check_since(&self, before: &Counts) -> Result<()> {
+        let gain = |count: fn(&Counts) -> u64| count(self).saturating_sub(count(before));
+        let (tests, faults) = (gain(|counts| counts.tests), gain(|counts| counts.internal_errors.values().sum()));
+        ensure!(faults <= tests, "most tests met a fault in Squall itself; see internal_errors in stats.json");
+        ensure!(tests > 0, "the campaign ran no test");
+        let judged = gain(|counts| counts.checks + counts.other_judgements + counts.failures);
+        ensure!(judged > 0, "every test met a limit, was refused or gave nothing to judge; see --timeout and --work");
+        Ok(())
     }
 }
 

@@ -211,6 +211,22 @@ mod sat {
     }
 
     #[test]
+    fn a_campaign_that_mostly_meets_our_own_faults_could_not_test() {
+        let hello = crate::testing::parse::<Sat>(Sat::HELLO);
+        let broken = move |program: &mut Program| {
+            if *program != hello && !program.calls.len().is_multiple_of(5) {
+                std::panic::resume_unwind(Box::new("our own bug"));
+            }
+        };
+        let out = tempfile::tempdir().unwrap();
+        let plan = Plan { only: vec!["3satgen".into()], ..plan(out.path(), 8) };
+        let campaign = Campaign::prepare(plan, faulty(cadical(), broken, |_, _| {})).unwrap();
+        Worker::new(&campaign, 0, Instant::now()).unwrap().fuzz().unwrap();
+        let counts = Tally::new(&campaign).unwrap().stats.counts;
+        assert!(counts.check_since(&Default::default()).unwrap_err().to_string().contains("fault in Squall"));
+    }
+
+    #[test]
     fn the_self_check_refuses_a_solver_that_tests_nothing() {
         let check =
             |lineup| Trial::<Sat>::new(lineup, LIMITS, Mode::InProcess).self_check().map_err(|error| error.to_string());
