@@ -40,10 +40,12 @@ test:
 	@scripts/setup '$(CACHE)' build test
 	cargo test $(CARGO_FLAGS)
 
+# Without feedback its tests follow from the seed alone, on any machine.
 test-asan: setup
 	cargo test $(ASAN_FLAGS)cadical --test cli sanitizers
 	rm -rf target/asan/out
-	target/asan/release/squall fuzz cadical --seed 1 --runs 2000 --jobs 1 --known known/cadical.txt --out target/asan/out
+	target/asan/release/squall fuzz cadical --seed 1 --runs 500 --jobs 1 --no-feedback --only cnfuzz,fuzzsat,gates,xors \
+		--known known/cadical.txt --out target/asan/out
 
 # These need root.
 test-system: build

@@ -122,7 +122,7 @@ def main() -> None:
             ever |= holdings(out)
         figures = common.campaign(arguments.target, out, 3)
         check(ever <= holdings(out), f"the last run lacks {ever - holdings(out)}")
-        check(not [*out.rglob(".tmp*"), *out.glob("aside/damaged/*")], "a draft or a damaged file is left")
+        check(not [*out.rglob(".squall-draft-*"), *out.glob("aside/damaged/*")], "a draft or a damaged file is left")
         # Merging reads each entry and names it by its content afresh.
         subprocess.run([squall, "corpus", "merge", f"{scratch}/copy", out], check=True, stdout=subprocess.DEVNULL)
         check(set(os.listdir(out / "corpus")) == set(os.listdir(f"{scratch}/copy/corpus")), "an entry is not what its name says")

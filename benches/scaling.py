@@ -65,8 +65,8 @@ class Recording:
                 if name and not (out / "corpus" / f"{worker}{name}").exists():
                     os.link(self.out / "corpus" / name, out / "corpus" / f"{worker}{name}")
                 journal.write(line.replace(name, worker + name) if name else line)
-        (out / "workers/.tmp").write_bytes(self.counts)
-        (out / "workers/.tmp").replace(out / "workers" / f"{worker}.json")
+        (out / "workers/.squall-draft-peer").write_bytes(self.counts)
+        (out / "workers/.squall-draft-peer").replace(out / "workers" / f"{worker}.json")
 
 
 def sharing(target: str, folder: Path, seconds: float, workers: int, flags: list[str]) -> None:

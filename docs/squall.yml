@@ -1,4 +1,4 @@
-# Fuzzes this repository's CaDiCaL or Z3. Copy it to .github/workflows/, and set the variable SQUALL_REPOSITORY.
+# Fuzzes this repository's CaDiCaL or Z3. Copy it to .github/workflows/, and fill in `env`.
 name: Squall
 
 on:
@@ -11,6 +11,8 @@ permissions:
   contents: read
 
 env:
+  SQUALL_REPOSITORY: OWNER/squall
+  SQUALL_REF: main
   SOLVER: cadical # or z3
   KNOWN: .squall-known # accepted findings; the file need not exist
 
@@ -30,8 +32,8 @@ jobs:
           fetch-depth: 2
       - uses: actions/checkout@v4
         with:
-          repository: ${{ vars.SQUALL_REPOSITORY }}
-          ref: ${{ vars.SQUALL_REF || 'main' }}
+          repository: ${{ env.SQUALL_REPOSITORY }}
+          ref: ${{ env.SQUALL_REF }}
           path: squall
 
       - name: Restore the solver build
@@ -80,9 +82,7 @@ jobs:
         if: github.event_name == 'pull_request'
         run: |
           git -C solver diff HEAD^ HEAD -- src > change.diff
-          fuzz() { squall fuzz "$SOLVER" --out out --known "solver/$KNOWN" --time 10m "$@"; }
-          # A change that touches none of the solver's code is refused as a focus, with status 2.
-          fuzz --focus change.diff || { test $? = 2 && fuzz; }
+          squall fuzz "$SOLVER" --out out --known "solver/$KNOWN" --time 10m --focus change.diff
       - name: Fuzz all of it
         if: github.event_name != 'pull_request'
         run: squall fuzz "$SOLVER" --out out --known "solver/$KNOWN" --time 3h

@@ -10,7 +10,7 @@ use std::os::fd::AsRawFd;
 use std::path::Path;
 
 /// Starts the name of a file or folder that is not yet in its place.
-pub const DRAFT: &str = ".tmp";
+pub const DRAFT: &str = ".squall-draft-";
 
 /// Writes under a draft's name and renames it into place, so that no one sees half a file.
 pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {

@@ -152,6 +152,9 @@ impl<F: Family> Campaign<F> {
     fn work(&self, index: usize, began: Instant) -> i32 {
         let work = || {
             process::stop_on_signals()?;
+            if self.plan.repeats() {
+                crate::runner::repeat_addresses();
+            }
             Worker::new(self, index, began)?.run()
         };
         work().map_or_else(

@@ -6,7 +6,7 @@ use super::effort::{Effort, Harvest};
 use super::engine::{Events, Fuzzer, State, Test, Trials, fatal};
 use super::schedule::Standing;
 use super::stats::{Counts, tally};
-use crate::base::{Choices, Context, Entropy, Family, Kind, Profile, read_program};
+use crate::base::{Choices, Context, Entropy, Family, Kind, Profile, parse_named, read_input};
 use libafl::corpus::{Corpus, CorpusId};
 use libafl::stages::{Restartable, Stage};
 use libafl::state::{HasCorpus, HasRand};
@@ -115,9 +115,10 @@ impl<'a> Variation<'a> {
     /// Reads an entry; one that is damaged is set aside and named.
     pub fn read<F: Family>(&self, state: &mut State<F>, name: &str) -> Result<Option<F::Program>, Error> {
         let path = self.directory.corpus().join(name);
-        match read_program::<F>(&path) {
+        // A file that cannot be read just now, as when another node replaces it, is not damaged.
+        let Ok(text) = read_input(&path).or_else(|_| read_input(&path)) else { return Ok(None) };
+        match parse_named::<F>(&path, &text) {
             Ok((program, _)) => return Ok(Some(program)),
-            Err(_) if !path.exists() => {}
             Err(error) => {
                 state.metadata_mut::<Counts>()?.skipped.insert(path.display().to_string(), format!("{error:#}"));
                 self.directory.discard(&path).map_err(fatal)?;

@@ -100,8 +100,9 @@ impl<'a, F: Family> Worker<'a, F> {
             hang_time: Duration::ZERO,
         };
         worker.import()?;
-        let unknown = campaign.entries.iter().enumerate().filter(|(_, name)| !worker.entries.contains(&digest(name)));
-        let unknown = unknown.map(|(at, name)| (at, Pending::Entry(name.clone())));
+        let unknown = campaign.entries.iter().filter(|name| !worker.entries.contains(&digest(name)));
+        // By name, since runs that start at different times see different lists.
+        let unknown = unknown.map(|name| (digest(name) as usize, Pending::Entry(name.clone())));
         let all = campaign.seeds.iter().cloned().map(Pending::Seed).enumerate().chain(unknown);
         worker.pending = all.filter(|(at, _)| plan.assigns(*at, index)).map(|(_, pending)| pending).collect();
         Ok(worker)

@@ -8,7 +8,7 @@ use crate::perf;
 use crate::runner::{End, Mode};
 use crate::sat::Sat;
 use crate::smt::Smt;
-use crate::triage::{self, Finding, Replayed};
+use crate::triage::{self, Finding, Key, Replayed};
 use crate::trial::{Speaker, Trial};
 use anyhow::anyhow;
 use std::path::{Path, PathBuf};
@@ -53,6 +53,7 @@ fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
     let program = options::parse::<F>(&arguments.file, text)?;
     let lineup = arguments.solvers.lineup::<F>(&arguments.file, &program)?;
     let limits = arguments.bounds.over(Limits::PATIENT);
+    let profile = lineup.target.profile.clone();
     let mut trial = Trial::new(lineup, limits, Mode::Isolated);
     let outcome = trial.run(&program)?;
     for check in &outcome.verdict.checks {
@@ -66,7 +67,8 @@ fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
     let overran = outcome.end == End::OutOfTime && limits.work.is_some() && outcome.verdict.failure.is_none();
     if let Some(failure) = if overran { trial.hang(&program)? } else { outcome.verdict.failure } {
         say(&format!("failure: {}\n", failure.kind));
-        eprintln!("{} ({})\n{}", failure.title, failure.evidence, failure.detail);
+        let key = Key::new(&failure, F::traits(&program, &profile).words);
+        eprintln!("{} ({})\n{}\nkey: {key}", failure.title, failure.evidence, failure.detail);
         return Ok(true);
     }
     match (outcome.end, outcome.verdict.rejected) {

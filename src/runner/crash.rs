@@ -107,6 +107,9 @@ fn c_assertion(output: &str) -> Option<(String, &str, String)> {
 
 /// A fatal message without its numbers, which differ from input to input.
 fn last_words(output: &str) -> Option<String> {
+    if output.contains("Rust cannot catch foreign exceptions") {
+        return Some("a C++ exception escapes from the API".into());
+    }
     let marks = ["fatal error: ", "terminating due to ", "terminate called ", "[QDPLL] ", "Fatal failure within "];
     let message = output.lines().find_map(|line| marks.iter().find_map(|mark| Some(&line[line.find(mark)?..])))?;
     let words = message.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
@@ -148,6 +151,13 @@ mod tests {
         let failure = death(ABORT, log, stack);
         assert_eq!(failure.kind, Kind::Crash);
         assert_eq!(failure.site, "fatal error: failed to check derived clause in a < b");
+    }
+
+    #[test]
+    fn an_exception_that_reaches_us_is_named_as_such() {
+        let log = "fatal runtime error: Rust cannot catch foreign exceptions, aborting\n";
+        assert_eq!(death(ABORT, log, Vec::new()).site, "a C++ exception escapes from the API");
+        assert_eq!(super::super::sanitizer_fault(log), None);
     }
 
     #[test]

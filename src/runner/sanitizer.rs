@@ -29,7 +29,10 @@ pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Fa
     // UBSan prints a stack only when asked, but always the place.
     let place = output.lines().find_map(|line| line.split_once(UNDEFINED)?.0.split(':').next());
     let bare = place.map(|file| Frame { function: relative(file), ..Frame::default() });
-    let first = super::crash::culprits(&stack).next().or(bare.as_ref());
+    // A container calls back into the solver to hash or compare, and the fault lies with the container's user.
+    let callback = stack.iter().take(3).position(|frame| frame.file.starts_with("src/util/")).unwrap_or(0);
+    let callback = if stack[..callback].iter().all(|frame| frame.file.ends_with(".h")) { callback } else { 0 };
+    let first = super::crash::culprits(&stack[callback..]).next().or(bare.as_ref());
     let site = first.map_or(fault.clone(), |frame| format!("{fault} in {}", frame.function));
     let title = match first {
         Some(Frame { file, line: line @ 1.., .. }) => format!("{site} at {file}:{line}"),

@@ -19,6 +19,6 @@ mod work;
 pub use account::{Part, account};
 pub use desk::{Desk, Filed};
 pub use finding::{Finding, met};
-pub use key::Known;
+pub use key::{Key, Known};
 pub use replay::{Replayed, replay};
 pub use store::{Store, folder, list, repro};

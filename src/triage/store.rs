@@ -83,10 +83,13 @@ impl Store {
         Ok(findings)
     }
 
-    /// The findings whose records are not even JSON, as after a power cut.
+    /// The findings whose record or input is lost, as after a power cut. One of a newer format is not among them.
     pub fn damaged(&self) -> Result<Vec<String>> {
-        let torn = |bytes: Vec<u8>| serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_err();
-        Ok(self.ids()?.into_iter().filter(|id| fs::read(self.folder(id).join(RECORD)).is_ok_and(torn)).collect())
+        let damaged = |id: &String| match self.get(id) {
+            Ok(finding) => finding.is_some_and(|finding| !self.folder(id).join(finding.repro.file).exists()),
+            Err(error) => error.is::<serde_json::Error>(),
+        };
+        Ok(self.ids()?.into_iter().filter(damaged).collect())
     }
 
     fn ids(&self) -> Result<Vec<String>> {
@@ -233,5 +236,16 @@ mod tests {
         fs::create_dir_all(folder(dir.path(), "x")).unwrap();
         fs::write(folder(dir.path(), "x").join(RECORD), r#"{"format": 2}"#).unwrap();
         assert!(format!("{:#}", list(dir.path()).unwrap_err()).contains("it has format 2"));
+        assert!(Store::at(dir.path()).damaged().unwrap().is_empty());
+    }
+
+    #[test]
+    fn a_finding_without_its_record_or_input_is_damaged() {
+        let dir = tempfile::tempdir().unwrap();
+        let (store, findings) = (Store::at(dir.path()), ["crash: a", "hang: b", "slow: c {}"].map(Finding::example));
+        findings.iter().for_each(|finding| store.writer().unwrap().create(finding, "").unwrap());
+        fs::write(store.folder(&findings[0].id).join(RECORD), "{}").unwrap();
+        fs::remove_file(store.folder(&findings[1].id).join("repro.smt2")).unwrap();
+        assert_eq!(store.damaged().unwrap(), [&*findings[0].id, &*findings[1].id]);
     }
 }

@@ -25,14 +25,18 @@ fn counts_its_work_and_resumes() {
 }
 
 #[test]
-fn a_seed_and_a_number_of_runs_repeat_the_corpus() {
+fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_edges() {
     let folder = folder(&[]);
-    let corpus = |out: &str| {
-        squall(folder.path(), &format!("{FUZZ} --runs 100 --out {out}"));
-        names(&folder.path().join(out).join("corpus"))
+    let journal = |out: &str| {
+        squall(folder.path(), &format!("{FUZZ} --runs 400 --out {out}"));
+        let workers = folder.path().join(out).join("workers");
+        let text = std::fs::read_to_string(
+            workers.join(names(&workers).iter().find(|name| name.ends_with(".jsonl")).unwrap()),
+        );
+        Vec::from_iter(text.unwrap().lines().filter(|line| line.contains("kept")).map(String::from))
     };
-    let first = corpus("a");
-    assert!(first.len() > 10 && first == corpus("b"));
+    let first = journal("a");
+    assert!(first.len() > 50 && first == journal("another"));
 }
 
 #[test]
@@ -91,10 +95,13 @@ fn a_path_without_a_usable_seed_is_refused() {
 fn a_folder_that_is_not_this_campaigns_is_refused_untouched() {
     let folder = folder(&[
         ("unrelated/thesis.tex", ""),
+        ("hidden/.tmp-notes", ""),
         ("foreign/squall.json", r#"{"format": 1, "target": "z3", "family": "smt"}"#),
         ("newer/squall.json", r#"{"format": 2}"#),
     ]);
-    for (out, reason) in [("unrelated", "thesis.tex"), ("foreign", "belongs to z3"), ("newer", "newer Squall")] {
+    for (out, reason) in
+        [("unrelated", "thesis.tex"), ("hidden", ".tmp-notes"), ("foreign", "belongs to z3"), ("newer", "newer Squall")]
+    {
         let ran = squall(folder.path(), &format!("{FUZZ} --runs 5 --out {out}"));
         assert!(ran.status == 2 && ran.err.contains(reason), "{}", ran.err);
         assert_eq!(names(&folder.path().join(out)).len(), 1);

@@ -40,6 +40,20 @@ fn parts_split_the_seeds_and_have_one_status() {
 }
 
 #[test]
+fn parts_that_start_one_after_another_run_every_entry() {
+    let folder = folder(&[]);
+    squall(folder.path(), &format!("{FUZZ} --runs 40 --jobs 1 --out grown"));
+    squall(folder.path(), "corpus merge out grown");
+    for part in 0..2 {
+        squall(folder.path(), &format!("{FUZZ} --runs 80 --jobs 1 --out out --part {part}/2"));
+    }
+    assert_eq!(
+        stats(&folder.path().join("out"))["sources"]["corpus"]["tests"],
+        names(&folder.path().join("grown/corpus")).len()
+    );
+}
+
+#[test]
 fn a_run_takes_in_what_another_has_kept() {
     let folder = folder(&[]);
     let corpus = |out: &str, runs| {
@@ -79,12 +93,12 @@ fn a_killed_run_is_resumed_and_tidied_up_after() {
     assert!(busy.status == 2 && busy.err.contains("is running"), "{}", busy.err);
     eventually(|| std::fs::File::open(out.join(".present.lock")).unwrap().try_lock().is_ok());
     let entries = Vec::from_iter(names(&out.join("corpus")).into_iter().filter(|name| !name.starts_with('.')));
-    std::fs::write(out.join("corpus/.tmpdraft"), "p cn").unwrap();
+    std::fs::write(out.join("corpus/.squall-draft-x"), "p cn").unwrap();
     std::fs::create_dir(out.join("findings/crash-torn")).unwrap();
     std::fs::write(out.join("findings/crash-torn/finding.json"), "{\"form").unwrap();
     let ran = squall(folder.path(), &format!("{FUZZ} --runs 10 --jobs 1"));
     assert!(ran.status <= 1 && ran.err.contains("crash-torn is damaged"), "{}", ran.err);
-    assert!(out.join("aside/damaged/crash-torn").exists() && !out.join("corpus/.tmpdraft").exists());
+    assert!(out.join("aside/damaged/crash-torn").exists() && !out.join("corpus/.squall-draft-x").exists());
     assert!(entries.iter().all(|name| out.join("corpus").join(name).exists()));
 }
 

@@ -162,7 +162,7 @@ impl<'a, 'c> Knobs<'a, 'c> {
             options,
             engine: self.engine(logic),
             through_text: parser && self.choices.chance(0.1),
-            proofs: proofs && self.choices.chance(0.15),
+            proofs: proofs && self.choices.chance(0.08),
             reports_work: false,
         }
     }

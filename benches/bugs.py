@@ -1,0 +1,107 @@
+"""Keeps the project's record of solver bugs: the inputs in corpus/bugs, the lists in known/, and the page of failures.
+
+add DIR...  takes in the findings of these campaigns that no list has yet. Read each first: is it the solver's fault?
+replay      runs every input, and names those that no longer fail, or that no list or page has
+"""
+
+import argparse
+import functools
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import common
+
+BUGS = common.ROOT / "corpus/bugs"
+PAGE = common.ROOT / "docs/solver-failures.md"
+HEADING = "\n## {}\n\n| Key | Input | Evidence | Confirmed outside Squall |\n|---|---|---|---|\n"
+
+
+def known_list(solver: str) -> Path:
+    return common.ROOT / f"known/{solver}.txt"
+
+
+def is_known(solver: str, key: str) -> bool:
+    """As for `--known`: a wrong result is also explained by one with some of its words."""
+
+    def split(text: str) -> tuple[str, set[str]]:
+        site, _, words = text.rpartition(" {") if text.endswith("}") else (text, "", "")
+        return site, set(words.removesuffix("}").split())
+
+    site, words = split(key)
+    listed = map(split, known_list(solver).read_text().splitlines())
+    return any(site == theirs and (some <= words if some else not words) for theirs, some in listed)
+
+
+@functools.cache
+def target(solver: str) -> str:
+    return f"cvc5:{next(common.CACHE.glob('tools/cvc5-1.4.2/cvc5.libs/libcvc5-*'))}" if solver == "cvc5" else solver
+
+
+def key_of(solver: str, path: Path) -> str | None:
+    """Some failures show only when a work limit cancels the solver, and others only without one."""
+    for flags in (["--work", "1", "--timeout", "1s"], ["--timeout", "5s"]):
+        ran = subprocess.run([common.SQUALL, "check", path, "--target", target(solver), *flags], capture_output=True, text=True)
+        if ran.returncode == 1:
+            return ran.stderr.rpartition("\nkey: ")[2].strip()
+    return None
+
+
+def add(out: Path) -> None:
+    solver = json.loads((out / "squall.json").read_text())["target"].partition(":")[0]
+    for finding in sorted(common.findings(out), key=lambda finding: len(finding["key"])):
+        repro = out / "findings" / finding["id"] / finding["repro"]["file"]
+        settled = finding["reproducible_alone"] and (finding["reduced"] or finding["kind"] == "hang")
+        if not settled or is_known(solver, finding["key"]):
+            continue
+        key = key_of(solver, repro)
+        if key is None or is_known(solver, key):
+            print(f"left out {repro}: {'it no longer fails' if key is None else 'it now has a known key'}")
+            continue
+        name = finding["id"] + repro.suffix
+        (BUGS / solver / name).write_bytes(repro.read_bytes())
+        known_list(solver).write_text(f"{known_list(solver).read_text()}{key}\n")
+        shown = [f"`{run['file']}`" for run in finding["reproducers"][1:] if run["reproduces"]]
+        quoted = key.replace("|", "\\|").replace("`", "'")
+        row = f"| `{quoted}` | `{name}` | {finding['evidence']} | {', '.join(shown) or '**No**'} |\n"
+        heading, page = HEADING.format(solver), PAGE.read_text()
+        page += heading * (heading not in page)
+        before, _, after = page.partition(heading)
+        rows, gap, rest = after.partition("\n## ")
+        PAGE.write_text(before + heading + "".join(sorted([*rows.splitlines(keepends=True), row])) + gap + rest)
+        print(f"added {key}")
+
+
+def replay() -> bool:
+    pages = PAGE.read_text() + (common.ROOT / "docs/solver-bugs.md").read_text()
+    complaints, failing = [], 0
+    for path in sorted(BUGS.glob("*/*")):
+        solver = path.parent.name
+        if path.name not in pages:
+            complaints.append(f"{path}: no page names it")
+        # The others need an old release, a binary or a compiler.
+        if known_list(solver).exists() and not path.name.startswith("old-") and path.suffix != ".c":
+            key = key_of(solver, path)
+            sanitized = subprocess.run([common.SQUALL, "--version"], capture_output=True).stdout.count(b"ASan")
+            failing += key is not None
+            if key is None and (sanitized or not path.name.startswith("sanitizer-")):
+                complaints.append(f"{path}: it no longer fails")
+            elif key and not is_known(solver, key):
+                complaints.append(f"{path}: no list has {key}")
+    print("\n".join([*complaints, f"{failing} inputs still fail"]))
+    return not complaints
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("action", choices=["add", "replay"])
+    parser.add_argument("campaigns", nargs="*", type=Path, metavar="DIR")
+    arguments = parser.parse_args()
+    for out in arguments.campaigns:
+        add(out)
+    sys.exit(arguments.action == "replay" and not replay())
+
+
+if __name__ == "__main__":
+    main()
