@@ -6,6 +6,7 @@ use super::focus::Focus;
 use super::journal::{self, Record};
 use super::schedule::{RareAndCheap, Standing};
 use super::stats::Counts;
+use super::steady::Steady;
 use crate::base::{Answer, Failure, Family};
 use crate::runner::{End, Hit, process};
 use crate::trial::Trial;
@@ -96,8 +97,8 @@ impl<I, S> Observer<I, S> for Observation {}
 pub struct Trials<F: Family> {
     pub trial: Trial<F>,
     pub observers: Observers,
-    /// Estimates costs from the counters, since the clock would keep a campaign from repeating.
-    pub repeatable: bool,
+    /// Only in a campaign that is to repeat.
+    pub steady: Option<Steady>,
     pub focus: Option<Arc<Focus>>,
 }
 
@@ -129,29 +130,30 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
             return Err(Error::shutting_down());
         }
         state.metadata_mut::<Counts>()?.count(&outcome);
+        let coverage = state.metadata_mut::<Coverage>()?;
+        let mut cost = (outcome.elapsed + outcome.reference_elapsed).as_secs_f64();
         // How far a test got before the clock stopped it must not steer a campaign that is to repeat.
-        let cut_short = self.repeatable && outcome.end == End::OutOfTime;
-        if cut_short {
+        if self.steady.is_some() && outcome.end == End::OutOfTime {
             outcome.edges.clear();
             outcome.verdict.checks.retain(|check| check.answer == Answer::Limit);
         }
-        let estimate = || match cut_short {
-            true => self.trial.limits.timeout.as_secs_f64().min(1.0),
-            false => 5e-4 + 5e-9 * outcome.edges.iter().map(|hit| f64::from(1 << hit.magnitude())).sum::<f64>(),
-        };
-        let novelty = state.metadata_mut::<Coverage>()?.observe(&outcome.edges);
+        let closeness = self.focus.as_ref().map_or(0.0, |focus| focus.closeness(&outcome.edges));
+        if let Some((steering, rest)) =
+            self.steady.as_ref().map(|steady| steady.split(&outcome.edges, self.focus.as_deref()))
+        {
+            // These still count as reached.
+            coverage.observe(&rest);
+            (cost, outcome.edges) = (Steady::cost(steering.len(), outcome.verdict.checks.len()), steering);
+        }
+        let novelty = coverage.observe(&outcome.edges);
         self.observers.0 = Observation {
-            closeness: self.focus.as_ref().map_or(0.0, |focus| focus.closeness(&outcome.edges)),
+            closeness,
             new_in_focus: self.focus.as_ref().is_some_and(|focus| focus.touches(&novelty.hits)),
             novelty,
             limited: outcome.limited(),
             blind: outcome.edges.is_empty(),
             answers: outcome.verdict.checks.iter().filter(|check| check.evidence.is_some()).count(),
-            cost: if self.repeatable {
-                estimate()
-            } else {
-                (outcome.elapsed + outcome.reference_elapsed).as_secs_f64()
-            },
+            cost,
             refusal: outcome
                 .verdict
                 .rejected

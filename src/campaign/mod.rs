@@ -17,6 +17,7 @@ mod schedule;
 mod seeds;
 mod stage;
 mod stats;
+mod steady;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -152,9 +153,6 @@ impl<F: Family> Campaign<F> {
     fn work(&self, index: usize, began: Instant) -> i32 {
         let work = || {
             process::stop_on_signals()?;
-            if self.plan.repeats() {
-                crate::runner::repeat_addresses();
-            }
             Worker::new(self, index, began)?.run()
         };
         work().map_or_else(

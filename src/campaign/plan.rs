@@ -15,6 +15,8 @@ pub struct Plan {
     pub jobs: usize,
     pub part: Part,
     pub seed: u64,
+    /// Whether the user chose the seed.
+    pub seeded: bool,
     pub logic: Option<String>,
     pub focus: Vec<String>,
     /// The generators and mutators to use; empty for all.
@@ -44,7 +46,7 @@ impl Plan {
 
     /// Whether nothing that the campaign does may go by the clock.
     pub fn repeats(&self) -> bool {
-        self.runs.is_some() && self.jobs == 1
+        self.seeded && self.runs.is_some() && self.jobs == 1
     }
 
     /// Whether worker `index` is to run seed or entry number `item`.

@@ -17,6 +17,7 @@ fn plan(out: &Path, runs: u64) -> Plan {
         part: Part::WHOLE,
         only: Vec::new(),
         seed: 1,
+        seeded: true,
         logic: None,
         focus: Vec::new(),
         tier,

@@ -12,6 +12,7 @@ use super::schedule::{RareAndCheap, Standing, thin};
 use super::seeds::Seed;
 use super::stage::{Variation, guarded};
 use super::stats::Counts;
+use super::steady::Steady;
 use crate::base::{Family, NoReference};
 use crate::runner::process;
 use crate::triage::Desk;
@@ -89,7 +90,12 @@ impl<'a, F: Family> Worker<'a, F> {
             campaign,
             name,
             fuzzer: Fuzzer::new(RareAndCheap { feedback: plan.feedback, focused: focus.is_some() }, keeper, filing),
-            trials: Trials { trial, observers: Default::default(), repeatable: plan.repeats(), focus: focus.clone() },
+            trials: Trials {
+                trial,
+                observers: Default::default(),
+                steady: plan.repeats().then(|| Steady::new(lineup.target.counters())),
+                focus: focus.clone(),
+            },
             state,
             stages: (Variation::new::<F>(plan, &lineup.target.profile, directory, seed, runs), ()),
             others,

@@ -116,6 +116,7 @@ fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, lineup: Lineup<F>) ->
         jobs: options::jobs(arguments.jobs),
         part: arguments.part.unwrap_or(Part::WHOLE),
         seed: arguments.search.seed(),
+        seeded: arguments.search.seed.is_some(),
         logic: arguments.logic.clone(),
         focus: arguments.focus.clone(),
         only: arguments.only.clone(),

@@ -94,7 +94,7 @@ pub struct Search {
     pub runs: Option<u64>,
     /// The random seed [default: a new one]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// A list of accepted findings, which do not cause exit status 1
     #[arg(long, value_name = "FILE")]
     known: Option<PathBuf>,

@@ -53,7 +53,6 @@ pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawF
         libc::mallopt(libc::M_TOP_PAD, 4 << 20);
     }
     stacker::grow(STACK_BYTES, || {
-        super::heap::level();
         #[cfg(feature = "asan")]
         super::asan::adopt_stack();
         while socket.read_exact(&mut [0]).is_ok() {

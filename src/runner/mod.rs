@@ -7,7 +7,6 @@ pub mod cores;
 mod crash;
 mod edges;
 mod exchange;
-mod heap;
 pub mod lines;
 pub mod process;
 mod sanitizer;
@@ -18,7 +17,6 @@ mod tests;
 mod tripwires;
 
 pub use edges::Hit;
-pub use heap::repeat_addresses;
 pub use sanitizer::fault as sanitizer_fault;
 pub use symbols::{Symbols, relative};
 pub use tripwires::Tripwires;

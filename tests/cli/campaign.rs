@@ -25,7 +25,7 @@ fn counts_its_work_and_resumes() {
 }
 
 #[test]
-fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_edges() {
+fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_standing() {
     let folder = folder(&[]);
     let journal = |out: &str| {
         squall(folder.path(), &format!("{FUZZ} --runs 400 --out {out}"));
@@ -36,7 +36,7 @@ fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_edges() {
         Vec::from_iter(text.unwrap().lines().filter(|line| line.contains("kept")).map(String::from))
     };
     let first = journal("a");
-    assert!(first.len() > 50 && first == journal("another"));
+    assert!(first.len() > 20 && first == journal("another"));
 }
 
 #[test]

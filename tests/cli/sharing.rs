@@ -42,7 +42,7 @@ fn parts_split_the_seeds_and_have_one_status() {
 #[test]
 fn parts_that_start_one_after_another_run_every_entry() {
     let folder = folder(&[]);
-    squall(folder.path(), &format!("{FUZZ} --runs 40 --jobs 1 --out grown"));
+    squall(folder.path(), "fuzz cadical --seed 2 --only 3satgen --runs 40 --jobs 1 --out grown");
     squall(folder.path(), "corpus merge out grown");
     for part in 0..2 {
         squall(folder.path(), &format!("{FUZZ} --runs 80 --jobs 1 --out out --part {part}/2"));
