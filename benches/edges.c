@@ -1,7 +1,6 @@
 // Linked into a peer's solver. Each of its processes, as it ends, marks the edges that it ran in the file that $EDGES names.
 // START and STOP are the ends of the section that holds only the library's counters, so the program's own code does not count.
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,9 +46,3 @@ int __wrap_main(int count, char **words) {
   if (path) record(path);
   return __real_main(count, words);
 }
-
-// Squall gives Z3 mimalloc under these names. A peer starts a process for each test, and keeps the usual allocator.
-void *mi_malloc(size_t size) { return malloc(size); }
-void *mi_realloc(void *block, size_t size) { return realloc(block, size); }
-void mi_free(void *block) { free(block); }
-size_t mi_usable_size(void *block) { return malloc_usable_size(block); }

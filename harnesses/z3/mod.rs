@@ -34,10 +34,6 @@ unsafe extern "C" {
     safe static TIMERS: std::sync::atomic::AtomicBool;
 }
 
-// The linked Z3 allocates through it.
-#[cfg(feature = "z3")]
-use libmimalloc_sys as _;
-
 pub struct Z3 {
     table: Table,
     counters: Option<Counters>,

@@ -1,0 +1,11 @@
+; squall version 1
+(set-option :produce-models true)
+(set-logic UF)
+(declare-sort g 0)
+(declare-const a g)
+(declare-fun b (g) Bool)
+(declare-fun c (g) Bool)
+(declare-const d g)
+(assert (= (b a) (forall ((f g)) (c f))))
+(check-sat)
+(get-value ((b d)))

@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect instantiation :choices #x78fc729031fb1db887d6176ea9bc7b091b1ca61ed6675659a11321e15b0b151e19afd82aedef04ce03a077af053f621296b6fd4aa779fb4cb31041f1d91b65c46d6ea1e3b4271609b09daf6bbfdd1780cd

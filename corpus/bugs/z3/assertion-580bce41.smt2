@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect commands :choices #xf0b3403420dc8928f8c0cf561c242879bf0a5d0a8016c0b5ac2f0bb6ba4344d5ba5804e8d37d7c7a913a901f98b89e4cd1f249ceb31fc42a475e65f08bb88f9df552cb

@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect orders :choices #x6a10b6fc667cfc36fbfa745e06c95ccd2af76712526bef3745d2a8a8173e7c4314f04769cc598f668c6a64ce9bd21aea1ea3e6b536558a8efae3

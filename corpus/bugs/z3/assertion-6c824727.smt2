@@ -1,0 +1,13 @@
+; squall version 1
+(set-logic ALL)
+(declare-datatype f ((g) (h) (i)))
+(declare-fun a ((Array f f)) Bool)
+(declare-const b (Array f f))
+(declare-const c f)
+(declare-const d f)
+(define-fun $0 () (Array f f) ((as const (Array f f)) h))
+(define-fun $1 () Bool (a $0))
+(assert $1)
+(assert (let (($2 (select b g))) (let (($3 (store $0 g (select (store b $2 c) c)))) (not (xor (or (a (store (store $0 (select (store b c g) $2) d) g c)) (a b)) (not (and (= b (store (store $0 (select (store b c c) (select b c)) c) h d)) (= $3 (store b g (select $3 d))))))))))
+(assert (=> (= b $0) $1))
+(check-sat-using (then simplify (or-else auflia skip) dom-simplify))

@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect dimacs :choices #x40e9ad110bf2b74028bcda2a860deb09405e74e69d786434cab936912d4544ce292e7e77be1196d2df5a44ae0558fe60033cdfb4adf2f85983d5bd66adc41ef9ef273aebd63f02d0dee56affa8e3

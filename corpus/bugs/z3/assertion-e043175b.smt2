@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect relational :choices #xbb4afad70267bc82ed4fe607f5beefd9a3b4d9e28486c6d4481bd1ea365f5b67923a3d6c2cba015168fe7a6638215a26cb60ced87d21000a3d6a511015ce20a45eddae80a6f79f009413d66dc1df5830fd

@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect max-sat :choices #x4e7b90dfedd9d4710666b3fc760cd785a950ba95214ab39f68120b90c76a16c09bbdec6707aff5ad14b8b3e0d81b7b6e06f283bf93f5f56842abc759b2ee1c7e72ac

@@ -1,0 +1,16 @@
+; squall version 1
+; squall engine simplifiers elim-term-ite
+(set-option :produce-proofs true)
+(set-logic UF)
+(declare-sort d 0)
+(declare-sort f 0)
+(declare-const a f)
+(declare-const b f)
+(define-fun $0 () Bool (distinct (ite true a a) b))
+(push 1)
+(assert $0)
+(check-sat)
+(pop 1)
+(assert (not (forall ((c d)) false)))
+(assert $0)
+(check-sat)
