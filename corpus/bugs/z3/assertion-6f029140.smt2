@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect fixedpoint :choices #xff3c89cea66b6cfb9922fa5dcd9d8c14ab2ce59c23a11f7c849f97d6c914456d726fd7bf8fdbaf34ee06a854cb11768faad65400b4ff1f17e42ca02415ceeb4c92dbe3020a61e772cfbd9f0968ee9dccf4567dd04ac7c8fd75eef7c286

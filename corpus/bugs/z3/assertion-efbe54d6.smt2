@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect optimization :choices #xf9499f192b8e036447258c8a81c74f1e7ea644d3a127ffa5af2cdb85362f7f12d9d45efe840a06b022ccd1c1b0afd56b1474c5b99b5cb81c4a1425b5242d7b16c913
