@@ -11,6 +11,10 @@ pub fn allowed(name: &str) -> bool {
     entries(CARE, "never").all(|(never, _)| never != name)
 }
 
+pub fn is_guarded(name: &str) -> bool {
+    entries(CARE, "guards").any(|(guarded, _)| guarded == name)
+}
+
 pub fn experimental() -> impl Iterator<Item = &'static str> {
     entries(CARE, "experimental").map(|(name, _)| name)
 }

@@ -215,3 +215,12 @@ fn an_option_holds_in_its_own_test_and_in_no_later_one() {
         }
     }
 }
+
+#[test]
+fn a_tactic_is_not_run_outside_its_fragment() {
+    let program =
+        crate::testing::parse::<Smt>("(assert (= #b00 (bvor #b00 #b00)))(check-sat-using (then bv1-blast smt))");
+    let verdict = crate::testing::run(&z3(), &program).verdict;
+    assert_eq!((verdict.checks.len(), verdict.failure), (1, None));
+    assert!(!z3().target.profile.has(crate::smt::group::SIMPLIFIER, "bv1-blast"));
+}

@@ -1,4 +1,5 @@
 use crate::{command, folder, names, squall, stats};
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -127,8 +128,7 @@ fn a_signal_ends_it_with_a_summary() {
     let mut child = command(folder.path(), FUZZ).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut status = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(status.any(|line| line.is_ok_and(|line| line.contains(" tests") && !line.contains(" 0 tests"))));
-    // SAFETY: signals the child that this test started and has not yet reaped.
-    unsafe { libc::kill(child.id() as i32, libc::SIGTERM) };
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.code().unwrap() <= 1 && String::from_utf8_lossy(&output.stdout).contains("answers"));
 }
