@@ -93,6 +93,7 @@ mod tests {
             match address {
                 0xa => frame("memory::allocate", "src/util/memory_manager.cpp"),
                 0xb => frame("smt::context::push", "src/smt/smt_context.cpp"),
+                0xc => frame("hash", "src/ast/ast.h"),
                 _ => Vec::new(),
             }
         };
@@ -119,6 +120,13 @@ mod tests {
         ] {
             assert_eq!(site(&log(message)), Some(format!("{fault} in smt::context::push")));
         }
+    }
+
+    #[test]
+    fn a_fault_in_a_containers_callback_goes_by_the_containers_user() {
+        let log = |frames| format!("{frames}SUMMARY: AddressSanitizer: heap-use-after-free (solver+0x1)\n");
+        assert_eq!(site(&log("#0 0xc\n#1 0xa\n#2 0xb\n")).unwrap(), "heap-use-after-free in smt::context::push");
+        assert_eq!(site(&log("#0 0xc\n#1 0xb\n")).unwrap(), "heap-use-after-free in hash");
     }
 
     #[test]
