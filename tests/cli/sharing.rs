@@ -114,8 +114,9 @@ fn merging_and_minimizing_keep_the_coverage() {
     assert_eq!(figure(&said("corpus merge all a b"), " entries added"), count("a") + count("b"));
     assert_eq!(figure(&said("corpus merge all b"), " already"), count("b"));
     let minimize = |out: &str| said(&format!("corpus minimize {out} --jobs 1 --timeout 30s"));
+    // A few of the ten thousand edges vary with addresses.
     let (whole, first, again) = (count("all"), minimize("all"), minimize("all"));
-    assert!(count("all") < whole && figure(&first, " edges") == figure(&again, " edges"), "{first}{again}");
+    assert!(count("all") < whole && figure(&first, " edges").abs_diff(figure(&again, " edges")) < 50, "{first}{again}");
     let reached = stats(&folder.path().join("a"))["edges"].clone();
     assert!(figure(&first, " edges") > figure(&minimize("a"), " edges"));
     assert_eq!(status(folder.path(), "a")["edges"], reached);
