@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect proved-steps :choices #xfb3321cc7bb2b0857e116df85c7787312ef5dc25d7c2851a5c0678b470e03e0c65ab2764b2d3d4896fc2216ca214a65ec41c7e350ba6b4cca5fbb0cef361a34b01f2e0ac95172297c8b624a66391409c2b

@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect proofs :choices #xc2a3a5f19308c87bf9e6c75f17cf893e9709715c6cb1ace41b31c230c8a574fc43ae0ccce8e518a131e33da5d5232f62c56172bb8d26e05cad3ea7031834a7a522cbcc02b016ed76f797fe2c9c11c8b99fda18e9af2b7d

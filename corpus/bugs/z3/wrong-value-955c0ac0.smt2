@@ -1,0 +1,10 @@
+; squall version 1
+(set-logic QF_LRA)
+(declare-const a Real)
+(declare-const b Bool)
+(maximize a)
+(maximize a)
+(assert-soft b)
+(maximize 0.0)
+(assert (not (< (* (- 2.0) a) 0.0)))
+(check-sat)
