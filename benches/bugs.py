@@ -80,8 +80,8 @@ def replay() -> bool:
         solver = path.parent.name
         if path.name not in pages:
             complaints.append(f"{path}: no page names it")
-        # The others need an old release, a binary or a compiler.
-        if known_list(solver).exists() and not path.name.startswith("old-") and path.suffix != ".c":
+        # The others need an old release, a binary, Z3's own parser or a compiler.
+        if known_list(solver).exists() and not path.name.startswith(("old-", "finite-set-")) and path.suffix != ".c":
             key = key_of(solver, path)
             sanitized = subprocess.run([common.SQUALL, "--version"], capture_output=True).stdout.count(b"ASan")
             failing += key is not None
