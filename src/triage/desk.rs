@@ -16,6 +16,7 @@ use crate::trial::{Lineup, Trial};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -65,7 +66,7 @@ pub struct Desk<F: Family> {
     /// When it next may build reproducers; `None` once there is no search to hold up.
     pub(super) next_build: Option<Instant>,
     /// The store as last read, and until when that will do.
-    pub(super) findings: Vec<Finding>,
+    pub(super) findings: Vec<Rc<Finding>>,
     read: Option<Instant>,
     tallies: FxHashMap<Key, Tally>,
 }
@@ -119,7 +120,7 @@ impl<F: Family> Desk<F> {
             let unwritten = std::mem::take(&mut tally.unwritten);
             // The finding may since have been merged into another. What was dropped counts with one of its like.
             let alike = |other: &&Finding| other.sample_of.is_none() && other.key.same_site(key);
-            let like = || findings.iter().filter(alike).min_by_key(|other| other.is_group());
+            let like = || findings.iter().map(Rc::as_ref).filter(alike).min_by_key(|other| other.is_group());
             if let Some(group) = group_of(&findings, key).or_else(like) {
                 writer.update(&group.id, |group| group.count += unwritten)?;
             }

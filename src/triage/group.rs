@@ -4,11 +4,12 @@ use super::Finding;
 use super::key::Key;
 use super::store::Writer;
 use anyhow::Result;
+use std::rc::Rc;
 
 /// The finding that explains `key` best. One that does not repeat alone is the last resort at its site.
-pub fn group_of<'a>(findings: &'a [Finding], key: &Key) -> Option<&'a Finding> {
+pub fn group_of<'a>(findings: &'a [Rc<Finding>], key: &Key) -> Option<&'a Finding> {
     let fits = |group: &&Finding| group.is_group() && group.key.explains(key);
-    findings.iter().filter(fits).max_by_key(|group| (group.reproducible_alone, group.key.words.len()))
+    findings.iter().map(Rc::as_ref).filter(fits).max_by_key(|group| (group.reproducible_alone, group.key.words.len()))
 }
 
 /// Whether `member` adds nothing to `group`.

@@ -13,6 +13,7 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 const FINDINGS: &str = "findings";
 const RECORD: &str = "finding.json";
@@ -41,7 +42,7 @@ type Stamp = (u64, u64, i64, i64);
 pub struct Store {
     dir: PathBuf,
     /// The records as `all` last read them. Few change between two looks.
-    read: RefCell<HashMap<String, (Stamp, Finding)>>,
+    read: RefCell<HashMap<String, (Stamp, Rc<Finding>)>>,
 }
 
 /// The store while no other process writes to it.
@@ -60,13 +61,11 @@ impl Store {
     }
 
     pub fn list(&self) -> Result<Vec<Finding>> {
-        let mut findings = self.all()?;
-        findings.retain(|finding| finding.sample_of.is_none());
-        Ok(findings)
+        Ok(self.all()?.into_iter().filter(|finding| finding.sample_of.is_none()).map(Rc::unwrap_or_clone).collect())
     }
 
     /// Spot checks too.
-    pub fn all(&self) -> Result<Vec<Finding>> {
+    pub(super) fn all(&self) -> Result<Vec<Rc<Finding>>> {
         let (mut before, mut findings) = (self.read.take(), Vec::new());
         for id in self.ids()? {
             // NFS answers for an open file from its server, and for a path from its cache.
@@ -74,12 +73,13 @@ impl Store {
             let stamp = about.map(|about| (about.ino(), about.len(), about.mtime(), about.mtime_nsec()));
             let finding = match before.remove(&id) {
                 Some((old, finding)) if Some(old) == stamp => Some(finding),
-                _ => self.get(&id)?,
+                _ => self.get(&id)?.map(Rc::new),
             };
             self.read.borrow_mut().extend(stamp.zip(finding.clone()).map(|read| (id, read)));
             findings.extend(finding);
         }
-        findings.sort_by_cached_key(|finding| (finding.kind, finding.tier, finding.caveat(), finding.id.clone()));
+        // The ids came in order, and so break ties.
+        findings.sort_by_key(|finding| (finding.kind, finding.tier, finding.caveat()));
         Ok(findings)
     }
 
@@ -142,7 +142,7 @@ impl Store {
     }
 
     /// A folder that vanishes when dropped, and that readers ignore.
-    pub fn scratch(&self) -> Result<tempfile::TempDir> {
+    fn scratch(&self) -> Result<tempfile::TempDir> {
         let folder = tempfile::Builder::new().prefix(DRAFT).tempdir_in(&self.dir);
         folder.with_context(|| format!("cannot write in {}", self.dir.display()))
     }
@@ -157,11 +157,8 @@ impl Writer<'_> {
         write_atomic(&draft.join(&finding.original.file), text)?;
         write_atomic(&draft.join(&finding.repro.file), text)?;
         describe(&draft, finding, text)?;
-        match fs::rename(draft, self.store.folder(&finding.id)) {
-            // Another machine has filed it, and NFS has yet to show that here.
-            Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
-            moved => moved.with_context(|| format!("cannot file {}", self.store.folder(&finding.id).display())),
-        }
+        // Another machine may have filed it, which NFS has yet to show here.
+        move_folder(&draft, &self.store.folder(&finding.id)).map(drop)
     }
 
     /// Changes a finding's record and report. `None` if it is gone.
@@ -174,11 +171,11 @@ impl Writer<'_> {
 
     /// False if a finding has that id already.
     pub fn rename(&self, id: &str, to: &str) -> Result<bool> {
-        match fs::rename(self.store.folder(id), self.store.folder(to)) {
-            Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => return Ok(false),
-            moved => moved.with_context(|| format!("cannot rename finding {id}"))?,
+        let moved = move_folder(&self.store.folder(id), &self.store.folder(to))?;
+        if moved {
+            self.update(to, |_| {})?;
         }
-        self.update(to, |_| {}).map(|_| true)
+        Ok(moved)
     }
 
     /// Counts `member` in with the finding `group`, and deletes it.
@@ -189,6 +186,14 @@ impl Writer<'_> {
         })?;
         let scratch = self.store.scratch()?;
         Ok(fs::rename(self.store.folder(&member.id), scratch.path().join("merged"))?)
+    }
+}
+
+/// False if `to` is taken.
+fn move_folder(from: &Path, to: &Path) -> Result<bool> {
+    match fs::rename(from, to) {
+        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(false),
+        moved => moved.map(|()| true).with_context(|| format!("cannot file {}", to.display())),
     }
 }
 

@@ -8,6 +8,7 @@ use super::reduce::{Ended, Form, Reduction, Shift, SolverTest, Test, slack};
 use super::reproduce::unrun;
 use crate::base::{Family, Kind, Limits, Lock, write_atomic};
 use anyhow::Result;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// One finding's reduction may take this many times a test's timeout. What it has reached by then stands.
@@ -100,7 +101,8 @@ impl<F: Family> Desk<F> {
             self.can_work_on(finding)
                 && (!needs_build(finding) || self.next_build.is_none_or(|next| Instant::now() >= next))
         };
-        let mut pending = Vec::from_iter(self.findings.iter().filter(ours).filter(|finding| finding.unfinished()));
+        let mut pending =
+            Vec::from_iter(self.findings.iter().map(Rc::as_ref).filter(ours).filter(|finding| finding.unfinished()));
         pending.sort_by_key(|finding| {
             (urgency(finding), !self.jobs.contains_key(&finding.id), self.turns.get(&finding.kind))
         });
