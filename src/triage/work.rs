@@ -17,6 +17,8 @@ const REDUCTION_TIMEOUTS: u32 = 75;
 const TURN_TIMEOUTS: u32 = 8;
 /// Linking against Z3 takes seconds and cannot be paused, so builds get only one part in this many of the time.
 const BUILD_SPACING: u32 = 30;
+/// A build that has been due for this long goes first, or a long campaign's stream of new failures would starve it.
+pub const BUILD_PATIENCE: Duration = Duration::from_secs(60);
 /// A shorter slice would go mostly on starting runners and finding its place again.
 const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
@@ -75,7 +77,7 @@ impl<F: Family> Desk<F> {
             let form = Form::of::<F>(Some(self.lineup.target.profile.clone()));
             match (begun, form.candidate(self.store.repro(&finding)?)) {
                 (Some(reduction), _) => self.reduce(&finding, Job { reduction, claim }, slice)?,
-                (None, None) => self.give_up(&finding.id)?,
+                (None, None) => self.shelve(&finding.id)?,
                 (None, Some(repro)) if needs_build(&finding) => {
                     let start = Instant::now();
                     self.reproduce(&finding, &repro.program)?;
@@ -95,7 +97,7 @@ impl<F: Family> Desk<F> {
     }
 
     /// The most urgent finding that no other worker has. Kinds take turns, so that a flood of one starves no other.
-    fn claim(&mut self) -> Result<Option<Claimed<F>>> {
+    pub(super) fn claim(&mut self) -> Result<Option<Claimed<F>>> {
         self.reread()?;
         let ours = |finding: &&Finding| {
             self.can_work_on(finding)
@@ -103,8 +105,10 @@ impl<F: Family> Desk<F> {
         };
         let mut pending =
             Vec::from_iter(self.findings.iter().map(Rc::as_ref).filter(ours).filter(|finding| finding.unfinished()));
+        let overdue = self.next_build.is_some_and(|next| Instant::now() >= next + BUILD_PATIENCE);
         pending.sort_by_key(|finding| {
-            (urgency(finding), !self.jobs.contains_key(&finding.id), self.turns.get(&finding.kind))
+            let jumps = overdue && needs_build(finding);
+            (!jumps, urgency(finding), !self.jobs.contains_key(&finding.id), self.turns.get(&finding.kind))
         });
         for finding in pending {
             if let Some(Job { reduction, claim }) = self.jobs.remove(&finding.id) {
@@ -137,7 +141,7 @@ impl<F: Family> Desk<F> {
         let shift = Shift { tests: &tests, jobs: 1, slack, deadline, stop: &self.stop, checkpoint };
         let ended = job.reduction.run(shift)?;
         if ended == Ended::NoFailure {
-            return self.give_up(id);
+            return self.shelve(id);
         }
         let over = ended == Ended::Done || (left <= slice && !self.stopped());
         let suspects = if over { job.reduction.suspects(lineup.target.counters()) } else { Vec::new() };
@@ -183,8 +187,8 @@ impl<F: Family> Desk<F> {
         Ok(finding)
     }
 
-    /// Its key is not final, so it must not be merged with others.
-    fn give_up(&self, id: &str) -> Result<()> {
+    /// Ends the work on a finding that no longer fails. Its key is not final, so it is merged with no other.
+    fn shelve(&self, id: &str) -> Result<()> {
         self.store.writer()?.update(id, |finding| finding.stopped_failing = true).map(drop)
     }
 }

@@ -5,6 +5,7 @@ use crate::base::{Answer, Evidence};
 use crate::smt::{Op, Program, Reply, Smt};
 use crate::testing::{self, LIMITS, faulty, parse};
 use crate::triage::replay::Replayed;
+use crate::triage::work::BUILD_PATIENCE;
 use crate::triage::{folder, list, replay};
 
 const DECLARATIONS: &str = "(declare-const first Int) (declare-const second Int) (declare-const flag Bool)";
@@ -152,6 +153,20 @@ fn a_failure_that_does_not_repeat_is_labelled_until_one_does() {
     assert_eq!(file(&mut desk, &crash), Filed::New);
     assert_eq!(summary(dir.path()), [(Kind::Crash, String::new(), 2)]);
     assert!(list(dir.path()).unwrap()[0].reproducible_alone);
+}
+
+#[test]
+fn a_build_gives_way_to_a_new_reduction_until_it_is_overdue() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut desk = desk(dir.path(), broken());
+    assert_eq!(file(&mut desk, &program("(= (div first 3) 5)")), Filed::New);
+    reduce(&mut desk);
+    assert_eq!(file(&mut desk, &program("(= (abs first) 4)")), Filed::New);
+    let mut first_after = |waiting| {
+        desk.next_build = Some(Instant::now() - waiting);
+        desk.claim().unwrap().unwrap().0.kind
+    };
+    assert_eq!([first_after(Duration::ZERO), first_after(BUILD_PATIENCE)], [Kind::WrongUnsat, Kind::Crash]);
 }
 
 #[test]
