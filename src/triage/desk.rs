@@ -7,12 +7,11 @@
 use super::finding::{Finding, Input};
 use super::group::group_of;
 use super::key::{Key, is_wrong_result};
-use super::replay::MORE_TIME;
 use super::store::Store;
 use super::work::{Job, patient};
 use crate::base::{Failure, Family, Kind, Limits, Traits};
 use crate::runner::{End, Mode};
-use crate::trial::{Lineup, Trial};
+use crate::trial::{HANG_FACTOR, Lineup, Trial};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -185,7 +184,7 @@ impl<F: Family> Desk<F> {
         if outcome.verdict.failure.is_some() || outcome.end != End::OutOfTime {
             return Ok((outcome.verdict.failure, self.limits));
         }
-        let limits = Limits { timeout: self.limits.timeout * MORE_TIME, ..self.limits };
+        let limits = Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits };
         Ok((Trial::new(self.lineup.clone(), limits, Mode::Isolated).run(program)?.verdict.failure, limits))
     }
 

@@ -4,15 +4,13 @@ use super::key::is_wrong_result;
 use super::{Finding, folder, repro};
 use crate::base::{Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
-use crate::trial::{Lineup, Trial};
+use crate::trial::{HANG_FACTOR, Lineup, Trial};
 use anyhow::{Result, anyhow};
 use std::fmt;
 use std::path::Path;
 
 /// A changed solver may need more work to reach the same fault.
 const MORE_WORK: u32 = 100;
-/// As long as a hang was given.
-pub const MORE_TIME: u32 = 25;
 
 #[derive(Debug, PartialEq)]
 pub enum Replayed {
@@ -57,16 +55,22 @@ pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> R
     }
     let saved = finding.limits;
     let more = if finding.kind == Kind::Hang { 1 } else { MORE_WORK };
-    let ample =
-        Limits { work: saved.work.map(|work| work.saturating_mul(more)), timeout: saved.timeout * MORE_TIME, ..saved };
+    let ample = Limits {
+        work: saved.work.map(|work| work.saturating_mul(more)),
+        timeout: saved.timeout * HANG_FACTOR,
+        ..saved
+    };
+    let mut stuck = false;
     for limits in [saved, ample] {
         let outcome = Trial::new(lineup.clone(), limits, Mode::Isolated).run(&program)?;
         let limited = outcome.limited();
         let unchecked = outcome.verdict.checks.iter().any(|check| check.evidence.is_none());
+        let answered = outcome.end == End::Finished && outcome.verdict.rejected.is_none();
+        stuck = outcome.end == End::OutOfTime;
         match outcome.verdict.failure {
             Some(failure) if failure.same_as(&finding.failure) => return Ok(Replayed::StillFails),
             Some(failure) => return Ok(Replayed::Changed(failure.into())),
-            None if finding.kind == Kind::Hang && outcome.end != End::OutOfTime => return Ok(Replayed::Fixed),
+            None if finding.kind == Kind::Hang && answered => return Ok(Replayed::Fixed),
             None if limited => {}
             None if let Some(message) = outcome.verdict.rejected => {
                 return Ok(Replayed::Undecided(format!("the solver refused a call: {}", message.escape_debug())));
@@ -79,7 +83,25 @@ pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> R
         }
     }
     Ok(match finding.kind {
-        Kind::Hang => Replayed::StillFails,
+        Kind::Hang if stuck => Replayed::StillFails,
         _ => Replayed::Undecided("the solver reached a limit".into()),
     })
+}
+
+#[cfg(all(test, feature = "cadical"))]
+mod tests {
+    use super::*;
+    use crate::sat::{Reply, Sat};
+    use crate::testing::{LIMITS, cadical, faulty};
+    use crate::triage::Store;
+
+    #[test]
+    fn a_hang_is_not_fixed_by_a_refusal() {
+        let (dir, hang) = (tempfile::tempdir().unwrap(), Finding { limits: LIMITS, ..Finding::example("hang: x") });
+        Store::at(dir.path()).writer().unwrap().create(&hang, Sat::HELLO).unwrap();
+        assert_eq!(replay(dir.path(), &hang, &cadical()).unwrap(), Replayed::Fixed);
+        let refusing = faulty(cadical(), |_| {}, |_, event| event.reply = Reply::Declined("no".into()));
+        let undecided = Replayed::Undecided("the solver refused a call: no".into());
+        assert_eq!(replay(dir.path(), &hang, &refusing).unwrap(), undecided);
+    }
 }

@@ -1,4 +1,4 @@
-//! Runs one program and judges it. `fuzz`, `check` and `reduce` all come through here.
+//! Runs one program and judges it. `fuzz`, `check`, `reduce` and `perf` all come through here.
 
 mod lineup;
 mod vote;
@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use std::time::{Duration, Instant};
 
 /// A run that is still silent after this many timeouts, alone, is a hang.
-const HANG_FACTOR: u32 = 25;
+pub const HANG_FACTOR: u32 = 25;
 /// The reference's work limit where the target has none.
 const REFERENCE_WORK: u32 = 10;
 
