@@ -11,7 +11,6 @@ use std::time::Duration;
 
 /// A slowdown must hold with each of this many solver seeds.
 const SEEDS: u32 = 3;
-pub const SITE: &str = "far slower than the references";
 
 struct Side {
     name: String,
@@ -165,9 +164,8 @@ impl Duel {
                 _ => return Ok(None),
             }
         }
-        let failure = Failure::new(Kind::Slow, Evidence::Observed, SITE);
         let (expected, actual) = ("about the references' cost".into(), format!("more than {gap} times as much"));
-        Ok(Some(Failure { expected, actual, detail, ..failure }))
+        Ok(Some(Failure { expected, actual, detail, ..slow_failure() }))
     }
 
     /// A solver with no option for a seed gets the assertions in another order.
@@ -220,6 +218,11 @@ fn warm_up(trial: &mut Trial<Smt>, scale: Scale) -> Result<Duration> {
     let hello = Smt::parse(Smt::HELLO.as_bytes())?.program;
     trial.limits = scale.limits(scale.limit, Duration::from_secs(10));
     Ok(trial.run(&hello)?.elapsed.min(trial.run(&hello)?.elapsed))
+}
+
+/// What all slowdowns have in common.
+pub fn slow_failure() -> Failure {
+    Failure::new(Kind::Slow, Evidence::Observed, "far slower than the references")
 }
 
 pub fn slowest(costs: &[f64]) -> f64 {

@@ -1,8 +1,7 @@
 //! Makes a finding of a slow input: confirms it, and reduces it with the common reducer while it stays slow.
 
-use super::duel::{Duel, SITE};
-use super::scale::Scale;
-use crate::base::{Evidence, Failure, Family, Kind};
+use super::duel::{Duel, slow_failure};
+use crate::base::{Failure, Family};
 use crate::runner::process;
 use crate::smt::logic::Logic;
 use crate::smt::{Program, Smt};
@@ -45,8 +44,7 @@ impl Test<Program> for Slowness {
             return self.confirm(candidate);
         }
         let slow = within && self.duel.is_slow(&candidate.program, self.gap, 0)?.is_some();
-        let failure = slow.then(|| Failure::new(Kind::Slow, Evidence::Observed, SITE));
-        Ok(Run { failure, elapsed: Duration::ZERO, edges: Vec::new() })
+        Ok(Run { failure: slow.then(slow_failure), elapsed: Duration::ZERO, edges: Vec::new() })
     }
 }
 
@@ -57,7 +55,7 @@ pub fn reduce(
     program: &Program,
     gap: f64,
 ) -> Result<Option<Reduction<Program>>> {
-    let scale: Scale = duel.scale;
+    let scale = duel.scale;
     let form = || Form::of::<Smt>(Some(lineup.target.profile.clone()));
     let start = form().candidate(Smt::print(program)).context("a slow input does not read back")?;
     for kept in HEADROOM.map(|headroom| headroom * gap) {

@@ -1,10 +1,10 @@
 //! One worker: runs searches one after another, and hands what they find to triage.
 
-use super::duel::{Duel, Measured, Score, slowest};
+use super::duel::{Duel, Measured, Score, slow_failure, slowest};
 use super::record::Scored;
 use super::strategy::{Proposal, Search};
 use super::{Hunt, slowdown};
-use crate::base::{Entropy, Failure, Family, Kind};
+use crate::base::{Entropy, Family};
 use crate::runner::process;
 use crate::smt::{Program, Smt};
 use crate::triage::Desk;
@@ -123,8 +123,7 @@ impl<'a> Worker<'a> {
 
     fn slow(&mut self, program: &Program) -> Result<()> {
         let (hunt, start) = (self.hunt, Instant::now());
-        let kind = Failure::new(Kind::Slow, crate::base::Evidence::Observed, super::duel::SITE);
-        if let Some(group) = self.desk.explanation(program, &kind)? {
+        if let Some(group) = self.desk.explanation(program, &slow_failure())? {
             // It may have been fixed since, so only a confirmed input counts.
             if self.duel.confirm(program, hunt.plan.gap)?.is_some() {
                 self.desk.count(&group)?;

@@ -63,20 +63,27 @@ impl<F: Family> Desk<F> {
             _ if shows(None)? => (None, true),
             _ => (finding.limits.work, shows(finding.limits.work)?),
         };
-        let file = finding.repro.file.clone();
-        let mut words = ["squall", "check", &file, "--target", &finding.target].map(String::from).to_vec();
-        words.extend(finding.against.iter().map(|name| format!("--against={name}")));
-        words.extend(work.map(|work| format!("--work={work}")));
-        words.extend(
-            (finding.kind == Kind::Hang).then(|| format!("--timeout={}", finding.limits.timeout.as_secs_f64())),
-        );
+        let timeout = finding.limits.timeout.as_secs_f64();
+        let flags = [
+            work.map(|work| format!("--work={work}")),
+            (finding.kind == Kind::Hang).then(|| format!("--timeout={timeout}")),
+        ];
         let outcome = match (reproduces, work) {
             (false, _) => "no such failure".into(),
             (true, Some(_)) if finding.kind != Kind::Hang => "only under a work limit".into(),
             (true, _) => format!("failure: {}", finding.kind),
         };
-        Ok(Reproduced { file, commands: vec![shell_line(&words)], reproduces: Some(reproduces), outcome })
+        Ok(checked(finding, flags, reproduces, outcome))
     }
+}
+
+/// The record of a `squall check` of the finding's text, with those of the flags that are there.
+pub fn checked(finding: &Finding, flags: [Option<String>; 2], reproduces: bool, outcome: String) -> Reproduced {
+    let file = finding.repro.file.clone();
+    let mut words = ["squall", "check", &file, "--target", &finding.target].map(String::from).to_vec();
+    words.extend(finding.against.iter().map(|name| format!("--against={name}")));
+    words.extend(flags.into_iter().flatten());
+    Reproduced { file, commands: vec![shell_line(&words)], reproduces: Some(reproduces), outcome }
 }
 
 pub fn unrun(reproducer: &Reproducer) -> Reproduced {
@@ -124,7 +131,7 @@ fn shows(ran: &Finished, failure: &Failure) -> bool {
     }
 }
 
-pub fn shell_line(words: &[String]) -> String {
+fn shell_line(words: &[String]) -> String {
     // Quoting fails only on a NUL, which no command that ran can hold.
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }

@@ -1,11 +1,10 @@
 //! Findings of kind `slow`. They reach the desk already reduced, since only `perf` can tell whether an input is slow.
 
 use super::desk::Desk;
-use super::finding::Reproduced;
 use super::group::group_of;
 use super::key::Key;
 use super::reduce::Reduction;
-use super::reproduce::shell_line;
+use super::reproduce::checked;
 use crate::base::{Failure, Family, write_atomic};
 use anyhow::Result;
 use std::time::Duration;
@@ -34,18 +33,15 @@ impl<F: Family> Desk<F> {
         (finding.reduced, finding.gap, finding.repro.bytes) = (true, Some(gap), best.text.len());
         (finding.reduction_s, finding.reduction_tests) = (took.as_secs_f64(), *tests);
         finding.describe(failure, self.traits(&best.program));
-        let file = finding.repro.file.clone();
-        let mut words = ["squall", "check", &file, "--target", &finding.target].map(String::from).to_vec();
-        words.extend(finding.against.iter().map(|name| format!("--against={name}")).chain([format!("--gap={gap}")]));
-        words.extend(finding.limits.work.map(|work| format!("--work={work}")));
+        let flags = [Some(format!("--gap={gap}")), finding.limits.work.map(|work| format!("--work={work}"))];
         // Reduction has confirmed this very text.
-        let (commands, outcome) = (vec![shell_line(&words)], "failure: slow".into());
-        finding.reproducers = vec![Reproduced { file, commands, reproduces: Some(true), outcome }];
+        finding.reproducers = vec![checked(&finding, flags, true, "failure: slow".into())];
         finding.id = finding.key.id(original);
         let writer = self.store.writer()?;
         if self.store.get(&finding.id)?.is_none() {
             writer.create(&finding, original)?;
             write_atomic(&self.store.folder(&finding.id).join(&finding.repro.file), best.text.as_bytes())?;
+            // Its report must quote the reduced text.
             writer.update(&finding.id, |_| {})?;
             writer.settle(&finding)?;
         }
