@@ -15,9 +15,9 @@ pub use record::{Record, SUITE};
 pub use scale::{Unit, unfairness};
 pub use strategy::Strategy;
 
-use crate::base::{Failure, Limits};
+use crate::base::{Entropy, Failure, Family, Limits};
 use crate::campaign::Directory;
-use crate::runner::{Mode, cores, process};
+use crate::runner::{Mode, Solver, cores, process};
 use crate::smt::generate::trees::{Grammar, Shape};
 use crate::smt::{Program, Smt};
 use crate::triage::Replayed;
@@ -34,6 +34,8 @@ use std::time::{Duration, Instant};
 const FAMILY: &str = "smt-perf";
 const POLL: Duration = Duration::from_millis(20);
 const REFRESH: Duration = Duration::from_secs(2);
+/// A solver that can run none of this many generated inputs is refused.
+const SAMPLES: usize = 20;
 pub const LIMITS: Limits = Limits { work: None, timeout: Duration::from_secs(1), ..Limits::CAMPAIGN };
 
 /// What the user asked for.
@@ -70,6 +72,7 @@ impl Hunt {
         let solvers = || [&lineup.target].into_iter().chain(&lineup.against);
         let profiles = Vec::from_iter(solvers().map(|solver| &*solver.profile));
         let grammar = Grammar::new(plan.shape.clone(), &profiles).map_err(|reason| anyhow!(reason))?;
+        solvers().try_for_each(|solver| check_fit(&grammar, solver))?;
         let (scale, mut cores) = (Scale::new(&lineup, plan.limits), cores::separate());
         let least = plan.gap * scale.floor();
         ensure!(
@@ -160,6 +163,16 @@ impl Hunt {
     fn is_over(&self) -> bool {
         process::stopping() || self.plan.runs.is_some_and(|runs| self.record().tests - self.earlier.1 >= runs)
     }
+}
+
+/// The grammar keeps to the operators that all solvers have, but one may lack its sorts.
+fn check_fit(grammar: &Grammar, solver: &Solver<Smt>) -> Result<()> {
+    let mut entropy = Entropy::new(0);
+    let sample =
+        |_| Smt::validate(&grammar.program(&entropy.draw(|choices| grammar.instance(choices))), &solver.profile);
+    let fit = (0..SAMPLES).map(sample).reduce(Result::or).unwrap_or(Ok(()));
+    let Shape { logic, bits, .. } = &grammar.shape;
+    fit.map_err(|reason| anyhow!("{} can run no input of --logic {logic} with --bits {bits}: {reason}", solver.name))
 }
 
 fn stop() {

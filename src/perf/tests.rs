@@ -2,10 +2,11 @@
 
 use super::*;
 use crate::base::{Answer, Kind};
-use crate::smt::{Op, Reply};
+use crate::smt::{Op, Reply, feature, group};
 use crate::testing::{LIMITS, faulty, old_z3, parse, z3};
 use crate::triage;
 use std::path::Path;
+use std::sync::Arc;
 
 /// Each use of `op` costs it two units of work, if `when` holds of the program.
 fn slow_on(op: Op, when: fn(&Program) -> bool) -> Lineup<Smt> {
@@ -79,6 +80,21 @@ fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
         let record = hunt(Plan { strategy, ..plan(out.path(), 2, 40, if slow { f64::INFINITY } else { 2.0 }) }, lineup);
         assert_eq!((record.margin > 0.0, triage::list(out.path()).unwrap().len()), (slow, 0), "{strategy:?}");
     }
+}
+
+#[test]
+fn a_float_format_that_a_reference_lacks_is_named() {
+    let (out, mut lineup) = (tempfile::tempdir().unwrap(), slow_on(Op::Abs, |_| false));
+    let abilities = &mut Arc::make_mut(&mut lineup.against[0].profile).abilities;
+    abilities.get_mut(group::FEATURE).unwrap().remove(feature::ANY_FLOAT_FORMAT);
+    let refusal = |bits| {
+        let mut plan = plan(out.path(), 1, 1, 4.0);
+        (plan.shape.logic, plan.shape.bits) = ("QF_FP".into(), bits);
+        Hunt::prepare(plan, lineup.clone()).err().map(|error| error.to_string())
+    };
+    let said = refusal(16).unwrap();
+    assert!(said.contains("--bits 16") && said.contains(feature::ANY_FLOAT_FORMAT), "{said}");
+    assert_eq!(refusal(32), None);
 }
 
 #[test]
