@@ -7,9 +7,8 @@ use crate::campaign::{Campaign, Part, Plan};
 use crate::harnesses;
 use crate::report::ci;
 use crate::report::terminal::{self, Status};
-use crate::runner::{Mode, process};
+use crate::runner::{Mode, Solver, process};
 use crate::sat::Sat;
-use crate::smt::Smt;
 use crate::trial::Lineup;
 use anyhow::anyhow;
 use std::num::NonZeroUsize;
@@ -85,20 +84,20 @@ pub fn rehearse(arguments: &Arguments) -> Found {
 }
 
 fn start(arguments: &Arguments, rehearsal: bool) -> Found {
-    let wants_sat = matches!(arguments.logic.as_deref(), Some("SAT" | "QBF"));
     let Arguments { target, against, .. } = arguments;
     let opened = harnesses::open(target).map_err(|reason| usage(anyhow!(reason)))?;
     if opened.unsure {
         // Probing a binary takes a while, and its inputs must be removed.
         process::stop_on_signals()?;
     }
-    if wants_sat || opened.smt.is_none() {
-        return fuzz(arguments, rehearsal, options::lineup::<Sat>(target, against)?);
-    }
-    match Lineup::<Smt>::probe(target) {
+    let sat = Lineup::<Sat>::harness_of(target, &opened).map_err(usage);
+    let Some(smt) = opened.smt.filter(|_| !options::is_sat_logic(arguments.logic.as_deref())) else {
+        return fuzz(arguments, rehearsal, options::around(Solver::probe(target, sat?)?, against)?);
+    };
+    match Solver::probe(target, smt) {
         Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, against)?),
         Err(error) if !opened.unsure => Err(error.into()),
-        Err(first) => match Lineup::<Sat>::probe(target) {
+        Err(first) => match Solver::probe(target, sat?) {
             Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, against)?),
             Err(second) if second.to_string() == first.to_string() => Err(first.into()),
             Err(second) => Err(anyhow!("{first:#}\n{second:#}").into()),
@@ -128,6 +127,7 @@ fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, lineup: Lineup<F>) ->
     let repeats = plan.repeats();
     plan.limits.timeout *= if repeats { REPEAT_PATIENCE } else { 1 };
     plan.limits = arguments.bounds.over(plan.limits);
+    let solver = lineup.target.clone();
     let campaign = Campaign::prepare(plan, lineup).map_err(usage)?;
     campaign.warnings.iter().for_each(|warning| eprintln!("squall: warning: {warning}"));
     if rehearsal {
@@ -144,6 +144,7 @@ fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, lineup: Lineup<F>) ->
         say("The clock stopped some tests, so another run with this seed may differ; --timeout gives them longer.\n");
     }
     let new = ci::write(out, &summary.stats, &summary.met, &known)?;
-    say(&format!("{} has all of this on one page.\n", super::report::write(out)?.0.display()));
+    let page = super::report::write_closing(out, &summary.stats, &solver)?;
+    say(&format!("{} has all of this on one page.\n", page.display()));
     Ok(new)
 }

@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments) -> Found {
     }
     let from =
         arguments.from.as_deref().map(|path| read_input(path).map(|text| (path, text))).transpose().map_err(usage)?;
-    let wants_sat = matches!(arguments.logic.as_deref(), Some("SAT" | "QBF"))
+    let wants_sat = options::is_sat_logic(arguments.logic.as_deref())
         || from.as_ref().is_some_and(|(path, text)| options::is_sat(path, text));
     let text = from.as_ref().map(|(_, text)| text.as_slice());
     let printed = match (offers::<Smt>(&arguments.kind), offers::<Sat>(&arguments.kind)) {

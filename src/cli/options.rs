@@ -4,7 +4,7 @@ use super::{Fault, usage};
 use crate::base::{Family, Limits, Tier, parse_named};
 use crate::campaign::has_extension;
 use crate::runner::Solver;
-use crate::sat::Sat;
+use crate::sat::{Sat, group};
 use crate::smt::Smt;
 use crate::triage::Known;
 use crate::trial::{Lineup, Speaker};
@@ -45,13 +45,14 @@ impl Solvers {
 
 /// A word that names no solver of this family is bad usage; a solver that does not start is untested.
 pub fn lineup<F: Speaker>(target: &str, against: &[String]) -> Result<Lineup<F>, Fault> {
-    Lineup::<F>::harness(target).map_err(usage)?;
-    around(Lineup::probe(target)?, against)
+    around(Solver::probe(target, Lineup::<F>::harness(target).map_err(usage)?)?, against)
 }
 
 pub fn around<F: Speaker>(target: Solver<F>, against: &[String]) -> Result<Lineup<F>, Fault> {
-    against.iter().try_for_each(|name| Lineup::<F>::harness(name).map(drop)).map_err(usage)?;
-    Ok(Lineup::around(target, against)?)
+    let loaded: Vec<_> =
+        against.iter().map(|name| Lineup::<F>::harness(name).map_err(usage)).collect::<Result<_, _>>()?;
+    let probed = against.iter().zip(loaded).map(|(name, harness)| Solver::probe(name, harness));
+    Ok(Lineup::around(target, probed.collect::<Result<_, _>>()?)?)
 }
 
 #[derive(clap::Args)]
@@ -125,6 +126,10 @@ pub fn gap(text: &str) -> Result<f64, String> {
 
 pub fn tier(text: &str) -> Result<Tier, String> {
     serde_json::from_value(text.into()).map_err(|_| "the tiers are none, regular and experimental".into())
+}
+
+pub fn is_sat_logic(logic: Option<&str>) -> bool {
+    matches!(logic, Some(group::SAT | group::QBF))
 }
 
 /// Goes by the extension, and without a known one by whether the first thing in the file is SMT-LIB.

@@ -5,7 +5,7 @@ use crate::base::Family;
 use crate::campaign::{Directory, FileCoverage, Stats, Tally, coverage_by_file};
 use crate::perf::Record;
 use crate::report::{ci, coverage, html};
-use crate::runner::process;
+use crate::runner::{Solver, process};
 use crate::sat::Sat;
 use crate::smt::Smt;
 use crate::triage;
@@ -32,14 +32,11 @@ pub fn run(arguments: &Arguments) -> Found {
     if let Some(stats) = &stats {
         ci::write(&arguments.dir, stats, &triage::list(&arguments.dir)?, &known)?;
     }
-    if files.is_empty() && stats.is_none() {
-        eprintln!("A search for slow inputs has no coverage.");
-    } else if let Some(stats) = stats.filter(|_| files.is_empty()) {
-        eprintln!("{}", coverage::why_none(&stats));
-    } else if arguments.files {
-        say(&coverage::table("file", &files));
-    } else {
-        say(&coverage::table("folder", coverage::folders(&files).iter().map(|folder| &folder.total)));
+    match &stats {
+        None => eprintln!("A search for slow inputs has no coverage."),
+        Some(stats) if files.is_empty() => eprintln!("{}", coverage::why_none(stats)),
+        Some(_) if arguments.files => say(&coverage::table("file", &files)),
+        Some(_) => say(&coverage::table("folder", coverage::folders(&files).iter().map(|folder| &folder.total))),
     }
     eprintln!("Wrote {}", page.display());
     Ok(false)
@@ -53,9 +50,20 @@ pub fn write(dir: &Path) -> Result<(PathBuf, Option<Stats>, Vec<FileCoverage>)> 
     let directory = Directory::open(dir)?;
     let (stats, _) = Tally::current(&directory)?;
     let by_file = if directory.manifest.family == Sat::NAME { by_file::<Sat> } else { by_file::<Smt> };
-    // Reading line tables takes seconds, which a user who has pressed Ctrl-C should not wait.
-    let files = if stats.edges_total > 0 && !process::stopping() { by_file(&directory, &stats)? } else { Vec::new() };
+    let files = if shows_coverage(&stats) { by_file(&directory, &stats)? } else { Vec::new() };
     Ok((html::write(dir, &stats, &files)?, Some(stats), files))
+}
+
+/// Writes the page of a campaign that has just run, and so has its figures and its solver at hand.
+pub fn write_closing<F: Family>(dir: &Path, stats: &Stats, solver: &Solver<F>) -> Result<PathBuf> {
+    let files =
+        if shows_coverage(stats) { coverage_by_file(&Directory::open(dir)?, stats, solver)? } else { Vec::new() };
+    html::write(dir, stats, &files)
+}
+
+/// Reading line tables takes seconds, which a user who has pressed Ctrl-C should not wait.
+fn shows_coverage(stats: &Stats) -> bool {
+    stats.edges_total > 0 && !process::stopping()
 }
 
 fn by_file<F: Speaker>(directory: &Directory, stats: &Stats) -> Result<Vec<FileCoverage>> {

@@ -20,29 +20,29 @@ pub trait Speaker: Family {
     /// The default target, and the reference.
     const BUILT_IN: &'static str;
 
-    fn harness(opened: Opened) -> Option<Shared<Self>>;
+    fn harness(opened: &Opened) -> Option<Shared<Self>>;
 }
 
 impl Speaker for Smt {
     const BUILT_IN: &'static str = "z3";
 
-    fn harness(opened: Opened) -> Option<Shared<Smt>> {
-        opened.smt
+    fn harness(opened: &Opened) -> Option<Shared<Smt>> {
+        opened.smt.clone()
     }
 }
 
 impl Speaker for Sat {
     const BUILT_IN: &'static str = "cadical";
 
-    fn harness(opened: Opened) -> Option<Shared<Sat>> {
-        opened.sat
+    fn harness(opened: &Opened) -> Option<Shared<Sat>> {
+        opened.sat.clone()
     }
 }
 
 impl<F: Speaker> Lineup<F> {
     #[cfg(test)]
     pub fn open(target: &str, against: &[String]) -> Result<Lineup<F>> {
-        Self::around(Self::probe(target)?, against)
+        Self::around(Self::probe(target)?, against.iter().map(|name| Self::probe(name)).collect::<Result<_>>()?)
     }
 
     /// Loads and probes the solver that a TARGET word names.
@@ -50,18 +50,21 @@ impl<F: Speaker> Lineup<F> {
         Solver::probe(name, Self::harness(name)?)
     }
 
-    pub fn around(target: Solver<F>, against: &[String]) -> Result<Lineup<F>> {
-        let reference = match Self::harness(F::BUILT_IN) {
-            Ok(_) if target.name == F::BUILT_IN => Some(target.clone()),
-            Ok(harness) => Some(Solver::probe(F::BUILT_IN, harness)?),
-            Err(_) => None,
+    /// Adds the reference.
+    pub fn around(target: Solver<F>, against: Vec<Solver<F>>) -> Result<Lineup<F>> {
+        let reference = match target.name == F::BUILT_IN {
+            true => Some(target.clone()),
+            false => Self::harness(F::BUILT_IN).ok().map(|harness| Solver::probe(F::BUILT_IN, harness)).transpose()?,
         };
-        Ok(Lineup { target, reference, against: against.iter().map(|name| Self::probe(name)).collect::<Result<_>>()? })
+        Ok(Lineup { target, reference, against })
     }
 
     /// Loads a solver without running it.
     pub fn harness(name: &str) -> Result<Shared<F>> {
-        let opened = harnesses::open(name).map_err(|reason| anyhow!(reason))?;
+        Self::harness_of(name, &harnesses::open(name).map_err(|reason| anyhow!(reason))?)
+    }
+
+    pub fn harness_of(name: &str, opened: &Opened) -> Result<Shared<F>> {
         F::harness(opened).ok_or_else(|| anyhow!("{name} takes no {} input", F::NAME.to_uppercase()))
     }
 }
