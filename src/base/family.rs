@@ -23,6 +23,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     const PASSES: &'static [Pass<Self::Program>];
     const POLISH: &'static [Pass<Self::Program>];
 
+    /// The name and weight of each generator, then of each mutator.
+    fn sources() -> impl Iterator<Item = (&'static str, f64)> {
+        Self::GENERATORS.iter().map(|g| (g.name, g.weight)).chain(Self::MUTATORS.iter().map(|m| (m.name, m.weight)))
+    }
+
     fn parse(text: &[u8]) -> Result<Parsed<Self::Program>, InputError>;
     /// Text that parses back to the same calls and the same sharing.
     fn print(program: &Self::Program) -> String;

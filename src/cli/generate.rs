@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Found {
 }
 
 fn kinds<F: Family>() -> Vec<&'static str> {
-    F::GENERATORS.iter().map(|g| g.name).chain(F::MUTATORS.iter().map(|m| m.name)).collect()
+    F::sources().map(|(name, _)| name).collect()
 }
 
 fn offers<F: Family>(kind: &str) -> bool {
