@@ -1,6 +1,4 @@
-use crate::{folder, squall};
-
-const OLD_Z3: &str = concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z3/lib/libz3.so");
+use crate::{OLD_Z3, folder, squall};
 
 #[test]
 fn prints_a_line_a_check() {
@@ -40,18 +38,4 @@ fn a_file_past_the_size_limit_is_refused_unread() {
     std::fs::File::create(folder.path().join("a.smt2")).unwrap().set_len(1 << 32).unwrap();
     let ran = squall(folder.path(), "check a.smt2");
     assert!(ran.status == 2 && ran.err.contains("256 MiB"), "{}", ran.err);
-}
-
-#[cfg(feature = "cadical")]
-#[test]
-fn every_kind_that_gen_lists_repeats_by_its_seed() {
-    let folder = folder(&[]);
-    let listing = squall(folder.path(), "gen list").out;
-    let kinds: Vec<_> = listing.split_whitespace().filter(|word| !word.ends_with(':')).collect();
-    assert!(kinds.contains(&"storm") && kinds.contains(&"cnfuzz"), "{listing}");
-    for kind in kinds {
-        let [first, second] = [0, 1].map(|_| squall(folder.path(), &format!("gen {kind} --seed 5 --options regular")));
-        assert!(first.status == 0 && !first.out.is_empty() && first.out == second.out, "{kind}: {}", first.err);
-    }
-    assert_eq!(squall(folder.path(), "gen nothing").status, 2);
 }

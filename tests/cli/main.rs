@@ -4,6 +4,8 @@
 mod campaign;
 #[cfg(feature = "z3")]
 mod check;
+#[cfg(all(feature = "z3", feature = "cadical"))]
+mod generate;
 #[cfg(feature = "cadical")]
 mod own_solver;
 #[cfg(feature = "z3")]
@@ -19,6 +21,9 @@ mod sharing;
 use serde_json::Value;
 use std::path::Path;
 use std::process::Command;
+
+#[cfg(feature = "z3")]
+const OLD_Z3: &str = concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z3/lib/libz3.so");
 
 struct Ran {
     status: i32,

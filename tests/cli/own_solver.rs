@@ -1,5 +1,5 @@
-use crate::{command, folder, squall};
-use serde_json::{Value, json};
+use crate::{command, folder, squall, stats};
+use serde_json::json;
 use std::path::Path;
 use std::process::Command;
 
@@ -21,10 +21,6 @@ void ipasir_release(void *s) {}
 void ipasir_assume(void *s, int lit) {}
 void ipasir_set_terminate(void *s, void *state, void *stop) {}
 ";
-
-fn stats(folder: &Path, out: &str) -> Value {
-    serde_json::from_slice(&std::fs::read(folder.join(out).join("stats.json")).unwrap()).unwrap()
-}
 
 fn compile(folder: &Path, flags: &str, library: &str) {
     let mut clang = Command::new(env!("SQUALL_CXX"));
@@ -49,7 +45,7 @@ fn a_library_built_with_the_flags_gives_feedback_and_says_which_changed_lines_ra
             ran.err
         );
     }
-    let stats = stats(path, "squall-out");
+    let stats = stats(&path.join("squall-out"));
     assert!(stats["edges"].as_u64() > Some(2) && stats["focus"][0]["never"] == json!([7]));
 
     compile(path, "", "blind.so");
@@ -78,7 +74,7 @@ fn a_binary_borrows_a_corpus_and_gets_its_own_language() {
     let folder = folder(&[]);
     squall(folder.path(), &format!("fuzz cadical {FUZZ} --runs 20 --out grown"));
     let ran = squall(folder.path(), &format!("fuzz cmd:picosat {FUZZ} --runs 10 --seeds grown --against cadical"));
-    let stats = stats(folder.path(), "squall-out");
+    let stats = stats(&folder.path().join("squall-out"));
     assert!(
         ran.status == 0 && stats["seeds_used"].as_u64() > Some(5) && stats["unchecked"] == 0,
         "{}{}",

@@ -1,6 +1,5 @@
-use crate::{folder, squall};
+use crate::{OLD_Z3, folder, squall};
 
-const OLD_Z3: &str = concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z3/lib/libz3.so");
 const SEARCH: &str = "--logic QF_LIA --runs 12 --jobs 1 --seed 1 --timeout 30s --gap inf";
 
 #[test]

@@ -71,8 +71,8 @@ fn an_interrupted_reduction_leaves_its_best_result() {
 #[cfg(feature = "z3")]
 mod old_z3 {
     use super::*;
+    use crate::OLD_Z3;
 
-    const TARGET: &str = concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z3/lib/libz3.so");
     /// Z3 4.8.7 rounds this tiny product to infinity.
     const WRONG_UNSAT: &str = r#"(declare-const |<img src=x>"); /*| Bool) (declare-const count Int)
         (assert (> (* 3 count) 10)) (check-sat) (push 1)
@@ -83,13 +83,13 @@ mod old_z3 {
     fn a_wrong_unsat_comes_out_small_and_with_its_witness() {
         let folder = folder(&[("in.smt2", WRONG_UNSAT)]);
         let ran =
-            squall(folder.path(), &format!("reduce in.smt2 -o out.smt2 --jobs 2 --timeout 60s --target {TARGET}"));
+            squall(folder.path(), &format!("reduce in.smt2 -o out.smt2 --jobs 2 --timeout 60s --target {OLD_Z3}"));
         assert!(ran.status == 0 && ran.err.contains("Keeping wrong-unsat"), "{}", ran.err);
         let small = read(folder.path(), "out.smt2");
         assert!(small.contains("; squall witness") && !small.contains("Int") && !small.contains("push"), "{small}");
         let check = |flags| squall(folder.path(), &format!("check out.smt2 {flags}")).out;
         assert_eq!(
-            [check(format!("--target {TARGET}")), check(String::new())],
+            [check(format!("--target {OLD_Z3}")), check(String::new())],
             ["unsat\nfailure: wrong-unsat\n", "sat\n"]
         );
     }
@@ -98,7 +98,7 @@ mod old_z3 {
     fn squall_check_serves_as_the_test() {
         let folder = folder(&[("in.smt2", WRONG_UNSAT)]);
         let words = "reduce in.smt2 -o out.smt2 --jobs 1 --passes calls --timeout 60s --match-out wrong-unsat --";
-        let test = [env!("CARGO_BIN_EXE_squall"), "check", "--target", TARGET];
+        let test = [env!("CARGO_BIN_EXE_squall"), "check", "--target", OLD_Z3];
         assert!(command(folder.path(), words).args(test).output().unwrap().status.success());
         assert_eq!(read(folder.path(), "out.smt2").matches("(check-sat)").count(), 1);
     }
@@ -108,7 +108,7 @@ mod old_z3 {
         let script = "(assert (fp.isZero (fp.fma RNE (fp #b0 #b00 #b01) (fp #b0 #b00 #b01) (_ +zero 2 3))))(check-sat)";
         let folder = folder(&[("seed.smt2", script)]);
         let dir = folder.path();
-        let fuzz = format!("fuzz {TARGET} --seeds seed.smt2 --logic QF_FP --runs 16 --jobs 1 --seed 1 --timeout 30s");
+        let fuzz = format!("fuzz {OLD_Z3} --seeds seed.smt2 --logic QF_FP --runs 16 --jobs 1 --seed 1 --timeout 30s");
         assert_eq!(squall(dir, &format!("{fuzz} --out a")).status, 1);
         let mut keys = String::new();
         for entry in std::fs::read_dir(dir.join("a/findings")).unwrap() {

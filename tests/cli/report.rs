@@ -1,4 +1,4 @@
-use crate::{folder, squall};
+use crate::{folder, squall, stats};
 
 #[test]
 fn a_campaign_writes_its_page_and_report_writes_it_again_with_coverage() {
@@ -19,8 +19,7 @@ fn a_campaign_writes_its_page_and_report_writes_it_again_with_coverage() {
     let reached = |table: &str| -> u64 {
         table.lines().skip(1).map(|line| line.split_whitespace().next().unwrap().parse::<u64>().unwrap()).sum()
     };
-    let stats = std::fs::read(dir.join("squall-out/stats.json")).unwrap();
-    let edges = serde_json::from_slice::<serde_json::Value>(&stats).unwrap()["edges"].as_u64().unwrap();
+    let edges = stats(&dir.join("squall-out"))["edges"].as_u64().unwrap();
     assert!(ran.out.contains("  src/analyze.cpp\n"), "{}", ran.out);
     assert_eq!([reached(&ran.out), reached(&squall(dir, "report squall-out").out)], [edges; 2]);
 }
