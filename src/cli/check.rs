@@ -113,8 +113,11 @@ fn replay_slow(arguments: &Arguments, dir: &Path, finding: &Finding, gap: f64) -
 fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
     let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
     let lineup = options::lineup::<F>(target, &arguments.solvers.against)?;
-    let mut failing = false;
-    for finding in triage::list(&directory.root).map_err(usage)? {
+    let (findings, mut failing) = (triage::list(&directory.root).map_err(usage)?, false);
+    if findings.is_empty() {
+        eprintln!("squall: {} has no findings", directory.root.display());
+    }
+    for finding in findings {
         let replayed = match finding.gap {
             Some(gap) => replay_slow(arguments, &directory.root, &finding, gap)?,
             None => triage::replay(&directory.root, &finding, &lineup)?,

@@ -39,3 +39,10 @@ fn a_file_past_the_size_limit_is_refused_unread() {
     let ran = squall(folder.path(), "check a.smt2");
     assert!(ran.status == 2 && ran.err.contains("256 MiB"), "{}", ran.err);
 }
+
+#[test]
+fn a_campaign_without_findings_says_so() {
+    let folder = folder(&[("out/squall.json", r#"{"format": 1, "target": "z3", "family": "smt"}"#)]);
+    let ran = squall(folder.path(), "check out");
+    assert_eq!((ran.status, ran.out.as_str(), ran.err.as_str()), (0, "", "squall: out has no findings\n"));
+}
