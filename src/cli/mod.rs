@@ -12,6 +12,7 @@ mod report;
 mod status;
 mod submit;
 
+use crate::report::terminal;
 use clap::{Parser, Subcommand};
 use std::io::Write;
 use std::process::ExitCode;
@@ -92,6 +93,7 @@ fn say(text: &str) {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    terminal::choose_colours();
     let found = match Arguments::parse().command {
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),

@@ -3,5 +3,6 @@
 pub mod ci;
 pub mod coverage;
 pub mod html;
+pub mod live;
 pub mod perf;
 pub mod terminal;

@@ -1,4 +1,4 @@
-//! A campaign's status while it runs, and its closing summary.
+//! A campaign's figures and findings, as text for a terminal.
 
 use crate::campaign::{Node, Progress, Stats, Summary, now};
 use crate::triage::{self, Finding, Known};
@@ -6,58 +6,16 @@ use console::{Term, style};
 use std::fmt::Write;
 use std::path::Path;
 
-/// How many findings the live display shows, and how many items any list in the summary.
-const LIVE_FINDINGS: usize = 6;
+/// How many items a list in the summary shows.
 const LISTED: usize = 10;
 
-/// Redraws a panel on a terminal; anywhere else, prints a plain line now and then.
-pub struct Status {
-    terminal: Term,
-    /// Lines of the panel that are on the screen.
-    drawn: usize,
-    updates: u64,
-}
-
-impl Status {
-    pub fn new() -> Status {
-        Status { terminal: Term::stderr(), drawn: 0, updates: 0 }
+/// By its convention an empty `NO_COLOR` counts as unset, which `console` does not know.
+pub fn choose_colours() {
+    let is = |name, value: &str| std::env::var_os(name).is_some_and(|own| own == value);
+    if is("NO_COLOR", "") && !is("CLICOLOR", "0") && !console::is_dumb() {
+        console::set_colors_enabled(console::colors_enabled() || Term::stdout().is_term());
+        console::set_colors_enabled_stderr(console::colors_enabled_stderr() || Term::stderr().is_term());
     }
-
-    pub fn show(&mut self, stats: &Stats, findings: &[Finding]) {
-        self.updates += 1;
-        if !self.terminal.is_term() {
-            // Often at first, then seldom enough for the log of a long run.
-            if self.updates.is_multiple_of(if self.updates <= 300 { 10 } else { 60 }) || self.updates == 2 {
-                let _ = self.terminal.write_line(&line(stats));
-            }
-            return;
-        }
-        let latest = findings.iter().take(LIVE_FINDINGS).map(|finding| format!("  {}\n", headline(finding)));
-        let panel = overview(stats) + &latest.collect::<String>();
-        let (rows, columns) = self.terminal.size();
-        // A line that wraps or scrolls away could not be cleared.
-        let fit = |line| console::truncate_str(line, usize::from(columns).saturating_sub(1), "…");
-        let lines: Vec<_> = panel.lines().take(usize::from(rows).saturating_sub(1)).map(fit).collect();
-        self.clear();
-        let _ = self.terminal.write_line(&lines.join("\n"));
-        self.drawn = lines.len();
-    }
-
-    pub fn clear(&mut self) {
-        if self.drawn > 0 {
-            let _ = self.terminal.clear_last_lines(std::mem::take(&mut self.drawn));
-        }
-    }
-}
-
-fn line(stats: &Stats) -> String {
-    let Stats { edges, corpus, findings, counts, .. } = stats;
-    let time = clock(stats.elapsed_s);
-    let edges = if stats.edges_total == 0 { "blind".into() } else { format!("{edges} edges") };
-    format!(
-        "{time}  {} tests, {} checks, {edges}, {corpus} in corpus, {findings} findings",
-        counts.tests, counts.checks
-    )
 }
 
 pub fn overview(stats: &Stats) -> String {
@@ -111,7 +69,7 @@ pub fn overview(stats: &Stats) -> String {
         .fold(format!("{}\n", style(title).bold()), |text, (name, value)| text + &format!("  {name:<9}{value}\n"))
 }
 
-fn headline(finding: &Finding) -> String {
+pub(super) fn headline(finding: &Finding) -> String {
     // A title may quote the solver or the input, and must not steer the terminal.
     let title: String = finding.title.chars().map(|c| if c.is_control() { ' ' } else { c }).take(140).collect();
     let label = if finding.reproducible_alone { "" } else { " [did not repeat alone]" };

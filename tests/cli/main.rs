@@ -89,3 +89,19 @@ fn it_tells_about_itself_and_its_solvers() {
         assert!(said(&format!("{name} --help")).contains(&format!("Examples:\n  squall {name} ")), "{name}");
     }
 }
+
+#[test]
+fn only_a_no_color_that_is_not_empty_turns_colours_off() {
+    let manifest = r#"{"format": 1, "target": "z3", "family": "smt"}"#;
+    let folder = folder(&[("out/squall.json", manifest), ("out/stats.json", "{}")]);
+    let coloured = |no_color| {
+        // `script` gives its command a terminal.
+        let mut script = Command::new("script");
+        script.args(["-qec", "\"$SQUALL\" status out", "/dev/null"]).current_dir(&folder).env_clear();
+        script.envs([("SQUALL", env!("CARGO_BIN_EXE_squall")), ("TERM", "xterm"), ("NO_COLOR", no_color)]);
+        let output = script.output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        output.stdout.contains(&0x1b)
+    };
+    assert_eq!([coloured(""), coloured("1")], [true, false]);
+}
