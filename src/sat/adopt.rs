@@ -10,7 +10,7 @@ pub fn adopt(mut seed: Program, context: &Context) -> Result<Program, String> {
     if seed.calls.len() > MAX_CALLS {
         return Err(format!("it has more than {MAX_CALLS} clauses and calls"));
     }
-    let logic = if seed.prefix.is_empty() { group::SAT } else { group::QBF };
+    let logic = seed.logic();
     if let Some(wanted) = context.logic.filter(|&wanted| wanted != logic) {
         return Err(format!("it is {logic}, not {wanted}"));
     }

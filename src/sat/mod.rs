@@ -2,9 +2,9 @@
 
 mod adopt;
 mod call;
-pub mod generate;
+mod generate;
 mod judge;
-pub mod mutate;
+mod mutate;
 mod parse;
 mod print;
 mod program;

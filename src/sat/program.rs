@@ -1,6 +1,6 @@
 //! One whole test: an optional quantifier prefix and a list of incremental calls.
 
-use super::{Call, Lit, Verb};
+use super::{Call, Lit, Verb, group};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -35,10 +35,25 @@ impl Program {
         Program { calls, ..Program::default() }
     }
 
+    /// `SAT` or `QBF`.
+    pub fn logic(&self) -> &'static str {
+        if self.prefix.is_empty() { group::SAT } else { group::QBF }
+    }
+
     /// Every literal in the prefix, the calls and the witness.
     pub fn lits(&self) -> impl Iterator<Item = Lit> {
         let bound = self.prefix.iter().flat_map(|block| &block.variables);
         bound.chain(self.calls.iter().flat_map(Call::lits)).chain(&self.witness).copied()
+    }
+
+    pub fn lits_mut(&mut self) -> impl Iterator<Item = &mut Lit> {
+        let bound = self.prefix.iter_mut().flat_map(|block| &mut block.variables);
+        bound.chain(self.calls.iter_mut().flat_map(Call::lits_mut)).chain(&mut self.witness)
+    }
+
+    /// The variables of the calls, as often as they occur.
+    pub fn used_variables(&self) -> impl Iterator<Item = Lit> {
+        self.calls.iter().flat_map(Call::lits).map(|lit| lit.abs())
     }
 
     /// The highest variable; 0 if there is none.
@@ -51,8 +66,7 @@ impl Program {
         let mut used: Vec<Lit> = self.lits().map(Lit::abs).collect();
         used.sort_unstable();
         used.dedup();
-        let bound = self.prefix.iter_mut().flat_map(|block| &mut block.variables);
-        for lit in bound.chain(self.calls.iter_mut().flat_map(Call::lits_mut)).chain(&mut self.witness) {
+        for lit in self.lits_mut() {
             *lit = lit.signum() * used.partition_point(|&variable| variable <= lit.abs()) as Lit;
         }
     }
@@ -64,8 +78,7 @@ impl Program {
             return self.prefix.clear();
         }
         let mut bound: FxHashSet<Lit> = self.prefix.iter().flat_map(|block| &block.variables).copied().collect();
-        let used = self.calls.iter().flat_map(Call::lits).map(|lit| lit.abs());
-        let variables = used.filter(|&variable| bound.insert(variable)).collect();
+        let variables = self.used_variables().filter(|&variable| bound.insert(variable)).collect();
         self.prefix.insert(0, Block { quantifier: Quantifier::Exists, variables });
         self.prefix.retain(|block| !block.variables.is_empty());
         self.prefix.dedup_by(|inner, outer| {
@@ -75,6 +88,26 @@ impl Program {
             }
             same
         });
+    }
+
+    /// Drops each `pop` that has no `push`.
+    pub fn balance_scopes(&mut self) {
+        let mut depth = 0usize;
+        self.calls.retain(|call| {
+            match call.verb {
+                Verb::Push => depth += 1,
+                Verb::Pop if depth == 0 => return false,
+                Verb::Pop => depth -= 1,
+                _ => {}
+            }
+            true
+        });
+    }
+
+    pub fn end_with_check(&mut self) {
+        if self.calls.last().is_none_or(|call| call.verb != Verb::Solve) {
+            self.calls.push(Call::solve());
+        }
     }
 
     /// The same checks in the same order, said with `add`, `assume`, `solve`, `push` and `pop` alone.

@@ -5,7 +5,7 @@ use crate::base::{Domain, Profile};
 use rustc_hash::FxHashSet;
 
 pub fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
-    let logic = if program.prefix.is_empty() { group::SAT } else { group::QBF };
+    let logic = program.logic();
     // A formula without quantifiers is a QBF too.
     if !profile.has(group::LOGIC, logic) && !profile.has(group::LOGIC, group::QBF) {
         return Err(format!("{} does not solve {logic}", profile.solver));
@@ -59,8 +59,8 @@ fn prefix(program: &Program) -> Result<(), String> {
     if let Some(bad) = program.prefix.iter().flat_map(|block| &block.variables).find(|&&v| v <= 0 || !bound.insert(v)) {
         return Err(format!("{bad} is quantified twice, or is no variable"));
     }
-    match program.calls.iter().flat_map(|call| call.lits()).find(|lit| !bound.contains(&lit.abs())) {
-        Some(free) => Err(format!("variable {} is not quantified", free.abs())),
+    match program.used_variables().find(|variable| !bound.contains(variable)) {
+        Some(free) => Err(format!("variable {free} is not quantified")),
         None => super::qbf::validate(program),
     }
 }

@@ -8,6 +8,8 @@ mod question;
 mod tests;
 mod walk;
 
+pub use walk::breach;
+
 use super::{Ended, Event, Program, Sat, State, Verb};
 use crate::base::{Check, Evidence, Failure, Kind, Reference, Verdict};
 use model::Model;

@@ -56,13 +56,22 @@ pub fn walk(program: &Program, events: &[Event], found: &mut dyn FnMut(usize, Fi
         skipped.iter().for_each(|call| walk.state.step(call));
         walk.call = event.call;
         let next = events.get(index + 1).filter(|next| next.call == event.call).map(|next| &next.reply);
-        match &event.reply {
-            Reply::Error(message) => {
-                let failure = Failure::new(Kind::UnexpectedError, Evidence::Observed, "a legal call is refused");
-                return walk.tell(Finding::Failed(Failure { actual: message.clone(), ..failure }));
-            }
-            reply => walk.reply(reply, next),
+        walk.reply(&event.reply, next);
+        if matches!(event.reply, Reply::Error(_)) {
+            return;
         }
+    }
+}
+
+/// The failure that a reply is in itself, whatever was asked.
+pub fn breach(reply: &Reply) -> Option<Failure> {
+    match reply {
+        Reply::Broken(promise) => Some(Failure::new(Kind::WrongValue, Evidence::Observed, promise)),
+        Reply::Error(message) => {
+            let failure = Failure::new(Kind::UnexpectedError, Evidence::Observed, "a legal call is refused");
+            Some(Failure { actual: message.clone(), detail: message.clone(), ..failure })
+        }
+        _ => None,
     }
 }
 
@@ -108,10 +117,11 @@ impl Walk<'_, '_> {
                 self.claim("a learned or listed clause", clauses, false);
             }
             Reply::Copied => (self.checker, self.untraceable) = (None, true),
-            Reply::Broken(promise) => {
-                self.tell(Finding::Failed(Failure::new(Kind::WrongValue, Evidence::Observed, promise)))
+            _ => {
+                if let Some(failure) = breach(reply) {
+                    self.tell(Finding::Failed(failure));
+                }
             }
-            _ => {}
         }
     }
 

@@ -57,14 +57,7 @@ fn apply(parent: &Program, mut tools: Tools, change: fn(&mut Program, &mut Tools
     }
     let mut mutant = parent.clone();
     change(&mut mutant, &mut tools)?;
-    let mut depth = 0usize;
-    mutant.calls.retain(|call| match call.verb {
-        Verb::Pop if depth == 0 => false,
-        verb => {
-            depth = depth + usize::from(verb == Verb::Push) - usize::from(verb == Verb::Pop);
-            true
-        }
-    });
+    mutant.balance_scopes();
     let fits = mutant.calls.len() <= MOST_CALLS.max(parent.calls.len() + parent.calls.len() / 16);
     (fits && mutant != *parent).then_some(mutant)
 }

@@ -28,7 +28,7 @@ pub fn scramble(program: &mut Program, tools: &mut Tools) -> Option<()> {
     if choices.coin() {
         names.iter_mut().for_each(|name| *name *= choices.one_of([1, -1]));
     }
-    for lit in program.calls.iter_mut().flat_map(Call::lits_mut).chain(&mut program.witness) {
+    for lit in program.lits_mut() {
         *lit = lit.signum() * names[lit.unsigned_abs() as usize - 1];
     }
     if choices.coin() {
@@ -54,9 +54,7 @@ pub fn excerpt(program: &mut Program, tools: &mut Tools) -> Option<()> {
             program.calls.retain(|call| indices.next() >= Some(cut) || !check(call));
         }
     }
-    if program.calls.last().is_none_or(|call| call.verb != Verb::Solve) {
-        program.calls.push(Call::solve());
-    }
+    program.end_with_check();
     // On its own a part would mostly take the same path again.
     if tools.choices.coin() { scramble(program, tools) } else { options(program, tools) }
 }

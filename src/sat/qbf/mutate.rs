@@ -36,20 +36,10 @@ fn mutant(parent: &Program, donor: &Program, choices: &mut Choices, context: &Co
         edit(&mut program, donor, choices, context);
         program.tidy_prefix();
     }
-    let (assumable, mut depth) = (outermost(&program, Quantifier::Exists).to_vec(), 0usize);
-    program.calls.retain(|call| {
-        match call.verb {
-            Verb::Assume => return assumable.contains(&call.arg().abs()),
-            Verb::Pop if depth == 0 => return false,
-            Verb::Pop => depth -= 1,
-            Verb::Push => depth += 1,
-            _ => {}
-        }
-        true
-    });
-    if program.calls.last().is_none_or(|call| call.verb != Verb::Solve) {
-        program.calls.push(Call::solve());
-    }
+    let assumable = outermost(&program, Quantifier::Exists).to_vec();
+    program.calls.retain(|call| call.verb != Verb::Assume || assumable.contains(&call.arg().abs()));
+    program.balance_scopes();
+    program.end_with_check();
     (program != *parent && program.calls.len() <= MOST_CALLS.max(parent.calls.len() + 1)).then_some(program)
 }
 

@@ -37,7 +37,7 @@ pub fn variables(gate: &mut dyn Gate<Program>) {
     for sign in [1, -1] {
         let program = gate.best();
         let planted: FxHashSet<Lit> = program.witness.iter().copied().collect();
-        let used: BTreeSet<Lit> = program.calls.iter().flat_map(|call| call.lits()).map(|lit| lit.abs()).collect();
+        let used: BTreeSet<Lit> = program.used_variables().collect();
         let values = Vec::from_iter(used.into_iter().map(|v| sign * if planted.contains(&v) { v } else { -v }));
         gate.prune(values.len(), |fixed| {
             let truths: FxHashSet<Lit> = values.iter().zip(fixed).filter(|(_, on)| **on).map(|(v, _)| *v).collect();

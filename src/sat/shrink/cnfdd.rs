@@ -92,7 +92,7 @@ pub fn literals(gate: &mut dyn Gate<Program>) {
 /// Closes the gaps among the variables, or failing that, moves the highest ones into gaps.
 pub fn range(gate: &mut dyn Gate<Program>) {
     let mut tidy = Program::clone(&gate.best());
-    let used: FxHashSet<Lit> = tidy.calls.iter().flat_map(|call| call.lits()).map(|lit| lit.abs()).collect();
+    let used: FxHashSet<Lit> = tidy.used_variables().collect();
     tidy.witness.retain(|lit| used.contains(&lit.abs()));
     gate.offer(&tidy);
     tidy.renumber();
@@ -108,9 +108,7 @@ pub fn range(gate: &mut dyn Gate<Program>) {
         |program, place| (place == 0).then(|| gap(program)),
         |program, &(from, to)| {
             let mut moved = program.clone();
-            let bound = moved.prefix.iter_mut().flat_map(|block| &mut block.variables);
-            let lits = bound.chain(moved.calls.iter_mut().flat_map(|call| call.lits_mut())).chain(&mut moved.witness);
-            lits.filter(|lit| lit.abs() == from).for_each(|lit| *lit = lit.signum() * to);
+            moved.lits_mut().filter(|lit| lit.abs() == from).for_each(|lit| *lit = lit.signum() * to);
             Some(moved)
         },
     );

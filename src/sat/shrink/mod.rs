@@ -65,22 +65,11 @@ fn occurrences(program: &Program) -> Vec<(usize, usize)> {
 fn without_calls(program: &Program, places: &[usize], gone: &[bool]) -> Program {
     let mut dropped = vec![false; program.calls.len()];
     places.iter().zip(gone).for_each(|(&place, &gone)| dropped[place] = gone);
-    let mut depth = 0usize;
-    for (call, dropped) in program.calls.iter().zip(&mut dropped).filter(|(_, dropped)| !**dropped) {
-        match call.verb {
-            Verb::Push => depth += 1,
-            Verb::Pop if depth == 0 => *dropped = true,
-            Verb::Pop => depth -= 1,
-            _ => {}
-        }
-    }
     let Program { prefix, options, calls, witness } = program;
-    Program {
-        prefix: prefix.clone(),
-        options: options.clone(),
-        calls: without(calls, &dropped),
-        witness: witness.clone(),
-    }
+    let (prefix, options, witness) = (prefix.clone(), options.clone(), witness.clone());
+    let mut fewer = Program { prefix, options, calls: without(calls, &dropped), witness };
+    fewer.balance_scopes();
+    fewer
 }
 
 /// Drops those of the `occurrences` that are gone.

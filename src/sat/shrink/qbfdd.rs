@@ -66,7 +66,7 @@ pub fn literals(gate: &mut dyn Gate<Program>) {
 /// Drops the variables that no clause has, and moves the others outwards, so that blocks empty and merge.
 pub fn prefix(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
-    let used: FxHashSet<Lit> = program.calls.iter().flat_map(|call| call.lits()).map(|lit| lit.abs()).collect();
+    let used: FxHashSet<Lit> = program.used_variables().collect();
     let unused = Vec::from_iter(bound(&program).map(|(_, variable)| variable).filter(|v| !used.contains(v)));
     Strategy::Complements.apply(gate, unused.len(), |gone| {
         let gone: FxHashSet<Lit> = unused.iter().zip(gone).filter(|(_, gone)| **gone).map(|(v, _)| *v).collect();

@@ -58,7 +58,7 @@ pub struct Checker {
     cursor: usize,
     inconsistent: bool,
     conclusions: Vec<Vec<Lit>>,
-    /// The clauses by their highest code, from id `indexed` down. Built only when `implies` needs it.
+    /// The clauses by their highest code, for the ids below `indexed`. Built only when `implies` needs it.
     by_literal: FxHashMap<u32, Vec<u32>>,
     indexed: usize,
 }
@@ -110,8 +110,7 @@ impl Checker {
             return true;
         }
         for id in self.indexed..self.entries.len() {
-            let Entry { start, end, .. } = self.entries[id];
-            let open = self.arena[start as usize..end as usize].iter().filter(|&&lit| !self.units[lit as usize ^ 1]);
+            let open = self.literals(self.entries[id]).iter().filter(|&&lit| !self.units[lit as usize ^ 1]);
             if let Some(&highest) = open.max() {
                 self.by_literal.entry(highest).or_default().push(id as u32);
             }

@@ -64,8 +64,7 @@ fn varied(choices: &mut Choices) -> Program {
     if choices.coin() {
         let mut names = Vec::from_iter(0..=program.max_variable());
         choices.shuffle(&mut names[1..]);
-        let bound = program.prefix.iter_mut().flat_map(|block| &mut block.variables);
-        for lit in bound.chain(program.calls.iter_mut().flat_map(|call| call.lits_mut())) {
+        for lit in program.lits_mut() {
             *lit = lit.signum() * names[lit.unsigned_abs() as usize];
         }
     }

@@ -9,6 +9,7 @@ mod tests;
 use super::prefix::opposite;
 use super::search::decide;
 use crate::base::{Answer, Check, Evidence, Failure, Kind, Verdict};
+use crate::sat::judge::breach;
 use crate::sat::{Block, Ended, Event, Lit, Program, Quantifier, Reply, State};
 use rustc_hash::FxHashSet;
 
@@ -32,12 +33,7 @@ pub fn judge(program: &Program, events: &[Event]) -> Verdict {
                 let next = events.get(index + 1).filter(|next| next.call == event.call).map(|next| &next.reply);
                 Question { prefix: &program.prefix, state: &state }.judge(answer, next, &mut verdict)
             }
-            Reply::Broken(promise) => Some(Failure::new(Kind::WrongValue, Evidence::Observed, promise)),
-            Reply::Error(message) => {
-                let failure = Failure::new(Kind::UnexpectedError, Evidence::Observed, "a legal call is refused");
-                Some(Failure { actual: message.clone(), detail: message.clone(), ..failure })
-            }
-            _ => None,
+            reply => breach(reply),
         };
         verdict.failure = verdict.failure.or(failure.map(|failure| Failure { call: Some(event.call), ..failure }));
     }
