@@ -25,7 +25,7 @@ def search(duel: str, out: Path, seconds: float, *flags: str) -> common.Json:
     against = [f"--against={releases.target(name)}" for name in references]
     command = [common.SQUALL, "perf", releases.target(target), *against, "--logic", logic, "--jobs", "1"]
     done = subprocess.run([*map(str, command), "--out", str(out), "--time", str(seconds), *flags], capture_output=True, text=True)
-    if done.returncode > 1:
+    if done.returncode not in (0, 1):
         raise SystemExit(done.stderr)
     record: common.Json = json.loads((out / "perf.json").read_text())
     return record

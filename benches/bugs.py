@@ -5,13 +5,13 @@ replay      runs every input, and names those that no longer fail, or that no li
 """
 
 import argparse
-import functools
 import json
 import subprocess
 import sys
 from pathlib import Path
 
 import common
+import releases
 
 BUGS = common.ROOT / "corpus/bugs"
 PAGE = common.ROOT / "docs/solver-failures.md"
@@ -34,15 +34,11 @@ def is_known(solver: str, key: str) -> bool:
     return any(site == theirs and (some <= words if some else not words) for theirs, some in listed)
 
 
-@functools.cache
-def target(solver: str) -> str:
-    return f"cvc5:{next(common.CACHE.glob('tools/cvc5-1.4.2/cvc5.libs/libcvc5-*'))}" if solver == "cvc5" else solver
-
-
 def key_of(solver: str, path: Path) -> str | None:
     """Some failures show only when a work limit cancels the solver, and others only without one."""
+    target = releases.target(solver) if solver == "cvc5" else solver
     for flags in (["--work", "1", "--timeout", "1s"], ["--timeout", "5s"]):
-        ran = subprocess.run([common.SQUALL, "check", path, "--target", target(solver), *flags], capture_output=True, text=True)
+        ran = subprocess.run([common.SQUALL, "check", path, "--target", target, *flags], capture_output=True, text=True)
         if ran.returncode == 1:
             return ran.stderr.rpartition("\nkey: ")[2].strip()
     return None
@@ -75,6 +71,7 @@ def add(out: Path) -> None:
 
 def replay() -> bool:
     pages = PAGE.read_text() + (common.ROOT / "docs/solver-bugs.md").read_text()
+    sanitized = b"ASan" in subprocess.check_output([common.SQUALL, "--version"])
     complaints, failing = [], 0
     for path in sorted(BUGS.glob("*/*")):
         solver = path.parent.name
@@ -83,7 +80,6 @@ def replay() -> bool:
         # The others need an old release, a binary, Z3's own parser or a compiler.
         if known_list(solver).exists() and not path.name.startswith(("old-", "finite-set-")) and path.suffix != ".c":
             key = key_of(solver, path)
-            sanitized = subprocess.run([common.SQUALL, "--version"], capture_output=True).stdout.count(b"ASan")
             failing += key is not None
             if key is None and (sanitized or not path.name.startswith("sanitizer-")):
                 complaints.append(f"{path}: it no longer fails")
@@ -98,6 +94,8 @@ def main() -> None:
     parser.add_argument("action", choices=["add", "replay"])
     parser.add_argument("campaigns", nargs="*", type=Path, metavar="DIR")
     arguments = parser.parse_args()
+    if (arguments.action == "add") != bool(arguments.campaigns):
+        parser.error("`add` takes one or more campaigns, and `replay` none")
     for out in arguments.campaigns:
         add(out)
     sys.exit(arguments.action == "replay" and not replay())

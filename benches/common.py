@@ -15,15 +15,14 @@ CACHE = Path(os.environ.get("SQUALL_CACHE") or Path(os.environ.get("XDG_CACHE_HO
 Json = dict[str, Any]
 
 
-def fuzz_command(target: str, out: Path, seconds: float, *flags: str, squall: Path = SQUALL) -> list[str]:
-    """A campaign on one core."""
-    return [str(squall), "fuzz", target, "--out", str(out), "--time", str(seconds), "--jobs", "1", *flags]
+def fuzz_command(target: str, out: Path, seconds: float, *flags: str, squall: Path = SQUALL, jobs: int = 1) -> list[str]:
+    return [str(squall), "fuzz", target, "--out", str(out), "--time", str(seconds), "--jobs", str(jobs), *flags]
 
 
 def campaign(target: str, out: Path, seconds: float, *flags: str, squall: Path = SQUALL) -> Json:
     """Runs a campaign on one core and returns its stats.json."""
     done = subprocess.run(fuzz_command(target, out, seconds, *flags, squall=squall), capture_output=True, text=True)
-    if done.returncode > 1:
+    if done.returncode not in (0, 1):
         raise SystemExit(f"the campaign on {target} failed:\n{done.stderr}")
     return stats(out)
 

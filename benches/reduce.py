@@ -78,6 +78,8 @@ def main() -> None:
     parser.add_argument("--ddsmt-seconds", type=float, default=40, help="for ddSMT to reduce a failure")
     parser.add_argument("--failures", type=Path, nargs="+", default=[], metavar="DIR", help="campaigns on Z3, for more ddSMT cases")
     arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parser.get_default("parts")):
+        parser.error(f"there is no part {unknown.pop()}")
     bound = ("--time", str(arguments.seconds))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

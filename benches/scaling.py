@@ -20,10 +20,6 @@ import common
 import processes
 
 
-def command(target: str, out: Path, seconds: float, jobs: int, flags: list[str]) -> list[str]:
-    return [str(common.SQUALL), "fuzz", target, "--out", str(out), "--time", str(seconds), "--jobs", str(jobs), *flags]
-
-
 def start(words: list[str]) -> subprocess.Popen[bytes]:
     return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
@@ -33,7 +29,7 @@ def jobs(target: str, folder: Path, seconds: float, workers: int, flags: list[st
     for seed in "123":
         for count, made in tests.items():
             out = folder / f"{count}-{seed}"
-            start(command(target, out, seconds, count, ["--seed", seed, *flags])).wait()
+            start(common.fuzz_command(target, out, seconds, "--seed", seed, *flags, jobs=count)).wait()
             made.append(common.stats(out)["tests"])
     print(f"tests by number of jobs: {tests}; {sum(tests[workers]) / sum(tests[1]):.2f} times")
 
@@ -73,7 +69,7 @@ def sharing(target: str, folder: Path, seconds: float, workers: int, flags: list
     """Each simulated worker keeps as much as one does alone, from a cold start. Real ones would split that."""
     recording, out = Recording(target, folder / "recorded", seconds, flags), folder / "shared"
     recording.prepare(out)
-    with start(command(target, out, seconds, 1, flags)) as fuzz:
+    with start(common.fuzz_command(target, out, seconds, *flags)) as fuzz:
         while not (out / "stats.json").exists():
             time.sleep(0.01)
         begun, since = time.monotonic(), 0.0
@@ -92,6 +88,7 @@ def sharing(target: str, folder: Path, seconds: float, workers: int, flags: list
 def growth(target: str, folder: Path, seconds: float, workers: int, flags: list[str]) -> None:
     recording, out, copies = Recording(target, folder / "recorded", seconds, flags), folder / "grown", 0
     recording.prepare(out)
+    source = "cnfuzz" if target == "cadical" else "terms"
     for wanted in (10_000, 100_000, 400_000):
         while len(os.listdir(out / "corpus")) < wanted:
             for _ in range(1 + copies // 8):
@@ -99,7 +96,7 @@ def growth(target: str, folder: Path, seconds: float, workers: int, flags: list[
         # The first run tidies up, as any run on the way there would have.
         for _ in range(2):
             begun, peak = time.monotonic(), 0.0
-            with start([*command(target, out, 600, 1, flags), "--runs", "1", "--only", "cnfuzz" if target == "cadical" else "terms"]) as fuzz:
+            with start(common.fuzz_command(target, out, 600, *flags, "--runs", "1", "--only", source)) as fuzz:
                 while fuzz.poll() is None:
                     peak = max(peak, processes.resident_mib(fuzz.pid))
                     time.sleep(0.02)
@@ -108,7 +105,7 @@ def growth(target: str, folder: Path, seconds: float, workers: int, flags: list[
 
 def soak(target: str, folder: Path, seconds: float, workers: int, flags: list[str]) -> None:
     """Speed is by CPU time, so that it holds on a busy machine too."""
-    with start(command(target, folder, seconds, workers, flags)) as fuzz:
+    with start(common.fuzz_command(target, folder, seconds, *flags, jobs=workers)) as fuzz:
         before, begun = (0.0, 0, 0), time.monotonic()
         for tenth in range(1, 11):
             memory = []
