@@ -1,3 +1,0 @@
-; squall version 1
-(set-logic QF_UF)
-; squall inspect optimization :choices #x0fe45bf16089345bee0d816938567aef0e3423e4e20277c2be684c438de4140f3928c827c4dd48ade2beb18c635211a9b5c1ba5ba058265cb1394d040a608c8dc4a4742eca5dcb320c5040a1cfaab09d66df0d3eb92d9c9b71fd
