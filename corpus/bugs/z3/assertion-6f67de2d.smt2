@@ -1,3 +1,0 @@
-; squall version 1
-(set-logic QF_UF)
-; squall inspect pseudo-boolean :choices #x5c52d44610674b5239c873ad228a6069610a1ea11142deb5dd547fbd9f2267b750fe618ffb9b48ca831030dcdf2df49cae8f2ba4e691a3215cf7d8a0dbab402de5fca94f9e23cb9e1c57949a3664ea712ed9c8c50c4bea
