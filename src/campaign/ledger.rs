@@ -44,15 +44,20 @@ pub fn write(directory: &Directory, worker: &str, node: (String, Node), counts: 
     write_atomic(&directory.workers().join(format!("{worker}.json")), serde_json::to_vec(&ledger)?)
 }
 
+fn read(directory: &Directory, name: &str) -> Option<Ledger> {
+    serde_json::from_slice(&reread_if_stale(|| std::fs::read(directory.workers().join(name))).ok()?).ok()
+}
+
+/// The tests that a worker of this run has reported.
+pub fn tests(directory: &Directory, worker: &str) -> u64 {
+    read(directory, &format!("{worker}.json")).map_or(0, |ledger| ledger.counts.tests)
+}
+
 /// The sum over every worker that ever ran in the directory, and the nodes of those not yet folded.
 pub fn gather(directory: &Directory) -> Result<(Counts, BTreeMap<String, Node>)> {
-    let read = |name: &str| {
-        let text = reread_if_stale(|| std::fs::read(directory.workers().join(name))).ok()?;
-        serde_json::from_slice::<Ledger>(&text).ok()
-    };
-    let past = read(PAST).unwrap_or_default();
+    let past = read(directory, PAST).unwrap_or_default();
     let (mut sum, mut nodes) = (serde_json::to_value(past.counts)?, BTreeMap::<String, Node>::new());
-    for ledger in recent(directory)?.difference(&past.folded).filter_map(|name| read(name)) {
+    for ledger in recent(directory)?.difference(&past.folded).filter_map(|name| read(directory, name)) {
         if let Some((name, latest)) = ledger.node {
             let node = nodes.entry(name).or_default();
             let tests = node.tests + ledger.counts.tests;

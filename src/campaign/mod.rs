@@ -13,6 +13,8 @@ mod journal;
 mod ledger;
 mod pace;
 mod plan;
+mod post;
+mod rota;
 mod schedule;
 mod seeds;
 mod stage;
@@ -39,6 +41,7 @@ use crate::triage::{self, Finding};
 use crate::trial::{Lineup, Trial};
 use anyhow::{Result, anyhow, bail, ensure};
 use pace::Pace;
+use post::Post;
 use std::io::Write;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -85,7 +88,9 @@ impl<F: Family> Campaign<F> {
         }
         plan.check_sources::<F>()?;
         let mut seeds = seeds::find::<F>(&plan.seeds, &plan.context(&target.profile))?;
-        seeds.retain(|_| plan.mutates::<F>());
+        if !plan.mutates::<F>() {
+            seeds.clear();
+        }
         let directory = Directory::claim(&plan.out, &target.name, F::NAME)?;
         let ignored = focus.iter().flat_map(|focus| &focus.ignored);
         let mut warnings = Vec::from_iter(ignored.map(|part| format!("{part} touches no code of {}", target.name)));
@@ -115,22 +120,24 @@ impl<F: Family> Campaign<F> {
 
     fn supervise(&self, tally: &mut Tally, show: &mut impl FnMut(&Stats, &[Finding])) -> Result<()> {
         let (start, began) = (Instant::now(), tally.began);
-        let hire = |index| Ok((index, Instant::now(), Child::fork(|| self.work(index, began))?));
-        let mut workers = (0..self.plan.jobs).map(hire).collect::<Result<Vec<_>>>()?;
+        let hire = |post: Post| Ok((Child::fork(|| self.work(&post, began))?, post));
+        let replace = |post: Post| hire(post.successor(&self.plan, &self.directory));
+        let posts = (0..self.plan.jobs).map(|index| Post::new(&self.plan, index, tally.stats.counts.tests));
+        let mut workers = posts.map(hire).collect::<Result<Vec<_>>>()?;
         let (mut refresh, mut early_deaths) = (Pace::every(REFRESH), 0);
         while !workers.is_empty() && !process::stopping() && self.plan.time.is_none_or(|time| start.elapsed() < time) {
             std::thread::sleep(POLL);
-            for (index, hired, mut child) in std::mem::take(&mut workers) {
+            for (mut child, post) in std::mem::take(&mut workers) {
                 match child.ended() {
-                    None => workers.push((index, hired, child)),
+                    None => workers.push((child, post)),
                     // A worker that alone was asked to stop has not done its part.
-                    Some(Exit::Status(DISMISSED)) if !process::stopping() => workers.push(hire(index)?),
+                    Some(Exit::Status(DISMISSED)) if !process::stopping() => workers.push(replace(post)?),
                     Some(Exit::Status(0 | DISMISSED)) => {}
                     Some(Exit::Status(_)) => bail!("a worker stopped with the error above"),
                     Some(Exit::Signal(signal)) => {
-                        early_deaths = if hired.elapsed() < 2 * REFRESH { early_deaths + 1 } else { 0 };
+                        early_deaths = if post.hired.elapsed() < 2 * REFRESH { early_deaths + 1 } else { 0 };
                         ensure!(early_deaths < EARLY_DEATHS, "workers keep dying of signal {signal}");
-                        workers.push(hire(index)?);
+                        workers.push(replace(post)?);
                     }
                 }
             }
@@ -141,19 +148,19 @@ impl<F: Family> Campaign<F> {
                 show(&tally.stats, &tally.findings);
             }
         }
-        workers.iter().for_each(|(.., child)| child.signal(libc::SIGTERM));
+        workers.iter().for_each(|(child, _)| child.signal(libc::SIGTERM));
         let deadline = Instant::now() + GRACE;
-        while Instant::now() < deadline && workers.iter_mut().any(|(.., child)| child.ended().is_none()) {
+        while Instant::now() < deadline && workers.iter_mut().any(|(child, _)| child.ended().is_none()) {
             std::thread::sleep(POLL);
         }
         Ok(())
     }
 
     /// A worker's process.
-    fn work(&self, index: usize, began: Instant) -> i32 {
+    fn work(&self, post: &Post, began: Instant) -> i32 {
         let work = || {
             process::stop_on_signals()?;
-            Worker::new(self, index, began)?.run()
+            Worker::new(self, post, began)?.run()
         };
         work().map_or_else(
             |error: anyhow::Error| {

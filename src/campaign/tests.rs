@@ -30,9 +30,14 @@ fn plan(out: &Path, runs: u64) -> Plan {
 /// Runs one worker in this process, where a failed assertion of the test can be seen.
 fn fuzz<F: Family>(plan: Plan, lineup: Lineup<F>) -> Tally {
     let campaign = Campaign::prepare(plan, lineup).unwrap();
-    let mut worker = Worker::new(&campaign, 0, Instant::now()).unwrap();
-    worker.fuzz().unwrap();
+    work(&campaign);
     Tally::new(&campaign).unwrap()
+}
+
+fn work<F: Family>(campaign: &Campaign<F>) -> Post {
+    let post = Post::new(&campaign.plan, 0, Tally::new(campaign).unwrap().stats.counts.tests);
+    Worker::new(campaign, &post, Instant::now()).unwrap().fuzz().unwrap();
+    post
 }
 
 fn kinds(tally: &Tally) -> Vec<Kind> {
@@ -222,9 +227,19 @@ mod sat {
         let out = tempfile::tempdir().unwrap();
         let plan = Plan { only: vec!["3satgen".into()], ..plan(out.path(), 8) };
         let campaign = Campaign::prepare(plan, faulty(cadical(), broken, |_, _| {})).unwrap();
-        Worker::new(&campaign, 0, Instant::now()).unwrap().fuzz().unwrap();
+        work(&campaign);
         let counts = Tally::new(&campaign).unwrap().stats.counts;
         assert!(counts.check_since(&Default::default()).unwrap_err().to_string().contains("fault in Squall"));
+    }
+
+    #[test]
+    fn a_workers_successor_runs_what_is_left_of_its_share_and_draws_other_tests() {
+        let out = tempfile::tempdir().unwrap();
+        let campaign = Campaign::prepare(plan(out.path(), 8), cadical()).unwrap();
+        let dead = Post { runs: 20, ..work(&campaign) };
+        let successor = dead.successor(&campaign.plan, &campaign.directory);
+        assert_eq!(successor.runs, 12);
+        assert!(successor.seed != dead.seed && successor.name != dead.name);
     }
 
     #[test]

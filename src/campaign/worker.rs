@@ -8,6 +8,8 @@ use super::filing::Filing;
 use super::journal::{Reader, Record, Writer};
 use super::ledger::{self, Node};
 use super::pace::Pace;
+use super::post::Post;
+use super::rota::{Rota, Turn, affords_hangs};
 use super::schedule::{RareAndCheap, Standing, thin};
 use super::seeds::Seed;
 use super::stage::{Variation, guarded};
@@ -25,19 +27,14 @@ use libafl_bolts::rands::StdRand;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 /// How often a worker writes its counts and reads the others' journals, at most.
 const HEARTBEAT: Duration = Duration::from_millis(500);
-/// The shares of a worker's time that reducing findings, and telling hangs from slow tests, may take.
-const TRIAGE_SHARE: f64 = 0.1;
-const HANG_SHARE: f64 = 0.02;
 /// Seeds between two rounds of new tests, so that a huge seed folder does not hold the search up.
 const SEEDS_A_ROUND: usize = 8;
 /// The entries that a worker schedules from, at most.
 const LIVE_ENTRIES: usize = 40_000;
-/// A campaign that is to repeat stops after each this many tests, and reduces all that it has found.
-const TESTS_A_TRIAGE: u64 = 2000;
 
 /// An input that has yet to run on this build.
 enum Pending {
@@ -58,22 +55,16 @@ pub struct Worker<'a, F: Family> {
     pending: VecDeque<Pending>,
     started: Instant,
     sharing: Pace,
+    rota: Rota,
     hang_time: Duration,
 }
 
 impl<'a, F: Family> Worker<'a, F> {
-    /// Worker number `index` of this run. `began` is when the campaign would have begun, had it never paused.
-    pub fn new(campaign: &'a Campaign<F>, index: usize, began: Instant) -> Result<Worker<'a, F>> {
+    /// `began` is when the campaign would have begun, had it never paused.
+    pub fn new(campaign: &'a Campaign<F>, post: &Post, began: Instant) -> Result<Worker<'a, F>> {
         let Campaign { plan, lineup, directory, build, focus, .. } = campaign;
-        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH)?;
-        let name = format!("{:x}-{}", now.as_nanos(), std::process::id());
-        // A resumed campaign must not draw the same tests again.
-        let place = (plan.part.index as u64) << 32 | index as u64;
-        let stream = [plan.seed, place, ledger::gather(directory)?.0.tests].map(u64::to_le_bytes);
-        let seed = xxhash_rust::xxh3::xxh3_64(stream.as_flattened());
-        let runs = plan.runs.map_or(u64::MAX, |runs| runs.saturating_sub(index as u64).div_ceil(plan.jobs as u64));
-
-        let journal = Writer::create(directory, build, &name)?;
+        let Post { index, runs, seed, ref name, .. } = *post;
+        let journal = Writer::create(directory, build, name)?;
         let others = Reader::new(directory, build, Some(&journal));
         let mut keeper = Keeper { directory: directory.clone(), journal, feedback: plan.feedback };
         let mut desk = Desk::new(&directory.root, lineup.clone(), plan.limits, process::stop_flag());
@@ -88,7 +79,7 @@ impl<'a, F: Family> Worker<'a, F> {
         let trial = Trial::new(lineup.clone(), plan.limits, plan.mode);
         let mut worker = Worker {
             campaign,
-            name,
+            name: name.clone(),
             fuzzer: Fuzzer::new(RareAndCheap { feedback: plan.feedback, focused: focus.is_some() }, keeper, filing),
             trials: Trials {
                 trial,
@@ -103,6 +94,7 @@ impl<'a, F: Family> Worker<'a, F> {
             pending: VecDeque::new(),
             started: Instant::now(),
             sharing: Pace::every(HEARTBEAT),
+            rota: Rota::new(plan.repeats()),
             hang_time: Duration::ZERO,
         };
         worker.import()?;
@@ -118,7 +110,7 @@ impl<'a, F: Family> Worker<'a, F> {
         self.fuzz()?;
         // Once its tests are done a campaign has no deadline, so its findings can be finished.
         self.fuzzer.objective_mut().desk.close();
-        while !process::stopping() && self.work(HEARTBEAT)? {}
+        self.finish_findings()?;
         self.publish(true)
     }
 
@@ -133,7 +125,6 @@ impl<'a, F: Family> Worker<'a, F> {
                 Standing { rare: Vec::new(), cost: 1.0, closeness: 0.0, barren: 0 },
             )?;
         }
-        let (mut triage, mut triaged) = (Instant::now(), 0);
         while !process::stopping() && !self.stages.0.done(&self.state) {
             match self.round() {
                 Ok(()) | Err(Error::ShuttingDown) => {}
@@ -149,10 +140,10 @@ impl<'a, F: Family> Worker<'a, F> {
                 self.import()?;
                 self.sharing.done(start);
             }
-            let (tests, repeats) = (self.state.metadata::<Counts>()?.tests, self.campaign.plan.repeats());
-            if if repeats { tests >= triaged + TESTS_A_TRIAGE } else { triage.elapsed() >= HEARTBEAT } {
+            let tests = self.state.metadata::<Counts>()?.tests;
+            if self.rota.due(tests) {
                 self.triage()?;
-                (triage, triaged) = (Instant::now(), tests);
+                self.rota.done(tests);
             }
         }
         self.fuzzer.objective_mut().desk.flush()?;
@@ -232,7 +223,7 @@ impl<'a, F: Family> Worker<'a, F> {
         if filing.needs_isolation() {
             self.trials.trial.isolate();
         }
-        if self.hang_time + self.trials.trial.limits.timeout <= elapsed.mul_f64(HANG_SHARE)
+        if affords_hangs(elapsed, self.hang_time + self.trials.trial.limits.timeout)
             && let Some(program) = filing.slow.take()
         {
             let start = Instant::now();
@@ -242,12 +233,15 @@ impl<'a, F: Family> Worker<'a, F> {
                 filing.file(&program, &failure)?;
             }
         }
-        if self.campaign.plan.repeats() {
-            filing.desk.flush()?;
-            while !process::stopping() && self.work(4 * HEARTBEAT)? {}
-        } else if let Some(budget) = elapsed.mul_f64(TRIAGE_SHARE).checked_sub(filing.spent) {
-            self.work(budget.min(4 * HEARTBEAT))?;
+        match self.rota.turn(elapsed, filing.spent) {
+            Turn::Skip => Ok(()),
+            Turn::For(budget) => self.work(budget).map(drop),
+            Turn::ToTheEnd => filing.desk.flush().and_then(|()| self.finish_findings()),
         }
+    }
+
+    fn finish_findings(&mut self) -> Result<()> {
+        while !process::stopping() && self.work(4 * HEARTBEAT)? {}
         Ok(())
     }
 
@@ -266,7 +260,7 @@ impl<'a, F: Family> Worker<'a, F> {
         }
         let (filing, counts) = (self.fuzzer.objective_mut(), self.state.metadata_mut::<Counts>()?);
         let Campaign { plan, directory, .. } = self.campaign;
-        if !plan.repeats() {
+        if self.rota.by_clock() {
             filing.desk.flush()?;
         }
         counts.time.total_s = self.started.elapsed().as_secs_f64();
