@@ -23,6 +23,8 @@ pub const SAMPLE: c_int = libc::SIGUSR1;
 pub const GIVE_UP: c_int = libc::SIGUSR2;
 
 const SOCKET: RawFd = 3;
+/// The frames of a stack that are kept.
+const DEPTH: usize = 256;
 /// The same whichever thread forked, and enough that an overflow means runaway recursion.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -146,7 +148,7 @@ fn keep_only(socket: RawFd, output: RawFd) -> UnixStream {
 
 fn catch_deaths() {
     // The unwinder allocates on its first use, which a signal handler must not.
-    leave_stack();
+    leave_stack::<DEPTH>(Area::Stack);
     let spare = Vec::leak(vec![0u8; 256 << 10]);
     let fatal = [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP];
     // SAFETY: the structures are valid, the spare stack is never freed, and the handlers only write shared memory.
@@ -174,7 +176,7 @@ fn catch_deaths() {
 extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut libc::ucontext_t) {
     match signal {
         libc::SIGTRAP if tripwires::caught(context) => return,
-        SAMPLE => return leave_stack(),
+        SAMPLE => return leave_stack::<DEPTH>(Area::Stack),
         // A scheduler signals every process of a job. The parent ends this one, lest that pass for a crash.
         libc::SIGINT | libc::SIGTERM => return,
         // SAFETY: no memory is involved. The runner leads its own group, so this ends only what it started.
@@ -182,7 +184,7 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut li
         GIVE_UP => leave_edges(),
         _ => {
             leave_edges();
-            leave_stack();
+            leave_stack::<DEPTH>(Area::Stack);
         }
     }
     // SAFETY: both are safe in a signal handler. The signal is delivered again on return, and ends the process.
@@ -194,7 +196,7 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut li
 
 extern "C" fn on_solver_exit(status: c_int, _: *mut c_void) {
     leave_edges();
-    leave_stack();
+    leave_stack::<DEPTH>(Area::Stack);
     // SAFETY: ends the process before the parent's exit handlers run a second time.
     unsafe { libc::_exit(status) }
 }
@@ -205,10 +207,12 @@ fn leave_edges() {
     }
 }
 
-fn leave_stack() {
+/// Puts the innermost frames in place of what `area` held.
+pub fn leave_stack<const FRAMES: usize>(area: Area) {
     let Some(&(mut exchange, _)) = SHARED.get() else { return };
-    let mut frames = [0usize; 256];
+    let mut frames = [0usize; FRAMES];
     // SAFETY: the buffer holds as many pointers as it is said to.
     let count = unsafe { libc::backtrace(frames.as_mut_ptr().cast(), frames.len() as c_int) };
-    exchange.append_value(Area::Stack, &&frames[..count.max(0) as usize]);
+    exchange.clear(area);
+    exchange.append_value(area, &&frames[..count.max(0) as usize]);
 }

@@ -22,6 +22,11 @@ pub fn announces_assertion(output: &str) -> bool {
     output.contains(Z3_BANNER)
 }
 
+/// Whether a C++ exception reached Squall's own frames.
+pub fn announces_exception(output: &str) -> bool {
+    output.contains("Rust cannot catch foreign exceptions")
+}
+
 pub fn cause(exit: Exit) -> String {
     match exit {
         Exit::Status(status) => format!("exit status {status}"),
@@ -107,7 +112,7 @@ fn c_assertion(output: &str) -> Option<(String, &str, String)> {
 
 /// A fatal message without its numbers, which differ from input to input.
 fn last_words(output: &str) -> Option<String> {
-    if output.contains("Rust cannot catch foreign exceptions") {
+    if announces_exception(output) {
         return Some("a C++ exception escapes from the API".into());
     }
     let marks = ["fatal error: ", "terminating due to ", "terminate called ", "[QDPLL] ", "Fatal failure within "];

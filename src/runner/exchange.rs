@@ -23,12 +23,14 @@ pub enum Area {
     Record,
     Edges,
     Stack,
+    /// The stack of the last C++ `throw`.
+    Thrown,
 }
 
-pub const REPLY_AREAS: [Area; 5] = [Area::Began, Area::Events, Area::Record, Area::Edges, Area::Stack];
+pub const REPLY_AREAS: [Area; 6] = [Area::Began, Area::Events, Area::Record, Area::Edges, Area::Stack, Area::Thrown];
 
 /// Address space only: a page costs memory once it is written.
-const CAPACITIES: [usize; 6] = [1 << 30, 1 << 12, 1 << 29, 1 << 28, 1 << 26, 1 << 12];
+const CAPACITIES: [usize; 7] = [1 << 30, 1 << 12, 1 << 29, 1 << 28, 1 << 26, 1 << 12, 1 << 12];
 const HEADER: usize = 1 << 12;
 
 /// A view of the mapping, which its `Mapping` must outlive.

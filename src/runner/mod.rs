@@ -14,6 +14,8 @@ mod session;
 mod symbols;
 #[cfg(all(test, feature = "cadical"))]
 mod tests;
+#[cfg(feature = "z3")]
+mod throws;
 mod tripwires;
 
 pub use edges::Hit;
@@ -176,7 +178,8 @@ impl<F: Family> Runner<F> {
         // A report that a limit cut short would name the wrong place.
         let whole = !asserted && (exit.is_some() || stop == Stop::Done);
         let report = whole.then(|| sanitizer::failure(output, &|address| self.symbols.stack(&[address])));
-        let death = || crash::death(exit, output, self.symbols.stack(&session.stack()));
+        let stack = if crash::announces_exception(output) { Area::Thrown } else { Area::Stack };
+        let death = || crash::death(exit, output, self.symbols.stack(&session.stack(stack)));
         report.flatten().or_else(|| (exit.is_some() || asserted).then(death))
     }
 
@@ -186,7 +189,9 @@ impl<F: Family> Runner<F> {
 
     fn submit(&mut self, request: &Request<&F::Program>, limits: &Limits) -> Result<(Session, Stop)> {
         let mut attempt = || -> Result<(Session, Stop)> {
-            self.served *= u32::from(self.session.is_some());
+            if self.session.is_none() {
+                self.served = 0;
+            }
             let mut session = self.session.take().map_or_else(|| Session::start(&self.solver), Ok)?;
             let stop = session.request(request, limits)?;
             Ok((session, stop))

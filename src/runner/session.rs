@@ -149,7 +149,7 @@ impl Session {
             self.shared.0.clear(Area::Stack);
             self.child.signal(child::SAMPLE);
             std::thread::sleep(3 * TICK);
-            Some(self.stack()).filter(|stack| !stack.is_empty())
+            Some(self.stack(Area::Stack)).filter(|stack| !stack.is_empty())
         };
         (0..16).filter_map(sample).collect()
     }
@@ -173,8 +173,8 @@ impl Session {
     }
 
     /// Return addresses, innermost first.
-    pub fn stack(&self) -> Vec<usize> {
-        postcard::from_bytes(self.read(Area::Stack)).unwrap_or_default()
+    pub fn stack(&self, area: Area) -> Vec<usize> {
+        postcard::from_bytes(self.read(area)).unwrap_or_default()
     }
 
     /// The end of what the runner printed since the last request.
