@@ -67,6 +67,7 @@ lint:
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features --features cadical,asan -- -D warnings
+	cargo clippy --locked --all-targets --no-default-features --features cadical -- -D warnings
 	PYTHONPATH='$(CACHE)/tools/mypy' python3 -m mypy --strict benches
 	@scripts/lint-workflow '$(CACHE)'
 
