@@ -32,6 +32,7 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
         include_str!("scripts/extensions.txt"),
         include_str!("scripts/engines.txt"),
         include_str!("scripts/horn.txt"),
+        include_str!("scripts/shapes.txt"),
     ])
 });
 
