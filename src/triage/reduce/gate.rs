@@ -52,15 +52,18 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
             self.prove()?;
         }
         while let Some(pass) = self.state.next_pass() {
-            let before = self.state.best.text.len();
+            let before = self.current.0.text.len();
             (self.state.pass, self.misled) = (pass.name, false);
             (pass.run)(&mut self);
             self.error.take().map_or(Ok(()), Err)?;
             let cut_short = self.out_of_time();
             self.failing.clear();
             self.prove()?;
-            self.checkpoint()?;
-            let gained = self.state.best.text.len() < before;
+            // A confirmation costs as much as a candidate, so a test that has never misled us gets few.
+            if cut_short || self.state.alone || self.state.flaky || Instant::now() >= self.due {
+                self.checkpoint()?;
+            }
+            let gained = self.current.0.text.len() < before;
             if cut_short {
                 if gained && self.state.polished == 0 {
                     self.state.idle = 0;
@@ -69,6 +72,9 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
             }
             if !self.misled {
                 self.state.finish_pass(gained);
+            }
+            if self.state.next_pass().is_none() {
+                self.checkpoint()?;
             }
         }
         Ok(Ended::Done)

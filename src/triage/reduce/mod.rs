@@ -141,7 +141,7 @@ pub struct Shift<'a, P: 'static> {
     pub slack: Duration,
     pub deadline: Option<Instant>,
     pub stop: &'a AtomicBool,
-    /// Called after each pass, and about once a second within one.
+    /// Called about once a second, and at the end.
     pub checkpoint: &'a mut dyn FnMut(&Reduction<P>) -> Result<()>,
 }
 
