@@ -22,6 +22,37 @@ impl Values<'_, '_> {
         self.nested(sort, 2, &mut Vec::new(), &mut 200)
     }
 
+    /// The value itself, or one that is a small step away.
+    pub fn near(&mut self, value: Value) -> Value {
+        let step: i32 = self.choices.one_of([-1, 0, 1]);
+        let stepped = |bits: BigUint, width: u32| {
+            let modulus = BigUint::one() << width;
+            (bits + &modulus + (step + 1).unsigned_abs() - 1u8) % modulus
+        };
+        match value {
+            Value::Int(number) => Value::Int(number + step),
+            Value::Real(number) => {
+                Value::Real(number + BigRational::new(step.into(), self.choices.one_of([1, 2, 10]).into()))
+            }
+            Value::BitVec(width, bits) => Value::BitVec(width, stepped(bits, width)),
+            Value::Float(format, bits) => Value::float(format, stepped(bits, format.exponent + format.significand)),
+            Value::String(mut text) => {
+                match self.choices.below(5) {
+                    0 => {}
+                    1 => text.insert(self.choices.one_of([0, text.len()]), self.character()),
+                    2 => drop(text.drain(..self.choices.within(0..=text.len()))),
+                    _ => {
+                        text.truncate(self.choices.within(text.len().min(1)..=text.len()));
+                        let last = if self.unicode { LAST_CODE_POINT } else { 255 };
+                        text.last_mut().into_iter().for_each(|code| *code = code.saturating_add_signed(step).min(last));
+                    }
+                }
+                Value::String(text)
+            }
+            other => other,
+        }
+    }
+
     /// Once `depth` is spent, no datatype in `open` is entered again.
     fn nested(&mut self, sort: &Sort, depth: usize, open: &mut Vec<Sort>, fuel: &mut usize) -> Option<Value> {
         *fuel = fuel.checked_sub(1)?;
