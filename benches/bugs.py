@@ -22,26 +22,15 @@ def known_list(solver: str) -> Path:
     return common.ROOT / f"known/{solver}.txt"
 
 
-def is_known(solver: str, key: str) -> bool:
-    """As for `--known`: a wrong result is also explained by one with some of its words."""
-
-    def split(text: str) -> tuple[str, set[str]]:
-        site, _, words = text.rpartition(" {") if text.endswith("}") else (text, "", "")
-        return site, set(words.removesuffix("}").split())
-
-    site, words = split(key)
-    listed = map(split, known_list(solver).read_text().splitlines())
-    return any(site == theirs and (some <= words if some else not words) for theirs, some in listed)
-
-
-def key_of(solver: str, path: Path) -> str | None:
-    """Some failures show only when a work limit cancels the solver, and others only without one."""
+def key_of(solver: str, path: Path) -> tuple[str | None, bool]:
+    """The failure's key, and whether it is known. Some show only when a work limit cancels the solver, and others only without one."""
     target = releases.target(solver) if solver == "cvc5" else solver
     for flags in (["--work", "1", "--timeout", "1s"], ["--timeout", "5s"]):
-        ran = subprocess.run([common.SQUALL, "check", path, "--target", target, *flags], capture_output=True, text=True)
-        if ran.returncode == 1:
-            return ran.stderr.rpartition("\nkey: ")[2].strip()
-    return None
+        command: list[str | Path] = [common.SQUALL, "check", path, "--target", target, "--known", known_list(solver), *flags]
+        ran = subprocess.run(command, capture_output=True, text=True)
+        if "failure: " in ran.stdout:
+            return ran.stderr.rpartition("\nkey: ")[2].strip(), ran.returncode == 0
+    return None, False
 
 
 def add(out: Path) -> None:
@@ -49,11 +38,11 @@ def add(out: Path) -> None:
     for finding in sorted(common.findings(out), key=lambda finding: len(finding["key"])):
         repro = out / "findings" / finding["id"] / finding["repro"]["file"]
         settled = finding["reproducible_alone"] and (finding["reduced"] or finding["kind"] == "hang")
-        if not settled or is_known(solver, finding["key"]):
+        key, known = key_of(solver, repro) if settled else (None, False)
+        if known:
             continue
-        key = key_of(solver, repro)
-        if key is None or is_known(solver, key):
-            print(f"left out {repro}: {'it no longer fails' if key is None else 'it now has a known key'}")
+        if key is None:
+            print(f"left out {repro}: {'it no longer fails' if settled else 'it is flaky or not reduced'}")
             continue
         name = finding["id"] + repro.suffix
         (BUGS / solver / name).write_bytes(repro.read_bytes())
@@ -79,11 +68,11 @@ def replay() -> bool:
             complaints.append(f"{path}: no page names it")
         # The others need an old release, a binary, Z3's own parser or a compiler.
         if known_list(solver).exists() and not path.name.startswith(("old-", "finite-set-")) and path.suffix != ".c":
-            key = key_of(solver, path)
+            key, known = key_of(solver, path)
             failing += key is not None
             if key is None and (sanitized or not path.name.startswith("sanitizer-")):
                 complaints.append(f"{path}: it no longer fails")
-            elif key and not is_known(solver, key):
+            elif key and not known:
                 complaints.append(f"{path}: no list has {key}")
     print("\n".join([*complaints, f"{failing} inputs still fail"]))
     return not complaints

@@ -60,7 +60,7 @@ impl Plan {
             true => weight,
             false => f64::from(self.only.iter().any(|wanted| wanted == name)),
         };
-        sources::<F>().map(prior).collect()
+        F::sources().map(prior).collect()
     }
 
     /// Seeds are of no use to generators alone.
@@ -70,13 +70,9 @@ impl Plan {
 
     pub(super) fn check_sources<F: Family>(&self) -> Result<()> {
         for wanted in &self.only {
-            let known = sources::<F>().any(|(name, _)| name == wanted);
+            let known = F::sources().any(|(name, _)| name == wanted);
             ensure!(known, "--only {wanted}: `squall gen list` has no such {} generator or mutator", F::NAME);
         }
         Ok(())
     }
-}
-
-fn sources<F: Family>() -> impl Iterator<Item = (&'static str, f64)> {
-    F::GENERATORS.iter().map(|g| (g.name, g.weight)).chain(F::MUTATORS.iter().map(|m| (m.name, m.weight)))
 }

@@ -29,12 +29,20 @@ pub struct Arguments {
     /// Check only whether the target is this many times as slow as the others
     #[arg(long, value_name = "N", requires = "against", value_parser = options::gap)]
     gap: Option<f64>,
+    /// Keys or ids of accepted findings, which give exit status 0
+    #[arg(long, value_name = "FILE", conflicts_with = "gap")]
+    known: Option<PathBuf>,
     #[command(flatten)]
     bounds: Bounds,
 }
 
 pub fn run(arguments: &Arguments) -> Found {
     if arguments.file.is_dir() {
+        if arguments.gap.is_some() || arguments.bounds.given() {
+            return Err(usage(anyhow!(
+                "a finding keeps its own limits: leave out --timeout, --memory, --work and --gap"
+            )));
+        }
         let directory = Directory::open(&arguments.file).map_err(usage)?;
         let replay = if directory.manifest.family == Sat::NAME { replay::<Sat> } else { replay::<Smt> };
         return replay(arguments, &directory);
@@ -50,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Found {
 }
 
 fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
-    let program = options::parse::<F>(&arguments.file, text)?;
+    let (program, known) = (options::parse::<F>(&arguments.file, text)?, options::known(arguments.known.as_deref())?);
     let lineup = arguments.solvers.lineup::<F>(&arguments.file, &program)?;
     let limits = arguments.bounds.over(Limits::PATIENT);
     let profile = lineup.target.profile.clone();
@@ -69,7 +77,7 @@ fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
         say(&format!("failure: {}\n", failure.kind));
         let key = Key::new(&failure, F::traits(&program, &profile).words);
         eprintln!("{} ({})\n{}\nkey: {key}", failure.title, failure.evidence, failure.detail);
-        return Ok(true);
+        return Ok(!known.explains(&key));
     }
     match (outcome.end, outcome.verdict.rejected) {
         (End::OutOfTime, _) => eprintln!("squall: stopped after {:?}; --timeout raises the limit", limits.timeout),
@@ -113,6 +121,7 @@ fn replay_slow(arguments: &Arguments, dir: &Path, finding: &Finding, gap: f64) -
 fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
     let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
     let lineup = options::lineup::<F>(target, &arguments.solvers.against)?;
+    let known = options::known(arguments.known.as_deref())?;
     let (findings, mut failing) = (triage::list(&directory.root).map_err(usage)?, false);
     if findings.is_empty() {
         eprintln!("squall: {} has no findings", directory.root.display());
@@ -122,7 +131,7 @@ fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
             Some(gap) => replay_slow(arguments, &directory.root, &finding, gap)?,
             None => triage::replay(&directory.root, &finding, &lineup)?,
         };
-        failing |= replayed.fails();
+        failing |= replayed.fails() && !known.contains(&finding);
         say(&format!("{}: {replayed}\n", finding.id));
     }
     Ok(failing)

@@ -69,6 +69,10 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    pub fn given(&self) -> bool {
+        self.timeout.is_some() || self.memory.is_some() || self.work.is_some()
+    }
+
     pub fn over(&self, defaults: Limits) -> Limits {
         let (timeout, memory_mb) =
             (self.timeout.unwrap_or(defaults.timeout), self.memory.unwrap_or(defaults.memory_mb));

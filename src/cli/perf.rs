@@ -109,7 +109,7 @@ pub fn run(arguments: &Arguments) -> Found {
         eprintln!("squall: warning: no solver is expected to decide all of {logic}, so a slow input may be no bug");
     }
     process::stop_on_signals()?;
-    let (before, mut saves) = (triage::list(out)?, 0);
+    let (before, scored, mut saves) = (triage::list(out)?, hunt.scored(), 0);
     let record = hunt.run(|record| {
         saves = (saves + 1) % SAVES_A_LINE;
         if saves == 1 {
@@ -121,7 +121,7 @@ pub fn run(arguments: &Arguments) -> Found {
     say(&format!("The seed was {seed}. {} has all of this on one page.\n", html::perf::write(out, &record)?.display()));
     warn_if_unfair(&lineup);
     let met = triage::met(&before, &findings);
-    if met.is_empty() && record.tests == record.unscored {
+    if met.is_empty() && hunt.scored() == scored {
         let advice = "lower --assertions, --depth or --bits, or raise --timeout or --time";
         return Err(anyhow::anyhow!("no input was scored: {advice}").into());
     }

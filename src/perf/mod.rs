@@ -147,6 +147,12 @@ impl Hunt {
         self.save()
     }
 
+    /// The tests that have a score, with those of earlier runs.
+    pub fn scored(&self) -> u64 {
+        let record = self.record();
+        record.tests.saturating_sub(record.unscored)
+    }
+
     fn save(&self) -> Result<Record> {
         let mut record = Record { elapsed_s: self.elapsed_s(), ..self.record().clone() };
         record.write(&self.directory.root).map(|()| record)

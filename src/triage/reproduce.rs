@@ -9,6 +9,7 @@ use crate::harnesses::Reproducer;
 use crate::runner::{self, Mode};
 use crate::trial::Trial;
 use anyhow::{Context, Result, ensure};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -118,6 +119,8 @@ fn shows(ran: &Finished, failure: &Failure) -> bool {
     const NOT_STARTED: i32 = 127;
     let Some(status) = ran.status else { return failure.kind == Kind::Hang };
     match failure.kind {
+        // A C program gives up by an alarm of its own.
+        Kind::Hang => status.signal() == Some(libc::SIGALRM),
         // Its site starts with its file. A solver may print a failed assertion and carry on.
         Kind::Assertion => {
             let file = failure.site.split(':').next().unwrap_or_default();
@@ -152,6 +155,11 @@ mod tests {
         for scripts in [["true", "true"], ["false", "false"], ["true", "exit 127"]] {
             assert!(!reproduces("crash: x", &scripts), "{scripts:?}");
         }
+    }
+
+    #[test]
+    fn a_hang_must_end_by_its_alarm() {
+        assert!(reproduces("hang: x", &["kill -ALRM $$"]) && !reproduces("hang: x", &["exit 1"]));
     }
 
     #[test]

@@ -45,4 +45,16 @@ fn a_campaign_without_findings_says_so() {
     let folder = folder(&[("out/squall.json", r#"{"format": 1, "target": "z3", "family": "smt"}"#)]);
     let ran = squall(folder.path(), "check out");
     assert_eq!((ran.status, ran.out.as_str(), ran.err.as_str()), (0, "", "squall: out has no findings\n"));
+    assert_eq!(squall(folder.path(), "check out --timeout 1s").status, 2);
+}
+
+#[test]
+fn a_known_failure_is_printed_but_is_nothing_new() {
+    let script = r#"(declare-const s String)(assert (str.< "p" s))(assert (str.< s "q"))(check-sat)"#;
+    let folder = folder(&[("a.smt2", script), ("other.txt", "crash: elsewhere\n")]);
+    let check = |list| squall(folder.path(), &format!("check a.smt2 --target {OLD_Z3} --known {list}"));
+    let new = check("other.txt");
+    std::fs::write(folder.path().join("same.txt"), new.err.rsplit_once("key: ").unwrap().1).unwrap();
+    let known = check("same.txt");
+    assert_eq!((new.status, known.status, known.out), (1, 0, new.out));
 }

@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::base::{Family, Limits};
 use crate::campaign::Directory;
-use crate::cli::{Found, options, report, say, usage};
+use crate::cli::{Fault, Found, options, report, say, usage};
 use crate::runner::process;
 use crate::sat::Sat;
 use crate::smt::Smt;
@@ -31,7 +31,7 @@ pub fn finish(arguments: &Arguments) -> Found {
     Ok(false)
 }
 
-fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
+fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Result<(), Fault> {
     let (dir, started) = (&directory.root, Instant::now());
     let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
     let lineup = options::lineup::<F>(target, &arguments.solvers.against)?;
@@ -55,5 +55,5 @@ fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
         let against = String::from_iter(finding.against.iter().map(|name| format!(" and --against {name}")));
         eprintln!("squall: {} needs {} {}{against}", finding.id, finding.solver, finding.version);
     }
-    Ok(false)
+    Ok(())
 }

@@ -54,7 +54,7 @@ pub struct Menu {
 }
 
 impl Menu {
-    pub const DELIVERIES: [Verb; 4] = [Verb::Add, Verb::Lemma, Verb::LazyLemma, Verb::ReasonLemma];
+    const DELIVERIES: [Verb; 4] = [Verb::Add, Verb::Lemma, Verb::LazyLemma, Verb::ReasonLemma];
 
     pub fn draw(choices: &mut Choices, profile: &Profile, propagator: bool) -> Menu {
         let offers = |verb: Verb| profile.has(group::CALL, verb.name());

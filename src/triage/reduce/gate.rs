@@ -177,12 +177,15 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
         Ok(hashes)
     }
 
+    fn can_take(&self, hash: u128) -> bool {
+        !self.misled && self.failing.get(&hash).is_some_and(|(found, _)| found.text.len() <= self.current.0.text.len())
+    }
+
     /// For each program, its hash in `failing` if it can be taken.
     fn sift(&mut self, programs: &[P]) -> Vec<Option<u128>> {
         let tried = if self.open() { self.try_all(programs) } else { Ok(Vec::new()) };
         let hashes = tried.map_err(|error| self.error = Some(error)).unwrap_or_default();
-        let fits = |(candidate, _): &Failing<P>| candidate.text.len() <= self.current.0.text.len() && !self.misled;
-        let usable = |index| hashes.get(index).copied().filter(|hash| self.failing.get(hash).is_some_and(fits));
+        let usable = |index| hashes.get(index).copied().filter(|hash| self.can_take(*hash));
         (0..programs.len()).map(usable).collect()
     }
 }
@@ -210,9 +213,8 @@ impl<P: Send + Sync> Gate<P> for Keeper<'_, '_, P> {
 
     fn offer(&mut self, candidate: &P) -> bool {
         let known = xxh3_128((self.state.form.print)(candidate).as_bytes());
-        let fits = |(found, _): &Failing<P>| found.text.len() <= self.current.0.text.len() && !self.misled;
         // What `test` has vouched for is taken even when time is up.
-        let hash = match self.failing.get(&known).is_some_and(fits) {
+        let hash = match self.can_take(known) {
             true => Some(known),
             false => self.sift(std::slice::from_ref(candidate))[0],
         };

@@ -3,6 +3,7 @@
 use super::{Candidate, Run, Test};
 use crate::base::{Evidence, Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
+use crate::triage::key::is_wrong_result;
 use crate::trial::{Lineup, Outcome, Trial};
 use anyhow::Result;
 use std::time::Duration;
@@ -19,7 +20,7 @@ impl<F: Family> SolverTest<F> {
     pub fn new(lineup: &Lineup<F>, limits: Limits, sought: &Failure) -> SolverTest<F> {
         let mut needed = lineup.clone();
         // Second opinions on the candidates' answers would only slow the search for a crash.
-        if sought.evidence == Evidence::Observed && sought.kind >= Kind::Crash {
+        if sought.evidence == Evidence::Observed && !is_wrong_result(sought.kind) {
             (needed.reference, needed.against) = (None, Vec::new());
         }
         let judge = Trial::new(lineup.clone(), limits, Mode::Isolated);
