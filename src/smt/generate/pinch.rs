@@ -2,19 +2,21 @@
 //! this small is quick even over strings and floats.
 
 use super::recipes::driven;
-use super::{Builder, Palette, Script};
+use super::{Builder, Palette, Script, is_connective};
 use crate::base::{Choices, Context};
-use crate::smt::{Program, Sort, TermId};
+use crate::smt::{Call, Op, Program, Sort, TermId};
 
 const THEMES: &[&str] =
     &["QF_S", "QF_SLIA", "QF_SLIA", "QF_SLIA", "QF_FP", "QF_BVFP", "QF_NIA", "QF_NRA", "QF_LIRA", "QF_BV"];
 
 pub fn pinch(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let palette = Palette::exact(choices, context, THEMES)?.swarm(choices);
+    let mut palette = Palette::exact(choices, context, THEMES)?.swarm(choices);
+    palette.ops.retain(|&op| op != Op::Ite && !is_connective(op));
     let mut builder = Builder::new(choices, context, palette, Program::default());
     builder.inputs(1);
-    let mut script = Script::incremental(&mut builder);
-    for _ in 0..builder.choices.within(6..=20) {
+    let mut script = Script::default();
+    script.one_shot = builder.takes("reset") && builder.choices.chance(0.3);
+    for _ in 0..builder.choices.within(6..=if script.one_shot { 8 } else { 20 }) {
         let sort = builder.data_sort();
         let Some(variable) = builder.variable(&sort) else { continue };
         // The witness proves a wrong `unsat`. Only a query that it does not satisfy can show a wrong `sat`.
@@ -25,7 +27,8 @@ pub fn pinch(choices: &mut Choices, context: &Context) -> Option<Program> {
             if open { builder.signed(atom) } else { builder.with_truth(atom, true) }
         });
         let literals = literals.collect();
-        script.query(&mut builder, literals, false);
+        script.calls.extend((script.one_shot && !script.calls.is_empty()).then_some(Call::Reset));
+        script.query(&mut builder, literals, script.one_shot);
     }
     driven(builder, script.calls)
 }
