@@ -3,7 +3,7 @@
 //! Edges lead to crashes, but only a judged answer can show a wrong one. So most of the time follows new edges, and the
 //! rest follows judged answers. A target without edges shows its weak spots by wrong results.
 
-use crate::base::Choices;
+use crate::base::{Choices, Kind};
 
 /// Seconds of tests over which old results fade to a third.
 const MEMORY_S: f64 = 30.0;
@@ -27,8 +27,8 @@ pub struct Harvest {
     pub new_edges: usize,
     /// Answers that were confirmed or refuted.
     pub answers: usize,
-    /// It gave a wrong result, and there are no edges to go by.
-    pub blind_failure: bool,
+    /// How it failed, if there are no edges to go by.
+    pub blind_failure: Option<Kind>,
     /// To the focus.
     pub closeness: f64,
 }
@@ -68,7 +68,11 @@ impl Effort {
         // The root keeps one lucky test from deciding the next minute.
         record.edges += (harvest.new_edges as f64).sqrt();
         record.answers += harvest.answers as f64;
-        record.failures += f64::from(harvest.blind_failure);
+        record.failures += match harvest.blind_failure {
+            // The gravest bugs, and the rarest.
+            Some(Kind::WrongUnsat | Kind::WrongSat) => 4.0,
+            kind => f64::from(kind.is_some_and(|kind| kind < Kind::Crash)),
+        };
         record.focus += harvest.closeness;
     }
 
@@ -119,7 +123,7 @@ mod tests {
             for (source, (cost, new_edges, answers)) in
                 [(0.005, 4, 1), (0.005, 0, 1), (0.05, 4, 1), (0.005, 0, 20)].into_iter().enumerate()
             {
-                effort.learn(source, Harvest { cost, new_edges, answers, blind_failure: false, closeness: 0.0 });
+                effort.learn(source, Harvest { cost, new_edges, answers, blind_failure: None, closeness: 0.0 });
             }
         }
         let [fruitful, barren, costly, answering, unused] = effort.weights()[..] else { panic!() };
@@ -131,7 +135,7 @@ mod tests {
     fn without_edges_effort_follows_failures() {
         let mut effort = Effort::new(vec![1.0, 1.0]);
         for test in 0..1000 {
-            let blind_failure = test % 100 == 0;
+            let blind_failure = (test % 100 == 0).then_some(Kind::InvalidModel);
             effort.learn(
                 test % 2,
                 Harvest { cost: 0.01, new_edges: 0, answers: 1 + test % 2, blind_failure, closeness: 0.0 },

@@ -6,7 +6,7 @@ use super::effort::{Effort, Harvest};
 use super::engine::{Events, Fuzzer, State, Test, Trials, fatal};
 use super::schedule::Standing;
 use super::stats::{Counts, tally};
-use crate::base::{Choices, Context, Entropy, Family, Kind, Profile, parse_named, read_input};
+use crate::base::{Choices, Context, Entropy, Family, Profile, parse_named, read_input};
 use libafl::corpus::{Corpus, CorpusId};
 use libafl::stages::{Restartable, Stage};
 use libafl::state::{HasCorpus, HasRand};
@@ -106,7 +106,7 @@ impl<'a> Variation<'a> {
             cost: seen.charge(),
             new_edges,
             answers: seen.answers,
-            blind_failure: seen.blind && seen.failure.as_ref().is_some_and(|failure| failure.kind < Kind::Crash),
+            blind_failure: seen.failure.as_ref().filter(|_| seen.blind).map(|failure| failure.kind),
             closeness: seen.closeness,
         };
         Ok(Some(Ran { harvest, kept }))

@@ -55,7 +55,7 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator { name: "colouring", weight: 0.3, run: puzzles::colouring },
     Generator { name: "scheduling", weight: 0.3, run: puzzles::scheduling },
     Generator { name: "session", weight: 8.0, run: session::session },
-    Generator { name: "pinch", weight: 4.0, run: pinch::pinch },
+    Generator { name: "pinch", weight: 6.0, run: pinch::pinch },
     Generator { name: "optimize", weight: 1.0, run: recipes::optimize },
     Generator { name: "rewriting", weight: 1.0, run: recipes::rewriting },
     Generator { name: "inspection", weight: 9.0, run: calls::standalone },

@@ -17,7 +17,7 @@ pub fn pinch(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut script = Script::default();
     script.one_shot = builder.takes("reset") && builder.choices.chance(0.3);
     for _ in 0..builder.choices.within(6..=if script.one_shot { 8 } else { 20 }) {
-        let sort = builder.data_sort();
+        let sort = builder.sort_where(|sort| !matches!(sort, Sort::Bool | Sort::RegLan | Sort::RoundingMode))?;
         let Some(variable) = builder.variable(&sort) else { continue };
         // The witness proves a wrong `unsat`. Only a query that it does not satisfy can show a wrong `sat`.
         let open = builder.choices.chance(0.35);
