@@ -15,6 +15,8 @@ mod qbf_as_smt;
 mod readback;
 mod samples;
 mod targets;
+#[cfg(test)]
+mod testing;
 mod tuned;
 mod z3;
 

@@ -6,7 +6,7 @@ use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
 use std::sync::Arc;
 
-pub const TARGETS: &str = "z3, cadical, z3:LIB, cvc5:LIB, ipasir:LIB, depqbf[:LIB] and cmd:COMMAND";
+const TARGETS: &str = "z3, cadical, z3:LIB, cvc5:LIB, ipasir:LIB, depqbf[:LIB] and cmd:COMMAND";
 
 pub type Shared<F> = Arc<dyn Harness<F>>;
 

@@ -2,8 +2,6 @@
 //! can be recorded as the C expression that makes it. cvc5 records in the same form.
 
 mod repro;
-#[cfg(test)]
-pub mod testing;
 
 pub use repro::reproducer;
 

@@ -1,10 +1,10 @@
 use super::*;
 use crate::base::{Answer, Evidence, Kind};
+use crate::harnesses::testing::{build_and_run, reproducer};
 use crate::runner::Mode;
 use crate::sat::{Verb, read};
 use crate::testing::{LIMITS, cadical, run};
 use crate::trial::Trial;
-use std::process::Command;
 
 /// Every call, each in a state that allows it. The checks are sat, unsat, sat and sat.
 const EVERYTHING: &str = "p trace\nset lucky 0\nconfigure 0\ntrace 1\nopen-proof\nlearn 5\nlisten 1\ndeclare 3\n\
@@ -36,20 +36,7 @@ fn calls_that_the_state_forbids_are_skipped() {
 
 /// Builds and runs the reproducer of a failure that we claim, and says whether it shows it.
 fn shows(file: &str, text: &str, failure: &Failure) -> bool {
-    let (program, folder) = (read(text), tempfile::tempdir().unwrap());
-    let recorded = Trial::new(cadical(), LIMITS, Mode::Isolated).record(&program).unwrap();
-    let all = Cadical.reproducers(&program, failure, &recorded);
-    let reproducer = all.iter().find(|reproducer| reproducer.file == file).unwrap();
-    std::fs::write(folder.path().join(file), &reproducer.text).unwrap();
-    let run = |words: &Vec<String>| {
-        let local = words[0].strip_prefix("./").map(|name| folder.path().join(name));
-        Command::new(local.unwrap_or(words[0].clone().into())).args(&words[1..]).current_dir(&folder).output().unwrap()
-    };
-    let (last, builds) = reproducer.commands.split_last().unwrap();
-    for built in builds.iter().map(run) {
-        assert!(built.status.success(), "{}{}", reproducer.text, String::from_utf8_lossy(&built.stderr));
-    }
-    !run(last).status.success()
+    !build_and_run(&reproducer(&cadical(), &read(text), failure, file)).status.success()
 }
 
 fn claimed(kind: Kind, site: &str, text: &str) -> Failure {
@@ -78,5 +65,6 @@ fn mobical_replays_every_call_that_it_knows() {
 fn a_work_limit_keeps_the_level_of_optimize_low() {
     let recorded =
         |limits| Trial::new(cadical(), limits, Mode::Isolated).record(&read("p trace\noptimize 9\nsolve")).unwrap();
-    assert!(!recorded(LIMITS).contains("optimize 9") && recorded(LIMITS) != recorded(crate::base::Limits::PATIENT));
+    assert!(recorded(LIMITS).contains("optimize 2"));
+    assert!(recorded(Limits::PATIENT).contains("optimize 9"));
 }

@@ -2,7 +2,7 @@
 
 use crate::base::Answer::{Sat as Yes, Unsat as No};
 use crate::base::{Evidence, Family, Kind, Limits};
-use crate::harnesses::c_api::testing::{answers, proved_answers};
+use crate::harnesses::testing::{answers, proved_answers};
 use crate::runner::{End, Mode};
 use crate::sat::{Sat, Verb};
 use crate::smt::{Op, Smt, feature, group};

@@ -1,7 +1,7 @@
 //! On the oldest release and a current one, which `make test` fetches.
 
 use crate::base::{Context, Entropy, Evidence, Failure, Family, Kind, Tier};
-use crate::harnesses::c_api::testing::reproduces;
+use crate::harnesses::testing::reproduces;
 use crate::harnesses::samples::{SINGLE, sample};
 use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;

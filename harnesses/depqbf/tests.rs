@@ -3,7 +3,7 @@
 use super::options::SCOPES;
 use crate::base::Answer::{Limit, Sat as Yes, Unsat as No};
 use crate::base::{Context, Domain, Entropy, Evidence, Failure, Kind, Tier};
-use crate::harnesses::c_api::testing::{answers, proved_answers, reproduces};
+use crate::harnesses::testing::{answers, proved_answers, reproduces};
 use crate::sat::{Sat, Verb, qbf, read};
 use crate::testing::open;
 

@@ -2,7 +2,7 @@
 
 use crate::base::Answer::{Limit, Sat as Yes, Unsat as No};
 use crate::base::{Evidence, Failure, Kind};
-use crate::harnesses::c_api::testing::{answers, proved_answers, reproduces};
+use crate::harnesses::testing::{answers, proved_answers, reproduces};
 use crate::sat::{Reply, Sat, read};
 use crate::testing::{faulty, open, run};
 use crate::trial::Lineup;

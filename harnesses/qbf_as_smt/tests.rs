@@ -3,7 +3,7 @@
 use super::translate::ENGINE;
 use crate::base::Answer::{Sat as Yes, Unsat as No};
 use crate::base::{Domain, Kind};
-use crate::harnesses::c_api::testing::{answers, proved_answers, reproduces};
+use crate::harnesses::testing::{answers, proved_answers, reproduces};
 use crate::sat::{Call, Reply, Sat, read};
 use crate::testing::{faulty, open, run};
 

@@ -1,11 +1,12 @@
-//! What the tests of the harnesses for libraries and binaries share.
+//! What the harnesses' tests share.
 
+use super::Reproducer;
 use crate::base::{Answer, Context, Entropy, Evidence, Failure, Family, Kind, Tier};
 use crate::runner::Mode;
 use crate::sat::{Sat, Verb, read};
 use crate::testing::{LIMITS, run};
 use crate::trial::{Lineup, Trial};
-use std::process::Command;
+use std::process::{Command, Output};
 
 /// The answers to a program that passes.
 pub fn answers(lineup: &Lineup<Sat>, text: &str) -> Vec<Answer> {
@@ -31,6 +32,25 @@ pub fn proved_answers(lineup: &Lineup<Sat>, logic: &str, programs: usize, shunne
     [Answer::Sat, Answer::Unsat].map(|answer| checks.iter().filter(|check| check.answer == answer).count())
 }
 
+/// The reproducer called `file`, made from a recording run of `program`.
+pub fn reproducer<F: Family>(lineup: &Lineup<F>, program: &F::Program, failure: &Failure, file: &str) -> Reproducer {
+    let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
+    let all = lineup.target.harness.reproducers(program, failure, &recorded);
+    all.into_iter().find(|reproducer| reproducer.file == file).unwrap()
+}
+
+/// Builds a reproducer, which must succeed, and runs it.
+pub fn build_and_run(reproducer: &Reproducer) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(&reproducer.file), &reproducer.text).unwrap();
+    let execute = |words: &[String]| Command::new(&words[0]).args(&words[1..]).current_dir(&folder).output().unwrap();
+    let (last, builds) = reproducer.commands.split_last().unwrap();
+    for built in builds.iter().map(|words| execute(words)) {
+        assert!(built.status.success(), "{}\n{}", reproducer.text, String::from_utf8_lossy(&built.stderr));
+    }
+    execute(last)
+}
+
 /// Builds the failure's C reproducer, and says whether it fails. `library` takes the place of the one that it loads.
 pub fn reproduces<F: Family>(
     lineup: &Lineup<F>,
@@ -38,16 +58,11 @@ pub fn reproduces<F: Family>(
     failure: &Failure,
     library: Option<&str>,
 ) -> bool {
-    let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
-    let mut reproducer = lineup.target.harness.reproducers(program, failure, &recorded).remove(0);
-    let (folder, mut last) = (tempfile::tempdir().unwrap(), reproducer.commands.pop().unwrap());
-    std::fs::write(folder.path().join(reproducer.file), &reproducer.text).unwrap();
-    let execute = |words: &[String]| Command::new(&words[0]).args(&words[1..]).current_dir(&folder).output().unwrap();
-    for built in reproducer.commands.iter().map(|words| execute(words)) {
-        assert!(built.status.success(), "{}\n{}", reproducer.text, String::from_utf8_lossy(&built.stderr));
+    let mut reproducer = reproducer(lineup, program, failure, "repro.c");
+    if let Some(library) = library {
+        reproducer.commands.last_mut().unwrap()[1] = library.into();
     }
-    library.into_iter().for_each(|library| last[1] = library.into());
-    let ran = execute(&last);
+    let ran = build_and_run(&reproducer);
     let concludes = String::from_utf8_lossy(&ran.stdout).contains("the failure");
     assert!(concludes || failure.kind == Kind::Crash, "{ran:?}");
     !ran.status.success()
