@@ -38,6 +38,19 @@ pub trait Log<E> {
     fn record(&mut self, text: &str);
 }
 
+/// Keeps the events in this process.
+impl<E: Clone> Log<E> for Vec<E> {
+    fn event(&mut self, event: &E) {
+        self.push(event.clone());
+    }
+
+    fn recording(&self) -> bool {
+        false
+    }
+
+    fn record(&mut self, _: &str) {}
+}
+
 /// `probe` and `run` are only ever called in a runner process, so the solver may crash, hang or keep global state.
 pub trait Harness<F: Family>: Send + Sync {
     /// Finds out what this solver can do.

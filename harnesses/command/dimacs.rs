@@ -1,7 +1,8 @@
 //! A DIMACS or QDIMACS binary, by the conventions of the competitions. Each check is a process, in which the
 //! assumptions are unit clauses.
 
-use super::binary::{Binary, Cause, Ending, Input};
+use super::binary::{Binary, Input};
+use super::ending::{Cause, Ending};
 use super::probe::PATIENCE;
 use super::repro;
 use super::script::DIALECT;
@@ -57,7 +58,7 @@ impl Said {
 }
 
 fn by_status(ending: &Ending) -> Option<Answer> {
-    match ending.status?.code()? {
+    match ending.code()? {
         10 => Some(Answer::Sat),
         20 => Some(Answer::Unsat),
         _ => None,
@@ -109,9 +110,7 @@ impl Dimacs {
             (_, Cause::Limit) => reply(Reply::Answer(Answer::Limit)),
             (_, Cause::Refusal(message)) => reply(Reply::Declined(message)),
             // The competitions' status for `unknown`.
-            (_, Cause::Death) if ending.status.is_some_and(|status| status.success()) => {
-                reply(Reply::Answer(Answer::Limit))
-            }
+            (_, Cause::Death) if ending.code() == Some(0) => reply(Reply::Answer(Answer::Limit)),
             (_, Cause::Death) => ending.die(),
         }
         false

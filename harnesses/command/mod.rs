@@ -2,6 +2,7 @@
 
 mod binary;
 mod dimacs;
+mod ending;
 mod probe;
 mod repro;
 mod script;

@@ -4,7 +4,6 @@ use super::binary::{Binary, Input};
 use super::script::{DIALECT, ESCAPES, MARK, OLD, OPTIONS, RESILIENT, RESILIENT_WITH_SORTS, SCOPES};
 use super::smtlib::converse;
 use crate::base::{Answer, Family, Profile};
-use crate::harnesses::Log;
 use crate::harnesses::samples::{SINGLE, sample};
 use crate::smt::{Call, Event, Head, Op, Program, Reply, Role, Smt, Sort, TermId, Theory, Value, feature, group};
 use std::time::Duration;
@@ -28,10 +27,10 @@ const FEATURES: [(&str, &str); 7] = [
     (feature::ANY_FLOAT_FORMAT, "(declare-const x (_ FloatingPoint 3 5))(assert (fp.isNormal x))"),
 ];
 
-const CALLS: [(&[&str], &str); 3] = [
-    (&["reset"], "(assert p)(check-sat)(reset-assertions)(assert (not p))"),
-    (&["check-assuming"], "(declare-const q Bool)(check-sat-assuming ((xor p q) (not p)))"),
-    (&["get-value"], "(check-sat)(get-value ((not p)))"),
+const CALLS: [(&str, &str); 3] = [
+    ("reset", "(assert p)(check-sat)(reset-assertions)(assert (not p))"),
+    ("check-assuming", "(declare-const q Bool)(check-sat-assuming ((xor p q) (not p)))"),
+    ("get-value", "(check-sat)(get-value ((not p)))"),
 ];
 
 struct Probe<'a> {
@@ -39,28 +38,8 @@ struct Probe<'a> {
     profile: Profile,
 }
 
-#[derive(Default)]
-struct Replies(Vec<Reply>);
-
-impl Log<Event> for Replies {
-    fn event(&mut self, event: &Event) {
-        self.0.push(event.reply.clone());
-    }
-
-    fn recording(&self) -> bool {
-        false
-    }
-
-    fn record(&mut self, _: &str) {}
-}
-
-impl Replies {
-    fn answers(&self) -> Vec<Answer> {
-        self.0
-            .iter()
-            .filter_map(|reply| if let Reply::Answer(answer, _) = reply { Some(*answer) } else { None })
-            .collect()
-    }
+fn answers(replies: &[Reply]) -> Vec<Answer> {
+    replies.iter().filter_map(|reply| if let Reply::Answer(answer, _) = reply { Some(*answer) } else { None }).collect()
 }
 
 pub fn probe(binary: &Binary) -> Result<Profile, String> {
@@ -127,20 +106,19 @@ impl Probe<'_> {
         Ok(())
     }
 
-    fn replies(&self, program: &Program, deadline: Duration) -> Result<Replies, String> {
-        let mut replies = Replies::default();
-        converse(self.binary, program, &self.profile, Some(deadline), &mut replies)?;
-        Ok(replies)
+    fn replies(&self, program: &Program, deadline: Duration) -> Result<Vec<Reply>, String> {
+        let mut events = Vec::<Event>::new();
+        converse(self.binary, program, &self.profile, Some(deadline), &mut events)?;
+        Ok(events.into_iter().map(|event| event.reply).collect())
     }
 
     /// The replies to `text` and a last check, if every check is answered. `p` is a Boolean constant.
-    fn tried(&self, text: &str) -> Result<Option<Replies>, String> {
+    fn tried(&self, text: &str) -> Result<Option<Vec<Reply>>, String> {
         let text = format!("(set-option :produce-unsat-cores true)(declare-const p Bool){text}(check-sat)");
         let program = Smt::parse(text.as_bytes()).map_err(|error| error.to_string())?.program;
-        let (replies, checks) =
-            (self.replies(&program, PATIENCE)?, program.calls.iter().filter(|call| call.is_check()));
-        Ok((replies.answers().len() == checks.count() && !replies.answers().contains(&Answer::Limit))
-            .then_some(replies))
+        let replies = self.replies(&program, PATIENCE)?;
+        let (answers, checks) = (answers(&replies), program.calls.iter().filter(|call| call.is_check()).count());
+        Ok((answers.len() == checks && !answers.contains(&Answer::Limit)).then_some(replies))
     }
 
     fn accepts(&self, text: &str) -> Result<bool, String> {
@@ -167,12 +145,12 @@ impl Probe<'_> {
             let sorted = format!("(declare-sort U 0)(declare-const u U)(assert (= u u)){scoped}");
             self.supposing(RESILIENT_WITH_SORTS, |probe| probe.accepts(&sorted))?;
         }
-        for (calls, text) in CALLS {
+        for (call, text) in CALLS {
             let accepted = self.accepts(text)?;
-            self.profile.add(group::CALL, calls.iter().copied().filter(|_| accepted));
+            self.profile.add(group::CALL, accepted.then_some(call));
         }
         let cores = "(check-sat)(get-unsat-core)(assert (! (and p (not p)) :named n))(check-sat)(get-unsat-core)";
-        let has_core = |replies: Replies| replies.0.iter().any(|reply| matches!(reply, Reply::Core { .. }));
+        let has_core = |replies: Vec<Reply>| replies.iter().any(|reply| matches!(reply, Reply::Core { .. }));
         if resilient && self.tried(cores)?.is_some_and(has_core) {
             self.profile.add(group::CALL, ["assert-tracked", "check-core"]);
         }
@@ -182,7 +160,7 @@ impl Probe<'_> {
     /// Whether its escapes and its alphabet are known. With the wrong ones, right answers would look wrong.
     fn strings(&mut self) -> Result<bool, String> {
         let holds = |probe: &Self, formula: &str| {
-            Ok(probe.tried(&format!("(assert {formula})"))?.is_some_and(|replies| replies.answers() == [Answer::Sat]))
+            Ok(probe.tried(&format!("(assert {formula})"))?.is_some_and(|replies| answers(&replies) == [Answer::Sat]))
         };
         if !holds(self, r#"(and (= (str.len "\u{1}\u{2ffff}") 2) (distinct "\u{100}" "\u{0}"))"#)? {
             return self.supposing(OLD, |probe| holds(probe, r#"(= (str.len "\u{1}\u{ff}\u{5c}") 3)"#));
@@ -194,7 +172,7 @@ impl Probe<'_> {
         let sent = Some(Value::String(codes.concat()));
         let returns =
             |reply: &Reply| matches!(reply, Reply::Model(m) if m.symbols.values().any(|t| t.otherwise == sent));
-        self.supposing(ESCAPES, |probe| Ok(probe.tried(text)?.is_some_and(|replies| replies.0.iter().any(returns))))?;
+        self.supposing(ESCAPES, |probe| Ok(probe.tried(text)?.is_some_and(|replies| replies.iter().any(returns))))?;
         Ok(true)
     }
 
@@ -221,7 +199,7 @@ impl Probe<'_> {
             program.calls.extend([Call::Push, Call::assert(formula), Call::check(), Call::Pop(1)]);
         }
         let program = crate::smt::rewrite::compact(&program);
-        Ok(self.replies(&program, PATIENCE / 5)?.answers().len())
+        Ok(answers(&self.replies(&program, PATIENCE / 5)?).len())
     }
 }
 

@@ -1,6 +1,7 @@
 //! A shell script that gives the binary the very text that failed, and fails while it dies or says the same again.
 
-use super::binary::{Binary, Ending, Input};
+use super::binary::{Binary, Input};
+use super::ending::Ending;
 use crate::base::{Failure, Kind};
 use crate::harnesses::{Log, Reproducer};
 
@@ -21,11 +22,9 @@ pub fn record_output<E>(log: &mut dyn Log<E>, line: &str) {
 }
 
 pub fn record_status<E>(log: &mut dyn Log<E>, ending: &Ending) {
-    ending
-        .status
-        .and_then(|status| status.code())
-        .into_iter()
-        .for_each(|code| record_output(log, &format!("s exit {code}")));
+    if let Some(code) = ending.code() {
+        record_output(log, &format!("s exit {code}"));
+    }
 }
 
 pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<Reproducer> {

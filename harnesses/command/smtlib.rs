@@ -1,6 +1,7 @@
 //! An SMT-LIB binary: reads its output step by step.
 
-use super::binary::{Binary, Cause, Ending, Input};
+use super::binary::{Binary, Input};
+use super::ending::{Cause, Ending};
 use super::script::{DIALECT, ESCAPES, MARK, Step, scripts};
 use super::{probe, repro};
 use crate::base::{Answer, Failure, Limits, Profile};
@@ -181,20 +182,6 @@ mod tests {
     use crate::base::{Family, NoReference};
     use crate::testing::{mangle, open, parse};
 
-    struct Events(Vec<Event>);
-
-    impl Log<Event> for Events {
-        fn event(&mut self, event: &Event) {
-            self.0.push(event.clone());
-        }
-
-        fn recording(&self) -> bool {
-            false
-        }
-
-        fn record(&mut self, _: &str) {}
-    }
-
     #[test]
     fn mangled_output_is_read_and_judged() {
         let program = parse::<Smt>(
@@ -210,11 +197,11 @@ mod tests {
         std::fs::write(&input, &script.text).unwrap();
         let real = std::process::Command::new("z3").arg("-smt2").arg(input.path()).output().unwrap().stdout;
         let modelled = mangle(&[&String::from_utf8(real).unwrap()], 3000, |text| {
-            let mut events = Events(Vec::new());
+            let mut events = Vec::<Event>::new();
             let mut listener = Listener::new(&program, &profile, &readback, &script.steps, &mut events);
             String::from_utf8_lossy(text).lines().for_each(|line| listener.hear(line));
-            assert!(Smt::judge(&program, &events.0, &profile, &mut NoReference).checks.len() <= 2);
-            events.0.iter().any(|event| matches!(event.reply, Reply::Model(_)))
+            assert!(Smt::judge(&program, &events, &profile, &mut NoReference).checks.len() <= 2);
+            events.iter().any(|event| matches!(event.reply, Reply::Model(_)))
         });
         assert!(modelled > 0.1, "{modelled}");
     }

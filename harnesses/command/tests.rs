@@ -1,8 +1,8 @@
 //! On Debian's solvers, which `make test` installs, and on scripts made to fail.
 
 use crate::base::Answer::{Sat as Yes, Unsat as No};
-use crate::base::{Evidence, Family, Kind, Limits};
-use crate::harnesses::testing::{answers, proved_answers};
+use crate::base::{Evidence, Failure, Family, Kind, Limits};
+use crate::harnesses::testing::{answers, build_and_run, proved_answers, reproducer};
 use crate::runner::{End, Mode};
 use crate::sat::{Sat, Verb};
 use crate::smt::{Op, Smt, feature, group};
@@ -19,14 +19,9 @@ fn scripted<F: Speaker>(folder: &Path, script: &str) -> anyhow::Result<Lineup<F>
 }
 
 /// Runs the failure's script, and says whether it shows the failure.
-fn reproduces<F: Family>(
-    lineup: &Lineup<F>,
-    program: &F::Program,
-    failure: &crate::base::Failure,
-) -> impl Fn() -> bool {
-    let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
-    let script = lineup.target.harness.reproducers(program, failure, &recorded).remove(0).text;
-    move || std::process::Command::new("sh").args(["-c", &script]).output().unwrap().status.code() == Some(1)
+fn reproduces<F: Family>(lineup: &Lineup<F>, program: &F::Program, failure: &Failure) -> impl Fn() -> bool {
+    let script = reproducer(lineup, program, failure, "repro.sh");
+    move || build_and_run(&script).status.code() == Some(1)
 }
 
 #[test]

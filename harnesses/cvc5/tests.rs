@@ -1,8 +1,8 @@
 //! On the oldest release and a current one, which `make test` fetches.
 
 use crate::base::{Context, Entropy, Evidence, Failure, Family, Kind, Tier};
-use crate::harnesses::testing::reproduces;
 use crate::harnesses::samples::{SINGLE, sample};
+use crate::harnesses::testing::reproduces;
 use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;
 use crate::smt::{Call, Op, Program, Reply, Smt, Value, group, rewrite};
