@@ -99,7 +99,7 @@ impl Dimacs {
         let mut reply = |reply| log.event(&Event { call, reply });
         match (said.answer.or(by_status(&ending)), ending.cause(None)) {
             (_, Cause::Death) if ending.is_violent() => ending.die(),
-            (Some(answer), _) if ending.status.is_some() && ending.signal().is_none() => {
+            (Some(answer), _) if !ending.was_stopped() && ending.signal().is_none() => {
                 reply(Reply::Answer(answer));
                 said.values.into_iter().for_each(|values| reply(Reply::Model(values)));
                 if !said.enumerates && by_status(&ending).is_some_and(|other| other != answer) {

@@ -54,6 +54,13 @@ impl Ending {
         status.signal().or(status.code().map(|code| code - 128).filter(|signal| (1..32).contains(signal)))
     }
 
+    /// Whether it was ended from outside, so that its output may break off anywhere.
+    pub fn was_stopped(&self) -> bool {
+        // `timeout` exits with 124, and it and `ulimit` send these.
+        self.status.is_none_or(|status| status.code() == Some(124))
+            || matches!(self.signal(), Some(libc::SIGXCPU | libc::SIGALRM | libc::SIGKILL | libc::SIGTERM))
+    }
+
     /// Whether it failed, whatever it had answered by then.
     pub fn is_violent(&self) -> bool {
         self.signal().is_some() || self.reports_fault()
@@ -70,12 +77,9 @@ impl Ending {
     pub fn cause(&self, unanswered: Option<&str>) -> Cause {
         let lines = || unanswered.unwrap_or(&self.out).lines().chain(self.err.lines());
         let saying = |words: &[&str]| lines().find(|line| words.iter().any(|word| line.to_lowercase().contains(word)));
-        // `timeout` exits with 124, and it and `ulimit` send these.
-        let stopped = self.status.is_none_or(|status| status.code() == Some(124))
-            || matches!(self.signal(), Some(libc::SIGXCPU | libc::SIGALRM | libc::SIGKILL | libc::SIGTERM));
         // A solver aborts at a limit, but never faults, whatever its banner says about timeouts.
         let faulted = self.signal().is_some_and(|signal| signal != libc::SIGABRT) || self.reports_fault();
-        if stopped || (!faulted && saying(&LIMITS).is_some()) {
+        if self.was_stopped() || (!faulted && saying(&LIMITS).is_some()) {
             return Cause::Limit;
         }
         match saying(&["error", "unsupported"]).filter(|_| !self.is_violent()) {

@@ -1,7 +1,7 @@
 //! On Debian's solvers, which `make test` installs, and on scripts made to fail.
 
 use crate::base::Answer::{Sat as Yes, Unsat as No};
-use crate::base::{Evidence, Failure, Family, Kind, Limits};
+use crate::base::{Answer, Evidence, Failure, Family, Kind, Limits};
 use crate::harnesses::testing::{answers, build_and_run, proved_answers, reproducer};
 use crate::runner::{End, Mode};
 use crate::sat::{Sat, Verb};
@@ -119,6 +119,16 @@ fn a_faulty_sat_binary_is_caught() {
         let failure = run(&solver, &program).verdict.failure.unwrap();
         assert!(failure.kind == kind && reproduces(&solver, &program, &failure)(), "{fault}");
     }
+}
+
+#[test]
+fn a_model_that_timeout_cut_short_is_not_judged() {
+    let folder = tempfile::tempdir().unwrap();
+    // The last word is the start of `-31`.
+    let cut = "echo s SATISFIABLE; printf 'v -1 -2 -3'; exit 124";
+    let script = format!("if grep -q 'p cnf 31' \"$1\"; then {cut}; fi; exec picosat \"$1\"");
+    let solver = scripted::<Sat>(folder.path(), &script).unwrap();
+    assert_eq!(answers(&solver, "p cnf 31 2\n3 0\n-31 0\n"), [Answer::Limit]);
 }
 
 #[test]
