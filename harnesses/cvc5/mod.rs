@@ -8,6 +8,7 @@ mod sorts;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod types;
 
 use super::{Conduct, Harness, Library, Log, Reproducer, c_api};
 use crate::base::{Failure, Limits, Profile};

@@ -1,11 +1,12 @@
 //! Finds out what a cvc5 library can do. Early releases exit on any error, so this asks and never tries.
 
-use super::api::{Api, Handle, OptionInfo, Result, text};
+use super::api::{Api, Result};
 use super::operators::kind_name;
+use super::types::{Handle, OptionInfo, text};
 use crate::base::{Domain, OptionSpec, Profile, Tier};
 use crate::harnesses::data::entries;
 use crate::smt::feature::{
-    DATATYPES, FUNCTIONS, NONLINEAR, PARAMETRIC_DATATYPES, QUANTIFIERS, UNICODE, UNINTERPRETED_SORTS, WORK,
+    DATATYPES, FUNCTIONS, NONLINEAR, PARAMETRIC_DATATYPES, PROOFS, QUANTIFIERS, UNICODE, UNINTERPRETED_SORTS, WORK,
 };
 use crate::smt::{Op, group};
 use std::cell::Cell;
@@ -25,7 +26,7 @@ pub fn probe(api: &Api, build: String) -> Result<Profile> {
     // on any argument is a contradiction, and `unsat` could not be judged.
     let features =
         [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS, NONLINEAR, UNICODE, WORK];
-    profile.add(group::FEATURE, features.into_iter().chain([crate::smt::feature::PROOFS]));
+    profile.add(group::FEATURE, features.into_iter().chain([PROOFS]));
     profile.add(group::CALL, CALLS.split(' '));
     profile.add(group::ENGINE, ["default", "for-logic"]);
     profile.add(group::LOGIC, LOGICS.split(' '));

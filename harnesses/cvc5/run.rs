@@ -1,7 +1,8 @@
 //! Runs a program's calls in turn.
 
-use super::api::{Api, Handle, Result, c_string, text};
+use super::api::{Api, Result};
 use super::terms::Terms;
+use super::types::{Handle, c_string, text};
 use crate::base::{Answer, Limits};
 use crate::harnesses::readback::Readback;
 use crate::smt::logic::Logic;

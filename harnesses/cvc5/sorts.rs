@@ -1,6 +1,7 @@
 //! Makes a program's sorts, with the names of `print::ById`.
 
-use super::api::{Api, Handle, Result, text};
+use super::api::{Api, Result};
+use super::types::{Handle, text};
 use crate::smt::print::sort_runs;
 use crate::smt::{Format, Program, Sort};
 

@@ -1,8 +1,9 @@
 //! Makes the terms that a program's calls need, children first.
 
-use super::api::{Api, Handle, Result, text};
+use super::api::{Api, Result};
 use super::operators::kind_name;
 use super::sorts::Sorts;
+use super::types::{Handle, text};
 use crate::smt::{Case, Head, Op, Program, Quantifier, Role, Rounding, Sort, SymbolId, Term, TermId, Value};
 
 pub struct Terms<'a> {

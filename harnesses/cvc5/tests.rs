@@ -25,7 +25,7 @@ fn each_theory_is_answered_and_proved() {
 #[test]
 fn each_operator_means_what_the_evaluator_says() {
     let solver = cvc5(RELEASES[1]);
-    let mut trial = Trial::new(solver.clone(), LIMITS, Mode::InProcess);
+    let (mut trial, mut compared) = (Trial::new(solver.clone(), LIMITS, Mode::InProcess), 0);
     for &op in Op::ALL.iter().filter(|op| solver.target.profile.has(group::OP, op.key())) {
         let mut program = Program::default();
         let mut term = sample(&mut program, op, SINGLE).unwrap();
@@ -39,8 +39,10 @@ fn each_operator_means_what_the_evaluator_says() {
         if Smt::validate(&program, &solver.target.profile).is_ok() {
             let events = trial.run(&program).unwrap().events;
             assert_eq!(events.last().unwrap().reply, Reply::Values(vec![expected]), "{op:?}");
+            compared += 1;
         }
     }
+    assert!(compared > 100, "{compared}");
 }
 
 #[test]
