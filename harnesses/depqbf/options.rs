@@ -72,7 +72,10 @@ pub fn flags(program: &Program, profile: &Profile, incremental: bool) -> Vec<Str
         Domain::Bool => matches!(value.as_str(), "true" | "1").then(|| format!("--{name}")),
         _ => Some(format!("--{name}={value}")),
     };
-    let mut flags = Vec::from_iter(program.options.iter().filter_map(flag));
+    // No flag turns a switch off again, so only an option's last setting is passed on.
+    let is_last = |&index: &usize| program.options[index + 1..].iter().all(|later| later.0 != program.options[index].0);
+    let last = (0..program.options.len()).filter(is_last).map(|index| &program.options[index]);
+    let mut flags = Vec::from_iter(last.filter_map(flag));
     let has = |flags: &[String], name: &str| flags.iter().any(|flag| flag == name);
     let impose = |flags: &mut Vec<String>, needed: &[&str], ruled_out: &[&str]| {
         flags.retain(|flag| !needed.contains(&flag.as_str()) && !ruled_out.contains(&flag.as_str()));

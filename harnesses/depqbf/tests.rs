@@ -1,6 +1,6 @@
 //! On the system's DepQBF.
 
-use super::options::SCOPES;
+use super::options::{SCOPES, flags};
 use crate::base::Answer::{Limit, Sat as Yes, Unsat as No};
 use crate::base::{Context, Domain, Entropy, Evidence, Failure, Kind, Tier};
 use crate::harnesses::testing::{answers, proved_answers, reproduces};
@@ -46,6 +46,18 @@ fn no_two_options_make_the_solver_refuse() {
             "{one}{other}"
         );
     }
+}
+
+#[test]
+fn the_last_setting_of_a_switch_wins() {
+    let profile = open::<Sat>("depqbf").target.profile;
+    let flags = |first, last| {
+        let mut program = read("p trace\nsolve");
+        program.options = [first, last].map(|value: &str| ("no-cdcl".into(), value.into())).into();
+        flags(&program, &profile, false)
+    };
+    assert_eq!(flags("false", "true"), ["--no-cdcl"]);
+    assert!(flags("true", "false").is_empty());
 }
 
 #[test]
