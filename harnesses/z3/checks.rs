@@ -1,7 +1,8 @@
 //! The calls that search: checks, tactics, consequences and cubes.
 
 use super::api::{Ast, Context, Model, Result};
-use super::run::{BUDGET, Run, is_limit};
+use super::errors::is_limit;
+use super::run::{BUDGET, Run};
 use super::solver::{Solver, answered};
 use super::values::{Members, Reader, number};
 use super::{model, repro, tactics};

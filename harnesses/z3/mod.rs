@@ -1,7 +1,9 @@
 //! Drives Z3 through its C API: the one that is linked in, or any `libz3` from 4.8.7 on.
 
 mod api;
+mod builder;
 mod checks;
+mod errors;
 mod inspect;
 mod literals;
 mod model;

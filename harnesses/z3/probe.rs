@@ -43,7 +43,7 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     let simplifiers = names(z.Z3_get_num_simplifiers(), |index| z.Z3_get_simplifier_name(index))?;
     profile.add(group::ENGINE, ["default", "simple", "for-logic", "tactic", "optimize"]);
     profile.add(group::ENGINE, simplifiers.first().map(|_| "simplifiers"));
-    profile.add(group::SIMPLIFIER, simplifiers.into_iter().filter(|name| !super::tactics::is_guarded(name)));
+    profile.add(group::SIMPLIFIER, simplifiers.into_iter().filter(|name| !tactics::is_guarded(name)));
     let flags = profile.options.iter().filter(|option| option.domain == Domain::Bool);
     let flags = flags.filter_map(|option| Some((option.name.strip_prefix("rewriter.")?.to_string(), option.tier)));
     for (flag, tier) in Vec::from_iter(flags) {

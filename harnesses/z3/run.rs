@@ -1,6 +1,7 @@
-//! Runs a program's calls in turn, and decides what each error means.
+//! Runs a program's calls in turn.
 
-use super::api::{Api, Ast, Context, Error, Model, Result, text};
+use super::api::{Api, Ast, Context, Model, Result, text};
+use super::errors::{failed, unbuilt};
 use super::solver::Solver;
 use super::terms::Terms;
 use super::values::Members;
@@ -11,13 +12,6 @@ use rustc_hash::FxHashMap;
 
 /// A campaign's `rlimit` for one check.
 pub const BUDGET: u32 = 25_000;
-
-/// What Z3 says when it stops at a limit.
-const LIMITS: &[&str] =
-    &["cancel", "resource limit", "timeout", "max. memory", "out of memory", "max. steps", "interrupted"];
-
-/// What Z3 says when an engine lacks something.
-const REFUSALS: &[&str] = &["support", "not implemented", "not handled", "not available", "must be built from"];
 
 pub struct Run<'a> {
     pub z: Context<'a>,
@@ -59,8 +53,8 @@ pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, lim
         repro::note_call(api, index);
         if let Err(error) = run.make(call) {
             repro::note_error(&run.z);
-            let reply = run.failed(call, error);
-            let goes_on = matches!(reply, Reply::Answer(..) | Reply::Refused { fatal: false, .. });
+            let reply = failed(program, call, error);
+            let goes_on = matches!(reply, Reply::Refused { fatal: false, .. });
             run.reply(reply);
             if !goes_on {
                 return;
@@ -72,23 +66,6 @@ pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, lim
             return api.event(&Event { call: index + 1, reply: Reply::Cancelled });
         }
     }
-}
-
-/// Nobody has checked that an opaque operator exists.
-fn unbuilt(program: &Program, error: Error) -> Reply {
-    let opaque = program.terms.iter().any(|term| matches!(term.head, crate::smt::Head::Opaque(_)));
-    match error {
-        Error::Z3(message) if !opaque && !says(&message, REFUSALS) => Reply::Error(message),
-        error => Reply::Refused { message: error.to_string(), fatal: true },
-    }
-}
-
-fn says(message: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| message.contains(phrase))
-}
-
-pub fn is_limit(message: &str) -> bool {
-    says(message, LIMITS)
 }
 
 /// Puts the global parameters back to what each test starts from.
@@ -205,34 +182,6 @@ impl<'a> Run<'a> {
         self.solver = self.solver.translate(&self.z, &new)?;
         (self.z, self.work) = (new, 0);
         Ok(())
-    }
-
-    fn failed(&self, call: &Call, error: Error) -> Reply {
-        let message = error.to_string();
-        let harmless = !matches!(
-            call,
-            Call::Assert { .. }
-                | Call::Push
-                | Call::Pop(_)
-                | Call::Reset
-                | Call::SetOption(..)
-                | Call::Translate
-                | Call::Objective { .. }
-                | Call::Soft { .. }
-                | Call::Check { .. }
-                | Call::Consequences { .. }
-                | Call::Cubes(_)
-        );
-        // Tactics and simplifiers throw whatever they like at a goal that is not for them.
-        let by_tactic = matches!(call, Call::CheckUsing(_) | Call::Apply(_))
-            || (!harmless && matches!(self.program.setup.engine, Engine::Tactic(_) | Engine::Simplifiers(_)));
-        if is_limit(&message) {
-            Reply::Cancelled
-        } else if by_tactic || matches!(error, Error::Missing(_)) || says(&message, REFUSALS) {
-            Reply::Refused { message, fatal: !harmless }
-        } else {
-            Reply::Error(message)
-        }
     }
 
     pub fn asts(&self, ids: &[TermId]) -> Result<Vec<Ast>> {

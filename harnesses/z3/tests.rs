@@ -1,12 +1,12 @@
 use crate::base::{Answer, Domain, Evidence, Failure, Kind, Tier};
 use crate::harnesses::data::{entries, fits};
 use crate::harnesses::samples::{TINY, sample};
+use crate::harnesses::testing::{build_and_run, reproducer};
 use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;
 use crate::smt::{Call, Engine, Interpretation, Op, Program, Reply, Smt, Sort, Tactic, Value, group};
 use crate::testing::{LIMITS, old_z3, parse, run, z3};
 use crate::trial::{Lineup, Trial};
-use std::process::Command;
 
 fn program(text: &str) -> Program {
     parse::<Smt>(&format!("; squall version 1\n{text}"))
@@ -163,17 +163,9 @@ fn options_come_from_the_library_in_their_tiers() {
 
 /// Builds the C reproducer of a run, and gives its text and whether it shows the failure.
 pub fn reproduced(lineup: &Lineup<Smt>, program: &Program, failure: &Failure) -> (String, bool) {
-    let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
-    let reproducer = lineup.target.harness.reproducers(program, failure, &recorded).remove(0);
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(&reproducer.file), &reproducer.text).unwrap();
-    let [built, ran] = [0, 1].map(|step| {
-        let words = &reproducer.commands[step];
-        let output = Command::new(&words[0]).args(&words[1..]).current_dir(&folder).output();
-        output.map(|output| (output.status.success(), String::from_utf8_lossy(&output.stderr).into_owned())).ok()
-    });
-    assert!(matches!(built, Some((true, _))), "{built:?}");
-    (reproducer.text, !ran.unwrap().0)
+    let reproducer = reproducer(lineup, program, failure, "repro.c");
+    let shows = !build_and_run(&reproducer).status.success();
+    (reproducer.text, shows)
 }
 
 #[test]
@@ -218,9 +210,8 @@ fn an_option_holds_in_its_own_test_and_in_no_later_one() {
 
 #[test]
 fn a_tactic_is_not_run_outside_its_fragment() {
-    let program =
-        crate::testing::parse::<Smt>("(assert (= #b00 (bvor #b00 #b00)))(check-sat-using (then bv1-blast smt))");
-    let verdict = crate::testing::run(&z3(), &program).verdict;
+    let program = parse::<Smt>("(assert (= #b00 (bvor #b00 #b00)))(check-sat-using (then bv1-blast smt))");
+    let verdict = run(&z3(), &program).verdict;
     assert_eq!((verdict.checks.len(), verdict.failure), (1, None));
-    assert!(!z3().target.profile.has(crate::smt::group::SIMPLIFIER, "bv1-blast"));
+    assert!(!z3().target.profile.has(group::SIMPLIFIER, "bv1-blast"));
 }

@@ -23,7 +23,7 @@ pub struct Reader<'a> {
     z: &'a Context<'a>,
     program: &'a Program,
     model: Model,
-    pub members: &'a mut Members,
+    members: &'a mut Members,
     nodes: u32,
     depth: u32,
 }
