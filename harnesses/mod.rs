@@ -1,6 +1,7 @@
 //! A folder a solver. A harness turns a program into calls and writes down what came back; it judges nothing.
 
 mod c_api;
+mod c_text;
 #[cfg(feature = "cadical")]
 mod cadical;
 mod command;

@@ -2,8 +2,9 @@
 
 use super::api::{Api, Result};
 use super::operators::kind_name;
-use super::types::{Handle, OptionInfo, text};
+use super::types::{Handle, OptionInfo};
 use crate::base::{Domain, OptionSpec, Profile, Tier};
+use crate::harnesses::c_text::text;
 use crate::harnesses::data::entries;
 use crate::smt::feature::{
     DATATYPES, FUNCTIONS, NONLINEAR, PARAMETRIC_DATATYPES, PROOFS, QUANTIFIERS, UNICODE, UNINTERPRETED_SORTS, WORK,

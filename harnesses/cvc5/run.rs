@@ -2,8 +2,9 @@
 
 use super::api::{Api, Result};
 use super::terms::Terms;
-use super::types::{Handle, c_string, text};
+use super::types::{Handle, c_string};
 use crate::base::{Answer, Limits};
+use crate::harnesses::c_text::text;
 use crate::harnesses::readback::Readback;
 use crate::smt::logic::Logic;
 use crate::smt::parse::{ValueReader, expressions};
@@ -55,7 +56,7 @@ pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, limits: &Limits) {
 
 /// Sets cvc5 up as its own front end would for the program's text.
 fn configure(api: &Api, solver: Handle, program: &Program, limits: &Limits) -> Result<()> {
-    let set = |name: &str, value: &dyn ToString| api.cvc5_set_option(solver, &text(name), &text(value.to_string()));
+    let set = |name: &str, value: &dyn ToString| api.cvc5_set_option(solver, &text(name), &text(&value.to_string()));
     let changes = program.calls.iter().filter(|call| !matches!(call, Call::Assert { .. } | Call::GetValue(_)));
     set("incremental", &(changes.count() > 1))?;
     set("produce-models", &true)?;
@@ -71,7 +72,7 @@ fn configure(api: &Api, solver: Handle, program: &Program, limits: &Limits) -> R
         Engine::ForLogic(name) => name.clone(),
         _ => Logic::declared(program).name(),
     };
-    api.cvc5_set_logic(solver, &text(logic))
+    api.cvc5_set_logic(solver, &text(&logic))
 }
 
 impl Run<'_> {

@@ -1,7 +1,8 @@
 //! Makes a program's sorts, with the names of `print::ById`.
 
 use super::api::{Api, Result};
-use super::types::{Handle, text};
+use super::types::Handle;
+use crate::harnesses::c_text::text;
 use crate::smt::print::sort_runs;
 use crate::smt::{Format, Program, Sort};
 
@@ -19,7 +20,7 @@ impl<'a> Sorts<'a> {
         let mut sorts = Sorts { api, manager, declared: Vec::new(), parameters: Vec::new() };
         for run in sort_runs(program) {
             for id in run.clone() {
-                let (name, arity) = (&text(format!("S{id}")), program.sorts[id].parameters as usize);
+                let (name, arity) = (&text(&format!("S{id}")), program.sorts[id].parameters as usize);
                 sorts.declared.push(match (program.sorts[id].constructors.is_empty(), arity) {
                     (true, 0) => api.cvc5_mk_uninterpreted_sort(manager, name),
                     (true, _) => api.cvc5_mk_uninterpreted_sort_constructor_sort(manager, arity, name),
@@ -40,17 +41,17 @@ impl<'a> Sorts<'a> {
     }
 
     fn datatype(&mut self, program: &Program, id: usize) -> Result<Handle> {
-        let (api, manager, declared, name) = (self.api, self.manager, &program.sorts[id], &text(format!("S{id}")));
-        let parameter = |index| api.cvc5_mk_param_sort(manager, &text(format!("P{index}")));
+        let (api, manager, declared, name) = (self.api, self.manager, &program.sorts[id], &text(&format!("S{id}")));
+        let parameter = |index| api.cvc5_mk_param_sort(manager, &text(&format!("P{index}")));
         self.parameters = (0..declared.parameters).map(parameter).collect::<Result<_>>()?;
         let datatype = match self.parameters.len() {
             0 => api.cvc5_mk_dt_decl(manager, name, false),
             count => api.cvc5_mk_dt_decl_with_params(manager, name, count, &self.parameters, false),
         }?;
         for (index, constructor) in declared.constructors.iter().enumerate() {
-            let made = api.cvc5_mk_dt_cons_decl(manager, &text(format!("S{id}c{index}")))?;
+            let made = api.cvc5_mk_dt_cons_decl(manager, &text(&format!("S{id}c{index}")))?;
             for (field, (_, sort)) in constructor.fields.iter().enumerate() {
-                api.cvc5_dt_cons_decl_add_selector(made, &text(format!("S{id}c{index}f{field}")), self.get(sort)?)?;
+                api.cvc5_dt_cons_decl_add_selector(made, &text(&format!("S{id}c{index}f{field}")), self.get(sort)?)?;
             }
             api.cvc5_dt_decl_add_constructor(datatype, made)?;
         }

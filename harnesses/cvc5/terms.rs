@@ -3,7 +3,8 @@
 use super::api::{Api, Result};
 use super::operators::kind_name;
 use super::sorts::Sorts;
-use super::types::{Handle, text};
+use super::types::Handle;
+use crate::harnesses::c_text::text;
 use crate::smt::{Case, Head, Op, Program, Quantifier, Role, Rounding, Sort, SymbolId, Term, TermId, Value};
 
 pub struct Terms<'a> {
@@ -81,11 +82,11 @@ impl<'a> Terms<'a> {
 
     fn literal(&self, value: &Value) -> Result<Handle> {
         let Terms { api, manager, .. } = *self;
-        let bits = |width, bits: &num_bigint::BigUint| api.cvc5_mk_bv(manager, width, &text(bits.to_string()), 10);
+        let bits = |width, bits: &num_bigint::BigUint| api.cvc5_mk_bv(manager, width, &text(&bits.to_string()), 10);
         match value {
             Value::Bool(truth) => api.cvc5_mk_boolean(manager, *truth),
-            Value::Int(number) => api.cvc5_mk_integer(manager, &text(number.to_string())),
-            Value::Real(number) => api.cvc5_mk_real(manager, &text(number.to_string())),
+            Value::Int(number) => api.cvc5_mk_integer(manager, &text(&number.to_string())),
+            Value::Real(number) => api.cvc5_mk_real(manager, &text(&number.to_string())),
             Value::BitVec(width, own) => bits(*width, own),
             Value::Float(format, own) => api.cvc5_mk_fp(
                 manager,
@@ -108,7 +109,7 @@ impl<'a> Terms<'a> {
                     Some(plain) if plain.is_ascii_alphanumeric() => plain.to_string(),
                     _ => format!("\\u{{{code:x}}}"),
                 });
-                api.cvc5_mk_string(manager, &text(String::from_iter(written)), true)
+                api.cvc5_mk_string(manager, &text(&String::from_iter(written)), true)
             }
             Value::Seq(_) | Value::Array(..) | Value::Member(_) | Value::Data(..) => unreachable!("it is no literal"),
         }
@@ -119,7 +120,7 @@ impl<'a> Terms<'a> {
             return Ok(known);
         }
         let Terms { api, manager, solver, program, .. } = *self;
-        let (symbol, name) = (&program[id], &text(format!("s{}", id.0)));
+        let (symbol, name) = (&program[id], &text(&format!("s{}", id.0)));
         let sort = self.sorts.get(&symbol.sort)?;
         let made = match &symbol.role {
             Role::Bound => api.cvc5_mk_var(manager, sort, name),

@@ -1,8 +1,9 @@
 //! What crosses cvc5's C API: how each type is passed or returned, and how a reproducer writes it.
 
+use crate::harnesses::c_text::quoted;
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 
 /// Any of the API's objects, or an array of them.
 #[repr(transparent)]
@@ -70,15 +71,7 @@ fn array(of: &str, items: impl Iterator<Item = String>) -> String {
 
 /// A C literal. A record gives `@` a meaning of its own.
 pub fn c_string(text: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b' '..=b'~' if !b"\"\\?@".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{}\"", String::from_iter(text.bytes().map(escape)))
-}
-
-pub fn text(text: impl Into<Vec<u8>>) -> CString {
-    CString::new(text).unwrap_or_default()
+    quoted(text.as_bytes()).replace('@', "\\100")
 }
 
 pub trait Returned {

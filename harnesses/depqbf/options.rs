@@ -3,8 +3,8 @@
 
 use super::Functions;
 use crate::base::{Domain, OptionSpec, Profile, Tier};
+use crate::harnesses::c_text::text;
 use crate::sat::Program;
-use std::ffi::CString;
 
 const SWITCHES: &str = "incremental-use traditional-qcdcl long-dist-res no-lazy-qpup no-qpup-cdcl no-qpup-sdcl no-cdcl \
     no-sdcl no-pure-literals no-unit-mtf no-res-mtf no-qbce-dynamic qbce-preprocessing \
@@ -21,7 +21,7 @@ pub const SCOPES: &str = "scopes";
 
 /// Gives DepQBF a flag, and its complaint if it has one.
 pub fn configure(functions: &Functions, solver: super::Handle, flag: &str) -> Option<String> {
-    let mut flag = CString::new(flag).unwrap_or_default().into_bytes_with_nul();
+    let mut flag = text(flag).into_bytes_with_nul();
     // SAFETY: the flag ends in 0 and is only read during the call; a complaint is a string constant.
     unsafe {
         let complaint = (functions.qdpll_configure)(solver, flag.as_mut_ptr().cast());

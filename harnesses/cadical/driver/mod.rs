@@ -7,9 +7,10 @@ use super::api::*;
 use super::profile::BASE;
 use crate::base::{Answer, Limits};
 use crate::harnesses::Log;
+use crate::harnesses::c_text::text;
 use crate::sat::{Call, Event, Lit, Program, Reply, State, Verb};
 use rustc_hash::FxHashMap;
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 
 /// What a check may spend for each unit of `Limits::work`. Ticks bound large formulas, whose conflicts cost more.
 const BUDGETS: [(&CStr, i32); 2] = [(c"conflicts", 1000), (c"ticks", 100_000)];
@@ -44,7 +45,7 @@ pub fn run(program: &Program, limits: &Limits, log: &mut dyn Log<Event>) {
     let mut session = Session::new(log);
     let number = |value: &str| value.parse().unwrap_or(i32::from(value == "true"));
     for (name, value) in BASE.into_iter().chain(program.options.iter().map(|(name, value)| (&**name, number(value)))) {
-        session.named(SQUALL_SET, &CString::new(name).unwrap_or_default(), value);
+        session.named(SQUALL_SET, &text(name), value);
     }
     let mut driver = Driver {
         session,

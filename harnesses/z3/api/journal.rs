@@ -1,7 +1,6 @@
 //! Writes calls down as C statements, one a line.
 
 use rustc_hash::FxHashMap;
-use std::fmt::Write;
 
 #[derive(Default)]
 pub struct Journal {
@@ -45,28 +44,5 @@ impl Journal {
 
     pub fn name(&self, kind: &'static str, address: usize) -> String {
         self.names.get(&(kind, address)).filter(|_| address != 0).map_or("NULL".into(), String::clone)
-    }
-}
-
-/// A C string literal, on one line, in which any bytes stay text.
-pub fn quoted(bytes: &[u8]) -> String {
-    let mut literal = String::from('"');
-    for &byte in bytes {
-        let _ = match byte {
-            b'\n' => write!(literal, "\\n"),
-            // A question mark could start a trigraph.
-            b'"' | b'\\' | b'?' => write!(literal, "\\{}", byte as char),
-            b' '..=b'~' => write!(literal, "{}", byte as char),
-            _ => write!(literal, "\\{byte:03o}"),
-        };
-    }
-    literal + "\""
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn hostile_text_stays_inside_its_literal() {
-        assert_eq!(super::quoted(b"\"); exit(1); ??/\n\\\x001\xff"), r#""\"); exit(1); \?\?/\n\\\0001\377""#);
     }
 }

@@ -11,15 +11,14 @@ mod journal;
 mod parameters;
 mod types;
 
+pub use crate::harnesses::c_text::{quoted, text};
 pub use functions::Table;
-pub use journal::quoted;
 pub use types::*;
 
 use crate::harnesses::Log;
 use crate::smt::Event;
 use journal::Journal;
 use std::cell::RefCell;
-use std::ffi::CString;
 use std::fmt;
 
 #[allow(warnings, clippy::all)]
@@ -208,9 +207,4 @@ impl Drop for Context<'_> {
         }
         let _ = self.api.Z3_del_context(self.raw);
     }
-}
-
-/// A C string, up to any NUL.
-pub fn text(text: &str) -> CString {
-    CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
 }

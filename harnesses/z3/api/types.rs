@@ -1,7 +1,7 @@
 //! What crosses the C API: how each type is passed, received and spelled in C.
 
-use super::journal::{Journal, quoted};
-use super::{Context, Error, Result, sys};
+use super::journal::Journal;
+use super::{Context, Error, Result, quoted, sys};
 use std::ffi::{CStr, c_char};
 
 /// A value with the layout of its `Raw` type.
