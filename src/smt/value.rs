@@ -61,6 +61,18 @@ impl Value {
         if let Value::Bool(truth) = self { Some(*truth) } else { None }
     }
 
+    /// Whether `test` holds of this value or of one inside it.
+    pub fn any(&self, test: &mut impl FnMut(&Value) -> bool) -> bool {
+        test(self)
+            || match self {
+                Value::Seq(parts) | Value::Data(_, parts) => parts.iter().any(|part| part.any(test)),
+                Value::Array(otherwise, entries) => {
+                    otherwise.any(test) || entries.iter().any(|(index, element)| index.any(test) || element.any(test))
+                }
+                _ => false,
+            }
+    }
+
     /// The sort of a value that can be a literal; the others are written as terms.
     pub fn literal_sort(&self) -> Option<Sort> {
         Some(match self {
@@ -88,6 +100,11 @@ pub struct Table {
 impl Table {
     pub fn constant(value: Value) -> Table {
         Table { entries: Vec::new(), otherwise: Some(value) }
+    }
+
+    /// Every argument and result.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.entries.iter().flat_map(|(arguments, result)| arguments.iter().chain([result])).chain(&self.otherwise)
     }
 }
 

@@ -173,26 +173,12 @@ fn size(value: &Value) -> usize {
         Value::BitVec(width, _) => 1 + *width as usize / 256,
         Value::Float(format, _) => 1 + format.significand as usize / 256,
         Value::Int(integer) => number(integer.bits()),
-        Value::Real(real) => number(real.numer().bits().max(real.denom().bits())),
+        Value::Real(real) => number(arithmetic::bits(real)),
         Value::String(text) => text.len().max(1),
         Value::Seq(parts) | Value::Data(_, parts) => 16 + parts.iter().map(size).sum::<usize>(),
         Value::Array(otherwise, entries) => {
             16 + size(otherwise) + entries.iter().map(|(index, element)| size(index) + size(element)).sum::<usize>()
         }
         _ => 1,
-    }
-}
-
-impl Value {
-    /// Whether `test` holds of this value or of one inside it.
-    pub fn any(&self, test: &mut impl FnMut(&Value) -> bool) -> bool {
-        test(self)
-            || match self {
-                Value::Seq(parts) | Value::Data(_, parts) => parts.iter().any(|part| part.any(test)),
-                Value::Array(otherwise, entries) => {
-                    otherwise.any(test) || entries.iter().any(|(index, element)| index.any(test) || element.any(test))
-                }
-                _ => false,
-            }
     }
 }

@@ -42,7 +42,8 @@ pub fn apply(op: Op, index: u32, operands: &[&Value]) -> Option<Outcome> {
     }))
 }
 
-fn bits(real: &BigRational) -> u64 {
+/// Those of the longer of numerator and denominator.
+pub fn bits(real: &BigRational) -> u64 {
     real.numer().bits().max(real.denom().bits())
 }
 

@@ -1,7 +1,7 @@
 //! Makes a partial interpretation whole.
 
 use super::domain::{MAX_NESTING, alternatives};
-use crate::smt::{Interpretation, Program, Role, Rounding, Sort, Table, Unspecified, Value, signature};
+use crate::smt::{Interpretation, Program, Role, Rounding, Sort, Unspecified, Value, signature};
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use std::collections::{BTreeMap, BTreeSet};
@@ -103,12 +103,5 @@ fn make_room(program: &Program, sort: &Sort, value: &Value, universes: &mut BTre
             *size = member.saturating_add(1).max(*size);
         }
         _ => {}
-    }
-}
-
-impl Table {
-    /// Every argument and result.
-    pub fn values(&self) -> impl Iterator<Item = &Value> {
-        self.entries.iter().flat_map(|(arguments, result)| arguments.iter().chain([result])).chain(&self.otherwise)
     }
 }
