@@ -2,7 +2,7 @@
 //! the assertions, or else of their negation. Unlike STORM, it falls back on default values, since any whole
 //! interpretation gives known answers.
 
-use super::judge::{Configuration, Opinion, Witness, ask, joined, pin};
+use super::judge::{Configuration, Opinion, Witness, ask, pin};
 use super::logic::Logic;
 use super::{Call, Head, Interpretation, Op, Program, Scopes, Smt, TermId, rewrite, validate};
 use crate::base::{Context, Reference};
@@ -84,7 +84,7 @@ fn model(program: &mut Program, formulas: Vec<TermId>, reference: &mut dyn Refer
             _ => None,
         };
     solve(program, formulas.clone()).or_else(|| {
-        let all = joined(program, Op::And, &formulas)?;
+        let all = program.join(Op::And, &formulas)?;
         let negation = program.apply(Op::Not, &[all])?;
         solve(program, vec![negation])
     })

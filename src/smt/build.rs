@@ -18,6 +18,11 @@ impl Program {
         self.add(Head::Op(op, [0, 0]), operands, None)
     }
 
+    /// Applies an associative operator to one term or more.
+    pub fn join(&mut self, op: Op, terms: &[TermId]) -> Option<TermId> {
+        if let [only] = terms { Some(*only) } else { self.apply(op, terms) }
+    }
+
     pub fn literal(&mut self, value: Value) -> Option<TermId> {
         self.add(Head::Literal(Arc::new(value)), &[], None)
     }

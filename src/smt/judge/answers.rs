@@ -110,7 +110,7 @@ impl Judge<'_> {
             program.apply(Op::Distinct, &[*variable, value])
         });
         let differences: Vec<TermId> = differences.collect();
-        if let Some(escape) = super::pinning::joined(program, Op::Or, &differences) {
+        if let Some(escape) = program.join(Op::Or, &differences) {
             let formulas = [&question.formulas[..], &[escape]].concat();
             self.refutations.push(Refutation { call: question.call, check: None, formulas, oracle: &FORCED });
         }

@@ -3,7 +3,7 @@
 //! The reference's `sat` never raises an alarm by itself: its model must satisfy the formulas. Its `unsat` does so only
 //! when two of its configurations say it, and only of formulas whose meaning is beyond dispute.
 
-use super::pinning::{joined, pin};
+use super::pinning::pin;
 use super::{Configuration, Doubt, Judge, Opinion, Witness, ask, propagate};
 use crate::base::{Evidence, Failure, Kind};
 use crate::smt::eval::Evaluator;
@@ -151,7 +151,7 @@ impl Judge<'_> {
         }
         let program = self.program.to_mut();
         let mut opposite = pin(program, &open, &self.witnesses[index].interpretation, true);
-        opposite.extend(joined(program, Op::And, &open).and_then(|all| program.apply(Op::Not, &[all])));
+        opposite.extend(program.join(Op::And, &open).and_then(|all| program.apply(Op::Not, &[all])));
         let refuted = self.denies(Configuration::Unusual, &opposite) && self.denies(Configuration::Default, &opposite);
         if refuted {
             self.refuted(claim, index, Evidence::Reference);

@@ -18,7 +18,7 @@ mod with_z3;
 mod witness;
 
 pub use opinion::{Configuration, Opinion, ask};
-pub use pinning::{joined, pin};
+pub use pinning::pin;
 pub use witness::Witness;
 
 use super::{Call, Event, Interpretation, Program, Reply, Scopes, Smt, TermId};

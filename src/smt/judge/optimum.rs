@@ -1,16 +1,16 @@
 //! The oracles for optimisation: the model attains each optimum, and nothing is lexicographically better.
 
 use super::claims::{Oracle, Refutation};
-use super::pinning::joined;
 use super::values::Stated;
 use super::witness::binding_part;
 use super::{Judge, Question};
+use crate::base::Kind;
 use crate::smt::eval::Evaluator;
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Interpretation, Op, Program, Scopes, Sort, TermId, Value};
 
 const OPTIMAL: Oracle = Oracle {
-    kind: crate::base::Kind::WrongValue,
+    kind: Kind::WrongValue,
     site: "a better solution than the optimum exists",
     expected: "the best value of each objective",
     actual: "a worse one",
@@ -66,7 +66,7 @@ fn objectives(program: &mut Program, scopes: &Scopes) -> Option<Vec<(TermId, boo
         }
     }
     if let Some(rank) = rank {
-        objectives.insert(rank, (joined(program, Op::Add, &costs)?, false));
+        objectives.insert(rank, (program.join(Op::Add, &costs)?, false));
     }
     Some(objectives)
 }

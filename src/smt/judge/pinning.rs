@@ -5,11 +5,6 @@ use crate::smt::{Head, Interpretation, Op, Program, Quantifier, Role, Sort, Symb
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Applies an associative operator to any number of terms but none.
-pub fn joined(program: &mut Program, op: Op, terms: &[TermId]) -> Option<TermId> {
-    if let [only] = terms { Some(*only) } else { program.apply(op, terms) }
-}
-
 /// Formulas that the interpretation satisfies, and that hold the symbols of `formulas` to it as far as terms can.
 /// With `everywhere`, quantifiers also fix the universes, and functions beyond their entries.
 pub fn pin(program: &mut Program, formulas: &[TermId], under: &Interpretation, everywhere: bool) -> Vec<TermId> {
@@ -84,7 +79,7 @@ impl Pinner<'_> {
         for (key, _) in &table.entries {
             let pairs = terms.iter().zip(self.terms(&sorts, key)?);
             let equalities: Vec<_> = pairs.map(|(&a, b)| self.program.apply(Op::Eq, &[a, b])).collect::<Option<_>>()?;
-            cases.push(joined(self.program, Op::And, &equalities)?);
+            cases.push(self.program.join(Op::And, &equalities)?);
         }
         self.always(variables, &cases)
     }
@@ -101,7 +96,7 @@ impl Pinner<'_> {
 
     /// Pins that one of the cases holds, whatever the variables are.
     fn always(&mut self, variables: Vec<SymbolId>, cases: &[TermId]) -> Option<()> {
-        let mut pin = joined(self.program, Op::Or, cases)?;
+        let mut pin = self.program.join(Op::Or, cases)?;
         if !variables.is_empty() {
             let quantifier = Quantifier { universal: true, variables, patterns: Vec::new() };
             pin = self.program.add(Head::Quantifier(Arc::new(quantifier)), &[pin], None)?;
