@@ -45,10 +45,7 @@ fn largest_check(program: &Program) -> Vec<TermId> {
         scopes.step(index, call);
         call.is_check().then(|| (scopes.active.len() + call.terms().len(), index))
     });
-    let Some((_, last)) = sizes.max() else { return Vec::new() };
-    let mut scopes = Scopes::default();
-    program.calls[..last].iter().enumerate().for_each(|(index, call)| _ = scopes.step(index, call));
-    scopes.assertions(&program.calls).chain(program.calls[last].terms()).collect()
+    sizes.max().map(|(_, index)| program.goals(index)).unwrap_or_default()
 }
 
 /// The closed quantifiers in these formulas that the witness leaves undetermined, inner ones first.

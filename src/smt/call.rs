@@ -209,6 +209,13 @@ impl Call {
         matches!(self, Call::Check { .. } | Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. })
     }
 
+    pub fn assumptions(&self) -> &[TermId] {
+        match self {
+            Call::Check { assumptions, .. } | Call::Consequences { assumptions, .. } => assumptions,
+            _ => &[],
+        }
+    }
+
     /// All of them are closed.
     pub fn terms(&self) -> Vec<TermId> {
         let terms: Vec<&TermId> = terms_of!(self, iter);

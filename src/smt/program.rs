@@ -68,6 +68,13 @@ impl Program {
     pub fn used(&self) -> Vec<bool> {
         self.reachable(self.calls.iter().flat_map(Call::terms))
     }
+
+    /// All that the check at this call asserts and assumes.
+    pub fn goals(&self, call: usize) -> Vec<TermId> {
+        let scopes = Scopes::after(&self.calls[..call.min(self.calls.len())]);
+        let assumptions = self.calls.get(call).into_iter().flat_map(Call::assumptions).copied();
+        scopes.assertions(&self.calls).chain(assumptions).collect()
+    }
 }
 
 /// Follows a program's calls, and knows which assertions, objectives and soft assertions are in force.
@@ -79,6 +86,13 @@ pub struct Scopes {
 }
 
 impl Scopes {
+    /// What is in force after the first calls of a program.
+    pub fn after(calls: &[Call]) -> Scopes {
+        let mut scopes = Scopes::default();
+        calls.iter().enumerate().for_each(|(index, call)| _ = scopes.step(index, call));
+        scopes
+    }
+
     pub fn depth(&self) -> usize {
         self.marks.len()
     }

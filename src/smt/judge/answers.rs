@@ -2,7 +2,7 @@
 
 use super::claims::{Oracle, Refutation};
 use super::witness::binding_part;
-use super::{Doubt, Judge, Question, Witness, assumptions, blanked};
+use super::{Doubt, Judge, Question, Witness, blanked};
 use crate::base::{Answer, Check, Evidence, Failure, Kind};
 use crate::smt::eval::Evaluator;
 use crate::smt::logic::Logic;
@@ -79,7 +79,7 @@ impl Judge<'_> {
         others: &[String],
     ) {
         let (program, mut strangers) = (&*self.program, others.to_vec());
-        let given = assumptions(&program.calls[call]);
+        let given = program.calls[call].assumptions();
         let retracted = named.iter().filter(|index| !scopes.active.contains(index));
         strangers.extend(retracted.map(|index| format!("the assertion of call {index}")));
         strangers.extend(assumed.iter().filter(|term| !given.contains(term)).map(|&term| print::term(program, term)));

@@ -75,7 +75,8 @@ impl Judge<'_> {
             stepped = stepped.max(*index);
             match reply {
                 Reply::Answer(answer, reason) => {
-                    let formulas = scopes.assertions(&program.calls).chain(assumptions(call).iter().copied()).collect();
+                    let formulas =
+                        scopes.assertions(&program.calls).chain(call.assumptions().iter().copied()).collect();
                     question = Question { call: *index, check: self.verdict.checks.len(), formulas };
                     let mut replies = events[position..].iter().take_while(|event| event.call == *index);
                     model = replies.find_map(|event| if let Reply::Model(m) = &event.reply { Some(m) } else { None });
@@ -121,13 +122,6 @@ impl Judge<'_> {
 
     fn hit_a_limit(&self) -> bool {
         self.verdict.checks.iter().any(|check| check.answer == Answer::Limit)
-    }
-}
-
-fn assumptions(call: &Call) -> &[TermId] {
-    match call {
-        Call::Check { assumptions, .. } | Call::Consequences { assumptions, .. } => assumptions,
-        _ => &[],
     }
 }
 

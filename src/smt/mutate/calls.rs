@@ -2,7 +2,7 @@
 
 use super::terms::substitute;
 use crate::smt::generate::{Builder, Diet, Script, is_connective};
-use crate::smt::{Call, Head, Program, Sort, TermId};
+use crate::smt::{Call, Head, Program, Scopes, Sort, TermId};
 
 /// The program's closed formulas; with `atomic`, those that have no connective on top.
 fn formulas(program: &Program, atomic: bool) -> Vec<TermId> {
@@ -110,8 +110,7 @@ pub fn scopes(mut builder: Builder, _: &Program) -> Option<Program> {
     let calls = &mut builder.program.calls;
     if builder.choices.chance(0.25) {
         // The last check alone, as a single query.
-        let mut scopes = crate::smt::Scopes::default();
-        calls[..end].iter().enumerate().for_each(|(index, call)| _ = scopes.step(index, call));
+        let scopes = Scopes::after(&calls[..end]);
         let mut flat = Vec::from_iter(scopes.active.iter().map(|&index| calls[index].clone()));
         if let Some(Call::Check { assumptions, .. }) = calls[..end].last() {
             flat.extend(assumptions.iter().copied().map(Call::assert));

@@ -55,8 +55,7 @@ pub fn formulas(program: &Program, choices: &mut Choices) -> Option<Program> {
 /// A stretch of the program's calls, after the latest of the assertions that are in force where it starts.
 pub fn calls(program: &Program, choices: &mut Choices) -> Program {
     let start = choices.below(program.calls.len());
-    let mut scopes = Scopes::default();
-    program.calls[..start].iter().enumerate().for_each(|(index, call)| _ = scopes.step(index, call));
+    let scopes = Scopes::after(&program.calls[..start]);
     let kept = &scopes.active[scopes.active.len().saturating_sub(super::MAX_CALLS / 4)..];
     let mut calls: Vec<Call> = kept.iter().map(|&index| program.calls[index].clone()).collect();
     let (mut checks, mut own) = (0, Scopes::default());

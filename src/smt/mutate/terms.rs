@@ -49,8 +49,7 @@ fn settle(mut parent: Builder, mut child: Program) -> Option<Program> {
     for index in 0..child.calls.len() {
         let count = match &child.calls[index] {
             Call::Assert { .. } => 1,
-            Call::Check { assumptions, .. } | Call::Consequences { assumptions, .. } => assumptions.len(),
-            _ => 0,
+            call => call.assumptions().len(),
         };
         for (position, formula) in child.calls[index].terms().into_iter().enumerate().take(count) {
             let truth = evaluator.complete(&child, &mut witness, formula).and_then(|value| value.as_bool());

@@ -121,10 +121,7 @@ pub fn plain(program: &Program) -> Program {
     let calls = program.calls.iter().filter_map(|call| match call {
         Call::Assert { term, .. } => Some(Call::assert(*term)),
         Call::Push | Call::Pop(_) | Call::Reset => Some(call.clone()),
-        Call::Check { assumptions, .. } | Call::Consequences { assumptions, .. } => {
-            Some(Call::Check { assumptions: assumptions.clone(), core: false })
-        }
-        _ => call.is_check().then(Call::check),
+        _ => call.is_check().then(|| Call::Check { assumptions: call.assumptions().into(), core: false }),
     });
     Program { setup: Setup::default(), calls: calls.collect(), ..program.clone() }
 }

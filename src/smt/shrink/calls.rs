@@ -16,18 +16,11 @@ pub fn with_calls(program: &Program, calls: impl IntoIterator<Item = Call>) -> P
     rewrite::compact(&Program { calls: balanced.collect(), ..program.clone() })
 }
 
-/// What is in force at call number `index`.
-pub fn scopes_at(program: &Program, index: usize) -> Scopes {
-    let mut scopes = Scopes::default();
-    program.calls.iter().take(index).enumerate().for_each(|(index, call)| _ = scopes.step(index, call));
-    scopes
-}
-
 /// Tries the failing call with only what is in force there, then with all that went before; then drops calls.
 pub fn calls(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     if let Some(failing) = gate.failure().call.filter(|&call| call < program.calls.len()) {
-        let active = scopes_at(&program, failing).active.into_iter().chain([failing]).collect();
+        let active = Scopes::after(&program.calls[..failing]).active.into_iter().chain([failing]).collect();
         let lists: [Vec<usize>; 3] = [vec![failing], active, (0..=failing).collect()];
         gate.first(lists, |list| Some(with_calls(&program, list.iter().map(|&index| program.calls[index].clone()))));
     }

@@ -67,7 +67,7 @@ fn depth(program: &Program) -> usize {
 mod tests {
     use super::*;
     use crate::base::Bench;
-    use crate::smt::shrink::witness::{goals, satisfies};
+    use crate::smt::shrink::witness::satisfies;
     use crate::smt::{Op, Smt};
     use crate::testing::parse;
 
@@ -79,7 +79,7 @@ mod tests {
             String::from_iter((2..34).map(deep))
         );
         let fails = |program: &Program| {
-            assert!(satisfies(program, &goals(program, program.calls.len() - 1)));
+            assert!(satisfies(program, &program.goals(program.calls.len() - 1)));
             program.terms.iter().any(|term| term.op() == Some(Op::Mod))
         };
         let start = parse::<Smt>(&text);

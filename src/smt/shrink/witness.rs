@@ -1,20 +1,10 @@
 //! Keeps a wrong `unsat` proved by its own witness, and makes that witness small.
 
-use super::calls::scopes_at;
 use super::edit::small_value;
 use super::terms::smaller;
 use crate::base::{Failure, Gate, Kind, Reference, shorter};
 use crate::smt::eval::Evaluator;
-use crate::smt::{Call, Interpretation, Program, Reply, Setup, Smt, Table, TermId, validate};
-
-/// All that the check at this call asserts and assumes.
-pub fn goals(program: &Program, call: usize) -> Vec<TermId> {
-    let mut goals = Vec::from_iter(scopes_at(program, call).assertions(&program.calls));
-    if let Some(Call::Check { assumptions, .. } | Call::Consequences { assumptions, .. }) = program.calls.get(call) {
-        goals.extend(assumptions);
-    }
-    goals
-}
+use crate::smt::{Call, Interpretation, Program, Reply, Setup, Smt, Table, TermId, Value, validate};
 
 pub fn satisfies(program: &Program, goals: &[TermId]) -> bool {
     let (Some(witness), mut evaluator) = (&program.witness, Evaluator::default()) else { return false };
@@ -23,7 +13,7 @@ pub fn satisfies(program: &Program, goals: &[TermId]) -> bool {
 
 /// Makes the reference's model the witness, if only that model shows the `unsat` to be wrong.
 pub fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Smt>) -> Option<Program> {
-    let goals = goals(program, failure.call.filter(|_| failure.kind == Kind::WrongUnsat)?);
+    let goals = program.goals(failure.call.filter(|_| failure.kind == Kind::WrongUnsat)?);
     if satisfies(program, &goals) {
         return None;
     }
@@ -41,13 +31,13 @@ pub fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference
 pub fn shrink(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     let call = gate.failure().call.filter(|_| gate.failure().kind == Kind::WrongUnsat);
-    let proof = call.filter(|&call| satisfies(&program, &goals(&program, call)));
+    let proof = call.filter(|&call| satisfies(&program, &program.goals(call)));
     if proof.is_none() {
         gate.offer(&Program { witness: None, ..Program::clone(&program) });
     }
     gate.sweep(lesser, |program, witness| {
         let edited = Program { witness: Some(witness.clone()), ..program.clone() };
-        proof.is_none_or(|call| satisfies(&edited, &goals(&edited, call))).then_some(edited)
+        proof.is_none_or(|call| satisfies(&edited, &edited.goals(call))).then_some(edited)
     });
 }
 
@@ -70,7 +60,7 @@ fn lesser(program: &Program, place: usize) -> Option<Vec<Interpretation>> {
     Some(lesser_tables(table, constants).map(|t| edited(&|w| _ = w.symbols.insert(*id, t.clone()))).collect())
 }
 
-fn lesser_tables(table: &Table, constants: Vec<crate::smt::Value>) -> impl Iterator<Item = Table> {
+fn lesser_tables(table: &Table, constants: Vec<Value>) -> impl Iterator<Item = Table> {
     let fewer =
         shorter(&table.entries).into_iter().map(|entries| Table { entries, otherwise: table.otherwise.clone() });
     let values = constants.into_iter().chain(table.otherwise.iter().flat_map(smaller));
