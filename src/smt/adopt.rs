@@ -50,9 +50,8 @@ fn largest_check(program: &Program) -> Vec<TermId> {
 
 /// The closed quantifiers in these formulas that the witness leaves undetermined, inner ones first.
 fn open_quantifiers(program: &Program, formulas: &[TermId], witness: &mut Witness) -> Vec<TermId> {
-    let reached = program.reachable(formulas.iter().copied());
     let is_atom = |id: TermId| program[id].closed() && matches!(program[id].head, Head::Quantifier(_));
-    let atoms = program.term_ids().filter(|&id| reached[id.0 as usize] && is_atom(id));
+    let atoms = program.needed(formulas.iter().copied()).into_iter().filter(|&id| is_atom(id));
     atoms.filter(|&atom| witness.truth(program, atom).is_none()).take(MOST_ATOMS).collect()
 }
 

@@ -46,6 +46,23 @@ impl Program {
         (0..self.symbols.len() as u32).map(SymbolId)
     }
 
+    /// The body of each definition.
+    pub fn bodies(&self) -> impl Iterator<Item = TermId> {
+        self.symbols.iter().filter_map(|symbol| match symbol.role {
+            Role::Defined { body, .. } => Some(body),
+            _ => None,
+        })
+    }
+
+    /// For each term, its depth. That of a leaf is 1.
+    pub fn depths(&self) -> Vec<usize> {
+        let mut depths = Vec::<usize>::with_capacity(self.terms.len());
+        for term in &self.terms {
+            depths.push(1 + term.operands.iter().map(|operand| depths[operand.0 as usize]).max().unwrap_or(0));
+        }
+        depths
+    }
+
     /// For each term, whether `roots` need it, through operands and the bodies of definitions.
     pub fn reachable(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<bool> {
         let mut reached = vec![false; self.terms.len()];
@@ -62,6 +79,12 @@ impl Program {
             }
         }
         reached
+    }
+
+    /// The terms that `roots` need, children first.
+    pub fn needed(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<TermId> {
+        let reached = self.reachable(roots);
+        self.term_ids().filter(|id| reached[id.0 as usize]).collect()
     }
 
     /// For each term, whether a call needs it.

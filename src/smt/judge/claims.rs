@@ -181,11 +181,11 @@ impl Judge<'_> {
     /// Whether the target and the reference must read these formulas alike.
     pub(super) fn beyond_dispute(&self, formulas: &[TermId]) -> bool {
         let unicode = self.profile.has(group::FEATURE, feature::UNICODE);
-        let mut reached = self.program.terms.iter().zip(self.program.reachable(formulas.iter().copied()));
-        !self.program.has_recursion()
-            && !reached.any(|(term, reached)| {
-                let own = matches!(term.head, Head::Opaque(_) | Head::Op(Op::Rem | Op::Power, _));
-                reached && (own || (!unicode && matches!(term.sort, Sort::String | Sort::RegLan)))
-            })
+        let disputed = |id: TermId| {
+            let term = &self.program[id];
+            matches!(term.head, Head::Opaque(_) | Head::Op(Op::Rem | Op::Power, _))
+                || (!unicode && matches!(term.sort, Sort::String | Sort::RegLan))
+        };
+        !self.program.has_recursion() && !self.program.needed(formulas.iter().copied()).into_iter().any(disputed)
     }
 }

@@ -8,9 +8,8 @@ use std::sync::Arc;
 /// Formulas that the interpretation satisfies, and that hold the symbols of `formulas` to it as far as terms can.
 /// With `everywhere`, quantifiers also fix the universes, and functions beyond their entries.
 pub fn pin(program: &mut Program, formulas: &[TermId], under: &Interpretation, everywhere: bool) -> Vec<TermId> {
-    let reached = program.terms.iter().zip(program.reachable(formulas.iter().copied()));
-    let used = reached.filter_map(|(term, reached)| match term.head {
-        Head::Symbol(symbol) if reached => Some(symbol),
+    let used = program.needed(formulas.iter().copied()).into_iter().filter_map(|id| match program[id].head {
+        Head::Symbol(symbol) => Some(symbol),
         _ => None,
     });
     let used: BTreeSet<SymbolId> = used.collect();

@@ -4,7 +4,7 @@ use super::Judge;
 use super::witness::binding_part;
 use crate::base::{Evidence, Failure, Kind};
 use crate::smt::eval::{Domains, Evaluator};
-use crate::smt::{Call, Head, Interpretation, Role, Table, TermId, Value, print};
+use crate::smt::{Call, Head, Interpretation, Table, TermId, Value, print};
 
 /// A value that the solver gave for a term.
 pub struct Stated<'a> {
@@ -35,12 +35,7 @@ impl Judge<'_> {
             Call::Substitute { term, constant, by } => {
                 let Head::Symbol(symbol) = program[constant].head else { return };
                 // Solvers differ on whether substitution enters definitions.
-                let bodies = program.symbols.iter().filter_map(|symbol| match symbol.role {
-                    Role::Defined { body, .. } => Some(body),
-                    _ => None,
-                });
-                let mut defining = program.terms.iter().zip(program.reachable(bodies));
-                if defining.any(|(term, reached)| reached && term.head == Head::Symbol(symbol)) {
+                if program.needed(program.bodies()).into_iter().any(|id| program[id].head == Head::Symbol(symbol)) {
                     return;
                 }
                 let otherwise = Evaluator::for_solver(self.profile).value(program, &under, by);

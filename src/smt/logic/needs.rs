@@ -20,11 +20,7 @@ impl Logic {
         let mut needs = Needs::new(program);
         sorts.iter().for_each(|sort| needs.sort(sort));
         program.symbols.iter().filter(|symbol| symbol.role != Role::Bound).for_each(|symbol| needs.symbol(symbol));
-        let bodies = program.symbols.iter().filter_map(|symbol| match symbol.role {
-            Role::Defined { body, .. } => Some(body),
-            _ => None,
-        });
-        needs.terms(&program.reachable(bodies.chain(program.calls.iter().flat_map(Call::terms))));
+        needs.terms(&program.reachable(program.bodies().chain(program.calls.iter().flat_map(Call::terms))));
         needs.finish()
     }
 

@@ -1,7 +1,8 @@
 //! Algorithm 1 of Mansur et al., "Detecting Critical Bugs in SMT Solvers Using Blackbox Mutational Fuzzing" (2020).
 //!
 //! The seed's witness is the paper's assignment, and our evaluator gives the truth values, with the reference's word
-//! for the seed's quantifiers. Each call makes one of the paper's NM instances, since the campaign decides how many a seed deserves.
+//! for the seed's quantifiers. Each call makes one of the paper's NM instances, since the campaign decides how many a
+//! seed deserves.
 
 use crate::base::Choices;
 use crate::smt::eval::Evaluator;
@@ -52,12 +53,10 @@ impl Pools {
     /// Phase 1: every closed predicate of the seed that is not too deep and has a truth value.
     fn fragments(seed: &mut Program, bounds: &Bounds) -> Option<Pools> {
         let (mut evaluator, mut witness) = (Evaluator::default(), seed.witness.take()?);
-        let (mut depths, mut formulas) = (Vec::<usize>::with_capacity(seed.terms.len()), Vec::new());
-        for (id, term) in seed.term_ids().zip(&seed.terms) {
-            let depth = 1 + term.operands.iter().map(|operand| depths[operand.0 as usize]).max().unwrap_or(0);
-            depths.push(depth);
-            if term.sort == Sort::Bool
-                && term.closed()
+        let mut formulas = Vec::new();
+        for (id, depth) in seed.term_ids().zip(seed.depths()) {
+            if seed[id].sort == Sort::Bool
+                && seed[id].closed()
                 && depth <= bounds.depth
                 && let Some(truth) = evaluator.complete(seed, &mut witness, id).and_then(|value| value.as_bool())
             {

@@ -190,10 +190,8 @@ pub fn splice(mut builder: Builder, donor: &Program) -> Option<Program> {
         builder.program.calls.splice(before..before, assertions);
         return Some(builder.finish().0);
     }
-    let reached = builder.program.reachable(formulas);
-    let parts = Vec::from_iter(
-        builder.program.term_ids().filter(|&part| reached[part.0 as usize] && builder.program[part].closed()),
-    );
+    let mut parts = builder.program.needed(formulas);
+    parts.retain(|&part| builder.program[part].closed());
     let sorts = Vec::from_iter(parts.iter().map(|&part| builder.sort_of(part)));
     edit(builder, binds_nothing, |builder, target| {
         with_operand(
@@ -212,10 +210,9 @@ pub fn splice(mut builder: Builder, donor: &Program) -> Option<Program> {
 
 /// `roots` with each pair's second term for its first, which is a free constant. Definitions stay as they are.
 pub fn substitute(builder: &mut Builder, roots: &[TermId], pairs: &[(TermId, TermId)]) -> Option<Vec<TermId>> {
-    let reached = builder.program.reachable(roots.iter().copied());
     let mut image: Vec<TermId> = builder.program.term_ids().collect();
     pairs.iter().for_each(|&(old, new)| image[old.0 as usize] = new);
-    for id in builder.program.term_ids().filter(|id| reached[id.0 as usize]) {
+    for id in builder.program.needed(roots.iter().copied()) {
         let term = &builder.program[id];
         let operands: Operands = term.operands.iter().map(|operand| image[operand.0 as usize]).collect();
         if operands != term.operands {

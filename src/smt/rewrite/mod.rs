@@ -100,8 +100,7 @@ pub fn value_term(program: &mut Program, sort: &Sort, value: &Value) -> Option<T
             let unit = |item| value_term(program, element, item).and_then(|item| program.apply(Op::SeqUnit, &[item]));
             match items.iter().map(unit).collect::<Option<Vec<_>>>()?[..] {
                 [] => program.add(Head::Op(Op::SeqEmpty, [0, 0]), &[], Some(sort)),
-                [only] => Some(only),
-                ref units => program.apply(Op::SeqConcat, units),
+                ref units => program.join(Op::SeqConcat, units),
             }
         }
         (_, Value::Data(constructor, values)) => {

@@ -93,7 +93,7 @@ pub fn rebuild(
     change: impl Fn(&Program, TermId, &mut Head, &mut Vec<TermId>) -> Option<Sort>,
 ) -> Option<Program> {
     // That would change an axiom.
-    if rewrite::axioms(program).contains(&true) {
+    if program.has_recursion() {
         return None;
     }
     into.terms.clear();

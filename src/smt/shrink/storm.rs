@@ -56,10 +56,7 @@ fn assertions(program: &Program) -> usize {
 }
 
 fn depth(program: &Program) -> usize {
-    let mut depths = Vec::<usize>::with_capacity(program.terms.len());
-    for term in &program.terms {
-        depths.push(1 + term.operands.iter().map(|operand| depths[operand.0 as usize]).max().unwrap_or(0));
-    }
+    let depths = program.depths();
     program.calls.iter().flat_map(Call::terms).map(|root| depths[root.0 as usize]).max().unwrap_or(0)
 }
 
