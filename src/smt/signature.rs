@@ -1,6 +1,6 @@
 //! Applies the operator table's signatures: the sort of an application, if it has one.
 
-use super::{Format, Op, Sort, Ty};
+use super::{Format, Op, Program, Sort, Ty, Unspecified};
 
 /// Wider bit-vectors are refused.
 pub const MAX_WIDTH: u32 = 1 << 20;
@@ -68,6 +68,20 @@ pub fn result(op: Op, indices: [u32; 2], operands: &[&Sort], stated: Option<&Sor
         (Op::SeqEmpty, _) => stated.filter(|sort| admits(Ty::Seq, sort)).cloned(),
         (_, Ty::Computed) => computed(op, indices, operands),
         (_, place) => determined(place, variable),
+    }
+}
+
+impl Unspecified {
+    /// Its arguments and sort; `None` if it is ill sorted.
+    pub fn signature(&self, program: &Program) -> Option<(Vec<Sort>, Sort)> {
+        match self {
+            Unspecified::Op(op, indices, sorts) => {
+                Some((sorts.clone(), result(*op, *indices, &sorts.iter().collect::<Vec<_>>(), None)?))
+            }
+            Unspecified::Selector(sort, index, field) => {
+                Some((vec![sort.clone()], program.fields(sort, *index)?.into_iter().nth(*field as usize)?))
+            }
+        }
     }
 }
 

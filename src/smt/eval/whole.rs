@@ -1,7 +1,7 @@
 //! Makes a partial interpretation whole.
 
 use super::domain::{MAX_NESTING, alternatives};
-use crate::smt::{Interpretation, Program, Role, Rounding, Sort, Unspecified, Value, signature};
+use crate::smt::{Interpretation, Program, Role, Rounding, Sort, Value};
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use std::collections::{BTreeMap, BTreeSet};
@@ -49,20 +49,12 @@ pub fn fill(program: &Program, interpretation: &mut Interpretation) {
     }
     let Interpretation { symbols, universes, unspecified, .. } = interpretation;
     let of_symbols =
-        symbols.iter().map(|(&id, table)| (&program[id].arguments[..], Some(program[id].sort.clone()), table));
-    let of_unspecified = unspecified.iter().map(|(function, table)| match function {
-        Unspecified::Op(op, indices, sorts) => {
-            (&sorts[..], signature::result(*op, *indices, &Vec::from_iter(sorts), None), table)
-        }
-        Unspecified::Selector(sort, constructor, field) => {
-            let result = program.fields(sort, *constructor).and_then(|fields| fields.into_iter().nth(*field as usize));
-            (std::slice::from_ref(sort), result, table)
-        }
-    });
-    for (arguments, result, table) in of_symbols.chain(of_unspecified) {
+        symbols.iter().map(|(&id, table)| ((program[id].arguments.clone(), program[id].sort.clone()), table));
+    let of_unspecified = unspecified.iter().filter_map(|(function, table)| Some((function.signature(program)?, table)));
+    for ((arguments, result), table) in of_symbols.chain(of_unspecified) {
         let keys = table.entries.iter().flat_map(|(key, _)| arguments.iter().zip(key));
         let results = table.entries.iter().map(|(_, value)| value).chain(&table.otherwise);
-        for (sort, value) in keys.chain(result.iter().cycle().zip(results)) {
+        for (sort, value) in keys.chain(results.map(|value| (&result, value))) {
             make_room(program, sort, value, universes);
         }
     }

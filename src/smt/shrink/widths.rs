@@ -2,7 +2,7 @@
 
 use super::edit::rebuild;
 use crate::base::Gate;
-use crate::smt::{Head, Op, Program, Sort, Value};
+use crate::smt::{Head, Op, Program, Sort, Unspecified, Value};
 use num_bigint::BigUint;
 use std::collections::BTreeSet;
 
@@ -28,7 +28,10 @@ fn resize(program: &Program, new: impl Fn(u32) -> u32 + Copy) -> Option<Program>
     let fields = into.sorts.iter_mut().flat_map(|sort| &mut sort.constructors).flat_map(|one| &mut one.fields);
     fields.for_each(|(_, field)| *field = sort(field));
     if let Some(witness) = &mut into.witness {
-        witness.unspecified.retain(|function, _| matches!(function, crate::smt::Unspecified::Op(_, _, sorts) if sorts.iter().all(|own| *own == sort(own))));
+        witness.unspecified.retain(|function, _| match function {
+            Unspecified::Op(_, _, sorts) => sorts.iter().all(|own| *own == sort(own)),
+            Unspecified::Selector(..) => false,
+        });
         for table in witness.symbols.values_mut() {
             let entries = table.entries.iter_mut().flat_map(|(arguments, result)| arguments.iter_mut().chain([result]));
             entries.chain(&mut table.otherwise).for_each(|value| narrow(value, new));

@@ -1,22 +1,8 @@
 //! Values, and the witness that is made of them.
 
 use super::{Checked, LAST_CHARACTER, Validator, ensure};
-use crate::smt::{Interpretation, Program, Role, Sort, Table, Unspecified, Value, signature};
+use crate::smt::{Interpretation, Role, Sort, Table, Value};
 use num_traits::Signed;
-
-impl Unspecified {
-    /// Its arguments and sort; `None` if it is ill sorted.
-    pub fn signature(&self, program: &Program) -> Option<(Vec<Sort>, Sort)> {
-        match self {
-            Unspecified::Op(op, indices, sorts) => {
-                Some((sorts.clone(), signature::result(*op, *indices, &sorts.iter().collect::<Vec<_>>(), None)?))
-            }
-            Unspecified::Selector(sort, index, field) => {
-                Some((vec![sort.clone()], program.fields(sort, *index)?.into_iter().nth(*field as usize)?))
-            }
-        }
-    }
-}
 
 /// Whether a value that can be a literal is one of its sort, in its one proper form.
 pub fn is_proper(value: &Value) -> bool {
