@@ -27,7 +27,7 @@ pub use program::{Program, Scopes};
 pub use sort::{Constructor, Format, Sort, SortDecl, SortId};
 pub use term::{Case, Head, Operands, Quantifier, Role, Symbol, SymbolId, Term, TermId};
 pub use transcript::{Event, Reply};
-pub use value::{Interpretation, Rounding, Table, Unspecified, Value};
+pub use value::{Interpretation, LAST_CHARACTER, Rounding, Table, Unspecified, Value};
 
 use crate::base::{
     Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, Traits, Verdict,

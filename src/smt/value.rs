@@ -6,6 +6,9 @@ use num_rational::BigRational;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+/// The end of SMT-LIB's alphabet.
+pub const LAST_CHARACTER: u32 = 0x2FFFF;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Rounding {
     NearestEven,

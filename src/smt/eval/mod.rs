@@ -21,7 +21,7 @@ mod whole;
 pub use domain::Domains;
 pub use whole::{default_value, fill};
 
-use super::{Interpretation, Program, Sort, TermId, Value, feature, group};
+use super::{Interpretation, LAST_CHARACTER, Program, Sort, TermId, Value, feature, group};
 use crate::base::Profile;
 use machine::{Machine, Memo, Source};
 
@@ -33,8 +33,6 @@ const MAX_SIZE: usize = 1 << 13;
 pub const MAX_ENTRIES: usize = 1 << 10;
 /// What one evaluator may spend on steps under binders and on large values: this much, and so much for each term.
 const CREDIT: (usize, usize) = (1 << 21, 16);
-/// How many code points SMT-LIB's strings have.
-const CODE_POINTS: u32 = 0x30000;
 
 /// Remembers values, so use one evaluator for one interpretation. The program may grow between calls.
 #[derive(Default)]
@@ -71,8 +69,8 @@ impl Evaluator {
 
     /// Whether the solver has every character in the value.
     pub fn in_alphabet(&self, value: &Value) -> bool {
-        let letters = if self.bytes_only { 256 } else { CODE_POINTS };
-        !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code >= letters)))
+        let last = if self.bytes_only { 255 } else { LAST_CHARACTER };
+        !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code > last)))
     }
 
     /// What is left to spend. It keeps time and memory linear in the program.

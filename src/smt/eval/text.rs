@@ -2,8 +2,8 @@
 
 use super::apply::Outcome;
 use super::regex::Regexes;
-use super::{CODE_POINTS, Domains, MAX_SIZE};
-use crate::smt::{Op, Sort, Value};
+use super::{Domains, MAX_SIZE};
+use crate::smt::{LAST_CHARACTER, Op, Sort, Value};
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
@@ -16,7 +16,7 @@ pub fn string(op: Op, operands: &[&Value], regexes: &Regexes) -> Option<Value> {
         (Op::StrIsDigit, [String(a)]) => Bool(a.len() == 1 && digit(&a[0]).is_some()),
         (Op::StrToCode, [String(a)]) => Int(if let [code] = a[..] { code.into() } else { (-1).into() }),
         (Op::StrFromCode, [Int(code)]) => {
-            String(code.to_u32().filter(|&code| code < CODE_POINTS).into_iter().collect())
+            String(code.to_u32().filter(|&code| code <= LAST_CHARACTER).into_iter().collect())
         }
         (Op::StrToInt, [String(a)]) => Int(match a.iter().map(digit).collect::<Option<Vec<u8>>>() {
             Some(digits) if !digits.is_empty() => BigInt::from_radix_be(num_bigint::Sign::Plus, &digits, 10)?,

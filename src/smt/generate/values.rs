@@ -1,12 +1,10 @@
 //! Draws values, for constants and for the witness. They are small, so that they collide, or lie on an edge.
 
 use crate::base::Choices;
-use crate::smt::{Format, Interpretation, Program, Rounding, Sort, Value};
+use crate::smt::{Format, Interpretation, LAST_CHARACTER, Program, Rounding, Sort, Value};
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use num_traits::{One, Zero};
-
-const LAST_CODE_POINT: u32 = 0x2ffff;
 
 pub struct Values<'a, 'c> {
     pub choices: &'a mut Choices<'c>,
@@ -43,7 +41,7 @@ impl Values<'_, '_> {
                     2 => drop(text.drain(..self.choices.within(0..=text.len()))),
                     _ => {
                         text.truncate(self.choices.within(text.len().min(1)..=text.len()));
-                        let last = if self.unicode { LAST_CODE_POINT } else { 255 };
+                        let last = if self.unicode { LAST_CHARACTER } else { 255 };
                         text.last_mut().into_iter().for_each(|code| *code = code.saturating_add_signed(step).min(last));
                     }
                 }
@@ -154,8 +152,7 @@ impl Values<'_, '_> {
 
     pub fn character(&mut self) -> u32 {
         if self.choices.chance(self.wildness) {
-            let edge =
-                self.choices.one_of([0, 10, 32, 34, 45, 47, 58, 92, 127, 128, 255, 256, 0xffff, LAST_CODE_POINT]);
+            let edge = self.choices.one_of([0, 10, 32, 34, 45, 47, 58, 92, 127, 128, 255, 256, 0xffff, LAST_CHARACTER]);
             return if self.unicode { edge } else { edge.min(255) };
         }
         u32::from(self.choices.one_of(*b"aaaabbbc0019AZ"))

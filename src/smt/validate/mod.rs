@@ -14,9 +14,6 @@ use crate::base::Profile;
 pub use sorts::baseless;
 pub use terms::is_pattern;
 
-/// The end of SMT-LIB's alphabet.
-pub const LAST_CHARACTER: u32 = 0x2FFFF;
-
 type Checked = Result<(), String>;
 
 macro_rules! ensure {

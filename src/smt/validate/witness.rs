@@ -1,7 +1,7 @@
 //! Values, and the witness that is made of them.
 
-use super::{Checked, LAST_CHARACTER, Validator, ensure};
-use crate::smt::{Interpretation, Role, Sort, Table, Value};
+use super::{Checked, Validator, ensure};
+use crate::smt::{Interpretation, LAST_CHARACTER, Role, Sort, Table, Value};
 use num_traits::Signed;
 
 /// Whether a value that can be a literal is one of its sort, in its one proper form.
