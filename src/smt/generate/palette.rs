@@ -20,25 +20,6 @@ pub struct Palette {
     pub wildness: f64,
 }
 
-/// Applies `combine` to each flag of two logics.
-fn zip(a: Logic, b: Logic, mut combine: impl FnMut(bool, bool) -> bool) -> Logic {
-    Logic {
-        quantifiers: combine(a.quantifiers, b.quantifiers),
-        arrays: combine(a.arrays, b.arrays),
-        functions: combine(a.functions, b.functions),
-        sorts: combine(a.sorts, b.sorts),
-        bit_vectors: combine(a.bit_vectors, b.bit_vectors),
-        floats: combine(a.floats, b.floats),
-        datatypes: combine(a.datatypes, b.datatypes),
-        strings: combine(a.strings, b.strings),
-        ints: combine(a.ints, b.ints),
-        reals: combine(a.reals, b.reals),
-        linear: combine(a.linear, b.linear),
-        nonlinear: combine(a.nonlinear, b.nonlinear),
-        extensions: combine(a.extensions, b.extensions),
-    }
-}
-
 /// All that the user's `--logic` and the solver allow.
 pub fn allowed(context: &Context) -> Logic {
     let op = |op: Op| context.profile.has(group::OP, op.key());
@@ -58,7 +39,7 @@ pub fn allowed(context: &Context) -> Logic {
         nonlinear: has(feature::NONLINEAR),
         extensions: true,
     };
-    context.logic.and_then(Logic::named).map_or(solver, |user| zip(solver, user, |a, b| a && b))
+    context.logic.and_then(Logic::named).map_or(solver, |user| solver.zip(user, |a, b| a && b))
 }
 
 fn theme(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Logic> {
@@ -70,7 +51,7 @@ fn theme(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Log
 impl Palette {
     /// Every operator of `logic` that the context allows.
     pub fn whole(choices: &mut Choices, context: &Context, logic: Logic) -> Palette {
-        let logic = zip(allowed(context), logic, |a, b| a && b);
+        let logic = allowed(context).zip(logic, |a, b| a && b);
         let sequences = logic.extensions && logic.strings && context.profile.has(group::OP, Op::SeqConcat.key());
         let width = choices.one_of([2, 3, 4, 4, 4, 5, 6, 8, 8, 8, 8, 12, 16, 33]);
         let wildness = choices.one_of([0.0, 0.0, 0.03, 0.1, 0.3]);
@@ -89,7 +70,7 @@ impl Palette {
     pub fn themed(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Palette> {
         let mut logic = theme(choices, context, names)?;
         if choices.chance(0.15) {
-            logic = zip(logic, allowed(context), |own, other| own || (other && choices.chance(0.15)));
+            logic = logic.zip(allowed(context), |own, other| own || (other && choices.chance(0.15)));
         }
         logic.linear |= logic.nonlinear;
         logic.extensions = choices.chance(0.35);
@@ -100,7 +81,7 @@ impl Palette {
     pub fn mixed(choices: &mut Choices, context: &Context) -> Palette {
         let share = if context.logic.is_some() { 0.85 } else { choices.one_of([0.15, 0.25, 0.4]) };
         let allowed = allowed(context);
-        let mut logic = zip(allowed, allowed, |_, _| choices.chance(share));
+        let mut logic = allowed.zip(allowed, |_, _| choices.chance(share));
         logic.linear = true;
         logic.ints |= logic.strings;
         // Solvers seldom finish these under a quantifier.

@@ -66,28 +66,27 @@ impl Logic {
         Some(logic)
     }
 
-    fn flags(&self) -> [bool; 13] {
-        let Logic { quantifiers, arrays, functions, sorts, bit_vectors, floats, datatypes, strings, .. } = *self;
-        let Logic { ints, reals, linear, nonlinear, extensions, .. } = *self;
-        [
-            quantifiers,
-            arrays,
-            functions,
-            sorts,
-            bit_vectors,
-            floats,
-            datatypes,
-            strings,
-            ints,
-            reals,
-            linear,
-            nonlinear,
-            extensions,
-        ]
+    /// Applies `combine` to each flag of two logics.
+    pub fn zip(self, other: Logic, mut combine: impl FnMut(bool, bool) -> bool) -> Logic {
+        Logic {
+            quantifiers: combine(self.quantifiers, other.quantifiers),
+            arrays: combine(self.arrays, other.arrays),
+            functions: combine(self.functions, other.functions),
+            sorts: combine(self.sorts, other.sorts),
+            bit_vectors: combine(self.bit_vectors, other.bit_vectors),
+            floats: combine(self.floats, other.floats),
+            datatypes: combine(self.datatypes, other.datatypes),
+            strings: combine(self.strings, other.strings),
+            ints: combine(self.ints, other.ints),
+            reals: combine(self.reals, other.reals),
+            linear: combine(self.linear, other.linear),
+            nonlinear: combine(self.nonlinear, other.nonlinear),
+            extensions: combine(self.extensions, other.extensions),
+        }
     }
 
     pub fn within(&self, other: &Logic) -> bool {
-        self.flags().into_iter().zip(other.flags()).all(|(needed, given)| given || !needed)
+        self.zip(*other, |needed, given| needed && given) == *self
     }
 
     /// Whether the operator can occur, on some operands. Its sorts, and the shape of a product, are another matter.
