@@ -43,7 +43,10 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// Applications of declared functions, from the terms since `first`, that together mention all of `variables`.
     fn pattern(&mut self, variables: &[SymbolId], first: usize) -> Option<Vec<TermId>> {
         let program = &self.program;
-        let symbolic = |term: TermId| matches!(program[term].head, Head::Symbol(symbol) if !matches!(program[symbol].role, Role::Defined { .. }));
+        let symbolic = |term: TermId| match program[term].head {
+            Head::Symbol(symbol) => !matches!(program[symbol].role, Role::Defined { .. }),
+            _ => false,
+        };
         let simple = |&term: &TermId| symbolic(term) && program[term].operands.is_empty();
         let flat = |&term: &TermId| symbolic(term) && program[term].operands.iter().all(simple);
         let triggers = program.term_ids().skip(first).filter(|&term| {

@@ -21,7 +21,7 @@ pub struct Builder<'a, 'c> {
     pub sorts: Vec<Sort>,
     /// Declared and defined symbols that take arguments.
     pub functions: Vec<SymbolId>,
-    /// The open terms that may be used here: bound variables, and a recursive definition's call of itself.
+    /// The bound variables that may be used here.
     pub scope: Vec<TermId>,
     /// How often a bit-vector operand is cut or extended from one of any width.
     pub coercion: f64,

@@ -71,11 +71,7 @@ impl Builder<'_, '_> {
         let mut given = given.to_vec();
         let mut operands = Operands::new();
         for (position, sort) in sorts.iter().enumerate() {
-            let operand = self.restricted(op, position, sort).or_else(|| {
-                let taken = given.iter().position(|&term| self.program[term].sort == *sort);
-                taken.map(|index| given.remove(index)).or_else(|| self.term(sort, depth))
-            });
-            operands.push(operand?);
+            operands.push(self.restricted(op, position, sort).or_else(|| self.operand(sort, &mut given, depth))?);
         }
         if info.variadic && !matches!(op, Op::Div | Op::IntDiv) {
             self.choices.shuffle(&mut operands);

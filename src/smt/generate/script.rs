@@ -199,12 +199,8 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// Equations that tie the free constants in a formula, and its applications of functions, to their values.
     pub fn pins(&mut self, formula: TermId) -> Vec<TermId> {
-        let reached = self.program.reachable([formula]);
-        let free = |&term: &TermId| {
-            reached[term.0 as usize]
-                && matches!(self.program[term].head, Head::Symbol(symbol) if self.program[symbol].role == Role::Free)
-        };
-        let terms: Vec<TermId> = self.program.term_ids().filter(free).collect();
+        let mut terms = self.program.needed([formula]);
+        terms.retain(|&id| matches!(self.program[id].head, Head::Symbol(own) if self.program[own].role == Role::Free));
         let pin = |term: TermId| match self.value(term)? {
             Value::Bool(_) => self.with_truth(term, true),
             value => self.spell(&self.sort_of(term), &value).and_then(|value| self.apply(Op::Eq, &[term, value])),

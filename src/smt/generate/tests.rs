@@ -5,7 +5,7 @@ use crate::base::{Context, Domain, Entropy, OptionSpec, Profile, Tier};
 use crate::smt::eval::Evaluator;
 use crate::smt::logic::Logic;
 use crate::smt::validate::validate;
-use crate::smt::{Call, Head, Op, Program, Role, Scopes, Theory, feature, group, print};
+use crate::smt::{Call, Head, Op, Program, Role, Theory, feature, group, print};
 use std::collections::BTreeSet;
 
 const CALLS: [&str; 20] = [
@@ -105,23 +105,14 @@ pub fn assert_legal(name: &str, program: &Program, context: &Context) {
 
 /// For each check, whether all that is in force is true under the witness; `None` if that is undetermined.
 pub fn truths(program: &Program) -> Vec<Option<bool>> {
-    let (mut evaluator, mut scopes, mut truths) = (Evaluator::default(), Scopes::default(), Vec::new());
-    let witness = &program.witness.clone().unwrap_or_default();
-    for (index, call) in program.calls.iter().enumerate() {
-        scopes.step(index, call);
-        let assumptions = match call {
-            Call::Check { assumptions, .. } | Call::Consequences { assumptions, .. } => &assumptions[..],
-            _ if call.is_check() => &[],
-            _ => continue,
-        };
-        let formulas = scopes.assertions(&program.calls).chain(assumptions.iter().copied());
-        truths.push(
-            formulas
-                .map(|formula| evaluator.truth(program, witness, formula))
-                .try_fold(true, |all, one| Some(all & one?)),
-        );
-    }
-    truths
+    let (mut evaluator, witness) = (Evaluator::default(), program.witness.clone().unwrap_or_default());
+    let holds = |check| {
+        program
+            .goals(check)
+            .into_iter()
+            .try_fold(true, |all, goal| Some(all & evaluator.truth(program, &witness, goal)?))
+    };
+    (0..program.calls.len()).filter(|&call| program.calls[call].is_check()).map(holds).collect()
 }
 
 #[test]

@@ -180,14 +180,9 @@ fn divides(op: Op) -> bool {
 
 /// Formulas that rule out a zero divisor anywhere in `roots`.
 fn guards(builder: &mut Builder, roots: &[TermId]) -> Option<Vec<TermId>> {
-    let reached = builder.program.reachable(roots.iter().copied());
-    let divisions = builder
-        .program
-        .terms
-        .iter()
-        .zip(reached)
-        .filter(|(term, reached)| *reached && term.closed() && term.op().is_some_and(divides));
-    let divisors: Vec<TermId> = divisions.flat_map(|(term, _)| term.operands[1..].to_vec()).collect();
+    let terms = builder.program.needed(roots.iter().copied()).into_iter().map(|id| &builder.program[id]);
+    let divisions = terms.filter(|term| term.closed() && term.op().is_some_and(divides));
+    let divisors: Vec<TermId> = divisions.flat_map(|term| term.operands[1..].to_vec()).collect();
     let guard = |divisor: TermId| {
         let zero = match builder.sort_of(divisor) {
             Sort::BitVec(width) => builder.literal(Value::BitVec(width, 0u8.into()))?,
