@@ -84,7 +84,7 @@ impl<'a> Lexer<'a> {
         self.error_at(self.start, cause)
     }
 
-    pub fn error_at(&self, position: usize, cause: impl Into<String>) -> InputError {
+    fn error_at(&self, position: usize, cause: impl Into<String>) -> InputError {
         let count = |end: u8| self.text.as_bytes()[..position].iter().filter(|&&byte| byte == end).count();
         InputError { line: 1 + count(b'\n').max(count(b'\r')), cause: cause.into() }
     }
@@ -265,24 +265,5 @@ impl<'a> Lexer<'a> {
     /// Passes an attribute's value, if it has one.
     pub fn skip_value(&mut self) -> Read<()> {
         if self.more() && self.ahead() != Some(':') { self.skip() } else { Ok(()) }
-    }
-}
-
-impl<'a> super::Reader<'a> {
-    /// Items up to the `)` of the enclosing list, which is left unread.
-    pub fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
-        let mut items = Vec::new();
-        while self.lexer.more() {
-            items.push(item(self)?);
-        }
-        Ok(items)
-    }
-
-    /// Items in parentheses.
-    pub fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
-        self.lexer.open()?;
-        let items = self.items(item)?;
-        self.lexer.close()?;
-        Ok(items)
     }
 }

@@ -6,7 +6,7 @@ use crate::smt::Sort;
 pub const TERM_DEPTH: usize = 1_000_000;
 pub const SORT_DEPTH: usize = 100;
 /// Sorts that one sort is made of, with definitions expanded.
-pub const SORT_SIZE: usize = 2_000;
+const SORT_SIZE: usize = 2_000;
 pub const TACTIC_DEPTH: usize = 100;
 /// In the witness.
 pub const VALUE_DEPTH: usize = 2_000;

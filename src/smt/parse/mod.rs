@@ -103,6 +103,23 @@ impl Reader<'_> {
         }
     }
 
+    /// Items up to the `)` of the enclosing list, which is left unread.
+    fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+        let mut items = Vec::new();
+        while self.lexer.more() {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Items in parentheses.
+    fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+        self.lexer.open()?;
+        let items = self.items(item)?;
+        self.lexer.close()?;
+        Ok(items)
+    }
+
     /// Each cause is told once.
     fn warn(&mut self, cause: impl Into<String>) {
         let cause = cause.into();

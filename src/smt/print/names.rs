@@ -138,6 +138,11 @@ impl Names {
         Names::Readable { sorts, members: members.collect(), symbols, functions }
     }
 
+    /// Whether to use the spellings that every Z3 reads.
+    pub fn are_old(&self) -> bool {
+        matches!(self, Names::ById { old: true })
+    }
+
     pub fn sort(&self, id: SortId) -> Cow<'_, str> {
         match self {
             Names::ById { .. } => format!("S{}", id.0).into(),

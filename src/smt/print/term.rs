@@ -131,10 +131,10 @@ impl<'a> Printer<'a> {
     }
 
     pub fn operator(&mut self, op: Op, [first, second]: [u32; 2]) {
-        let old = spelling::OLD.iter().find(|(_, own)| matches!(self.names, Names::ById { old: true }) && *own == op);
+        let old = spelling::OLD.iter().find(|(_, own)| self.names.are_old() && *own == op);
         let name = old.map_or(op.info().name, |(name, _)| name);
         match op.info().indices {
-            _ if op == Op::Divisible && matches!(self.names, Names::ById { old: true }) => {
+            _ if op == Op::Divisible && self.names.are_old() => {
                 put!(self, "divides {first}")
             }
             0 => self.out.push_str(name),

@@ -14,9 +14,7 @@ impl Printer<'_> {
         match sort {
             Sort::Bool | Sort::Int | Sort::Real | Sort::RoundingMode | Sort::String => put!(self, "{sort:?}"),
             // Z3 4.8.7 does not know `RegLan`.
-            Sort::RegLan if matches!(self.names, super::Names::ById { old: true }) => {
-                self.out.push_str("(RegEx String)")
-            }
+            Sort::RegLan if self.names.are_old() => self.out.push_str("(RegEx String)"),
             Sort::RegLan => self.out.push_str("RegLan"),
             Sort::BitVec(width) => put!(self, "(_ BitVec {width})"),
             Sort::Float(Format { exponent, significand }) => match (exponent, significand) {
