@@ -98,6 +98,20 @@ fn an_ill_sorted_witness_is_refused() {
 }
 
 #[test]
+fn an_array_in_a_witness_has_each_index_once() {
+    let is_legal = |index: &str, first: &str, second: &str| {
+        let sort = format!("(Array {index} Int)");
+        let value = format!("(store (store ((as const {sort}) 0) {first} 5) {second} 7)");
+        let text = format!("; squall version 1\n(declare-const a {sort})\n; squall witness a {value}\n");
+        validate(&parse::<Smt>(&text), &profile()).is_ok()
+    };
+    assert_eq!(["2", "1"].map(|second| is_legal("Int", "1", second)), [true, false]);
+    let zeros = "((as const (Array Int Int)) 0)";
+    let beside_zeros = |element| is_legal("(Array Int Int)", zeros, &format!("(store {zeros} 1 {element})"));
+    assert_eq!([1, 0].map(beside_zeros), [true, false]);
+}
+
+#[test]
 fn the_solver_must_have_all_that_is_used_and_no_more() {
     use feature::*;
     let features = [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, QUANTIFIERS, RECURSION, NONLINEAR, UNICODE, PARSER];

@@ -1,8 +1,10 @@
 //! Values, and the witness that is made of them.
 
 use super::{Checked, Validator, ensure};
+use crate::smt::eval::Domains;
 use crate::smt::{Interpretation, LAST_CHARACTER, Role, Sort, Table, Value};
 use num_traits::Signed;
+use rustc_hash::FxHashSet;
 
 /// Whether a value that can be a literal is one of its sort, in its one proper form.
 pub fn is_proper(value: &Value) -> bool {
@@ -50,6 +52,19 @@ impl Validator<'_> {
         values.len() == sorts.len() && values.iter().zip(sorts).all(|(value, sort)| self.is_value(witness, value, sort))
     }
 
+    /// The evaluator would find such an array different from a copy of itself, and so prove what is false.
+    fn repeats_an_index(&self, witness: &Interpretation, entries: &[(Value, Value)], sort: &Sort) -> bool {
+        if !self.program.holds_array(sort) {
+            let mut seen = FxHashSet::default();
+            return entries.iter().any(|(index, _)| !seen.insert(index));
+        }
+        let domains = Domains { program: self.program, interpretation: witness };
+        let recurs = |(at, (index, _)): (usize, &(Value, Value))| {
+            entries[..at].iter().any(|(earlier, _)| domains.equal(sort, earlier, index) == Some(true))
+        };
+        entries.iter().enumerate().any(recurs)
+    }
+
     fn is_value(&self, witness: &Interpretation, value: &Value, sort: &Sort) -> bool {
         let is = |value, sort| stacker::maybe_grow(64 << 10, 1 << 20, || self.is_value(witness, value, sort));
         match (value, sort) {
@@ -57,6 +72,7 @@ impl Validator<'_> {
             (Value::Array(otherwise, entries), Sort::Array(pair)) => {
                 is(otherwise, &pair.1)
                     && entries.iter().all(|(index, element)| is(index, &pair.0) && is(element, &pair.1))
+                    && !self.repeats_an_index(witness, entries, &pair.0)
             }
             (Value::Member(number), Sort::Declared(..)) => {
                 self.program.constructors(sort).is_empty()
