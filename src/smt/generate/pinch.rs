@@ -12,6 +12,10 @@ const THEMES: &[&str] =
 pub fn pinch(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut palette = Palette::exact(choices, context, THEMES)?.swarm(choices);
     palette.ops.retain(|&op| op != Op::Ite && !is_connective(op));
+    // Solvers seldom finish these, however small the query.
+    if choices.chance(0.85) {
+        palette.ops.retain(|op| !matches!(op, Op::StrReplaceAll | Op::StrReplaceRe | Op::StrReplaceReAll));
+    }
     let mut builder = Builder::new(choices, context, palette, Program::default());
     builder.inputs(1);
     let mut script = Script::default();
