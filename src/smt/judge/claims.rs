@@ -1,7 +1,8 @@
 //! Settles what the walk left open, with the reference's help where our own means end.
 //!
 //! The reference's `sat` never raises an alarm by itself: its model must satisfy the formulas. Its `unsat` does so only
-//! when two of its configurations say it, and only of formulas whose meaning is beyond dispute.
+//! when two of its configurations say it, and only of formulas whose meaning is beyond dispute. One is enough to call a
+//! `sat` wrong whose model is already proved false.
 
 use super::pinning::pin;
 use super::{Configuration, Doubt, Judge, Opinion, Witness, ask, propagate};
@@ -181,10 +182,13 @@ impl Judge<'_> {
     /// Whether the target and the reference must read these formulas alike.
     pub(super) fn beyond_dispute(&self, formulas: &[TermId]) -> bool {
         let unicode = self.profile.has(group::FEATURE, feature::UNICODE);
-        let disputed = |id: TermId| {
-            let term = &self.program[id];
-            matches!(term.head, Head::Opaque(_) | Head::Op(Op::Rem | Op::Power, _))
-                || (!unicode && matches!(term.sort, Sort::String | Sort::RegLan))
+        let disputed = |id: TermId| match (&self.program[id].head, &self.program[id].sort) {
+            (Head::Opaque(_) | Head::Op(Op::Rem | Op::Power | Op::FpToUbv, _), _) => true,
+            // Where the largest number is no integer, rounding may overflow.
+            (Head::Op(Op::FpRoundToIntegral, _), Sort::Float(format)) => {
+                format.significand.next_power_of_two().ilog2() >= format.exponent
+            }
+            (_, sort) => !unicode && matches!(sort, Sort::String | Sort::RegLan),
         };
         !self.program.has_recursion() && !self.program.needed(formulas.iter().copied()).into_iter().any(disputed)
     }

@@ -41,8 +41,10 @@ impl Judge<'_> {
             _ if doubt.falsified.is_some() => self.invalid_model(doubt, Evidence::Proved),
             Opinion::Sat(model) if !satisfiable => {
                 let mut witness = Witness::of_model(&self.program, &model, formulas, self.profile);
-                let proved = witness.satisfies(&self.program, formulas);
-                let evidence = if proved == Some(true) { Some(Evidence::Proved) } else { self.second_opinion() };
+                let evidence = match witness.satisfies(&self.program, formulas) {
+                    Some(holds) => holds.then_some(Evidence::Proved),
+                    None => self.second_opinion(),
+                };
                 self.verdict.checks[*check].evidence = evidence;
             }
             Opinion::Unsat if self.beyond_dispute(formulas) && self.denies(Configuration::Default, asked) => {

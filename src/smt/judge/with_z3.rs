@@ -39,6 +39,21 @@ fn a_flipped_answer_is_caught() {
 }
 
 #[test]
+fn the_reference_does_not_settle_what_the_standard_leaves_unclear() {
+    let failure = |body: &str| run(&flipping(), &program(body)).verdict.failure.map(|failure| failure.kind);
+    let query = |format: &str, atom: &str| {
+        format!(
+            "(declare-const f (_ FloatingPoint {format}))(assert (exists ((g (_ FloatingPoint {format}))) (and (= f g) {atom})))(check-sat)"
+        )
+    };
+    let tiny = "(fp.isNegative g) (fp.isSubnormal g) (distinct ((_ fp.to_ubv 2) RTZ g) #b00)";
+    let rounded = "(fp.isNormal g) (fp.isNaN (fp.roundToIntegral RTP g))";
+    assert_eq!(failure(&query("11 53", tiny)), None);
+    assert_eq!(failure(&query("5 17", rounded)), None);
+    assert_eq!(failure(&query("5 16", rounded)), Some(Kind::WrongSat));
+}
+
+#[test]
 fn a_quantified_unsat_is_refuted_by_the_opposite() {
     let body =
         "(declare-fun f (Int) Int)(assert (> x 3))(assert (forall ((z Int)) (> (+ (f z) (abs z)) x)))(check-sat)";
