@@ -62,7 +62,12 @@ pub fn find<F: Family>(paths: &[PathBuf], context: &Context) -> Result<Vec<Seed>
 /// The corpus of another campaign, without its findings.
 fn borrowed<F: Family>(other: &Directory, context: &Context) -> Result<Vec<Seed>> {
     let kin = Stats::read(&other.root).is_ok_and(|stats| stats.version == context.profile.version)
-        && other.manifest.target.split([':', ',']).next() == Some(&context.profile.solver)
+        && other
+            .manifest
+            .target
+            .split([':', ','])
+            .next()
+            .is_some_and(|word| word.eq_ignore_ascii_case(&context.profile.solver))
         && !context.profile.options.is_empty();
     let mark = |seed: Seed| if kin { Seed::Borrowed(seed.path().into()) } else { seed };
     Ok(files::<F>(&other.corpus())?.into_iter().map(mark).collect())

@@ -233,6 +233,17 @@ mod sat {
     }
 
     #[test]
+    fn a_borrowed_corpus_keeps_its_options() {
+        let (out, lineup) = (tempfile::tempdir().unwrap(), cadical());
+        let (plan, profile) = (plan(out.path(), 40), lineup.target.profile.clone());
+        fuzz(plan.clone(), lineup);
+        let context = plan.context(&profile);
+        let found = seeds::find::<Sat>(&[out.path().into()], &context).unwrap();
+        let adopt = |seed: &seeds::Seed| seed.adopt::<Sat>(&context, &mut crate::base::NoReference).ok();
+        assert!(found.iter().filter_map(adopt).any(|program| !program.options.is_empty()));
+    }
+
+    #[test]
     fn a_workers_successor_runs_what_is_left_of_its_share_and_draws_other_tests() {
         let out = tempfile::tempdir().unwrap();
         let campaign = Campaign::prepare(plan(out.path(), 8), cadical()).unwrap();
