@@ -10,6 +10,7 @@ mod horn;
 mod inputs;
 mod layered;
 mod operation;
+mod outline;
 mod palette;
 mod pinch;
 mod pools;

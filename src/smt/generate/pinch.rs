@@ -1,7 +1,7 @@
 //! Tiny queries that hem a variable in with constants next to its value. Solvers go wrong at such borders, and a query
 //! this small is quick even over strings and floats.
 
-use super::recipes::driven;
+use super::outline::driven;
 use super::{Builder, Palette, Script, is_connective};
 use crate::base::{Choices, Context};
 use crate::smt::{Call, Op, Program, Sort, TermId};

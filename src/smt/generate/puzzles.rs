@@ -1,7 +1,7 @@
 //! Generators whose formulas are simple but many, so that the solver has to search: conflicts, restarts and the
 //! upkeep of learnt clauses happen only then.
 
-use super::recipes::{driven, rounds, start};
+use super::outline::{driven, rounds, start};
 use super::{Builder, Palette};
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;

@@ -1,7 +1,7 @@
 //! The generator of the most checks for the time.
 
-use super::recipes::driven;
-use super::{Builder, Palette, Script};
+use super::outline::driven;
+use super::{Builder, Palette, Script, finish};
 use crate::base::{Choices, Context};
 use crate::smt::{Call, Engine, Program};
 
@@ -29,5 +29,5 @@ pub fn session(choices: &mut Choices, context: &Context) -> Option<Program> {
     if matches!(program.setup.engine, Engine::Tactic(_) | Engine::Simplifiers(_)) {
         program.setup.engine = Engine::Default;
     }
-    Some(program)
+    finish(program, context)
 }

@@ -82,7 +82,7 @@ impl Builder<'_, '_> {
             let (below, sort) = (self.choices.within(0..=reach) as i64, self.sort_of(variable));
             let middle = match self.value(variable) {
                 Some(Value::Int(number)) => i32::try_from(number).ok(),
-                Some(Value::Real(number)) => i32::try_from(number.to_integer()).ok(),
+                Some(Value::Real(number)) => i32::try_from(number.floor().to_integer()).ok(),
                 Some(Value::BitVec(width, bits)) => {
                     let bound = self.literal(Value::BitVec(width, bits));
                     let relation = self.choices.one_of([Op::BvUle, Op::BvUle, Op::BvUge, Op::BvSle, Op::BvSge]);
@@ -92,7 +92,7 @@ impl Builder<'_, '_> {
                 _ => None,
             };
             let Some(low) = middle.map(|middle| i64::from(middle) - below) else { continue };
-            for (relation, end) in [(Op::Ge, low), (Op::Le, low + reach as i64)] {
+            for (relation, end) in [(Op::Ge, low), (Op::Le, low + reach as i64 + i64::from(sort == Sort::Real))] {
                 bounds.extend(self.number(&sort, end).and_then(|end| self.apply(relation, &[variable, end])));
             }
         }

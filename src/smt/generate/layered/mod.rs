@@ -8,7 +8,7 @@
 mod tests;
 
 use super::operation::takes;
-use super::recipes::{driven, start_any};
+use super::outline::{driven, start_any};
 use super::terms::is_connective;
 use super::{Builder, Palette, Script, finish};
 use crate::base::{Choices, Context};
