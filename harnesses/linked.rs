@@ -31,3 +31,18 @@ pub fn c_compiler() -> Vec<&'static str> {
 pub fn sanitizer_flags() -> impl Iterator<Item = &'static str> {
     option_env!("SQUALL_SANITIZER_FLAGS").unwrap_or_default().split_whitespace()
 }
+
+/// The commit and the compiler flags of a linked solver.
+#[cfg(any(feature = "z3", feature = "cadical"))]
+macro_rules! linked_build {
+    ($name:literal) => {{
+        unsafe extern "C" {
+            #[link_name = concat!("squall_", $name, "_build")]
+            static TEXT: std::ffi::c_char;
+        }
+        // SAFETY: `vendor/link.rs` defines it as a C string.
+        unsafe { std::ffi::CStr::from_ptr(&raw const TEXT) }.to_string_lossy().into_owned()
+    }};
+}
+#[cfg(any(feature = "z3", feature = "cadical"))]
+pub(super) use linked_build;

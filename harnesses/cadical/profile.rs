@@ -25,7 +25,7 @@ pub fn profile() -> Profile {
     let mut profile = Profile {
         solver: "CaDiCaL".into(),
         version: api::version().into(),
-        build: format!("{} {}", env!("SQUALL_CADICAL_COMMIT"), env!("SQUALL_CADICAL_FLAGS")).trim().into(),
+        build: crate::harnesses::linked::linked_build!("cadical"),
         ..Profile::default()
     };
     profile.add(group::LOGIC, [group::SAT]);

@@ -56,7 +56,7 @@ impl Z3 {
         Z3 {
             table: Table::linked(),
             counters: Some(super::counters::linked_counters!("z3")),
-            build: concat!(env!("SQUALL_Z3_COMMIT"), " ", env!("SQUALL_Z3_FLAGS")).trim().into(),
+            build: super::linked::linked_build!("z3"),
             compile: compile
                 .into_iter()
                 .chain(whole)
