@@ -235,7 +235,7 @@ mod sat {
     #[test]
     fn a_borrowed_corpus_keeps_its_options() {
         let (out, lineup) = (tempfile::tempdir().unwrap(), cadical());
-        let (plan, profile) = (plan(out.path(), 40), lineup.target.profile.clone());
+        let (plan, profile) = (Plan { tier: Tier::Regular, ..plan(out.path(), 40) }, lineup.target.profile.clone());
         fuzz(plan.clone(), lineup);
         let context = plan.context(&profile);
         let found = seeds::find::<Sat>(&[out.path().into()], &context).unwrap();

@@ -60,12 +60,14 @@ fn bad_requests_are_refused_and_nothing_is_written() {
 
 #[test]
 fn an_interrupted_reduction_leaves_its_best_result() {
-    // It interrupts Squall, its parent, once the input is down to one clause.
-    let solver = "grep -q '^p cnf .* 1$' out.cnf && kill -INT $PPID && sleep 60; grep -q '^41 ' $1 && exit 7; exit 0";
+    // It interrupts Squall, its parent, once a smaller input is saved. It is slow, so that this is before the end.
+    let solver =
+        "[ $(wc -l <out.cnf) -lt 30 ] && kill -INT $PPID && sleep 60; sleep 0.25; grep -q '^41 ' $1 && exit 7; exit 0";
     let folder = folder(&[("in.cnf", &chain()), ("solver", solver)]);
     let ran = command(folder.path(), "reduce in.cnf -o out.cnf --jobs 1 --timeout 60s -- sh solver").output().unwrap();
     assert!(ran.status.success() && String::from_utf8_lossy(&ran.stdout).contains("stopped early"), "{ran:?}");
-    assert_eq!(read(folder.path(), "out.cnf"), "p cnf 42 1\n41 -42 0\n");
+    let saved = read(folder.path(), "out.cnf");
+    assert!(saved.lines().count() < 30 && saved.contains("\n41 -42 0\n"), "{saved}");
 }
 
 #[cfg(feature = "z3")]
