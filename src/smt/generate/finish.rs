@@ -8,7 +8,9 @@ use crate::smt::{Call, Engine, Program, Scopes, group, rewrite};
 /// The program, compact, and without the calls that are illegal where they stand. `None` if its terms have left the
 /// logics that the context allows, or if it asks the solver nothing.
 pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
-    if !context.profile.has(group::ENGINE, program.setup.engine.key()) {
+    // Z3 says that it does not support optimization under quantifiers.
+    let unsupported = program.setup.engine == Engine::Optimize && Logic::of(&program).quantifiers;
+    if unsupported || !context.profile.has(group::ENGINE, program.setup.engine.key()) {
         program.setup.engine = Engine::Default;
     }
     let mut solitary = 0;

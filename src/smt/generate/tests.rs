@@ -128,6 +128,17 @@ fn every_program_is_legal_for_its_solver_and_logic() {
 }
 
 #[test]
+fn no_program_optimizes_under_a_quantifier() {
+    let profile = full_profile();
+    let optimizes = |formula: &str| {
+        let text = format!("(declare-const x Int)(assert {formula})(maximize x)(check-sat)");
+        let program = super::finish(crate::testing::parse::<crate::smt::Smt>(&text), &context(&profile, None)).unwrap();
+        program.setup.engine == crate::smt::Engine::Optimize
+    };
+    assert!(optimizes("(< x 3)") && !optimizes("(exists ((y Int)) (< x y 3))"));
+}
+
+#[test]
 fn every_operator_call_engine_and_binder_is_generated() {
     let profile = full_profile();
     let mut missing: BTreeSet<&str> = Op::ALL.iter().map(|op| op.key()).chain(CALLS).chain(ENGINES).collect();
