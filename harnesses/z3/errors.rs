@@ -14,7 +14,8 @@ const REFUSALS: &[&str] = &["support", "not implemented", "not handled", "not av
 pub fn unbuilt(program: &Program, error: Error) -> Reply {
     let opaque = program.terms.iter().any(|term| matches!(term.head, Head::Opaque(_)));
     match error {
-        Error::Z3(message) if !opaque && !says(&message, REFUSALS) && !is_limit(&message) => Reply::Error(message),
+        Error::Z3(message) if is_limit(&message) => Reply::Cancelled,
+        Error::Z3(message) if !opaque && !says(&message, REFUSALS) => Reply::Error(message),
         error => Reply::Refused { message: error.to_string(), fatal: true },
     }
 }
