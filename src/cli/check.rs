@@ -29,7 +29,7 @@ pub struct Arguments {
     /// Check only whether the target is this many times as slow as the others
     #[arg(long, value_name = "N", requires = "against", value_parser = options::gap)]
     gap: Option<f64>,
-    /// Keys or ids of accepted findings, which give exit status 0
+    /// Accepted findings, which give exit status 0. For a file only keys count, and it should be reduced
     #[arg(long, value_name = "FILE", conflicts_with = "gap")]
     known: Option<PathBuf>,
     #[command(flatten)]
@@ -131,7 +131,7 @@ fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
             Some(gap) => replay_slow(arguments, &directory.root, &finding, gap)?,
             None => triage::replay(&directory.root, &finding, &lineup)?,
         };
-        failing |= replayed.fails() && !known.contains(&finding);
+        failing |= replayed.fails() && !(replayed == Replayed::StillFails && known.contains(&finding));
         say(&format!("{}: {replayed}\n", finding.id));
     }
     Ok(failing)
