@@ -1,0 +1,3 @@
+; squall version 1
+(set-logic QF_UF)
+; squall inspect optimization :choices #x8d24e1e15f53cf582f042eaa1a4142fb811b1092efe6bd6ce560832d39c1d16d4836b3c988f55b4c318b0987f3c8bd2395212d9692e20b97
