@@ -4,6 +4,7 @@
 //! rest follows judged answers. A target without edges shows its weak spots by wrong results.
 
 use crate::base::{Choices, Kind};
+use crate::triage::is_wrong_result;
 
 /// Seconds of tests over which old results fade to a third.
 const MEMORY_S: f64 = 30.0;
@@ -71,7 +72,7 @@ impl Effort {
         record.failures += match harvest.blind_failure {
             // The gravest bugs, and the rarest.
             Some(Kind::WrongUnsat | Kind::WrongSat) => 4.0,
-            kind => f64::from(kind.is_some_and(|kind| kind < Kind::Crash)),
+            kind => f64::from(kind.is_some_and(is_wrong_result)),
         };
         record.focus += harvest.closeness;
     }

@@ -16,10 +16,10 @@ pub struct Post {
 }
 
 impl Post {
-    /// `tests` have run in the directory so far. They go into the seed, so that a resumed campaign draws new ones.
-    pub fn new(plan: &Plan, index: usize, tests: u64) -> Post {
+    /// `salt` goes into the seed, so that a resumed campaign, or a successor, draws new tests.
+    pub fn new(plan: &Plan, index: usize, salt: u64) -> Post {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        let stream = [plan.seed, (plan.part.index as u64) << 32 | index as u64, tests].map(u64::to_le_bytes);
+        let stream = [plan.seed, (plan.part.index as u64) << 32 | index as u64, salt].map(u64::to_le_bytes);
         Post {
             index,
             name: format!("{now:x}-{}-{index}", std::process::id()),

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 const EVERY: Duration = Duration::from_millis(500);
-const LONGEST: Duration = Duration::from_secs(2);
+/// A worker spends no longer on findings at a stretch.
+pub const LONGEST: Duration = Duration::from_secs(2);
 /// The shares of a worker's time that reducing findings, and telling hangs from slow tests, may take.
 const TRIAGE_SHARE: f64 = 0.1;
 const HANG_SHARE: f64 = 0.02;

@@ -9,7 +9,7 @@ use super::journal::{Reader, Record, Writer};
 use super::ledger::{self, Node};
 use super::pace::Pace;
 use super::post::Post;
-use super::rota::{Rota, Turn, affords_hangs};
+use super::rota::{LONGEST, Rota, Turn, affords_hangs};
 use super::schedule::{RareAndCheap, Standing, thin};
 use super::seeds::Seed;
 use super::stage::{Variation, guarded};
@@ -241,7 +241,7 @@ impl<'a, F: Family> Worker<'a, F> {
     }
 
     fn finish_findings(&mut self) -> Result<()> {
-        while !process::stopping() && self.work(4 * HEARTBEAT)? {}
+        while !process::stopping() && self.work(LONGEST)? {}
         Ok(())
     }
 

@@ -20,7 +20,7 @@ mod work;
 pub use account::{Part, account};
 pub use desk::{Desk, Filed};
 pub use finding::{Finding, met};
-pub use key::Key;
+pub use key::{Key, is_wrong_result};
 pub use known::Known;
 pub use replay::{Replayed, replay};
 pub use store::{Store, folder, list, repro};
