@@ -65,7 +65,7 @@ def pinned_source() -> Path:
     return next(Path(p["manifest_path"]).parent / "cadical" for p in packages if p["name"] == "cadical-sys")
 
 
-def _code(text: str) -> str:
+def code_only(text: str) -> str:
     """Blanks comments, strings, macros and conditional sections (logging and self-checks), and keeps all offsets."""
     skipped = r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
     text = re.sub(skipped, lambda found: re.sub(r"[^\n]", " ", found[0]), text, flags=re.S)
@@ -85,7 +85,7 @@ def pool(source: Path) -> list[Guard]:
         if path.suffix not in (".c", ".cpp") or path.stem in OUTSIDE:
             continue
         text = path.read_text()
-        code = _code(text)
+        code = code_only(text)
         for opening in re.finditer(r"\bif\s*\(", code):
             start = end = opening.end()
             depth = 1
