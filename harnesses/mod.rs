@@ -62,10 +62,24 @@ pub trait Harness<F: Family>: Send + Sync {
 
     fn conduct(&self) -> Conduct;
 
+    fn text_route(&self) -> TextRoute<F> {
+        TextRoute::Same
+    }
+
     /// Ways to see `failure` without Squall. `recorded` is what a recording run of `program` wrote.
     fn reproducers(&self, _program: &F::Program, _failure: &Failure, _recorded: &str) -> Vec<Reproducer> {
         Vec::new()
     }
+}
+
+/// How to learn what the solver's own binary does with the text of a plain program.
+pub enum TextRoute<F: Family> {
+    /// The harness runs that text, or has no nearer way than its API.
+    Same,
+    /// This harness gives the text to the solver's front end.
+    FrontEnd(Shared<F>),
+    /// The solver has options set, so nothing that it does is plain.
+    Never,
 }
 
 /// How a solver behaves as a process, whatever it is asked.

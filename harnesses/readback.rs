@@ -16,7 +16,7 @@ impl<'a> Readback<'a> {
         let mut evaluable: Vec<bool> = Vec::with_capacity(program.terms.len());
         for term in &program.terms {
             let own = match term.head {
-                Head::Quantifier(_) | Head::Opaque(_) => false,
+                Head::Quantifier(_) | Head::Lambda(_) | Head::Opaque(_) => false,
                 Head::Symbol(symbol) if let Role::Defined { body, recursive, .. } = program[symbol].role => {
                     !recursive && evaluable[body.0 as usize]
                 }

@@ -18,7 +18,7 @@ pub fn answers(lineup: &Lineup<Sat>, text: &str) -> Vec<Answer> {
 
 /// Runs generated programs without the `shunned` calls. All must pass; gives how often `sat` and `unsat` were proved.
 pub fn proved_answers(lineup: &Lineup<Sat>, logic: &str, programs: usize, shunned: &[Verb]) -> [usize; 2] {
-    let context = Context { profile: &lineup.target.profile, logic: Some(logic), tier: Tier::None };
+    let context = Context::new(&lineup.target.profile, Some(logic), Tier::None);
     let (mut trial, mut entropy) = (Trial::new(lineup.clone(), LIMITS, Mode::InProcess), Entropy::new(1));
     let generated = Sat::GENERATORS.iter().cycle().filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
     let mut checks = Vec::new();

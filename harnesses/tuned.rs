@@ -1,6 +1,6 @@
 //! A solver with options of the user's own, as in the target `z3,smt.arith.solver=2`.
 
-use super::{Conduct, Harness, Log, Reproducer, Shared};
+use super::{Conduct, Harness, Log, Reproducer, Shared, TextRoute};
 use crate::base::{Failure, Family, Limits, Profile, Tier};
 use crate::smt::{Settings, feature, group};
 
@@ -44,6 +44,10 @@ impl<F: Family> Harness<F> for Tuned<F> {
 
     fn conduct(&self) -> Conduct {
         self.real.conduct()
+    }
+
+    fn text_route(&self) -> TextRoute<F> {
+        TextRoute::Never
     }
 
     fn reproducers(&self, program: &F::Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -11,6 +11,8 @@ mod smtlib;
 mod tests;
 
 pub use binary::children;
+pub use script::{DIALECT, ESCAPES, OLD, RESILIENT, RESILIENT_WITH_SORTS, SCOPES};
+pub use smtlib::converse_in_process;
 
 use super::Opened;
 use std::sync::Arc;

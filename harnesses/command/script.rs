@@ -4,7 +4,7 @@ use crate::base::Profile;
 use crate::harnesses::readback::Readback;
 use crate::smt::logic::Logic;
 use crate::smt::print::{ById, setting};
-use crate::smt::{Call, Engine, Program, Scopes, TermId, group};
+use crate::smt::{Call, Engine, HORN, Program, Scopes, TermId, group};
 
 pub const MARK: &str = "~squall~";
 
@@ -87,6 +87,7 @@ impl Writer<'_> {
         let (needed, listed) = (Logic::declared(program), |name: &str| profile.has(group::LOGIC, name));
         let logic = match &program.setup.engine {
             Engine::ForLogic(name) if Logic::named(name).is_some_and(|named| needed.within(&named)) => name.clone(),
+            Engine::ForLogic(name) if name == HORN && listed(HORN) => name.clone(),
             _ if listed("ALL") && !listed(&needed.name()) => "ALL".into(),
             _ => needed.name(),
         };

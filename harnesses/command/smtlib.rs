@@ -68,6 +68,25 @@ pub fn converse(
     Ok(None)
 }
 
+/// Runs a program through a front end in this process. `evaluate` takes commands and gives their output.
+pub fn converse_in_process(
+    program: &Program,
+    profile: &Profile,
+    log: &mut dyn Log<Event>,
+    mut evaluate: impl FnMut(&str) -> String,
+) {
+    let (readback, end_of_step) = (&Readback::new(program), format!("(echo \"{MARK}\")\n"));
+    for script in scripts(program, profile, readback) {
+        let mut listener = Listener::new(program, profile, readback, &script.steps, log);
+        for commands in script.text.split_terminator(&end_of_step) {
+            evaluate(commands).lines().chain([MARK]).for_each(|line| listener.hear(line));
+            if listener.refused {
+                return;
+            }
+        }
+    }
+}
+
 struct Listener<'a> {
     program: &'a Program,
     readback: &'a Readback<'a>,

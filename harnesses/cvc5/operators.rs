@@ -156,8 +156,10 @@ pub fn kind_name(op: Op) -> Option<&'static str> {
         SeqContains => "SEQ_CONTAINS",
         SeqIndexOf => "SEQ_INDEXOF",
         SeqReplace => "SEQ_REPLACE",
+        SeqReplaceAll => "SEQ_REPLACE_ALL",
         // These need an expert option, or hold only for some operands.
         ConstArray | Power => return None,
+        StrLastIndexOf | SeqLastIndexOf => return None,
         AtMost | AtLeast | Rem | ExtRotateLeft | ExtRotateRight | BvRedAnd | BvRedOr => return None,
     })
 }

@@ -69,7 +69,7 @@ fn configure(api: &Api, solver: Handle, program: &Program, limits: &Limits) -> R
     limits.work.iter().try_for_each(|&work| set("rlimit-per", &(u64::from(work) * BUDGET)))?;
     program.setup.options.iter().try_for_each(|(name, value)| set(name, value))?;
     let logic = match &program.setup.engine {
-        Engine::ForLogic(name) => name.clone(),
+        Engine::ForLogic(name) if name != crate::smt::HORN => name.clone(),
         _ => Logic::declared(program).name(),
     };
     api.cvc5_set_logic(solver, &text(&logic))

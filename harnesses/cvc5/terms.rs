@@ -76,6 +76,7 @@ impl<'a> Terms<'a> {
                 self.apply("MATCH", &parts)
             }
             Head::Quantifier(quantifier) => self.quantifier(quantifier, &operands),
+            Head::Lambda(_) => Err("a lambda is no array in cvc5".into()),
             Head::Opaque(name) => Err(format!("cvc5 has no {name}")),
         }
     }

@@ -58,7 +58,7 @@ fn an_error_is_a_refusal_even_where_it_ends_the_process() {
 #[test]
 fn generated_programs_keep_to_the_authors_rules_on_options() {
     let profile = cvc5(RELEASES[1]).target.profile;
-    let (context, mut entropy) = (Context { profile: &profile, logic: None, tier: Tier::Regular }, Entropy::new(1));
+    let (context, mut entropy) = (Context::new(&profile, None, Tier::Regular), Entropy::new(1));
     let generated = Smt::GENERATORS.iter().cycle().filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
     let mut regular = Vec::new();
     for program in generated.take(150) {

@@ -63,7 +63,7 @@ fn the_last_setting_of_a_switch_wins() {
 #[test]
 fn a_limit_stops_one_check() {
     let solver = open::<Sat>("depqbf");
-    let context = Context { profile: &solver.target.profile, logic: None, tier: Tier::None };
+    let context = Context::new(&solver.target.profile, None, Tier::None);
     let mut program = Entropy::new(1).draw(|choices| (qbf::generate::BLOCKSQBF.run)(choices, &context)).unwrap();
     program.calls.pop();
     program.calls.extend(read("p trace\nlimit-decisions 1\nsolve\nsolve").calls);

@@ -50,6 +50,9 @@ impl Builder<'_> {
             Head::Op(op, indices) => return operators::apply(z, *op, *indices, &operands, sort),
             Head::Match(cases) => return self.matching(term, cases, &operands),
             Head::Quantifier(quantifier) => return self.quantifier(quantifier, &operands),
+            Head::Lambda(variable) => {
+                return z.Z3_mk_lambda_const(&[App(self.variables(&[*variable])?[0])], operands[0]);
+            }
             Head::Opaque(_) => return Err(Error::Missing("an opaque operator")),
             Head::Constructor(index) => z.Z3_get_datatype_sort_constructor(sort, *index),
             Head::Selector(index, field) => z.Z3_get_datatype_sort_constructor_accessor(datatype()?, *index, *field),

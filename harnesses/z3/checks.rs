@@ -7,13 +7,15 @@ use super::solver::{Solver, answered};
 use super::values::{Members, Reader, number};
 use super::{model, repro, tactics};
 use crate::base::Answer;
-use crate::smt::{Call, Reply, Sort, Tactic, TermId, Value};
+use crate::smt::{Call, Engine, HORN, Reply, Sort, Tactic, TermId, Value};
 use num_rational::BigRational;
 
 // `Z3_goal_prec`: a goal may have lost models (under), gained some (over), or neither.
 const PRECISE: u32 = 0;
 const UNDER: u32 = 1;
 const OVER: u32 = 2;
+/// The `Z3_ast_print_mode` in which a model is a list of `define-fun`s.
+const PRINT_SMTLIB2: u32 = 2;
 
 impl Run<'_> {
     pub fn check(&mut self, assumptions: &[TermId], core: bool) -> Result<()> {
@@ -22,6 +24,7 @@ impl Run<'_> {
         match self.answer(solver, answer)? {
             Some(true) => {
                 self.report_model(solver.model(&self.z)?, assumptions)?;
+                self.definitions()?;
                 self.optima()
             }
             Some(false) => {
@@ -87,6 +90,15 @@ impl Run<'_> {
         let found = model::read(&self.z, self.program, &self.terms, (model, &mut members), &claims)?;
         self.model = Some((model, members));
         self.reply(Reply::Model(found));
+        Ok(())
+    }
+
+    fn definitions(&mut self) -> Result<()> {
+        let is_horn = matches!(&self.program.setup.engine, Engine::ForLogic(name) if name == HORN);
+        let Some((model, _)) = self.model.as_ref().filter(|_| is_horn) else { return Ok(()) };
+        self.z.Z3_set_ast_print_mode(PRINT_SMTLIB2)?;
+        let text = self.z.Z3_model_to_string(*model)?;
+        self.reply(Reply::Definitions(text));
         Ok(())
     }
 

@@ -4,6 +4,7 @@ mod api;
 mod builder;
 mod checks;
 mod errors;
+mod front_end;
 mod inspect;
 mod literals;
 mod model;
@@ -21,12 +22,13 @@ mod terms;
 mod tests;
 mod values;
 
-use super::{Conduct, Counters, Harness, Library, Log, Reproducer};
+use super::{Conduct, Counters, Harness, Library, Log, Reproducer, TextRoute};
 use crate::base::{Failure, Limits, Profile};
 use crate::smt::{Event, Program, Smt};
 use api::{Api, Table};
 use std::cell::RefCell;
 use std::path::Path;
+use std::sync::Arc;
 
 // SAFETY: `shim/timer.cpp` defines it as a `bool`, which has the same layout.
 #[cfg(feature = "z3")]
@@ -37,7 +39,7 @@ unsafe extern "C" {
 }
 
 pub struct Z3 {
-    table: Table,
+    table: Arc<Table>,
     counters: Option<Counters>,
     /// Where it came from.
     build: String,
@@ -54,7 +56,7 @@ impl Z3 {
         let whole = ["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"];
         let compile = [env!("SQUALL_CXX"), "-g", headers, "-x", "c", "repro.c", "-x", "none"];
         Z3 {
-            table: Table::linked(),
+            table: Table::linked().into(),
             counters: Some(super::counters::linked_counters!("z3")),
             build: super::linked::linked_build!("z3"),
             compile: compile
@@ -89,7 +91,12 @@ impl Z3 {
             }
             None => compile.push(format!("-l:{}", library.path)),
         }
-        Ok(Z3 { table: Table::loaded(library), counters: library.counters, build: library.path.clone(), compile })
+        Ok(Z3 {
+            table: Table::loaded(library).into(),
+            counters: library.counters,
+            build: library.path.clone(),
+            compile,
+        })
     }
 }
 
@@ -106,6 +113,10 @@ impl Harness<Smt> for Z3 {
 
     fn conduct(&self) -> Conduct {
         Conduct::usual(self.counters)
+    }
+
+    fn text_route(&self) -> TextRoute<Smt> {
+        TextRoute::FrontEnd(Arc::new(front_end::FrontEnd(self.table.clone())))
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

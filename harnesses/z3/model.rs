@@ -39,7 +39,7 @@ pub fn read(
 fn leans_on_unnamed_members(program: &Program, claims: &[TermId]) -> bool {
     let claimed = program.reachable(claims.iter().copied());
     let heads = || program.terms.iter().zip(&claimed).filter(|(_, claimed)| **claimed).map(|(term, _)| &term.head);
-    heads().any(|head| matches!(head, Head::Op(Op::ConstArray, _)))
+    heads().any(|head| matches!(head, Head::Op(Op::ConstArray, _) | Head::Lambda(_)))
         && !heads().any(|head| matches!(head, Head::Quantifier(_)))
 }
 

@@ -67,7 +67,10 @@ fn names(count: Result<u32>, name: impl Fn(u32) -> Result<String>) -> Result<Vec
 fn language(z: &Context, profile: &mut Profile) {
     use feature::*;
     let always = [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS, RECURSION, NONLINEAR];
-    profile.add(group::FEATURE, always.into_iter().chain([ANY_FLOAT_FORMAT, PROOFS, PARSER, OPAQUE, WORK]));
+    profile.add(
+        group::FEATURE,
+        always.into_iter().chain([ANY_FLOAT_FORMAT, ANY_REGEX_TERM, LAMBDAS, PROOFS, PARSER, OPAQUE, WORK]),
+    );
     let parses = |ops: &[Op]| {
         let mut program = Program::default();
         let terms = ops.iter().filter_map(|&op| sample(&mut program, op, TINY)).collect();

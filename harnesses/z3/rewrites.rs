@@ -4,6 +4,7 @@ use super::api::{Ast, Params, Result};
 use super::run::Run;
 use super::values::{Members, Reader};
 use super::{literals, repro};
+use crate::smt::boundary::{self, Assignments};
 use crate::smt::{Reply, TermId};
 
 impl Run<'_> {
@@ -25,7 +26,38 @@ impl Run<'_> {
             let on = self.profile.option(&format!("rewriter.{name}")).is_some_and(|option| option.default == "true");
             z.Z3_params_set_bool(params, z.symbol(name)?, !on)?;
         }
-        self.rewritten(id, z.Z3_simplify_ex(self.terms.get(id)?, params)?)
+        let term = self.terms.get(id)?;
+        let simplified = z.Z3_simplify_ex(term, params)?;
+        self.rewritten(id, simplified)?;
+        let assignments =
+            if simplified == term { Assignments::default() } else { boundary::assignments(self.program, id) };
+        if assignments.rows.is_empty() { Ok(()) } else { self.sampled(id, simplified, &assignments) }
+    }
+
+    fn sampled(&mut self, id: TermId, simplified: Ast, assignments: &Assignments) -> Result<()> {
+        let z = &self.z;
+        // A constant has one term, though the program may name it twice.
+        let constant = |symbol| self.terms.constants.iter().find(|own| own.0 == symbol).map(|own| own.1);
+        let constants = self.asts(&Vec::from_iter(assignments.constants.iter().filter_map(|own| constant(own.0))))?;
+        let mut instances = Vec::new();
+        for row in &assignments.rows {
+            let values =
+                row.iter().zip(&constants).map(|(value, &constant)| literals::make(z, value, z.Z3_get_sort(constant)?));
+            // The API cannot name a member of an uninterpreted sort.
+            let Ok(values) = values.collect::<Result<Vec<_>>>() else { return Ok(()) };
+            instances.push(z.Z3_substitute(simplified, &constants, &values)?);
+        }
+        // Starting the simplifier costs more than one instance does, so all become operands of one term.
+        let sorts = vec![z.Z3_get_sort(simplified)?; instances.len()];
+        let tuple = z.Z3_mk_func_decl(z.symbol("instances")?, &sorts, z.Z3_mk_bool_sort()?)?;
+        let ground = z.Z3_simplify_ex(z.Z3_mk_app(tuple, &instances)?, self.limited()?)?;
+        let Some((_, results)) = z.parts(ground).filter(|(name, _)| name == "instances") else { return Ok(()) };
+        repro::note_values(z, &results);
+        let mut members = Members::default();
+        let mut reader = Reader::new(z, self.program, z.Z3_mk_model()?, &mut members);
+        let values = results.into_iter().map(|result| reader.value(result, &self.program[id].sort)).collect();
+        self.reply(Reply::Sampled(values));
+        Ok(())
     }
 
     pub fn substitute(&mut self, id: TermId, constant: TermId, by: TermId) -> Result<()> {

@@ -1,8 +1,9 @@
 //! What a family of programs offers to the runner, the campaign and the reducer, which are written once.
 
-use super::{Choices, Failure, InputError, Parsed, Pass, Profile, Tier, Traits, Verdict};
+use super::{Choices, Failure, InputError, Lane, Parsed, Pass, Profile, TestKind, Tier, Traits, Usage, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::hash::Hash;
 
@@ -19,6 +20,7 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     const HELLO: &'static str;
     const GENERATORS: &'static [Generator<Self>];
     const MUTATORS: &'static [Mutator<Self>];
+    const LANES: &'static [Lane] = &[Lane::WHOLE];
     /// Reduction repeats these until none gains, and then runs the polishing ones once.
     const PASSES: &'static [Pass<Self::Program>];
     const POLISH: &'static [Pass<Self::Program>];
@@ -52,13 +54,41 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
         reference: &mut dyn Reference<Self>,
     ) -> Verdict;
     /// The same checks in the same order, without options or anything else that only one solver understands.
-    fn plain(program: &Self::Program) -> Self::Program;
+    fn portable(program: &Self::Program) -> Self::Program;
+
+    fn kind(program: &Self::Program) -> TestKind;
+
+    /// The program without whatever goes beyond `kind`; `None` if that leaves the solver nothing to do.
+    fn restrict(program: Self::Program, kind: TestKind) -> Option<Self::Program>;
+
+    /// Plain programs that may show the same bug as this wrong result, the most useful first.
+    fn plain_forms(program: &Self::Program, transcript: &[Self::Event], failure: &Failure) -> Vec<Self::Program>;
+
+    /// The same program by way of the solver's own parser, if the harness otherwise builds it through the API.
+    fn through_parser(_program: &Self::Program, _profile: &Profile) -> Option<Self::Program> {
+        None
+    }
+
+    /// Whether a solver that is working normally is likely to exceed a campaign's work limit on it.
+    fn needs_more_work(_program: &Self::Program) -> bool {
+        false
+    }
+
+    /// The first check that met the work limit, alone, if it is small enough to be worth a higher limit.
+    fn worth_retrying(_program: &Self::Program, _transcript: &[Self::Event]) -> Option<Self::Program> {
+        None
+    }
     /// Whether a sound solver may never answer, so that silence is no hang.
     fn may_run_forever(_program: &Self::Program) -> bool {
         false
     }
 
     fn traits(program: &Self::Program, profile: &Profile) -> Traits;
+
+    /// The words of `traits` that can have played a part in a failure.
+    fn words_of_failure(program: &Self::Program, _failure: &Failure, profile: &Profile) -> BTreeSet<String> {
+        Self::traits(program, profile).words
+    }
     /// The program with a witness that proves its wrong `unsat`; `None` if it has one already, or none is found.
     fn prove(program: &Self::Program, failure: &Failure, reference: &mut dyn Reference<Self>) -> Option<Self::Program>;
 }
@@ -71,6 +101,22 @@ pub struct Context<'a> {
     pub logic: Option<&'a str>,
     /// The highest tier of options to use.
     pub tier: Tier,
+    /// What was drawn before, in a campaign.
+    pub usage: Option<&'a Usage>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(profile: &'a Profile, logic: Option<&'a str>, tier: Tier) -> Context<'a> {
+        Context { profile, logic, tier, usage: None }
+    }
+
+    /// The candidate that the campaign has spent the least on; outside a campaign, the first.
+    pub fn least_used<T: Hash>(&self, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+        match self.usage {
+            Some(usage) => usage.draw(candidates),
+            None => candidates.into_iter().next(),
+        }
+    }
 }
 
 pub struct Generator<F: Family> {
@@ -97,6 +143,11 @@ pub trait Reference<F: Family> {
     fn profile(&self) -> Option<&Profile>;
     /// Runs a program. The transcript is cut short, or empty, if the reference died or ran out of time.
     fn ask(&mut self, program: &F::Program) -> Vec<F::Event>;
+
+    /// How many times a campaign's effort the judge may spend on its own search before it asks.
+    fn effort(&self) -> usize {
+        1
+    }
 }
 
 pub struct NoReference;

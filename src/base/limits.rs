@@ -12,6 +12,9 @@ pub struct Limits {
     pub timeout: Duration,
     /// Resident memory that the solver may add to its runner.
     pub memory_mb: u64,
+    /// Whether a program ends at its second check that meets the work limit, as it does at a campaign's own limit.
+    #[serde(default)]
+    pub ends_early: bool,
 }
 
 /// A sanitized solver takes about this many times as long.
@@ -19,7 +22,16 @@ const SLOWDOWN: u64 = if cfg!(feature = "asan") { 8 } else { 1 };
 
 impl Limits {
     pub const CAMPAIGN: Limits =
-        Limits { work: Some(1), timeout: Duration::from_millis(400 * SLOWDOWN), memory_mb: 2048 };
+        Limits { work: Some(1), timeout: Duration::from_millis(400 * SLOWDOWN), memory_mb: 2048, ends_early: false };
     /// For a file that the user wants answered.
-    pub const PATIENT: Limits = Limits { work: None, timeout: Duration::from_secs(60), memory_mb: 8192 };
+    pub const PATIENT: Limits =
+        Limits { work: None, timeout: Duration::from_secs(60), memory_mb: 8192, ends_early: false };
+
+    /// For a campaign's tests that get `factor` times the work. The clock allows for a quarter of that, since few tests
+    /// use it all. Neither goes past `ceiling`.
+    pub fn raised(self, factor: u32, ceiling: Limits) -> Limits {
+        let work = self.work.map(|work| work.saturating_mul(factor).min(ceiling.work.unwrap_or(u32::MAX)));
+        let timeout = (self.timeout * factor.div_ceil(4)).min(ceiling.timeout);
+        Limits { work, timeout, ends_early: true, ..self }
+    }
 }

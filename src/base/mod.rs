@@ -4,17 +4,20 @@ mod choices;
 mod family;
 mod files;
 mod input;
+mod lane;
 mod limits;
 mod profile;
 mod scratch;
 mod settings;
 mod shrink;
+mod usage;
 mod verdict;
 
 pub use choices::{Choices, Entropy};
 pub use family::{Context, Family, Generator, Mutator, NoReference, Reference};
 pub use files::{DRAFT, Lock, names, reread_if_stale, write_atomic};
 pub use input::{InputError, Parsed, parse_named, read_input, read_program};
+pub use lane::{Lane, TestKind, Work};
 pub use limits::Limits;
 pub use profile::{Domain, OptionSpec, Profile, Tier};
 pub use scratch::Scratch;
@@ -22,4 +25,5 @@ pub use settings::{draw_options, draw_value};
 #[cfg(test)]
 pub use shrink::Bench;
 pub use shrink::{Gate, Pass, Traits, marked, shorter, unmarked, without};
+pub use usage::Usage;
 pub use verdict::{Answer, Check, Evidence, Failure, Frame, Kind, Verdict};

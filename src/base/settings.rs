@@ -62,7 +62,7 @@ mod tests {
         ];
         let profile = Profile { options, ..Profile::default() };
         let drawn = |tier| {
-            let context = Context { profile: &profile, logic: None, tier };
+            let context = Context::new(&profile, None, tier);
             let all = Entropy::new(1).draw(|c| Vec::from_iter((0..200).flat_map(|_| draw_options(c, &context, 4))));
             Vec::from_iter(all.iter().map(|(name, value)| format!("{name}={value}")).collect::<BTreeSet<_>>())
         };

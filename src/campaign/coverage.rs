@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 /// A cell counts the tests that took an edge above its low byte, which has a bit for each magnitude in the corpus.
 const ONE_TEST: u32 = 1 << 8;
 const MAGNITUDES: u32 = ONE_TEST - 1;
+/// In the map of judged tests: some test took the edge.
+const REACHED: u16 = 1 << 8;
 /// How many of an entry's edges stand for its rarity.
 const RARE_EDGES: usize = 24;
 
@@ -15,6 +17,9 @@ pub struct Coverage {
     cells: Vec<u32>,
     /// Edges first reached since the journal was last written.
     unreported: Vec<u32>,
+    /// The same for judged tests alone, since running a line shows a wrong result only if that result is checked.
+    judged: Vec<u16>,
+    unreported_judged: Vec<u32>,
 }
 
 libafl_bolts::impl_serdeany!(Coverage);
@@ -29,7 +34,7 @@ pub struct Novelty {
 
 impl Coverage {
     pub fn new(edges: usize) -> Coverage {
-        Coverage { cells: vec![0; edges], unreported: Vec::new() }
+        Coverage { cells: vec![0; edges], judged: vec![0; edges], ..Coverage::default() }
     }
 
     /// Counts a test.
@@ -47,17 +52,39 @@ impl Coverage {
         novelty
     }
 
-    /// Notes that the corpus now has these.
-    pub fn keep(&mut self, hits: &[Hit]) {
+    /// Counts a judged test. To it, what only other tests have reached is still new.
+    pub fn observe_judged(&mut self, hits: &[Hit]) -> Novelty {
+        self.observe(hits);
+        let mut novelty = Novelty::default();
+        for &hit in hits {
+            let Some(cell) = self.judged.get_mut(hit.edge() as usize).filter(|cell| **cell & 1 << hit.magnitude() == 0)
+            else {
+                continue;
+            };
+            novelty.hits.push(hit);
+            novelty.edges.extend((*cell & !REACHED == 0).then_some(hit.edge()));
+            self.unreported_judged.extend((*cell == 0).then_some(hit.edge()));
+            *cell |= REACHED;
+        }
+        novelty
+    }
+
+    /// Notes that the corpus now has these, in a judged test or another.
+    pub fn keep(&mut self, hits: &[Hit], judged: bool) {
         for hit in hits {
             if let Some(cell) = self.cells.get_mut(hit.edge() as usize) {
                 *cell |= 1 << hit.magnitude();
+                self.judged[hit.edge() as usize] |= u16::from(judged) << hit.magnitude();
             }
         }
     }
 
     pub fn take_unreported(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.unreported)
+    }
+
+    pub fn take_unreported_judged(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.unreported_judged)
     }
 
     /// The edges of a test that the fewest tests have taken.
@@ -77,5 +104,22 @@ impl Coverage {
 
     fn tests(&self, edge: u32) -> u32 {
         self.cells.get(edge as usize).map_or(0, |cell| cell / ONE_TEST)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edge_that_only_an_inspection_ran_is_new_to_a_judged_test() {
+        let (mut coverage, hits) = (Coverage::new(4), [Hit::new(2, 1)]);
+        assert_eq!(coverage.observe(&hits).edges, [2]);
+        coverage.keep(&hits, false);
+        assert!(coverage.observe(&hits).edges.is_empty() && coverage.take_unreported_judged().is_empty());
+        assert_eq!(coverage.observe_judged(&hits).edges, [2]);
+        coverage.keep(&hits, true);
+        assert!(coverage.observe_judged(&hits).hits.is_empty());
+        assert_eq!((coverage.take_unreported(), coverage.take_unreported_judged()), (vec![2], vec![2]));
     }
 }

@@ -7,7 +7,7 @@ use super::journal::{self, Record};
 use super::schedule::{RareAndCheap, Standing};
 use super::stats::Counts;
 use super::steady::Steady;
-use crate::base::{Answer, Failure, Family};
+use crate::base::{Answer, Failure, Family, Limits, TestKind};
 use crate::runner::{End, Hit, process};
 use crate::trial::Trial;
 use libafl::corpus::{Corpus, InMemoryCorpus, Testcase};
@@ -66,12 +66,13 @@ pub struct Observation {
     pub novelty: Novelty,
     pub failure: Option<Failure>,
     pub limited: bool,
-    /// No edge came with it.
-    pub blind: bool,
+    /// It is no inspection, and some reply of the solver was confirmed or refuted.
+    judged: bool,
+    /// What it ran under.
+    pub limits: Option<Limits>,
     /// The solver's message, if it refused the program before anything could be judged.
     pub refusal: Option<String>,
-    /// Answers that were confirmed or refuted.
-    pub answers: usize,
+
     /// In seconds.
     pub cost: f64,
     /// To the focus, and whether it did anything new there.
@@ -100,6 +101,8 @@ pub struct Trials<F: Family> {
     /// Only in a campaign that is to repeat.
     pub steady: Option<Steady>,
     pub focus: Option<Arc<Focus>>,
+    /// The last test's check that met the work limit, if it is worth a higher one.
+    pub limited_check: Option<F::Program>,
 }
 
 impl<F: Family> HasObservers for Trials<F> {
@@ -123,8 +126,8 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
         test: &Test<F>,
     ) -> Result<ExitKind, Error> {
         *state.executions_mut() += 1;
-        let mut outcome =
-            self.trial.run(test.program()?).map_err(|error| Error::illegal_state(format!("{error:#}")))?;
+        let program = test.program()?;
+        let mut outcome = self.trial.run(program).map_err(|error| Error::illegal_state(format!("{error:#}")))?;
         // A test that we cut short says nothing about the solver.
         if process::stopping() {
             return Err(Error::shutting_down());
@@ -137,22 +140,26 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
             outcome.edges.clear();
             outcome.verdict.checks.retain(|check| check.answer == Answer::Limit);
         }
+        self.limited_check = F::worth_retrying(program, &outcome.events);
+        let settled = outcome.verdict.others > 0 || outcome.verdict.checks.iter().any(|check| check.evidence.is_some());
+        let judged = settled && F::kind(program) != TestKind::Inspection;
+        let observe = if judged { Coverage::observe_judged } else { Coverage::observe };
         let closeness = self.focus.as_ref().map_or(0.0, |focus| focus.closeness(&outcome.edges));
         if let Some((steering, rest)) =
             self.steady.as_ref().map(|steady| steady.split(&outcome.edges, self.focus.as_deref()))
         {
             // These still count as reached.
-            coverage.observe(&rest);
+            observe(coverage, &rest);
             (cost, outcome.edges) = (Steady::cost(steering.len(), outcome.verdict.checks.len()), steering);
         }
-        let novelty = coverage.observe(&outcome.edges);
+        let novelty = observe(coverage, &outcome.edges);
         self.observers.0 = Observation {
             closeness,
             new_in_focus: self.focus.as_ref().is_some_and(|focus| focus.touches(&novelty.hits)),
             novelty,
             limited: outcome.limited(),
-            blind: outcome.edges.is_empty(),
-            answers: outcome.verdict.checks.iter().filter(|check| check.evidence.is_some()).count(),
+            judged,
+            limits: Some(self.trial.limits),
             cost,
             refusal: outcome
                 .verdict
@@ -219,9 +226,9 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
         let coverage = state.metadata_mut::<Coverage>()?;
         let (new, cost, closeness) = (seen.novelty.hits.clone(), seen.charge(), seen.closeness);
         let rare = coverage.rarest(if new.is_empty() { &seen.hits } else { &new });
-        coverage.keep(&new);
+        coverage.keep(&new, seen.judged);
         entry.set_input(Test::Stored(name.clone()));
         entry.add_metadata(Standing { rare: rare.clone(), cost, closeness, barren: 0 });
-        self.journal.write(&Record::Kept { name, cost, new, rare, closeness }).map_err(fatal)
+        self.journal.write(&Record::Kept { name, cost, new, rare, closeness, judged: seen.judged }).map_err(fatal)
     }
 }

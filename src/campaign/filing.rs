@@ -2,7 +2,7 @@
 
 use super::directory::Directory;
 use super::engine::{Events, Observers, State, Test, fatal};
-use crate::base::{Failure, Family};
+use crate::base::{Failure, Family, Limits};
 use crate::triage::{Desk, Filed};
 use libafl::Error;
 use libafl::corpus::Testcase;
@@ -33,9 +33,9 @@ impl<F: Family> Filing<F> {
     }
 
     /// Whether this is a new finding.
-    pub fn file(&mut self, program: &F::Program, failure: &Failure) -> anyhow::Result<bool> {
+    pub fn file(&mut self, program: &F::Program, failure: &Failure, limits: Limits) -> anyhow::Result<bool> {
         let start = Instant::now();
-        let filed = self.desk.file(program, failure, self.began.elapsed().as_secs_f64())?;
+        let filed = self.desk.file(program, failure, limits, self.began.elapsed().as_secs_f64())?;
         self.spent += start.elapsed();
         self.flaky_lead += i64::from(matches!(filed, Filed::Flaky)) - i64::from(matches!(filed, Filed::New));
         Ok(matches!(filed, Filed::New))
@@ -65,8 +65,8 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Filing<F> {
         exit: &ExitKind,
     ) -> Result<bool, Error> {
         let program = test.program()?;
-        match (&seen.failure, exit) {
-            (Some(failure), _) => return self.file(program, failure).map_err(fatal),
+        match (seen.failure.as_ref().zip(seen.limits), exit) {
+            (Some((failure, limits)), _) => return self.file(program, failure, limits).map_err(fatal),
             (None, ExitKind::Timeout) => {
                 self.slow = Some(program.clone());
                 self.directory.set_aside::<F>("timeout", program).map_err(fatal)?;

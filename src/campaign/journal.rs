@@ -19,6 +19,8 @@ use std::path::PathBuf;
 pub enum Record {
     /// Edges that some test reached for the first time.
     Reached(Vec<u32>),
+    /// Edges that a judged test reached for the first time.
+    Judged(Vec<u32>),
     Kept {
         /// The file in `corpus/`.
         name: String,
@@ -29,15 +31,22 @@ pub enum Record {
         /// To the focus.
         #[serde(default)]
         closeness: f64,
+        /// Whether the entry is a judged test, and `new` is what no judged entry had.
+        #[serde(default)]
+        judged: bool,
     },
 }
 
 impl Record {
+    pub fn is_judged(&self) -> bool {
+        matches!(self, Record::Judged(_) | Record::Kept { judged: true, .. })
+    }
+
     /// Marks the edges that this record shows to be reached, and counts those that were not yet.
     pub fn mark(&self, reached: &mut [bool]) -> u64 {
         let mut mark = |edge: u32| reached.get_mut(edge as usize).is_some_and(|seen| !std::mem::replace(seen, true));
         match self {
-            Record::Reached(edges) => edges.iter().filter(|&&edge| mark(edge)).count() as u64,
+            Record::Reached(edges) | Record::Judged(edges) => edges.iter().filter(|&&edge| mark(edge)).count() as u64,
             Record::Kept { new, .. } => new.iter().filter(|hit| mark(hit.edge())).count() as u64,
         }
     }
@@ -70,21 +79,28 @@ fn path(directory: &Directory, build: &str, worker: &str) -> PathBuf {
 /// Puts one journal in place of all of a build's, with each fact once. Without `entries` it keeps only the edges, so
 /// the corpus runs again. No worker may be running.
 pub fn compact(directory: &Directory, build: &str, entries: bool) -> Result<()> {
-    let (mut edges, mut hits, mut seen) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    let (mut hits, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    let (mut unjudged, mut judged) = (FxHashSet::default(), FxHashSet::default());
     let (mut reader, mut text) = (Reader::new(directory, build, None), String::new());
     reader.read(|mut record| {
+        let edges = if record.is_judged() { &mut judged } else { &mut unjudged };
         match &mut record {
-            Record::Reached(more) => edges.extend(more.drain(..)),
-            Record::Kept { name, new, .. } if entries && seen.insert(digest(name)) => {
-                new.retain(|hit| hits.insert(*hit));
+            Record::Reached(more) | Record::Judged(more) => edges.extend(more.drain(..)),
+            Record::Kept { name, new, judged, .. } if entries && seen.insert(digest(name)) => {
+                new.retain(|hit| hits.insert((*hit, *judged)));
                 text += &(serde_json::to_string(&record)? + "\n");
             }
             Record::Kept { new, .. } => edges.extend(new.iter().map(|hit| hit.edge())),
         }
         Ok(())
     })?;
+    for record in
+        [Record::Reached(unjudged.difference(&judged).copied().collect()), Record::Judged(Vec::from_iter(judged))]
+    {
+        text += &(serde_json::to_string(&record)? + "\n");
+    }
     let whole = path(directory, build, "all");
-    write_atomic(&whole, text + &serde_json::to_string(&Record::Reached(Vec::from_iter(edges)))? + "\n")?;
+    write_atomic(&whole, text)?;
     // After a kill here, a fact is in two journals, which does no harm.
     let parts = reader.offsets.into_keys().map(|name| directory.workers().join(name));
     Ok(parts.filter(|part| *part != whole).try_for_each(std::fs::remove_file)?)
@@ -146,7 +162,7 @@ impl Reader {
             while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") && !line.contains(&0) {
                 *offset += line.len() as u64;
                 // An entry whose line is damaged is still in the corpus, and runs again at the next start.
-                if (self.own.is_none() || !line.starts_with(b"{\"reached"))
+                if (self.own.is_none() || line.starts_with(b"{\"kept"))
                     && let Ok(record) = serde_json::from_slice(&line)
                 {
                     take(record)?;

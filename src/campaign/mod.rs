@@ -4,19 +4,22 @@ pub mod cluster;
 pub mod corpus;
 mod coverage;
 mod directory;
-mod effort;
+
 mod engine;
 mod files;
 mod filing;
 mod focus;
 mod journal;
+mod lanes;
 mod ledger;
 mod pace;
 mod plan;
 mod post;
+mod retry;
 mod rota;
 mod schedule;
 mod seeds;
+mod sources;
 mod stage;
 mod stats;
 mod steady;
@@ -35,7 +38,7 @@ pub use seeds::has_extension;
 pub use stats::Stats;
 pub use tally::Tally;
 
-use crate::base::{Family, Lock, names};
+use crate::base::{Family, Lock, TestKind, names};
 use crate::runner::process::{self, Child, Exit};
 use crate::triage::{self, Finding};
 use crate::trial::{Lineup, Trial};
@@ -99,9 +102,11 @@ impl<F: Family> Campaign<F> {
             warnings.extend(damaged.iter().map(|id| format!("finding {id} is damaged, and is now in aside/damaged")));
         }
         let _presence = directory.enter()?;
-        // Under a new focus the corpus runs again, to tell which entries come near it.
+        // Under a new focus the corpus runs again, to tell which entries come near it; with `--plain`, without its options.
         let aim = focus.as_ref().map_or(String::new(), |focus| format!("+{:08x}", focus.digest()));
-        let build = journal::build_key(target, plan.logic.as_deref()) + &aim;
+        let build = journal::build_key(target, plan.logic.as_deref())
+            + &aim
+            + if plan.kind == TestKind::Plain { "+plain" } else { "" };
         let entries = names(&directory.corpus())?;
         Ok(Campaign { plan, lineup, directory, focus: focus.map(Arc::new), build, seeds, entries, warnings, _presence })
     }

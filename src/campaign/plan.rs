@@ -1,6 +1,6 @@
 //! What the user asked for.
 
-use crate::base::{Context, Family, Limits, Profile, Tier};
+use crate::base::{Context, Family, Limits, Profile, TestKind, Tier};
 use crate::runner::Mode;
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
@@ -22,9 +22,13 @@ pub struct Plan {
     /// The generators and mutators to use; empty for all.
     pub only: Vec<String>,
     pub tier: Tier,
+    /// No test goes beyond it.
+    pub kind: TestKind,
     pub feedback: bool,
     pub mode: Mode,
     pub limits: Limits,
+    /// The most that the tests with higher limits get.
+    pub ceiling: Limits,
 }
 
 /// This run's place among those that share the directory. They split the seeds, and draw different tests.
@@ -41,7 +45,7 @@ impl Part {
 
 impl Plan {
     pub(super) fn context<'a>(&'a self, profile: &'a Profile) -> Context<'a> {
-        Context { profile, logic: self.logic.as_deref(), tier: self.tier }
+        Context::new(profile, self.logic.as_deref(), self.tier)
     }
 
     /// Whether nothing that the campaign does may go by the clock.

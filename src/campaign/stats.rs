@@ -56,6 +56,10 @@ pub struct Answers {
 #[serde(default)]
 pub struct Time {
     pub total_s: f64,
+    /// Making, running and judging the tests that are no inspection.
+    pub judged_s: f64,
+    /// The part of `judged_s` in plain tests.
+    pub plain_s: f64,
     pub target_s: f64,
     /// The part of `target_s` in tests that met a limit.
     pub limited_s: f64,
@@ -142,6 +146,8 @@ pub struct Stats {
     pub feedback: bool,
     pub elapsed_s: f64,
     pub edges: u64,
+    /// Those of them that a judged test reached.
+    pub judged_edges: u64,
     /// 0 if the target is not instrumented.
     pub edges_total: u64,
     pub corpus: u64,

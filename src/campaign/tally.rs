@@ -22,6 +22,7 @@ pub struct Tally {
     store: Store,
     journals: Reader,
     reached: Vec<bool>,
+    reached_by_judged: Vec<bool>,
     entries: FxHashSet<u64>,
     focus: Option<Arc<Focus>>,
 }
@@ -73,9 +74,10 @@ impl Tally {
             journals: Reader::new(directory, &stats.build_key, None),
             // An edge's number has 29 bits.
             reached: vec![false; stats.edges_total.min(1 << 29) as usize],
+            reached_by_judged: vec![false; stats.edges_total.min(1 << 29) as usize],
             entries: entries.iter().map(|name| digest(name)).collect(),
             focus: None,
-            stats: Stats { edges: 0, ..stats },
+            stats: Stats { edges: 0, judged_edges: 0, ..stats },
         }
     }
 
@@ -92,6 +94,9 @@ impl Tally {
         let stats = &mut self.stats;
         self.journals.read(|record| {
             stats.edges += record.mark(&mut self.reached);
+            if record.is_judged() {
+                stats.judged_edges += record.mark(&mut self.reached_by_judged);
+            }
             if let Record::Kept { name, .. } = record {
                 self.entries.insert(digest(&name));
             }

@@ -6,7 +6,7 @@ use crate::runner::Mode;
 use crate::testing::{LIMITS, faulty};
 use std::path::Path;
 
-fn plan(out: &Path, runs: u64) -> Plan {
+pub fn plan(out: &Path, runs: u64) -> Plan {
     let (seeds, tier, mode) = (Vec::new(), Tier::None, Mode::InProcess);
     Plan {
         out: out.into(),
@@ -24,6 +24,8 @@ fn plan(out: &Path, runs: u64) -> Plan {
         feedback: true,
         mode,
         limits: LIMITS,
+        ceiling: LIMITS,
+        kind: TestKind::Inspection,
     }
 }
 

@@ -12,7 +12,7 @@ use super::post::Post;
 use super::rota::{LONGEST, Rota, Turn, affords_hangs};
 use super::schedule::{RareAndCheap, Standing, thin};
 use super::seeds::Seed;
-use super::stage::{Variation, guarded};
+use super::stage::{Attempt, Variation, guarded};
 use super::stats::Counts;
 use super::steady::Steady;
 use crate::base::{Family, NoReference};
@@ -48,7 +48,7 @@ pub struct Worker<'a, F: Family> {
     fuzzer: Fuzzer<F>,
     trials: Trials<F>,
     state: State<F>,
-    stages: (Variation<'a>, ()),
+    stages: (Variation<'a, F>, ()),
     others: Reader,
     /// The names in the corpus.
     entries: FxHashSet<u64>,
@@ -67,7 +67,7 @@ impl<'a, F: Family> Worker<'a, F> {
         let journal = Writer::create(directory, build, name)?;
         let others = Reader::new(directory, build, Some(&journal));
         let mut keeper = Keeper { directory: directory.clone(), journal, feedback: plan.feedback };
-        let mut desk = Desk::new(&directory.root, lineup.clone(), plan.limits, process::stop_flag());
+        let mut desk = Desk::new(&directory.root, lineup.clone(), process::stop_flag());
         if plan.repeats() {
             desk.defer_builds();
         }
@@ -86,9 +86,10 @@ impl<'a, F: Family> Worker<'a, F> {
                 observers: Default::default(),
                 steady: plan.repeats().then(|| Steady::new(lineup.target.counters())),
                 focus: focus.clone(),
+                limited_check: None,
             },
             state,
-            stages: (Variation::new::<F>(plan, &lineup.target.profile, directory, seed, runs), ()),
+            stages: (Variation::new(plan, &lineup.target, directory, seed, runs), ()),
             others,
             entries: FxHashSet::default(),
             pending: VecDeque::new(),
@@ -169,7 +170,7 @@ impl<'a, F: Family> Worker<'a, F> {
             F::validate(program, context.profile).is_ok()
                 && (context.logic.is_none() || F::adopt(program.clone(), &context, &mut NoReference).is_ok())
         };
-        if let Some(program) = self.stages.0.read::<F>(&mut self.state, name)?.filter(suits) {
+        if let Some(program) = self.stages.0.read(&mut self.state, name)?.filter(suits) {
             self.admit("corpus", program)?;
         }
         Ok(())
@@ -200,16 +201,18 @@ impl<'a, F: Family> Worker<'a, F> {
 
     /// Runs a program for the corpus. Gives the solver's message if it refuses it.
     fn admit(&mut self, source: &str, program: F::Program) -> Result<Option<String>, Error> {
+        let Some(program) = F::restrict(program, self.campaign.plan.kind) else { return Ok(None) };
         let test = Test::Fresh { program: Arc::new(program), seed: true };
-        let ran = self.stages.0.run((&mut self.fuzzer, &mut self.trials, &mut self.state), source, &test)?;
+        let attempt = Attempt { source, test, work: 1, started: Instant::now() };
+        let ran = self.stages.0.run((&mut self.fuzzer, &mut self.trials, &mut self.state), attempt)?;
         Ok(ran.and_then(|_| self.trials.observers.0.refusal.take()))
     }
 
     /// Takes in what other workers, now or in earlier runs, have kept.
     fn import(&mut self) -> Result<()> {
         self.others.read(|record| {
-            if let Record::Kept { name, cost, new, rare, closeness } = record {
-                self.state.metadata_mut::<Coverage>()?.keep(&new);
+            if let Record::Kept { name, cost, new, rare, closeness, judged } = record {
+                self.state.metadata_mut::<Coverage>()?.keep(&new, judged);
                 if self.entries.insert(digest(&name)) {
                     enter(&mut self.state, Test::Stored(name), Standing { rare, cost, closeness, barren: 0 })?;
                 }
@@ -230,7 +233,7 @@ impl<'a, F: Family> Worker<'a, F> {
             let hang = self.trials.trial.hang(&program)?;
             self.hang_time += start.elapsed();
             if let Some(failure) = hang {
-                filing.file(&program, &failure)?;
+                filing.file(&program, &failure, self.trials.trial.limits)?;
             }
         }
         match self.rota.turn(elapsed, filing.spent) {
@@ -254,9 +257,14 @@ impl<'a, F: Family> Worker<'a, F> {
     }
 
     fn publish(&mut self, ended: bool) -> Result<()> {
-        let reached = self.state.metadata_mut::<Coverage>()?.take_unreported();
+        let coverage = self.state.metadata_mut::<Coverage>()?;
+        let (reached, judged) = (coverage.take_unreported(), coverage.take_unreported_judged());
+        let journal = &mut self.fuzzer.feedback_mut().journal;
         if !reached.is_empty() {
-            self.fuzzer.feedback_mut().journal.write(&Record::Reached(reached))?;
+            journal.write(&Record::Reached(reached))?;
+        }
+        if !judged.is_empty() {
+            journal.write(&Record::Judged(judged))?;
         }
         let (filing, counts) = (self.fuzzer.objective_mut(), self.state.metadata_mut::<Counts>()?);
         let Campaign { plan, directory, .. } = self.campaign;

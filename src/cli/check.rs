@@ -1,6 +1,6 @@
 //! `squall check`. Standard output holds no time or address, so other reducers can use it as their test.
 
-use super::options::{self, Bounds, Solvers};
+use super::options::{self, Bounds, Others, Solvers};
 use super::{Fault, Found, say, usage};
 use crate::base::{Answer, Family, Limits, read_input};
 use crate::campaign::Directory;
@@ -63,7 +63,7 @@ fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
     let limits = arguments.bounds.over(Limits::PATIENT);
     let profile = lineup.target.profile.clone();
     let mut trial = Trial::new(lineup, limits, Mode::Isolated);
-    let outcome = trial.run(&program)?;
+    let (program, outcome) = trial.run_file(&program)?;
     for check in &outcome.verdict.checks {
         say(match check.answer {
             Answer::Sat => "sat\n",
@@ -107,12 +107,15 @@ fn speed(arguments: &Arguments, text: &[u8], gap: f64) -> Found {
 
 /// Against the references that it was found with, unless the user names others.
 fn replay_slow(arguments: &Arguments, dir: &Path, finding: &Finding, gap: f64) -> Result<Replayed, Fault> {
-    let Solvers { target, against } = &arguments.solvers;
-    let against = if against.is_empty() { &finding.against } else { against };
+    let Solvers { target, others } = &arguments.solvers;
+    let against = if others.against.is_empty() { &finding.against } else { &others.against };
     if against.is_empty() {
         return Ok(Replayed::Undecided("it needs --against".into()));
     }
-    let lineup = options::lineup::<Smt>(target.as_ref().unwrap_or(&finding.target), against)?;
+    let lineup = options::lineup::<Smt>(
+        target.as_ref().unwrap_or(&finding.target),
+        &Others { against: against.clone(), ..others.clone() },
+    )?;
     let program = options::parse::<Smt>(&triage::folder(dir, &finding.id), triage::repro(dir, finding)?.as_bytes())?;
     super::perf::warn_if_unfair(&lineup);
     Ok(perf::check(&lineup, &program, gap, finding.limits)?.0)
@@ -120,7 +123,7 @@ fn replay_slow(arguments: &Arguments, dir: &Path, finding: &Finding, gap: f64) -
 
 fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
     let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
-    let lineup = options::lineup::<F>(target, &arguments.solvers.against)?;
+    let lineup = options::lineup::<F>(target, &arguments.solvers.others)?;
     let known = options::known(arguments.known.as_deref())?;
     let (findings, mut failing) = (triage::list(&directory.root).map_err(usage)?, false);
     if findings.is_empty() {

@@ -78,7 +78,7 @@ fn merge(dir: &Path, sources: &[PathBuf]) -> Found {
 fn minimize<F: Speaker>(arguments: &Minimize, directory: &Directory) -> Found {
     let busy = || usage(anyhow!("a campaign is running in {}; stop it first", directory.root.display()));
     let _alone = directory.alone()?.ok_or_else(busy)?;
-    let solver = options::lineup::<F>(&directory.manifest.target, &[])?.target;
+    let solver = options::lineup::<F>(&directory.manifest.target, &options::Others::default())?.target;
     process::stop_on_signals()?;
     let (limits, jobs) = (arguments.bounds.over(Limits::CAMPAIGN), options::jobs(arguments.jobs));
     let Minimized { before, after, unmeasured, edges } = corpus::minimize(directory, &solver, limits, jobs)?;

@@ -1,8 +1,8 @@
 //! `squall fuzz`.
 
-use super::options::{self, Bounds, Search};
+use super::options::{self, Bounds, Others, Search};
 use super::{Found, say, usage};
-use crate::base::{Family, Limits, Tier};
+use crate::base::{Family, Limits, TestKind, Tier};
 use crate::campaign::{Campaign, Part, Plan};
 use crate::harnesses;
 use crate::report::live::Status;
@@ -49,6 +49,9 @@ pub struct Arguments {
     /// Fuzz solver options up to this tier: none, regular or experimental
     #[arg(long, value_name = "TIER", default_value = "regular", value_parser = options::tier)]
     options: Tier,
+    /// Test only what the solver's own binary runs from text, with default options
+    #[arg(long, conflicts_with = "options")]
+    plain: bool,
     /// Steer to a source file or folder, FILE:LINE[-LINE], or what a unified diff changes (- for standard input)
     #[arg(long, value_name = "PATH-or-DIFF", conflicts_with = "no_feedback")]
     pub focus: Vec<String>,
@@ -61,9 +64,8 @@ pub struct Arguments {
     /// Give each test a fresh process
     #[arg(long)]
     isolate: bool,
-    /// Another solver whose answers are compared
-    #[arg(long, value_name = "TARGET")]
-    against: Vec<String>,
+    #[command(flatten)]
+    others: Others,
     #[command(flatten)]
     bounds: Bounds,
 }
@@ -84,7 +86,7 @@ pub fn rehearse(arguments: &Arguments) -> Found {
 }
 
 fn start(arguments: &Arguments, rehearsal: bool) -> Found {
-    let Arguments { target, against, .. } = arguments;
+    let Arguments { target, others, .. } = arguments;
     let opened = harnesses::open(target).map_err(|reason| usage(anyhow!(reason)))?;
     if opened.unsure {
         // Probing a binary takes a while, and its inputs must be removed.
@@ -92,13 +94,13 @@ fn start(arguments: &Arguments, rehearsal: bool) -> Found {
     }
     let sat = Lineup::<Sat>::harness_of(target, &opened).map_err(usage);
     let Some(smt) = opened.smt.filter(|_| !options::is_sat_logic(arguments.logic.as_deref())) else {
-        return fuzz(arguments, rehearsal, options::around(Solver::probe(target, sat?)?, against)?);
+        return fuzz(arguments, rehearsal, options::around(Solver::probe(target, sat?)?, others)?);
     };
     match Solver::probe(target, smt) {
-        Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, against)?),
+        Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, others)?),
         Err(error) if !opened.unsure => Err(error.into()),
         Err(first) => match Solver::probe(target, sat?) {
-            Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, against)?),
+            Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, others)?),
             Err(second) if second.to_string() == first.to_string() => Err(first.into()),
             Err(second) => Err(anyhow!("{first:#}\n{second:#}").into()),
         },
@@ -119,10 +121,13 @@ fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, lineup: Lineup<F>) ->
         logic: arguments.logic.clone(),
         focus: arguments.focus.clone(),
         only: arguments.only.clone(),
-        tier: arguments.options,
+        tier: if arguments.plain { Tier::None } else { arguments.options },
+        kind: if arguments.plain { TestKind::Plain } else { TestKind::Inspection },
         feedback: !arguments.no_feedback,
         mode: if arguments.isolate { Mode::Isolated } else { Mode::InProcess },
         limits: Limits::CAMPAIGN,
+        // A limit that the user gives holds for every test.
+        ceiling: arguments.bounds.over(Limits { work: Some(u32::MAX), ..Limits::PATIENT }),
     };
     let repeats = plan.repeats();
     plan.limits.timeout *= if repeats { REPEAT_PATIENCE } else { 1 };

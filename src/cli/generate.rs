@@ -81,9 +81,9 @@ fn print<F: Speaker>(arguments: &Arguments, from: Option<&[u8]>) -> Result<Strin
 }
 
 fn print_for<F: Speaker>(target: &str, arguments: &Arguments, from: Option<&[u8]>) -> Result<String, Fault> {
-    let lineup = options::lineup::<F>(target, &[])?;
+    let lineup = options::lineup::<F>(target, &options::Others::default())?;
     let profile = lineup.target.profile.clone();
-    let context = Context { profile: &profile, logic: arguments.logic.as_deref(), tier: arguments.options };
+    let context = Context::new(&profile, arguments.logic.as_deref(), arguments.options);
     if let Some(logic) = context.logic {
         F::check_logic(logic, &profile).map_err(|reason| usage(anyhow!("--logic {logic}: {reason}")))?;
     }

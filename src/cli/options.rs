@@ -19,16 +19,26 @@ pub struct Solvers {
     /// The solver to test [default: z3 for SMT-LIB, cadical for SAT, depqbf or else z3 for QBF]
     #[arg(long)]
     pub target: Option<String>,
+    #[command(flatten)]
+    pub others: Others,
+}
+
+/// The solvers that help to judge the target.
+#[derive(clap::Args, Clone, Default)]
+pub struct Others {
     /// Another solver whose answers are compared
     #[arg(long, value_name = "TARGET")]
     pub against: Vec<String>,
+    /// The solver that settles what Squall cannot prove itself [default: the built-in z3, or cadical for SAT]
+    #[arg(long, value_name = "TARGET")]
+    pub reference: Option<String>,
 }
 
 impl Solvers {
     /// Without `--target`, takes the first built-in solver that can run the program.
     pub fn lineup<F: Speaker>(&self, path: &Path, program: &F::Program) -> Result<Lineup<F>, Fault> {
         let open = |target: &str| {
-            let lineup = lineup::<F>(target, &self.against)?;
+            let lineup = lineup::<F>(target, &self.others)?;
             let valid = F::validate(program, &lineup.target.profile);
             valid.map_err(|reason| usage(anyhow!("{}: {target} cannot run it: {reason}", path.display())))?;
             Ok(lineup)
@@ -44,15 +54,17 @@ impl Solvers {
 }
 
 /// A word that names no solver of this family is bad usage; a solver that does not start is untested.
-pub fn lineup<F: Speaker>(target: &str, against: &[String]) -> Result<Lineup<F>, Fault> {
-    around(Solver::probe(target, Lineup::<F>::harness(target).map_err(usage)?)?, against)
+pub fn lineup<F: Speaker>(target: &str, others: &Others) -> Result<Lineup<F>, Fault> {
+    around(Solver::probe(target, Lineup::<F>::harness(target).map_err(usage)?)?, others)
 }
 
-pub fn around<F: Speaker>(target: Solver<F>, against: &[String]) -> Result<Lineup<F>, Fault> {
-    let loaded: Vec<_> =
-        against.iter().map(|name| Lineup::<F>::harness(name).map_err(usage)).collect::<Result<_, _>>()?;
-    let probed = against.iter().zip(loaded).map(|(name, harness)| Solver::probe(name, harness));
-    Ok(Lineup::around(target, probed.collect::<Result<_, _>>()?)?)
+pub fn around<F: Speaker>(target: Solver<F>, others: &Others) -> Result<Lineup<F>, Fault> {
+    let names = || others.against.iter().chain(&others.reference);
+    let loaded: Vec<_> = names().map(|name| Lineup::<F>::harness(name).map_err(usage)).collect::<Result<_, _>>()?;
+    let mut against =
+        names().zip(loaded).map(|(name, harness)| Solver::probe(name, harness)).collect::<Result<Vec<_>, _>>()?;
+    let reference = against.pop_if(|_| others.reference.is_some());
+    Ok(Lineup::around(target, reference, against)?)
 }
 
 #[derive(clap::Args)]
@@ -76,7 +88,7 @@ impl Bounds {
     pub fn over(&self, defaults: Limits) -> Limits {
         let (timeout, memory_mb) =
             (self.timeout.unwrap_or(defaults.timeout), self.memory.unwrap_or(defaults.memory_mb));
-        Limits { work: self.work.or(defaults.work), timeout, memory_mb }
+        Limits { work: self.work.or(defaults.work), timeout, memory_mb, ..defaults }
     }
 }
 

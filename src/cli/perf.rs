@@ -102,7 +102,7 @@ pub fn run(arguments: &Arguments) -> Found {
         gap,
         limits: arguments.bounds.over(perf::LIMITS),
     };
-    let lineup = options::lineup::<Smt>(target, against)?;
+    let lineup = options::lineup::<Smt>(target, &options::Others { against: against.clone(), reference: None })?;
     let hunt = Hunt::prepare(plan, lineup.clone()).map_err(usage)?;
     warn_if_unfair(&lineup);
     if Logic::named(logic).is_some_and(|logic| !logic.decidable()) {

@@ -4,7 +4,7 @@ use super::duel::{Duel, Measured, Score, slow_failure, slowest};
 use super::record::Scored;
 use super::strategy::{Proposal, Search};
 use super::{Hunt, slowdown};
-use crate::base::{Entropy, Family};
+use crate::base::{Entropy, Family, Limits};
 use crate::runner::process;
 use crate::smt::{Program, Smt};
 use crate::triage::Desk;
@@ -24,6 +24,8 @@ pub struct Worker<'a> {
     hunt: &'a Hunt,
     duel: Duel,
     desk: Desk<Smt>,
+    /// Those that findings are recorded with.
+    limits: Limits,
     entropy: Entropy,
     started: Instant,
     slow_time: Duration,
@@ -33,11 +35,11 @@ pub struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(hunt: &'a Hunt, seed: u64) -> Worker<'a> {
         let scale = hunt.record().comparison.scale;
-        let limits = scale.limits(scale.limit, Duration::ZERO);
         Worker {
             hunt,
+            limits: scale.limits(scale.limit, Duration::ZERO),
             duel: Duel::new(&hunt.lineup, scale),
-            desk: Desk::new(&hunt.directory.root, hunt.lineup.clone(), limits, process::stop_flag()),
+            desk: Desk::new(&hunt.directory.root, hunt.lineup.clone(), process::stop_flag()),
             entropy: Entropy::new(seed),
             started: Instant::now(),
             slow_time: Duration::ZERO,
@@ -130,7 +132,13 @@ impl<'a> Worker<'a> {
             }
         } else if let Some(mut reduction) = slowdown::reduce(&hunt.lineup, &mut self.duel, program, hunt.plan.gap)? {
             reduction.failure.detail.extend(hunt.record().warning.clone());
-            self.desk.file_slow(&Smt::print(program), &reduction, hunt.plan.gap, hunt.elapsed_s(), start.elapsed())?;
+            self.desk.file_slow(
+                &Smt::print(program),
+                &reduction,
+                (hunt.plan.gap, self.limits),
+                hunt.elapsed_s(),
+                start.elapsed(),
+            )?;
         }
         self.slow_time += start.elapsed();
         self.triage()
@@ -139,7 +147,7 @@ impl<'a> Worker<'a> {
     fn triage(&mut self) -> Result<()> {
         let start = Instant::now();
         for (program, failure) in std::mem::take(&mut self.duel.failures) {
-            self.desk.file(&program, &failure, self.hunt.elapsed_s())?;
+            self.desk.file(&program, &failure, self.limits, self.hunt.elapsed_s())?;
         }
         self.desk.flush()?;
         if let Some(budget) = self.started.elapsed().mul_f64(TRIAGE_SHARE).checked_sub(self.triage_time) {

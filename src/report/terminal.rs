@@ -24,7 +24,12 @@ pub fn overview(stats: &Stats) -> String {
     let share = |seconds: f64| percent(seconds, counts.time.total_s);
     let edges = match (stats.edges_total, stats.feedback) {
         (0, _) => "none: the target is not instrumented, so it is fuzzed blind".into(),
-        (total, true) => format!("{} of {total} ({})", stats.edges, percent(stats.edges as f64, total as f64)),
+        (total, true) => format!(
+            "{} of {total} ({}), {} in judged tests",
+            stats.edges,
+            percent(stats.edges as f64, total as f64),
+            stats.judged_edges
+        ),
         (total, false) => format!("{} of {total}, without feedback", stats.edges),
     };
     let rows = [
@@ -55,6 +60,7 @@ pub fn overview(stats: &Stats) -> String {
             let (reference, triage) = (share(counts.time.reference_s), share(counts.time.triage_s));
             format!("{target} target ({limited} at limits), {reference} reference, {triage} triage")
         }),
+        ("judged", format!("{} of the time; {} plain", share(counts.time.judged_s), share(counts.time.plain_s))),
         ("findings", format!("{}, from {} failing tests", stats.findings, counts.failures)),
     ];
     let title = format!(
@@ -72,7 +78,11 @@ pub fn overview(stats: &Stats) -> String {
 pub(super) fn headline(finding: &Finding) -> String {
     // A title may quote the solver or the input, and must not steer the terminal.
     let title: String = finding.title.chars().map(|c| if c.is_control() { ' ' } else { c }).take(140).collect();
-    let label = if finding.reproducible_alone { "" } else { " [did not repeat alone]" };
+    let label = match (finding.reproducible_alone, finding.plain) {
+        (false, _) => " [did not repeat alone]",
+        (true, true) => " [plain]",
+        (true, false) => "",
+    };
     format!("{} x{}{label}: {title}", style(finding.kind).red(), finding.count)
 }
 

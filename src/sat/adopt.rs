@@ -17,7 +17,7 @@ pub fn adopt(mut seed: Program, context: &Context) -> Result<Program, String> {
     let offers = |verb: Verb| context.profile.has(group::CALL, verb.name());
     seed.options.clear();
     if !seed.calls.iter().all(|call| offers(call.verb)) {
-        seed = seed.plain();
+        seed = seed.portable();
     }
     // With its own proof, `unsat` needs no second run.
     if offers(Verb::Trace) && seed.calls.iter().all(|call| call.verb != Verb::Trace) {

@@ -19,7 +19,8 @@ pub use program::{Block, Program, Quantifier, State};
 pub use transcript::{Event, Reply};
 
 use crate::base::{
-    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, Traits, Verdict,
+    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, TestKind, Traits,
+    Verdict,
 };
 
 #[derive(Clone, Debug, Hash)]
@@ -78,8 +79,29 @@ impl Family for Sat {
         Verdict { rejected, ..verdict }
     }
 
-    fn plain(program: &Program) -> Program {
-        program.plain()
+    fn portable(program: &Program) -> Program {
+        program.portable()
+    }
+
+    fn kind(program: &Program) -> TestKind {
+        let verbs = || program.calls.iter().map(|call| call.verb);
+        let dimacs = verbs().next_back() == Some(Verb::Solve) && verbs().rev().skip(1).all(|verb| verb == Verb::Add);
+        if dimacs && program.options.is_empty() { TestKind::Plain } else { TestKind::Configured }
+    }
+
+    fn restrict(program: Program, kind: TestKind) -> Option<Program> {
+        if kind > TestKind::Plain {
+            return Some(program);
+        }
+        let last = program.calls.iter().rposition(|call| call.verb == Verb::Solve)?;
+        Some(program.as_single_check(last))
+    }
+
+    fn plain_forms(program: &Program, _: &[Event], failure: &Failure) -> Vec<Program> {
+        // A unit clause of a universal variable does not say what assuming it does.
+        let same_meaning = program.prefix.first().is_none_or(|block| block.quantifier == Quantifier::Exists);
+        let check = failure.call.filter(|_| same_meaning && Sat::kind(program) > TestKind::Plain);
+        Vec::from_iter(check.map(|check| program.as_single_check(check)))
     }
 
     fn traits(program: &Program, profile: &Profile) -> Traits {

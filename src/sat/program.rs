@@ -110,8 +110,16 @@ impl Program {
         }
     }
 
+    /// The check at call `check` as a DIMACS file would ask it, with its assumptions as unit clauses.
+    pub fn as_single_check(&self, check: usize) -> Program {
+        let mut state = State::default();
+        self.calls.iter().take(check).for_each(|call| state.step(call));
+        let clauses = state.clauses.iter().copied().chain(state.constraint).chain(state.assumptions.chunks(1));
+        Program { prefix: self.prefix.clone(), witness: self.witness.clone(), ..Program::from_clauses(clauses) }
+    }
+
     /// The same checks in the same order, said with `add`, `assume`, `solve`, `push` and `pop` alone.
-    pub fn plain(&self) -> Program {
+    pub fn portable(&self) -> Program {
         let mut calls = Vec::new();
         let mut state = State::default();
         let mut selector = self.max_variable();
@@ -171,11 +179,11 @@ mod tests {
     use crate::sat::read;
 
     #[test]
-    fn plain_programs_keep_the_meaning_of_each_check() {
+    fn portable_programs_keep_the_meaning_of_each_check() {
         let rich =
             "p trace\nset elim 0\nassume 3\nsimplify 1\nlemma 1 2 0\nconstrain -1 0\nassume 2\nfreeze 1\nsolve\nsolve";
         let plain = "p trace\nadd 1 2 0\nadd -1 -4 0\nassume 4\nassume 2\nsolve\nsolve";
-        assert_eq!(read(rich).plain(), read(plain));
+        assert_eq!(read(rich).portable(), read(plain));
     }
 
     #[test]

@@ -12,7 +12,7 @@ const MOST_ATOMS: usize = 32;
 const MOST_MISSES: usize = 2;
 
 pub fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt>) -> Result<Program, String> {
-    let mut program = rewrite::plain(&seed);
+    let mut program = rewrite::portable(&seed);
     if !program.calls.iter().any(Call::is_check) {
         program.calls.push(Call::check());
     }
@@ -99,7 +99,7 @@ mod tests {
     fn adopted(body: &str, logic: Option<&str>) -> Result<Program, String> {
         let (seed, lineup) = (parse::<Smt>(&format!("(declare-const x Int)(declare-const y Int){body}")), z3());
         let profile = lineup.target.profile.clone();
-        let context = Context { profile: &profile, logic, tier: Tier::Regular };
+        let context = Context::new(&profile, logic, Tier::Regular);
         adopt(seed, &context, &mut Trial::new(lineup, LIMITS, Mode::InProcess).reference())
     }
 
@@ -172,7 +172,7 @@ mod tests {
         let (profile, mut trial) = (lineup.target.profile.clone(), Trial::new(lineup, LIMITS, Mode::InProcess));
         assert_eq!(STORM_LOGICS.split(' ').count(), 43);
         for name in STORM_LOGICS.split(' ') {
-            let context = Context { profile: &profile, logic: Some(name), tier: Tier::Regular };
+            let context = Context::new(&profile, Some(name), Tier::Regular);
             let program = adopt(parse::<Smt>(&seed_in(name)), &context, &mut trial.reference()).unwrap();
             assert!(truths(&program).iter().all(|truth| *truth == Some(true)), "{}", print::program(&program));
         }

@@ -116,6 +116,7 @@ impl Program {
                 let binds = self.variable_sorts(&quantifier.variables).is_some_and(|sorts| !sorts.is_empty());
                 (counted && binds && *operands[0] == Sort::Bool).then_some(Sort::Bool)
             }
+            Head::Lambda(variable) => Some(Sort::array(self.variable_sorts(&[*variable])?.pop()?, only?.clone())),
             Head::Opaque(_) => stated.cloned(),
         }
     }

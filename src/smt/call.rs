@@ -46,6 +46,10 @@ pub mod feature {
     pub const PARAMETRIC_DATATYPES: &str = "parametric-datatypes";
     pub const QUANTIFIERS: &str = "quantifiers";
     pub const RECURSION: &str = "recursion";
+    /// `lambda` makes an array.
+    pub const LAMBDAS: &str = "lambdas";
+    /// The bounds of `re.range` may be any terms, and `=` takes regular expressions.
+    pub const ANY_REGEX_TERM: &str = "any-regex-term";
     pub const NONLINEAR: &str = "nonlinear";
     /// Floating-point formats other than 32 and 64 bits.
     pub const ANY_FLOAT_FORMAT: &str = "any-float-format";
@@ -60,6 +64,9 @@ pub mod feature {
     /// The user's own settings may make it answer `unknown` in any logic.
     pub const MAY_GIVE_UP: &str = "may-give-up";
 }
+
+/// The logic of Horn clauses. It names no theories, but makes Z3 use another engine.
+pub const HORN: &str = "HORN";
 
 /// Names and values, as in `set-option`.
 pub type Settings = Vec<(String, String)>;
@@ -207,6 +214,11 @@ impl Call {
     /// Whether the solver replies to it with an `Answer`.
     pub fn is_check(&self) -> bool {
         matches!(self, Call::Check { .. } | Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. })
+    }
+
+    /// Whether a program needs no other call to be a test.
+    pub fn asks(&self) -> bool {
+        self.is_check() || matches!(self, Call::Simplify { .. } | Call::Inspect { .. })
     }
 
     pub fn assumptions(&self) -> &[TermId] {

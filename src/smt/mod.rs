@@ -1,15 +1,18 @@
 //! SMT programs: safe Rust that knows no solver.
 
 mod adopt;
+pub mod boundary;
 mod build;
 mod call;
 pub mod eval;
 pub mod generate;
 mod judge;
+mod lanes;
 pub mod logic;
 pub mod mutate;
 mod op;
 pub mod parse;
+mod plain;
 pub mod print;
 mod program;
 pub mod rewrite;
@@ -21,7 +24,7 @@ mod transcript;
 mod validate;
 mod value;
 
-pub use call::{Call, Engine, Settings, Setup, Tactic, feature, group};
+pub use call::{Call, Engine, HORN, Settings, Setup, Tactic, feature, group};
 pub use op::{Op, Theory, Ty};
 pub use program::{Program, Scopes};
 pub use sort::{Constructor, Format, Sort, SortDecl, SortId};
@@ -30,8 +33,13 @@ pub use transcript::{Event, Reply};
 pub use value::{Interpretation, LAST_CHARACTER, Rounding, Table, Unspecified, Value};
 
 use crate::base::{
-    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, Traits, Verdict,
+    Context, Failure, Family, Generator, InputError, Lane, Mutator, Parsed, Pass, Profile, Reference, TestKind, Traits,
+    Verdict,
 };
+use std::collections::BTreeSet;
+
+/// A larger file runs only once, since a second run would double a long wait.
+const MOST_TERMS_TO_PARSE: usize = 500;
 
 #[derive(Clone, Debug, Hash)]
 pub struct Smt;
@@ -45,6 +53,7 @@ impl Family for Smt {
     const HELLO: &'static str = "(declare-const p Bool)(declare-const q Bool)(assert (xor p q))(check-sat)";
     const GENERATORS: &'static [Generator<Smt>] = generate::GENERATORS;
     const MUTATORS: &'static [Mutator<Smt>] = mutate::MUTATORS;
+    const LANES: &'static [Lane] = lanes::LANES;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
     const POLISH: &'static [Pass<Program>] = shrink::POLISH;
 
@@ -76,8 +85,35 @@ impl Family for Smt {
         judge::judge(program, events, profile, reference)
     }
 
-    fn plain(program: &Program) -> Program {
-        rewrite::plain(program)
+    fn portable(program: &Program) -> Program {
+        rewrite::portable(program)
+    }
+
+    fn kind(program: &Program) -> TestKind {
+        plain::kind(program)
+    }
+
+    fn restrict(program: Program, kind: TestKind) -> Option<Program> {
+        plain::restrict(program, kind)
+    }
+
+    fn plain_forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Program> {
+        plain::forms(program, events, failure)
+    }
+
+    fn through_parser(program: &Program, profile: &Profile) -> Option<Program> {
+        let differs = profile.has(group::FEATURE, feature::PARSER)
+            && !program.setup.through_text
+            && program.terms.len() <= MOST_TERMS_TO_PARSE;
+        differs.then(|| Program { setup: Setup { through_text: true, ..program.setup.clone() }, ..program.clone() })
+    }
+
+    fn needs_more_work(program: &Program) -> bool {
+        generate::has_large_circuit(program)
+    }
+
+    fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {
+        plain::worth_retrying(program, events)
     }
 
     /// A solver may unfold an endless definition before any work limit applies.
@@ -87,6 +123,10 @@ impl Family for Smt {
 
     fn traits(program: &Program, profile: &Profile) -> Traits {
         shrink::traits(program, profile)
+    }
+
+    fn words_of_failure(program: &Program, failure: &Failure, profile: &Profile) -> BTreeSet<String> {
+        shrink::words_of_failure(program, failure, profile)
     }
 
     fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Smt>) -> Option<Program> {

@@ -232,6 +232,7 @@ operators! {
         StrSuffixOf "str.suffixof" (Str Str) Bool,
         StrContains "str.contains" (Str Str) Bool,
         StrIndexOf "str.indexof" (Str Str Int) Int,
+        StrLastIndexOf "seq.last_indexof" (Str Str) Int,
         StrReplace "str.replace" (Str Str Str) Str,
         StrReplaceAll "str.replace_all" (Str Str Str) Str,
         StrReplaceRe "str.replace_re" (Str Re Str) Str,
@@ -270,6 +271,8 @@ operators! {
         SeqSuffixOf "seq.suffixof" (Seq Seq) Bool,
         SeqContains "seq.contains" (Seq Seq) Bool,
         SeqIndexOf "seq.indexof" (Seq Seq Int) Int,
+        SeqLastIndexOf "seq.last_indexof" (Seq Seq) Int,
         SeqReplace "seq.replace" (Seq Seq Seq) Seq,
+        SeqReplaceAll "seq.replace_all" (Seq Seq Seq) Seq,
     }
 }

@@ -63,6 +63,8 @@ pub enum Head {
     /// The operands are the matched term, then each case's body.
     Match(Arc<[Case]>),
     Quantifier(Arc<Quantifier>),
+    /// The array that holds the operand's value at each value of this variable.
+    Lambda(SymbolId),
     /// An operator outside the table, as the text spelled it. Its value is undetermined.
     Opaque(Arc<str>),
 }
@@ -93,6 +95,7 @@ impl Head {
     pub fn binds(&self, position: usize) -> &[SymbolId] {
         match self {
             Head::Quantifier(quantifier) => &quantifier.variables,
+            Head::Lambda(variable) => std::slice::from_ref(variable),
             Head::Match(cases) if position > 0 => cases.get(position - 1).map_or(&[], |case| &case.variables),
             _ => &[],
         }

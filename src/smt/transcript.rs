@@ -18,12 +18,16 @@ pub enum Reply {
     Answer(Answer, String),
     /// Follows `sat`.
     Model(Interpretation),
+    /// Follows the model of Horn clauses: a `define-fun` for each predicate, with the names of `print::ById`.
+    Definitions(String),
     /// Follows `unsat`: tracked assertions by the index of their call, assumptions, and anything else that it named.
     Core { assertions: Vec<usize>, assumptions: Vec<TermId>, strangers: Vec<String> },
     /// For `GetValue`, one for each term.
     Values(Vec<Option<Value>>),
     /// For `Simplify` and `Substitute`: the result's value with the witness's constants put in, and its text.
     Rewritten(Option<Value>, String),
+    /// Follows `Rewritten` if `Simplify` changed the term: the result's value under each of `boundary::assignments`.
+    Sampled(Vec<Option<Value>>),
     /// Follows `sat` for `Consequences`: variables, each with the value that it is forced to have.
     Forced(Vec<(TermId, Option<Value>)>),
     /// Follows the model of an optimising check: each objective's optimum, or `None` if it has no finite, attained one.

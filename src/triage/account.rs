@@ -73,7 +73,8 @@ fn basis(finding: &Finding) -> String {
         true => "It repeats in a fresh process.",
         false => "It did NOT repeat in a fresh process, so it may depend on earlier calls or on timing.",
     };
-    format!("{evidence} {alone} Failing tests: {}.", finding.count)
+    let plain = if finding.plain { " The text of the input shows it, with default options." } else { "" };
+    format!("{evidence} {alone}{plain} Failing tests: {}.", finding.count)
 }
 
 fn size(finding: &Finding) -> String {

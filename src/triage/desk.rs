@@ -7,13 +7,15 @@
 use super::finding::{Finding, Input};
 use super::group::group_of;
 use super::key::{Key, is_wrong_result};
+use super::plain::{Restated, TextTest, restate};
 use super::store::Store;
 use super::work::{Job, patient};
 use crate::base::{Failure, Family, Kind, Limits, Traits};
 use crate::runner::{End, Mode};
-use crate::trial::{HANG_FACTOR, Lineup, Trial};
+use crate::trial::{HANG_FACTOR, Lineup, Outcome, Trial};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,6 +24,10 @@ use std::time::{Duration, Instant};
 
 /// How many wrong results of one kind and site may wait for reduction.
 const WAITING: usize = 3;
+/// More may wait if each has so few words, and none has all those of another. They are quick to reduce, and likely to
+/// have different causes.
+const WAITING_SMALL: usize = 32;
+const FEW_WORDS: usize = 4;
 /// A short campaign needs all of its budget for reduction.
 const FIRST_BUILD: Duration = Duration::from_secs(30);
 /// How long we go without looking at what other workers have filed.
@@ -50,11 +56,25 @@ struct Tally {
     examined: u64,
 }
 
+/// A failure as a campaign met it.
+struct Seen<'a, F: Family> {
+    program: &'a F::Program,
+    failure: &'a Failure,
+    limits: Limits,
+    elapsed_s: f64,
+}
+
+/// Whether an invalid model or a wrong value with this key would probably be restated as that wrong answer.
+fn may_restate(answer: &Finding, key: &Key) -> bool {
+    matches!(answer.kind, Kind::WrongUnsat | Kind::WrongSat)
+        && matches!(key.kind, Kind::InvalidModel | Kind::WrongValue)
+        && !answer.key.words.is_empty()
+        && answer.key.words.is_subset(&key.words)
+}
+
 pub struct Desk<F: Family> {
     pub(super) store: Store,
     pub(super) lineup: Lineup<F>,
-    /// The campaign's.
-    limits: Limits,
     /// Confirms failures.
     pub(super) alone: Trial<F>,
     pub(super) stop: Arc<AtomicBool>,
@@ -68,44 +88,83 @@ pub struct Desk<F: Family> {
     pub(super) findings: Vec<Rc<Finding>>,
     read: Option<Instant>,
     tallies: FxHashMap<Key, Tally>,
+    /// The words of the causes that failures were lately put down to.
+    repeated_causes: Vec<BTreeSet<String>>,
 }
 
 impl<F: Family> Desk<F> {
-    pub fn new(dir: &Path, lineup: Lineup<F>, limits: Limits, stop: Arc<AtomicBool>) -> Desk<F> {
-        let (jobs, turns, findings, read, tallies) = Default::default();
+    pub fn new(dir: &Path, lineup: Lineup<F>, stop: Arc<AtomicBool>) -> Desk<F> {
+        let (jobs, turns, findings, read, tallies, repeated_causes) = Default::default();
         let next_build = Some(Instant::now() + FIRST_BUILD);
-        let alone = Trial::new(lineup.clone(), patient(limits), Mode::Isolated);
-        Desk { store: Store::at(dir), lineup, limits, alone, stop, jobs, turns, next_build, findings, read, tallies }
+        let alone = Trial::new(lineup.clone(), Limits::CAMPAIGN, Mode::Isolated);
+        Desk {
+            store: Store::at(dir),
+            lineup,
+            alone,
+            stop,
+            jobs,
+            turns,
+            next_build,
+            findings,
+            read,
+            tallies,
+            repeated_causes,
+        }
     }
 
-    pub fn file(&mut self, program: &F::Program, failure: &Failure, elapsed_s: f64) -> Result<Filed> {
+    /// `limits` are those that the program ran under.
+    pub fn file(&mut self, program: &F::Program, failure: &Failure, limits: Limits, elapsed_s: f64) -> Result<Filed> {
         self.refresh()?;
-        let words = if is_wrong_result(failure.kind) { self.traits(program).words } else { Default::default() };
-        let key = Key::new(failure, words);
-        let waiting = self.findings.iter().filter(|other| !other.is_group() && other.key.same_site(&key));
-        let waiting = waiting.filter(|other| self.can_work_on(other));
-        let samples = waiting.clone().filter(|other| other.sample_of.is_some()).count();
-        let waiting = waiting.count() - samples;
-        let Some(group) = group_of(&self.findings, &key) else {
-            return if waiting < WAITING {
-                self.examine(program, failure, elapsed_s, None)
-            } else {
-                self.tallies.entry(key).or_default().unwritten += 1;
-                Ok(Filed::Dropped)
+        let (key, seen) = (self.key_of(program, failure), Seen { program, failure, limits, elapsed_s });
+        let waiting = Vec::from_iter(self.findings.iter().filter(|other| !other.is_group() && self.can_work_on(other)));
+        let (samples, waiting): (Vec<&Rc<Finding>>, Vec<_>) =
+            waiting.into_iter().partition(|other| other.sample_of.is_some());
+        let restated_as = |other: &&Rc<Finding>| other.is_group() && may_restate(other, &key);
+        let Some(group) =
+            group_of(&self.findings, &key).or_else(|| self.findings.iter().find(restated_as).map(Rc::as_ref))
+        else {
+            let alike = waiting
+                .iter()
+                .find(|other| (other.key.explains(&key) && !key.words.is_empty()) || may_restate(other, &key));
+            let at_site = waiting.iter().filter(|other| other.key.same_site(&key)).count();
+            let has_room = match (1..=FEW_WORDS).contains(&key.words.len()) {
+                true => alike.is_none() && waiting.len() < WAITING_SMALL,
+                false => at_site < WAITING,
             };
+            if has_room || (at_site == 0 && alike.is_none()) {
+                return self.examine(seen, None);
+            }
+            self.repeated_causes.extend(alike.map(|other| other.key.words.clone()));
+            self.tallies.entry(alike.map_or(key, |other| other.key.clone())).or_default().unwritten += 1;
+            return Ok(Filed::Dropped);
         };
+        self.repeated_causes.push(group.key.words.clone());
         let tally = self.tallies.entry(group.key.clone()).or_default();
         tally.all += 1;
         // The gaps grow, so that a frequent bug takes an ever smaller share of the time.
         let due = tally.all > tally.examined * tally.examined;
-        let doubtful = !group.reproducible_alone || is_wrong_result(key.kind) && samples == 0;
+        let sampled = samples
+            .iter()
+            .any(|sample| sample.key.same_site(&group.key) || sample.sample_of.as_ref() == Some(&group.id));
+        let doubtful = !group.reproducible_alone || is_wrong_result(key.kind) && !sampled;
         if due && doubtful {
             tally.examined += 1;
             let sample_of = (group.reproducible_alone).then(|| group.id.clone());
-            return self.examine(program, failure, elapsed_s, sample_of);
+            return self.examine(seen, sample_of);
         }
         tally.unwritten += 1;
         Ok(if group.reproducible_alone { Filed::Repeat } else { Filed::Flaky })
+    }
+
+    fn key_of(&self, program: &F::Program, failure: &Failure) -> Key {
+        let words =
+            is_wrong_result(failure.kind).then(|| F::words_of_failure(program, failure, &self.lineup.target.profile));
+        Key::new(failure, words.unwrap_or_default())
+    }
+
+    /// The words of the known causes that have shown again since the last call, for the campaign to steer away from.
+    pub fn take_repeated_causes(&mut self) -> Vec<BTreeSet<String>> {
+        std::mem::take(&mut self.repeated_causes)
     }
 
     /// Writes the counts of repeats.
@@ -128,19 +187,30 @@ impl<F: Family> Desk<F> {
         Ok(())
     }
 
-    /// Runs the program alone, as it reads back from its text, and saves it.
-    fn examine(&mut self, program: &F::Program, seen: &Failure, at: f64, sample_of: Option<String>) -> Result<Filed> {
-        let text = F::print(program);
-        let read = F::parse(text.as_bytes()).map(|parsed| parsed.program);
-        let program = read.as_ref().unwrap_or(program);
-        let (alone, limits) = match seen.kind {
+    /// Runs the program alone, as it reads back from its text, and saves it. A wrong result is saved in a plain form if
+    /// one shows it.
+    fn examine(&mut self, seen: Seen<F>, sample_of: Option<String>) -> Result<Filed> {
+        let mut original = F::print(seen.program);
+        let read = F::parse(original.as_bytes()).map(|parsed| parsed.program);
+        let program = read.as_ref().unwrap_or(seen.program);
+        let (alone, limits) = match seen.failure.kind {
             // A hang is only ever seen alone.
-            Kind::Hang => (Some(seen.clone()), self.limits),
-            _ => self.confirm(program)?,
+            Kind::Hang => (Some(self.as_it_is(program, seen.failure.clone(), seen.limits)?), seen.limits),
+            _ => self.confirm(program, seen.limits)?,
         };
-        let mut finding = self.draft(program, alone.as_ref().unwrap_or(seen), text.len(), at);
-        finding.limits = limits;
-        finding.sample_of = sample_of.filter(|_| finding.failure.same_as(seen));
+        let (program, failure) =
+            alone.as_ref().map_or((program, seen.failure), |alone| (&alone.program, &alone.failure));
+        let text = F::print(program);
+        if failure.kind != seen.failure.kind {
+            original.clone_from(&text);
+        }
+        let mut finding = self.draft(program, failure, text.len(), seen.elapsed_s);
+        (finding.key, finding.limits) = (self.key_of(program, failure), limits);
+        (finding.original.bytes, finding.plain) = (original.len(), alone.as_ref().is_some_and(|alone| alone.plain));
+        if original != text {
+            finding.original.file = format!("original.{}", F::extension(seen.program));
+        }
+        finding.sample_of = sample_of.filter(|_| is_wrong_result(failure.kind));
         if alone.is_none() {
             // An interrupted run says nothing.
             if self.stopped() {
@@ -153,7 +223,7 @@ impl<F: Family> Desk<F> {
         let writer = self.store.writer()?;
         let again = writer.update(&finding.id, |twin| twin.count += 1)?.is_some();
         if !again {
-            writer.create(&finding, &text)?;
+            writer.create_from(&finding, &original, &text)?;
         }
         let kept = finding.is_group() && !again && writer.settle(&finding)?;
         Ok(match finding.reproducible_alone {
@@ -169,7 +239,7 @@ impl<F: Family> Desk<F> {
         let profile = &self.lineup.target.profile;
         (finding.solver, finding.version) = (profile.solver.clone(), profile.version.clone());
         (finding.target, finding.build) = (self.lineup.target.name.clone(), profile.build.clone());
-        (finding.limits, finding.first_seen_s) = (self.limits, at);
+        finding.first_seen_s = at;
         if is_wrong_result(finding.kind) || finding.kind == Kind::Slow {
             finding.against = self.lineup.against.iter().map(|solver| solver.name.clone()).collect();
         }
@@ -179,13 +249,28 @@ impl<F: Family> Desk<F> {
     }
 
     /// How the program fails alone, and under which limits. Running out of time does not show that it passes.
-    fn confirm(&mut self, program: &F::Program) -> Result<(Option<Failure>, Limits)> {
-        let outcome = self.alone.run(program)?;
-        if outcome.verdict.failure.is_some() || outcome.end != End::OutOfTime {
-            return Ok((outcome.verdict.failure, self.limits));
+    fn confirm(&mut self, program: &F::Program, mut limits: Limits) -> Result<(Option<Restated<F>>, Limits)> {
+        self.alone.limits = patient(limits);
+        let mut outcome = self.alone.run(program)?;
+        if outcome.verdict.failure.is_none() && outcome.end == End::OutOfTime {
+            limits.timeout *= HANG_FACTOR;
+            self.alone.limits = limits;
+            outcome = self.alone.run(program)?;
         }
-        let limits = Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits };
-        Ok((Trial::new(self.lineup.clone(), limits, Mode::Isolated).run(program)?.verdict.failure, limits))
+        let Outcome { verdict, events, .. } = outcome;
+        let Some(failure) = verdict.failure else { return Ok((None, limits)) };
+        if is_wrong_result(failure.kind) {
+            let mut text = TextTest::new(&self.lineup, self.alone.limits, Mode::Isolated);
+            if let Some(restated) = restate((&mut self.alone, &mut text), program, &events, &failure)? {
+                return Ok((Some(restated), limits));
+            }
+        }
+        Ok((Some(self.as_it_is(program, failure, self.alone.limits)?), limits))
+    }
+
+    fn as_it_is(&self, program: &F::Program, failure: Failure, limits: Limits) -> Result<Restated<F>> {
+        let plain = TextTest::new(&self.lineup, limits, Mode::Isolated).shows(program, &failure)?;
+        Ok(Restated { program: program.clone(), failure, plain })
     }
 
     /// Whether it was found with this release of the solver, and with no other solver that is missing now.

@@ -32,6 +32,9 @@ pub struct Finding {
     /// Whether reduction is over.
     pub reduced: bool,
     pub tier: Tier,
+    /// Whether `repro` fails from its text alone, with default options and no tactic.
+    #[serde(default)]
+    pub plain: bool,
     /// The TARGET word.
     pub target: String,
     /// The `--against` solvers, if its judgement may rest on them.
@@ -118,6 +121,7 @@ impl Finding {
             stopped_failing: false,
             reduced: false,
             tier: traits.tier,
+            plain: false,
             target,
             against: Vec::new(),
             solver,
@@ -159,6 +163,11 @@ impl Finding {
     /// Whether its key is final: wrong results are told apart only by reducing them.
     pub(super) fn is_group(&self) -> bool {
         !is_wrong_result(self.kind) || self.reduced || !self.reproducible_alone
+    }
+
+    /// Whether it is what matters most: a wrong result that users can meet today.
+    pub fn is_plain_wrong_result(&self) -> bool {
+        self.plain && is_wrong_result(self.kind)
     }
 
     /// Whether it has yet to be reduced, or to have its reproducers run.

@@ -15,7 +15,14 @@ pub fn group_of<'a>(findings: &'a [Rc<Finding>], key: &Key) -> Option<&'a Findin
 /// Whether `member` adds nothing to `group`.
 fn covers(group: &Finding, member: &Finding) -> bool {
     let repeats = group.reproducible_alone || !member.reproducible_alone;
-    group.id != member.id && group.is_group() && member.is_group() && repeats && group.key.explains(&member.key)
+    // A failure that needs an option or the API must not hide one that users can meet.
+    let as_plain = group.plain || !member.plain;
+    as_plain
+        && group.id != member.id
+        && group.is_group()
+        && member.is_group()
+        && repeats
+        && group.key.explains(&member.key)
 }
 
 impl Writer<'_> {
@@ -28,6 +35,13 @@ impl Writer<'_> {
             return Ok(false);
         }
         let id = finding.final_id();
+        // The plain one of two with the same key stays.
+        let outdone = findings.iter().find(|other| other.id == id && id != finding.id && finding.plain && !other.plain);
+        if let Some(other) = outdone
+            && let Some(_claim) = self.store.claim(&id)?
+        {
+            self.merge(other, &finding.id)?;
+        }
         if id != finding.id && !self.rename(&finding.id, &id)? {
             return self.merge(finding, &id).map(|()| false);
         }

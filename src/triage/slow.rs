@@ -5,7 +5,7 @@ use super::group::group_of;
 use super::key::Key;
 use super::reduce::Reduction;
 use super::reproduce::checked;
-use crate::base::{Failure, Family, write_atomic};
+use crate::base::{Failure, Family, Limits, write_atomic};
 use anyhow::Result;
 use std::time::Duration;
 
@@ -24,12 +24,13 @@ impl<F: Family> Desk<F> {
         &self,
         original: &str,
         reduction: &Reduction<F::Program>,
-        gap: f64,
+        (gap, limits): (f64, Limits),
         at: f64,
         took: Duration,
     ) -> Result<()> {
         let Reduction { best, failure, tests, .. } = reduction;
         let mut finding = self.draft(&best.program, failure, original.len(), at);
+        finding.limits = limits;
         (finding.reduced, finding.gap, finding.repro.bytes) = (true, Some(gap), best.text.len());
         (finding.reduction_s, finding.reduction_tests) = (took.as_secs_f64(), *tests);
         finding.describe(failure, self.traits(&best.program));

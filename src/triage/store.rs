@@ -79,7 +79,9 @@ impl Store {
             findings.extend(finding);
         }
         // The ids came in order, and so break ties.
-        findings.sort_by_key(|finding| (finding.kind, finding.tier, finding.caveat()));
+        findings.sort_by_key(|finding| {
+            (!finding.is_plain_wrong_result(), finding.kind, !finding.plain, finding.tier, finding.caveat())
+        });
         Ok(findings)
     }
 
@@ -151,10 +153,15 @@ impl Store {
 impl Writer<'_> {
     /// Saves a finding whose original and reproducer are both `text`.
     pub fn create(&self, finding: &Finding, text: &str) -> Result<()> {
+        self.create_from(finding, text, text)
+    }
+
+    /// Like `create`, where `text` is already simpler than the `original` input.
+    pub fn create_from(&self, finding: &Finding, original: &str, text: &str) -> Result<()> {
         let scratch = self.store.scratch()?;
         let draft = scratch.path().join("draft");
         fs::create_dir(&draft)?;
-        write_atomic(&draft.join(&finding.original.file), text)?;
+        write_atomic(&draft.join(&finding.original.file), original)?;
         write_atomic(&draft.join(&finding.repro.file), text)?;
         describe(&draft, finding, text)?;
         // Another machine may have filed it, which NFS has yet to show here.

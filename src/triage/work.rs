@@ -4,9 +4,11 @@
 
 use super::desk::Desk;
 use super::finding::{Finding, Input};
+use super::plain::TextTest;
 use super::reduce::{Ended, Form, Reduction, Shift, SolverTest, Test, slack};
 use super::reproduce::unrun;
 use crate::base::{Family, Kind, Limits, Lock, write_atomic};
+use crate::runner::Mode;
 use anyhow::Result;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -108,7 +110,13 @@ impl<F: Family> Desk<F> {
         let overdue = self.next_build.is_some_and(|next| Instant::now() >= next + BUILD_PATIENCE);
         pending.sort_by_key(|finding| {
             let jumps = overdue && needs_build(finding);
-            (!jumps, urgency(finding), !self.jobs.contains_key(&finding.id), self.turns.get(&finding.kind))
+            (
+                !jumps,
+                urgency(finding),
+                !finding.is_plain_wrong_result(),
+                !self.jobs.contains_key(&finding.id),
+                self.turns.get(&finding.kind),
+            )
         });
         for finding in pending {
             if let Some(Job { reduction, claim }) = self.jobs.remove(&finding.id) {
@@ -130,7 +138,7 @@ impl<F: Family> Desk<F> {
         let allowed = (limits.timeout * REDUCTION_TIMEOUTS).as_secs_f64();
         let left = Duration::try_from_secs_f64(allowed - finding.reduction_s).unwrap_or_default();
         let tests = || -> Result<Box<dyn Test<F::Program>>> {
-            Ok(Box::new(SolverTest::new(lineup, patient(*limits), failure)))
+            Ok(Box::new(SolverTest::new(lineup, patient(*limits), failure, finding.plain)))
         };
         let mut saved = job.reduction.best.text.clone();
         let checkpoint = &mut |reduction: &Reduction<F::Program>| {
@@ -148,10 +156,14 @@ impl<F: Family> Desk<F> {
         let Reduction { best, failure, .. } = &job.reduction;
         let reproducers = if over { self.write_reproducers(finding, &best.program, failure)? } else { Vec::new() };
         let reproducers = reproducers.iter().map(unrun).collect();
+        // Reduction keeps a plain failure plain, and may have dropped all that kept another from being so.
+        let shows = || TextTest::new(lineup, patient(*limits), Mode::Isolated).shows(&best.program, failure);
+        let plain = finding.plain || (over && shows()?);
         let saved = self.save(id, &job.reduction, |finding| {
             finding.reduction_s += started.elapsed().as_secs_f64();
             finding.reduction_tests += job.reduction.tests - tests_before;
             (finding.reduced, finding.suspects, finding.reproducers) = (over, suspects, reproducers);
+            finding.plain = plain;
             finding.sample_of.take_if(|_| over);
         })?;
         if saved.is_some() && !over {

@@ -42,7 +42,7 @@ impl Speaker for Sat {
 impl<F: Speaker> Lineup<F> {
     #[cfg(test)]
     pub fn open(target: &str, against: &[String]) -> Result<Lineup<F>> {
-        Self::around(Self::probe(target)?, against.iter().map(|name| Self::probe(name)).collect::<Result<_>>()?)
+        Self::around(Self::probe(target)?, None, against.iter().map(|name| Self::probe(name)).collect::<Result<_>>()?)
     }
 
     /// Loads and probes the solver that a TARGET word names.
@@ -50,9 +50,10 @@ impl<F: Speaker> Lineup<F> {
         Solver::probe(name, Self::harness(name)?)
     }
 
-    /// Adds the reference.
-    pub fn around(target: Solver<F>, against: Vec<Solver<F>>) -> Result<Lineup<F>> {
+    /// Adds the built-in reference, unless another is given.
+    pub fn around(target: Solver<F>, reference: Option<Solver<F>>, against: Vec<Solver<F>>) -> Result<Lineup<F>> {
         let reference = match target.name == F::BUILT_IN {
+            _ if reference.is_some() => reference,
             true => Some(target.clone()),
             false => Self::harness(F::BUILT_IN).ok().map(|harness| Solver::probe(F::BUILT_IN, harness)).transpose()?,
         };

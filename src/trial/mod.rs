@@ -5,7 +5,7 @@ mod vote;
 
 pub use lineup::{Lineup, Speaker};
 
-use crate::base::{Answer, Check, Failure, Family, Limits, NoReference, Profile, Reference, Verdict};
+use crate::base::{Answer, Check, Failure, Family, Kind, Limits, NoReference, Profile, Reference, Verdict};
 use crate::runner::{End, Hit, Mode, Runner};
 use anyhow::{Result, bail, ensure};
 use std::time::{Duration, Instant};
@@ -14,6 +14,10 @@ use std::time::{Duration, Instant};
 pub const HANG_FACTOR: u32 = 25;
 /// The reference's work limit where the target has none.
 const REFERENCE_WORK: u32 = 10;
+/// The effort of the judge's own search where the target has no work limit, and at most.
+const SEARCH_EFFORT: u32 = 40;
+/// A file's second run gets this long, beyond twice what its first took.
+const PARSER_SLACK: Duration = Duration::from_secs(5);
 
 pub struct Outcome<F: Family> {
     /// Crashes and failed assertions are its failure too.
@@ -49,6 +53,10 @@ impl<F: Family> Trial<F> {
         Trial { limits, target: Runner::new(lineup.target, mode), reference, against }
     }
 
+    pub fn profile(&self) -> &Profile {
+        &self.target.solver.profile
+    }
+
     pub fn isolate(&mut self) {
         self.target.mode = Mode::Isolated;
     }
@@ -77,6 +85,25 @@ impl<F: Family> Trial<F> {
             elapsed: run.elapsed,
             reference_elapsed,
         })
+    }
+
+    /// Runs a user's file. A solver's parser and its API may build different terms from the same text, so one that
+    /// passes runs through the parser too. Gives the program as it failed, or else as it was.
+    pub fn run_file(&mut self, program: &F::Program) -> Result<(F::Program, Outcome<F>)> {
+        let first = self.run(program)?;
+        let passed = first.end == End::Finished && first.verdict.failure.is_none() && first.verdict.rejected.is_none();
+        if let Some(parsed) = F::through_parser(program, self.profile()).filter(|_| passed) {
+            let usual = self.limits;
+            self.limits.timeout = usual.timeout.min(2 * first.elapsed + PARSER_SLACK);
+            let second = self.run(&parsed);
+            self.limits = usual;
+            let second = second?;
+            // The parser may refuse what the API takes, which is no wrong result.
+            if second.verdict.failure.as_ref().is_some_and(|failure| failure.kind < Kind::Hang) {
+                return Ok((parsed, second));
+            }
+        }
+        Ok((program.clone(), first))
     }
 
     /// Gives a program that ran out of time far longer, alone. It may hang, or crash late. `run` never reports a hang.
@@ -119,13 +146,16 @@ struct Consultant<'a, F: Family> {
     runner: Option<&'a mut Runner<F>>,
     limits: Limits,
     elapsed: Duration,
+    effort: usize,
 }
 
 impl<'a, F: Family> Consultant<'a, F> {
     fn new(runner: Option<&'a mut Runner<F>>, limits: Limits) -> Consultant<'a, F> {
         // A second opinion that does not come soon seldom comes at all, and an answer should not wait for it.
         let (work, timeout) = (limits.work.or(Some(REFERENCE_WORK)), limits.timeout.min(Limits::PATIENT.timeout));
-        Consultant { runner, limits: Limits { work, timeout, ..limits }, elapsed: Duration::ZERO }
+        // Campaigns raise the limit for the solver's sake, and the search gains little from that.
+        let effort = limits.work.map_or(SEARCH_EFFORT, |work| work.isqrt().min(SEARCH_EFFORT)) as usize;
+        Consultant { runner, limits: Limits { work, timeout, ..limits }, elapsed: Duration::ZERO, effort }
     }
 }
 
@@ -136,8 +166,14 @@ impl<F: Family> Reference<F> for Consultant<'_, F> {
 
     fn ask(&mut self, program: &F::Program) -> Vec<F::Event> {
         let start = Instant::now();
-        let events = self.runner.as_mut().and_then(|runner| runner.ask(program, &self.limits).ok());
+        // The user may name a reference that lacks some of the target's language.
+        let runner = self.runner.as_mut().filter(|runner| F::validate(program, &runner.solver.profile).is_ok());
+        let events = runner.and_then(|runner| runner.ask(program, &self.limits).ok());
         self.elapsed += start.elapsed();
         events.unwrap_or_default()
+    }
+
+    fn effort(&self) -> usize {
+        self.effort
     }
 }

@@ -18,11 +18,11 @@ pub fn hold<F: Family>(
     if voters.is_empty() || !verdict.checks.iter().any(open) {
         return Ok(());
     }
-    let plain = F::plain(program);
+    let portable = F::portable(program);
     let mut ballots = Vec::new();
-    for voter in voters.iter_mut().filter(|voter| F::validate(&plain, &voter.solver.profile).is_ok()) {
-        let events = voter.ask(&plain, limits)?;
-        let theirs = F::judge(&plain, &events, &voter.solver.profile, &mut NoReference);
+    for voter in voters.iter_mut().filter(|voter| F::validate(&portable, &voter.solver.profile).is_ok()) {
+        let events = voter.ask(&portable, limits)?;
+        let theirs = F::judge(&portable, &events, &voter.solver.profile, &mut NoReference);
         // A voter that is itself shown to be wrong has no say.
         if theirs.failure.is_none() {
             ballots.push((voter.solver.name.as_str(), theirs.checks));

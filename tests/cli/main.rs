@@ -17,6 +17,8 @@ mod report;
 mod sanitizers;
 #[cfg(feature = "cadical")]
 mod sharing;
+#[cfg(feature = "z3")]
+mod wrong_answers;
 
 use serde_json::Value;
 use std::path::Path;

@@ -105,6 +105,7 @@ functions! {
             Z3_mk_fpa_rem Z3_mk_fpa_round_to_integral Z3_mk_fpa_min Z3_mk_fpa_max Z3_mk_fpa_leq Z3_mk_fpa_lt
             Z3_mk_fpa_geq Z3_mk_fpa_gt Z3_mk_fpa_eq Z3_mk_str_lt Z3_mk_str_le Z3_mk_seq_at Z3_mk_seq_nth
             Z3_mk_seq_prefix Z3_mk_seq_suffix Z3_mk_seq_contains Z3_mk_seq_in_re Z3_mk_re_diff Z3_mk_re_range
+            Z3_mk_seq_last_index
         ](a: Ast, b: Ast) -> Ast;
         [Z3_mk_ite Z3_mk_store Z3_mk_fpa_fp Z3_mk_fpa_add Z3_mk_fpa_sub Z3_mk_fpa_mul Z3_mk_fpa_div Z3_mk_seq_extract
             Z3_mk_seq_index Z3_mk_seq_replace Z3_mk_seq_replace_all Z3_mk_seq_replace_re Z3_mk_seq_replace_re_all
@@ -128,6 +129,7 @@ functions! {
         [Z3_mk_pattern](#len terms: &[Ast]) -> Pattern;
         [Z3_mk_quantifier_const](universal: bool, weight: u32, #len bound: &[App], #len patterns: &[Pattern], body: Ast)
             -> Ast;
+        [Z3_mk_lambda_const](#len bound: &[App], body: Ast) -> Ast;
         [Z3_parse_smtlib2_string](script: &CStr, #len sort_names: &[Symbol], sorts: &[Sort], #len names: &[Symbol],
             functions: &[Function]) -> Vector;
         [Z3_eval_smtlib2_string](script: &CStr) -> String;

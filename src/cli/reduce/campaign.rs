@@ -1,7 +1,7 @@
 //! `squall reduce DIR`: does the triage that a campaign had no time for.
 
 use super::Arguments;
-use crate::base::{Family, Limits};
+use crate::base::Family;
 use crate::campaign::Directory;
 use crate::cli::{Fault, Found, options, report, say, usage};
 use crate::runner::process;
@@ -34,10 +34,9 @@ pub fn finish(arguments: &Arguments) -> Found {
 fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Result<(), Fault> {
     let (dir, started) = (&directory.root, Instant::now());
     let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
-    let lineup = options::lineup::<F>(target, &arguments.solvers.against)?;
+    let lineup = options::lineup::<F>(target, &arguments.solvers.others)?;
     let clerk = |index| -> Result<()> {
-        // Each finding has the limits that it was found under.
-        let mut desk = Desk::new(dir, lineup.clone(), Limits::CAMPAIGN, process::stop_flag());
+        let mut desk = Desk::new(dir, lineup.clone(), process::stop_flag());
         desk.close();
         while arguments.time.is_none_or(|time| started.elapsed() < time) && desk.work(SLICE)? {
             if index == 0 {
@@ -50,7 +49,7 @@ fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Result<(), 
         Ok(())
     };
     process::in_threads(arguments.jobs(), clerk)?;
-    let desk = Desk::new(dir, lineup.clone(), Limits::CAMPAIGN, process::stop_flag());
+    let desk = Desk::new(dir, lineup.clone(), process::stop_flag());
     for finding in triage::list(dir)?.iter().filter(|finding| finding.unfinished() && !desk.can_work_on(finding)) {
         let against = String::from_iter(finding.against.iter().map(|name| format!(" and --against {name}")));
         eprintln!("squall: {} needs {} {}{against}", finding.id, finding.solver, finding.version);

@@ -5,10 +5,11 @@ mod progress;
 
 use super::options::{self, Bounds, Solvers};
 use super::{Fault, Found, say, usage};
-use crate::base::{Failure, Family, Limits, read_input, write_atomic};
+use crate::base::{Failure, Family, Kind, Limits, read_input, write_atomic};
 use crate::runner::{End, Mode, process};
 use crate::sat::Sat;
 use crate::smt::Smt;
+use crate::triage::TextTest;
 use crate::triage::reduce::{ATTEMPTS, CommandTest, Ended, Form, Reduction, Shift, SolverTest, Test, Tests, slack};
 use crate::trial::{Speaker, Trial};
 use anyhow::anyhow;
@@ -53,7 +54,7 @@ pub struct Arguments {
     #[command(flatten)]
     bounds: Bounds,
     /// Any program as the test. It gets a candidate's path last, and must end as it does on FILE
-    #[arg(last = true, conflicts_with_all = ["target", "against", "memory", "work"])]
+    #[arg(last = true, conflicts_with_all = ["target", "against", "reference", "memory", "work"])]
     command: Vec<OsString>,
 }
 
@@ -107,9 +108,16 @@ impl Task<'_> {
         let program = options::parse::<F>(file, &self.text)?;
         let (lineup, limits) = (solvers.lineup::<F>(file, &program)?, bounds.over(Limits::PATIENT));
         let form = Form::of::<F>(Some(lineup.target.profile.clone())).only(passes).map_err(usage)?;
-        let start = form.candidate(F::print(&program)).ok_or_else(|| anyhow!("the input does not read back"))?;
-        let failure = self.first_failure(Trial::new(lineup.clone(), limits, Mode::Isolated), &start.program)?;
-        let tests = || -> anyhow::Result<Box<dyn Test<_>>> { Ok(Box::new(SolverTest::new(&lineup, limits, &failure))) };
+        let read_back = |program: &F::Program| {
+            form.candidate(F::print(program)).ok_or_else(|| anyhow!("the input does not read back"))
+        };
+        let (program, failure) =
+            self.first_failure(Trial::new(lineup.clone(), limits, Mode::Isolated), &read_back(&program)?.program)?;
+        let start = read_back(&program)?;
+        let plain = failure.kind != Kind::Hang
+            && TextTest::new(&lineup, limits, Mode::Isolated).shows(&start.program, &failure)?;
+        let tests =
+            || -> anyhow::Result<Box<dyn Test<_>>> { Ok(Box::new(SolverTest::new(&lineup, limits, &failure, plain))) };
         eprintln!("Keeping {}: {}", failure.kind, failure.title.escape_debug());
         let reduction = self.reduce(Reduction::new(form, start, failure.clone()), &tests)?;
         for suspect in reduction.suspects(lineup.target.counters()) {
@@ -118,14 +126,18 @@ impl Task<'_> {
         Ok(())
     }
 
-    fn first_failure<F: Family>(&self, mut trial: Trial<F>, program: &F::Program) -> Result<Failure, Fault> {
+    fn first_failure<F: Family>(
+        &self,
+        mut trial: Trial<F>,
+        program: &F::Program,
+    ) -> Result<(F::Program, Failure), Fault> {
         for _ in 0..ATTEMPTS {
-            let outcome = trial.run(program)?;
+            let (program, outcome) = trial.run_file(program)?;
             match (outcome.verdict.failure, outcome.end) {
-                (Some(failure), _) => return Ok(failure),
+                (Some(failure), _) => return Ok((program, failure)),
                 (None, End::OutOfTime) => {
-                    let hang = if trial.limits.work.is_some() { trial.hang(program)? } else { None };
-                    return hang.ok_or_else(|| {
+                    let hang = if trial.limits.work.is_some() { trial.hang(&program)? } else { None };
+                    return hang.map(|hang| (program, hang)).ok_or_else(|| {
                         self.refusal("it runs out of time; raise --timeout, or give --work for a hang")
                     });
                 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 /// Programs from every generator, and a chain of mutants of each, with the name of their source.
 fn programs(profile: &Profile, tier: Tier, rounds: usize) -> Vec<(&'static str, Program)> {
-    let context = Context { profile, logic: Some(group::SAT), tier };
+    let context = Context::new(profile, Some(group::SAT), tier);
     let (mut entropy, mut all) = (Entropy::new(1), Vec::new());
     for generator in Sat::GENERATORS.iter().cycle().take(rounds * Sat::GENERATORS.len()) {
         let Some(donor) = entropy.draw(|choices| (generator.run)(choices, &context)) else { continue };
@@ -76,9 +76,9 @@ fn the_real_solver_raises_no_alarm_and_both_answers_are_common() {
 #[test]
 fn scrambling_and_deriving_keep_every_answer() {
     let profile = sound_part_of(&cadical().target.profile);
-    let context = Context { profile: &profile, logic: None, tier: Tier::None };
+    let context = Context::new(&profile, None, Tier::None);
     let (mut trial, mut entropy) = (Trial::new(cadical(), Limits::PATIENT, Mode::InProcess), Entropy::new(2));
-    let mut checks = |program: &Program| trial.run(&program.plain()).unwrap().verdict.checks;
+    let mut checks = |program: &Program| trial.run(&program.portable()).unwrap().verdict.checks;
     for name in ["scramble", "derive-clauses"].repeat(15) {
         let mutator = Sat::MUTATORS.iter().find(|mutator| mutator.name == name).unwrap();
         let parent = entropy.draw(|choices| super::script::script(choices, &context, super::any_piece));

@@ -168,7 +168,7 @@ mod tests {
     #[test]
     fn generated_programs_and_their_mutants_are_legal_and_use_every_call() {
         let profile = open::<Sat>("depqbf").target.profile;
-        let context = Context { profile: &profile, logic: None, tier: Tier::Experimental };
+        let context = Context::new(&profile, None, Tier::Experimental);
         let (mut entropy, mut verbs, mut applied) = (Entropy::new(1), BTreeSet::new(), [0; ALL.len()]);
         let mut donor = read("p cnf 1 0\na 1 0\n");
         for generator in [BLOCKSQBF, QBFUZZ, VARIED, SCRIPT].iter().cycle().take(80) {
@@ -190,7 +190,7 @@ mod tests {
     #[test]
     fn mutators_bear_empty_formulas_and_leave_sat_programs_alone() {
         let profile = open::<Sat>("depqbf").target.profile;
-        let context = Context { profile: &profile, logic: None, tier: Tier::Regular };
+        let context = Context::new(&profile, None, Tier::Regular);
         let (sat, bare) = (read("p cnf 1 1\n1 0\n"), [read("p trace\na 1 0\n"), read("p cnf 1 1\ne 1 0\n0\n")]);
         let mut entropy = Entropy::new(2);
         for mutator in ALL.iter().cycle().take(300) {

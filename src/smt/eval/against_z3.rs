@@ -87,7 +87,7 @@ fn application(
 fn compare(terms: usize) -> Tally {
     let lineup = z3();
     let profile = lineup.target.profile.clone();
-    let context = Context { profile: &profile, logic: None, tier: Tier::None };
+    let context = Context::new(&profile, None, Tier::None);
     let (mut trial, mut entropy) = (Trial::new(lineup, LIMITS, Mode::InProcess), Entropy::new(1));
     let (mut tally, interpretation) = (Tally::default(), &Interpretation::default());
     while tally.compared < terms {

@@ -38,6 +38,15 @@ impl Machine<'_> {
             }
             _ => self.strict(term, &determined(got)?).filter(|value| size(value) <= MAX_SIZE)?,
         };
+        self.pay_for(value)
+    }
+
+    /// The value, unless it is too large.
+    pub fn afford(&mut self, value: Value) -> Slot {
+        (size(&value) <= MAX_SIZE).then(|| self.pay_for(value))?
+    }
+
+    fn pay_for(&mut self, value: Value) -> Slot {
         let cost = size(&value).saturating_sub(FREE_SIZE);
         let affordable = cost <= self.evaluator.credit(self.program);
         self.evaluator.spent += cost;
@@ -52,6 +61,9 @@ impl Machine<'_> {
     fn connective(&self, term: &Term, op: Op, bound: usize, got: &[Slot]) -> Option<bool> {
         let equal = |first: usize, second: usize| match (&got[first], &got[second]) {
             _ if term.operands[first] == term.operands[second] => Some(true),
+            (Some(a), Some(b)) if *self.operand_sort(term, 0) == Sort::RegLan => {
+                self.evaluator.regexes.differ(a, b, self.evaluator.last_character()).then_some(false)
+            }
             (Some(a), Some(b)) => self.domains().equal(self.operand_sort(term, 0), a, b),
             _ => None,
         };
@@ -60,7 +72,10 @@ impl Machine<'_> {
             _ if count(true) >= bound => Some(true),
             _ => (got.len() - count(false) < bound).then_some(false),
         };
+        let outnumbered =
+            || self.domains().cardinality(self.operand_sort(term, 0)).is_some_and(|n| n < got.len() as u64);
         match op {
+            Op::Distinct if outnumbered() => Some(false),
             Op::Not => truth(&got[0]).map(|truth| !truth),
             Op::Xor => got.iter().try_fold(false, |odd, slot| Some(odd ^ truth(slot)?)),
             Op::Eq => all((1..got.len()).map(|next| equal(next - 1, next))),

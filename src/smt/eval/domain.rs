@@ -112,9 +112,21 @@ impl Domains<'_> {
         }
     }
 
+    /// How many values the sort has, if that is finite and the same in every interpretation.
+    pub fn cardinality(self, sort: &Sort) -> Option<u64> {
+        let mut exact = true;
+        let size = self.size(sort, &mut Vec::new(), &mut exact);
+        (exact && size < u64::MAX).then_some(size)
+    }
+
     /// All of a small sort's values.
     pub fn members(self, sort: &Sort) -> Option<Vec<Value>> {
-        let size = Some(self.size(sort, &mut Vec::new(), &mut true)).filter(|&size| size <= MAX_MEMBERS)?;
+        self.members_up_to(sort, MAX_MEMBERS)
+    }
+
+    /// All of a sort's values, if it has at most `most`.
+    pub fn members_up_to(self, sort: &Sort, most: u64) -> Option<Vec<Value>> {
+        let size = Some(self.size(sort, &mut Vec::new(), &mut true)).filter(|&size| size <= most)?;
         Some(match sort {
             Sort::Bool => vec![Value::Bool(false), Value::Bool(true)],
             Sort::RoundingMode => Rounding::ALL.map(Value::Rounding).into(),
@@ -129,15 +141,18 @@ impl Domains<'_> {
             Sort::Declared(..) => {
                 let mut members = Vec::new();
                 for (constructor, fields) in (0..).zip(alternatives(self.program, sort)) {
-                    let mut rows = vec![Vec::new()];
-                    for field in &fields {
-                        let column = self.members(field)?;
-                        let extended = |row: &Vec<Value>, value: &Value| row.iter().chain([value]).cloned().collect();
-                        rows = rows.iter().flat_map(|row| column.iter().map(|value| extended(row, value))).collect();
-                    }
+                    let columns = fields.iter().map(|field| self.members_up_to(field, most));
+                    let rows = product(&columns.collect::<Option<Vec<_>>>()?);
                     members.extend(rows.into_iter().map(|row| Value::Data(constructor, row)));
                 }
                 members
+            }
+            Sort::Array(pair) => {
+                let (indices, elements) = (self.members(&pair.0)?, self.members_up_to(&pair.1, most)?);
+                let array = |row: Vec<Value>| {
+                    Value::Array(Box::new(row[0].clone()), indices.iter().cloned().zip(row).skip(1).collect())
+                };
+                product(&vec![elements; indices.len()]).into_iter().map(array).collect()
             }
             _ => return None,
         })
@@ -175,4 +190,12 @@ impl Domains<'_> {
 /// The field sorts of each constructor.
 pub fn alternatives<'a>(program: &'a Program, sort: &'a Sort) -> impl Iterator<Item = Vec<Sort>> + 'a {
     (0..).map_while(|constructor| program.fields(sort, constructor))
+}
+
+/// Every way to take one value from each column.
+pub fn product(columns: &[Vec<Value>]) -> Vec<Vec<Value>> {
+    let extended = |row: &Vec<Value>, value: &Value| row.iter().chain([value]).cloned().collect();
+    columns.iter().fold(vec![Vec::new()], |rows, column| {
+        rows.iter().flat_map(|row| column.iter().map(|value| extended(row, value))).collect()
+    })
 }

@@ -3,6 +3,7 @@
 use super::{Domains, Evaluator};
 use crate::smt::{Case, Head, Interpretation, Op, Program, Quantifier, Role, SymbolId, Term, TermId, Value};
 use rustc_hash::FxHashMap;
+use std::slice;
 use std::sync::Arc;
 
 /// Steps under binders, for one term. Other steps are free, since each closed term is visited once.
@@ -152,6 +153,15 @@ impl<'a> Machine<'a> {
                 return Step::Done(boolean(Some(truth)));
             }
             Head::Quantifier(quantifier) => return self.instantiate(frame, quantifier, got),
+            Head::Lambda(variable) => return self.tabulate(frame, variable, got),
+            // This way the index sort need not be small.
+            Head::Op(Op::Select, _) if let Head::Lambda(variable) = &program[term.operands[0]].head => {
+                return match got {
+                    [] => Step::Visit(term.operands[1]),
+                    [_] => Step::Bind(slice::from_ref(variable), got.to_vec(), program[term.operands[0]].operands[0]),
+                    [.., element] => Step::Done(element.clone()),
+                };
+            }
             Head::Op(op @ (Op::And | Op::Or | Op::Implies), _) => {
                 let is_premise = *op == Op::Implies && got.len() < term.operands.len();
                 if got.last().and_then(truth) == Some(*op != Op::And && !is_premise) {
@@ -201,7 +211,9 @@ impl<'a> Machine<'a> {
         if truth(last).is_some_and(|truth| earlier.is_empty() || truth != quantifier.universal) {
             return Step::Done(last.clone());
         }
-        let instances = frame.instances.get_or_insert_with(|| Box::new(self.instances(variables)));
+        let instances = frame
+            .instances
+            .get_or_insert_with(|| Box::new(self.instances(variables, Some((quantifier.universal, body)))));
         if earlier.len() == instances.count {
             let settled = instances.exhaustive && got[1..].iter().all(Option::is_some);
             return Step::Done(boolean(settled.then_some(quantifier.universal)));
@@ -217,11 +229,30 @@ impl<'a> Machine<'a> {
         Step::Bind(variables, slots.collect(), body)
     }
 
-    fn instances(&mut self, variables: &[SymbolId]) -> Instances {
+    /// A lambda has a value if its body has one at every index.
+    fn tabulate(&mut self, frame: &mut Frame<'a>, variable: &'a SymbolId, got: &[Slot]) -> Step<'a> {
+        let variables = slice::from_ref(variable);
+        let instances = frame.instances.get_or_insert_with(|| Box::new(self.instances(variables, None)));
+        if !instances.exhaustive || got.last().is_some_and(Option::is_none) {
+            return Step::Done(None);
+        }
+        let indices = &instances.domains[0];
+        if let Some(index) = indices.get(got.len()) {
+            return Step::Bind(variables, vec![Some(index.clone())], self.program[frame.term].operands[0]);
+        }
+        let mut entries =
+            indices.iter().zip(got.iter().flatten()).map(|(at, value)| (Value::clone(at), Value::clone(value)));
+        let array = entries.next().map(|(_, first)| Value::Array(Box::new(first), entries.collect()));
+        Step::Done(array.and_then(|array| self.afford(array)))
+    }
+
+    /// `quantified` is whether the variables are universal, and the body, whose guard may leave them few values.
+    fn instances(&mut self, variables: &[SymbolId], quantified: Option<(bool, TermId)>) -> Instances {
         let (domains, mut exhaustive) = (self.domains(), true);
         let values = variables.iter().map(|&variable| {
             let sort = &self.program[variable].sort;
-            let values = domains.members(sort).unwrap_or_else(|| {
+            let guarded = quantified.and_then(|(universal, body)| self.guarded(variable, universal, body));
+            let values = guarded.or_else(|| domains.members(sort)).unwrap_or_else(|| {
                 exhaustive = false;
                 domains.samples(sort)
             });

@@ -8,8 +8,10 @@ mod against_z3;
 mod apply;
 mod arithmetic;
 mod bits;
+mod bounds;
 mod domain;
 mod float;
+mod guard;
 mod machine;
 mod regex;
 mod rounding;
@@ -18,7 +20,8 @@ mod tests;
 mod text;
 mod whole;
 
-pub use domain::Domains;
+pub use bounds::{Bounds, Comparison};
+pub use domain::{Domains, product};
 pub use whole::{default_value, fill};
 
 use super::{Interpretation, LAST_CHARACTER, Program, Sort, TermId, Value, feature, group};
@@ -69,8 +72,12 @@ impl Evaluator {
 
     /// Whether the solver has every character in the value.
     pub fn in_alphabet(&self, value: &Value) -> bool {
-        let last = if self.bytes_only { 255 } else { LAST_CHARACTER };
+        let last = self.last_character();
         !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code > last)))
+    }
+
+    fn last_character(&self) -> u32 {
+        if self.bytes_only { 255 } else { LAST_CHARACTER }
     }
 
     /// What is left to spend. It keeps time and memory linear in the program.

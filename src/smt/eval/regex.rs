@@ -5,12 +5,16 @@
 use crate::smt::{Op, Value};
 use num_bigint::BigUint;
 use num_traits::{One, Zero};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 /// Matching recurses on an expression, so a deeper one is left undetermined.
 const MAX_DEPTH: u32 = 256;
 /// Steps for one string.
 const FUEL: usize = 100_000;
+/// Two languages are compared on this many words, each made of two pieces of at most this length.
+const MOST_WORDS: usize = 64;
+const LONGEST_PIECE: usize = 16;
 
 enum Regex {
     Word(Vec<u32>),
@@ -58,6 +62,37 @@ impl Regexes {
         };
         self.0.push((regex, depth));
         Some(Value::Member(self.0.len() as u32 - 1))
+    }
+
+    /// Whether some short word, with no character beyond `last`, is in one language and not in the other.
+    pub fn differ(&self, a: &Value, b: &Value, last: u32) -> bool {
+        let (Some(a), Some(b)) = (number(a), number(b)) else { return false };
+        let mut pieces = BTreeSet::from([Vec::new(), vec![last]]);
+        self.collect_pieces(a, &mut pieces, &mut FxHashSet::default());
+        self.collect_pieces(b, &mut pieces, &mut FxHashSet::default());
+        pieces.retain(|piece| piece.len() <= LONGEST_PIECE && piece.iter().all(|&code| code <= last));
+        let pairs = pieces.iter().flat_map(|first| pieces.iter().map(move |second| [&first[..], second].concat()));
+        pairs.take(MOST_WORDS).any(|word| {
+            let mut matcher = self.matcher(&word);
+            let mut holds = |regex| matcher.ends(regex, 0).map(|ends| ends.bit(word.len() as u64));
+            matches!((holds(a), holds(b)), (Some(first), Some(second)) if first != second)
+        })
+    }
+
+    /// Gathers the words of an expression, and the ends of its ranges.
+    fn collect_pieces(&self, regex: u32, pieces: &mut BTreeSet<Vec<u32>>, seen: &mut FxHashSet<u32>) {
+        if !seen.insert(regex) {
+            return;
+        }
+        match &self.0[regex as usize].0 {
+            Regex::Word(word) => _ = pieces.insert(word.clone()),
+            Regex::Range(low, high) => pieces.extend([vec![*low], vec![*high]]),
+            Regex::Anything => {}
+            Regex::Concat(parts) | Regex::Union(parts) | Regex::Intersection(parts) => {
+                parts.iter().for_each(|&part| self.collect_pieces(part, pieces, seen));
+            }
+            Regex::Complement(part) | Regex::Loop(part, ..) => self.collect_pieces(*part, pieces, seen),
+        }
     }
 
     pub fn matcher<'a>(&'a self, text: &'a [u32]) -> Matcher<'a> {

@@ -25,9 +25,6 @@ pub fn string(op: Op, operands: &[&Value], regexes: &Regexes) -> Option<Value> {
         (Op::StrFromInt, [Int(number)]) if number.is_negative() => String(Vec::new()),
         (Op::StrFromInt, [Int(number)]) => String(number.to_string().bytes().map(u32::from).collect()),
         (Op::StrInRe, [String(a), Member(regex)]) => Bool(regexes.matcher(a).ends(*regex, 0)?.bit(a.len() as u64)),
-        (Op::StrReplaceAll, [String(a), String(old), String(new)]) => {
-            String(replace_all(a, new, |at| Some((!old.is_empty() && a[at..].starts_with(old)).then_some(old.len())))?)
-        }
         (Op::StrReplaceRe, [String(a), Member(regex), String(new)]) => {
             let mut matcher = regexes.matcher(a);
             for start in 0..=a.len() {
@@ -94,6 +91,13 @@ fn shared(op: Op, operands: &[&Value]) -> Option<Value> {
         (Op::StrContains | Op::SeqContains, [String(a), String(b)]) => Bool(find(a, b, 0).is_some()),
         (Op::StrIndexOf | Op::SeqIndexOf, [String(a), String(b), Int(start)]) => {
             Int(start.to_usize().and_then(|start| find(a, b, start)).map_or((-1).into(), BigInt::from))
+        }
+        // Z3 does not say where the empty word last occurs.
+        (Op::StrLastIndexOf | Op::SeqLastIndexOf, [String(a), String(b)]) if !b.is_empty() => {
+            Int(a.windows(b.len()).rposition(|part| part == b).map_or((-1).into(), BigInt::from))
+        }
+        (Op::StrReplaceAll | Op::SeqReplaceAll, [String(a), String(old), String(new)]) => {
+            String(replace_all(a, new, |at| Some((!old.is_empty() && a[at..].starts_with(old)).then_some(old.len())))?)
         }
         (Op::StrReplace | Op::SeqReplace, [String(a), String(old), String(new)]) => {
             String(find(a, old, 0).map_or_else(|| a.clone(), |at| [&a[..at], new, &a[at + old.len()..]].concat()))

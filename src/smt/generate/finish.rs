@@ -40,10 +40,7 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
         };
         legal && context.profile.has(group::CALL, call.key()) && scopes.step(0, call)
     });
-    program
-        .calls
-        .iter()
-        .find(|call| call.is_check() || matches!(call, Call::Simplify { .. } | Call::Inspect { .. }))?;
+    program.calls.iter().find(|call| call.asks())?;
     let mut program = rewrite::compact(&program);
     let logic = Logic::of(&program);
     if let Engine::ForLogic(name) = &program.setup.engine

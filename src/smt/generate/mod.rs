@@ -20,6 +20,7 @@ mod script;
 mod session;
 mod setup;
 mod shapes;
+mod sweep;
 mod terms;
 #[cfg(test)]
 pub mod tests;
@@ -28,6 +29,7 @@ mod values;
 
 pub use builder::Builder;
 pub use finish::finish;
+pub use operation::has_large_circuit;
 pub use palette::Palette;
 pub use script::{Diet, Script};
 pub use setup::Knobs;
@@ -55,8 +57,12 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator { name: "clauses", weight: 0.5, run: puzzles::clauses },
     Generator { name: "colouring", weight: 0.3, run: puzzles::colouring },
     Generator { name: "scheduling", weight: 0.3, run: puzzles::scheduling },
-    Generator { name: "session", weight: 8.0, run: session::session },
+    Generator { name: "session", weight: 1.0, run: session::session },
     Generator { name: "pinch", weight: 6.0, run: pinch::pinch },
+    Generator { name: "sweep", weight: 4.0, run: sweep::sweep },
+    Generator { name: "small-terms", weight: 4.0, run: sweep::small_terms },
+    Generator { name: "restate", weight: 1.2, run: sweep::restate },
+    Generator { name: "containers", weight: 1.0, run: sweep::containers },
     Generator { name: "optimize", weight: 1.0, run: recipes::optimize },
     Generator { name: "rewriting", weight: 1.0, run: recipes::rewriting },
     Generator { name: "inspection", weight: 9.0, run: calls::standalone },

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::smt::signature::{admits, determined, is_variable, place};
-use crate::smt::{Head, Op, Operands, Sort, TermId, Ty, Value};
+use crate::smt::{Head, Op, Operands, Program, Sort, TermId, Ty, Value, feature};
 use num_traits::Zero;
 
 /// Whether `op` can have a result of this sort.
@@ -40,43 +40,68 @@ pub fn circuit(op: Op, sort: &Sort) -> u32 {
         FpRem if !matches!(sort, Sort::Float(format) if format.exponent <= 3) => 100,
         FpRem | FpFma | FpToReal => 6,
         FpDiv | FpSqrt => 4,
-        FpAdd | FpSub | FpMul | FpRoundToIntegral | BvUdiv | BvUrem | BvSdiv | BvSrem | BvSmod => 2,
+        FpFromReal | FpAdd | FpSub | FpMul | FpRoundToIntegral | BvUdiv | BvUrem | BvSdiv | BvSrem | BvSmod => 2,
         FpFromFp | FpFromSbv | FpFromUbv | FpToUbv | FpToSbv | BvMul | BvUmulO | BvSmulO => 1,
         _ => 0,
     }
+}
+
+/// Whether a solver will have to build a circuit that takes more than a campaign's usual work.
+pub fn has_large_circuit(program: &Program) -> bool {
+    program.terms.iter().any(|term| {
+        let mut sorts = term.operands.iter().map(|&operand| &program[operand].sort).chain([&term.sort]);
+        let is_large = |sort: &Sort| {
+            let size = term.op().map_or(0, |op| circuit(op, sort));
+            size >= if matches!(sort, Sort::Float(_)) { 1 } else { 8 }
+        };
+        sorts.any(is_large)
+    })
+}
+
+/// One way to apply an operator.
+pub struct Signature {
+    pub indices: [u32; 2],
+    pub operands: Vec<Sort>,
+    /// The sort that the variable of the operator's signature stands for, if it has one.
+    pub variable: Option<Sort>,
 }
 
 impl Builder<'_, '_> {
     /// An application of `op` with sort `result`. Each of `given` becomes an operand if a place is left for its
     /// sort; the other operands are terms of at most `depth`.
     pub fn operation(&mut self, op: Op, result: &Sort, given: &[TermId], depth: usize) -> Option<TermId> {
-        let variable = self.signature_variable(op, result, given)?;
+        let Signature { indices, operands: sorts, variable } = self.signature(op, result, given)?;
         if !self.affordable(op, variable.as_ref().unwrap_or(result)) {
             return None;
         }
+        let mut given = given.to_vec();
+        let mut operands = Operands::new();
+        for (position, sort) in sorts.iter().enumerate() {
+            operands.push(self.restricted(op, position, sort).or_else(|| self.operand(sort, &mut given, depth))?);
+        }
+        if op.info().variadic && !matches!(op, Op::Div | Op::IntDiv) {
+            self.choices.shuffle(&mut operands);
+        }
+        self.add(Head::Op(op, indices), &operands, Some(result)).filter(|&term| self.program[term].sort == *result)
+    }
+
+    /// Draws the indices and operand sorts of an application with sort `result`, to suit the terms in `given`.
+    pub fn signature(&mut self, op: Op, result: &Sort, given: &[TermId]) -> Option<Signature> {
+        let variable = self.signature_variable(op, result, given)?;
         let info = op.info();
         let mut count = info.operands.len();
         if info.variadic && op != Op::Concat && !variable.as_ref().is_some_and(|sort| self.only_differences(sort)) {
-            let more =
+            count +=
                 if count == 1 { self.choices.within(1..=6) } else { self.choices.one_of([0, 0, 0, 0, 0, 0, 1, 1, 2]) };
-            count += more;
         }
-        let (indices, sorts) = match self.sized(op, result, variable.as_ref()) {
+        let (indices, operands) = match self.sized(op, result, variable.as_ref()) {
             Some(sized) => sized,
             None => {
                 let sorts = (0..count).map(|position| determined(place(op, position)?, variable.as_ref()));
                 (self.indices(op, result, count), sorts.collect::<Option<_>>()?)
             }
         };
-        let mut given = given.to_vec();
-        let mut operands = Operands::new();
-        for (position, sort) in sorts.iter().enumerate() {
-            operands.push(self.restricted(op, position, sort).or_else(|| self.operand(sort, &mut given, depth))?);
-        }
-        if info.variadic && !matches!(op, Op::Div | Op::IntDiv) {
-            self.choices.shuffle(&mut operands);
-        }
-        self.add(Head::Op(op, indices), &operands, Some(result)).filter(|&term| self.program[term].sort == *result)
+        Some(Signature { indices, operands, variable })
     }
 
     /// The sort that the variable of the signature stands for, if it has one.
@@ -144,30 +169,41 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// A literal for a place where any other term would leave the logic, or would mostly end in a time-out.
-    fn restricted(&mut self, op: Op, position: usize, sort: &Sort) -> Option<TermId> {
-        let linear = !self.palette.logic.nonlinear;
+    /// A literal for a place where the logic or the solver takes no other term.
+    pub fn required_literal(&mut self, op: Op, position: usize, sort: &Sort) -> Option<TermId> {
         match (op, position) {
-            (Op::Mul, 1..) if linear || position > 1 || self.choices.chance(0.3) => self.constant(sort),
-            (Op::Div | Op::IntDiv | Op::Mod | Op::Rem, 1..) if linear || self.choices.chance(0.6) => {
+            (Op::Mul, 1..) if !self.palette.logic.nonlinear => self.constant(sort),
+            (Op::Div | Op::IntDiv | Op::Mod | Op::Rem, 1..) if !self.palette.logic.nonlinear => {
                 match self.values().of(sort)? {
-                    Value::Int(number) if number.is_zero() && linear => self.number(sort, 2),
-                    Value::Real(number) if number.is_zero() && linear => self.number(sort, 2),
+                    Value::Int(number) if number.is_zero() => self.number(sort, 2),
+                    Value::Real(number) if number.is_zero() => self.number(sort, 2),
                     value => self.literal(value),
                 }
             }
-            (Op::Power, 1) => {
+            (Op::ReRange, _) if !self.has(feature::ANY_REGEX_TERM) => self.character(),
+            _ => None,
+        }
+    }
+
+    /// A literal where one is required, and at times where another term would make the test much slower.
+    fn restricted(&mut self, op: Op, position: usize, sort: &Sort) -> Option<TermId> {
+        self.required_literal(op, position, sort).or_else(|| match (op, position) {
+            (Op::Mul, 1..) if position > 1 || self.choices.chance(0.3) => self.constant(sort),
+            (Op::Div | Op::IntDiv | Op::Mod | Op::Rem, 1..) if self.choices.chance(0.6) => self.constant(sort),
+            (Op::Power, 1) if self.choices.chance(0.8) => {
                 let exponent = self.choices.one_of([2, 2, 2, 3, 1, 0, -1, 4]);
                 self.number(sort, exponent)
             }
-            (Op::ReRange, _) => {
-                let character = self.values().character();
-                self.literal(Value::String(vec![character]))
-            }
-            (Op::StrToRe, _) | (Op::FpFromReal, 1) if self.choices.chance(0.9) => self.constant(sort),
-            (Op::ConstArray, _) if self.choices.coin() => self.constant(sort),
+            (Op::ReRange, _) if self.choices.chance(0.8) => self.character(),
+            // Other places take a literal one time in five. A language of variables alone is seldom decided.
+            (Op::StrToRe | Op::ConstArray, _) if self.choices.coin() => self.constant(sort),
             _ => None,
-        }
+        })
+    }
+
+    fn character(&mut self) -> Option<TermId> {
+        let character = self.values().character();
+        self.literal(Value::String(vec![character]))
     }
 
     /// Whether the test can still afford the circuit that `op` becomes on this sort. If so, it is paid for.

@@ -133,7 +133,7 @@ pub fn rewriting(choices: &mut Choices, context: &Context) -> Option<Program> {
     builder.palette.wildness = builder.choices.one_of([0.05, 0.2, 0.4]);
     builder.palette.width = builder.choices.one_of([1, 2, 4, 8, 8, 16, 32, 33, 64, 65, 128]);
     builder.inputs(2);
-    let count = builder.choices.log_within(20..=300);
+    let count = builder.choices.log_within(20..=120);
     let calls = (0..count).filter_map(|_| {
         let (sort, depth) = (builder.data_sort(), builder.choices.one_of([0, 1, 1, 2]));
         let term = match builder.choices.below(4) {

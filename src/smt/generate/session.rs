@@ -1,4 +1,4 @@
-//! The generator of the most checks for the time.
+//! Long incremental sessions, for the bugs that take many checks on one solver to show.
 
 use super::outline::driven;
 use super::{Builder, Palette, Script, finish};

@@ -46,7 +46,10 @@ pub fn full_profile() -> Profile {
     profile.add(group::CALL, CALLS);
     profile.add(group::ENGINE, ENGINES);
     profile.add(group::FEATURE, [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS]);
-    profile.add(group::FEATURE, [RECURSION, NONLINEAR, ANY_FLOAT_FORMAT, UNICODE, PARSER, PROOFS]);
+    profile.add(
+        group::FEATURE,
+        [RECURSION, NONLINEAR, ANY_FLOAT_FORMAT, UNICODE, PARSER, PROOFS, LAMBDAS, ANY_REGEX_TERM],
+    );
     profile.add(group::LOGIC, ["QF_BV", "QF_LIA", "QF_IDL", "UFLIA"]);
     for group in [group::TACTIC, group::PROBE, group::SIMPLIFIER, group::INSPECTION, group::REWRITE] {
         profile.add(group, ["one", "other", "smt"]);
@@ -81,7 +84,7 @@ pub fn narrow_profiles() -> Vec<Profile> {
 }
 
 pub fn context<'a>(profile: &'a Profile, logic: Option<&'a str>) -> Context<'a> {
-    Context { profile, logic, tier: Tier::Regular }
+    Context::new(profile, logic, Tier::Regular)
 }
 
 /// What every generator makes in `tries` tries, with its name.

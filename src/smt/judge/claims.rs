@@ -5,7 +5,7 @@
 //! `sat` wrong whose model is already proved false.
 
 use super::pinning::pin;
-use super::{Configuration, Doubt, Judge, Opinion, Witness, ask, propagate};
+use super::{Configuration, Doubt, Found, Judge, Opinion, Witness, ask};
 use crate::base::{Evidence, Failure, Kind};
 use crate::smt::eval::Evaluator;
 use crate::smt::{Engine, Head, Op, Sort, TermId, feature, group, print};
@@ -31,7 +31,7 @@ pub struct Refutation {
 impl Judge<'_> {
     pub(super) fn settle(&mut self) {
         let (mut refutations, mut doubts) = (std::mem::take(&mut self.refutations), std::mem::take(&mut self.doubts));
-        refutations.retain(|claim| !self.refute_by_witness(claim) && !self.confirm_by_pins(claim));
+        refutations.retain(|claim| !self.refute_by_witness(claim) && !self.settle_by_search(claim));
         doubts.retain(|doubt| !self.resolve_alone(doubt));
         if self.reference.profile().is_none() {
             return;
@@ -83,9 +83,10 @@ impl Judge<'_> {
                     self.remember(Witness::of_model(&self.program, &model, &claim.formulas, self.profile));
                     _ = self.refute_by_witness(claim)
                         || self.refute_by_opposite(claim, self.witnesses.len() - 1)
-                        || self.refute_by_own_witness(claim);
+                        || self.refute_by_own_witness(claim)
+                        || self.refute_by_invariants(claim);
                 }
-                Opinion::None => disputed |= self.refute_by_own_witness(claim),
+                Opinion::None => disputed |= self.refute_by_own_witness(claim) || self.refute_by_invariants(claim),
             }
         }
         for ((doubt, opinion), pinned) in doubts.iter().zip(opinions).zip(&questions[claims.len()..]) {
@@ -111,10 +112,16 @@ impl Judge<'_> {
         }
     }
 
-    fn confirm_by_pins(&mut self, claim: &Refutation) -> bool {
-        let proved = propagate::refute(&self.program, &claim.formulas, self.profile);
-        self.record(claim, proved.then_some(Evidence::Proved));
-        proved
+    fn settle_by_search(&mut self, claim: &Refutation) -> bool {
+        match self.search(&claim.formulas, 1) {
+            Found::Unsatisfiable => self.record(claim, Some(Evidence::Proved)),
+            Found::Model(model) => {
+                self.remember(*model);
+                self.refuted(claim, self.witnesses.len() - 1, Evidence::Proved);
+            }
+            Found::Nothing => return false,
+        }
+        true
     }
 
     pub(super) fn satisfying(&mut self, formulas: &[TermId]) -> Option<usize> {
@@ -160,6 +167,17 @@ impl Judge<'_> {
         refuted
     }
 
+    fn refute_by_invariants(&mut self, claim: &Refutation) -> bool {
+        let Some(definitions) = self.invariants(&claim.formulas) else { return false };
+        self.record(claim, Some(Evidence::Reference));
+        let Oracle { kind, site, expected, actual } = *claim.oracle;
+        let symbols = self.program.symbol_ids().filter(|&id| definitions.contains(&format!("(define-fun s{} ", id.0)));
+        let names = String::from_iter(symbols.map(|id| format!("s{} is {}\n", id.0, self.program[id].name)));
+        let detail = format!("All clauses are true under:\n{definitions}\n{names}");
+        self.fail(claim.call, expected, actual, Failure { detail, ..Failure::new(kind, Evidence::Reference, site) });
+        true
+    }
+
     fn refuted(&mut self, claim: &Refutation, witness: usize, evidence: Evidence) {
         self.record(claim, Some(evidence));
         let Oracle { kind, site, expected, actual } = *claim.oracle;
@@ -181,9 +199,15 @@ impl Judge<'_> {
 
     /// Whether the target and the reference must read these formulas alike.
     pub(super) fn beyond_dispute(&self, formulas: &[TermId]) -> bool {
-        let unicode = self.profile.has(group::FEATURE, feature::UNICODE);
+        let unicode = self
+            .reference
+            .profile()
+            .into_iter()
+            .chain([self.profile])
+            .all(|own| own.has(group::FEATURE, feature::UNICODE));
         let disputed = |id: TermId| match (&self.program[id].head, &self.program[id].sort) {
             (Head::Opaque(_) | Head::Op(Op::Rem | Op::Power | Op::FpToUbv, _), _) => true,
+            (Head::Op(Op::StrLastIndexOf | Op::SeqLastIndexOf, _), _) => true,
             // Where the largest number is no integer, rounding may overflow.
             (Head::Op(Op::FpRoundToIntegral, _), Sort::Float(format)) => {
                 format.significand.next_power_of_two().ilog2() >= format.exponent

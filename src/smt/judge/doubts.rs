@@ -1,8 +1,11 @@
 //! Settles a `sat` that its model does not prove: the model is partial or invalid, or the answer is wrong.
 
-use super::{Configuration, Judge, Opinion, Question, Witness, propagate};
+use super::{Configuration, Found, Judge, Opinion, Question, Witness};
 use crate::base::{Evidence, Failure, Kind};
 use crate::smt::{Interpretation, TermId, print};
+
+/// A false model is rare, and the search tells whether the answer is wrong too, so it gets this many times the effort.
+const FALSE_MODEL_EFFORT: usize = 20;
 
 pub struct Doubt {
     pub question: Question,
@@ -15,11 +18,17 @@ impl Judge<'_> {
     /// Whether our own means leave nothing to ask.
     pub(super) fn resolve_alone(&mut self, doubt: &Doubt) -> bool {
         let formulas = &doubt.question.formulas;
-        if propagate::refute(&self.program, formulas, self.profile) {
-            self.wrong_sat(doubt, Evidence::Proved);
-            return true;
+        let mut satisfiable = self.satisfying(formulas).is_some();
+        if !satisfiable {
+            match self.search(formulas, if doubt.falsified.is_some() { FALSE_MODEL_EFFORT } else { 1 }) {
+                Found::Unsatisfiable => {
+                    self.wrong_sat(doubt, Evidence::Proved);
+                    return true;
+                }
+                Found::Model(_) => satisfiable = true,
+                Found::Nothing => {}
+            }
         }
-        let satisfiable = self.satisfying(formulas).is_some();
         if satisfiable {
             self.verdict.checks[doubt.question.check].evidence = Some(Evidence::Proved);
         }
@@ -61,7 +70,7 @@ impl Judge<'_> {
     fn wrong_sat(&mut self, doubt: &Doubt, evidence: Evidence) {
         let failure = Failure::new(Kind::WrongSat, evidence, "sat on unsatisfiable assertions");
         let why = match evidence {
-            Evidence::Proved => "The assertions force values under which one of them is false.",
+            Evidence::Proved => "One of the assertions is false under every choice of values that the others leave.",
             _ => "The reference finds the assertions unsatisfiable.",
         };
         self.doubted(doubt, "unsat", "sat", Failure { detail: format!("{why}\n"), ..failure });

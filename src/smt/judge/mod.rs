@@ -6,10 +6,12 @@
 mod answers;
 mod claims;
 mod doubts;
+mod invariants;
 mod opinion;
 mod optimum;
 mod pinning;
 mod propagate;
+mod search;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -19,6 +21,7 @@ mod witness;
 
 pub use opinion::{Configuration, Opinion, ask};
 pub use pinning::pin;
+pub use search::{Found, search};
 pub use witness::Witness;
 
 use super::{Call, Event, Interpretation, Program, Reply, Scopes, Smt, TermId};
@@ -27,6 +30,8 @@ use claims::Refutation;
 use doubts::Doubt;
 use std::borrow::Cow;
 
+/// After this many searches have come to nothing, the program's other questions are probably as hard.
+const MOST_FRUITLESS_SEARCHES: usize = 4;
 const MOST_WITNESSES: usize = 64;
 /// Values of terms, in all witnesses together.
 const MOST_REMEMBERED: usize = 1 << 22;
@@ -40,6 +45,8 @@ struct Judge<'a> {
     witnesses: Vec<Witness>,
     refutations: Vec<Refutation>,
     doubts: Vec<Doubt>,
+    /// How many searches of our own have come to nothing.
+    fruitless_searches: usize,
     verdict: Verdict,
 }
 
@@ -56,8 +63,16 @@ struct Question {
 pub fn judge(program: &Program, events: &[Event], profile: &Profile, reference: &mut dyn Reference<Smt>) -> Verdict {
     let witnesses = program.witness.iter().map(|witness| Witness::new(program, witness.clone(), profile)).collect();
     let (refutations, doubts, verdict) = Default::default();
-    let mut judge =
-        Judge { program: Cow::Borrowed(program), profile, reference, witnesses, refutations, doubts, verdict };
+    let mut judge = Judge {
+        program: Cow::Borrowed(program),
+        profile,
+        reference,
+        witnesses,
+        refutations,
+        doubts,
+        fruitless_searches: 0,
+        verdict,
+    };
     judge.walk(program, events);
     judge.settle();
     judge.verdict
@@ -82,12 +97,16 @@ impl Judge<'_> {
                     model = replies.find_map(|event| if let Reply::Model(m) = &event.reply { Some(m) } else { None });
                     self.answer(&question, *answer, reason, model);
                 }
-                Reply::Model(_) | Reply::Work(_) => {}
+                Reply::Model(_) | Reply::Definitions(_) | Reply::Work(_) => {}
                 Reply::Core { assertions, assumptions, strangers } => {
                     self.core(*index, &scopes, assertions, assumptions, strangers);
                 }
                 Reply::Values(values) => self.values(*index, model, values),
                 Reply::Rewritten(value, text) => self.rewritten(*index, value.as_ref(), text),
+                Reply::Sampled(values) => {
+                    let text = events[..position].last().map(|event| &event.reply);
+                    self.sampled(*index, values, if let Some(Reply::Rewritten(_, text)) = text { text } else { "" });
+                }
                 Reply::Forced(forced) => self.forced(&question, forced),
                 Reply::Optima(optima) => self.optima(&question, &scopes, model, optima),
                 Reply::Refused { message, fatal } => {
@@ -118,6 +137,15 @@ impl Judge<'_> {
     fn remember(&mut self, witness: Witness) {
         self.witnesses.truncate((MOST_REMEMBERED / self.program.terms.len().max(1)).clamp(1, MOST_WITNESSES));
         self.witnesses.push(witness);
+    }
+
+    /// Our own search, with `boost` times the usual effort.
+    fn search(&mut self, formulas: &[TermId], boost: usize) -> Found {
+        let effort =
+            if self.fruitless_searches < MOST_FRUITLESS_SEARCHES { boost * self.reference.effort() } else { 0 };
+        let found = search(&self.program, formulas, self.profile, effort);
+        self.fruitless_searches += usize::from(matches!(found, Found::Nothing));
+        found
     }
 
     fn hit_a_limit(&self) -> bool {

@@ -33,7 +33,9 @@ pub fn ask(
     if configuration == Configuration::Unusual {
         let settings = profile.list(group::SECOND_OPINION).filter_map(|setting| setting.split_once('='));
         setup.options = settings.map(|(name, value)| (name.into(), value.into())).collect();
-        setup.engine = Engine::Simple;
+        if profile.has(group::ENGINE, Engine::Simple.key()) {
+            setup.engine = Engine::Simple;
+        }
     }
     let (calls, checks) = script(configuration, questions);
     let (sorts, symbols, terms) = (program.sorts.clone(), program.symbols.clone(), program.terms.clone());

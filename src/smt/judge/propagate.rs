@@ -1,53 +1,83 @@
-//! Proves formulas unsatisfiable without a solver: their literals and equalities pin some values, and under just
-//! those one of them is false.
+//! Finds the values that formulas force, without a solver: literals, equalities and pairs of bounds pin values. If one
+//! of the formulas is false under just those, they are unsatisfiable.
 
 use crate::base::Profile;
-use crate::smt::eval::{Evaluator, MAX_ENTRIES};
-use crate::smt::{Head, Interpretation, Op, Program, Role, Table, TermId, Unspecified, Value};
+use crate::smt::eval::{Bounds, Comparison, Evaluator, MAX_ENTRIES};
+use crate::smt::{Head, Interpretation, Op, Program, Role, Sort, Table, TermId, Unspecified, Value};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// A pin can determine the other side of another equality; longer chains are left to the reference.
 const PASSES: usize = 6;
 
-struct Pins<'a> {
+/// A formula, and the truth value that it must have.
+pub type Goal = (TermId, bool);
+
+pub fn goals(formulas: &[TermId]) -> Vec<Goal> {
+    formulas.iter().map(|&formula| (formula, true)).collect()
+}
+
+/// What is left once nothing more is forced.
+#[derive(Default)]
+pub struct Propagated {
+    pub pinned: Interpretation,
+    /// The goals that need one of several others to hold, with those others.
+    pub disjunctions: Vec<(Goal, Vec<Goal>)>,
+    /// The undetermined terms that are compared with values.
+    pub bounds: BTreeMap<TermId, Bounds>,
+    /// Whether some goal is still undetermined.
+    pub open: bool,
+}
+
+struct Pass<'a> {
     program: &'a Program,
-    pinned: Interpretation,
+    found: Propagated,
     evaluator: Evaluator,
     /// Whether this pass has pinned anything.
     grew: bool,
 }
 
-pub fn refute(program: &Program, formulas: &[TermId], profile: &Profile) -> bool {
-    extend(program, formulas, profile, Interpretation::default()).is_none()
-}
-
-/// Adds to `pinned` the values that the formulas then force. `None` if one of them turns out false.
-pub fn extend(
-    program: &Program,
-    formulas: &[TermId],
-    profile: &Profile,
-    mut pinned: Interpretation,
-) -> Option<Interpretation> {
-    for _ in 0..PASSES {
-        let mut pins = Pins { program, pinned, evaluator: Evaluator::for_solver(profile), grew: false };
-        if pins.conflict(formulas) {
+/// Adds to `pinned` the values that the goals then force. `None` if one of them turns out to fail.
+pub fn extend(program: &Program, goals: &[Goal], profile: &Profile, mut pinned: Interpretation) -> Option<Propagated> {
+    let mut passes = 1..;
+    loop {
+        let found = Propagated { pinned, ..Propagated::default() };
+        let mut pass = Pass { program, found, evaluator: Evaluator::for_solver(profile), grew: false };
+        if pass.conflict(goals) || pass.bounds_conflict() {
             return None;
         }
-        pinned = pins.pinned;
-        if !pins.grew {
-            break;
+        if !pass.grew || passes.next() == Some(PASSES) {
+            return Some(pass.found);
         }
+        pinned = pass.found.pinned;
     }
-    Some(pinned)
 }
 
-impl Pins<'_> {
+/// Gives a value to an application of a free or unspecified function, whose operands have these values.
+fn assign(program: &Program, into: &mut Interpretation, id: TermId, operands: Vec<Value>, value: Value) -> Option<()> {
+    let term = &program[id];
+    let mut sorts = term.operands.iter().map(|&operand| program[operand].sort.clone());
+    let open = &mut into.unspecified;
+    let table: &mut Table = match term.head {
+        Head::Symbol(symbol) if program[symbol].role == Role::Free => into.symbols.entry(symbol).or_default(),
+        Head::Op(op, indices) => open.entry(Unspecified::Op(op, indices, sorts.collect())).or_default(),
+        Head::Selector(index, field) => open.entry(Unspecified::Selector(sorts.next()?, index, field)).or_default(),
+        _ => return None,
+    };
+    if operands.is_empty() && matches!(term.head, Head::Symbol(_)) {
+        return table.otherwise.is_none().then(|| table.otherwise = Some(value));
+    }
+    let is_new = table.entries.len() < MAX_ENTRIES && table.entries.iter().all(|(own, _)| *own != operands);
+    is_new.then(|| table.entries.push((operands, value)))
+}
+
+impl Pass<'_> {
     fn value(&mut self, term: TermId) -> Option<Value> {
-        self.evaluator.value(self.program, &self.pinned, term)
+        self.evaluator.value(self.program, &self.found.pinned, term)
     }
 
-    fn conflict(&mut self, formulas: &[TermId]) -> bool {
-        let mut pending: Vec<(TermId, bool)> = formulas.iter().map(|&formula| (formula, true)).collect();
+    fn conflict(&mut self, goals: &[Goal]) -> bool {
+        let mut pending = goals.to_vec();
         let mut required = FxHashMap::default();
         while let Some((id, wanted)) = pending.pop() {
             if let Some(earlier) = required.insert(id, wanted) {
@@ -62,53 +92,75 @@ impl Pins<'_> {
                 }
                 continue;
             }
-            let term = &self.program[id];
-            let last = term.operands.len().saturating_sub(1);
-            match term.op() {
-                Some(Op::Not) => pending.push((term.operands[0], !wanted)),
-                Some(op @ (Op::And | Op::Or | Op::Implies)) => {
-                    let sign = |position| wanted != (op == Op::Implies && position < last);
-                    let open = term.operands.iter().enumerate().filter(|(_, operand)| self.value(**operand).is_none());
-                    let open: Vec<_> = open.map(|(position, &operand)| (operand, sign(position))).collect();
-                    if wanted == (op == Op::And) || open.len() == 1 {
-                        pending.extend(open);
+            self.found.open = true;
+            self.require((id, wanted), &mut pending);
+        }
+        false
+    }
+
+    /// Draws the conclusions from an undetermined goal.
+    fn require(&mut self, (id, wanted): Goal, pending: &mut Vec<Goal>) {
+        let term = &self.program[id];
+        let last = term.operands.len().saturating_sub(1);
+        match term.op() {
+            Some(Op::Not) => pending.push((term.operands[0], !wanted)),
+            Some(op @ (Op::And | Op::Or | Op::Implies)) => {
+                let sign = |position| wanted != (op == Op::Implies && position < last);
+                let open = term.operands.iter().enumerate().filter(|(_, operand)| self.value(**operand).is_none());
+                let open: Vec<Goal> = open.map(|(position, &operand)| (operand, sign(position))).collect();
+                if wanted == (op == Op::And) || open.len() == 1 {
+                    pending.extend(open);
+                } else {
+                    self.found.disjunctions.push(((id, wanted), open));
+                }
+            }
+            Some(Op::FpIsNaN) if wanted && let Sort::Float(format) = self.program[term.operands[0]].sort => {
+                self.pin(term.operands[0], Value::nan(format));
+            }
+            Some(op @ (Op::Eq | Op::Distinct)) if wanted == (op == Op::Eq) && (wanted || last == 1) => {
+                let Some(value) = term.operands.iter().find_map(|&operand| self.value(operand)) else { return };
+                for &operand in &term.operands {
+                    match value {
+                        Value::Bool(truth) => pending.push((operand, truth)),
+                        _ => _ = self.pin(operand, value.clone()),
                     }
                 }
-                Some(op @ (Op::Eq | Op::Distinct)) if wanted == (op == Op::Eq) && (wanted || last == 1) => {
-                    let Some(value) = term.operands.iter().find_map(|&operand| self.value(operand)) else { continue };
-                    for &operand in &term.operands {
-                        match value {
-                            Value::Bool(truth) => pending.push((operand, truth)),
-                            _ => _ = self.pin(operand, value.clone()),
+            }
+            _ => {
+                self.pin(id, Value::Bool(wanted));
+                for comparison in Comparison::of(term, wanted) {
+                    let (low, high) = (self.value(comparison.low), self.value(comparison.high));
+                    match (low, high) {
+                        (Some(low), None) => {
+                            self.found.bounds.entry(comparison.high).or_default().above(comparison, low)
                         }
+                        (None, Some(high)) => {
+                            self.found.bounds.entry(comparison.low).or_default().below(comparison, high)
+                        }
+                        _ => {}
                     }
                 }
-                _ => _ = self.pin(id, Value::Bool(wanted)),
+            }
+        }
+    }
+
+    /// Pins each term that its bounds leave one value. True if they leave some term none.
+    fn bounds_conflict(&mut self) -> bool {
+        let narrow = self.found.bounds.iter().filter_map(|(&id, bounds)| Some((id, bounds.values(1)?)));
+        for (id, values) in Vec::from_iter(narrow) {
+            match &values[..] {
+                [] => return true,
+                [only] => _ = self.pin(id, only.clone()),
+                _ => {}
             }
         }
         false
     }
 
-    /// Gives a value to an undetermined application of a free or unspecified function.
     fn pin(&mut self, id: TermId, value: Value) -> Option<()> {
         let program = self.program;
-        let term = &program[id];
         self.value(id).is_none().then_some(())?;
-        let operands: Vec<Value> = term.operands.iter().map(|&operand| self.value(operand)).collect::<Option<_>>()?;
-        let mut sorts = term.operands.iter().map(|&operand| program[operand].sort.clone());
-        let open = &mut self.pinned.unspecified;
-        let table: &mut Table = match term.head {
-            Head::Symbol(symbol) if program[symbol].role == Role::Free => {
-                self.pinned.symbols.entry(symbol).or_default()
-            }
-            Head::Op(op, indices) => open.entry(Unspecified::Op(op, indices, sorts.collect())).or_default(),
-            Head::Selector(index, field) => open.entry(Unspecified::Selector(sorts.next()?, index, field)).or_default(),
-            _ => return None,
-        };
-        if table.entries.len() < MAX_ENTRIES && table.entries.iter().all(|(own, _)| *own != operands) {
-            table.entries.push((operands, value));
-            self.grew = true;
-        }
-        Some(())
+        let operands = program[id].operands.iter().map(|&operand| self.value(operand)).collect::<Option<_>>()?;
+        assign(program, &mut self.found.pinned, id, operands, value).map(|()| self.grew = true)
     }
 }

@@ -4,7 +4,9 @@ use super::Judge;
 use super::witness::binding_part;
 use crate::base::{Evidence, Failure, Kind};
 use crate::smt::eval::{Domains, Evaluator};
-use crate::smt::{Call, Head, Interpretation, Table, TermId, Value, print};
+use crate::smt::{Call, Head, Interpretation, Table, TermId, Value, boundary, print};
+
+const SIMPLIFY: &str = "simplify changes a term's value";
 
 /// A value that the solver gave for a term.
 pub struct Stated<'a> {
@@ -31,7 +33,7 @@ impl Judge<'_> {
         let (program, Some(value)) = (&*self.program, value) else { return };
         let mut under = program.witness.as_ref().map(binding_part).unwrap_or_default();
         let (term, site) = match program.calls[call] {
-            Call::Simplify { term, .. } => (term, "simplify changes a term's value"),
+            Call::Simplify { term, .. } => (term, SIMPLIFY),
             Call::Substitute { term, constant, by } => {
                 let Head::Symbol(symbol) = program[constant].head else { return };
                 // Solvers differ on whether substitution enters definitions.
@@ -46,6 +48,21 @@ impl Judge<'_> {
         };
         let note = &format!("The solver's result:\n{text}\n");
         self.compare(&Stated { call, term, value, site, note }, &under, &mut Evaluator::for_solver(self.profile));
+    }
+
+    /// `values` are those of a simplified term under the boundary assignments, and `text` is that term.
+    pub(super) fn sampled(&mut self, call: usize, values: &[Option<Value>], text: &str) {
+        let Call::Simplify { term, .. } = self.program.calls[call] else { return };
+        let assignments = boundary::assignments(&self.program, term);
+        let note = &format!("The solver's result:\n{text}\n");
+        for (row, value) in values.iter().enumerate().take(assignments.rows.len()) {
+            let Some(value) = value else { continue };
+            let (stated, under) = (
+                Stated { call, term, value, site: SIMPLIFY, note },
+                assignments.applied(row, Interpretation::default()),
+            );
+            self.compare(&stated, &under, &mut Evaluator::for_solver(self.profile));
+        }
     }
 
     pub(super) fn compare(&mut self, stated: &Stated, interpretation: &Interpretation, evaluator: &mut Evaluator) {

@@ -31,9 +31,9 @@ impl Witness {
     pub fn of_model(program: &Program, model: &Interpretation, formulas: &[TermId], profile: &Profile) -> Witness {
         let mut witness = Witness::new(program, model.clone(), profile);
         if witness.satisfies(program, formulas) == Some(false)
-            && let Some(extended) = propagate::extend(program, formulas, profile, model.clone())
+            && let Some(extended) = propagate::extend(program, &propagate::goals(formulas), profile, model.clone())
         {
-            return Witness::new(program, extended, profile);
+            return Witness::new(program, extended.pinned, profile);
         }
         witness
     }
@@ -91,7 +91,7 @@ fn may_skip_a_call(program: &Program, body: TermId) -> bool {
                 }
                 _ => usize::MAX,
             },
-            Head::Op(Op::And | Op::Or | Op::Implies, _) | Head::Quantifier(_) => usize::MAX,
+            Head::Op(Op::And | Op::Or | Op::Implies, _) | Head::Quantifier(_) | Head::Lambda(_) => usize::MAX,
             Head::Op(Op::Ite, _) => 1,
             _ => 0,
         };

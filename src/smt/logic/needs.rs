@@ -27,11 +27,13 @@ impl Logic {
     /// What an operator needs whatever its operands are, beyond their theory.
     pub(super) fn of_operator(op: Op) -> Logic {
         use Op::*;
-        let outside = matches!(op, Rem | Power | ConstArray | ExtRotateLeft | ExtRotateRight);
+        let outside = matches!(op, Rem | Power | ConstArray | ExtRotateLeft | ExtRotateRight | StrLastIndexOf);
         let converts = matches!(op, BvToNat | SbvToInt | IntToBv);
         let mixes = matches!(op, ToReal | ToInt | IsInt);
-        let counts =
-            matches!(op, StrLen | StrAt | StrSubstr | StrIndexOf | StrToCode | StrFromCode | StrToInt | StrFromInt);
+        let counts = matches!(
+            op,
+            StrLen | StrAt | StrSubstr | StrIndexOf | StrLastIndexOf | StrToCode | StrFromCode | StrToInt | StrFromInt
+        );
         let whole = matches!(op, IntDiv | Mod | Rem | Divisible);
         Logic {
             bit_vectors: matches!(op, FpFromParts | FpFromBits | FpFromSbv | FpFromUbv | FpToUbv | FpToSbv),
@@ -121,6 +123,8 @@ impl<'a> Needs<'a> {
                     self.logic.quantifiers = true;
                     quantifier.variables.iter().for_each(|&id| self.sort(&program[id].sort));
                 }
+                // Solvers define a lambda by a quantifier.
+                Head::Lambda(_) => (self.logic.quantifiers, self.logic.extensions) = (true, true),
                 Head::Opaque(_) => self.logic.extensions = true,
                 Head::Op(op, _) => {
                     let own = Logic::of_operator(*op);

@@ -83,7 +83,7 @@ fn with_operand(
 }
 
 fn binds_nothing(_: &Program, term: &Term) -> bool {
-    !matches!(term.head, Head::Quantifier(_) | Head::Match(_))
+    !matches!(term.head, Head::Quantifier(_) | Head::Match(_) | Head::Lambda(_))
 }
 
 /// Another operator or function, on the same operands as far as they fit.

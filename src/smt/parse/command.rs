@@ -153,7 +153,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Z3 picks most logics' strategies by the terms, but that for quantified bit-vectors only by its name.
+    /// Z3 picks most logics' strategies by the terms, but those for quantified bit-vectors and Horn clauses only by name.
     pub fn choose_engine(&mut self) {
         if let Some(name @ ("BV" | "UFBV")) = self.mode.logic.as_deref()
             && !self.mode.ours
@@ -161,6 +161,9 @@ impl Reader<'_> {
             && Logic::named(name).is_some_and(|logic| Logic::of(&self.program).within(&logic))
         {
             self.program.setup.engine = Engine::ForLogic(name.into());
+        }
+        if self.mode.logic.as_deref() == Some(crate::smt::HORN) && self.program.setup.engine == Engine::Default {
+            self.program.setup.engine = Engine::ForLogic(crate::smt::HORN.into());
         }
     }
 

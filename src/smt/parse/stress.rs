@@ -17,7 +17,7 @@ fn digest(program: &Program) -> bool {
     profile.add(group::FEATURE, [feature::OPAQUE]);
     let text = print::program(program);
     assert_eq!(read(&text).calls.len(), program.calls.len(), "{text:.2000}");
-    let context = Context { profile: &profile, logic: None, tier: Tier::Regular };
+    let context = Context::new(&profile, None, Tier::Regular);
     let Ok(seed) = adopt::adopt(program.clone(), &context, &mut NoReference) else { return false };
     assert_eq!(validate::validate(&seed, &profile), Ok(()), "{text:.2000}");
     let call = seed.calls.iter().position(|call| call.is_check()).unwrap();

@@ -3,7 +3,7 @@
 use super::apply::Identifier;
 use super::lexer::Token;
 use super::{Read, Reader, limits, literal};
-use crate::smt::{Case, Operands, SymbolId, TermId, Value};
+use crate::smt::{Case, Head, Operands, SymbolId, TermId, Value};
 use smallvec::SmallVec;
 
 /// A finished term. A literal becomes a term only once it is known not to be part of a longer one, as in `(- 3)`.
@@ -17,6 +17,7 @@ enum Form<'a> {
     /// The names so far, and whether they are all bound and the body is being read.
     Let(Vec<&'a str>, bool),
     Quantifier(bool, Vec<SymbolId>),
+    Lambda(SymbolId),
     Match(Vec<Case>),
     /// Where each pattern starts among the items, and whether the last one is still open.
     Annotated(Vec<usize>, bool),
@@ -116,7 +117,11 @@ impl<'a> Reader<'a> {
             Token::Word("match") => Form::Match(Vec::new()),
             Token::Word("!") => Form::Annotated(Vec::new(), false),
             Token::Word("lambda") if self.scope.functions("lambda").is_empty() => {
-                return self.lexer.fail("`lambda` is not supported");
+                let variables = self.variables()?;
+                let [variable] = self.bind(&variables)[..] else {
+                    return self.lexer.fail("`lambda` is supported with one variable only");
+                };
+                Form::Lambda(variable)
             }
             Token::Word(name) | Token::Quoted(name) => Form::Apply(Identifier::plain(name)),
             Token::Open => match self.lexer.next()? {
@@ -173,6 +178,12 @@ impl<'a> Reader<'a> {
             Form::Quantifier(universal, variables) => {
                 let body = self.take(&mut parts.items, base)[0];
                 Some(self.quantifier(*universal, std::mem::take(variables), body, parts)?)
+            }
+            Form::Lambda(variable) => {
+                let body = self.take(&mut parts.items, base);
+                self.scope.unbind(1);
+                let lambda = self.add(Head::Lambda(*variable), &body, None)?;
+                Some(lambda.ok_or_else(|| self.lexer.error("`lambda` takes one term"))?)
             }
             Form::Match(cases) => self.cases(cases, base, &mut parts.items)?,
             Form::Annotated(starts, open) => self.attributes(starts, open, base, parts)?,

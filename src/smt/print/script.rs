@@ -5,7 +5,7 @@ use super::plan::{Edge, Plan};
 use super::{Printer, put, setting, tactic};
 use crate::smt::logic::Logic;
 use crate::smt::parse::VERSION;
-use crate::smt::{Call, Engine, Program, TermId};
+use crate::smt::{Call, Engine, HORN, Program, TermId};
 
 fn words(names: &[String]) -> String {
     names.iter().map(|name| format!(" {}", quoted(name))).collect()
@@ -77,7 +77,7 @@ impl Printer<'_> {
         let logic = Logic::declared(self.program);
         match &setup.engine {
             // Then Z3's front end makes the same solver.
-            Engine::ForLogic(name) if Logic::named(name).is_some_and(|named| logic.within(&named)) => {
+            Engine::ForLogic(name) if name == HORN || Logic::named(name).is_some_and(|named| logic.within(&named)) => {
                 put!(self, "(set-logic {name})\n")
             }
             _ => put!(self, "(set-logic {})\n", logic.name()),

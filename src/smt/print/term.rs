@@ -78,6 +78,7 @@ impl<'a> Printer<'a> {
                 }
                 pieces.extend([Text(if annotated { ")" } else { "" }), Leave(quantifier.variables.len())]);
             }
+            Head::Lambda(_) => pieces.extend([Text(" "), Use(operands[0]), Leave(1)]),
             Head::Match(cases) => {
                 let datatype = datatype(&self.program[term.operands[0]].sort);
                 pieces.extend([Text(" "), Use(operands[0])]);
@@ -125,6 +126,10 @@ impl<'a> Printer<'a> {
             Head::Quantifier(quantifier) => {
                 self.out.push_str(if quantifier.universal { "forall " } else { "exists " });
                 self.enter(&quantifier.variables);
+            }
+            Head::Lambda(variable) => {
+                self.out.push_str("lambda ");
+                self.enter(&[*variable]);
             }
             Head::Opaque(text) => self.out.push_str(text),
         }

@@ -115,6 +115,7 @@ fn symbols(program: &Program, terms: &[TermId], first: usize) -> (Vec<SymbolId>,
                 meet(symbol);
             }
             Head::Quantifier(quantifier) => quantifier.variables.iter().for_each(&mut meet),
+            Head::Lambda(variable) => meet(variable),
             Head::Match(cases) => cases.iter().flat_map(|case| &case.variables).for_each(&mut meet),
             _ => {}
         }
@@ -179,6 +180,7 @@ impl Names {
     fn head(&self, head: &Head) -> Head {
         match head {
             Head::Symbol(symbol) => Head::Symbol(self.symbol(*symbol)),
+            Head::Lambda(variable) => Head::Lambda(self.symbol(*variable)),
             Head::Quantifier(quantifier) => Head::Quantifier(Arc::new(Quantifier {
                 variables: self.all(&quantifier.variables),
                 ..Quantifier::clone(quantifier)

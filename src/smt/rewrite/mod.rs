@@ -116,7 +116,7 @@ pub fn value_term(program: &mut Program, sort: &Sort, value: &Value) -> Option<T
 
 /// The same checks in the same order, in the calls that every solver has. Terms and symbols keep their ids, so a
 /// model of the result is one of the original.
-pub fn plain(program: &Program) -> Program {
+pub fn portable(program: &Program) -> Program {
     let calls = program.calls.iter().filter_map(|call| match call {
         Call::Assert { term, .. } => Some(Call::assert(*term)),
         Call::Push | Call::Pop(_) | Call::Reset => Some(call.clone()),

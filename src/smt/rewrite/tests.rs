@@ -76,7 +76,7 @@ fn a_values_term_has_that_value() {
 #[test]
 fn plain_keeps_the_checks_and_nothing_particular() {
     for (_, program) in generated(&context(&full_profile(), None), 10) {
-        let plain = plain(&program);
+        let plain = portable(&program);
         assert_eq!((truths(&plain), &plain.setup), (truths(&program), &Setup::default()));
         assert!(
             plain

@@ -11,7 +11,7 @@ mod traits;
 mod widths;
 mod witness;
 
-pub use traits::traits;
+pub use traits::{operator_words, traits, words_of_failure};
 pub use witness::prove;
 
 use super::Program;

@@ -2,19 +2,35 @@
 
 use super::setup::parts;
 use super::terms::PLAIN_OPERATORS;
-use crate::base::{Profile, Tier, Traits};
-use crate::smt::{Call, Engine, Head, Op, Program, Role, Tactic, Theory};
+use crate::base::{Failure, Profile, Tier, Traits};
+use crate::smt::{Call, Engine, Head, Op, Program, Role, Scopes, Tactic, TermId, Theory};
 use std::collections::BTreeSet;
 
 /// Any formula needs some of these to say anything.
 const GLUE: [Op; 9] = [Op::Le, Op::Ge, Op::Gt, Op::Sub, Op::Neg, Op::BvUle, Op::BvUgt, Op::BvUge, Op::ToReal];
 
 pub fn traits(program: &Program, profile: &Profile) -> Traits {
+    traits_with(program, profile, program.calls.iter().flat_map(Call::terms))
+}
+
+/// Leaves out the operators that are not in force at the failing call. A test of many queries has nearly all
+/// operators, so any known bug would otherwise seem to explain its failure.
+pub fn words_of_failure(program: &Program, failure: &Failure, profile: &Profile) -> BTreeSet<String> {
+    let Some(call) = failure.call.filter(|&call| call < program.calls.len()) else {
+        return traits(program, profile).words;
+    };
+    let active = Scopes::after(&program.calls[..call]).active.into_iter().chain([call]);
+    traits_with(program, profile, active.flat_map(|index| program.calls[index].terms())).words
+}
+
+/// `roots` are the terms whose operators count.
+fn traits_with(program: &Program, profile: &Profile, roots: impl Iterator<Item = TermId>) -> Traits {
     let mut words = BTreeSet::new();
     let mut options = program.setup.options.clone();
     let mut tactics = Vec::new();
     match &program.setup.engine {
         Engine::Default | Engine::Simple => {}
+        Engine::ForLogic(name) if name == "ALL" => {}
         Engine::Tactic(tactic) => tactics.push(tactic),
         Engine::Simplifiers(names) => words.extend(names.iter().map(|name| format!("tactic:{name}"))),
         engine => _ = words.insert(format!("engine:{}", engine.key())),
@@ -40,23 +56,37 @@ pub fn traits(program: &Program, profile: &Profile) -> Traits {
         }
     }
     words.extend(options.iter().map(|(name, _)| name.clone()));
-    words.extend(operators(program));
+    words.extend(operator_words(program, roots));
     let tiers = options.iter().map(|(name, _)| profile.option(name).map_or(Tier::Regular, |spec| spec.tier));
     Traits { tier: tiers.chain(scripted.then_some(Tier::Regular)).max().unwrap_or(Tier::None), words }
 }
 
-fn operators(program: &Program) -> impl Iterator<Item = String> {
-    let used = program.terms.iter().zip(program.used()).filter(|(_, used)| *used);
-    let names = used.filter_map(|(term, _)| match &term.head {
-        Head::Op(op, _) if op.info().theory == Theory::Core || GLUE.contains(op) || PLAIN_OPERATORS.contains(op) => {
-            None
-        }
-        Head::Op(op, _) => Some(op.info().name),
-        Head::Opaque(name) => Some(&**name),
-        Head::Quantifier(_) => Some("quantifier"),
-        Head::Constructor(_) | Head::Selector(..) | Head::Tester(_) | Head::Match(_) => Some("datatype"),
-        Head::Symbol(id) if matches!(program[*id].role, Role::Defined { recursive: true, .. }) => Some("recursion"),
-        Head::Symbol(_) | Head::Literal(_) => None,
-    });
-    names.collect::<BTreeSet<&str>>().into_iter().map(String::from)
+/// The words for the operators that `roots` need.
+pub fn operator_words(program: &Program, roots: impl IntoIterator<Item = TermId>) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for id in program.needed(roots) {
+        names.extend(match &program[id].head {
+            Head::Op(op, _)
+                if op.info().theory == Theory::Core || GLUE.contains(op) || PLAIN_OPERATORS.contains(op) =>
+            {
+                None
+            }
+            Head::Op(op, _) => Some(op.info().name),
+            Head::Opaque(name) => Some(&**name),
+            Head::Quantifier(_) => Some("quantifier"),
+            Head::Lambda(_) => Some("lambda"),
+            Head::Constructor(_) | Head::Selector(..) | Head::Tester(_) | Head::Match(_) => Some("datatype"),
+            Head::Symbol(id) if matches!(program[*id].role, Role::Defined { recursive: true, .. }) => Some("recursion"),
+            Head::Symbol(_) | Head::Literal(_) => None,
+        });
+        // Four conversions are spelled `to_fp`, and solvers have separate code for each.
+        names.extend(match program[id].op() {
+            Some(Op::FpFromBits) => Some("from:bits"),
+            Some(Op::FpFromFp) => Some("from:float"),
+            Some(Op::FpFromReal) => Some("from:real"),
+            Some(Op::FpFromSbv) => Some("from:signed"),
+            _ => None,
+        });
+    }
+    names.into_iter().map(String::from).collect()
 }

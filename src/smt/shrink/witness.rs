@@ -2,8 +2,9 @@
 
 use super::edit::small_value;
 use super::terms::smaller;
-use crate::base::{Failure, Gate, Kind, Reference, shorter};
+use crate::base::{Failure, Gate, Kind, Profile, Reference, shorter};
 use crate::smt::eval::Evaluator;
+use crate::smt::judge::{Found, search};
 use crate::smt::{Call, Interpretation, Program, Reply, Setup, Smt, Table, TermId, Value, validate};
 
 pub fn satisfies(program: &Program, goals: &[TermId]) -> bool {
@@ -11,11 +12,15 @@ pub fn satisfies(program: &Program, goals: &[TermId]) -> bool {
     goals.iter().all(|&goal| evaluator.truth(program, witness, goal) == Some(true))
 }
 
-/// Makes the reference's model the witness, if only that model shows the `unsat` to be wrong.
+/// Makes the model of our own search, or else the reference's, the witness, if only that shows the `unsat` to be wrong.
 pub fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Smt>) -> Option<Program> {
     let goals = program.goals(failure.call.filter(|_| failure.kind == Kind::WrongUnsat)?);
     if satisfies(program, &goals) {
         return None;
+    }
+    // A model that has only bytes in its strings suits every solver.
+    if let Found::Model(model) = search(program, &goals, &Profile::default(), reference.effort()) {
+        return Some(Program { witness: Some(model.interpretation), ..program.clone() });
     }
     let calls = goals.iter().copied().map(Call::assert).chain([Call::check()]).collect();
     let question = Program { setup: Setup::default(), calls, witness: None, ..program.clone() };

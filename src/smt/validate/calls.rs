@@ -3,7 +3,7 @@
 use super::{Checked, Validator, ensure};
 use crate::base::Domain;
 use crate::smt::logic::Logic;
-use crate::smt::{Call, Engine, Head, Role, Scopes, Sort, Tactic, TermId, feature, group};
+use crate::smt::{Call, Engine, HORN, Head, Role, Scopes, Sort, Tactic, TermId, feature, group};
 
 /// Whether it can follow the colon of a keyword.
 fn is_key(name: &str) -> bool {
@@ -18,6 +18,10 @@ impl Validator<'_> {
             if wanted {
                 self.need_feature(name)?;
             }
+        }
+        // A solver without an engine for Horn clauses takes them as quantified formulas.
+        if matches!(&setup.engine, Engine::ForLogic(name) if name == HORN) {
+            return Ok(());
         }
         self.need(group::ENGINE, setup.engine.key())?;
         match &setup.engine {

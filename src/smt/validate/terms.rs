@@ -18,7 +18,7 @@ pub fn is_pattern(program: &Program, variables: &[SymbolId], terms: &[TermId]) -
         match program[id].head {
             Head::Op(op, _) if op.info().theory == Theory::Core && op != Op::Eq => return false,
             Head::Symbol(id) if matches!(program[id].role, Role::Defined { recursive: false, .. }) => return false,
-            Head::Match(_) | Head::Quantifier(_) => return false,
+            Head::Match(_) | Head::Quantifier(_) | Head::Lambda(_) => return false,
             _ => pending.extend(program[id].operands.iter().filter(|&&operand| seen.insert(operand))),
         }
     }
@@ -102,6 +102,7 @@ impl Validator<'_> {
                     _ => {}
                 },
                 Head::Quantifier(_) => self.need_feature(feature::QUANTIFIERS)?,
+                Head::Lambda(_) => self.need_feature(feature::LAMBDAS)?,
                 Head::Opaque(_) => self.need_feature(feature::OPAQUE)?,
                 _ => {}
             }

@@ -40,12 +40,12 @@ fn broken() -> Lineup<Smt> {
 /// It builds no reproducer until it is closed.
 fn desk(dir: &Path, lineup: Lineup<Smt>) -> Desk<Smt> {
     let next_build = Some(Instant::now() + Duration::from_secs(3600));
-    Desk { next_build, ..Desk::new(dir, lineup, LIMITS, Arc::default()) }
+    Desk { next_build, ..Desk::new(dir, lineup, Arc::default()) }
 }
 
 fn file(desk: &mut Desk<Smt>, program: &Program) -> Filed {
     let failure = testing::run(&broken(), program).verdict.failure.unwrap();
-    desk.file(program, &failure, 1.5).unwrap()
+    desk.file(program, &failure, LIMITS, 1.5).unwrap()
 }
 
 /// Reduces all that waits, and leaves the reproducers unbuilt.
@@ -146,7 +146,7 @@ fn a_failure_that_does_not_repeat_is_labelled_until_one_does() {
     let mut desk = desk(dir.path(), broken());
     let crash = program("(= (div first 3) 5)");
     let failure = testing::run(&broken(), &crash).verdict.failure.unwrap();
-    assert_eq!(desk.file(&program("true"), &failure, 0.0).unwrap(), Filed::Flaky);
+    assert_eq!(desk.file(&program("true"), &failure, LIMITS, 0.0).unwrap(), Filed::Flaky);
     assert_eq!(list(dir.path()).unwrap()[0].caveat(), Some("did not repeat alone"));
     assert!(!desk.work(Duration::ZERO).unwrap());
 
@@ -178,7 +178,7 @@ fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
     );
     let failure = testing::run(&lineup, &wrong).verdict.failure.unwrap();
     let mut desk = desk(dir.path(), lineup);
-    assert_eq!(desk.file(&wrong, &failure, 0.0).unwrap(), Filed::New);
+    assert_eq!(desk.file(&wrong, &failure, LIMITS, 0.0).unwrap(), Filed::New);
     while desk.work(Duration::MAX).unwrap() {}
     let written = &list(dir.path()).unwrap()[0];
     assert_eq!((written.reproducers[0].reproduces, written.unfinished()), (None, true));

@@ -4,6 +4,7 @@ use super::{Candidate, Run, Test};
 use crate::base::{Evidence, Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
 use crate::triage::key::is_wrong_result;
+use crate::triage::plain::TextTest;
 use crate::trial::{Lineup, Outcome, Trial};
 use anyhow::Result;
 use std::time::Duration;
@@ -14,17 +15,35 @@ pub struct SolverTest<F: Family> {
     judge: Trial<F>,
     /// Reuses its runner until it is asked not to.
     quick: Trial<F>,
+    /// Alone and quick, if the text of a candidate must fail too.
+    text: Option<[TextTest<F>; 2]>,
 }
 
 impl<F: Family> SolverTest<F> {
-    pub fn new(lineup: &Lineup<F>, limits: Limits, sought: &Failure) -> SolverTest<F> {
+    /// With `plain`, a candidate fails only if its text does, with default options.
+    pub fn new(lineup: &Lineup<F>, limits: Limits, sought: &Failure, plain: bool) -> SolverTest<F> {
         let mut needed = lineup.clone();
         // Second opinions on the candidates' answers would only slow the search for a crash.
         if sought.evidence == Evidence::Observed && !is_wrong_result(sought.kind) {
             (needed.reference, needed.against) = (None, Vec::new());
         }
         let judge = Trial::new(lineup.clone(), limits, Mode::Isolated);
-        SolverTest { sought: sought.clone(), judge, quick: Trial::new(needed, limits, Mode::InProcess) }
+        // Each candidate for a hang would cost a second timeout.
+        let text = (plain && sought.kind != Kind::Hang)
+            .then(|| [Mode::Isolated, Mode::InProcess].map(|mode| TextTest::new(&needed, limits, mode)));
+        SolverTest { sought: sought.clone(), judge, text, quick: Trial::new(needed, limits, Mode::InProcess) }
+    }
+
+    /// Takes the failure out of a run if it must be plain and is not.
+    fn kept_plain(&mut self, mut run: Run, program: &F::Program, alone: bool) -> Result<Run> {
+        if let (Some([isolated, quick]), Some(failure)) = (&mut self.text, &run.failure)
+            && failure.same_as(&self.sought)
+            && !(if alone { isolated } else { quick }).shows(program, failure)?
+        {
+            // Its edges are those of a failing run, and must not count as a passing one's.
+            (run.failure, run.edges) = (None, Vec::new());
+        }
+        Ok(run)
     }
 }
 
@@ -37,7 +56,8 @@ fn summary<F: Family>(outcome: Outcome<F>) -> Run {
 impl<F: Family> Test<F::Program> for SolverTest<F> {
     fn confirm(&mut self, candidate: &Candidate<F::Program>) -> Result<Run> {
         if self.sought.kind != Kind::Hang {
-            return Ok(summary(self.judge.run(&candidate.program)?));
+            let run = summary(self.judge.run(&candidate.program)?);
+            return self.kept_plain(run, &candidate.program, true);
         }
         // Where a hang is caught differs from run to run, and the time that it took sets no limit.
         let failure =
@@ -52,7 +72,7 @@ impl<F: Family> Test<F::Program> for SolverTest<F> {
         self.quick.limits.timeout = limit.min(self.judge.limits.timeout);
         let outcome = self.quick.run(&candidate.program)?;
         let stuck = self.sought.kind == Kind::Hang && outcome.end == End::OutOfTime;
-        let run = summary(outcome);
+        let run = self.kept_plain(summary(outcome), &candidate.program, alone)?;
         Ok(if stuck { Run { failure: Some(self.sought.clone()), ..run } } else { run })
     }
 

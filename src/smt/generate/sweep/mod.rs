@@ -1,0 +1,126 @@
+//! Generators that put many tiny questions with known answers to a solver, about one operator or a few.
+//!
+//! Each builds small terms (`terms`) over small and awkward sorts (`sorts`) and boundary values (`operands`). It ties
+//! their variables to values (`pins`), has the evaluator work out the result, and asks both ways (`questions`): the
+//! right result must be satisfiable, and any other not.
+
+mod containers;
+mod operands;
+mod pins;
+mod questions;
+mod restate;
+mod sorts;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+pub use containers::containers;
+
+use super::outline::driven;
+use super::palette::allowed;
+use super::{Builder, Palette};
+use crate::base::{Choices, Context};
+use crate::smt::{Call, Op, Program, Sort, TermId, Value, feature, group};
+use questions::Mode;
+use std::collections::BTreeMap;
+use terms::Shape;
+
+/// How often the terms go through the solver's parser, which has operators and forms that its API lacks.
+const THROUGH_TEXT: f64 = 0.35;
+
+/// A test under construction.
+struct Sweep<'a, 'c> {
+    builder: Builder<'a, 'c>,
+    mode: Mode,
+    calls: Vec<Call>,
+    /// The variables of the terms under test. Few serve a whole test, since each is read back from every model.
+    variables: Vec<TermId>,
+    helpers: pins::Helpers,
+    boundary_values: BTreeMap<Sort, Vec<Value>>,
+}
+
+/// A term to ask about.
+struct Subject {
+    term: TermId,
+    /// Its variables, which each question gives values.
+    variables: Vec<TermId>,
+    /// Formulas that hold any other constants in it to their values in the witness.
+    facts: Vec<TermId>,
+}
+
+/// One operator, with each operand in turn a literal or a variable.
+pub fn sweep(choices: &mut Choices, context: &Context) -> Option<Program> {
+    let mut sweep = Sweep::new(choices, context);
+    let op = sweep.least_used_operator("sweep")?;
+    let literals = Vec::from_iter((0..40).filter_map(|_| sweep.subject(op, Shape::single(0.0).unsolved())));
+    sweep.ask_about_literals(&literals);
+    for _ in 0..16 {
+        if let Some(subject) = sweep.subject(op, Shape::single(0.5).unsolved()) {
+            sweep.simplify(&subject);
+        }
+    }
+    for _ in 0..sweep.mode.subjects() {
+        let variable_rate = sweep.builder.choices.one_of([0.5, 0.7, 1.0]);
+        let subject = (0..4)
+            .find_map(|_| sweep.subject(op, Shape::single(variable_rate)).filter(|own| !own.variables.is_empty()));
+        subject.into_iter().for_each(|subject| sweep.ask_about(subject));
+    }
+    sweep.finish()
+}
+
+/// Terms of two to five operators under one outer operator: the shapes that rewrite rules match.
+pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> {
+    let mut sweep = Sweep::new(choices, context);
+    let op = sweep.least_used_operator("small-terms")?;
+    // Simplifying costs a hundredth of solving, but shows only the rewriter's bugs.
+    if sweep.builder.takes("simplify") && sweep.builder.choices.chance(0.6) {
+        for _ in 0..60 {
+            let shape = Shape::nested(sweep.builder.choices).unsolved();
+            sweep.subject(op, shape).into_iter().for_each(|subject| sweep.simplify(&subject));
+        }
+    } else {
+        for _ in 0..sweep.mode.subjects() {
+            let shape = Shape::nested(sweep.builder.choices);
+            sweep.subject(op, shape).into_iter().for_each(|subject| sweep.ask_about(subject));
+        }
+    }
+    sweep.finish()
+}
+
+/// A small term, said again through definitions, datatypes, arrays, lambdas and quantifiers.
+pub fn restate(choices: &mut Choices, context: &Context) -> Option<Program> {
+    let mut sweep = Sweep::new(choices, context);
+    let op = sweep.least_used_operator("restate")?;
+    for _ in 0..sweep.mode.subjects() {
+        let shape = Shape { largest_circuit: 2, ..Shape::single(0.7) };
+        let subject = sweep.subject(op, shape).and_then(|subject| sweep.restated(subject));
+        subject.into_iter().for_each(|subject| sweep.ask_about(subject));
+    }
+    sweep.finish()
+}
+
+impl<'a, 'c> Sweep<'a, 'c> {
+    fn new(choices: &'a mut Choices<'c>, context: &Context<'a>) -> Self {
+        let mut palette = Palette::whole(choices, context, allowed(context));
+        palette.wildness = 0.15;
+        let mut builder = Builder::new(choices, context, palette, Program::default());
+        let mode = Mode::draw(&mut builder);
+        let (calls, variables, helpers, boundary_values) = Default::default();
+        Sweep { builder, mode, calls, variables, helpers, boundary_values }
+    }
+
+    /// The operator that this generator has spent the least on.
+    fn least_used_operator(&mut self, generator: &str) -> Option<Op> {
+        let mut ops = self.builder.palette.ops.clone();
+        self.builder.choices.shuffle(&mut ops);
+        Some(self.builder.context.least_used(ops.into_iter().map(|op| (generator, op)))?.1)
+    }
+
+    fn finish(self) -> Option<Program> {
+        let has_parser = self.builder.context.profile.has(group::FEATURE, feature::PARSER);
+        let through_text = has_parser && self.builder.choices.chance(THROUGH_TEXT);
+        let mut program = driven(self.builder, self.calls)?;
+        program.setup.through_text = through_text;
+        Some(program)
+    }
+}

@@ -1,0 +1,69 @@
+//! Small and awkward sorts. Most code is written with a few usual widths and formats in mind.
+
+use super::Sweep;
+use crate::smt::{Format, Sort, feature};
+
+impl Sweep<'_, '_> {
+    /// Draws the sorts that the next term is made of: one or two of each kind.
+    pub(super) fn draw_sorts(&mut self) {
+        let mut sorts = vec![Sort::Bool, Sort::Int, Sort::Real, Sort::String, Sort::RegLan, Sort::RoundingMode];
+        for _ in 0..2 {
+            sorts.extend([Sort::BitVec(self.width()), Sort::Float(self.format())]);
+        }
+        sorts.push(Sort::BitVec(1));
+        sorts.push(Sort::array(self.component(), self.component()));
+        sorts.push(Sort::seq(if self.builder.choices.coin() { Sort::Int } else { self.component() }));
+        sorts.retain(|sort| self.allows(sort));
+        self.builder.sorts = sorts;
+    }
+
+    pub(super) fn allows(&self, sort: &Sort) -> bool {
+        self.builder.palette.holds(sort) && sort.parts().into_iter().all(|part| self.allows(part))
+    }
+
+    /// A sort to put in a container. Most have few values.
+    pub(super) fn component(&mut self) -> Sort {
+        let sort = match self.builder.choices.below(12) {
+            0 | 1 => Sort::Bool,
+            2..=4 => Sort::BitVec(self.builder.choices.one_of([1, 1, 2, 2, 3, 8])),
+            5 | 6 => Sort::Int,
+            7 => Sort::Real,
+            8 => Sort::String,
+            9 => Sort::RoundingMode,
+            _ => Sort::Float(self.format()),
+        };
+        // The standard's logics have arrays of one theory's sorts only.
+        let palette = &self.builder.palette;
+        let only_bits = !palette.logic.extensions && palette.logic.bit_vectors;
+        if only_bits {
+            Sort::BitVec(self.builder.choices.within(1..=3) as u32)
+        } else if self.allows(&sort) {
+            sort
+        } else {
+            Sort::Bool
+        }
+    }
+
+    fn width(&mut self) -> u32 {
+        let choices = &mut *self.builder.choices;
+        match choices.below(10) {
+            0..=5 => choices.within(1..=8) as u32,
+            6 | 7 => choices.within(9..=24) as u32,
+            _ => choices.one_of([31, 32, 33, 63, 64, 65]),
+        }
+    }
+
+    /// Any mix of exponent and significand width.
+    fn format(&mut self) -> Format {
+        let any_format = self.builder.has(feature::ANY_FLOAT_FORMAT);
+        let choices = &mut *self.builder.choices;
+        let (exponent, significand) = match choices.below(20) {
+            _ if !any_format => choices.one_of([(8, 24), (8, 24), (11, 53)]),
+            0..=13 => (choices.one_of([2, 2, 2, 3, 3, 4]), choices.one_of([3, 3, 4, 4, 5, 6, 7, 8])),
+            14 | 15 => (choices.within(4..=8), choices.within(3..=8)),
+            16 | 17 => (choices.within(2..=5), choices.log_within(8..=66)),
+            _ => choices.one_of([(5, 11), (5, 11), (8, 24), (8, 24), (11, 53)]),
+        };
+        Format { exponent: exponent as u32, significand: significand as u32 }
+    }
+}

@@ -1,0 +1,89 @@
+use super::*;
+use crate::base::{Entropy, Usage};
+use crate::smt::generate::tests::{context, full_profile};
+use crate::smt::judge::{Found, search};
+use crate::smt::{Head, Role};
+use std::collections::BTreeSet;
+
+type Generate = fn(&mut Choices, &Context) -> Option<Program>;
+
+/// What a campaign would make in so many tests.
+fn campaign(generate: Generate, tests: usize, mut usage: Usage) -> Vec<Program> {
+    let (profile, mut entropy) = (full_profile(), Entropy::new(5));
+    let make = |_| {
+        let program =
+            entropy.draw(|choices| generate(choices, &Context { usage: Some(&usage), ..context(&profile, None) }));
+        usage.charge(0.0);
+        program
+    };
+    (0..tests).filter_map(make).collect()
+}
+
+#[test]
+fn two_rounds_of_the_sweep_give_every_operand_of_every_operator_a_literal_and_a_variable() {
+    let places = |op: Op| (0..op.info().operands.len()).filter(move |&at| op.info().operands[at] != crate::smt::Ty::Re);
+    let both = |op: Op| places(op).flat_map(move |at| [(op, at, true), (op, at, false)]);
+    let mut missing = BTreeSet::from_iter(Op::ALL.iter().copied().flat_map(both));
+    for program in campaign(sweep, 2 * Op::ALL.len(), Usage::default()) {
+        for term in &program.terms {
+            for (at, &operand) in term.operands.iter().enumerate() {
+                let is_variable = matches!(program[operand].head, Head::Symbol(_));
+                missing.remove(&(term.op().unwrap_or(Op::Not), at, is_variable));
+            }
+        }
+    }
+    assert_eq!(missing, BTreeSet::new());
+}
+
+#[test]
+fn most_questions_are_settled_without_a_solver_and_both_answers_are_common() {
+    let profile = full_profile();
+    for (name, generate) in
+        [("sweep", sweep as Generate), ("small", small_terms), ("restate", restate), ("containers", containers)]
+    {
+        let [mut sat, mut unsat, mut all] = [0; 3];
+        for program in campaign(generate, 60, Usage::default()) {
+            for check in (0..program.calls.len()).filter(|&call| program.calls[call].is_check()) {
+                let found = search(&program, &program.goals(check), &profile, 1);
+                sat += usize::from(matches!(found, Found::Model(_)));
+                unsat += usize::from(matches!(found, Found::Unsatisfiable));
+                all += 1;
+            }
+        }
+        assert!(sat * 5 > all && unsat * 5 > all && (sat + unsat) * 4 > all * 3, "{name}: {sat} and {unsat} of {all}");
+    }
+}
+
+#[test]
+fn every_kind_of_restatement_is_made() {
+    let mut missing =
+        BTreeSet::from(["ite", "const", "seq.nth", "selector", "match", "lambda", "recursion", "quantifier"]);
+    for program in campaign(restate, 100, Usage::default()) {
+        for term in &program.terms {
+            missing.remove(match &term.head {
+                Head::Op(op, _) => op.info().name,
+                Head::Selector(..) => "selector",
+                Head::Match(_) => "match",
+                Head::Lambda(_) => "lambda",
+                Head::Quantifier(_) => "quantifier",
+                Head::Symbol(symbol) if matches!(program[*symbol].role, Role::Defined { recursive: true, .. }) => {
+                    "recursion"
+                }
+                _ => "",
+            });
+        }
+    }
+    assert_eq!(missing, BTreeSet::new());
+}
+
+#[test]
+fn an_operator_that_keeps_failing_is_mostly_left_out() {
+    let uses = |usage| {
+        let programs = campaign(small_terms, Op::ALL.len(), usage);
+        programs.iter().flat_map(|program| &program.terms).filter(|term| term.op() == Some(Op::BvSmod)).count()
+    };
+    let mut usage = Usage::default();
+    (0..100).for_each(|_| usage.repeated(BTreeSet::from(["bvsmod".to_string()])));
+    let (usual, avoided) = (uses(Usage::default()), uses(usage));
+    assert!(usual > 20 && avoided * 4 < usual, "{avoided} against {usual}");
+}

@@ -1,0 +1,152 @@
+//! Squall's own search for a model, which needs no solver.
+//!
+//! It splits into cases on disjunctions, narrow ranges and constants of small sorts. If every case fails, the formulas
+//! are unsatisfiable. Where cases remain, `local` tries boundary values and then repairs one false formula at a time.
+//! All of it is bounded by a count of evaluation steps, and so repeats on any machine.
+
+mod local;
+#[cfg(test)]
+mod tests;
+
+use super::Witness;
+use super::propagate::{self, Goal, Propagated};
+use crate::base::Profile;
+use crate::smt::eval::Domains;
+use crate::smt::{Head, Interpretation, Program, Role, Table, TermId, Value};
+
+/// Evaluation steps for one question in a campaign, and further ones for each of its terms.
+const STEPS: usize = 6_000;
+const STEPS_A_TERM: usize = 150;
+/// What a case costs beyond the evaluation of its terms.
+const STEPS_A_CASE: usize = 8;
+/// Cases nest no deeper, which bounds the stack.
+const MAX_DEPTH: usize = 48;
+
+pub enum Found {
+    /// All the formulas are true under it.
+    Model(Box<Witness>),
+    Unsatisfiable,
+    Nothing,
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    profile: &'a Profile,
+    formulas: &'a [TermId],
+    /// The terms that the formulas need.
+    terms: Vec<TermId>,
+    /// The free constants among them.
+    constants: Vec<TermId>,
+    steps: usize,
+}
+
+enum Cases {
+    /// One of these goals must hold for the first to hold.
+    Goals(Goal, Vec<Goal>),
+    /// A free constant has one of these values.
+    Values(TermId, Vec<Value>),
+}
+
+/// `effort` multiplies a campaign's budget; at 0 only what the formulas force is worked out.
+pub fn search(program: &Program, formulas: &[TermId], profile: &Profile, effort: usize) -> Found {
+    let goals = propagate::goals(formulas);
+    let Some(forced) = propagate::extend(program, &goals, profile, Interpretation::default()) else {
+        return Found::Unsatisfiable;
+    };
+    if effort == 0 {
+        return Found::Nothing;
+    }
+    let terms = program.needed(formulas.iter().copied());
+    let is_constant = |id: &TermId| {
+        program[*id].operands.is_empty()
+            && matches!(program[*id].head, Head::Symbol(own) if program[own].role == Role::Free)
+    };
+    let constants = terms.iter().copied().filter(is_constant).collect();
+    // A large input gets no more than a middling one, since its search would not end anyway.
+    let steps = (STEPS + STEPS_A_TERM * terms.len().min(600)) * effort;
+    let mut search = Search { program, profile, formulas, terms, constants, steps };
+    let pinned = forced.pinned.clone();
+    match search.split(&goals, forced, 0) {
+        Found::Nothing => {
+            search.steps = STEPS * effort.min(local::MOST_EFFORT);
+            search.locally(pinned).map_or(Found::Nothing, Found::Model)
+        }
+        found => found,
+    }
+}
+
+impl Search<'_> {
+    /// Pays for one evaluation of the formulas, if it can.
+    fn spend(&mut self) -> bool {
+        let left = self.steps.checked_sub(self.terms.len() + STEPS_A_CASE);
+        self.steps = left.unwrap_or(0);
+        left.is_some()
+    }
+
+    /// The interpretation, completed, if the formulas are then true.
+    fn model(&self, partial: Interpretation) -> Option<Box<Witness>> {
+        let mut witness = Witness::new(self.program, partial, self.profile);
+        let holds = witness.satisfies(self.program, self.formulas) == Some(true);
+        (holds && witness.ends_recursion(self.program, self.formulas)).then(|| witness.into())
+    }
+
+    fn split(&mut self, goals: &[Goal], mut forced: Propagated, depth: usize) -> Found {
+        let Some(cases) = (forced.open && depth < MAX_DEPTH).then(|| self.fewest_cases(&mut forced)).flatten() else {
+            return self.model(forced.pinned).map_or(Found::Nothing, Found::Model);
+        };
+        let count = match &cases {
+            Cases::Goals(_, goals) => goals.len(),
+            Cases::Values(_, values) => values.len(),
+        };
+        let mut all_fail = true;
+        for case in 0..count {
+            if !self.spend() {
+                return Found::Nothing;
+            }
+            let (mut goals, mut pinned) = (goals.to_vec(), forced.pinned.clone());
+            match &cases {
+                Cases::Goals(whole, parts) => {
+                    goals.retain(|goal| goal != whole);
+                    goals.push(parts[case]);
+                }
+                Cases::Values(constant, values) => self.set(&mut pinned, *constant, values[case].clone()),
+            }
+            let Some(forced) = propagate::extend(self.program, &goals, self.profile, pinned) else { continue };
+            match self.split(&goals, forced, depth + 1) {
+                Found::Unsatisfiable => {}
+                Found::Nothing => all_fail = false,
+                model => return model,
+            }
+        }
+        if all_fail { Found::Unsatisfiable } else { Found::Nothing }
+    }
+
+    fn set(&self, interpretation: &mut Interpretation, constant: TermId, value: Value) {
+        if let Head::Symbol(symbol) = self.program[constant].head {
+            interpretation.symbols.insert(symbol, Table::constant(value));
+        }
+    }
+
+    /// The constants to which the interpretation gives no value.
+    fn unassigned(&self, interpretation: &Interpretation) -> Vec<TermId> {
+        let is_open = |id: &TermId| matches!(self.program[*id].head, Head::Symbol(own) if !interpretation.symbols.contains_key(&own));
+        self.constants.iter().copied().filter(is_open).collect()
+    }
+
+    fn fewest_cases(&self, forced: &mut Propagated) -> Option<Cases> {
+        let domains = Domains { program: self.program, interpretation: &Interpretation::default() };
+        let affordable = self.steps / (self.terms.len() + STEPS_A_CASE);
+        let disjunction = std::mem::take(&mut forced.disjunctions).into_iter().min_by_key(|(_, parts)| parts.len());
+        // A disjunct tends to pin several constants at once, so only a much smaller split goes before it.
+        let most = disjunction.as_ref().map_or(affordable, |(_, parts)| (parts.len() / 16).max(1).min(affordable));
+        let open = self.unassigned(&forced.pinned);
+        let ranges = open.iter().filter_map(|&id| Some((id, forced.bounds.get(&id)?.values(most)?)));
+        let range = ranges.min_by_key(|(_, values)| values.len());
+        let most = range.as_ref().map_or(most, |(_, values)| values.len());
+        let sizes = open.iter().filter_map(|&id| Some((domains.cardinality(&self.program[id].sort)?, id)));
+        let whole =
+            sizes.min().and_then(|(_, id)| Some((id, domains.members_up_to(&self.program[id].sort, most as u64)?)));
+        let values = whole.or(range).map(|(id, values)| Cases::Values(id, values));
+        values.or(disjunction.map(|(whole, parts)| Cases::Goals(whole, parts)))
+    }
+}

@@ -1,0 +1,27 @@
+//! How an SMT campaign divides its time. Most goes to plain tests, since their wrong answers are those that users meet.
+
+use crate::base::TestKind::{self, Configured, Inspection, Plain};
+use crate::base::{Lane, Work};
+
+/// Many tiny queries about one or two operators.
+const SWEEPS: &[&str] = &["sweep", "small-terms", "restate", "containers"];
+/// STORM and the layered generator.
+const PAPERS: &[&str] = &["storm", "layered", "layered-bv", "no-div", "guard-div"];
+const INSPECTIONS: &[&str] = &["inspection", "choices", "horn", "asides"];
+const OTHERS: &[&str] = &[];
+
+/// Without edges, mutating the corpus and inspecting have nothing to steer by, so the sweeps get their time.
+pub const LANES: &[Lane] = &[
+    lane(SWEEPS, Plain, Work::AsNeeded, 0.36, 0.62),
+    lane(SWEEPS, Configured, Work::AsNeeded, 0.03, 0.02),
+    lane(PAPERS, Plain, Work::Usual, 0.12, 0.15),
+    lane(PAPERS, Configured, Work::Usual, 0.06, 0.03),
+    lane(OTHERS, Plain, Work::Usual, 0.09, 0.09),
+    lane(OTHERS, Plain, Work::Higher, 0.02, 0.02),
+    lane(OTHERS, Configured, Work::Usual, 0.25, 0.05),
+    lane(INSPECTIONS, Inspection, Work::Usual, 0.07, 0.02),
+];
+
+const fn lane(sources: &'static [&'static str], kind: TestKind, work: Work, share: f64, blind_share: f64) -> Lane {
+    Lane { sources, kind, work, avoids_causes: matches!(work, Work::AsNeeded), share, blind_share }
+}

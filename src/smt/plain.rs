@@ -1,0 +1,134 @@
+//! Plain programs: those that a solver's binary runs from their text, with default options. A wrong result on one is
+//! what users can meet, so any other wrong result is first restated as one.
+
+use super::eval::{Domains, Evaluator};
+use super::{Call, Engine, Event, Interpretation, Op, Program, Reply, Scopes, Setup, TermId, Value};
+use super::{boundary, judge, rewrite};
+use crate::base::{Answer, Failure, Kind, TestKind};
+
+/// A check with more terms than this is seldom decided by a higher limit.
+const MOST_TERMS_TO_RETRY: usize = 80;
+
+fn kind_of_call(call: &Call) -> TestKind {
+    match call {
+        Call::Inspect { .. } => TestKind::Inspection,
+        Call::Assert { tracked: false, .. } | Call::Check { core: false, .. } => TestKind::Plain,
+        Call::Push | Call::Pop(_) | Call::Reset | Call::GetValue(_) => TestKind::Plain,
+        Call::Simplify { flipped, .. } if flipped.is_empty() => TestKind::Plain,
+        _ => TestKind::Configured,
+    }
+}
+
+pub fn kind(program: &Program) -> TestKind {
+    let Setup { options, engine, proofs, .. } = &program.setup;
+    // `set-logic` makes the solver for a logic.
+    let plain = options.is_empty() && !proofs && matches!(engine, Engine::Default | Engine::ForLogic(_));
+    let setup = if plain { TestKind::Plain } else { TestKind::Configured };
+    program.calls.iter().map(kind_of_call).fold(setup, Ord::max)
+}
+
+pub fn restrict(mut program: Program, kind: TestKind) -> Option<Program> {
+    let before = program.calls.len();
+    if kind == TestKind::Plain {
+        program.setup = Setup { through_text: program.setup.through_text, ..Setup::default() };
+        for call in &mut program.calls {
+            match call {
+                Call::Assert { tracked, .. } => *tracked = false,
+                Call::Simplify { flipped, .. } => flipped.clear(),
+                _ if call.is_check() => *call = Call::Check { assumptions: call.assumptions().into(), core: false },
+                _ => {}
+            }
+        }
+    }
+    program.calls.retain(|call| kind_of_call(call) <= kind);
+    program.calls.iter().find(|call| call.asks())?;
+    Some(if program.calls.len() < before { rewrite::compact(&program) } else { program })
+}
+
+/// One call, with only the assertions that are in force there.
+pub fn excerpt(program: &Program, call: usize) -> Option<Program> {
+    let active = Scopes::after(program.calls.get(..call)?).active.into_iter().map(|index| &program.calls[index]);
+    let calls = active.chain([program.calls.get(call)?]).cloned().collect();
+    Some(rewrite::compact(&Program { calls, ..program.clone() }))
+}
+
+/// See `Family::worth_retrying`.
+pub fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {
+    let limited = events.iter().find(|event| matches!(event.reply, Reply::Answer(Answer::Limit, _)))?;
+    let alone = restrict(excerpt(program, limited.call)?, TestKind::Plain)?;
+    (alone.terms.len() <= MOST_TERMS_TO_RETRY).then_some(alone)
+}
+
+/// See `Family::plain_forms`. A wrong answer comes before an invalid model or a wrong value, and a single check before
+/// a whole session.
+pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Program> {
+    let Some(call) = failure.call.filter(|&call| call < program.calls.len()) else { return Vec::new() };
+    let replies = Vec::from_iter(events.iter().filter(|event| event.call == call).map(|event| &event.reply));
+    let mut program = program.clone();
+    let mut forms = Vec::new();
+    match program.calls[call] {
+        Call::Simplify { term, .. } | Call::Substitute { term, .. } => {
+            forms.extend(checks_of_term(&mut program, term, &replies).unwrap_or_default());
+        }
+        _ => {
+            let goals = program.goals(call);
+            if let Some(Reply::Model(model)) = replies.iter().find(|reply| matches!(reply, Reply::Model(_)))
+                && failure.kind == Kind::InvalidModel
+            {
+                // With the model's values asserted, the solver may repeat a `sat` that is now wrong.
+                let pinned = [goals.clone(), judge::pin(&mut program, &goals, model, false)].concat();
+                forms.extend(checks(&program, &pinned));
+            }
+            forms.extend(checks(&program, &goals));
+        }
+    }
+    program.calls.truncate(call + 1);
+    forms.extend(restrict(rewrite::compact(&program), TestKind::Plain));
+    // The text of a program names the smallest logic that holds it, for which a solver may have other code.
+    let for_any_logic = |form: Program| {
+        let setup = Setup { engine: Engine::ForLogic("ALL".into()), ..form.setup.clone() };
+        Program { setup, ..form }
+    };
+    [forms.clone(), forms.into_iter().map(for_any_logic).collect()].concat()
+}
+
+/// Checks of the formulas alone: as a single query, and in a scope, which takes a solver down its incremental path.
+fn checks(program: &Program, formulas: &[TermId]) -> [Program; 2] {
+    [None, Some(Call::Push)].map(|first| {
+        let calls =
+            first.into_iter().chain(formulas.iter().copied().map(Call::assert)).chain([Call::check()]).collect();
+        let setup = Setup { through_text: program.setup.through_text, ..Setup::default() };
+        rewrite::compact(&Program { setup, calls, ..program.clone() })
+    })
+}
+
+/// Checks that the term has its right value under an assignment where the simplified term has another.
+fn checks_of_term(program: &mut Program, term: TermId, replies: &[&Reply]) -> Option<Vec<Program>> {
+    let witness = program.witness.clone().unwrap_or_default();
+    let assignments = boundary::assignments(program, term);
+    let mut stated: Vec<(Interpretation, &Value)> = Vec::new();
+    for reply in replies {
+        match reply {
+            Reply::Rewritten(Some(value), _) => stated.push((witness.clone(), value)),
+            Reply::Sampled(values) => {
+                let rows = values.iter().enumerate().filter_map(|(row, value)| Some((row, value.as_ref()?)));
+                stated.extend(rows.map(|(row, value)| (assignments.applied(row, witness.clone()), value)));
+            }
+            _ => {}
+        }
+    }
+    let sort = program[term].sort.clone();
+    let (under, right) = stated.into_iter().find_map(|(under, stated)| {
+        let right = Evaluator::default().value(program, &under, term)?;
+        let equal = Domains { program, interpretation: &under }.equal(&sort, &right, stated)?;
+        (!equal).then_some((under, right))
+    })?;
+    let pins = judge::pin(program, &[term], &under, false);
+    let right = rewrite::value_term(program, &sort, &right)?;
+    let equal = program.apply(Op::Eq, &[term, right])?;
+    let unequal = program.apply(Op::Not, &[equal])?;
+    program.witness = Some(under);
+    let [satisfiable, scoped] = checks(program, &[&[equal], &pins[..]].concat());
+    let [unsatisfiable, _] = checks(program, &[&[unequal], &pins[..]].concat());
+    Some(vec![satisfiable, scoped, unsatisfiable])
+}
