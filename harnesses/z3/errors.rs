@@ -4,11 +4,27 @@ use super::api::Error;
 use crate::smt::{Call, Engine, Head, Program, Reply};
 
 /// What Z3 says when it stops at a limit.
-const LIMITS: &[&str] =
-    &["cancel", "resource limit", "timeout", "max. memory", "out of memory", "max. steps", "interrupted"];
+const LIMITS: &[&str] = &[
+    "cancel",
+    "resource limit",
+    "timeout",
+    "max. memory",
+    "out of memory",
+    "max. steps",
+    "max unfolding",
+    "too large to compute",
+    "interrupted",
+];
 
-/// What Z3 says when an engine lacks something.
-const REFUSALS: &[&str] = &["support", "not implemented", "not handled", "not available", "must be built from"];
+/// What Z3 says when an engine lacks something, or a count is 2^31 or more.
+const REFUSALS: &[&str] = &[
+    "support",
+    "not implemented",
+    "not handled",
+    "not available",
+    "must be built from",
+    "non-negative integer parameter",
+];
 
 /// The reply if the terms or the solver cannot be made. Nobody has checked that an opaque operator exists.
 pub fn unbuilt(program: &Program, error: Error) -> Reply {

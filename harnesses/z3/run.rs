@@ -62,8 +62,8 @@ pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, lim
         }
         run.scopes.step(index, call);
         // Once two checks have proved too hard for a campaign, the rest are seldom worth their time.
-        let ends_early = limits.ends_early || limits.work == Limits::CAMPAIGN.work;
-        if run.limits_hit >= 2 && ends_early && index + 1 < program.calls.len() {
+        let too_hard = run.limits_hit >= 2 && limits.work == Limits::CAMPAIGN.work;
+        if (too_hard || (limits.ends_early && run.limits_hit > 0)) && index + 1 < program.calls.len() {
             return api.event(&Event { call: index + 1, reply: Reply::Cancelled });
         }
     }

@@ -1,6 +1,6 @@
 //! What a family of programs offers to the runner, the campaign and the reducer, which are written once.
 
-use super::{Choices, Failure, InputError, Lane, Parsed, Pass, Profile, TestKind, Tier, Traits, Usage, Verdict};
+use super::{Choices, Failure, InputError, Kind, Lane, Parsed, Pass, Profile, TestKind, Tier, Traits, Usage, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
@@ -61,6 +61,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     /// The program without whatever goes beyond `kind`; `None` if that leaves the solver nothing to do.
     fn restrict(program: Self::Program, kind: TestKind) -> Option<Self::Program>;
 
+    /// The call that failed, with only what is in force there.
+    fn excerpt(_program: &Self::Program, _failure: &Failure) -> Option<Self::Program> {
+        None
+    }
+
     /// Plain programs that may show the same bug as this wrong result, the most useful first.
     fn plain_forms(program: &Self::Program, transcript: &[Self::Event], failure: &Failure) -> Vec<Self::Program>;
 
@@ -89,6 +94,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     fn words_of_failure(program: &Self::Program, _failure: &Failure, profile: &Profile) -> BTreeSet<String> {
         Self::traits(program, profile).words
     }
+    /// Whether it is clear without a run that no solver can fail in this way on the program. That saves a reduction tests.
+    fn cannot_fail(_program: &Self::Program, _kind: Kind) -> bool {
+        false
+    }
+
     /// The program with a witness that proves its wrong `unsat`; `None` if it has one already, or none is found.
     fn prove(program: &Self::Program, failure: &Failure, reference: &mut dyn Reference<Self>) -> Option<Self::Program>;
 }

@@ -12,7 +12,7 @@ pub struct Limits {
     pub timeout: Duration,
     /// Resident memory that the solver may add to its runner.
     pub memory_mb: u64,
-    /// Whether a program ends at its second check that meets the work limit, as it does at a campaign's own limit.
+    /// Whether a program ends at its first check that meets the work limit.
     #[serde(default)]
     pub ends_early: bool,
 }

@@ -39,11 +39,11 @@ impl Usage {
         Some(least)
     }
 
-    /// Splits a test's cost, in seconds, among what was drawn for it. The square root gives a costly operator more
+    /// Splits a test's cost, in seconds, among what was drawn for it. The power below 1 gives a costly operator more
     /// time than a cheap one, but fewer tests.
     pub fn charge(&mut self, cost: f64) {
         let drawn = std::mem::take(self.drawn.get_mut());
-        let share = (cost / UNIT_COST_S).sqrt() / drawn.len() as f64;
+        let share = (cost / UNIT_COST_S).powf(0.7) / drawn.len() as f64;
         drawn.into_iter().for_each(|key| *self.spent.get_mut().entry(key).or_default() += share);
         let fade = (-cost / MEMORY_S).exp();
         self.repeats.values_mut().for_each(|repeats| *repeats *= fade);
@@ -82,7 +82,7 @@ mod tests {
             turns[drawn] += 1;
             usage.charge(if drawn == 2 { 0.5 } else { 0.002 });
         }
-        assert!(turns[0] > 130 && turns[1] > 130 && (10..25).contains(&turns[2]), "{turns:?}");
+        assert!(turns[0] > 130 && turns[1] > 130 && (3..12).contains(&turns[2]), "{turns:?}");
     }
 
     #[test]

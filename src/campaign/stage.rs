@@ -53,8 +53,8 @@ type Parts<'p, F> = (&'p mut Fuzzer<F>, &'p mut Trials<F>, &'p mut State<F>);
 pub struct Attempt<'s, F: Family> {
     pub source: &'s str,
     pub test: Test<F>,
-    /// Its work limit, in multiples of the usual.
-    pub work: u32,
+    /// Its work limit in multiples of the usual, if it is to end at the first check that meets that.
+    pub work: Option<u32>,
     /// When the making of it began.
     pub started: Instant,
 }
@@ -95,7 +95,7 @@ impl<'a, F: Family> Variation<'a, F> {
     pub fn run(&mut self, (fuzzer, trials, state): Parts<F>, attempt: Attempt<F>) -> Result<Option<Ran>, Error> {
         let Attempt { source, test, work, started } = attempt;
         let (program, triage_before) = (test.program()?, fuzzer.objective().spent);
-        if work > 1 {
+        if let Some(work) = work {
             trials.trial.limits = self.plan.limits.raised(work, self.plan.ceiling);
         }
         let evaluated = guarded(|| match F::validate(program, self.profile) {
@@ -200,9 +200,13 @@ impl<'a, F: Family> Variation<'a, F> {
             if !rules.avoids_causes && self.entropy.draw(|choices| self.usage.avoids(choices, words)) {
                 continue;
             }
-            let higher = rules.work == Work::Higher || (rules.work == Work::AsNeeded && F::needs_more_work(&program));
+            let work = match rules.work {
+                Work::Usual => None,
+                Work::AsNeeded if !F::needs_more_work(&program) => Some(1),
+                Work::AsNeeded | Work::Higher => Some(HIGHER_WORK),
+            };
             let test = Test::Fresh { program: Arc::new(program), seed: false };
-            let attempt = Attempt { source, test, work: if higher { HIGHER_WORK } else { 1 }, started };
+            let attempt = Attempt { source, test, work, started };
             return Ok(self.run(parts, attempt)?.map(|ran| (index, ran)));
         }
         Ok(None)
@@ -217,7 +221,7 @@ impl<'a, F: Family> Variation<'a, F> {
         }
         let Some((check, words)) = self.retries.take().filter(|_| !self.done(state)) else { return Ok(()) };
         let test = Test::Fresh { program: Arc::new(check), seed: false };
-        let attempt = Attempt { source: "retry", test, work: retry::WORK_FACTOR, started: Instant::now() };
+        let attempt = Attempt { source: "retry", test, work: Some(retry::WORK_FACTOR), started: Instant::now() };
         if let Some(ran) = self.run((fuzzer, trials, state), attempt)? {
             self.retries.learn(words, !trials.observers.0.limited, ran.seconds);
         }

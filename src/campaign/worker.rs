@@ -9,7 +9,7 @@ use super::journal::{Reader, Record, Writer};
 use super::ledger::{self, Node};
 use super::pace::Pace;
 use super::post::Post;
-use super::rota::{LONGEST, Rota, Turn, affords_hangs};
+use super::rota::{LONGEST, Rota, Turn, affords_hang_check};
 use super::schedule::{RareAndCheap, Standing, thin};
 use super::seeds::Seed;
 use super::stage::{Attempt, Variation, guarded};
@@ -33,6 +33,8 @@ use std::time::{Duration, Instant};
 const HEARTBEAT: Duration = Duration::from_millis(500);
 /// Seeds between two rounds of new tests, so that a huge seed folder does not hold the search up.
 const SEEDS_A_ROUND: usize = 8;
+/// Timeouts are common if one test in this many has one.
+const COMMON_TIMEOUTS: u64 = 10;
 /// The entries that a worker schedules from, at most.
 const LIVE_ENTRIES: usize = 40_000;
 
@@ -203,7 +205,7 @@ impl<'a, F: Family> Worker<'a, F> {
     fn admit(&mut self, source: &str, program: F::Program) -> Result<Option<String>, Error> {
         let Some(program) = F::restrict(program, self.campaign.plan.kind) else { return Ok(None) };
         let test = Test::Fresh { program: Arc::new(program), seed: true };
-        let attempt = Attempt { source, test, work: 1, started: Instant::now() };
+        let attempt = Attempt { source, test, work: None, started: Instant::now() };
         let ran = self.stages.0.run((&mut self.fuzzer, &mut self.trials, &mut self.state), attempt)?;
         Ok(ran.and_then(|_| self.trials.observers.0.refusal.take()))
     }
@@ -226,7 +228,9 @@ impl<'a, F: Family> Worker<'a, F> {
         if filing.needs_isolation() {
             self.trials.trial.isolate();
         }
-        if affords_hangs(elapsed, self.hang_time + self.trials.trial.limits.timeout)
+        let Counts { tests, timeouts, .. } = *self.state.metadata::<Counts>()?;
+        let common = timeouts * COMMON_TIMEOUTS >= tests;
+        if affords_hang_check(elapsed, self.hang_time, self.trials.trial.limits.timeout, common)
             && let Some(program) = filing.slow.take()
         {
             let start = Instant::now();
@@ -236,7 +240,8 @@ impl<'a, F: Family> Worker<'a, F> {
                 filing.file(&program, &failure, self.trials.trial.limits)?;
             }
         }
-        match self.rota.turn(elapsed, filing.spent) {
+        let judged = Duration::from_secs_f64(self.state.metadata::<Counts>()?.time.judged_s);
+        match self.rota.turn(elapsed, filing.spent, filing.desk.has_urgent_work().then_some(judged)) {
             Turn::Skip => Ok(()),
             Turn::For(budget) => self.work(budget).map(drop),
             Turn::ToTheEnd => filing.desk.flush().and_then(|()| self.finish_findings()),

@@ -33,8 +33,8 @@ pub use transcript::{Event, Reply};
 pub use value::{Interpretation, LAST_CHARACTER, Rounding, Table, Unspecified, Value};
 
 use crate::base::{
-    Context, Failure, Family, Generator, InputError, Lane, Mutator, Parsed, Pass, Profile, Reference, TestKind, Traits,
-    Verdict,
+    Context, Failure, Family, Generator, InputError, Kind, Lane, Mutator, Parsed, Pass, Profile, Reference, TestKind,
+    Traits, Verdict,
 };
 use std::collections::BTreeSet;
 
@@ -97,6 +97,10 @@ impl Family for Smt {
         plain::restrict(program, kind)
     }
 
+    fn excerpt(program: &Program, failure: &Failure) -> Option<Program> {
+        plain::excerpt(program, failure.call?)
+    }
+
     fn plain_forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Program> {
         plain::forms(program, events, failure)
     }
@@ -127,6 +131,10 @@ impl Family for Smt {
 
     fn words_of_failure(program: &Program, failure: &Failure, profile: &Profile) -> BTreeSet<String> {
         shrink::words_of_failure(program, failure, profile)
+    }
+
+    fn cannot_fail(program: &Program, kind: Kind) -> bool {
+        shrink::cannot_fail(program, kind)
     }
 
     fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Smt>) -> Option<Program> {

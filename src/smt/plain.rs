@@ -2,6 +2,7 @@
 //! what users can meet, so any other wrong result is first restated as one.
 
 use super::eval::{Domains, Evaluator};
+use super::logic::Logic;
 use super::{Call, Engine, Event, Interpretation, Op, Program, Reply, Scopes, Setup, TermId, Value};
 use super::{boundary, judge, rewrite};
 use crate::base::{Answer, Failure, Kind, TestKind};
@@ -72,9 +73,13 @@ pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Prog
         }
         _ => {
             let goals = program.goals(call);
-            if let Some(Reply::Model(model)) = replies.iter().find(|reply| matches!(reply, Reply::Model(_)))
-                && failure.kind == Kind::InvalidModel
-            {
+            let model =
+                replies.iter().find_map(|reply| if let Reply::Model(model) = reply { Some(model) } else { None });
+            // Reduction puts the witness's values in place of terms, which keeps the failure if they are the solver's own.
+            if let Some(model) = model.filter(|_| program.sorts.iter().all(|sort| !sort.constructors.is_empty())) {
+                program.witness = Some(Interpretation { symbols: model.symbols.clone(), ..Interpretation::default() });
+            }
+            if let Some(model) = model.filter(|_| failure.kind == Kind::InvalidModel) {
                 // With the model's values asserted, the solver may repeat a `sat` that is now wrong.
                 let pinned = [goals.clone(), judge::pin(&mut program, &goals, model, false)].concat();
                 forms.extend(checks(&program, &pinned));
@@ -89,7 +94,10 @@ pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Prog
         let setup = Setup { engine: Engine::ForLogic("ALL".into()), ..form.setup.clone() };
         Program { setup, ..form }
     };
-    [forms.clone(), forms.into_iter().map(for_any_logic).collect()].concat()
+    forms.dedup();
+    let names_a_logic = |form: &&Program| Logic::declared(form).name() != "ALL";
+    let twins = Vec::from_iter(forms.iter().filter(names_a_logic).cloned().map(for_any_logic));
+    [forms, twins].concat()
 }
 
 /// Checks of the formulas alone: as a single query, and in a scope, which takes a solver down its incremental path.

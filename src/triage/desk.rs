@@ -7,7 +7,7 @@
 use super::finding::{Finding, Input};
 use super::group::group_of;
 use super::key::{Key, is_wrong_result};
-use super::plain::{Restated, TextTest, restate};
+use super::plain::{Restated, Restater, TextTest};
 use super::store::Store;
 use super::work::{Job, patient};
 use crate::base::{Failure, Family, Kind, Limits, Traits};
@@ -77,6 +77,7 @@ pub struct Desk<F: Family> {
     pub(super) lineup: Lineup<F>,
     /// Confirms failures.
     pub(super) alone: Trial<F>,
+    restater: Restater<F>,
     pub(super) stop: Arc<AtomicBool>,
     /// Reductions that have been begun, by their findings' ids.
     pub(super) jobs: FxHashMap<String, Job<F>>,
@@ -99,6 +100,7 @@ impl<F: Family> Desk<F> {
         let alone = Trial::new(lineup.clone(), Limits::CAMPAIGN, Mode::Isolated);
         Desk {
             store: Store::at(dir),
+            restater: Restater::new(&lineup),
             lineup,
             alone,
             stop,
@@ -196,7 +198,7 @@ impl<F: Family> Desk<F> {
         let (alone, limits) = match seen.failure.kind {
             // A hang is only ever seen alone.
             Kind::Hang => (Some(self.as_it_is(program, seen.failure.clone(), seen.limits)?), seen.limits),
-            _ => self.confirm(program, seen.limits)?,
+            _ => self.confirm(program, seen.failure, seen.limits)?,
         };
         let (program, failure) =
             alone.as_ref().map_or((program, seen.failure), |alone| (&alone.program, &alone.failure));
@@ -249,8 +251,19 @@ impl<F: Family> Desk<F> {
     }
 
     /// How the program fails alone, and under which limits. Running out of time does not show that it passes.
-    fn confirm(&mut self, program: &F::Program, mut limits: Limits) -> Result<(Option<Restated<F>>, Limits)> {
+    fn confirm(
+        &mut self,
+        program: &F::Program,
+        seen: &Failure,
+        mut limits: Limits,
+    ) -> Result<(Option<Restated<F>>, Limits)> {
         self.alone.limits = patient(limits);
+        // The failing check alone mostly shows a wrong result too, in a small part of the time.
+        if let Some(excerpt) = F::excerpt(program, seen).filter(|_| is_wrong_result(seen.kind))
+            && let Some(restated) = self.restated(&excerpt)?
+        {
+            return Ok((Some(restated), limits));
+        }
         let mut outcome = self.alone.run(program)?;
         if outcome.verdict.failure.is_none() && outcome.end == End::OutOfTime {
             limits.timeout *= HANG_FACTOR;
@@ -259,13 +272,19 @@ impl<F: Family> Desk<F> {
         }
         let Outcome { verdict, events, .. } = outcome;
         let Some(failure) = verdict.failure else { return Ok((None, limits)) };
-        if is_wrong_result(failure.kind) {
-            let mut text = TextTest::new(&self.lineup, self.alone.limits, Mode::Isolated);
-            if let Some(restated) = restate((&mut self.alone, &mut text), program, &events, &failure)? {
-                return Ok((Some(restated), limits));
-            }
+        if is_wrong_result(failure.kind)
+            && let Some(restated) = self.restater.restate(&mut self.alone, program, &events, &failure)?
+        {
+            return Ok((Some(restated), limits));
         }
         Ok((Some(self.as_it_is(program, failure, self.alone.limits)?), limits))
+    }
+
+    /// A plain form of a program, if it gives a wrong result.
+    fn restated(&mut self, program: &F::Program) -> Result<Option<Restated<F>>> {
+        let Outcome { verdict, events, .. } = self.restater.run(program, self.alone.limits)?;
+        let Some(failure) = verdict.failure.filter(|failure| is_wrong_result(failure.kind)) else { return Ok(None) };
+        Ok(self.restater.restate(&mut self.alone, program, &events, &failure)?.filter(|restated| restated.plain))
     }
 
     fn as_it_is(&self, program: &F::Program, failure: Failure, limits: Limits) -> Result<Restated<F>> {

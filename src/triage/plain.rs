@@ -1,10 +1,9 @@
 //! Finds out whether users can meet a failure: whether the text of its input shows it, with default options.
 
-use super::key::is_wrong_result;
 use crate::base::{Failure, Family, Kind, Limits, TestKind};
 use crate::harnesses::TextRoute;
 use crate::runner::{End, Mode, Solver};
-use crate::trial::{Lineup, Trial};
+use crate::trial::{Lineup, Outcome, Trial};
 use anyhow::Result;
 
 /// Runs programs as the target's own binary would run their text.
@@ -50,29 +49,51 @@ pub struct Restated<F: Family> {
     pub plain: bool,
 }
 
-/// Tries a wrong result without options, tactics and calls of the API alone. Gives the first such form whose text shows
-/// a result at least as grave, or else the first that shows one through the harness.
-pub fn restate<F: Family>(
-    (trial, text): (&mut Trial<F>, &mut TextTest<F>),
-    program: &F::Program,
-    events: &[F::Event],
-    sought: &Failure,
-) -> Result<Option<Restated<F>>> {
-    let mut first = None;
-    for form in F::plain_forms(program, events, sought) {
-        // What runs must be what is saved.
-        let Ok(program) = F::parse(F::print(&form).as_bytes()).map(|parsed| parsed.program) else { continue };
-        if F::validate(&program, trial.profile()).is_err() {
-            continue;
-        }
-        let is_as_grave =
-            |failure: &Failure| is_wrong_result(failure.kind) && failure.kind <= sought.kind.max(Kind::WrongSat);
-        let Some(failure) = trial.run(&program)?.verdict.failure.filter(is_as_grave) else { continue };
-        let restated = Restated { plain: text.shows(&program, &failure)?, program, failure };
-        if restated.plain {
-            return Ok(Some(restated));
-        }
-        first.get_or_insert(restated);
+/// Tries wrong results without their options, tactics and calls of the API alone. Its runners serve many programs,
+/// since most forms pass.
+pub struct Restater<F: Family> {
+    lineup: Lineup<F>,
+    quick: Trial<F>,
+}
+
+impl<F: Family> Restater<F> {
+    pub fn new(lineup: &Lineup<F>) -> Restater<F> {
+        Restater { lineup: lineup.clone(), quick: Trial::new(lineup.clone(), Limits::CAMPAIGN, Mode::InProcess) }
     }
-    Ok(first)
+
+    pub fn run(&mut self, program: &F::Program, limits: Limits) -> Result<Outcome<F>> {
+        self.quick.limits = limits;
+        self.quick.run(program)
+    }
+
+    /// The first plain form whose text shows a result at least as grave as `sought`, or else the first that shows one
+    /// through the harness. It has failed in a fresh process of `alone`.
+    pub fn restate(
+        &mut self,
+        alone: &mut Trial<F>,
+        program: &F::Program,
+        events: &[F::Event],
+        sought: &Failure,
+    ) -> Result<Option<Restated<F>>> {
+        let is_as_grave = |failure: &Failure| failure.kind <= sought.kind.max(Kind::WrongSat);
+        let (mut text, mut first) = (TextTest::new(&self.lineup, alone.limits, Mode::Isolated), None);
+        for form in F::plain_forms(program, events, sought) {
+            // What runs must be what is saved.
+            let Ok(program) = F::parse(F::print(&form).as_bytes()).map(|parsed| parsed.program) else { continue };
+            if F::validate(&program, alone.profile()).is_err() {
+                continue;
+            }
+            let Some(failure) = self.run(&program, alone.limits)?.verdict.failure.filter(is_as_grave) else { continue };
+            let plain = text.shows(&program, &failure)?;
+            if (plain || first.is_none())
+                && let Some(failure) = alone.run(&program)?.verdict.failure.filter(|own| own.same_as(&failure))
+            {
+                first = Some(Restated { program, failure, plain });
+                if plain {
+                    break;
+                }
+            }
+        }
+        Ok(first)
+    }
 }

@@ -66,6 +66,13 @@ impl<F: Family> Desk<F> {
         self.next_build = Some(Instant::now() + Duration::from_secs(u32::MAX.into()));
     }
 
+    /// Whether a plain wrong result has yet to have its first turn at reduction.
+    pub fn has_urgent_work(&self) -> bool {
+        let is_urgent =
+            |finding: &Finding| finding.is_plain_wrong_result() && finding.unfinished() && urgency(finding) == 0;
+        self.findings.iter().any(|finding| is_urgent(finding) && self.can_work_on(finding))
+    }
+
     /// Works for about `budget`. False if there was nothing to do.
     pub fn work(&mut self, budget: Duration) -> Result<bool> {
         let started = Instant::now();
@@ -110,13 +117,9 @@ impl<F: Family> Desk<F> {
         let overdue = self.next_build.is_some_and(|next| Instant::now() >= next + BUILD_PATIENCE);
         pending.sort_by_key(|finding| {
             let jumps = overdue && needs_build(finding);
-            (
-                !jumps,
-                urgency(finding),
-                !finding.is_plain_wrong_result(),
-                !self.jobs.contains_key(&finding.id),
-                self.turns.get(&finding.kind),
-            )
+            // Plain wrong results go first, and of those the smallest, which are done soonest.
+            let size = if finding.is_plain_wrong_result() { finding.repro.bytes } else { usize::MAX };
+            (!jumps, urgency(finding), size, !self.jobs.contains_key(&finding.id), self.turns.get(&finding.kind))
         });
         for finding in pending {
             if let Some(Job { reduction, claim }) = self.jobs.remove(&finding.id) {

@@ -35,7 +35,10 @@ fn release(version: &str) -> String {
 }
 
 fn check(case: &str, flags: &str) -> crate::Ran {
-    squall(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/wrong-answers"), &format!("check {case}.smt2 {flags}"))
+    squall(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/wrong-answers"),
+        &format!("check {case}.smt2 {flags}"),
+    )
 }
 
 #[test]
@@ -45,7 +48,11 @@ fn each_is_caught_and_all_but_two_with_the_faulty_release_as_its_own_reference()
         let own = (!NEED_A_REFERENCE.contains(&case)).then(|| format!("--reference {target}"));
         for reference in [String::new()].into_iter().chain(own) {
             let ran = check(case, &format!("--target {target} {reference}"));
-            assert_eq!((ran.status, ran.out.lines().last()), (1, Some(&*format!("failure: {kind}"))), "{case} {reference}");
+            assert_eq!(
+                (ran.status, ran.out.lines().last()),
+                (1, Some(&*format!("failure: {kind}"))),
+                "{case} {reference}"
+            );
         }
     }
 }
@@ -68,8 +75,12 @@ fn a_reference_that_does_not_exist_is_bad_usage() {
 #[test]
 fn a_wrong_unsat_is_reduced_with_squalls_own_model_as_its_witness() {
     let text = include_str!("../data/wrong-answers/fp-from-real-nearest-overflow.smt2");
-    let (folder, target) = (folder(&[("big.smt2", &format!("(declare-const n Int)(assert (> n 5)){text}"))]), release("4.16.0"));
-    let ran = squall(folder.path(), &format!("reduce big.smt2 -o small.smt2 --jobs 1 --target {target} --reference {target}"));
+    let (folder, target) =
+        (folder(&[("big.smt2", &format!("(declare-const n Int)(assert (> n 5)){text}"))]), release("4.16.0"));
+    let ran = squall(
+        folder.path(),
+        &format!("reduce big.smt2 -o small.smt2 --jobs 1 --target {target} --reference {target}"),
+    );
     let small = std::fs::read_to_string(folder.path().join("small.smt2")).unwrap();
     assert_eq!(ran.status, 0, "{}", ran.err);
     assert!(small.contains("; squall witness") && !small.contains("Int"), "{small}");
@@ -78,7 +89,8 @@ fn a_wrong_unsat_is_reduced_with_squalls_own_model_as_its_witness() {
 #[test]
 fn a_plain_campaign_finds_wrong_answers_that_the_releases_binary_gives() {
     let (folder, target) = (folder(&[]), release("4.16.0"));
-    let ran = squall(folder.path(), &format!("fuzz {target} --plain --logic QF_FP --only sweep --seed 1 --runs 40 --jobs 1"));
+    let ran =
+        squall(folder.path(), &format!("fuzz {target} --plain --logic QF_FP --only sweep --seed 1 --runs 40 --jobs 1"));
     assert_eq!(ran.status, 1, "{}", ran.err);
     let out = folder.path().join("squall-out");
     let time = &stats(&out)["time"];
@@ -94,5 +106,9 @@ fn a_plain_campaign_finds_wrong_answers_that_the_releases_binary_gives() {
             shown += 1;
         }
     }
-    assert!(shown > 0 && ran.out.lines().find(|line| line.starts_with("    ")).unwrap().contains("[plain]"), "{}", ran.out);
+    assert!(
+        shown > 0 && ran.out.lines().find(|line| line.starts_with("    ")).unwrap().contains("[plain]"),
+        "{}",
+        ran.out
+    );
 }

@@ -6,13 +6,14 @@ mod deltasmt;
 mod edit;
 mod setup;
 mod storm;
+mod subterms;
 mod terms;
 mod traits;
 mod widths;
 mod witness;
 
 pub use traits::{operator_words, traits, words_of_failure};
-pub use witness::prove;
+pub use witness::{cannot_fail, prove};
 
 use super::Program;
 use crate::base::Pass;
@@ -21,6 +22,8 @@ pub const PASSES: &[Pass<Program>] = &[
     Pass { name: "calls", run: calls::calls },
     Pass { name: "options", run: setup::options },
     Pass { name: "tactics", run: setup::tactics },
+    Pass { name: "subterms ground", run: subterms::ground },
+    Pass { name: "subterms innermost", run: subterms::innermost },
     Pass { name: "DeltaSMT Boolean layer", run: deltasmt::boolean_layer },
     Pass { name: "STORM bounds", run: storm::bounds },
     Pass { name: "witness values", run: terms::witness_values },

@@ -9,9 +9,14 @@ use crate::smt::{Call, Program};
 
 /// The paper's NM is 300 to 1000. Other passes go on where this one stops, and gain more for a test.
 const INSTANCES: usize = 12;
+/// On a smaller input the other passes need fewer tests than one step of this one.
+const FEWEST_TERMS: usize = 40;
 
 pub fn bounds(gate: &mut dyn Gate<Program>) {
-    if gate.failure().kind != Kind::WrongUnsat || gate.best().witness.is_none() {
+    if gate.failure().kind != Kind::WrongUnsat
+        || gate.best().witness.is_none()
+        || gate.best().terms.len() < FEWEST_TERMS
+    {
         return;
     }
     let mut entropy = Entropy::new(0);

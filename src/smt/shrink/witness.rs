@@ -32,6 +32,18 @@ pub fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference
     Some(Program { witness: Some(model), ..program.clone() }).filter(|proved| satisfies(proved, &goals))
 }
 
+/// See `Family::cannot_fail`: every check is known to have the very answer that is to be wrong.
+pub fn cannot_fail(program: &Program, kind: Kind) -> bool {
+    let checks = Vec::from_iter((0..program.calls.len()).filter(|&call| program.calls[call].is_check()));
+    let is_right = |&check: &usize| match search(program, &program.goals(check), &Profile::default(), 1) {
+        Found::Model(_) => kind == Kind::WrongSat,
+        Found::Unsatisfiable => kind == Kind::WrongUnsat,
+        Found::Nothing => false,
+    };
+    let is_cheap = checks.len() <= 4 && program.terms.len() <= 400;
+    matches!(kind, Kind::WrongSat | Kind::WrongUnsat) && is_cheap && checks.iter().all(is_right)
+}
+
 /// Drops the witness if the failure does not rest on it, and otherwise all of it that is not needed.
 pub fn shrink(gate: &mut dyn Gate<Program>) {
     let program = gate.best();

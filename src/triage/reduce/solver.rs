@@ -27,6 +27,10 @@ impl<F: Family> SolverTest<F> {
         if sought.evidence == Evidence::Observed && !is_wrong_result(sought.kind) {
             (needed.reference, needed.against) = (None, Vec::new());
         }
+        // Only Squall's own search proves a `sat` wrong.
+        if (sought.kind, sought.evidence) == (Kind::WrongSat, Evidence::Proved) && needed.against.is_empty() {
+            needed.reference = None;
+        }
         let judge = Trial::new(lineup.clone(), limits, Mode::Isolated);
         // Each candidate for a hang would cost a second timeout.
         let text = (plain && sought.kind != Kind::Hang)
@@ -66,6 +70,9 @@ impl<F: Family> Test<F::Program> for SolverTest<F> {
     }
 
     fn probe(&mut self, candidate: &Candidate<F::Program>, limit: Duration, alone: bool) -> Result<Run> {
+        if F::cannot_fail(&candidate.program, self.sought.kind) {
+            return Ok(Run { failure: None, elapsed: Duration::ZERO, edges: Vec::new() });
+        }
         if alone {
             self.quick.isolate();
         }

@@ -8,6 +8,7 @@ use crate::base::{Choices, Context};
 use crate::smt::eval::Domains;
 use crate::smt::{Head, Op, Program, Role, Sort, SymbolId, Table, TermId, Value};
 use num_bigint::BigUint;
+use std::mem::discriminant;
 
 /// With more pigeons, a solver's search takes exponential time.
 const MOST_PIGEONS: usize = 7;
@@ -38,14 +39,17 @@ enum Wrapper {
 pub fn containers(choices: &mut Choices, context: &Context) -> Option<Program> {
     use Container::*;
     let mut sweep = Sweep::new(choices, context);
-    let mut pairs = Vec::new();
-    for inner in [Datatype, Sequence, ArrayElement, ArrayIndex, None, None] {
-        pairs.extend([Datatype, Sequence, ArrayElement, ArrayIndex, Function, None].map(|outer| (inner, outer)));
-    }
-    sweep.builder.choices.shuffle(&mut pairs);
-    let (inner, outer) = context.least_used(pairs.into_iter().take(6))?;
+    let mut draw = || {
+        let inner = sweep.builder.choices.one_of([Datatype, Sequence, ArrayElement, ArrayIndex, None]);
+        let outer = sweep.builder.choices.one_of([Datatype, Sequence, ArrayElement, ArrayIndex, Function, None]);
+        (inner, outer, sweep.component())
+    };
+    let drawn = [(); 6].map(|()| draw());
+    // Some of these are far slower than others, which the count of each learns.
+    let keys = drawn.iter().map(|(inner, outer, element)| (*inner, *outer, discriminant(element)));
+    let key = context.least_used(keys)?;
+    let (inner, outer, element) = drawn.into_iter().find(|own| (own.0, own.1, discriminant(&own.2)) == key)?;
     for _ in 0..sweep.mode.subjects() {
-        let element = sweep.component();
         let Some(sort) = sweep.containing(inner, &element) else { continue };
         let Some(wrapper) = sweep.wrapper(outer, &sort) else { continue };
         for _ in 0..3 {

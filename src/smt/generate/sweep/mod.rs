@@ -36,6 +36,8 @@ struct Sweep<'a, 'c> {
     /// The variables of the terms under test. Few serve a whole test, since each is read back from every model.
     variables: Vec<TermId>,
     helpers: pins::Helpers,
+    /// How many of `LARGE_COUNTS` are in use. A solver may refuse the last ones, and with them the whole test.
+    large_counts: usize,
     boundary_values: BTreeMap<Sort, Vec<Value>>,
 }
 
@@ -54,7 +56,7 @@ pub fn sweep(choices: &mut Choices, context: &Context) -> Option<Program> {
     let op = sweep.least_used_operator("sweep")?;
     let literals = Vec::from_iter((0..40).filter_map(|_| sweep.subject(op, Shape::single(0.0).unsolved())));
     sweep.ask_about_literals(&literals);
-    for _ in 0..16 {
+    for _ in 0..30 {
         if let Some(subject) = sweep.subject(op, Shape::single(0.5).unsolved()) {
             sweep.simplify(&subject);
         }
@@ -74,7 +76,7 @@ pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> 
     let op = sweep.least_used_operator("small-terms")?;
     // Simplifying costs a hundredth of solving, but shows only the rewriter's bugs.
     if sweep.builder.takes("simplify") && sweep.builder.choices.chance(0.6) {
-        for _ in 0..60 {
+        for _ in 0..150 {
             let shape = Shape::nested(sweep.builder.choices).unsolved();
             sweep.subject(op, shape).into_iter().for_each(|subject| sweep.simplify(&subject));
         }
@@ -106,7 +108,8 @@ impl<'a, 'c> Sweep<'a, 'c> {
         let mut builder = Builder::new(choices, context, palette, Program::default());
         let mode = Mode::draw(&mut builder);
         let (calls, variables, helpers, boundary_values) = Default::default();
-        Sweep { builder, mode, calls, variables, helpers, boundary_values }
+        let large_counts = builder.choices.one_of([1, 4, 4, 5, terms::LARGE_COUNTS.len()]);
+        Sweep { builder, large_counts, mode, calls, variables, helpers, boundary_values }
     }
 
     /// The operator that this generator has spent the least on.

@@ -10,7 +10,7 @@ use crate::smt::{Head, Op, Sort, TermId, Ty, Value, feature};
 /// How many inner operators compete for a place by how often they have stood there.
 const RIVALS: usize = 4;
 /// Counts at which 16 and 32 bits overflow, alone or when two are multiplied.
-const LARGE_COUNTS: [u32; 7] = [255, 256, 65_535, 65_536, (1 << 31) - 1, 1 << 31, u32::MAX];
+pub const LARGE_COUNTS: [u32; 7] = [65_536, 256, 255, 65_535, (1 << 31) - 1, 1 << 31, u32::MAX];
 
 /// What a term is to look like.
 #[derive(Clone, Copy)]
@@ -204,7 +204,7 @@ impl Sweep<'_, '_> {
         let width = sort.width().unwrap_or(2);
         for index in indices.iter_mut().take(if counts { op.info().indices } else { 0 }) {
             *index = match self.builder.choices.below(8) {
-                0 => self.builder.choices.one_of(LARGE_COUNTS),
+                0 => LARGE_COUNTS[self.builder.choices.below(self.large_counts)],
                 1 | 2 => self.builder.choices.one_of([1, width, width + 1, 2 * width]),
                 _ => *index,
             };
