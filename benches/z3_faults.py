@@ -1,16 +1,19 @@
 """How many faults, planted at random in Z3, a Squall binary shows as a wrong result in a short campaign on one core.
 
 A third of the faults are in the rewriters, a third in the bit-blasters and a third in the theory solvers. The target is
-a library with one fault switched on, and the reference is the binary's own, unpatched Z3. A finding is a catch if its
-input gives a wrong result with the fault and passes without it. Crashes and failed assertions never count.
+a library with a few faults switched on together, as a real solver has several bugs, and the reference is the binary's
+own, unpatched Z3. A finding is a catch if its input gives a wrong result with one fault alone and passes with none. That
+fault is then switched off. Crashes and failed assertions never count, and a fault that keeps causing one is switched
+off too, so that it does not hide the others.
 
-  z3_faults.py --squall NEW --baseline OLD    either may be left out
+z3_faults.py --squall NEW --baseline OLD    either may be left out
 
 Each result is kept, under the binary's content, so a run resumes and a baseline is measured only once.
 """
 
 import argparse
 import json
+import mmap
 import os
 import re
 import shutil
@@ -31,8 +34,12 @@ from planted import VARIABLE
 from z3_mutations import GROUPS, Fault
 
 WRONG_RESULTS = ("wrong-unsat", "wrong-sat", "invalid-model", "invalid-core", "wrong-value")
-POLL_S = 0.1
+POLL_S = 0.25
 REPLAY_S = 20
+# A fault is switched off once this many tests have died of it.
+DEATHS = 10
+# As in z3_switch.cpp.
+SWITCH_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -40,26 +47,21 @@ class Outcome:
     # Whether the faulty expression ever ran. If it did, a miss is the oracle's, or the edit changes no answer.
     reached: bool
     caught_s: float | None = None
+    # That of the catch, or of the failure for which it was switched off.
     kind: str = ""
-    # The file that keeps the input of a catch, or the log of a campaign that could not test.
-    kept: str = ""
 
     def __str__(self) -> str:
         if self.caught_s is not None:
-            return f"{self.caught_s:4.1f} s {self.kind}"
-        return "could not test" if self.kept else "missed, reached" if self.reached else "missed, unreached"
+            return f"{self.caught_s:5.1f} s {self.kind}"
+        return f"only {self.kind}" if self.kind else "missed, reached" if self.reached else "missed, unreached"
 
 
-def environment(fault: Fault | None) -> dict[str, str]:
-    return {**os.environ, VARIABLE: "" if fault is None else str(fault.number)}
-
-
-def wrong_results(out: Path) -> Iterator[tuple[str, bytes, int | None]]:
-    """The name, the text and the work limit of each one's input so far."""
+def telling_inputs(out: Path) -> Iterator[tuple[str, bytes, int | None]]:
+    """The name, the text and the work limit of the input of each wrong result, and of each frequent death."""
     try:
         for path in out.glob("findings/[!.]*/finding.json"):
             found = json.loads(path.read_text())
-            if found["kind"] in WRONG_RESULTS:
+            if found["kind"] in WRONG_RESULTS or (found["count"] >= DEATHS and found["kind"] != "hang"):
                 yield found["original"]["file"], (path.parent / found["original"]["file"]).read_bytes(), found["limits"]["work"]
     except FileNotFoundError:
         # A finding's folder moves when it has been reduced; the next poll sees it.
@@ -68,19 +70,20 @@ def wrong_results(out: Path) -> Iterator[tuple[str, bytes, int | None]]:
 
 @dataclass
 class Hunt:
-    """One campaign of one binary on one fault."""
+    """One campaign of one binary on a few faults."""
 
     squall: Path
     target: str
-    fault: Fault
+    numbers: list[int]
     # Replays share the campaign's core, so its clock leaves their CPU time out.
     replay_cpu_s: float = 0
 
-    def replay(self, file: Path, work: int | None, fault: Fault | None) -> str:
-        """The kind of failure, `passed` or `undecided`."""
+    def replay(self, file: Path, work: int | None, numbers: list[int]) -> str:
+        """The kind of failure with these faults on, `passed` or `undecided`."""
         check = [str(self.squall), "check", str(file), "--target", self.target, "--timeout", "5", *(["--work", str(work)] if work else [])]
         command = ["timeout", "--signal=KILL", str(REPLAY_S), *check]
-        with subprocess.Popen(command, env=environment(fault), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as process:
+        environment = {**os.environ, VARIABLE: " ".join(map(str, numbers))}
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as process:
             said = process.stdout.read() if process.stdout else ""
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
@@ -89,32 +92,49 @@ class Hunt:
             return failure[1]
         return "passed" if process.returncode == 0 and "squall: stopped" not in said else "undecided"
 
-    def run(self, seconds: float, seed: int, keep: Path) -> Outcome:
-        """Fuzzes up to the first catch. `keep` is the stem of the file that is kept."""
+    def culprit(self, file: Path, work: int | None, suspects: list[int]) -> tuple[int, str] | None:
+        """The fault that alone makes the input fail, found by bisection, and the kind of that failure."""
+        while len(suspects) > 1:
+            first, second = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
+            suspects = second if self.replay(file, work, first) in ("passed", "undecided") else first
+        if not suspects or (kind := self.replay(file, work, suspects)) in ("passed", "undecided"):
+            return None
+        # Z3 has real bugs too.
+        return (suspects[0], kind) if self.replay(file, work, []) == "passed" else None
+
+    def run(self, seconds: float, seed: int, keep: Path) -> dict[int, Outcome]:
+        """Fuzzes until no fault is left on. The input of each catch is kept in a file with the stem `keep`."""
         seen: set[tuple[str, bytes, int | None]] = set()
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            out, reached = folder / "out", folder / "reached"
+        ended: dict[int, Outcome] = {}
+        with tempfile.TemporaryDirectory() as name, open(Path(name) / "switches", "w+b") as shared:
+            folder, out = Path(name), Path(name) / "out"
+            shared.truncate(SWITCH_BYTES)
+            switches = mmap.mmap(shared.fileno(), SWITCH_BYTES)
             # Its own limit leaves room for replays, and only ends it if this script is killed.
             command = common.fuzz_command(self.target, out, 4 * seconds + 60, "--seed", str(seed), squall=self.squall)
-            with peer.running(command, folder, {**environment(self.fault), f"{VARIABLE}_REACHED": str(reached)}) as process:
+            with peer.running(command, folder, {**os.environ, f"{VARIABLE}_SWITCHES": shared.name}) as process:
+                # A grave fault would fail the self-check, which is over once there are statistics.
+                while not (out / "stats.json").exists() and process.poll() is None:
+                    peer.pause(POLL_S / 10)
+                for number in self.numbers:
+                    switches[2 * number] = 1
                 started, elapsed = time.monotonic(), 0.0
-                while elapsed < seconds:
+                while elapsed < seconds and len(ended) < len(self.numbers):
                     peer.pause(min(POLL_S, seconds - elapsed))
                     elapsed = time.monotonic() - started - self.replay_cpu_s
-                    for found in set(wrong_results(out)) - seen:
+                    for found in set(telling_inputs(out)) - seen:
                         seen.add(found)
-                        file, text, work = folder / found[0], found[1], found[2]
-                        file.write_bytes(text)
-                        # Z3 has real bugs too.
-                        if self.replay(file, work, None) == "passed" and (kind := self.replay(file, work, self.fault)) in WRONG_RESULTS:
-                            return Outcome(True, min(elapsed, seconds), kind, shutil.copy(file, f"{keep}{file.suffix}"))
-                    # A fault may be so grave that the self-check fails.
-                    if process.poll() == 3:
-                        return Outcome(reached.exists(), kept=shutil.copy(folder / "log", f"{keep}.log"))
-                    if process.returncode is not None:
-                        raise SystemExit(f"{self.squall} stopped early on fault {self.fault.number}:\n{(folder / 'log').read_text()}")
-            return Outcome(reached.exists())
+                        file = folder / found[0]
+                        file.write_bytes(found[1])
+                        suspects = [number for number in self.numbers if switches[2 * number] and switches[2 * number + 1]]
+                        if culprit := self.culprit(file, found[2], suspects):
+                            number, kind = culprit
+                            switches[2 * number] = 0
+                            ended[number] = Outcome(True, min(elapsed, seconds) if kind in WRONG_RESULTS else None, kind)
+                            shutil.copy(file, f"{keep}-fault{number}{file.suffix}")
+                    if process.poll() is not None:
+                        raise SystemExit(f"{self.squall} stopped early on the faults {self.numbers}:\n{(folder / 'log').read_text()}")
+            return {number: ended.get(number, Outcome(bool(switches[2 * number + 1]))) for number in self.numbers}
 
 
 def check_library(squall: Path, target: str) -> None:
@@ -149,7 +169,8 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--baseline", type=Path, help="the binary to compare it with")
     parser.add_argument("--faults", type=int, default=60, help="how many to draw (default: 60)")
     parser.add_argument("--only", type=int, nargs="+", metavar="NUMBER", help="run only these faults of the draw")
-    parser.add_argument("--seconds", type=float, default=15, help="for each binary on each fault (default: 15)")
+    parser.add_argument("--seconds", type=float, default=120, help="for each campaign (default: 120)")
+    parser.add_argument("--together", type=int, default=10, help="faults that are on in one campaign (default: 10)")
     parser.add_argument("--seed", type=int, default=1, help="draws the faults, and seeds the campaigns")
     parser.add_argument("--cores", type=int, default=1, help="campaigns at a time, each on a core of its own")
     parser.add_argument("--out", type=Path, help="keeps the results (default: beside the library, in the cache)")
@@ -171,27 +192,31 @@ def main() -> None:
     target, out = f"z3:{library.path}", given.out or library.path.parent
     faults = [fault for fault in library.faults if not given.only or fault.number in given.only]
     digests = {name: store.digest([binary]) for name, binary in binaries.items()}
-    print(f"The target is {target}, and ${VARIABLE} picks a fault. Results and caught inputs go to {out}/runs.", file=sys.stderr)
+    print(f"The target is {target}, and ${VARIABLE} picks faults. Results and caught inputs go to {out}/runs.", file=sys.stderr)
     (out / "runs").mkdir(parents=True, exist_ok=True)
     for binary in binaries.values():
         check_library(binary, target)
 
-    def outcome(fault: Fault, name: str) -> Outcome:
-        # With one seed for all faults, the luck of a single series of tests would decide the total.
-        seed = 1000 * given.seed + fault.number
-        setup = {"squall": digests[name], "target": target, "seconds": given.seconds, "seed": seed}
-        slot, hunt = store.Slot(out, f"fault{fault.number}", setup), Hunt(binaries[name], target, fault)
-        return Outcome(**slot.get(lambda: asdict(hunt.run(given.seconds, seed, slot.file.with_suffix("")))))
+    def outcomes(batch: list[Fault], name: str) -> dict[Fault, Outcome]:
+        # With one seed for all campaigns, the luck of a single series of tests would decide the total.
+        numbers = [fault.number for fault in batch]
+        seed = 1000 * given.seed + numbers[0]
+        setup = {"squall": digests[name], "target": target, "seconds": given.seconds, "seed": seed, "faults": numbers}
+        slot, hunt = store.Slot(out, f"from{numbers[0]}", setup), Hunt(binaries[name], target, numbers)
+        kept = slot.get(lambda: {str(number): asdict(own) for number, own in hunt.run(given.seconds, seed, slot.file.with_suffix("")).items()})
+        return {fault: Outcome(**kept[str(fault.number)]) for fault in batch}
 
+    batches = [faults[first : first + given.together] for first in range(0, len(faults), given.together)]
     results: dict[str, dict[Fault, Outcome]] = {name: {} for name in binaries}
     print(" " * 31, *(f"{name:<21}" for name in binaries))
     with ThreadPoolExecutor(given.cores) as pool:
         try:
-            pending = {(fault, name): pool.submit(outcome, fault, name) for fault in faults for name in binaries}
-            for fault in faults:
+            pending = [{name: pool.submit(outcomes, batch, name) for name in binaries} for batch in batches]
+            for batch, futures in zip(batches, pending):
                 for name in binaries:
-                    results[name][fault] = pending[fault, name].result()
-                print_row(fault, [own[fault] for own in results.values()])
+                    results[name].update(futures[name].result())
+                for fault in batch:
+                    print_row(fault, [own[fault] for own in results.values()])
         finally:
             peer.STOP.set()
             pool.shutdown(cancel_futures=True)

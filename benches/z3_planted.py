@@ -1,4 +1,4 @@
-"""Builds an instrumented libz3.so that holds a draw of faults. $SQUALL_PLANTED switches one on, by its number.
+"""Builds an instrumented libz3.so that holds a draw of faults. $SQUALL_PLANTED switches some on, by their numbers.
 
 Only the patched files are compiled. All other objects are those of the Z3 that Squall links, whose folder is only read.
 """

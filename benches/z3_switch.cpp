@@ -2,24 +2,33 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fcntl.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
-static int chosen = -1;
-// A file to create once the chosen fault runs.
-static const char *reached;
+// Two bytes for each fault: whether it is on, and whether it has run while it was.
+constexpr int MOST_FAULTS = 2048;
+static char own_switches[2 * MOST_FAULTS];
+static volatile char *switches = own_switches;
 
-__attribute__((constructor)) static void choose_fault() {
-  const char *number = std::getenv("SQUALL_PLANTED");
-  if (number && *number) chosen = std::atoi(number);
-  reached = std::getenv("SQUALL_PLANTED_REACHED");
+// $SQUALL_PLANTED lists the faults that are on. $SQUALL_PLANTED_SWITCHES names a file of switches instead, which the
+// benchmark changes while a campaign runs.
+__attribute__((constructor)) static void choose_faults() {
+  if (const char *file = std::getenv("SQUALL_PLANTED_SWITCHES")) {
+    void *shared = mmap(nullptr, sizeof own_switches, PROT_READ | PROT_WRITE, MAP_SHARED, open(file, O_RDWR), 0);
+    if (shared == MAP_FAILED) std::abort();
+    switches = static_cast<char *>(shared);
+  }
+  char *rest = std::getenv("SQUALL_PLANTED");
+  while (rest && *rest) {
+    char *start = rest;
+    unsigned long number = std::strtoul(start, &rest, 10);
+    if (rest == start || number >= MOST_FAULTS) std::abort();
+    switches[2 * number] = 1;
+  }
 }
 
 extern "C" bool planted_fault_is(int number) {
-  if (number != chosen) return false;
-  if (const char *file = reached) {
-    reached = nullptr;
-    close(open(file, O_WRONLY | O_CREAT, 0644));
-  }
+  if (!switches[2 * number]) return false;
+  switches[2 * number + 1] = 1;
   return true;
 }
 

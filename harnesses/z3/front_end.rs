@@ -1,7 +1,7 @@
 //! Gives a program to Z3 as SMT-LIB text. `Z3_eval_smtlib2_string` runs the same command interpreter as Z3's binary.
 
 use super::api::{Api, Error, Table, text};
-use super::run::{self, BUDGET};
+use super::run;
 use crate::base::{Limits, Profile};
 use crate::harnesses::command::{self, DIALECT, ESCAPES, OLD, RESILIENT, RESILIENT_WITH_SORTS, SCOPES};
 use crate::harnesses::{Conduct, Harness, Log};
@@ -24,7 +24,7 @@ impl Harness<Smt> for FrontEnd {
             dialect.add(DIALECT, [ESCAPES]);
         }
         let api = Api::new(&self.0, None);
-        let budget = limits.work.map(|work| work.saturating_mul(BUDGET));
+        let budget = run::budget(limits);
         let Ok(z) = api.start_afresh().and_then(|()| run::reset(&api, budget)).and_then(|()| api.context()) else {
             return;
         };

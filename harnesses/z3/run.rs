@@ -32,8 +32,13 @@ pub struct Run<'a> {
     pub limits_hit: u32,
 }
 
+/// The `rlimit` for one check.
+pub fn budget(limits: &Limits) -> Option<u32> {
+    limits.work.map(|work| work.saturating_mul(BUDGET) / if limits.brief { 4 } else { 1 })
+}
+
 pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, limits: &Limits) {
-    let budget = limits.work.map(|work| work.saturating_mul(BUDGET));
+    let budget = budget(limits);
     if let Err(error) = api.start_afresh() {
         return api.event(&Event { call: 0, reply: unbuilt(program, error) });
     }

@@ -74,9 +74,9 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
         None
     }
 
-    /// Whether a solver that is working normally is likely to exceed a campaign's work limit on it.
-    fn needs_more_work(_program: &Self::Program) -> bool {
-        false
+    /// The work limit that suits a program of tiny queries, in multiples of a campaign's usual one.
+    fn suitable_work(_program: &Self::Program) -> f64 {
+        1.0
     }
 
     /// The first check that met the work limit, alone, if it is small enough to be worth a higher limit.

@@ -29,7 +29,7 @@ pub struct Lane {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
     Usual,
-    /// Higher for the programs that `Family::needs_more_work` names. A test ends at its first check that meets it.
+    /// What `Family::suitable_work` gives. A test ends at its first check that meets it.
     AsNeeded,
     Higher,
 }

@@ -15,23 +15,33 @@ pub struct Limits {
     /// Whether a program ends at its first check that meets the work limit.
     #[serde(default)]
     pub ends_early: bool,
+    /// Whether a check gets only a quarter of `work`.
+    #[serde(default)]
+    pub brief: bool,
 }
 
 /// A sanitized solver takes about this many times as long.
 const SLOWDOWN: u64 = if cfg!(feature = "asan") { 8 } else { 1 };
 
 impl Limits {
-    pub const CAMPAIGN: Limits =
-        Limits { work: Some(1), timeout: Duration::from_millis(400 * SLOWDOWN), memory_mb: 2048, ends_early: false };
+    pub const CAMPAIGN: Limits = Limits {
+        work: Some(1),
+        timeout: Duration::from_millis(400 * SLOWDOWN),
+        memory_mb: 2048,
+        ends_early: false,
+        brief: false,
+    };
     /// For a file that the user wants answered.
     pub const PATIENT: Limits =
-        Limits { work: None, timeout: Duration::from_secs(60), memory_mb: 8192, ends_early: false };
+        Limits { work: None, timeout: Duration::from_secs(60), memory_mb: 8192, ends_early: false, brief: false };
 
-    /// For a campaign's tests that get `factor` times the work. The clock allows for a quarter of that, since few tests
-    /// use it all. Neither goes past `ceiling`.
-    pub fn raised(self, factor: u32, ceiling: Limits) -> Limits {
-        let work = self.work.map(|work| work.saturating_mul(factor).min(ceiling.work.unwrap_or(u32::MAX)));
-        let timeout = (self.timeout * factor.div_ceil(4)).min(ceiling.timeout);
-        Limits { work, timeout, ends_early: true, ..self }
+    /// For a campaign's tests that get `factor` times the work, which is a quarter or a whole number. The clock allows for
+    /// a quarter of an increase, since few tests use it all. Neither goes past `ceiling`.
+    pub fn scaled(self, factor: f64, ceiling: Limits) -> Limits {
+        let whole = factor.ceil() as u32;
+        let work = self.work.map(|work| work.saturating_mul(whole).min(ceiling.work.unwrap_or(u32::MAX)));
+        let timeout = (self.timeout * whole.div_ceil(4)).min(ceiling.timeout);
+        // A work limit that the user gave is its own ceiling, and holds as it is.
+        Limits { work, timeout, ends_early: true, brief: factor < 1.0 && ceiling.work > self.work, ..self }
     }
 }

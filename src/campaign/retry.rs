@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A retry gets this many times the usual work.
-pub const WORK_FACTOR: u32 = 32;
+pub const WORK_FACTOR: f64 = 20.0;
 /// Retries get at most this share of the time that other tests take.
 const SHARE: f64 = 0.04;
 /// Only the latest checks wait.

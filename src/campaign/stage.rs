@@ -30,7 +30,7 @@ const TRIES: usize = 8;
 /// What a lane is charged when it makes no test, and for each test of a campaign that must not go by the clock.
 const NOMINAL_COST_S: f64 = 0.02;
 /// The work of a lane with a higher limit, in multiples of the usual.
-const HIGHER_WORK: u32 = 8;
+const HIGHER_WORK: f64 = 8.0;
 
 pub struct Variation<'a, F: Family> {
     plan: &'a Plan,
@@ -54,7 +54,7 @@ pub struct Attempt<'s, F: Family> {
     pub source: &'s str,
     pub test: Test<F>,
     /// Its work limit in multiples of the usual, if it is to end at the first check that meets that.
-    pub work: Option<u32>,
+    pub work: Option<f64>,
     /// When the making of it began.
     pub started: Instant,
 }
@@ -96,7 +96,7 @@ impl<'a, F: Family> Variation<'a, F> {
         let Attempt { source, test, work, started } = attempt;
         let (program, triage_before) = (test.program()?, fuzzer.objective().spent);
         if let Some(work) = work {
-            trials.trial.limits = self.plan.limits.raised(work, self.plan.ceiling);
+            trials.trial.limits = self.plan.limits.scaled(work, self.plan.ceiling);
         }
         let evaluated = guarded(|| match F::validate(program, self.profile) {
             Ok(()) => fuzzer.evaluate_input(state, trials, &mut Events::new(), &test),
@@ -202,8 +202,8 @@ impl<'a, F: Family> Variation<'a, F> {
             }
             let work = match rules.work {
                 Work::Usual => None,
-                Work::AsNeeded if !F::needs_more_work(&program) => Some(1),
-                Work::AsNeeded | Work::Higher => Some(HIGHER_WORK),
+                Work::AsNeeded => Some(F::suitable_work(&program)),
+                Work::Higher => Some(HIGHER_WORK),
             };
             let test = Test::Fresh { program: Arc::new(program), seed: false };
             let attempt = Attempt { source, test, work, started };

@@ -109,6 +109,53 @@ mod smt {
         assert_eq!(kind("(define-fun-rec f ((n Int)) Bool (f n))(assert (f 0))(check-sat)"), None);
     }
 
+    /// A thousand plain tests in a logic in which Z3 has no known bug.
+    fn gives_no_finding(logic: &str) {
+        let out = tempfile::tempdir().unwrap();
+        let plan = Plan { logic: Some(logic.into()), kind: TestKind::Plain, ..plan(out.path(), 1000) };
+        let Tally { stats, findings, .. } = fuzz(plan, z3());
+        assert_eq!((findings, stats.counts.failures, stats.counts.internal_errors.len()), (vec![], 0, 0));
+        assert!(stats.counts.checks > 3000 && stats.counts.unchecked * 20 < stats.counts.checks);
+        assert!(stats.judged_edges > 10_000 && stats.judged_edges <= stats.edges);
+    }
+
+    #[test]
+    fn plain_tests_of_functions_give_no_finding() {
+        gives_no_finding("QF_UF");
+    }
+
+    #[test]
+    fn plain_tests_of_arithmetic_give_no_finding() {
+        gives_no_finding("QF_LRA");
+    }
+
+    #[test]
+    fn plain_tests_of_bit_vectors_give_no_finding() {
+        gives_no_finding("QF_BV");
+    }
+
+    #[test]
+    fn a_check_that_meets_the_limit_is_retried_with_more_work() {
+        let out = tempfile::tempdir().unwrap();
+        let ceiling = Limits { work: Some(64), ..LIMITS };
+        let plan = Plan { logic: Some("QF_FP".into()), only: vec!["pinch".into()], ceiling, ..plan(out.path(), 30) };
+        assert!(fuzz(plan, z3()).stats.counts.sources["retry"].tests > 0);
+    }
+
+    #[test]
+    fn a_rewrite_that_is_wrong_at_one_value_is_found_and_restated_as_a_check() {
+        use crate::smt::{Head, Op, Program};
+        // `(bvule x y)` becomes `(bvult x y)`.
+        let strict = |program: &mut Program| {
+            let wrong = program.terms.iter_mut().filter(|term| term.op() == Some(Op::BvUle));
+            wrong.for_each(|term| term.head = Head::Op(Op::BvUlt, [0, 0]));
+        };
+        let out = tempfile::tempdir().unwrap();
+        let plan = Plan { logic: Some("QF_BV".into()), only: vec!["small-terms".into()], ..plan(out.path(), 20) };
+        let findings = fuzz(plan, faulty(z3(), strict, |_, _| {})).findings;
+        assert!(findings[0].plain && findings[0].kind <= Kind::WrongSat, "{findings:?}");
+    }
+
     #[test]
     fn the_real_solver_gives_no_wrong_answer() {
         assert!(caught(z3()).iter().all(|kind| *kind == Kind::Assertion));

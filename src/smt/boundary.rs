@@ -192,7 +192,12 @@ pub fn assignments(program: &Program, term: TermId) -> Assignments {
     literals.hash(&mut hasher);
     let column = |&(_, id): &(SymbolId, TermId)| {
         let own = literals.iter().filter(|value| value.literal_sort().as_ref() == Some(&program[id].sort));
-        Vec::from_iter(own.map(|&value| value.clone()).chain(values(program, &program[id].sort)))
+        let own = own.flat_map(|&value| match value {
+            // A language is made of its words, one after another.
+            Value::String(word) if word.len() <= 8 => (1..=3).map(|times| Value::String(word.repeat(times))).collect(),
+            _ => vec![value.clone()],
+        });
+        Vec::from_iter(own.chain(values(program, &program[id].sort)))
     };
     let columns = Vec::from_iter(constants.iter().map(column));
     let count = columns.iter().fold(1usize, |count, column| count.saturating_mul(column.len()));

@@ -1,5 +1,8 @@
 //! How an SMT campaign divides its time. Most goes to plain tests, since their wrong answers are those that users meet.
 
+use super::Program;
+use super::generate::has_large_circuit;
+use super::logic::Logic;
 use crate::base::TestKind::{self, Configured, Inspection, Plain};
 use crate::base::{Lane, Work};
 
@@ -12,16 +15,29 @@ const OTHERS: &[&str] = &[];
 
 /// Without edges, mutating the corpus and inspecting have nothing to steer by, so the sweeps get their time.
 pub const LANES: &[Lane] = &[
-    lane(SWEEPS, Plain, Work::AsNeeded, 0.36, 0.63),
+    lane(SWEEPS, Plain, Work::AsNeeded, 0.42, 0.63),
     lane(SWEEPS, Configured, Work::AsNeeded, 0.03, 0.02),
     lane(PAPERS, Plain, Work::Usual, 0.13, 0.17),
     lane(PAPERS, Configured, Work::Usual, 0.07, 0.03),
-    lane(OTHERS, Plain, Work::Usual, 0.08, 0.07),
+    lane(OTHERS, Plain, Work::Usual, 0.06, 0.07),
     lane(OTHERS, Plain, Work::Higher, 0.02, 0.02),
-    lane(OTHERS, Configured, Work::Usual, 0.24, 0.04),
+    lane(OTHERS, Configured, Work::Usual, 0.20, 0.04),
     lane(INSPECTIONS, Inspection, Work::Usual, 0.07, 0.02),
 ];
 
 const fn lane(sources: &'static [&'static str], kind: TestKind, work: Work, share: f64, blind_share: f64) -> Lane {
     Lane { sources, kind, work, avoids_causes: matches!(work, Work::AsNeeded), share, blind_share }
+}
+
+/// Bit-blasting ends in a predictable time, and needs much work even for a tiny query. The procedures for strings,
+/// quantifiers and nonlinear arithmetic mostly answer a tiny query at once or never.
+pub fn suitable_work(program: &Program) -> f64 {
+    let Logic { strings, quantifiers, nonlinear, .. } = Logic::of(program);
+    let sequences = program.terms.iter().any(|term| matches!(term.sort, super::Sort::Seq(_)));
+    match (has_large_circuit(program), strings || sequences || quantifiers || nonlinear) {
+        (true, false) => 8.0,
+        (true, true) => 2.0,
+        (false, false) => 1.0,
+        (false, true) => 0.25,
+    }
 }

@@ -112,8 +112,8 @@ impl Family for Smt {
         differs.then(|| Program { setup: Setup { through_text: true, ..program.setup.clone() }, ..program.clone() })
     }
 
-    fn needs_more_work(program: &Program) -> bool {
-        generate::has_large_circuit(program)
+    fn suitable_work(program: &Program) -> f64 {
+        lanes::suitable_work(program)
     }
 
     fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {

@@ -140,3 +140,38 @@ fn checks_of_term(program: &mut Program, term: TermId, replies: &[&Reply]) -> Op
     let [unsatisfiable, _] = checks(program, &[&[unequal], &pins[..]].concat());
     Some(vec![satisfiable, scoped, unsatisfiable])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Evidence;
+    use crate::smt::generate::tests::{assert_legal, context, full_profile, generated};
+    use crate::smt::{Smt, print};
+    use crate::testing::parse;
+
+    #[test]
+    fn a_restricted_program_is_legal_and_of_its_kind() {
+        let profile = full_profile();
+        let context = context(&profile, None);
+        for (name, program) in generated(&context, 5) {
+            for most in [TestKind::Plain, TestKind::Configured] {
+                let Some(restricted) = restrict(program.clone(), most) else { continue };
+                assert_legal(name, &restricted, &context);
+                assert!(kind(&restricted) <= most, "{name}");
+                let text = print::program(&restricted);
+                let marks = ["check-sat-using", "; squall engine", "; squall inspect", "unsat-core", ":tame", "(apply"];
+                assert!(most > TestKind::Plain || !marks.iter().any(|mark| text.contains(mark)), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_wrongly_simplified_term_becomes_a_check_at_the_assignment_that_shows_it() {
+        let program = parse::<Smt>("(declare-const x (_ BitVec 2))(simplify (bvudiv x x))");
+        let one = || Some(Value::BitVec(2, 1u8.into()));
+        let events = [Event { call: 0, reply: Reply::Sampled(vec![one(), one(), one(), one()]) }];
+        let failure = Failure { call: Some(0), ..Failure::new(Kind::WrongValue, Evidence::Proved, "") };
+        let first = print::program(&forms(&program, &events, &failure)[0]);
+        assert!(first.contains("(assert (= (bvudiv x x) #b11))\n(assert (= x #b00))\n(check-sat)"), "{first}");
+    }
+}

@@ -117,7 +117,10 @@ impl<F: Family> Desk<F> {
     /// `limits` are those that the program ran under.
     pub fn file(&mut self, program: &F::Program, failure: &Failure, limits: Limits, elapsed_s: f64) -> Result<Filed> {
         self.refresh()?;
-        let (key, seen) = (self.key_of(program, failure), Seen { program, failure, limits, elapsed_s });
+        let (key, seen) = (
+            self.key_of(program, failure),
+            Seen { program, failure, limits: Limits { ends_early: false, brief: false, ..limits }, elapsed_s },
+        );
         let waiting = Vec::from_iter(self.findings.iter().filter(|other| !other.is_group() && self.can_work_on(other)));
         let (samples, waiting): (Vec<&Rc<Finding>>, Vec<_>) =
             waiting.into_iter().partition(|other| other.sample_of.is_some());

@@ -5,6 +5,7 @@ use crate::harnesses::TextRoute;
 use crate::runner::{End, Mode, Solver};
 use crate::trial::{Lineup, Outcome, Trial};
 use anyhow::Result;
+use std::time::Duration;
 
 /// Runs programs as the target's own binary would run their text.
 pub struct TextTest<F: Family> {
@@ -26,6 +27,10 @@ impl<F: Family> TextTest<F> {
                 }
             }
         }
+    }
+
+    pub fn limit_time(&mut self, timeout: Duration) {
+        self.front_end.iter_mut().for_each(|front_end| front_end.limits.timeout = timeout);
     }
 
     /// Whether a program that fails in this way on the target is plain, and its text fails in that way too.

@@ -155,7 +155,12 @@ impl<'a, F: Family> Consultant<'a, F> {
         let (work, timeout) = (limits.work.or(Some(REFERENCE_WORK)), limits.timeout.min(Limits::PATIENT.timeout));
         // Campaigns raise the limit for the solver's sake, and the search gains little from that.
         let effort = limits.work.map_or(SEARCH_EFFORT, |work| work.isqrt().min(SEARCH_EFFORT)) as usize;
-        Consultant { runner, limits: Limits { work, timeout, ..limits }, elapsed: Duration::ZERO, effort }
+        Consultant {
+            runner,
+            limits: Limits { work, timeout, ends_early: false, ..limits },
+            elapsed: Duration::ZERO,
+            effort,
+        }
     }
 }
 

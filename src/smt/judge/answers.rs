@@ -30,7 +30,8 @@ impl Judge<'_> {
         match answer {
             Answer::Sat => self.sat(question, model),
             Answer::Unsat => self.refutations.push(Refutation { call, check: Some(check), formulas, oracle: &UNSAT }),
-            Answer::Unknown if self.must_decide(call) => {
+            // A solver that says what it lacks is not failing.
+            Answer::Unknown if !reason.contains("not supported") && self.must_decide(call) => {
                 self.verdict.checks[check].evidence = Some(Evidence::Observed);
                 let site = format!("unknown in a decidable logic: {}", blanked(reason));
                 let detail = format!("The logic is {}. The solver's reason: {reason}", Logic::of(&self.program).name());

@@ -54,7 +54,9 @@ impl<F: Family> SolverTest<F> {
 fn summary<F: Family>(outcome: Outcome<F>) -> Run {
     let whole = matches!(outcome.end, End::Finished | End::Died(_));
     let edges = outcome.edges.iter().filter(|_| whole).map(|hit| hit.edge()).collect();
-    Run { failure: outcome.verdict.failure, elapsed: outcome.elapsed.max(outcome.reference_elapsed), edges }
+    // A solver may give its wrong result and then never finish, and candidates must not wait for that.
+    let elapsed = if whole { outcome.elapsed } else { outcome.elapsed.min(Limits::CAMPAIGN.timeout) };
+    Run { failure: outcome.verdict.failure, elapsed: elapsed.max(outcome.reference_elapsed), edges }
 }
 
 impl<F: Family> Test<F::Program> for SolverTest<F> {
@@ -77,6 +79,9 @@ impl<F: Family> Test<F::Program> for SolverTest<F> {
             self.quick.isolate();
         }
         self.quick.limits.timeout = limit.min(self.judge.limits.timeout);
+        if let Some([_, quick]) = &mut self.text {
+            quick.limit_time(2 * self.quick.limits.timeout);
+        }
         let outcome = self.quick.run(&candidate.program)?;
         let stuck = self.sought.kind == Kind::Hang && outcome.end == End::OutOfTime;
         let run = self.kept_plain(summary(outcome), &candidate.program, alone)?;

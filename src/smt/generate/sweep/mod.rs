@@ -13,14 +13,16 @@ mod sorts;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod words;
 
 pub use containers::containers;
 
+use super::operation::circuit;
 use super::outline::driven;
 use super::palette::allowed;
 use super::{Builder, Palette};
 use crate::base::{Choices, Context};
-use crate::smt::{Call, Op, Program, Sort, TermId, Value, feature, group};
+use crate::smt::{Call, Op, Program, Sort, TermId, Theory, Value, feature, group};
 use questions::Mode;
 use std::collections::BTreeMap;
 use terms::Shape;
@@ -114,9 +116,10 @@ impl<'a, 'c> Sweep<'a, 'c> {
 
     /// The operator that this generator has spent the least on.
     fn least_used_operator(&mut self, generator: &str) -> Option<Op> {
-        let mut ops = self.builder.palette.ops.clone();
-        self.builder.choices.shuffle(&mut ops);
-        Some(self.builder.context.least_used(ops.into_iter().map(|op| (generator, op)))?.1)
+        let turns = |&op: &Op| (0..turns(op)).map(move |turn| (generator, op, turn));
+        let mut turns = Vec::from_iter(self.builder.palette.ops.iter().flat_map(turns));
+        self.builder.choices.shuffle(&mut turns);
+        Some(self.builder.context.least_used(turns)?.1)
     }
 
     fn finish(self) -> Option<Program> {
@@ -125,5 +128,15 @@ impl<'a, 'c> Sweep<'a, 'c> {
         let mut program = driven(self.builder, self.calls)?;
         program.setup.through_text = through_text;
         Some(program)
+    }
+}
+
+/// How many turns an operator gets in each round. One that rounds or divides has far more cases than one that works bit
+/// by bit, and so has one on words.
+fn turns(op: Op) -> usize {
+    match (op.info().theory, circuit(op, &Sort::BitVec(8)) > 0) {
+        (Theory::Floats, true) => 6,
+        (Theory::Strings | Theory::Sequences, _) | (_, true) => 2,
+        _ => 1,
     }
 }

@@ -134,7 +134,7 @@ impl Sweep<'_, '_> {
     /// At one of many points the result is wrong. That is unsatisfiable, and covers them all in one check.
     fn over_a_table(&mut self, subject: &Subject, result: TermId) -> Option<Vec<TermId>> {
         let mut cases = Vec::new();
-        for _ in 0..self.builder.choices.one_of([4, 12, 24]) {
+        for _ in 0..self.builder.choices.one_of([6, 16, 32]) {
             let Some(row) = self.drawn_row(subject).filter(|row| row.specified) else { continue };
             let pins =
                 subject.variables.iter().zip(&row.values).map(|(&variable, value)| self.has_value(variable, value));
@@ -213,9 +213,14 @@ impl Sweep<'_, '_> {
 
     fn drawn_row(&mut self, subject: &Subject) -> Option<Row> {
         let mut around = self.surroundings(subject);
-        let first = around.values.len();
+        let (first, program) = (around.values.len(), &self.builder.program);
+        let language = program.needed([subject.term]).into_iter().rfind(|&id| program[id].sort == Sort::RegLan);
         for &variable in &subject.variables {
-            let value = self.operand_value(&self.builder.sort_of(variable), &around)?;
+            let sort = self.builder.sort_of(variable);
+            let value = match language.filter(|_| sort == Sort::String && self.builder.choices.chance(0.6)) {
+                Some(language) => Value::String(self.word_near(language)),
+                None => self.operand_value(&sort, &around)?,
+            };
             around.values.push(value);
         }
         self.row(subject, around.values.split_off(first))

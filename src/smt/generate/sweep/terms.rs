@@ -48,6 +48,8 @@ struct Growing {
     parts: Vec<TermId>,
     variables: Vec<TermId>,
     around: Surroundings,
+    /// The indices so far that decide no sort.
+    counts: Vec<u32>,
 }
 
 impl Sweep<'_, '_> {
@@ -58,8 +60,8 @@ impl Sweep<'_, '_> {
         let (term, growing) = (0..12).find_map(|_| {
             self.draw_sorts();
             let sort = self.result_sort(op)?;
-            let (parts, variables, around) = Default::default();
-            let mut growing = Growing { shape, parts, variables, around };
+            let (parts, variables, around, counts) = Default::default();
+            let mut growing = Growing { shape, parts, variables, around, counts };
             let term = self.application(op, &sort, &mut growing)?;
             let term = if sort == Sort::RegLan { self.test_of_language(term, &mut growing)? } else { term };
             Some((term, growing))
@@ -85,15 +87,22 @@ impl Sweep<'_, '_> {
             let other = self.leaf(&Sort::RegLan, growing)?;
             return self.builder.apply(Op::Eq, &[language, other]);
         }
-        growing.shape.variable_rate = if growing.shape.variable_rate > 0.0 { 0.85 } else { 0.0 };
-        let word = self.leaf(&Sort::String, growing)?;
+        let is_variable = growing.shape.variable_rate > 0.0 && self.builder.choices.chance(0.7);
+        growing.shape.variable_rate = f64::from(is_variable);
+        let word = match is_variable || self.builder.choices.chance(0.3) {
+            true => self.leaf(&Sort::String, growing)?,
+            false => {
+                let word = Value::String(self.word_near(language));
+                self.builder.literal(word)?
+            }
+        };
         self.builder.apply(Op::StrInRe, &[word, language])
     }
 
     fn application(&mut self, op: Op, sort: &Sort, growing: &mut Growing) -> Option<TermId> {
         let Signature { mut indices, operands: sorts, variable } = self.builder.signature(op, sort, &[])?;
         (circuit(op, variable.as_ref().unwrap_or(sort)) <= growing.shape.largest_circuit).then_some(())?;
-        self.widen_indices(op, sort, &mut indices);
+        self.widen_indices(op, sort, &mut indices, growing);
         growing.around.sorts.extend(sorts.iter().chain([sort]).cloned());
         // The operators that are left go to places drawn at random, so that siblings are as likely as chains.
         let mut shares = vec![0; sorts.len()];
@@ -195,8 +204,8 @@ impl Sweep<'_, '_> {
         language
     }
 
-    /// Puts a boundary value in place of an index that does not decide a sort.
-    fn widen_indices(&mut self, op: Op, sort: &Sort, indices: &mut [u32; 2]) {
+    /// Puts a boundary value, or one that the term already has, in place of an index that does not decide a sort.
+    fn widen_indices(&mut self, op: Op, sort: &Sort, indices: &mut [u32; 2], growing: &mut Growing) {
         let counts = matches!(
             op,
             Op::RotateLeft | Op::RotateRight | Op::Divisible | Op::RePower | Op::ReLoop | Op::AtMost | Op::AtLeast
@@ -206,8 +215,10 @@ impl Sweep<'_, '_> {
             *index = match self.builder.choices.below(8) {
                 0 => LARGE_COUNTS[self.builder.choices.below(self.large_counts)],
                 1 | 2 => self.builder.choices.one_of([1, width, width + 1, 2 * width]),
+                3 | 4 => self.builder.choices.pick(&growing.counts).copied().unwrap_or(*index),
                 _ => *index,
             };
+            growing.counts.push(*index);
         }
     }
 }
