@@ -78,7 +78,7 @@ pub enum TextRoute<F: Family> {
     Same,
     /// This harness gives the text to the solver's front end.
     FrontEnd(Shared<F>),
-    /// The solver has options set, so nothing that it does is plain.
+    /// Nothing that runs here is plain, as when the target has options set.
     Never,
 }
 

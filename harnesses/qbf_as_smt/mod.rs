@@ -17,6 +17,11 @@ const THEORIES: [&str; 8] = ["arith", "array", "bv", "dt_", "pb", "seq", "str", 
 pub struct QbfAsSmt(pub Shared<Smt>);
 
 impl Harness<Sat> for QbfAsSmt {
+    /// The solver's binary would not read the text in the way that it is translated here.
+    fn text_route(&self) -> super::TextRoute<Sat> {
+        super::TextRoute::Never
+    }
+
     /// The profile keeps the SMT solver's other abilities, which its harness needs.
     fn probe(&self) -> Result<Profile, String> {
         let mut profile = self.0.probe()?;

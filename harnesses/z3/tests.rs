@@ -111,7 +111,8 @@ fn each_kind_of_call_gets_its_reply() {
         (check-sat)",
     );
     let optimizing = program("(declare-const x Int) (assert (< x 4)) (maximize x) (assert-soft (< x 0)) (check-sat)");
-    let expected = "Unsat Core Sat Model Values Sat Model Sat Model Rewritten Rewritten Sat Forced Unsat Sat Model";
+    let expected =
+        "Unsat Core Sat Model Values Sat Model Sat Model Rewritten Sampled Rewritten Sat Forced Unsat Sat Model";
     for lineup in [z3(), old_z3()] {
         assert_eq!(replies(&lineup, &solving), expected);
         assert_eq!(replies(&lineup, &optimizing), "Sat Model Optima");

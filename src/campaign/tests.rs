@@ -158,7 +158,7 @@ mod smt {
 
     #[test]
     fn the_real_solver_gives_no_wrong_answer() {
-        assert!(caught(z3()).iter().all(|kind| *kind == Kind::Assertion));
+        assert!(caught(z3()).iter().all(|kind| kind.is_death()));
     }
 }
 

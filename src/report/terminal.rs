@@ -24,6 +24,10 @@ pub fn overview(stats: &Stats) -> String {
     let share = |seconds: f64| percent(seconds, counts.time.total_s);
     let edges = match (stats.edges_total, stats.feedback) {
         (0, _) => "none: the target is not instrumented, so it is fuzzed blind".into(),
+        // A directory that was stored without these figures has 0 for them.
+        (total, true) if stats.judged_edges == 0 => {
+            format!("{} of {total} ({})", stats.edges, percent(stats.edges as f64, total as f64))
+        }
         (total, true) => format!(
             "{} of {total} ({}), {} in judged tests",
             stats.edges,
@@ -72,6 +76,7 @@ pub fn overview(stats: &Stats) -> String {
         stats.seed
     );
     rows.iter()
+        .filter(|(name, _)| *name != "judged" || counts.time.judged_s > 0.0)
         .fold(format!("{}\n", style(title).bold()), |text, (name, value)| text + &format!("  {name:<9}{value}\n"))
 }
 

@@ -200,7 +200,9 @@ impl<F: Family> Desk<F> {
         let program = read.as_ref().unwrap_or(seen.program);
         let (alone, limits) = match seen.failure.kind {
             // A hang is only ever seen alone.
-            Kind::Hang => (Some(self.as_it_is(program, seen.failure.clone(), seen.limits)?), seen.limits),
+            Kind::Hang => {
+                (Some(Restated { program: program.clone(), failure: seen.failure.clone(), plain: false }), seen.limits)
+            }
             _ => self.confirm(program, seen.failure, seen.limits)?,
         };
         let (program, failure) =
@@ -247,6 +249,9 @@ impl<F: Family> Desk<F> {
         finding.first_seen_s = at;
         if is_wrong_result(finding.kind) || finding.kind == Kind::Slow {
             finding.against = self.lineup.against.iter().map(|solver| solver.name.clone()).collect();
+            // A built-in solver goes by a bare word.
+            finding.reference =
+                self.lineup.reference.as_ref().map(|own| own.name.clone()).filter(|name| name.contains([':', ',']));
         }
         let input = |stem| Input { file: format!("{stem}.{}", F::extension(program)), bytes };
         (finding.original, finding.repro) = (input("original"), input("repro"));
@@ -263,7 +268,7 @@ impl<F: Family> Desk<F> {
         self.alone.limits = patient(limits);
         // The failing check alone mostly shows a wrong result too, in a small part of the time.
         if let Some(excerpt) = F::excerpt(program, seen).filter(|_| is_wrong_result(seen.kind))
-            && let Some(restated) = self.restated(&excerpt)?
+            && let Some(restated) = self.restated(&excerpt, seen.kind)?
         {
             return Ok((Some(restated), limits));
         }
@@ -283,10 +288,12 @@ impl<F: Family> Desk<F> {
         Ok((Some(self.as_it_is(program, failure, self.alone.limits)?), limits))
     }
 
-    /// A plain form of a program, if it gives a wrong result.
-    fn restated(&mut self, program: &F::Program) -> Result<Option<Restated<F>>> {
+    /// A plain form of a program, if it gives a wrong result at least as grave as `kind`.
+    fn restated(&mut self, program: &F::Program, kind: Kind) -> Result<Option<Restated<F>>> {
         let Outcome { verdict, events, .. } = self.restater.run(program, self.alone.limits)?;
-        let Some(failure) = verdict.failure.filter(|failure| is_wrong_result(failure.kind)) else { return Ok(None) };
+        let Some(failure) = verdict.failure.filter(|failure| failure.kind <= kind.max(Kind::WrongSat)) else {
+            return Ok(None);
+        };
         Ok(self.restater.restate(&mut self.alone, program, &events, &failure)?.filter(|restated| restated.plain))
     }
 
@@ -297,9 +304,9 @@ impl<F: Family> Desk<F> {
 
     /// Whether it was found with this release of the solver, and with no other solver that is missing now.
     pub fn can_work_on(&self, finding: &Finding) -> bool {
-        let Lineup { target, against, .. } = &self.lineup;
+        let target = &self.lineup.target;
         (&finding.solver, &finding.version) == (&target.profile.solver, &target.profile.version)
-            && finding.lacks(against).is_none()
+            && finding.lacks(&self.lineup).is_none()
             && !finding.needs_sanitizers(&target.profile)
             && !finding.stopped_failing
     }

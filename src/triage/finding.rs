@@ -2,7 +2,7 @@
 
 use super::key::{Key, is_wrong_result, one_line};
 use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, Profile, Tier, Traits};
-use crate::runner::Solver;
+use crate::trial::Lineup;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -39,6 +39,9 @@ pub struct Finding {
     pub target: String,
     /// The `--against` solvers, if its judgement may rest on them.
     pub against: Vec<String>,
+    /// The `--reference`, if one was given and the judgement may rest on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
     pub solver: String,
     pub version: String,
     pub build: String,
@@ -124,6 +127,7 @@ impl Finding {
             plain: false,
             target,
             against: Vec::new(),
+            reference: None,
             solver,
             version,
             build,
@@ -176,9 +180,15 @@ impl Finding {
         self.reproducible_alone && !self.stopped_failing && (self.reproducers.is_empty() || unrun)
     }
 
-    /// An `--against` solver that its judgement may need, and that is not among `present`.
-    pub(super) fn lacks<F: Family>(&self, present: &[Solver<F>]) -> Option<&String> {
-        self.against.iter().find(|name| present.iter().all(|solver| solver.name != **name))
+    /// The flag for a solver that its judgement may need, and that the lineup does not have.
+    pub(super) fn lacks<F: Family>(&self, lineup: &Lineup<F>) -> Option<String> {
+        let voter = self.against.iter().find(|name| lineup.against.iter().all(|solver| solver.name != **name));
+        // Once it is reduced, a proved finding holds its own proof.
+        let reference = self.reference.as_ref().filter(|name| {
+            (!self.reduced || self.evidence != Evidence::Proved)
+                && lineup.reference.as_ref().is_none_or(|own| own.name != **name)
+        });
+        voter.map(|name| format!("--against {name}")).or(reference.map(|name| format!("--reference {name}")))
     }
 
     /// Whether only sanitizers can show it, and this build of the solver has none.

@@ -37,9 +37,9 @@ impl Writer<'_> {
         let id = finding.final_id();
         // The plain one of two with the same key stays.
         let outdone = findings.iter().find(|other| other.id == id && id != finding.id && finding.plain && !other.plain);
-        if let Some(other) = outdone
-            && let Some(_claim) = self.store.claim(&id)?
-        {
+        if let Some(other) = outdone {
+            // While another worker is busy with that one, both stay.
+            let Some(_claim) = self.store.claim(&id)? else { return Ok(true) };
             self.merge(other, &finding.id)?;
         }
         if id != finding.id && !self.rename(&finding.id, &id)? {

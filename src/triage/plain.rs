@@ -2,7 +2,7 @@
 
 use crate::base::{Failure, Family, Kind, Limits, TestKind};
 use crate::harnesses::TextRoute;
-use crate::runner::{End, Mode, Solver};
+use crate::runner::{Mode, Solver};
 use crate::trial::{Lineup, Outcome, Trial};
 use anyhow::Result;
 use std::time::Duration;
@@ -39,11 +39,12 @@ impl<F: Family> TextTest<F> {
             return Ok(false);
         }
         let Some(front_end) = &mut self.front_end else { return Ok(true) };
-        let outcome = front_end.run(program)?;
-        Ok(match outcome.verdict.failure {
-            Some(seen) => seen.kind == failure.kind,
-            None => failure.kind == Kind::Hang && outcome.end == End::OutOfTime,
-        })
+        if failure.kind == Kind::Hang {
+            return Ok(front_end.hang(program)?.is_some_and(|seen| seen.kind == Kind::Hang));
+        }
+        // The site of an error holds its message, which the front end words differently.
+        let is_same = |seen: Failure| seen.same_as(failure) || (seen.kind == failure.kind && !failure.kind.is_death());
+        Ok(front_end.rerun(program)?.verdict.failure.is_some_and(is_same))
     }
 }
 
@@ -68,7 +69,7 @@ impl<F: Family> Restater<F> {
 
     pub fn run(&mut self, program: &F::Program, limits: Limits) -> Result<Outcome<F>> {
         self.quick.limits = limits;
-        self.quick.run(program)
+        self.quick.rerun(program)
     }
 
     /// The first plain form whose text shows a result at least as grave as `sought`, or else the first that shows one
@@ -91,7 +92,7 @@ impl<F: Family> Restater<F> {
             let Some(failure) = self.run(&program, alone.limits)?.verdict.failure.filter(is_as_grave) else { continue };
             let plain = text.shows(&program, &failure)?;
             if (plain || first.is_none())
-                && let Some(failure) = alone.run(&program)?.verdict.failure.filter(|own| own.same_as(&failure))
+                && let Some(failure) = alone.rerun(&program)?.verdict.failure.filter(|own| own.same_as(&failure))
             {
                 first = Some(Restated { program, failure, plain });
                 if plain {

@@ -47,8 +47,8 @@ pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> R
     if let Err(reason) = F::validate(&program, &lineup.target.profile) {
         return Ok(Replayed::Undecided(reason));
     }
-    if let Some(missing) = finding.lacks(&lineup.against) {
-        return Ok(Replayed::Undecided(format!("it needs --against {missing}")));
+    if let Some(missing) = finding.lacks(lineup) {
+        return Ok(Replayed::Undecided(format!("it needs {missing}")));
     }
     if finding.needs_sanitizers(&lineup.target.profile) {
         return Ok(Replayed::Undecided("it needs the build with sanitizers".into()));

@@ -83,6 +83,7 @@ pub fn checked(finding: &Finding, flags: [Option<String>; 2], reproduces: bool, 
     let file = finding.repro.file.clone();
     let mut words = ["squall", "check", &file, "--target", &finding.target].map(String::from).to_vec();
     words.extend(finding.against.iter().map(|name| format!("--against={name}")));
+    words.extend(finding.reference.iter().map(|name| format!("--reference={name}")));
     words.extend(flags.into_iter().flatten());
     Reproduced { file, commands: vec![shell_line(&words)], reproduces: Some(reproduces), outcome }
 }

@@ -89,6 +89,12 @@ impl<F: Family> Desk<F> {
                 (None, None) => self.shelve(&finding.id)?,
                 (None, Some(repro)) if needs_build(&finding) => {
                     let start = Instant::now();
+                    if finding.kind == Kind::Hang {
+                        // This takes as long as finding the hang did, so it waits for a turn like a build.
+                        let plain = TextTest::new(&self.lineup, finding.limits, Mode::Isolated)
+                            .shows(&repro.program, &finding.failure)?;
+                        self.store.writer()?.update(&finding.id, |finding| finding.plain = plain)?;
+                    }
                     self.reproduce(&finding, &repro.program)?;
                     self.next_build = self.next_build.map(|_| start + start.elapsed() * BUILD_SPACING);
                 }

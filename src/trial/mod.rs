@@ -5,7 +5,7 @@ mod vote;
 
 pub use lineup::{Lineup, Speaker};
 
-use crate::base::{Answer, Check, Failure, Family, Kind, Limits, NoReference, Profile, Reference, Verdict};
+use crate::base::{Answer, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Profile, Reference, Verdict};
 use crate::runner::{End, Hit, Mode, Runner};
 use anyhow::{Result, bail, ensure};
 use std::time::{Duration, Instant};
@@ -85,6 +85,19 @@ impl<F: Family> Trial<F> {
             elapsed: run.elapsed,
             reference_elapsed,
         })
+    }
+
+    /// Like `run`, for a program that is expected to give a wrong result. A solver may then never finish, as when it
+    /// builds the model of a wrong `sat`, so a short timeout is tried first.
+    pub fn rerun(&mut self, program: &F::Program) -> Result<Outcome<F>> {
+        let usual = self.limits;
+        self.limits.timeout = usual.timeout.min(2 * Limits::CAMPAIGN.timeout);
+        let (short, is_whole) = (self.run(program), self.limits == usual);
+        self.limits = usual;
+        let short = short?;
+        let in_time = short.end != End::OutOfTime && short.reference_elapsed < Limits::CAMPAIGN.timeout;
+        let is_proved = short.verdict.failure.as_ref().is_some_and(|failure| failure.evidence == Evidence::Proved);
+        if is_whole || in_time || is_proved { Ok(short) } else { self.run(program) }
     }
 
     /// Runs a user's file. A solver's parser and its API may build different terms from the same text, so one that

@@ -52,7 +52,8 @@ fn work<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Result<(), 
     let desk = Desk::new(dir, lineup.clone(), process::stop_flag());
     for finding in triage::list(dir)?.iter().filter(|finding| finding.unfinished() && !desk.can_work_on(finding)) {
         let against = String::from_iter(finding.against.iter().map(|name| format!(" and --against {name}")));
-        eprintln!("squall: {} needs {} {}{against}", finding.id, finding.solver, finding.version);
+        let reference = String::from_iter(finding.reference.iter().map(|name| format!(" and --reference {name}")));
+        eprintln!("squall: {} needs {} {}{against}{reference}", finding.id, finding.solver, finding.version);
     }
     Ok(())
 }

@@ -62,7 +62,9 @@ impl Machine<'_> {
         let equal = |first: usize, second: usize| match (&got[first], &got[second]) {
             _ if term.operands[first] == term.operands[second] => Some(true),
             (Some(a), Some(b)) if *self.operand_sort(term, 0) == Sort::RegLan => {
-                self.evaluator.regexes.differ(a, b, self.evaluator.last_character()).then_some(false)
+                // Text shares no leaf, so `re.all` read twice is two terms.
+                let same = self.program[term.operands[first]] == self.program[term.operands[second]];
+                (same || self.evaluator.regexes.differ(a, b, self.evaluator.last_character())).then_some(same)
             }
             (Some(a), Some(b)) => self.domains().equal(self.operand_sort(term, 0), a, b),
             _ => None,

@@ -76,6 +76,11 @@ impl Evaluator {
         !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code > last)))
     }
 
+    /// The steps that it has taken under binders and on large values.
+    pub fn spent(&self) -> usize {
+        self.spent
+    }
+
     fn last_character(&self) -> u32 {
         if self.bytes_only { 255 } else { LAST_CHARACTER }
     }

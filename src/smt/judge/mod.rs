@@ -32,6 +32,8 @@ use std::borrow::Cow;
 
 /// After this many searches have come to nothing, the program's other questions are probably as hard.
 const MOST_FRUITLESS_SEARCHES: usize = 4;
+/// After this many steps for one program, its other questions are left to the reference.
+const MOST_SEARCH_STEPS: usize = 1_500_000;
 const MOST_WITNESSES: usize = 64;
 /// Values of terms, in all witnesses together.
 const MOST_REMEMBERED: usize = 1 << 22;
@@ -47,6 +49,7 @@ struct Judge<'a> {
     doubts: Vec<Doubt>,
     /// How many searches of our own have come to nothing.
     fruitless_searches: usize,
+    search_steps: usize,
     verdict: Verdict,
 }
 
@@ -71,6 +74,7 @@ pub fn judge(program: &Program, events: &[Event], profile: &Profile, reference: 
         refutations,
         doubts,
         fruitless_searches: 0,
+        search_steps: 0,
         verdict,
     };
     judge.walk(program, events);
@@ -141,9 +145,10 @@ impl Judge<'_> {
 
     /// Our own search, with `boost` times the usual effort.
     fn search(&mut self, formulas: &[TermId], boost: usize) -> Found {
-        let effort =
-            if self.fruitless_searches < MOST_FRUITLESS_SEARCHES { boost * self.reference.effort() } else { 0 };
-        let found = search(&self.program, formulas, self.profile, effort);
+        let goes_on =
+            self.fruitless_searches < MOST_FRUITLESS_SEARCHES && self.search_steps < boost * MOST_SEARCH_STEPS;
+        let effort = if goes_on { boost * self.reference.effort() } else { 0 };
+        let found = search::search_counting(&self.program, formulas, self.profile, effort, &mut self.search_steps);
         self.fruitless_searches += usize::from(matches!(found, Found::Nothing));
         found
     }

@@ -37,13 +37,22 @@ struct Pass<'a> {
     grew: bool,
 }
 
-/// Adds to `pinned` the values that the goals then force. `None` if one of them turns out to fail.
-pub fn extend(program: &Program, goals: &[Goal], profile: &Profile, mut pinned: Interpretation) -> Option<Propagated> {
+/// Adds to `pinned` the values that the goals then force. `None` if one of them turns out to fail. Work under
+/// binders and on large values is added to `spent`.
+pub fn extend(
+    program: &Program,
+    goals: &[Goal],
+    profile: &Profile,
+    mut pinned: Interpretation,
+    spent: &mut usize,
+) -> Option<Propagated> {
     let mut passes = 1..;
     loop {
         let found = Propagated { pinned, ..Propagated::default() };
         let mut pass = Pass { program, found, evaluator: Evaluator::for_solver(profile), grew: false };
-        if pass.conflict(goals) || pass.bounds_conflict() {
+        let conflict = pass.conflict(goals) || pass.bounds_conflict();
+        *spent += pass.evaluator.spent();
+        if conflict {
             return None;
         }
         if !pass.grew || passes.next() == Some(PASSES) {

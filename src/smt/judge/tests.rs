@@ -37,7 +37,24 @@ fn judged_with(reference: &mut dyn Reference<Smt>, body: &str, groups: &[&[Reply
 }
 
 fn judged(body: &str, groups: &[&[Reply]]) -> Verdict {
-    judged_with(&mut NoReference, body, groups)
+    judged_with(&mut NoSearch, body, groups)
+}
+
+/// No reference, and no search of our own, so that a test sees one oracle alone.
+struct NoSearch;
+
+impl Reference<Smt> for NoSearch {
+    fn profile(&self) -> Option<&Profile> {
+        None
+    }
+
+    fn ask(&mut self, _: &Program) -> Vec<Event> {
+        Vec::new()
+    }
+
+    fn effort(&self) -> usize {
+        0
+    }
 }
 
 fn alarm(verdict: Verdict) -> Option<(Kind, Evidence)> {
@@ -71,6 +88,10 @@ impl Reference<Smt> for Scripted {
         let checks = program.calls.iter().filter(|call| call.is_check()).count();
         self.checks_asked.push(checks);
         transcript(program, &vec![&self.replies[..]; checks])
+    }
+
+    fn effort(&self) -> usize {
+        0
     }
 }
 
@@ -122,6 +143,27 @@ fn pins_prove_unsat() {
         let body = format!("(assert {satisfiable})(assert (> x 1))(check-sat)");
         assert_eq!(passed(judged(&body, &[&[UNSAT]])), [None], "{satisfiable}");
     }
+}
+
+#[test]
+fn our_own_search_refutes_either_answer_and_confirms_the_other() {
+    let searched = |body, reply: Reply| judged_with(&mut NoReference, body, &[&[reply]]);
+    let (satisfiable, unsatisfiable) =
+        ("(assert (> (* x x) y 70))(check-sat)", "(assert (< 0 x 9))(assert (= (* x x) 70))(check-sat)");
+    assert_eq!(alarm(searched(satisfiable, UNSAT)), Some((Kind::WrongUnsat, Proved)));
+    assert_eq!(alarm(searched(unsatisfiable, SAT)), Some((Kind::WrongSat, Proved)));
+    assert_eq!(passed(searched(satisfiable, SAT)), [Some(Proved)]);
+    assert_eq!(passed(searched(unsatisfiable, UNSAT)), [Some(Proved)]);
+}
+
+#[test]
+fn a_simplified_term_is_judged_under_each_assignment() {
+    let sampled = |values: [bool; 2]| {
+        let reply = Reply::Sampled(values.map(|truth| Some(Value::Bool(truth))).into());
+        judged("(declare-const p Bool)(simplify (and p p))", &[&[reply]])
+    };
+    assert_eq!((sampled([false, true]).failure, sampled([false, true]).others), (None, 2));
+    assert_eq!(alarm(sampled([false, false])), Some((Kind::WrongValue, Proved)));
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn a_corrupt_model_is_caught() {
         }
     });
     assert_eq!(accusation(&zeroing, "(assert (> x y))(check-sat)"), Some((Kind::InvalidModel, Proved)));
-    let beyond_sampling = "(assert (forall ((z Int)) (=> (= z 12345) (> x z))))(check-sat)";
+    let beyond_sampling = "(assert (forall ((z Int)) (=> (= (+ z 1) 12346) (> x z))))(check-sat)";
     assert_eq!(accusation(&zeroing, beyond_sampling), Some((Kind::InvalidModel, Reference)));
 }
 

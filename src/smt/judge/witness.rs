@@ -31,11 +31,17 @@ impl Witness {
     pub fn of_model(program: &Program, model: &Interpretation, formulas: &[TermId], profile: &Profile) -> Witness {
         let mut witness = Witness::new(program, model.clone(), profile);
         if witness.satisfies(program, formulas) == Some(false)
-            && let Some(extended) = propagate::extend(program, &propagate::goals(formulas), profile, model.clone())
+            && let Some(extended) =
+                propagate::extend(program, &propagate::goals(formulas), profile, model.clone(), &mut 0)
         {
             return Witness::new(program, extended.pinned, profile);
         }
         witness
+    }
+
+    /// See `Evaluator::spent`.
+    pub fn spent(&self) -> usize {
+        self.evaluator.spent()
     }
 
     pub fn truth(&mut self, program: &Program, formula: TermId) -> Option<bool> {

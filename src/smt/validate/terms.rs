@@ -91,7 +91,7 @@ impl Validator<'_> {
             }
             match &term.head {
                 Head::Op(op, _) if !std::mem::replace(&mut ops_seen[*op as usize], true) => {
-                    self.need(group::OP, op.key())?
+                    self.need(group::OP, op.key()).map_err(|lack| format!("{lack} (`{}`)", op.info().name))?
                 }
                 Head::Literal(value) if matches!(&**value, Value::String(codes) if codes.iter().any(|&c| c > 0xff)) => {
                     self.need_feature(feature::UNICODE)?

@@ -95,9 +95,9 @@ fn wrong_answers_come_apart_by_cause_and_a_flood_stays_out() {
     let with_mod = |number: u32| program(&format!("(= (mod (* 2 first) 7) {number})"));
     let filed =
         [file(&mut desk, &with_mod(1)), file(&mut desk, &with_mod(2)), file(&mut desk, &program("(= (abs first) 4)"))];
-    assert_eq!((filed, file(&mut desk, &with_mod(3))), ([Filed::New; 3], Filed::Dropped));
+    assert_eq!((filed, file(&mut desk, &with_mod(3))), ([Filed::New, Filed::Dropped, Filed::New], Filed::Dropped));
     reduce(&mut desk);
-    assert_eq!(summary(dir.path()), [(Kind::WrongUnsat, "abs".into(), 1), (Kind::WrongUnsat, "mod".into(), 2)]);
+    assert_eq!(summary(dir.path()), [(Kind::WrongUnsat, "abs".into(), 1), (Kind::WrongUnsat, "mod".into(), 1)]);
 
     // Each proves itself: no reference is needed.
     for found in list(dir.path()).unwrap() {
@@ -207,4 +207,31 @@ fn findings_that_a_fix_cures_before_their_reduction_all_stay() {
     let findings = list(dir.path()).unwrap();
     assert_eq!(findings.iter().filter(|finding| finding.stopped_failing && finding.reproducible_alone).count(), 2);
     assert_eq!(replay(dir.path(), &findings[0], &testing::z3()).unwrap(), Replayed::Fixed);
+}
+
+#[test]
+fn a_wrong_answer_is_plain_only_if_it_needs_no_option() {
+    for needs_option in [false, true] {
+        let lineup = faulty(
+            testing::z3(),
+            |_| {},
+            move |program, event| {
+                if let Reply::Answer(answer, _) = &mut event.reply
+                    && !(needs_option && program.setup.options.is_empty())
+                {
+                    *answer = Answer::Unsat;
+                }
+            },
+        );
+        let wrong = parse::<Smt>("(set-option :smt.random_seed 3)(declare-const x Int)(assert (> x 0))(check-sat)");
+        let (dir, failure) = (tempfile::tempdir().unwrap(), testing::run(&lineup, &wrong).verdict.failure.unwrap());
+        let mut desk = desk(dir.path(), lineup);
+        assert_eq!(desk.file(&wrong, &failure, LIMITS, 0.0).unwrap(), Filed::New);
+        for _ in 0..2 {
+            let found = &list(dir.path()).unwrap()[0];
+            let has_option = desk.store.repro(found).unwrap().contains("random_seed");
+            assert_eq!((found.plain, has_option), (!needs_option, needs_option));
+            reduce(&mut desk);
+        }
+    }
 }

@@ -55,14 +55,15 @@ fn summary<F: Family>(outcome: Outcome<F>) -> Run {
     let whole = matches!(outcome.end, End::Finished | End::Died(_));
     let edges = outcome.edges.iter().filter(|_| whole).map(|hit| hit.edge()).collect();
     // A solver may give its wrong result and then never finish, and candidates must not wait for that.
-    let elapsed = if whole { outcome.elapsed } else { outcome.elapsed.min(Limits::CAMPAIGN.timeout) };
+    let elapsed = if whole { outcome.elapsed } else { outcome.elapsed.min(Limits::CAMPAIGN.timeout / 4) };
     Run { failure: outcome.verdict.failure, elapsed: elapsed.max(outcome.reference_elapsed), edges }
 }
 
 impl<F: Family> Test<F::Program> for SolverTest<F> {
     fn confirm(&mut self, candidate: &Candidate<F::Program>) -> Result<Run> {
         if self.sought.kind != Kind::Hang {
-            let run = summary(self.judge.run(&candidate.program)?);
+            let run = if is_wrong_result(self.sought.kind) { Trial::rerun } else { Trial::run };
+            let run = summary(run(&mut self.judge, &candidate.program)?);
             return self.kept_plain(run, &candidate.program, true);
         }
         // Where a hang is caught differs from run to run, and the time that it took sets no limit.

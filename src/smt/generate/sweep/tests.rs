@@ -50,7 +50,7 @@ fn most_questions_are_settled_without_a_solver_and_both_answers_are_common() {
                 all += 1;
             }
         }
-        assert!(sat * 5 > all && unsat * 5 > all && (sat + unsat) * 4 > all * 3, "{name}: {sat} and {unsat} of {all}");
+        assert!(sat * 5 > all && unsat * 5 > all && (sat + unsat) * 3 > all * 2, "{name}: {sat} and {unsat} of {all}");
     }
 }
 

@@ -26,16 +26,16 @@ impl Search<'_> {
             candidates.entry(sort).or_insert_with(|| self.candidates(sort));
         }
         let mut rng = SmallRng::seed_from_u64(0);
-        let (goals, for_repairs) = (propagate::goals(self.formulas), self.steps / 2);
+        let (goals, halfway) = (propagate::goals(self.formulas), self.spent.midpoint(self.limit));
         // Each value may force others, as where one constant is defined by the rest.
-        while !open.is_empty() && self.steps > for_repairs {
+        while !open.is_empty() && self.spent < halfway {
             let mut partial = Some(pinned.clone());
             while let Some(so_far) = &mut partial
                 && let Some(&constant) = self.unassigned(so_far).choose(&mut rng)
                 && self.spend()
             {
                 self.set(so_far, constant, candidates[&self.program[constant].sort].choose(&mut rng)?.clone());
-                let forced = propagate::extend(self.program, &goals, self.profile, std::mem::take(so_far));
+                let forced = self.propagate(&goals, std::mem::take(so_far));
                 partial = forced.map(|forced| forced.pinned);
             }
             if let Some(model) = partial.and_then(|whole| self.model(whole)) {
@@ -102,6 +102,7 @@ impl Search<'_> {
             }
             let mut next = Witness::new(program, changed, self.profile);
             let false_next = failing(&mut next);
+            self.spent += next.spent() + evaluator.spent();
             if false_next.len() <= false_now.len() || rng.random_bool(NOISE) {
                 (current, false_now) = (next, false_next);
             }

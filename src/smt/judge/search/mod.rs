@@ -37,7 +37,9 @@ struct Search<'a> {
     terms: Vec<TermId>,
     /// The free constants among them.
     constants: Vec<TermId>,
-    steps: usize,
+    /// The steps taken so far, and the count at which to stop.
+    spent: usize,
+    limit: usize,
 }
 
 enum Cases {
@@ -49,8 +51,20 @@ enum Cases {
 
 /// `effort` multiplies a campaign's budget; at 0 only what the formulas force is worked out.
 pub fn search(program: &Program, formulas: &[TermId], profile: &Profile, effort: usize) -> Found {
+    search_counting(program, formulas, profile, effort, &mut 0)
+}
+
+/// Likewise, and adds the steps that it takes to `spent`.
+pub fn search_counting(
+    program: &Program,
+    formulas: &[TermId],
+    profile: &Profile,
+    effort: usize,
+    spent: &mut usize,
+) -> Found {
+    let mut forcing = 0;
     let goals = propagate::goals(formulas);
-    let Some(forced) = propagate::extend(program, &goals, profile, Interpretation::default()) else {
+    let Some(forced) = propagate::extend(program, &goals, profile, Interpretation::default(), &mut forcing) else {
         return Found::Unsatisfiable;
     };
     if effort == 0 {
@@ -63,31 +77,43 @@ pub fn search(program: &Program, formulas: &[TermId], profile: &Profile, effort:
     };
     let constants = terms.iter().copied().filter(is_constant).collect();
     // A large input gets no more than a middling one, since its search would not end anyway.
-    let steps = (STEPS + STEPS_A_TERM * terms.len().min(600)) * effort;
-    let mut search = Search { program, profile, formulas, terms, constants, steps };
+    let limit = (STEPS + STEPS_A_TERM * terms.len().min(600)) * effort;
+    let mut search = Search { program, profile, formulas, terms, constants, spent: forcing, limit };
     let pinned = forced.pinned.clone();
-    match search.split(&goals, forced, 0) {
+    let found = match search.split(&goals, forced, 0) {
         Found::Nothing => {
-            search.steps = STEPS * effort.min(local::MOST_EFFORT);
+            search.limit = search.spent + STEPS * effort.min(local::MOST_EFFORT);
             search.locally(pinned).map_or(Found::Nothing, Found::Model)
         }
         found => found,
-    }
+    };
+    *spent += search.spent;
+    found
 }
 
 impl Search<'_> {
     /// Pays for one evaluation of the formulas, if it can.
     fn spend(&mut self) -> bool {
-        let left = self.steps.checked_sub(self.terms.len() + STEPS_A_CASE);
-        self.steps = left.unwrap_or(0);
-        left.is_some()
+        self.spent += self.cost_of_a_case();
+        self.spent <= self.limit
+    }
+
+    /// An evaluator has a slot for each term of the program, whether the formulas need it or not.
+    fn cost_of_a_case(&self) -> usize {
+        self.terms.len() + STEPS_A_CASE + self.program.terms.len() / 32
+    }
+
+    fn propagate(&mut self, goals: &[Goal], pinned: Interpretation) -> Option<Propagated> {
+        propagate::extend(self.program, goals, self.profile, pinned, &mut self.spent)
     }
 
     /// The interpretation, completed, if the formulas are then true.
-    fn model(&self, partial: Interpretation) -> Option<Box<Witness>> {
+    fn model(&mut self, partial: Interpretation) -> Option<Box<Witness>> {
         let mut witness = Witness::new(self.program, partial, self.profile);
-        let holds = witness.satisfies(self.program, self.formulas) == Some(true);
-        (holds && witness.ends_recursion(self.program, self.formulas)).then(|| witness.into())
+        let holds = witness.satisfies(self.program, self.formulas) == Some(true)
+            && witness.ends_recursion(self.program, self.formulas);
+        self.spent += witness.spent();
+        holds.then(|| witness.into())
     }
 
     fn split(&mut self, goals: &[Goal], mut forced: Propagated, depth: usize) -> Found {
@@ -111,7 +137,7 @@ impl Search<'_> {
                 }
                 Cases::Values(constant, values) => self.set(&mut pinned, *constant, values[case].clone()),
             }
-            let Some(forced) = propagate::extend(self.program, &goals, self.profile, pinned) else { continue };
+            let Some(forced) = self.propagate(&goals, pinned) else { continue };
             match self.split(&goals, forced, depth + 1) {
                 Found::Unsatisfiable => {}
                 Found::Nothing => all_fail = false,
@@ -135,7 +161,7 @@ impl Search<'_> {
 
     fn fewest_cases(&self, forced: &mut Propagated) -> Option<Cases> {
         let domains = Domains { program: self.program, interpretation: &Interpretation::default() };
-        let affordable = self.steps / (self.terms.len() + STEPS_A_CASE);
+        let affordable = self.limit.saturating_sub(self.spent) / self.cost_of_a_case();
         let disjunction = std::mem::take(&mut forced.disjunctions).into_iter().min_by_key(|(_, parts)| parts.len());
         // A disjunct tends to pin several constants at once, so only a much smaller split goes before it.
         let most = disjunction.as_ref().map_or(affordable, |(_, parts)| (parts.len() / 16).max(1).min(affordable));

@@ -80,3 +80,14 @@ fn a_check_that_its_witness_satisfies_is_never_proved_unsatisfiable() {
     }
     assert!(searched > 200, "{searched}");
 }
+
+#[test]
+fn work_under_binders_counts_against_the_budget() {
+    let program = parse::<Smt>(
+        "(define-fun-rec f ((n Int)) Int (ite (<= n 0) 0 (+ 1 (f (- n 1)))))(declare-const x Int)(declare-const y Int)
+         (assert (<= 100000 x 105000))(assert (> (f x) y))(assert (< (f x) y))",
+    );
+    let mut spent = 0;
+    let found = search_counting(&program, &program.goals(3), &full_profile(), 40, &mut spent);
+    assert!(matches!(found, Found::Nothing) && (500_000..1_000_000).contains(&spent), "{spent}");
+}
