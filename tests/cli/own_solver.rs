@@ -57,13 +57,17 @@ fn a_library_built_with_the_flags_gives_feedback_and_says_which_changed_lines_ra
 #[test]
 fn a_focus_steers_the_search_and_a_path_without_code_is_refused() {
     let folder = folder(&[]);
-    let reached = |out: &str, focus: &str| {
-        squall(folder.path(), &format!("fuzz cadical --jobs 1 --seed 1 --timeout 30s --runs 400 --out {out} {focus}"));
+    let reached = |seed: u32, focus: &str| {
+        let out = format!("out{seed}-{}", focus.len());
+        squall(
+            folder.path(),
+            &format!("fuzz cadical --jobs 1 --seed {seed} --timeout 30s --runs 400 --out {out} {focus}"),
+        );
         let table = squall(folder.path(), &format!("report {out} --files")).out;
         let row = table.lines().find(|row| row.ends_with("src/cover.cpp")).unwrap();
         row.split_whitespace().next().unwrap().parse::<u32>().unwrap()
     };
-    let (focused, plain) = (reached("a", "--focus cover.cpp"), reached("b", ""));
+    let [focused, plain] = ["--focus cover.cpp", ""].map(|focus| (1..=3).map(|seed| reached(seed, focus)).sum::<u32>());
     assert!(focused > plain, "{focused} {plain}");
     let ran = squall(folder.path(), "fuzz cadical --focus src/nothing.cpp");
     assert!(ran.status == 2 && ran.err.contains("src/nothing.cpp"), "{}", ran.err);

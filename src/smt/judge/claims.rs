@@ -11,6 +11,9 @@ use crate::smt::eval::Evaluator;
 use crate::smt::{Engine, Head, Op, Sort, TermId, feature, group, print};
 use rustc_hash::FxHashSet;
 
+/// How many of a program's questions may go to the reference a second time, for a model.
+const DEFAULT_RETRIES: usize = 2;
+
 /// What it means when formulas that should be unsatisfiable are not.
 pub struct Oracle {
     pub kind: Kind,
@@ -71,7 +74,14 @@ impl Judge<'_> {
         }
         let mut opinions = ask(self.reference, &self.program, Configuration::Unusual, &questions).into_iter();
         let (mut confirmed, mut disputed) = (Vec::new(), false);
-        for (&claim, opinion) in claims.iter().zip(&mut opinions) {
+        let mut retries = 0..DEFAULT_RETRIES;
+        for (&claim, mut opinion) in claims.iter().zip(&mut opinions) {
+            // Only the default configuration has the procedures that decide quantified arithmetic.
+            if opinion == Opinion::None && self.is_quantified(&claim.formulas) && retries.next().is_some() {
+                let again =
+                    ask(self.reference, &self.program, Configuration::Default, std::slice::from_ref(&claim.formulas));
+                opinion = again.into_iter().find(|again| matches!(again, Opinion::Sat(_))).unwrap_or_default();
+            }
             match opinion {
                 Opinion::Unsat if self.presumed_true(claim) && self.refute_by_own_witness(claim) => disputed = true,
                 Opinion::Unsat => {
@@ -93,6 +103,11 @@ impl Judge<'_> {
             self.resolve(doubt, opinion, pinned);
         }
         (confirmed, disputed)
+    }
+
+    fn is_quantified(&self, formulas: &[TermId]) -> bool {
+        let terms = self.program.needed(formulas.iter().copied());
+        terms.into_iter().any(|id| matches!(self.program[id].head, Head::Quantifier(_)))
     }
 
     /// What the reference's agreement is worth: nothing, if it is the target over again.

@@ -105,7 +105,7 @@ impl Judge<'_> {
                 Reply::Core { assertions, assumptions, strangers } => {
                     self.core(*index, &scopes, assertions, assumptions, strangers);
                 }
-                Reply::Values(values) => self.values(*index, model, values),
+                Reply::Values(values) => self.values(*index, &question, model, values),
                 Reply::Rewritten(value, text) => self.rewritten(*index, value.as_ref(), text),
                 Reply::Sampled(values) => {
                     let text = events[..position].last().map(|event| &event.reply);

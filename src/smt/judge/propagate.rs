@@ -63,7 +63,13 @@ pub fn extend(
 }
 
 /// Gives a value to an application of a free or unspecified function, whose operands have these values.
-fn assign(program: &Program, into: &mut Interpretation, id: TermId, operands: Vec<Value>, value: Value) -> Option<()> {
+pub fn assign(
+    program: &Program,
+    into: &mut Interpretation,
+    id: TermId,
+    operands: Vec<Value>,
+    value: Value,
+) -> Option<()> {
     let term = &program[id];
     let mut sorts = term.operands.iter().map(|&operand| program[operand].sort.clone());
     let open = &mut into.unspecified;

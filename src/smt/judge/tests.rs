@@ -183,6 +183,13 @@ fn a_model_that_is_silent_on_division_by_zero_is_completed() {
 }
 
 #[test]
+fn a_quotient_by_zero_that_the_solver_states_must_satisfy_the_assertions() {
+    let body = "(assert (= (div x 0) 77))(check-sat)(get-value ((div x 0)))";
+    let stating = |number| alarm(judged(body, &[&[SAT, model(&[1])], &[Reply::Values(vec![int(number)])]]));
+    assert_eq!((stating(77), stating(0)), (None, Some((Kind::InvalidModel, Proved))));
+}
+
+#[test]
 fn the_references_sat_needs_a_true_model() {
     let with =
         |replies: &[Reply]| judged_with(&mut scripted("other", replies), "(assert (> x 2))(check-sat)", &[&[UNSAT]]);

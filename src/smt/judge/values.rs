@@ -1,7 +1,7 @@
 //! The oracles for values: those of `get-value`, and those of simplified and substituted terms.
 
-use super::Judge;
 use super::witness::binding_part;
+use super::{Judge, Question, propagate};
 use crate::base::{Evidence, Failure, Kind};
 use crate::smt::eval::{Domains, Evaluator};
 use crate::smt::{Call, Head, Interpretation, Table, TermId, Value, boundary, print};
@@ -19,7 +19,13 @@ pub struct Stated<'a> {
 }
 
 impl Judge<'_> {
-    pub(super) fn values(&mut self, call: usize, model: Option<&Interpretation>, values: &[Option<Value>]) {
+    pub(super) fn values(
+        &mut self,
+        call: usize,
+        question: &Question,
+        model: Option<&Interpretation>,
+        values: &[Option<Value>],
+    ) {
         let Some(model) = model.map(binding_part) else { return };
         let mut evaluator = Evaluator::for_solver(self.profile);
         for (term, value) in self.program.calls[call].terms().into_iter().zip(values) {
@@ -27,6 +33,34 @@ impl Judge<'_> {
             let stated = Stated { call, term, value, site: "get-value disagrees with the model", note: "" };
             self.compare(&stated, &model, &mut evaluator);
         }
+        self.stated_choices(call, question, model, values);
+    }
+
+    /// A model need not say how it divides by zero, but what the solver then states must satisfy the assertions.
+    fn stated_choices(&mut self, call: usize, question: &Question, model: Interpretation, values: &[Option<Value>]) {
+        let (program, mut evaluator, mut stated) = (&*self.program, Evaluator::for_solver(self.profile), model.clone());
+        for (term, value) in program.calls[call].terms().into_iter().zip(values) {
+            let is_open = matches!(program[term].head, Head::Op(..) | Head::Selector(..))
+                && evaluator.value(program, &model, term).is_none();
+            let operands = program[term].operands.iter().map(|&operand| evaluator.value(program, &model, operand));
+            if let (true, Some(operands), Some(value)) = (is_open, operands.collect(), value) {
+                propagate::assign(program, &mut stated, term, operands, value.clone());
+            }
+        }
+        let mut with_choices = Evaluator::for_solver(self.profile);
+        let is_newly_false = |formula: &&TermId| {
+            with_choices.truth(program, &stated, **formula) == Some(false)
+                && evaluator.truth(program, &model, **formula).is_none()
+        };
+        let Some(&formula) = question.formulas.iter().filter(|_| !stated.unspecified.is_empty()).find(is_newly_false)
+        else {
+            return;
+        };
+        let (formula, stated) = (print::term(program, formula), print::interpretation(program, &stated));
+        let failure =
+            Failure::new(Kind::InvalidModel, Evidence::Proved, "the values that it states falsify an assertion");
+        let detail = format!("False under the model:\n{formula}\nThe model, with the values from get-value:\n{stated}");
+        self.fail(call, "a model of the assertions", "values under which one is false", Failure { detail, ..failure });
     }
 
     pub(super) fn rewritten(&mut self, call: usize, value: Option<&Value>, text: &str) {
