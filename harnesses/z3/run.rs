@@ -66,9 +66,14 @@ pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, lim
             }
         }
         run.scopes.step(index, call);
-        // Once two checks have proved too hard for a campaign, the rest are seldom worth their time.
-        let too_hard = run.limits_hit >= 2 && limits.work == Limits::CAMPAIGN.work;
-        if (too_hard || (limits.ends_early && run.limits_hit > 0)) && index + 1 < program.calls.len() {
+        // Once a few checks have proved too hard for a campaign, the rest are seldom worth their time.
+        let most = match *limits {
+            Limits { brief: true, .. } => 4,
+            Limits { ends_early: true, .. } => 1,
+            Limits { work, .. } if work == Limits::CAMPAIGN.work => 2,
+            _ => u32::MAX,
+        };
+        if run.limits_hit >= most && index + 1 < program.calls.len() {
             return api.event(&Event { call: index + 1, reply: Reply::Cancelled });
         }
     }

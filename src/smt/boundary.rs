@@ -181,9 +181,8 @@ pub fn assignments(program: &Program, term: TermId) -> Assignments {
         pending.extend(&program[id].operands);
         match &program[id].head {
             Head::Symbol(symbol) if program[*symbol].role == Role::Free && program[id].operands.is_empty() => {
-                if constants.iter().all(|(known, _)| known != symbol) {
-                    constants.push((*symbol, id));
-                }
+                let is_new = constants.iter().all(|(known, _)| known != symbol);
+                constants.extend(is_new.then_some((*symbol, id)));
             }
             Head::Literal(value) if !literals.contains(&&**value) => literals.push(&**value),
             _ => {}

@@ -45,7 +45,8 @@ impl Comparison {
         let strict = matches!(op, Lt | Gt | BvUlt | BvUgt | BvSlt | BvSgt);
         let descending = matches!(op, Ge | Gt | BvUge | BvUgt | BvSge | BvSgt | FpGeq | StrContains | SeqContains);
         let total = matches!(order, Order::Number | Order::Unsigned | Order::Signed);
-        if !truth && !(total && atom.operands.len() == 2) {
+        let has_converse = total && atom.operands.len() == 2;
+        if !truth && !has_converse {
             return Vec::new();
         }
         let link = |pair: &[TermId]| {

@@ -52,38 +52,35 @@ struct Subject {
     facts: Vec<TermId>,
 }
 
-/// One operator, with each operand in turn a literal or a variable.
+/// Single operators, with each operand in turn a literal or a variable.
 pub fn sweep(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut sweep = Sweep::new(choices, context);
-    let op = sweep.least_used_operator("sweep")?;
-    let literals = Vec::from_iter((0..40).filter_map(|_| sweep.subject(op, Shape::single(0.0).unsolved())));
+    let ops = sweep.least_used_operators("sweep", sweep.mode.subjects());
+    let literals = ops.iter().cycle().take(60).filter_map(|&op| sweep.subject(op, Shape::single(0.0).unsolved()));
+    let literals = Vec::from_iter(literals);
     sweep.ask_about_literals(&literals);
-    for _ in 0..30 {
-        if let Some(subject) = sweep.subject(op, Shape::single(0.5).unsolved()) {
-            sweep.simplify(&subject);
-        }
+    for &op in ops.iter().cycle().take(40) {
+        sweep.subject(op, Shape::single(0.5).unsolved()).into_iter().for_each(|subject| sweep.simplify(&subject));
     }
-    for _ in 0..sweep.mode.subjects() {
-        let variable_rate = sweep.builder.choices.one_of([0.5, 0.7, 1.0]);
-        let subject = (0..4)
-            .find_map(|_| sweep.subject(op, Shape::single(variable_rate)).filter(|own| !own.variables.is_empty()));
+    for op in ops {
+        let shape = Shape::single(sweep.builder.choices.one_of([0.5, 0.8, 1.0, 1.0]));
+        let subject = (0..4).find_map(|_| sweep.subject(op, shape).filter(|own| !own.variables.is_empty()));
         subject.into_iter().for_each(|subject| sweep.ask_about(subject));
     }
     sweep.finish()
 }
 
-/// Terms of two to five operators under one outer operator: the shapes that rewrite rules match.
+/// Terms of two to five operators: the shapes that rewrite rules match.
 pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut sweep = Sweep::new(choices, context);
-    let op = sweep.least_used_operator("small-terms")?;
-    // Simplifying costs a hundredth of solving, but shows only the rewriter's bugs.
+    // Simplifying costs far less than solving, but shows only the rewriter's bugs.
     if sweep.builder.takes("simplify") && sweep.builder.choices.chance(0.6) {
-        for _ in 0..150 {
+        for op in sweep.least_used_operators("simplified", 6).into_iter().cycle().take(150) {
             let shape = Shape::nested(sweep.builder.choices).unsolved();
             sweep.subject(op, shape).into_iter().for_each(|subject| sweep.simplify(&subject));
         }
     } else {
-        for _ in 0..sweep.mode.subjects() {
+        for op in sweep.least_used_operators("small-terms", sweep.mode.subjects()) {
             let shape = Shape::nested(sweep.builder.choices);
             sweep.subject(op, shape).into_iter().for_each(|subject| sweep.ask_about(subject));
         }
@@ -94,8 +91,7 @@ pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> 
 /// A small term, said again through definitions, datatypes, arrays, lambdas and quantifiers.
 pub fn restate(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut sweep = Sweep::new(choices, context);
-    let op = sweep.least_used_operator("restate")?;
-    for _ in 0..sweep.mode.subjects() {
+    for op in sweep.least_used_operators("restate", sweep.mode.subjects()) {
         let shape = Shape { largest_circuit: 2, ..Shape::single(0.7) };
         let subject = sweep.subject(op, shape).and_then(|subject| sweep.restated(subject));
         subject.into_iter().for_each(|subject| sweep.ask_about(subject));
@@ -114,12 +110,18 @@ impl<'a, 'c> Sweep<'a, 'c> {
         Sweep { builder, large_counts, mode, calls, variables, helpers, boundary_values }
     }
 
-    /// The operator that this generator has spent the least on.
-    fn least_used_operator(&mut self, generator: &str) -> Option<Op> {
-        let turns = |&op: &Op| (0..turns(op)).map(move |turn| (generator, op, turn));
+    /// The operators that have had the least for this purpose. Several to a test make a round of all operators short.
+    /// They are of one theory, so that one work limit and one of the solver's strategies suit them all.
+    fn least_used_operators(&mut self, purpose: &str, count: usize) -> Vec<Op> {
+        let turns = |&op: &Op| (0..turns(op)).map(move |turn| (purpose, op, turn));
         let mut turns = Vec::from_iter(self.builder.palette.ops.iter().flat_map(turns));
         self.builder.choices.shuffle(&mut turns);
-        Some(self.builder.context.least_used(turns)?.1)
+        let draw = |_| {
+            let drawn = self.builder.context.least_used(turns.iter().copied())?;
+            turns.retain(|turn| *turn != drawn && turn.1.info().theory == drawn.1.info().theory);
+            Some(drawn.1)
+        };
+        (0..count).map_while(draw).collect()
     }
 
     fn finish(self) -> Option<Program> {

@@ -98,16 +98,19 @@ impl Sweep<'_, '_> {
         }
         let count = match self.mode.is_incremental() {
             _ if subject.variables.is_empty() => 2,
-            true => self.builder.choices.within(4..=12),
+            true => self.builder.choices.within(3..=8),
             false => 3,
         };
-        for _ in 0..count {
-            let question = match self.builder.choices.weighted(&[3.0, 2.0, 1.5, 2.0]) {
-                0 => self.at_a_point(&subject, result, true),
-                1 => self.at_a_point(&subject, result, false),
-                2 => self.over_a_table(&subject, result),
-                _ => self.in_a_region(&subject, result),
-            };
+        for number in 0..count {
+            // A table covers the most points for one check, so every term gets one. It comes last, as it is the likeliest to
+            // meet the limit, which ends the test.
+            let question =
+                match if number + 1 == count { 2 } else { self.builder.choices.weighted(&[3.0, 2.0, 0.5, 2.0]) } {
+                    0 => self.at_a_point(&subject, result, true),
+                    1 => self.at_a_point(&subject, result, false),
+                    2 => self.over_a_table(&subject, result),
+                    _ => self.in_a_region(&subject, result),
+                };
             question.into_iter().for_each(|question| self.ask([base.clone(), question].concat()));
         }
         self.calls.extend(scoped.then_some(Call::Pop(1)));

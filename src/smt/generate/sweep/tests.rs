@@ -20,11 +20,11 @@ fn campaign(generate: Generate, tests: usize, mut usage: Usage) -> Vec<Program> 
 }
 
 #[test]
-fn a_round_of_the_sweep_give_every_operand_of_every_operator_a_literal_and_a_variable() {
+fn the_sweep_gives_every_operand_of_every_operator_a_literal_and_a_variable() {
     let places = |op: Op| (0..op.info().operands.len()).filter(move |&at| op.info().operands[at] != crate::smt::Ty::Re);
     let both = |op: Op| places(op).flat_map(move |at| [(op, at, true), (op, at, false)]);
     let mut missing = BTreeSet::from_iter(Op::ALL.iter().copied().flat_map(both));
-    for program in campaign(sweep, Op::ALL.iter().copied().map(turns).sum(), Usage::default()) {
+    for program in campaign(sweep, 2 * Op::ALL.len(), Usage::default()) {
         for term in &program.terms {
             for (at, &operand) in term.operands.iter().enumerate() {
                 let is_variable = matches!(program[operand].head, Head::Symbol(_));
