@@ -91,11 +91,13 @@ pub struct Desk<F: Family> {
     tallies: FxHashMap<Key, Tally>,
     /// The words of the causes that failures were lately put down to.
     repeated_causes: Vec<BTreeSet<String>>,
+    /// Keys of failures as a campaign meets them, each with the key of the finding that one was restated as.
+    restatements: Vec<(Key, Key)>,
 }
 
 impl<F: Family> Desk<F> {
     pub fn new(dir: &Path, lineup: Lineup<F>, stop: Arc<AtomicBool>) -> Desk<F> {
-        let (jobs, turns, findings, read, tallies, repeated_causes) = Default::default();
+        let (jobs, turns, findings, read, tallies, repeated_causes, restatements) = Default::default();
         let next_build = Some(Instant::now() + FIRST_BUILD);
         let alone = Trial::new(lineup.clone(), Limits::CAMPAIGN, Mode::Isolated);
         Desk {
@@ -111,6 +113,7 @@ impl<F: Family> Desk<F> {
             read,
             tallies,
             repeated_causes,
+            restatements,
         }
     }
 
@@ -125,8 +128,10 @@ impl<F: Family> Desk<F> {
         let (samples, waiting): (Vec<&Rc<Finding>>, Vec<_>) =
             waiting.into_iter().partition(|other| other.sample_of.is_some());
         let restated_as = |other: &&Rc<Finding>| other.is_group() && may_restate(other, &key);
-        let Some(group) =
-            group_of(&self.findings, &key).or_else(|| self.findings.iter().find(restated_as).map(Rc::as_ref))
+        let restated_before = self.restatements.iter().find(|(met, _)| met.explains(&key));
+        let Some(group) = group_of(&self.findings, &key)
+            .or_else(|| self.findings.iter().find(restated_as).map(Rc::as_ref))
+            .or_else(|| group_of(&self.findings, &restated_before?.1))
         else {
             let alike = waiting
                 .iter()
@@ -143,7 +148,7 @@ impl<F: Family> Desk<F> {
             self.tallies.entry(alike.map_or(key, |other| other.key.clone())).or_default().unwritten += 1;
             return Ok(Filed::Dropped);
         };
-        self.repeated_causes.push(group.key.words.clone());
+        self.repeated_causes.push(&group.key.words & &key.words);
         let tally = self.tallies.entry(group.key.clone()).or_default();
         tally.all += 1;
         // The gaps grow, so that a frequent bug takes an ever smaller share of the time.
@@ -224,7 +229,10 @@ impl<F: Family> Desk<F> {
                 return Ok(Filed::Dropped);
             }
             finding.give_up();
+        } else if finding.sample_of.is_none() && is_wrong_result(failure.kind) {
+            finding.sample_of = self.note_restatement(self.key_of(seen.program, seen.failure), &finding);
         }
+
         finding.id = if finding.is_group() { finding.final_id() } else { finding.key.id(&text) };
         self.read = None;
         let writer = self.store.writer()?;
@@ -238,6 +246,17 @@ impl<F: Family> Desk<F> {
             true if kept || !(again || finding.is_group() || finding.sample_of.is_some()) => Filed::New,
             true => Filed::Repeat,
         })
+    }
+
+    /// The id of the earlier finding that explains `restated`, if any. Restating can change a failure's kind and add
+    /// words, such as those that spell a variable's value, so only now do we learn that failures like `met` repeat it.
+    fn note_restatement(&mut self, met: Key, restated: &Finding) -> Option<String> {
+        let group = group_of(&self.findings, &restated.key)
+            .filter(|group| group.reproducible_alone && (group.plain || !restated.plain))?;
+        let shared = &met.words & &group.key.words;
+        let met = if shared.is_empty() { met } else { Key { words: shared, ..met } };
+        self.restatements.push((met, group.key.clone()));
+        Some(group.id.clone())
     }
 
     /// A finding on this lineup, whose input has so many bytes.

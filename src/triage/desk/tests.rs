@@ -114,6 +114,22 @@ fn wrong_answers_come_apart_by_cause_and_a_flood_stays_out() {
 }
 
 #[test]
+fn a_failure_that_is_restated_as_a_known_cause_is_a_repeat() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut desk = desk(dir.path(), broken());
+    assert_eq!(file(&mut desk, &program("(= (mod first 7) 1)")), Filed::New);
+    reduce(&mut desk);
+    for term in ["(* 2 first)", "(- first)", "(- (* 3 second))"] {
+        let wrong = program(&format!("(= (mod {term} 7) 1)"));
+        let mut failure = testing::run(&broken(), &wrong).verdict.failure.unwrap();
+        failure.site = "another oracle".into();
+        assert_eq!(desk.file(&wrong, &failure, LIMITS, 2.0).unwrap(), Filed::Repeat);
+    }
+    assert_eq!(desk.take_repeated_causes(), vec![BTreeSet::from(["mod".to_string()]); 2]);
+    assert_eq!(list(dir.path()).unwrap().len(), 1);
+}
+
+#[test]
 fn what_waits_from_another_release_keeps_nothing_out() {
     let dir = tempfile::tempdir().unwrap();
     let mut desk = desk(dir.path(), broken());
