@@ -18,7 +18,8 @@ const CASES: &[(&str, &str, &str)] = &[
     ("fp-from-signed-overflow", "4.12.2", "wrong-sat"),
     ("fp-literal-under-free-mode", "4.8.7", "wrong-sat"),
     ("horn-sliced-argument", "4.12.2", "wrong-unsat"),
-    ("inc-from-real-after-pop", "4.12.2", "wrong-sat"),
+    // Through its API; this release's binary is right.
+    ("inc-from-real-after-pop", "4.16.0", "wrong-sat"),
     ("quant-real-square-bound", "4.12.2", "wrong-unsat"),
     ("re-power-product-wraps", "4.16.0", "wrong-sat"),
     ("re-range-is-not-empty", "4.12.2", "wrong-sat"),

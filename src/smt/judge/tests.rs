@@ -211,8 +211,8 @@ fn one_question_settles_all_supersets_but_an_echo_counts_for_nothing() {
 #[test]
 fn the_reference_is_not_heard_on_what_solvers_read_differently() {
     let with = |body| judged_with(&mut scripted("other", &[UNSAT]), body, &[&[SAT, model(&[1])]]);
-    assert_eq!(passed(with("(assert (< 8 (rem x 0) 9))(check-sat)")), [None]);
-    assert_eq!(alarm(with("(assert (< 8 (mod x 0) 9))(check-sat)")), Some((Kind::WrongSat, Evidence::Reference)));
+    assert_eq!(passed(with("(assert (= (* 2 (rem x 0)) 9))(check-sat)")), [None]);
+    assert_eq!(alarm(with("(assert (= (* 2 (mod x 0)) 9))(check-sat)")), Some((Kind::WrongSat, Evidence::Reference)));
 }
 
 #[test]
