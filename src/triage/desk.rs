@@ -7,7 +7,7 @@
 use super::finding::{Finding, Input};
 use super::group::group_of;
 use super::key::{Key, is_wrong_result};
-use super::plain::{Restated, Restater, TextTest};
+use super::plain::{Restated, Restater, TextTest, is_as_grave};
 use super::store::Store;
 use super::work::{Job, patient};
 use crate::base::{Failure, Family, Kind, Limits, Traits};
@@ -142,7 +142,7 @@ impl<F: Family> Desk<F> {
                 false => at_site < WAITING,
             };
             if has_room || (at_site == 0 && alike.is_none()) {
-                return self.examine(seen, None);
+                return self.examine(seen, key, None);
             }
             self.repeated_causes.extend(alike.map(|other| other.key.words.clone()));
             self.tallies.entry(alike.map_or(key, |other| other.key.clone())).or_default().unwritten += 1;
@@ -160,7 +160,7 @@ impl<F: Family> Desk<F> {
         if due && doubtful {
             tally.examined += 1;
             let sample_of = (group.reproducible_alone).then(|| group.id.clone());
-            return self.examine(seen, sample_of);
+            return self.examine(seen, key, sample_of);
         }
         tally.unwritten += 1;
         Ok(if group.reproducible_alone { Filed::Repeat } else { Filed::Flaky })
@@ -199,7 +199,7 @@ impl<F: Family> Desk<F> {
 
     /// Runs the program alone, as it reads back from its text, and saves it. A wrong result is saved in a plain form if
     /// one shows it.
-    fn examine(&mut self, seen: Seen<F>, sample_of: Option<String>) -> Result<Filed> {
+    fn examine(&mut self, seen: Seen<F>, key: Key, sample_of: Option<String>) -> Result<Filed> {
         let mut original = F::print(seen.program);
         let read = F::parse(original.as_bytes()).map(|parsed| parsed.program);
         let program = read.as_ref().unwrap_or(seen.program);
@@ -230,7 +230,7 @@ impl<F: Family> Desk<F> {
             }
             finding.give_up();
         } else if finding.sample_of.is_none() && is_wrong_result(failure.kind) {
-            finding.sample_of = self.note_restatement(self.key_of(seen.program, seen.failure), &finding);
+            finding.sample_of = self.note_restatement(key, &finding);
         }
 
         finding.id = if finding.is_group() { finding.final_id() } else { finding.key.id(&text) };
@@ -310,7 +310,7 @@ impl<F: Family> Desk<F> {
     /// A plain form of a program, if it gives a wrong result at least as grave as `kind`.
     fn restated(&mut self, program: &F::Program, kind: Kind) -> Result<Option<Restated<F>>> {
         let Outcome { verdict, events, .. } = self.restater.run(program, self.alone.limits)?;
-        let Some(failure) = verdict.failure.filter(|failure| failure.kind <= kind.max(Kind::WrongSat)) else {
+        let Some(failure) = verdict.failure.filter(|failure| is_as_grave(failure, kind)) else {
             return Ok(None);
         };
         Ok(self.restater.restate(&mut self.alone, program, &events, &failure)?.filter(|restated| restated.plain))

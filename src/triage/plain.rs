@@ -55,6 +55,11 @@ pub struct Restated<F: Family> {
     pub plain: bool,
 }
 
+/// Whether a failure may stand for one of the kind `sought`. A wrong `sat` or `unsat` may stand for any wrong result.
+pub fn is_as_grave(failure: &Failure, sought: Kind) -> bool {
+    failure.kind <= sought.max(Kind::WrongSat)
+}
+
 /// Tries wrong results without their options, tactics and calls of the API alone. Its runners serve many programs,
 /// since most forms pass.
 pub struct Restater<F: Family> {
@@ -81,7 +86,7 @@ impl<F: Family> Restater<F> {
         events: &[F::Event],
         sought: &Failure,
     ) -> Result<Option<Restated<F>>> {
-        let is_as_grave = |failure: &Failure| failure.kind <= sought.kind.max(Kind::WrongSat);
+        let will_do = |failure: &Failure| is_as_grave(failure, sought.kind);
         let (mut text, mut first) = (TextTest::new(&self.lineup, alone.limits, Mode::Isolated), None);
         for form in F::plain_forms(program, events, sought) {
             // What runs must be what is saved.
@@ -89,7 +94,7 @@ impl<F: Family> Restater<F> {
             if F::validate(&program, alone.profile()).is_err() {
                 continue;
             }
-            let Some(failure) = self.run(&program, alone.limits)?.verdict.failure.filter(is_as_grave) else { continue };
+            let Some(failure) = self.run(&program, alone.limits)?.verdict.failure.filter(will_do) else { continue };
             let plain = text.shows(&program, &failure)?;
             if (plain || first.is_none())
                 && let Some(failure) = alone.rerun(&program)?.verdict.failure.filter(|own| own.same_as(&failure))
