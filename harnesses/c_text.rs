@@ -27,6 +27,9 @@ pub fn quoted(bytes: &[u8]) -> String {
 mod tests {
     #[test]
     fn hostile_text_stays_inside_its_literal() {
-        assert_eq!(super::quoted(b"\"); exit(1); ??/\n\\\x001\xff"), r#""\"); exit(1); \?\?/\n\\\0001\377""#);
+        assert_eq!(
+            super::quoted(b"\"); exit(1); ??/\n\\\x001\xff"),
+            r#""\"); exit(1); \?\?/\n\\\0001\377""#
+        );
     }
 }

@@ -45,7 +45,11 @@ macro_rules! linked_counters {
             static TABLE: u8;
         }
         let (start, stop) = (&raw const START as usize, &raw const STOP as usize);
-        $crate::harnesses::Counters { start, len: stop - start, table: &raw const TABLE as usize }
+        $crate::harnesses::Counters {
+            start,
+            len: stop - start,
+            table: &raw const TABLE as usize,
+        }
     }};
 }
 #[cfg(any(feature = "z3", feature = "cadical"))]
@@ -60,15 +64,25 @@ thread_local! {
 pub(super) fn announced_during<T>(load: impl FnOnce() -> T) -> (T, Option<Counters>) {
     ANNOUNCED.take();
     let loaded = load();
-    (loaded, Some(ANNOUNCED.take()).filter(|counters| counters.len > 0))
+    (
+        loaded,
+        Some(ANNOUNCED.take()).filter(|counters| counters.len > 0),
+    )
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn __sanitizer_cov_8bit_counters_init(start: usize, stop: usize) {
-    ANNOUNCED.set(Counters { start, len: stop - start, table: 0 });
+    ANNOUNCED.set(Counters {
+        start,
+        len: stop - start,
+        table: 0,
+    });
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn __sanitizer_cov_pcs_init(table: usize, _stop: usize) {
-    ANNOUNCED.set(Counters { table, ..ANNOUNCED.get() });
+    ANNOUNCED.set(Counters {
+        table,
+        ..ANNOUNCED.get()
+    });
 }

@@ -3,8 +3,13 @@
 /// The lines under a heading.
 pub fn section<'a>(file: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
     let heading = |line: &'a str| line.strip_prefix('[')?.strip_suffix(']');
-    let lines = file.lines().skip_while(move |line| heading(line) != Some(name)).skip(1);
-    lines.take_while(move |line| heading(line).is_none()).filter(|line| !line.is_empty() && !line.starts_with('#'))
+    let lines = file
+        .lines()
+        .skip_while(move |line| heading(line) != Some(name))
+        .skip(1);
+    lines
+        .take_while(move |line| heading(line).is_none())
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// Each name under a heading, with what follows its `=`, if anything.

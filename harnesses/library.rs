@@ -19,15 +19,23 @@ impl Library {
     pub fn open(path: &str) -> Result<&'static Library, String> {
         // A library announces its counters only the first time it is loaded.
         static OPENED: Mutex<BTreeMap<String, &'static Library>> = Mutex::new(BTreeMap::new());
-        let path = std::fs::canonicalize(path).map_or(path.to_string(), |path| path.to_string_lossy().into_owned());
+        let path = std::fs::canonicalize(path)
+            .map_or(path.to_string(), |path| path.to_string_lossy().into_owned());
         let mut opened = OPENED.lock().map_err(|error| error.to_string())?;
         if let Some(library) = opened.get(&path) {
             return Ok(library);
         }
         // SAFETY: loading runs the library's constructors, which the user asked for by naming it.
-        let (handle, counters) = announced_during(|| unsafe { Handle::open(Some(&path), RTLD_NOW | RTLD_LOCAL) });
+        let (handle, counters) =
+            announced_during(|| unsafe { Handle::open(Some(&path), RTLD_NOW | RTLD_LOCAL) });
         let handle = handle.map_err(|error| format!("cannot load {path}: {error}"))?;
-        Ok(*opened.entry(path.clone()).or_insert(Box::leak(Box::new(Library { path, counters, handle }))))
+        Ok(*opened
+            .entry(path.clone())
+            .or_insert(Box::leak(Box::new(Library {
+                path,
+                counters,
+                handle,
+            }))))
     }
 
     /// The address of a function, if the library has it.

@@ -24,12 +24,21 @@ pub const LINKED: &[Linked] = &[
 
 /// The compiler and flags for a program that loads a library. A sanitized library needs its runtime in the program.
 pub fn c_compiler() -> Vec<&'static str> {
-    if cfg!(feature = "asan") { [env!("SQUALL_CC")].into_iter().chain(sanitizer_flags()).collect() } else { vec!["cc"] }
+    if cfg!(feature = "asan") {
+        [env!("SQUALL_CC")]
+            .into_iter()
+            .chain(sanitizer_flags())
+            .collect()
+    } else {
+        vec!["cc"]
+    }
 }
 
 /// Empty unless this build has sanitizers.
 pub fn sanitizer_flags() -> impl Iterator<Item = &'static str> {
-    option_env!("SQUALL_SANITIZER_FLAGS").unwrap_or_default().split_whitespace()
+    option_env!("SQUALL_SANITIZER_FLAGS")
+        .unwrap_or_default()
+        .split_whitespace()
 }
 
 /// The commit and the compiler flags of a linked solver.
@@ -41,7 +50,9 @@ macro_rules! linked_build {
             static TEXT: std::ffi::c_char;
         }
         // SAFETY: `vendor/link.rs` defines it as a C string.
-        unsafe { std::ffi::CStr::from_ptr(&raw const TEXT) }.to_string_lossy().into_owned()
+        unsafe { std::ffi::CStr::from_ptr(&raw const TEXT) }
+            .to_string_lossy()
+            .into_owned()
     }};
 }
 #[cfg(any(feature = "z3", feature = "cadical"))]

@@ -58,16 +58,27 @@ pub trait Harness<F: Family>: Send + Sync {
     fn probe(&self) -> Result<Profile, String>;
 
     /// Runs a program that is valid for `profile`, which `probe` gave.
-    fn run(&self, program: &F::Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<F::Event>);
+    fn run(
+        &self,
+        program: &F::Program,
+        profile: &Profile,
+        limits: &Limits,
+        log: &mut dyn Log<F::Event>,
+    );
 
-    fn conduct(&self) -> Conduct;
+    fn process_traits(&self) -> ProcessTraits;
 
     fn text_route(&self) -> TextRoute<F> {
         TextRoute::Same
     }
 
     /// Ways to see `failure` without Squall. `recorded` is what a recording run of `program` wrote.
-    fn reproducers(&self, _program: &F::Program, _failure: &Failure, _recorded: &str) -> Vec<Reproducer> {
+    fn reproducers(
+        &self,
+        _program: &F::Program,
+        _failure: &Failure,
+        _recorded: &str,
+    ) -> Vec<Reproducer> {
         Vec::new()
     }
 }
@@ -84,7 +95,7 @@ pub enum TextRoute<F: Family> {
 
 /// How a solver behaves as a process, whatever it is asked.
 #[derive(Clone, Copy)]
-pub struct Conduct {
+pub struct ProcessTraits {
     /// `None` if it is not instrumented.
     pub counters: Option<Counters>,
     /// Whether all of it heeds `Limits::work`, so that a long silence is a hang.
@@ -93,13 +104,20 @@ pub struct Conduct {
     pub refusal: fn(&str) -> Option<String>,
 }
 
-impl Conduct {
-    fn usual(counters: Option<Counters>) -> Conduct {
-        Conduct { counters, heeds_work_limit: true, refusal: |_| None }
+impl ProcessTraits {
+    fn usual(counters: Option<Counters>) -> ProcessTraits {
+        ProcessTraits {
+            counters,
+            heeds_work_limit: true,
+            refusal: |_| None,
+        }
     }
 
-    fn of_binary() -> Conduct {
-        Conduct { heeds_work_limit: false, ..Conduct::usual(None) }
+    fn of_binary() -> ProcessTraits {
+        ProcessTraits {
+            heeds_work_limit: false,
+            ..ProcessTraits::usual(None)
+        }
     }
 }
 

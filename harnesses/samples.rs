@@ -2,34 +2,54 @@
 
 use crate::smt::{Format, Head, Op, Program, Rounding, Sort, TermId, Ty, Value};
 
-pub const TINY: Format = Format { exponent: 3, significand: 5 };
+pub const TINY: Format = Format {
+    exponent: 3,
+    significand: 5,
+};
 /// Some solvers have only the usual formats.
-pub const SINGLE: Format = Format { exponent: 8, significand: 24 };
+pub const SINGLE: Format = Format {
+    exponent: 8,
+    significand: 24,
+};
 
 /// Adds a ground application of `op`, whose operands differ from each other.
 pub fn sample(program: &mut Program, op: Op, format: Format) -> Option<TermId> {
-    let Format { exponent, significand } = format;
-    let operands = (0..).zip(op.info().operands).map(|(position, &place)| match op {
-        Op::FpFromParts => {
-            program.literal(Value::BitVec([1, exponent, significand - 1][position as usize], 1u8.into()))
-        }
-        Op::SeqNth if position == 1 => program.literal(Value::Int(0.into())),
-        _ => operand(program, place, position, format),
-    });
+    let Format {
+        exponent,
+        significand,
+    } = format;
+    let operands = (0..)
+        .zip(op.info().operands)
+        .map(|(position, &place)| match op {
+            Op::FpFromParts => program.literal(Value::BitVec(
+                [1, exponent, significand - 1][position as usize],
+                1u8.into(),
+            )),
+            Op::SeqNth if position == 1 => program.literal(Value::Int(0.into())),
+            _ => operand(program, place, position, format),
+        });
     let operands: Vec<TermId> = operands.collect::<Option<_>>()?;
     let mut indices = match op {
         Op::Extract => [5, 2],
-        Op::FpFromBits | Op::FpFromFp | Op::FpFromReal | Op::FpFromSbv | Op::FpFromUbv => [exponent, significand],
+        Op::FpFromBits | Op::FpFromFp | Op::FpFromReal | Op::FpFromSbv | Op::FpFromUbv => {
+            [exponent, significand]
+        }
         _ => [3, 5],
     };
     indices[op.info().indices..].fill(0);
-    let stated = if op == Op::SeqEmpty { Sort::seq(Sort::Int) } else { Sort::array(Sort::Int, Sort::Int) };
+    let stated = if op == Op::SeqEmpty {
+        Sort::seq(Sort::Int)
+    } else {
+        Sort::array(Sort::Int, Sort::Int)
+    };
     program.add(Head::Op(op, indices), &operands, Some(&stated))
 }
 
 fn operand(program: &mut Program, place: Ty, position: u32, format: Format) -> Option<TermId> {
     let number = [6u32, 2, 1, 3][position as usize];
-    let mut over = |op, place| operand(program, place, position, format).and_then(|inner| program.apply(op, &[inner]));
+    let mut over = |op, place| {
+        operand(program, place, position, format).and_then(|inner| program.apply(op, &[inner]))
+    };
     let value = match place {
         Ty::Re => return over(Op::StrToRe, Ty::Str),
         Ty::Seq => return over(Op::SeqUnit, Ty::Int),
@@ -38,7 +58,9 @@ fn operand(program: &mut Program, place: Ty, position: u32, format: Format) -> O
         Ty::Real => Value::Real(num_bigint::BigInt::from(number).into()),
         Ty::Rm => Value::Rounding(Rounding::Up),
         Ty::Str => Value::String(vec![u32::from(b'7') + position]),
-        Ty::Bv | Ty::AnyBv => Value::BitVec(format.exponent + format.significand, (number * 35).into()),
+        Ty::Bv | Ty::AnyBv => {
+            Value::BitVec(format.exponent + format.significand, (number * 35).into())
+        }
         Ty::Fp => Value::float(format, (number * 3 + 48).into()),
         _ => Value::Int(number.into()),
     };

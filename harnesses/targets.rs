@@ -23,35 +23,61 @@ impl Opened {
     /// An SMT solver takes SAT and QBF too, as quantified Booleans.
     fn smt(harness: impl Harness<Smt> + 'static) -> Opened {
         let smt: Shared<Smt> = Arc::new(harness);
-        Opened { smt: Some(smt.clone()), ..Opened::sat(super::qbf_as_smt::QbfAsSmt(smt)) }
+        Opened {
+            smt: Some(smt.clone()),
+            ..Opened::sat(super::qbf_as_smt::QbfAsSmt(smt))
+        }
     }
 
     fn sat(harness: impl Harness<Sat> + 'static) -> Opened {
-        Opened { sat: Some(Arc::new(harness)), ..Opened::default() }
+        Opened {
+            sat: Some(Arc::new(harness)),
+            ..Opened::default()
+        }
     }
 
     fn tuned(self, settings: &Settings) -> Opened {
         let smt = |real| -> Shared<Smt> {
-            Arc::new(Tuned::<Smt> { real, settings: settings.clone(), options: |program| &mut program.setup.options })
+            Arc::new(Tuned::<Smt> {
+                real,
+                settings: settings.clone(),
+                options: |program| &mut program.setup.options,
+            })
         };
         let sat = |real| -> Shared<Sat> {
-            Arc::new(Tuned::<Sat> { real, settings: settings.clone(), options: |program| &mut program.options })
+            Arc::new(Tuned::<Sat> {
+                real,
+                settings: settings.clone(),
+                options: |program| &mut program.options,
+            })
         };
-        Opened { smt: self.smt.map(smt), sat: self.sat.map(sat), ..self }
+        Opened {
+            smt: self.smt.map(smt),
+            sat: self.sat.map(sat),
+            ..self
+        }
     }
 }
 
 /// `target` is `NAME[,OPTION=VALUE]...[:ARGUMENT]`.
 pub fn open(target: &str) -> Result<Opened, String> {
-    let (name, argument) = target.split_once(':').map_or((target, None), |(name, rest)| (name, Some(rest)));
+    let (name, argument) = target
+        .split_once(':')
+        .map_or((target, None), |(name, rest)| (name, Some(rest)));
     let mut words = name.split(',');
     let opened = solver(words.next().unwrap_or_default(), argument)?;
     let setting = |word: &str| match word.split_once('=') {
         Some((name, value)) => Ok((name.into(), value.into())),
-        None => Err(format!("`{word}` in the target `{target}` is not OPTION=VALUE")),
+        None => Err(format!(
+            "`{word}` in the target `{target}` is not OPTION=VALUE"
+        )),
     };
     let settings = words.map(setting).collect::<Result<Settings, String>>()?;
-    Ok(if settings.is_empty() { opened } else { opened.tuned(&settings) })
+    Ok(if settings.is_empty() {
+        opened
+    } else {
+        opened.tuned(&settings)
+    })
 }
 
 fn solver(name: &str, argument: Option<&str>) -> Result<Opened, String> {

@@ -5,60 +5,104 @@ use crate::base::{Answer, Context, Entropy, Evidence, Failure, Family, Kind, Tie
 use crate::runner::Mode;
 use crate::sat::{Sat, Verb, read};
 use crate::testing::{LIMITS, run};
-use crate::trial::{Lineup, Trial};
+use crate::trial::{Solvers, Trial};
 use std::process::{Command, Output};
 
 /// The answers to a program that passes.
-pub fn answers(lineup: &Lineup<Sat>, text: &str) -> Vec<Answer> {
-    assert_eq!(Sat::validate(&read(text), &lineup.target.profile), Ok(()));
-    let verdict = run(lineup, &read(text)).verdict;
+pub fn answers(solvers: &Solvers<Sat>, text: &str) -> Vec<Answer> {
+    assert_eq!(Sat::validate(&read(text), &solvers.target.profile), Ok(()));
+    let verdict = run(solvers, &read(text)).verdict;
     assert_eq!(verdict.failure, None, "{text}");
     verdict.checks.iter().map(|check| check.answer).collect()
 }
 
 /// Runs generated programs without the `shunned` calls. All must pass; gives how often `sat` and `unsat` were proved.
-pub fn proved_answers(lineup: &Lineup<Sat>, logic: &str, programs: usize, shunned: &[Verb]) -> [usize; 2] {
-    let context = Context::new(&lineup.target.profile, Some(logic), Tier::None);
-    let (mut trial, mut entropy) = (Trial::new(lineup.clone(), LIMITS, Mode::InProcess), Entropy::new(1));
-    let generated = Sat::GENERATORS.iter().cycle().filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
+pub fn proved_answers(
+    solvers: &Solvers<Sat>,
+    logic: &str,
+    programs: usize,
+    shunned: &[Verb],
+) -> [usize; 2] {
+    let context = Context::new(&solvers.target.profile, Some(logic), Tier::None);
+    let (mut trial, mut entropy) = (
+        Trial::new(solvers.clone(), LIMITS, Mode::InProcess),
+        Entropy::new(1),
+    );
+    let generated = Sat::GENERATORS
+        .iter()
+        .cycle()
+        .filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
     let mut checks = Vec::new();
     for mut program in generated.take(programs) {
         program.calls.retain(|call| !shunned.contains(&call.verb));
-        assert_eq!(Sat::validate(&program, context.profile), Ok(()), "{program}");
+        assert_eq!(
+            Sat::validate(&program, context.profile),
+            Ok(()),
+            "{program}"
+        );
         let verdict = trial.run(&program).unwrap().verdict;
         assert_eq!(verdict.failure, None, "{program}");
-        checks.extend(verdict.checks.into_iter().filter(|check| check.evidence == Some(Evidence::Proved)));
+        checks.extend(
+            verdict
+                .checks
+                .into_iter()
+                .filter(|check| check.evidence == Some(Evidence::Proved)),
+        );
     }
-    [Answer::Sat, Answer::Unsat].map(|answer| checks.iter().filter(|check| check.answer == answer).count())
+    [Answer::Sat, Answer::Unsat]
+        .map(|answer| checks.iter().filter(|check| check.answer == answer).count())
 }
 
 /// The reproducer called `file`, made from a recording run of `program`.
-pub fn reproducer<F: Family>(lineup: &Lineup<F>, program: &F::Program, failure: &Failure, file: &str) -> Reproducer {
-    let recorded = Trial::new(lineup.clone(), LIMITS, Mode::Isolated).record(program).unwrap();
-    let all = lineup.target.harness.reproducers(program, failure, &recorded);
-    all.into_iter().find(|reproducer| reproducer.file == file).unwrap()
+pub fn reproducer<F: Family>(
+    solvers: &Solvers<F>,
+    program: &F::Program,
+    failure: &Failure,
+    file: &str,
+) -> Reproducer {
+    let recorded = Trial::new(solvers.clone(), LIMITS, Mode::Isolated)
+        .record(program)
+        .unwrap();
+    let all = solvers
+        .target
+        .harness
+        .reproducers(program, failure, &recorded);
+    all.into_iter()
+        .find(|reproducer| reproducer.file == file)
+        .unwrap()
 }
 
 /// Builds a reproducer, which must succeed, and runs it.
 pub fn build_and_run(reproducer: &Reproducer) -> Output {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(&reproducer.file), &reproducer.text).unwrap();
-    let execute = |words: &[String]| Command::new(&words[0]).args(&words[1..]).current_dir(&folder).output().unwrap();
+    let execute = |words: &[String]| {
+        Command::new(&words[0])
+            .args(&words[1..])
+            .current_dir(&folder)
+            .output()
+            .unwrap()
+    };
     let (last, builds) = reproducer.commands.split_last().unwrap();
     for built in builds.iter().map(|words| execute(words)) {
-        assert!(built.status.success(), "{}\n{}", reproducer.text, String::from_utf8_lossy(&built.stderr));
+        assert!(
+            built.status.success(),
+            "{}\n{}",
+            reproducer.text,
+            String::from_utf8_lossy(&built.stderr)
+        );
     }
     execute(last)
 }
 
 /// Builds the failure's C reproducer, and says whether it fails. `library` takes the place of the one that it loads.
 pub fn reproduces<F: Family>(
-    lineup: &Lineup<F>,
+    solvers: &Solvers<F>,
     program: &F::Program,
     failure: &Failure,
     library: Option<&str>,
 ) -> bool {
-    let mut reproducer = reproducer(lineup, program, failure, "repro.c");
+    let mut reproducer = reproducer(solvers, program, failure, "repro.c");
     if let Some(library) = library {
         reproducer.commands.last_mut().unwrap()[1] = library.into();
     }

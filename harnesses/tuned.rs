@@ -1,6 +1,6 @@
 //! A solver with options of the user's own, as in the target `z3,smt.arith.solver=2`.
 
-use super::{Conduct, Harness, Log, Reproducer, Shared, TextRoute};
+use super::{Harness, Log, ProcessTraits, Reproducer, Shared, TextRoute};
 use crate::base::{Failure, Family, Limits, Profile, Tier};
 use crate::smt::{Settings, feature, group};
 
@@ -24,33 +24,61 @@ impl<F: Family> Harness<F> for Tuned<F> {
     fn probe(&self) -> Result<Profile, String> {
         let mut profile = self.real.probe()?;
         // A solver may ignore a misspelt option.
-        if let Some((name, _)) = self.settings.iter().find(|(name, _)| profile.option(name).is_none()) {
-            return Err(format!("`{name}` is not among the options that Squall sets in {}", profile.solver));
+        if let Some((name, _)) = self
+            .settings
+            .iter()
+            .find(|(name, _)| profile.option(name).is_none())
+        {
+            return Err(format!(
+                "`{name}` is not among the options that Squall sets in {}",
+                profile.solver
+            ));
         }
-        let hello = F::parse(F::HELLO.as_bytes()).map_err(|error| error.to_string())?.program;
+        let hello = F::parse(F::HELLO.as_bytes())
+            .map_err(|error| error.to_string())?
+            .program;
         F::validate(&self.tune(&hello), &profile)?;
-        if self.settings.iter().any(|(name, _)| profile.has(group::SOLITARY, name)) {
+        if self
+            .settings
+            .iter()
+            .any(|(name, _)| profile.has(group::SOLITARY, name))
+        {
             let solitary = profile.abilities[group::SOLITARY].clone();
-            let others = profile.options.iter_mut().filter(|option| solitary.contains(&option.name));
+            let others = profile
+                .options
+                .iter_mut()
+                .filter(|option| solitary.contains(&option.name));
             others.for_each(|option| option.tier = Tier::Experimental);
         }
         profile.add(group::FEATURE, [feature::MAY_GIVE_UP]);
         Ok(profile)
     }
 
-    fn run(&self, program: &F::Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<F::Event>) {
+    fn run(
+        &self,
+        program: &F::Program,
+        profile: &Profile,
+        limits: &Limits,
+        log: &mut dyn Log<F::Event>,
+    ) {
         self.real.run(&self.tune(program), profile, limits, log);
     }
 
-    fn conduct(&self) -> Conduct {
-        self.real.conduct()
+    fn process_traits(&self) -> ProcessTraits {
+        self.real.process_traits()
     }
 
     fn text_route(&self) -> TextRoute<F> {
         TextRoute::Never
     }
 
-    fn reproducers(&self, program: &F::Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
-        self.real.reproducers(&self.tune(program), failure, recorded)
+    fn reproducers(
+        &self,
+        program: &F::Program,
+        failure: &Failure,
+        recorded: &str,
+    ) -> Vec<Reproducer> {
+        self.real
+            .reproducers(&self.tune(program), failure, recorded)
     }
 }

@@ -64,7 +64,12 @@ impl<'a, F> Session<'a, F> {
         create: unsafe extern "C" fn() -> Handle,
         log: &'a mut dyn Log<Event>,
     ) -> Self {
-        let mut session = Session { functions, solver: std::ptr::null_mut(), index: 0, log };
+        let mut session = Session {
+            functions,
+            solver: std::ptr::null_mut(),
+            index: 0,
+            log,
+        };
         session.record(|| format!("void *s = {name}()"));
         // SAFETY: it takes no argument and may be called at any time.
         session.solver = unsafe { create() };
@@ -94,7 +99,10 @@ impl<'a, F> Session<'a, F> {
     }
 
     pub fn reply(&mut self, reply: Reply) {
-        self.log.event(&Event { call: self.index, reply });
+        self.log.event(&Event {
+            call: self.index,
+            reply,
+        });
     }
 }
 
@@ -104,5 +112,8 @@ impl<'a, F> Session<'a, F> {
 /// `list` must point to such a list.
 pub unsafe fn ended(list: *const i32) -> Vec<i32> {
     // SAFETY: reading stops at the 0.
-    (0..).map(|index| unsafe { *list.add(index) }).take_while(|&lit| lit != 0).collect()
+    (0..)
+        .map(|index| unsafe { *list.add(index) })
+        .take_while(|&lit| lit != 0)
+        .collect()
 }

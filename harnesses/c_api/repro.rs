@@ -14,16 +14,36 @@ pub fn reproducer(
 ) -> Reproducer {
     let body = statements(failure, recorded);
     let used = |(name, _): &&(&str, &str)| body.contains(name);
-    let code = String::from_iter(functions.iter().chain(helpers).filter(used).map(|(_, code)| format!("{code}\n")));
-    let loads = String::from_iter(functions.iter().filter(used).map(|(name, _)| format!("  LOAD({name});\n")));
+    let code = String::from_iter(
+        functions
+            .iter()
+            .chain(helpers)
+            .filter(used)
+            .map(|(_, code)| format!("{code}\n")),
+    );
+    let loads = String::from_iter(
+        functions
+            .iter()
+            .filter(used)
+            .map(|(name, _)| format!("  LOAD({name});\n")),
+    );
     let frame = include_str!("repro.c.in").replace("@KIND@", &failure.kind.to_string());
-    let build = [c_compiler(), vec!["-rdynamic", "repro.c", "-ldl", "-o", "repro"]].concat();
+    let build = [
+        c_compiler(),
+        vec!["-rdynamic", "repro.c", "-ldl", "-o", "repro"],
+    ]
+    .concat();
     let frame = frame.replace("@BUILD@", &build.join(" "));
     let commands = [build, vec!["./repro", &library.path]];
     Reproducer {
         file: "repro.c".into(),
-        text: frame.replace("@HELPERS@", &code).replace("@BODY@", &(loads + &body)),
-        commands: commands.iter().map(|words| words.iter().map(|word| word.to_string()).collect()).collect(),
+        text: frame
+            .replace("@HELPERS@", &code)
+            .replace("@BODY@", &(loads + &body)),
+        commands: commands
+            .iter()
+            .map(|words| words.iter().map(|word| word.to_string()).collect())
+            .collect(),
     }
 }
 
@@ -34,7 +54,10 @@ fn statements(failure: &Failure, recorded: &str) -> String {
     let details = !died && !matches!(failure.kind, Kind::WrongSat | Kind::WrongUnsat);
     let (mut lines, mut failing) = (vec![Vec::<String>::new()], false);
     // A line without its end was cut short.
-    for line in recorded.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
+    for line in recorded
+        .split_inclusive('\n')
+        .filter_map(|line| line.strip_suffix('\n'))
+    {
         let last = lines.len() - 1;
         match line.split_at_checked(1) {
             Some(("#", _)) if failing => break,
@@ -44,15 +67,33 @@ fn statements(failure: &Failure, recorded: &str) -> String {
             }
             Some(("?", _)) if !(failing && details) => {}
             Some(("!" | "?", condition)) => {
-                let expression = if condition.contains('@') { lines[last].pop() } else { None };
-                lines[last].push(format!("SAME({})", condition.replace('@', &expression.unwrap_or_default())));
+                let expression = if condition.contains('@') {
+                    lines[last].pop()
+                } else {
+                    None
+                };
+                lines[last].push(format!(
+                    "SAME({})",
+                    condition.replace('@', &expression.unwrap_or_default())
+                ));
             }
             _ => lines[last].push(line.into()),
         }
     }
-    let start = if failure.kind == Kind::Hang { "  alarm(10);\n" } else { "" };
-    let rows = lines.iter().flat_map(|line| line.chunks(6)).map(|row| format!("  {};\n", row.join("; ")));
-    let end = if died { "puts(\"the failure does not show\"), 0" } else { "puts(\"the failure shows\"), 1" };
+    let start = if failure.kind == Kind::Hang {
+        "  alarm(10);\n"
+    } else {
+        ""
+    };
+    let rows = lines
+        .iter()
+        .flat_map(|line| line.chunks(6))
+        .map(|row| format!("  {};\n", row.join("; ")));
+    let end = if died {
+        "puts(\"the failure does not show\"), 0"
+    } else {
+        "puts(\"the failure shows\"), 1"
+    };
     format!("{start}{}  return {end};\n", String::from_iter(rows))
 }
 
@@ -64,11 +105,22 @@ mod tests {
     #[test]
     fn a_reproducer_ends_at_the_failure_and_compares_only_what_failed() {
         let recorded = "#0\nsolve(s)\n!@ == 10\nval(s, 1)\n?@ == 1\n#1\nadd(s, 0)\n#2\nsol";
-        let body = |kind| statements(&Failure { call: Some(0), ..Failure::new(kind, Evidence::Proved, "") }, recorded);
+        let body = |kind| {
+            statements(
+                &Failure {
+                    call: Some(0),
+                    ..Failure::new(kind, Evidence::Proved, "")
+                },
+                recorded,
+            )
+        };
         assert!(body(Kind::WrongSat).starts_with("  SAME(solve(s) == 10); val(s, 1);\n  return"));
-        assert!(body(Kind::InvalidModel).starts_with("  SAME(solve(s) == 10); SAME(val(s, 1) == 1);\n  return"));
         assert!(
-            body(Kind::Crash).ends_with("val(s, 1);\n  add(s, 0);\n  return puts(\"the failure does not show\"), 0;\n")
+            body(Kind::InvalidModel)
+                .starts_with("  SAME(solve(s) == 10); SAME(val(s, 1) == 1);\n  return")
         );
+        assert!(body(Kind::Crash).ends_with(
+            "val(s, 1);\n  add(s, 0);\n  return puts(\"the failure does not show\"), 0;\n"
+        ));
     }
 }

@@ -13,7 +13,9 @@ pub use bindings::*;
 
 fn text(pointer: *const c_char) -> &'static str {
     // SAFETY: the shim returns only string literals.
-    unsafe { CStr::from_ptr(pointer) }.to_str().unwrap_or_default()
+    unsafe { CStr::from_ptr(pointer) }
+        .to_str()
+        .unwrap_or_default()
 }
 
 pub fn version() -> &'static str {
@@ -38,7 +40,11 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(log: &'a mut dyn Log<Event>) -> Session<'a> {
         // SAFETY: it has no preconditions.
-        Session { raw: unsafe { squall_cadical_new() }, recording: log.recording(), log }
+        Session {
+            raw: unsafe { squall_cadical_new() },
+            recording: log.recording(),
+            log,
+        }
     }
 
     /// Makes a call that takes at most a number. A call outside CaDiCaL's contract aborts.
@@ -50,10 +56,19 @@ impl<'a> Session<'a> {
     pub fn named(&mut self, call: squall_call, name: &CStr, arg: i32) -> i64 {
         if self.recording {
             // SAFETY: `call` is one of the shim's constants, so it is a row of both tables.
-            let (statement, line) = unsafe { (squall_cadical_statement(call), squall_cadical_mobical(call)) };
-            let fill = |template, name: &str| text(template).replace("ARG", &arg.to_string()).replace("NAME", name);
+            let (statement, line) =
+                unsafe { (squall_cadical_statement(call), squall_cadical_mobical(call)) };
+            let fill = |template, name: &str| {
+                text(template)
+                    .replace("ARG", &arg.to_string())
+                    .replace("NAME", name)
+            };
             let name = name.to_string_lossy();
-            self.log.record(&format!("{};\t{}\n", fill(statement, &format!("{name:?}")), fill(line, &name)));
+            self.log.record(&format!(
+                "{};\t{}\n",
+                fill(statement, &format!("{name:?}")),
+                fill(line, &name)
+            ));
         }
         // SAFETY: the session is live, and the name ends in a zero byte.
         let result = unsafe { squall_cadical_call(self.raw, call, arg, name.as_ptr()) };
@@ -75,7 +90,11 @@ impl<'a> Session<'a> {
         // SAFETY: the session is live.
         let start = unsafe { squall_cadical_take(self.raw, buffer, &mut length) };
         // SAFETY: the shim keeps `length` numbers at `start` until the next such call.
-        if length == 0 { Vec::new() } else { unsafe { std::slice::from_raw_parts(start, length) }.to_vec() }
+        if length == 0 {
+            Vec::new()
+        } else {
+            unsafe { std::slice::from_raw_parts(start, length) }.to_vec()
+        }
     }
 
     pub fn is_clean(&self, lit: i32) -> bool {
@@ -85,7 +104,9 @@ impl<'a> Session<'a> {
 
     pub fn broken(&self) -> Option<&'static str> {
         // SAFETY: the session is live.
-        Some(unsafe { squall_cadical_broken(self.raw) }).filter(|promise| !promise.is_null()).map(text)
+        Some(unsafe { squall_cadical_broken(self.raw) })
+            .filter(|promise| !promise.is_null())
+            .map(text)
     }
 }
 

@@ -7,7 +7,7 @@ mod reproduce;
 #[cfg(test)]
 mod tests;
 
-use super::{Conduct, Harness, Log, Reproducer, counters};
+use super::{Harness, Log, ProcessTraits, Reproducer, counters};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat};
 use std::sync::Once;
@@ -17,8 +17,8 @@ pub struct Cadical;
 /// CaDiCaL reads options and trace files from the environment, and a finding must not depend on those. Each new solver
 /// also searches all of it once for every option.
 fn clear_environment() {
-    for (name, _) in
-        std::env::vars_os().filter(|(name, _)| !name.is_empty() && !name.as_encoded_bytes().contains(&b'='))
+    for (name, _) in std::env::vars_os()
+        .filter(|(name, _)| !name.is_empty() && !name.as_encoded_bytes().contains(&b'='))
     {
         // SAFETY: programs run only in a runner, which has one thread.
         unsafe { std::env::remove_var(name) };
@@ -36,8 +36,8 @@ impl Harness<Sat> for Cadical {
         driver::run(program, limits, log);
     }
 
-    fn conduct(&self) -> Conduct {
-        Conduct::usual(Some(counters::linked_counters!("cadical")))
+    fn process_traits(&self) -> ProcessTraits {
+        ProcessTraits::usual(Some(counters::linked_counters!("cadical")))
     }
 
     fn reproducers(&self, program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

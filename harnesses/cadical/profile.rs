@@ -8,7 +8,12 @@ use crate::sat::{Verb, group};
 pub const BASE: [(&str, i32); 3] = [("quiet", 1), ("realtime", 1), ("profile", 0)];
 
 /// These tighten the API's contract, or are for the solver's own tests.
-const LEFT_ALONE: [&str; 4] = ["checkfrozen", "factorcheck", "terminateint", "exttracecalls"];
+const LEFT_ALONE: [&str; 4] = [
+    "checkfrozen",
+    "factorcheck",
+    "terminateint",
+    "exttracecalls",
+];
 
 /// Above these values the solver does as told, and that takes minutes.
 const CEILINGS: [(&str, i32); 7] = [
@@ -29,17 +34,31 @@ pub fn profile() -> Profile {
         ..Profile::default()
     };
     profile.add(group::LOGIC, [group::SAT]);
-    let verbs = Verb::ALL.iter().filter(|verb| !matches!(verb, Verb::Push | Verb::Pop));
+    let verbs = Verb::ALL
+        .iter()
+        .filter(|verb| !matches!(verb, Verb::Push | Verb::Pop));
     profile.add(group::CALL, verbs.map(|verb| verb.name()));
     for (name, row) in api::options().filter(|(name, _)| !LEFT_ALONE.contains(name)) {
-        let listed = |list: &[(&str, i32)]| list.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
+        let listed = |list: &[(&str, i32)]| {
+            list.iter()
+                .find(|entry| entry.0 == name)
+                .map(|entry| entry.1)
+        };
         let domain = match (row.low, listed(&CEILINGS).unwrap_or(row.high)) {
             (0, 1) => Domain::Bool,
-            (min, max) => Domain::Int { min: min.into(), max: max.into() },
+            (min, max) => Domain::Int {
+                min: min.into(),
+                max: max.into(),
+            },
         };
         let default = listed(&BASE).unwrap_or(row.value).to_string();
         // CaDiCaL marks no option as experimental, and its own tester sets them all.
-        profile.options.push(OptionSpec { name: name.into(), domain, default, tier: Tier::Regular });
+        profile.options.push(OptionSpec {
+            name: name.into(),
+            domain,
+            default,
+            tier: Tier::Regular,
+        });
         if let Some(group) = group_of(name, row) {
             profile.add(group, [name]);
         }
@@ -49,7 +68,8 @@ pub fn profile() -> Profile {
 }
 
 fn group_of(name: &str, row: &api::squall_option) -> Option<&'static str> {
-    let ends_in = |endings: &[&str]| row.high > 1 && endings.iter().any(|ending| name.ends_with(ending));
+    let ends_in =
+        |endings: &[&str]| row.high > 1 && endings.iter().any(|ending| name.ends_with(ending));
     Some(match name {
         "check" | "profile" | "quiet" | "realtime" | "report" | "verbose" => group::SLOW,
         "frat" | "idrup" | "lidrup" | "lrat" | "veripb" => group::FORMAT,
@@ -57,7 +77,9 @@ fn group_of(name: &str, row: &api::squall_option) -> Option<&'static str> {
         "compactmin" | "compactlim" | "radixsortlim" | "reluctantmax" => group::INTERVAL,
         "backbone" => group::TECHNIQUE,
         // Three that cost much time, and two switches that would turn most techniques off at once.
-        "preprocessinit" | "sweepcomplete" | "walkfullocc" | "inprocessing" | "inprobing" => return None,
+        "preprocessinit" | "sweepcomplete" | "walkfullocc" | "inprocessing" | "inprobing" => {
+            return None;
+        }
         _ if ends_in(&["int", "init", "thresh", "delay", "levelim"]) => group::INTERVAL,
         _ if ends_in(&["effort", "mineff"]) => group::EFFORT,
         _ if row.value == 0 && row.high <= 5 => group::DORMANT,

@@ -17,13 +17,24 @@ const EVERYTHING: &str = "p trace\nset lucky 0\nconfigure 0\ntrace 1\nopen-proof
 
 #[test]
 fn every_call_runs_and_every_answer_is_proved() {
-    let (lineup, program) = (cadical(), read(EVERYTHING));
-    let unused = Verb::ALL.iter().filter(|&&verb| program.calls.iter().all(|call| call.verb != verb));
+    let (solvers, program) = (cadical(), read(EVERYTHING));
+    let unused = Verb::ALL
+        .iter()
+        .filter(|&&verb| program.calls.iter().all(|call| call.verb != verb));
     assert_eq!(Vec::from_iter(unused), [&Verb::Push, &Verb::Pop]);
-    let verdict = run(&lineup, &program).verdict;
+    let verdict = run(&solvers, &program).verdict;
     assert_eq!(verdict.failure, None);
-    let answers = [Answer::Sat, Answer::Unsat, Answer::Sat, Answer::Sat].map(|answer| (answer, Some(Evidence::Proved)));
-    assert_eq!(Vec::from_iter(verdict.checks.iter().map(|check| (check.answer, check.evidence))), answers);
+    let answers = [Answer::Sat, Answer::Unsat, Answer::Sat, Answer::Sat]
+        .map(|answer| (answer, Some(Evidence::Proved)));
+    assert_eq!(
+        Vec::from_iter(
+            verdict
+                .checks
+                .iter()
+                .map(|check| (check.answer, check.evidence))
+        ),
+        answers
+    );
 }
 
 #[test]
@@ -36,35 +47,75 @@ fn calls_that_the_state_forbids_are_skipped() {
 
 /// Builds and runs the reproducer of a failure that we claim, and says whether it shows it.
 fn shows(file: &str, text: &str, failure: &Failure) -> bool {
-    !build_and_run(&reproducer(&cadical(), &read(text), failure, file)).status.success()
+    !build_and_run(&reproducer(&cadical(), &read(text), failure, file))
+        .status
+        .success()
 }
 
 fn claimed(kind: Kind, site: &str, text: &str) -> Failure {
-    Failure { call: Some(read(text).calls.len() - 1), ..Failure::new(kind, Evidence::Proved, site) }
+    Failure {
+        call: Some(read(text).calls.len() - 1),
+        ..Failure::new(kind, Evidence::Proved, site)
+    }
 }
 
 #[test]
 fn the_cpp_reproducer_fails_only_if_the_solver_says_what_was_reported() {
-    assert!(!shows("repro.cpp", EVERYTHING, &claimed(Kind::InvalidModel, "", EVERYTHING)));
+    assert!(!shows(
+        "repro.cpp",
+        EVERYTHING,
+        &claimed(Kind::InvalidModel, "", EVERYTHING)
+    ));
     let unsat = "p trace\nadd 1 0\nassume -1\nsolve";
-    assert!(shows("repro.cpp", unsat, &claimed(Kind::WrongUnsat, "", unsat)));
+    assert!(shows(
+        "repro.cpp",
+        unsat,
+        &claimed(Kind::WrongUnsat, "", unsat)
+    ));
     let listed = "p trace\nadd 1 2 0\ntraverse";
-    let failure = claimed(Kind::WrongValue, "a learned or listed clause does not follow", listed);
-    assert!(shows("repro.cpp", listed, &Failure { actual: "1 2 0".into(), ..failure }));
+    let failure = claimed(
+        Kind::WrongValue,
+        "a learned or listed clause does not follow",
+        listed,
+    );
+    assert!(shows(
+        "repro.cpp",
+        listed,
+        &Failure {
+            actual: "1 2 0".into(),
+            ..failure
+        }
+    ));
 }
 
 #[test]
 fn mobical_replays_every_call_that_it_knows() {
-    let unknown = ["unphase", "cubes", "terminate", "reset-constraint", "connect", "copy"];
-    let known = EVERYTHING.lines().filter(|line| !unknown.iter().any(|name| line.starts_with(name)));
+    let unknown = [
+        "unphase",
+        "cubes",
+        "terminate",
+        "reset-constraint",
+        "connect",
+        "copy",
+    ];
+    let known = EVERYTHING
+        .lines()
+        .filter(|line| !unknown.iter().any(|name| line.starts_with(name)));
     let text = Vec::from_iter(known).join("\n");
-    assert!(!shows("repro.mobical", &text, &claimed(Kind::WrongSat, "", &text)));
+    assert!(!shows(
+        "repro.mobical",
+        &text,
+        &claimed(Kind::WrongSat, "", &text)
+    ));
 }
 
 #[test]
 fn a_work_limit_keeps_the_level_of_optimize_low() {
-    let recorded =
-        |limits| Trial::new(cadical(), limits, Mode::Isolated).record(&read("p trace\noptimize 9\nsolve")).unwrap();
+    let recorded = |limits| {
+        Trial::new(cadical(), limits, Mode::Isolated)
+            .record(&read("p trace\noptimize 9\nsolve"))
+            .unwrap()
+    };
     assert!(recorded(LIMITS).contains("optimize 2"));
     assert!(recorded(Limits::PATIENT).contains("optimize 9"));
 }

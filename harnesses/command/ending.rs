@@ -39,8 +39,14 @@ pub enum Cause {
 
 impl Ending {
     pub fn new(status: Option<ExitStatus>, out: &[u8], err: &[u8]) -> Ending {
-        let last = |bytes: &[u8]| String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(LAST_BYTES)..]).into();
-        Ending { status, out: last(out), err: last(err) }
+        let last = |bytes: &[u8]| {
+            String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(LAST_BYTES)..]).into()
+        };
+        Ending {
+            status,
+            out: last(out),
+            err: last(err),
+        }
     }
 
     /// The status that it exited with.
@@ -51,14 +57,20 @@ impl Ending {
     /// A shell passes a signal on as an exit status.
     pub fn signal(&self) -> Option<i32> {
         let status = self.status?;
-        status.signal().or(status.code().map(|code| code - 128).filter(|signal| (1..32).contains(signal)))
+        status.signal().or(status
+            .code()
+            .map(|code| code - 128)
+            .filter(|signal| (1..32).contains(signal)))
     }
 
     /// Whether it was ended from outside, so that its output may break off anywhere.
     pub fn was_stopped(&self) -> bool {
         // `timeout` exits with 124, and it and `ulimit` send these.
         self.status.is_none_or(|status| status.code() == Some(124))
-            || matches!(self.signal(), Some(libc::SIGXCPU | libc::SIGALRM | libc::SIGKILL | libc::SIGTERM))
+            || matches!(
+                self.signal(),
+                Some(libc::SIGXCPU | libc::SIGALRM | libc::SIGKILL | libc::SIGTERM)
+            )
     }
 
     /// Whether it failed, whatever it had answered by then.
@@ -67,18 +79,30 @@ impl Ending {
     }
 
     fn reports_fault(&self) -> bool {
-        let failed = self.status.is_some_and(|status| !matches!(status.code(), Some(0 | 10 | 20)));
+        let failed = self
+            .status
+            .is_some_and(|status| !matches!(status.code(), Some(0 | 10 | 20)));
         // Z3 and UBSan may report a fault and carry on.
-        ["ASSERTION VIOLATION", ": runtime error: "].iter().any(|mark| self.err.contains(mark))
+        ["ASSERTION VIOLATION", ": runtime error: "]
+            .iter()
+            .any(|mark| self.err.contains(mark))
             || (failed && FAULTS.iter().any(|mark| self.err.contains(mark)))
     }
 
     /// `unanswered` is what it printed since its last whole reply; `None` for the end of all its output.
     pub fn cause(&self, unanswered: Option<&str>) -> Cause {
-        let lines = || unanswered.unwrap_or(&self.out).lines().chain(self.err.lines());
-        let saying = |words: &[&str]| lines().find(|line| words.iter().any(|word| line.to_lowercase().contains(word)));
+        let lines = || {
+            unanswered
+                .unwrap_or(&self.out)
+                .lines()
+                .chain(self.err.lines())
+        };
+        let saying = |words: &[&str]| {
+            lines().find(|line| words.iter().any(|word| line.to_lowercase().contains(word)))
+        };
         // A solver aborts at a limit, but never faults, whatever its banner says about timeouts.
-        let faulted = self.signal().is_some_and(|signal| signal != libc::SIGABRT) || self.reports_fault();
+        let faulted =
+            self.signal().is_some_and(|signal| signal != libc::SIGABRT) || self.reports_fault();
         if self.was_stopped() || (!faulted && saying(&LIMITS).is_some()) {
             return Cause::Limit;
         }
@@ -90,9 +114,12 @@ impl Ending {
 
     /// For a user whose command is of no use.
     pub fn describe(&self) -> String {
-        let last =
-            [&self.err, &self.out].into_iter().find_map(|text| text.lines().rfind(|line| !line.trim().is_empty()));
-        let last = last.map_or("nothing".into(), |line| format!("`{:.200}`", line.trim().escape_debug().to_string()));
+        let last = [&self.err, &self.out]
+            .into_iter()
+            .find_map(|text| text.lines().rfind(|line| !line.trim().is_empty()));
+        let last = last.map_or("nothing".into(), |line| {
+            format!("`{:.200}`", line.trim().escape_debug().to_string())
+        });
         match self.status {
             Some(status) => format!("it ended with {status}, having said {last}"),
             None => format!("it did not end, having said {last}"),

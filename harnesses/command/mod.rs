@@ -21,5 +21,9 @@ use std::sync::Arc;
 pub fn open(line: &str) -> Result<Opened, String> {
     let binary = Arc::new(binary::Binary::new(line)?);
     let (smt, sat) = (smtlib::SmtLib(binary.clone()), dimacs::Dimacs(binary));
-    Ok(Opened { smt: Some(Arc::new(smt)), sat: Some(Arc::new(sat)), unsure: true })
+    Ok(Opened {
+        smt: Some(Arc::new(smt)),
+        sat: Some(Arc::new(sat)),
+        unsure: true,
+    })
 }

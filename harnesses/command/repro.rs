@@ -11,7 +11,10 @@ const OUTPUT: char = '\u{1f}';
 
 pub fn record_input<E>(log: &mut dyn Log<E>, call: usize, input: &Input) {
     if log.recording() {
-        log.record(&format!("{START}{call} {} {}\n{}{OUTPUT}", input.extension, input.result_file, input.text));
+        log.record(&format!(
+            "{START}{call} {} {}\n{}{OUTPUT}",
+            input.extension, input.result_file, input.text
+        ));
     }
 }
 
@@ -30,8 +33,15 @@ pub fn record_status<E>(log: &mut dyn Log<E>, ending: &Ending) {
 pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<Reproducer> {
     let process = |record| {
         let (heading, rest) = str::split_once(record, '\n')?;
-        let [call, extension, result_file] = heading.split(' ').collect::<Vec<_>>()[..] else { return None };
-        Some((call.parse::<usize>().ok()?, extension, result_file == "true", rest.split_once(OUTPUT)?))
+        let [call, extension, result_file] = heading.split(' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some((
+            call.parse::<usize>().ok()?,
+            extension,
+            result_file == "true",
+            rest.split_once(OUTPUT)?,
+        ))
     };
     let mut processes = recorded.split(START).filter_map(process);
     let (_, extension, result_file, (input, output)) =
@@ -52,14 +62,22 @@ pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<
                 (_, false) => "^([svV] |(UN)?SAT|-?[0-9])",
             };
             files += &file("said", output);
-            files += &format!("telling() {{ grep -E '{telling}' \"$work/$1\" | head -n \"$2\"; }}\n");
+            files +=
+                &format!("telling() {{ grep -E '{telling}' \"$work/$1\" | head -n \"$2\"; }}\n");
             files += "lines=$(telling said 1000000 | wc -l)\n";
-            r#"[ "$lines" -gt 0 ] && [ "$(telling out "$lines")" = "$(telling said "$lines")" ]"#.into()
+            r#"[ "$lines" -gt 0 ] && [ "$(telling out "$lines")" = "$(telling said "$lines")" ]"#
+                .into()
         }
     };
     let words = shlex::try_join(binary.words.iter().map(String::as_str)).ok()?;
-    let command = format!("{words} \"$work/input.{extension}\"{}", if result_file { " \"$work/result\"" } else { "" });
-    let (kind, home) = (failure.kind.to_string(), shlex::try_quote(binary.home.to_str()?).ok()?);
+    let command = format!(
+        "{words} \"$work/input.{extension}\"{}",
+        if result_file { " \"$work/result\"" } else { "" }
+    );
+    let (kind, home) = (
+        failure.kind.to_string(),
+        shlex::try_quote(binary.home.to_str()?).ok()?,
+    );
     // One pass, so that a placeholder in the user's text stays text.
     let fill = |piece| match piece {
         "KIND" => &kind,
@@ -70,7 +88,11 @@ pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<
         text => text,
     };
     let text = include_str!("repro.sh.in").split('@').map(fill).collect();
-    Some(Reproducer { file: "repro.sh".into(), text, commands: vec![vec!["sh".into(), "repro.sh".into()]] })
+    Some(Reproducer {
+        file: "repro.sh".into(),
+        text,
+        commands: vec![vec!["sh".into(), "repro.sh".into()]],
+    })
 }
 
 /// A here-document that no line of the text can end.
@@ -79,5 +101,8 @@ fn file(name: &str, text: &str) -> String {
     while text.lines().any(|line| line == end) {
         end.push('_');
     }
-    format!("cat >\"$work/{name}\" <<'{end}'\n{}\n{end}\n", text.trim_end())
+    format!(
+        "cat >\"$work/{name}\" <<'{end}'\n{}\n{end}\n",
+        text.trim_end()
+    )
 }

@@ -7,20 +7,30 @@ use crate::runner::{End, Mode};
 use crate::sat::{Sat, Verb};
 use crate::smt::{Op, Smt, feature, group};
 use crate::testing::{LIMITS, open, parse, run, smt_tour};
-use crate::trial::{Lineup, Speaker, Trial};
+use crate::trial::{SolverFamily, Solvers, Trial};
 use std::path::Path;
 use std::time::Duration;
 
 /// A shell script as the solver. Its name would trip a shell up.
-fn scripted<F: Speaker>(folder: &Path, script: &str) -> anyhow::Result<Lineup<F>> {
+fn scripted<F: SolverFamily>(folder: &Path, script: &str) -> anyhow::Result<Solvers<F>> {
     let path = folder.join("a $b 'c'.sh");
     std::fs::write(&path, script).unwrap();
-    Lineup::open(&format!("cmd:sh {}", shlex::try_quote(path.to_str().unwrap()).unwrap()), &[])
+    Solvers::open(
+        &format!(
+            "cmd:sh {}",
+            shlex::try_quote(path.to_str().unwrap()).unwrap()
+        ),
+        &[],
+    )
 }
 
 /// Runs the failure's script, and says whether it shows the failure.
-fn reproduces<F: Family>(lineup: &Lineup<F>, program: &F::Program, failure: &Failure) -> impl Fn() -> bool {
-    let script = reproducer(lineup, program, failure, "repro.sh");
+fn reproduces<F: Family>(
+    solvers: &Solvers<F>,
+    program: &F::Program,
+    failure: &Failure,
+) -> impl Fn() -> bool {
+    let script = reproducer(solvers, program, failure, "repro.sh");
     move || build_and_run(&script).status.code() == Some(1)
 }
 
@@ -29,23 +39,43 @@ fn smt_binaries_are_probed_and_their_answers_proved() {
     for (command, any_format) in [("z3", true), ("cvc4 --strings-exp", false), ("cvc5", false)] {
         let solver = open::<Smt>(&format!("cmd:{command}"));
         let profile = &solver.target.profile;
-        assert!(profile.has(group::OP, Op::StrReplace.key()) && profile.has(group::CALL, "check-core"), "{profile:?}");
+        assert!(
+            profile.has(group::OP, Op::StrReplace.key()) && profile.has(group::CALL, "check-core"),
+            "{profile:?}"
+        );
         assert_eq!(profile.has(group::OP, Op::AtMost.key()), command == "z3");
-        assert_eq!(profile.has(group::FEATURE, feature::ANY_FLOAT_FORMAT), any_format, "{command}");
+        assert_eq!(
+            profile.has(group::FEATURE, feature::ANY_FLOAT_FORMAT),
+            any_format,
+            "{command}"
+        );
         smt_tour(&solver, (command == "cvc5").then_some("U"));
 
         // With a declared sort, cvc5 stops when asked for a model after `unsat`, so only its last check may be.
-        let text = "(declare-sort U 0)(declare-const x U)(declare-fun f (U) U)(assert (distinct x (f x)))
+        let text =
+            "(declare-sort U 0)(declare-const x U)(declare-fun f (U) U)(assert (distinct x (f x)))
             (push 1)(assert (= x (f x)))(check-sat)(pop 1)(check-sat)";
         let verdict = run(&solver, &parse::<Smt>(text)).verdict;
-        assert_eq!(Vec::from_iter(verdict.checks.iter().map(|check| check.answer)), [No, Yes], "{command}");
-        assert_eq!((verdict.checks[1].evidence, verdict.rejected), (Some(Evidence::Proved), None), "{command}");
+        assert_eq!(
+            Vec::from_iter(verdict.checks.iter().map(|check| check.answer)),
+            [No, Yes],
+            "{command}"
+        );
+        assert_eq!(
+            (verdict.checks[1].evidence, verdict.rejected),
+            (Some(Evidence::Proved), None),
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn an_old_release_gets_its_own_escapes() {
-    let solver = open::<Smt>(concat!("cmd:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/bin/z3"));
+    let solver = open::<Smt>(concat!(
+        "cmd:",
+        env!("SQUALL_CACHE_DIR"),
+        "/tools/z3-4.8.7/bin/z3"
+    ));
     let text = r#"(declare-const s String)(assert (= s "\u{a}\u{5c}"))(assert (= (str.len s) 2))(check-sat)"#;
     let verdict = run(&solver, &parse::<Smt>(text)).verdict;
     assert_eq!((verdict.checks[0].answer, verdict.failure), (Yes, None));
@@ -55,11 +85,17 @@ fn an_old_release_gets_its_own_escapes() {
 #[test]
 fn a_solver_without_scopes_gets_a_process_for_each_check() {
     let folder = tempfile::tempdir().unwrap();
-    let solver =
-        scripted::<Smt>(folder.path(), "if grep -q '(push' \"$1\"; then echo '(error)'; else z3 \"$1\"; fi").unwrap();
+    let solver = scripted::<Smt>(
+        folder.path(),
+        "if grep -q '(push' \"$1\"; then echo '(error)'; else z3 \"$1\"; fi",
+    )
+    .unwrap();
     let text = "(declare-const x Int)(assert (> x 0))(push 1)(assert (< x 0))(check-sat)(pop 1)(check-sat)";
     let verdict = run(&solver, &parse::<Smt>(text)).verdict;
-    assert_eq!(Vec::from_iter(verdict.checks.iter().map(|check| check.answer)), [No, Yes]);
+    assert_eq!(
+        Vec::from_iter(verdict.checks.iter().map(|check| check.answer)),
+        [No, Yes]
+    );
     assert_eq!(verdict.checks[1].evidence, Some(Evidence::Proved));
 }
 
@@ -67,15 +103,23 @@ fn a_solver_without_scopes_gets_a_process_for_each_check() {
 fn a_faulty_smt_binary_is_caught_and_its_script_fails_until_it_is_fixed() {
     let folder = tempfile::tempdir().unwrap();
     let switch = folder.path().join("fault");
-    let solver = scripted::<Smt>(folder.path(), &format!(": >>{0}; . {0}; exec z3 \"$1\"", switch.display())).unwrap();
-    let program =
-        parse::<Smt>("; squall version 1\n(declare-const x Int)(assert (= x 77))(check-sat)\n; squall witness x 77");
+    let solver = scripted::<Smt>(
+        folder.path(),
+        &format!(": >>{0}; . {0}; exec z3 \"$1\"", switch.display()),
+    )
+    .unwrap();
+    let program = parse::<Smt>(
+        "; squall version 1\n(declare-const x Int)(assert (= x 77))(check-sat)\n; squall witness x 77",
+    );
     for (fault, kind) in [
         ("z3 $1 | sed s/^sat/unsat/; exit", Some(Kind::WrongUnsat)),
         ("z3 $1 | sed s/77/78/; exit", Some(Kind::InvalidModel)),
         ("kill -SEGV $$", Some(Kind::Crash)),
         ("echo timeout: none >&2; kill -SEGV $$", Some(Kind::Crash)),
-        ("echo '==1==ERROR: AddressSanitizer: heap-use-after-free' >&2; exit 1", Some(Kind::Crash)),
+        (
+            "echo '==1==ERROR: AddressSanitizer: heap-use-after-free' >&2; exit 1",
+            Some(Kind::Crash),
+        ),
         ("kill -KILL $$", None),
         ("exit 0", Some(Kind::Crash)),
         ("echo '(error \"not today\")'; exit 1", None),
@@ -83,8 +127,17 @@ fn a_faulty_smt_binary_is_caught_and_its_script_fails_until_it_is_fixed() {
     ] {
         std::fs::write(&switch, fault).unwrap();
         let failure = run(&solver, &program).verdict.failure;
-        assert_eq!(failure.as_ref().map(|failure| failure.kind), kind, "{fault}");
-        let Some(shows) = failure.as_ref().map(|failure| reproduces(&solver, &program, failure)) else { continue };
+        assert_eq!(
+            failure.as_ref().map(|failure| failure.kind),
+            kind,
+            "{fault}"
+        );
+        let Some(shows) = failure
+            .as_ref()
+            .map(|failure| reproduces(&solver, &program, failure))
+        else {
+            continue;
+        };
         assert!(shows(), "{fault}");
         std::fs::write(&switch, "").unwrap();
         assert!(!shows() || fault == "exit 0", "{fault}");
@@ -93,31 +146,63 @@ fn a_faulty_smt_binary_is_caught_and_its_script_fails_until_it_is_fixed() {
 
 #[test]
 fn sat_and_qbf_binaries_are_probed_and_their_answers_proved() {
-    for command in ["minisat", "picosat", "cryptominisat5 --maxsol 2", "depqbf --qdo"] {
+    for command in [
+        "minisat",
+        "picosat",
+        "cryptominisat5 --maxsol 2",
+        "depqbf --qdo",
+    ] {
         let mut solver = open::<Sat>(&format!("cmd:{command}"));
-        assert_eq!(answers(&solver, "p trace\nadd 1 2 0\nassume -1\nassume -2\nsolve\nsolve"), [No, Yes]);
-        assert_eq!(answers(&solver, "p trace\nsolve\nadd 0\nsolve"), [Yes, No], "{command}");
+        assert_eq!(
+            answers(
+                &solver,
+                "p trace\nadd 1 2 0\nassume -1\nassume -2\nsolve\nsolve"
+            ),
+            [No, Yes]
+        );
+        assert_eq!(
+            answers(&solver, "p trace\nsolve\nadd 0\nsolve"),
+            [Yes, No],
+            "{command}"
+        );
         // With no reference, only a model that is read back proves `sat`.
         solver.reference = None;
-        let logic = if command.starts_with("depqbf") { "QBF" } else { "SAT" };
-        assert!(proved_answers(&solver, logic, 6, &[Verb::Assume])[0] > 0, "{command}");
+        let logic = if command.starts_with("depqbf") {
+            "QBF"
+        } else {
+            "SAT"
+        };
+        assert!(
+            proved_answers(&solver, logic, 6, &[Verb::Assume])[0] > 0,
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn a_faulty_sat_binary_is_caught() {
     let folder = tempfile::tempdir().unwrap();
-    let program = parse::<Sat>("c squall version 1\nc squall witness 1 -2 3 0\np cnf 3 2\n-2 0\n3 0\n");
+    let program =
+        parse::<Sat>("c squall version 1\nc squall witness 1 -2 3 0\np cnf 3 2\n-2 0\n3 0\n");
     for (fault, kind) in [
         ("echo s UNSATISFIABLE; exit 20", Kind::WrongUnsat),
-        ("echo s SATISFIABLE; echo v 2 3 0; exit 10", Kind::InvalidModel),
-        ("echo s SATISFIABLE; echo v -2 3 0; exit 20", Kind::WrongValue),
+        (
+            "echo s SATISFIABLE; echo v 2 3 0; exit 10",
+            Kind::InvalidModel,
+        ),
+        (
+            "echo s SATISFIABLE; echo v -2 3 0; exit 20",
+            Kind::WrongValue,
+        ),
         ("kill -ABRT $$", Kind::Crash),
     ] {
         let script = format!("if grep -q 'p cnf 3' \"$1\"; then {fault}; fi; exec picosat \"$1\"");
         let solver = scripted::<Sat>(folder.path(), &script).unwrap();
         let failure = run(&solver, &program).verdict.failure.unwrap();
-        assert!(failure.kind == kind && reproduces(&solver, &program, &failure)(), "{fault}");
+        assert!(
+            failure.kind == kind && reproduces(&solver, &program, &failure)(),
+            "{fault}"
+        );
     }
 }
 
@@ -128,7 +213,10 @@ fn a_model_that_timeout_cut_short_is_not_judged() {
     let cut = "echo s SATISFIABLE; printf 'v -1 -2 -3'; exit 124";
     let script = format!("if grep -q 'p cnf 31' \"$1\"; then {cut}; fi; exec picosat \"$1\"");
     let solver = scripted::<Sat>(folder.path(), &script).unwrap();
-    assert_eq!(answers(&solver, "p cnf 31 2\n3 0\n-31 0\n"), [Answer::Limit]);
+    assert_eq!(
+        answers(&solver, "p cnf 31 2\n3 0\n-31 0\n"),
+        [Answer::Limit]
+    );
 }
 
 #[test]
@@ -137,9 +225,33 @@ fn limits_take_all_that_the_command_started() {
     let (program, ids) = (parse::<Sat>("p cnf 3 1\n3 0\n"), folder.path().join("id"));
     let eat = "python3 -c 'import time; a = b\"x\" * (200 << 20); time.sleep(600)'";
     for (job, then, limits, end) in [
-        ("sleep 600", "wait", Limits { timeout: Duration::from_secs(2), ..LIMITS }, End::OutOfTime),
-        ("setsid sleep 600", "wait", Limits { timeout: Duration::from_secs(2), ..LIMITS }, End::OutOfTime),
-        (eat, "wait", Limits { memory_mb: 100, ..LIMITS }, End::OutOfMemory),
+        (
+            "sleep 600",
+            "wait",
+            Limits {
+                timeout: Duration::from_secs(2),
+                ..LIMITS
+            },
+            End::OutOfTime,
+        ),
+        (
+            "setsid sleep 600",
+            "wait",
+            Limits {
+                timeout: Duration::from_secs(2),
+                ..LIMITS
+            },
+            End::OutOfTime,
+        ),
+        (
+            eat,
+            "wait",
+            Limits {
+                memory_mb: 100,
+                ..LIMITS
+            },
+            End::OutOfMemory,
+        ),
         ("yes c flood", "wait", LIMITS, End::Finished),
         ("sleep 600", ":", LIMITS, End::Finished),
     ] {
@@ -147,11 +259,29 @@ fn limits_take_all_that_the_command_started() {
             "if grep -q 'p cnf 3' \"$1\"; then {job} & echo $! >{}; {then}; fi; exec picosat \"$1\"",
             ids.display()
         );
-        let mut trial = Trial::new(scripted::<Sat>(folder.path(), &script).unwrap(), limits, Mode::InProcess);
+        let mut trial = Trial::new(
+            scripted::<Sat>(folder.path(), &script).unwrap(),
+            limits,
+            Mode::InProcess,
+        );
         let outcome = trial.run(&program).unwrap();
-        assert_eq!((outcome.end, outcome.verdict.failure, trial.hang(&program).unwrap()), (end, None, None), "{job}");
-        let stat = format!("/proc/{}/stat", std::fs::read_to_string(&ids).unwrap().trim());
+        assert_eq!(
+            (
+                outcome.end,
+                outcome.verdict.failure,
+                trial.hang(&program).unwrap()
+            ),
+            (end, None, None),
+            "{job}"
+        );
+        let stat = format!(
+            "/proc/{}/stat",
+            std::fs::read_to_string(&ids).unwrap().trim()
+        );
         let dead = || std::fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z "));
-        assert!((0..1000).any(|_| dead() || (std::thread::sleep(Duration::from_millis(10)), false).1), "{job}");
+        assert!(
+            (0..1000).any(|_| dead() || (std::thread::sleep(Duration::from_millis(10)), false).1),
+            "{job}"
+        );
     }
 }

@@ -160,9 +160,25 @@ api! {
 
 impl<'a> Api<'a> {
     pub fn new<'l: 'a>(table: &'a Table, log: Option<&'a mut (dyn Log<Event> + 'l)>) -> Api<'a> {
-        table.kinds.get_or_init(|| Api { table, log: None, names: None, named: Cell::new(0) }.list_kinds());
-        let names = log.as_ref().is_some_and(|log| log.recording()).then(RefCell::default);
-        Api { table, log: log.map(|log| RefCell::new(log as &mut dyn Log<Event>)), names, named: Cell::new(0) }
+        table.kinds.get_or_init(|| {
+            Api {
+                table,
+                log: None,
+                names: None,
+                named: Cell::new(0),
+            }
+            .list_kinds()
+        });
+        let names = log
+            .as_ref()
+            .is_some_and(|log| log.recording())
+            .then(RefCell::default);
+        Api {
+            table,
+            log: log.map(|log| RefCell::new(log as &mut dyn Log<Event>)),
+            names,
+            named: Cell::new(0),
+        }
     }
 
     /// Early releases exit when asked for a number past the last.
@@ -170,14 +186,21 @@ impl<'a> Api<'a> {
         let mut kinds = FxHashMap::default();
         while !kinds.contains_key("INST_PATTERN_LIST")
             && let Ok(name) = self.cvc5_kind_to_string(kinds.len() as u32)
-            && kinds.insert(name.trim_start_matches("CVC5_KIND_").into(), kinds.len() as i32).is_none()
+            && kinds
+                .insert(
+                    name.trim_start_matches("CVC5_KIND_").into(),
+                    kinds.len() as i32,
+                )
+                .is_none()
         {}
         kinds
     }
 
     pub fn kind(&self, name: &'static str) -> Result<Kind> {
         let number = self.table.kinds.get().and_then(|kinds| kinds.get(name));
-        number.map(|&number| Kind(number, name)).ok_or_else(|| format!("this release has no kind {name}"))
+        number
+            .map(|&number| Kind(number, name))
+            .ok_or_else(|| format!("this release has no kind {name}"))
     }
 
     /// The objects in an array that a call has just returned.
@@ -185,7 +208,9 @@ impl<'a> Api<'a> {
         let item = |index| {
             // SAFETY: the callers pass the array's own length, and it lasts until the next call of its function.
             let item = unsafe { *array.0.cast::<Handle>().add(index) };
-            self.name(Some(item), || format!("((void **) {})[{index}]", self.text_of(array)));
+            self.name(Some(item), || {
+                format!("((void **) {})[{index}]", self.text_of(array))
+            });
             item
         };
         (0..count).map(item).collect()
@@ -198,7 +223,9 @@ impl<'a> Api<'a> {
     }
 
     pub fn event(&self, event: &Event) {
-        self.log.iter().for_each(|log| log.borrow_mut().event(event));
+        self.log
+            .iter()
+            .for_each(|log| log.borrow_mut().event(event));
     }
 
     /// Adds a line to the record, in the form that `c_api::reproducer` reads.
@@ -209,11 +236,23 @@ impl<'a> Api<'a> {
     }
 
     /// Records a call that is about to be made, and gives the name of the object that it will return.
-    fn note<R: Returned>(&self, function: &str, arguments: impl FnOnce(&Names) -> Vec<String>) -> String {
-        let Some(names) = &self.names else { return String::new() };
+    fn note<R: Returned>(
+        &self,
+        function: &str,
+        arguments: impl FnOnce(&Names) -> Vec<String>,
+    ) -> String {
+        let Some(names) = &self.names else {
+            return String::new();
+        };
         let call = format!("{function}({})", arguments(&names.borrow()).join(", "));
         let name = format!("p{}", self.named.replace(self.named.get() + 1));
-        self.record(|| if R::IN_C == <Handle as Returned>::IN_C { format!("void *{name} = {call}") } else { call });
+        self.record(|| {
+            if R::IN_C == <Handle as Returned>::IN_C {
+                format!("void *{name} = {call}")
+            } else {
+                call
+            }
+        });
         name
     }
 
@@ -225,17 +264,24 @@ impl<'a> Api<'a> {
     }
 
     fn text_of(&self, handle: Handle) -> String {
-        self.names.as_ref().map_or(String::new(), |names| handle.text(&names.borrow()))
+        self.names
+            .as_ref()
+            .map_or(String::new(), |names| handle.text(&names.borrow()))
     }
 
     fn error(&self) -> Result<()> {
-        let Some((has_error, message)) = self.table.errors else { return Ok(()) };
+        let Some((has_error, message)) = self.table.errors else {
+            return Ok(());
+        };
         // SAFETY: cvc5's header gives the two functions these types.
         unsafe {
             if !std::mem::transmute::<usize, unsafe extern "C" fn() -> bool>(has_error)() {
                 return Ok(());
             }
-            Err(String::take(std::mem::transmute::<usize, unsafe extern "C" fn() -> *const c_char>(message)()))
+            Err(String::take(std::mem::transmute::<
+                usize,
+                unsafe extern "C" fn() -> *const c_char,
+            >(message)()))
         }
     }
 }

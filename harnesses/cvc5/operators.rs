@@ -160,6 +160,8 @@ pub fn kind_name(op: Op) -> Option<&'static str> {
         // These need an expert option, or hold only for some operands.
         ConstArray | Power => return None,
         StrLastIndexOf | SeqLastIndexOf => return None,
-        AtMost | AtLeast | Rem | ExtRotateLeft | ExtRotateRight | BvRedAnd | BvRedOr => return None,
+        AtMost | AtLeast | Rem | ExtRotateLeft | ExtRotateRight | BvRedAnd | BvRedOr => {
+            return None;
+        }
     })
 }

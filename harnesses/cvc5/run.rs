@@ -29,45 +29,86 @@ struct Run<'a> {
 
 /// cvc5 reports what it does not support as an error, so only a fault of its own making is a failure.
 pub fn is_internal(message: &str) -> bool {
-    ["Internal error", "Fatal failure", "unknown C++ exception"].iter().any(|mark| message.contains(mark))
+    ["Internal error", "Fatal failure", "unknown C++ exception"]
+        .iter()
+        .any(|mark| message.contains(mark))
 }
 
 pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, limits: &Limits) {
     // The reproducer's `kind` needs this function loaded.
     let _ = api.cvc5_kind_to_string(0);
-    let made = api.cvc5_term_manager_new().and_then(|manager| Ok((manager, api.cvc5_new(manager)?)));
+    let made = api
+        .cvc5_term_manager_new()
+        .and_then(|manager| Ok((manager, api.cvc5_new(manager)?)));
     let (manager, solver) = made.unwrap_or_else(|message| panic!("cvc5 does not start: {message}"));
     let mut call = 0;
     let calls = configure(api, solver, program, limits).and_then(|()| {
-        let (terms, readback) = (Terms::new(api, manager, solver, program)?, Readback::new(program));
-        let mut run = Run { api, solver, program, terms, readback, scopes: Scopes::default(), call, model: None };
+        let (terms, readback) = (
+            Terms::new(api, manager, solver, program)?,
+            Readback::new(program),
+        );
+        let mut run = Run {
+            api,
+            solver,
+            program,
+            terms,
+            readback,
+            scopes: Scopes::default(),
+            call,
+            model: None,
+        };
         while call < program.calls.len() && run.make(call)? {
             call += 1;
         }
         Ok(())
     });
     if let Err(message) = calls {
-        let reply = if is_internal(&message) { Reply::Error(message) } else { Reply::Refused { message, fatal: true } };
+        let reply = if is_internal(&message) {
+            Reply::Error(message)
+        } else {
+            Reply::Refused {
+                message,
+                fatal: true,
+            }
+        };
         api.event(&Event { call, reply });
     }
     api.record(|| format!("#{}", program.calls.len()));
-    let _ = api.cvc5_delete(solver).and_then(|()| api.cvc5_term_manager_delete(manager));
+    let _ = api
+        .cvc5_delete(solver)
+        .and_then(|()| api.cvc5_term_manager_delete(manager));
 }
 
 /// Sets cvc5 up as its own front end would for the program's text.
 fn configure(api: &Api, solver: Handle, program: &Program, limits: &Limits) -> Result<()> {
-    let set = |name: &str, value: &dyn ToString| api.cvc5_set_option(solver, &text(name), &text(&value.to_string()));
-    let changes = program.calls.iter().filter(|call| !matches!(call, Call::Assert { .. } | Call::GetValue(_)));
+    let set = |name: &str, value: &dyn ToString| {
+        api.cvc5_set_option(solver, &text(name), &text(&value.to_string()))
+    };
+    let changes = program
+        .calls
+        .iter()
+        .filter(|call| !matches!(call, Call::Assert { .. } | Call::GetValue(_)));
     set("incremental", &(changes.count() > 1))?;
     set("produce-models", &true)?;
-    if program.calls.iter().any(|call| matches!(call, Call::Check { core: true, .. })) {
+    if program
+        .calls
+        .iter()
+        .any(|call| matches!(call, Call::Check { core: true, .. }))
+    {
         set("produce-unsat-cores", &true)?;
     }
     if program.setup.proofs {
         set("produce-proofs", &true)?;
     }
-    limits.work.iter().try_for_each(|&work| set("rlimit-per", &(u64::from(work) * BUDGET)))?;
-    program.setup.options.iter().try_for_each(|(name, value)| set(name, value))?;
+    limits
+        .work
+        .iter()
+        .try_for_each(|&work| set("rlimit-per", &(u64::from(work) * BUDGET)))?;
+    program
+        .setup
+        .options
+        .iter()
+        .try_for_each(|(name, value)| set(name, value))?;
     let logic = match &program.setup.engine {
         Engine::ForLogic(name) if name != crate::smt::HORN => name.clone(),
         _ => Logic::declared(program).name(),
@@ -78,7 +119,12 @@ fn configure(api: &Api, solver: Handle, program: &Program, limits: &Limits) -> R
 impl Run<'_> {
     /// False if the run ends here.
     fn make(&mut self, index: usize) -> Result<bool> {
-        let Run { api, solver, program, .. } = *self;
+        let Run {
+            api,
+            solver,
+            program,
+            ..
+        } = *self;
         let call = &program.calls[index];
         self.call = index;
         api.record(|| format!("#{index}"));
@@ -99,11 +145,19 @@ impl Run<'_> {
     }
 
     fn reply(&self, reply: Reply) {
-        self.api.event(&Event { call: self.call, reply });
+        self.api.event(&Event {
+            call: self.call,
+            reply,
+        });
     }
 
     fn check(&mut self, assumptions: &[TermId], core: bool) -> Result<bool> {
-        let Run { api, solver, program, .. } = *self;
+        let Run {
+            api,
+            solver,
+            program,
+            ..
+        } = *self;
         let result = api.cvc5_result_to_string(match assumptions.len() {
             0 => api.cvc5_check_sat(solver),
             count => api.cvc5_check_sat_assuming(solver, count, &self.terms.all(assumptions)),
@@ -112,19 +166,31 @@ impl Run<'_> {
         let answer = match result.as_str() {
             "sat" => Answer::Sat,
             "unsat" => Answer::Unsat,
-            _ if ["RESOURCEOUT", "TIMEOUT", "MEMOUT", "INTERRUPTED"].iter().any(|why| result.contains(why)) => {
+            _ if ["RESOURCEOUT", "TIMEOUT", "MEMOUT", "INTERRUPTED"]
+                .iter()
+                .any(|why| result.contains(why)) =>
+            {
                 Answer::Limit
             }
             _ => Answer::Unknown,
         };
         self.reply(Reply::Answer(answer, result.replace(['(', ')'], "")));
         if program.setup.reports_work {
-            let units = api.cvc5_stats_get(api.cvc5_get_statistics(solver)?, c"resource::resourceUnitsUsed")?;
-            self.reply(Reply::Work(api.cvc5_stat_get_int(units)? as f64 / BUDGET as f64));
+            let units = api.cvc5_stats_get(
+                api.cvc5_get_statistics(solver)?,
+                c"resource::resourceUnitsUsed",
+            )?;
+            self.reply(Reply::Work(
+                api.cvc5_stat_get_int(units)? as f64 / BUDGET as f64,
+            ));
         }
         match answer {
             Answer::Sat => {
-                let claims = Vec::from_iter(self.scopes.assertions(&program.calls).chain(assumptions.iter().copied()));
+                let claims = Vec::from_iter(
+                    self.scopes
+                        .assertions(&program.calls)
+                        .chain(assumptions.iter().copied()),
+                );
                 self.model = Some(ValueReader::new(program, true));
                 let wanted = self.readback.wanted(&claims);
                 let values = self.values(&wanted)?;
@@ -139,10 +205,16 @@ impl Run<'_> {
 
     fn values(&mut self, ids: &[TermId]) -> Result<Vec<Option<Value>>> {
         let value = |&id: &TermId| {
-            let (true, Some(reader)) = (self.readback.has_value(id), &mut self.model) else { return Ok(None) };
-            let printed = self.api.cvc5_term_to_string(self.api.cvc5_get_value(self.solver, self.terms.get(id))?)?;
-            self.api.record(|| format!("?!strcmp(@, {})", c_string(&printed)));
-            Ok(expressions(&printed).and_then(|parts| reader.value(parts.first()?, &self.program[id].sort)))
+            let (true, Some(reader)) = (self.readback.has_value(id), &mut self.model) else {
+                return Ok(None);
+            };
+            let printed = self
+                .api
+                .cvc5_term_to_string(self.api.cvc5_get_value(self.solver, self.terms.get(id))?)?;
+            self.api
+                .record(|| format!("?!strcmp(@, {})", c_string(&printed)));
+            Ok(expressions(&printed)
+                .and_then(|parts| reader.value(parts.first()?, &self.program[id].sort)))
         };
         ids.iter().map(value).collect()
     }
@@ -152,9 +224,15 @@ impl Run<'_> {
         let (api, calls, count) = (self.api, &self.program.calls, Cell::new(0));
         let core = api.cvc5_get_unsat_core(self.solver, &count)?;
         api.record(|| format!("?size == {}", count.get()));
-        let ids = api.items(core, count.get()).into_iter().map(|term| api.cvc5_term_get_id(term));
+        let ids = api
+            .items(core, count.get())
+            .into_iter()
+            .map(|term| api.cvc5_term_get_id(term));
         let ids = ids.collect::<Result<Vec<_>>>()?;
-        let named = |&term: &TermId| api.cvc5_term_get_id(self.terms.get(term)).is_ok_and(|id| ids.contains(&id));
+        let named = |&term: &TermId| {
+            api.cvc5_term_get_id(self.terms.get(term))
+                .is_ok_and(|id| ids.contains(&id))
+        };
         let tracked = |&index: &usize| matches!(&calls[index], Call::Assert { term, tracked: true } if named(term));
         let assertions = self.scopes.active.iter().copied().filter(tracked).collect();
         self.reply(Reply::Core {

@@ -7,26 +7,39 @@ use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;
 use crate::smt::{Call, Op, Program, Reply, Smt, Value, group, rewrite};
 use crate::testing::{LIMITS, faulty, open, parse, run, smt_tour};
-use crate::trial::{Lineup, Trial};
+use crate::trial::{Solvers, Trial};
 
 const RELEASES: [&str; 2] = ["1.2.0", "1.4.2"];
 
-fn cvc5(release: &str) -> Lineup<Smt> {
-    let folder = format!("{}/tools/cvc5-{release}/cvc5.libs", env!("SQUALL_CACHE_DIR"));
-    let mut files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path().display().to_string());
-    open(&format!("cvc5:{}", files.find(|path| path.contains("/libcvc5-")).unwrap()))
+fn cvc5(release: &str) -> Solvers<Smt> {
+    let folder = format!(
+        "{}/tools/cvc5-{release}/cvc5.libs",
+        env!("SQUALL_CACHE_DIR")
+    );
+    let mut files = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path().display().to_string());
+    open(&format!(
+        "cvc5:{}",
+        files.find(|path| path.contains("/libcvc5-")).unwrap()
+    ))
 }
 
 #[test]
 fn each_theory_is_answered_and_proved() {
-    RELEASES.iter().for_each(|release| smt_tour(&cvc5(release), None));
+    RELEASES
+        .iter()
+        .for_each(|release| smt_tour(&cvc5(release), None));
 }
 
 #[test]
 fn each_operator_means_what_the_evaluator_says() {
     let solver = cvc5(RELEASES[1]);
     let (mut trial, mut compared) = (Trial::new(solver.clone(), LIMITS, Mode::InProcess), 0);
-    for &op in Op::ALL.iter().filter(|op| solver.target.profile.has(group::OP, op.key())) {
+    for &op in Op::ALL
+        .iter()
+        .filter(|op| solver.target.profile.has(group::OP, op.key()))
+    {
         let mut program = Program::default();
         let mut term = sample(&mut program, op, SINGLE).unwrap();
         if op.info().result == crate::smt::Ty::Re {
@@ -38,7 +51,11 @@ fn each_operator_means_what_the_evaluator_says() {
         let program = rewrite::compact(&program);
         if Smt::validate(&program, &solver.target.profile).is_ok() {
             let events = trial.run(&program).unwrap().events;
-            assert_eq!(events.last().unwrap().reply, Reply::Values(vec![expected]), "{op:?}");
+            assert_eq!(
+                events.last().unwrap().reply,
+                Reply::Values(vec![expected]),
+                "{op:?}"
+            );
             compared += 1;
         }
     }
@@ -47,11 +64,23 @@ fn each_operator_means_what_the_evaluator_says() {
 
 #[test]
 fn an_error_is_a_refusal_even_where_it_ends_the_process() {
-    let program = parse::<Smt>("(declare-const s String)(assert (str.in_re \"b\" (re.range s \"c\")))(check-sat)");
+    let program = parse::<Smt>(
+        "(declare-const s String)(assert (str.in_re \"b\" (re.range s \"c\")))(check-sat)",
+    );
     for release in RELEASES {
         let outcome = run(&cvc5(release), &program);
-        assert_eq!((outcome.end, outcome.verdict.failure), (End::Finished, None), "{release}");
-        assert!(outcome.verdict.rejected.is_some_and(|message| message.contains("regexp range")), "{release}");
+        assert_eq!(
+            (outcome.end, outcome.verdict.failure),
+            (End::Finished, None),
+            "{release}"
+        );
+        assert!(
+            outcome
+                .verdict
+                .rejected
+                .is_some_and(|message| message.contains("regexp range")),
+            "{release}"
+        );
     }
 }
 
@@ -59,13 +88,23 @@ fn an_error_is_a_refusal_even_where_it_ends_the_process() {
 fn generated_programs_keep_to_the_authors_rules_on_options() {
     let profile = cvc5(RELEASES[1]).target.profile;
     let (context, mut entropy) = (Context::new(&profile, None, Tier::Regular), Entropy::new(1));
-    let generated = Smt::GENERATORS.iter().cycle().filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
+    let generated = Smt::GENERATORS
+        .iter()
+        .cycle()
+        .filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
     let mut regular = Vec::new();
     for program in generated.take(150) {
-        assert_eq!(Smt::validate(&parse::<Smt>(&Smt::print(&program)), &profile), Ok(()));
+        assert_eq!(
+            Smt::validate(&parse::<Smt>(&Smt::print(&program)), &profile),
+            Ok(())
+        );
         let names = || program.setup.options.iter().map(|(name, _)| name);
         assert!(names().all(|name| profile.option(name).unwrap().tier == Tier::Regular));
-        regular.push(names().filter(|name| profile.has(group::SOLITARY, name)).count());
+        regular.push(
+            names()
+                .filter(|name| profile.has(group::SOLITARY, name))
+                .count(),
+        );
     }
     assert_eq!(regular.iter().max(), Some(&1));
 }
@@ -74,12 +113,27 @@ fn generated_programs_keep_to_the_authors_rules_on_options() {
 fn a_corrupt_model_is_caught() {
     let spoil = |reply: &mut Reply| {
         if let Reply::Model(model) = reply {
-            model.symbols.values_mut().for_each(|table| table.otherwise = Some(Value::Int(0.into())));
+            model
+                .symbols
+                .values_mut()
+                .for_each(|table| table.otherwise = Some(Value::Int(0.into())));
         }
     };
-    let solver = faulty(cvc5(RELEASES[1]), |_| {}, move |_, event| spoil(&mut event.reply));
-    let failure = run(&solver, &parse::<Smt>("(declare-const x Int)(assert (> x 3))(check-sat)")).verdict.failure;
-    assert_eq!(failure.map(|failure| failure.kind), Some(Kind::InvalidModel));
+    let solver = faulty(
+        cvc5(RELEASES[1]),
+        |_| {},
+        move |_, event| spoil(&mut event.reply),
+    );
+    let failure = run(
+        &solver,
+        &parse::<Smt>("(declare-const x Int)(assert (> x 3))(check-sat)"),
+    )
+    .verdict
+    .failure;
+    assert_eq!(
+        failure.map(|failure| failure.kind),
+        Some(Kind::InvalidModel)
+    );
 }
 
 #[test]
@@ -88,7 +142,20 @@ fn a_reproducer_makes_the_same_calls_and_sees_the_same_model() {
         r#"(declare-sort U 0)(declare-datatype L (par (T) ((nil) (cons (hd T) (tl (L T))))))(declare-const l (L U))
         (declare-const |"?@| String)(assert ((_ is cons) l))(assert (= |"?@| "\u{0}""@"))(check-sat)"#,
     );
-    let failure = |kind| Failure { call: Some(2), ..Failure::new(kind, Evidence::Proved, "") };
-    assert!(reproduces(&cvc5(RELEASES[1]), &program, &failure(Kind::InvalidModel), None));
-    assert!(!reproduces(&cvc5(RELEASES[1]), &program, &failure(Kind::Crash), None));
+    let failure = |kind| Failure {
+        call: Some(2),
+        ..Failure::new(kind, Evidence::Proved, "")
+    };
+    assert!(reproduces(
+        &cvc5(RELEASES[1]),
+        &program,
+        &failure(Kind::InvalidModel),
+        None
+    ));
+    assert!(!reproduces(
+        &cvc5(RELEASES[1]),
+        &program,
+        &failure(Kind::Crash),
+        None
+    ));
 }

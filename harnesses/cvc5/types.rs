@@ -66,7 +66,10 @@ arguments! {
 
 fn array(of: &str, items: impl Iterator<Item = String>) -> String {
     let items = Vec::from_iter(items).join(", ");
-    format!("({of}[]){{{}}}", if items.is_empty() { "0" } else { &items })
+    format!(
+        "({of}[]){{{}}}",
+        if items.is_empty() { "0" } else { &items }
+    )
 }
 
 /// A C literal. A record gives `@` a meaning of its own.
@@ -107,6 +110,10 @@ impl Returned for String {
     const IN_C: &'static str = "const char *";
     unsafe fn take(raw: *const c_char) -> String {
         // SAFETY: cvc5's strings last until its next call.
-        unsafe { raw.as_ref().map_or(String::new(), |start| CStr::from_ptr(start).to_string_lossy().into_owned()) }
+        unsafe {
+            raw.as_ref().map_or(String::new(), |start| {
+                CStr::from_ptr(start).to_string_lossy().into_owned()
+            })
+        }
     }
 }

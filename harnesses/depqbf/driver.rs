@@ -30,41 +30,68 @@ struct Driver<'a> {
     reading: bool,
 }
 
-pub fn run(functions: &Functions, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+pub fn run(
+    functions: &Functions,
+    program: &Program,
+    profile: &Profile,
+    limits: &Limits,
+    log: &mut dyn Log<Event>,
+) {
     let prefix = qbf::prefix_of(program);
-    let scopes = program.options.iter().rfind(|(name, _)| name == options::SCOPES);
+    let scopes = program
+        .options
+        .iter()
+        .rfind(|(name, _)| name == options::SCOPES);
     let mut driver = Driver {
         session: Session::new(functions, "qdpll_create", functions.qdpll_create, log),
-        outer: prefix.first().map_or((Quantifier::Exists, &[]), |block| (block.quantifier, &block.variables)),
+        outer: prefix.first().map_or((Quantifier::Exists, &[]), |block| {
+            (block.quantifier, &block.variables)
+        }),
         scopes: scopes.map_or("frames", |(_, value)| value),
         groups: Vec::new(),
         assumptions: Vec::new(),
-        budget: limits.work.map(|work| DECISIONS.saturating_mul(work.try_into().unwrap_or(i32::MAX))),
+        budget: limits
+            .work
+            .map(|work| DECISIONS.saturating_mul(work.try_into().unwrap_or(i32::MAX))),
         decisions: None,
         reading: false,
     };
-    if !options::flags(program, profile, is_incremental(program)).iter().all(|flag| driver.configure(flag)) {
+    if !options::flags(program, profile, is_incremental(program))
+        .iter()
+        .all(|flag| driver.configure(flag))
+    {
         return;
     }
     for block in prefix.iter() {
-        let quantifier = if block.quantifier == Quantifier::Exists { -1 } else { 1 };
+        let quantifier = if block.quantifier == Quantifier::Exists {
+            -1
+        } else {
+            1
+        };
         call!(driver.session, qdpll_new_scope, quantifier);
         driver.add(&block.variables);
     }
-    let last_check = program.calls.iter().rposition(|call| call.verb == Verb::Solve);
+    let last_check = program
+        .calls
+        .iter()
+        .rposition(|call| call.verb == Verb::Solve);
     for (index, call) in program.calls.iter().enumerate() {
         driver.session.begin(index);
         // In DepQBF 5, reading values spoils later checks. So that it can still vote, a program must ask for that.
         driver.reading |= Some(index) == last_check;
         match call.verb {
             Verb::Add => driver.add(&call.args),
-            Verb::Assume if !driver.assumptions.contains(&call.arg()) => driver.assumptions.push(call.arg()),
+            Verb::Assume if !driver.assumptions.contains(&call.arg()) => {
+                driver.assumptions.push(call.arg())
+            }
             Verb::Solve => driver.solve(),
             Verb::Push => driver.push(),
             Verb::Pop => driver.pop(),
             // To DepQBF, 0 means no limit.
             Verb::LimitDecisions => driver.decisions = Some(call.arg().max(1)),
-            Verb::Inspect if call.arg() == 0 => call!(driver.session, qdpll_reset_learned_constraints),
+            Verb::Inspect if call.arg() == 0 => {
+                call!(driver.session, qdpll_reset_learned_constraints)
+            }
             Verb::Inspect if call.arg() == 1 => {
                 call!(driver.session, qdpll_reset_deps);
                 call!(driver.session, qdpll_init_deps);
@@ -79,25 +106,37 @@ pub fn run(functions: &Functions, program: &Program, profile: &Profile, limits: 
 
 /// Whether DepQBF must be in its incremental mode, which has neither blocked clauses nor dependency schemes.
 fn is_incremental(program: &Program) -> bool {
-    let single = program.calls.split_last().filter(|(last, _)| last.verb == Verb::Solve);
-    single.is_none_or(|(_, calls)| calls.iter().any(|call| !matches!(call.verb, Verb::Add | Verb::LimitDecisions)))
+    let single = program
+        .calls
+        .split_last()
+        .filter(|(last, _)| last.verb == Verb::Solve);
+    single.is_none_or(|(_, calls)| {
+        calls
+            .iter()
+            .any(|call| !matches!(call.verb, Verb::Add | Verb::LimitDecisions))
+    })
 }
 
 impl Driver<'_> {
     /// Whether DepQBF took the flag, which comes from the profile and so needs no quoting.
     fn configure(&mut self, flag: &str) -> bool {
-        self.session.record(|| format!("qdpll_configure(s, \"{flag}\")"));
-        let Some(complaint) = options::configure(self.session.functions, self.session.solver, flag) else {
+        self.session
+            .record(|| format!("qdpll_configure(s, \"{flag}\")"));
+        let Some(complaint) = options::configure(self.session.functions, self.session.solver, flag)
+        else {
             return true;
         };
         self.session.record(|| "!@ != NULL".into());
-        self.session.reply(Reply::Error(format!("{flag}: {complaint}")));
+        self.session
+            .reply(Reply::Error(format!("{flag}: {complaint}")));
         false
     }
 
     /// Adds a clause, or fills the block that was just opened.
     fn add(&mut self, lits: &[Lit]) {
-        lits.iter().chain(&[0]).for_each(|&lit| call!(self.session, qdpll_add, lit));
+        lits.iter()
+            .chain(&[0])
+            .for_each(|&lit| call!(self.session, qdpll_add, lit));
     }
 
     fn push(&mut self) {
@@ -149,7 +188,9 @@ impl Driver<'_> {
             call!(self.session, qdpll_reset_stats);
             self.configure(&format!("--max-dec={limit}"));
         }
-        assumptions.iter().for_each(|&lit| call!(self.session, qdpll_assume, lit));
+        assumptions
+            .iter()
+            .for_each(|&lit| call!(self.session, qdpll_assume, lit));
         let code = call!(self.session, qdpll_sat);
         self.session.answered(code);
         self.session.reply(match code {
@@ -183,7 +224,11 @@ impl Driver<'_> {
         // SAFETY: the list ends in 0, comes from `malloc`, and is ours to free.
         let assumptions = unsafe { (ended(list), libc::free(list.cast())).0 };
         let listed = || String::from_iter(assumptions.iter().map(|lit| format!("{lit}, ")));
-        self.session.said(|| format!("equal(@, (int[]){{{}0}})", listed()));
-        self.session.reply(Reply::Failed { assumptions, constraint: false });
+        self.session
+            .said(|| format!("equal(@, (int[]){{{}0}})", listed()));
+        self.session.reply(Reply::Failed {
+            assumptions,
+            constraint: false,
+        });
     }
 }

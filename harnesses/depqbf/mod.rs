@@ -6,7 +6,7 @@ mod options;
 mod tests;
 
 use super::c_api::{self, Handle, functions};
-use super::{Conduct, Harness, Library, Log, Reproducer};
+use super::{Harness, Library, Log, ProcessTraits, Reproducer};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat, Verb, group, qbf};
 use std::ffi::c_char;
@@ -45,21 +45,45 @@ pub struct DepQbf {
 
 impl DepQbf {
     pub fn load(path: Option<&str>) -> Result<DepQbf, String> {
-        let hint = if path.is_none() { "; install the package depqbf, or name a library as depqbf:LIB" } else { "" };
+        let hint = if path.is_none() {
+            "; install the package depqbf, or name a library as depqbf:LIB"
+        } else {
+            ""
+        };
         let library = Library::open(path.unwrap_or(DEFAULT)).map_err(|reason| reason + hint)?;
-        let lacks = |name| format!("{} is not DepQBF 4 or later: it has no {name}", library.path);
-        Ok(DepQbf { library, functions: Functions::load(library).map_err(lacks)? })
+        let lacks = |name| {
+            format!(
+                "{} is not DepQBF 4 or later: it has no {name}",
+                library.path
+            )
+        };
+        Ok(DepQbf {
+            library,
+            functions: Functions::load(library).map_err(lacks)?,
+        })
     }
 }
 
 impl Harness<Sat> for DepQbf {
     fn probe(&self) -> Result<Profile, String> {
         use Verb::*;
-        let (solver, build, options) = ("DepQBF".into(), self.library.path.clone(), options::probe(&self.functions));
-        let mut profile =
-            Profile { solver, version: "(version not told)".into(), build, options, ..Profile::default() };
+        let (solver, build, options) = (
+            "DepQBF".into(),
+            self.library.path.clone(),
+            options::probe(&self.functions),
+        );
+        let mut profile = Profile {
+            solver,
+            version: "(version not told)".into(),
+            build,
+            options,
+            ..Profile::default()
+        };
         profile.add(group::LOGIC, [group::QBF]);
-        profile.add(group::CALL, [Add, Assume, Solve, Push, Pop, LimitDecisions, Inspect].map(Verb::name));
+        profile.add(
+            group::CALL,
+            [Add, Assume, Solve, Push, Pop, LimitDecisions, Inspect].map(Verb::name),
+        );
         profile.add(qbf::MAJOR, [options::SCOPES]);
         Ok(profile)
     }
@@ -68,11 +92,17 @@ impl Harness<Sat> for DepQbf {
         driver::run(&self.functions, program, profile, limits, log);
     }
 
-    fn conduct(&self) -> Conduct {
-        Conduct::usual(self.library.counters)
+    fn process_traits(&self) -> ProcessTraits {
+        ProcessTraits::usual(self.library.counters)
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
-        vec![c_api::reproducer(self.library, Functions::IN_C, driver::HELPERS_IN_C, failure, recorded)]
+        vec![c_api::reproducer(
+            self.library,
+            Functions::IN_C,
+            driver::HELPERS_IN_C,
+            failure,
+            recorded,
+        )]
     }
 }

@@ -34,12 +34,37 @@ pub fn probe(functions: &Functions) -> Vec<OptionSpec> {
     let words = |words: &str| Domain::Words(words.split(' ').map(String::from).collect());
     let rows = [
         (SWITCHES, Domain::Bool, "false", Tier::Regular),
-        (NUMBERS, Domain::Int { min: 1, max: 100 }, "10", Tier::Regular),
+        (
+            NUMBERS,
+            Domain::Int { min: 1, max: 100 },
+            "10",
+            Tier::Regular,
+        ),
         ("dep-man", words("simple qdag"), "qdag", Tier::Regular),
-        (SCOPES, words("frames deleted-groups inactive-groups"), "frames", Tier::Regular),
-        (EXPERIMENTAL_SWITCHES, Domain::Bool, "false", Tier::Experimental),
-        (EXPERIMENTAL_NUMBERS, Domain::Int { min: 1, max: 100 }, "1", Tier::Experimental),
-        ("dec-heur", words("simple sdcl qtype rand falsify satisfy"), "sdcl", Tier::Experimental),
+        (
+            SCOPES,
+            words("frames deleted-groups inactive-groups"),
+            "frames",
+            Tier::Regular,
+        ),
+        (
+            EXPERIMENTAL_SWITCHES,
+            Domain::Bool,
+            "false",
+            Tier::Experimental,
+        ),
+        (
+            EXPERIMENTAL_NUMBERS,
+            Domain::Int { min: 1, max: 100 },
+            "1",
+            Tier::Experimental,
+        ),
+        (
+            "dec-heur",
+            words("simple sdcl qtype rand falsify satisfy"),
+            "sdcl",
+            Tier::Experimental,
+        ),
     ];
     let all = rows.iter().flat_map(|(names, domain, default, tier)| {
         let spec = |name: &str| OptionSpec {
@@ -51,7 +76,11 @@ pub fn probe(functions: &Functions) -> Vec<OptionSpec> {
         names.split_whitespace().map(spec)
     });
     let taken = |option: &OptionSpec| {
-        let value = if option.domain == Domain::Bool { String::new() } else { format!("={}", option.default) };
+        let value = if option.domain == Domain::Bool {
+            String::new()
+        } else {
+            format!("={}", option.default)
+        };
         // SAFETY: the solver is made, configured and deleted, in that order.
         unsafe {
             let solver = (functions.qdpll_create)();
@@ -63,33 +92,58 @@ pub fn probe(functions: &Functions) -> Vec<OptionSpec> {
             complaint.is_none()
         }
     };
-    all.filter(|option| option.name == SCOPES || taken(option)).collect()
+    all.filter(|option| option.name == SCOPES || taken(option))
+        .collect()
 }
 
 /// The program's options as flags, with what they and incremental use need, and without what those rule out.
 pub fn flags(program: &Program, profile: &Profile, incremental: bool) -> Vec<String> {
-    let flag = |(name, value): &(String, String)| match profile.option(name).filter(|_| name != SCOPES)?.domain {
+    let flag = |(name, value): &(String, String)| match profile
+        .option(name)
+        .filter(|_| name != SCOPES)?
+        .domain
+    {
         Domain::Bool => matches!(value.as_str(), "true" | "1").then(|| format!("--{name}")),
         _ => Some(format!("--{name}={value}")),
     };
     // No flag turns a switch off again, so only an option's last setting is passed on.
-    let is_last = |&index: &usize| program.options[index + 1..].iter().all(|later| later.0 != program.options[index].0);
-    let last = (0..program.options.len()).filter(is_last).map(|index| &program.options[index]);
+    let is_last = |&index: &usize| {
+        program.options[index + 1..]
+            .iter()
+            .all(|later| later.0 != program.options[index].0)
+    };
+    let last = (0..program.options.len())
+        .filter(is_last)
+        .map(|index| &program.options[index]);
     let mut flags = Vec::from_iter(last.filter_map(flag));
     let has = |flags: &[String], name: &str| flags.iter().any(|flag| flag == name);
     let impose = |flags: &mut Vec<String>, needed: &[&str], ruled_out: &[&str]| {
-        flags.retain(|flag| !needed.contains(&flag.as_str()) && !ruled_out.contains(&flag.as_str()));
+        flags
+            .retain(|flag| !needed.contains(&flag.as_str()) && !ruled_out.contains(&flag.as_str()));
         flags.splice(..0, needed.iter().map(|flag| flag.to_string()));
     };
     if incremental || has(&flags, "--incremental-use") {
-        let ruled_out = ["--dep-man=qdag", "--qbce-preprocessing", "--qbce-inprocessing", "--empty-formula-watching"];
-        impose(&mut flags, &["--dep-man=simple", "--incremental-use"], &ruled_out);
+        let ruled_out = [
+            "--dep-man=qdag",
+            "--qbce-preprocessing",
+            "--qbce-inprocessing",
+            "--empty-formula-watching",
+        ];
+        impose(
+            &mut flags,
+            &["--dep-man=simple", "--incremental-use"],
+            &ruled_out,
+        );
     }
     if has(&flags, "--long-dist-res") {
         impose(&mut flags, &["--dep-man=simple"], &["--dep-man=qdag"]);
     }
     if has(&flags, "--qbce-inprocessing") {
-        impose(&mut flags, &["--no-qbce-dynamic"], &["--qbce-preprocessing"]);
+        impose(
+            &mut flags,
+            &["--no-qbce-dynamic"],
+            &["--qbce-preprocessing"],
+        );
     } else if has(&flags, "--qbce-preprocessing") {
         impose(&mut flags, &["--no-qbce-dynamic"], &[]);
     }

@@ -22,7 +22,13 @@ fn scopes_of_each_kind_and_assumptions_hold_only_for_a_while() {
 #[test]
 fn formulas_without_a_prefix_or_without_anything_are_solved() {
     let solver = open("depqbf");
-    assert_eq!(answers(&solver, "p trace\nsolve\nadd 1 7 0\nassume -1\nsolve\nadd 0\nsolve"), [Yes, Yes, No]);
+    assert_eq!(
+        answers(
+            &solver,
+            "p trace\nsolve\nadd 1 7 0\nassume -1\nsolve\nadd 0\nsolve"
+        ),
+        [Yes, Yes, No]
+    );
     assert_eq!(answers(&solver, "p cnf 0 0\n"), [Yes]);
     assert_eq!(answers(&solver, "p cnf 1 1\na 1 0\n1 -1 0\n"), [Yes]);
 }
@@ -30,18 +36,39 @@ fn formulas_without_a_prefix_or_without_anything_are_solved() {
 #[test]
 fn no_two_options_make_the_solver_refuse() {
     let solver = open::<Sat>("depqbf");
-    let settings = solver.target.profile.options.iter().flat_map(|option| match &option.domain {
-        Domain::Bool => vec![format!("set {} true\n", option.name)],
-        Domain::Words(words) => words.iter().map(|word| format!("set {} {word}\n", option.name)).collect(),
-        _ => vec![format!("set {} 1\n", option.name)],
-    });
+    let settings = solver
+        .target
+        .profile
+        .options
+        .iter()
+        .flat_map(|option| match &option.domain {
+            Domain::Bool => vec![format!("set {} true\n", option.name)],
+            Domain::Words(words) => words
+                .iter()
+                .map(|word| format!("set {} {word}\n", option.name))
+                .collect(),
+            _ => vec![format!("set {} 1\n", option.name)],
+        });
     let settings = Vec::from_iter(settings);
     assert!(settings.len() > 40, "{settings:?}");
-    let mut trial = crate::trial::Trial::new(solver, crate::testing::LIMITS, crate::runner::Mode::InProcess);
-    for (one, other) in settings.iter().flat_map(|one| settings.iter().map(move |other| (one, other))) {
-        let verdict = trial.run(&read(&format!("p trace\n{one}{other}{FORMULA}solve"))).unwrap().verdict;
+    let mut trial = crate::trial::Trial::new(
+        solver,
+        crate::testing::LIMITS,
+        crate::runner::Mode::InProcess,
+    );
+    for (one, other) in settings
+        .iter()
+        .flat_map(|one| settings.iter().map(move |other| (one, other)))
+    {
+        let verdict = trial
+            .run(&read(&format!("p trace\n{one}{other}{FORMULA}solve")))
+            .unwrap()
+            .verdict;
         assert_eq!(
-            (verdict.failure, verdict.checks.first().map(|check| check.answer)),
+            (
+                verdict.failure,
+                verdict.checks.first().map(|check| check.answer)
+            ),
             (None, Some(Yes)),
             "{one}{other}"
         );
@@ -53,7 +80,9 @@ fn the_last_setting_of_a_switch_wins() {
     let profile = open::<Sat>("depqbf").target.profile;
     let flags = |first, last| {
         let mut program = read("p trace\nsolve");
-        program.options = [first, last].map(|value: &str| ("no-cdcl".into(), value.into())).into();
+        program.options = [first, last]
+            .map(|value: &str| ("no-cdcl".into(), value.into()))
+            .into();
         flags(&program, &profile, false)
     };
     assert_eq!(flags("false", "true"), ["--no-cdcl"]);
@@ -64,10 +93,17 @@ fn the_last_setting_of_a_switch_wins() {
 fn a_limit_stops_one_check() {
     let solver = open::<Sat>("depqbf");
     let context = Context::new(&solver.target.profile, None, Tier::None);
-    let mut program = Entropy::new(1).draw(|choices| (qbf::generate::BLOCKSQBF.run)(choices, &context)).unwrap();
+    let mut program = Entropy::new(1)
+        .draw(|choices| (qbf::generate::BLOCKSQBF.run)(choices, &context))
+        .unwrap();
     program.calls.pop();
-    program.calls.extend(read("p trace\nlimit-decisions 1\nsolve\nsolve").calls);
-    assert!(matches!(answers(&solver, &program.to_string())[..], [Limit, Yes | No]));
+    program
+        .calls
+        .extend(read("p trace\nlimit-decisions 1\nsolve\nsolve").calls);
+    assert!(matches!(
+        answers(&solver, &program.to_string())[..],
+        [Limit, Yes | No]
+    ));
 }
 
 #[test]
@@ -79,16 +115,35 @@ fn generated_programs_pass_with_both_answers_proved() {
 
 #[test]
 fn a_reproducer_makes_the_same_calls_and_gets_the_same_replies() {
-    let program = read(&format!("p trace\nset {SCOPES} deleted-groups\n{FORMULA}{SESSION}"));
-    let solves = Vec::from_iter((0..program.calls.len()).filter(|&at| program.calls[at] == crate::sat::Call::solve()));
-    for (kind, check) in [(Kind::WrongUnsat, 1), (Kind::InvalidCore, 3), (Kind::InvalidModel, 5), (Kind::Crash, 5)] {
-        let failure = Failure { call: Some(solves[check]), ..Failure::new(kind, Evidence::Proved, "") };
-        assert_eq!(reproduces(&open::<Sat>("depqbf"), &program, &failure, None), kind != Kind::Crash, "{kind}");
+    let program = read(&format!(
+        "p trace\nset {SCOPES} deleted-groups\n{FORMULA}{SESSION}"
+    ));
+    let solves = Vec::from_iter(
+        (0..program.calls.len()).filter(|&at| program.calls[at] == crate::sat::Call::solve()),
+    );
+    for (kind, check) in [
+        (Kind::WrongUnsat, 1),
+        (Kind::InvalidCore, 3),
+        (Kind::InvalidModel, 5),
+        (Kind::Crash, 5),
+    ] {
+        let failure = Failure {
+            call: Some(solves[check]),
+            ..Failure::new(kind, Evidence::Proved, "")
+        };
+        assert_eq!(
+            reproduces(&open::<Sat>("depqbf"), &program, &failure, None),
+            kind != Kind::Crash,
+            "{kind}"
+        );
     }
 }
 
 #[test]
 fn another_library_is_refused() {
     let refusal = crate::harnesses::open("depqbf:libm.so.6").err().unwrap();
-    assert_eq!(refusal, "libm.so.6 is not DepQBF 4 or later: it has no qdpll_create");
+    assert_eq!(
+        refusal,
+        "libm.so.6 is not DepQBF 4 or later: it has no qdpll_create"
+    );
 }

@@ -15,7 +15,10 @@ const POLLS: i64 = 500;
 
 /// The same callbacks, for reproducers.
 pub const CALLBACKS_IN_C: &[(&str, &str)] = &[
-    ("polls", "\nstatic long long polls;\nstatic int stop(void *state) { return --polls < 0; }"),
+    (
+        "polls",
+        "\nstatic long long polls;\nstatic int stop(void *state) { return --polls < 0; }",
+    ),
     (
         "learn)",
         "\n// Prints each learned clause, and folds it into one number.\nstatic unsigned digest;\n\
@@ -34,7 +37,12 @@ struct Shared {
 
 extern "C" fn stop(state: *mut c_void) -> i32 {
     // SAFETY: the solver hands back the `Shared` that it was given, which outlives it.
-    i32::from(unsafe { &*state.cast::<Shared>() }.polls.fetch_sub(1, Relaxed) <= 0)
+    i32::from(
+        unsafe { &*state.cast::<Shared>() }
+            .polls
+            .fetch_sub(1, Relaxed)
+            <= 0,
+    )
 }
 
 unsafe extern "C" fn learn(state: *mut c_void, clause: *const i32) {
@@ -63,14 +71,29 @@ pub fn run(ipasir: &Ipasir, program: &Program, limits: &Limits, log: &mut dyn Lo
     let session = Session::new(functions, "ipasir_init", functions.ipasir_init, log);
     let budget = limits.work.map(|work| POLLS * i64::from(work));
     let (patience, stoppable, variables, assumptions, digest) = Default::default();
-    let mut driver = Driver { session, shared, budget, patience, stoppable, variables, assumptions, digest };
+    let mut driver = Driver {
+        session,
+        shared,
+        budget,
+        patience,
+        stoppable,
+        variables,
+        assumptions,
+        digest,
+    };
     for (index, call) in program.calls.iter().enumerate() {
         let (arg, state) = (call.arg(), driver.state());
-        driver.variables.extend(call.lits().iter().map(|lit| lit.abs()));
+        driver
+            .variables
+            .extend(call.lits().iter().map(|lit| lit.abs()));
         let session = &mut driver.session;
         session.begin(index);
         match (call.verb, &ipasir.learning) {
-            (Verb::Add, _) => call.args.iter().chain(&[0]).for_each(|&lit| call!(session, ipasir_add, lit)),
+            (Verb::Add, _) => call
+                .args
+                .iter()
+                .chain(&[0])
+                .for_each(|&lit| call!(session, ipasir_add, lit)),
             (Verb::Assume, _) => {
                 driver.assumptions.push(arg);
                 call!(session, ipasir_assume, arg);
@@ -97,9 +120,16 @@ impl Driver<'_> {
     fn solve(&mut self) {
         let limit = self.patience.take().into_iter().chain(self.budget).min();
         if limit.is_some() && !std::mem::replace(&mut self.stoppable, true) {
-            self.session.record(|| "ipasir_set_terminate(s, NULL, stop)".into());
+            self.session
+                .record(|| "ipasir_set_terminate(s, NULL, stop)".into());
             // SAFETY: the solver is released before `shared` goes.
-            unsafe { (self.session.functions.ipasir_set_terminate)(self.session.solver, self.state(), stop) };
+            unsafe {
+                (self.session.functions.ipasir_set_terminate)(
+                    self.session.solver,
+                    self.state(),
+                    stop,
+                )
+            };
         }
         let polls = limit.unwrap_or(i64::MAX);
         self.shared.polls.store(polls, Relaxed);
@@ -121,9 +151,16 @@ impl Driver<'_> {
             20 => self.failed(assumptions),
             _ => {}
         }
-        let learned = self.shared.learned.lock().map(|mut learned| std::mem::take(&mut *learned)).unwrap_or_default();
+        let learned = self
+            .shared
+            .learned
+            .lock()
+            .map(|mut learned| std::mem::take(&mut *learned))
+            .unwrap_or_default();
         if !learned.is_empty() {
-            self.digest = learned.iter().fold(self.digest, |sum, &lit| sum.wrapping_mul(31).wrapping_add_signed(lit));
+            self.digest = learned.iter().fold(self.digest, |sum, &lit| {
+                sum.wrapping_mul(31).wrapping_add_signed(lit)
+            });
             self.session.said(|| format!("digest == {}u", self.digest));
             self.session.reply(Reply::Learned(learned));
         }
@@ -137,7 +174,11 @@ impl Driver<'_> {
             match value {
                 0 => {}
                 _ if value == variable || value == -variable => model.push(value),
-                _ => return self.session.reply(Reply::Broken("`ipasir_val` gives another variable".into())),
+                _ => {
+                    return self
+                        .session
+                        .reply(Reply::Broken("`ipasir_val` gives another variable".into()));
+                }
             }
         }
         self.session.reply(Reply::Model(model));
@@ -149,6 +190,9 @@ impl Driver<'_> {
             self.session.said(|| format!("@ == {failed}"));
             failed != 0
         });
-        self.session.reply(Reply::Failed { assumptions, constraint: false });
+        self.session.reply(Reply::Failed {
+            assumptions,
+            constraint: false,
+        });
     }
 }

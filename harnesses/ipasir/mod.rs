@@ -5,7 +5,7 @@ mod driver;
 mod tests;
 
 use super::c_api::{self, Handle, functions};
-use super::{Conduct, Harness, Library, Log, Reproducer};
+use super::{Harness, Library, Log, ProcessTraits, Reproducer};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat, Verb, group};
 use std::ffi::{CStr, c_char, c_void};
@@ -42,25 +42,53 @@ pub struct Ipasir {
 impl Ipasir {
     pub fn load(path: &str) -> Result<Ipasir, String> {
         let library = Library::open(path)?;
-        let lacks = |name| format!("{} is not an IPASIR library: it has no {name}", library.path);
+        let lacks = |name| {
+            format!(
+                "{} is not an IPASIR library: it has no {name}",
+                library.path
+            )
+        };
         let functions = Functions::load(library).map_err(lacks)?;
-        Ok(Ipasir { library, functions, learning: learning::Functions::load(library).ok() })
+        Ok(Ipasir {
+            library,
+            functions,
+            learning: learning::Functions::load(library).ok(),
+        })
     }
 }
 
 impl Harness<Sat> for Ipasir {
     fn probe(&self) -> Result<Profile, String> {
         // SAFETY: the function takes nothing, and gives a string that lasts.
-        let signature = unsafe { (self.functions.ipasir_signature)().as_ref().map(|text| CStr::from_ptr(text)) };
+        let signature = unsafe {
+            (self.functions.ipasir_signature)()
+                .as_ref()
+                .map(|text| CStr::from_ptr(text))
+        };
         let signature = signature.map_or("IPASIR".into(), CStr::to_string_lossy);
         // Most read like `cadical-1.9.5`.
-        let numbered = |(_, version): &(&str, &str)| version.starts_with(|c: char| c.is_ascii_digit());
-        let (solver, version) = signature.rsplit_once(['-', ' ']).filter(numbered).unwrap_or((&signature, ""));
+        let numbered =
+            |(_, version): &(&str, &str)| version.starts_with(|c: char| c.is_ascii_digit());
+        let (solver, version) = signature
+            .rsplit_once(['-', ' '])
+            .filter(numbered)
+            .unwrap_or((&signature, ""));
         let (solver, version, build) = (solver.into(), version.into(), self.library.path.clone());
-        let mut profile = Profile { solver, version, build, ..Profile::default() };
+        let mut profile = Profile {
+            solver,
+            version,
+            build,
+            ..Profile::default()
+        };
         profile.add(group::LOGIC, [group::SAT]);
-        profile.add(group::CALL, [Verb::Add, Verb::Assume, Verb::Solve, Verb::Terminate].map(Verb::name));
-        profile.add(group::CALL, self.learning.as_ref().map(|_| Verb::Learn.name()));
+        profile.add(
+            group::CALL,
+            [Verb::Add, Verb::Assume, Verb::Solve, Verb::Terminate].map(Verb::name),
+        );
+        profile.add(
+            group::CALL,
+            self.learning.as_ref().map(|_| Verb::Learn.name()),
+        );
         Ok(profile)
     }
 
@@ -68,12 +96,18 @@ impl Harness<Sat> for Ipasir {
         driver::run(self, program, limits, log);
     }
 
-    fn conduct(&self) -> Conduct {
-        Conduct::usual(self.library.counters)
+    fn process_traits(&self) -> ProcessTraits {
+        ProcessTraits::usual(self.library.counters)
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
         let functions = [Functions::IN_C, learning::Functions::IN_C].concat();
-        vec![c_api::reproducer(self.library, &functions, driver::CALLBACKS_IN_C, failure, recorded)]
+        vec![c_api::reproducer(
+            self.library,
+            &functions,
+            driver::CALLBACKS_IN_C,
+            failure,
+            recorded,
+        )]
     }
 }

@@ -5,11 +5,11 @@ use crate::base::{Evidence, Failure, Kind};
 use crate::harnesses::testing::{answers, proved_answers, reproduces};
 use crate::sat::{Reply, Sat, read};
 use crate::testing::{faulty, open, run};
-use crate::trial::Lineup;
+use crate::trial::Solvers;
 
 const LIBRARY: &str = concat!(env!("SQUALL_CACHE_DIR"), "/tools/ipasir/libipasir.so");
 
-fn cadical() -> Lineup<Sat> {
+fn cadical() -> Solvers<Sat> {
     open(&format!("ipasir:{LIBRARY}"))
 }
 
@@ -18,8 +18,12 @@ fn pigeons(holes: i32) -> String {
     let sits = |pigeon: i32, hole: i32| pigeon * holes + hole + 1;
     let mut text = String::from("p trace\n");
     for pigeon in 0..=holes {
-        text += &format!("add {}99 0\n", String::from_iter((0..holes).map(|hole| format!("{} ", sits(pigeon, hole)))));
-        for (other, hole) in (0..pigeon).flat_map(|other| (0..holes).map(move |hole| (other, hole))) {
+        text += &format!(
+            "add {}99 0\n",
+            String::from_iter((0..holes).map(|hole| format!("{} ", sits(pigeon, hole))))
+        );
+        for (other, hole) in (0..pigeon).flat_map(|other| (0..holes).map(move |hole| (other, hole)))
+        {
             text += &format!("add -{} -{} 0\n", sits(pigeon, hole), sits(other, hole));
         }
     }
@@ -28,8 +32,17 @@ fn pigeons(holes: i32) -> String {
 
 #[test]
 fn assumptions_and_the_terminator_last_for_one_check() {
-    let (solver, calls) = (cadical(), "assume -99\nterminate 0\nsolve\nassume -99\nsolve\nsolve");
-    assert_eq!((&*solver.target.profile.solver, &*solver.target.profile.version), ("cadical", "1.9.5"));
+    let (solver, calls) = (
+        cadical(),
+        "assume -99\nterminate 0\nsolve\nassume -99\nsolve\nsolve",
+    );
+    assert_eq!(
+        (
+            &*solver.target.profile.solver,
+            &*solver.target.profile.version
+        ),
+        ("cadical", "1.9.5")
+    );
     assert_eq!(answers(&solver, &(pigeons(6) + calls)), [Limit, No, Yes]);
 }
 
@@ -37,24 +50,42 @@ fn assumptions_and_the_terminator_last_for_one_check() {
 fn generated_programs_pass() {
     let [sat, unsat] = proved_answers(&cadical(), "SAT", 30, &[]);
     // Without the built-in CaDiCaL, nothing proves `unsat`.
-    assert!(sat > 10 && (unsat > 5 || !cfg!(feature = "cadical")), "{sat} {unsat}");
+    assert!(
+        sat > 10 && (unsat > 5 || !cfg!(feature = "cadical")),
+        "{sat} {unsat}"
+    );
 }
 
 #[test]
 fn learned_clauses_are_judged_and_reproduced() {
     let program = read(&(pigeons(4) + "learn 100\nassume -99\nsolve"));
     let outcome = run(&cadical(), &program);
-    assert!(outcome.events.iter().any(|event| matches!(&event.reply, Reply::Learned(lits) if lits.len() > 9)));
+    assert!(
+        outcome
+            .events
+            .iter()
+            .any(|event| matches!(&event.reply, Reply::Learned(lits) if lits.len() > 9))
+    );
     assert_eq!(outcome.verdict.failure, None);
     let spoil = |reply: &mut Reply| {
         if let Reply::Learned(lits) = reply {
             lits.extend([-99, 0]);
         }
     };
-    let failure = run(&faulty(cadical(), |_| {}, move |_, event| spoil(&mut event.reply)), &program).verdict.failure;
-    assert_eq!(failure.map(|failure| failure.kind), cfg!(feature = "cadical").then_some(Kind::WrongValue));
-    let failure =
-        Failure { call: Some(program.calls.len() - 1), ..Failure::new(Kind::WrongValue, Evidence::Proved, "") };
+    let failure = run(
+        &faulty(cadical(), |_| {}, move |_, event| spoil(&mut event.reply)),
+        &program,
+    )
+    .verdict
+    .failure;
+    assert_eq!(
+        failure.map(|failure| failure.kind),
+        cfg!(feature = "cadical").then_some(Kind::WrongValue)
+    );
+    let failure = Failure {
+        call: Some(program.calls.len() - 1),
+        ..Failure::new(Kind::WrongValue, Evidence::Proved, "")
+    };
     assert!(reproduces(&cadical(), &program, &failure, None));
 }
 
@@ -74,19 +105,39 @@ fn a_faulty_library_is_caught_and_only_it_fails_the_reproducer() {
     for (answer, value, kind) in cases {
         // A name that a shell or C would trip over.
         let library = format!("{}/{kind} \"$x'.so", folder.path().display());
-        let flags = ["-shared", "-fPIC", &format!("-DANSWER={answer}"), &format!("-DVALUE={value}"), "-o", &library];
-        assert!(std::process::Command::new("cc").args(flags).arg(&source).status().unwrap().success());
+        let flags = [
+            "-shared",
+            "-fPIC",
+            &format!("-DANSWER={answer}"),
+            &format!("-DVALUE={value}"),
+            "-o",
+            &library,
+        ];
+        assert!(
+            std::process::Command::new("cc")
+                .args(flags)
+                .arg(&source)
+                .status()
+                .unwrap()
+                .success()
+        );
         let solver = open::<Sat>(&format!("ipasir:{library}"));
         let failure = run(&solver, &program).verdict.failure.unwrap();
         assert_eq!(failure.kind, kind);
         assert!(reproduces(&solver, &program, &failure, None), "{kind}");
-        assert!(!reproduces(&solver, &program, &failure, Some(LIBRARY)), "{kind}");
+        assert!(
+            !reproduces(&solver, &program, &failure, Some(LIBRARY)),
+            "{kind}"
+        );
     }
 }
 
 #[test]
 fn another_library_is_refused() {
     let refusal = |target| crate::harnesses::open(target).err().unwrap();
-    assert_eq!(refusal("ipasir:libm.so.6"), "libm.so.6 is not an IPASIR library: it has no ipasir_signature");
+    assert_eq!(
+        refusal("ipasir:libm.so.6"),
+        "libm.so.6 is not an IPASIR library: it has no ipasir_signature"
+    );
     assert!(refusal("ipasir:/no/such.so").starts_with("cannot load /no/such.so"));
 }

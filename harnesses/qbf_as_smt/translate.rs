@@ -5,7 +5,10 @@
 
 use crate::base::Profile;
 use crate::sat::{self, Block, Lit, Quantifier, Verb, qbf};
-use crate::smt::{self, Call, Engine, Head, Interpretation, Op, Role, Sort, SymbolId, Tactic, TermId, Value, group};
+use crate::smt::{
+    self, Call, Engine, Head, Interpretation, Op, Role, Sort, SymbolId, Tactic, TermId, Value,
+    group,
+};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -16,9 +19,18 @@ const TACTICS: [&str; 7] = ["qsat", "qe2", "qe_rec", "qe", "qe-light", "ufbv", "
 
 /// The values of `ENGINE` that an SMT solver with this profile takes.
 pub fn engines(profile: &Profile) -> Vec<String> {
-    let logics = LOGICS.into_iter().filter(|logic| profile.has(group::LOGIC, logic));
-    let tactics = TACTICS.into_iter().filter(|tactic| profile.has(group::TACTIC, tactic));
-    ["default", "simple"].into_iter().chain(logics).chain(tactics).map(String::from).collect()
+    let logics = LOGICS
+        .into_iter()
+        .filter(|logic| profile.has(group::LOGIC, logic));
+    let tactics = TACTICS
+        .into_iter()
+        .filter(|tactic| profile.has(group::TACTIC, tactic));
+    ["default", "simple"]
+        .into_iter()
+        .chain(logics)
+        .chain(tactics)
+        .map(String::from)
+        .collect()
 }
 
 fn engine(name: &str) -> Engine {
@@ -27,7 +39,9 @@ fn engine(name: &str) -> Engine {
         "simple" => Engine::Simple,
         _ if LOGICS.contains(&name) => Engine::ForLogic(name.into()),
         // Most of these only eliminate quantifiers.
-        _ => Engine::Tactic(Tactic::Then([name, "smt"].map(|name| Tactic::Named(name.into())).into())),
+        _ => Engine::Tactic(Tactic::Then(
+            [name, "smt"].map(|name| Tactic::Named(name.into())).into(),
+        )),
     }
 }
 
@@ -48,24 +62,47 @@ impl Translation {
     /// `None` only if the program is not valid.
     pub fn new(source: &sat::Program) -> Option<Translation> {
         let mut to = Translation::default();
-        let (engines, options): (Vec<_>, _) = source.options.iter().cloned().partition(|(name, _)| name == ENGINE);
+        let (engines, options): (Vec<_>, _) = source
+            .options
+            .iter()
+            .cloned()
+            .partition(|(name, _)| name == ENGINE);
         to.program.setup.engine = engine(engines.last().map_or("default", |(_, name)| name));
         to.program.setup.options = options;
         to.may_give_up = source.prefix.is_empty() && !source.options.is_empty();
         let mut prefix = qbf::prefix_of(source);
-        if prefix.first().is_some_and(|block| block.quantifier == Quantifier::Exists) {
+        if prefix
+            .first()
+            .is_some_and(|block| block.quantifier == Quantifier::Exists)
+        {
             to.constants = prefix.remove(0).variables;
         }
-        let constants = to.constants.clone().into_iter().map(|variable| (variable, Role::Free));
-        for (variable, role) in constants.chain(prefix.iter().flat_map(|b| &b.variables).map(|&v| (v, Role::Bound))) {
-            to.symbols.insert(variable, to.program.declare(Vec::new(), Sort::Bool, role));
+        let constants = to
+            .constants
+            .clone()
+            .into_iter()
+            .map(|variable| (variable, Role::Free));
+        for (variable, role) in constants.chain(
+            prefix
+                .iter()
+                .flat_map(|b| &b.variables)
+                .map(|&v| (v, Role::Bound)),
+        ) {
+            to.symbols
+                .insert(variable, to.program.declare(Vec::new(), Sort::Bool, role));
         }
         let (mut matrix, mut marks, mut assumptions) = (Vec::new(), Vec::new(), Vec::new());
         for (index, call) in source.calls.iter().enumerate() {
-            let lits = call.lits().iter().map(|&lit| to.literal(lit)).collect::<Option<Vec<_>>>()?;
+            let lits = call
+                .lits()
+                .iter()
+                .map(|&lit| to.literal(lit))
+                .collect::<Option<Vec<_>>>()?;
             match call.verb {
                 Verb::Add => match to.join(Op::Or, &lits)? {
-                    clause if to.program[clause].closed() => to.program.calls.push(Call::assert(clause)),
+                    clause if to.program[clause].closed() => {
+                        to.program.calls.push(Call::assert(clause))
+                    }
                     clause => matrix.push(clause),
                 },
                 Verb::Assume => assumptions.extend(lits),
@@ -77,9 +114,12 @@ impl Translation {
                     matrix.truncate(marks.pop()?);
                     to.program.calls.push(Call::Pop(1));
                 }
-                Verb::Solve => {
-                    to.check(&prefix, &matrix, std::mem::take(&mut assumptions), index + 1 == source.calls.len())?
-                }
+                Verb::Solve => to.check(
+                    &prefix,
+                    &matrix,
+                    std::mem::take(&mut assumptions),
+                    index + 1 == source.calls.len(),
+                )?,
                 _ => return None,
             }
             to.origins.resize(to.program.calls.len(), index);
@@ -91,7 +131,9 @@ impl Translation {
         if !self.terms.contains_key(&lit) {
             let term = match self.symbols.get(&lit) {
                 Some(&symbol) => self.program.add(Head::Symbol(symbol), &[], None),
-                None if lit < 0 => self.literal(-lit).and_then(|variable| self.program.apply(Op::Not, &[variable])),
+                None if lit < 0 => self
+                    .literal(-lit)
+                    .and_then(|variable| self.program.apply(Op::Not, &[variable])),
                 None => None,
             };
             self.terms.insert(lit, term?);
@@ -108,21 +150,39 @@ impl Translation {
         }
     }
 
-    fn check(&mut self, prefix: &[Block], matrix: &[TermId], assumptions: Vec<TermId>, last: bool) -> Option<()> {
+    fn check(
+        &mut self,
+        prefix: &[Block],
+        matrix: &[TermId],
+        assumptions: Vec<TermId>,
+        last: bool,
+    ) -> Option<()> {
         // A `push` would take a single check away from the solver's engine for those.
         let scoped = !matrix.is_empty() && !last;
         self.program.calls.extend(scoped.then_some(Call::Push));
         if !matrix.is_empty() {
             let mut formula = self.join(Op::And, matrix)?;
             for block in prefix.iter().rev() {
-                let variables = block.variables.iter().map(|variable| self.symbols[variable]).collect();
-                let binder =
-                    smt::Quantifier { universal: block.quantifier == Quantifier::Forall, variables, patterns: vec![] };
-                formula = self.program.add(Head::Quantifier(Arc::new(binder)), &[formula], None)?;
+                let variables = block
+                    .variables
+                    .iter()
+                    .map(|variable| self.symbols[variable])
+                    .collect();
+                let binder = smt::Quantifier {
+                    universal: block.quantifier == Quantifier::Forall,
+                    variables,
+                    patterns: vec![],
+                };
+                formula = self
+                    .program
+                    .add(Head::Quantifier(Arc::new(binder)), &[formula], None)?;
             }
             self.program.calls.push(Call::assert(formula));
         }
-        self.program.calls.push(Call::Check { core: !assumptions.is_empty(), assumptions });
+        self.program.calls.push(Call::Check {
+            core: !assumptions.is_empty(),
+            assumptions,
+        });
         self.program.calls.extend(scoped.then_some(Call::Pop(1)));
         Some(())
     }
@@ -130,7 +190,12 @@ impl Translation {
     /// The true literals of the constants.
     pub fn values(&self, model: &Interpretation) -> Vec<Lit> {
         let value = |variable: &Lit| {
-            let truth = model.symbols.get(&self.symbols[variable])?.otherwise.as_ref()?.as_bool()?;
+            let truth = model
+                .symbols
+                .get(&self.symbols[variable])?
+                .otherwise
+                .as_ref()?
+                .as_bool()?;
             Some(if truth { *variable } else { -variable })
         };
         self.constants.iter().filter_map(value).collect()
@@ -138,7 +203,11 @@ impl Translation {
 
     /// The literals of constants that these terms stand for.
     pub fn lits(&self, terms: &[TermId]) -> Vec<Lit> {
-        let all = self.constants.iter().flat_map(|&variable| [variable, -variable]);
-        all.filter(|lit| self.terms.get(lit).is_some_and(|term| terms.contains(term))).collect()
+        let all = self
+            .constants
+            .iter()
+            .flat_map(|&variable| [variable, -variable]);
+        all.filter(|lit| self.terms.get(lit).is_some_and(|term| terms.contains(term)))
+            .collect()
     }
 }

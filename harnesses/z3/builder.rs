@@ -7,8 +7,20 @@ use crate::smt::{Case, Head, Program, Quantifier, Role, SymbolId, Term, TermId};
 use rustc_hash::FxHashMap;
 
 /// Fills in `asts` for the `used` terms, which come children first.
-pub fn build<'a>(z: &'a Context<'a>, program: &'a Program, used: &[TermId], asts: &'a mut [Option<Ast>]) -> Result<()> {
-    Builder { z, program, sorts: Sorts::new(z, program), functions: FxHashMap::default(), asts }.build(used)
+pub fn build<'a>(
+    z: &'a Context<'a>,
+    program: &'a Program,
+    used: &[TermId],
+    asts: &'a mut [Option<Ast>],
+) -> Result<()> {
+    Builder {
+        z,
+        program,
+        sorts: Sorts::new(z, program),
+        functions: FxHashMap::default(),
+        asts,
+    }
+    .build(used)
 }
 
 /// A bound variable is a constant until its binder abstracts or replaces it.
@@ -27,10 +39,18 @@ impl Builder<'_> {
             self.asts[id.0 as usize] = Some(self.term(&program[id])?);
         }
         for id in program.symbol_ids() {
-            if let (Role::Defined { parameters, body, .. }, Some(&function)) =
-                (&program[id].role, self.functions.get(&id))
+            if let (
+                Role::Defined {
+                    parameters, body, ..
+                },
+                Some(&function),
+            ) = (&program[id].role, self.functions.get(&id))
             {
-                self.z.Z3_add_rec_def(function, &mut self.variables(parameters)?, self.made(*body)?)?;
+                self.z.Z3_add_rec_def(
+                    function,
+                    &mut self.variables(parameters)?,
+                    self.made(*body)?,
+                )?;
             }
         }
         Ok(())
@@ -42,7 +62,11 @@ impl Builder<'_> {
 
     fn term(&mut self, term: &Term) -> Result<Ast> {
         let (z, program) = (self.z, self.program);
-        let operands = term.operands.iter().map(|&id| self.made(id)).collect::<Result<Vec<_>>>()?;
+        let operands = term
+            .operands
+            .iter()
+            .map(|&id| self.made(id))
+            .collect::<Result<Vec<_>>>()?;
         let sort = self.sorts.get(&term.sort)?;
         let mut datatype = || self.sorts.get(&program[term.operands[0]].sort);
         let function = match &term.head {
@@ -55,13 +79,21 @@ impl Builder<'_> {
             }
             Head::Opaque(_) => return Err(Error::Missing("an opaque operator")),
             Head::Constructor(index) => z.Z3_get_datatype_sort_constructor(sort, *index),
-            Head::Selector(index, field) => z.Z3_get_datatype_sort_constructor_accessor(datatype()?, *index, *field),
+            Head::Selector(index, field) => {
+                z.Z3_get_datatype_sort_constructor_accessor(datatype()?, *index, *field)
+            }
             Head::Tester(index) => z.Z3_get_datatype_sort_recognizer(datatype()?, *index),
             Head::Symbol(id) => match &program[*id].role {
-                Role::Defined { parameters, body, recursive: false } => {
+                Role::Defined {
+                    parameters,
+                    body,
+                    recursive: false,
+                } => {
                     return self.replace(self.made(*body)?, parameters, &operands);
                 }
-                Role::Free | Role::Bound if operands.is_empty() => return z.constant(&format!("s{}", id.0), sort),
+                Role::Free | Role::Bound if operands.is_empty() => {
+                    return z.constant(&format!("s{}", id.0), sort);
+                }
                 _ => self.function(*id),
             },
         };
@@ -73,20 +105,43 @@ impl Builder<'_> {
             return Ok(function);
         }
         let symbol = &self.program[id];
-        let arguments = symbol.arguments.iter().map(|sort| self.sorts.get(sort)).collect::<Result<Vec<_>>>()?;
-        let declare = if symbol.role == Role::Free { Context::Z3_mk_func_decl } else { Context::Z3_mk_rec_func_decl };
-        let function =
-            declare(self.z, self.z.symbol(&format!("s{}", id.0))?, &arguments, self.sorts.get(&symbol.sort)?)?;
+        let arguments = symbol
+            .arguments
+            .iter()
+            .map(|sort| self.sorts.get(sort))
+            .collect::<Result<Vec<_>>>()?;
+        let declare = if symbol.role == Role::Free {
+            Context::Z3_mk_func_decl
+        } else {
+            Context::Z3_mk_rec_func_decl
+        };
+        let function = declare(
+            self.z,
+            self.z.symbol(&format!("s{}", id.0))?,
+            &arguments,
+            self.sorts.get(&symbol.sort)?,
+        )?;
         self.functions.insert(id, function);
         Ok(function)
     }
 
     fn variables(&mut self, ids: &[SymbolId]) -> Result<Vec<Ast>> {
-        ids.iter().map(|&id| self.z.constant(&format!("s{}", id.0), self.sorts.get(&self.program[id].sort)?)).collect()
+        ids.iter()
+            .map(|&id| {
+                self.z.constant(
+                    &format!("s{}", id.0),
+                    self.sorts.get(&self.program[id].sort)?,
+                )
+            })
+            .collect()
     }
 
     fn replace(&mut self, body: Ast, variables: &[SymbolId], by: &[Ast]) -> Result<Ast> {
-        if variables.is_empty() { Ok(body) } else { self.z.Z3_substitute(body, &self.variables(variables)?, by) }
+        if variables.is_empty() {
+            Ok(body)
+        } else {
+            self.z.Z3_substitute(body, &self.variables(variables)?, by)
+        }
     }
 
     /// The API has no `match`, so it becomes tests and selectors.
@@ -99,8 +154,15 @@ impl Builder<'_> {
                 rest = Some(self.replace(body, &case.variables, matched)?);
                 continue;
             };
-            let select = |field| z.Z3_mk_app(z.Z3_get_datatype_sort_constructor_accessor(sort, index, field)?, matched);
-            let fields = (0..case.variables.len() as u32).map(select).collect::<Result<Vec<_>>>()?;
+            let select = |field| {
+                z.Z3_mk_app(
+                    z.Z3_get_datatype_sort_constructor_accessor(sort, index, field)?,
+                    matched,
+                )
+            };
+            let fields = (0..case.variables.len() as u32)
+                .map(select)
+                .collect::<Result<Vec<_>>>()?;
             let body = self.replace(body, &case.variables, &fields)?;
             let test = || z.Z3_mk_app(z.Z3_get_datatype_sort_recognizer(sort, index)?, matched);
             rest = Some(rest.map_or(Ok(body), |rest| z.Z3_mk_ite(test()?, body, rest))?);
@@ -110,11 +172,22 @@ impl Builder<'_> {
 
     fn quantifier(&mut self, quantifier: &Quantifier, operands: &[Ast]) -> Result<Ast> {
         let z = self.z;
-        let bound: Vec<App> = self.variables(&quantifier.variables)?.into_iter().map(App).collect();
+        let bound: Vec<App> = self
+            .variables(&quantifier.variables)?
+            .into_iter()
+            .map(App)
+            .collect();
         let mut rest = &operands[1..];
-        let patterns = quantifier.patterns.iter().map(|&length| rest.split_off(..length as usize).unwrap_or_default());
-        let patterns: Vec<_> = patterns.filter_map(|terms| z.Z3_mk_pattern(terms).ok()).collect();
-        let make = |patterns| z.Z3_mk_quantifier_const(quantifier.universal, 1, &bound, patterns, operands[0]);
+        let patterns = quantifier
+            .patterns
+            .iter()
+            .map(|&length| rest.split_off(..length as usize).unwrap_or_default());
+        let patterns: Vec<_> = patterns
+            .filter_map(|terms| z.Z3_mk_pattern(terms).ok())
+            .collect();
+        let make = |patterns| {
+            z.Z3_mk_quantifier_const(quantifier.universal, 1, &bound, patterns, operands[0])
+        };
         // Patterns are hints, and Z3's parser too drops those that it cannot use.
         make(&patterns).or_else(|_| make(&[]))
     }

@@ -39,7 +39,10 @@ impl Run<'_> {
     }
 
     pub fn check_using(&mut self, tactic: &Tactic) -> Result<()> {
-        let solver = self.z.Z3_mk_solver_from_tactic(tactics::tactic(&self.z, tactic)?).map(Solver::Plain)?;
+        let solver = self
+            .z
+            .Z3_mk_solver_from_tactic(tactics::tactic(&self.z, tactic)?)
+            .map(Solver::Plain)?;
         let answer = self.solve(solver, &self.asts(&self.active())?);
         match self.answer(solver, answer)? {
             Some(true) => self.report_model(solver.model(&self.z)?, &[]),
@@ -48,7 +51,9 @@ impl Run<'_> {
     }
 
     pub fn solve(&self, solver: Solver, formulas: &[Ast]) -> Result<Option<bool>> {
-        formulas.iter().try_for_each(|&formula| solver.assert(&self.z, formula))?;
+        formulas
+            .iter()
+            .try_for_each(|&formula| solver.assert(&self.z, formula))?;
         solver.check(&self.z, &[])
     }
 
@@ -58,7 +63,9 @@ impl Run<'_> {
             Ok(Some(true)) => Reply::Answer(Answer::Sat, String::new()),
             Ok(Some(false)) => Reply::Answer(Answer::Unsat, String::new()),
             Ok(None) => self.unknown(solver)?,
-            Err(ref error) if is_limit(&error.to_string()) => Reply::Answer(Answer::Limit, error.to_string()),
+            Err(ref error) if is_limit(&error.to_string()) => {
+                Reply::Answer(Answer::Limit, error.to_string())
+            }
             Err(error) => return Err(error),
         };
         self.reply(reply);
@@ -73,12 +80,21 @@ impl Run<'_> {
     fn unknown(&mut self, solver: Solver) -> Result<Reply> {
         let reason = solver.reason(&self.z)?;
         let limited = self.spend(solver)? || is_limit(&reason);
-        Ok(Reply::Answer(if limited { Answer::Limit } else { Answer::Unknown }, reason))
+        Ok(Reply::Answer(
+            if limited {
+                Answer::Limit
+            } else {
+                Answer::Unknown
+            },
+            reason,
+        ))
     }
 
     /// Whether a whole budget has been spent since this was last asked.
     fn spend(&mut self, solver: Solver) -> Result<bool> {
-        let Some(budget) = self.budget else { return Ok(false) };
+        let Some(budget) = self.budget else {
+            return Ok(false);
+        };
         let before = std::mem::replace(&mut self.work, self.z.aside(|| solver.work(&self.z))?);
         Ok(self.work.saturating_sub(before) >= budget)
     }
@@ -87,7 +103,13 @@ impl Run<'_> {
         let claims = [&self.active(), assumptions].concat();
         repro::note_model(&self.z, model, || self.asts(&claims).unwrap_or_default());
         let mut members = Members::default();
-        let found = model::read(&self.z, self.program, &self.terms, (model, &mut members), &claims)?;
+        let found = model::read(
+            &self.z,
+            self.program,
+            &self.terms,
+            (model, &mut members),
+            &claims,
+        )?;
         self.model = Some((model, members));
         self.reply(Reply::Model(found));
         Ok(())
@@ -95,7 +117,9 @@ impl Run<'_> {
 
     fn definitions(&mut self) -> Result<()> {
         let is_horn = matches!(&self.program.setup.engine, Engine::ForLogic(name) if name == HORN);
-        let Some((model, _)) = self.model.as_ref().filter(|_| is_horn) else { return Ok(()) };
+        let Some((model, _)) = self.model.as_ref().filter(|_| is_horn) else {
+            return Ok(());
+        };
         self.z.Z3_set_ast_print_mode(PRINT_SMTLIB2)?;
         let text = self.z.Z3_model_to_string(*model)?;
         self.reply(Reply::Definitions(text));
@@ -110,18 +134,27 @@ impl Run<'_> {
         for term in z.items(core)? {
             if let Some(&id) = given.iter().find(|&&id| self.terms.get(id) == Ok(term)) {
                 assumptions.push(id);
-            } else if let Some(call) = z.parts(term).and_then(|(name, _)| model::numbered(&name, 't')) {
+            } else if let Some(call) = z
+                .parts(term)
+                .and_then(|(name, _)| model::numbered(&name, 't'))
+            {
                 assertions.push(call as usize);
             } else {
                 strangers.push(z.Z3_ast_to_string(term)?);
             }
         }
-        self.reply(Reply::Core { assertions, assumptions, strangers });
+        self.reply(Reply::Core {
+            assertions,
+            assumptions,
+            strangers,
+        });
         Ok(())
     }
 
     fn optima(&mut self) -> Result<()> {
-        let (z, Ok(optimizer)) = (&self.z, self.solver.optimizer()) else { return Ok(()) };
+        let (z, Ok(optimizer)) = (&self.z, self.solver.optimizer()) else {
+            return Ok(());
+        };
         let (mut optima, mut bounds, mut soft) = (Vec::new(), Vec::new(), false);
         for call in &self.scopes.active {
             let sort = match self.program.calls[*call] {
@@ -130,13 +163,20 @@ impl Run<'_> {
                 _ => continue,
             };
             let objective = self.objectives[call];
-            let (lower, upper) =
-                (z.Z3_optimize_get_lower(optimizer, objective)?, z.Z3_optimize_get_upper(optimizer, objective)?);
+            let (lower, upper) = (
+                z.Z3_optimize_get_lower(optimizer, objective)?,
+                z.Z3_optimize_get_upper(optimizer, objective)?,
+            );
             bounds.extend([lower, upper]);
-            let optimum = number::<BigRational>(z, lower).filter(|lower| number(z, upper).as_ref() == Some(lower));
-            optima.push(optimum.and_then(|optimum| match sort {
-                Sort::Real => Some(Value::Real(optimum)),
-                _ => optimum.is_integer().then(|| Value::Int(optimum.to_integer())),
+            let optimum = number::<BigRational>(z, lower)
+                .filter(|lower| number(z, upper).as_ref() == Some(lower));
+            optima.push(optimum.and_then(|optimum| {
+                match sort {
+                    Sort::Real => Some(Value::Real(optimum)),
+                    _ => optimum
+                        .is_integer()
+                        .then(|| Value::Int(optimum.to_integer())),
+                }
             }));
         }
         if !optima.is_empty() {
@@ -148,8 +188,10 @@ impl Run<'_> {
 
     pub fn apply(&mut self, tree: &Tactic) -> Result<()> {
         // A tactic that does not apply leaves the goal as it is.
-        let make =
-            |z: &Context| tactics::tactic(z, tree).and_then(|tactic| z.Z3_tactic_or_else(tactic, z.Z3_tactic_skip()?));
+        let make = |z: &Context| {
+            tactics::tactic(z, tree)
+                .and_then(|tactic| z.Z3_tactic_or_else(tactic, z.Z3_tactic_skip()?))
+        };
         let formulas = self.asts(&self.active())?;
         if self.budget.is_some() {
             // `Z3_tactic_apply` heeds no `rlimit`, so a solver that does tries the tactic first.
@@ -163,7 +205,9 @@ impl Run<'_> {
         }
         let z = &self.z;
         let goal = z.Z3_mk_goal(true, false, self.program.setup.proofs)?;
-        formulas.into_iter().try_for_each(|formula| z.Z3_goal_assert(goal, formula))?;
+        formulas
+            .into_iter()
+            .try_for_each(|formula| z.Z3_goal_assert(goal, formula))?;
         let subgoals = z.Z3_tactic_apply(make(z)?, goal)?;
         let mut reply = Reply::Answer(Answer::Unsat, String::new());
         for index in 0..z.Z3_apply_result_get_num_subgoals(subgoals)? {
@@ -171,15 +215,23 @@ impl Run<'_> {
             let goal = z.Z3_apply_result_get_subgoal(subgoals, index)?;
             let formulas = (0..z.Z3_goal_size(goal)?).map(|index| z.Z3_goal_formula(goal, index));
             let solver = Solver::Plain(z.Z3_mk_simple_solver()?);
-            match (self.solve(solver, &formulas.collect::<Result<Vec<_>>>()?)?, z.Z3_goal_precision(goal)?) {
+            match (
+                self.solve(solver, &formulas.collect::<Result<Vec<_>>>()?)?,
+                z.Z3_goal_precision(goal)?,
+            ) {
                 (Some(true), PRECISE | UNDER) => {
                     // A compact model lacks the tactic's own constants, which the conversion needs.
                     z.api.set("model.compact", "false")?;
                     self.reply(Reply::Answer(Answer::Sat, String::new()));
-                    return self.report_model(self.z.Z3_goal_convert_model(goal, solver.model(&self.z)?)?, &[]);
+                    return self.report_model(
+                        self.z.Z3_goal_convert_model(goal, solver.model(&self.z)?)?,
+                        &[],
+                    );
                 }
                 (Some(false), PRECISE | OVER) => {}
-                (Some(_), _) => reply = Reply::Answer(Answer::Unknown, "the tactic approximates".into()),
+                (Some(_), _) => {
+                    reply = Reply::Answer(Answer::Unknown, "the tactic approximates".into())
+                }
                 (None, _) => {
                     reply = self.unknown(solver)?;
                     break;
@@ -192,10 +244,14 @@ impl Run<'_> {
 
     pub fn consequences(&mut self, assumptions: &[TermId], variables: &[TermId]) -> Result<()> {
         let z = &self.z;
-        let (given, asked, found) =
-            (z.vector(&self.asts(assumptions)?)?, z.vector(&self.asts(variables)?)?, z.vector(&[])?);
-        let answer =
-            z.Z3_solver_get_consequences(self.solver.plain()?, given, asked, found).map(|answer| answered(z, answer));
+        let (given, asked, found) = (
+            z.vector(&self.asts(assumptions)?)?,
+            z.vector(&self.asts(variables)?)?,
+            z.vector(&[])?,
+        );
+        let answer = z
+            .Z3_solver_get_consequences(self.solver.plain()?, given, asked, found)
+            .map(|answer| answered(z, answer));
         if self.answer(self.solver, answer)? != Some(true) {
             return Ok(());
         }
@@ -203,15 +259,26 @@ impl Run<'_> {
         let found = z.items(found)?;
         repro::note_values(z, &found);
         let mut reader = Reader::new(z, self.program, z.Z3_mk_model()?, &mut members);
-        let variable = |term| variables.iter().copied().find(|&id| self.terms.get(id) == Ok(term));
+        let variable = |term| {
+            variables
+                .iter()
+                .copied()
+                .find(|&id| self.terms.get(id) == Ok(term))
+        };
         // Each is an implication from assumptions to `v`, `(not v)` or `(= v value)`.
         let forced = found.into_iter().filter_map(|implication| {
-            let conclusion = *z.parts(implication).filter(|parts| parts.0 == "=>")?.1.get(1)?;
+            let conclusion = *z
+                .parts(implication)
+                .filter(|parts| parts.0 == "=>")?
+                .1
+                .get(1)?;
             let (name, operands) = z.parts(conclusion)?;
             match (name.as_str(), &operands[..]) {
                 ("not", &[term]) => Some((variable(term)?, Some(Value::Bool(false)))),
                 ("=", &[a, b]) => {
-                    let (id, value) = variable(a).map(|id| (id, b)).or(variable(b).map(|id| (id, a)))?;
+                    let (id, value) = variable(a)
+                        .map(|id| (id, b))
+                        .or(variable(b).map(|id| (id, a)))?;
                     Some((id, reader.value(value, &self.program[id].sort)))
                 }
                 _ => Some((variable(conclusion)?, Some(Value::Bool(true)))),
@@ -228,7 +295,10 @@ impl Run<'_> {
         for _ in 0..most {
             // A constant cube, or an empty one, is the last.
             let cube = z.items(z.Z3_solver_cube(solver, variables, u32::MAX)?)?;
-            if cube.first().is_none_or(|&first| z.Z3_get_bool_value(first) != Ok(0)) {
+            if cube
+                .first()
+                .is_none_or(|&first| z.Z3_get_bool_value(first) != Ok(0))
+            {
                 break;
             }
         }

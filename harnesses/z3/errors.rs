@@ -28,11 +28,17 @@ const REFUSALS: &[&str] = &[
 
 /// The reply if the terms or the solver cannot be made. Nobody has checked that an opaque operator exists.
 pub fn unbuilt(program: &Program, error: Error) -> Reply {
-    let opaque = program.terms.iter().any(|term| matches!(term.head, Head::Opaque(_)));
+    let opaque = program
+        .terms
+        .iter()
+        .any(|term| matches!(term.head, Head::Opaque(_)));
     match error {
         Error::Z3(message) if is_limit(&message) => Reply::Cancelled,
         Error::Z3(message) if !opaque && !says(&message, REFUSALS) => Reply::Error(message),
-        error => Reply::Refused { message: error.to_string(), fatal: true },
+        error => Reply::Refused {
+            message: error.to_string(),
+            fatal: true,
+        },
     }
 }
 
@@ -63,11 +69,18 @@ pub fn failed(program: &Program, call: &Call, error: Error) -> Reply {
     );
     // Tactics and simplifiers throw whatever they like at a goal that is not for them.
     let by_tactic = matches!(call, Call::CheckUsing(_) | Call::Apply(_))
-        || (!harmless && matches!(program.setup.engine, Engine::Tactic(_) | Engine::Simplifiers(_)));
+        || (!harmless
+            && matches!(
+                program.setup.engine,
+                Engine::Tactic(_) | Engine::Simplifiers(_)
+            ));
     if is_limit(&message) {
         Reply::Cancelled
     } else if by_tactic || matches!(error, Error::Missing(_)) || says(&message, REFUSALS) {
-        Reply::Refused { message, fatal: !harmless }
+        Reply::Refused {
+            message,
+            fatal: !harmless,
+        }
     } else {
         Reply::Error(message)
     }

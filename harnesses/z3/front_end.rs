@@ -3,8 +3,10 @@
 use super::api::{Api, Error, Table, text};
 use super::run;
 use crate::base::{Limits, Profile};
-use crate::harnesses::command::{self, DIALECT, ESCAPES, OLD, RESILIENT, RESILIENT_WITH_SORTS, SCOPES};
-use crate::harnesses::{Conduct, Harness, Log};
+use crate::harnesses::command::{
+    self, DIALECT, ESCAPES, OLD, RESILIENT, RESILIENT_WITH_SORTS, SCOPES,
+};
+use crate::harnesses::{Harness, Log, ProcessTraits};
 use crate::smt::{Event, HORN, Program, Smt, feature, group};
 use std::sync::Arc;
 
@@ -17,15 +19,32 @@ impl Harness<Smt> for FrontEnd {
 
     fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
         let mut dialect = Profile::default();
-        dialect.add(DIALECT, [OLD, SCOPES, RESILIENT, RESILIENT_WITH_SORTS, "produce-models"]);
+        dialect.add(
+            DIALECT,
+            [
+                OLD,
+                SCOPES,
+                RESILIENT,
+                RESILIENT_WITH_SORTS,
+                "produce-models",
+            ],
+        );
         dialect.add(group::LOGIC, [HORN]);
         if profile.has(group::FEATURE, feature::UNICODE) {
-            dialect.abilities.entry(DIALECT.into()).or_default().remove(OLD);
+            dialect
+                .abilities
+                .entry(DIALECT.into())
+                .or_default()
+                .remove(OLD);
             dialect.add(DIALECT, [ESCAPES]);
         }
         let api = Api::new(&self.0, None);
         let budget = run::budget(limits);
-        let Ok(z) = api.start_afresh().and_then(|()| run::reset(&api, budget)).and_then(|()| api.context()) else {
+        let Ok(z) = api
+            .start_afresh()
+            .and_then(|()| run::reset(&api, budget))
+            .and_then(|()| api.context())
+        else {
             return;
         };
         command::converse_in_process(program, &dialect, log, |commands| {
@@ -37,7 +56,7 @@ impl Harness<Smt> for FrontEnd {
         });
     }
 
-    fn conduct(&self) -> Conduct {
-        Conduct::usual(None)
+    fn process_traits(&self) -> ProcessTraits {
+        ProcessTraits::usual(None)
     }
 }

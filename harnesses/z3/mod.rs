@@ -22,7 +22,7 @@ mod terms;
 mod tests;
 mod values;
 
-use super::{Conduct, Counters, Harness, Library, Log, Reproducer, TextRoute};
+use super::{Counters, Harness, Library, Log, ProcessTraits, Reproducer, TextRoute};
 use crate::base::{Failure, Limits, Profile};
 use crate::smt::{Event, Program, Smt};
 use api::{Api, Table};
@@ -50,11 +50,22 @@ pub struct Z3 {
 impl Z3 {
     #[cfg(feature = "z3")]
     pub fn linked() -> Z3 {
-        let (headers, archive) =
-            (concat!("-I", env!("SQUALL_Z3_SOURCE"), "/src/api"), concat!(env!("SQUALL_Z3_BUILD"), "/libz3.a"));
+        let (headers, archive) = (
+            concat!("-I", env!("SQUALL_Z3_SOURCE"), "/src/api"),
+            concat!(env!("SQUALL_Z3_BUILD"), "/libz3.a"),
+        );
         // Tactics register themselves, so nothing refers to their objects.
         let whole = ["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"];
-        let compile = [env!("SQUALL_CXX"), "-g", headers, "-x", "c", "repro.c", "-x", "none"];
+        let compile = [
+            env!("SQUALL_CXX"),
+            "-g",
+            headers,
+            "-x",
+            "c",
+            "repro.c",
+            "-x",
+            "none",
+        ];
         Z3 {
             table: Table::linked().into(),
             counters: Some(super::counters::linked_counters!("z3")),
@@ -72,12 +83,20 @@ impl Z3 {
 
     pub fn load(path: &str) -> Result<Z3, String> {
         let library = Library::open(path)?;
-        library.symbol("Z3_mk_context").ok_or_else(|| format!("{} is not a Z3 library", library.path))?;
-        let words = super::c_compiler().into_iter().chain(["-g", "repro.c", "-o", "repro"]);
+        library
+            .symbol("Z3_mk_context")
+            .ok_or_else(|| format!("{} is not a Z3 library", library.path))?;
+        let words = super::c_compiler()
+            .into_iter()
+            .chain(["-g", "repro.c", "-o", "repro"]);
         let mut compile = Vec::from_iter(words.map(String::from));
-        let folder = Path::new(&library.path).parent().filter(|folder| folder.is_absolute());
+        let folder = Path::new(&library.path)
+            .parent()
+            .filter(|folder| folder.is_absolute());
         // A release keeps its headers beside its library's folder, and a build folder lies in its source tree.
-        let beside = folder.into_iter().flat_map(|folder| [folder.join("../include"), folder.join("../src/api")]);
+        let beside = folder
+            .into_iter()
+            .flat_map(|folder| [folder.join("../include"), folder.join("../src/api")]);
         let ours = option_env!("SQUALL_Z3_SOURCE").map(|source| Path::new(source).join("src/api"));
         compile.extend(
             beside
@@ -86,9 +105,11 @@ impl Z3 {
                 .map(|headers| format!("-I{}", headers.display())),
         );
         match folder {
-            Some(folder) => {
-                compile.extend([library.path.clone(), "-Xlinker".into(), format!("-rpath={}", folder.display())])
-            }
+            Some(folder) => compile.extend([
+                library.path.clone(),
+                "-Xlinker".into(),
+                format!("-rpath={}", folder.display()),
+            ]),
             None => compile.push(format!("-l:{}", library.path)),
         }
         Ok(Z3 {
@@ -102,17 +123,23 @@ impl Z3 {
 
 impl Harness<Smt> for Z3 {
     fn probe(&self) -> Result<Profile, String> {
-        probe::probe(&Api::new(&self.table, None), self.build.clone()).map_err(|error| error.to_string())
+        probe::probe(&Api::new(&self.table, None), self.build.clone())
+            .map_err(|error| error.to_string())
     }
 
     fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
         #[cfg(feature = "z3")]
         TIMERS.store(limits.work.is_none(), std::sync::atomic::Ordering::Relaxed);
-        run::run(&Api::new(&self.table, Some(&RefCell::new(log))), program, profile, limits);
+        run::run(
+            &Api::new(&self.table, Some(&RefCell::new(log))),
+            program,
+            profile,
+            limits,
+        );
     }
 
-    fn conduct(&self) -> Conduct {
-        Conduct::usual(self.counters)
+    fn process_traits(&self) -> ProcessTraits {
+        ProcessTraits::usual(self.counters)
     }
 
     fn text_route(&self) -> TextRoute<Smt> {
@@ -120,6 +147,8 @@ impl Harness<Smt> for Z3 {
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
-        repro::reproducer(failure, recorded, self.compile.clone()).into_iter().collect()
+        repro::reproducer(failure, recorded, self.compile.clone())
+            .into_iter()
+            .collect()
     }
 }

@@ -4,13 +4,28 @@ use super::api::{Ast, Context, Error, Result, Sort};
 use crate::smt::Op;
 
 /// `sort` is that of the result.
-pub fn apply<'a>(z: &Context<'a>, op: Op, [i, j]: [u32; 2], all: &[Ast], sort: Sort) -> Result<Ast> {
-    let [a, b, c, d] = std::array::from_fn(|position| all.get(position).copied().unwrap_or(Ast::NULL));
+pub fn apply<'a>(
+    z: &Context<'a>,
+    op: Op,
+    [i, j]: [u32; 2],
+    all: &[Ast],
+    sort: Sort,
+) -> Result<Ast> {
+    let [a, b, c, d] =
+        std::array::from_fn(|position| all.get(position).copied().unwrap_or(Ast::NULL));
     type Binary<'a> = fn(&Context<'a>, Ast, Ast) -> Result<Ast>;
-    let fold = |join: Binary<'a>| all[1..].iter().try_fold(a, |left, &right| join(z, left, right));
+    let fold = |join: Binary<'a>| {
+        all[1..]
+            .iter()
+            .try_fold(a, |left, &right| join(z, left, right))
+    };
     let chain = |relate: Binary<'a>| match all {
         [_, _] => relate(z, a, b),
-        _ => z.Z3_mk_and(&all.windows(2).map(|pair| relate(z, pair[0], pair[1])).collect::<Result<Vec<_>>>()?),
+        _ => z.Z3_mk_and(
+            &all.windows(2)
+                .map(|pair| relate(z, pair[0], pair[1]))
+                .collect::<Result<Vec<_>>>()?,
+        ),
     };
     let not_both = |first, second| z.Z3_mk_not(z.Z3_mk_and(&[first, second])?);
     match op {
@@ -18,9 +33,13 @@ pub fn apply<'a>(z: &Context<'a>, op: Op, [i, j]: [u32; 2], all: &[Ast], sort: S
         Op::And => z.Z3_mk_and(all),
         Op::Or => z.Z3_mk_or(all),
         Op::Xor => fold(Context::Z3_mk_xor),
-        Op::Implies => {
-            all.iter().rev().skip(1).try_fold(all[all.len() - 1], |then, &given| z.Z3_mk_implies(given, then))
-        }
+        Op::Implies => all
+            .iter()
+            .rev()
+            .skip(1)
+            .try_fold(all[all.len() - 1], |then, &given| {
+                z.Z3_mk_implies(given, then)
+            }),
         Op::Eq => chain(Context::Z3_mk_eq),
         Op::Distinct => z.Z3_mk_distinct(all),
         Op::Ite => z.Z3_mk_ite(a, b, c),
@@ -34,14 +53,22 @@ pub fn apply<'a>(z: &Context<'a>, op: Op, [i, j]: [u32; 2], all: &[Ast], sort: S
         Op::Div | Op::IntDiv => fold(Context::Z3_mk_div),
         Op::Mod => z.Z3_mk_mod(a, b),
         Op::Rem => z.Z3_mk_rem(a, b),
-        Op::Abs => {
-            z.Z3_mk_abs(a).or_else(|_| z.Z3_mk_ite(z.Z3_mk_lt(a, z.numeral(0, sort)?)?, z.Z3_mk_unary_minus(a)?, a))
-        }
+        Op::Abs => z.Z3_mk_abs(a).or_else(|_| {
+            z.Z3_mk_ite(
+                z.Z3_mk_lt(a, z.numeral(0, sort)?)?,
+                z.Z3_mk_unary_minus(a)?,
+                a,
+            )
+        }),
         Op::Power => z.Z3_mk_power(a, b),
         Op::Divisible => {
-            let [zero, by] = [z.numeral(0, z.Z3_get_sort(a)?)?, z.numeral(i, z.Z3_get_sort(a)?)?];
+            let [zero, by] = [
+                z.numeral(0, z.Z3_get_sort(a)?)?,
+                z.numeral(i, z.Z3_get_sort(a)?)?,
+            ];
             // Old releases have the function, but it always fails.
-            z.Z3_mk_divides(by, a).or_else(|_| z.Z3_mk_eq(z.Z3_mk_mod(a, by)?, zero))
+            z.Z3_mk_divides(by, a)
+                .or_else(|_| z.Z3_mk_eq(z.Z3_mk_mod(a, by)?, zero))
         }
         Op::Le => chain(Context::Z3_mk_le),
         Op::Lt => chain(Context::Z3_mk_lt),
@@ -92,11 +119,20 @@ pub fn apply<'a>(z: &Context<'a>, op: Op, [i, j]: [u32; 2], all: &[Ast], sort: S
         Op::BvSge => z.Z3_mk_bvsge(a, b),
         Op::BvNegO => z.Z3_mk_not(z.Z3_mk_bvneg_no_overflow(a)?),
         Op::BvUaddO => z.Z3_mk_not(z.Z3_mk_bvadd_no_overflow(a, b, false)?),
-        Op::BvSaddO => not_both(z.Z3_mk_bvadd_no_overflow(a, b, true)?, z.Z3_mk_bvadd_no_underflow(a, b)?),
+        Op::BvSaddO => not_both(
+            z.Z3_mk_bvadd_no_overflow(a, b, true)?,
+            z.Z3_mk_bvadd_no_underflow(a, b)?,
+        ),
         Op::BvUsubO => z.Z3_mk_not(z.Z3_mk_bvsub_no_underflow(a, b, false)?),
-        Op::BvSsubO => not_both(z.Z3_mk_bvsub_no_overflow(a, b)?, z.Z3_mk_bvsub_no_underflow(a, b, true)?),
+        Op::BvSsubO => not_both(
+            z.Z3_mk_bvsub_no_overflow(a, b)?,
+            z.Z3_mk_bvsub_no_underflow(a, b, true)?,
+        ),
         Op::BvUmulO => z.Z3_mk_not(z.Z3_mk_bvmul_no_overflow(a, b, false)?),
-        Op::BvSmulO => not_both(z.Z3_mk_bvmul_no_overflow(a, b, true)?, z.Z3_mk_bvmul_no_underflow(a, b)?),
+        Op::BvSmulO => not_both(
+            z.Z3_mk_bvmul_no_overflow(a, b, true)?,
+            z.Z3_mk_bvmul_no_underflow(a, b)?,
+        ),
         Op::BvSdivO => z.Z3_mk_not(z.Z3_mk_bvsdiv_no_overflow(a, b)?),
         Op::BvToNat => z.Z3_mk_bv2int(a, false),
         Op::SbvToInt => z.Z3_mk_bv2int(a, true),

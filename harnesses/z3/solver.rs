@@ -57,11 +57,19 @@ impl Solver {
     }
 
     pub fn plain(self) -> Result<api::Solver> {
-        if let Solver::Plain(solver) = self { Ok(solver) } else { Err(Error::Missing("this call on an optimizer")) }
+        if let Solver::Plain(solver) = self {
+            Ok(solver)
+        } else {
+            Err(Error::Missing("this call on an optimizer"))
+        }
     }
 
     pub fn optimizer(self) -> Result<api::Optimize> {
-        if let Solver::Optimize(solver) = self { Ok(solver) } else { Err(Error::Missing("an objective on a solver")) }
+        if let Solver::Optimize(solver) = self {
+            Ok(solver)
+        } else {
+            Err(Error::Missing("an objective on a solver"))
+        }
     }
 
     pub fn pop(self, z: &Context, scopes: u32) -> Result<()> {
@@ -82,7 +90,12 @@ impl Solver {
     }
 
     pub fn translate(self, from: &Context, to: &Context) -> Result<Solver> {
-        from.hand(from.api.Z3_solver_translate(from.raw, self.plain()?, to.raw), to).map(Solver::Plain)
+        from.hand(
+            from.api
+                .Z3_solver_translate(from.raw, self.plain()?, to.raw),
+            to,
+        )
+        .map(Solver::Plain)
     }
 
     /// All the work that the context has done, in the units of `rlimit`.
@@ -90,7 +103,9 @@ impl Solver {
         let statistics = self.statistics(z)?;
         for index in (0..z.Z3_stats_size(statistics)?).rev() {
             if z.Z3_stats_get_key(statistics, index)? == "rlimit count" {
-                return z.Z3_stats_get_uint_value(statistics, index).or(Ok(u32::MAX));
+                return z
+                    .Z3_stats_get_uint_value(statistics, index)
+                    .or(Ok(u32::MAX));
             }
         }
         Ok(0)

@@ -16,7 +16,12 @@ pub struct Sorts<'a> {
 
 impl<'a> Sorts<'a> {
     pub fn new(z: &'a Context<'a>, program: &'a Program) -> Sorts<'a> {
-        Sorts { z, program, made: FxHashMap::default(), instances: 0 }
+        Sorts {
+            z,
+            program,
+            made: FxHashMap::default(),
+            instances: 0,
+        }
     }
 
     pub fn get(&mut self, sort: &Sort) -> Result<api::Sort> {
@@ -29,7 +34,9 @@ impl<'a> Sorts<'a> {
             Sort::Int => z.Z3_mk_int_sort(),
             Sort::Real => z.Z3_mk_real_sort(),
             Sort::BitVec(width) => z.Z3_mk_bv_sort(*width),
-            Sort::Float(format) if format.significand < 3 => Err(Error::Missing("a significand of two bits")),
+            Sort::Float(format) if format.significand < 3 => {
+                Err(Error::Missing("a significand of two bits"))
+            }
             Sort::Float(format) => z.Z3_mk_fpa_sort(format.exponent, format.significand),
             Sort::RoundingMode => z.Z3_mk_fpa_rounding_mode_sort(),
             Sort::String => z.Z3_mk_string_sort(),
@@ -58,7 +65,9 @@ impl<'a> Sorts<'a> {
     }
 
     fn constructors(&self, sort: &Sort) -> Vec<Vec<Sort>> {
-        (0..).map_while(|constructor| self.program.fields(sort, constructor)).collect()
+        (0..)
+            .map_while(|constructor| self.program.fields(sort, constructor))
+            .collect()
     }
 
     /// `sort`, then all sorts that its values can hold and that are not yet made.
@@ -88,8 +97,13 @@ impl<'a> Sorts<'a> {
                 group.push(other);
             }
         }
-        if !group.iter().all(|member| matches!(member, Sort::Declared(..))) {
-            return Err(Error::Missing("a datatype that recurs through an array or a sequence"));
+        if !group
+            .iter()
+            .all(|member| matches!(member, Sort::Declared(..)))
+        {
+            return Err(Error::Missing(
+                "a datatype that recurs through an array or a sequence",
+            ));
         }
         let (mut names, mut lists, mut all) = (Vec::new(), Vec::new(), Vec::new());
         for member in &group {
@@ -99,10 +113,15 @@ impl<'a> Sorts<'a> {
                 for (position, field) in fields.iter().enumerate() {
                     let place = group.iter().position(|member| member == field);
                     selectors.push(z.symbol(&format!("{name}c{index}f{position}"))?);
-                    sorts.push(if place.is_some() { api::Sort::NULL } else { self.get(field)? });
+                    sorts.push(if place.is_some() {
+                        api::Sort::NULL
+                    } else {
+                        self.get(field)?
+                    });
                     own.push(place.unwrap_or(0) as u32);
                 }
-                let (constructor, tester) = (format!("{name}c{index}"), format!("is-{name}c{index}"));
+                let (constructor, tester) =
+                    (format!("{name}c{index}"), format!("is-{name}c{index}"));
                 all.push(z.Z3_mk_constructor(
                     z.symbol(&constructor)?,
                     z.symbol(&tester)?,
@@ -116,9 +135,13 @@ impl<'a> Sorts<'a> {
         }
         let mut made = vec![api::Sort::NULL; group.len()];
         z.Z3_mk_datatypes(&names, &mut made, &mut lists)?;
-        lists.into_iter().try_for_each(|list| z.Z3_del_constructor_list(list))?;
-        all.into_iter().try_for_each(|constructor| z.Z3_del_constructor(constructor))?;
-        self.made.extend(group.into_iter().zip(made.iter().copied()));
+        lists
+            .into_iter()
+            .try_for_each(|list| z.Z3_del_constructor_list(list))?;
+        all.into_iter()
+            .try_for_each(|constructor| z.Z3_del_constructor(constructor))?;
+        self.made
+            .extend(group.into_iter().zip(made.iter().copied()));
         Ok(made[0])
     }
 }

@@ -21,7 +21,10 @@ pub fn experimental() -> impl Iterator<Item = &'static str> {
 
 pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
     let joined = |parts: &[Tactic], join: &dyn Fn(_, _) -> Result<api::Tactic>| {
-        let made = parts.iter().map(|part| tactic(z, part)).reduce(|first, second| join(first?, second?));
+        let made = parts
+            .iter()
+            .map(|part| tactic(z, part))
+            .reduce(|first, second| join(first?, second?));
         made.unwrap_or_else(|| z.Z3_tactic_skip())
     };
     match tree {
@@ -34,7 +37,10 @@ pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
             z.Z3_tactic_using_params(inner, understood(z, inner, settings)?)
         }
         Tactic::Cond(probe, number, branches) => {
-            let exceeds = z.Z3_probe_gt(z.Z3_mk_probe(&text(probe))?, z.Z3_probe_const((*number).into())?)?;
+            let exceeds = z.Z3_probe_gt(
+                z.Z3_mk_probe(&text(probe))?,
+                z.Z3_probe_const((*number).into())?,
+            )?;
             z.Z3_tactic_cond(exceeds, tactic(z, &branches.0)?, tactic(z, &branches.1)?)
         }
     }
@@ -42,8 +48,13 @@ pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
 
 pub fn named(z: &Context, name: &str) -> Result<api::Tactic> {
     let tactic = z.Z3_mk_tactic(&text(name))?;
-    let guards = entries(CARE, "guards").filter(|guard| guard.0 == name).flat_map(|guard| guard.1.split(' '));
-    match guards.map(|probe| z.Z3_mk_probe(&text(probe))).reduce(|a, b| z.Z3_probe_or(a?, b?)) {
+    let guards = entries(CARE, "guards")
+        .filter(|guard| guard.0 == name)
+        .flat_map(|guard| guard.1.split(' '));
+    match guards
+        .map(|probe| z.Z3_mk_probe(&text(probe)))
+        .reduce(|a, b| z.Z3_probe_or(a?, b?))
+    {
         Some(applies) => z.Z3_tactic_cond(applies?, tactic, z.Z3_tactic_skip()?),
         None => Ok(tactic),
     }
@@ -53,15 +64,29 @@ pub fn named(z: &Context, name: &str) -> Result<api::Tactic> {
 fn understood(z: &Context, tactic: api::Tactic, settings: &Settings) -> Result<Params> {
     let (params, known) = (z.Z3_mk_params()?, z.Z3_tactic_get_param_descrs(tactic)?);
     for (name, value) in settings {
-        for name in [Some(name.as_str()), name.split_once('.').map(|(_, rest)| rest)].into_iter().flatten() {
+        for name in [
+            Some(name.as_str()),
+            name.split_once('.').map(|(_, rest)| rest),
+        ]
+        .into_iter()
+        .flatten()
+        {
             let name = z.symbol(name)?;
             // The numbers of `Z3_param_kind`.
             let set = match z.Z3_param_descrs_get_kind(known, name)? {
-                0 => value.parse().ok().map(|value| z.Z3_params_set_uint(params, name, value)),
-                1 => value.parse().ok().map(|value| z.Z3_params_set_bool(params, name, value)),
-                2 => {
-                    value.parse().ok().filter(|v: &f64| v.is_finite()).map(|v| z.Z3_params_set_double(params, name, v))
-                }
+                0 => value
+                    .parse()
+                    .ok()
+                    .map(|value| z.Z3_params_set_uint(params, name, value)),
+                1 => value
+                    .parse()
+                    .ok()
+                    .map(|value| z.Z3_params_set_bool(params, name, value)),
+                2 => value
+                    .parse()
+                    .ok()
+                    .filter(|v: &f64| v.is_finite())
+                    .map(|v| z.Z3_params_set_double(params, name, v)),
                 3 => Some(z.Z3_params_set_symbol(params, name, z.symbol(value)?)),
                 _ => None,
             };

@@ -21,10 +21,15 @@ pub struct Terms {
 impl Terms {
     /// The terms in a new context. What the API cannot say goes through the parser, in a context that is not yet
     /// littered with half of the definitions.
-    pub fn with_context<'a>(api: &'a Api<'a>, program: &Program, profile: &Profile) -> Result<(Context<'a>, Terms)> {
+    pub fn with_context<'a>(
+        api: &'a Api<'a>,
+        program: &Program,
+        profile: &Profile,
+    ) -> Result<(Context<'a>, Terms)> {
         let attempt = |through_text| {
             let z = api.context()?;
-            let terms = Terms::new(&z, program, profile, through_text).inspect_err(|_| repro::note_error(&z))?;
+            let terms = Terms::new(&z, program, profile, through_text)
+                .inspect_err(|_| repro::note_error(&z))?;
             Ok((z, terms))
         };
         match attempt(program.setup.through_text) {
@@ -33,14 +38,28 @@ impl Terms {
         }
     }
 
-    pub fn new(z: &Context, program: &Program, profile: &Profile, through_text: bool) -> Result<Terms> {
+    pub fn new(
+        z: &Context,
+        program: &Program,
+        profile: &Profile,
+        through_text: bool,
+    ) -> Result<Terms> {
         let used = program.used();
-        let used: Vec<TermId> = program.term_ids().filter(|id| used[id.0 as usize]).collect();
-        let mut terms = Terms { asts: vec![None; program.terms.len()], constants: Vec::new(), sites: Vec::new() };
+        let used: Vec<TermId> = program
+            .term_ids()
+            .filter(|id| used[id.0 as usize])
+            .collect();
+        let mut terms = Terms {
+            asts: vec![None; program.terms.len()],
+            constants: Vec::new(),
+            sites: Vec::new(),
+        };
         for &id in &used {
             match program[id].head {
                 Head::Symbol(symbol) if program[symbol].role != Role::Free => {}
-                Head::Symbol(symbol) if program[id].operands.is_empty() => terms.constants.push((symbol, id)),
+                Head::Symbol(symbol) if program[id].operands.is_empty() => {
+                    terms.constants.push((symbol, id))
+                }
                 Head::Symbol(_) | Head::Selector(..) => terms.sites.push(id),
                 Head::Op(op, _) if is_partial(op) => terms.sites.push(id),
                 _ => {}
@@ -48,7 +67,9 @@ impl Terms {
         }
         terms.constants.sort_unstable();
         terms.constants.dedup_by_key(|constant| constant.0);
-        let opaque = used.iter().any(|&id| matches!(program[id].head, Head::Opaque(_)));
+        let opaque = used
+            .iter()
+            .any(|&id| matches!(program[id].head, Head::Opaque(_)));
         if through_text || opaque {
             terms.parse(z, program, profile)?;
         } else {
@@ -64,9 +85,15 @@ impl Terms {
 
     pub fn translate(&mut self, from: &Context, to: &Context) -> Result<()> {
         let old: Vec<Ast> = self.asts.iter().flatten().copied().collect();
-        let new = from.api.Z3_ast_vector_translate(from.raw, from.vector(&old)?, to.raw);
+        let new = from
+            .api
+            .Z3_ast_vector_translate(from.raw, from.vector(&old)?, to.raw);
         let new = to.items(from.hand(new, to)?)?;
-        self.asts.iter_mut().flatten().zip(new).for_each(|(ast, new)| *ast = new);
+        self.asts
+            .iter_mut()
+            .flatten()
+            .zip(new)
+            .for_each(|(ast, new)| *ast = new);
         Ok(())
     }
 
@@ -76,7 +103,11 @@ impl Terms {
         self.sites.truncate(MOST_PARSED_SITES);
         let mut roots: Vec<TermId> = program.calls.iter().flat_map(Call::terms).collect();
         roots.extend(self.constants.iter().map(|constant| constant.1));
-        roots.extend(self.sites.iter().flat_map(|&id| program[id].operands.iter().copied().chain([id])));
+        roots.extend(
+            self.sites
+                .iter()
+                .flat_map(|&id| program[id].operands.iter().copied().chain([id])),
+        );
         roots.sort_unstable();
         roots.dedup();
         let printer = ById { program, old: true };
@@ -87,12 +118,22 @@ impl Terms {
                 _ => writeln!(script, "(assert (let ((t {})) (= t t)))", printer.term(id)),
             };
         }
-        let parsed = z.items(z.Z3_parse_smtlib2_string(&text(&escaped(script, profile)), &[], &[], &[], &[])?)?;
+        let parsed = z.items(z.Z3_parse_smtlib2_string(
+            &text(&escaped(script, profile)),
+            &[],
+            &[],
+            &[],
+            &[],
+        )?)?;
         if parsed.len() != roots.len() {
             return Err(Error::Z3("the parser lost or added an assertion".into()));
         }
         for (id, ast) in roots.into_iter().zip(parsed) {
-            let ast = if program[id].sort == Sort::Bool { ast } else { z.Z3_get_app_arg(App(ast), 0)? };
+            let ast = if program[id].sort == Sort::Bool {
+                ast
+            } else {
+                z.Z3_get_app_arg(App(ast), 0)?
+            };
             self.asts[id.0 as usize] = Some(ast);
         }
         Ok(())
@@ -101,10 +142,17 @@ impl Terms {
 
 /// Text from `ById`, with the string escapes that this release reads.
 pub fn escaped(script: String, profile: &Profile) -> String {
-    if profile.has(group::FEATURE, feature::UNICODE) { script } else { ById::with_byte_escapes(&script) }
+    if profile.has(group::FEATURE, feature::UNICODE) {
+        script
+    } else {
+        ById::with_byte_escapes(&script)
+    }
 }
 
 fn is_partial(op: Op) -> bool {
     use Op::*;
-    matches!(op, Div | IntDiv | Mod | Rem | Power | FpMin | FpMax | FpToUbv | FpToSbv | FpToReal | SeqNth)
+    matches!(
+        op,
+        Div | IntDiv | Mod | Rem | Power | FpMin | FpMax | FpToUbv | FpToSbv | FpToReal | SeqNth
+    )
 }

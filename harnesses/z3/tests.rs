@@ -4,23 +4,36 @@ use crate::harnesses::samples::{TINY, sample};
 use crate::harnesses::testing::{build_and_run, reproducer};
 use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;
-use crate::smt::{Call, Engine, Interpretation, Op, Program, Reply, Smt, Sort, Tactic, Value, group};
+use crate::smt::{
+    Call, Engine, Interpretation, Op, Program, Reply, Smt, Sort, Tactic, Value, group,
+};
 use crate::testing::{LIMITS, old_z3, parse, run, z3};
-use crate::trial::{Lineup, Trial};
+use crate::trial::{Solvers, Trial};
 
 fn program(text: &str) -> Program {
     parse::<Smt>(&format!("; squall version 1\n{text}"))
 }
 
 /// A word for each reply, once the judge has found nothing wrong.
-fn replies(lineup: &Lineup<Smt>, program: &Program) -> String {
-    let outcome = run(lineup, program);
-    assert_eq!((outcome.verdict.failure, outcome.end), (None, End::Finished));
+fn replies(solvers: &Solvers<Smt>, program: &Program) -> String {
+    let outcome = run(solvers, program);
+    assert_eq!(
+        (outcome.verdict.failure, outcome.end),
+        (None, End::Finished)
+    );
     let word = |reply: &Reply| match reply {
         Reply::Answer(answer, _) => format!("{answer:?}"),
-        other => format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect(),
+        other => format!("{other:?}")
+            .chars()
+            .take_while(char::is_ascii_alphabetic)
+            .collect(),
     };
-    outcome.events.iter().map(|event| word(&event.reply)).collect::<Vec<_>>().join(" ")
+    outcome
+        .events
+        .iter()
+        .map(|event| word(&event.reply))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -29,7 +42,11 @@ fn an_old_string_solver_that_names_its_limit_is_no_failure() {
         (assert (str.in_re s (str.to_re s)))(push 1)(check-sat)";
     let verdict = run(&old_z3(), &program(text)).verdict;
     assert_eq!(verdict.failure, None);
-    assert!(verdict.rejected.is_some_and(|message| message.contains("string literals")));
+    assert!(
+        verdict
+            .rejected
+            .is_some_and(|message| message.contains("string literals"))
+    );
 }
 
 #[test]
@@ -37,8 +54,11 @@ fn each_operator_in_a_profile_has_the_standard_value() {
     let (new, old) = (z3(), old_z3());
     assert_eq!(new.target.profile.list(group::OP).count(), Op::ALL.len());
     let mut wrong = Vec::new();
-    for (lineup, through_text) in [(&new, false), (&new, true), (&old, false), (&old, true)] {
-        let (profile, mut trial) = (&lineup.target.profile, Trial::new(lineup.clone(), LIMITS, Mode::InProcess));
+    for (solvers, through_text) in [(&new, false), (&new, true), (&old, false), (&old, true)] {
+        let (profile, mut trial) = (
+            &solvers.target.profile,
+            Trial::new(solvers.clone(), LIMITS, Mode::InProcess),
+        );
         for &op in Op::ALL.iter().filter(|op| profile.has(group::OP, op.key())) {
             let mut program = Program::default();
             program.setup.through_text = through_text;
@@ -48,24 +68,37 @@ fn each_operator_in_a_profile_has_the_standard_value() {
                 term = program.apply(Op::StrInRe, &[word, term]).unwrap();
             }
             // The solver decides what the model's evaluator may leave standing.
-            let Some(expected) = Evaluator::default().value(&program, &Interpretation::default(), term) else {
+            let Some(expected) =
+                Evaluator::default().value(&program, &Interpretation::default(), term)
+            else {
                 wrong.push(format!("the sample of {op:?} has no value"));
                 continue;
             };
             let sort = program[term].sort.clone();
             let stated = crate::smt::rewrite::value_term(&mut program, &sort, &expected).unwrap();
             let equal = program.apply(Op::Eq, &[term, stated]).unwrap();
-            program.calls = vec![Call::assert(equal), Call::check(), Call::GetValue(vec![term])];
+            program.calls = vec![
+                Call::assert(equal),
+                Call::check(),
+                Call::GetValue(vec![term]),
+            ];
             let events = trial.run(&program).unwrap().events;
-            let read = |values: &[Option<Value>]| values[0].as_ref().is_none_or(|value| *value == expected);
+            let read = |values: &[Option<Value>]| {
+                values[0].as_ref().is_none_or(|value| *value == expected)
+            };
             let right = match events.last().map(|event| &event.reply) {
                 Some(Reply::Values(values)) => read(values),
                 // Z3 reads these two, but does not solve them.
-                Some(Reply::Answer(Answer::Unknown, _)) => matches!(op, Op::StrReplaceRe | Op::StrReplaceReAll),
+                Some(Reply::Answer(Answer::Unknown, _)) => {
+                    matches!(op, Op::StrReplaceRe | Op::StrReplaceReAll)
+                }
                 _ => false,
             };
             if !right {
-                wrong.push(format!("{op:?} in {}, text {through_text}: {events:?}", profile.version));
+                wrong.push(format!(
+                    "{op:?} in {}, text {through_text}: {events:?}",
+                    profile.version
+                ));
             }
         }
     }
@@ -81,17 +114,22 @@ fn models_of_every_sort_are_read_back_and_proved() {
         (assert (and (< (f u) (f v)) (= l (cons 2 (as nil (L Int)))) (= s "a\u{0}\u{e9}\u{5c}") (= (* 3.0 r) 1.0)))
         (assert (and (= q (seq.unit 4)) (distinct (select a 1) (select a 2)) (fp.isSubnormal x) (= m RTZ)))
         (check-sat)"#;
-    for lineup in [z3(), old_z3()] {
+    for solvers in [z3(), old_z3()] {
         for start in ["", "; squall through-text\n"] {
-            let verdict = run(&lineup, &program(&format!("{start}{text}"))).verdict;
-            assert_eq!((verdict.failure, verdict.checks[0].evidence), (None, Some(Evidence::Proved)), "{start}");
+            let verdict = run(&solvers, &program(&format!("{start}{text}"))).verdict;
+            assert_eq!(
+                (verdict.failure, verdict.checks[0].evidence),
+                (None, Some(Evidence::Proved)),
+                "{start}"
+            );
         }
     }
 }
 
 #[test]
 fn the_parser_takes_over_where_the_api_has_no_function() {
-    let text = "(define-fun-rec f ((n Int)) Int (ite (< n 1) 0 (f (- n 1)))) (declare-const s String)
+    let text =
+        "(define-fun-rec f ((n Int)) Int (ite (< n 1) 0 (f (- n 1)))) (declare-const s String)
         (assert (= (f 2) 0)) (assert (str.is_digit s)) (check-sat)";
     assert_eq!(replies(&z3(), &program(text)), "Sat Model");
 }
@@ -110,25 +148,37 @@ fn each_kind_of_call_gets_its_reply() {
         ; squall translate
         (check-sat)",
     );
-    let optimizing = program("(declare-const x Int) (assert (< x 4)) (maximize x) (assert-soft (< x 0)) (check-sat)");
-    let expected =
-        "Unsat Core Sat Model Values Sat Model Sat Model Rewritten Sampled Rewritten Sat Forced Unsat Sat Model";
-    for lineup in [z3(), old_z3()] {
-        assert_eq!(replies(&lineup, &solving), expected);
-        assert_eq!(replies(&lineup, &optimizing), "Sat Model Optima");
+    let optimizing = program(
+        "(declare-const x Int) (assert (< x 4)) (maximize x) (assert-soft (< x 0)) (check-sat)",
+    );
+    let expected = "Unsat Core Sat Model Values Sat Model Sat Model Rewritten Sampled Rewritten Sat Forced Unsat Sat Model";
+    for solvers in [z3(), old_z3()] {
+        assert_eq!(replies(&solvers, &solving), expected);
+        assert_eq!(replies(&solvers, &optimizing), "Sat Model Optima");
     }
 }
 
 #[test]
 fn each_engine_answers_with_and_without_proofs() {
-    let lineup = z3();
-    let mut program = program("(declare-const x Int) (assert (> x 1)) (check-sat) (assert (< x 2)) (check-sat)");
-    let (tactic, simplifiers) = (Tactic::Named("smt".into()), vec!["simplify".into(), "solve-eqs".into()]);
-    let special = [Engine::ForLogic("QF_LIA".into()), Engine::Tactic(tactic), Engine::Simplifiers(simplifiers)];
-    for engine in [Engine::Default, Engine::Simple, Engine::Optimize].into_iter().chain(special) {
+    let solvers = z3();
+    let mut program =
+        program("(declare-const x Int) (assert (> x 1)) (check-sat) (assert (< x 2)) (check-sat)");
+    let (tactic, simplifiers) = (
+        Tactic::Named("smt".into()),
+        vec!["simplify".into(), "solve-eqs".into()],
+    );
+    let special = [
+        Engine::ForLogic("QF_LIA".into()),
+        Engine::Tactic(tactic),
+        Engine::Simplifiers(simplifiers),
+    ];
+    for engine in [Engine::Default, Engine::Simple, Engine::Optimize]
+        .into_iter()
+        .chain(special)
+    {
         for proofs in [false, true] {
             (program.setup.engine, program.setup.proofs) = (engine.clone(), proofs);
-            assert_eq!(replies(&lineup, &program), "Sat Model Unsat", "{engine:?}");
+            assert_eq!(replies(&solvers, &program), "Sat Model Unsat", "{engine:?}");
         }
     }
 }
@@ -140,8 +190,13 @@ fn the_work_limit_stops_a_hard_check_and_is_no_failure() {
         (assert (bvult a #x00000000ffffffff)) (assert (bvult b #x00000000ffffffff))
         (assert (= (bvmul a b) #x1fffffffffffffff)) (check-sat)",
     );
-    let outcome = Trial::new(z3(), LIMITS, Mode::Isolated).run(&factoring).unwrap();
-    assert_eq!((outcome.verdict.checks[0].answer, outcome.verdict.failure), (Answer::Limit, None));
+    let outcome = Trial::new(z3(), LIMITS, Mode::Isolated)
+        .run(&factoring)
+        .unwrap();
+    assert_eq!(
+        (outcome.verdict.checks[0].answer, outcome.verdict.failure),
+        (Answer::Limit, None)
+    );
     assert_eq!(outcome.end, End::Finished);
 }
 
@@ -149,69 +204,119 @@ fn the_work_limit_stops_a_hard_check_and_is_no_failure() {
 fn options_come_from_the_library_in_their_tiers() {
     let (new, old) = (z3().target.profile, old_z3().target.profile);
     let tier = |name| new.option(name).map(|option| option.tier);
-    assert_eq!((tier("smt.relevancy"), tier("sat.smt")), (Some(Tier::Regular), Some(Tier::Experimental)));
-    assert_eq!(new.option("smt.relevancy").unwrap().domain, Domain::Int { min: 0, max: 2 });
+    assert_eq!(
+        (tier("smt.relevancy"), tier("sat.smt")),
+        (Some(Tier::Regular), Some(Tier::Experimental))
+    );
+    assert_eq!(
+        new.option("smt.relevancy").unwrap().domain,
+        Domain::Int { min: 0, max: 2 }
+    );
     assert!(new.option("sat.smt").is_some() && old.option("sat.smt").is_none());
     for profile in [&new, &old] {
-        for harmful in ["*threads*", "*file*", "*dump*", "*timeout*", "*hi_div0", "*hi_fp_unspecified", "*.log"] {
-            assert!(profile.options.iter().all(|option| !fits(harmful, &option.name)), "{harmful}");
+        for harmful in [
+            "*threads*",
+            "*file*",
+            "*dump*",
+            "*timeout*",
+            "*hi_div0",
+            "*hi_fp_unspecified",
+            "*.log",
+        ] {
+            assert!(
+                profile
+                    .options
+                    .iter()
+                    .all(|option| !fits(harmful, &option.name)),
+                "{harmful}"
+            );
         }
     }
-    let listed = ["regular", "experimental"].into_iter().flat_map(|tier| entries(super::options::TIERS, tier));
-    let unknown: Vec<_> = listed.filter(|(name, _)| new.option(name).or(old.option(name)).is_none()).collect();
+    let listed = ["regular", "experimental"]
+        .into_iter()
+        .flat_map(|tier| entries(super::options::TIERS, tier));
+    let unknown: Vec<_> = listed
+        .filter(|(name, _)| new.option(name).or(old.option(name)).is_none())
+        .collect();
     assert_eq!(unknown, []);
 }
 
 /// Builds the C reproducer of a run, and gives its text and whether it shows the failure.
-pub fn reproduced(lineup: &Lineup<Smt>, program: &Program, failure: &Failure) -> (String, bool) {
-    let reproducer = reproducer(lineup, program, failure, "repro.c");
+pub fn reproduced(solvers: &Solvers<Smt>, program: &Program, failure: &Failure) -> (String, bool) {
+    let reproducer = reproducer(solvers, program, failure, "repro.c");
     let shows = !build_and_run(&reproducer).status.success();
     (reproducer.text, shows)
 }
 
 #[test]
 fn a_reproducer_shows_a_real_failure_and_no_other() {
-    let (lineup, program) = (old_z3(), parse::<Smt>(include_str!("../../tests/data/string-between.smt2")));
-    let failure = run(&lineup, &program).verdict.failure.unwrap();
+    let (solvers, program) = (
+        old_z3(),
+        parse::<Smt>(include_str!("../../tests/data/string-between.smt2")),
+    );
+    let failure = run(&solvers, &program).verdict.failure.unwrap();
     assert_eq!(failure.kind, Kind::WrongUnsat);
-    assert!(reproduced(&lineup, &program, &failure).1);
-    assert!(!reproduced(&lineup, &program, &Failure::new(Kind::Crash, Evidence::Observed, "")).1);
+    assert!(reproduced(&solvers, &program, &failure).1);
+    assert!(
+        !reproduced(
+            &solvers,
+            &program,
+            &Failure::new(Kind::Crash, Evidence::Observed, "")
+        )
+        .1
+    );
 }
 
 #[test]
 fn hostile_names_and_strings_stay_text() {
     let hostile = r#"|"); abort(); /* ??/ %s) (exit|"#;
-    let text =
-        format!(r#"(declare-const {hostile} String) (assert (= {hostile} """); abort(); //\u{{a}}")) (check-sat)"#);
+    let text = format!(
+        r#"(declare-const {hostile} String) (assert (= {hostile} """); abort(); //\u{{a}}")) (check-sat)"#
+    );
     for start in ["", "; squall through-text\n"] {
-        let (lineup, program) = (old_z3(), program(&format!("{start}{text}")));
-        assert_eq!(replies(&lineup, &program), "Sat Model");
-        let (source, shows) = reproduced(&lineup, &program, &Failure::new(Kind::Crash, Evidence::Observed, ""));
+        let (solvers, program) = (old_z3(), program(&format!("{start}{text}")));
+        assert_eq!(replies(&solvers, &program), "Sat Model");
+        let (source, shows) = reproduced(
+            &solvers,
+            &program,
+            &Failure::new(Kind::Crash, Evidence::Observed, ""),
+        );
         assert!(!shows && source.contains(r#"\"); abort(); //"#), "{source}");
     }
 }
 
 #[test]
 fn a_library_that_is_not_z3_is_refused() {
-    assert_eq!(super::Z3::load("libm.so.6").err().unwrap(), "libm.so.6 is not a Z3 library");
+    assert_eq!(
+        super::Z3::load("libm.so.6").err().unwrap(),
+        "libm.so.6 is not a Z3 library"
+    );
 }
 
 #[test]
 fn an_option_holds_in_its_own_test_and_in_no_later_one() {
-    let quantified = "(declare-fun f (Int) Int) (assert (forall ((x Int)) (> (f x) 0))) (check-sat)";
-    let without = format!("(set-option :smt.mbqi false) (set-option :smt.auto_config false) {quantified}");
-    for lineup in [z3(), old_z3()] {
-        let mut trial = Trial::new(lineup, LIMITS, Mode::InProcess);
-        for (text, expected) in [(&without[..], Answer::Unknown), (quantified, Answer::Sat)].repeat(3) {
+    let quantified =
+        "(declare-fun f (Int) Int) (assert (forall ((x Int)) (> (f x) 0))) (check-sat)";
+    let without =
+        format!("(set-option :smt.mbqi false) (set-option :smt.auto_config false) {quantified}");
+    for solvers in [z3(), old_z3()] {
+        let mut trial = Trial::new(solvers, LIMITS, Mode::InProcess);
+        for (text, expected) in
+            [(&without[..], Answer::Unknown), (quantified, Answer::Sat)].repeat(3)
+        {
             let program = program(&format!("; squall engine simple\n{text}"));
-            assert_eq!(trial.run(&program).unwrap().verdict.checks[0].answer, expected);
+            assert_eq!(
+                trial.run(&program).unwrap().verdict.checks[0].answer,
+                expected
+            );
         }
     }
 }
 
 #[test]
 fn a_tactic_is_not_run_outside_its_fragment() {
-    let program = parse::<Smt>("(assert (= #b00 (bvor #b00 #b00)))(check-sat-using (then bv1-blast smt))");
+    let program =
+        parse::<Smt>("(assert (= #b00 (bvor #b00 #b00)))(check-sat-using (then bv1-blast smt))");
     let verdict = run(&z3(), &program).verdict;
     assert_eq!((verdict.checks.len(), verdict.failure), (1, None));
     assert!(!z3().target.profile.has(group::SIMPLIFIER, "bv1-blast"));

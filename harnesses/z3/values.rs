@@ -29,8 +29,20 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(z: &'a Context<'a>, program: &'a Program, model: Model, members: &'a mut Members) -> Reader<'a> {
-        Reader { z, program, model, members, nodes: 0, depth: 0 }
+    pub fn new(
+        z: &'a Context<'a>,
+        program: &'a Program,
+        model: Model,
+        members: &'a mut Members,
+    ) -> Reader<'a> {
+        Reader {
+            z,
+            program,
+            model,
+            members,
+            nodes: 0,
+            depth: 0,
+        }
     }
 
     /// The value that the model gives a term.
@@ -46,7 +58,11 @@ impl<'a> Reader<'a> {
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.nodes = if self.depth == 0 { 0 } else { self.nodes + 1 };
         self.depth += 1;
-        let value = if self.nodes < MOST_NODES && self.depth < MOST_DEPTH { read(self) } else { None };
+        let value = if self.nodes < MOST_NODES && self.depth < MOST_DEPTH {
+            read(self)
+        } else {
+            None
+        };
         self.depth -= 1;
         value
     }
@@ -54,29 +70,46 @@ impl<'a> Reader<'a> {
     fn read(&mut self, term: Ast, sort: &Sort) -> Option<Value> {
         let z = self.z;
         match sort {
-            Sort::Bool => {
-                z.Z3_get_bool_value(term).ok().filter(|&truth| truth != 0).map(|truth| Value::Bool(truth > 0))
-            }
+            Sort::Bool => z
+                .Z3_get_bool_value(term)
+                .ok()
+                .filter(|&truth| truth != 0)
+                .map(|truth| Value::Bool(truth > 0)),
             Sort::Int => number(z, term).map(Value::Int),
             Sort::Real => number(z, term).map(Value::Real),
             Sort::BitVec(width) => bits(z, term, *width).map(|bits| Value::BitVec(*width, bits)),
             Sort::Float(format) => self.float(term, *format),
             Sort::RoundingMode => {
-                let modes =
-                    ["NearestTiesToEven", "NearestTiesToAway", "TowardPositive", "TowardNegative", "TowardZero"];
+                let modes = [
+                    "NearestTiesToEven",
+                    "NearestTiesToAway",
+                    "TowardPositive",
+                    "TowardNegative",
+                    "TowardZero",
+                ];
                 let (name, _) = z.parts(term)?;
-                let index = modes.iter().position(|&mode| name.strip_prefix("round") == Some(mode))?;
+                let index = modes
+                    .iter()
+                    .position(|&mode| name.strip_prefix("round") == Some(mode))?;
                 Some(Value::Rounding(Rounding::ALL[index]))
             }
             Sort::String => self.string(term).map(Value::String),
             Sort::Seq(element) => self.sequence(term, element),
             Sort::Array(pair) => self.array(term, &pair.0, &pair.1),
-            Sort::Declared(..) if self.program.constructors(sort).is_empty() => self.member(term, sort),
+            Sort::Declared(..) if self.program.constructors(sort).is_empty() => {
+                self.member(term, sort)
+            }
             Sort::Declared(..) => {
                 let (name, operands) = z.parts(term)?;
                 let index = name.strip_prefix('S')?.split_once('c')?.1.parse().ok()?;
-                let sorts = self.program.fields(sort, index).filter(|sorts| sorts.len() == operands.len())?;
-                let fields = operands.into_iter().zip(&sorts).map(|(field, sort)| self.value(field, sort));
+                let sorts = self
+                    .program
+                    .fields(sort, index)
+                    .filter(|sorts| sorts.len() == operands.len())?;
+                let fields = operands
+                    .into_iter()
+                    .zip(&sorts)
+                    .map(|(field, sort)| self.value(field, sort));
                 Some(Value::Data(index, fields.collect::<Option<_>>()?))
             }
             Sort::RegLan | Sort::Parameter(_) => None,
@@ -90,7 +123,10 @@ impl<'a> Reader<'a> {
         if let ("fp", &[sign, exponent, fraction]) = (name.as_str(), &parts[..]) {
             let high = bits(z, sign, 1)? << format.exponent | bits(z, exponent, format.exponent)?;
             let width = format.significand - 1;
-            return Some(Value::float(format, high << width | bits(z, fraction, width)?));
+            return Some(Value::float(
+                format,
+                high << width | bits(z, fraction, width)?,
+            ));
         }
         match name.as_str() {
             "NaN" => Some(Value::nan(format)),
@@ -98,8 +134,13 @@ impl<'a> Reader<'a> {
                 if z.Z3_fpa_is_numeral_nan(term).ok()? {
                     return Some(Value::nan(format));
                 }
-                let converted = z.evaluate(self.model, z.Z3_mk_fpa_to_ieee_bv(term).ok()?).ok()?;
-                Some(Value::float(format, bits(z, converted, format.exponent + format.significand)?))
+                let converted = z
+                    .evaluate(self.model, z.Z3_mk_fpa_to_ieee_bv(term).ok()?)
+                    .ok()?;
+                Some(Value::float(
+                    format,
+                    bits(z, converted, format.exponent + format.significand)?,
+                ))
             }
             _ => None,
         }
@@ -110,24 +151,33 @@ impl<'a> Reader<'a> {
         z.Z3_is_string(term).ok().filter(|&literal| literal)?;
         if let Ok(length) = z.Z3_get_string_length(term) {
             let mut codes = vec![0; length as usize];
-            return z.Z3_get_string_contents(term, &mut codes).ok().map(|()| codes);
+            return z
+                .Z3_get_string_contents(term, &mut codes)
+                .ok()
+                .map(|()| codes);
         }
         let mut length = [0];
         let bytes = match z.Z3_get_lstring(term, &mut length) {
             // SAFETY: Z3 returned this many bytes, which last until its next call that returns text.
-            Ok(start) => unsafe { std::slice::from_raw_parts(start.raw().cast::<u8>(), length[0] as usize) },
+            Ok(start) => unsafe {
+                std::slice::from_raw_parts(start.raw().cast::<u8>(), length[0] as usize)
+            },
             Err(_) => &[],
         };
         let codes: Vec<u32> = bytes.iter().map(|&byte| byte.into()).collect();
         // Some releases escape characters here, which shows in the length.
-        let counted = z.evaluate(self.model, z.Z3_mk_seq_length(term).ok()?).ok()?;
+        let counted = z
+            .evaluate(self.model, z.Z3_mk_seq_length(term).ok()?)
+            .ok()?;
         (number(z, counted) == Some(codes.len())).then_some(codes)
     }
 
     fn sequence(&mut self, term: Ast, element: &Sort) -> Option<Value> {
         let (mut pending, mut elements) = (vec![term], Vec::new());
         for _ in 0..MOST_NODES {
-            let Some(term) = pending.pop() else { return Some(Value::Seq(elements)) };
+            let Some(term) = pending.pop() else {
+                return Some(Value::Seq(elements));
+            };
             let (name, operands) = self.z.parts(term)?;
             match name.as_str() {
                 "seq.empty" => {}
@@ -135,7 +185,11 @@ impl<'a> Reader<'a> {
                 "seq.++" | "str.++" => pending.extend(operands.into_iter().rev()),
                 // In old releases a string is a sequence of bytes.
                 _ if *element == Sort::BitVec(8) => {
-                    elements.extend(self.string(term)?.into_iter().map(|byte| Value::BitVec(8, byte.into())));
+                    elements.extend(
+                        self.string(term)?
+                            .into_iter()
+                            .map(|byte| Value::BitVec(8, byte.into())),
+                    );
                 }
                 _ => return None,
             }
@@ -148,14 +202,19 @@ impl<'a> Reader<'a> {
         if !known.contains(&term) && self.members.open && self.z.parts(term)?.0.contains("!val!") {
             known.push(term);
         }
-        known.iter().position(|&member| member == term).map(|index| Value::Member(index as u32))
+        known
+            .iter()
+            .position(|&member| member == term)
+            .map(|index| Value::Member(index as u32))
     }
 
     fn array(&mut self, mut term: Ast, index: &Sort, element: &Sort) -> Option<Value> {
         let z = self.z;
         let mut entries = Vec::new();
         let otherwise = loop {
-            let Some((name, operands)) = z.parts(term) else { break self.lambda(term, index, element, &mut entries)? };
+            let Some((name, operands)) = z.parts(term) else {
+                break self.lambda(term, index, element, &mut entries)?;
+            };
             match (name.as_str(), &operands[..]) {
                 ("store", &[array, at, value]) => {
                     entries.push((self.value(at, index)?, self.value(value, element)?));
@@ -165,7 +224,12 @@ impl<'a> Reader<'a> {
                 ("as-array", []) => {
                     let function = z.Z3_get_as_array_func_decl(term).ok()?;
                     let table = self.table(function, std::slice::from_ref(index), element)?;
-                    entries.extend(table.entries.into_iter().map(|(mut at, value)| (at.remove(0), value)));
+                    entries.extend(
+                        table
+                            .entries
+                            .into_iter()
+                            .map(|(mut at, value)| (at.remove(0), value)),
+                    );
                     break table.otherwise?;
                 }
                 _ => return None,
@@ -175,8 +239,17 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a lambda that only compares its variable with values. Adds those to `entries`, and returns the rest.
-    fn lambda(&mut self, term: Ast, index: &Sort, element: &Sort, entries: &mut Vec<(Value, Value)>) -> Option<Value> {
-        self.z.Z3_is_lambda(term).ok().filter(|&lambda| lambda && !self.program.holds_array(index))?;
+    fn lambda(
+        &mut self,
+        term: Ast,
+        index: &Sort,
+        element: &Sort,
+        entries: &mut Vec<(Value, Value)>,
+    ) -> Option<Value> {
+        self.z
+            .Z3_is_lambda(term)
+            .ok()
+            .filter(|&lambda| lambda && !self.program.holds_array(index))?;
         let body = self.z.Z3_get_quantifier_body(term).ok()?;
         // An index that takes another way through the body than the rest equals a value met on the rest's way.
         let mut met = Vec::new();
@@ -189,15 +262,28 @@ impl<'a> Reader<'a> {
     }
 
     /// A lambda's body at a point, or with `None` at an index that equals none of the values that it adds to `met`.
-    fn at(&mut self, body: Ast, sort: &Sort, point: (&Sort, Option<&Value>), met: &mut Vec<Value>) -> Option<Value> {
+    fn at(
+        &mut self,
+        body: Ast,
+        sort: &Sort,
+        point: (&Sort, Option<&Value>),
+        met: &mut Vec<Value>,
+    ) -> Option<Value> {
         self.nested(|reader| {
             let (name, operands) = reader.z.parts(body)?;
             let mut truth = |term| reader.at(term, &Sort::Bool, point, met)?.as_bool();
             match (name.as_str(), &operands[..]) {
                 ("not", &[a]) => Some(Value::Bool(!truth(a)?)),
                 ("and" | "or", _) => {
-                    let truths = operands.iter().map(|&term| truth(term)).collect::<Option<Vec<_>>>()?;
-                    Some(Value::Bool(if name == "or" { truths.contains(&true) } else { !truths.contains(&false) }))
+                    let truths = operands
+                        .iter()
+                        .map(|&term| truth(term))
+                        .collect::<Option<Vec<_>>>()?;
+                    Some(Value::Bool(if name == "or" {
+                        truths.contains(&true)
+                    } else {
+                        !truths.contains(&false)
+                    }))
                 }
                 ("if" | "ite", &[test, then, otherwise]) => {
                     let taken = if truth(test)? { then } else { otherwise };
@@ -205,7 +291,11 @@ impl<'a> Reader<'a> {
                 }
                 ("=", &[a, b]) => {
                     let is_variable = |term| reader.z.Z3_get_ast_kind(term) == Ok(VARIABLE);
-                    let other = if is_variable(a) { b } else { is_variable(b).then_some(a)? };
+                    let other = if is_variable(a) {
+                        b
+                    } else {
+                        is_variable(b).then_some(a)?
+                    };
                     met.push(reader.value(other, point.0)?);
                     Some(Value::Bool(point.1 == met.last()))
                 }
@@ -221,14 +311,20 @@ impl<'a> Reader<'a> {
         let mut table = Table::default();
         for index in 0..z.Z3_func_interp_get_num_entries(interp).ok()? {
             let entry = z.Z3_func_interp_get_entry(interp, index).ok()?;
-            let at = (0..).zip(arguments).map(|(i, sort)| self.value(z.Z3_func_entry_get_arg(entry, i).ok()?, sort));
+            let at = (0..)
+                .zip(arguments)
+                .map(|(i, sort)| self.value(z.Z3_func_entry_get_arg(entry, i).ok()?, sort));
             let at = at.collect::<Option<Vec<_>>>();
-            let Some(entry) = at.zip(self.value(z.Z3_func_entry_get_value(entry).ok()?, sort)) else {
+            let Some(entry) = at.zip(self.value(z.Z3_func_entry_get_value(entry).ok()?, sort))
+            else {
                 return Some(table);
             };
             table.entries.push(entry);
         }
-        table.otherwise = z.Z3_func_interp_get_else(interp).ok().and_then(|term| self.value(term, sort));
+        table.otherwise = z
+            .Z3_func_interp_get_else(interp)
+            .ok()
+            .and_then(|term| self.value(term, sort));
         Some(table)
     }
 }

@@ -17,7 +17,11 @@ pub struct Entropy {
 
 impl Entropy {
     pub fn new(seed: u64) -> Entropy {
-        Entropy { rng: SmallRng::seed_from_u64(seed), pool: vec![0; POOL_BYTES], used: POOL_BYTES }
+        Entropy {
+            rng: SmallRng::seed_from_u64(seed),
+            pool: vec![0; POOL_BYTES],
+            used: POOL_BYTES,
+        }
     }
 
     /// Lends fresh choices to `build`. Only the bytes that it takes are drawn anew next time.
@@ -52,7 +56,9 @@ impl Choices<'_> {
     /// A number in the range, with every order of magnitude equally likely.
     pub fn log_within(&mut self, range: RangeInclusive<usize>) -> usize {
         let (low, high) = ((range.start() + 1) as f64, *range.end() as f64 + 2.0);
-        ((low * (high / low).powf(self.fraction())) as usize - 1).min(*range.end()).max(*range.start())
+        ((low * (high / low).powf(self.fraction())) as usize - 1)
+            .min(*range.end())
+            .max(*range.start())
     }
 
     /// A number in `[0, 1)`.
@@ -114,7 +120,8 @@ mod tests {
     fn ranges_reach_both_ends_and_no_further() {
         Entropy::new(3).draw(|c| {
             for draw in [Choices::within, Choices::log_within] {
-                let seen: std::collections::BTreeSet<_> = (0..500).map(|_| draw(c, 2..=6)).collect();
+                let seen: std::collections::BTreeSet<_> =
+                    (0..500).map(|_| draw(c, 2..=6)).collect();
                 assert_eq!(Vec::from_iter(seen), [2, 3, 4, 5, 6]);
             }
         });

@@ -1,6 +1,9 @@
 //! What a family of programs offers to the runner, the campaign and the reducer, which are written once.
 
-use super::{Choices, Failure, InputError, Kind, Lane, Parsed, Pass, Profile, TestKind, Tier, Traits, Usage, Verdict};
+use super::{
+    Choices, Failure, InputError, Kind, Lane, Parsed, Pass, Profile, TestKind, Tier, Traits, Usage,
+    Verdict,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
@@ -9,7 +12,15 @@ use std::hash::Hash;
 
 pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     /// One whole test.
-    type Program: Clone + Debug + Default + PartialEq + Hash + Send + Sync + Serialize + DeserializeOwned;
+    type Program: Clone
+        + Debug
+        + Default
+        + PartialEq
+        + Hash
+        + Send
+        + Sync
+        + Serialize
+        + DeserializeOwned;
     /// One thing that a solver said. A transcript is a list of them, cut short if the solver died.
     type Event: Clone + Debug + Send + Serialize + DeserializeOwned;
 
@@ -27,7 +38,10 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
 
     /// The name and weight of each generator, then of each mutator.
     fn sources() -> impl Iterator<Item = (&'static str, f64)> {
-        Self::GENERATORS.iter().map(|g| (g.name, g.weight)).chain(Self::MUTATORS.iter().map(|m| (m.name, m.weight)))
+        Self::GENERATORS
+            .iter()
+            .map(|g| (g.name, g.weight))
+            .chain(Self::MUTATORS.iter().map(|m| (m.name, m.weight)))
     }
 
     fn parse(text: &[u8]) -> Result<Parsed<Self::Program>, InputError>;
@@ -67,7 +81,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     }
 
     /// Plain programs that may show the same bug as this wrong result, the most useful first.
-    fn plain_forms(program: &Self::Program, transcript: &[Self::Event], failure: &Failure) -> Vec<Self::Program>;
+    fn plain_forms(
+        program: &Self::Program,
+        transcript: &[Self::Event],
+        failure: &Failure,
+    ) -> Vec<Self::Program>;
 
     /// The same program by way of the solver's own parser, if the harness otherwise builds it through the API.
     fn through_parser(_program: &Self::Program, _profile: &Profile) -> Option<Self::Program> {
@@ -80,7 +98,10 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     }
 
     /// The first check that met the work limit, alone, if it is small enough to be worth a higher limit.
-    fn worth_retrying(_program: &Self::Program, _transcript: &[Self::Event]) -> Option<Self::Program> {
+    fn worth_retrying(
+        _program: &Self::Program,
+        _transcript: &[Self::Event],
+    ) -> Option<Self::Program> {
         None
     }
     /// Whether a sound solver may never answer, so that silence is no hang.
@@ -91,7 +112,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     fn traits(program: &Self::Program, profile: &Profile) -> Traits;
 
     /// The words of `traits` that can have played a part in a failure.
-    fn words_of_failure(program: &Self::Program, _failure: &Failure, profile: &Profile) -> BTreeSet<String> {
+    fn words_of_failure(
+        program: &Self::Program,
+        _failure: &Failure,
+        profile: &Profile,
+    ) -> BTreeSet<String> {
         Self::traits(program, profile).words
     }
     /// Whether it is clear without a run that no solver can fail in this way on the program. That saves a reduction tests.
@@ -100,7 +125,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     }
 
     /// The program with a witness that proves its wrong `unsat`; `None` if it has one already, or none is found.
-    fn prove(program: &Self::Program, failure: &Failure, reference: &mut dyn Reference<Self>) -> Option<Self::Program>;
+    fn prove(
+        program: &Self::Program,
+        failure: &Failure,
+        reference: &mut dyn Reference<Self>,
+    ) -> Option<Self::Program>;
 }
 
 /// What narrows generation and mutation.
@@ -117,7 +146,12 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(profile: &'a Profile, logic: Option<&'a str>, tier: Tier) -> Context<'a> {
-        Context { profile, logic, tier, usage: None }
+        Context {
+            profile,
+            logic,
+            tier,
+            usage: None,
+        }
     }
 
     /// The candidate that the campaign has spent the least on; outside a campaign, the first.

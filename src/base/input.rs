@@ -39,10 +39,16 @@ pub fn read_program<F: Family>(path: &Path) -> anyhow::Result<(F::Program, Vec<S
 }
 
 /// Parses what was read from `path`.
-pub fn parse_named<F: Family>(path: &Path, text: &[u8]) -> anyhow::Result<(F::Program, Vec<String>)> {
+pub fn parse_named<F: Family>(
+    path: &Path,
+    text: &[u8],
+) -> anyhow::Result<(F::Program, Vec<String>)> {
     let located = |fault: &InputError| format!("{}:{fault}", path.display());
     let parsed = F::parse(text).map_err(|error| anyhow!(located(&error)))?;
-    Ok((parsed.program, parsed.warnings.iter().map(located).collect()))
+    Ok((
+        parsed.program,
+        parsed.warnings.iter().map(located).collect(),
+    ))
 }
 
 /// A file's bytes, unless there are too many.

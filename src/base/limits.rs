@@ -32,16 +32,30 @@ impl Limits {
         brief: false,
     };
     /// For a file that the user wants answered.
-    pub const PATIENT: Limits =
-        Limits { work: None, timeout: Duration::from_secs(60), memory_mb: 8192, ends_early: false, brief: false };
+    pub const PATIENT: Limits = Limits {
+        work: None,
+        timeout: Duration::from_secs(60),
+        memory_mb: 8192,
+        ends_early: false,
+        brief: false,
+    };
 
     /// For a campaign's tests that get `factor` times the work, which is a quarter or a whole number. The clock allows for
     /// a quarter of an increase, since few tests use it all. Neither goes past `ceiling`.
     pub fn scaled(self, factor: f64, ceiling: Limits) -> Limits {
         let whole = factor.ceil() as u32;
-        let work = self.work.map(|work| work.saturating_mul(whole).min(ceiling.work.unwrap_or(u32::MAX)));
+        let work = self.work.map(|work| {
+            work.saturating_mul(whole)
+                .min(ceiling.work.unwrap_or(u32::MAX))
+        });
         let timeout = (self.timeout * whole.div_ceil(4)).min(ceiling.timeout);
         // A work limit that the user gave is its own ceiling, and holds as it is.
-        Limits { work, timeout, ends_early: true, brief: factor < 1.0 && ceiling.work > self.work, ..self }
+        Limits {
+            work,
+            timeout,
+            ends_early: true,
+            brief: factor < 1.0 && ceiling.work > self.work,
+            ..self
+        }
     }
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How far from its defaults an option takes a solver.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
     None,
@@ -43,15 +45,24 @@ pub struct Profile {
 
 impl Profile {
     pub fn has(&self, group: &str, name: &str) -> bool {
-        self.abilities.get(group).is_some_and(|names| names.contains(name))
+        self.abilities
+            .get(group)
+            .is_some_and(|names| names.contains(name))
     }
 
     pub fn list(&self, group: &str) -> impl Iterator<Item = &str> {
-        self.abilities.get(group).into_iter().flatten().map(String::as_str)
+        self.abilities
+            .get(group)
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
     }
 
     pub fn add<S: Into<String>>(&mut self, group: &str, names: impl IntoIterator<Item = S>) {
-        self.abilities.entry(group.into()).or_default().extend(names.into_iter().map(Into::into));
+        self.abilities
+            .entry(group.into())
+            .or_default()
+            .extend(names.into_iter().map(Into::into));
     }
 
     pub fn option(&self, name: &str) -> Option<&OptionSpec> {

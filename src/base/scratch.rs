@@ -22,7 +22,10 @@ impl Scratch {
         static SWEPT: Once = Once::new();
         SWEPT.call_once(|| sweep(&std::env::temp_dir(), SETTLED));
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
-        Ok(Scratch { _owner: Lock::sole(&folder.path().join(LOCK))?, folder })
+        Ok(Scratch {
+            _owner: Lock::sole(&folder.path().join(LOCK))?,
+            folder,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -32,10 +35,19 @@ impl Scratch {
 
 fn sweep(parent: &Path, settled: Duration) {
     for entry in parent.read_dir().into_iter().flatten().flatten() {
-        let (ours, lock) = (entry.file_name().to_string_lossy().starts_with(PREFIX), entry.path().join(LOCK));
+        let (ours, lock) = (
+            entry.file_name().to_string_lossy().starts_with(PREFIX),
+            entry.path().join(LOCK),
+        );
         let old = || {
             Some(
-                lock.symlink_metadata().ok().filter(|about| about.is_file())?.modified().ok()?.elapsed().ok()?
+                lock.symlink_metadata()
+                    .ok()
+                    .filter(|about| about.is_file())?
+                    .modified()
+                    .ok()?
+                    .elapsed()
+                    .ok()?
                     >= settled,
             )
         };
@@ -52,7 +64,8 @@ mod tests {
     #[test]
     fn only_a_folder_whose_owner_is_gone_is_swept() {
         let parent = tempfile::tempdir().unwrap();
-        let folders = ["squall-scratch-live", "squall-scratch-dead", "other"].map(|name| parent.path().join(name));
+        let folders = ["squall-scratch-live", "squall-scratch-dead", "other"]
+            .map(|name| parent.path().join(name));
         let mut owners = Vec::from_iter(folders.iter().map(|folder| {
             std::fs::create_dir(folder).unwrap();
             Lock::sole(&folder.join(LOCK)).unwrap()

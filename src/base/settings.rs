@@ -3,8 +3,17 @@
 use super::{Choices, Context, Domain, OptionSpec};
 
 /// Up to `most` different options within the context's tier, each with a drawn value. Few are likelier than many.
-pub fn draw_options(choices: &mut Choices, context: &Context, most: usize) -> Vec<(String, String)> {
-    let allowed: Vec<_> = context.profile.options.iter().filter(|option| option.tier <= context.tier).collect();
+pub fn draw_options(
+    choices: &mut Choices,
+    context: &Context,
+    most: usize,
+) -> Vec<(String, String)> {
+    let allowed: Vec<_> = context
+        .profile
+        .options
+        .iter()
+        .filter(|option| option.tier <= context.tier)
+        .collect();
     let mut settings: Vec<(String, String)> = Vec::new();
     for _ in 0..choices.log_within(1..=most.max(1)).min(most) {
         if let Some(option) = choices.pick(&allowed)
@@ -34,7 +43,9 @@ pub fn draw_value(choices: &mut Choices, option: &OptionSpec) -> String {
                 1 => max,
                 2..=5 => min.max(0).saturating_add(small),
                 6 => -small,
-                _ => min.saturating_add(choices.log_within(0..=max.abs_diff(min).min(1 << 31) as usize) as i64),
+                _ => min.saturating_add(
+                    choices.log_within(0..=max.abs_diff(min).min(1 << 31) as usize) as i64,
+                ),
             };
             number.clamp(min, max).to_string()
         }
@@ -54,20 +65,36 @@ mod tests {
 
     #[test]
     fn options_stay_within_their_tier_and_domain() {
-        let option = |name: &str, domain, tier| OptionSpec { name: name.into(), domain, default: "true".into(), tier };
+        let option = |name: &str, domain, tier| OptionSpec {
+            name: name.into(),
+            domain,
+            default: "true".into(),
+            tier,
+        };
         let options = vec![
             option("switch", Domain::Bool, Tier::Regular),
             option("number", Domain::Int { min: -1, max: 1 }, Tier::Regular),
             option("wild", Domain::Bool, Tier::Experimental),
         ];
-        let profile = Profile { options, ..Profile::default() };
+        let profile = Profile {
+            options,
+            ..Profile::default()
+        };
         let drawn = |tier| {
             let context = Context::new(&profile, None, tier);
-            let all = Entropy::new(1).draw(|c| Vec::from_iter((0..200).flat_map(|_| draw_options(c, &context, 4))));
-            Vec::from_iter(all.iter().map(|(name, value)| format!("{name}={value}")).collect::<BTreeSet<_>>())
+            let all = Entropy::new(1)
+                .draw(|c| Vec::from_iter((0..200).flat_map(|_| draw_options(c, &context, 4))));
+            Vec::from_iter(
+                all.iter()
+                    .map(|(name, value)| format!("{name}={value}"))
+                    .collect::<BTreeSet<_>>(),
+            )
         };
         assert_eq!(drawn(Tier::None), [""; 0]);
-        assert_eq!(drawn(Tier::Regular), ["number=-1", "number=0", "number=1", "switch=false"]);
+        assert_eq!(
+            drawn(Tier::Regular),
+            ["number=-1", "number=0", "number=1", "switch=false"]
+        );
         assert!(drawn(Tier::Experimental).contains(&"wild=false".into()));
     }
 }

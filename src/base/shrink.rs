@@ -28,8 +28,14 @@ pub trait Gate<P> {
 
 impl<P> dyn Gate<P> + '_ {
     /// Takes the first edit whose program still fails. Edits are built only as they are needed.
-    pub fn first<E>(&mut self, edits: impl IntoIterator<Item = E>, build: impl Fn(&E) -> Option<P>) -> Option<E> {
-        let mut built = edits.into_iter().filter_map(|edit| build(&edit).map(|program| (edit, program)));
+    pub fn first<E>(
+        &mut self,
+        edits: impl IntoIterator<Item = E>,
+        build: impl Fn(&E) -> Option<P>,
+    ) -> Option<E> {
+        let mut built = edits
+            .into_iter()
+            .filter_map(|edit| build(&edit).map(|program| (edit, program)));
         while self.open() {
             let (edits, programs): (Vec<E>, Vec<P>) = built.by_ref().take(self.jobs()).unzip();
             if edits.is_empty() {
@@ -53,7 +59,9 @@ impl<P> dyn Gate<P> + '_ {
             let left = unmarked(&made);
             let chunks: Vec<&[usize]> = left.chunks(size).collect();
             let mut next = 0;
-            while let Some(hit) = self.first(next..chunks.len(), |&at| build(&marked(&made, chunks[at]))) {
+            while let Some(hit) =
+                self.first(next..chunks.len(), |&at| build(&marked(&made, chunks[at])))
+            {
                 made = marked(&made, chunks[hit]);
                 next = hit + 1;
             }
@@ -64,7 +72,11 @@ impl<P> dyn Gate<P> + '_ {
 
     /// Goes through numbered places of the best program, and at each takes edits until none fails. `edits` gives
     /// `None` past the last place.
-    pub fn sweep<E>(&mut self, edits: impl Fn(&P, usize) -> Option<Vec<E>>, build: impl Fn(&P, &E) -> Option<P>) {
+    pub fn sweep<E>(
+        &mut self,
+        edits: impl Fn(&P, usize) -> Option<Vec<E>>,
+        build: impl Fn(&P, &E) -> Option<P>,
+    ) {
         let mut place = 0;
         while self.open()
             && let best = self.best()
@@ -91,17 +103,26 @@ pub fn marked(marks: &[bool], places: &[usize]) -> Vec<bool> {
 
 /// The items that are not marked as gone.
 pub fn without<T: Clone>(items: &[T], gone: &[bool]) -> Vec<T> {
-    items.iter().zip(gone).filter(|(_, gone)| !**gone).map(|(item, _)| item.clone()).collect()
+    items
+        .iter()
+        .zip(gone)
+        .filter(|(_, gone)| !**gone)
+        .map(|(item, _)| item.clone())
+        .collect()
 }
 
 /// Shorter lists to try in place of `items`: the halves of a long one, then each with one item less.
 pub fn shorter<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
     let (front, back) = items.split_at(items.len() / 2);
-    let halves = [front.to_vec(), back.to_vec()].into_iter().filter(|_| items.len() > 3);
+    let halves = [front.to_vec(), back.to_vec()]
+        .into_iter()
+        .filter(|_| items.len() > 3);
     // A list of thousands must not make millions of items.
     let step = items.len().div_ceil(32).max(1);
     let less = |at: usize| [&items[..at], &items[items.len().min(at + step)..]].concat();
-    halves.chain((0..items.len()).step_by(step).map(less)).collect()
+    halves
+        .chain((0..items.len()).step_by(step).map(less))
+        .collect()
 }
 
 /// What sets a program apart. Once it is reduced, this hints at the cause of a wrong answer.
@@ -129,7 +150,13 @@ impl<P: Clone + PartialEq, T: Fn(&P) -> bool> Bench<P, T> {
     pub fn run(pass: impl FnOnce(&mut dyn Gate<P>), start: P, jobs: usize, fails: T) -> (P, usize) {
         assert!(fails(&start), "the input must fail");
         let failure = Failure::new(super::Kind::WrongUnsat, super::Evidence::Proved, "");
-        let mut bench = Bench { best: Arc::new(start), failure, fails, jobs, tests: 0 };
+        let mut bench = Bench {
+            best: Arc::new(start),
+            failure,
+            fails,
+            jobs,
+            tests: 0,
+        };
         pass(&mut bench);
         (Arc::unwrap_or_clone(bench.best), bench.tests)
     }
@@ -155,7 +182,10 @@ impl<P: Clone + PartialEq, T: Fn(&P) -> bool> Gate<P> for Bench<P, T> {
 
     fn test(&mut self, candidates: &[P]) -> Vec<bool> {
         self.tests += candidates.len();
-        candidates.iter().map(|candidate| *candidate != *self.best && (self.fails)(candidate)).collect()
+        candidates
+            .iter()
+            .map(|candidate| *candidate != *self.best && (self.fails)(candidate))
+            .collect()
     }
 
     fn offer(&mut self, candidate: &P) -> bool {
@@ -175,8 +205,12 @@ mod tests {
     fn pruning_finds_two_of_a_thousand_in_few_tests_whatever_the_jobs() {
         let items: Vec<u32> = (0..1000).collect();
         for jobs in [1, 3] {
-            let pass = |gate: &mut dyn Gate<Vec<u32>>| drop(gate.prune(1000, |gone| Some(without(&items, gone))));
-            let (best, tests) = Bench::run(pass, items.clone(), jobs, |left| left.contains(&7) && left.contains(&801));
+            let pass = |gate: &mut dyn Gate<Vec<u32>>| {
+                drop(gate.prune(1000, |gone| Some(without(&items, gone))))
+            };
+            let (best, tests) = Bench::run(pass, items.clone(), jobs, |left| {
+                left.contains(&7) && left.contains(&801)
+            });
             assert_eq!(best, [7, 801]);
             assert!(tests < 50 * jobs, "{tests}");
         }

@@ -29,9 +29,12 @@ impl Usage {
     /// The candidate that has had the least so far; of several, the first.
     pub fn draw<T: Hash>(&self, candidates: impl IntoIterator<Item = T>) -> Option<T> {
         let mut spent = self.spent.borrow_mut();
-        let keyed = candidates.into_iter().map(|candidate| (FxBuildHasher.hash_one(&candidate), candidate));
+        let keyed = candidates
+            .into_iter()
+            .map(|candidate| (FxBuildHasher.hash_one(&candidate), candidate));
 
-        let weighed = keyed.map(|(key, candidate)| (spent.get(&key).copied().unwrap_or(0.0), key, candidate));
+        let weighed =
+            keyed.map(|(key, candidate)| (spent.get(&key).copied().unwrap_or(0.0), key, candidate));
 
         let (_, key, least) = weighed.min_by(|a, b| a.0.total_cmp(&b.0))?;
         *spent.entry(key).or_default() += 1.0;
@@ -44,9 +47,13 @@ impl Usage {
     pub fn charge(&mut self, cost: f64) {
         let drawn = std::mem::take(self.drawn.get_mut());
         let share = (cost / UNIT_COST_S).powf(0.7) / drawn.len() as f64;
-        drawn.into_iter().for_each(|key| *self.spent.get_mut().entry(key).or_default() += share);
+        drawn
+            .into_iter()
+            .for_each(|key| *self.spent.get_mut().entry(key).or_default() += share);
         let fade = (-cost / MEMORY_S).exp();
-        self.repeats.values_mut().for_each(|repeats| *repeats *= fade);
+        self.repeats
+            .values_mut()
+            .for_each(|repeats| *repeats *= fade);
     }
 
     /// Notes that a test failed for a cause that is already known.
@@ -62,7 +69,10 @@ impl Usage {
             return false;
         }
         let words = words();
-        let matching = self.repeats.iter().filter(|(cause, _)| cause.is_subset(&words));
+        let matching = self
+            .repeats
+            .iter()
+            .filter(|(cause, _)| cause.is_subset(&words));
         let repeats: f64 = matching.map(|(_, repeats)| repeats).sum();
         choices.chance((repeats / (repeats + HALF_AVOIDED)).min(MOST_AVOIDED))
     }
@@ -82,14 +92,21 @@ mod tests {
             turns[drawn] += 1;
             usage.charge(if drawn == 2 { 0.5 } else { 0.002 });
         }
-        assert!(turns[0] > 130 && turns[1] > 130 && (3..12).contains(&turns[2]), "{turns:?}");
+        assert!(
+            turns[0] > 130 && turns[1] > 130 && (3..12).contains(&turns[2]),
+            "{turns:?}"
+        );
     }
 
     #[test]
     fn a_cause_is_avoided_while_it_repeats_and_never_wholly() {
         let words = |text: &str| BTreeSet::from_iter(text.split(' ').map(String::from));
         let avoided = |usage: &Usage, text: &str| {
-            Entropy::new(1).draw(|choices| (0..1000).filter(|_| usage.avoids(choices, || words(text))).count())
+            Entropy::new(1).draw(|choices| {
+                (0..1000)
+                    .filter(|_| usage.avoids(choices, || words(text)))
+                    .count()
+            })
         };
         let mut usage = Usage::default();
         (0..100).for_each(|_| usage.repeated(words("fp.fma to_fp")));

@@ -34,7 +34,10 @@ pub enum Kind {
 impl Kind {
     /// Whether the solver's process showed it, rather than one of its replies.
     pub fn is_death(self) -> bool {
-        matches!(self, Kind::Crash | Kind::Assertion | Kind::Sanitizer | Kind::Hang)
+        matches!(
+            self,
+            Kind::Crash | Kind::Assertion | Kind::Sanitizer | Kind::Hang
+        )
     }
 }
 
@@ -105,7 +108,17 @@ impl Failure {
     pub fn new(kind: Kind, evidence: Evidence, site: impl Into<String>) -> Failure {
         let site = site.into();
         let (expected, actual, detail, stack) = Default::default();
-        Failure { kind, evidence, title: site.clone(), site, call: None, expected, actual, detail, stack }
+        Failure {
+            kind,
+            evidence,
+            title: site.clone(),
+            site,
+            call: None,
+            expected,
+            actual,
+            detail,
+            stack,
+        }
     }
 
     pub fn same_as(&self, other: &Failure) -> bool {

@@ -24,7 +24,9 @@ pub fn merge<F: Family>(into: &Directory, sources: &[Directory]) -> Result<Merge
     let (_presence, mut merged) = (into.enter()?, Merged::default());
     for source in sources {
         for name in names(&source.corpus())? {
-            match read_program::<F>(&source.corpus().join(name)).map(|(program, _)| named::<F>(&program)) {
+            match read_program::<F>(&source.corpus().join(name))
+                .map(|(program, _)| named::<F>(&program))
+            {
                 Ok((name, _)) if into.corpus().join(&name).exists() => merged.present += 1,
                 Ok((name, text)) => {
                     write_atomic(&into.corpus().join(name), text)?;
@@ -55,14 +57,18 @@ struct Cover {
 impl Cover {
     fn add(&mut self, entry: usize, edges: impl Iterator<Item = u32>) {
         let held = Vec::from_iter(edges.filter(|&edge| self.holders[edge as usize] < HOLDERS));
-        held.iter().for_each(|&edge| self.holders[edge as usize] += 1);
+        held.iter()
+            .for_each(|&edge| self.holders[edge as usize] += 1);
         self.held[entry] = Some(held);
     }
 
     /// Gives an entry up if each of its edges has another holder.
     fn spare(&mut self, entry: usize) -> bool {
-        let held = self.held[entry].take_if(|held| held.iter().all(|&edge| self.holders[edge as usize] > 1));
-        held.iter().flatten().for_each(|&edge| self.holders[edge as usize] -= 1);
+        let held = self.held[entry]
+            .take_if(|held| held.iter().all(|&edge| self.holders[edge as usize] > 1));
+        held.iter()
+            .flatten()
+            .for_each(|&edge| self.holders[edge as usize] -= 1);
         held.is_some()
     }
 }
@@ -75,22 +81,38 @@ pub fn minimize<F: Family>(
     limits: Limits,
     jobs: usize,
 ) -> Result<Minimized> {
-    let counters = solver.counters().context("the target has no edge counters to go by")?;
-    let mut paths = Vec::from_iter(names(&directory.corpus())?.into_iter().map(|name| directory.corpus().join(name)));
+    let counters = solver
+        .counters()
+        .context("the target has no edge counters to go by")?;
+    let mut paths = Vec::from_iter(
+        names(&directory.corpus())?
+            .into_iter()
+            .map(|name| directory.corpus().join(name)),
+    );
     paths.sort_by_cached_key(|path| path.metadata().map_or(0, |about| about.len()));
-    let (next, cover) =
-        (AtomicUsize::new(0), Mutex::new(Cover { holders: vec![0; counters.len], held: vec![None; paths.len()] }));
+    let (next, cover) = (
+        AtomicUsize::new(0),
+        Mutex::new(Cover {
+            holders: vec![0; counters.len],
+            held: vec![None; paths.len()],
+        }),
+    );
     let measure = || -> Result<()> {
         let mut runner = Runner::new(solver.clone(), Mode::InProcess);
         while let entry = next.fetch_add(1, Ordering::Relaxed)
             && let Some(path) = paths.get(entry).filter(|_| !process::stopping())
         {
-            let Ok((program, _)) = read_program::<F>(path) else { continue };
+            let Ok((program, _)) = read_program::<F>(path) else {
+                continue;
+            };
             if F::validate(&program, &solver.profile).is_ok()
                 && let run = runner.run(&program, &limits)?
                 && run.end == End::Finished
             {
-                cover.lock().expect("no holder panics").add(entry, run.edges.iter().map(|hit| hit.edge()));
+                cover
+                    .lock()
+                    .expect("no holder panics")
+                    .add(entry, run.edges.iter().map(|hit| hit.edge()));
             }
         }
         Ok(())
@@ -100,11 +122,20 @@ pub fn minimize<F: Family>(
     let mut cover = cover.into_inner().expect("no holder panics");
     let unmeasured = cover.held.iter().filter(|held| held.is_none()).count();
     // First the journals forget the entries, so that a kill leaves none that names a deleted one.
-    tidy::builds(directory)?.iter().try_for_each(|(build, _)| journal::compact(directory, build, false))?;
+    tidy::builds(directory)?
+        .iter()
+        .try_for_each(|(build, _)| journal::compact(directory, build, false))?;
     let spared = Vec::from_iter((0..paths.len()).rev().filter(|&entry| cover.spare(entry)));
-    spared.iter().try_for_each(|&entry| std::fs::remove_file(&paths[entry]))?;
+    spared
+        .iter()
+        .try_for_each(|&entry| std::fs::remove_file(&paths[entry]))?;
     let edges = cover.holders.iter().filter(|&&holders| holders > 0).count();
-    Ok(Minimized { before: paths.len(), after: paths.len() - spared.len(), unmeasured, edges })
+    Ok(Minimized {
+        before: paths.len(),
+        after: paths.len() - spared.len(),
+        unmeasured,
+        edges,
+    })
 }
 
 #[cfg(test)]
@@ -116,13 +147,30 @@ mod tests {
     #[test]
     fn the_entries_that_stay_take_every_edge() {
         let mut entropy = Entropy::new(1);
-        let mut edges =
-            || entropy.draw(|choices| BTreeSet::from_iter((0..20).map(|_| choices.log_within(1..=999) as u32)));
+        let mut edges = || {
+            entropy.draw(|choices| {
+                BTreeSet::from_iter((0..20).map(|_| choices.log_within(1..=999) as u32))
+            })
+        };
         let entries = Vec::from_iter((0..500).map(|_| edges()));
-        let mut cover = Cover { holders: vec![0; 1000], held: vec![None; 500] };
-        entries.iter().enumerate().for_each(|(entry, edges)| cover.add(entry, edges.iter().copied()));
-        let kept = Vec::from_iter((0..500).rev().filter(|&entry| !cover.spare(entry)).map(|entry| &entries[entry]));
+        let mut cover = Cover {
+            holders: vec![0; 1000],
+            held: vec![None; 500],
+        };
+        entries
+            .iter()
+            .enumerate()
+            .for_each(|(entry, edges)| cover.add(entry, edges.iter().copied()));
+        let kept = Vec::from_iter(
+            (0..500)
+                .rev()
+                .filter(|&entry| !cover.spare(entry))
+                .map(|entry| &entries[entry]),
+        );
         assert!(kept.len() < 400, "{}", kept.len());
-        assert_eq!(BTreeSet::from_iter(kept.into_iter().flatten()), BTreeSet::from_iter(entries.iter().flatten()));
+        assert_eq!(
+            BTreeSet::from_iter(kept.into_iter().flatten()),
+            BTreeSet::from_iter(entries.iter().flatten())
+        );
     }
 }

@@ -34,17 +34,25 @@ pub struct Novelty {
 
 impl Coverage {
     pub fn new(edges: usize) -> Coverage {
-        Coverage { cells: vec![0; edges], judged: vec![0; edges], ..Coverage::default() }
+        Coverage {
+            cells: vec![0; edges],
+            judged: vec![0; edges],
+            ..Coverage::default()
+        }
     }
 
     /// Counts a test.
     pub fn observe(&mut self, hits: &[Hit]) -> Novelty {
         let mut novelty = Novelty::default();
         for &hit in hits {
-            let Some(cell) = self.cells.get_mut(hit.edge() as usize) else { continue };
+            let Some(cell) = self.cells.get_mut(hit.edge() as usize) else {
+                continue;
+            };
             if *cell & 1 << hit.magnitude() == 0 {
                 novelty.hits.push(hit);
-                novelty.edges.extend((*cell & MAGNITUDES == 0).then_some(hit.edge()));
+                novelty
+                    .edges
+                    .extend((*cell & MAGNITUDES == 0).then_some(hit.edge()));
                 self.unreported.extend((*cell == 0).then_some(hit.edge()));
             }
             *cell = cell.checked_add(ONE_TEST).unwrap_or(*cell);
@@ -57,13 +65,19 @@ impl Coverage {
         self.observe(hits);
         let mut novelty = Novelty::default();
         for &hit in hits {
-            let Some(cell) = self.judged.get_mut(hit.edge() as usize).filter(|cell| **cell & 1 << hit.magnitude() == 0)
+            let Some(cell) = self
+                .judged
+                .get_mut(hit.edge() as usize)
+                .filter(|cell| **cell & 1 << hit.magnitude() == 0)
             else {
                 continue;
             };
             novelty.hits.push(hit);
-            novelty.edges.extend((*cell & !REACHED == 0).then_some(hit.edge()));
-            self.unreported_judged.extend((*cell == 0).then_some(hit.edge()));
+            novelty
+                .edges
+                .extend((*cell & !REACHED == 0).then_some(hit.edge()));
+            self.unreported_judged
+                .extend((*cell == 0).then_some(hit.edge()));
             *cell |= REACHED;
         }
         novelty
@@ -92,18 +106,25 @@ impl Coverage {
         let mut edges: Vec<u32> = hits.iter().map(|hit| hit.edge()).collect();
         if edges.len() > RARE_EDGES {
             // The multiplier scatters ties, which would otherwise all lie in one function.
-            edges.select_nth_unstable_by_key(RARE_EDGES, |&edge| (self.tests(edge), edge.wrapping_mul(0x9e37_79b9)));
+            edges.select_nth_unstable_by_key(RARE_EDGES, |&edge| {
+                (self.tests(edge), edge.wrapping_mul(0x9e37_79b9))
+            });
         }
         edges[..edges.len().min(RARE_EDGES)].to_vec()
     }
 
     /// Grows with the number of these edges that few tests take.
     pub fn rarity(&self, edges: &[u32]) -> f64 {
-        edges.iter().map(|&edge| 1.0 / f64::from(self.tests(edge).max(1))).sum()
+        edges
+            .iter()
+            .map(|&edge| 1.0 / f64::from(self.tests(edge).max(1)))
+            .sum()
     }
 
     fn tests(&self, edge: u32) -> u32 {
-        self.cells.get(edge as usize).map_or(0, |cell| cell / ONE_TEST)
+        self.cells
+            .get(edge as usize)
+            .map_or(0, |cell| cell / ONE_TEST)
     }
 }
 
@@ -116,10 +137,19 @@ mod tests {
         let (mut coverage, hits) = (Coverage::new(4), [Hit::new(2, 1)]);
         assert_eq!(coverage.observe(&hits).edges, [2]);
         coverage.keep(&hits, false);
-        assert!(coverage.observe(&hits).edges.is_empty() && coverage.take_unreported_judged().is_empty());
+        assert!(
+            coverage.observe(&hits).edges.is_empty()
+                && coverage.take_unreported_judged().is_empty()
+        );
         assert_eq!(coverage.observe_judged(&hits).edges, [2]);
         coverage.keep(&hits, true);
         assert!(coverage.observe_judged(&hits).hits.is_empty());
-        assert_eq!((coverage.take_unreported(), coverage.take_unreported_judged()), (vec![2], vec![2]));
+        assert_eq!(
+            (
+                coverage.take_unreported(),
+                coverage.take_unreported_judged()
+            ),
+            (vec![2], vec![2])
+        );
     }
 }

@@ -26,7 +26,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub type State<F> = StdState<InMemoryCorpus<Test<F>>, Test<F>, StdRand, InMemoryCorpus<Test<F>>>;
-pub type Fuzzer<F> = StdFuzzer<RareAndCheap, Keeper, BytesInputConverter, NopInputFilter, super::filing::Filing<F>>;
+pub type Fuzzer<F> =
+    StdFuzzer<RareAndCheap, Keeper, BytesInputConverter, NopInputFilter, super::filing::Filing<F>>;
 pub type Observers = (Observation, ());
 pub type Events = NopEventManager;
 
@@ -39,7 +40,10 @@ const LIMIT_PENALTY: f64 = 5.0;
 #[serde(bound = "")]
 pub enum Test<F: Family> {
     /// A seed is kept even if it reaches nothing new, unless the solver refuses it.
-    Fresh { program: Arc<F::Program>, seed: bool },
+    Fresh {
+        program: Arc<F::Program>,
+        seed: bool,
+    },
     /// A file in `corpus/`. Entries wait on disk, so memory stays flat however many there are.
     Stored(String),
 }
@@ -50,7 +54,9 @@ impl<F: Family> Test<F> {
     pub fn program(&self) -> Result<&F::Program, Error> {
         match self {
             Test::Fresh { program, .. } => Ok(program),
-            Test::Stored(name) => Err(Error::illegal_state(format!("{name} runs only once it is read"))),
+            Test::Stored(name) => Err(Error::illegal_state(format!(
+                "{name} runs only once it is read"
+            ))),
         }
     }
 }
@@ -83,7 +89,11 @@ pub struct Observation {
 impl Observation {
     /// The cost that scheduling goes by.
     pub fn charge(&self) -> f64 {
-        if self.limited { LIMIT_PENALTY * self.cost } else { self.cost }
+        if self.limited {
+            LIMIT_PENALTY * self.cost
+        } else {
+            self.cost
+        }
     }
 }
 
@@ -127,7 +137,10 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
     ) -> Result<ExitKind, Error> {
         *state.executions_mut() += 1;
         let program = test.program()?;
-        let mut outcome = self.trial.run(program).map_err(|error| Error::illegal_state(format!("{error:#}")))?;
+        let mut outcome = self
+            .trial
+            .run(program)
+            .map_err(|error| Error::illegal_state(format!("{error:#}")))?;
         // A test that we cut short says nothing about the solver.
         if process::stopping() {
             return Err(Error::shutting_down());
@@ -138,24 +151,47 @@ impl<F: Family, Z> Executor<Events, Test<F>, State<F>, Z> for Trials<F> {
         // How far a test got before the clock stopped it must not steer a campaign that is to repeat.
         if self.steady.is_some() && outcome.end == End::OutOfTime {
             outcome.edges.clear();
-            outcome.verdict.checks.retain(|check| check.answer == Answer::Limit);
+            outcome
+                .verdict
+                .checks
+                .retain(|check| check.answer == Answer::Limit);
         }
         self.limited_check = F::worth_retrying(program, &outcome.events);
-        let settled = outcome.verdict.others > 0 || outcome.verdict.checks.iter().any(|check| check.evidence.is_some());
+        let settled = outcome.verdict.others > 0
+            || outcome
+                .verdict
+                .checks
+                .iter()
+                .any(|check| check.evidence.is_some());
         let judged = settled && F::kind(program) != TestKind::Inspection;
-        let observe = if judged { Coverage::observe_judged } else { Coverage::observe };
-        let closeness = self.focus.as_ref().map_or(0.0, |focus| focus.closeness(&outcome.edges));
-        if let Some((steering, rest)) =
-            self.steady.as_ref().map(|steady| steady.split(&outcome.edges, self.focus.as_deref()))
+        let observe = if judged {
+            Coverage::observe_judged
+        } else {
+            Coverage::observe
+        };
+        let closeness = self
+            .focus
+            .as_ref()
+            .map_or(0.0, |focus| focus.closeness(&outcome.edges));
+        if let Some((steering, rest)) = self
+            .steady
+            .as_ref()
+            .map(|steady| steady.split(&outcome.edges, self.focus.as_deref()))
         {
             // These still count as reached.
             observe(coverage, &rest);
-            (cost, outcome.edges) = (Steady::cost(steering.len(), outcome.verdict.checks.len()), steering);
+            (cost, outcome.edges) = (
+                Steady::cost(steering.len(), outcome.verdict.checks.len()),
+                steering,
+            );
         }
         let novelty = observe(coverage, &outcome.edges);
         self.observers.0 = Observation {
             closeness,
-            new_in_focus: self.focus.as_ref().is_some_and(|focus| focus.touches(&novelty.hits)),
+            new_in_focus: self
+                .focus
+                .as_ref()
+                .is_some_and(|focus| focus.touches(&novelty.hits)),
             novelty,
             limited: outcome.limited(),
             judged,
@@ -211,7 +247,8 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
         };
         let passed = *exit == ExitKind::Ok && seen.failure.is_none();
         // Even a seed that is too hard has parts that are not.
-        Ok(seen.refusal.is_none() && (matches!(test, Test::Fresh { seed: true, .. }) || (passed && wanted)))
+        Ok(seen.refusal.is_none()
+            && (matches!(test, Test::Fresh { seed: true, .. }) || (passed && wanted)))
     }
 
     fn append_metadata(
@@ -221,14 +258,31 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Keeper {
         (seen, ()): &Observers,
         entry: &mut Testcase<Test<F>>,
     ) -> Result<(), Error> {
-        let test = entry.input_mut().take().ok_or_else(|| Error::empty("a new entry has no input"))?;
+        let test = entry
+            .input_mut()
+            .take()
+            .ok_or_else(|| Error::empty("a new entry has no input"))?;
         let name = self.directory.store::<F>(test.program()?).map_err(fatal)?;
         let coverage = state.metadata_mut::<Coverage>()?;
         let (new, cost, closeness) = (seen.novelty.hits.clone(), seen.charge(), seen.closeness);
         let rare = coverage.rarest(if new.is_empty() { &seen.hits } else { &new });
         coverage.keep(&new, seen.judged);
         entry.set_input(Test::Stored(name.clone()));
-        entry.add_metadata(Standing { rare: rare.clone(), cost, closeness, barren: 0 });
-        self.journal.write(&Record::Kept { name, cost, new, rare, closeness, judged: seen.judged }).map_err(fatal)
+        entry.add_metadata(Standing {
+            rare: rare.clone(),
+            cost,
+            closeness,
+            barren: 0,
+        });
+        self.journal
+            .write(&Record::Kept {
+                name,
+                cost,
+                new,
+                rare,
+                closeness,
+                judged: seen.judged,
+            })
+            .map_err(fatal)
     }
 }

@@ -24,7 +24,10 @@ pub fn coverage_by_file<F: Family>(
     solver: &Solver<F>,
 ) -> Result<Vec<FileCoverage>> {
     let counters = solver.counters();
-    if !stats.build_key.starts_with(&build_key(solver, stats.logic.as_deref())) {
+    if !stats
+        .build_key
+        .starts_with(&build_key(solver, stats.logic.as_deref()))
+    {
         return Ok(Vec::new());
     }
     let mut reached = vec![false; counters.map_or(0, |counters| counters.len)];
@@ -33,11 +36,27 @@ pub fn coverage_by_file<F: Family>(
         Ok(())
     })?;
     let mut files = BTreeMap::<String, (u64, u64)>::new();
-    for (file, edges) in Symbols::new(counters).functions().filter(|(file, _)| !file.is_empty()) {
+    for (file, edges) in Symbols::new(counters)
+        .functions()
+        .filter(|(file, _)| !file.is_empty())
+    {
         // Library code that the solver instantiates counts towards its edges too.
-        let counts = files.entry(if file.starts_with('/') { "(other)".into() } else { file }).or_default();
+        let counts = files
+            .entry(if file.starts_with('/') {
+                "(other)".into()
+            } else {
+                file
+            })
+            .or_default();
         counts.1 += edges.len() as u64;
         counts.0 += edges.filter(|&edge| reached[edge as usize]).count() as u64;
     }
-    Ok(files.into_iter().map(|(file, (reached, edges))| FileCoverage { file, reached, edges }).collect())
+    Ok(files
+        .into_iter()
+        .map(|(file, (reached, edges))| FileCoverage {
+            file,
+            reached,
+            edges,
+        })
+        .collect())
 }

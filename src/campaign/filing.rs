@@ -3,7 +3,7 @@
 use super::directory::Directory;
 use super::engine::{Events, Observers, State, Test, fatal};
 use crate::base::{Failure, Family, Limits};
-use crate::triage::{Desk, Filed};
+use crate::triage::{Filed, Triager};
 use libafl::Error;
 use libafl::corpus::Testcase;
 use libafl::executors::ExitKind;
@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 const FLAKY_LEAD: i64 = 8;
 
 pub struct Filing<F: Family> {
-    pub desk: Desk<F>,
+    pub triager: Triager<F>,
     /// The latest program that ran out of time, which may be a hang.
     pub slow: Option<F::Program>,
     /// Time that triage has taken.
@@ -28,16 +28,31 @@ pub struct Filing<F: Family> {
 }
 
 impl<F: Family> Filing<F> {
-    pub fn new(desk: Desk<F>, directory: Directory, began: Instant) -> Filing<F> {
-        Filing { desk, slow: None, spent: Duration::ZERO, directory, began, flaky_lead: 0 }
+    pub fn new(triager: Triager<F>, directory: Directory, began: Instant) -> Filing<F> {
+        Filing {
+            triager,
+            slow: None,
+            spent: Duration::ZERO,
+            directory,
+            began,
+            flaky_lead: 0,
+        }
     }
 
     /// Whether this is a new finding.
-    pub fn file(&mut self, program: &F::Program, failure: &Failure, limits: Limits) -> anyhow::Result<bool> {
+    pub fn file(
+        &mut self,
+        program: &F::Program,
+        failure: &Failure,
+        limits: Limits,
+    ) -> anyhow::Result<bool> {
         let start = Instant::now();
-        let filed = self.desk.file(program, failure, limits, self.began.elapsed().as_secs_f64())?;
+        let filed =
+            self.triager
+                .file(program, failure, limits, self.began.elapsed().as_secs_f64())?;
         self.spent += start.elapsed();
-        self.flaky_lead += i64::from(matches!(filed, Filed::Flaky)) - i64::from(matches!(filed, Filed::New));
+        self.flaky_lead +=
+            i64::from(matches!(filed, Filed::Flaky)) - i64::from(matches!(filed, Filed::New));
         Ok(matches!(filed, Filed::New))
     }
 
@@ -66,12 +81,19 @@ impl<F: Family> Feedback<Events, Test<F>, Observers, State<F>> for Filing<F> {
     ) -> Result<bool, Error> {
         let program = test.program()?;
         match (seen.failure.as_ref().zip(seen.limits), exit) {
-            (Some((failure, limits)), _) => return self.file(program, failure, limits).map_err(fatal),
+            (Some((failure, limits)), _) => {
+                return self.file(program, failure, limits).map_err(fatal);
+            }
             (None, ExitKind::Timeout) => {
                 self.slow = Some(program.clone());
-                self.directory.set_aside::<F>("timeout", program).map_err(fatal)?;
+                self.directory
+                    .set_aside::<F>("timeout", program)
+                    .map_err(fatal)?;
             }
-            (None, ExitKind::Oom) => self.directory.set_aside::<F>("memory", program).map_err(fatal)?,
+            (None, ExitKind::Oom) => self
+                .directory
+                .set_aside::<F>("memory", program)
+                .map_err(fatal)?,
             (None, _) => {}
         }
         Ok(false)

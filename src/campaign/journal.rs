@@ -44,9 +44,15 @@ impl Record {
 
     /// Marks the edges that this record shows to be reached, and counts those that were not yet.
     pub fn mark(&self, reached: &mut [bool]) -> u64 {
-        let mut mark = |edge: u32| reached.get_mut(edge as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+        let mut mark = |edge: u32| {
+            reached
+                .get_mut(edge as usize)
+                .is_some_and(|seen| !std::mem::replace(seen, true))
+        };
         match self {
-            Record::Reached(edges) | Record::Judged(edges) => edges.iter().filter(|&&edge| mark(edge)).count() as u64,
+            Record::Reached(edges) | Record::Judged(edges) => {
+                edges.iter().filter(|&&edge| mark(edge)).count() as u64
+            }
             Record::Kept { new, .. } => new.iter().filter(|hit| mark(hit.edge())).count() as u64,
         }
     }
@@ -58,7 +64,10 @@ pub fn build_key<F: Family>(solver: &Solver<F>, logic: Option<&str>) -> String {
     let counters = solver.counters().unwrap_or_default();
     hash.update(format!("{} {logic:?} {}", solver.profile.version, counters.len).as_bytes());
     // A linked solver's description holds a digest of its code. A loaded one's is its path.
-    hash.update(&std::fs::read(&solver.profile.build).unwrap_or_else(|_| solver.profile.build.clone().into_bytes()));
+    hash.update(
+        &std::fs::read(&solver.profile.build)
+            .unwrap_or_else(|_| solver.profile.build.clone().into_bytes()),
+    );
     (0..counters.len as u32)
         .filter(|&edge| counters.starts_function(edge))
         .for_each(|edge| hash.update(&edge.to_le_bytes()));
@@ -73,7 +82,9 @@ pub fn build_of(name: &str) -> Option<&str> {
 }
 
 fn path(directory: &Directory, build: &str, worker: &str) -> PathBuf {
-    directory.workers().join(format!("{build}-{worker}{EXTENSION}"))
+    directory
+        .workers()
+        .join(format!("{build}-{worker}{EXTENSION}"))
 }
 
 /// Puts one journal in place of all of a build's, with each fact once. Without `entries` it keeps only the edges, so
@@ -83,10 +94,16 @@ pub fn compact(directory: &Directory, build: &str, entries: bool) -> Result<()> 
     let (mut unjudged, mut judged) = (FxHashSet::default(), FxHashSet::default());
     let (mut reader, mut text) = (Reader::new(directory, build, None), String::new());
     reader.read(|mut record| {
-        let edges = if record.is_judged() { &mut judged } else { &mut unjudged };
+        let edges = if record.is_judged() {
+            &mut judged
+        } else {
+            &mut unjudged
+        };
         match &mut record {
             Record::Reached(more) | Record::Judged(more) => edges.extend(more.drain(..)),
-            Record::Kept { name, new, judged, .. } if entries && seen.insert(digest(name)) => {
+            Record::Kept {
+                name, new, judged, ..
+            } if entries && seen.insert(digest(name)) => {
                 new.retain(|hit| hits.insert((*hit, *judged)));
                 text += &(serde_json::to_string(&record)? + "\n");
             }
@@ -94,16 +111,22 @@ pub fn compact(directory: &Directory, build: &str, entries: bool) -> Result<()> 
         }
         Ok(())
     })?;
-    for record in
-        [Record::Reached(unjudged.difference(&judged).copied().collect()), Record::Judged(Vec::from_iter(judged))]
-    {
+    for record in [
+        Record::Reached(unjudged.difference(&judged).copied().collect()),
+        Record::Judged(Vec::from_iter(judged)),
+    ] {
         text += &(serde_json::to_string(&record)? + "\n");
     }
     let whole = path(directory, build, "all");
     write_atomic(&whole, text)?;
     // After a kill here, a fact is in two journals, which does no harm.
-    let parts = reader.offsets.into_keys().map(|name| directory.workers().join(name));
-    Ok(parts.filter(|part| *part != whole).try_for_each(std::fs::remove_file)?)
+    let parts = reader
+        .offsets
+        .into_keys()
+        .map(|name| directory.workers().join(name));
+    Ok(parts
+        .filter(|part| *part != whole)
+        .try_for_each(std::fs::remove_file)?)
 }
 
 pub struct Writer {
@@ -119,12 +142,16 @@ impl Writer {
 
     pub fn write(&mut self, record: &Record) -> Result<()> {
         let line = serde_json::to_string(record)? + "\n";
-        self.append(line.as_bytes()).with_context(|| format!("cannot write {}", self.path.display()))
+        self.append(line.as_bytes())
+            .with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     /// NFS shows other machines what was written once the file is closed.
     fn append(&self, bytes: &[u8]) -> std::io::Result<()> {
-        File::options().append(true).open(&self.path)?.write_all(bytes)
+        File::options()
+            .append(true)
+            .open(&self.path)?
+            .write_all(bytes)
     }
 }
 
@@ -141,12 +168,20 @@ pub struct Reader {
 impl Reader {
     pub fn new(directory: &Directory, build: &str, own: Option<&Writer>) -> Reader {
         let own = own.map(|writer| writer.path.clone());
-        Reader { folder: directory.workers(), build: build.into(), offsets: BTreeMap::new(), own }
+        Reader {
+            folder: directory.workers(),
+            build: build.into(),
+            offsets: BTreeMap::new(),
+            own,
+        }
     }
 
     /// Hands over the records written since the last call.
     pub fn read(&mut self, mut take: impl FnMut(Record) -> Result<()>) -> Result<()> {
-        for name in names(&self.folder)?.into_iter().filter(|name| build_of(name) == Some(&self.build)) {
+        for name in names(&self.folder)?
+            .into_iter()
+            .filter(|name| build_of(name) == Some(&self.build))
+        {
             let path = self.folder.join(&name);
             if self.own.as_ref() == Some(&path) {
                 continue;
@@ -159,7 +194,10 @@ impl Reader {
             file.seek(SeekFrom::Start(*offset))?;
             let mut line = Vec::new();
             // NFS may show a file's new length before its new bytes, which read as zeroes until then.
-            while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") && !line.contains(&0) {
+            while file.read_until(b'\n', &mut line)? > 0
+                && line.ends_with(b"\n")
+                && !line.contains(&0)
+            {
                 *offset += line.len() as u64;
                 // An entry whose line is damaged is still in the corpus, and runs again at the next start.
                 if (self.own.is_none() || line.starts_with(b"{\"kept"))
@@ -183,7 +221,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let directory = Directory::claim(folder.path(), "z3", "smt").unwrap();
         let mut writer = Writer::create(&directory, "aa", "w").unwrap();
-        Writer::create(&directory, "bb", "w").unwrap().write(&Record::Reached(vec![9])).unwrap();
+        Writer::create(&directory, "bb", "w")
+            .unwrap()
+            .write(&Record::Reached(vec![9]))
+            .unwrap();
         let mut reader = Reader::new(&directory, "aa", None);
         let mut fresh = || {
             let mut edges = Vec::new();

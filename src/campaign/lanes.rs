@@ -21,11 +21,21 @@ impl Lanes {
     pub fn new<F: Family>(plan: &Plan, blind: bool) -> Lanes {
         let is_named = |name| F::LANES.iter().any(|lane| lane.sources.contains(&name));
         let scheduled = |lane: &'static Lane| {
-            let belongs = |name| if lane.sources.is_empty() { !is_named(name) } else { lane.sources.contains(&name) };
+            let belongs = |name| {
+                if lane.sources.is_empty() {
+                    !is_named(name)
+                } else {
+                    lane.sources.contains(&name)
+                }
+            };
             let sources = F::sources().zip(plan.priors::<F>());
-            let priors = Vec::from_iter(sources.map(|((name, _), prior)| if belongs(name) { prior } else { 0.0 }));
+            let priors = Vec::from_iter(
+                sources.map(|((name, _), prior)| if belongs(name) { prior } else { 0.0 }),
+            );
             // Of a source that only inspects, nothing would be left.
-            let ruled_out = plan.kind < lane.kind && lane.kind == TestKind::Inspection && !lane.sources.is_empty();
+            let ruled_out = plan.kind < lane.kind
+                && lane.kind == TestKind::Inspection
+                && !lane.sources.is_empty();
             (priors.iter().any(|&prior| prior > 0.0) && !ruled_out).then(|| ScheduledLane {
                 lane,
                 kind: lane.kind.min(plan.kind),
@@ -43,10 +53,21 @@ impl Lanes {
 
     /// Notes that a lane has had this many seconds.
     pub fn spend(&mut self, lane: usize, seconds: f64) {
-        let by_focus = Vec::from_iter(self.0.iter().map(|lane| lane.share * lane.sources.focus_rate().powi(3)));
-        let (total, total_focus) = (self.0.iter().map(|lane| lane.share).sum::<f64>(), by_focus.iter().sum::<f64>());
+        let by_focus = Vec::from_iter(
+            self.0
+                .iter()
+                .map(|lane| lane.share * lane.sources.focus_rate().powi(3)),
+        );
+        let (total, total_focus) = (
+            self.0.iter().map(|lane| lane.share).sum::<f64>(),
+            by_focus.iter().sum::<f64>(),
+        );
         for (own, focus) in self.0.iter_mut().zip(by_focus) {
-            let aimed = if total_focus > 0.0 { FOCUS_SHARE * (focus / total_focus - own.share / total) } else { 0.0 };
+            let aimed = if total_focus > 0.0 {
+                FOCUS_SHARE * (focus / total_focus - own.share / total)
+            } else {
+                0.0
+            };
             own.credit += seconds * (own.share / total + aimed);
         }
         self.0[lane].credit -= seconds;
@@ -70,22 +91,49 @@ mod tests {
             lanes.spend(lane, cost);
         }
         let total: f64 = spent.iter().sum();
-        lanes.0.iter().zip(spent).map(|(lane, spent)| (lane.kind, lane.lane, spent / total)).collect()
+        lanes
+            .0
+            .iter()
+            .zip(spent)
+            .map(|(lane, spent)| (lane.kind, lane.lane, spent / total))
+            .collect()
     }
 
     #[test]
     fn most_time_is_plain_little_is_inspection_and_the_papers_get_their_share() {
         for blind in [false, true] {
             let shares = shares(&plan("".as_ref(), 1), blind);
-            let of_kind = |kind| shares.iter().filter(|own| own.0 == kind).map(|own| own.2).sum::<f64>();
-            let papers: f64 = shares.iter().filter(|own| own.1.sources.contains(&"storm")).map(|own| own.2).sum();
-            assert!(of_kind(TestKind::Plain) > 0.55 && of_kind(TestKind::Inspection) < 0.1 && papers > 0.17);
+            let of_kind = |kind| {
+                shares
+                    .iter()
+                    .filter(|own| own.0 == kind)
+                    .map(|own| own.2)
+                    .sum::<f64>()
+            };
+            let papers: f64 = shares
+                .iter()
+                .filter(|own| own.1.sources.contains(&"storm"))
+                .map(|own| own.2)
+                .sum();
+            assert!(
+                of_kind(TestKind::Plain) > 0.55
+                    && of_kind(TestKind::Inspection) < 0.1
+                    && papers > 0.17
+            );
         }
     }
 
     #[test]
     fn a_plain_campaign_has_only_plain_lanes() {
-        let shares = shares(&Plan { kind: TestKind::Plain, ..plan("".as_ref(), 1) }, false);
-        assert!(shares.iter().all(|(kind, lane, _)| *kind == TestKind::Plain && !lane.sources.contains(&"inspection")));
+        let shares = shares(
+            &Plan {
+                kind: TestKind::Plain,
+                ..plan("".as_ref(), 1)
+            },
+            false,
+        );
+        assert!(shares.iter().all(
+            |(kind, lane, _)| *kind == TestKind::Plain && !lane.sources.contains(&"inspection")
+        ));
     }
 }

@@ -36,16 +36,32 @@ pub struct Ledger {
 }
 
 pub fn now() -> f64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+    SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs_f64()
 }
 
-pub fn write(directory: &Directory, worker: &str, node: (String, Node), counts: Counts) -> Result<()> {
-    let ledger = Ledger { node: Some(node), folded: BTreeSet::new(), counts };
-    write_atomic(&directory.workers().join(format!("{worker}.json")), serde_json::to_vec(&ledger)?)
+pub fn write(
+    directory: &Directory,
+    worker: &str,
+    node: (String, Node),
+    counts: Counts,
+) -> Result<()> {
+    let ledger = Ledger {
+        node: Some(node),
+        folded: BTreeSet::new(),
+        counts,
+    };
+    write_atomic(
+        &directory.workers().join(format!("{worker}.json")),
+        serde_json::to_vec(&ledger)?,
+    )
 }
 
 fn read(directory: &Directory, name: &str) -> Option<Ledger> {
-    serde_json::from_slice(&reread_if_stale(|| std::fs::read(directory.workers().join(name))).ok()?).ok()
+    serde_json::from_slice(&reread_if_stale(|| std::fs::read(directory.workers().join(name))).ok()?)
+        .ok()
 }
 
 /// The tests that a worker of this run has reported.
@@ -56,12 +72,25 @@ pub fn tests(directory: &Directory, worker: &str) -> u64 {
 /// The sum over every worker that ever ran in the directory, and the nodes of those not yet folded.
 pub fn gather(directory: &Directory) -> Result<(Counts, BTreeMap<String, Node>)> {
     let past = read(directory, PAST).unwrap_or_default();
-    let (mut sum, mut nodes) = (serde_json::to_value(past.counts)?, BTreeMap::<String, Node>::new());
-    for ledger in recent(directory)?.difference(&past.folded).filter_map(|name| read(directory, name)) {
+    let (mut sum, mut nodes) = (
+        serde_json::to_value(past.counts)?,
+        BTreeMap::<String, Node>::new(),
+    );
+    for ledger in recent(directory)?
+        .difference(&past.folded)
+        .filter_map(|name| read(directory, name))
+    {
         if let Some((name, latest)) = ledger.node {
             let node = nodes.entry(name).or_default();
             let tests = node.tests + ledger.counts.tests;
-            *node = Node { tests, ..if latest.heard_at > node.heard_at { latest } else { node.clone() } };
+            *node = Node {
+                tests,
+                ..if latest.heard_at > node.heard_at {
+                    latest
+                } else {
+                    node.clone()
+                }
+            };
         }
         add(&mut sum, serde_json::to_value(ledger.counts)?);
     }
@@ -70,21 +99,32 @@ pub fn gather(directory: &Directory) -> Result<(Counts, BTreeMap<String, Node>)>
 
 /// Puts one ledger in place of all. No worker may be running.
 pub fn fold(directory: &Directory) -> Result<()> {
-    let past = Ledger { node: None, folded: recent(directory)?, counts: gather(directory)?.0 };
+    let past = Ledger {
+        node: None,
+        folded: recent(directory)?,
+        counts: gather(directory)?.0,
+    };
     if !past.folded.is_empty() {
         write_atomic(&directory.workers().join(PAST), serde_json::to_vec(&past)?)?;
     }
-    Ok(past.folded.iter().try_for_each(|name| std::fs::remove_file(directory.workers().join(name)))?)
+    Ok(past
+        .folded
+        .iter()
+        .try_for_each(|name| std::fs::remove_file(directory.workers().join(name)))?)
 }
 
 fn recent(directory: &Directory) -> Result<BTreeSet<String>> {
-    Ok(names(&directory.workers())?.into_iter().filter(|name| name.ends_with(".json") && name != PAST).collect())
+    Ok(names(&directory.workers())?
+        .into_iter()
+        .filter(|name| name.ends_with(".json") && name != PAST)
+        .collect())
 }
 
 fn add(sum: &mut Value, more: Value) {
     match (sum, more) {
         (Value::Object(sum), Value::Object(more)) => {
-            more.into_iter().for_each(|(key, value)| add(sum.entry(key).or_insert(Value::Null), value));
+            more.into_iter()
+                .for_each(|(key, value)| add(sum.entry(key).or_insert(Value::Null), value));
         }
         (sum @ Value::Number(_), more) => {
             *sum = match (sum.as_u64(), more.as_u64()) {
@@ -105,7 +145,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let directory = Directory::claim(folder.path(), "z3", "smt").unwrap();
         let report = |worker, tests| {
-            write(&directory, worker, ("here".into(), Node::default()), Counts { tests, ..Counts::default() }).unwrap()
+            write(
+                &directory,
+                worker,
+                ("here".into(), Node::default()),
+                Counts {
+                    tests,
+                    ..Counts::default()
+                },
+            )
+            .unwrap()
         };
         report("a", 3);
         report("b", 4);
@@ -115,6 +164,12 @@ mod tests {
         report("c", 10);
         assert_eq!(gather(&directory).unwrap().0.tests, 17);
         fold(&directory).unwrap();
-        assert_eq!((gather(&directory).unwrap().0.tests, names(&directory.workers()).unwrap().len()), (17, 1));
+        assert_eq!(
+            (
+                gather(&directory).unwrap().0.tests,
+                names(&directory.workers()).unwrap().len()
+            ),
+            (17, 1)
+        );
     }
 }

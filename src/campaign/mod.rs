@@ -41,7 +41,7 @@ pub use tally::Tally;
 use crate::base::{Family, Lock, TestKind, names};
 use crate::runner::process::{self, Child, Exit};
 use crate::triage::{self, Finding};
-use crate::trial::{Lineup, Trial};
+use crate::trial::{Solvers, Trial};
 use anyhow::{Result, anyhow, bail, ensure};
 use pace::Pace;
 use post::Post;
@@ -61,7 +61,7 @@ const DISMISSED: i32 = 4;
 
 pub struct Campaign<F: Family> {
     plan: Plan,
-    lineup: Lineup<F>,
+    solvers: Solvers<F>,
     directory: Directory,
     focus: Option<Arc<focus::Focus>>,
     /// The key of the journals.
@@ -83,11 +83,14 @@ pub struct Summary {
 
 impl<F: Family> Campaign<F> {
     /// An error is the user's to mend: a logic, seed path or directory that will not do.
-    pub fn prepare(plan: Plan, mut lineup: Lineup<F>) -> Result<Campaign<F>> {
-        let focus = (!plan.focus.is_empty()).then(|| focus::Focus::new(&plan.focus, &mut lineup.target)).transpose()?;
-        let target = &lineup.target;
+    pub fn prepare(plan: Plan, mut solvers: Solvers<F>) -> Result<Campaign<F>> {
+        let focus = (!plan.focus.is_empty())
+            .then(|| focus::Focus::new(&plan.focus, &mut solvers.target))
+            .transpose()?;
+        let target = &solvers.target;
         if let Some(logic) = &plan.logic {
-            F::check_logic(logic, &target.profile).map_err(|reason| anyhow!("--logic {logic}: {reason}"))?;
+            F::check_logic(logic, &target.profile)
+                .map_err(|reason| anyhow!("--logic {logic}: {reason}"))?;
         }
         plan.check_sources::<F>()?;
         let mut seeds = seeds::find::<F>(&plan.seeds, &plan.context(&target.profile))?;
@@ -96,52 +99,97 @@ impl<F: Family> Campaign<F> {
         }
         let directory = Directory::claim(&plan.out, &target.name, F::NAME)?;
         let ignored = focus.iter().flat_map(|focus| &focus.ignored);
-        let mut warnings = Vec::from_iter(ignored.map(|part| format!("{part} touches no code of {}", target.name)));
+        let mut warnings = Vec::from_iter(
+            ignored.map(|part| format!("{part} touches no code of {}", target.name)),
+        );
         if let Some(_alone) = directory.alone()? {
             let damaged = tidy::tidy(&directory)?;
-            warnings.extend(damaged.iter().map(|id| format!("finding {id} is damaged, and is now in aside/damaged")));
+            warnings.extend(
+                damaged
+                    .iter()
+                    .map(|id| format!("finding {id} is damaged, and is now in aside/damaged")),
+            );
         }
         let _presence = directory.enter()?;
         // Under a new focus the corpus runs again, to tell which entries come near it; with `--plain`, without its options.
-        let aim = focus.as_ref().map_or(String::new(), |focus| format!("+{:08x}", focus.digest()));
+        let aim = focus
+            .as_ref()
+            .map_or(String::new(), |focus| format!("+{:08x}", focus.digest()));
         let build = journal::build_key(target, plan.logic.as_deref())
             + &aim
-            + if plan.kind == TestKind::Plain { "+plain" } else { "" };
+            + if plan.kind == TestKind::Plain {
+                "+plain"
+            } else {
+                ""
+            };
         let entries = names(&directory.corpus())?;
-        Ok(Campaign { plan, lineup, directory, focus: focus.map(Arc::new), build, seeds, entries, warnings, _presence })
+        Ok(Campaign {
+            plan,
+            solvers,
+            directory,
+            focus: focus.map(Arc::new),
+            build,
+            seeds,
+            entries,
+            warnings,
+            _presence,
+        })
     }
 
     /// Calls `show` about every second. An error means that the solver could not be tested.
     pub fn run(&self, mut show: impl FnMut(&Stats, &[Finding])) -> Result<Summary> {
-        Trial::new(self.lineup.clone(), self.plan.limits, self.plan.mode).self_check()?;
+        Trial::new(self.solvers.clone(), self.plan.limits, self.plan.mode).self_check()?;
         let mut tally = Tally::new(self)?;
         let (counts_before, findings_before) = (tally.stats.counts.clone(), tally.findings.clone());
         let supervised = self.supervise(&mut tally, &mut show);
         supervised.and(tally.update())?;
-        let Tally { stats, findings, .. } = tally;
+        let Tally {
+            stats, findings, ..
+        } = tally;
         stats.counts.check_since(&counts_before)?;
-        Ok(Summary { stats, met: triage::met(&findings_before, &findings), findings })
+        Ok(Summary {
+            stats,
+            met: triage::met(&findings_before, &findings),
+            findings,
+        })
     }
 
-    fn supervise(&self, tally: &mut Tally, show: &mut impl FnMut(&Stats, &[Finding])) -> Result<()> {
+    fn supervise(
+        &self,
+        tally: &mut Tally,
+        show: &mut impl FnMut(&Stats, &[Finding]),
+    ) -> Result<()> {
         let (start, began) = (Instant::now(), tally.began);
         let hire = |post: Post| Ok((Child::fork(|| self.work(&post, began))?, post));
         let replace = |post: Post| hire(post.successor(&self.plan, &self.directory));
-        let posts = (0..self.plan.jobs).map(|index| Post::new(&self.plan, index, tally.stats.counts.tests));
+        let posts =
+            (0..self.plan.jobs).map(|index| Post::new(&self.plan, index, tally.stats.counts.tests));
         let mut workers = posts.map(hire).collect::<Result<Vec<_>>>()?;
         let (mut refresh, mut early_deaths) = (Pace::every(REFRESH), 0);
-        while !workers.is_empty() && !process::stopping() && self.plan.time.is_none_or(|time| start.elapsed() < time) {
+        while !workers.is_empty()
+            && !process::stopping()
+            && self.plan.time.is_none_or(|time| start.elapsed() < time)
+        {
             std::thread::sleep(POLL);
             for (mut child, post) in std::mem::take(&mut workers) {
                 match child.ended() {
                     None => workers.push((child, post)),
                     // A worker that alone was asked to stop has not done its part.
-                    Some(Exit::Status(DISMISSED)) if !process::stopping() => workers.push(replace(post)?),
+                    Some(Exit::Status(DISMISSED)) if !process::stopping() => {
+                        workers.push(replace(post)?)
+                    }
                     Some(Exit::Status(0 | DISMISSED)) => {}
                     Some(Exit::Status(_)) => bail!("a worker stopped with the error above"),
                     Some(Exit::Signal(signal)) => {
-                        early_deaths = if post.hired.elapsed() < 2 * REFRESH { early_deaths + 1 } else { 0 };
-                        ensure!(early_deaths < EARLY_DEATHS, "workers keep dying of signal {signal}");
+                        early_deaths = if post.hired.elapsed() < 2 * REFRESH {
+                            early_deaths + 1
+                        } else {
+                            0
+                        };
+                        ensure!(
+                            early_deaths < EARLY_DEATHS,
+                            "workers keep dying of signal {signal}"
+                        );
                         workers.push(replace(post)?);
                     }
                 }
@@ -153,9 +201,13 @@ impl<F: Family> Campaign<F> {
                 show(&tally.stats, &tally.findings);
             }
         }
-        workers.iter().for_each(|(child, _)| child.signal(libc::SIGTERM));
+        workers
+            .iter()
+            .for_each(|(child, _)| child.signal(libc::SIGTERM));
         let deadline = Instant::now() + GRACE;
-        while Instant::now() < deadline && workers.iter_mut().any(|(child, _)| child.ended().is_none()) {
+        while Instant::now() < deadline
+            && workers.iter_mut().any(|(child, _)| child.ended().is_none())
+        {
             std::thread::sleep(POLL);
         }
         Ok(())

@@ -15,7 +15,11 @@ pub struct Pace {
 
 impl Pace {
     pub fn every(shortest: Duration) -> Pace {
-        Pace { shortest, next: Instant::now() + shortest, spent: Duration::ZERO }
+        Pace {
+            shortest,
+            next: Instant::now() + shortest,
+            spent: Duration::ZERO,
+        }
     }
 
     pub fn due(&self) -> bool {

@@ -69,13 +69,19 @@ impl Plan {
 
     /// Seeds are of no use to generators alone.
     pub(super) fn mutates<F: Family>(&self) -> bool {
-        self.priors::<F>()[F::GENERATORS.len()..].iter().any(|&prior| prior > 0.0)
+        self.priors::<F>()[F::GENERATORS.len()..]
+            .iter()
+            .any(|&prior| prior > 0.0)
     }
 
     pub(super) fn check_sources<F: Family>(&self) -> Result<()> {
         for wanted in &self.only {
             let known = F::sources().any(|(name, _)| name == wanted);
-            ensure!(known, "--only {wanted}: `squall gen list` has no such {} generator or mutator", F::NAME);
+            ensure!(
+                known,
+                "--only {wanted}: `squall gen list` has no such {} generator or mutator",
+                F::NAME
+            );
         }
         Ok(())
     }

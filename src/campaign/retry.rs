@@ -21,7 +21,11 @@ pub struct Retries<P> {
 
 impl<P> Retries<P> {
     pub fn new() -> Retries<P> {
-        Retries { waiting: Vec::new(), losses: BTreeMap::new(), credit: 0.0 }
+        Retries {
+            waiting: Vec::new(),
+            losses: BTreeMap::new(),
+            credit: 0.0,
+        }
     }
 
     pub fn offer(&mut self, check: P, words: BTreeSet<String>) {
@@ -38,8 +42,17 @@ impl<P> Retries<P> {
 
     /// If there is time, the check whose operators have most often been worth a retry.
     pub fn take(&mut self) -> Option<(P, BTreeSet<String>)> {
-        let losses = |at: &usize| self.waiting[*at].1.iter().map(|word| self.losses.get(word).unwrap_or(&0)).max();
-        let best = (0..self.waiting.len()).rev().min_by_key(losses).filter(|_| self.credit > 0.0)?;
+        let losses = |at: &usize| {
+            self.waiting[*at]
+                .1
+                .iter()
+                .map(|word| self.losses.get(word).unwrap_or(&0))
+                .max()
+        };
+        let best = (0..self.waiting.len())
+            .rev()
+            .min_by_key(losses)
+            .filter(|_| self.credit > 0.0)?;
         Some(self.waiting.remove(best))
     }
 
@@ -47,7 +60,11 @@ impl<P> Retries<P> {
         self.credit -= seconds;
         for word in words {
             let losses = self.losses.entry(word).or_default();
-            *losses = if answered { (*losses - 1).max(0) } else { *losses + 1 };
+            *losses = if answered {
+                (*losses - 1).max(0)
+            } else {
+                *losses + 1
+            };
         }
     }
 }
@@ -58,13 +75,17 @@ mod tests {
 
     #[test]
     fn retries_keep_to_their_share_and_shun_operators_that_never_finish() {
-        let (mut retries, words) = (Retries::new(), |word: &str| BTreeSet::from([word.to_string()]));
+        let (mut retries, words) = (Retries::new(), |word: &str| {
+            BTreeSet::from([word.to_string()])
+        });
         retries.offer(1, words("hard"));
         assert_eq!(retries.take(), None);
         retries.earn(1.0);
         assert_eq!(retries.take(), Some((1, words("hard"))));
         retries.learn(words("hard"), false, 0.01);
-        [(2, "easy"), (3, "hard")].into_iter().for_each(|(check, word)| retries.offer(check, words(word)));
+        [(2, "easy"), (3, "hard")]
+            .into_iter()
+            .for_each(|(check, word)| retries.offer(check, words(word)));
         assert_eq!(retries.take(), Some((2, words("easy"))));
         retries.learn(words("easy"), true, 1.0);
         assert_eq!(retries.take(), None);

@@ -29,7 +29,11 @@ pub enum Turn {
 
 impl Rota {
     pub fn new(repeats: bool) -> Rota {
-        if repeats { Rota::Tests(0) } else { Rota::Clock(Instant::now()) }
+        if repeats {
+            Rota::Tests(0)
+        } else {
+            Rota::Clock(Instant::now())
+        }
     }
 
     pub fn by_clock(&self) -> bool {
@@ -48,16 +52,29 @@ impl Rota {
     pub fn turn(&self, elapsed: Duration, spent: Duration, judged: Option<Duration>) -> Turn {
         let spare = judged.and_then(|judged| judged.div_f64(JUDGED_SHARE).checked_sub(elapsed));
         let left = elapsed.mul_f64(TRIAGE_SHARE).checked_sub(spent).max(spare);
-        if self.by_clock() { left.map_or(Turn::Skip, |left| Turn::For(left.min(LONGEST))) } else { Turn::ToTheEnd }
+        if self.by_clock() {
+            left.map_or(Turn::Skip, |left| Turn::For(left.min(LONGEST)))
+        } else {
+            Turn::ToTheEnd
+        }
     }
 
     pub fn done(&mut self, tests: u64) {
-        *self = if self.by_clock() { Rota::Clock(Instant::now()) } else { Rota::Tests(tests) };
+        *self = if self.by_clock() {
+            Rota::Clock(Instant::now())
+        } else {
+            Rota::Tests(tests)
+        };
     }
 }
 
 /// Whether a worker that has had `elapsed` time, and `spent` some on hangs, may wait for another slow test. A rare one
 /// waits until half of the wait fits the share. Where `common` ones hold the campaign up, the first is tried much sooner.
-pub fn affords_hang_check(elapsed: Duration, spent: Duration, timeout: Duration, common: bool) -> bool {
+pub fn affords_hang_check(
+    elapsed: Duration,
+    spent: Duration,
+    timeout: Duration,
+    common: bool,
+) -> bool {
     spent + timeout * if common { 1 } else { HANG_FACTOR / 2 } <= elapsed.mul_f64(HANG_SHARE)
 }

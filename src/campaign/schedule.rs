@@ -35,7 +35,11 @@ libafl_bolts::impl_serdeany!(Standing);
 impl Standing {
     pub fn learn(&mut self, cost: f64, kept: bool) {
         self.cost += (cost - self.cost) / 4.0;
-        self.barren = if kept { self.barren / 2 } else { self.barren + 1 };
+        self.barren = if kept {
+            self.barren / 2
+        } else {
+            self.barren + 1
+        };
     }
 
     fn weight_in_focus(&self) -> f64 {
@@ -44,7 +48,9 @@ impl Standing {
 
     fn weight(&self, coverage: &Coverage) -> f64 {
         // The constant keeps the entries of a target without coverage apart by cost and use.
-        (coverage.rarity(&self.rare) + 1e-3) / self.cost.max(1e-4) / (1.0 + f64::from(self.barren) / 8.0)
+        (coverage.rarity(&self.rare) + 1e-3)
+            / self.cost.max(1e-4)
+            / (1.0 + f64::from(self.barren) / 8.0)
     }
 }
 
@@ -61,15 +67,30 @@ impl<I, S: HasCorpus<I> + HasRand + HasMetadata> Scheduler<I, S> for RareAndChea
 
     fn next(&mut self, state: &mut S) -> Result<CorpusId, Error> {
         let (mut best, mut total) = (CorpusId(0), 0.0);
-        let (count, aimed) = (state.corpus().count(), self.focused && state.rand_mut().coinflip(FOCUS_SHARE));
-        let sample = if aimed { count.min(FOCUS_SAMPLE) } else { SAMPLE };
+        let (count, aimed) = (
+            state.corpus().count(),
+            self.focused && state.rand_mut().coinflip(FOCUS_SHARE),
+        );
+        let sample = if aimed {
+            count.min(FOCUS_SAMPLE)
+        } else {
+            SAMPLE
+        };
         for index in 0..if self.feedback { sample } else { 1 } {
-            let place = if aimed && sample == count { index } else { state.rand_mut().below_or_zero(count) };
+            let place = if aimed && sample == count {
+                index
+            } else {
+                state.rand_mut().below_or_zero(count)
+            };
             let id = state.corpus().nth(place);
             let weight = {
                 let entry = state.corpus().get(id)?.borrow();
                 let standing = entry.metadata::<Standing>()?;
-                if aimed { standing.weight_in_focus() } else { standing.weight(state.metadata::<Coverage>()?) }
+                if aimed {
+                    standing.weight_in_focus()
+                } else {
+                    standing.weight(state.metadata::<Coverage>()?)
+                }
             };
             total += weight;
             if state.rand_mut().next_float() * total <= weight {
@@ -87,7 +108,10 @@ impl<I, S: HasCorpus<I> + HasRand + HasMetadata> Scheduler<I, S> for RareAndChea
 }
 
 /// Forgets the weakest of a few entries, for as long as there are more than `most`. Their files stay.
-pub fn thin<I, S: HasCorpus<I> + HasRand + HasMetadata>(state: &mut S, most: usize) -> Result<(), Error> {
+pub fn thin<I, S: HasCorpus<I> + HasRand + HasMetadata>(
+    state: &mut S,
+    most: usize,
+) -> Result<(), Error> {
     while state.corpus().count() > most {
         let (count, mut weakest) = (state.corpus().count(), ((f64::INFINITY, 0.0), CorpusId(0)));
         for _ in 0..THINNING_SAMPLE {
@@ -95,8 +119,15 @@ pub fn thin<I, S: HasCorpus<I> + HasRand + HasMetadata>(state: &mut S, most: usi
             let id = state.corpus().nth(place);
             let entry = state.corpus().get(id)?.borrow();
             let standing = entry.metadata::<Standing>()?;
-            let worth = (standing.closeness, standing.weight(state.metadata::<Coverage>()?));
-            weakest = if worth < weakest.0 { (worth, id) } else { weakest };
+            let worth = (
+                standing.closeness,
+                standing.weight(state.metadata::<Coverage>()?),
+            );
+            weakest = if worth < weakest.0 {
+                (worth, id)
+            } else {
+                weakest
+            };
         }
         state.corpus_mut().remove(weakest.1)?;
     }
@@ -115,7 +146,12 @@ mod tests {
         state.add_metadata(Coverage::new(1));
         for number in 0..1000 {
             let mut entry = Testcase::new(libafl::inputs::NopInput {});
-            entry.add_metadata(Standing { rare: vec![0], cost: 0.01, closeness: 0.0, barren: number % 2 * 100 });
+            entry.add_metadata(Standing {
+                rare: vec![0],
+                cost: 0.01,
+                closeness: 0.0,
+                barren: number % 2 * 100,
+            });
             state.corpus_mut().add(entry).unwrap();
             thin(&mut state, 100).unwrap();
         }
@@ -128,7 +164,15 @@ mod tests {
         let mut coverage = Coverage::new(2);
         coverage.observe(&[Hit::new(0, 1), Hit::new(1, 1)]);
         (0..99).for_each(|_| _ = coverage.observe(&[Hit::new(1, 1)]));
-        let weight = |edge, cost, barren| Standing { rare: vec![edge], cost, closeness: 0.0, barren }.weight(&coverage);
+        let weight = |edge, cost, barren| {
+            Standing {
+                rare: vec![edge],
+                cost,
+                closeness: 0.0,
+                barren,
+            }
+            .weight(&coverage)
+        };
         assert!(weight(0, 0.01, 0) > 50.0 * weight(1, 0.01, 0));
         assert!(weight(0, 0.01, 0) > 9.0 * weight(0, 0.1, 0));
         assert!(weight(0, 0.01, 0) > 9.0 * weight(0, 0.01, 80));

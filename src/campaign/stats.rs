@@ -94,8 +94,9 @@ impl Counts {
                 Answer::Limit => &mut self.answers.limit,
             } += 1;
             self.checks += u64::from(check.answer != Answer::Limit);
-            self.unchecked +=
-                u64::from(matches!(check.answer, Answer::Sat | Answer::Unsat) && check.evidence.is_none());
+            self.unchecked += u64::from(
+                matches!(check.answer, Answer::Sat | Answer::Unsat) && check.evidence.is_none(),
+            );
         }
         self.other_judgements += u64::from(outcome.verdict.others);
         self.failures += u64::from(outcome.verdict.failure.is_some());
@@ -106,18 +107,31 @@ impl Counts {
             tally(&mut self.rejections, message);
         }
         self.time.target_s += outcome.elapsed.as_secs_f64();
-        self.time.limited_s += if outcome.limited() { outcome.elapsed.as_secs_f64() } else { 0.0 };
+        self.time.limited_s += if outcome.limited() {
+            outcome.elapsed.as_secs_f64()
+        } else {
+            0.0
+        };
         self.time.reference_s += outcome.reference_elapsed.as_secs_f64();
     }
 
     /// Refuses a run that tested next to nothing, which would look like a solver without bugs.
     pub fn check_since(&self, before: &Counts) -> Result<()> {
         let gain = |count: fn(&Counts) -> u64| count(self).saturating_sub(count(before));
-        let (tests, faults) = (gain(|counts| counts.tests), gain(|counts| counts.internal_errors.values().sum()));
-        ensure!(faults <= tests, "most tests met a fault in Squall itself; see internal_errors in stats.json");
+        let (tests, faults) = (
+            gain(|counts| counts.tests),
+            gain(|counts| counts.internal_errors.values().sum()),
+        );
+        ensure!(
+            faults <= tests,
+            "most tests met a fault in Squall itself; see internal_errors in stats.json"
+        );
         ensure!(tests > 0, "the campaign ran no test");
         let judged = gain(|counts| counts.checks + counts.other_judgements + counts.failures);
-        ensure!(judged > 0, "every test met a limit, was refused or gave nothing to judge; see --timeout and --work");
+        ensure!(
+            judged > 0,
+            "every test met a limit, was refused or gave nothing to judge; see --timeout and --work"
+        );
         Ok(())
     }
 }
@@ -125,9 +139,15 @@ impl Counts {
 /// Counts a message without its numbers. Past a few distinct ones, the rest go under `other`.
 pub fn tally(messages: &mut BTreeMap<String, u64>, message: &str) {
     let line = message.lines().next().unwrap_or_default();
-    let key: String = line.chars().filter(|c| !c.is_ascii_digit()).take(160).collect();
+    let key: String = line
+        .chars()
+        .filter(|c| !c.is_ascii_digit())
+        .take(160)
+        .collect();
     let room = messages.len() < MESSAGES || messages.contains_key(&key);
-    *messages.entry(if room { key } else { "other".into() }).or_default() += 1;
+    *messages
+        .entry(if room { key } else { "other".into() })
+        .or_default() += 1;
 }
 
 /// `stats.json`. Its figures cover every run in the directory.
@@ -173,15 +193,26 @@ impl Stats {
 
     pub fn read(root: &Path) -> Result<Stats> {
         let path = root.join(Stats::FILE);
-        let read = || -> Result<Stats> { Ok(serde_json::from_slice(&reread_if_stale(|| std::fs::read(&path))?)?) };
+        let read = || -> Result<Stats> {
+            Ok(serde_json::from_slice(&reread_if_stale(|| {
+                std::fs::read(&path)
+            })?)?)
+        };
         read().with_context(|| path.display().to_string())
     }
 
     /// Samples thin out with age, so that days of them stay few.
     pub fn sample(&mut self) {
-        let last = self.history.last().map_or(f64::MIN, |sample| sample.elapsed_s);
+        let last = self
+            .history
+            .last()
+            .map_or(f64::MIN, |sample| sample.elapsed_s);
         if self.elapsed_s - last >= (self.elapsed_s / 100.0).max(0.9) {
-            self.history.push(Sample { elapsed_s: self.elapsed_s, edges: self.edges, tests: self.counts.tests });
+            self.history.push(Sample {
+                elapsed_s: self.elapsed_s,
+                edges: self.edges,
+                tests: self.counts.tests,
+            });
         }
     }
 }

@@ -19,15 +19,21 @@ pub struct Steady {
 impl Steady {
     pub fn new(counters: Option<Counters>) -> Steady {
         let symbols = Symbols::new(counters);
-        let own = symbols.functions().filter(|(file, _)| !CONTAINERS.iter().any(|part| file.contains(part)));
-        Steady { entries: own.map(|(_, edges)| edges.start).collect() }
+        let own = symbols
+            .functions()
+            .filter(|(file, _)| !CONTAINERS.iter().any(|part| file.contains(part)));
+        Steady {
+            entries: own.map(|(_, edges)| edges.start).collect(),
+        }
     }
 
     /// The hits that may steer, without their counts, and the rest. A library without an address table has only edges.
     pub fn split(&self, hits: &[Hit], focus: Option<&Focus>) -> (Vec<Hit>, Vec<Hit>) {
         let once = hits.iter().map(|hit| Hit::new(hit.edge() as usize, 1));
         let in_focus = |hit: &Hit| focus.is_some_and(|focus| focus.touches(&[*hit]));
-        once.partition(|hit| self.entries.is_empty() || self.entries.contains(&hit.edge()) || in_focus(hit))
+        once.partition(|hit| {
+            self.entries.is_empty() || self.entries.contains(&hit.edge()) || in_focus(hit)
+        })
     }
 
     /// A test's cost in seconds, roughly.

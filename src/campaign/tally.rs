@@ -29,9 +29,23 @@ pub struct Tally {
 
 impl Tally {
     pub fn new<F: Family>(campaign: &Campaign<F>) -> Result<Tally> {
-        let Campaign { plan, lineup, directory, build, focus, entries, .. } = campaign;
-        let (earlier, target) = (Stats::read(&directory.root).unwrap_or_default(), &lineup.target);
-        focus.iter().filter(|_| earlier.build_key == *build).for_each(|focus| focus.resume(&earlier.focus));
+        let Campaign {
+            plan,
+            solvers,
+            directory,
+            build,
+            focus,
+            entries,
+            ..
+        } = campaign;
+        let (earlier, target) = (
+            Stats::read(&directory.root).unwrap_or_default(),
+            &solvers.target,
+        );
+        focus
+            .iter()
+            .filter(|_| earlier.build_key == *build)
+            .for_each(|focus| focus.resume(&earlier.focus));
         let stats = Stats {
             format: FORMAT,
             target: target.name.clone(),
@@ -47,7 +61,10 @@ impl Tally {
             history: earlier.history,
             ..Stats::default()
         };
-        let mut tally = Tally { focus: focus.clone(), ..Tally::from(directory, stats, entries) };
+        let mut tally = Tally {
+            focus: focus.clone(),
+            ..Tally::from(directory, stats, entries)
+        };
         tally.update()?;
         Ok(tally)
     }
@@ -68,7 +85,9 @@ impl Tally {
         let paused = Duration::try_from_secs_f64(stats.elapsed_s).unwrap_or_default();
         Tally {
             findings: Vec::new(),
-            began: Instant::now().checked_sub(paused).unwrap_or_else(Instant::now),
+            began: Instant::now()
+                .checked_sub(paused)
+                .unwrap_or_else(Instant::now),
             directory: directory.clone(),
             store: Store::at(&directory.root),
             journals: Reader::new(directory, &stats.build_key, None),
@@ -77,17 +96,27 @@ impl Tally {
             reached_by_judged: vec![false; stats.edges_total.min(1 << 29) as usize],
             entries: entries.iter().map(|name| digest(name)).collect(),
             focus: None,
-            stats: Stats { edges: 0, judged_edges: 0, ..stats },
+            stats: Stats {
+                edges: 0,
+                judged_edges: 0,
+                ..stats
+            },
         }
     }
 
     pub fn update(&mut self) -> Result<()> {
         self.count()?;
         let stats = &mut self.stats;
-        stats.focus = self.focus.as_ref().map_or(Vec::new(), |focus| focus.progress(&self.reached));
+        stats.focus = self
+            .focus
+            .as_ref()
+            .map_or(Vec::new(), |focus| focus.progress(&self.reached));
         stats.elapsed_s = self.began.elapsed().as_secs_f64();
         stats.sample();
-        write_atomic(&self.directory.root.join(Stats::FILE), serde_json::to_string_pretty(stats)? + "\n")
+        write_atomic(
+            &self.directory.root.join(Stats::FILE),
+            serde_json::to_string_pretty(stats)? + "\n",
+        )
     }
 
     fn count(&mut self) -> Result<()> {
@@ -106,7 +135,9 @@ impl Tally {
         self.findings = self.store.list()?;
         stats.findings = self.findings.len() as u64;
         (stats.counts, stats.nodes) = ledger::gather(&self.directory)?;
-        stats.jobs = stats.jobs.max(stats.nodes.values().map(|node| node.jobs).sum());
+        stats.jobs = stats
+            .jobs
+            .max(stats.nodes.values().map(|node| node.jobs).sum());
         stats.seeds_skipped = stats.counts.skipped.len() as u64;
         Ok(())
     }

@@ -30,20 +30,32 @@ pub fn plan(out: &Path, runs: u64) -> Plan {
 }
 
 /// Runs one worker in this process, where a failed assertion of the test can be seen.
-fn fuzz<F: Family>(plan: Plan, lineup: Lineup<F>) -> Tally {
-    let campaign = Campaign::prepare(plan, lineup).unwrap();
+fn fuzz<F: Family>(plan: Plan, solvers: Solvers<F>) -> Tally {
+    let campaign = Campaign::prepare(plan, solvers).unwrap();
     work(&campaign);
     Tally::new(&campaign).unwrap()
 }
 
 fn work<F: Family>(campaign: &Campaign<F>) -> Post {
-    let post = Post::new(&campaign.plan, 0, Tally::new(campaign).unwrap().stats.counts.tests);
-    Worker::new(campaign, &post, Instant::now()).unwrap().fuzz().unwrap();
+    let post = Post::new(
+        &campaign.plan,
+        0,
+        Tally::new(campaign).unwrap().stats.counts.tests,
+    );
+    Worker::new(campaign, &post, Instant::now())
+        .unwrap()
+        .fuzz()
+        .unwrap();
     post
 }
 
 fn kinds(tally: &Tally) -> Vec<Kind> {
-    tally.findings.iter().filter(|finding| finding.reproducible_alone).map(|finding| finding.kind).collect()
+    tally
+        .findings
+        .iter()
+        .filter(|finding| finding.reproducible_alone)
+        .map(|finding| finding.kind)
+        .collect()
 }
 
 #[cfg(feature = "z3")]
@@ -53,12 +65,18 @@ mod smt {
     use crate::smt::{Call, Reply, Smt, Value};
     use crate::testing::z3;
 
-    fn caught(lineup: Lineup<Smt>) -> Vec<Kind> {
+    fn caught(solvers: Solvers<Smt>) -> Vec<Kind> {
         let out = tempfile::tempdir().unwrap();
-        kinds(&fuzz(Plan { logic: Some("QF_LIA".into()), ..plan(out.path(), 80) }, lineup))
+        kinds(&fuzz(
+            Plan {
+                logic: Some("QF_LIA".into()),
+                ..plan(out.path(), 80)
+            },
+            solvers,
+        ))
     }
 
-    fn answering(from: Answer, to: Answer) -> Lineup<Smt> {
+    fn answering(from: Answer, to: Answer) -> Solvers<Smt> {
         faulty(
             z3(),
             |_| {},
@@ -77,11 +95,13 @@ mod smt {
 
     #[test]
     fn a_corrupt_model_is_caught() {
-        let lineup = faulty(
+        let solvers = faulty(
             z3(),
             |_| {},
             |_, event| {
-                let Reply::Model(model) = &mut event.reply else { return };
+                let Reply::Model(model) = &mut event.reply else {
+                    return;
+                };
                 for table in model.symbols.values_mut() {
                     if let Some(Value::Int(number)) = &mut table.otherwise {
                         *number += 1;
@@ -89,13 +109,17 @@ mod smt {
                 }
             },
         );
-        assert!(caught(lineup).contains(&Kind::InvalidModel));
+        assert!(caught(solvers).contains(&Kind::InvalidModel));
     }
 
     #[test]
     fn a_forgotten_pop_is_caught() {
         let forget = |program: &mut crate::smt::Program| {
-            program.calls.iter_mut().filter(|call| matches!(call, Call::Pop(_))).for_each(|call| *call = Call::Pop(0));
+            program
+                .calls
+                .iter_mut()
+                .filter(|call| matches!(call, Call::Pop(_)))
+                .for_each(|call| *call = Call::Pop(0));
         };
         assert!(caught(faulty(z3(), forget, |_, _| {})).contains(&Kind::WrongUnsat));
     }
@@ -103,18 +127,46 @@ mod smt {
     #[test]
     fn silence_is_a_hang_unless_a_definition_may_be_endless() {
         let stuck = faulty(z3(), |_| while std::hint::black_box(true) {}, |_, _| {});
-        let trial = Trial::new(stuck, Limits { timeout: Duration::from_millis(10), ..LIMITS }, Mode::InProcess);
-        let kind = |text| trial.hang(&crate::testing::parse::<Smt>(text)).unwrap().map(|failure| failure.kind);
+        let trial = Trial::new(
+            stuck,
+            Limits {
+                timeout: Duration::from_millis(10),
+                ..LIMITS
+            },
+            Mode::InProcess,
+        );
+        let kind = |text| {
+            trial
+                .hang(&crate::testing::parse::<Smt>(text))
+                .unwrap()
+                .map(|failure| failure.kind)
+        };
         assert_eq!(kind(Smt::HELLO), Some(Kind::Hang));
-        assert_eq!(kind("(define-fun-rec f ((n Int)) Bool (f n))(assert (f 0))(check-sat)"), None);
+        assert_eq!(
+            kind("(define-fun-rec f ((n Int)) Bool (f n))(assert (f 0))(check-sat)"),
+            None
+        );
     }
 
     /// A thousand plain tests in a logic in which Z3 has no known bug.
     fn gives_no_finding(logic: &str) {
         let out = tempfile::tempdir().unwrap();
-        let plan = Plan { logic: Some(logic.into()), kind: TestKind::Plain, ..plan(out.path(), 1000) };
-        let Tally { stats, findings, .. } = fuzz(plan, z3());
-        assert_eq!((findings, stats.counts.failures, stats.counts.internal_errors.len()), (vec![], 0, 0));
+        let plan = Plan {
+            logic: Some(logic.into()),
+            kind: TestKind::Plain,
+            ..plan(out.path(), 1000)
+        };
+        let Tally {
+            stats, findings, ..
+        } = fuzz(plan, z3());
+        assert_eq!(
+            (
+                findings,
+                stats.counts.failures,
+                stats.counts.internal_errors.len()
+            ),
+            (vec![], 0, 0)
+        );
         assert!(stats.counts.checks > 3000 && stats.counts.unchecked * 20 < stats.counts.checks);
         assert!(stats.judged_edges > 10_000 && stats.judged_edges <= stats.edges);
     }
@@ -137,8 +189,16 @@ mod smt {
     #[test]
     fn a_check_that_meets_the_limit_is_retried_with_more_work() {
         let out = tempfile::tempdir().unwrap();
-        let ceiling = Limits { work: Some(64), ..LIMITS };
-        let plan = Plan { logic: Some("QF_FP".into()), only: vec!["pinch".into()], ceiling, ..plan(out.path(), 30) };
+        let ceiling = Limits {
+            work: Some(64),
+            ..LIMITS
+        };
+        let plan = Plan {
+            logic: Some("QF_FP".into()),
+            only: vec!["pinch".into()],
+            ceiling,
+            ..plan(out.path(), 30)
+        };
         assert!(fuzz(plan, z3()).stats.counts.sources["retry"].tests > 0);
     }
 
@@ -147,13 +207,23 @@ mod smt {
         use crate::smt::{Head, Op, Program};
         // `(bvule x y)` becomes `(bvult x y)`.
         let strict = |program: &mut Program| {
-            let wrong = program.terms.iter_mut().filter(|term| term.op() == Some(Op::BvUle));
+            let wrong = program
+                .terms
+                .iter_mut()
+                .filter(|term| term.op() == Some(Op::BvUle));
             wrong.for_each(|term| term.head = Head::Op(Op::BvUlt, [0, 0]));
         };
         let out = tempfile::tempdir().unwrap();
-        let plan = Plan { logic: Some("QF_BV".into()), only: vec!["small-terms".into()], ..plan(out.path(), 20) };
+        let plan = Plan {
+            logic: Some("QF_BV".into()),
+            only: vec!["small-terms".into()],
+            ..plan(out.path(), 20)
+        };
         let findings = fuzz(plan, faulty(z3(), strict, |_, _| {})).findings;
-        assert!(findings[0].plain && findings[0].kind <= Kind::WrongSat, "{findings:?}");
+        assert!(
+            findings[0].plain && findings[0].kind <= Kind::WrongSat,
+            "{findings:?}"
+        );
     }
 
     #[test]
@@ -171,23 +241,33 @@ mod sat {
     use std::sync::atomic::{AtomicU32, Ordering};
 
     /// A CaDiCaL that has `fault` on programs with an even number of calls.
-    fn now_and_then(fault: fn()) -> Lineup<Sat> {
+    fn now_and_then(fault: fn()) -> Solvers<Sat> {
         faulty(
             cadical(),
-            move |program: &mut Program| program.calls.len().is_multiple_of(2).then(fault).unwrap_or(()),
+            move |program: &mut Program| {
+                program
+                    .calls
+                    .len()
+                    .is_multiple_of(2)
+                    .then(fault)
+                    .unwrap_or(())
+            },
             |_, _| {},
         )
     }
 
     fn kept(out: &Path, folder: &str) -> usize {
         let files = names(&out.join(folder)).unwrap();
-        files.iter().filter(|name| crate::base::read_program::<Sat>(&out.join(folder).join(name)).is_ok()).count()
+        files
+            .iter()
+            .filter(|name| crate::base::read_program::<Sat>(&out.join(folder).join(name)).is_ok())
+            .count()
     }
 
     #[test]
     fn a_flipped_answer_is_caught() {
         let out = tempfile::tempdir().unwrap();
-        let lineup = faulty(
+        let solvers = faulty(
             cadical(),
             |_| {},
             |_, event| {
@@ -196,14 +276,18 @@ mod sat {
                 }
             },
         );
-        assert!(kinds(&fuzz(plan(out.path(), 30), lineup)).contains(&Kind::WrongUnsat));
+        assert!(kinds(&fuzz(plan(out.path(), 30), solvers)).contains(&Kind::WrongUnsat));
     }
 
     #[test]
     fn crashes_at_one_site_are_one_finding_with_its_input() {
         let out = tempfile::tempdir().unwrap();
         let tally = fuzz(plan(out.path(), 40), now_and_then(|| std::process::abort()));
-        let aborts: Vec<_> = tally.findings.iter().filter(|finding| finding.title == "SIGABRT").collect();
+        let aborts: Vec<_> = tally
+            .findings
+            .iter()
+            .filter(|finding| finding.title == "SIGABRT")
+            .collect();
         assert_eq!((tally.stats.counts.tests, aborts.len()), (40, 1));
         assert!(aborts[0].count > 5 && aborts[0].reproducible_alone);
         assert!(kept(out.path(), &format!("findings/{}", aborts[0].id)) > 0);
@@ -219,7 +303,12 @@ mod sat {
         };
         let out = tempfile::tempdir().unwrap();
         let tally = fuzz(plan(out.path(), 40), faulty(cadical(), tenth, |_, _| {}));
-        assert!(tally.findings.iter().any(|finding| finding.title == "SIGABRT" && !finding.reproducible_alone));
+        assert!(
+            tally
+                .findings
+                .iter()
+                .any(|finding| finding.title == "SIGABRT" && !finding.reproducible_alone)
+        );
     }
 
     #[test]
@@ -228,14 +317,34 @@ mod sat {
             std::mem::forget(std::hint::black_box(vec![1u8; 96 << 20]));
             std::thread::sleep(LIMITS.timeout);
         };
-        let short = Limits { timeout: Duration::from_millis(50), ..LIMITS };
+        let short = Limits {
+            timeout: Duration::from_millis(50),
+            ..LIMITS
+        };
         let cases: [(fn(), _, _); 2] = [
-            (|| std::thread::sleep(Duration::from_millis(150)), short, "aside/timeout"),
-            (eat, Limits { memory_mb: 64, ..LIMITS }, "aside/memory"),
+            (
+                || std::thread::sleep(Duration::from_millis(150)),
+                short,
+                "aside/timeout",
+            ),
+            (
+                eat,
+                Limits {
+                    memory_mb: 64,
+                    ..LIMITS
+                },
+                "aside/memory",
+            ),
         ];
         for (fault, limits, folder) in cases {
             let out = tempfile::tempdir().unwrap();
-            let tally = fuzz(Plan { limits, ..plan(out.path(), 12) }, now_and_then(fault));
+            let tally = fuzz(
+                Plan {
+                    limits,
+                    ..plan(out.path(), 12)
+                },
+                now_and_then(fault),
+            );
             assert!(kept(out.path(), folder) > 0 && tally.stats.counts.answers.limit > 0);
             assert_eq!((tally.stats.counts.tests, kinds(&tally)), (12, vec![]));
         }
@@ -244,24 +353,55 @@ mod sat {
     #[test]
     fn a_run_that_never_ends_is_a_hang_and_a_quick_one_is_not() {
         let program = crate::testing::parse::<Sat>(Sat::HELLO);
-        let stuck = faulty(cadical(), |_| while std::hint::black_box(true) {}, |_, _| {});
-        let trial = Trial::new(stuck, Limits { timeout: Duration::from_millis(10), ..LIMITS }, Mode::InProcess);
-        assert_eq!(trial.hang(&program).unwrap().map(|failure| failure.kind), Some(Kind::Hang));
-        assert_eq!(Trial::new(cadical(), LIMITS, Mode::InProcess).hang(&program).unwrap(), None);
+        let stuck = faulty(
+            cadical(),
+            |_| while std::hint::black_box(true) {},
+            |_, _| {},
+        );
+        let trial = Trial::new(
+            stuck,
+            Limits {
+                timeout: Duration::from_millis(10),
+                ..LIMITS
+            },
+            Mode::InProcess,
+        );
+        assert_eq!(
+            trial.hang(&program).unwrap().map(|failure| failure.kind),
+            Some(Kind::Hang)
+        );
+        assert_eq!(
+            Trial::new(cadical(), LIMITS, Mode::InProcess)
+                .hang(&program)
+                .unwrap(),
+            None
+        );
     }
 
     #[test]
     fn a_long_run_that_keeps_answering_is_no_hang_but_its_late_crash_is_seen() {
         let program = crate::testing::parse::<Sat>(Sat::HELLO);
-        let limits = Limits { timeout: Duration::from_millis(40), ..LIMITS };
+        let limits = Limits {
+            timeout: Duration::from_millis(40),
+            ..LIMITS
+        };
         let repeat = |program: &mut Program| program.calls = [&program.calls[..]; 500].concat();
-        let plodding = faulty(cadical(), repeat, |_, _| std::thread::sleep(Duration::from_millis(10)));
-        assert_eq!(Trial::new(plodding, limits, Mode::InProcess).hang(&program).unwrap(), None);
+        let plodding = faulty(cadical(), repeat, |_, _| {
+            std::thread::sleep(Duration::from_millis(10))
+        });
+        assert_eq!(
+            Trial::new(plodding, limits, Mode::InProcess)
+                .hang(&program)
+                .unwrap(),
+            None
+        );
         let late = |_: &mut Program| {
             std::thread::sleep(Duration::from_millis(100));
             std::process::abort()
         };
-        let failure = Trial::new(faulty(cadical(), late, |_, _| {}), limits, Mode::InProcess).hang(&program).unwrap();
+        let failure = Trial::new(faulty(cadical(), late, |_, _| {}), limits, Mode::InProcess)
+            .hang(&program)
+            .unwrap();
         assert_eq!(failure.map(|failure| failure.kind), Some(Kind::Crash));
     }
 
@@ -274,29 +414,55 @@ mod sat {
             }
         };
         let out = tempfile::tempdir().unwrap();
-        let plan = Plan { only: vec!["3satgen".into()], ..plan(out.path(), 8) };
+        let plan = Plan {
+            only: vec!["3satgen".into()],
+            ..plan(out.path(), 8)
+        };
         let campaign = Campaign::prepare(plan, faulty(cadical(), broken, |_, _| {})).unwrap();
         work(&campaign);
         let counts = Tally::new(&campaign).unwrap().stats.counts;
-        assert!(counts.check_since(&Default::default()).unwrap_err().to_string().contains("fault in Squall"));
+        assert!(
+            counts
+                .check_since(&Default::default())
+                .unwrap_err()
+                .to_string()
+                .contains("fault in Squall")
+        );
     }
 
     #[test]
     fn a_borrowed_corpus_keeps_its_options() {
-        let (out, lineup) = (tempfile::tempdir().unwrap(), cadical());
-        let (plan, profile) = (Plan { tier: Tier::Regular, ..plan(out.path(), 40) }, lineup.target.profile.clone());
-        fuzz(plan.clone(), lineup);
+        let (out, solvers) = (tempfile::tempdir().unwrap(), cadical());
+        let (plan, profile) = (
+            Plan {
+                tier: Tier::Regular,
+                ..plan(out.path(), 40)
+            },
+            solvers.target.profile.clone(),
+        );
+        fuzz(plan.clone(), solvers);
         let context = plan.context(&profile);
         let found = seeds::find::<Sat>(&[out.path().into()], &context).unwrap();
-        let adopt = |seed: &seeds::Seed| seed.adopt::<Sat>(&context, &mut crate::base::NoReference).ok();
-        assert!(found.iter().filter_map(adopt).any(|program| !program.options.is_empty()));
+        let adopt = |seed: &seeds::Seed| {
+            seed.adopt::<Sat>(&context, &mut crate::base::NoReference)
+                .ok()
+        };
+        assert!(
+            found
+                .iter()
+                .filter_map(adopt)
+                .any(|program| !program.options.is_empty())
+        );
     }
 
     #[test]
     fn a_workers_successor_runs_what_is_left_of_its_share_and_draws_other_tests() {
         let out = tempfile::tempdir().unwrap();
         let campaign = Campaign::prepare(plan(out.path(), 8), cadical()).unwrap();
-        let dead = Post { runs: 20, ..work(&campaign) };
+        let dead = Post {
+            runs: 20,
+            ..work(&campaign)
+        };
         let successor = dead.successor(&campaign.plan, &campaign.directory);
         assert_eq!(successor.runs, 12);
         assert!(successor.seed != dead.seed && successor.name != dead.name);
@@ -304,12 +470,25 @@ mod sat {
 
     #[test]
     fn the_self_check_refuses_a_solver_that_tests_nothing() {
-        let check =
-            |lineup| Trial::<Sat>::new(lineup, LIMITS, Mode::InProcess).self_check().map_err(|error| error.to_string());
+        let check = |solvers| {
+            Trial::<Sat>::new(solvers, LIMITS, Mode::InProcess)
+                .self_check()
+                .map_err(|error| error.to_string())
+        };
         assert_eq!(check(cadical()), Ok(()));
         assert!(
-            check(faulty(cadical(), |program| program.calls.clear(), |_, _| {})).unwrap_err().contains("no answer")
+            check(faulty(
+                cadical(),
+                |program| program.calls.clear(),
+                |_, _| {}
+            ))
+            .unwrap_err()
+            .contains("no answer")
         );
-        assert!(check(faulty(cadical(), |_| std::process::abort(), |_, _| {})).unwrap_err().contains("SIGABRT"));
+        assert!(
+            check(faulty(cadical(), |_| std::process::abort(), |_, _| {}))
+                .unwrap_err()
+                .contains("SIGABRT")
+        );
     }
 }

@@ -20,13 +20,17 @@ pub fn tidy(directory: &Directory) -> Result<Vec<String>> {
     ledger::fold(directory)?;
     for (rank, (build, journals)) in builds(directory)?.into_iter().enumerate() {
         if rank >= BUILDS_KEPT {
-            journals.iter().try_for_each(|name| fs::remove_file(directory.workers().join(name)))?;
+            journals
+                .iter()
+                .try_for_each(|name| fs::remove_file(directory.workers().join(name)))?;
         } else if journals.len() > JOURNALS_KEPT {
             journal::compact(directory, &build, true)?;
         }
     }
     let damaged = Store::at(&directory.root).damaged()?;
-    damaged.iter().try_for_each(|id| directory.discard(&triage::folder(&directory.root, id)))?;
+    damaged
+        .iter()
+        .try_for_each(|id| directory.discard(&triage::folder(&directory.root, id)))?;
     Ok(damaged)
 }
 
@@ -38,18 +42,32 @@ pub fn builds(directory: &Directory) -> Result<Vec<(String, Vec<String>)>> {
             builds.entry(build.into()).or_default().push(name);
         }
     }
-    let written =
-        |name: &String| -> Option<SystemTime> { directory.workers().join(name).metadata().ok()?.modified().ok() };
+    let written = |name: &String| -> Option<SystemTime> {
+        directory
+            .workers()
+            .join(name)
+            .metadata()
+            .ok()?
+            .modified()
+            .ok()
+    };
     let mut builds = Vec::from_iter(builds);
-    builds.sort_by_cached_key(|(_, journals)| std::cmp::Reverse(journals.iter().map(written).max()));
+    builds
+        .sort_by_cached_key(|(_, journals)| std::cmp::Reverse(journals.iter().map(written).max()));
     Ok(builds)
 }
 
 /// Removes the drafts that kills have left.
 fn sweep(directory: &Directory) -> Result<()> {
-    let mut walk = walkdir::WalkDir::new(&directory.root).min_depth(1).max_depth(3).into_iter();
+    let mut walk = walkdir::WalkDir::new(&directory.root)
+        .min_depth(1)
+        .max_depth(3)
+        .into_iter();
     while let Some(entry) = walk.next() {
-        let Some(draft) = entry.ok().filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT)) else {
+        let Some(draft) = entry
+            .ok()
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT))
+        else {
             continue;
         };
         let removed = if draft.file_type().is_dir() {

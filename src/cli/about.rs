@@ -5,14 +5,32 @@ use crate::harnesses::{COMPILER_FLAGS, LINKED, sanitizer_flags};
 use clap::CommandFactory;
 
 pub fn version() -> String {
-    let solvers = String::from_iter(LINKED.iter().map(|solver| format!("\n{} {}", solver.name, solver.version)));
-    let sanitizers = if cfg!(feature = "asan") { "\nwith ASan, UBSan and leak detection" } else { "" };
+    let solvers = String::from_iter(
+        LINKED
+            .iter()
+            .map(|solver| format!("\n{} {}", solver.name, solver.version)),
+    );
+    let sanitizers = if cfg!(feature = "asan") {
+        "\nwith ASan, UBSan and leak detection"
+    } else {
+        ""
+    };
     format!("{}{solvers}{sanitizers}", env!("CARGO_PKG_VERSION"))
 }
 
 pub fn licences() -> Found {
-    say(concat!("Squall\n\n", include_str!("../../LICENSE"), "\n", include_str!("../../NOTICE")));
-    LINKED.iter().for_each(|solver| say(&format!("\n{} {}\n\n{}", solver.name, solver.version, solver.licence)));
+    say(concat!(
+        "Squall\n\n",
+        include_str!("../../LICENSE"),
+        "\n",
+        include_str!("../../NOTICE")
+    ));
+    LINKED.iter().for_each(|solver| {
+        say(&format!(
+            "\n{} {}\n\n{}",
+            solver.name, solver.version, solver.licence
+        ))
+    });
     Ok(false)
 }
 

@@ -1,6 +1,6 @@
 //! `squall check`. Standard output holds no time or address, so other reducers can use it as their test.
 
-use super::options::{self, Bounds, Others, Solvers};
+use super::options::{self, Bounds, Others, SolverArguments};
 use super::{Fault, Found, say, usage};
 use crate::base::{Answer, Family, Limits, read_input};
 use crate::campaign::Directory;
@@ -9,7 +9,7 @@ use crate::runner::{End, Mode};
 use crate::sat::Sat;
 use crate::smt::Smt;
 use crate::triage::{self, Finding, Key, Replayed};
-use crate::trial::{Speaker, Trial};
+use crate::trial::{SolverFamily, Trial};
 use anyhow::anyhow;
 use std::path::{Path, PathBuf};
 
@@ -25,7 +25,7 @@ pub struct Arguments {
     /// An SMT-LIB, DIMACS, QDIMACS or trace file, or a campaign directory
     file: PathBuf,
     #[command(flatten)]
-    solvers: Solvers,
+    solvers: SolverArguments,
     /// Check only whether the target is this many times as slow as the others
     #[arg(long, value_name = "N", requires = "against", value_parser = options::gap)]
     gap: Option<f64>,
@@ -44,7 +44,11 @@ pub fn run(arguments: &Arguments) -> Found {
             )));
         }
         let directory = Directory::open(&arguments.file).map_err(usage)?;
-        let replay = if directory.manifest.family == Sat::NAME { replay::<Sat> } else { replay::<Smt> };
+        let replay = if directory.manifest.family == Sat::NAME {
+            replay::<Sat>
+        } else {
+            replay::<Smt>
+        };
         return replay(arguments, &directory);
     }
     let text = read_input(&arguments.file).map_err(usage)?;
@@ -57,12 +61,15 @@ pub fn run(arguments: &Arguments) -> Found {
     }
 }
 
-fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
-    let (program, known) = (options::parse::<F>(&arguments.file, text)?, options::known(arguments.known.as_deref())?);
-    let lineup = arguments.solvers.lineup::<F>(&arguments.file, &program)?;
+fn check<F: SolverFamily>(arguments: &Arguments, text: &[u8]) -> Found {
+    let (program, known) = (
+        options::parse::<F>(&arguments.file, text)?,
+        options::known(arguments.known.as_deref())?,
+    );
+    let solvers = arguments.solvers.open::<F>(&arguments.file, &program)?;
     let limits = arguments.bounds.over(Limits::PATIENT);
-    let profile = lineup.target.profile.clone();
-    let mut trial = Trial::new(lineup, limits, Mode::Isolated);
+    let profile = solvers.target.profile.clone();
+    let mut trial = Trial::new(solvers, limits, Mode::Isolated);
     let (program, outcome) = trial.run_file(&program)?;
     for check in &outcome.verdict.checks {
         say(match check.answer {
@@ -72,16 +79,30 @@ fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
         });
     }
     // Only a solver that overruns a work limit can be said to hang.
-    let overran = outcome.end == End::OutOfTime && limits.work.is_some() && outcome.verdict.failure.is_none();
-    if let Some(failure) = if overran { trial.hang(&program)? } else { outcome.verdict.failure } {
+    let overran =
+        outcome.end == End::OutOfTime && limits.work.is_some() && outcome.verdict.failure.is_none();
+    if let Some(failure) = if overran {
+        trial.hang(&program)?
+    } else {
+        outcome.verdict.failure
+    } {
         say(&format!("failure: {}\n", failure.kind));
         let key = Key::new(&failure, F::traits(&program, &profile).words);
-        eprintln!("{} ({})\n{}\nkey: {key}", failure.title, failure.evidence, failure.detail);
+        eprintln!(
+            "{} ({})\n{}\nkey: {key}",
+            failure.title, failure.evidence, failure.detail
+        );
         return Ok(!known.explains(&key));
     }
     match (outcome.end, outcome.verdict.rejected) {
-        (End::OutOfTime, _) => eprintln!("squall: stopped after {:?}; --timeout raises the limit", limits.timeout),
-        (End::OutOfMemory, _) => eprintln!("squall: stopped at {} MiB; --memory raises the limit", limits.memory_mb),
+        (End::OutOfTime, _) => eprintln!(
+            "squall: stopped after {:?}; --timeout raises the limit",
+            limits.timeout
+        ),
+        (End::OutOfMemory, _) => eprintln!(
+            "squall: stopped at {} MiB; --memory raises the limit",
+            limits.memory_mb
+        ),
         (_, Some(message)) if outcome.verdict.checks.is_empty() && outcome.verdict.others == 0 => {
             return Err(anyhow!("the solver refused a call: {message}").into());
         }
@@ -93,9 +114,14 @@ fn check<F: Speaker>(arguments: &Arguments, text: &[u8]) -> Found {
 
 fn speed(arguments: &Arguments, text: &[u8], gap: f64) -> Found {
     let program = options::parse::<Smt>(&arguments.file, text)?;
-    let lineup = arguments.solvers.lineup::<Smt>(&arguments.file, &program)?;
-    super::perf::warn_if_unfair(&lineup);
-    let (replayed, failure) = perf::check(&lineup, &program, gap, arguments.bounds.over(Limits::PATIENT))?;
+    let solvers = arguments.solvers.open::<Smt>(&arguments.file, &program)?;
+    super::perf::warn_if_unfair(&solvers);
+    let (replayed, failure) = perf::check(
+        &solvers,
+        &program,
+        gap,
+        arguments.bounds.over(Limits::PATIENT),
+    )?;
     if let Some(failure) = &failure {
         say(&format!("failure: {}\n", failure.kind));
         eprintln!("{}\n{}", failure.title, failure.detail.trim_end());
@@ -106,24 +132,43 @@ fn speed(arguments: &Arguments, text: &[u8], gap: f64) -> Found {
 }
 
 /// Against the references that it was found with, unless the user names others.
-fn replay_slow(arguments: &Arguments, dir: &Path, finding: &Finding, gap: f64) -> Result<Replayed, Fault> {
-    let Solvers { target, others } = &arguments.solvers;
-    let against = if others.against.is_empty() { &finding.against } else { &others.against };
+fn replay_slow(
+    arguments: &Arguments,
+    dir: &Path,
+    finding: &Finding,
+    gap: f64,
+) -> Result<Replayed, Fault> {
+    let SolverArguments { target, others } = &arguments.solvers;
+    let against = if others.against.is_empty() {
+        &finding.against
+    } else {
+        &others.against
+    };
     if against.is_empty() {
         return Ok(Replayed::Undecided("it needs --against".into()));
     }
-    let lineup = options::lineup::<Smt>(
+    let solvers = options::solvers::<Smt>(
         target.as_ref().unwrap_or(&finding.target),
-        &Others { against: against.clone(), ..others.clone() },
+        &Others {
+            against: against.clone(),
+            ..others.clone()
+        },
     )?;
-    let program = options::parse::<Smt>(&triage::folder(dir, &finding.id), triage::repro(dir, finding)?.as_bytes())?;
-    super::perf::warn_if_unfair(&lineup);
-    Ok(perf::check(&lineup, &program, gap, finding.limits)?.0)
+    let program = options::parse::<Smt>(
+        &triage::folder(dir, &finding.id),
+        triage::repro(dir, finding)?.as_bytes(),
+    )?;
+    super::perf::warn_if_unfair(&solvers);
+    Ok(perf::check(&solvers, &program, gap, finding.limits)?.0)
 }
 
-fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
-    let target = arguments.solvers.target.as_ref().unwrap_or(&directory.manifest.target);
-    let lineup = options::lineup::<F>(target, &arguments.solvers.others)?;
+fn replay<F: SolverFamily>(arguments: &Arguments, directory: &Directory) -> Found {
+    let target = arguments
+        .solvers
+        .target
+        .as_ref()
+        .unwrap_or(&directory.manifest.target);
+    let solvers = options::solvers::<F>(target, &arguments.solvers.others)?;
     let known = options::known(arguments.known.as_deref())?;
     let (findings, mut failing) = (triage::list(&directory.root).map_err(usage)?, false);
     if findings.is_empty() {
@@ -132,9 +177,10 @@ fn replay<F: Speaker>(arguments: &Arguments, directory: &Directory) -> Found {
     for finding in findings {
         let replayed = match finding.gap {
             Some(gap) => replay_slow(arguments, &directory.root, &finding, gap)?,
-            None => triage::replay(&directory.root, &finding, &lineup)?,
+            None => triage::replay(&directory.root, &finding, &solvers)?,
         };
-        failing |= replayed.fails() && !(replayed == Replayed::StillFails && known.contains(&finding));
+        failing |=
+            replayed.fails() && !(replayed == Replayed::StillFails && known.contains(&finding));
         say(&format!("{}: {replayed}\n", finding.id));
     }
     Ok(failing)

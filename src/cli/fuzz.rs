@@ -9,7 +9,7 @@ use crate::report::live::Status;
 use crate::report::{ci, terminal};
 use crate::runner::{Mode, Solver, process};
 use crate::sat::Sat;
-use crate::trial::Lineup;
+use crate::trial::Solvers;
 use anyhow::anyhow;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -71,9 +71,15 @@ pub struct Arguments {
 }
 
 fn part(text: &str) -> Result<Part, String> {
-    let parts =
-        text.split_once('/').and_then(|(index, of)| Some(Part { index: index.parse().ok()?, of: of.parse().ok()? }));
-    parts.filter(|part| part.index < part.of).ok_or("expected I/N, with I below N".into())
+    let parts = text.split_once('/').and_then(|(index, of)| {
+        Some(Part {
+            index: index.parse().ok()?,
+            of: of.parse().ok()?,
+        })
+    });
+    parts
+        .filter(|part| part.index < part.of)
+        .ok_or("expected I/N, with I below N".into())
 }
 
 pub fn run(arguments: &Arguments) -> Found {
@@ -92,9 +98,16 @@ fn start(arguments: &Arguments, rehearsal: bool) -> Found {
         // Probing a binary takes a while, and its inputs must be removed.
         process::stop_on_signals()?;
     }
-    let sat = Lineup::<Sat>::harness_of(target, &opened).map_err(usage);
-    let Some(smt) = opened.smt.filter(|_| !options::is_sat_logic(arguments.logic.as_deref())) else {
-        return fuzz(arguments, rehearsal, options::around(Solver::probe(target, sat?)?, others)?);
+    let sat = Solvers::<Sat>::harness_of(target, &opened).map_err(usage);
+    let Some(smt) = opened
+        .smt
+        .filter(|_| !options::is_sat_logic(arguments.logic.as_deref()))
+    else {
+        return fuzz(
+            arguments,
+            rehearsal,
+            options::around(Solver::probe(target, sat?)?, others)?,
+        );
     };
     match Solver::probe(target, smt) {
         Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, others)?),
@@ -107,7 +120,7 @@ fn start(arguments: &Arguments, rehearsal: bool) -> Found {
     }
 }
 
-fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, lineup: Lineup<F>) -> Found {
+fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, solvers: Solvers<F>) -> Found {
     let known = arguments.search.known()?;
     let mut plan = Plan {
         out: arguments.out.clone(),
@@ -121,20 +134,38 @@ fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, lineup: Lineup<F>) ->
         logic: arguments.logic.clone(),
         focus: arguments.focus.clone(),
         only: arguments.only.clone(),
-        tier: if arguments.plain { Tier::None } else { arguments.options },
-        kind: if arguments.plain { TestKind::Plain } else { TestKind::Inspection },
+        tier: if arguments.plain {
+            Tier::None
+        } else {
+            arguments.options
+        },
+        kind: if arguments.plain {
+            TestKind::Plain
+        } else {
+            TestKind::Inspection
+        },
         feedback: !arguments.no_feedback,
-        mode: if arguments.isolate { Mode::Isolated } else { Mode::InProcess },
+        mode: if arguments.isolate {
+            Mode::Isolated
+        } else {
+            Mode::InProcess
+        },
         limits: Limits::CAMPAIGN,
         // A limit that the user gives holds for every test.
-        ceiling: arguments.bounds.over(Limits { work: Some(u32::MAX), ..Limits::PATIENT }),
+        ceiling: arguments.bounds.over(Limits {
+            work: Some(u32::MAX),
+            ..Limits::PATIENT
+        }),
     };
     let repeats = plan.repeats();
     plan.limits.timeout *= if repeats { REPEAT_PATIENCE } else { 1 };
     plan.limits = arguments.bounds.over(plan.limits);
-    let solver = lineup.target.clone();
-    let campaign = Campaign::prepare(plan, lineup).map_err(usage)?;
-    campaign.warnings.iter().for_each(|warning| eprintln!("squall: warning: {warning}"));
+    let solver = solvers.target.clone();
+    let campaign = Campaign::prepare(plan, solvers).map_err(usage)?;
+    campaign
+        .warnings
+        .iter()
+        .for_each(|warning| eprintln!("squall: warning: {warning}"));
     if rehearsal {
         return Ok(false);
     }
@@ -146,10 +177,15 @@ fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, lineup: Lineup<F>) ->
     status.clear();
     say(&terminal::summary(&summary, &known, out));
     if repeats && summary.stats.counts.timeouts > 0 {
-        say("The clock stopped some tests, so another run with this seed may differ; --timeout gives them longer.\n");
+        say(
+            "The clock stopped some tests, so another run with this seed may differ; --timeout gives them longer.\n",
+        );
     }
     let new = ci::write(out, &summary.stats, &summary.met, &known)?;
     let page = super::report::write_closing(out, &summary.stats, &solver)?;
-    say(&format!("{} has all of this on one page.\n", page.display()));
+    say(&format!(
+        "{} has all of this on one page.\n",
+        page.display()
+    ));
     Ok(new)
 }

@@ -55,10 +55,14 @@ enum Command {
     /// Print one generated or mutated input
     Gen(generate::Arguments),
     /// Print the clang flags with which a shared library gives coverage feedback
-    #[command(after_help = "Example:\n  clang++ -shared -fPIC $(squall flags) src/*.cpp -o libsolver.so")]
+    #[command(
+        after_help = "Example:\n  clang++ -shared -fPIC $(squall flags) src/*.cpp -o libsolver.so"
+    )]
     Flags,
     /// Print a completion script
-    #[command(after_help = "Example:\n  squall completions bash > ~/.local/share/bash-completion/completions/squall")]
+    #[command(
+        after_help = "Example:\n  squall completions bash > ~/.local/share/bash-completion/completions/squall"
+    )]
     Completions { shell: clap_complete::Shell },
     /// Print the licences of Squall and of the solvers in it
     #[command(alias = "licenses")]

@@ -7,7 +7,7 @@ use crate::runner::Solver;
 use crate::sat::{Sat, group};
 use crate::smt::Smt;
 use crate::triage::Known;
-use crate::trial::{Lineup, Speaker};
+use crate::trial::{SolverFamily, Solvers};
 use anyhow::anyhow;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
-pub struct Solvers {
+pub struct SolverArguments {
     /// The solver to test [default: z3 for SMT-LIB, cadical for SAT, depqbf or else z3 for QBF]
     #[arg(long)]
     pub target: Option<String>,
@@ -34,37 +34,55 @@ pub struct Others {
     pub reference: Option<String>,
 }
 
-impl Solvers {
+impl SolverArguments {
     /// Without `--target`, takes the first built-in solver that can run the program.
-    pub fn lineup<F: Speaker>(&self, path: &Path, program: &F::Program) -> Result<Lineup<F>, Fault> {
+    pub fn open<F: SolverFamily>(
+        &self,
+        path: &Path,
+        program: &F::Program,
+    ) -> Result<Solvers<F>, Fault> {
         let open = |target: &str| {
-            let lineup = lineup::<F>(target, &self.others)?;
-            let valid = F::validate(program, &lineup.target.profile);
-            valid.map_err(|reason| usage(anyhow!("{}: {target} cannot run it: {reason}", path.display())))?;
-            Ok(lineup)
+            let solvers = solvers::<F>(target, &self.others)?;
+            let valid = F::validate(program, &solvers.target.profile);
+            valid.map_err(|reason| {
+                usage(anyhow!(
+                    "{}: {target} cannot run it: {reason}",
+                    path.display()
+                ))
+            })?;
+            Ok(solvers)
         };
         match &self.target {
             Some(target) => open(target),
             // CaDiCaL takes no QBF, and Z3 answers none that alternates deeply, so DepQBF does if it is installed.
-            None => {
-                open(F::BUILT_IN).or_else(|fault| open("depqbf").or_else(|_| open(Smt::BUILT_IN)).map_err(|_| fault))
-            }
+            None => open(F::BUILT_IN).or_else(|fault| {
+                open("depqbf")
+                    .or_else(|_| open(Smt::BUILT_IN))
+                    .map_err(|_| fault)
+            }),
         }
     }
 }
 
 /// A word that names no solver of this family is bad usage; a solver that does not start is untested.
-pub fn lineup<F: Speaker>(target: &str, others: &Others) -> Result<Lineup<F>, Fault> {
-    around(Solver::probe(target, Lineup::<F>::harness(target).map_err(usage)?)?, others)
+pub fn solvers<F: SolverFamily>(target: &str, others: &Others) -> Result<Solvers<F>, Fault> {
+    around(
+        Solver::probe(target, Solvers::<F>::harness(target).map_err(usage)?)?,
+        others,
+    )
 }
 
-pub fn around<F: Speaker>(target: Solver<F>, others: &Others) -> Result<Lineup<F>, Fault> {
+pub fn around<F: SolverFamily>(target: Solver<F>, others: &Others) -> Result<Solvers<F>, Fault> {
     let names = || others.against.iter().chain(&others.reference);
-    let loaded: Vec<_> = names().map(|name| Lineup::<F>::harness(name).map_err(usage)).collect::<Result<_, _>>()?;
-    let mut against =
-        names().zip(loaded).map(|(name, harness)| Solver::probe(name, harness)).collect::<Result<Vec<_>, _>>()?;
+    let loaded: Vec<_> = names()
+        .map(|name| Solvers::<F>::harness(name).map_err(usage))
+        .collect::<Result<_, _>>()?;
+    let mut against = names()
+        .zip(loaded)
+        .map(|(name, harness)| Solver::probe(name, harness))
+        .collect::<Result<Vec<_>, _>>()?;
     let reference = against.pop_if(|_| others.reference.is_some());
-    Ok(Lineup::around(target, reference, against)?)
+    Ok(Solvers::around(target, reference, against)?)
 }
 
 #[derive(clap::Args)]
@@ -86,16 +104,29 @@ impl Bounds {
     }
 
     pub fn over(&self, defaults: Limits) -> Limits {
-        let (timeout, memory_mb) =
-            (self.timeout.unwrap_or(defaults.timeout), self.memory.unwrap_or(defaults.memory_mb));
-        Limits { work: self.work.or(defaults.work), timeout, memory_mb, ..defaults }
+        let (timeout, memory_mb) = (
+            self.timeout.unwrap_or(defaults.timeout),
+            self.memory.unwrap_or(defaults.memory_mb),
+        );
+        Limits {
+            work: self.work.or(defaults.work),
+            timeout,
+            memory_mb,
+            ..defaults
+        }
     }
 }
 
 /// A bare number means seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let bare = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let parsed = bare.map_or_else(|| humantime::parse_duration(text).map_err(|error| error.to_string()), Ok)?;
+    let bare = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let parsed = bare.map_or_else(
+        || humantime::parse_duration(text).map_err(|error| error.to_string()),
+        Ok,
+    )?;
     // Limits get multiplied and added to the clock, which must not overflow.
     Ok(parsed.min(Duration::from_secs(u32::MAX.into())))
 }
@@ -119,7 +150,8 @@ pub struct Search {
 
 impl Search {
     pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32)
+        self.seed
+            .unwrap_or_else(|| RandomState::new().hash_one(0) >> 32)
     }
 
     pub fn known(&self) -> Result<Known, Fault> {
@@ -129,19 +161,26 @@ impl Search {
 
 /// One a core, unless the user says otherwise.
 pub fn jobs(wanted: Option<NonZeroUsize>) -> usize {
-    wanted.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    wanted
+        .or(std::thread::available_parallelism().ok())
+        .map_or(1, NonZeroUsize::get)
 }
 
 pub fn known(path: Option<&Path>) -> Result<Known, Fault> {
-    path.map_or(Ok(Known::default()), Known::read).map_err(usage)
+    path.map_or(Ok(Known::default()), Known::read)
+        .map_err(usage)
 }
 
 pub fn gap(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|gap| *gap > 1.0).ok_or("expected a number above 1".into())
+    text.parse()
+        .ok()
+        .filter(|gap| *gap > 1.0)
+        .ok_or("expected a number above 1".into())
 }
 
 pub fn tier(text: &str) -> Result<Tier, String> {
-    serde_json::from_value(text.into()).map_err(|_| "the tiers are none, regular and experimental".into())
+    serde_json::from_value(text.into())
+        .map_err(|_| "the tiers are none, regular and experimental".into())
 }
 
 pub fn is_sat_logic(logic: Option<&str>) -> bool {
@@ -150,13 +189,20 @@ pub fn is_sat_logic(logic: Option<&str>) -> bool {
 
 /// Goes by the extension, and without a known one by whether the first thing in the file is SMT-LIB.
 pub fn is_sat(path: &Path, text: &[u8]) -> bool {
-    let first = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start().first();
-    has_extension::<Sat>(path) || (!has_extension::<Smt>(path) && !matches!(first, Some(b'(' | b';') | None))
+    let first = text
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(text)
+        .trim_ascii_start()
+        .first();
+    has_extension::<Sat>(path)
+        || (!has_extension::<Smt>(path) && !matches!(first, Some(b'(' | b';') | None))
 }
 
 /// Parses the user's file, and prints its warnings.
 pub fn parse<F: Family>(path: &Path, text: &[u8]) -> Result<F::Program, Fault> {
     let (program, warnings) = parse_named::<F>(path, text).map_err(usage)?;
-    warnings.iter().for_each(|warning| eprintln!("squall: warning: {warning}"));
+    warnings
+        .iter()
+        .for_each(|warning| eprintln!("squall: warning: {warning}"));
     Ok(program)
 }

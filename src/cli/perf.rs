@@ -9,7 +9,7 @@ use crate::smt::Smt;
 use crate::smt::generate::trees::Shape;
 use crate::smt::logic::Logic;
 use crate::triage;
-use crate::trial::Lineup;
+use crate::trial::Solvers;
 use clap::value_parser;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -59,7 +59,12 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u32).range(4..=128))]
     bits: u32,
     /// Use only these operators and rounding modes, such as fp.lt,fp.div,RNE
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
     operators: Vec<String>,
     /// Draw a construct this many times as often as the others, such as fp.sqrt=3
     #[arg(long, value_name = "NAME=N", value_parser = weight, allow_hyphen_values = true)]
@@ -69,28 +74,62 @@ pub struct Arguments {
 }
 
 fn strategy(text: &str) -> Result<Strategy, String> {
-    serde_json::from_value(text.into()).map_err(|_| "the strategies are bandit, random, mutation and genetic".into())
+    serde_json::from_value(text.into())
+        .map_err(|_| "the strategies are bandit, random, mutation and genetic".into())
 }
 
 fn weight(text: &str) -> Result<(String, f64), String> {
-    let parsed = text.rsplit_once('=').and_then(|(name, number)| Some((name.into(), number.parse().ok()?)));
+    let parsed = text
+        .rsplit_once('=')
+        .and_then(|(name, number)| Some((name.into(), number.parse().ok()?)));
     parsed
         .filter(|(_, weight)| (0.0..=1e6).contains(weight))
         .ok_or("expected NAME=N, with N from 0 to a million".into())
 }
 
-pub fn warn_if_unfair(lineup: &Lineup<Smt>) {
-    perf::unfairness(lineup).iter().for_each(|text| eprintln!("{}", console::style(text).for_stderr().red().bold()));
+pub fn warn_if_unfair(solvers: &Solvers<Smt>) {
+    perf::unfairness(solvers)
+        .iter()
+        .for_each(|text| eprintln!("{}", console::style(text).for_stderr().red().bold()));
 }
 
 pub fn run(arguments: &Arguments) -> Found {
-    let Arguments { target, against, out, logic, operators, .. } = arguments;
+    let Arguments {
+        target,
+        against,
+        out,
+        logic,
+        operators,
+        ..
+    } = arguments;
     let Search { time, runs, .. } = arguments.search;
-    let Arguments { strategy, gap, variables, assertions, depth, bits, .. } = *arguments;
+    let Arguments {
+        strategy,
+        gap,
+        variables,
+        assertions,
+        depth,
+        bits,
+        ..
+    } = *arguments;
     let known = arguments.search.known()?;
-    let (operators, weights) = (operators.clone(), arguments.weight.iter().cloned().collect());
-    let shape = Shape { logic: logic.clone(), variables, assertions, depth, bits, operators, weights };
-    let (jobs, seed) = (arguments.jobs.map(NonZeroUsize::get), arguments.search.seed());
+    let (operators, weights) = (
+        operators.clone(),
+        arguments.weight.iter().cloned().collect(),
+    );
+    let shape = Shape {
+        logic: logic.clone(),
+        variables,
+        assertions,
+        depth,
+        bits,
+        operators,
+        weights,
+    };
+    let (jobs, seed) = (
+        arguments.jobs.map(NonZeroUsize::get),
+        arguments.search.seed(),
+    );
     let plan = Plan {
         out: out.clone(),
         time,
@@ -102,11 +141,19 @@ pub fn run(arguments: &Arguments) -> Found {
         gap,
         limits: arguments.bounds.over(perf::LIMITS),
     };
-    let lineup = options::lineup::<Smt>(target, &options::Others { against: against.clone(), reference: None })?;
-    let hunt = Hunt::prepare(plan, lineup.clone()).map_err(usage)?;
-    warn_if_unfair(&lineup);
+    let solvers = options::solvers::<Smt>(
+        target,
+        &options::Others {
+            against: against.clone(),
+            reference: None,
+        },
+    )?;
+    let hunt = Hunt::prepare(plan, solvers.clone()).map_err(usage)?;
+    warn_if_unfair(&solvers);
     if Logic::named(logic).is_some_and(|logic| !logic.decidable()) {
-        eprintln!("squall: warning: no solver is expected to decide all of {logic}, so a slow input may be no bug");
+        eprintln!(
+            "squall: warning: no solver is expected to decide all of {logic}, so a slow input may be no bug"
+        );
     }
     process::stop_on_signals()?;
     let (before, scored, mut saves) = (triage::list(out)?, hunt.scored(), 0);
@@ -118,8 +165,11 @@ pub fn run(arguments: &Arguments) -> Found {
     })?;
     let findings = triage::list(out)?;
     say(&(report::perf::summary(&record) + &terminal::findings(&findings, &known, out)));
-    say(&format!("The seed was {seed}. {} has all of this on one page.\n", html::perf::write(out, &record)?.display()));
-    warn_if_unfair(&lineup);
+    say(&format!(
+        "The seed was {seed}. {} has all of this on one page.\n",
+        html::perf::write(out, &record)?.display()
+    ));
+    warn_if_unfair(&solvers);
     let met = triage::met(&before, &findings);
     if met.is_empty() && hunt.scored() == scored {
         let advice = "lower --assertions, --depth or --bits, or raise --timeout or --time";

@@ -8,7 +8,9 @@ use anyhow::anyhow;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  squall status squall-out\n  squall status /shared/campaign --json")]
+#[command(
+    after_help = "Examples:\n  squall status squall-out\n  squall status /shared/campaign --json"
+)]
 pub struct Arguments {
     /// A campaign directory
     dir: PathBuf,
@@ -24,7 +26,10 @@ pub fn run(arguments: &Arguments) -> Found {
     let (dir, known) = (&arguments.dir, options::known(arguments.known.as_deref())?);
     let directory = Directory::open(dir).map_err(usage)?;
     if Record::read(dir).map_err(usage)?.is_some() {
-        return Err(usage(anyhow!("{} holds a search for slow inputs; see `squall report`", dir.display())));
+        return Err(usage(anyhow!(
+            "{} holds a search for slow inputs; see `squall report`",
+            dir.display()
+        )));
     }
     if !dir.join(Stats::FILE).exists() {
         return Err(anyhow!("no run has started in {} yet", dir.display()).into());
@@ -32,9 +37,9 @@ pub fn run(arguments: &Arguments) -> Found {
     let (stats, findings) = Tally::current(&directory).map_err(usage)?;
     match arguments.json {
         true => say(&(serde_json::to_string_pretty(&stats)? + "\n")),
-        false => {
-            say(&(terminal::overview(&stats) + &terminal::findings(&findings, &known, dir) + &terminal::nodes(&stats)))
-        }
+        false => say(&(terminal::overview(&stats)
+            + &terminal::findings(&findings, &known, dir)
+            + &terminal::nodes(&stats))),
     }
     Ok(false)
 }

@@ -24,15 +24,25 @@ pub struct Arguments {
     #[arg(long)]
     dry_run: bool,
     /// The target, then any flags of `squall fuzz`; --jobs, --time and --runs hold for each task
-    #[arg(value_name = "TARGET [FUZZ-FLAG]", required = true, trailing_var_arg = true)]
+    #[arg(
+        value_name = "TARGET [FUZZ-FLAG]",
+        required = true,
+        trailing_var_arg = true
+    )]
     words: Vec<String>,
 }
 
 pub fn run(arguments: &Arguments) -> Found {
     let words = &arguments.words;
-    let campaign = fuzz::Arguments::parse_from(["squall fuzz"].into_iter().chain(words.iter().map(String::as_str)));
+    let campaign = fuzz::Arguments::parse_from(
+        ["squall fuzz"]
+            .into_iter()
+            .chain(words.iter().map(String::as_str)),
+    );
     if campaign.part.is_some() || campaign.focus.iter().any(|focus| focus == "-") {
-        return Err(usage(anyhow!("each task gets its own --part, and has no standard input for --focus")));
+        return Err(usage(anyhow!(
+            "each task gets its own --part, and has no standard input for --focus"
+        )));
     }
     let array = Array {
         tasks: arguments.tasks.get(),
@@ -42,15 +52,24 @@ pub fn run(arguments: &Arguments) -> Found {
         words,
         options: &arguments.sbatch,
     };
-    let (options, script) = (array.options().map_err(usage)?, array.script().map_err(usage)?);
+    let (options, script) = (
+        array.options().map_err(usage)?,
+        array.script().map_err(usage)?,
+    );
     if arguments.dry_run {
-        say(&format!("sbatch {} <<'END'\n{script}END\n", shlex::try_join(options.iter().map(String::as_str))?));
+        say(&format!(
+            "sbatch {} <<'END'\n{script}END\n",
+            shlex::try_join(options.iter().map(String::as_str))?
+        ));
         return Ok(false);
     }
     // A mistake should show now, and not when the queue gets to it.
     fuzz::rehearse(&campaign)?;
     let id = array.submit()?;
     say(&format!("{id}\n"));
-    eprintln!("Submitted. `squall status {}` follows it, and `scancel {id}` stops it.", campaign.out.display());
+    eprintln!(
+        "Submitted. `squall status {}` follows it, and `scancel {id}` stops it.",
+        campaign.out.display()
+    );
     Ok(false)
 }

@@ -50,7 +50,11 @@ fn gamma(shape: f64, choices: &mut Choices) -> f64 {
 impl Bandit {
     /// All constructs, by one draw of each.
     pub fn order(&self, choices: &mut Choices) -> Vec<String> {
-        let mut drawn = Vec::from_iter(self.0.iter().map(|(name, arm)| (arm.sample(choices), name.clone())));
+        let mut drawn = Vec::from_iter(
+            self.0
+                .iter()
+                .map(|(name, arm)| (arm.sample(choices), name.clone())),
+        );
         drawn.sort_by(|a, b| b.0.total_cmp(&a.0));
         drawn.into_iter().map(|(_, name)| name).collect()
     }
@@ -64,13 +68,24 @@ impl Bandit {
     /// By the low end of the interval, since the mean would put an untried construct above most others.
     pub fn ranking(&self) -> Vec<Rank> {
         let rank = |(name, &arm): (&String, &Arm)| {
-            let mut draws = Entropy::new(0).draw(|choices| Vec::from_iter((0..DRAWS).map(|_| arm.sample(choices))));
+            let mut draws = Entropy::new(0)
+                .draw(|choices| Vec::from_iter((0..DRAWS).map(|_| arm.sample(choices))));
             draws.sort_by(f64::total_cmp);
             let mean = f64::from(arm.wins + 1) / f64::from(arm.wins + arm.losses + 2);
-            Rank { construct: name.clone(), arm, mean, low: draws[DRAWS / 20], high: draws[DRAWS - DRAWS / 20] }
+            Rank {
+                construct: name.clone(),
+                arm,
+                mean,
+                low: draws[DRAWS / 20],
+                high: draws[DRAWS - DRAWS / 20],
+            }
         };
         let mut ranks = Vec::from_iter(self.0.iter().map(rank));
-        ranks.sort_by(|a, b| (b.arm.wins > 0).cmp(&(a.arm.wins > 0)).then(b.low.total_cmp(&a.low)));
+        ranks.sort_by(|a, b| {
+            (b.arm.wins > 0)
+                .cmp(&(a.arm.wins > 0))
+                .then(b.low.total_cmp(&a.low))
+        });
         ranks
     }
 }
@@ -82,11 +97,20 @@ mod tests {
     #[test]
     fn intervals_are_those_of_the_beta_distribution() {
         let arms = [("new", 0, 0), ("good", 9, 0), ("sure", 499, 499)];
-        let bandit = Bandit(arms.map(|(name, wins, losses)| (name.into(), Arm { wins, losses })).into());
-        let exact = [("good", 0.741, 0.995), ("sure", 0.474, 0.526), ("new", 0.05, 0.95)];
+        let bandit = Bandit(
+            arms.map(|(name, wins, losses)| (name.into(), Arm { wins, losses }))
+                .into(),
+        );
+        let exact = [
+            ("good", 0.741, 0.995),
+            ("sure", 0.474, 0.526),
+            ("new", 0.05, 0.95),
+        ];
         for (rank, (name, low, high)) in bandit.ranking().iter().zip(exact) {
             assert!(
-                rank.construct == name && (rank.low - low).abs() < 0.03 && (rank.high - high).abs() < 0.03,
+                rank.construct == name
+                    && (rank.low - low).abs() < 0.03
+                    && (rank.high - high).abs() < 0.03,
                 "{rank:?}"
             );
         }
@@ -94,12 +118,24 @@ mod tests {
 
     #[test]
     fn the_arm_that_pays_is_pulled_most() {
-        let (mut bandit, mut entropy) =
-            (Bandit(["a", "b", "c"].map(|name| (name.into(), Arm::default())).into()), Entropy::new(1));
+        let (mut bandit, mut entropy) = (
+            Bandit(
+                ["a", "b", "c"]
+                    .map(|name| (name.into(), Arm::default()))
+                    .into(),
+            ),
+            Entropy::new(1),
+        );
         for _ in 0..300 {
             let name = entropy.draw(|choices| bandit.order(choices)).remove(0);
-            bandit.reward(&name, entropy.draw(|choices| choices.chance(if name == "b" { 0.5 } else { 0.1 })));
+            bandit.reward(
+                &name,
+                entropy.draw(|choices| choices.chance(if name == "b" { 0.5 } else { 0.1 })),
+            );
         }
-        assert!(bandit.0["b"].wins + bandit.0["b"].losses > 200, "{bandit:?}");
+        assert!(
+            bandit.0["b"].wins + bandit.0["b"].losses > 200,
+            "{bandit:?}"
+        );
     }
 }

@@ -21,7 +21,7 @@ use crate::runner::{Mode, Solver, cores, process};
 use crate::smt::generate::trees::{Grammar, Shape};
 use crate::smt::{Program, Smt};
 use crate::triage::Replayed;
-use crate::trial::{Lineup, Trial};
+use crate::trial::{Solvers, Trial};
 use anyhow::{Result, anyhow, ensure};
 use record::Comparison;
 use scale::Scale;
@@ -36,7 +36,11 @@ const POLL: Duration = Duration::from_millis(20);
 const REFRESH: Duration = Duration::from_secs(2);
 /// A solver that can run none of this many generated inputs is refused.
 const SAMPLES: usize = 20;
-pub const LIMITS: Limits = Limits { work: None, timeout: Duration::from_secs(1), ..Limits::CAMPAIGN };
+pub const LIMITS: Limits = Limits {
+    work: None,
+    timeout: Duration::from_secs(1),
+    ..Limits::CAMPAIGN
+};
 
 /// What the user asked for.
 pub struct Plan {
@@ -55,7 +59,7 @@ pub struct Plan {
 
 pub struct Hunt {
     plan: Plan,
-    lineup: Lineup<Smt>,
+    solvers: Solvers<Smt>,
     grammar: Grammar,
     directory: Directory,
     /// One for each worker.
@@ -68,12 +72,13 @@ pub struct Hunt {
 
 impl Hunt {
     /// An error is the user's to mend.
-    pub fn prepare(plan: Plan, lineup: Lineup<Smt>) -> Result<Hunt> {
-        let solvers = || [&lineup.target].into_iter().chain(&lineup.against);
-        let profiles = Vec::from_iter(solvers().map(|solver| &*solver.profile));
-        let grammar = Grammar::new(plan.shape.clone(), &profiles).map_err(|reason| anyhow!(reason))?;
-        solvers().try_for_each(|solver| check_fit(&grammar, solver))?;
-        let (scale, mut cores) = (Scale::new(&lineup, plan.limits), cores::separate());
+    pub fn prepare(plan: Plan, solvers: Solvers<Smt>) -> Result<Hunt> {
+        let all = || [&solvers.target].into_iter().chain(&solvers.against);
+        let profiles = Vec::from_iter(all().map(|solver| &*solver.profile));
+        let grammar =
+            Grammar::new(plan.shape.clone(), &profiles).map_err(|reason| anyhow!(reason))?;
+        all().try_for_each(|solver| check_fit(&grammar, solver))?;
+        let (scale, mut cores) = (Scale::new(&solvers, plan.limits), cores::separate());
         let least = plan.gap * scale.floor();
         ensure!(
             plan.gap.is_infinite() || least <= scale.limit,
@@ -82,14 +87,27 @@ impl Hunt {
             scale.show(least)
         );
         let jobs = plan.jobs.unwrap_or(cores.len());
-        ensure!(jobs <= cores.len(), "--jobs {jobs}: timings would disturb each other on {} cores", cores.len());
+        ensure!(
+            jobs <= cores.len(),
+            "--jobs {jobs}: timings would disturb each other on {} cores",
+            cores.len()
+        );
         cores.truncate(jobs);
-        let (solvers, shape) = (solvers().map(|solver| solver.name.clone()).collect(), plan.shape.clone());
+        let (names, shape) = (
+            all().map(|solver| solver.name.clone()).collect(),
+            plan.shape.clone(),
+        );
         // As it will read back, since JSON may change the last digit of a number.
-        let comparison = serde_json::to_string(&Comparison { solvers, strategy: plan.strategy, shape, scale })?;
+        let comparison = serde_json::to_string(&Comparison {
+            solvers: names,
+            strategy: plan.strategy,
+            shape,
+            scale,
+        })?;
         let comparison: Comparison = serde_json::from_str(&comparison)?;
-        let directory = Directory::claim(&plan.out, &lineup.target.name, FAMILY)?;
-        let mut record = Record::read(&plan.out)?.unwrap_or_else(|| Record::new(comparison.clone()));
+        let directory = Directory::claim(&plan.out, &solvers.target.name, FAMILY)?;
+        let mut record =
+            Record::read(&plan.out)?.unwrap_or_else(|| Record::new(comparison.clone()));
         ensure!(
             record.comparison == comparison,
             "{} holds a search with other solvers or settings, as its perf.json says; choose another --out",
@@ -98,13 +116,18 @@ impl Hunt {
         record.bandit.0 = grammar
             .names()
             .iter()
-            .map(|&name| (name.into(), record.bandit.0.remove(name).unwrap_or_default()))
+            .map(|&name| {
+                (
+                    name.into(),
+                    record.bandit.0.remove(name).unwrap_or_default(),
+                )
+            })
             .collect();
-        record.warning = unfairness(&lineup);
+        record.warning = unfairness(&solvers);
         let earlier = (record.elapsed_s, record.tests);
         Ok(Hunt {
             plan,
-            lineup,
+            solvers,
             grammar,
             directory,
             cores,
@@ -116,32 +139,49 @@ impl Hunt {
 
     /// Calls `show` now and then. An error means that the solvers could not be compared.
     pub fn run(&self, mut show: impl FnMut(&Record)) -> Result<Record> {
-        for solver in self.lineup.against.iter().chain([&self.lineup.target]) {
-            Trial::new(Lineup { target: solver.clone(), ..self.lineup.clone() }, LIMITS, Mode::InProcess)
-                .self_check()?;
+        for solver in self.solvers.against.iter().chain([&self.solvers.target]) {
+            Trial::new(
+                Solvers {
+                    target: solver.clone(),
+                    ..self.solvers.clone()
+                },
+                LIMITS,
+                Mode::InProcess,
+            )
+            .self_check()?;
         }
         let _presence = self.directory.enter()?;
         let work = |index: usize| {
             cores::pin(self.cores[index]);
             // A resumed search must not draw the same tests again.
             let stream = [self.plan.seed, index as u64, self.earlier.1].map(u64::to_le_bytes);
-            worker::Worker::new(self, xxhash_rust::xxh3::xxh3_64(stream.as_flattened())).run().inspect_err(|_| stop())
+            worker::Worker::new(self, xxhash_rust::xxh3::xxh3_64(stream.as_flattened()))
+                .run()
+                .inspect_err(|_| stop())
         };
         std::thread::scope(|scope| {
-            let workers = Vec::from_iter((0..self.cores.len()).map(|index| scope.spawn(move || work(index))));
+            let workers =
+                Vec::from_iter((0..self.cores.len()).map(|index| scope.spawn(move || work(index))));
             let (mut refreshed, mut saved) = (Instant::now(), Ok(()));
             while !workers.iter().all(|worker| worker.is_finished()) {
                 std::thread::sleep(POLL);
                 if saved.is_ok() && refreshed.elapsed() >= REFRESH {
                     (refreshed, saved) = (Instant::now(), self.save().map(|record| show(&record)));
                 }
-                if saved.is_err() || self.plan.time.is_some_and(|time| self.started.elapsed() >= time) {
+                if saved.is_err()
+                    || self
+                        .plan
+                        .time
+                        .is_some_and(|time| self.started.elapsed() >= time)
+                {
                     stop();
                 }
             }
-            let mut ended = workers
-                .into_iter()
-                .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let mut ended = workers.into_iter().map(|worker| {
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
             ended.try_for_each(|result| result).and(saved)
         })?;
         self.save()
@@ -154,7 +194,10 @@ impl Hunt {
     }
 
     fn save(&self) -> Result<Record> {
-        let mut record = Record { elapsed_s: self.elapsed_s(), ..self.record().clone() };
+        let mut record = Record {
+            elapsed_s: self.elapsed_s(),
+            ..self.record().clone()
+        };
         record.write(&self.directory.root).map(|()| record)
     }
 
@@ -167,18 +210,34 @@ impl Hunt {
     }
 
     fn is_over(&self) -> bool {
-        process::stopping() || self.plan.runs.is_some_and(|runs| self.record().tests - self.earlier.1 >= runs)
+        process::stopping()
+            || self
+                .plan
+                .runs
+                .is_some_and(|runs| self.record().tests - self.earlier.1 >= runs)
     }
 }
 
 /// The grammar keeps to the operators that all solvers have, but one may lack its sorts.
 fn check_fit(grammar: &Grammar, solver: &Solver<Smt>) -> Result<()> {
     let mut entropy = Entropy::new(0);
-    let sample =
-        |_| Smt::validate(&grammar.program(&entropy.draw(|choices| grammar.instance(choices))), &solver.profile);
-    let fit = (0..SAMPLES).map(sample).reduce(Result::or).unwrap_or(Ok(()));
+    let sample = |_| {
+        Smt::validate(
+            &grammar.program(&entropy.draw(|choices| grammar.instance(choices))),
+            &solver.profile,
+        )
+    };
+    let fit = (0..SAMPLES)
+        .map(sample)
+        .reduce(Result::or)
+        .unwrap_or(Ok(()));
     let Shape { logic, bits, .. } = &grammar.shape;
-    fit.map_err(|reason| anyhow!("{} can run no input of --logic {logic} with --bits {bits}: {reason}", solver.name))
+    fit.map_err(|reason| {
+        anyhow!(
+            "{} can run no input of --logic {logic} with --bits {bits}: {reason}",
+            solver.name
+        )
+    })
 }
 
 fn stop() {
@@ -187,17 +246,29 @@ fn stop() {
 
 /// Whether the target is `gap` times as slow as its references on this input with every seed, or fails on it. It is
 /// fixed only if it is seen to answer within the gap.
-pub fn check(lineup: &Lineup<Smt>, program: &Program, gap: f64, limits: Limits) -> Result<(Replayed, Option<Failure>)> {
-    let mut duel = duel::Duel::new(lineup, Scale::new(lineup, limits));
+pub fn check(
+    solvers: &Solvers<Smt>,
+    program: &Program,
+    gap: f64,
+    limits: Limits,
+) -> Result<(Replayed, Option<Failure>)> {
+    let mut duel = duel::Duel::new(solvers, Scale::new(solvers, limits));
     if let Some(slow) = duel.confirm(program, gap)? {
         return Ok((Replayed::StillFails, Some(slow)));
     }
     let (measured, scale) = (duel.measure(program, f64::MIN)?, duel.scale);
     Ok(match (duel.failures.pop(), measured) {
         (Some((_, failure)), _) => (Replayed::Changed(failure.clone().into()), Some(failure)),
-        (_, duel::Measured::Above(score)) if !score.has_gap(gap, &scale) && score.costs[0] <= scale.limit => {
+        (_, duel::Measured::Above(score))
+            if !score.has_gap(gap, &scale) && score.costs[0] <= scale.limit =>
+        {
             (Replayed::Fixed, None)
         }
-        _ => (Replayed::Undecided("the gap does not hold in every run, or a solver gives no answer".into()), None),
+        _ => (
+            Replayed::Undecided(
+                "the gap does not hold in every run, or a solver gives no answer".into(),
+            ),
+            None,
+        ),
     })
 }

@@ -63,7 +63,8 @@ pub struct Record {
 
 impl Record {
     pub(super) fn new(comparison: Comparison) -> Record {
-        let (warning, elapsed_s, tests, unscored, margin, inputs, history, ranking, bandit) = Default::default();
+        let (warning, elapsed_s, tests, unscored, margin, inputs, history, ranking, bandit) =
+            Default::default();
         Record {
             unconfirmed: Vec::new(),
             taken: Vec::new(),
@@ -86,18 +87,37 @@ impl Record {
         let path = dir.join(FILE);
         let read = || {
             let json: serde_json::Value = serde_json::from_slice(&std::fs::read(&path)?)?;
-            ensure!(json["format"].as_u64() <= Some(FORMAT.into()), "it is from a newer Squall than this");
+            ensure!(
+                json["format"].as_u64() <= Some(FORMAT.into()),
+                "it is from a newer Squall than this"
+            );
             let record: Record = serde_json::from_value(json)?;
             let count = record.comparison.solvers.len();
-            ensure!(record.inputs.iter().all(|input| input.costs.len() == count), "an input lacks a solver's cost");
-            let bandit = Bandit(record.ranking.iter().map(|rank| (rank.construct.clone(), rank.arm)).collect());
+            ensure!(
+                record.inputs.iter().all(|input| input.costs.len() == count),
+                "an input lacks a solver's cost"
+            );
+            let bandit = Bandit(
+                record
+                    .ranking
+                    .iter()
+                    .map(|rank| (rank.construct.clone(), rank.arm))
+                    .collect(),
+            );
             Ok(Record { bandit, ..record })
         };
-        path.exists().then(read).transpose().with_context(|| path.display().to_string())
+        path.exists()
+            .then(read)
+            .transpose()
+            .with_context(|| path.display().to_string())
     }
 
     pub(super) fn take_unconfirmed(&mut self) -> Option<String> {
-        let text = self.unconfirmed.iter().find(|text| !self.taken.contains(text))?.clone();
+        let text = self
+            .unconfirmed
+            .iter()
+            .find(|text| !self.taken.contains(text))?
+            .clone();
         self.taken.push(text.clone());
         Some(text)
     }
@@ -109,12 +129,24 @@ impl Record {
 
     /// Puts a search's best input in place of its last one. Gives the files that are no longer listed.
     pub(super) fn enter(&mut self, input: Scored, last: Option<&str>, at: f64) -> Vec<String> {
-        let (stale, kept) = self.inputs.drain(..).partition(|old| old.file == input.file || Some(&*old.file) == last);
+        let (stale, kept) = self
+            .inputs
+            .drain(..)
+            .partition(|old| old.file == input.file || Some(&*old.file) == last);
         let mut gone: Vec<Scored> = stale;
         self.inputs = kept;
-        self.inputs.insert(self.inputs.partition_point(|other| other.margin >= input.margin), input);
+        self.inputs.insert(
+            self.inputs
+                .partition_point(|other| other.margin >= input.margin),
+            input,
+        );
         gone.extend(self.inputs.drain(self.inputs.len().min(KEPT)..));
-        let margin = self.inputs.iter().take(SUITE).map(|input| input.margin).sum();
+        let margin = self
+            .inputs
+            .iter()
+            .take(SUITE)
+            .map(|input| input.margin)
+            .sum();
         if std::mem::replace(&mut self.margin, margin) != margin {
             self.history.push((at, margin));
         }

@@ -3,7 +3,7 @@
 use crate::base::Limits;
 use crate::runner::Solver;
 use crate::smt::{Smt, feature, group};
-use crate::trial::Lineup;
+use crate::trial::Solvers;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -32,15 +32,32 @@ pub struct Scale {
 
 impl Scale {
     /// Counts work if all the solvers are one build, since no noise moves that.
-    pub fn new(lineup: &Lineup<Smt>, limits: Limits) -> Scale {
-        let target = &lineup.target.profile;
+    pub fn new(solvers: &Solvers<Smt>, limits: Limits) -> Scale {
+        let target = &solvers.target.profile;
         if target.has(group::FEATURE, feature::WORK)
-            && lineup.against.iter().all(|other| other.profile.build == target.build)
+            && solvers
+                .against
+                .iter()
+                .all(|other| other.profile.build == target.build)
         {
             let work = limits.work.unwrap_or(WORK);
-            return Scale { unit: Unit::Work, limit: work.into(), limits: Limits { work: Some(work), ..limits } };
+            return Scale {
+                unit: Unit::Work,
+                limit: work.into(),
+                limits: Limits {
+                    work: Some(work),
+                    ..limits
+                },
+            };
         }
-        Scale { unit: Unit::Seconds, limit: limits.timeout.as_secs_f64(), limits: Limits { work: None, ..limits } }
+        Scale {
+            unit: Unit::Seconds,
+            limit: limits.timeout.as_secs_f64(),
+            limits: Limits {
+                work: None,
+                ..limits
+            },
+        }
     }
 
     /// Smaller costs count as this much in a ratio: they are mostly set-up.
@@ -64,10 +81,15 @@ impl Scale {
     /// The limits of a run that may cost `most`, on a solver that takes `overhead` to start.
     pub fn limits(&self, most: f64, overhead: Duration) -> Limits {
         match self.unit {
-            Unit::Seconds => Limits { timeout: Duration::from_secs_f64(most) + overhead, ..self.limits },
-            Unit::Work => {
-                Limits { work: Some(most.ceil() as u32), timeout: self.limits.timeout * BACKSTOP, ..self.limits }
-            }
+            Unit::Seconds => Limits {
+                timeout: Duration::from_secs_f64(most) + overhead,
+                ..self.limits
+            },
+            Unit::Work => Limits {
+                work: Some(most.ceil() as u32),
+                timeout: self.limits.timeout * BACKSTOP,
+                ..self.limits
+            },
         }
     }
 
@@ -80,10 +102,15 @@ impl Scale {
 }
 
 /// What a reader must know if only some of the solvers are built to be tested.
-pub fn unfairness(lineup: &Lineup<Smt>) -> Option<String> {
-    let (checked, release): (Vec<_>, Vec<_>) =
-        lineup.against.iter().chain([&lineup.target]).partition(|one| is_checked(one));
-    let names = |solvers: &[&Solver<Smt>]| Vec::from_iter(solvers.iter().map(|solver| solver.name.as_str())).join(", ");
+pub fn unfairness(solvers: &Solvers<Smt>) -> Option<String> {
+    let (checked, release): (Vec<_>, Vec<_>) = solvers
+        .against
+        .iter()
+        .chain([&solvers.target])
+        .partition(|one| is_checked(one));
+    let names = |solvers: &[&Solver<Smt>]| {
+        Vec::from_iter(solvers.iter().map(|solver| solver.name.as_str())).join(", ")
+    };
     (!checked.is_empty() && !release.is_empty()).then(|| {
         format!(
             "UNFAIR COMPARISON: edge counters or assertions slow down {}, but not {}. A gap may come from the build alone.",
@@ -96,12 +123,21 @@ pub fn unfairness(lineup: &Lineup<Smt>) -> Option<String> {
 fn is_checked(solver: &Solver<Smt>) -> bool {
     // A library's build is its path, and a binary's is its command.
     let build = &solver.profile.build;
-    let (program, path) = (build.split(' ').next().unwrap_or_default(), std::env::var_os("PATH").unwrap_or_default());
+    let (program, path) = (
+        build.split(' ').next().unwrap_or_default(),
+        std::env::var_os("PATH").unwrap_or_default(),
+    );
     let files = [build.into(), program.into()]
         .into_iter()
         .chain(std::env::split_paths(&path).map(|folder| folder.join(program)));
-    let holds_assertions =
-        |code: Vec<u8>| ASSERTIONS.iter().any(|text| memchr::memmem::find(&code, text.as_bytes()).is_some());
+    let holds_assertions = |code: Vec<u8>| {
+        ASSERTIONS
+            .iter()
+            .any(|text| memchr::memmem::find(&code, text.as_bytes()).is_some())
+    };
     solver.counters().is_some()
-        || files.filter_map(|file| std::fs::read(file).ok()).next().is_some_and(holds_assertions)
+        || files
+            .filter_map(|file| std::fs::read(file).ok())
+            .next()
+            .is_some_and(holds_assertions)
 }

@@ -6,7 +6,7 @@ use crate::runner::process;
 use crate::smt::logic::Logic;
 use crate::smt::{Program, Smt};
 use crate::triage::reduce::{Candidate, Form, Reduction, Run, Shift, Test};
-use crate::trial::Lineup;
+use crate::trial::Solvers;
 use anyhow::{Context, Result};
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
@@ -27,14 +27,21 @@ struct Slowness {
 
 impl Drop for Slowness {
     fn drop(&mut self) {
-        self.duel.failures.drain(..).for_each(|failure| _ = self.met.send(failure));
+        self.duel
+            .failures
+            .drain(..)
+            .for_each(|failure| _ = self.met.send(failure));
     }
 }
 
 impl Test<Program> for Slowness {
     fn confirm(&mut self, candidate: &Candidate<Program>) -> Result<Run> {
         let failure = self.duel.confirm(&candidate.program, self.gap)?;
-        Ok(Run { failure, elapsed: Duration::ZERO, edges: Vec::new() })
+        Ok(Run {
+            failure,
+            elapsed: Duration::ZERO,
+            edges: Vec::new(),
+        })
     }
 
     fn probe(&mut self, candidate: &Candidate<Program>, _: Duration, alone: bool) -> Result<Run> {
@@ -43,28 +50,48 @@ impl Test<Program> for Slowness {
         if within && alone {
             return self.confirm(candidate);
         }
-        let slow = within && self.duel.is_slow(&candidate.program, self.gap, 0)?.is_some();
-        Ok(Run { failure: slow.then(slow_failure), elapsed: Duration::ZERO, edges: Vec::new() })
+        let slow = within
+            && self
+                .duel
+                .is_slow(&candidate.program, self.gap, 0)?
+                .is_some();
+        Ok(Run {
+            failure: slow.then(slow_failure),
+            elapsed: Duration::ZERO,
+            edges: Vec::new(),
+        })
     }
 }
 
 /// The reduction of `program`, if the target is `gap` times as slow on it with every seed.
 pub fn reduce(
-    lineup: &Lineup<Smt>,
+    solvers: &Solvers<Smt>,
     duel: &mut Duel,
     program: &Program,
     gap: f64,
 ) -> Result<Option<Reduction<Program>>> {
     let scale = duel.scale;
-    let form = || Form::of::<Smt>(Some(lineup.target.profile.clone()));
-    let start = form().candidate(Smt::print(program)).context("a slow input does not read back")?;
+    let form = || Form::of::<Smt>(Some(solvers.target.profile.clone()));
+    let start = form()
+        .candidate(Smt::print(program))
+        .context("a slow input does not read back")?;
     for kept in HEADROOM.map(|headroom| headroom * gap) {
-        let Some(failure) = duel.confirm(program, kept)? else { continue };
+        let Some(failure) = duel.confirm(program, kept)? else {
+            continue;
+        };
         let (logic, (met, failures)) = (Logic::of(program), channel());
         let tests = || -> Result<Box<dyn Test<Program>>> {
-            Ok(Box::new(Slowness { met: met.clone(), duel: Duel::new(lineup, scale), gap: kept, logic }))
+            Ok(Box::new(Slowness {
+                met: met.clone(),
+                duel: Duel::new(solvers, scale),
+                gap: kept,
+                logic,
+            }))
         };
-        let (mut reduction, stop) = (Reduction::new(form(), start.clone(), failure.clone()), &process::stop_flag());
+        let (mut reduction, stop) = (
+            Reduction::new(form(), start.clone(), failure.clone()),
+            &process::stop_flag(),
+        );
         let deadline = Some(Instant::now() + scale.limits.timeout * REDUCTION_TIMEOUTS);
         reduction.run(Shift {
             tests: &tests,
@@ -77,9 +104,13 @@ pub fn reduce(
         duel.failures.extend(failures.try_iter());
         // The reducer gives a candidate several tries, so its word is not enough.
         let holds = duel.confirm(&reduction.best.program, gap)?.is_some();
-        return Ok(
-            (!process::stopping()).then(|| if holds { reduction } else { Reduction::new(form(), start, failure) })
-        );
+        return Ok((!process::stopping()).then(|| {
+            if holds {
+                reduction
+            } else {
+                Reduction::new(form(), start, failure)
+            }
+        }));
     }
     Ok(None)
 }

@@ -46,7 +46,12 @@ pub struct Search {
 
 impl Search {
     pub fn new(strategy: Strategy) -> Search {
-        Search { strategy, fittest: Vec::new(), tried: Vec::new(), stalled: 0 }
+        Search {
+            strategy,
+            fittest: Vec::new(),
+            tried: Vec::new(),
+            stalled: 0,
+        }
     }
 
     pub fn best(&self) -> Option<&(Instance, Score)> {
@@ -55,31 +60,50 @@ impl Search {
 
     /// What a newcomer must beat; `None` while there is room.
     pub fn weakest(&self) -> Option<&Score> {
-        let room = if self.strategy == Strategy::Genetic { POPULATION } else { 1 };
+        let room = if self.strategy == Strategy::Genetic {
+            POPULATION
+        } else {
+            1
+        };
         self.fittest.get(room - 1).map(|(_, score)| score)
     }
 
     pub fn has_stalled(&self, limit: f64) -> bool {
         let at_limit = self.best().is_some_and(|(_, best)| best.costs[0] > limit);
-        self.stalled >= if at_limit { PATIENCE_AT_LIMIT } else { PATIENCE }
+        self.stalled
+            >= if at_limit {
+                PATIENCE_AT_LIMIT
+            } else {
+                PATIENCE
+            }
     }
 
     pub fn propose(&self, grammar: &Grammar, bandit: &Bandit, choices: &mut Choices) -> Proposal {
         let fresh = self.weakest().is_none()
             || self.strategy == Strategy::Random
             || (self.strategy == Strategy::Genetic && choices.chance(IMMIGRANTS));
-        let mutant = choices.pick(&self.fittest).filter(|_| !fresh).and_then(|(parent, score)| {
-            let mut constructs = bandit.order(choices);
-            if self.strategy != Strategy::Bandit {
-                choices.shuffle(&mut constructs);
-            }
-            constructs.into_iter().find_map(|name| {
-                let (instance, gone) =
-                    grammar.mutate(parent, &name, choices).filter(|(mutant, _)| !self.tried.contains(mutant))?;
-                Some(Proposal { instance, change: Some((name, gone, score.margin)) })
-            })
-        });
-        mutant.unwrap_or_else(|| Proposal { instance: grammar.instance(choices), change: None })
+        let mutant = choices
+            .pick(&self.fittest)
+            .filter(|_| !fresh)
+            .and_then(|(parent, score)| {
+                let mut constructs = bandit.order(choices);
+                if self.strategy != Strategy::Bandit {
+                    choices.shuffle(&mut constructs);
+                }
+                constructs.into_iter().find_map(|name| {
+                    let (instance, gone) = grammar
+                        .mutate(parent, &name, choices)
+                        .filter(|(mutant, _)| !self.tried.contains(mutant))?;
+                    Some(Proposal {
+                        instance,
+                        change: Some((name, gone, score.margin)),
+                    })
+                })
+            });
+        mutant.unwrap_or_else(|| Proposal {
+            instance: grammar.instance(choices),
+            change: None,
+        })
     }
 
     /// Takes in what came of a proposal: its score, if that beat the weakest. True if it is the new best.
@@ -90,7 +114,9 @@ impl Search {
         if self.weakest().is_some() {
             self.fittest.pop();
         }
-        let place = self.fittest.partition_point(|(_, other)| other.margin >= score.margin);
+        let place = self
+            .fittest
+            .partition_point(|(_, other)| other.margin >= score.margin);
         self.fittest.insert(place, (instance, score));
         self.stalled = if place == 0 { 0 } else { self.stalled };
         place == 0

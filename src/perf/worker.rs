@@ -7,7 +7,7 @@ use super::{Hunt, slowdown};
 use crate::base::{Entropy, Family, Limits};
 use crate::runner::process;
 use crate::smt::{Program, Smt};
-use crate::triage::Desk;
+use crate::triage::Triager;
 use anyhow::Result;
 use std::time::{Duration, Instant};
 
@@ -23,7 +23,7 @@ const WAITING: usize = 20;
 pub struct Worker<'a> {
     hunt: &'a Hunt,
     duel: Duel,
-    desk: Desk<Smt>,
+    triager: Triager<Smt>,
     /// Those that findings are recorded with.
     limits: Limits,
     entropy: Entropy,
@@ -38,8 +38,12 @@ impl<'a> Worker<'a> {
         Worker {
             hunt,
             limits: scale.limits(scale.limit, Duration::ZERO),
-            duel: Duel::new(&hunt.lineup, scale),
-            desk: Desk::new(&hunt.directory.root, hunt.lineup.clone(), process::stop_flag()),
+            duel: Duel::new(&hunt.solvers, scale),
+            triager: Triager::new(
+                &hunt.directory.root,
+                hunt.solvers.clone(),
+                process::stop_flag(),
+            ),
             entropy: Entropy::new(seed),
             started: Instant::now(),
             slow_time: Duration::ZERO,
@@ -54,23 +58,33 @@ impl<'a> Worker<'a> {
         }
         // Once its tests are done there is no deadline.
         while self.settle()? {}
-        self.desk.flush()
+        self.triager.flush()
     }
 
     fn search(&mut self) -> Result<()> {
         let (hunt, scale) = (self.hunt, self.duel.scale);
         let (mut search, mut file, mut suspect) = (Search::new(hunt.plan.strategy), None, None);
-        let saturated =
-            |search: &Search| search.best().is_some_and(|(_, best)| best.margin >= SATURATED * 2.0 * scale.limit);
+        let saturated = |search: &Search| {
+            search
+                .best()
+                .is_some_and(|(_, best)| best.margin >= SATURATED * 2.0 * scale.limit)
+        };
         while !search.has_stalled(scale.limit) && !saturated(&search) && !hunt.is_over() {
-            let Proposal { instance, change } =
-                self.entropy.draw(|choices| search.propose(&hunt.grammar, &hunt.record().bandit, choices));
+            let Proposal { instance, change } = self
+                .entropy
+                .draw(|choices| search.propose(&hunt.grammar, &hunt.record().bandit, choices));
             // A timeout's score is fixed, so only the references' noise is in such a margin.
             let step = |score: &Score| {
-                scale.step(if score.costs[0] > scale.limit { slowest(&score.costs) } else { score.costs[0] })
+                scale.step(if score.costs[0] > scale.limit {
+                    slowest(&score.costs)
+                } else {
+                    score.costs[0]
+                })
             };
-            let (program, bar) =
-                (hunt.grammar.program(&instance), search.weakest().map(|score| score.margin + step(score)));
+            let (program, bar) = (
+                hunt.grammar.program(&instance),
+                search.weakest().map(|score| score.margin + step(score)),
+            );
             // An input that the references find much harder is a poor start.
             let measured = self.duel.measure(&program, bar.unwrap_or(-scale.brief()))?;
             self.triage()?;
@@ -78,20 +92,35 @@ impl<'a> Worker<'a> {
                 break;
             }
             self.credit(&measured, change);
-            let score = if let Measured::Above(score) = measured { Some(score) } else { None };
+            let score = if let Measured::Above(score) = measured {
+                Some(score)
+            } else {
+                None
+            };
             // A wider margin may have a narrower gap.
-            if score.as_ref().is_some_and(|score| score.has_gap(hunt.plan.gap, &scale)) {
+            if score
+                .as_ref()
+                .is_some_and(|score| score.has_gap(hunt.plan.gap, &scale))
+            {
                 suspect = Some(Smt::print(&program));
             }
             if search.learn(instance, score)
-                && let Some((_, Score { margin, costs })) =
-                    search.best().filter(|(_, best)| best.margin > scale.floor())
+                && let Some((_, Score { margin, costs })) = search
+                    .best()
+                    .filter(|(_, best)| best.margin > scale.floor())
             {
-                let input =
-                    Scored { file: hunt.directory.store::<Smt>(&program)?, margin: *margin, costs: costs.clone() };
+                let input = Scored {
+                    file: hunt.directory.store::<Smt>(&program)?,
+                    margin: *margin,
+                    costs: costs.clone(),
+                };
                 let last = file.replace(input.file.clone());
-                let unlisted = hunt.record().enter(input, last.as_deref(), hunt.elapsed_s());
-                unlisted.iter().for_each(|name| _ = std::fs::remove_file(hunt.directory.corpus().join(name)));
+                let unlisted = hunt
+                    .record()
+                    .enter(input, last.as_deref(), hunt.elapsed_s());
+                unlisted
+                    .iter()
+                    .for_each(|name| _ = std::fs::remove_file(hunt.directory.corpus().join(name)));
             }
         }
         let waiting = &mut hunt.record().unconfirmed;
@@ -101,13 +130,21 @@ impl<'a> Worker<'a> {
 
     /// Confirms and reduces an input that seemed slow. It stays on record until that is done. False if none waits.
     fn settle(&mut self) -> Result<bool> {
-        let Some(text) = self.hunt.record().take_unconfirmed().filter(|_| !process::stopping()) else {
+        let Some(text) = self
+            .hunt
+            .record()
+            .take_unconfirmed()
+            .filter(|_| !process::stopping())
+        else {
             return Ok(false);
         };
         if let Ok(parsed) = Smt::parse(text.as_bytes()) {
             self.slow(&parsed.program)?;
         }
-        self.hunt.record().unconfirmed.retain(|other| *other != text || process::stopping());
+        self.hunt
+            .record()
+            .unconfirmed
+            .retain(|other| *other != text || process::stopping());
         self.hunt.record().taken.retain(|other| *other != text);
         Ok(true)
     }
@@ -116,8 +153,13 @@ impl<'a> Worker<'a> {
         let mut record = self.hunt.record();
         record.tests += 1;
         record.unscored += u64::from(matches!(measured, Measured::Void));
-        let Some((added, removed, before)) = change else { return };
-        record.bandit.reward(&added, matches!(measured, Measured::Above(score) if score.margin > before));
+        let Some((added, removed, before)) = change else {
+            return;
+        };
+        record.bandit.reward(
+            &added,
+            matches!(measured, Measured::Above(score) if score.margin > before),
+        );
         if let (Measured::Below(most), true) = (measured, before > self.duel.scale.floor()) {
             record.bandit.reward(removed, *most < before / 2.0);
         }
@@ -125,14 +167,19 @@ impl<'a> Worker<'a> {
 
     fn slow(&mut self, program: &Program) -> Result<()> {
         let (hunt, start) = (self.hunt, Instant::now());
-        if let Some(group) = self.desk.explanation(program, &slow_failure())? {
+        if let Some(group) = self.triager.explanation(program, &slow_failure())? {
             // It may have been fixed since, so only a confirmed input counts.
             if self.duel.confirm(program, hunt.plan.gap)?.is_some() {
-                self.desk.count(&group)?;
+                self.triager.count(&group)?;
             }
-        } else if let Some(mut reduction) = slowdown::reduce(&hunt.lineup, &mut self.duel, program, hunt.plan.gap)? {
-            reduction.failure.detail.extend(hunt.record().warning.clone());
-            self.desk.file_slow(
+        } else if let Some(mut reduction) =
+            slowdown::reduce(&hunt.solvers, &mut self.duel, program, hunt.plan.gap)?
+        {
+            reduction
+                .failure
+                .detail
+                .extend(hunt.record().warning.clone());
+            self.triager.file_slow(
                 &Smt::print(program),
                 &reduction,
                 (hunt.plan.gap, self.limits),
@@ -147,11 +194,17 @@ impl<'a> Worker<'a> {
     fn triage(&mut self) -> Result<()> {
         let start = Instant::now();
         for (program, failure) in std::mem::take(&mut self.duel.failures) {
-            self.desk.file(&program, &failure, self.limits, self.hunt.elapsed_s())?;
+            self.triager
+                .file(&program, &failure, self.limits, self.hunt.elapsed_s())?;
         }
-        self.desk.flush()?;
-        if let Some(budget) = self.started.elapsed().mul_f64(TRIAGE_SHARE).checked_sub(self.triage_time) {
-            self.desk.work(budget.min(Duration::from_secs(2)))?;
+        self.triager.flush()?;
+        if let Some(budget) = self
+            .started
+            .elapsed()
+            .mul_f64(TRIAGE_SHARE)
+            .checked_sub(self.triage_time)
+        {
+            self.triager.work(budget.min(Duration::from_secs(2)))?;
         }
         self.triage_time += start.elapsed();
         Ok(())

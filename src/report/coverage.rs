@@ -13,12 +13,23 @@ pub struct Folder<'a> {
 pub fn folders(files: &[FileCoverage]) -> Vec<Folder<'_>> {
     let mut folders = BTreeMap::<&str, Vec<&FileCoverage>>::new();
     for file in files {
-        folders.entry(file.file.rsplit_once('/').map_or(&*file.file, |(folder, _)| folder)).or_default().push(file);
+        folders
+            .entry(
+                file.file
+                    .rsplit_once('/')
+                    .map_or(&*file.file, |(folder, _)| folder),
+            )
+            .or_default()
+            .push(file);
     }
     let sum = |(name, files): (&str, Vec<_>)| {
         let sum = |count: fn(&FileCoverage) -> u64| files.iter().copied().map(count).sum();
         Folder {
-            total: FileCoverage { file: name.into(), reached: sum(|f| f.reached), edges: sum(|f| f.edges) },
+            total: FileCoverage {
+                file: name.into(),
+                reached: sum(|f| f.reached),
+                edges: sum(|f| f.edges),
+            },
             files,
         }
     };
@@ -33,13 +44,23 @@ pub fn percent(row: &FileCoverage) -> f64 {
 pub fn why_none(stats: &Stats) -> &'static str {
     match stats.edges_total {
         0 => "There is no coverage: the target is not instrumented.",
-        _ => "Coverage by file needs the build of the solver that the campaign last ran on, with line tables.",
+        _ => {
+            "Coverage by file needs the build of the solver that the campaign last ran on, with line tables."
+        }
     }
 }
 
 /// A plain table, with a line for each row.
 pub fn table<'a>(heading: &str, rows: impl IntoIterator<Item = &'a FileCoverage>) -> String {
-    let line = |row: &FileCoverage| format!("{:>9}{:>9}{:>7.1}%  {}\n", row.reached, row.edges, percent(row), row.file);
+    let line = |row: &FileCoverage| {
+        format!(
+            "{:>9}{:>9}{:>7.1}%  {}\n",
+            row.reached,
+            row.edges,
+            percent(row),
+            row.file
+        )
+    };
     format!(
         "{:>9}{:>9}{:>8}  {heading}\n{}",
         "reached",
@@ -55,10 +76,21 @@ mod tests {
 
     #[test]
     fn a_folder_sums_its_own_files() {
-        let file = |file: &str, reached| FileCoverage { file: file.into(), reached, edges: 10 };
-        let files = [file("src/a.cpp", 1), file("src/sat/b.cpp", 2), file("src/z.cpp", 4)];
+        let file = |file: &str, reached| FileCoverage {
+            file: file.into(),
+            reached,
+            edges: 10,
+        };
+        let files = [
+            file("src/a.cpp", 1),
+            file("src/sat/b.cpp", 2),
+            file("src/z.cpp", 4),
+        ];
         let text = table("folder", folders(&files).iter().map(|folder| &folder.total));
         let words = Vec::from_iter(text.split_whitespace().skip(4));
-        assert_eq!(words, ["5", "20", "25.0%", "src", "2", "10", "20.0%", "src/sat"]);
+        assert_eq!(
+            words,
+            ["5", "20", "25.0%", "src", "2", "10", "20.0%", "src/sat"]
+        );
     }
 }

@@ -18,24 +18,39 @@ pub struct Status {
 
 impl Status {
     pub fn new() -> Status {
-        Status { terminal: Term::stderr(), drawn: 0, updates: 0 }
+        Status {
+            terminal: Term::stderr(),
+            drawn: 0,
+            updates: 0,
+        }
     }
 
     pub fn show(&mut self, stats: &Stats, findings: &[Finding]) {
         self.updates += 1;
         if !self.terminal.is_term() {
             // Often at first, then seldom enough for the log of a long run.
-            if self.updates.is_multiple_of(if self.updates <= 300 { 10 } else { 60 }) || self.updates == 2 {
+            if self
+                .updates
+                .is_multiple_of(if self.updates <= 300 { 10 } else { 60 })
+                || self.updates == 2
+            {
                 let _ = self.terminal.write_line(&line(stats));
             }
             return;
         }
-        let latest = findings.iter().take(LIVE_FINDINGS).map(|finding| format!("  {}\n", headline(finding)));
+        let latest = findings
+            .iter()
+            .take(LIVE_FINDINGS)
+            .map(|finding| format!("  {}\n", headline(finding)));
         let panel = overview(stats) + &latest.collect::<String>();
         let (rows, columns) = self.terminal.size();
         // A line that wraps or scrolls away could not be cleared.
         let fit = |line| console::truncate_str(line, usize::from(columns).saturating_sub(1), "…");
-        let lines: Vec<_> = panel.lines().take(usize::from(rows).saturating_sub(1)).map(fit).collect();
+        let lines: Vec<_> = panel
+            .lines()
+            .take(usize::from(rows).saturating_sub(1))
+            .map(fit)
+            .collect();
         self.clear();
         let _ = self.terminal.write_line(&lines.join("\n"));
         self.drawn = lines.len();
@@ -43,15 +58,27 @@ impl Status {
 
     pub fn clear(&mut self) {
         if self.drawn > 0 {
-            let _ = self.terminal.clear_last_lines(std::mem::take(&mut self.drawn));
+            let _ = self
+                .terminal
+                .clear_last_lines(std::mem::take(&mut self.drawn));
         }
     }
 }
 
 fn line(stats: &Stats) -> String {
-    let Stats { edges, corpus, findings, counts, .. } = stats;
+    let Stats {
+        edges,
+        corpus,
+        findings,
+        counts,
+        ..
+    } = stats;
     let time = clock(stats.elapsed_s);
-    let edges = if stats.edges_total == 0 { "blind".into() } else { format!("{edges} edges") };
+    let edges = if stats.edges_total == 0 {
+        "blind".into()
+    } else {
+        format!("{edges} edges")
+    };
     format!(
         "{time}  {} tests, {} checks, {edges}, {corpus} in corpus, {findings} findings",
         counts.tests, counts.checks

@@ -6,24 +6,47 @@ use crate::perf::Record;
 const RANKS: usize = 8;
 
 pub fn line(record: &Record) -> String {
-    let (scale, widest) = (record.comparison.scale, record.inputs.first().map_or(0.0, |input| input.margin));
-    let Record { tests, unscored, .. } = record;
-    let (time, margin, widest) = (clock(record.elapsed_s), scale.show(record.margin), scale.show(widest));
+    let (scale, widest) = (
+        record.comparison.scale,
+        record.inputs.first().map_or(0.0, |input| input.margin),
+    );
+    let Record {
+        tests, unscored, ..
+    } = record;
+    let (time, margin, widest) = (
+        clock(record.elapsed_s),
+        scale.show(record.margin),
+        scale.show(widest),
+    );
     format!("{time}  {tests} tests, {unscored} unscored; margin {margin}, widest {widest}\n")
 }
 
 pub fn summary(record: &Record) -> String {
-    let rows = record.ranking.iter().take(RANKS).filter(|rank| rank.arm.wins > 0).map(|rank| {
-        let [low, mean, high] = [rank.low, rank.mean, rank.high].map(|chance| 100.0 * chance);
-        format!(
-            "{:<22}{:>6}{:>8}{mean:>7.0}%  {low:.0}% to {high:.0}%\n",
-            rank.construct, rank.arm.wins, rank.arm.losses
-        )
-    });
-    let heading = format!("{:<22}{:>6}{:>8}{:>8}  90% interval\n", "construct", "wins", "losses", "chance");
+    let rows = record
+        .ranking
+        .iter()
+        .take(RANKS)
+        .filter(|rank| rank.arm.wins > 0)
+        .map(|rank| {
+            let [low, mean, high] = [rank.low, rank.mean, rank.high].map(|chance| 100.0 * chance);
+            format!(
+                "{:<22}{:>6}{:>8}{mean:>7.0}%  {low:.0}% to {high:.0}%\n",
+                rank.construct, rank.arm.wins, rank.arm.losses
+            )
+        });
+    let heading = format!(
+        "{:<22}{:>6}{:>8}{:>8}  90% interval\n",
+        "construct", "wins", "losses", "chance"
+    );
     let waiting = match record.unconfirmed.len() {
         0 => String::new(),
-        count => format!("{count} input(s) seemed slow and wait to be confirmed; the next run begins with them.\n"),
+        count => format!(
+            "{count} input(s) seemed slow and wait to be confirmed; the next run begins with them.\n"
+        ),
     };
-    format!("{heading}{}\n{}{waiting}", String::from_iter(rows), line(record))
+    format!(
+        "{heading}{}\n{}{waiting}",
+        String::from_iter(rows),
+        line(record)
+    )
 }

@@ -10,7 +10,11 @@ unsafe extern "C" {
     safe fn __lsan_do_recoverable_leak_check() -> c_int;
     safe fn __sanitizer_get_current_allocated_bytes() -> usize;
     fn __sanitizer_start_switch_fiber(fake_stack: *mut *mut c_void, bottom: usize, size: usize);
-    fn __sanitizer_finish_switch_fiber(fake_stack: *mut c_void, old_bottom: *mut usize, old_size: *mut usize);
+    fn __sanitizer_finish_switch_fiber(
+        fake_stack: *mut c_void,
+        old_bottom: *mut usize,
+        old_size: *mut usize,
+    );
 }
 
 /// Reports give bare addresses, which the parent names from tables that it has read already. The container check
@@ -67,7 +71,11 @@ pub fn adopt_stack() {
     let bottom = (&raw const below as usize - below) & !0xfff;
     // SAFETY: the range is the stack that this runs on, and no instrumented frame is live on the old one.
     unsafe {
-        __sanitizer_start_switch_fiber(null_mut(), bottom, &raw const below as usize + ABOVE - bottom);
+        __sanitizer_start_switch_fiber(
+            null_mut(),
+            bottom,
+            &raw const below as usize + ABOVE - bottom,
+        );
         __sanitizer_finish_switch_fiber(null_mut(), null_mut(), null_mut());
     }
 }

@@ -35,7 +35,12 @@ unsafe extern "C" {
     fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
 }
 
-pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawFd, output: RawFd) -> i32 {
+pub fn serve<F: Family>(
+    solver: &Solver<F>,
+    mut exchange: Exchange,
+    socket: RawFd,
+    output: RawFd,
+) -> i32 {
     let mut socket = keep_only(socket, output);
     let _ = SHARED.set((exchange, solver.counters()));
     // The solver's static constructors have run, and belong to no test.
@@ -43,7 +48,10 @@ pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawF
         edges::collect(counters, &mut []);
     }
     catch_deaths();
-    solver.tripwires.iter().for_each(|tripwires| tripwires.arm());
+    solver
+        .tripwires
+        .iter()
+        .for_each(|tripwires| tripwires.arm());
     // A solver may dump files where it stands. Nobody can write here, so the user's folder stays clean.
     let _ = std::env::set_current_dir("/proc");
     // SAFETY: the name is a C string. It tells runners from workers in `top` and in profiles.
@@ -59,11 +67,13 @@ pub fn serve<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: RawF
         super::asan::adopt_stack();
         while socket.read_exact(&mut [0]).is_ok() {
             exchange.append_bytes(Area::Began, &[1]);
-            let reply = catch_unwind(AssertUnwindSafe(|| answer(solver, exchange))).unwrap_or_else(|panic| {
-                // Under `cargo test` the panic's own message is captured, and lost with this process.
-                let _ = writeln!(Output, "{}", panic_message(&*panic));
-                PANIC
-            });
+            let reply = catch_unwind(AssertUnwindSafe(|| answer(solver, exchange))).unwrap_or_else(
+                |panic| {
+                    // Under `cargo test` the panic's own message is captured, and lost with this process.
+                    let _ = writeln!(Output, "{}", panic_message(&*panic));
+                    PANIC
+                },
+            );
             if socket.write_all(&[reply]).is_err() {
                 break;
             }
@@ -77,9 +87,22 @@ fn answer<F: Family>(solver: &Solver<F>, mut exchange: Exchange) -> u8 {
     let complete = match request.expect("the parent wrote a whole request") {
         Request::Probe => exchange.append_value(Area::Events, &solver.harness.probe()),
         Request::Abort => std::process::abort(),
-        Request::Run { program, limits, edges, record } => {
-            let mut log = SharedLog { exchange, record, full: false };
-            let mut run = || solver.harness.run(&program, &solver.profile, &limits, &mut log);
+        Request::Run {
+            program,
+            limits,
+            edges,
+            record,
+        } => {
+            let mut log = SharedLog {
+                exchange,
+                record,
+                full: false,
+            };
+            let mut run = || {
+                solver
+                    .harness
+                    .run(&program, &solver.profile, &limits, &mut log)
+            };
             if edges {
                 #[cfg(feature = "asan")]
                 super::asan::checking_leaks(&mut run);
@@ -150,18 +173,40 @@ fn catch_deaths() {
     // The unwinder allocates on its first use, which a signal handler must not.
     leave_stack::<DEPTH>(Area::Stack);
     let spare = Vec::leak(vec![0u8; 256 << 10]);
-    let fatal = [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP];
+    let fatal = [
+        libc::SIGABRT,
+        libc::SIGSEGV,
+        libc::SIGBUS,
+        libc::SIGFPE,
+        libc::SIGILL,
+        libc::SIGTRAP,
+    ];
     // SAFETY: the structures are valid, the spare stack is never freed, and the handlers only write shared memory.
     unsafe {
-        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+        libc::setrlimit(
+            libc::RLIMIT_CORE,
+            &libc::rlimit {
+                rlim_cur: 0,
+                rlim_max: 0,
+            },
+        );
         libc::sigaltstack(
-            &libc::stack_t { ss_sp: spare.as_mut_ptr().cast(), ss_flags: 0, ss_size: spare.len() },
+            &libc::stack_t {
+                ss_sp: spare.as_mut_ptr().cast(),
+                ss_flags: 0,
+                ss_size: spare.len(),
+            },
             std::ptr::null_mut(),
         );
         let mut action: libc::sigaction = std::mem::zeroed();
-        action.sa_sigaction = on_signal as extern "C" fn(c_int, *mut libc::siginfo_t, &mut libc::ucontext_t) as usize;
+        action.sa_sigaction =
+            on_signal as extern "C" fn(c_int, *mut libc::siginfo_t, &mut libc::ucontext_t) as usize;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
-        for signal in fatal.into_iter().chain([SAMPLE, GIVE_UP, libc::SIGHUP, libc::SIGINT, libc::SIGTERM]) {
+        for signal in
+            fatal
+                .into_iter()
+                .chain([SAMPLE, GIVE_UP, libc::SIGHUP, libc::SIGINT, libc::SIGTERM])
+        {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
         on_exit(on_solver_exit, std::ptr::null_mut());
@@ -209,7 +254,9 @@ fn leave_edges() {
 
 /// Puts the innermost frames in place of what `area` held.
 pub fn leave_stack<const FRAMES: usize>(area: Area) {
-    let Some(&(mut exchange, _)) = SHARED.get() else { return };
+    let Some(&(mut exchange, _)) = SHARED.get() else {
+        return;
+    };
     let mut frames = [0usize; FRAMES];
     // SAFETY: the buffer holds as many pointers as it is said to.
     let count = unsafe { libc::backtrace(frames.as_mut_ptr().cast(), frames.len() as c_int) };

@@ -12,14 +12,23 @@ pub fn separate() -> Vec<usize> {
         Vec::from_iter((0..libc::CPU_SETSIZE as usize).filter(|&cpu| libc::CPU_ISSET(cpu, &set)))
     };
     // SAFETY: no memory is involved.
-    let here = allowed.iter().position(|&cpu| cpu as i32 == unsafe { libc::sched_getcpu() });
+    let here = allowed
+        .iter()
+        .position(|&cpu| cpu as i32 == unsafe { libc::sched_getcpu() });
     allowed.rotate_left(here.unwrap_or(0));
-    let siblings =
-        |cpu| std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"));
+    let siblings = |cpu| {
+        std::fs::read_to_string(format!(
+            "/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"
+        ))
+    };
     let mut seen = BTreeSet::new();
-    let cores = allowed.into_iter().filter(|cpu| siblings(cpu.to_string()).map_or(true, |core| seen.insert(core)));
+    let cores = allowed
+        .into_iter()
+        .filter(|cpu| siblings(cpu.to_string()).map_or(true, |core| seen.insert(core)));
     // A container's quota may allow fewer than its set does.
-    cores.take(std::thread::available_parallelism().map_or(1, usize::from)).collect()
+    cores
+        .take(std::thread::available_parallelism().map_or(1, usize::from))
+        .collect()
 }
 
 /// Binds this thread, and the runners that it forks, to one CPU.

@@ -26,7 +26,10 @@ impl Hit {
 /// Moves the counts into `out` as hits, and returns the number of bytes written. Safe in a signal handler.
 pub fn collect(counters: Counters, out: &mut [u8]) -> usize {
     // SAFETY: the range is the solver's counter section. It is plain bytes, and the solver is not running.
-    drain(unsafe { std::slice::from_raw_parts_mut(counters.start as *mut u8, counters.len) }, out)
+    drain(
+        unsafe { std::slice::from_raw_parts_mut(counters.start as *mut u8, counters.len) },
+        out,
+    )
 }
 
 fn drain(counts: &mut [u8], out: &mut [u8]) -> usize {
@@ -39,12 +42,18 @@ fn drain(counts: &mut [u8], out: &mut [u8]) -> usize {
     };
     let (blocks, tail) = counts.as_chunks_mut::<64>();
     for (index, block) in blocks.iter_mut().enumerate() {
-        let words = block.as_chunks::<8>().0.iter().map(|word| u64::from_le_bytes(*word));
+        let words = block
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .map(|word| u64::from_le_bytes(*word));
         if words.clone().fold(0, |any, word| any | word) == 0 {
             continue;
         }
         // One bit a counter, so that the loop below has no branch to mispredict but its last.
-        let mut taken = words.enumerate().fold(0, |bits, (at, word)| bits | nonzero_bytes(word) << (8 * at));
+        let mut taken = words
+            .enumerate()
+            .fold(0, |bits, (at, word)| bits | nonzero_bytes(word) << (8 * at));
         while taken != 0 {
             let at = taken.trailing_zeros() as usize;
             put(64 * index + at, block[at % 64]);
@@ -52,7 +61,11 @@ fn drain(counts: &mut [u8], out: &mut [u8]) -> usize {
         }
         *block = [0; 64];
     }
-    for (at, count) in tail.iter_mut().enumerate().filter(|(_, count)| **count != 0) {
+    for (at, count) in tail
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, count)| **count != 0)
+    {
         put(64 * blocks.len() + at, std::mem::take(count));
     }
     4 * written
@@ -66,7 +79,12 @@ fn nonzero_bytes(word: u64) -> u64 {
 }
 
 pub fn decode(bytes: &[u8]) -> Vec<Hit> {
-    bytes.as_chunks::<4>().0.iter().map(|hit| Hit(u32::from_ne_bytes(*hit))).collect()
+    bytes
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .map(|hit| Hit(u32::from_ne_bytes(*hit)))
+        .collect()
 }
 
 #[cfg(test)]
@@ -80,7 +98,10 @@ mod tests {
             counts[edge] = count;
         }
         let written = drain(&mut counts, &mut out);
-        let hits: Vec<_> = decode(&out[..written]).iter().map(|hit| (hit.edge(), hit.magnitude())).collect();
+        let hits: Vec<_> = decode(&out[..written])
+            .iter()
+            .map(|hit| (hit.edge(), hit.magnitude()))
+            .collect();
         assert_eq!(hits, [(0, 0), (7, 7), (63, 1), (64, 7), (150, 2), (199, 1)]);
         assert_eq!(drain(&mut counts, &mut out), 0);
     }

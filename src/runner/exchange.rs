@@ -10,7 +10,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 #[derive(Serialize, Deserialize)]
 pub enum Request<P> {
     Probe,
-    Run { program: P, limits: Limits, edges: bool, record: bool },
+    Run {
+        program: P,
+        limits: Limits,
+        edges: bool,
+        record: bool,
+    },
     Abort,
 }
 
@@ -27,10 +32,25 @@ pub enum Area {
     Thrown,
 }
 
-pub const REPLY_AREAS: [Area; 6] = [Area::Began, Area::Events, Area::Record, Area::Edges, Area::Stack, Area::Thrown];
+pub const REPLY_AREAS: [Area; 6] = [
+    Area::Began,
+    Area::Events,
+    Area::Record,
+    Area::Edges,
+    Area::Stack,
+    Area::Thrown,
+];
 
 /// Address space only: a page costs memory once it is written.
-const CAPACITIES: [usize; 7] = [1 << 30, 1 << 12, 1 << 29, 1 << 28, 1 << 26, 1 << 12, 1 << 12];
+const CAPACITIES: [usize; 7] = [
+    1 << 30,
+    1 << 12,
+    1 << 29,
+    1 << 28,
+    1 << 26,
+    1 << 12,
+    1 << 12,
+];
 const HEADER: usize = 1 << 12;
 
 /// A view of the mapping, which its `Mapping` must outlive.
@@ -41,11 +61,26 @@ pub struct Mapping(pub Exchange);
 
 impl Mapping {
     pub fn new() -> io::Result<Mapping> {
-        let (access, flags) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE);
+        let (access, flags) = (
+            libc::PROT_READ | libc::PROT_WRITE,
+            libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE,
+        );
         // SAFETY: a new anonymous mapping touches no existing memory.
-        let base = unsafe { libc::mmap(std::ptr::null_mut(), offset(CAPACITIES.len()), access, flags, -1, 0) };
-        if base == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(Mapping(Exchange(base as usize))) }
+        let base = unsafe {
+            libc::mmap(
+                std::ptr::null_mut(),
+                offset(CAPACITIES.len()),
+                access,
+                flags,
+                -1,
+                0,
+            )
+        };
+        if base == libc::MAP_FAILED {
+            Err(io::Error::last_os_error())
+        } else {
+            Ok(Mapping(Exchange(base as usize)))
+        }
     }
 }
 
@@ -68,12 +103,19 @@ impl Exchange {
 
     /// A solver that scribbles over memory may have hit the header, so the length is not trusted.
     fn filled(&self, area: Area) -> usize {
-        self.length(area).load(Ordering::Acquire).min(CAPACITIES[area as usize])
+        self.length(area)
+            .load(Ordering::Acquire)
+            .min(CAPACITIES[area as usize])
     }
 
     pub fn read(&self, area: Area) -> &[u8] {
         // SAFETY: the range lies in the mapping, and the other process writes only past it or on its own turn.
-        unsafe { std::slice::from_raw_parts((self.0 + offset(area as usize)) as *const u8, self.filled(area)) }
+        unsafe {
+            std::slice::from_raw_parts(
+                (self.0 + offset(area as usize)) as *const u8,
+                self.filled(area),
+            )
+        }
     }
 
     pub fn clear(&mut self, area: Area) {
@@ -86,17 +128,24 @@ impl Exchange {
         let filled = self.filled(area);
         let start = (self.0 + offset(area as usize) + filled) as *mut u8;
         // SAFETY: the range lies in the mapping, past all that `read` hands out, and it is this process's turn.
-        let free = unsafe { std::slice::from_raw_parts_mut(start, CAPACITIES[area as usize] - filled) };
-        write(free).map(|written| self.length(area).store(filled + written, Ordering::Release)).is_some()
+        let free =
+            unsafe { std::slice::from_raw_parts_mut(start, CAPACITIES[area as usize] - filled) };
+        write(free)
+            .map(|written| self.length(area).store(filled + written, Ordering::Release))
+            .is_some()
     }
 
     pub fn append_bytes(&mut self, area: Area, bytes: &[u8]) -> bool {
         self.append(area, |free| {
-            free.get_mut(..bytes.len()).map(|room| room.copy_from_slice(bytes)).and(Some(bytes.len()))
+            free.get_mut(..bytes.len())
+                .map(|room| room.copy_from_slice(bytes))
+                .and(Some(bytes.len()))
         })
     }
 
     pub fn append_value(&mut self, area: Area, value: &impl Serialize) -> bool {
-        self.append(area, |free| Some(postcard::to_slice(value, free).ok()?.len()))
+        self.append(area, |free| {
+            Some(postcard::to_slice(value, free).ok()?.len())
+        })
     }
 }

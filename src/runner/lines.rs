@@ -26,7 +26,10 @@ pub struct Survey {
 }
 
 /// `choose` gives a number to each file that is wanted, and says whether its calls of inlined functions count too.
-pub fn survey(counters: Counters, choose: impl FnMut(&str) -> Option<(usize, bool)> + Send) -> Survey {
+pub fn survey(
+    counters: Counters,
+    choose: impl FnMut(&str) -> Option<(usize, bool)> + Send,
+) -> Survey {
     // Line tables are large, and are freed with the thread that read them. Every fork would pay for them otherwise.
     let surveyed = std::thread::scope(|scope| scope.spawn(|| scan(counters, choose)).join());
     surveyed.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -44,18 +47,35 @@ fn scan(counters: Counters, mut choose: impl FnMut(&str) -> Option<(usize, bool)
     };
     for (index, (home, edges)) in functions.iter().enumerate() {
         let (low, home) = (start(edges.start), chosen(home));
-        let high = functions.get(index + 1).map_or(low + LAST_FUNCTION_BYTES, |(_, next)| start(next.start));
+        let high = functions
+            .get(index + 1)
+            .map_or(low + LAST_FUNCTION_BYTES, |(_, next)| start(next.start));
         survey.neighbours.extend(home.map(|_| edges.clone()));
         let mut blocks = Vec::new();
-        symbols.lines(low..high, home.is_some_and(|(_, inlined)| inlined), &mut |address, path, line| {
-            let Some((file, _)) = chosen(path) else { return };
-            if blocks.is_empty() {
-                blocks = Vec::from_iter(edges.clone().map(|edge| (start(edge), edge)));
-                blocks.sort_unstable();
-            }
-            let edge = blocks[blocks.partition_point(|block| block.0 <= address).saturating_sub(1)].1;
-            survey.sites.push(Site { file, line, address, edge, function: edges.clone() });
-        });
+        symbols.lines(
+            low..high,
+            home.is_some_and(|(_, inlined)| inlined),
+            &mut |address, path, line| {
+                let Some((file, _)) = chosen(path) else {
+                    return;
+                };
+                if blocks.is_empty() {
+                    blocks = Vec::from_iter(edges.clone().map(|edge| (start(edge), edge)));
+                    blocks.sort_unstable();
+                }
+                let edge = blocks[blocks
+                    .partition_point(|block| block.0 <= address)
+                    .saturating_sub(1)]
+                .1;
+                survey.sites.push(Site {
+                    file,
+                    line,
+                    address,
+                    edge,
+                    function: edges.clone(),
+                });
+            },
+        );
     }
     survey
 }

@@ -56,7 +56,12 @@ pub struct Solver<F: Family> {
 
 impl<F: Family> Solver<F> {
     pub fn probe(name: &str, harness: Shared<F>) -> Result<Solver<F>> {
-        let mut solver = Solver { name: name.into(), harness, profile: Arc::default(), tripwires: None };
+        let mut solver = Solver {
+            name: name.into(),
+            harness,
+            profile: Arc::default(),
+            tripwires: None,
+        };
         let mut session = Session::start(&solver)?;
         let stop = session.request(&Request::<&F::Program>::Probe, &Limits::PATIENT)?;
         if stop != Stop::Done {
@@ -68,7 +73,7 @@ impl<F: Family> Solver<F> {
     }
 
     pub fn counters(&self) -> Option<Counters> {
-        self.harness.conduct().counters
+        self.harness.process_traits().counters
     }
 }
 
@@ -105,18 +110,39 @@ impl<F: Family> Runner<F> {
     /// The child dies with the thread that forked it, so use a runner on one thread.
     pub fn new(solver: Solver<F>, mode: Mode) -> Runner<F> {
         let symbols = Symbols::new(solver.counters());
-        Runner { solver, mode, session: None, served: 0, symbols }
+        Runner {
+            solver,
+            mode,
+            session: None,
+            served: 0,
+            symbols,
+        }
     }
 
     /// An error is Squall's own fault or the machine's, never the solver's.
     pub fn run(&mut self, program: &F::Program, limits: &Limits) -> Result<Run<F>> {
-        self.serve(&Request::Run { program, limits: *limits, edges: true, record: false }, limits)
+        self.serve(
+            &Request::Run {
+                program,
+                limits: *limits,
+                edges: true,
+                record: false,
+            },
+            limits,
+        )
     }
 
     /// Runs a program for its transcript alone.
     pub fn ask(&mut self, program: &F::Program, limits: &Limits) -> Result<Vec<F::Event>> {
-        let (session, stop) =
-            self.submit(&Request::Run { program, limits: *limits, edges: false, record: false }, limits)?;
+        let (session, stop) = self.submit(
+            &Request::Run {
+                program,
+                limits: *limits,
+                edges: false,
+                record: false,
+            },
+            limits,
+        )?;
         let events = session.events();
         self.keep(session, stop == Stop::Done);
         events
@@ -124,8 +150,14 @@ impl<F: Family> Runner<F> {
 
     /// What the harness records for a reproducer, in a fresh runner.
     pub fn record(&self, program: &F::Program, limits: &Limits) -> Result<String> {
-        let request = Request::Run { program, limits: *limits, edges: false, record: true };
-        let (session, _) = Runner::new(self.solver.clone(), Mode::Isolated).submit(&request, limits)?;
+        let request = Request::Run {
+            program,
+            limits: *limits,
+            edges: false,
+            record: true,
+        };
+        let (session, _) =
+            Runner::new(self.solver.clone(), Mode::Isolated).submit(&request, limits)?;
         Ok(String::from_utf8_lossy(session.read(Area::Record)).into_owned())
     }
 
@@ -133,13 +165,26 @@ impl<F: Family> Runner<F> {
     /// crash if it dies first.
     pub fn stuck(&self, program: &F::Program, limits: &Limits) -> Result<Option<Failure>> {
         let mut session = Session::start(&self.solver)?;
-        session.send(&Request::Run { program, limits: *limits, edges: false, record: false })?;
+        session.send(&Request::Run {
+            program,
+            limits: *limits,
+            edges: false,
+            record: false,
+        })?;
         Ok(match session.wait_for_silence(limits)? {
             Some(Stop::OutOfTime) => {
                 let samples = session.sample_stacks();
-                Some(crash::hang(samples.iter().map(|stack| self.symbols.stack(stack)).collect(), limits.timeout))
+                Some(crash::hang(
+                    samples
+                        .iter()
+                        .map(|stack| self.symbols.stack(stack))
+                        .collect(),
+                    limits.timeout,
+                ))
             }
-            Some(stop @ Stop::Died(_)) if stop != KILLED && self.refusal(stop, &session.output()).is_none() => {
+            Some(stop @ Stop::Died(_))
+                if stop != KILLED && self.refusal(stop, &session.output()).is_none() =>
+            {
                 self.fault(&session, stop, &session.output())
             }
             _ => None,
@@ -159,40 +204,71 @@ impl<F: Family> Runner<F> {
         let refusal = self.refusal(stop, &output);
         let end = match stop {
             _ if refusal.is_some() => End::Finished,
-            Stop::Panicked => bail!("Squall's own harness for {} failed: {}", self.solver.name, output.trim()),
-            _ if let Some(failure) = self.fault(&session, stop, &output) => End::Died(failure.into()),
+            Stop::Panicked => bail!(
+                "Squall's own harness for {} failed: {}",
+                self.solver.name,
+                output.trim()
+            ),
+            _ if let Some(failure) = self.fault(&session, stop, &output) => {
+                End::Died(failure.into())
+            }
             Stop::OutOfTime => End::OutOfTime,
             Stop::OutOfMemory => End::OutOfMemory,
             _ => End::Finished,
         };
         let edges = edges::decode(session.read(Area::Edges));
-        let run = Run { events: session.events()?, edges, elapsed, end, refusal };
+        let run = Run {
+            events: session.events()?,
+            edges,
+            elapsed,
+            end,
+            refusal,
+        };
         self.keep(session, run.end == End::Finished && stop == Stop::Done);
         Ok(run)
     }
 
     /// A runner may live on after a fault: a leak, or an assertion that a loaded Z3 only printed.
     fn fault(&self, session: &Session, stop: Stop, output: &str) -> Option<Failure> {
-        let exit = if let Stop::Died(exit) = stop { Some(exit) } else { None };
+        let exit = if let Stop::Died(exit) = stop {
+            Some(exit)
+        } else {
+            None
+        };
         let asserted = crash::announces_assertion(output);
         // A report that a limit cut short would name the wrong place.
         let whole = !asserted && (exit.is_some() || stop == Stop::Done);
-        let report = whole.then(|| sanitizer::failure(output, &|address| self.symbols.stack(&[address])));
-        let stack = if crash::announces_exception(output) { Area::Thrown } else { Area::Stack };
+        let report =
+            whole.then(|| sanitizer::failure(output, &|address| self.symbols.stack(&[address])));
+        let stack = if crash::announces_exception(output) {
+            Area::Thrown
+        } else {
+            Area::Stack
+        };
         let death = || crash::death(exit, output, self.symbols.stack(&session.stack(stack)));
-        report.flatten().or_else(|| (exit.is_some() || asserted).then(death))
+        report
+            .flatten()
+            .or_else(|| (exit.is_some() || asserted).then(death))
     }
 
     fn refusal(&self, stop: Stop, output: &str) -> Option<String> {
-        matches!(stop, Stop::Died(process::Exit::Status(_))).then(|| (self.solver.harness.conduct().refusal)(output))?
+        matches!(stop, Stop::Died(process::Exit::Status(_)))
+            .then(|| (self.solver.harness.process_traits().refusal)(output))?
     }
 
-    fn submit(&mut self, request: &Request<&F::Program>, limits: &Limits) -> Result<(Session, Stop)> {
+    fn submit(
+        &mut self,
+        request: &Request<&F::Program>,
+        limits: &Limits,
+    ) -> Result<(Session, Stop)> {
         let mut attempt = || -> Result<(Session, Stop)> {
             if self.session.is_none() {
                 self.served = 0;
             }
-            let mut session = self.session.take().map_or_else(|| Session::start(&self.solver), Ok)?;
+            let mut session = self
+                .session
+                .take()
+                .map_or_else(|| Session::start(&self.solver), Ok)?;
             let stop = session.request(request, limits)?;
             Ok((session, stop))
         };
@@ -205,7 +281,8 @@ impl<F: Family> Runner<F> {
 
     fn keep(&mut self, session: Session, sound: bool) {
         self.served += 1;
-        let worn = self.served >= PROGRAMS_A_RUNNER || (self.served.is_multiple_of(64) && session.bloated());
+        let worn = self.served >= PROGRAMS_A_RUNNER
+            || (self.served.is_multiple_of(64) && session.bloated());
         self.session = (sound && !worn && self.mode == Mode::InProcess).then_some(session);
     }
 }

@@ -16,9 +16,13 @@ pub fn stop_on_signals() -> io::Result<()> {
     // SAFETY: zeroes are a valid `sigaction`, and without a new action this only reads the present one.
     let under_nohup = unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     };
-    for signal in [libc::SIGINT, libc::SIGTERM].into_iter().chain((!under_nohup).then_some(libc::SIGHUP)) {
+    for signal in [libc::SIGINT, libc::SIGTERM]
+        .into_iter()
+        .chain((!under_nohup).then_some(libc::SIGHUP))
+    {
         signal_hook::flag::register(signal, stop_flag())?;
     }
     Ok(())
@@ -61,7 +65,11 @@ impl Child {
         }
         die_with_parent(libc::SIGKILL);
         let orphan = std::os::unix::process::parent_id() != parent;
-        let status = if orphan { 0 } else { catch_unwind(AssertUnwindSafe(body)).unwrap_or(PANICKED) };
+        let status = if orphan {
+            0
+        } else {
+            catch_unwind(AssertUnwindSafe(body)).unwrap_or(PANICKED)
+        };
         // SAFETY: ends the child without running the parent's destructors a second time.
         unsafe { libc::_exit(status) }
     }
@@ -81,7 +89,12 @@ impl Child {
         // SAFETY: zeroes are a valid `siginfo_t`, which `waitid` fills. The child is left to be reaped.
         let dead = unsafe {
             let mut info: libc::siginfo_t = std::mem::zeroed();
-            libc::waitid(libc::P_PID, self.pid as u32, &mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT);
+            libc::waitid(
+                libc::P_PID,
+                self.pid as u32,
+                &mut info,
+                libc::WEXITED | libc::WNOHANG | libc::WNOWAIT,
+            );
             info.si_pid() != 0
         };
         dead.then(|| self.end())
@@ -94,7 +107,9 @@ impl Child {
             // SAFETY: `status` is valid to write. The unreaped child keeps the group's id ours until `waitpid`.
             unsafe {
                 libc::kill(-self.pid, libc::SIGKILL);
-                while libc::waitpid(self.pid, &mut status, 0) < 0 && *libc::__errno_location() == libc::EINTR {}
+                while libc::waitpid(self.pid, &mut status, 0) < 0
+                    && *libc::__errno_location() == libc::EINTR
+                {}
             }
             if libc::WIFSIGNALED(status) {
                 Exit::Signal(libc::WTERMSIG(status))
@@ -105,7 +120,13 @@ impl Child {
     }
 
     pub fn cpu_time(&self) -> Duration {
-        let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        let (mut clock, mut time) = (
+            0,
+            libc::timespec {
+                tv_sec: 0,
+                tv_nsec: 0,
+            },
+        );
         // SAFETY: both are valid to write.
         unsafe {
             if libc::clock_getcpuclockid(self.pid, &mut clock) == 0 {
@@ -117,8 +138,11 @@ impl Child {
 
     /// Whether it waits for something other than a CPU or a disk.
     pub fn sleeps(&self) -> bool {
-        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.pid)).unwrap_or_default();
-        status.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('S'))
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/stat", self.pid)).unwrap_or_default();
+        status
+            .rsplit_once(") ")
+            .is_some_and(|(_, fields)| fields.starts_with('S'))
     }
 
     /// The resident memory that no file backs, in MiB, of it and all that it has started.
@@ -131,12 +155,18 @@ impl Child {
         let family = self.family();
         self.signal(signal);
         // SAFETY: no memory is involved, and each id was that of one of our own descendants a moment ago.
-        family.iter().skip(1).for_each(|&pid| _ = unsafe { libc::kill(pid as i32, libc::SIGKILL) });
+        family
+            .iter()
+            .skip(1)
+            .for_each(|&pid| _ = unsafe { libc::kill(pid as i32, libc::SIGKILL) });
     }
 
     /// Its own id first.
     fn family(&self) -> Vec<u32> {
-        let (mut family, mut next) = (Vec::from_iter(self.exit.is_none().then_some(self.pid as u32)), 0);
+        let (mut family, mut next) = (
+            Vec::from_iter(self.exit.is_none().then_some(self.pid as u32)),
+            0,
+        );
         while let Some(&pid) = family.get(next) {
             family.extend(crate::harnesses::children(pid));
             next += 1;
@@ -153,10 +183,17 @@ impl Drop for Child {
 
 pub fn memory_mb(pid: u32) -> u64 {
     let text = std::fs::read_to_string(format!("/proc/{pid}/statm")).unwrap_or_default();
-    let pages: Vec<u64> = text.split_whitespace().filter_map(|field| field.parse().ok()).collect();
+    let pages: Vec<u64> = text
+        .split_whitespace()
+        .filter_map(|field| field.parse().ok())
+        .collect();
     // SAFETY: reads a constant.
     let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
-    if let [_, resident, shared, ..] = pages[..] { (resident.saturating_sub(shared) * page) >> 20 } else { 0 }
+    if let [_, resident, shared, ..] = pages[..] {
+        (resident.saturating_sub(shared) * page) >> 20
+    } else {
+        0
+    }
 }
 
 pub(super) fn die_with_parent(signal: i32) {
@@ -165,16 +202,25 @@ pub(super) fn die_with_parent(signal: i32) {
 }
 
 pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
-    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()).unwrap_or("panic")
+    panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied())
+        .unwrap_or("panic")
 }
 
 /// Runs `work` on each of `jobs` threads, with its number, and gives the first error.
-pub fn in_threads(jobs: usize, work: impl Fn(usize) -> anyhow::Result<()> + Sync) -> anyhow::Result<()> {
+pub fn in_threads(
+    jobs: usize,
+    work: impl Fn(usize) -> anyhow::Result<()> + Sync,
+) -> anyhow::Result<()> {
     std::thread::scope(|scope| {
         let work = &work;
         let threads = Vec::from_iter((0..jobs).map(|index| scope.spawn(move || work(index))));
-        threads
-            .into_iter()
-            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        threads.into_iter().try_for_each(|thread| {
+            thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     })
 }

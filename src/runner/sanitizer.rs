@@ -10,32 +10,69 @@ const LEAKS: &str = "LeakSanitizer: detected memory leaks";
 pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Failure> {
     let fault = fault(output)?;
     let (mut detail, mut stacks) = (String::new(), Vec::<Vec<Frame>>::new());
-    for line in output.lines().take_while(|line| !line.starts_with("Shadow bytes")) {
+    for line in output
+        .lines()
+        .take_while(|line| !line.starts_with("Shadow bytes"))
+    {
         let Some((number, address, place)) = frame_line(line) else {
             detail.extend([line, "\n"]);
             continue;
         };
         stacks.extend((number == 0).then(Vec::new));
-        let frames = if place.is_empty() { resolve(address) } else { Vec::from_iter(named(place)) };
+        let frames = if place.is_empty() {
+            resolve(address)
+        } else {
+            Vec::from_iter(named(place))
+        };
         match place {
             "" => detail.extend(frames.iter().map(|frame| format!("    {frame}\n"))),
             _ => detail.extend([line, "\n"]),
         }
-        stacks.last_mut().into_iter().for_each(|stack| stack.extend_from_slice(&frames));
+        stacks
+            .last_mut()
+            .into_iter()
+            .for_each(|stack| stack.extend_from_slice(&frames));
     }
     let mut stacks = stacks.into_iter();
-    let stack =
-        if fault == "leak" { stacks.find(|stack| !stack.is_empty())? } else { stacks.next().unwrap_or_default() };
+    let stack = if fault == "leak" {
+        stacks.find(|stack| !stack.is_empty())?
+    } else {
+        stacks.next().unwrap_or_default()
+    };
     // UBSan prints a stack only when asked, but always the place.
-    let place = output.lines().find_map(|line| line.split_once(UNDEFINED)?.0.split(':').next());
-    let bare = place.map(|file| Frame { function: relative(file), ..Frame::default() });
+    let place = output
+        .lines()
+        .find_map(|line| line.split_once(UNDEFINED)?.0.split(':').next());
+    let bare = place.map(|file| Frame {
+        function: relative(file),
+        ..Frame::default()
+    });
     // A container calls back into the solver to hash or compare, and the fault lies with the container's user.
-    let callback = stack.iter().take(3).position(|frame| frame.file.starts_with("src/util/")).unwrap_or(0);
-    let callback = if stack[..callback].iter().all(|frame| frame.file.ends_with(".h")) { callback } else { 0 };
-    let first = super::crash::culprits(&stack[callback..]).next().or(bare.as_ref());
-    let site = first.map_or(fault.clone(), |frame| format!("{fault} in {}", frame.function));
+    let callback = stack
+        .iter()
+        .take(3)
+        .position(|frame| frame.file.starts_with("src/util/"))
+        .unwrap_or(0);
+    let callback = if stack[..callback]
+        .iter()
+        .all(|frame| frame.file.ends_with(".h"))
+    {
+        callback
+    } else {
+        0
+    };
+    let first = super::crash::culprits(&stack[callback..])
+        .next()
+        .or(bare.as_ref());
+    let site = first.map_or(fault.clone(), |frame| {
+        format!("{fault} in {}", frame.function)
+    });
     let title = match first {
-        Some(Frame { file, line: line @ 1.., .. }) => format!("{site} at {file}:{line}"),
+        Some(Frame {
+            file,
+            line: line @ 1..,
+            ..
+        }) => format!("{site} at {file}:{line}"),
         _ => site.clone(),
     };
     let (expected, detail) = ("no report from a sanitizer".into(), detail.trim().into());
@@ -51,35 +88,64 @@ pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Fa
 
 /// The first fault reported. UBSan names its check only when asked, so its message stands for it everywhere.
 pub fn fault(output: &str) -> Option<String> {
-    output.lines().find_map(|line| match line.split_once(UNDEFINED) {
-        Some((_, message)) => {
-            let claim = message.split([':', '\'']).next()?.split_whitespace();
-            let words = claim.filter(|word| word.chars().all(|c| c.is_ascii_lowercase() || c == '-' || c == ','));
-            Some(Vec::from_iter(words.filter(|word| !word.ends_with("nan") && !word.ends_with("inf"))).join(" "))
-        }
-        None if line.contains(LEAKS) => Some("leak".into()),
-        None => {
-            let (_, summary) = line.strip_prefix("SUMMARY: ")?.split_once("Sanitizer: ")?;
-            Some(if summary.contains(" leaked in ") { "leak" } else { summary.split(' ').next()? }.into())
-        }
-    })
+    output
+        .lines()
+        .find_map(|line| match line.split_once(UNDEFINED) {
+            Some((_, message)) => {
+                let claim = message.split([':', '\'']).next()?.split_whitespace();
+                let words = claim.filter(|word| {
+                    word.chars()
+                        .all(|c| c.is_ascii_lowercase() || c == '-' || c == ',')
+                });
+                Some(
+                    Vec::from_iter(
+                        words.filter(|word| !word.ends_with("nan") && !word.ends_with("inf")),
+                    )
+                    .join(" "),
+                )
+            }
+            None if line.contains(LEAKS) => Some("leak".into()),
+            None => {
+                let (_, summary) = line.strip_prefix("SUMMARY: ")?.split_once("Sanitizer: ")?;
+                Some(
+                    if summary.contains(" leaked in ") {
+                        "leak"
+                    } else {
+                        summary.split(' ').next()?
+                    }
+                    .into(),
+                )
+            }
+        })
 }
 
 /// `#NUMBER 0xADDRESS[ PLACE]`
 fn frame_line(line: &str) -> Option<(u32, usize, &str)> {
     let (number, rest) = line.trim_start().strip_prefix('#')?.split_once(" 0x")?;
     let (address, rest) = rest.split_once(' ').unwrap_or((rest, ""));
-    Some((number.parse().ok()?, usize::from_str_radix(address, 16).ok()?, rest))
+    Some((
+        number.parse().ok()?,
+        usize::from_str_radix(address, 16).ok()?,
+        rest,
+    ))
 }
 
 /// A frame that the sanitizer named itself, as it does in a solver's binary. The runtime's have no source line.
 fn named(text: &str) -> Option<Frame> {
     let (signature, place) = text.strip_prefix("in ")?.rsplit_once(' ')?;
     let (file, line) = place.split_once(':')?;
-    let function =
-        super::symbols::without_templates(signature.replace("(anonymous namespace)::", "").split('(').next()?);
+    let function = super::symbols::without_templates(
+        signature
+            .replace("(anonymous namespace)::", "")
+            .split('(')
+            .next()?,
+    );
     let line = line.split(':').next()?.parse().ok()?;
-    is_solver_file(file).then(|| Frame { function, file: relative(file), line })
+    is_solver_file(file).then(|| Frame {
+        function,
+        file: relative(file),
+        line,
+    })
 }
 
 #[cfg(test)]
@@ -88,8 +154,13 @@ mod tests {
 
     fn site(log: &str) -> Option<String> {
         let resolve = |address| {
-            let frame =
-                |function: &str, file: &str| vec![Frame { function: function.into(), file: file.into(), line: 7 }];
+            let frame = |function: &str, file: &str| {
+                vec![Frame {
+                    function: function.into(),
+                    file: file.into(),
+                    line: 7,
+                }]
+            };
             match address {
                 0xa => frame("memory::allocate", "src/util/memory_manager.cpp"),
                 0xb => frame("smt::context::push", "src/smt/smt_context.cpp"),
@@ -102,36 +173,64 @@ mod tests {
 
     #[test]
     fn a_binarys_report_goes_by_its_kind_and_first_frame_in_the_solver() {
-        let failure = failure(include_str!("../../tests/data/use-after-free.log"), &|_| Vec::new()).unwrap();
-        assert_eq!(failure.title, "heap-use-after-free in Stack::top at src/stack.cpp:5");
-        assert!(failure.detail.contains("pop() /solver/src/stack.cpp:4"), "{}", failure.detail);
+        let failure = failure(include_str!("../../tests/data/use-after-free.log"), &|_| {
+            Vec::new()
+        })
+        .unwrap();
+        assert_eq!(
+            failure.title,
+            "heap-use-after-free in Stack::top at src/stack.cpp:5"
+        );
+        assert!(
+            failure.detail.contains("pop() /solver/src/stack.cpp:4"),
+            "{}",
+            failure.detail
+        );
     }
 
     #[test]
     fn undefined_behaviour_is_named_without_its_values() {
         let log = |message| format!("a.cpp:3:9: runtime error: {message}\n    #0 0x00000000000b\n");
         for (message, fault) in [
-            ("signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'", "signed integer overflow"),
-            ("shift exponent 32 is too large for 32-bit type 'int'", "shift exponent is too large for type"),
+            (
+                "signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'",
+                "signed integer overflow",
+            ),
+            (
+                "shift exponent 32 is too large for 32-bit type 'int'",
+                "shift exponent is too large for type",
+            ),
             (
                 "-nan is outside the range of representable values of type 'int'",
                 "is outside the range of representable values of type",
             ),
         ] {
-            assert_eq!(site(&log(message)), Some(format!("{fault} in smt::context::push")));
+            assert_eq!(
+                site(&log(message)),
+                Some(format!("{fault} in smt::context::push"))
+            );
         }
     }
 
     #[test]
     fn a_fault_in_a_containers_callback_goes_by_the_containers_user() {
-        let log = |frames| format!("{frames}SUMMARY: AddressSanitizer: heap-use-after-free (solver+0x1)\n");
-        assert_eq!(site(&log("#0 0xc\n#1 0xa\n#2 0xb\n")).unwrap(), "heap-use-after-free in smt::context::push");
-        assert_eq!(site(&log("#0 0xc\n#1 0xb\n")).unwrap(), "heap-use-after-free in hash");
+        let log = |frames| {
+            format!("{frames}SUMMARY: AddressSanitizer: heap-use-after-free (solver+0x1)\n")
+        };
+        assert_eq!(
+            site(&log("#0 0xc\n#1 0xa\n#2 0xb\n")).unwrap(),
+            "heap-use-after-free in smt::context::push"
+        );
+        assert_eq!(
+            site(&log("#0 0xc\n#1 0xb\n")).unwrap(),
+            "heap-use-after-free in hash"
+        );
     }
 
     #[test]
     fn a_leak_counts_only_if_the_solver_allocated_it() {
-        let foreign = format!("==1==ERROR: {LEAKS}\n\nDirect leak of 9 byte(s)\n    #0 0x1\n    #1 0x2\n\n");
+        let foreign =
+            format!("==1==ERROR: {LEAKS}\n\nDirect leak of 9 byte(s)\n    #0 0x1\n    #1 0x2\n\n");
         assert_eq!(site(&foreign), None);
         let both = foreign + "Direct leak of 8 byte(s)\n    #0 0x1\n    #1 0xa\n    #2 0xb\n";
         assert_eq!(site(&both).unwrap(), "leak in smt::context::push");
@@ -147,7 +246,11 @@ mod tests {
         ];
         let reports = crate::testing::mangle(&samples, 3000, |text| {
             let text = String::from_utf8_lossy(text);
-            assert!(!crate::runner::crash::death(None, &text, Vec::new()).site.is_empty());
+            assert!(
+                !crate::runner::crash::death(None, &text, Vec::new())
+                    .site
+                    .is_empty()
+            );
             site(&text).is_some()
         });
         assert!(reports > 0.1, "{reports}");
@@ -155,6 +258,9 @@ mod tests {
 
     #[test]
     fn other_output_is_no_report() {
-        assert_eq!(site("c built with AddressSanitizer: yes\n#1 0xb\n(error \"runtime error\")\n"), None);
+        assert_eq!(
+            site("c built with AddressSanitizer: yes\n#1 0xb\n(error \"runtime error\")\n"),
+            None
+        );
     }
 }

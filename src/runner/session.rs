@@ -56,10 +56,19 @@ pub struct Session {
 impl Session {
     pub fn start<F: Family>(solver: &Solver<F>) -> Result<Session> {
         let start = || -> std::io::Result<Session> {
-            let (shared, output, (socket, theirs)) = (Mapping::new()?, memory_file()?, UnixStream::pair()?);
+            let (shared, output, (socket, theirs)) =
+                (Mapping::new()?, memory_file()?, UnixStream::pair()?);
             socket.set_read_timeout(Some(TICK))?;
-            let child = Child::fork(|| child::serve(solver, shared.0, theirs.as_raw_fd(), output.as_raw_fd()))?;
-            Ok(Session { child, socket, output, shared, inherited_mb: process::memory_mb(std::process::id()) })
+            let child = Child::fork(|| {
+                child::serve(solver, shared.0, theirs.as_raw_fd(), output.as_raw_fd())
+            })?;
+            Ok(Session {
+                child,
+                socket,
+                output,
+                shared,
+                inherited_mb: process::memory_mb(std::process::id()),
+            })
         };
         start().context("cannot start a runner process")
     }
@@ -79,8 +88,14 @@ impl Session {
 
     pub fn send<P: Serialize>(&mut self, request: &Request<P>) -> Result<()> {
         let exchange = &mut self.shared.0;
-        REPLY_AREAS.into_iter().chain([Area::Request]).for_each(|area| exchange.clear(area));
-        ensure!(exchange.append_value(Area::Request, request), "the program is too large for a runner");
+        REPLY_AREAS
+            .into_iter()
+            .chain([Area::Request])
+            .for_each(|area| exchange.clear(area));
+        ensure!(
+            exchange.append_value(Area::Request, request),
+            "the program is too large for a runner"
+        );
         if self.output_bytes() > 0 {
             self.output.set_len(0)?;
         }
@@ -108,7 +123,10 @@ impl Session {
     /// Like `wait`, but each reply restarts the timeout, and waiting for a busy machine's CPU does not count. `None` if
     /// the solver still makes progress after twice the timeout, or the process is asked to stop.
     pub fn wait_for_silence(&mut self, limits: &Limits) -> Result<Option<Stop>> {
-        let slice = Limits { timeout: limits.timeout / 10, ..*limits };
+        let slice = Limits {
+            timeout: limits.timeout / 10,
+            ..*limits
+        };
         let (mut total, mut silent) = (Duration::ZERO, Duration::ZERO);
         while total < 2 * limits.timeout && !process::stopping() {
             let (said, used) = (self.read(Area::Events).len(), self.child.cpu_time());
@@ -117,9 +135,17 @@ impl Session {
                 return Ok(Some(stop));
             }
             // A deadlock uses no CPU time.
-            let spent = if self.child.sleeps() { slice.timeout } else { self.child.cpu_time().saturating_sub(used) };
+            let spent = if self.child.sleeps() {
+                slice.timeout
+            } else {
+                self.child.cpu_time().saturating_sub(used)
+            };
             total += spent;
-            silent = if self.read(Area::Events).len() == said { silent + spent } else { Duration::ZERO };
+            silent = if self.read(Area::Events).len() == said {
+                silent + spent
+            } else {
+                Duration::ZERO
+            };
             if silent >= limits.timeout && !process::stopping() {
                 return Ok(Some(Stop::OutOfTime));
             }
@@ -136,7 +162,9 @@ impl Session {
             Ok(1) => Stop::Panicked,
             Ok(_) => Stop::Died(self.child.end()),
             Err(error) => match error.kind() {
-                ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted => return Ok(None),
+                ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted => {
+                    return Ok(None);
+                }
                 ErrorKind::ConnectionReset => Stop::Died(self.child.end()),
                 _ => return Err(error).context("cannot read from a runner"),
             },
@@ -165,7 +193,8 @@ impl Session {
     pub fn events<E: DeserializeOwned>(&self) -> Result<Vec<E>> {
         let (mut bytes, mut events) = (self.read(Area::Events), Vec::new());
         while !bytes.is_empty() {
-            let (event, rest) = postcard::take_from_bytes(bytes).context("a runner's transcript is damaged")?;
+            let (event, rest) =
+                postcard::take_from_bytes(bytes).context("a runner's transcript is damaged")?;
             events.push(event);
             bytes = rest;
         }
@@ -181,7 +210,9 @@ impl Session {
     pub fn output(&self) -> String {
         let length = self.output_bytes();
         let mut bytes = vec![0; length.min(OUTPUT_BYTES) as usize];
-        let _ = self.output.read_exact_at(&mut bytes, length.saturating_sub(OUTPUT_BYTES));
+        let _ = self
+            .output
+            .read_exact_at(&mut bytes, length.saturating_sub(OUTPUT_BYTES));
         String::from_utf8_lossy(&bytes).into_owned()
     }
 

@@ -28,7 +28,11 @@ struct Wire {
 
 /// Code can be written through this, though its pages cannot.
 fn own_memory() -> Option<File> {
-    File::options().read(true).write(true).open("/proc/self/mem").ok()
+    File::options()
+        .read(true)
+        .write(true)
+        .open("/proc/self/mem")
+        .ok()
 }
 
 impl Tripwires {
@@ -40,11 +44,22 @@ impl Tripwires {
         let wire = |(address, line): (usize, usize)| {
             let mut original = [0];
             memory.read_exact_at(&mut original, address as u64).ok()?;
-            Some(Wire { address, line, original: original[0] })
+            Some(Wire {
+                address,
+                line,
+                original: original[0],
+            })
         };
         let wires: Vec<Wire> = sites.into_iter().map(wire).collect::<Option<_>>()?;
-        wires.iter().take(1).try_for_each(|wire| memory.write_all_at(&[wire.original], wire.address as u64)).ok()?;
-        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+        wires
+            .iter()
+            .take(1)
+            .try_for_each(|wire| memory.write_all_at(&[wire.original], wire.address as u64))
+            .ok()?;
+        let (access, flags) = (
+            libc::PROT_READ | libc::PROT_WRITE,
+            libc::MAP_SHARED | libc::MAP_ANONYMOUS,
+        );
         // SAFETY: the new mapping is zeroed, which is `false` for each line, and is never unmapped.
         let tripped = unsafe {
             let start = libc::mmap(std::ptr::null_mut(), lines.max(1), access, flags, -1, 0);
@@ -74,14 +89,20 @@ impl Tripwires {
 /// For the handler of SIGTRAP: if the breakpoint is ours, notes its lines and makes the thread go on as if it had
 /// never been there.
 pub(super) fn caught(context: &mut libc::ucontext_t) -> bool {
-    let (Some((armed, memory)), Some(next)) = (ARMED.get(), next_instruction(context)) else { return false };
+    let (Some((armed, memory)), Some(next)) = (ARMED.get(), next_instruction(context)) else {
+        return false;
+    };
     let address = *next as usize - 1;
     let from = &armed.wires[armed.wires.partition_point(|wire| wire.address < address)..];
     let hit = &from[..from.partition_point(|wire| wire.address == address)];
-    let Some(first) = hit.first() else { return false };
+    let Some(first) = hit.first() else {
+        return false;
+    };
     hit.iter().for_each(|wire| armed.mark(wire.line));
     *next -= 1;
-    memory.write_all_at(&[first.original], address as u64).is_ok()
+    memory
+        .write_all_at(&[first.original], address as u64)
+        .is_ok()
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -152,12 +152,23 @@ impl Verb {
 
     /// Whether the call's clause becomes part of the formula.
     pub fn adds_clause(self) -> bool {
-        matches!(self, Verb::Add | Verb::Lemma | Verb::LazyLemma | Verb::ReasonLemma)
+        matches!(
+            self,
+            Verb::Add | Verb::Lemma | Verb::LazyLemma | Verb::ReasonLemma
+        )
     }
 
     /// Whether the assumptions and the constraint are gone after this call.
     pub fn ends_assumptions(self) -> bool {
-        matches!(self, Verb::Solve | Verb::Simplify | Verb::Propagate | Verb::Lookahead | Verb::Cubes | Verb::Copy)
+        matches!(
+            self,
+            Verb::Solve
+                | Verb::Simplify
+                | Verb::Propagate
+                | Verb::Lookahead
+                | Verb::Cubes
+                | Verb::Copy
+        )
     }
 
     /// Whether the call has an effect only before all others.
@@ -175,7 +186,10 @@ pub struct Call {
 
 impl Call {
     pub fn new(verb: Verb, args: &[i32]) -> Call {
-        Call { verb, args: Lits::from_slice(args) }
+        Call {
+            verb,
+            args: Lits::from_slice(args),
+        }
     }
 
     pub fn add(clause: &[Lit]) -> Call {
@@ -193,11 +207,19 @@ impl Call {
 
     /// The arguments, if they are literals.
     pub fn lits(&self) -> &[Lit] {
-        if matches!(self.verb.shape(), Shape::Count(_)) { &[] } else { &self.args }
+        if matches!(self.verb.shape(), Shape::Count(_)) {
+            &[]
+        } else {
+            &self.args
+        }
     }
 
     pub fn lits_mut(&mut self) -> &mut [Lit] {
-        if matches!(self.verb.shape(), Shape::Count(_)) { &mut [] } else { &mut self.args }
+        if matches!(self.verb.shape(), Shape::Count(_)) {
+            &mut []
+        } else {
+            &mut self.args
+        }
     }
 
     /// Whether the arguments are what the verb takes.

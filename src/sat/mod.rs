@@ -19,8 +19,8 @@ pub use program::{Block, Program, Quantifier, State};
 pub use transcript::{Event, Reply};
 
 use crate::base::{
-    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference, TestKind, Traits,
-    Verdict,
+    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference,
+    TestKind, Traits, Verdict,
 };
 
 #[derive(Clone, Debug, Hash)]
@@ -59,14 +59,27 @@ impl Family for Sat {
             return Ok(());
         }
         let known: Vec<_> = profile.list(group::LOGIC).collect();
-        Err(format!("{} has no logic `{logic}`; it has {}", profile.solver, known.join(" and ")))
+        Err(format!(
+            "{} has no logic `{logic}`; it has {}",
+            profile.solver,
+            known.join(" and ")
+        ))
     }
 
-    fn adopt(seed: Program, context: &Context, _: &mut dyn Reference<Sat>) -> Result<Program, String> {
+    fn adopt(
+        seed: Program,
+        context: &Context,
+        _: &mut dyn Reference<Sat>,
+    ) -> Result<Program, String> {
         adopt::adopt(seed, context)
     }
 
-    fn judge(program: &Program, events: &[Event], _: &Profile, reference: &mut dyn Reference<Sat>) -> Verdict {
+    fn judge(
+        program: &Program,
+        events: &[Event],
+        _: &Profile,
+        reference: &mut dyn Reference<Sat>,
+    ) -> Verdict {
         let rejected = match events.last().map(|event| &event.reply) {
             Some(Reply::Declined(message)) => Some(message.clone()),
             _ => None,
@@ -76,7 +89,10 @@ impl Family for Sat {
         } else {
             qbf::judge(program, events)
         };
-        Verdict { rejected, ..verdict }
+        Verdict {
+            rejected,
+            ..verdict
+        }
     }
 
     fn portable(program: &Program) -> Program {
@@ -85,22 +101,35 @@ impl Family for Sat {
 
     fn kind(program: &Program) -> TestKind {
         let verbs = || program.calls.iter().map(|call| call.verb);
-        let dimacs = verbs().next_back() == Some(Verb::Solve) && verbs().rev().skip(1).all(|verb| verb == Verb::Add);
-        if dimacs && program.options.is_empty() { TestKind::Plain } else { TestKind::Configured }
+        let dimacs = verbs().next_back() == Some(Verb::Solve)
+            && verbs().rev().skip(1).all(|verb| verb == Verb::Add);
+        if dimacs && program.options.is_empty() {
+            TestKind::Plain
+        } else {
+            TestKind::Configured
+        }
     }
 
     fn restrict(program: Program, kind: TestKind) -> Option<Program> {
         if kind > TestKind::Plain {
             return Some(program);
         }
-        let last = program.calls.iter().rposition(|call| call.verb == Verb::Solve)?;
+        let last = program
+            .calls
+            .iter()
+            .rposition(|call| call.verb == Verb::Solve)?;
         Some(program.as_single_check(last))
     }
 
     fn plain_forms(program: &Program, _: &[Event], failure: &Failure) -> Vec<Program> {
         // A unit clause of a universal variable does not say what assuming it does.
-        let same_meaning = program.prefix.first().is_none_or(|block| block.quantifier == Quantifier::Exists);
-        let check = failure.call.filter(|_| same_meaning && Sat::kind(program) > TestKind::Plain);
+        let same_meaning = program
+            .prefix
+            .first()
+            .is_none_or(|block| block.quantifier == Quantifier::Exists);
+        let check = failure
+            .call
+            .filter(|_| same_meaning && Sat::kind(program) > TestKind::Plain);
         Vec::from_iter(check.map(|check| program.as_single_check(check)))
     }
 
@@ -108,7 +137,11 @@ impl Family for Sat {
         shrink::traits(program, profile)
     }
 
-    fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Sat>) -> Option<Program> {
+    fn prove(
+        program: &Program,
+        failure: &Failure,
+        reference: &mut dyn Reference<Sat>,
+    ) -> Option<Program> {
         shrink::prove(program, failure, reference)
     }
 }

@@ -9,8 +9,14 @@ pub const VERSION: u32 = 1;
 /// The configuring calls and the clauses, if one `solve` is all that follows them.
 fn as_dimacs(program: &Program) -> Option<(&[Call], &[Call])> {
     let (last, calls) = program.calls.split_last()?;
-    let (setup, clauses) = calls.split_at(calls.iter().take_while(|call| call.verb.configures()).count());
-    (last.verb == Verb::Solve && clauses.iter().all(|call| call.verb == Verb::Add)).then_some((setup, clauses))
+    let (setup, clauses) = calls.split_at(
+        calls
+            .iter()
+            .take_while(|call| call.verb.configures())
+            .count(),
+    );
+    (last.verb == Verb::Solve && clauses.iter().all(|call| call.verb == Verb::Add))
+        .then_some((setup, clauses))
 }
 
 pub fn extension(program: &Program) -> &'static str {
@@ -53,20 +59,30 @@ impl Display for Program {
         if dimacs.is_none() {
             writeln!(f, "p trace")?;
         }
-        self.options.iter().try_for_each(|(name, value)| writeln!(f, "{hidden}set {name} {value}"))?;
+        self.options
+            .iter()
+            .try_for_each(|(name, value)| writeln!(f, "{hidden}set {name} {value}"))?;
         if !self.witness.is_empty() {
             writeln!(f, "{hidden}witness {}", Ended(&self.witness))?;
         }
         if let Some((setup, clauses)) = dimacs {
-            setup.iter().try_for_each(|call| writeln!(f, "{hidden}{call}"))?;
+            setup
+                .iter()
+                .try_for_each(|call| writeln!(f, "{hidden}{call}"))?;
             writeln!(f, "p cnf {} {}", self.max_variable(), clauses.len())?;
         }
         for block in &self.prefix {
-            let letter = if block.quantifier == Quantifier::Exists { 'e' } else { 'a' };
+            let letter = if block.quantifier == Quantifier::Exists {
+                'e'
+            } else {
+                'a'
+            };
             writeln!(f, "{letter} {}", Ended(&block.variables))?;
         }
         match dimacs {
-            Some((_, clauses)) => clauses.iter().try_for_each(|call| writeln!(f, "{}", Ended(&call.args))),
+            Some((_, clauses)) => clauses
+                .iter()
+                .try_for_each(|call| writeln!(f, "{}", Ended(&call.args))),
             None => self.calls.iter().try_for_each(|call| writeln!(f, "{call}")),
         }
     }
@@ -86,10 +102,16 @@ mod tests {
                 "cnf",
             ),
             ("p cnf 2 1\na 2 0\ne 1 0\n1 -2 0\n", "qdimacs"),
-            ("c squall version 1\np trace\nset elim true\ne 1 0\nadd 1 0\nassume -1\nsolve\nsimplify 2\n", "trace"),
+            (
+                "c squall version 1\np trace\nset elim true\ne 1 0\nadd 1 0\nassume -1\nsolve\nsimplify 2\n",
+                "trace",
+            ),
             ("c squall version 1\np trace\n", "trace"),
         ] {
-            assert_eq!((read(text).to_string().as_str(), extension(&read(text))), (text, suffix));
+            assert_eq!(
+                (read(text).to_string().as_str(), extension(&read(text))),
+                (text, suffix)
+            );
         }
     }
 }

@@ -31,24 +31,43 @@ pub struct Program {
 impl Program {
     /// What a DIMACS file says: these clauses, then one check.
     pub fn from_clauses<C: AsRef<[Lit]>>(clauses: impl IntoIterator<Item = C>) -> Program {
-        let calls = clauses.into_iter().map(|clause| Call::add(clause.as_ref())).chain([Call::solve()]).collect();
-        Program { calls, ..Program::default() }
+        let calls = clauses
+            .into_iter()
+            .map(|clause| Call::add(clause.as_ref()))
+            .chain([Call::solve()])
+            .collect();
+        Program {
+            calls,
+            ..Program::default()
+        }
     }
 
     /// `SAT` or `QBF`.
     pub fn logic(&self) -> &'static str {
-        if self.prefix.is_empty() { group::SAT } else { group::QBF }
+        if self.prefix.is_empty() {
+            group::SAT
+        } else {
+            group::QBF
+        }
     }
 
     /// Every literal in the prefix, the calls and the witness.
     pub fn lits(&self) -> impl Iterator<Item = Lit> {
         let bound = self.prefix.iter().flat_map(|block| &block.variables);
-        bound.chain(self.calls.iter().flat_map(Call::lits)).chain(&self.witness).copied()
+        bound
+            .chain(self.calls.iter().flat_map(Call::lits))
+            .chain(&self.witness)
+            .copied()
     }
 
     pub fn lits_mut(&mut self) -> impl Iterator<Item = &mut Lit> {
-        let bound = self.prefix.iter_mut().flat_map(|block| &mut block.variables);
-        bound.chain(self.calls.iter_mut().flat_map(Call::lits_mut)).chain(&mut self.witness)
+        let bound = self
+            .prefix
+            .iter_mut()
+            .flat_map(|block| &mut block.variables);
+        bound
+            .chain(self.calls.iter_mut().flat_map(Call::lits_mut))
+            .chain(&mut self.witness)
     }
 
     /// The variables of the calls, as often as they occur.
@@ -77,9 +96,23 @@ impl Program {
         if self.prefix.iter().all(|block| block.variables.is_empty()) {
             return self.prefix.clear();
         }
-        let mut bound: FxHashSet<Lit> = self.prefix.iter().flat_map(|block| &block.variables).copied().collect();
-        let variables = self.used_variables().filter(|&variable| bound.insert(variable)).collect();
-        self.prefix.insert(0, Block { quantifier: Quantifier::Exists, variables });
+        let mut bound: FxHashSet<Lit> = self
+            .prefix
+            .iter()
+            .flat_map(|block| &block.variables)
+            .copied()
+            .collect();
+        let variables = self
+            .used_variables()
+            .filter(|&variable| bound.insert(variable))
+            .collect();
+        self.prefix.insert(
+            0,
+            Block {
+                quantifier: Quantifier::Exists,
+                variables,
+            },
+        );
         self.prefix.retain(|block| !block.variables.is_empty());
         self.prefix.dedup_by(|inner, outer| {
             let same = inner.quantifier == outer.quantifier;
@@ -105,7 +138,11 @@ impl Program {
     }
 
     pub fn end_with_check(&mut self) {
-        if self.calls.last().is_none_or(|call| call.verb != Verb::Solve) {
+        if self
+            .calls
+            .last()
+            .is_none_or(|call| call.verb != Verb::Solve)
+        {
             self.calls.push(Call::solve());
         }
     }
@@ -113,9 +150,21 @@ impl Program {
     /// The check at call `check` as a DIMACS file would ask it, with its assumptions as unit clauses.
     pub fn as_single_check(&self, check: usize) -> Program {
         let mut state = State::default();
-        self.calls.iter().take(check).for_each(|call| state.step(call));
-        let clauses = state.clauses.iter().copied().chain(state.constraint).chain(state.assumptions.chunks(1));
-        Program { prefix: self.prefix.clone(), witness: self.witness.clone(), ..Program::from_clauses(clauses) }
+        self.calls
+            .iter()
+            .take(check)
+            .for_each(|call| state.step(call));
+        let clauses = state
+            .clauses
+            .iter()
+            .copied()
+            .chain(state.constraint)
+            .chain(state.assumptions.chunks(1));
+        Program {
+            prefix: self.prefix.clone(),
+            witness: self.witness.clone(),
+            ..Program::from_clauses(clauses)
+        }
     }
 
     /// The same checks in the same order, said with `add`, `assume`, `solve`, `push` and `pop` alone.
@@ -131,7 +180,12 @@ impl Program {
                         calls.push(Call::add(&[constraint, &[-selector]].concat()));
                         calls.push(Call::new(Verb::Assume, &[selector]));
                     }
-                    calls.extend(state.assumptions.iter().map(|&lit| Call::new(Verb::Assume, &[lit])));
+                    calls.extend(
+                        state
+                            .assumptions
+                            .iter()
+                            .map(|&lit| Call::new(Verb::Assume, &[lit])),
+                    );
                     calls.push(Call::solve());
                 }
                 Verb::Push | Verb::Pop => calls.push(call.clone()),
@@ -140,7 +194,12 @@ impl Program {
             }
             state.step(call);
         }
-        Program { prefix: self.prefix.clone(), options: Vec::new(), calls, witness: self.witness.clone() }
+        Program {
+            prefix: self.prefix.clone(),
+            options: Vec::new(),
+            calls,
+            witness: self.witness.clone(),
+        }
     }
 }
 
@@ -168,7 +227,9 @@ impl<'a> State<'a> {
             Verb::ResetAssumptions => self.assumptions.clear(),
             Verb::ResetConstraint => self.constraint = None,
             Verb::Push => self.scopes.push(self.clauses.len()),
-            Verb::Pop => self.clauses.truncate(self.scopes.pop().unwrap_or(self.clauses.len())),
+            Verb::Pop => self
+                .clauses
+                .truncate(self.scopes.pop().unwrap_or(self.clauses.len())),
             _ => {}
         }
     }
@@ -180,8 +241,7 @@ mod tests {
 
     #[test]
     fn portable_programs_keep_the_meaning_of_each_check() {
-        let rich =
-            "p trace\nset elim 0\nassume 3\nsimplify 1\nlemma 1 2 0\nconstrain -1 0\nassume 2\nfreeze 1\nsolve\nsolve";
+        let rich = "p trace\nset elim 0\nassume 3\nsimplify 1\nlemma 1 2 0\nconstrain -1 0\nassume 2\nfreeze 1\nsolve\nsolve";
         let plain = "p trace\nadd 1 2 0\nadd -1 -4 0\nassume 4\nassume 2\nsolve\nsolve";
         assert_eq!(read(rich).portable(), read(plain));
     }
@@ -190,6 +250,9 @@ mod tests {
     fn renumbering_keeps_order_signs_and_counts() {
         let mut program = read("p trace\nwitness -9 0\nadd 70 -9 0\nsimplify 9");
         program.renumber();
-        assert_eq!(program, read("p trace\nwitness -1 0\nadd 2 -1 0\nsimplify 9"));
+        assert_eq!(
+            program,
+            read("p trace\nwitness -1 0\nadd 2 -1 0\nsimplify 9")
+        );
     }
 }

@@ -19,7 +19,10 @@ pub enum Reply {
     /// True literals; those left out may take either value. For a QBF, values of the outermost block.
     Model(Vec<Lit>),
     /// The assumptions that `unsat` rests on, and whether it rests on the constraint.
-    Failed { assumptions: Vec<Lit>, constraint: bool },
+    Failed {
+        assumptions: Vec<Lit>,
+        constraint: bool,
+    },
     /// LRAT steps since the last such reply, laid out as `proof` describes.
     Proof(Vec<i32>),
     /// Literals said to follow from the clauses.

@@ -11,7 +11,11 @@ use crate::base::{Context, Reference};
 const MOST_ATOMS: usize = 32;
 const MOST_MISSES: usize = 2;
 
-pub fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt>) -> Result<Program, String> {
+pub fn adopt(
+    seed: Program,
+    context: &Context,
+    reference: &mut dyn Reference<Smt>,
+) -> Result<Program, String> {
     let mut program = rewrite::portable(&seed);
     if !program.calls.iter().any(Call::is_check) {
         program.calls.push(Call::check());
@@ -23,11 +27,18 @@ pub fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt
     if let Some(name) = context.logic {
         let needed = Logic::of(&program);
         if !Logic::named(name).is_some_and(|allowed| needed.within(&allowed)) {
-            return Err(format!("it needs {}, which is not within {name}", needed.name()));
+            return Err(format!(
+                "it needs {}, which is not within {name}",
+                needed.name()
+            ));
         }
     }
     validate::validate(&program, context.profile)?;
-    let start = program.witness.take().or_else(|| model(&mut program, formulas.clone(), reference)).unwrap_or_default();
+    let start = program
+        .witness
+        .take()
+        .or_else(|| model(&mut program, formulas.clone(), reference))
+        .unwrap_or_default();
     let mut witness = Witness::of_model(&program, &start, &formulas, context.profile);
     let mut open = Vec::from_iter(program.calls.iter().flat_map(Call::terms));
     open.retain(|&term| witness.truth(&program, term).is_none());
@@ -41,27 +52,51 @@ pub fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt
 /// The assertions and assumptions of the check that has the most.
 fn largest_check(program: &Program) -> Vec<TermId> {
     let mut scopes = Scopes::default();
-    let sizes = program.calls.iter().enumerate().filter_map(|(index, call)| {
-        scopes.step(index, call);
-        call.is_check().then(|| (scopes.active.len() + call.terms().len(), index))
-    });
-    sizes.max().map(|(_, index)| program.goals(index)).unwrap_or_default()
+    let sizes = program
+        .calls
+        .iter()
+        .enumerate()
+        .filter_map(|(index, call)| {
+            scopes.step(index, call);
+            call.is_check()
+                .then(|| (scopes.active.len() + call.terms().len(), index))
+        });
+    sizes
+        .max()
+        .map(|(_, index)| program.goals(index))
+        .unwrap_or_default()
 }
 
 /// The closed quantifiers in these formulas that the witness leaves undetermined, inner ones first.
 fn open_quantifiers(program: &Program, formulas: &[TermId], witness: &mut Witness) -> Vec<TermId> {
-    let is_atom = |id: TermId| program[id].closed() && matches!(program[id].head, Head::Quantifier(_));
-    let atoms = program.needed(formulas.iter().copied()).into_iter().filter(|&id| is_atom(id));
-    atoms.filter(|&atom| witness.truth(program, atom).is_none()).take(MOST_ATOMS).collect()
+    let is_atom =
+        |id: TermId| program[id].closed() && matches!(program[id].head, Head::Quantifier(_));
+    let atoms = program
+        .needed(formulas.iter().copied())
+        .into_iter()
+        .filter(|&id| is_atom(id));
+    atoms
+        .filter(|&atom| witness.truth(program, atom).is_none())
+        .take(MOST_ATOMS)
+        .collect()
 }
 
 /// An atom has a truth value if, with the whole witness pinned, the reference finds the opposite unsatisfiable.
-fn presume(program: &mut Program, atoms: &[TermId], witness: &mut Interpretation, reference: &mut dyn Reference<Smt>) {
+fn presume(
+    program: &mut Program,
+    atoms: &[TermId],
+    witness: &mut Interpretation,
+    reference: &mut dyn Reference<Smt>,
+) {
     let mut misses = 0;
     for &atom in atoms {
         let pins = pin(program, &[atom], witness, true);
         let truth = [true, false].into_iter().find(|&truth| {
-            let opposite = if truth { program.apply(Op::Not, &[atom]) } else { Some(atom) };
+            let opposite = if truth {
+                program.apply(Op::Not, &[atom])
+            } else {
+                Some(atom)
+            };
             let question = pins.iter().copied().chain(opposite).collect();
             ask(reference, program, Configuration::Default, &[question]) == [Opinion::Unsat]
         });
@@ -73,12 +108,22 @@ fn presume(program: &mut Program, atoms: &[TermId], witness: &mut Interpretation
     }
 }
 
-fn model(program: &mut Program, formulas: Vec<TermId>, reference: &mut dyn Reference<Smt>) -> Option<Interpretation> {
-    let mut solve =
-        |program: &Program, formulas| match ask(reference, program, Configuration::Default, &[formulas]).pop() {
-            Some(Opinion::Sat(model)) => Some(model),
-            _ => None,
-        };
+fn model(
+    program: &mut Program,
+    formulas: Vec<TermId>,
+    reference: &mut dyn Reference<Smt>,
+) -> Option<Interpretation> {
+    let mut solve = |program: &Program, formulas| match ask(
+        reference,
+        program,
+        Configuration::Default,
+        &[formulas],
+    )
+    .pop()
+    {
+        Some(Opinion::Sat(model)) => Some(model),
+        _ => None,
+    };
     solve(program, formulas.clone()).or_else(|| {
         let all = program.join(Op::And, &formulas)?;
         let negation = program.apply(Op::Not, &[all])?;
@@ -97,22 +142,38 @@ mod tests {
     use crate::trial::Trial;
 
     fn adopted(body: &str, logic: Option<&str>) -> Result<Program, String> {
-        let (seed, lineup) = (parse::<Smt>(&format!("(declare-const x Int)(declare-const y Int){body}")), z3());
-        let profile = lineup.target.profile.clone();
+        let (seed, solvers) = (
+            parse::<Smt>(&format!("(declare-const x Int)(declare-const y Int){body}")),
+            z3(),
+        );
+        let profile = solvers.target.profile.clone();
         let context = Context::new(&profile, logic, Tier::Regular);
-        adopt(seed, &context, &mut Trial::new(lineup, LIMITS, Mode::InProcess).reference())
+        adopt(
+            seed,
+            &context,
+            &mut Trial::new(solvers, LIMITS, Mode::InProcess).reference(),
+        )
     }
 
     fn truths(program: &Program) -> Vec<Option<bool>> {
-        let truth = |term| Evaluator::default().truth(program, program.witness.as_ref().unwrap(), term);
-        program.calls.iter().flat_map(Call::terms).map(truth).collect()
+        let truth =
+            |term| Evaluator::default().truth(program, program.witness.as_ref().unwrap(), term);
+        program
+            .calls
+            .iter()
+            .flat_map(Call::terms)
+            .map(truth)
+            .collect()
     }
 
     #[test]
     fn a_satisfiable_seed_gets_its_model_and_a_check_and_loses_its_options() {
         let program = adopted("(set-option :smt.relevancy 0)(assert (> x y 7))", None).unwrap();
         assert_eq!(truths(&program), [Some(true)]);
-        assert_eq!((program.calls.last(), &program.setup), (Some(&Call::check()), &Default::default()));
+        assert_eq!(
+            (program.calls.last(), &program.setup),
+            (Some(&Call::check()), &Default::default())
+        );
     }
 
     #[test]
@@ -127,8 +188,14 @@ mod tests {
             (assert (not (exists ((z Int)) (= (* 2 z) x))))";
         let program = adopted(body, None).unwrap();
         assert_eq!(truths(&program), [Some(true); 3]);
-        assert_eq!(truths(&parse::<Smt>(&print::program(&program))), [Some(true); 3]);
-        assert_eq!(Vec::from_iter(program.witness.unwrap().presumed.into_values()), [true, false]);
+        assert_eq!(
+            truths(&parse::<Smt>(&print::program(&program))),
+            [Some(true); 3]
+        );
+        assert_eq!(
+            Vec::from_iter(program.witness.unwrap().presumed.into_values()),
+            [true, false]
+        );
     }
 
     /// Table 2 of the paper.
@@ -149,39 +216,84 @@ mod tests {
         };
         let parts = [
             (logic.sorts, "(declare-sort U 0)"),
-            (true, "(declare-const a $)(declare-const b $)(assert (distinct a b))"),
+            (
+                true,
+                "(declare-const a $)(declare-const b $)(assert (distinct a b))",
+            ),
             (numbers, "(assert (< (- a b) 3))"),
             (logic.linear, "(assert (> (+ a (* 2 b)) 7))"),
             (logic.nonlinear, "(assert (= (* a b) 12))"),
-            (logic.ints && logic.reals, "(declare-const r Real)(assert (= (to_int r) a))"),
+            (
+                logic.ints && logic.reals,
+                "(declare-const r Real)(assert (= (to_int r) a))",
+            ),
             (logic.functions, "(declare-fun f ($) $)(assert (= (f a) b))"),
-            (logic.arrays, "(declare-const m (Array $ $))(assert (distinct m (store m a b)))"),
-            (logic.floats, "(declare-const v Float32)(assert (fp.isSubnormal v))"),
-            (logic.strings, "(declare-const s String)(assert (str.prefixof \"ab\" s))"),
-            (logic.datatypes, "(declare-datatype L ((nil) (cons (hd $) (tl L))))(declare-const l L)"),
+            (
+                logic.arrays,
+                "(declare-const m (Array $ $))(assert (distinct m (store m a b)))",
+            ),
+            (
+                logic.floats,
+                "(declare-const v Float32)(assert (fp.isSubnormal v))",
+            ),
+            (
+                logic.strings,
+                "(declare-const s String)(assert (str.prefixof \"ab\" s))",
+            ),
+            (
+                logic.datatypes,
+                "(declare-datatype L ((nil) (cons (hd $) (tl L))))(declare-const l L)",
+            ),
             (logic.datatypes, "(assert (= (tl l) (cons a nil)))"),
-            (logic.quantifiers, &format!("(assert (forall ((q $)) {quantified}))")),
+            (
+                logic.quantifiers,
+                &format!("(assert (forall ((q $)) {quantified}))"),
+            ),
         ];
-        let parts: String = parts.iter().filter(|(wanted, _)| *wanted).map(|(_, text)| *text).collect();
+        let parts: String = parts
+            .iter()
+            .filter(|(wanted, _)| *wanted)
+            .map(|(_, text)| *text)
+            .collect();
         format!("(set-logic {name}){}(check-sat)", parts.replace('$', sort))
     }
 
     #[test]
     fn a_seed_in_each_of_storms_logics_gets_a_whole_witness() {
-        let lineup = z3();
-        let (profile, mut trial) = (lineup.target.profile.clone(), Trial::new(lineup, LIMITS, Mode::InProcess));
+        let solvers = z3();
+        let (profile, mut trial) = (
+            solvers.target.profile.clone(),
+            Trial::new(solvers, LIMITS, Mode::InProcess),
+        );
         assert_eq!(STORM_LOGICS.split(' ').count(), 43);
         for name in STORM_LOGICS.split(' ') {
             let context = Context::new(&profile, Some(name), Tier::Regular);
-            let program = adopt(parse::<Smt>(&seed_in(name)), &context, &mut trial.reference()).unwrap();
-            assert!(truths(&program).iter().all(|truth| *truth == Some(true)), "{}", print::program(&program));
+            let program = adopt(
+                parse::<Smt>(&seed_in(name)),
+                &context,
+                &mut trial.reference(),
+            )
+            .unwrap();
+            assert!(
+                truths(&program).iter().all(|truth| *truth == Some(true)),
+                "{}",
+                print::program(&program)
+            );
         }
     }
 
     #[test]
     fn a_seed_of_no_use_is_refused_with_the_reason() {
-        assert!(adopted("(assert (> x y))", Some("QF_BV")).unwrap_err().contains("not within QF_BV"));
+        assert!(
+            adopted("(assert (> x y))", Some("QF_BV"))
+                .unwrap_err()
+                .contains("not within QF_BV")
+        );
         assert!(adopted("(assert (> x y))", Some("QF_LIA")).is_ok());
-        assert!(adopted("(check-sat)", None).unwrap_err().contains("no check has an assertion"));
+        assert!(
+            adopted("(check-sat)", None)
+                .unwrap_err()
+                .contains("no check has an assertion")
+        );
     }
 }

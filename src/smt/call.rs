@@ -192,11 +192,16 @@ macro_rules! terms_of {
             | Call::Simplify { term, .. }
             | Call::Objective { term, .. }
             | Call::Soft { term, .. } => vec![term],
-            Call::Check { assumptions: terms, .. } | Call::GetValue(terms) | Call::Inspect { terms, .. } => {
-                terms.$iter().collect()
+            Call::Check {
+                assumptions: terms, ..
             }
+            | Call::GetValue(terms)
+            | Call::Inspect { terms, .. } => terms.$iter().collect(),
             Call::Substitute { term, constant, by } => vec![term, constant, by],
-            Call::Consequences { assumptions, variables } => assumptions.$iter().chain(variables).collect(),
+            Call::Consequences {
+                assumptions,
+                variables,
+            } => assumptions.$iter().chain(variables).collect(),
             _ => Vec::new(),
         }
     };
@@ -204,16 +209,25 @@ macro_rules! terms_of {
 
 impl Call {
     pub fn assert(term: TermId) -> Call {
-        Call::Assert { term, tracked: false }
+        Call::Assert {
+            term,
+            tracked: false,
+        }
     }
 
     pub fn check() -> Call {
-        Call::Check { assumptions: Vec::new(), core: false }
+        Call::Check {
+            assumptions: Vec::new(),
+            core: false,
+        }
     }
 
     /// Whether the solver replies to it with an `Answer`.
     pub fn is_check(&self) -> bool {
-        matches!(self, Call::Check { .. } | Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. })
+        matches!(
+            self,
+            Call::Check { .. } | Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. }
+        )
     }
 
     /// Whether a program needs no other call to be a test.

@@ -25,16 +25,40 @@ pub const LANES: &[Lane] = &[
     lane(INSPECTIONS, Inspection, Work::Usual, 0.07, 0.02),
 ];
 
-const fn lane(sources: &'static [&'static str], kind: TestKind, work: Work, share: f64, blind_share: f64) -> Lane {
-    Lane { sources, kind, work, avoids_causes: matches!(work, Work::AsNeeded), share, blind_share }
+const fn lane(
+    sources: &'static [&'static str],
+    kind: TestKind,
+    work: Work,
+    share: f64,
+    blind_share: f64,
+) -> Lane {
+    Lane {
+        sources,
+        kind,
+        work,
+        avoids_causes: matches!(work, Work::AsNeeded),
+        share,
+        blind_share,
+    }
 }
 
 /// Bit-blasting ends in a predictable time, and needs much work even for a tiny query. The procedures for strings,
 /// quantifiers and nonlinear arithmetic mostly answer a tiny query at once or never.
 pub fn suitable_work(program: &Program) -> f64 {
-    let Logic { strings, quantifiers, nonlinear, .. } = Logic::of(program);
-    let sequences = program.terms.iter().any(|term| matches!(term.sort, super::Sort::Seq(_)));
-    match (has_large_circuit(program), strings || sequences || quantifiers || nonlinear) {
+    let Logic {
+        strings,
+        quantifiers,
+        nonlinear,
+        ..
+    } = Logic::of(program);
+    let sequences = program
+        .terms
+        .iter()
+        .any(|term| matches!(term.sort, super::Sort::Seq(_)));
+    match (
+        has_large_circuit(program),
+        strings || sequences || quantifiers || nonlinear,
+    ) {
         (true, false) => 8.0,
         (true, true) => 2.0,
         (false, false) => 1.0,

@@ -33,8 +33,8 @@ pub use transcript::{Event, Reply};
 pub use value::{Interpretation, LAST_CHARACTER, Rounding, Table, Unspecified, Value};
 
 use crate::base::{
-    Context, Failure, Family, Generator, InputError, Kind, Lane, Mutator, Parsed, Pass, Profile, Reference, TestKind,
-    Traits, Verdict,
+    Context, Failure, Family, Generator, InputError, Kind, Lane, Mutator, Parsed, Pass, Profile,
+    Reference, TestKind, Traits, Verdict,
 };
 use std::collections::BTreeSet;
 
@@ -50,7 +50,8 @@ impl Family for Smt {
 
     const NAME: &'static str = "smt";
     const EXTENSIONS: &'static [&'static str] = &["smt2", "smt"];
-    const HELLO: &'static str = "(declare-const p Bool)(declare-const q Bool)(assert (xor p q))(check-sat)";
+    const HELLO: &'static str =
+        "(declare-const p Bool)(declare-const q Bool)(assert (xor p q))(check-sat)";
     const GENERATORS: &'static [Generator<Smt>] = generate::GENERATORS;
     const MUTATORS: &'static [Mutator<Smt>] = mutate::MUTATORS;
     const LANES: &'static [Lane] = lanes::LANES;
@@ -77,11 +78,20 @@ impl Family for Smt {
         logic::check(logic, profile)
     }
 
-    fn adopt(seed: Program, context: &Context, reference: &mut dyn Reference<Smt>) -> Result<Program, String> {
+    fn adopt(
+        seed: Program,
+        context: &Context,
+        reference: &mut dyn Reference<Smt>,
+    ) -> Result<Program, String> {
         adopt::adopt(seed, context, reference)
     }
 
-    fn judge(program: &Program, events: &[Event], profile: &Profile, reference: &mut dyn Reference<Smt>) -> Verdict {
+    fn judge(
+        program: &Program,
+        events: &[Event],
+        profile: &Profile,
+        reference: &mut dyn Reference<Smt>,
+    ) -> Verdict {
         judge::judge(program, events, profile, reference)
     }
 
@@ -109,7 +119,13 @@ impl Family for Smt {
         let differs = profile.has(group::FEATURE, feature::PARSER)
             && !program.setup.through_text
             && program.terms.len() <= MOST_TERMS_TO_PARSE;
-        differs.then(|| Program { setup: Setup { through_text: true, ..program.setup.clone() }, ..program.clone() })
+        differs.then(|| Program {
+            setup: Setup {
+                through_text: true,
+                ..program.setup.clone()
+            },
+            ..program.clone()
+        })
     }
 
     fn suitable_work(program: &Program) -> f64 {
@@ -129,7 +145,11 @@ impl Family for Smt {
         shrink::traits(program, profile)
     }
 
-    fn words_of_failure(program: &Program, failure: &Failure, profile: &Profile) -> BTreeSet<String> {
+    fn words_of_failure(
+        program: &Program,
+        failure: &Failure,
+        profile: &Profile,
+    ) -> BTreeSet<String> {
         shrink::words_of_failure(program, failure, profile)
     }
 
@@ -137,7 +157,11 @@ impl Family for Smt {
         shrink::cannot_fail(program, kind)
     }
 
-    fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Smt>) -> Option<Program> {
+    fn prove(
+        program: &Program,
+        failure: &Failure,
+        reference: &mut dyn Reference<Smt>,
+    ) -> Option<Program> {
         shrink::prove(program, failure, reference)
     }
 }

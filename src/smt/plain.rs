@@ -3,7 +3,9 @@
 
 use super::eval::{Domains, Evaluator};
 use super::logic::Logic;
-use super::{Call, Engine, Event, Interpretation, Op, Program, Reply, Scopes, Setup, TermId, Value};
+use super::{
+    Call, Engine, Event, Interpretation, Op, Program, Reply, Scopes, Setup, TermId, Value,
+};
 use super::{boundary, judge, rewrite};
 use crate::base::{Answer, Failure, Kind, TestKind};
 
@@ -21,41 +23,71 @@ fn kind_of_call(call: &Call) -> TestKind {
 }
 
 pub fn kind(program: &Program) -> TestKind {
-    let Setup { options, engine, proofs, .. } = &program.setup;
+    let Setup {
+        options,
+        engine,
+        proofs,
+        ..
+    } = &program.setup;
     // `set-logic` makes the solver for a logic.
-    let plain = options.is_empty() && !proofs && matches!(engine, Engine::Default | Engine::ForLogic(_));
-    let setup = if plain { TestKind::Plain } else { TestKind::Configured };
+    let plain =
+        options.is_empty() && !proofs && matches!(engine, Engine::Default | Engine::ForLogic(_));
+    let setup = if plain {
+        TestKind::Plain
+    } else {
+        TestKind::Configured
+    };
     program.calls.iter().map(kind_of_call).fold(setup, Ord::max)
 }
 
 pub fn restrict(mut program: Program, kind: TestKind) -> Option<Program> {
     let before = program.calls.len();
     if kind == TestKind::Plain {
-        program.setup = Setup { through_text: program.setup.through_text, ..Setup::default() };
+        program.setup = Setup {
+            through_text: program.setup.through_text,
+            ..Setup::default()
+        };
         for call in &mut program.calls {
             match call {
                 Call::Assert { tracked, .. } => *tracked = false,
                 Call::Simplify { flipped, .. } => flipped.clear(),
-                _ if call.is_check() => *call = Call::Check { assumptions: call.assumptions().into(), core: false },
+                _ if call.is_check() => {
+                    *call = Call::Check {
+                        assumptions: call.assumptions().into(),
+                        core: false,
+                    }
+                }
                 _ => {}
             }
         }
     }
     program.calls.retain(|call| kind_of_call(call) <= kind);
     program.calls.iter().find(|call| call.asks())?;
-    Some(if program.calls.len() < before { rewrite::compact(&program) } else { program })
+    Some(if program.calls.len() < before {
+        rewrite::compact(&program)
+    } else {
+        program
+    })
 }
 
 /// One call, with only the assertions that are in force there.
 pub fn excerpt(program: &Program, call: usize) -> Option<Program> {
-    let active = Scopes::after(program.calls.get(..call)?).active.into_iter().map(|index| &program.calls[index]);
+    let active = Scopes::after(program.calls.get(..call)?)
+        .active
+        .into_iter()
+        .map(|index| &program.calls[index]);
     let calls = active.chain([program.calls.get(call)?]).cloned().collect();
-    Some(rewrite::compact(&Program { calls, ..program.clone() }))
+    Some(rewrite::compact(&Program {
+        calls,
+        ..program.clone()
+    }))
 }
 
 /// See `Family::worth_retrying`.
 pub fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {
-    let limited = events.iter().find(|event| matches!(event.reply, Reply::Answer(Answer::Limit, _)))?;
+    let limited = events
+        .iter()
+        .find(|event| matches!(event.reply, Reply::Answer(Answer::Limit, _)))?;
     let alone = restrict(excerpt(program, limited.call)?, TestKind::Plain)?;
     (alone.terms.len() <= MOST_TERMS_TO_RETRY).then_some(alone)
 }
@@ -63,8 +95,15 @@ pub fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {
 /// See `Family::plain_forms`. A wrong answer comes before an invalid model or a wrong value, and a single check before
 /// a whole session.
 pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Program> {
-    let Some(call) = failure.call.filter(|&call| call < program.calls.len()) else { return Vec::new() };
-    let replies = Vec::from_iter(events.iter().filter(|event| event.call == call).map(|event| &event.reply));
+    let Some(call) = failure.call.filter(|&call| call < program.calls.len()) else {
+        return Vec::new();
+    };
+    let replies = Vec::from_iter(
+        events
+            .iter()
+            .filter(|event| event.call == call)
+            .map(|event| &event.reply),
+    );
     let mut program = program.clone();
     let mut forms = Vec::new();
     match program.calls[call] {
@@ -73,15 +112,32 @@ pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Prog
         }
         _ => {
             let goals = program.goals(call);
-            let model =
-                replies.iter().find_map(|reply| if let Reply::Model(model) = reply { Some(model) } else { None });
+            let model = replies.iter().find_map(|reply| {
+                if let Reply::Model(model) = reply {
+                    Some(model)
+                } else {
+                    None
+                }
+            });
             // Reduction puts the witness's values in place of terms, which keeps the failure if they are the solver's own.
-            if let Some(model) = model.filter(|_| program.sorts.iter().all(|sort| !sort.constructors.is_empty())) {
-                program.witness = Some(Interpretation { symbols: model.symbols.clone(), ..Interpretation::default() });
+            if let Some(model) = model.filter(|_| {
+                program
+                    .sorts
+                    .iter()
+                    .all(|sort| !sort.constructors.is_empty())
+            }) {
+                program.witness = Some(Interpretation {
+                    symbols: model.symbols.clone(),
+                    ..Interpretation::default()
+                });
             }
             if let Some(model) = model.filter(|_| failure.kind == Kind::InvalidModel) {
                 // With the model's values asserted, the solver may repeat a `sat` that is now wrong.
-                let pinned = [goals.clone(), judge::pin(&mut program, &goals, model, false)].concat();
+                let pinned = [
+                    goals.clone(),
+                    judge::pin(&mut program, &goals, model, false),
+                ]
+                .concat();
                 forms.extend(checks(&program, &pinned));
             }
             forms.extend(checks(&program, &goals));
@@ -91,22 +147,41 @@ pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Prog
     forms.extend(restrict(rewrite::compact(&program), TestKind::Plain));
     // The text of a program names the smallest logic that holds it, for which a solver may have other code.
     let for_any_logic = |form: Program| {
-        let setup = Setup { engine: Engine::ForLogic("ALL".into()), ..form.setup.clone() };
+        let setup = Setup {
+            engine: Engine::ForLogic("ALL".into()),
+            ..form.setup.clone()
+        };
         Program { setup, ..form }
     };
     forms.dedup();
     let names_a_logic = |form: &&Program| Logic::declared(form).name() != "ALL";
-    let twins = Vec::from_iter(forms.iter().filter(names_a_logic).cloned().map(for_any_logic));
+    let twins = Vec::from_iter(
+        forms
+            .iter()
+            .filter(names_a_logic)
+            .cloned()
+            .map(for_any_logic),
+    );
     [forms, twins].concat()
 }
 
 /// Checks of the formulas alone: as a single query, and in a scope, which takes a solver down its incremental path.
 fn checks(program: &Program, formulas: &[TermId]) -> [Program; 2] {
     [None, Some(Call::Push)].map(|first| {
-        let calls =
-            first.into_iter().chain(formulas.iter().copied().map(Call::assert)).chain([Call::check()]).collect();
-        let setup = Setup { through_text: program.setup.through_text, ..Setup::default() };
-        rewrite::compact(&Program { setup, calls, ..program.clone() })
+        let calls = first
+            .into_iter()
+            .chain(formulas.iter().copied().map(Call::assert))
+            .chain([Call::check()])
+            .collect();
+        let setup = Setup {
+            through_text: program.setup.through_text,
+            ..Setup::default()
+        };
+        rewrite::compact(&Program {
+            setup,
+            calls,
+            ..program.clone()
+        })
     })
 }
 
@@ -119,8 +194,13 @@ fn checks_of_term(program: &mut Program, term: TermId, replies: &[&Reply]) -> Op
         match reply {
             Reply::Rewritten(Some(value), _) => stated.push((witness.clone(), value)),
             Reply::Sampled(values) => {
-                let rows = values.iter().enumerate().filter_map(|(row, value)| Some((row, value.as_ref()?)));
-                stated.extend(rows.map(|(row, value)| (assignments.applied(row, witness.clone()), value)));
+                let rows = values
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(row, value)| Some((row, value.as_ref()?)));
+                stated.extend(
+                    rows.map(|(row, value)| (assignments.applied(row, witness.clone()), value)),
+                );
             }
             _ => {}
         }
@@ -128,7 +208,11 @@ fn checks_of_term(program: &mut Program, term: TermId, replies: &[&Reply]) -> Op
     let sort = program[term].sort.clone();
     let (under, right) = stated.into_iter().find_map(|(under, stated)| {
         let right = Evaluator::default().value(program, &under, term)?;
-        let equal = Domains { program, interpretation: &under }.equal(&sort, &right, stated)?;
+        let equal = Domains {
+            program,
+            interpretation: &under,
+        }
+        .equal(&sort, &right, stated)?;
         (!equal).then_some((under, right))
     })?;
     let pins = judge::pin(program, &[term], &under, false);
@@ -155,12 +239,24 @@ mod tests {
         let context = context(&profile, None);
         for (name, program) in generated(&context, 5) {
             for most in [TestKind::Plain, TestKind::Configured] {
-                let Some(restricted) = restrict(program.clone(), most) else { continue };
+                let Some(restricted) = restrict(program.clone(), most) else {
+                    continue;
+                };
                 assert_legal(name, &restricted, &context);
                 assert!(kind(&restricted) <= most, "{name}");
                 let text = print::program(&restricted);
-                let marks = ["check-sat-using", "; squall engine", "; squall inspect", "unsat-core", ":tame", "(apply"];
-                assert!(most > TestKind::Plain || !marks.iter().any(|mark| text.contains(mark)), "{text}");
+                let marks = [
+                    "check-sat-using",
+                    "; squall engine",
+                    "; squall inspect",
+                    "unsat-core",
+                    ":tame",
+                    "(apply",
+                ];
+                assert!(
+                    most > TestKind::Plain || !marks.iter().any(|mark| text.contains(mark)),
+                    "{text}"
+                );
             }
         }
     }
@@ -169,9 +265,18 @@ mod tests {
     fn a_wrongly_simplified_term_becomes_a_check_at_the_assignment_that_shows_it() {
         let program = parse::<Smt>("(declare-const x (_ BitVec 2))(simplify (bvudiv x x))");
         let one = || Some(Value::BitVec(2, 1u8.into()));
-        let events = [Event { call: 0, reply: Reply::Sampled(vec![one(), one(), one(), one()]) }];
-        let failure = Failure { call: Some(0), ..Failure::new(Kind::WrongValue, Evidence::Proved, "") };
+        let events = [Event {
+            call: 0,
+            reply: Reply::Sampled(vec![one(), one(), one(), one()]),
+        }];
+        let failure = Failure {
+            call: Some(0),
+            ..Failure::new(Kind::WrongValue, Evidence::Proved, "")
+        };
         let first = print::program(&forms(&program, &events, &failure)[0]);
-        assert!(first.contains("(assert (= (bvudiv x x) #b11))\n(assert (= x #b00))\n(check-sat)"), "{first}");
+        assert!(
+            first.contains("(assert (= (bvudiv x x) #b11))\n(assert (= x #b00))\n(check-sat)"),
+            "{first}"
+        );
     }
 }

@@ -35,7 +35,15 @@ impl Index<SymbolId> for Program {
 
 impl Program {
     pub fn has_recursion(&self) -> bool {
-        self.symbols.iter().any(|symbol| matches!(symbol.role, Role::Defined { recursive: true, .. }))
+        self.symbols.iter().any(|symbol| {
+            matches!(
+                symbol.role,
+                Role::Defined {
+                    recursive: true,
+                    ..
+                }
+            )
+        })
     }
 
     pub fn term_ids(&self) -> impl DoubleEndedIterator<Item = TermId> + use<> {
@@ -58,7 +66,14 @@ impl Program {
     pub fn depths(&self) -> Vec<usize> {
         let mut depths = Vec::<usize>::with_capacity(self.terms.len());
         for term in &self.terms {
-            depths.push(1 + term.operands.iter().map(|operand| depths[operand.0 as usize]).max().unwrap_or(0));
+            depths.push(
+                1 + term
+                    .operands
+                    .iter()
+                    .map(|operand| depths[operand.0 as usize])
+                    .max()
+                    .unwrap_or(0),
+            );
         }
         depths
     }
@@ -84,7 +99,9 @@ impl Program {
     /// The terms that `roots` need, children first.
     pub fn needed(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<TermId> {
         let reached = self.reachable(roots);
-        self.term_ids().filter(|id| reached[id.0 as usize]).collect()
+        self.term_ids()
+            .filter(|id| reached[id.0 as usize])
+            .collect()
     }
 
     /// For each term, whether a call needs it.
@@ -95,7 +112,12 @@ impl Program {
     /// All that the check at this call asserts and assumes.
     pub fn goals(&self, call: usize) -> Vec<TermId> {
         let scopes = Scopes::after(&self.calls[..call.min(self.calls.len())]);
-        let assumptions = self.calls.get(call).into_iter().flat_map(Call::assumptions).copied();
+        let assumptions = self
+            .calls
+            .get(call)
+            .into_iter()
+            .flat_map(Call::assumptions)
+            .copied();
         scopes.assertions(&self.calls).chain(assumptions).collect()
     }
 }
@@ -112,7 +134,10 @@ impl Scopes {
     /// What is in force after the first calls of a program.
     pub fn after(calls: &[Call]) -> Scopes {
         let mut scopes = Scopes::default();
-        calls.iter().enumerate().for_each(|(index, call)| _ = scopes.step(index, call));
+        calls
+            .iter()
+            .enumerate()
+            .for_each(|(index, call)| _ = scopes.step(index, call));
         scopes
     }
 
@@ -123,11 +148,16 @@ impl Scopes {
     /// Takes in call number `index`. False, with nothing changed, if it pops more scopes than are open.
     pub fn step(&mut self, index: usize, call: &Call) -> bool {
         match call {
-            Call::Assert { .. } | Call::Objective { .. } | Call::Soft { .. } => self.active.push(index),
+            Call::Assert { .. } | Call::Objective { .. } | Call::Soft { .. } => {
+                self.active.push(index)
+            }
             Call::Push => self.marks.push(self.active.len()),
             Call::Pop(count) => {
-                let Some(depth) = self.marks.len().checked_sub(*count as usize) else { return false };
-                self.active.truncate(self.marks.get(depth).copied().unwrap_or(usize::MAX));
+                let Some(depth) = self.marks.len().checked_sub(*count as usize) else {
+                    return false;
+                };
+                self.active
+                    .truncate(self.marks.get(depth).copied().unwrap_or(usize::MAX));
                 self.marks.truncate(depth);
             }
             Call::Reset => *self = Scopes::default(),

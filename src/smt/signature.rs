@@ -26,7 +26,10 @@ pub fn admits(place: Ty, sort: &Sort) -> bool {
 
 /// Whether `place` is the variable of its signature. No signature has two.
 pub fn is_variable(place: Ty) -> bool {
-    matches!(place, Ty::Any | Ty::Num | Ty::Bv | Ty::Fp | Ty::Array | Ty::Seq)
+    matches!(
+        place,
+        Ty::Any | Ty::Num | Ty::Bv | Ty::Fp | Ty::Array | Ty::Seq
+    )
 }
 
 /// The one sort that `place` can have once the signature's variable is `variable`.
@@ -46,9 +49,15 @@ pub fn determined(place: Ty, variable: Option<&Sort>) -> Option<Sort> {
 }
 
 /// The sort of `op` applied to `operands`. Only operators with a `Stated` result read `stated`.
-pub fn result(op: Op, indices: [u32; 2], operands: &[&Sort], stated: Option<&Sort>) -> Option<Sort> {
+pub fn result(
+    op: Op,
+    indices: [u32; 2],
+    operands: &[&Sort],
+    stated: Option<&Sort>,
+) -> Option<Sort> {
     let info = op.info();
-    let count_fits = operands.len() == info.operands.len() || (info.variadic && operands.len() > info.operands.len());
+    let count_fits = operands.len() == info.operands.len()
+        || (info.variadic && operands.len() > info.operands.len());
     if !count_fits || indices[info.indices..].iter().any(|&index| index != 0) {
         return None;
     }
@@ -58,7 +67,9 @@ pub fn result(op: Op, indices: [u32; 2], operands: &[&Sort], stated: Option<&Sor
         if is_variable(place) {
             variable.get_or_insert(sort);
         }
-        if !admits(place, sort) || (place != Ty::AnyBv && determined(place, variable).as_ref() != Some(sort)) {
+        if !admits(place, sort)
+            || (place != Ty::AnyBv && determined(place, variable).as_ref() != Some(sort))
+        {
             return None;
         }
     }
@@ -75,23 +86,33 @@ impl Unspecified {
     /// Its arguments and sort; `None` if it is ill sorted.
     pub fn signature(&self, program: &Program) -> Option<(Vec<Sort>, Sort)> {
         match self {
-            Unspecified::Op(op, indices, sorts) => {
-                Some((sorts.clone(), result(*op, *indices, &sorts.iter().collect::<Vec<_>>(), None)?))
-            }
-            Unspecified::Selector(sort, index, field) => {
-                Some((vec![sort.clone()], program.fields(sort, *index)?.into_iter().nth(*field as usize)?))
-            }
+            Unspecified::Op(op, indices, sorts) => Some((
+                sorts.clone(),
+                result(*op, *indices, &sorts.iter().collect::<Vec<_>>(), None)?,
+            )),
+            Unspecified::Selector(sort, index, field) => Some((
+                vec![sort.clone()],
+                program
+                    .fields(sort, *index)?
+                    .into_iter()
+                    .nth(*field as usize)?,
+            )),
         }
     }
 }
 
 pub fn bit_vector(width: u64) -> Option<Sort> {
-    (1..=u64::from(MAX_WIDTH)).contains(&width).then_some(Sort::BitVec(width as u32))
+    (1..=u64::from(MAX_WIDTH))
+        .contains(&width)
+        .then_some(Sort::BitVec(width as u32))
 }
 
 pub fn float(exponent: u32, significand: u32) -> Option<Sort> {
     let fits = (2..=62).contains(&exponent) && (2..=MAX_WIDTH).contains(&significand);
-    fits.then_some(Sort::Float(Format { exponent, significand }))
+    fits.then_some(Sort::Float(Format {
+        exponent,
+        significand,
+    }))
 }
 
 fn computed(op: Op, indices: [u32; 2], operands: &[&Sort]) -> Option<Sort> {
@@ -106,7 +127,9 @@ fn computed(op: Op, indices: [u32; 2], operands: &[&Sort]) -> Option<Sort> {
         Op::IntToBv | Op::FpToUbv | Op::FpToSbv => bit_vector(first),
         Op::FpFromParts if width(0) == 1 => float(width(1) as u32, width(2) as u32 + 1),
         Op::FpFromBits if width(0) == first + second => float(indices[0], indices[1]),
-        Op::FpFromFp | Op::FpFromReal | Op::FpFromSbv | Op::FpFromUbv => float(indices[0], indices[1]),
+        Op::FpFromFp | Op::FpFromReal | Op::FpFromSbv | Op::FpFromUbv => {
+            float(indices[0], indices[1])
+        }
         Op::SeqUnit => Some(Sort::seq(operands[0].clone())),
         _ => None,
     }
@@ -120,10 +143,27 @@ mod tests {
     #[test]
     fn well_sorted_applications_get_their_sort() {
         let array = Sort::array(Int, Bool);
-        assert_eq!(result(Op::Extract, [5, 2], &[&BitVec(8)], None), Some(BitVec(4)));
-        assert_eq!(result(Op::Concat, [0, 0], &[&BitVec(8), &BitVec(1), &BitVec(2)], None), Some(BitVec(11)));
-        assert_eq!(result(Op::Select, [0, 0], &[&array, &Int], None), Some(Bool));
-        assert_eq!(result(Op::ConstArray, [0, 0], &[&Bool], Some(&array)), Some(array));
+        assert_eq!(
+            result(Op::Extract, [5, 2], &[&BitVec(8)], None),
+            Some(BitVec(4))
+        );
+        assert_eq!(
+            result(
+                Op::Concat,
+                [0, 0],
+                &[&BitVec(8), &BitVec(1), &BitVec(2)],
+                None
+            ),
+            Some(BitVec(11))
+        );
+        assert_eq!(
+            result(Op::Select, [0, 0], &[&array, &Int], None),
+            Some(Bool)
+        );
+        assert_eq!(
+            result(Op::ConstArray, [0, 0], &[&Bool], Some(&array)),
+            Some(array)
+        );
     }
 
     #[test]
@@ -131,7 +171,10 @@ mod tests {
         assert_eq!(result(Op::Extract, [8, 2], &[&BitVec(8)], None), None);
         assert_eq!(result(Op::Add, [0, 0], &[&Int, &Real], None), None);
         assert_eq!(result(Op::BvAdd, [0, 0], &[&BitVec(8)], None), None);
-        assert_eq!(result(Op::Select, [0, 0], &[&Sort::array(Int, Bool), &Bool], None), None);
+        assert_eq!(
+            result(Op::Select, [0, 0], &[&Sort::array(Int, Bool), &Bool], None),
+            None
+        );
         assert_eq!(result(Op::Repeat, [u32::MAX, 0], &[&BitVec(8)], None), None);
     }
 }

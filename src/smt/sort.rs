@@ -47,7 +47,11 @@ impl Sort {
     }
 
     pub fn width(&self) -> Option<u32> {
-        if let Sort::BitVec(width) = self { Some(*width) } else { None }
+        if let Sort::BitVec(width) = self {
+            Some(*width)
+        } else {
+            None
+        }
     }
 
     /// The sorts that this one is directly made of.
@@ -65,7 +69,9 @@ impl Sort {
         let rebuilt = match self {
             Sort::Array(pair) => Sort::array(pair.0.map(change), pair.1.map(change)),
             Sort::Seq(element) => Sort::seq(element.map(change)),
-            Sort::Declared(id, arguments) => Sort::Declared(*id, arguments.iter().map(|a| a.map(change)).collect()),
+            Sort::Declared(id, arguments) => {
+                Sort::Declared(*id, arguments.iter().map(|a| a.map(change)).collect())
+            }
             other => other.clone(),
         };
         change(rebuilt)

@@ -30,7 +30,11 @@ pub enum Role {
     Bound,
     /// The body of a recursive definition is an axiom, never mutated or shrunk, and may come after its uses in the
     /// arena. Any other body comes before its uses.
-    Defined { parameters: Vec<SymbolId>, body: TermId, recursive: bool },
+    Defined {
+        parameters: Vec<SymbolId>,
+        body: TermId,
+        recursive: bool,
+    },
 }
 
 /// One case of a `match`.
@@ -86,7 +90,11 @@ impl Term {
     }
 
     pub fn op(&self) -> Option<Op> {
-        if let Head::Op(op, _) = self.head { Some(op) } else { None }
+        if let Head::Op(op, _) = self.head {
+            Some(op)
+        } else {
+            None
+        }
     }
 }
 
@@ -96,7 +104,9 @@ impl Head {
         match self {
             Head::Quantifier(quantifier) => &quantifier.variables,
             Head::Lambda(variable) => std::slice::from_ref(variable),
-            Head::Match(cases) if position > 0 => cases.get(position - 1).map_or(&[], |case| &case.variables),
+            Head::Match(cases) if position > 0 => {
+                cases.get(position - 1).map_or(&[], |case| &case.variables)
+            }
             _ => &[],
         }
     }

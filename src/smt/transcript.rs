@@ -21,7 +21,11 @@ pub enum Reply {
     /// Follows the model of Horn clauses: a `define-fun` for each predicate, with the names of `print::ById`.
     Definitions(String),
     /// Follows `unsat`: tracked assertions by the index of their call, assumptions, and anything else that it named.
-    Core { assertions: Vec<usize>, assumptions: Vec<TermId>, strangers: Vec<String> },
+    Core {
+        assertions: Vec<usize>,
+        assumptions: Vec<TermId>,
+        strangers: Vec<String>,
+    },
     /// For `GetValue`, one for each term.
     Values(Vec<Option<Value>>),
     /// For `Simplify` and `Substitute`: the result's value with the witness's constants put in, and its text.

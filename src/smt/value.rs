@@ -19,8 +19,13 @@ pub enum Rounding {
 }
 
 impl Rounding {
-    pub const ALL: [Rounding; 5] =
-        [Rounding::NearestEven, Rounding::NearestAway, Rounding::Up, Rounding::Down, Rounding::TowardZero];
+    pub const ALL: [Rounding; 5] = [
+        Rounding::NearestEven,
+        Rounding::NearestAway,
+        Rounding::Up,
+        Rounding::Down,
+        Rounding::TowardZero,
+    ];
 }
 
 /// The derived equality is structural. It is SMT-LIB's equality unless an array is inside.
@@ -48,7 +53,8 @@ pub enum Value {
 impl Value {
     pub fn float(format: Format, bits: BigUint) -> Value {
         let fraction = u64::from(format.significand - 1);
-        let top_exponent = (fraction..fraction + u64::from(format.exponent)).all(|bit| bits.bit(bit));
+        let top_exponent =
+            (fraction..fraction + u64::from(format.exponent)).all(|bit| bits.bit(bit));
         if top_exponent && bits.trailing_zeros().is_some_and(|zeros| zeros < fraction) {
             return Value::nan(format);
         }
@@ -61,16 +67,25 @@ impl Value {
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Value::Bool(truth) = self { Some(*truth) } else { None }
+        if let Value::Bool(truth) = self {
+            Some(*truth)
+        } else {
+            None
+        }
     }
 
     /// Whether `test` holds of this value or of one inside it.
     pub fn any(&self, test: &mut impl FnMut(&Value) -> bool) -> bool {
         test(self)
             || match self {
-                Value::Seq(parts) | Value::Data(_, parts) => parts.iter().any(|part| part.any(test)),
+                Value::Seq(parts) | Value::Data(_, parts) => {
+                    parts.iter().any(|part| part.any(test))
+                }
                 Value::Array(otherwise, entries) => {
-                    otherwise.any(test) || entries.iter().any(|(index, element)| index.any(test) || element.any(test))
+                    otherwise.any(test)
+                        || entries
+                            .iter()
+                            .any(|(index, element)| index.any(test) || element.any(test))
                 }
                 _ => false,
             }
@@ -102,12 +117,18 @@ pub struct Table {
 
 impl Table {
     pub fn constant(value: Value) -> Table {
-        Table { entries: Vec::new(), otherwise: Some(value) }
+        Table {
+            entries: Vec::new(),
+            otherwise: Some(value),
+        }
     }
 
     /// Every argument and result.
     pub fn values(&self) -> impl Iterator<Item = &Value> {
-        self.entries.iter().flat_map(|(arguments, result)| arguments.iter().chain([result])).chain(&self.otherwise)
+        self.entries
+            .iter()
+            .flat_map(|(arguments, result)| arguments.iter().chain([result]))
+            .chain(&self.otherwise)
     }
 }
 

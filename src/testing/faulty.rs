@@ -1,19 +1,23 @@
 //! A real solver with a fault that a test gives it.
 
 use crate::base::{Failure, Family, Limits, Profile};
-use crate::harnesses::{Conduct, Harness, Log, Reproducer, Shared};
-use crate::trial::Lineup;
+use crate::harnesses::{Harness, Log, ProcessTraits, Reproducer, Shared};
+use crate::trial::Solvers;
 use std::sync::Arc;
 
 /// Gives the target a fault: `before` alters each program on its way in, and `after` each event on its way out. Both
 /// run in the runner, so they may also crash. The reference stays sound.
 pub fn faulty<F: Family>(
-    mut lineup: Lineup<F>,
+    mut solvers: Solvers<F>,
     before: impl Fn(&mut F::Program) + Send + Sync + 'static,
     after: impl Fn(&F::Program, &mut F::Event) + Send + Sync + 'static,
-) -> Lineup<F> {
-    lineup.target.harness = Arc::new(Faulty { real: lineup.target.harness, before, after });
-    lineup
+) -> Solvers<F> {
+    solvers.target.harness = Arc::new(Faulty {
+        real: solvers.target.harness,
+        before,
+        after,
+    });
+    solvers
 }
 
 struct Faulty<F: Family, B, A> {
@@ -31,17 +35,36 @@ where
         self.real.probe()
     }
 
-    fn run(&self, program: &F::Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<F::Event>) {
+    fn run(
+        &self,
+        program: &F::Program,
+        profile: &Profile,
+        limits: &Limits,
+        log: &mut dyn Log<F::Event>,
+    ) {
         let mut altered = program.clone();
         (self.before)(&mut altered);
-        self.real.run(&altered, profile, limits, &mut Tampered { log, alter: &|event| (self.after)(program, event) });
+        self.real.run(
+            &altered,
+            profile,
+            limits,
+            &mut Tampered {
+                log,
+                alter: &|event| (self.after)(program, event),
+            },
+        );
     }
 
-    fn conduct(&self) -> Conduct {
-        self.real.conduct()
+    fn process_traits(&self) -> ProcessTraits {
+        self.real.process_traits()
     }
 
-    fn reproducers(&self, program: &F::Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
+    fn reproducers(
+        &self,
+        program: &F::Program,
+        failure: &Failure,
+        recorded: &str,
+    ) -> Vec<Reproducer> {
         self.real.reproducers(program, failure, recorded)
     }
 }

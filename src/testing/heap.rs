@@ -50,6 +50,9 @@ mod counting {
 
     #[test]
     fn the_peak_outlasts_what_was_freed() {
-        assert_eq!(super::peak(|| drop(std::hint::black_box(vec![1u8; 5000]))).1, 5000);
+        assert_eq!(
+            super::peak(|| drop(std::hint::black_box(vec![1u8; 5000]))).1,
+            5000
+        );
     }
 }

@@ -43,37 +43,68 @@ fn setting(name: &str) -> u64 {
 /// Hands `read` mutants of the samples. It must not panic or take much memory, and says whether it understood one.
 /// Gives the share that it did.
 pub fn mangle(samples: &[&str], rounds: u64, mut read: impl FnMut(&[u8]) -> bool) -> f64 {
-    let (mut entropy, rounds) = (Entropy::new(setting("MANGLE_SEED")), rounds * setting("MANGLE_TIMES"));
-    let mut parents =
-        Vec::from_iter(samples.iter().cycle().take(PARENTS + samples.len()).map(|text| text.as_bytes().to_vec()));
+    let (mut entropy, rounds) = (
+        Entropy::new(setting("MANGLE_SEED")),
+        rounds * setting("MANGLE_TIMES"),
+    );
+    let mut parents = Vec::from_iter(
+        samples
+            .iter()
+            .cycle()
+            .take(PARENTS + samples.len())
+            .map(|text| text.as_bytes().to_vec()),
+    );
     let (mut understood, mut most) = (0, 0);
     for _ in 0..rounds {
         let (text, place) = entropy.draw(|choices| {
             let parents = [0, 1].map(|_| &parents[choices.below(parents.len())][..]);
-            (mutant(parents, choices), samples.len() + choices.below(PARENTS))
+            (
+                mutant(parents, choices),
+                samples.len() + choices.below(PARENTS),
+            )
         });
         let (result, bytes) = heap::peak(|| catch_unwind(AssertUnwindSafe(|| read(&text))));
         if result.is_err() || bytes > HEAP_BYTES {
-            let (_, path) = tempfile::Builder::new().prefix("mangled").tempfile().unwrap().keep().unwrap();
+            let (_, path) = tempfile::Builder::new()
+                .prefix("mangled")
+                .tempfile()
+                .unwrap()
+                .keep()
+                .unwrap();
             std::fs::write(&path, &text).unwrap();
             eprintln!("The input is in {}", path.display());
         }
-        assert!(bytes <= HEAP_BYTES, "{} bytes of input took {bytes} of heap", text.len());
+        assert!(
+            bytes <= HEAP_BYTES,
+            "{} bytes of input took {bytes} of heap",
+            text.len()
+        );
         most = most.max(bytes);
         if result.unwrap_or_else(|panic| resume_unwind(panic)) {
             understood += 1;
             // Now and then a line of descent starts afresh, lest all of them shrink to nothing.
             let fresh = understood % 8 == 0 || text.len() > INPUT_BYTES / 16;
-            parents[place] = if fresh { samples[place % samples.len()].into() } else { text };
+            parents[place] = if fresh {
+                samples[place % samples.len()].into()
+            } else {
+                text
+            };
         }
     }
-    println!("{rounds} inputs, {understood} understood, at most {} KiB of heap", most >> 10);
+    println!(
+        "{rounds} inputs, {understood} understood, at most {} KiB of heap",
+        most >> 10
+    );
     understood as f64 / rounds as f64
 }
 
 fn mutant([parent, donor]: [&[u8]; 2], choices: &mut Choices) -> Vec<u8> {
     let split = |text: &[u8]| {
-        Vec::from_iter(text.split_inclusive(|byte| b" ()\n".contains(byte)).map(<[u8]>::to_vec).chain([Vec::new()]))
+        Vec::from_iter(
+            text.split_inclusive(|byte| b" ()\n".contains(byte))
+                .map(<[u8]>::to_vec)
+                .chain([Vec::new()]),
+        )
     };
     let (mut words, others) = (split(parent), split(donor));
     for _ in 0..choices.log_within(1..=3) {
@@ -85,12 +116,16 @@ fn mutant([parent, donor]: [&[u8]; 2], choices: &mut Choices) -> Vec<u8> {
             2 => words.insert(at, choices.one_of(ODD).into()),
             3 | 4 => words[at] = choices.one_of(ODD).into(),
             5 => words.truncate(at + 1),
-            6 => words[at].iter_mut().take(1).for_each(|byte| *byte = choices.below(256) as u8),
+            6 => words[at]
+                .iter_mut()
+                .take(1)
+                .for_each(|byte| *byte = choices.below(256) as u8),
             7 => words[at] = others[other..others.len().min(other + choices.below(40))].concat(),
             // Deep nesting, long numbers and long lists.
             8 => {
                 let stretch = words[at..end].concat();
-                words[at] = stretch.repeat((1 << choices.below(18)).min(INPUT_BYTES / stretch.len().max(1)));
+                words[at] = stretch
+                    .repeat((1 << choices.below(18)).min(INPUT_BYTES / stretch.len().max(1)));
             }
             // One name or number for another keeps the parentheses whole.
             _ if words[at].last() == others[other].last() => words[at] = others[other].clone(),

@@ -12,29 +12,36 @@ pub use tour::smt_tour;
 
 use crate::base::{Family, Limits};
 use crate::runner::Mode;
-use crate::trial::{Lineup, Outcome, Speaker, Trial};
+use crate::trial::{Outcome, SolverFamily, Solvers, Trial};
 use std::time::Duration;
 
 /// A campaign's work limit, with a clock so generous that a busy machine changes no result.
-pub const LIMITS: Limits = Limits { timeout: Duration::from_secs(30), ..Limits::CAMPAIGN };
+pub const LIMITS: Limits = Limits {
+    timeout: Duration::from_secs(30),
+    ..Limits::CAMPAIGN
+};
 
-pub fn open<F: Speaker>(target: &str) -> Lineup<F> {
-    Lineup::open(target, &[]).unwrap()
+pub fn open<F: SolverFamily>(target: &str) -> Solvers<F> {
+    Solvers::open(target, &[]).unwrap()
 }
 
 #[cfg(feature = "z3")]
-pub fn z3() -> Lineup<crate::smt::Smt> {
+pub fn z3() -> Solvers<crate::smt::Smt> {
     open("z3")
 }
 
 /// Z3 4.8.7, which `make test` fetches.
 #[cfg(feature = "z3")]
-pub fn old_z3() -> Lineup<crate::smt::Smt> {
-    open(concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z3/lib/libz3.so"))
+pub fn old_z3() -> Solvers<crate::smt::Smt> {
+    open(concat!(
+        "z3:",
+        env!("SQUALL_CACHE_DIR"),
+        "/tools/z3-4.8.7/z3/lib/libz3.so"
+    ))
 }
 
 #[cfg(feature = "cadical")]
-pub fn cadical() -> Lineup<crate::sat::Sat> {
+pub fn cadical() -> Solvers<crate::sat::Sat> {
     open("cadical")
 }
 
@@ -43,6 +50,8 @@ pub fn parse<F: Family>(text: &str) -> F::Program {
 }
 
 /// Runs and judges one program, with no work limit.
-pub fn run<F: Family>(lineup: &Lineup<F>, program: &F::Program) -> Outcome<F> {
-    Trial::new(lineup.clone(), Limits::PATIENT, Mode::Isolated).run(program).unwrap()
+pub fn run<F: Family>(solvers: &Solvers<F>, program: &F::Program) -> Outcome<F> {
+    Trial::new(solvers.clone(), Limits::PATIENT, Mode::Isolated)
+        .run(program)
+        .unwrap()
 }

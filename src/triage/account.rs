@@ -19,7 +19,12 @@ pub enum Part {
 
 /// `repro` is the text of the finding's smallest input.
 pub fn account(finding: &Finding, repro: &str) -> Vec<Part> {
-    let Finding { failure, solver, version, .. } = finding;
+    let Finding {
+        failure,
+        solver,
+        version,
+        ..
+    } = finding;
     let mut parts = vec![
         facts([
             ("Solver", &format!("{solver} {version}")),
@@ -31,19 +36,37 @@ pub fn account(finding: &Finding, repro: &str) -> Vec<Part> {
         Part::Prose(basis(finding)),
         Part::Heading("Input"),
         Part::Prose(size(finding)),
-        Part::Quotation(if repro.len() <= SHOWN_BYTES { repro.into() } else { finding.repro.file.clone() }),
+        Part::Quotation(if repro.len() <= SHOWN_BYTES {
+            repro.into()
+        } else {
+            finding.repro.file.clone()
+        }),
     ];
     if !failure.detail.trim().is_empty() {
-        parts.extend([Part::Heading("Evidence"), Part::Quotation(failure.detail.clone())]);
+        parts.extend([
+            Part::Heading("Evidence"),
+            Part::Quotation(failure.detail.clone()),
+        ]);
     }
     if !failure.stack.is_empty() {
-        let frames = failure.stack.iter().take(SHOWN_FRAMES).map(|frame| format!("{frame}\n"));
+        let frames = failure
+            .stack
+            .iter()
+            .take(SHOWN_FRAMES)
+            .map(|frame| format!("{frame}\n"));
         parts.extend([Part::Heading("Stack"), Part::Quotation(frames.collect())]);
     }
     if !finding.suspects.is_empty() {
         let how = "Every failing variant of the input runs these lines. At 1.00, no passing variant does.";
-        let ranked = finding.suspects.iter().map(|suspect| format!("{suspect}\n"));
-        parts.extend([Part::Heading("Suspects"), Part::Prose(how.into()), Part::Quotation(ranked.collect())]);
+        let ranked = finding
+            .suspects
+            .iter()
+            .map(|suspect| format!("{suspect}\n"));
+        parts.extend([
+            Part::Heading("Suspects"),
+            Part::Prose(how.into()),
+            Part::Quotation(ranked.collect()),
+        ]);
     }
     parts.extend((!finding.reproducers.is_empty()).then_some(Part::Heading("Reproducers")));
     for run in &finding.reproducers {
@@ -52,14 +75,26 @@ pub fn account(finding: &Finding, repro: &str) -> Vec<Part> {
             Some(false) => "Does not reproduce",
             None => "Not run yet",
         };
-        let outcome = if run.outcome.is_empty() { String::new() } else { format!(" ({})", run.outcome) };
-        parts.extend([facts([(label, &(run.file.clone() + &outcome))]), Part::Quotation(run.commands.join("\n"))]);
+        let outcome = if run.outcome.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", run.outcome)
+        };
+        parts.extend([
+            facts([(label, &(run.file.clone() + &outcome))]),
+            Part::Quotation(run.commands.join("\n")),
+        ]);
     }
     parts
 }
 
 fn facts<const N: usize>(all: [(&'static str, &String); N]) -> Part {
-    Part::Facts(all.iter().map(|(label, fact)| (*label, one_line(fact))).filter(|(_, fact)| !fact.is_empty()).collect())
+    Part::Facts(
+        all.iter()
+            .map(|(label, fact)| (*label, one_line(fact)))
+            .filter(|(_, fact)| !fact.is_empty())
+            .collect(),
+    )
 }
 
 fn basis(finding: &Finding) -> String {
@@ -71,10 +106,19 @@ fn basis(finding: &Finding) -> String {
     };
     let alone = match finding.reproducible_alone {
         true => "It repeats in a fresh process.",
-        false => "It did NOT repeat in a fresh process, so it may depend on earlier calls or on timing.",
+        false => {
+            "It did NOT repeat in a fresh process, so it may depend on earlier calls or on timing."
+        }
     };
-    let plain = if finding.plain { " The text of the input shows it, with default options." } else { "" };
-    format!("{evidence} {alone}{plain} Failing tests: {}.", finding.count)
+    let plain = if finding.plain {
+        " The text of the input shows it, with default options."
+    } else {
+        ""
+    };
+    format!(
+        "{evidence} {alone}{plain} Failing tests: {}.",
+        finding.count
+    )
 }
 
 fn size(finding: &Finding) -> String {

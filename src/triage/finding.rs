@@ -2,7 +2,7 @@
 
 use super::key::{Key, is_wrong_result, one_line};
 use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, Profile, Tier, Traits};
-use crate::trial::Lineup;
+use crate::trial::Solvers;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -105,7 +105,11 @@ impl Finding {
         let (target, solver, version, build, original, repro, suspects) = Default::default();
         let mut failure = failure.clone();
         failure.stack.truncate(FRAMES);
-        for text in [&mut failure.detail, &mut failure.expected, &mut failure.actual] {
+        for text in [
+            &mut failure.detail,
+            &mut failure.expected,
+            &mut failure.actual,
+        ] {
             if text.len() > DETAIL_BYTES {
                 text.truncate(text.floor_char_boundary(DETAIL_BYTES));
                 text.push_str(" ...");
@@ -146,8 +150,16 @@ impl Finding {
 
     /// Takes the description of a smaller program that fails in the same way.
     pub(super) fn describe(&mut self, failure: &Failure, traits: Traits) {
-        let Finding { key, evidence, title, tier, failure, .. } = Finding::new(failure, traits);
-        (self.key, self.evidence, self.title, self.tier, self.failure) = (key, evidence, title, tier, failure);
+        let Finding {
+            key,
+            evidence,
+            title,
+            tier,
+            failure,
+            ..
+        } = Finding::new(failure, traits);
+        (self.key, self.evidence, self.title, self.tier, self.failure) =
+            (key, evidence, title, tier, failure);
         if self.reduced && (1..=TITLE_WORDS).contains(&self.key.words.len()) {
             self.title = format!("{} [{}]", self.title, self.key.word_list());
         }
@@ -161,7 +173,8 @@ impl Finding {
 
     /// The id that it has once its key is final.
     pub(super) fn final_id(&self) -> String {
-        self.key.id(if self.reproducible_alone { "" } else { "flaky" })
+        self.key
+            .id(if self.reproducible_alone { "" } else { "flaky" })
     }
 
     /// Whether its key is final: wrong results are told apart only by reducing them.
@@ -176,19 +189,30 @@ impl Finding {
 
     /// Whether it has yet to be reduced, or to have its reproducers run.
     pub fn unfinished(&self) -> bool {
-        let unrun = self.reproducers.iter().any(|reproducer| reproducer.reproduces.is_none());
+        let unrun = self
+            .reproducers
+            .iter()
+            .any(|reproducer| reproducer.reproduces.is_none());
         self.reproducible_alone && !self.stopped_failing && (self.reproducers.is_empty() || unrun)
     }
 
-    /// The flag for a solver that its judgement may need, and that the lineup does not have.
-    pub(super) fn lacks<F: Family>(&self, lineup: &Lineup<F>) -> Option<String> {
-        let voter = self.against.iter().find(|name| lineup.against.iter().all(|solver| solver.name != **name));
+    /// The flag for a solver that its judgement may need, and that the solvers does not have.
+    pub(super) fn lacks<F: Family>(&self, solvers: &Solvers<F>) -> Option<String> {
+        let voter = self
+            .against
+            .iter()
+            .find(|name| solvers.against.iter().all(|solver| solver.name != **name));
         // Once it is reduced, a proved finding holds its own proof.
         let reference = self.reference.as_ref().filter(|name| {
             (!self.reduced || self.evidence != Evidence::Proved)
-                && lineup.reference.as_ref().is_none_or(|own| own.name != **name)
+                && solvers
+                    .reference
+                    .as_ref()
+                    .is_none_or(|own| own.name != **name)
         });
-        voter.map(|name| format!("--against {name}")).or(reference.map(|name| format!("--reference {name}")))
+        voter
+            .map(|name| format!("--against {name}"))
+            .or(reference.map(|name| format!("--reference {name}")))
     }
 
     /// Whether only sanitizers can show it, and this build of the solver has none.
@@ -210,16 +234,40 @@ impl Finding {
     #[cfg(test)]
     pub fn example(key: &str) -> Finding {
         let key = Key::try_from(key.to_string()).unwrap();
-        let evidence = if is_wrong_result(key.kind) { Evidence::Proved } else { Evidence::Observed };
+        let evidence = if is_wrong_result(key.kind) {
+            Evidence::Proved
+        } else {
+            Evidence::Observed
+        };
         let failure = Failure::new(key.kind, evidence, key.site);
-        let input = |file: &str| Input { file: file.into(), bytes: 0 };
-        let finding = Finding::new(&failure, Traits { tier: Tier::None, words: key.words });
-        Finding { original: input("original.smt2"), repro: input("repro.smt2"), ..finding }
+        let input = |file: &str| Input {
+            file: file.into(),
+            bytes: 0,
+        };
+        let finding = Finding::new(
+            &failure,
+            Traits {
+                tier: Tier::None,
+                words: key.words,
+            },
+        );
+        Finding {
+            original: input("original.smt2"),
+            repro: input("repro.smt2"),
+            ..finding
+        }
     }
 }
 
 /// Those of the findings `now` that a run has met, which found `before` at its start.
 pub fn met(before: &[Finding], now: &[Finding]) -> Vec<Finding> {
-    let unchanged = |new: &Finding| before.iter().any(|old| old.id == new.id && old.count >= new.count);
-    now.iter().filter(|finding| !unchanged(finding)).cloned().collect()
+    let unchanged = |new: &Finding| {
+        before
+            .iter()
+            .any(|old| old.id == new.id && old.count >= new.count)
+    };
+    now.iter()
+        .filter(|finding| !unchanged(finding))
+        .cloned()
+        .collect()
 }

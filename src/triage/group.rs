@@ -9,7 +9,11 @@ use std::rc::Rc;
 /// The finding that explains `key` best. One that does not repeat alone is the last resort at its site.
 pub fn group_of<'a>(findings: &'a [Rc<Finding>], key: &Key) -> Option<&'a Finding> {
     let fits = |group: &&Finding| group.is_group() && group.key.explains(key);
-    findings.iter().map(Rc::as_ref).filter(fits).max_by_key(|group| (group.reproducible_alone, group.key.words.len()))
+    findings
+        .iter()
+        .map(Rc::as_ref)
+        .filter(fits)
+        .max_by_key(|group| (group.reproducible_alone, group.key.words.len()))
 }
 
 /// Whether `member` adds nothing to `group`.
@@ -36,10 +40,14 @@ impl Writer<'_> {
         }
         let id = finding.final_id();
         // The plain one of two with the same key stays.
-        let outdone = findings.iter().find(|other| other.id == id && id != finding.id && finding.plain && !other.plain);
+        let outdone = findings
+            .iter()
+            .find(|other| other.id == id && id != finding.id && finding.plain && !other.plain);
         if let Some(other) = outdone {
             // While another worker is busy with that one, both stay.
-            let Some(_claim) = self.store.claim(&id)? else { return Ok(true) };
+            let Some(_claim) = self.store.claim(&id)? else {
+                return Ok(true);
+            };
             self.merge(other, &finding.id)?;
         }
         if id != finding.id && !self.rename(&finding.id, &id)? {

@@ -30,9 +30,17 @@ impl Key {
     pub fn new(failure: &Failure, words: BTreeSet<String>) -> Key {
         // An observed breach of one promise of the API is as specific as an assertion.
         let specific = is_wrong_result(failure.kind) && failure.evidence == Evidence::Observed;
-        let words = words.iter().filter(|_| has_words(failure.kind) && !specific);
-        let words = words.map(|word| word.replace(|c: char| c.is_whitespace() || c == '{' || c == '}', "_")).collect();
-        Key { kind: failure.kind, site: one_line(&failure.site), words }
+        let words = words
+            .iter()
+            .filter(|_| has_words(failure.kind) && !specific);
+        let words = words
+            .map(|word| word.replace(|c: char| c.is_whitespace() || c == '{' || c == '}', "_"))
+            .collect();
+        Key {
+            kind: failure.kind,
+            site: one_line(&failure.site),
+            words,
+        }
     }
 
     pub fn same_site(&self, other: &Key) -> bool {
@@ -42,12 +50,18 @@ impl Key {
     /// Whether `other` has all that this one needs to fail. A program with nothing special in it explains only its
     /// like, or it would swallow every other bug.
     pub fn explains(&self, other: &Key) -> bool {
-        self.same_site(other) && self.words.is_subset(&other.words) && self.words.is_empty() == other.words.is_empty()
+        self.same_site(other)
+            && self.words.is_subset(&other.words)
+            && self.words.is_empty() == other.words.is_empty()
     }
 
     /// A folder name. `salt` tells apart findings that have one key for now.
     pub fn id(&self, salt: &str) -> String {
-        format!("{}-{:08x}", self.kind, xxhash_rust::xxh3::xxh3_64(format!("{self}{salt}").as_bytes()) >> 32)
+        format!(
+            "{}-{:08x}",
+            self.kind,
+            xxhash_rust::xxh3::xxh3_64(format!("{self}{salt}").as_bytes()) >> 32
+        )
     }
 
     pub fn word_list(&self) -> String {
@@ -56,7 +70,9 @@ impl Key {
 }
 
 pub fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty());
     Vec::from_iter(words).join(" ")
 }
 
@@ -80,15 +96,30 @@ impl TryFrom<String> for Key {
     type Error = anyhow::Error;
 
     fn try_from(text: String) -> anyhow::Result<Key> {
-        let (kind, rest) = text.split_once(':').context("expected `KIND: SITE`, the `key` of a finding.json")?;
-        let kind = kind_named(kind.trim()).with_context(|| format!("`{kind}` is not a kind of failure"))?;
+        let (kind, rest) = text
+            .split_once(':')
+            .context("expected `KIND: SITE`, the `key` of a finding.json")?;
+        let kind = kind_named(kind.trim())
+            .with_context(|| format!("`{kind}` is not a kind of failure"))?;
         if !has_words(kind) {
-            return Ok(Key { kind, site: one_line(rest), words: BTreeSet::new() });
+            return Ok(Key {
+                kind,
+                site: one_line(rest),
+                words: BTreeSet::new(),
+            });
         }
-        let Some((site, words)) = rest.trim_end().strip_suffix('}').and_then(|rest| rest.rsplit_once('{')) else {
+        let Some((site, words)) = rest
+            .trim_end()
+            .strip_suffix('}')
+            .and_then(|rest| rest.rsplit_once('{'))
+        else {
             bail!("the key of a {kind} finding ends in `{{...}}`");
         };
-        Ok(Key { kind, site: one_line(site), words: words.split_whitespace().map(Into::into).collect() })
+        Ok(Key {
+            kind,
+            site: one_line(site),
+            words: words.split_whitespace().map(Into::into).collect(),
+        })
     }
 }
 
@@ -106,15 +137,19 @@ mod tests {
 
     #[test]
     fn keys_read_back() {
-        for text in ["assertion: a.cpp: f({x}) && y {z}", "wrong-sat: model {bvadd tactic:smt}", "wrong-sat: model {}"]
-        {
+        for text in [
+            "assertion: a.cpp: f({x}) && y {z}",
+            "wrong-sat: model {bvadd tactic:smt}",
+            "wrong-sat: model {}",
+        ] {
             assert_eq!(key(text).to_string(), text);
         }
     }
 
     #[test]
     fn fewer_words_explain_more_but_none_explain_only_none() {
-        let [none, one, two, other] = ["", "a", "a b", "c"].map(|words| key(&format!("wrong-sat: s {{{words}}}")));
+        let [none, one, two, other] =
+            ["", "a", "a b", "c"].map(|words| key(&format!("wrong-sat: s {{{words}}}")));
         assert!(one.explains(&two) && none.explains(&none));
         assert!(!two.explains(&one) && !one.explains(&other) && !none.explains(&one));
         assert!(!one.explains(&key("wrong-unsat: s {a}")));

@@ -15,15 +15,24 @@ pub struct Known {
 
 impl Known {
     pub fn read(path: &Path) -> anyhow::Result<Known> {
-        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let text = std::fs::read_to_string(path)
+            .with_context(|| format!("cannot read {}", path.display()))?;
         let mut known = Known::default();
-        for (index, line) in text.trim_start_matches('\u{feff}').lines().map(str::trim).enumerate() {
-            let is_id = |(kind, hash)| kind_named(kind).is_some() && u32::from_str_radix(hash, 16).is_ok();
+        for (index, line) in text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(str::trim)
+            .enumerate()
+        {
+            let is_id =
+                |(kind, hash)| kind_named(kind).is_some() && u32::from_str_radix(hash, 16).is_ok();
             if line.rsplit_once('-').is_some_and(is_id) {
                 known.ids.insert(line.into());
             } else if !line.is_empty() && !line.starts_with('#') {
                 let key = Key::try_from(line.to_string());
-                known.keys.push(key.with_context(|| format!("{}:{}", path.display(), index + 1))?);
+                known
+                    .keys
+                    .push(key.with_context(|| format!("{}:{}", path.display(), index + 1))?);
             }
         }
         Ok(known)
@@ -31,7 +40,9 @@ impl Known {
 
     /// Why a finding does not fail a job. What did not repeat alone may be the machine's doing.
     pub fn excuse(&self, finding: &Finding) -> Option<&'static str> {
-        self.contains(finding).then_some("known").or((!finding.reproducible_alone).then_some("did not repeat alone"))
+        self.contains(finding)
+            .then_some("known")
+            .or((!finding.reproducible_alone).then_some("did not repeat alone"))
     }
 
     /// Uses the rule by which a campaign groups findings, so a wrong result need not reduce to the very same words.
@@ -73,6 +84,9 @@ mod tests {
     #[test]
     fn a_bad_line_is_named() {
         let error = format!("{:#}", known("# fine\nbogus: x\n").unwrap_err());
-        assert!(error.ends_with(":2: `bogus` is not a kind of failure"), "{error}");
+        assert!(
+            error.ends_with(":2: `bogus` is not a kind of failure"),
+            "{error}"
+        );
     }
 }

@@ -3,7 +3,7 @@
 use crate::base::{Failure, Family, Kind, Limits, TestKind};
 use crate::harnesses::TextRoute;
 use crate::runner::{Mode, Solver};
-use crate::trial::{Lineup, Outcome, Trial};
+use crate::trial::{Outcome, Solvers, Trial};
 use anyhow::Result;
 use std::time::Duration;
 
@@ -15,14 +15,31 @@ pub struct TextTest<F: Family> {
 }
 
 impl<F: Family> TextTest<F> {
-    pub fn new(lineup: &Lineup<F>, limits: Limits, mode: Mode) -> TextTest<F> {
-        match lineup.target.harness.text_route() {
-            TextRoute::Same => TextTest { front_end: None, possible: true },
-            TextRoute::Never => TextTest { front_end: None, possible: false },
+    pub fn new(solvers: &Solvers<F>, limits: Limits, mode: Mode) -> TextTest<F> {
+        match solvers.target.harness.text_route() {
+            TextRoute::Same => TextTest {
+                front_end: None,
+                possible: true,
+            },
+            TextRoute::Never => TextTest {
+                front_end: None,
+                possible: false,
+            },
             TextRoute::FrontEnd(harness) => {
-                let target = Solver { harness, tripwires: None, ..lineup.target.clone() };
+                let target = Solver {
+                    harness,
+                    tripwires: None,
+                    ..solvers.target.clone()
+                };
                 TextTest {
-                    front_end: Some(Trial::new(Lineup { target, ..lineup.clone() }, limits, mode)),
+                    front_end: Some(Trial::new(
+                        Solvers {
+                            target,
+                            ..solvers.clone()
+                        },
+                        limits,
+                        mode,
+                    )),
                     possible: true,
                 }
             }
@@ -30,7 +47,9 @@ impl<F: Family> TextTest<F> {
     }
 
     pub fn limit_time(&mut self, timeout: Duration) {
-        self.front_end.iter_mut().for_each(|front_end| front_end.limits.timeout = timeout);
+        self.front_end
+            .iter_mut()
+            .for_each(|front_end| front_end.limits.timeout = timeout);
     }
 
     /// Whether a program that fails in this way on the target is plain, and its text fails in that way too.
@@ -38,13 +57,23 @@ impl<F: Family> TextTest<F> {
         if !self.possible || F::kind(program) != TestKind::Plain {
             return Ok(false);
         }
-        let Some(front_end) = &mut self.front_end else { return Ok(true) };
+        let Some(front_end) = &mut self.front_end else {
+            return Ok(true);
+        };
         if failure.kind == Kind::Hang {
-            return Ok(front_end.hang(program)?.is_some_and(|seen| seen.kind == Kind::Hang));
+            return Ok(front_end
+                .hang(program)?
+                .is_some_and(|seen| seen.kind == Kind::Hang));
         }
         // The site of an error holds its message, which the front end words differently.
-        let is_same = |seen: Failure| seen.same_as(failure) || (seen.kind == failure.kind && !failure.kind.is_death());
-        Ok(front_end.rerun(program)?.verdict.failure.is_some_and(is_same))
+        let is_same = |seen: Failure| {
+            seen.same_as(failure) || (seen.kind == failure.kind && !failure.kind.is_death())
+        };
+        Ok(front_end
+            .rerun(program)?
+            .verdict
+            .failure
+            .is_some_and(is_same))
     }
 }
 
@@ -63,13 +92,16 @@ pub fn is_as_grave(failure: &Failure, sought: Kind) -> bool {
 /// Tries wrong results without their options, tactics and calls of the API alone. Its runners serve many programs,
 /// since most forms pass.
 pub struct Restater<F: Family> {
-    lineup: Lineup<F>,
+    solvers: Solvers<F>,
     quick: Trial<F>,
 }
 
 impl<F: Family> Restater<F> {
-    pub fn new(lineup: &Lineup<F>) -> Restater<F> {
-        Restater { lineup: lineup.clone(), quick: Trial::new(lineup.clone(), Limits::CAMPAIGN, Mode::InProcess) }
+    pub fn new(solvers: &Solvers<F>) -> Restater<F> {
+        Restater {
+            solvers: solvers.clone(),
+            quick: Trial::new(solvers.clone(), Limits::CAMPAIGN, Mode::InProcess),
+        }
     }
 
     pub fn run(&mut self, program: &F::Program, limits: Limits) -> Result<Outcome<F>> {
@@ -87,19 +119,40 @@ impl<F: Family> Restater<F> {
         sought: &Failure,
     ) -> Result<Option<Restated<F>>> {
         let will_do = |failure: &Failure| is_as_grave(failure, sought.kind);
-        let (mut text, mut first) = (TextTest::new(&self.lineup, alone.limits, Mode::Isolated), None);
+        let (mut text, mut first) = (
+            TextTest::new(&self.solvers, alone.limits, Mode::Isolated),
+            None,
+        );
         for form in F::plain_forms(program, events, sought) {
             // What runs must be what is saved.
-            let Ok(program) = F::parse(F::print(&form).as_bytes()).map(|parsed| parsed.program) else { continue };
+            let Ok(program) = F::parse(F::print(&form).as_bytes()).map(|parsed| parsed.program)
+            else {
+                continue;
+            };
             if F::validate(&program, alone.profile()).is_err() {
                 continue;
             }
-            let Some(failure) = self.run(&program, alone.limits)?.verdict.failure.filter(will_do) else { continue };
+            let Some(failure) = self
+                .run(&program, alone.limits)?
+                .verdict
+                .failure
+                .filter(will_do)
+            else {
+                continue;
+            };
             let plain = text.shows(&program, &failure)?;
             if (plain || first.is_none())
-                && let Some(failure) = alone.rerun(&program)?.verdict.failure.filter(|own| own.same_as(&failure))
+                && let Some(failure) = alone
+                    .rerun(&program)?
+                    .verdict
+                    .failure
+                    .filter(|own| own.same_as(&failure))
             {
-                first = Some(Restated { program, failure, plain });
+                first = Some(Restated {
+                    program,
+                    failure,
+                    plain,
+                });
                 if plain {
                     break;
                 }

@@ -35,27 +35,49 @@ impl Finished {
     }
 }
 
-pub fn run(words: &[impl AsRef<OsStr>], folder: Option<&Path>, limit: Duration, stop: &AtomicBool) -> Result<Finished> {
+pub fn run(
+    words: &[impl AsRef<OsStr>],
+    folder: Option<&Path>,
+    limit: Duration,
+    stop: &AtomicBool,
+) -> Result<Finished> {
     let (program, arguments) = words.split_first().context("the command is empty")?;
     // Files, since a pipe would stay open for as long as any grandchild lives.
     let (out, err) = (tempfile::tempfile()?, tempfile::tempfile()?);
     let mut command = Command::new(program);
-    command.args(arguments).stdin(Stdio::null()).stdout(out.try_clone()?).stderr(err.try_clone()?).process_group(0);
+    command
+        .args(arguments)
+        .stdin(Stdio::null())
+        .stdout(out.try_clone()?)
+        .stderr(err.try_clone()?)
+        .process_group(0);
     if let Some(folder) = folder {
         command.current_dir(folder).env("TMPDIR", folder);
     }
     // Starts the watchdog, so that the command is unwatched for no more than a moment.
     watch(None);
     let started = Instant::now();
-    let mut child = command.spawn().with_context(|| format!("cannot run `{}`", program.as_ref().display()))?;
+    let mut child = command
+        .spawn()
+        .with_context(|| format!("cannot run `{}`", program.as_ref().display()))?;
     watch(Some(child.id()));
     let group = Pid::from_child(&child);
-    let flooded = || [&out, &err].iter().any(|file| file.metadata().is_ok_and(|about| about.len() > OUTPUT_BYTES));
+    let flooded = || {
+        [&out, &err].iter().any(|file| {
+            file.metadata()
+                .is_ok_and(|about| about.len() > OUTPUT_BYTES)
+        })
+    };
     let ended = std::thread::scope(|scope| {
         let (alive, watched) = channel::<()>();
         // The child stays a zombie until its group is killed, so that its id cannot pass to a stranger.
         scope.spawn(move || {
-            let wait = || waitid(WaitId::Pid(group), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
+            let wait = || {
+                waitid(
+                    WaitId::Pid(group),
+                    WaitIdOptions::EXITED | WaitIdOptions::NOWAIT,
+                )
+            };
             let _ = rustix::io::retry_on_intr(wait);
             drop(alive);
         });
@@ -85,7 +107,12 @@ pub fn run(words: &[impl AsRef<OsStr>], folder: Option<&Path>, limit: Duration, 
         file.take(OUTPUT_BYTES).read_to_end(&mut bytes)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     };
-    Ok(Finished { status: ended.then_some(status), out: read(out)?, err: read(err)?, elapsed })
+    Ok(Finished {
+        status: ended.then_some(status),
+        out: read(out)?,
+        err: read(err)?,
+        elapsed,
+    })
 }
 
 #[cfg(test)]
@@ -99,7 +126,10 @@ mod tests {
     #[test]
     fn status_and_both_streams_come_back() {
         let done = sh("echo a; echo b >&2; exit 3", Duration::MAX);
-        assert_eq!((done.ending().as_str(), done.out.as_str(), done.err.as_str()), ("exit status 3", "a\n", "b\n"));
+        assert_eq!(
+            (done.ending().as_str(), done.out.as_str(), done.err.as_str()),
+            ("exit status 3", "a\n", "b\n")
+        );
         assert_eq!(sh("kill -SEGV $$", Duration::MAX).ending(), "signal 11");
     }
 

@@ -4,7 +4,7 @@ use super::key::is_wrong_result;
 use super::{Finding, folder, repro};
 use crate::base::{Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
-use crate::trial::{HANG_FACTOR, Lineup, Trial};
+use crate::trial::{HANG_FACTOR, Solvers, Trial};
 use anyhow::{Result, anyhow};
 use std::fmt;
 use std::path::Path;
@@ -33,28 +33,38 @@ impl fmt::Display for Replayed {
         match self {
             Replayed::Fixed => write!(f, "fixed"),
             Replayed::StillFails => write!(f, "still fails"),
-            Replayed::Changed(failure) => write!(f, "fails differently ({}: {})", failure.kind, failure.title),
+            Replayed::Changed(failure) => {
+                write!(f, "fails differently ({}: {})", failure.kind, failure.title)
+            }
             Replayed::Undecided(reason) => write!(f, "undecided ({reason})"),
         }
     }
 }
 
 /// Runs a finding of the campaign directory `dir` alone.
-pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> Result<Replayed> {
+pub fn replay<F: Family>(dir: &Path, finding: &Finding, solvers: &Solvers<F>) -> Result<Replayed> {
     let path = folder(dir, &finding.id).join(&finding.repro.file);
     let text = repro(dir, finding)?;
-    let program = F::parse(text.as_bytes()).map_err(|error| anyhow!("{}:{error}", path.display()))?.program;
-    if let Err(reason) = F::validate(&program, &lineup.target.profile) {
+    let program = F::parse(text.as_bytes())
+        .map_err(|error| anyhow!("{}:{error}", path.display()))?
+        .program;
+    if let Err(reason) = F::validate(&program, &solvers.target.profile) {
         return Ok(Replayed::Undecided(reason));
     }
-    if let Some(missing) = finding.lacks(lineup) {
+    if let Some(missing) = finding.lacks(solvers) {
         return Ok(Replayed::Undecided(format!("it needs {missing}")));
     }
-    if finding.needs_sanitizers(&lineup.target.profile) {
-        return Ok(Replayed::Undecided("it needs the build with sanitizers".into()));
+    if finding.needs_sanitizers(&solvers.target.profile) {
+        return Ok(Replayed::Undecided(
+            "it needs the build with sanitizers".into(),
+        ));
     }
     let saved = finding.limits;
-    let more = if finding.kind == Kind::Hang { 1 } else { MORE_WORK };
+    let more = if finding.kind == Kind::Hang {
+        1
+    } else {
+        MORE_WORK
+    };
     let ample = Limits {
         work: saved.work.map(|work| work.saturating_mul(more)),
         timeout: saved.timeout * HANG_FACTOR,
@@ -62,9 +72,13 @@ pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> R
     };
     let mut stuck = false;
     for limits in [saved, ample] {
-        let outcome = Trial::new(lineup.clone(), limits, Mode::Isolated).run(&program)?;
+        let outcome = Trial::new(solvers.clone(), limits, Mode::Isolated).run(&program)?;
         let limited = outcome.limited();
-        let unchecked = outcome.verdict.checks.iter().any(|check| check.evidence.is_none());
+        let unchecked = outcome
+            .verdict
+            .checks
+            .iter()
+            .any(|check| check.evidence.is_none());
         let answered = outcome.end == End::Finished && outcome.verdict.rejected.is_none();
         stuck = outcome.end == End::OutOfTime;
         match outcome.verdict.failure {
@@ -73,10 +87,15 @@ pub fn replay<F: Family>(dir: &Path, finding: &Finding, lineup: &Lineup<F>) -> R
             None if finding.kind == Kind::Hang && answered => return Ok(Replayed::Fixed),
             None if limited => {}
             None if let Some(message) = outcome.verdict.rejected => {
-                return Ok(Replayed::Undecided(format!("the solver refused a call: {}", message.escape_debug())));
+                return Ok(Replayed::Undecided(format!(
+                    "the solver refused a call: {}",
+                    message.escape_debug()
+                )));
             }
             None if unchecked && is_wrong_result(finding.kind) => {
-                return Ok(Replayed::Undecided("an answer is unknown or went unchecked".into()));
+                return Ok(Replayed::Undecided(
+                    "an answer is unknown or went unchecked".into(),
+                ));
             }
             None if finding.reproducible_alone => return Ok(Replayed::Fixed),
             None => return Ok(Replayed::Undecided("it never failed alone".into())),
@@ -97,10 +116,27 @@ mod tests {
 
     #[test]
     fn a_hang_is_not_fixed_by_a_refusal() {
-        let (dir, hang) = (tempfile::tempdir().unwrap(), Finding { limits: LIMITS, ..Finding::example("hang: x") });
-        Store::at(dir.path()).writer().unwrap().create(&hang, Sat::HELLO).unwrap();
-        assert_eq!(replay(dir.path(), &hang, &cadical()).unwrap(), Replayed::Fixed);
-        let refusing = faulty(cadical(), |_| {}, |_, event| event.reply = Reply::Declined("no".into()));
+        let (dir, hang) = (
+            tempfile::tempdir().unwrap(),
+            Finding {
+                limits: LIMITS,
+                ..Finding::example("hang: x")
+            },
+        );
+        Store::at(dir.path())
+            .writer()
+            .unwrap()
+            .create(&hang, Sat::HELLO)
+            .unwrap();
+        assert_eq!(
+            replay(dir.path(), &hang, &cadical()).unwrap(),
+            Replayed::Fixed
+        );
+        let refusing = faulty(
+            cadical(),
+            |_| {},
+            |_, event| event.reply = Reply::Declined("no".into()),
+        );
         let undecided = Replayed::Undecided("the solver refused a call: no".into());
         assert_eq!(replay(dir.path(), &hang, &refusing).unwrap(), undecided);
     }

@@ -1,8 +1,8 @@
 //! Writes, builds and runs a finding's reproducers, so that its report claims only what was seen.
 
-use super::desk::Desk;
 use super::finding::{Finding, Reproduced};
 use super::process::{self, Finished};
+use super::triager::Triager;
 use super::work::patient;
 use crate::base::{Failure, Family, Kind, Limits, Scratch, write_atomic};
 use crate::harnesses::Reproducer;
@@ -18,7 +18,7 @@ const BUILD_LIMIT: Duration = Duration::from_secs(180);
 /// A reproducer may have no work limit, and gets this many times a test's timeout.
 const RUN_TIMEOUTS: u32 = 40;
 
-impl<F: Family> Desk<F> {
+impl<F: Family> Triager<F> {
     /// Puts the harness's reproducers in the finding's folder. That is quick; building them is not.
     pub(super) fn write_reproducers(
         &self,
@@ -26,11 +26,22 @@ impl<F: Family> Desk<F> {
         program: &F::Program,
         failure: &Failure,
     ) -> Result<Vec<Reproducer>> {
-        let limits = if finding.kind == Kind::Hang { finding.limits } else { patient(finding.limits) };
-        let recorded = Trial::new(self.lineup.clone(), limits, Mode::Isolated).record(program)?;
-        let reproducers = self.lineup.target.harness.reproducers(program, failure, &recorded);
+        let limits = if finding.kind == Kind::Hang {
+            finding.limits
+        } else {
+            patient(finding.limits)
+        };
+        let recorded = Trial::new(self.solvers.clone(), limits, Mode::Isolated).record(program)?;
+        let reproducers = self
+            .solvers
+            .target
+            .harness
+            .reproducers(program, failure, &recorded);
         for reproducer in &reproducers {
-            write_atomic(&self.store.folder(&finding.id).join(&reproducer.file), &reproducer.text)?;
+            write_atomic(
+                &self.store.folder(&finding.id).join(&reproducer.file),
+                &reproducer.text,
+            )?;
         }
         Ok(reproducers)
     }
@@ -40,13 +51,23 @@ impl<F: Family> Desk<F> {
         let reproducers = self.write_reproducers(finding, program, &finding.failure)?;
         // What the builds leave behind is large, and stays out of the finding.
         let (scratch, folder) = (Scratch::new()?, self.store.folder(&finding.id));
-        for file in reproducers.iter().map(|reproducer| &reproducer.file).chain([&finding.repro.file]) {
+        for file in reproducers
+            .iter()
+            .map(|reproducer| &reproducer.file)
+            .chain([&finding.repro.file])
+        {
             std::fs::copy(folder.join(file), scratch.path().join(file))?;
         }
         let mut runs = vec![self.check(finding, program)?];
-        runs.extend(reproducers.iter().map(|reproducer| attempt(reproducer, finding, scratch.path(), &self.stop)));
+        runs.extend(
+            reproducers
+                .iter()
+                .map(|reproducer| attempt(reproducer, finding, scratch.path(), &self.stop)),
+        );
         if !self.stopped() {
-            self.store.writer()?.update(&finding.id, |finding| finding.reproducers = runs)?;
+            self.store
+                .writer()?
+                .update(&finding.id, |finding| finding.reproducers = runs)?;
         }
         Ok(())
     }
@@ -54,8 +75,14 @@ impl<F: Family> Desk<F> {
     /// Runs the text as `squall check` would. Some failures show only when a work limit cancels the solver.
     fn check(&self, finding: &Finding, program: &F::Program) -> Result<Reproduced> {
         let shows = |work| -> Result<bool> {
-            let limits = Limits { work, ..patient(finding.limits) };
-            let failure = Trial::new(self.lineup.clone(), limits, Mode::Isolated).run(program)?.verdict.failure;
+            let limits = Limits {
+                work,
+                ..patient(finding.limits)
+            };
+            let failure = Trial::new(self.solvers.clone(), limits, Mode::Isolated)
+                .run(program)?
+                .verdict
+                .failure;
             Ok(failure.is_some_and(|failure| failure.same_as(&finding.failure)))
         };
         let (work, reproduces) = match finding.kind {
@@ -79,58 +106,118 @@ impl<F: Family> Desk<F> {
 }
 
 /// The record of a `squall check` of the finding's text, with those of the flags that are there.
-pub fn checked(finding: &Finding, flags: [Option<String>; 2], reproduces: bool, outcome: String) -> Reproduced {
+pub fn checked(
+    finding: &Finding,
+    flags: [Option<String>; 2],
+    reproduces: bool,
+    outcome: String,
+) -> Reproduced {
     let file = finding.repro.file.clone();
-    let mut words = ["squall", "check", &file, "--target", &finding.target].map(String::from).to_vec();
-    words.extend(finding.against.iter().map(|name| format!("--against={name}")));
-    words.extend(finding.reference.iter().map(|name| format!("--reference={name}")));
+    let mut words = ["squall", "check", &file, "--target", &finding.target]
+        .map(String::from)
+        .to_vec();
+    words.extend(
+        finding
+            .against
+            .iter()
+            .map(|name| format!("--against={name}")),
+    );
+    words.extend(
+        finding
+            .reference
+            .iter()
+            .map(|name| format!("--reference={name}")),
+    );
     words.extend(flags.into_iter().flatten());
-    Reproduced { file, commands: vec![shell_line(&words)], reproduces: Some(reproduces), outcome }
+    Reproduced {
+        file,
+        commands: vec![shell_line(&words)],
+        reproduces: Some(reproduces),
+        outcome,
+    }
 }
 
 pub fn unrun(reproducer: &Reproducer) -> Reproduced {
-    let commands = reproducer.commands.iter().map(|words| shell_line(words)).collect();
-    Reproduced { file: reproducer.file.clone(), commands, reproduces: None, outcome: String::new() }
+    let commands = reproducer
+        .commands
+        .iter()
+        .map(|words| shell_line(words))
+        .collect();
+    Reproduced {
+        file: reproducer.file.clone(),
+        commands,
+        reproduces: None,
+        outcome: String::new(),
+    }
 }
 
 /// Runs the commands in `folder`, which holds the files.
-fn attempt(reproducer: &Reproducer, finding: &Finding, folder: &Path, stop: &AtomicBool) -> Reproduced {
+fn attempt(
+    reproducer: &Reproducer,
+    finding: &Finding,
+    folder: &Path,
+    stop: &AtomicBool,
+) -> Reproduced {
     let run = || -> Result<(bool, String)> {
-        let (last, builds) = reproducer.commands.split_last().context("it has no command")?;
+        let (last, builds) = reproducer
+            .commands
+            .split_last()
+            .context("it has no command")?;
         for build in builds {
             let built = process::run(build, Some(folder), BUILD_LIMIT, stop)?;
-            let complaint = built.err.lines().find(|line| line.contains("error")).unwrap_or_default();
+            let complaint = built
+                .err
+                .lines()
+                .find(|line| line.contains("error"))
+                .unwrap_or_default();
             let succeeded = built.status.is_some_and(|status| status.success());
-            ensure!(succeeded, "the build failed with {}. {complaint}", built.ending());
+            ensure!(
+                succeeded,
+                "the build failed with {}. {complaint}",
+                built.ending()
+            );
         }
         // A reproducer that ends early frees nothing, which must not pass for the failure.
         let leaks = u8::from(finding.failure.actual == "leak");
         let options = format!("ASAN_OPTIONS=detect_leaks={leaks}:detect_container_overflow=0");
         let last = [&["env".into(), options], &last[..]].concat();
-        let ran = process::run(&last, Some(folder), finding.limits.timeout * RUN_TIMEOUTS, stop)?;
+        let ran = process::run(
+            &last,
+            Some(folder),
+            finding.limits.timeout * RUN_TIMEOUTS,
+            stop,
+        )?;
         Ok((shows(&ran, &finding.failure), ran.ending()))
     };
     let (reproduces, outcome) = run().unwrap_or_else(|error| (false, format!("{error:#}")));
-    Reproduced { reproduces: Some(reproduces), outcome, ..unrun(reproducer) }
+    Reproduced {
+        reproduces: Some(reproduces),
+        outcome,
+        ..unrun(reproducer)
+    }
 }
 
 /// Whether a reproducer ended as this failure would make it, and not for some other reason.
 fn shows(ran: &Finished, failure: &Failure) -> bool {
     /// What the loader exits with when a library is missing.
     const NOT_STARTED: i32 = 127;
-    let Some(status) = ran.status else { return failure.kind == Kind::Hang };
+    let Some(status) = ran.status else {
+        return failure.kind == Kind::Hang;
+    };
     match failure.kind {
         // A C program gives up by an alarm of its own.
         Kind::Hang => status.signal() == Some(libc::SIGALRM),
         // Its site starts with its file. A solver may print a failed assertion and carry on.
         Kind::Assertion => {
             let file = failure.site.split(':').next().unwrap_or_default();
-            [&ran.out, &ran.err].iter().any(|text| text.contains(file.rsplit('/').next().unwrap_or(file)))
+            [&ran.out, &ran.err]
+                .iter()
+                .any(|text| text.contains(file.rsplit('/').next().unwrap_or(file)))
         }
         // The script for a solver's binary prints the report too.
-        Kind::Sanitizer => {
-            [&ran.out, &ran.err].iter().any(|text| runner::sanitizer_fault(text).as_ref() == Some(&failure.actual))
-        }
+        Kind::Sanitizer => [&ran.out, &ran.err]
+            .iter()
+            .any(|text| runner::sanitizer_fault(text).as_ref() == Some(&failure.actual)),
         _ => !status.success() && status.code() != Some(NOT_STARTED),
     }
 }
@@ -145,9 +232,23 @@ mod tests {
     use super::*;
 
     fn reproduces(key: &str, scripts: &[&str]) -> bool {
-        let commands = scripts.iter().map(|script| ["sh", "-c", script].map(String::from).to_vec()).collect();
-        let reproducer = Reproducer { file: "repro.c".into(), text: String::new(), commands };
-        attempt(&reproducer, &Finding::example(key), Path::new("/"), &AtomicBool::new(false)).reproduces.unwrap()
+        let commands = scripts
+            .iter()
+            .map(|script| ["sh", "-c", script].map(String::from).to_vec())
+            .collect();
+        let reproducer = Reproducer {
+            file: "repro.c".into(),
+            text: String::new(),
+            commands,
+        };
+        attempt(
+            &reproducer,
+            &Finding::example(key),
+            Path::new("/"),
+            &AtomicBool::new(false),
+        )
+        .reproduces
+        .unwrap()
     }
 
     #[test]

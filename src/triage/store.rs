@@ -33,7 +33,8 @@ pub fn list(dir: &Path) -> Result<Vec<Finding>> {
 /// The text of a finding's smallest input.
 pub fn repro(dir: &Path, finding: &Finding) -> Result<String> {
     let path = folder(dir, &finding.id).join(&finding.repro.file);
-    reread_if_stale(|| fs::read_to_string(&path)).with_context(|| format!("cannot read {}", path.display()))
+    reread_if_stale(|| fs::read_to_string(&path))
+        .with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Tells one version of a file from the next: its inode, length and time.
@@ -53,7 +54,10 @@ pub struct Writer<'a> {
 
 impl Store {
     pub fn at(dir: &Path) -> Store {
-        Store { dir: dir.into(), read: RefCell::default() }
+        Store {
+            dir: dir.into(),
+            read: RefCell::default(),
+        }
     }
 
     pub fn folder(&self, id: &str) -> PathBuf {
@@ -61,7 +65,12 @@ impl Store {
     }
 
     pub fn list(&self) -> Result<Vec<Finding>> {
-        Ok(self.all()?.into_iter().filter(|finding| finding.sample_of.is_none()).map(Rc::unwrap_or_clone).collect())
+        Ok(self
+            .all()?
+            .into_iter()
+            .filter(|finding| finding.sample_of.is_none())
+            .map(Rc::unwrap_or_clone)
+            .collect())
     }
 
     /// Spot checks too.
@@ -69,18 +78,29 @@ impl Store {
         let (mut before, mut findings) = (self.read.take(), Vec::new());
         for id in self.ids()? {
             // NFS answers for an open file from its server, and for a path from its cache.
-            let about = File::open(self.folder(&id).join(RECORD)).and_then(|file| file.metadata()).ok();
-            let stamp = about.map(|about| (about.ino(), about.len(), about.mtime(), about.mtime_nsec()));
+            let about = File::open(self.folder(&id).join(RECORD))
+                .and_then(|file| file.metadata())
+                .ok();
+            let stamp =
+                about.map(|about| (about.ino(), about.len(), about.mtime(), about.mtime_nsec()));
             let finding = match before.remove(&id) {
                 Some((old, finding)) if Some(old) == stamp => Some(finding),
                 _ => self.get(&id)?.map(Rc::new),
             };
-            self.read.borrow_mut().extend(stamp.zip(finding.clone()).map(|read| (id, read)));
+            self.read
+                .borrow_mut()
+                .extend(stamp.zip(finding.clone()).map(|read| (id, read)));
             findings.extend(finding);
         }
         // The ids came in order, and so break ties.
         findings.sort_by_key(|finding| {
-            (!finding.is_plain_wrong_result(), finding.kind, !finding.plain, finding.tier, finding.caveat())
+            (
+                !finding.is_plain_wrong_result(),
+                finding.kind,
+                !finding.plain,
+                finding.tier,
+                finding.caveat(),
+            )
         });
         Ok(findings)
     }
@@ -88,7 +108,9 @@ impl Store {
     /// The findings whose record or input is lost, as after a power cut. One of a newer format is not among them.
     pub fn damaged(&self) -> Result<Vec<String>> {
         let damaged = |id: &String| match self.get(id) {
-            Ok(finding) => finding.is_some_and(|finding| !self.folder(id).join(finding.repro.file).exists()),
+            Ok(finding) => {
+                finding.is_some_and(|finding| !self.folder(id).join(finding.repro.file).exists())
+            }
             Err(error) => error.is::<serde_json::Error>(),
         };
         Ok(self.ids()?.into_iter().filter(damaged).collect())
@@ -96,8 +118,15 @@ impl Store {
 
     fn ids(&self) -> Result<Vec<String>> {
         let root = self.dir.join(FINDINGS);
-        let names = if root.exists() { crate::base::names(&root)? } else { Vec::new() };
-        Ok(names.into_iter().filter(|name| !name.starts_with('.')).collect())
+        let names = if root.exists() {
+            crate::base::names(&root)?
+        } else {
+            Vec::new()
+        };
+        Ok(names
+            .into_iter()
+            .filter(|name| !name.starts_with('.'))
+            .collect())
     }
 
     /// `None` if there is no such finding, or no longer.
@@ -105,7 +134,9 @@ impl Store {
         let path = self.folder(id).join(RECORD);
         let read = || {
             let bytes = match reread_if_stale(|| fs::read(&path)) {
-                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+                {
                     return Ok(None);
                 }
                 bytes => bytes?,
@@ -115,12 +146,21 @@ impl Store {
                 format: u32,
             }
             let Header { format } = serde_json::from_slice(&bytes)?;
-            ensure!(format <= FORMAT, "it has format {format}, and this version of Squall reads up to {FORMAT}");
+            ensure!(
+                format <= FORMAT,
+                "it has format {format}, and this version of Squall reads up to {FORMAT}"
+            );
             let finding: Finding = serde_json::from_slice(&bytes)?;
             for file in [&finding.original.file, &finding.repro.file] {
-                ensure!(!file.contains('/'), "`{file}` is not a file in the finding's folder");
+                ensure!(
+                    !file.contains('/'),
+                    "`{file}` is not a file in the finding's folder"
+                );
             }
-            Ok(Some(Finding { id: id.into(), ..finding }))
+            Ok(Some(Finding {
+                id: id.into(),
+                ..finding
+            }))
         };
         read().with_context(|| format!("cannot read {}", path.display()))
     }
@@ -131,14 +171,25 @@ impl Store {
 
     pub fn writer(&self) -> Result<Writer<'_>> {
         fs::create_dir_all(self.dir.join(FINDINGS))?;
-        let lock = Lock::sole(&self.dir.join(LOCK)).with_context(|| format!("cannot lock {}", self.dir.display()))?;
-        Ok(Writer { store: self, _lock: lock })
+        let lock = Lock::sole(&self.dir.join(LOCK))
+            .with_context(|| format!("cannot lock {}", self.dir.display()))?;
+        Ok(Writer {
+            store: self,
+            _lock: lock,
+        })
     }
 
     /// The sole right to work on a finding; `None` if another has it, or the finding is gone.
     pub fn claim(&self, id: &str) -> Result<Option<Lock>> {
         match Lock::try_sole(&self.folder(id).join(LOCK)) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle) => Ok(None),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle
+                ) =>
+            {
+                Ok(None)
+            }
             claim => claim.with_context(|| format!("cannot lock finding {id}")),
         }
     }
@@ -170,9 +221,15 @@ impl Writer<'_> {
 
     /// Changes a finding's record and report. `None` if it is gone.
     pub fn update(&self, id: &str, change: impl FnOnce(&mut Finding)) -> Result<Option<Finding>> {
-        let Some(mut finding) = self.store.get(id)? else { return Ok(None) };
+        let Some(mut finding) = self.store.get(id)? else {
+            return Ok(None);
+        };
         change(&mut finding);
-        describe(&self.store.folder(id), &finding, &self.store.repro(&finding)?)?;
+        describe(
+            &self.store.folder(id),
+            &finding,
+            &self.store.repro(&finding)?,
+        )?;
         Ok(Some(finding))
     }
 
@@ -192,7 +249,10 @@ impl Writer<'_> {
             group.first_seen_s = group.first_seen_s.min(member.first_seen_s);
         })?;
         let scratch = self.store.scratch()?;
-        Ok(fs::rename(self.store.folder(&member.id), scratch.path().join("merged"))?)
+        Ok(fs::rename(
+            self.store.folder(&member.id),
+            scratch.path().join("merged"),
+        )?)
     }
 }
 
@@ -200,13 +260,18 @@ impl Writer<'_> {
 fn move_folder(from: &Path, to: &Path) -> Result<bool> {
     match fs::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(false),
-        moved => moved.map(|()| true).with_context(|| format!("cannot file {}", to.display())),
+        moved => moved
+            .map(|()| true)
+            .with_context(|| format!("cannot file {}", to.display())),
     }
 }
 
 fn describe(folder: &Path, finding: &Finding, repro: &str) -> Result<()> {
     write_atomic(&folder.join(REPORT), markdown::report(finding, repro))?;
-    write_atomic(&folder.join(RECORD), serde_json::to_string_pretty(finding)? + "\n")
+    write_atomic(
+        &folder.join(RECORD),
+        serde_json::to_string_pretty(finding)? + "\n",
+    )
 }
 
 #[cfg(test)]
@@ -221,11 +286,17 @@ mod tests {
         let store = Store::at(dir.path());
         let sorted = [
             Finding::example("wrong-unsat: z {}"),
-            Finding { tier: Tier::Experimental, ..Finding::example("wrong-unsat: a {}") },
+            Finding {
+                tier: Tier::Experimental,
+                ..Finding::example("wrong-unsat: a {}")
+            },
             Finding::example("invalid-model: a {}"),
             Finding::example("crash: a"),
         ];
-        sorted.iter().rev().for_each(|finding| store.writer().unwrap().create(finding, "").unwrap());
+        sorted
+            .iter()
+            .rev()
+            .for_each(|finding| store.writer().unwrap().create(finding, "").unwrap());
         fs::write(store.folder("notes.txt"), "mine").unwrap();
         assert_eq!(list(dir.path()).unwrap(), sorted);
     }
@@ -254,10 +325,18 @@ mod tests {
     #[test]
     fn a_finding_without_its_record_or_input_is_damaged() {
         let dir = tempfile::tempdir().unwrap();
-        let (store, findings) = (Store::at(dir.path()), ["crash: a", "hang: b", "slow: c {}"].map(Finding::example));
-        findings.iter().for_each(|finding| store.writer().unwrap().create(finding, "").unwrap());
+        let (store, findings) = (
+            Store::at(dir.path()),
+            ["crash: a", "hang: b", "slow: c {}"].map(Finding::example),
+        );
+        findings
+            .iter()
+            .for_each(|finding| store.writer().unwrap().create(finding, "").unwrap());
         fs::write(store.folder(&findings[0].id).join(RECORD), "{}").unwrap();
         fs::remove_file(store.folder(&findings[1].id).join("repro.smt2")).unwrap();
-        assert_eq!(store.damaged().unwrap(), [&*findings[0].id, &*findings[1].id]);
+        assert_eq!(
+            store.damaged().unwrap(),
+            [&*findings[0].id, &*findings[1].id]
+        );
     }
 }

@@ -28,7 +28,8 @@ impl Spectrum {
         if self.failing == 0 {
             self.common = edges.iter().map(|&edge| (edge, 0)).collect();
         }
-        self.common.retain(|(edge, _)| edges.binary_search(edge).is_ok());
+        self.common
+            .retain(|(edge, _)| edges.binary_search(edge).is_ok());
         self.failing += 1;
     }
 
@@ -43,26 +44,46 @@ impl Spectrum {
 
     /// The likeliest functions first, each at its most telling line. `frames` gives an edge's, innermost first.
     pub fn suspects(&self, frames: impl Fn(u32) -> Vec<Frame>) -> Vec<Suspect> {
-        let mut telling = Vec::from_iter(self.common.iter().filter(|(_, passing)| *passing < self.passing));
+        let mut telling = Vec::from_iter(
+            self.common
+                .iter()
+                .filter(|(_, passing)| *passing < self.passing),
+        );
         telling.sort_by_key(|(_, passing)| *passing);
         let mut suspects: Vec<(Suspect, usize)> = Vec::new();
         for &&(edge, passing) in telling.iter().take(EDGES_LOOKED_UP) {
-            let Some(place) = owner(frames(edge)) else { continue };
+            let Some(place) = owner(frames(edge)) else {
+                continue;
+            };
             let score = (f64::from(self.failing) / f64::from(self.failing + passing)).sqrt();
-            match suspects.iter_mut().find(|(suspect, _)| suspect.place.function == place.function) {
+            match suspects
+                .iter_mut()
+                .find(|(suspect, _)| suspect.place.function == place.function)
+            {
                 Some((suspect, edges)) => *edges += usize::from(suspect.score == score),
                 None => suspects.push((Suspect { place, score }, 1)),
             }
         }
-        suspects.sort_by(|(a, a_edges), (b, b_edges)| b.score.total_cmp(&a.score).then(b_edges.cmp(a_edges)));
-        suspects.into_iter().take(SHOWN).map(|(suspect, _)| suspect).collect()
+        suspects.sort_by(|(a, a_edges), (b, b_edges)| {
+            b.score.total_cmp(&a.score).then(b_edges.cmp(a_edges))
+        });
+        suspects
+            .into_iter()
+            .take(SHOWN)
+            .map(|(suspect, _)| suspect)
+            .collect()
     }
 }
 
 /// What is inlined from a header is mostly an accessor, whose caller is the better lead.
 fn owner(mut frames: Vec<Frame>) -> Option<Frame> {
     let in_header = |frame: &Frame| frame.file.ends_with(".h") || frame.file.ends_with(".hpp");
-    frames.truncate(frames.iter().position(|frame| !in_header(frame)).map_or(usize::MAX, |at| at + 1));
+    frames.truncate(
+        frames
+            .iter()
+            .position(|frame| !in_header(frame))
+            .map_or(usize::MAX, |at| at + 1),
+    );
     frames.pop()
 }
 
@@ -77,8 +98,16 @@ mod tests {
         spectrum.passed(&[1, 2]);
         spectrum.failed(&[3, 2, 1]);
         spectrum.passed(&[1, 4]);
-        let suspects = spectrum.suspects(|edge| vec![Frame { function: format!("f{edge}"), ..Frame::default() }]);
-        assert_eq!(Vec::from_iter(suspects.iter().map(|suspect| &suspect.place.function)), ["f3", "f2"]);
+        let suspects = spectrum.suspects(|edge| {
+            vec![Frame {
+                function: format!("f{edge}"),
+                ..Frame::default()
+            }]
+        });
+        assert_eq!(
+            Vec::from_iter(suspects.iter().map(|suspect| &suspect.place.function)),
+            ["f3", "f2"]
+        );
         assert_eq!(suspects[0].score, 1.0);
     }
 }

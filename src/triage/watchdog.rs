@@ -27,12 +27,26 @@ impl Drop for Watchdog {
 /// Names the group that this thread is waiting for. Pass `None` before its leader is reaped, and its id set free.
 pub fn watch(group: Option<u32>) {
     let line = group.map_or("\n".into(), |group| format!("{group}\n"));
-    let tell = |dog: &mut Watchdog| dog.0.stdin.as_mut().is_some_and(|pipe| pipe.write_all(line.as_bytes()).is_ok());
+    let tell = |dog: &mut Watchdog| {
+        dog.0
+            .stdin
+            .as_mut()
+            .is_some_and(|pipe| pipe.write_all(line.as_bytes()).is_ok())
+    };
     WATCHDOG.with_borrow_mut(|dog| {
         if !dog.as_mut().is_some_and(tell) {
             let mut shell = Command::new("/bin/sh");
-            shell.args(["-c", SCRIPT]).env_remove("group").process_group(0);
-            *dog = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(Watchdog);
+            shell
+                .args(["-c", SCRIPT])
+                .env_remove("group")
+                .process_group(0);
+            *dog = shell
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .ok()
+                .map(Watchdog);
             dog.as_mut().map(tell);
         }
     });

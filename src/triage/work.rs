@@ -1,12 +1,12 @@
-//! The desk's slow work, done in slices: reduction, regrouping and reproducers.
+//! The triager's slow work, done in slices: reduction, regrouping and reproducers.
 //!
 //! All that a later slice needs is in the finding's folder. What stays in memory only saves tests.
 
-use super::desk::Desk;
 use super::finding::{Finding, Input};
 use super::plain::TextTest;
 use super::reduce::{Ended, Form, Reduction, Shift, SolverTest, Test, slack};
 use super::reproduce::unrun;
+use super::triager::Triager;
 use crate::base::{Family, Kind, Limits, Lock, write_atomic};
 use crate::runner::Mode;
 use anyhow::Result;
@@ -30,12 +30,15 @@ pub struct Job<F: Family> {
     claim: Lock,
 }
 
-/// A finding, the right to work on it, and its reduction if this desk has begun one.
+/// A finding, the right to work on it, and its reduction if this triager has begun one.
 type Claimed<F> = (Finding, Lock, Option<Reduction<<F as Family>::Program>>);
 
 /// A failure that came just within the timeout must not vanish in a fresh process, which starts cold.
 pub fn patient(limits: Limits) -> Limits {
-    Limits { timeout: limits.timeout * 10, ..limits }
+    Limits {
+        timeout: limits.timeout * 10,
+        ..limits
+    }
 }
 
 /// A hang is not reduced first, since each step would cost the campaign many timeouts.
@@ -46,16 +49,21 @@ fn needs_build(finding: &Finding) -> bool {
 /// The order of work. The first turns at reduction come before any reproducer is built, and that before a long
 /// reduction goes on.
 fn urgency(finding: &Finding) -> u32 {
-    let turns = (finding.reduction_s / (finding.limits.timeout * TURN_TIMEOUTS).as_secs_f64()) as u32;
+    let turns =
+        (finding.reduction_s / (finding.limits.timeout * TURN_TIMEOUTS).as_secs_f64()) as u32;
     match finding {
-        Finding { kind: Kind::Hang, .. } => u32::MAX,
+        Finding {
+            kind: Kind::Hang, ..
+        } => u32::MAX,
         Finding { reduced: true, .. } => 2,
-        Finding { sample_of: Some(_), .. } => turns.saturating_add(1),
+        Finding {
+            sample_of: Some(_), ..
+        } => turns.saturating_add(1),
         _ => turns,
     }
 }
 
-impl<F: Family> Desk<F> {
+impl<F: Family> Triager<F> {
     /// Says that the search is over, so that builds need no longer be spaced out.
     pub fn close(&mut self) {
         self.next_build = None;
@@ -68,9 +76,12 @@ impl<F: Family> Desk<F> {
 
     /// Whether a plain wrong result has yet to have its first turn at reduction.
     pub fn has_urgent_work(&self) -> bool {
-        let is_urgent =
-            |finding: &Finding| finding.is_plain_wrong_result() && finding.unfinished() && urgency(finding) == 0;
-        self.findings.iter().any(|finding| is_urgent(finding) && self.can_work_on(finding))
+        let is_urgent = |finding: &Finding| {
+            finding.is_plain_wrong_result() && finding.unfinished() && urgency(finding) == 0
+        };
+        self.findings
+            .iter()
+            .any(|finding| is_urgent(finding) && self.can_work_on(finding))
     }
 
     /// Works for about `budget`. False if there was nothing to do.
@@ -82,8 +93,11 @@ impl<F: Family> Desk<F> {
             && let Some((finding, claim, begun)) = self.claim()?
         {
             let turn = finding.limits.timeout * TURN_TIMEOUTS;
-            let slice = budget.saturating_sub(started.elapsed()).min(turn).max(SHORTEST_SLICE);
-            let form = Form::of::<F>(Some(self.lineup.target.profile.clone()));
+            let slice = budget
+                .saturating_sub(started.elapsed())
+                .min(turn)
+                .max(SHORTEST_SLICE);
+            let form = Form::of::<F>(Some(self.solvers.target.profile.clone()));
             match (begun, form.candidate(self.store.repro(&finding)?)) {
                 (Some(reduction), _) => self.reduce(&finding, Job { reduction, claim }, slice)?,
                 (None, None) => self.shelve(&finding.id)?,
@@ -91,12 +105,16 @@ impl<F: Family> Desk<F> {
                     let start = Instant::now();
                     if finding.kind == Kind::Hang {
                         // This takes as long as finding the hang did, so it waits for a turn like a build.
-                        let plain = TextTest::new(&self.lineup, finding.limits, Mode::Isolated)
+                        let plain = TextTest::new(&self.solvers, finding.limits, Mode::Isolated)
                             .shows(&repro.program, &finding.failure)?;
-                        self.store.writer()?.update(&finding.id, |finding| finding.plain = plain)?;
+                        self.store
+                            .writer()?
+                            .update(&finding.id, |finding| finding.plain = plain)?;
                     }
                     self.reproduce(&finding, &repro.program)?;
-                    self.next_build = self.next_build.map(|_| start + start.elapsed() * BUILD_SPACING);
+                    self.next_build = self
+                        .next_build
+                        .map(|_| start + start.elapsed() * BUILD_SPACING);
                 }
                 (None, Some(repro)) => {
                     let reduction = Reduction::new(form, repro, finding.failure.clone());
@@ -116,16 +134,34 @@ impl<F: Family> Desk<F> {
         self.reread()?;
         let ours = |finding: &&Finding| {
             self.can_work_on(finding)
-                && (!needs_build(finding) || self.next_build.is_none_or(|next| Instant::now() >= next))
+                && (!needs_build(finding)
+                    || self.next_build.is_none_or(|next| Instant::now() >= next))
         };
-        let mut pending =
-            Vec::from_iter(self.findings.iter().map(Rc::as_ref).filter(ours).filter(|finding| finding.unfinished()));
-        let overdue = self.next_build.is_some_and(|next| Instant::now() >= next + BUILD_PATIENCE);
+        let mut pending = Vec::from_iter(
+            self.findings
+                .iter()
+                .map(Rc::as_ref)
+                .filter(ours)
+                .filter(|finding| finding.unfinished()),
+        );
+        let overdue = self
+            .next_build
+            .is_some_and(|next| Instant::now() >= next + BUILD_PATIENCE);
         pending.sort_by_key(|finding| {
             let jumps = overdue && needs_build(finding);
             // Plain wrong results go first, and of those the smallest, which are done soonest.
-            let size = if finding.is_plain_wrong_result() { finding.repro.bytes } else { usize::MAX };
-            (!jumps, urgency(finding), size, !self.jobs.contains_key(&finding.id), self.turns.get(&finding.kind))
+            let size = if finding.is_plain_wrong_result() {
+                finding.repro.bytes
+            } else {
+                usize::MAX
+            };
+            (
+                !jumps,
+                urgency(finding),
+                size,
+                !self.jobs.contains_key(&finding.id),
+                self.turns.get(&finding.kind),
+            )
         });
         for finding in pending {
             if let Some(Job { reduction, claim }) = self.jobs.remove(&finding.id) {
@@ -142,36 +178,69 @@ impl<F: Family> Desk<F> {
     }
 
     fn reduce(&mut self, finding: &Finding, mut job: Job<F>, slice: Duration) -> Result<()> {
-        let Finding { id, limits, failure, .. } = finding;
-        let (lineup, started, tests_before) = (&self.lineup, Instant::now(), job.reduction.tests);
+        let Finding {
+            id,
+            limits,
+            failure,
+            ..
+        } = finding;
+        let (solvers, started, tests_before) = (&self.solvers, Instant::now(), job.reduction.tests);
         let allowed = (limits.timeout * REDUCTION_TIMEOUTS).as_secs_f64();
         let left = Duration::try_from_secs_f64(allowed - finding.reduction_s).unwrap_or_default();
         let tests = || -> Result<Box<dyn Test<F::Program>>> {
-            Ok(Box::new(SolverTest::new(lineup, patient(*limits), failure, finding.plain)))
+            Ok(Box::new(SolverTest::new(
+                solvers,
+                patient(*limits),
+                failure,
+                finding.plain,
+            )))
         };
         let mut saved = job.reduction.best.text.clone();
         let checkpoint = &mut |reduction: &Reduction<F::Program>| {
-            let changed = std::mem::replace(&mut saved, reduction.best.text.clone()) != reduction.best.text;
-            if changed { self.save(id, reduction, |_| {}).map(drop) } else { Ok(()) }
+            let changed =
+                std::mem::replace(&mut saved, reduction.best.text.clone()) != reduction.best.text;
+            if changed {
+                self.save(id, reduction, |_| {}).map(drop)
+            } else {
+                Ok(())
+            }
         };
         let (slack, deadline) = (slack(*limits), Some(started + slice.min(left)));
-        let shift = Shift { tests: &tests, jobs: 1, slack, deadline, stop: &self.stop, checkpoint };
+        let shift = Shift {
+            tests: &tests,
+            jobs: 1,
+            slack,
+            deadline,
+            stop: &self.stop,
+            checkpoint,
+        };
         let ended = job.reduction.run(shift)?;
         if ended == Ended::NoFailure {
             return self.shelve(id);
         }
         let over = ended == Ended::Done || (left <= slice && !self.stopped());
-        let suspects = if over { job.reduction.suspects(lineup.target.counters()) } else { Vec::new() };
+        let suspects = if over {
+            job.reduction.suspects(solvers.target.counters())
+        } else {
+            Vec::new()
+        };
         let Reduction { best, failure, .. } = &job.reduction;
-        let reproducers = if over { self.write_reproducers(finding, &best.program, failure)? } else { Vec::new() };
+        let reproducers = if over {
+            self.write_reproducers(finding, &best.program, failure)?
+        } else {
+            Vec::new()
+        };
         let reproducers = reproducers.iter().map(unrun).collect();
         // Reduction keeps a plain failure plain, and may have dropped all that kept another from being so.
-        let shows = || TextTest::new(lineup, patient(*limits), Mode::Isolated).shows(&best.program, failure);
+        let shows = || {
+            TextTest::new(solvers, patient(*limits), Mode::Isolated).shows(&best.program, failure)
+        };
         let plain = finding.plain || (over && shows()?);
         let saved = self.save(id, &job.reduction, |finding| {
             finding.reduction_s += started.elapsed().as_secs_f64();
             finding.reduction_tests += job.reduction.tests - tests_before;
-            (finding.reduced, finding.suspects, finding.reproducers) = (over, suspects, reproducers);
+            (finding.reduced, finding.suspects, finding.reproducers) =
+                (over, suspects, reproducers);
             finding.plain = plain;
             finding.sample_of.take_if(|_| over);
         })?;
@@ -189,9 +258,14 @@ impl<F: Family> Desk<F> {
         change: impl FnOnce(&mut Finding),
     ) -> Result<Option<Finding>> {
         let (writer, folder, best) = (self.store.writer()?, self.store.folder(id), &reduction.best);
-        let Some(Finding { repro: before, .. }) = self.store.get(id)? else { return Ok(None) };
+        let Some(Finding { repro: before, .. }) = self.store.get(id)? else {
+            return Ok(None);
+        };
         // A trace may have become plain DIMACS.
-        let repro = Input { file: format!("repro.{}", F::extension(&best.program)), bytes: best.text.len() };
+        let repro = Input {
+            file: format!("repro.{}", F::extension(&best.program)),
+            bytes: best.text.len(),
+        };
         write_atomic(&folder.join(&repro.file), best.text.as_bytes())?;
         let renamed = repro.file != before.file;
         let finding = writer.update(id, |finding| {
@@ -210,6 +284,9 @@ impl<F: Family> Desk<F> {
 
     /// Ends the work on a finding that no longer fails. Its key is not final, so it is merged with no other.
     fn shelve(&self, id: &str) -> Result<()> {
-        self.store.writer()?.update(id, |finding| finding.stopped_failing = true).map(drop)
+        self.store
+            .writer()?
+            .update(id, |finding| finding.stopped_failing = true)
+            .map(drop)
     }
 }

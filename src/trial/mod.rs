@@ -1,11 +1,14 @@
 //! Runs one program and judges it. `fuzz`, `check`, `reduce` and `perf` all come through here.
 
-mod lineup;
+mod solvers;
 mod vote;
 
-pub use lineup::{Lineup, Speaker};
+pub use solvers::{SolverFamily, Solvers};
 
-use crate::base::{Answer, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Profile, Reference, Verdict};
+use crate::base::{
+    Answer, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Profile, Reference,
+    Verdict,
+};
 use crate::runner::{End, Hit, Mode, Runner};
 use anyhow::{Result, bail, ensure};
 use std::time::{Duration, Instant};
@@ -34,7 +37,10 @@ pub struct Outcome<F: Family> {
 impl<F: Family> Outcome<F> {
     /// Whether the run met a limit on work, time or memory.
     pub fn limited(&self) -> bool {
-        self.verdict.checks.iter().any(|check| check.answer == Answer::Limit)
+        self.verdict
+            .checks
+            .iter()
+            .any(|check| check.answer == Answer::Limit)
     }
 }
 
@@ -47,10 +53,18 @@ pub struct Trial<F: Family> {
 
 impl<F: Family> Trial<F> {
     /// Runners start when first needed, and die with the thread that started them.
-    pub fn new(lineup: Lineup<F>, limits: Limits, mode: Mode) -> Trial<F> {
+    pub fn new(solvers: Solvers<F>, limits: Limits, mode: Mode) -> Trial<F> {
         let helper = |solver| Runner::new(solver, Mode::InProcess);
-        let (reference, against) = (lineup.reference.map(helper), lineup.against.into_iter().map(helper).collect());
-        Trial { limits, target: Runner::new(lineup.target, mode), reference, against }
+        let (reference, against) = (
+            solvers.reference.map(helper),
+            solvers.against.into_iter().map(helper).collect(),
+        );
+        Trial {
+            limits,
+            target: Runner::new(solvers.target, mode),
+            reference,
+            against,
+        }
     }
 
     pub fn profile(&self) -> &Profile {
@@ -65,7 +79,12 @@ impl<F: Family> Trial<F> {
     pub fn run(&mut self, program: &F::Program) -> Result<Outcome<F>> {
         let run = self.target.run(program, &self.limits)?;
         let mut reference = Consultant::new(self.reference.as_mut(), self.limits);
-        let mut verdict = F::judge(program, &run.events, &self.target.solver.profile, &mut reference);
+        let mut verdict = F::judge(
+            program,
+            &run.events,
+            &self.target.solver.profile,
+            &mut reference,
+        );
         let reference_elapsed = reference.elapsed;
         verdict.rejected = verdict.rejected.or(run.refusal);
         if verdict.failure.is_none() {
@@ -74,8 +93,15 @@ impl<F: Family> Trial<F> {
         match &run.end {
             End::Finished => {}
             // A wrong answer before the death is the graver failure.
-            End::Died(failure) => _ = verdict.failure.get_or_insert_with(|| Failure::clone(failure)),
-            End::OutOfTime | End::OutOfMemory => verdict.checks.push(Check { answer: Answer::Limit, evidence: None }),
+            End::Died(failure) => {
+                _ = verdict
+                    .failure
+                    .get_or_insert_with(|| Failure::clone(failure))
+            }
+            End::OutOfTime | End::OutOfMemory => verdict.checks.push(Check {
+                answer: Answer::Limit,
+                evidence: None,
+            }),
         }
         Ok(Outcome {
             verdict,
@@ -95,16 +121,27 @@ impl<F: Family> Trial<F> {
         let (short, is_whole) = (self.run(program), self.limits == usual);
         self.limits = usual;
         let short = short?;
-        let in_time = short.end != End::OutOfTime && short.reference_elapsed < Limits::CAMPAIGN.timeout;
-        let is_proved = short.verdict.failure.as_ref().is_some_and(|failure| failure.evidence == Evidence::Proved);
-        if is_whole || in_time || is_proved { Ok(short) } else { self.run(program) }
+        let in_time =
+            short.end != End::OutOfTime && short.reference_elapsed < Limits::CAMPAIGN.timeout;
+        let is_proved = short
+            .verdict
+            .failure
+            .as_ref()
+            .is_some_and(|failure| failure.evidence == Evidence::Proved);
+        if is_whole || in_time || is_proved {
+            Ok(short)
+        } else {
+            self.run(program)
+        }
     }
 
     /// Runs a user's file. A solver's parser and its API may build different terms from the same text, so one that
     /// passes runs through the parser too. Gives the program as it failed, or else as it was.
     pub fn run_file(&mut self, program: &F::Program) -> Result<(F::Program, Outcome<F>)> {
         let first = self.run(program)?;
-        let passed = first.end == End::Finished && first.verdict.failure.is_none() && first.verdict.rejected.is_none();
+        let passed = first.end == End::Finished
+            && first.verdict.failure.is_none()
+            && first.verdict.rejected.is_none();
         if let Some(parsed) = F::through_parser(program, self.profile()).filter(|_| passed) {
             let usual = self.limits;
             self.limits.timeout = usual.timeout.min(2 * first.elapsed + PARSER_SLACK);
@@ -112,7 +149,12 @@ impl<F: Family> Trial<F> {
             self.limits = usual;
             let second = second?;
             // The parser may refuse what the API takes, which is no wrong result.
-            if second.verdict.failure.as_ref().is_some_and(|failure| failure.kind < Kind::Hang) {
+            if second
+                .verdict
+                .failure
+                .as_ref()
+                .is_some_and(|failure| failure.kind < Kind::Hang)
+            {
                 return Ok((parsed, second));
             }
         }
@@ -121,10 +163,18 @@ impl<F: Family> Trial<F> {
 
     /// Gives a program that ran out of time far longer, alone. It may hang, or crash late. `run` never reports a hang.
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
-        if F::may_run_forever(program) || !self.target.solver.harness.conduct().heeds_work_limit {
+        if F::may_run_forever(program)
+            || !self.target.solver.harness.process_traits().heeds_work_limit
+        {
             return Ok(None);
         }
-        self.target.stuck(program, &Limits { timeout: self.limits.timeout * HANG_FACTOR, ..self.limits })
+        self.target.stuck(
+            program,
+            &Limits {
+                timeout: self.limits.timeout * HANG_FACTOR,
+                ..self.limits
+            },
+        )
     }
 
     /// What `Harness::reproducers` needs.
@@ -139,17 +189,41 @@ impl<F: Family> Trial<F> {
     /// Shows that the target answers, that its coverage arrives and that a crash is seen: a campaign that silently
     /// tests nothing would look like a solver without bugs.
     pub fn self_check(&mut self) -> Result<()> {
-        let (name, hello) = (self.target.solver.name.clone(), F::parse(F::HELLO.as_bytes())?.program);
+        let (name, hello) = (
+            self.target.solver.name.clone(),
+            F::parse(F::HELLO.as_bytes())?.program,
+        );
         let run = self.target.run(&hello, &Limits::PATIENT)?;
         if let End::Died(failure) = &run.end {
-            bail!("self-check: {name} fails on a trivial input: {}\n{}", failure.title, failure.detail);
+            bail!(
+                "self-check: {name} fails on a trivial input: {}\n{}",
+                failure.title,
+                failure.detail
+            );
         }
-        let verdict = F::judge(&hello, &run.events, &self.target.solver.profile, &mut NoReference);
-        let answered = verdict.checks.iter().any(|check| matches!(check.answer, Answer::Sat | Answer::Unsat));
-        ensure!(answered, "self-check: {name} gives no answer to a trivial input");
+        let verdict = F::judge(
+            &hello,
+            &run.events,
+            &self.target.solver.profile,
+            &mut NoReference,
+        );
+        let answered = verdict
+            .checks
+            .iter()
+            .any(|check| matches!(check.answer, Answer::Sat | Answer::Unsat));
+        ensure!(
+            answered,
+            "self-check: {name} gives no answer to a trivial input"
+        );
         let blind = self.target.solver.counters().is_none();
-        ensure!(blind || !run.edges.is_empty(), "self-check: {name} has edge counters, but no coverage arrives");
-        ensure!(matches!(self.target.crash()?, End::Died(_)), "self-check: a crash of the runner goes unseen");
+        ensure!(
+            blind || !run.edges.is_empty(),
+            "self-check: {name} has edge counters, but no coverage arrives"
+        );
+        ensure!(
+            matches!(self.target.crash()?, End::Died(_)),
+            "self-check: a crash of the runner goes unseen"
+        );
         Ok(())
     }
 }
@@ -165,12 +239,23 @@ struct Consultant<'a, F: Family> {
 impl<'a, F: Family> Consultant<'a, F> {
     fn new(runner: Option<&'a mut Runner<F>>, limits: Limits) -> Consultant<'a, F> {
         // A second opinion that does not come soon seldom comes at all, and an answer should not wait for it.
-        let (work, timeout) = (limits.work.or(Some(REFERENCE_WORK)), limits.timeout.min(Limits::PATIENT.timeout));
+        let (work, timeout) = (
+            limits.work.or(Some(REFERENCE_WORK)),
+            limits.timeout.min(Limits::PATIENT.timeout),
+        );
         // Campaigns raise the limit for the solver's sake, and the search gains little from that.
-        let effort = limits.work.map_or(SEARCH_EFFORT, |work| work.isqrt().min(SEARCH_EFFORT)) as usize;
+        let effort = limits
+            .work
+            .map_or(SEARCH_EFFORT, |work| work.isqrt().min(SEARCH_EFFORT))
+            as usize;
         Consultant {
             runner,
-            limits: Limits { work, timeout, ends_early: false, ..limits },
+            limits: Limits {
+                work,
+                timeout,
+                ends_early: false,
+                ..limits
+            },
             elapsed: Duration::ZERO,
             effort,
         }
@@ -185,7 +270,10 @@ impl<F: Family> Reference<F> for Consultant<'_, F> {
     fn ask(&mut self, program: &F::Program) -> Vec<F::Event> {
         let start = Instant::now();
         // The user may name a reference that lacks some of the target's language.
-        let runner = self.runner.as_mut().filter(|runner| F::validate(program, &runner.solver.profile).is_ok());
+        let runner = self
+            .runner
+            .as_mut()
+            .filter(|runner| F::validate(program, &runner.solver.profile).is_ok());
         let events = runner.and_then(|runner| runner.ask(program, &self.limits).ok());
         self.elapsed += start.elapsed();
         events.unwrap_or_default()

@@ -13,14 +13,19 @@ pub fn hold<F: Family>(
     voters: &mut [Runner<F>],
     limits: &Limits,
 ) -> Result<()> {
-    let open =
-        |check: &Check| check.evidence != Some(Evidence::Proved) && matches!(check.answer, Answer::Sat | Answer::Unsat);
+    let open = |check: &Check| {
+        check.evidence != Some(Evidence::Proved)
+            && matches!(check.answer, Answer::Sat | Answer::Unsat)
+    };
     if voters.is_empty() || !verdict.checks.iter().any(open) {
         return Ok(());
     }
     let portable = F::portable(program);
     let mut ballots = Vec::new();
-    for voter in voters.iter_mut().filter(|voter| F::validate(&portable, &voter.solver.profile).is_ok()) {
+    for voter in voters
+        .iter_mut()
+        .filter(|voter| F::validate(&portable, &voter.solver.profile).is_ok())
+    {
         let events = voter.ask(&portable, limits)?;
         let theirs = F::judge(&portable, &events, &voter.solver.profile, &mut NoReference);
         // A voter that is itself shown to be wrong has no say.
@@ -28,8 +33,16 @@ pub fn hold<F: Family>(
             ballots.push((voter.solver.name.as_str(), theirs.checks));
         }
     }
-    for (index, check) in verdict.checks.iter_mut().enumerate().filter(|(_, check)| open(check)) {
-        let votes: Vec<_> = ballots.iter().filter_map(|(name, checks)| Some((*name, *checks.get(index)?))).collect();
+    for (index, check) in verdict
+        .checks
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, check)| open(check))
+    {
+        let votes: Vec<_> = ballots
+            .iter()
+            .filter_map(|(name, checks)| Some((*name, *checks.get(index)?)))
+            .collect();
         verdict.failure = count(index, check, &votes);
         if verdict.failure.is_some() {
             break;
@@ -43,16 +56,27 @@ fn count(index: usize, check: &mut Check, votes: &[(&str, Check)]) -> Option<Fai
         Answer::Sat => (Answer::Unsat, Kind::WrongSat, "unsat", "sat"),
         _ => (Answer::Sat, Kind::WrongUnsat, "sat", "unsat"),
     };
-    let side = |answer| votes.iter().filter(|(_, vote)| vote.answer == answer).collect::<Vec<_>>();
+    let side = |answer| {
+        votes
+            .iter()
+            .filter(|(_, vote)| vote.answer == answer)
+            .collect::<Vec<_>>()
+    };
     let (ayes, noes) = (side(check.answer), side(opposite));
     let carried = |side: &[&(&str, Check)]| {
-        let proved = side.iter().any(|(_, vote)| vote.evidence == Some(Evidence::Proved));
+        let proved = side
+            .iter()
+            .any(|(_, vote)| vote.evidence == Some(Evidence::Proved));
         let majority = !side.is_empty() && side.len() * 10 >= (ayes.len() + noes.len()) * 9;
-        proved.then_some(Evidence::Proved).or(majority.then_some(Evidence::Vote))
+        proved
+            .then_some(Evidence::Proved)
+            .or(majority.then_some(Evidence::Vote))
     };
     // An answer that the reference has confirmed falls only to a proof.
     let confirmed = [check.evidence, carried(&ayes)].into_iter().flatten().min();
-    let Some(evidence) = carried(&noes).filter(|&refuted| confirmed.is_none_or(|confirmed| refuted < confirmed)) else {
+    let Some(evidence) =
+        carried(&noes).filter(|&refuted| confirmed.is_none_or(|confirmed| refuted < confirmed))
+    else {
         check.evidence = confirmed;
         return None;
     };
@@ -62,7 +86,11 @@ fn count(index: usize, check: &mut Check, votes: &[(&str, Check)]) -> Option<Fai
         title: format!("{actual}, where other solvers say {expected}"),
         expected: expected.into(),
         actual: actual.into(),
-        detail: format!("Check {} is {expected} according to {}.", index + 1, names.join(", ")),
+        detail: format!(
+            "Check {} is {expected} according to {}.",
+            index + 1,
+            names.join(", ")
+        ),
         ..Failure::new(kind, evidence, "other solvers")
     })
 }
@@ -71,11 +99,21 @@ fn count(index: usize, check: &mut Check, votes: &[(&str, Check)]) -> Option<Fai
 mod tests {
     use super::*;
 
-    fn poll(votes: &[(Answer, Option<Evidence>, usize)]) -> (Option<(Kind, Evidence)>, Option<Evidence>) {
-        let votes: Vec<_> =
-            votes.iter().flat_map(|&(answer, evidence, n)| vec![("s", Check { answer, evidence }); n]).collect();
-        let mut check = Check { answer: Answer::Unsat, evidence: None };
-        (count(0, &mut check, &votes).map(|failure| (failure.kind, failure.evidence)), check.evidence)
+    fn poll(
+        votes: &[(Answer, Option<Evidence>, usize)],
+    ) -> (Option<(Kind, Evidence)>, Option<Evidence>) {
+        let votes: Vec<_> = votes
+            .iter()
+            .flat_map(|&(answer, evidence, n)| vec![("s", Check { answer, evidence }); n])
+            .collect();
+        let mut check = Check {
+            answer: Answer::Unsat,
+            evidence: None,
+        };
+        (
+            count(0, &mut check, &votes).map(|failure| (failure.kind, failure.evidence)),
+            check.evidence,
+        )
     }
 
     #[test]
@@ -84,14 +122,23 @@ mod tests {
             poll(&[(Answer::Sat, None, 9), (Answer::Unsat, None, 1)]).0,
             Some((Kind::WrongUnsat, Evidence::Vote))
         );
-        assert_eq!(poll(&[(Answer::Sat, None, 8), (Answer::Unsat, None, 2)]), (None, None));
-        assert_eq!(poll(&[(Answer::Unsat, None, 2), (Answer::Unknown, None, 5)]), (None, Some(Evidence::Vote)));
+        assert_eq!(
+            poll(&[(Answer::Sat, None, 8), (Answer::Unsat, None, 2)]),
+            (None, None)
+        );
+        assert_eq!(
+            poll(&[(Answer::Unsat, None, 2), (Answer::Unknown, None, 5)]),
+            (None, Some(Evidence::Vote))
+        );
         assert_eq!(poll(&[(Answer::Limit, None, 3)]), (None, None));
     }
 
     #[test]
     fn a_true_model_outranks_any_vote() {
-        let votes = [(Answer::Sat, Some(Evidence::Proved), 1), (Answer::Unsat, None, 20)];
+        let votes = [
+            (Answer::Sat, Some(Evidence::Proved), 1),
+            (Answer::Unsat, None, 20),
+        ];
         assert_eq!(poll(&votes).0, Some((Kind::WrongUnsat, Evidence::Proved)));
     }
 }

@@ -25,7 +25,11 @@ use std::path::Path;
 use std::process::Command;
 
 #[cfg(feature = "z3")]
-const OLD_Z3: &str = concat!("z3:", env!("SQUALL_CACHE_DIR"), "/tools/z3-4.8.7/z3/lib/libz3.so");
+const OLD_Z3: &str = concat!(
+    "z3:",
+    env!("SQUALL_CACHE_DIR"),
+    "/tools/z3-4.8.7/z3/lib/libz3.so"
+);
 
 struct Ran {
     status: i32,
@@ -43,7 +47,11 @@ fn command(folder: &Path, words: &str) -> Command {
 fn squall(folder: &Path, words: &str) -> Ran {
     let output = command(folder, words).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Ran {
+        status: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 /// A new folder with these files.
@@ -63,7 +71,9 @@ fn stats(out: &Path) -> Value {
 
 fn names(folder: &Path) -> Vec<String> {
     let entries = std::fs::read_dir(folder).unwrap();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> = entries
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
     names.sort();
     names
 }
@@ -79,16 +89,32 @@ fn an_unknown_target_is_bad_usage() {
 fn it_tells_about_itself_and_its_solvers() {
     let said = |words: &str| squall(Path::new("/"), words).out;
     assert_eq!(said("--version").contains("Z3 5.4.1"), cfg!(feature = "z3"));
-    assert_eq!(said("--version").contains("CaDiCaL 3.0.1"), cfg!(feature = "cadical"));
     assert_eq!(
-        said("licences").matches("Permission is hereby granted").count(),
-        said("--version").lines().filter(|line| !line.contains("ASan")).count()
+        said("--version").contains("CaDiCaL 3.0.1"),
+        cfg!(feature = "cadical")
+    );
+    assert_eq!(
+        said("licences")
+            .matches("Permission is hereby granted")
+            .count(),
+        said("--version")
+            .lines()
+            .filter(|line| !line.contains("ASan"))
+            .count()
     );
     for shell in ["bash", "zsh", "fish"] {
-        assert!(said(&format!("completions {shell}")).contains("no-feedback"), "{shell}");
+        assert!(
+            said(&format!("completions {shell}")).contains("no-feedback"),
+            "{shell}"
+        );
     }
-    for name in ["fuzz", "check", "reduce", "perf", "report", "status", "submit", "corpus", "gen"] {
-        assert!(said(&format!("{name} --help")).contains(&format!("Examples:\n  squall {name} ")), "{name}");
+    for name in [
+        "fuzz", "check", "reduce", "perf", "report", "status", "submit", "corpus", "gen",
+    ] {
+        assert!(
+            said(&format!("{name} --help")).contains(&format!("Examples:\n  squall {name} ")),
+            "{name}"
+        );
     }
 }
 
@@ -99,8 +125,15 @@ fn only_a_no_color_that_is_not_empty_turns_colours_off() {
     let coloured = |no_color| {
         // `script` gives its command a terminal.
         let mut script = Command::new("script");
-        script.args(["-qec", "\"$SQUALL\" status out", "/dev/null"]).current_dir(&folder).env_clear();
-        script.envs([("SQUALL", env!("CARGO_BIN_EXE_squall")), ("TERM", "xterm"), ("NO_COLOR", no_color)]);
+        script
+            .args(["-qec", "\"$SQUALL\" status out", "/dev/null"])
+            .current_dir(&folder)
+            .env_clear();
+        script.envs([
+            ("SQUALL", env!("CARGO_BIN_EXE_squall")),
+            ("TERM", "xterm"),
+            ("NO_COLOR", no_color),
+        ]);
         let output = script.output().unwrap();
         assert!(output.status.success(), "{output:?}");
         output.stdout.contains(&0x1b)

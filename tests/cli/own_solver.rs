@@ -25,7 +25,17 @@ void ipasir_set_terminate(void *s, void *state, void *stop) {}
 fn compile(folder: &Path, flags: &str, library: &str) {
     let mut clang = Command::new(env!("SQUALL_CXX"));
     clang
-        .args(["-x", "c", "-O1", "-shared", "-fPIC", "-nostdlib++", "src/toy.c", "-o", library])
+        .args([
+            "-x",
+            "c",
+            "-O1",
+            "-shared",
+            "-fPIC",
+            "-nostdlib++",
+            "src/toy.c",
+            "-o",
+            library,
+        ])
         .args(flags.split_whitespace());
     assert!(clang.current_dir(folder).status().unwrap().success());
 }
@@ -37,7 +47,10 @@ fn a_library_built_with_the_flags_gives_feedback_and_says_which_changed_lines_ra
     let path = folder.path();
     compile(path, &squall(path, "flags").out, "toy.so");
     for runs in [5, 1] {
-        let ran = squall(path, &format!("fuzz ipasir:./toy.so {FUZZ} --runs {runs} --focus change.diff"));
+        let ran = squall(
+            path,
+            &format!("fuzz ipasir:./toy.so {FUZZ} --runs {runs} --focus change.diff"),
+        );
         assert!(
             ran.out.contains("src/toy.c: lines reached: 5-6; never: 7") && ran.err.contains("NEWS"),
             "{}{}",
@@ -49,9 +62,20 @@ fn a_library_built_with_the_flags_gives_feedback_and_says_which_changed_lines_ra
     assert!(stats["edges"].as_u64() > Some(2) && stats["focus"][0]["never"] == json!([7]));
 
     compile(path, "", "blind.so");
-    assert!(squall(path, &format!("fuzz ipasir:./blind.so {FUZZ} --runs 2 --out b")).out.contains("fuzzed blind"));
+    assert!(
+        squall(
+            path,
+            &format!("fuzz ipasir:./blind.so {FUZZ} --runs 2 --out b")
+        )
+        .out
+        .contains("fuzzed blind")
+    );
     let refused = squall(path, "fuzz ipasir:./blind.so --focus toy.c --out c");
-    assert!(refused.status == 2 && refused.err.contains("squall flags"), "{}", refused.err);
+    assert!(
+        refused.status == 2 && refused.err.contains("squall flags"),
+        "{}",
+        refused.err
+    );
 }
 
 #[test]
@@ -61,23 +85,43 @@ fn a_focus_steers_the_search_and_a_path_without_code_is_refused() {
         let out = format!("out{seed}-{}", focus.len());
         squall(
             folder.path(),
-            &format!("fuzz cadical --jobs 1 --seed {seed} --timeout 30s --runs 400 --out {out} {focus}"),
+            &format!(
+                "fuzz cadical --jobs 1 --seed {seed} --timeout 30s --runs 400 --out {out} {focus}"
+            ),
         );
         let table = squall(folder.path(), &format!("report {out} --files")).out;
-        let row = table.lines().find(|row| row.ends_with("src/cover.cpp")).unwrap();
-        row.split_whitespace().next().unwrap().parse::<u32>().unwrap()
+        let row = table
+            .lines()
+            .find(|row| row.ends_with("src/cover.cpp"))
+            .unwrap();
+        row.split_whitespace()
+            .next()
+            .unwrap()
+            .parse::<u32>()
+            .unwrap()
     };
-    let [focused, plain] = ["--focus cover.cpp", ""].map(|focus| (1..=3).map(|seed| reached(seed, focus)).sum::<u32>());
+    let [focused, plain] = ["--focus cover.cpp", ""]
+        .map(|focus| (1..=3).map(|seed| reached(seed, focus)).sum::<u32>());
     assert!(focused > plain, "{focused} {plain}");
     let ran = squall(folder.path(), "fuzz cadical --focus src/nothing.cpp");
-    assert!(ran.status == 2 && ran.err.contains("src/nothing.cpp"), "{}", ran.err);
+    assert!(
+        ran.status == 2 && ran.err.contains("src/nothing.cpp"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]
 fn a_binary_borrows_a_corpus_and_gets_its_own_language() {
     let folder = folder(&[]);
-    squall(folder.path(), &format!("fuzz cadical {FUZZ} --runs 20 --out grown"));
-    let ran = squall(folder.path(), &format!("fuzz cmd:picosat {FUZZ} --runs 10 --seeds grown --against cadical"));
+    squall(
+        folder.path(),
+        &format!("fuzz cadical {FUZZ} --runs 20 --out grown"),
+    );
+    let ran = squall(
+        folder.path(),
+        &format!("fuzz cmd:picosat {FUZZ} --runs 10 --seeds grown --against cadical"),
+    );
     let stats = stats(&folder.path().join("squall-out"));
     assert!(
         ran.status == 0 && stats["seeds_used"].as_u64() > Some(5) && stats["unchecked"] == 0,
@@ -96,9 +140,15 @@ fn a_command_of_no_use_cannot_be_tested() {
         ("sh -c 'echo no licence >&2; exit 4'", 3, "no licence"),
         ("'open", 2, "open quote"),
     ] {
-        let output = command(folder.path(), "fuzz").arg(format!("cmd:{line}")).output().unwrap();
+        let output = command(folder.path(), "fuzz")
+            .arg(format!("cmd:{line}"))
+            .output()
+            .unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && said.contains(reason), "{line}: {said}");
+        assert!(
+            output.status.code() == Some(status) && said.contains(reason),
+            "{line}: {said}"
+        );
     }
     assert!(!folder.path().join("squall-out").exists());
 }
@@ -106,9 +156,20 @@ fn a_command_of_no_use_cannot_be_tested() {
 #[test]
 fn a_target_takes_options_that_it_has() {
     let folder = folder(&[("a.cnf", "p cnf 1 1\n1 0\n")]);
-    assert_eq!(squall(folder.path(), "check a.cnf --target cadical,elim=0").out, "sat\n");
-    for (target, status) in [("cadical,elimm=0", 3), ("cadical,elim=9", 3), ("cadical,elim", 2)] {
+    assert_eq!(
+        squall(folder.path(), "check a.cnf --target cadical,elim=0").out,
+        "sat\n"
+    );
+    for (target, status) in [
+        ("cadical,elimm=0", 3),
+        ("cadical,elim=9", 3),
+        ("cadical,elim", 2),
+    ] {
         let ran = squall(folder.path(), &format!("check a.cnf --target {target}"));
-        assert!(ran.status == status && ran.err.contains("elim"), "{target}: {}", ran.err);
+        assert!(
+            ran.status == status && ran.err.contains("elim"),
+            "{target}: {}",
+            ran.err
+        );
     }
 }

@@ -5,32 +5,65 @@ const SEARCH: &str = "--logic QF_LIA --runs 12 --jobs 1 --seed 1 --timeout 30s -
 #[test]
 fn other_options_of_one_build_are_compared_by_work_and_reported() {
     let folder = folder(&[]);
-    let ran = squall(folder.path(), &format!("perf z3,smt.arith.solver=2 --against z3 {SEARCH}"));
-    assert!(ran.status == 0 && ran.out.contains("12 tests") && ran.out.contains(" work"), "{}{}", ran.out, ran.err);
+    let ran = squall(
+        folder.path(),
+        &format!("perf z3,smt.arith.solver=2 --against z3 {SEARCH}"),
+    );
+    assert!(
+        ran.status == 0 && ran.out.contains("12 tests") && ran.out.contains(" work"),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
     assert!(!ran.err.contains("UNFAIR"));
     std::fs::remove_file(folder.path().join("squall-perf/report.html")).unwrap();
     assert_eq!(squall(folder.path(), "report squall-perf").status, 0);
     let page = std::fs::read_to_string(folder.path().join("squall-perf/report.html")).unwrap();
     assert!(
-        ["Cactus plot", "Margin over time", "<code>&#60;=</code>"].iter().all(|part| page.contains(part)),
+        ["Cactus plot", "Margin over time", "<code>&#60;=</code>"]
+            .iter()
+            .all(|part| page.contains(part)),
         "{page}"
     );
-    assert_eq!(squall(folder.path(), "fuzz z3,smt.arith.solver=2 --out squall-perf").status, 2);
+    assert_eq!(
+        squall(
+            folder.path(),
+            "fuzz z3,smt.arith.solver=2 --out squall-perf"
+        )
+        .status,
+        2
+    );
 }
 
 #[test]
 fn a_checked_build_against_a_release_is_called_unfair() {
     let folder = folder(&[]);
-    let ran = squall(folder.path(), &format!("perf z3 --against {OLD_Z3} {SEARCH}"));
+    let ran = squall(
+        folder.path(),
+        &format!("perf z3 --against {OLD_Z3} {SEARCH}"),
+    );
     let page = std::fs::read_to_string(folder.path().join("squall-perf/report.html")).unwrap();
-    assert!(ran.err.contains("UNFAIR COMPARISON") && page.contains("UNFAIR COMPARISON"), "{}", ran.err);
+    assert!(
+        ran.err.contains("UNFAIR COMPARISON") && page.contains("UNFAIR COMPARISON"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]
 fn settings_that_cannot_work_are_bad_usage() {
     let folder = folder(&[]);
-    for flags in ["", "--against z3 --operators bvadd", "--against z3 --logic QF_IDL", "--against z3 --jobs 9999"] {
-        assert_eq!(squall(folder.path(), &format!("perf z3 {flags}")).status, 2, "{flags}");
+    for flags in [
+        "",
+        "--against z3 --operators bvadd",
+        "--against z3 --logic QF_IDL",
+        "--against z3 --jobs 9999",
+    ] {
+        assert_eq!(
+            squall(folder.path(), &format!("perf z3 {flags}")).status,
+            2,
+            "{flags}"
+        );
     }
     assert!(!folder.path().join("squall-perf").exists());
 }

@@ -4,30 +4,68 @@ use crate::{folder, squall, stats};
 fn a_campaign_writes_its_page_and_report_writes_it_again_with_coverage() {
     let folder = folder(&[]);
     let (dir, page) = (folder.path(), folder.path().join("squall-out/report.html"));
-    assert!(squall(dir, "fuzz cadical --jobs 1 --seed 1 --options none --timeout 30s --runs 40").status <= 1);
+    assert!(
+        squall(
+            dir,
+            "fuzz cadical --jobs 1 --seed 1 --options none --timeout 30s --runs 40"
+        )
+        .status
+            <= 1
+    );
     let first = std::fs::read_to_string(&page).unwrap();
     std::fs::remove_file(&page).unwrap();
 
     let ran = squall(dir, "report squall-out --files");
     assert_eq!(ran.status, 0, "{}", ran.err);
     assert_eq!(std::fs::read_to_string(&page).unwrap(), first);
-    for piece in ["Findings", "Edges over time", "<polyline", "unsat", "new edges", "analyze.cpp"] {
+    for piece in [
+        "Findings",
+        "Edges over time",
+        "<polyline",
+        "unsat",
+        "new edges",
+        "analyze.cpp",
+    ] {
         assert!(first.contains(piece), "{piece}");
     }
-    assert!(["<script", "<link", "src=", "http:", "https:"].iter().all(|outside| !first.contains(outside)));
+    assert!(
+        ["<script", "<link", "src=", "http:", "https:"]
+            .iter()
+            .all(|outside| !first.contains(outside))
+    );
 
     let reached = |table: &str| -> u64 {
-        table.lines().skip(1).map(|line| line.split_whitespace().next().unwrap().parse::<u64>().unwrap()).sum()
+        table
+            .lines()
+            .skip(1)
+            .map(|line| {
+                line.split_whitespace()
+                    .next()
+                    .unwrap()
+                    .parse::<u64>()
+                    .unwrap()
+            })
+            .sum()
     };
     let edges = stats(&dir.join("squall-out"))["edges"].as_u64().unwrap();
     assert!(ran.out.contains("  src/analyze.cpp\n"), "{}", ran.out);
-    assert_eq!([reached(&ran.out), reached(&squall(dir, "report squall-out").out)], [edges; 2]);
+    assert_eq!(
+        [
+            reached(&ran.out),
+            reached(&squall(dir, "report squall-out").out)
+        ],
+        [edges; 2]
+    );
 }
 
 #[test]
 fn another_folder_is_refused_and_left_alone() {
     let folder = folder(&[("notes/a.txt", "")]);
     let ran = squall(folder.path(), "report notes");
-    assert!(ran.status == 2 && ran.err.contains("no campaign directory"), "{}", ran.err);
+    assert!(
+        ran.status == 2 && ran.err.contains("no campaign directory"),
+        "{}",
+        ran.err
+    );
     assert!(!folder.path().join("notes/report.html").exists());
 }

@@ -10,34 +10,81 @@ fn findings(fault: &str) -> (tempfile::TempDir, Vec<Value>) {
     let folder = folder(&[
         ("planted.c", include_str!("../data/planted.c")),
         ("seeds/a.cnf", "p cnf 2 2\n1 2 0\n-1 2 0\n"),
-        ("seeds/b.cnf", "p cnf 9 5\n1 2 0\n7 8 9 0\n3 -5 0\n-1 4 6 0\n-7 -2 0\n"),
+        (
+            "seeds/b.cnf",
+            "p cnf 9 5\n1 2 0\n7 8 9 0\n3 -5 0\n-1 4 6 0\n-7 -2 0\n",
+        ),
         ("seeds/c.cnf", "p cnf 2 2\n1 0\n-1 0\n"),
     ]);
     let mut compiler = Command::new(env!("SQUALL_CC"));
-    compiler.args(squall(folder.path(), "flags").out.split_whitespace()).arg(format!("-D{fault}")).current_dir(&folder);
-    assert!(compiler.args(["-shared", "-fPIC", "planted.c", "-o", "planted.so"]).status().unwrap().success());
-    let ran =
-        squall(folder.path(), "fuzz ipasir:./planted.so --seeds seeds --only literals --runs 3 --jobs 1 --seed 1");
+    compiler
+        .args(squall(folder.path(), "flags").out.split_whitespace())
+        .arg(format!("-D{fault}"))
+        .current_dir(&folder);
+    assert!(
+        compiler
+            .args(["-shared", "-fPIC", "planted.c", "-o", "planted.so"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let ran = squall(
+        folder.path(),
+        "fuzz ipasir:./planted.so --seeds seeds --only literals --runs 3 --jobs 1 --seed 1",
+    );
     let root = folder.path().join("squall-out/findings");
-    let read =
-        |id: &String| serde_json::from_slice(&std::fs::read(root.join(id).join("finding.json")).unwrap()).unwrap();
+    let read = |id: &String| {
+        serde_json::from_slice(&std::fs::read(root.join(id).join("finding.json")).unwrap()).unwrap()
+    };
     let findings = Vec::from_iter(names(&root).iter().map(read));
-    assert_eq!(ran.status, i32::from(!findings.is_empty()), "{}{}", ran.out, ran.err);
+    assert_eq!(
+        ran.status,
+        i32::from(!findings.is_empty()),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
     (folder, findings)
 }
 
 fn assert_caught(fault: &str, key: &str) {
     let (folder, findings) = findings(fault);
-    let [finding] = &findings[..] else { panic!("{findings:?}") };
-    assert!(finding["key"] == key && finding["count"] == 1 && finding["reduced"] == true, "{finding}");
-    assert!(finding["failure"]["detail"].as_str().unwrap().contains("planted.c:"), "{finding}");
-    assert!(finding["reproducers"].as_array().unwrap().iter().all(|run| run["reproduces"] == true), "{finding}");
-    let text = |input: &str| {
-        let place = Path::new("squall-out/findings").join(finding["id"].as_str().unwrap());
-        std::fs::read_to_string(folder.path().join(place).join(finding[input]["file"].as_str().unwrap())).unwrap()
+    let [finding] = &findings[..] else {
+        panic!("{findings:?}")
     };
     assert!(
-        text("original").contains("7 8 9 0") && !text("repro").contains("7 8 9 0") && text("repro").contains("3 -5")
+        finding["key"] == key && finding["count"] == 1 && finding["reduced"] == true,
+        "{finding}"
+    );
+    assert!(
+        finding["failure"]["detail"]
+            .as_str()
+            .unwrap()
+            .contains("planted.c:"),
+        "{finding}"
+    );
+    assert!(
+        finding["reproducers"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|run| run["reproduces"] == true),
+        "{finding}"
+    );
+    let text = |input: &str| {
+        let place = Path::new("squall-out/findings").join(finding["id"].as_str().unwrap());
+        std::fs::read_to_string(
+            folder
+                .path()
+                .join(place)
+                .join(finding[input]["file"].as_str().unwrap()),
+        )
+        .unwrap()
+    };
+    assert!(
+        text("original").contains("7 8 9 0")
+            && !text("repro").contains("7 8 9 0")
+            && text("repro").contains("3 -5")
     );
 }
 

@@ -32,7 +32,10 @@ const CASES: &[(&str, &str, &str)] = &[
 const NEED_A_REFERENCE: [&str; 2] = ["horn-sliced-argument", "quant-real-square-bound"];
 
 fn release(version: &str) -> String {
-    format!("z3:{}/tools/z3-{version}/z3/lib/libz3.so", env!("SQUALL_CACHE_DIR"))
+    format!(
+        "z3:{}/tools/z3-{version}/z3/lib/libz3.so",
+        env!("SQUALL_CACHE_DIR")
+    )
 }
 
 fn check(case: &str, flags: &str) -> crate::Ran {
@@ -76,39 +79,70 @@ fn a_reference_that_does_not_exist_is_bad_usage() {
 #[test]
 fn a_wrong_unsat_is_reduced_with_squalls_own_model_as_its_witness() {
     let text = include_str!("../data/wrong-answers/fp-from-real-nearest-overflow.smt2");
-    let (folder, target) =
-        (folder(&[("big.smt2", &format!("(declare-const n Int)(assert (> n 5)){text}"))]), release("4.16.0"));
+    let (folder, target) = (
+        folder(&[(
+            "big.smt2",
+            &format!("(declare-const n Int)(assert (> n 5)){text}"),
+        )]),
+        release("4.16.0"),
+    );
     let ran = squall(
         folder.path(),
         &format!("reduce big.smt2 -o small.smt2 --jobs 1 --target {target} --reference {target}"),
     );
     let small = std::fs::read_to_string(folder.path().join("small.smt2")).unwrap();
     assert_eq!(ran.status, 0, "{}", ran.err);
-    assert!(small.contains("; squall witness") && !small.contains("Int"), "{small}");
+    assert!(
+        small.contains("; squall witness") && !small.contains("Int"),
+        "{small}"
+    );
 }
 
 #[test]
 fn a_plain_campaign_finds_wrong_answers_that_the_releases_binary_gives() {
     let (folder, target) = (folder(&[]), release("4.16.0"));
-    let ran =
-        squall(folder.path(), &format!("fuzz {target} --plain --logic QF_FP --only sweep --seed 1 --runs 40 --jobs 1"));
+    let ran = squall(
+        folder.path(),
+        &format!("fuzz {target} --plain --logic QF_FP --only sweep --seed 1 --runs 40 --jobs 1"),
+    );
     assert_eq!(ran.status, 1, "{}", ran.err);
     let out = folder.path().join("squall-out");
     let time = &stats(&out)["time"];
-    assert!(time["plain_s"] == time["judged_s"] && time["plain_s"].as_f64() > Some(0.0), "{time}");
+    assert!(
+        time["plain_s"] == time["judged_s"] && time["plain_s"].as_f64() > Some(0.0),
+        "{time}"
+    );
     let mut shown = 0;
-    for id in names(&out.join("findings")).iter().filter(|id| id.starts_with("wrong-")) {
+    for id in names(&out.join("findings"))
+        .iter()
+        .filter(|id| id.starts_with("wrong-"))
+    {
         let place = out.join("findings").join(id);
-        let finding: Value = serde_json::from_slice(&std::fs::read(place.join("finding.json")).unwrap()).unwrap();
+        let finding: Value =
+            serde_json::from_slice(&std::fs::read(place.join("finding.json")).unwrap()).unwrap();
         if finding["plain"] == true && finding["kind"] != "wrong-value" {
             let binary = format!("{}/tools/z3-4.16.0/bin/z3", env!("SQUALL_CACHE_DIR"));
-            let said = std::process::Command::new(binary).arg(place.join("repro.smt2")).output().unwrap().stdout;
-            assert_eq!(String::from_utf8(said).unwrap().lines().last(), finding["failure"]["actual"].as_str(), "{id}");
+            let said = std::process::Command::new(binary)
+                .arg(place.join("repro.smt2"))
+                .output()
+                .unwrap()
+                .stdout;
+            assert_eq!(
+                String::from_utf8(said).unwrap().lines().last(),
+                finding["failure"]["actual"].as_str(),
+                "{id}"
+            );
             shown += 1;
         }
     }
     assert!(
-        shown > 0 && ran.out.lines().find(|line| line.starts_with("    ")).unwrap().contains("[plain]"),
+        shown > 0
+            && ran
+                .out
+                .lines()
+                .find(|line| line.starts_with("    "))
+                .unwrap()
+                .contains("[plain]"),
         "{}",
         ran.out
     );

@@ -44,7 +44,12 @@ struct Driver<'a, 'l> {
 pub fn run(program: &Program, limits: &Limits, log: &mut dyn Log<Event>) {
     let mut session = Session::new(log);
     let number = |value: &str| value.parse().unwrap_or(i32::from(value == "true"));
-    for (name, value) in BASE.into_iter().chain(program.options.iter().map(|(name, value)| (&**name, number(value)))) {
+    for (name, value) in BASE.into_iter().chain(
+        program
+            .options
+            .iter()
+            .map(|(name, value)| (&**name, number(value))),
+    ) {
         session.named(SQUALL_SET, &text(name), value);
     }
     let mut driver = Driver {
@@ -72,7 +77,10 @@ pub fn run(program: &Program, limits: &Limits, log: &mut dyn Log<Event>) {
         if driver.configuring && !call.verb.configures() {
             driver.start();
         }
-        driver.highest = call.lits().iter().fold(driver.highest, |highest, lit| highest.max(lit.abs()));
+        driver.highest = call
+            .lits()
+            .iter()
+            .fold(driver.highest, |highest, lit| highest.max(lit.abs()));
         driver.step(call);
         driver.state.step(call);
     }
@@ -97,7 +105,10 @@ impl<'a> Driver<'a, '_> {
     }
 
     fn reply(&mut self, reply: Reply) {
-        self.session.log.event(&Event { call: self.index, reply });
+        self.session.log.event(&Event {
+            call: self.index,
+            reply,
+        });
     }
 
     fn report(&mut self, buffer: squall_buffer, reply: fn(Vec<i32>) -> Reply) {
@@ -181,10 +192,17 @@ impl<'a> Driver<'a, '_> {
             Verb::Phase => _ = self.call(SQUALL_PHASE, arg),
             Verb::Unphase => _ = self.call(SQUALL_UNPHASE, arg),
             Verb::Declare if arg == 1 => _ = self.change(SQUALL_DECLARE_ONE, 0),
-            Verb::Declare if arg % 2 == 0 && !self.factors => _ = self.change(SQUALL_RESIZE, self.highest + arg),
+            Verb::Declare if arg % 2 == 0 && !self.factors => {
+                _ = self.change(SQUALL_RESIZE, self.highest + arg)
+            }
             Verb::Declare => _ = self.change(SQUALL_DECLARE, arg),
             // Higher levels lift efforts that no work limit bounds past their ceilings, and would pass for a hang.
-            Verb::Optimize => _ = self.call(SQUALL_OPTIMIZE, if self.work.is_some() { arg.min(2) } else { arg }),
+            Verb::Optimize => {
+                _ = self.call(
+                    SQUALL_OPTIMIZE,
+                    if self.work.is_some() { arg.min(2) } else { arg },
+                )
+            }
             Verb::LimitConflicts => self.budgets[0] = Some(arg),
             Verb::LimitDecisions => self.limit(c"decisions", arg, true),
             Verb::LimitTicks => self.budgets[1] = Some(arg),
@@ -195,11 +213,30 @@ impl<'a> Driver<'a, '_> {
                 self.stoppable = true;
                 self.call(SQUALL_TERMINATE, arg);
             }
-            Verb::Learn => _ = self.call(if arg > 0 { SQUALL_LEARN } else { SQUALL_NO_LEARNER }, arg),
-            Verb::Listen => _ = self.call(if arg > 0 { SQUALL_LISTEN } else { SQUALL_NO_LISTENER }, 0),
+            Verb::Learn => {
+                _ = self.call(
+                    if arg > 0 {
+                        SQUALL_LEARN
+                    } else {
+                        SQUALL_NO_LEARNER
+                    },
+                    arg,
+                )
+            }
+            Verb::Listen => {
+                _ = self.call(
+                    if arg > 0 {
+                        SQUALL_LISTEN
+                    } else {
+                        SQUALL_NO_LISTENER
+                    },
+                    0,
+                )
+            }
 
             Verb::Configure if self.configuring => {
-                self.session.named(SQUALL_CONFIGURE, CONFIGURATIONS[arg as usize], 0);
+                self.session
+                    .named(SQUALL_CONFIGURE, CONFIGURATIONS[arg as usize], 0);
             }
             Verb::Trace if self.configuring && !self.traced => {
                 self.traced = true;
@@ -220,7 +257,9 @@ impl<'a> Driver<'a, '_> {
                 self.call(SQUALL_CONNECT, arg);
             }
             Verb::Disconnect => self.disconnect(),
-            Verb::Observe if connected && self.session.is_clean(arg) => _ = self.call(SQUALL_OBSERVE, arg),
+            Verb::Observe if connected && self.session.is_clean(arg) => {
+                _ = self.call(SQUALL_OBSERVE, arg)
+            }
             Verb::Unobserve if connected => _ = self.call(SQUALL_UNOBSERVE, arg),
             Verb::Lemma => self.lemma(&call.args, 0),
             Verb::LazyLemma => self.lemma(&call.args, 1),

@@ -7,7 +7,9 @@ impl<'a> Driver<'a, '_> {
         let foreseen = self.call(SQUALL_FLIPPABLE, call.arg());
         if call.verb == Verb::Flip {
             match self.call(SQUALL_FLIP, call.arg()) {
-                flipped if flipped != foreseen => self.reply(Reply::Broken("`flip` and `flippable` disagree".into())),
+                flipped if flipped != foreseen => {
+                    self.reply(Reply::Broken("`flip` and `flippable` disagree".into()))
+                }
                 0 => {}
                 _ => self.report_model(),
             }
@@ -15,7 +17,9 @@ impl<'a> Driver<'a, '_> {
     }
 
     pub fn melt(&mut self, lit: Lit) {
-        let Some(count @ 1..) = self.frozen.get_mut(&lit.abs()) else { return };
+        let Some(count @ 1..) = self.frozen.get_mut(&lit.abs()) else {
+            return;
+        };
         *count -= 1;
         match self.call(SQUALL_FROZEN, lit) {
             0 => self.reply(Reply::Broken("a variable melted by itself".into())),
@@ -39,7 +43,9 @@ impl<'a> Driver<'a, '_> {
     pub fn lemma(&mut self, lits: &'a [Lit], delivery: i32) {
         // A solver without variables answers without asking the propagator.
         let observable = !lits.is_empty() && lits.iter().all(|&lit| self.session.is_clean(lit));
-        let Some(lemmas) = self.lemmas.as_mut().filter(|_| observable) else { return self.clause(SQUALL_ADD, lits) };
+        let Some(lemmas) = self.lemmas.as_mut().filter(|_| observable) else {
+            return self.clause(SQUALL_ADD, lits);
+        };
         lemmas.push(lits);
         for &lit in lits {
             self.call(SQUALL_LEMMA_LITERAL, lit);
@@ -48,9 +54,13 @@ impl<'a> Driver<'a, '_> {
     }
 
     pub fn disconnect(&mut self) {
-        let Some(lemmas) = self.lemmas.take() else { return };
+        let Some(lemmas) = self.lemmas.take() else {
+            return;
+        };
         self.satisfied = false;
         self.call(SQUALL_DISCONNECT, 0);
-        lemmas.into_iter().for_each(|lemma| self.clause(SQUALL_ADD, lemma));
+        lemmas
+            .into_iter()
+            .for_each(|lemma| self.clause(SQUALL_ADD, lemma));
     }
 }

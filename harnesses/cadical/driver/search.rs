@@ -6,8 +6,15 @@ impl Driver<'_, '_> {
     pub fn check(&mut self, call: squall_call, arg: i32) {
         let mut ends = Vec::new();
         for ((name, unit), own) in BUDGETS.into_iter().zip(std::mem::take(&mut self.budgets)) {
-            if let Some(budget) = own.into_iter().chain(self.work.map(|work| unit.saturating_mul(work))).min() {
-                ends.push((name, self.session.named(SQUALL_STATISTIC, name, 0) + i64::from(budget)));
+            if let Some(budget) = own
+                .into_iter()
+                .chain(self.work.map(|work| unit.saturating_mul(work)))
+                .min()
+            {
+                ends.push((
+                    name,
+                    self.session.named(SQUALL_STATISTIC, name, 0) + i64::from(budget),
+                ));
                 self.limit(name, budget, false);
             }
         }
@@ -15,7 +22,12 @@ impl Driver<'_, '_> {
             10 => Answer::Sat,
             20 => Answer::Unsat,
             _ if call != SQUALL_SOLVE || self.stoppable => Answer::Limit,
-            _ if ends.iter().any(|&(name, end)| self.session.named(SQUALL_STATISTIC, name, 0) >= end) => Answer::Limit,
+            _ if ends
+                .iter()
+                .any(|&(name, end)| self.session.named(SQUALL_STATISTIC, name, 0) >= end) =>
+            {
+                Answer::Limit
+            }
             _ => Answer::Unknown,
         };
         (self.satisfied, self.answered) = (answer == Answer::Sat, true);
@@ -32,8 +44,12 @@ impl Driver<'_, '_> {
             Answer::Unsat => {
                 let mut assumptions = self.state.assumptions.clone();
                 assumptions.retain(|&lit| self.call(SQUALL_FAILED, lit) != 0);
-                let constraint = self.state.constraint.is_some() && self.call(SQUALL_CONSTRAINT_FAILED, 0) != 0;
-                self.reply(Reply::Failed { assumptions, constraint });
+                let constraint =
+                    self.state.constraint.is_some() && self.call(SQUALL_CONSTRAINT_FAILED, 0) != 0;
+                self.reply(Reply::Failed {
+                    assumptions,
+                    constraint,
+                });
             }
             _ => {}
         }

@@ -43,6 +43,9 @@ impl Journal {
     }
 
     pub fn name(&self, kind: &'static str, address: usize) -> String {
-        self.names.get(&(kind, address)).filter(|_| address != 0).map_or("NULL".into(), String::clone)
+        self.names
+            .get(&(kind, address))
+            .filter(|_| address != 0)
+            .map_or("NULL".into(), String::clone)
     }
 }

@@ -27,7 +27,13 @@ mod sys {
 
     unsafe extern "C" {
         pub fn squall_reset_parameters();
-        pub fn squall_propagate(z: Z3_context, solver: Z3_solver, count: u32, terms: *const Z3_ast, choices: u32);
+        pub fn squall_propagate(
+            z: Z3_context,
+            solver: Z3_solver,
+            count: u32,
+            terms: *const Z3_ast,
+            choices: u32,
+        );
     }
 }
 
@@ -73,11 +79,17 @@ impl<'a> Api<'a> {
     pub fn new(table: &'a Table, log: Option<&'a dyn SharedLog>) -> Api<'a> {
         let mut recording = false;
         log.inspect(|log| log.with(&mut |log| recording = log.recording()));
-        Api { table, log, journal: RefCell::default(), recording }
+        Api {
+            table,
+            log,
+            journal: RefCell::default(),
+            recording,
+        }
     }
 
     pub fn event(&self, event: &Event) {
-        self.log.inspect(|log| log.with(&mut |log| log.event(event)));
+        self.log
+            .inspect(|log| log.with(&mut |log| log.event(event)));
     }
 
     /// In a recording run, writes a line of the caller's own.
@@ -88,7 +100,8 @@ impl<'a> Api<'a> {
     }
 
     fn record(&self, lines: String) {
-        self.log.inspect(|log| log.with(&mut |log| log.record(&lines)));
+        self.log
+            .inspect(|log| log.with(&mut |log| log.record(&lines)));
     }
 
     /// The C variable that holds a handle.
@@ -116,7 +129,11 @@ impl<'a> Api<'a> {
         self.Z3_del_config(config)?;
         // The default handler exits.
         self.Z3_set_error_handler(raw, NoHandler)?;
-        Ok(Context { api: self, raw, held: RefCell::default() })
+        Ok(Context {
+            api: self,
+            raw,
+            held: RefCell::default(),
+        })
     }
 }
 
@@ -130,15 +147,16 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// Fails if the last call did.
     fn status(&self) -> Result<()> {
-        self.api.unrecorded(|| match self.api.Z3_get_error_code(self.raw)? {
-            0 => Ok(()),
-            code => {
-                let message = self.api.Z3_get_error_msg(self.raw, code)?;
-                // Not every call clears the code.
-                self.api.Z3_set_error(self.raw, 0)?;
-                Err(Error::Z3(message))
-            }
-        })
+        self.api
+            .unrecorded(|| match self.api.Z3_get_error_code(self.raw)? {
+                0 => Ok(()),
+                code => {
+                    let message = self.api.Z3_get_error_msg(self.raw, code)?;
+                    // Not every call clears the code.
+                    self.api.Z3_set_error(self.raw, 0)?;
+                    Err(Error::Z3(message))
+                }
+            })
     }
 
     /// Gives the outcome of a translation from this context into the keeping of its target.
@@ -154,7 +172,10 @@ impl Context<'_> {
             let kept = self.held.borrow().len();
             let result = calls();
             let returned = self.held.borrow_mut().split_off(kept);
-            returned.into_iter().try_for_each(|object| object.release(self)).and(result)
+            returned
+                .into_iter()
+                .try_for_each(|object| object.release(self))
+                .and(result)
         })
     }
 
@@ -172,12 +193,16 @@ impl Context<'_> {
 
     pub fn vector(&self, terms: &[Ast]) -> Result<Vector> {
         let vector = self.Z3_mk_ast_vector()?;
-        terms.iter().try_for_each(|&term| self.Z3_ast_vector_push(vector, term))?;
+        terms
+            .iter()
+            .try_for_each(|&term| self.Z3_ast_vector_push(vector, term))?;
         Ok(vector)
     }
 
     pub fn items(&self, vector: Vector) -> Result<Vec<Ast>> {
-        (0..self.Z3_ast_vector_size(vector)?).map(|index| self.Z3_ast_vector_get(vector, index)).collect()
+        (0..self.Z3_ast_vector_size(vector)?)
+            .map(|index| self.Z3_ast_vector_get(vector, index))
+            .collect()
     }
 
     pub fn name(&self, function: Function) -> Result<String> {
@@ -186,16 +211,23 @@ impl Context<'_> {
 
     /// An application's operator and operands. Operators go by name, since releases number their kinds differently.
     pub fn parts(&self, term: Ast) -> Option<(String, Vec<Ast>)> {
-        self.Z3_is_app(term).ok().filter(|&application| application)?;
-        let operands = (0..self.Z3_get_app_num_args(App(term)).ok()?).map(|i| self.Z3_get_app_arg(App(term), i).ok());
-        Some((self.name(self.Z3_get_app_decl(App(term)).ok()?).ok()?, operands.collect::<Option<_>>()?))
+        self.Z3_is_app(term)
+            .ok()
+            .filter(|&application| application)?;
+        let operands = (0..self.Z3_get_app_num_args(App(term)).ok()?)
+            .map(|i| self.Z3_get_app_arg(App(term), i).ok());
+        Some((
+            self.name(self.Z3_get_app_decl(App(term)).ok()?).ok()?,
+            operands.collect::<Option<_>>()?,
+        ))
     }
 
     /// A term's value in a model, which is completed where it says nothing.
     pub fn evaluate(&self, model: Model, term: Ast) -> Result<Ast> {
         let mut value = [Ast::NULL];
         let done = self.Z3_model_eval(model, term, true, &mut value)?;
-        done.then_some(value[0]).ok_or_else(|| Error::Z3("the model cannot evaluate the term".into()))
+        done.then_some(value[0])
+            .ok_or_else(|| Error::Z3("the model cannot evaluate the term".into()))
     }
 }
 

@@ -12,7 +12,11 @@ pub struct Originals(Mutex<BTreeMap<CString, CString>>);
 
 impl Api<'_> {
     fn originals(&self) -> MutexGuard<'_, BTreeMap<CString, CString>> {
-        self.table.1.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.table
+            .1
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn set(&self, name: &str, value: &str) -> Result<()> {
@@ -23,16 +27,21 @@ impl Api<'_> {
     /// Call it before a script sets a parameter.
     pub fn will_set(&self, name: &str) -> Result<()> {
         let (name, mut value) = (text(name), [Bytes::NULL]);
-        if !self.originals().contains_key(&name) && self.unrecorded(|| self.Z3_global_param_get(&name, &mut value))? {
+        if !self.originals().contains_key(&name)
+            && self.unrecorded(|| self.Z3_global_param_get(&name, &mut value))?
+        {
             // SAFETY: on success Z3 has pointed it at a C string, which lasts until the next such call.
-            self.originals().insert(name, unsafe { CStr::from_ptr(value[0].raw()) }.into());
+            self.originals()
+                .insert(name, unsafe { CStr::from_ptr(value[0].raw()) }.into());
         }
         Ok(())
     }
 
     pub fn restore(&self) -> Result<()> {
         let originals = std::mem::take(&mut *self.originals());
-        originals.iter().try_for_each(|(name, value)| self.Z3_global_param_set(name, value))
+        originals
+            .iter()
+            .try_for_each(|(name, value)| self.Z3_global_param_set(name, value))
     }
 
     /// Like `restore`, but the linked Z3 also forgets that anything was set. No context may be alive.

@@ -185,7 +185,14 @@ impl<W: Word> Argument for W {
 
 fn braced<W: Word>(words: &[W], journal: &Journal) -> String {
     let words: Vec<String> = words.iter().map(|word| word.spell(journal)).collect();
-    format!("{{{}}}", if words.is_empty() { "0".into() } else { words.join(", ") })
+    format!(
+        "{{{}}}",
+        if words.is_empty() {
+            "0".into()
+        } else {
+            words.join(", ")
+        }
+    )
 }
 
 impl<W: Word> Argument for &[W] {
@@ -196,7 +203,11 @@ impl<W: Word> Argument for &[W] {
     }
 
     fn before(&self, journal: &mut Journal) -> String {
-        if self.is_empty() { "NULL".into() } else { format!("({}[]){}", W::C, braced(self, journal)) }
+        if self.is_empty() {
+            "NULL".into()
+        } else {
+            format!("({}[]){}", W::C, braced(self, journal))
+        }
     }
 }
 
@@ -210,12 +221,18 @@ impl<W: Word> Argument for &mut [W] {
 
     fn before(&self, journal: &mut Journal) -> String {
         let variable = journal.variable();
-        journal.line(&format!("{} {variable}[] = {};", W::C, braced(self, journal)));
+        journal.line(&format!(
+            "{} {variable}[] = {};",
+            W::C,
+            braced(self, journal)
+        ));
         variable
     }
 
     fn after(&self, journal: &mut Journal, spelled: &str) {
-        self.iter().enumerate().for_each(|(index, word)| word.bind(journal, format!("{spelled}[{index}]")));
+        self.iter()
+            .enumerate()
+            .for_each(|(index, word)| word.bind(journal, format!("{spelled}[{index}]")));
     }
 }
 
@@ -259,6 +276,12 @@ impl Output for String {
 
     fn receive(raw: *const c_char) -> Result<String> {
         // SAFETY: Z3 returns null, or a C string that lasts until its next call.
-        Ok(if raw.is_null() { String::new() } else { unsafe { CStr::from_ptr(raw) }.to_string_lossy().into_owned() })
+        Ok(if raw.is_null() {
+            String::new()
+        } else {
+            unsafe { CStr::from_ptr(raw) }
+                .to_string_lossy()
+                .into_owned()
+        })
     }
 }

@@ -6,7 +6,13 @@ pub struct Dice<'a>(pub &'a [u8]);
 impl Dice<'_> {
     /// A number in `0..bound`, for a bound of at most 256. A forced choice takes no byte.
     pub fn below(&mut self, bound: usize) -> usize {
-        if bound < 2 { 0 } else { self.0.split_off_first().map_or(0, |&byte| usize::from(byte) % bound) }
+        if bound < 2 {
+            0
+        } else {
+            self.0
+                .split_off_first()
+                .map_or(0, |&byte| usize::from(byte) % bound)
+        }
     }
 
     pub fn within(&mut self, low: usize, high: usize) -> usize {

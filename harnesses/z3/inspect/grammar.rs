@@ -40,10 +40,18 @@ impl Grammar {
         let mut rules = BTreeMap::new();
         for mut rest in files {
             while !rest.is_empty() {
-                let end = rest.match_indices('\n').map(|(at, _)| at + 1).find(|&at| !rest[at..].starts_with(' '));
+                let end = rest
+                    .match_indices('\n')
+                    .map(|(at, _)| at + 1)
+                    .find(|&at| !rest[at..].starts_with(' '));
                 let rule = take(&mut rest, end);
-                if let Some((name, mut text)) = rule.split_once(" =").filter(|_| !rule.starts_with('#')) {
-                    assert!(rules.insert(name, body(&mut text)).is_none() && text.is_empty(), "bad rule {name}");
+                if let Some((name, mut text)) =
+                    rule.split_once(" =").filter(|_| !rule.starts_with('#'))
+                {
+                    assert!(
+                        rules.insert(name, body(&mut text)).is_none() && text.is_empty(),
+                        "bad rule {name}"
+                    );
                 }
             }
         }
@@ -52,7 +60,14 @@ impl Grammar {
 
     pub fn expand(&self, rule: &str, dice: &mut Dice, given: Given) -> String {
         let mut out = String::new();
-        Expansion { grammar: self, dice, given, kept: BTreeMap::new(), open: Vec::new() }.rule(rule, &mut out);
+        Expansion {
+            grammar: self,
+            dice,
+            given,
+            kept: BTreeMap::new(),
+            open: Vec::new(),
+        }
+        .rule(rule, &mut out);
         out
     }
 }
@@ -69,12 +84,18 @@ fn eat(text: &mut &'static str, start: &str) -> bool {
 }
 
 fn name(text: &mut &'static str) -> &'static str {
-    take(text, text.find(|c: char| !c.is_ascii_alphanumeric() && c != '-'))
+    take(
+        text,
+        text.find(|c: char| !c.is_ascii_alphanumeric() && c != '-'),
+    )
 }
 
 /// Takes a number, if `then` follows it.
 fn number(text: &mut &'static str, then: &str) -> Option<usize> {
-    let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let (digits, rest) = text.split_at(
+        text.find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(text.len()),
+    );
     let number = digits.parse().ok()?;
     *text = rest.strip_prefix(then)?;
     Some(number)
@@ -137,17 +158,30 @@ impl Expansion<'_, '_> {
         };
         let nesting = self.open.iter().filter(|&&open| open == name).count();
         self.open.push(name);
-        self.body(if nesting < MOST_NESTING { body } else { &body[..1] }, out);
+        self.body(
+            if nesting < MOST_NESTING {
+                body
+            } else {
+                &body[..1]
+            },
+            out,
+        );
         self.open.pop();
     }
 
     fn body(&mut self, body: &[(usize, Vec<Piece>)], out: &mut String) {
-        let (thrown, mut sum) = (self.dice.below(body.iter().map(|(weight, _)| weight).sum()), 0);
+        let (thrown, mut sum) = (
+            self.dice.below(body.iter().map(|(weight, _)| weight).sum()),
+            0,
+        );
         let chosen = body.iter().find(|(weight, _)| {
             sum += weight;
             thrown < sum
         });
-        chosen.into_iter().flat_map(|(_, pieces)| pieces).for_each(|piece| self.piece(piece, out));
+        chosen
+            .into_iter()
+            .flat_map(|(_, pieces)| pieces)
+            .for_each(|piece| self.piece(piece, out));
     }
 
     fn piece(&mut self, piece: &Piece, out: &mut String) {
@@ -155,7 +189,11 @@ impl Expansion<'_, '_> {
             // A rule's own line breaks mean nothing.
             Piece::Text(text) => {
                 for (index, line) in text.split('\n').enumerate() {
-                    out.extend(if index == 0 { ["", line] } else { [" ", line.trim_start()] });
+                    out.extend(if index == 0 {
+                        ["", line]
+                    } else {
+                        [" ", line.trim_start()]
+                    });
                 }
             }
             Piece::Number(low, high) => out.push_str(&self.dice.within(low, high).to_string()),
@@ -168,7 +206,14 @@ impl Expansion<'_, '_> {
             Piece::Rule(name, None) => self.rule(name, out),
             Piece::Rule(name, Some(key)) => {
                 let own = format!("{name}.{}", self.kept(key));
-                self.rule(&if self.grammar.0.contains_key(own.as_str()) { own } else { format!("{name}.any") }, out);
+                self.rule(
+                    &if self.grammar.0.contains_key(own.as_str()) {
+                        own
+                    } else {
+                        format!("{name}.any")
+                    },
+                    out,
+                );
             }
             Piece::Kept(name) => out.push_str(self.kept(name)),
             Piece::Keep(name, ref body) => {
@@ -212,6 +257,9 @@ mod tests {
 
     #[test]
     fn recursion_ends_whatever_the_bytes() {
-        assert_eq!(expanded("start = x | (f $start)", &[1; 99]), "(f (f (f x)))");
+        assert_eq!(
+            expanded("start = x | (f $start)", &[1; 99]),
+            "(f (f (f x)))"
+        );
     }
 }

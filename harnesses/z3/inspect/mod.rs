@@ -62,15 +62,29 @@ const VIEWS: &[(&str, View)] = &[
 /// Lists the inspections that this library can take.
 pub fn offer(z: &Context, profile: &mut Profile) {
     let scripts = |section| {
-        let usable = |(_, needs): &(_, &str)| needs.is_empty() || z.Z3_eval_smtlib2_string(&text(needs)).is_ok();
-        entries(SCRIPTS, section).filter(usable).map(|(name, _)| name)
+        let usable = |(_, needs): &(_, &str)| {
+            needs.is_empty() || z.Z3_eval_smtlib2_string(&text(needs)).is_ok()
+        };
+        entries(SCRIPTS, section)
+            .filter(usable)
+            .map(|(name, _)| name)
     };
-    let standalone = STANDALONE.iter().map(|row| row.0).chain(scripts("regular")).chain(scripts("experimental"));
+    let standalone = STANDALONE
+        .iter()
+        .map(|row| row.0)
+        .chain(scripts("regular"))
+        .chain(scripts("experimental"));
     let standalone: Vec<&str> = standalone.collect();
-    profile.add(group::INSPECTION, VIEWS.iter().map(|row| row.0).chain(scripts("on-program")));
+    profile.add(
+        group::INSPECTION,
+        VIEWS.iter().map(|row| row.0).chain(scripts("on-program")),
+    );
     profile.add(group::INSPECTION, standalone.clone());
     profile.add(group::STANDALONE, standalone);
-    profile.add(group::EXPERIMENTAL, entries(SCRIPTS, "experimental").map(|(name, _)| name));
+    profile.add(
+        group::EXPERIMENTAL,
+        entries(SCRIPTS, "experimental").map(|(name, _)| name),
+    );
 }
 
 /// May change the global parameters.
@@ -82,15 +96,27 @@ pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()
     if run.profile.has(group::STANDALONE, name) {
         return alone(run.z.api, name, choices);
     }
-    let printer = ById { program: run.program, old: true };
+    let printer = ById {
+        program: run.program,
+        old: true,
+    };
     let given = |name: &str, dice: &mut Dice| match name {
         "own-problem" => {
-            let asserted = run.active().into_iter().map(|id| format!("(assert {})\n", printer.term(id)));
+            let asserted = run
+                .active()
+                .into_iter()
+                .map(|id| format!("(assert {})\n", printer.term(id)));
             printer.declarations() + &asserted.collect::<String>()
         }
-        _ => dice.pick(terms).map_or("true".into(), |id| printer.term(id)),
+        _ => dice
+            .pick(terms)
+            .map_or("true".into(), |id| printer.term(id)),
     };
-    evaluate(run.z.api, &escaped(GRAMMAR.expand(name, dice, &given), run.profile)).map(drop)
+    evaluate(
+        run.z.api,
+        &escaped(GRAMMAR.expand(name, dice, &given), run.profile),
+    )
+    .map(drop)
 }
 
 /// Runs a standalone inspection. May change the global parameters.
@@ -104,7 +130,9 @@ pub fn alone<'a>(api: &'a Api<'a>, name: &str, choices: &[u8]) -> Result<()> {
 
 /// The text of a rule that needs nothing of a program.
 fn closed(rule: &str, dice: &mut Dice) -> String {
-    GRAMMAR.expand(rule, dice, &|name, _| unreachable!("the grammar has no rule {name}"))
+    GRAMMAR.expand(rule, dice, &|name, _| {
+        unreachable!("the grammar has no rule {name}")
+    })
 }
 
 fn bounded<'a>(api: &'a Api<'a>) -> Result<Context<'a>> {
@@ -117,7 +145,10 @@ fn evaluate<'a>(api: &'a Api<'a>, script: &str) -> Result<String> {
 }
 
 fn commands(z: &Context, script: &str) -> Result<String> {
-    let mut names = script.split("(set-option :").skip(1).filter_map(|rest| rest.split(' ').next());
+    let mut names = script
+        .split("(set-option :")
+        .skip(1)
+        .filter_map(|rest| rest.split(' ').next());
     names.try_for_each(|name| z.api.will_set(name))?;
     z.Z3_eval_smtlib2_string(&text(script))
 }

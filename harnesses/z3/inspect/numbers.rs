@@ -7,7 +7,12 @@ use crate::harnesses::z3::api::{Ast, Context, Rcf, Result, text};
 const MOST_ROOTS: usize = 2;
 
 fn fraction(dice: &mut Dice) -> String {
-    format!("{}{}/{}", if dice.below(3) == 2 { "-" } else { "" }, dice.within(1, 12), dice.within(1, 3))
+    format!(
+        "{}{}/{}",
+        if dice.below(3) == 2 { "-" } else { "" },
+        dice.within(1, 12),
+        dice.within(1, 3)
+    )
 }
 
 pub fn algebraic(z: &Context, dice: &mut Dice) -> Result<()> {
@@ -16,8 +21,14 @@ pub fn algebraic(z: &Context, dice: &mut Dice) -> Result<()> {
     let mut numbers = vec![z.numeral(dice.within(2, 7), real)?];
     numbers.push(z.Z3_algebraic_root(numbers[0], 2)?);
     let at = numbers[dice.below(2)];
-    let factors = [polynomial(z, dice, bound)?, polynomial(z, dice, [bound[0], bound[0]])?];
-    numbers.extend(z.items(z.Z3_algebraic_roots(factors[0], &mut [at])?)?.first());
+    let factors = [
+        polynomial(z, dice, bound)?,
+        polynomial(z, dice, [bound[0], bound[0]])?,
+    ];
+    numbers.extend(
+        z.items(z.Z3_algebraic_roots(factors[0], &mut [at])?)?
+            .first(),
+    );
     let product = z.Z3_mk_mul(&[factors[1], polynomial(z, dice, [bound[0], bound[0]])?])?;
     numbers.extend(z.items(z.Z3_algebraic_roots(product, &mut [])?)?.first());
     for _ in 0..dice.within(1, 4) {
@@ -43,7 +54,12 @@ pub fn algebraic(z: &Context, dice: &mut Dice) -> Result<()> {
         }
     }
     let named = [z.constant("x", real)?, z.constant("y", real)?];
-    z.Z3_polynomial_subresultants(polynomial(z, dice, named)?, polynomial(z, dice, named)?, named[1]).map(drop)
+    z.Z3_polynomial_subresultants(
+        polynomial(z, dice, named)?,
+        polynomial(z, dice, named)?,
+        named[1],
+    )
+    .map(drop)
 }
 
 /// Its first term is a power of the last variable, and no other term can cancel it.
@@ -61,7 +77,10 @@ fn polynomial(z: &Context, dice: &mut Dice, variables: [Ast; 2]) -> Result<Ast> 
 pub fn real_closed(z: &Context, dice: &mut Dice) -> Result<()> {
     let mut numbers = Vec::new();
     let outcome = compute(z, dice, &mut numbers);
-    numbers.into_iter().try_for_each(|number| z.Z3_rcf_del(number)).and(outcome)
+    numbers
+        .into_iter()
+        .try_for_each(|number| z.Z3_rcf_del(number))
+        .and(outcome)
 }
 
 /// Zero is a null handle, which reads as an error and so ends the inspection.
@@ -69,14 +88,21 @@ fn compute(z: &Context, dice: &mut Dice, numbers: &mut Vec<Rcf>) -> Result<()> {
     for _ in 0..3 {
         numbers.push(z.Z3_rcf_mk_rational(&text(&fraction(dice)))?);
     }
-    for make in [Context::Z3_rcf_mk_infinitesimal, Context::Z3_rcf_mk_pi, Context::Z3_rcf_mk_e] {
+    for make in [
+        Context::Z3_rcf_mk_infinitesimal,
+        Context::Z3_rcf_mk_pi,
+        Context::Z3_rcf_mk_e,
+    ] {
         if dice.below(3) == 1 {
             numbers.push(make(z)?);
         }
     }
     let (simple, mut roots) = (numbers.len(), 0);
     for _ in 0..dice.within(2, 6) {
-        let (a, b) = (numbers[numbers.len() - 1], numbers[dice.below(numbers.len())]);
+        let (a, b) = (
+            numbers[numbers.len() - 1],
+            numbers[dice.below(numbers.len())],
+        );
         let result = match dice.below(10) {
             0 => z.Z3_rcf_add(a, b)?,
             1 => z.Z3_rcf_sub(a, b)?,
@@ -88,10 +114,16 @@ fn compute(z: &Context, dice: &mut Dice, numbers: &mut Vec<Rcf>) -> Result<()> {
             _ => {
                 roots += 1;
                 let mut coefficients = vec![b];
-                coefficients.extend((0..dice.within(2, 4 - roots)).map(|_| numbers[dice.below(simple)]));
+                coefficients
+                    .extend((0..dice.within(2, 4 - roots)).map(|_| numbers[dice.below(simple)]));
                 let mut found = vec![Rcf::ZERO; coefficients.len()];
                 let count = z.Z3_rcf_mk_roots(&coefficients, &mut found)?;
-                numbers.extend(found.into_iter().take(count as usize).filter(|&root| root != Rcf::ZERO));
+                numbers.extend(
+                    found
+                        .into_iter()
+                        .take(count as usize)
+                        .filter(|&root| root != Rcf::ZERO),
+                );
                 continue;
             }
         };

@@ -9,9 +9,11 @@ const SATISFIABLE: i32 = 1;
 /// A solver that holds a rule's assertions, and their conjunction.
 fn posed(z: &Context, rule: &str, dice: &mut Dice) -> Result<(Solver, Ast)> {
     let script = text(&closed(rule, dice));
-    let formula = z.Z3_mk_and(&z.items(z.Z3_parse_smtlib2_string(&script, &[], &[], &[], &[])?)?)?;
+    let formula =
+        z.Z3_mk_and(&z.items(z.Z3_parse_smtlib2_string(&script, &[], &[], &[], &[])?)?)?;
     let solver = z.Z3_mk_simple_solver()?;
-    z.Z3_solver_assert(solver, formula).map(|()| (solver, formula))
+    z.Z3_solver_assert(solver, formula)
+        .map(|()| (solver, formula))
 }
 
 /// Model-based projection, whose formula must be true in the model.
@@ -31,9 +33,14 @@ pub fn projection(z: &Context, dice: &mut Dice) -> Result<()> {
         }
     }
     let real = z.Z3_mk_real_sort()?;
-    let linear = constants.iter().all(|&constant| z.Z3_get_sort(constant) == Ok(real));
+    let linear = constants
+        .iter()
+        .all(|&constant| z.Z3_get_sort(constant) == Ok(real));
     z.Z3_qe_lite(z.vector(&constants)?, formula)?;
-    let (constants, map) = (Vec::from_iter(constants.into_iter().map(App)), z.Z3_mk_ast_map()?);
+    let (constants, map) = (
+        Vec::from_iter(constants.into_iter().map(App)),
+        z.Z3_mk_ast_map()?,
+    );
     let literals = z.Z3_model_extrapolate(model, formula)?;
     match dice.below(3) {
         // This one takes linear real arithmetic for granted.
@@ -51,9 +58,11 @@ pub fn fixedpoint(z: &Context, dice: &mut Dice) -> Result<()> {
     }
     z.api.set("fp.engine", "spacer")?;
     z.api.set("fp.spacer.max_level", "5")?;
-    z.api.set("fp.print_fixedpoint_extensions", &dice.coin().to_string())?;
+    z.api
+        .set("fp.print_fixedpoint_extensions", &dice.coin().to_string())?;
     let engine = z.Z3_mk_fixedpoint()?;
-    let mut queries = z.items(z.Z3_fixedpoint_from_string(engine, &text(&closed("fixedpoint-problem", dice)))?)?;
+    let mut queries =
+        z.items(z.Z3_fixedpoint_from_string(engine, &text(&closed("fixedpoint-problem", dice)))?)?;
     z.Z3_fixedpoint_to_string(engine, &mut queries)?;
     z.Z3_fixedpoint_get_rules(engine)?;
     for query in queries {
@@ -79,11 +88,17 @@ pub fn dimacs(z: &Context, dice: &mut Dice) -> Result<()> {
     commands(z, &closed("dimacs-options", dice))?;
     let solver = z.Z3_mk_solver_for_logic(z.symbol("QF_FD")?)?;
     let clauses = closed("dimacs-problem", dice).replace(" 0", " 0\n");
-    z.Z3_solver_from_string(solver, &text(&format!("p cnf 24 {}\n{clauses}", clauses.lines().count())))?;
+    z.Z3_solver_from_string(
+        solver,
+        &text(&format!("p cnf 24 {}\n{clauses}", clauses.lines().count())),
+    )?;
     z.Z3_solver_to_dimacs_string(solver, dice.coin())?;
     for _ in 0..dice.below(6) {
         let cube = z.items(z.Z3_solver_cube(solver, z.vector(&[])?, u32::MAX)?)?;
-        if cube.first().is_none_or(|&first| z.Z3_get_bool_value(first) != Ok(0)) {
+        if cube
+            .first()
+            .is_none_or(|&first| z.Z3_get_bool_value(first) != Ok(0))
+        {
             break;
         }
     }
@@ -96,6 +111,15 @@ pub fn dimacs(z: &Context, dice: &mut Dice) -> Result<()> {
 pub fn propagator(z: &Context, dice: &mut Dice) -> Result<()> {
     let (solver, _) = posed(z, "propagator-problem", dice)?;
     let (boolean, bits) = (z.Z3_mk_bool_sort()?, z.Z3_mk_bv_sort(4)?);
-    let both = (0..4).flat_map(|n| [z.constant(&format!("p{n}"), boolean), z.constant(&format!("x{n}"), bits)]);
-    z.squall_propagate(solver, &both.collect::<Result<Vec<_>>>()?, dice.below(256) as u32)
+    let both = (0..4).flat_map(|n| {
+        [
+            z.constant(&format!("p{n}"), boolean),
+            z.constant(&format!("x{n}"), bits),
+        ]
+    });
+    z.squall_propagate(
+        solver,
+        &both.collect::<Result<Vec<_>>>()?,
+        dice.below(256) as u32,
+    )
 }

@@ -3,15 +3,20 @@ use crate::base::{Entropy, Evidence, Failure, Kind, Limits, Profile};
 use crate::harnesses::z3::api::{Api, Table};
 use crate::harnesses::z3::run::reset;
 use crate::harnesses::z3::tests::reproduced;
-use crate::harnesses::{Conduct, Harness, Log};
+use crate::harnesses::{Harness, Log, ProcessTraits};
 use crate::runner::{End, Mode, Runner};
 use crate::smt::{Call, Event, Program, Reply, Smt, group};
 use crate::testing::{LIMITS, old_z3, parse, run, z3};
 use std::sync::Arc;
 
 fn inspection(name: &str, seed: u8) -> Call {
-    let choices = Entropy::new(seed.into()).draw(|choices| (0..768).map(|_| choices.below(256) as u8).collect());
-    Call::Inspect { name: name.into(), choices: if seed == 0 { Vec::new() } else { choices }, terms: Vec::new() }
+    let choices = Entropy::new(seed.into())
+        .draw(|choices| (0..768).map(|_| choices.below(256) as u8).collect());
+    Call::Inspect {
+        name: name.into(),
+        choices: if seed == 0 { Vec::new() } else { choices },
+        terms: Vec::new(),
+    }
 }
 
 /// Reports the error of a standalone inspection, which the real harness drops.
@@ -23,15 +28,21 @@ impl Harness<Smt> for Candid {
     }
 
     fn run(&self, program: &Program, _: &Profile, _: &Limits, log: &mut dyn Log<Event>) {
-        let (Call::Inspect { name, choices, .. }, table) = (&program.calls[0], Table::linked()) else { return };
+        let (Call::Inspect { name, choices, .. }, table) = (&program.calls[0], Table::linked())
+        else {
+            return;
+        };
         let api = Api::new(&table, None);
         if let Err(error) = reset(&api, None).and_then(|()| alone(&api, name, choices)) {
-            log.event(&Event { call: 0, reply: Reply::Error(error.to_string()) });
+            log.event(&Event {
+                call: 0,
+                reply: Reply::Error(error.to_string()),
+            });
         }
     }
 
-    fn conduct(&self) -> Conduct {
-        Conduct::usual(None)
+    fn process_traits(&self) -> ProcessTraits {
+        ProcessTraits::usual(None)
     }
 }
 
@@ -41,8 +52,12 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
     let profile = solver.profile.clone();
     solver.harness = Arc::new(Candid);
     let mut runner = Runner::new(solver, Mode::InProcess);
-    let listed = ["regular", "experimental"].map(|tier| super::entries(super::SCRIPTS, tier).count());
-    assert_eq!(profile.list(group::STANDALONE).count(), STANDALONE.len() + listed[0] + listed[1]);
+    let listed =
+        ["regular", "experimental"].map(|tier| super::entries(super::SCRIPTS, tier).count());
+    assert_eq!(
+        profile.list(group::STANDALONE).count(),
+        STANDALONE.len() + listed[0] + listed[1]
+    );
     let mut faults = Vec::new();
     let malformed = [
         "unknown module",
@@ -56,12 +71,24 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
     for name in profile.list(group::STANDALONE) {
         let mut clean = 0;
         for seed in 0..4 {
-            let run =
-                runner.run(&Program { calls: vec![inspection(name, seed)], ..Program::default() }, &LIMITS).unwrap();
+            let run = runner
+                .run(
+                    &Program {
+                        calls: vec![inspection(name, seed)],
+                        ..Program::default()
+                    },
+                    &LIMITS,
+                )
+                .unwrap();
             let said = format!("{:?}", run.events);
             let no_model = said.contains("model is not available");
             clean += usize::from(run.end == End::Finished && (run.events.is_empty() || no_model));
-            faults.extend(malformed.iter().any(|phrase| said.contains(phrase)).then(|| format!("{name}: {said:.300}")));
+            faults.extend(
+                malformed
+                    .iter()
+                    .any(|phrase| said.contains(phrase))
+                    .then(|| format!("{name}: {said:.300}")),
+            );
         }
         faults.extend((clean == 0).then(|| format!("{name} never runs without an error")));
     }
@@ -71,23 +98,37 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
 #[test]
 fn the_grammar_has_every_rule_that_it_uses() {
     let profile = z3().target.profile;
-    let scripts = profile.list(group::STANDALONE).filter(|name| STANDALONE.iter().all(|row| row.0 != *name));
+    let scripts = profile
+        .list(group::STANDALONE)
+        .filter(|name| STANDALONE.iter().all(|row| row.0 != *name));
     for (name, seed) in scripts.flat_map(|name| (0..=255).map(move |seed| (name, seed))) {
-        let choices: Vec<u8> =
-            (0..768u32).map(|at| ((at + 1) * (seed + 1)).wrapping_mul(2654435761).to_be_bytes()[0]).collect();
+        let choices: Vec<u8> = (0..768u32)
+            .map(|at| {
+                ((at + 1) * (seed + 1))
+                    .wrapping_mul(2654435761)
+                    .to_be_bytes()[0]
+            })
+            .collect();
         let script = super::closed(name, &mut super::Dice(&choices));
-        assert_eq!(script.matches('(').count(), script.matches(')').count(), "{script}");
+        assert_eq!(
+            script.matches('(').count(),
+            script.matches(')').count(),
+            "{script}"
+        );
     }
 }
 
 #[test]
 fn inspections_reach_new_code_and_change_no_reply() {
     let text = "(declare-const x Int) (assert (> (* 2 x) 7)) (check-sat) (get-value (x)) (assert (< x 6)) (check-sat)";
-    for lineup in [z3(), old_z3()] {
-        let (plain, profile) = (parse::<Smt>(text), &lineup.target.profile);
-        let before = run(&lineup, &plain);
-        let replies = |events: &[Event]| Vec::from_iter(events.iter().map(|event| event.reply.clone()));
-        let on_program = profile.list(group::INSPECTION).filter(|name| !profile.has(group::STANDALONE, name));
+    for solvers in [z3(), old_z3()] {
+        let (plain, profile) = (parse::<Smt>(text), &solvers.target.profile);
+        let before = run(&solvers, &plain);
+        let replies =
+            |events: &[Event]| Vec::from_iter(events.iter().map(|event| event.reply.clone()));
+        let on_program = profile
+            .list(group::INSPECTION)
+            .filter(|name| !profile.has(group::STANDALONE, name));
         // The last one sets global parameters of its own.
         for name in on_program.chain(["simplex"]) {
             let (mut program, mut call) = (plain.clone(), inspection(name, 1));
@@ -95,17 +136,41 @@ fn inspections_reach_new_code_and_change_no_reply() {
                 *terms = plain.calls[0].terms();
             }
             program.calls.insert(2, call);
-            let after = run(&lineup, &program);
-            assert_eq!((after.end, replies(&after.events)), (End::Finished, replies(&before.events)), "{name}");
-            assert!(before.edges.is_empty() || after.edges.len() > before.edges.len() + 20, "{name}");
+            let after = run(&solvers, &program);
+            assert_eq!(
+                (after.end, replies(&after.events)),
+                (End::Finished, replies(&before.events)),
+                "{name}"
+            );
+            assert!(
+                before.edges.is_empty() || after.edges.len() > before.edges.len() + 20,
+                "{name}"
+            );
         }
     }
 }
 
 #[test]
 fn a_reproducer_makes_the_calls_of_inspections_too() {
-    let calls = STANDALONE.iter().map(|row| row.0).chain(["spacer"]).map(|name| inspection(name, 1)).collect();
+    let calls = STANDALONE
+        .iter()
+        .map(|row| row.0)
+        .chain(["spacer"])
+        .map(|name| inspection(name, 1))
+        .collect();
     let failure = Failure::new(Kind::Crash, Evidence::Observed, "");
-    let (source, shows) = reproduced(&z3(), &Program { calls, ..Program::default() }, &failure);
-    assert!(!shows && ["squall_propagate(v", "Z3_rcf_del(", "(declare-rel"].iter().all(|call| source.contains(call)));
+    let (source, shows) = reproduced(
+        &z3(),
+        &Program {
+            calls,
+            ..Program::default()
+        },
+        &failure,
+    );
+    assert!(
+        !shows
+            && ["squall_propagate(v", "Z3_rcf_del(", "(declare-rel"]
+                .iter()
+                .all(|call| source.contains(call))
+    );
 }

@@ -22,7 +22,9 @@ pub fn print(run: &Run, terms: &[Ast], dice: &mut Dice) -> Result<()> {
         if z.Z3_is_app(term)? {
             z.Z3_func_decl_to_string(z.Z3_get_app_decl(App(term))?)?;
         }
-        run.model.as_ref().map_or(Ok(()), |(model, _)| z.Z3_model_to_string(*model).map(drop))
+        run.model
+            .as_ref()
+            .map_or(Ok(()), |(model, _)| z.Z3_model_to_string(*model).map(drop))
     });
     z.Z3_set_ast_print_mode(DEFAULT_MODE).and(printed)
 }
@@ -33,7 +35,9 @@ pub fn accessors(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
     for _ in 0..MOST_VISITS {
         let Some(term) = pending.pop() else { break };
         z.Z3_get_sort_kind(z.Z3_get_sort(term)?)?;
-        let Some((_, operands)) = z.parts(term) else { continue };
+        let Some((_, operands)) = z.parts(term) else {
+            continue;
+        };
         let function = z.Z3_get_app_decl(App(term))?;
         z.Z3_get_decl_kind(function)?;
         for index in 0..z.Z3_get_decl_num_parameters(function)? {
@@ -42,7 +46,9 @@ pub fn accessors(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
         z.Z3_update_term(term, &operands)?;
         pending.extend(operands);
     }
-    terms.iter().try_for_each(|&term| z.Z3_is_well_sorted(term).map(drop))
+    terms
+        .iter()
+        .try_for_each(|&term| z.Z3_is_well_sorted(term).map(drop))
 }
 
 pub fn solver(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
@@ -55,7 +61,9 @@ pub fn solver(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
             z.Z3_optimize_to_string(solver)
         }
         (Solver::Plain(solver), 0) => z.Z3_solver_to_string(solver),
-        (Solver::Plain(solver), 1) => z.Z3_ast_vector_to_string(z.Z3_solver_get_assertions(solver)?),
+        (Solver::Plain(solver), 1) => {
+            z.Z3_ast_vector_to_string(z.Z3_solver_get_assertions(solver)?)
+        }
         (Solver::Plain(solver), 2) => z.Z3_ast_vector_to_string(z.Z3_solver_get_units(solver)?),
         (Solver::Plain(solver), 3) => z.Z3_ast_vector_to_string(z.Z3_solver_get_non_units(solver)?),
         (Solver::Plain(solver), 4) => z.Z3_ast_vector_to_string(z.Z3_solver_get_trail(solver)?),
@@ -66,40 +74,62 @@ pub fn solver(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
 
 /// Evaluates without completion, and copies the model to another context.
 pub fn model(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
-    let (z, Some((model, _))) = (&run.z, &run.model) else { return Ok(()) };
+    let (z, Some((model, _))) = (&run.z, &run.model) else {
+        return Ok(());
+    };
     for &term in terms {
         z.Z3_model_eval(*model, term, false, &mut [Ast::NULL])?;
     }
     let other = z.api.context()?;
-    other.Z3_model_to_string(z.hand(z.api.Z3_model_translate(z.raw, *model, other.raw), &other)?).map(drop)
+    other
+        .Z3_model_to_string(z.hand(z.api.Z3_model_translate(z.raw, *model, other.raw), &other)?)
+        .map(drop)
 }
 
 /// Measures the assertions with every probe, and asks a tactic and a simplifier for their help.
 pub fn goal(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
     let z = &run.z;
     let goal = z.Z3_mk_goal(true, false, false)?;
-    run.asts(&run.active())?.into_iter().try_for_each(|formula| z.Z3_goal_assert(goal, formula))?;
+    run.asts(&run.active())?
+        .into_iter()
+        .try_for_each(|formula| z.Z3_goal_assert(goal, formula))?;
     z.Z3_goal_num_exprs(goal)?;
     for probe in run.profile.list(group::PROBE) {
         z.Z3_probe_apply(z.Z3_mk_probe(&text(probe))?, goal)?;
     }
     let other = z.api.context()?;
     other.Z3_goal_to_string(z.hand(z.api.Z3_goal_translate(z.raw, goal, other.raw), &other)?)?;
-    let mut any = |group| dice.pick(&Vec::from_iter(run.profile.list(group))).unwrap_or_default();
+    let mut any = |group| {
+        dice.pick(&Vec::from_iter(run.profile.list(group)))
+            .unwrap_or_default()
+    };
     z.Z3_tactic_get_help(tactics::named(z, any(group::TACTIC))?)?;
-    z.Z3_simplifier_get_help(z.Z3_mk_simplifier(&text(any(group::SIMPLIFIER)))?).map(drop)
+    z.Z3_simplifier_get_help(z.Z3_mk_simplifier(&text(any(group::SIMPLIFIER)))?)
+        .map(drop)
 }
 
 /// What a second solver, once it has a model, knows about equalities between the constants.
 pub fn equalities(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
     let (z, solver) = (&run.z, run.z.Z3_mk_simple_solver()?);
-    if run.model.is_none() || run.solve(Solver::Plain(solver), &run.asts(&run.active())?)? != Some(true) {
+    if run.model.is_none()
+        || run.solve(Solver::Plain(solver), &run.asts(&run.active())?)? != Some(true)
+    {
         return Ok(());
     }
-    let constants = run.asts(&Vec::from_iter(run.terms.constants.iter().take(5).map(|constant| constant.1)))?;
+    let constants = run.asts(&Vec::from_iter(
+        run.terms
+            .constants
+            .iter()
+            .take(5)
+            .map(|constant| constant.1),
+    ))?;
     for &constant in &constants {
         z.Z3_solver_congruence_next(solver, constant)?;
-        z.Z3_solver_congruence_explain(solver, constant, z.Z3_solver_congruence_root(solver, constant)?)?;
+        z.Z3_solver_congruence_explain(
+            solver,
+            constant,
+            z.Z3_solver_congruence_root(solver, constant)?,
+        )?;
     }
     let asked = z.vector(dice.pick(&constants).as_slice())?;
     z.Z3_solver_solve_for(solver, asked, z.vector(&[])?, z.vector(&[])?)

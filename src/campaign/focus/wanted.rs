@@ -19,8 +19,15 @@ pub struct Wanted {
 impl Wanted {
     fn new(path: &str, lines: Option<Vec<RangeInclusive<u32>>>, in_diff: bool) -> Wanted {
         // The user's checkout need not be where the solver was built.
-        let path = relative(&format!("/{path}/")).trim_matches('/').trim_start_matches("./").into();
-        Wanted { path, lines, in_diff }
+        let path = relative(&format!("/{path}/"))
+            .trim_matches('/')
+            .trim_start_matches("./")
+            .into();
+        Wanted {
+            path,
+            lines,
+            in_diff,
+        }
     }
 
     pub fn covers(&self, file: &str) -> bool {
@@ -28,24 +35,38 @@ impl Wanted {
     }
 
     pub fn covers_line(&self, line: u32) -> bool {
-        self.lines.as_ref().is_none_or(|lines| lines.iter().any(|range| range.contains(&line)))
+        self.lines
+            .as_ref()
+            .is_none_or(|lines| lines.iter().any(|range| range.contains(&line)))
     }
 }
 
 pub fn read(word: &str) -> Result<Vec<Wanted>> {
     let path = Path::new(if word == "-" { "/dev/stdin" } else { word });
-    let by_name = path.extension().is_some_and(|extension| extension == "diff" || extension == "patch");
+    let by_name = path
+        .extension()
+        .is_some_and(|extension| extension == "diff" || extension == "patch");
     if by_name || (path.exists() && !path.is_dir()) {
         let bytes = read_input(path)?;
         let text = String::from_utf8_lossy(&bytes);
         // A pipe can only be a diff, even an empty one.
-        if by_name || !path.is_file() || word == "-" || (text.contains("\n+++ ") && text.contains("\n@@ -")) {
+        if by_name
+            || !path.is_file()
+            || word == "-"
+            || (text.contains("\n+++ ") && text.contains("\n@@ -"))
+        {
             return diff(&text).map_err(|error| anyhow!("{word}:{error}"));
         }
     }
-    let Some((file, lines)) = word.rsplit_once(':') else { return Ok(vec![Wanted::new(word, None, false)]) };
+    let Some((file, lines)) = word.rsplit_once(':') else {
+        return Ok(vec![Wanted::new(word, None, false)]);
+    };
     let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
-    let range = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
+    let range = first
+        .parse()
+        .ok()
+        .zip(last.parse().ok())
+        .map(|(first, last)| first..=last);
     ensure!(
         range.as_ref().is_some_and(|range| !range.is_empty()),
         "--focus {word}: expected FILE:LINE or FILE:FIRST-LAST"
@@ -58,7 +79,10 @@ fn diff(text: &str) -> Result<Vec<Wanted>, InputError> {
     let mut files: Vec<(&str, Vec<RangeInclusive<u32>>)> = Vec::new();
     let (mut next, mut old_left, mut new_left) = (0u32, 0u32, 0u32);
     for (index, line) in text.lines().enumerate() {
-        let fault = |cause: &str| InputError { line: index + 1, cause: cause.into() };
+        let fault = |cause: &str| InputError {
+            line: index + 1,
+            cause: cause.into(),
+        };
         if old_left > 0 || new_left > 0 {
             let (old, new) = match line.bytes().next() {
                 Some(b'+') => (0, 1),
@@ -71,10 +95,17 @@ fn diff(text: &str) -> Result<Vec<Wanted>, InputError> {
                 let adjoining = lines.pop_if(|last| last.end().saturating_add(1) >= next);
                 lines.push(adjoining.map_or(next, |last| *last.start())..=next);
             }
-            (next, old_left, new_left) =
-                (next.saturating_add(new), old_left.saturating_sub(old), new_left.saturating_sub(new));
+            (next, old_left, new_left) = (
+                next.saturating_add(new),
+                old_left.saturating_sub(old),
+                new_left.saturating_sub(new),
+            );
         } else if let Some(path) = line.strip_prefix("+++ ") {
-            let path = path.split('\t').next().unwrap_or_default().trim_matches('"');
+            let path = path
+                .split('\t')
+                .next()
+                .unwrap_or_default()
+                .trim_matches('"');
             files.push((path.strip_prefix("b/").unwrap_or(path), Vec::new()));
         } else if line.starts_with("@@ ") {
             let side = |mark: char| {
@@ -89,11 +120,19 @@ fn diff(text: &str) -> Result<Vec<Wanted>, InputError> {
             next = next.saturating_add(u32::from(new_left == 0));
         }
     }
-    if files.is_empty() && !text.trim().is_empty() && !text.lines().any(|line| line.starts_with("diff --git ")) {
-        return Err(InputError { line: 1, cause: "this is no unified diff, or it is in colour".into() });
+    if files.is_empty()
+        && !text.trim().is_empty()
+        && !text.lines().any(|line| line.starts_with("diff --git "))
+    {
+        return Err(InputError {
+            line: 1,
+            cause: "this is no unified diff, or it is in colour".into(),
+        });
     }
     let kept = files.into_iter().filter(|(path, _)| *path != "/dev/null");
-    Ok(kept.map(|(path, lines)| Wanted::new(path, Some(lines), true)).collect())
+    Ok(kept
+        .map(|(path, lines)| Wanted::new(path, Some(lines), true))
+        .collect())
 }
 
 #[cfg(test)]
@@ -105,7 +144,11 @@ mod tests {
 
     #[test]
     fn a_diff_gives_the_lines_of_its_new_side() {
-        let wanted = [Wanted { path: "src/a.cpp".into(), lines: Some(vec![10..=11, 41..=41]), in_diff: true }];
+        let wanted = [Wanted {
+            path: "src/a.cpp".into(),
+            lines: Some(vec![10..=11, 41..=41]),
+            in_diff: true,
+        }];
         assert_eq!(diff(DIFF).unwrap(), wanted);
         assert_eq!(diff(&DIFF.replace('\n', "\r\n")).unwrap(), wanted);
         assert_eq!(diff("").unwrap(), []);
@@ -121,7 +164,10 @@ mod tests {
     #[test]
     fn a_path_covers_whole_names_wherever_the_checkout_is() {
         let covers = |word: &str, file| read(word).unwrap()[0].covers(file);
-        assert!(covers("/elsewhere/z3/src/smt", "src/smt/a.cpp") && covers("./elim.cpp:7", "src/elim.cpp"));
+        assert!(
+            covers("/elsewhere/z3/src/smt", "src/smt/a.cpp")
+                && covers("./elim.cpp:7", "src/elim.cpp")
+        );
         assert!(!covers("src/smt", "src/smt2/a.cpp") && !covers("lim.cpp", "src/elim.cpp"));
     }
 }

@@ -3,15 +3,17 @@
 mod campaign;
 mod progress;
 
-use super::options::{self, Bounds, Solvers};
+use super::options::{self, Bounds, SolverArguments};
 use super::{Fault, Found, say, usage};
 use crate::base::{Failure, Family, Kind, Limits, read_input, write_atomic};
 use crate::runner::{End, Mode, process};
 use crate::sat::Sat;
 use crate::smt::Smt;
 use crate::triage::TextTest;
-use crate::triage::reduce::{ATTEMPTS, CommandTest, Ended, Form, Reduction, Shift, SolverTest, Test, Tests, slack};
-use crate::trial::{Speaker, Trial};
+use crate::triage::reduce::{
+    ATTEMPTS, CommandTest, Ended, Form, Reduction, Shift, SolverTest, Test, Tests, slack,
+};
+use crate::trial::{SolverFamily, Trial};
 use anyhow::anyhow;
 use progress::Progress;
 use std::ffi::OsString;
@@ -35,7 +37,7 @@ pub struct Arguments {
     #[arg(short, long)]
     out: Option<PathBuf>,
     #[command(flatten)]
-    solvers: Solvers,
+    solvers: SolverArguments,
     /// Candidates that run at once [default: one a core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -46,10 +48,20 @@ pub struct Arguments {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     passes: Vec<String>,
     /// Text that COMMAND must print on standard output
-    #[arg(long, value_name = "TEXT", requires = "command", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "command",
+        allow_hyphen_values = true
+    )]
     match_out: Option<String>,
     /// Text that COMMAND must print on standard error
-    #[arg(long, value_name = "TEXT", requires = "command", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "command",
+        allow_hyphen_values = true
+    )]
     match_err: Option<String>,
     #[command(flatten)]
     bounds: Bounds,
@@ -71,10 +83,21 @@ pub fn run(arguments: &Arguments) -> Found {
     if arguments.file.is_dir() {
         return campaign::finish(arguments);
     }
-    let out = arguments.out.as_deref().ok_or_else(|| usage(anyhow!("name a file for the result with -o")))?;
-    let task = Task { arguments, out, text: read_input(&arguments.file).map_err(usage)?, started: Instant::now() };
+    let out = arguments
+        .out
+        .as_deref()
+        .ok_or_else(|| usage(anyhow!("name a file for the result with -o")))?;
+    let task = Task {
+        arguments,
+        out,
+        text: read_input(&arguments.file).map_err(usage)?,
+        started: Instant::now(),
+    };
     task.check_output().map_err(usage)?;
-    match (arguments.command.is_empty(), options::is_sat(&arguments.file, &task.text)) {
+    match (
+        arguments.command.is_empty(),
+        options::is_sat(&arguments.file, &task.text),
+    ) {
         (true, true) => task.by_solver::<Sat>(),
         (true, false) => task.by_solver::<Smt>(),
         (false, true) => task.by_command::<Sat>(),
@@ -92,35 +115,58 @@ impl Arguments {
 impl Task<'_> {
     fn check_output(&self) -> anyhow::Result<()> {
         let (input, out) = (self.arguments.file.metadata()?, self.out.display());
-        let Ok(existing) = self.out.metadata() else { return Ok(()) };
-        anyhow::ensure!((existing.dev(), existing.ino()) != (input.dev(), input.ino()), "-o {out} is the input");
+        let Ok(existing) = self.out.metadata() else {
+            return Ok(());
+        };
+        anyhow::ensure!(
+            (existing.dev(), existing.ino()) != (input.dev(), input.ino()),
+            "-o {out} is the input"
+        );
         // The result is renamed into place, which would replace a device.
         anyhow::ensure!(existing.is_file(), "-o {out} is not a regular file");
         Ok(())
     }
 
     fn refusal(&self, reason: &str) -> Fault {
-        usage(anyhow!("{} does not fail: {reason}", self.arguments.file.display()))
+        usage(anyhow!(
+            "{} does not fail: {reason}",
+            self.arguments.file.display()
+        ))
     }
 
-    fn by_solver<F: Speaker>(&self) -> Result<(), Fault> {
-        let Arguments { file, solvers, bounds, passes, .. } = self.arguments;
+    fn by_solver<F: SolverFamily>(&self) -> Result<(), Fault> {
+        let Arguments {
+            file,
+            solvers: named,
+            bounds,
+            passes,
+            ..
+        } = self.arguments;
         let program = options::parse::<F>(file, &self.text)?;
-        let (lineup, limits) = (solvers.lineup::<F>(file, &program)?, bounds.over(Limits::PATIENT));
-        let form = Form::of::<F>(Some(lineup.target.profile.clone())).only(passes).map_err(usage)?;
+        let (solvers, limits) = (
+            named.open::<F>(file, &program)?,
+            bounds.over(Limits::PATIENT),
+        );
+        let form = Form::of::<F>(Some(solvers.target.profile.clone()))
+            .only(passes)
+            .map_err(usage)?;
         let read_back = |program: &F::Program| {
-            form.candidate(F::print(program)).ok_or_else(|| anyhow!("the input does not read back"))
+            form.candidate(F::print(program))
+                .ok_or_else(|| anyhow!("the input does not read back"))
         };
-        let (program, failure) =
-            self.first_failure(Trial::new(lineup.clone(), limits, Mode::Isolated), &read_back(&program)?.program)?;
+        let (program, failure) = self.first_failure(
+            Trial::new(solvers.clone(), limits, Mode::Isolated),
+            &read_back(&program)?.program,
+        )?;
         let start = read_back(&program)?;
         let plain = failure.kind != Kind::Hang
-            && TextTest::new(&lineup, limits, Mode::Isolated).shows(&start.program, &failure)?;
-        let tests =
-            || -> anyhow::Result<Box<dyn Test<_>>> { Ok(Box::new(SolverTest::new(&lineup, limits, &failure, plain))) };
+            && TextTest::new(&solvers, limits, Mode::Isolated).shows(&start.program, &failure)?;
+        let tests = || -> anyhow::Result<Box<dyn Test<_>>> {
+            Ok(Box::new(SolverTest::new(&solvers, limits, &failure, plain)))
+        };
         eprintln!("Keeping {}: {}", failure.kind, failure.title.escape_debug());
         let reduction = self.reduce(Reduction::new(form, start, failure.clone()), &tests)?;
-        for suspect in reduction.suspects(lineup.target.counters()) {
+        for suspect in reduction.suspects(solvers.target.counters()) {
             say(&format!("suspect: {suspect}\n"));
         }
         Ok(())
@@ -136,19 +182,35 @@ impl Task<'_> {
             match (outcome.verdict.failure, outcome.end) {
                 (Some(failure), _) => return Ok((program, failure)),
                 (None, End::OutOfTime) => {
-                    let hang = if trial.limits.work.is_some() { trial.hang(&program)? } else { None };
+                    let hang = if trial.limits.work.is_some() {
+                        trial.hang(&program)?
+                    } else {
+                        None
+                    };
                     return hang.map(|hang| (program, hang)).ok_or_else(|| {
-                        self.refusal("it runs out of time; raise --timeout, or give --work for a hang")
+                        self.refusal(
+                            "it runs out of time; raise --timeout, or give --work for a hang",
+                        )
                     });
                 }
                 _ => {}
             }
         }
-        Err(self.refusal(&format!("it passed {ATTEMPTS} times; see --target and --work")))
+        Err(self.refusal(&format!(
+            "it passed {ATTEMPTS} times; see --target and --work"
+        )))
     }
 
     fn by_command<F: Family>(&self) -> Result<(), Fault> {
-        let Arguments { file, command, match_out, match_err, bounds, passes, .. } = self.arguments;
+        let Arguments {
+            file,
+            command,
+            match_out,
+            match_err,
+            bounds,
+            passes,
+            ..
+        } = self.arguments;
         let test = CommandTest {
             words: command.clone(),
             name: file.file_name().unwrap_or_default().into(),
@@ -157,19 +219,39 @@ impl Task<'_> {
             timeout: bounds.over(Limits::PATIENT).timeout,
             stop: process::stop_flag(),
         };
-        let failure = test.first_failure(&self.text).map_err(usage)?.map_err(|reason| self.refusal(&reason))?;
-        let fails = |text: &str| anyhow::Ok(test.first_failure(text.as_bytes())?.is_ok_and(|other| other == failure));
+        let failure = test
+            .first_failure(&self.text)
+            .map_err(usage)?
+            .map_err(|reason| self.refusal(&reason))?;
+        let fails = |text: &str| {
+            anyhow::Ok(
+                test.first_failure(text.as_bytes())?
+                    .is_ok_and(|other| other == failure),
+            )
+        };
         eprintln!("Keeping {}", failure.title);
         let form = Form::of::<F>(None);
-        let printed = F::parse(&self.text).ok().and_then(|parsed| form.candidate(F::print(&parsed.program)));
+        let printed = F::parse(&self.text)
+            .ok()
+            .and_then(|parsed| form.candidate(F::print(&parsed.program)));
         if let Some(start) = printed
             && fails(&start.text)?
         {
-            let reduction = Reduction::new(form.only(passes).map_err(usage)?, start, failure.clone());
+            let reduction =
+                Reduction::new(form.only(passes).map_err(usage)?, start, failure.clone());
             // Printing adds a header, which a tiny input may not win back.
-            if self.reduce(reduction, &|| Ok(Box::new(test.clone())))?.best.text.len() > self.text.len() {
+            if self
+                .reduce(reduction, &|| Ok(Box::new(test.clone())))?
+                .best
+                .text
+                .len()
+                > self.text.len()
+            {
                 write_atomic(self.out, &self.text).map_err(usage)?;
-                say(&format!("{}: the input itself, which is smaller\n", self.out.display()));
+                say(&format!(
+                    "{}: the input itself, which is smaller\n",
+                    self.out.display()
+                ));
             }
             return Ok(());
         }
@@ -177,10 +259,17 @@ impl Task<'_> {
         let form = Form::text().only(passes).map_err(usage)?;
         let start = form.candidate(String::from_utf8_lossy(&self.text).into_owned());
         let start = start.ok_or_else(|| anyhow!("the input does not read back"))?;
-        self.reduce(Reduction::new(form, start, failure), &|| Ok(Box::new(test.clone()))).map(drop)
+        self.reduce(Reduction::new(form, start, failure), &|| {
+            Ok(Box::new(test.clone()))
+        })
+        .map(drop)
     }
 
-    fn reduce<P: Send + Sync>(&self, mut reduction: Reduction<P>, tests: Tests<P>) -> Result<Reduction<P>, Fault> {
+    fn reduce<P: Send + Sync>(
+        &self,
+        mut reduction: Reduction<P>,
+        tests: Tests<P>,
+    ) -> Result<Reduction<P>, Fault> {
         let mut saved = reduction.best.text.clone();
         write_atomic(self.out, saved.as_bytes()).map_err(usage)?;
         let mut progress = Progress::new(self.started, self.text.len());
@@ -192,16 +281,32 @@ impl Task<'_> {
             progress.show(reduction);
             Ok(())
         };
-        let (jobs, deadline) = (self.arguments.jobs(), self.arguments.time.map(|time| self.started + time));
+        let (jobs, deadline) = (
+            self.arguments.jobs(),
+            self.arguments.time.map(|time| self.started + time),
+        );
         let slack = slack(self.arguments.bounds.over(Limits::CAMPAIGN));
-        let ended = reduction.run(Shift { tests, jobs, slack, deadline, stop: &process::stop_flag(), checkpoint });
+        let ended = reduction.run(Shift {
+            tests,
+            jobs,
+            slack,
+            deadline,
+            stop: &process::stop_flag(),
+            checkpoint,
+        });
         progress.clear();
         let unfinished = match ended? {
             Ended::Done => "",
             Ended::Paused => "; stopped early",
-            Ended::NoFailure => return Err(self.refusal(&format!("after failing once, it passed {ATTEMPTS} times"))),
+            Ended::NoFailure => {
+                return Err(self.refusal(&format!("after failing once, it passed {ATTEMPTS} times")));
+            }
         };
-        say(&format!("{}: {}{unfinished}\n", self.out.display(), progress.figures(&reduction)));
+        say(&format!(
+            "{}: {}{unfinished}\n",
+            self.out.display(),
+            progress.figures(&reduction)
+        ));
         Ok(reduction)
     }
 }

@@ -13,21 +13,37 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(started: Instant, original_bytes: usize) -> Progress {
-        Progress { terminal: Term::stderr(), started, original_bytes, shown_bytes: original_bytes }
+        Progress {
+            terminal: Term::stderr(),
+            started,
+            original_bytes,
+            shown_bytes: original_bytes,
+        }
     }
 
     pub fn figures<P>(&self, reduction: &Reduction<P>) -> String {
         let (before, now) = (self.original_bytes, reduction.best.text.len());
-        let (share, seconds) = (100.0 * now as f64 / before.max(1) as f64, self.started.elapsed().as_secs_f64());
-        format!("{now} of {before} bytes ({share:.1}%), after {} tests in {seconds:.1} s", reduction.tests)
+        let (share, seconds) = (
+            100.0 * now as f64 / before.max(1) as f64,
+            self.started.elapsed().as_secs_f64(),
+        );
+        format!(
+            "{now} of {before} bytes ({share:.1}%), after {} tests in {seconds:.1} s",
+            reduction.tests
+        )
     }
 
     pub fn show<P>(&mut self, reduction: &Reduction<P>) {
-        let (line, bytes) = (format!("{}: {}", reduction.pass, self.figures(reduction)), reduction.best.text.len());
+        let (line, bytes) = (
+            format!("{}: {}", reduction.pass, self.figures(reduction)),
+            reduction.best.text.len(),
+        );
         if self.terminal.is_term() {
             self.clear();
             let columns = usize::from(self.terminal.size().1).saturating_sub(1);
-            let _ = self.terminal.write_str(&console::truncate_str(&line, columns, "…"));
+            let _ = self
+                .terminal
+                .write_str(&console::truncate_str(&line, columns, "…"));
         } else if std::mem::replace(&mut self.shown_bytes, bytes) > bytes {
             let _ = self.terminal.write_line(&line);
         }

@@ -11,7 +11,9 @@ impl<T: Display> Display for Text<T> {
             '<' | '>' | '&' | '"' | '\'' => write!(f, "&#{};", u32::from(c)),
             '\n' | '\t' => f.write_char(c),
             // XML allows none of these.
-            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => f.write_char(char::REPLACEMENT_CHARACTER),
+            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                f.write_char(char::REPLACEMENT_CHARACTER)
+            }
             _ => f.write_char(c),
         })
     }
@@ -26,10 +28,22 @@ pub fn count(number: u64) -> String {
 }
 
 /// The first column names the row, and the others are figures.
-pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let cells = |tag: &str, row: [String; N]| row.map(|cell| format!("<{tag}>{}</{tag}>", Text(cell))).concat();
-    let body = String::from_iter(rows.into_iter().map(|row| format!("<tr>{}</tr>\n", cells("td", row))));
-    format!("<div class=wide><table>\n<tr>{}</tr>\n{body}</table></div>\n", cells("th", headings.map(String::from)))
+pub fn table<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let cells = |tag: &str, row: [String; N]| {
+        row.map(|cell| format!("<{tag}>{}</{tag}>", Text(cell)))
+            .concat()
+    };
+    let body = String::from_iter(
+        rows.into_iter()
+            .map(|row| format!("<tr>{}</tr>\n", cells("td", row))),
+    );
+    format!(
+        "<div class=wide><table>\n<tr>{}</tr>\n{body}</table></div>\n",
+        cells("th", headings.map(String::from))
+    )
 }
 
 pub fn note(text: &str) -> String {

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 
 pub fn write(dir: &Path, record: &Record) -> Result<PathBuf> {
     let (solvers, scale) = (&record.comparison.solvers, record.comparison.scale);
-    let warning =
-        record.warning.as_ref().map_or(String::new(), |text| format!("<p class=warning>{}</p>\n", Text(text)));
+    let warning = record.warning.as_ref().map_or(String::new(), |text| {
+        format!("<p class=warning>{}</p>\n", Text(text))
+    });
     let facts = format!(
         "Against {}, in {}: {} tests in {:.0} s, and a margin of {}.",
         solvers[1..].join(", "),
@@ -26,7 +27,11 @@ pub fn write(dir: &Path, record: &Record) -> Result<PathBuf> {
             ("Margin over time", margin(record)),
             ("Cactus plot", cactus(record)),
         ];
-        document(&format!("Squall on the speed of {}", solvers[0]), &(warning + &note(&facts)), &sections)
+        document(
+            &format!("Squall on the speed of {}", solvers[0]),
+            &(warning + &note(&facts)),
+            &sections,
+        )
     })
 }
 
@@ -57,27 +62,55 @@ fn ranking(record: &Record) -> String {
 
 fn margin(record: &Record) -> String {
     let ((unit, whole), mut points) = (axis(record), vec![(0.0, 0)]);
-    for &(at, margin) in record.history.iter().chain([&(record.elapsed_s, record.margin)]) {
+    for &(at, margin) in record
+        .history
+        .iter()
+        .chain([&(record.elapsed_s, record.margin)])
+    {
         points.extend([(at, points[points.len() - 1].1), (at, whole(margin))]);
     }
-    note(&format!("The PAR-2 margin of the best {SUITE} inputs, in {unit}.")) + &curve("Margin over time", &points)
+    note(&format!(
+        "The PAR-2 margin of the best {SUITE} inputs, in {unit}."
+    )) + &curve("Margin over time", &points)
 }
 
 fn cactus(record: &Record) -> String {
     let ((unit, whole), solvers) = (axis(record), &record.comparison.solvers);
     let solved = |solver: usize| {
         let costs = record.inputs.iter().map(|input| input.costs[solver]);
-        let mut costs =
-            Vec::from_iter(costs.filter(|&cost| cost <= record.comparison.scale.limit).map(&whole).chain([0]));
+        let mut costs = Vec::from_iter(
+            costs
+                .filter(|&cost| cost <= record.comparison.scale.limit)
+                .map(&whole)
+                .chain([0]),
+        );
         costs.sort_unstable();
         Vec::from_iter((0..).map(f64::from).zip(costs))
     };
     let series = Vec::from_iter((0..solvers.len()).map(solved));
-    let keys = solvers.iter().zip(&series).enumerate().map(|(index, (name, points))| {
-        format!("<span class='series s{index}'><i></i>{} solves {}</span>", Text(name), points.len() - 1)
-    });
-    let about =
-        format!("How many of the best {} inputs each solver answers within so many {unit} each.", record.inputs.len());
-    let plot = curves("Cactus plot", Across::Counts, &Vec::from_iter(series.iter().map(Vec::as_slice)));
-    format!("{}{plot}<div class=legend>{}</div>\n", note(&about), String::from_iter(keys))
+    let keys = solvers
+        .iter()
+        .zip(&series)
+        .enumerate()
+        .map(|(index, (name, points))| {
+            format!(
+                "<span class='series s{index}'><i></i>{} solves {}</span>",
+                Text(name),
+                points.len() - 1
+            )
+        });
+    let about = format!(
+        "How many of the best {} inputs each solver answers within so many {unit} each.",
+        record.inputs.len()
+    );
+    let plot = curves(
+        "Cactus plot",
+        Across::Counts,
+        &Vec::from_iter(series.iter().map(Vec::as_slice)),
+    );
+    format!(
+        "{}{plot}<div class=legend>{}</div>\n",
+        note(&about),
+        String::from_iter(keys)
+    )
 }

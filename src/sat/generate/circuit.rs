@@ -29,23 +29,40 @@ impl Formula<'_, '_> {
     pub fn output(&self, op: Op, inputs: &[Lit]) -> bool {
         match op {
             Op::And => inputs.iter().all(|&lit| self.holds(lit)),
-            _ => op.value(inputs.iter().rfold(0, |row, &lit| 2 * row + usize::from(self.holds(lit))), inputs.len()),
+            _ => op.value(
+                inputs
+                    .iter()
+                    .rfold(0, |row, &lit| 2 * row + usize::from(self.holds(lit))),
+                inputs.len(),
+            ),
         }
     }
 
     pub fn define(&mut self, out: Lit, op: Op, inputs: &[Lit]) {
         match (op, inputs) {
             (Op::And, _) => {
-                inputs.iter().for_each(|&input| self.require(&[-out, input]));
-                self.require(&Lits::from_iter(inputs.iter().map(|input| -input).chain([out])));
+                inputs
+                    .iter()
+                    .for_each(|&input| self.require(&[-out, input]));
+                self.require(&Lits::from_iter(
+                    inputs.iter().map(|input| -input).chain([out]),
+                ));
             }
             (Op::Ite, &[c, t, e]) => {
-                [[-c, -t, out], [-c, t, -out], [c, -e, out], [c, e, -out]].iter().for_each(|lits| self.require(lits));
+                [[-c, -t, out], [-c, t, -out], [c, -e, out], [c, e, -out]]
+                    .iter()
+                    .for_each(|lits| self.require(lits));
             }
             _ => {
                 for row in 0..1 << inputs.len() {
-                    let others = (0..).zip(inputs).map(|(at, &lit)| if row >> at & 1 == 1 { -lit } else { lit });
-                    let out = if op.value(row, inputs.len()) { out } else { -out };
+                    let others = (0..)
+                        .zip(inputs)
+                        .map(|(at, &lit)| if row >> at & 1 == 1 { -lit } else { lit });
+                    let out = if op.value(row, inputs.len()) {
+                        out
+                    } else {
+                        -out
+                    };
                     self.require(&Lits::from_iter(others.chain([out])));
                 }
             }
@@ -92,7 +109,11 @@ impl Formula<'_, '_> {
 
     /// Makes it a goal that some pair differs.
     fn compare(&mut self, left: &[Lit], right: &[Lit]) {
-        let same = Vec::from_iter(left.iter().zip(right).map(|(&a, &b)| -self.gate(Op::Xor, &[a, b])));
+        let same = Vec::from_iter(
+            left.iter()
+                .zip(right)
+                .map(|(&a, &b)| -self.gate(Op::Xor, &[a, b])),
+        );
         let all = self.gate(Op::And, &same);
         self.goals.push(-all);
     }
@@ -110,8 +131,16 @@ impl Formula<'_, '_> {
     fn product(&mut self, left: &[Lit], right: &[Lit]) -> Vec<Lit> {
         let mut total = Vec::new();
         for (shift, &bit) in right.iter().enumerate() {
-            let row = Vec::from_iter(left[..left.len() - shift].iter().map(|&a| self.gate(Op::And, &[a, bit])));
-            let upper = if shift == 0 { row } else { self.sum(&total.split_off(shift), &row) };
+            let row = Vec::from_iter(
+                left[..left.len() - shift]
+                    .iter()
+                    .map(|&a| self.gate(Op::And, &[a, bit])),
+            );
+            let upper = if shift == 0 {
+                row
+            } else {
+                self.sum(&total.split_off(shift), &row)
+            };
             total.extend(upper);
         }
         total
@@ -123,18 +152,28 @@ pub fn miter(formula: &mut Formula, size: usize) {
     let inputs = formula.choices.within(2..=3 + size / 3);
     let (mut left, mix) = (formula.pool(inputs), formula.mix());
     let mut right = left.clone();
-    let (disguise, faulty) = (formula.choices.one_of([0.0, 0.2, 0.8]), formula.choices.below(2 * size));
+    let (disguise, faulty) = (
+        formula.choices.one_of([0.0, 0.2, 0.8]),
+        formula.choices.below(2 * size),
+    );
     for index in 0..size.div_ceil(2) {
         let (op, inputs) = formula.draw_gate(&mix, &left);
-        let mirror =
-            |lit: &Lit| left.iter().position(|old| old.abs() == lit.abs()).map(|at| right[at] * (lit / left[at]));
+        let mirror = |lit: &Lit| {
+            left.iter()
+                .position(|old| old.abs() == lit.abs())
+                .map(|at| right[at] * (lit / left[at]))
+        };
         let mut mirrored = Lits::from_iter(inputs.iter().filter_map(mirror));
         if index == faulty {
             mirrored[0] = -mirrored[0];
         }
         left.push(formula.gate(op, &inputs));
         let disguised = formula.choices.chance(disguise);
-        right.push(if disguised { formula.disguised(op, &mirrored) } else { formula.gate(op, &mirrored) });
+        right.push(if disguised {
+            formula.disguised(op, &mirrored)
+        } else {
+            formula.gate(op, &mirrored)
+        });
     }
     let outputs = formula.choices.within(inputs..=left.len() - 1);
     formula.compare(&left[outputs..], &right[outputs..]);

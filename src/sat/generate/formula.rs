@@ -23,9 +23,21 @@ pub struct Formula<'c, 'b> {
 impl<'c, 'b> Formula<'c, 'b> {
     /// Starts with the variables of a program, and with its planted values.
     pub fn over(program: &Program, choices: &'c mut Choices<'b>) -> Formula<'c, 'b> {
-        let mut model = Vec::from_iter((1..=program.max_variable()).map(|v| if choices.coin() { v } else { -v }));
-        program.witness.iter().for_each(|&lit| model[lit.unsigned_abs() as usize - 1] = lit);
-        Formula { planted: choices.chance(0.7), choices, clauses: Vec::new(), goals: Vec::new(), model, guard: None }
+        let mut model = Vec::from_iter(
+            (1..=program.max_variable()).map(|v| if choices.coin() { v } else { -v }),
+        );
+        program
+            .witness
+            .iter()
+            .for_each(|&lit| model[lit.unsigned_abs() as usize - 1] = lit);
+        Formula {
+            planted: choices.chance(0.7),
+            choices,
+            clauses: Vec::new(),
+            goals: Vec::new(),
+            model,
+            guard: None,
+        }
     }
 
     pub fn holds(&self, lit: Lit) -> bool {
@@ -67,7 +79,11 @@ impl<'c, 'b> Formula<'c, 'b> {
         let (shared, old) = (self.choices.one_of([0.0, 0.1, 0.4, 0.9]), self.model.len());
         let mut pool: Vec<Lit> = Vec::new();
         while pool.len() < count {
-            let lit = self.choices.chance(shared).then(|| self.choices.pick(&self.model[..old]).copied()).flatten();
+            let lit = self
+                .choices
+                .chance(shared)
+                .then(|| self.choices.pick(&self.model[..old]).copied())
+                .flatten();
             let unseen = lit.filter(|lit| pool.iter().all(|other| other.abs() != lit.abs()));
             pool.push(match unseen {
                 Some(lit) => self.either(lit),
@@ -83,7 +99,9 @@ impl<'c, 'b> Formula<'c, 'b> {
         for _ in 0..count {
             let mut draws = (0..4).filter_map(|_| self.choices.pick(pool).copied());
             let unseen = draws.find(|lit| lits.iter().all(|other| other.abs() != lit.abs()));
-            let lit = unseen.or(pool.first().copied()).unwrap_or_else(|| self.any());
+            let lit = unseen
+                .or(pool.first().copied())
+                .unwrap_or_else(|| self.any());
             lits.push(self.either(lit));
         }
         lits

@@ -58,7 +58,9 @@ impl Menu {
 
     pub fn draw(choices: &mut Choices, profile: &Profile, propagator: bool) -> Menu {
         let offers = |verb: Verb| profile.has(group::CALL, verb.name());
-        let rows = EXTRAS.iter().chain(PROPAGATOR.iter().filter(|_| propagator));
+        let rows = EXTRAS
+            .iter()
+            .chain(PROPAGATOR.iter().filter(|_| propagator));
         let chosen = rows.filter(|row| choices.chance(row.1) && offers(row.0));
         let (verbs, weights) = chosen.map(|row| (row.0, row.2)).unzip();
         let deliveries = Self::DELIVERIES.map(|verb| match verb {
@@ -66,7 +68,11 @@ impl Menu {
             _ if propagator && offers(verb) => choices.one_of([0.0, 0.2, 1.0]),
             _ => 0.0,
         });
-        Menu { verbs, weights, deliveries }
+        Menu {
+            verbs,
+            weights,
+            deliveries,
+        }
     }
 
     pub fn extra(&self, choices: &mut Choices) -> Option<Verb> {
@@ -78,6 +84,10 @@ impl Menu {
     }
 
     pub fn delivery(&self, choices: &mut Choices) -> Verb {
-        if self.deliveries[1..] == [0.0; 3] { Verb::Add } else { Self::DELIVERIES[choices.weighted(&self.deliveries)] }
+        if self.deliveries[1..] == [0.0; 3] {
+            Verb::Add
+        } else {
+            Self::DELIVERIES[choices.weighted(&self.deliveries)]
+        }
     }
 }

@@ -29,12 +29,17 @@ pub struct ThreeSat {
 }
 
 impl ThreeSat {
-    pub const PAPER: ThreeSat = ThreeSat { variables: 10..=400, ratio: 3.0..=5.0 };
+    pub const PAPER: ThreeSat = ThreeSat {
+        variables: 10..=400,
+        ratio: 3.0..=5.0,
+    };
 
     pub fn clauses(&self, choices: &mut Choices) -> Vec<Lits> {
         let variables = choices.within(self.variables.clone());
         let count = (variables as f64 * real(choices, &self.ratio)) as usize;
-        (0..count).map(|_| uniform_clause(choices, variables, 3)).collect()
+        (0..count)
+            .map(|_| uniform_clause(choices, variables, 3))
+            .collect()
     }
 }
 
@@ -47,7 +52,11 @@ pub struct CnFuzz {
 }
 
 impl CnFuzz {
-    pub const PAPER: CnFuzz = CnFuzz { layers: 1..=20, width: 10..=70, ratio: 3.0..=4.5 };
+    pub const PAPER: CnFuzz = CnFuzz {
+        layers: 1..=20,
+        width: 10..=70,
+        ratio: 3.0..=4.5,
+    };
 
     pub fn clauses(&self, choices: &mut Choices) -> Vec<Lits> {
         let width = choices.within(self.width.clone());
@@ -86,7 +95,12 @@ pub struct FuzzSat {
 }
 
 impl FuzzSat {
-    pub const PAPER: FuzzSat = FuzzSat { inputs: 1..=100, references: 1, noise: 0.01..=0.1, noise_length: 2..=6 };
+    pub const PAPER: FuzzSat = FuzzSat {
+        inputs: 1..=100,
+        references: 1,
+        noise: 0.01..=0.1,
+        noise_length: 2..=6,
+    };
     /// The last input may never be drawn, so growth ends here.
     const MOST_NODES: usize = 20_000;
 
@@ -98,8 +112,13 @@ impl FuzzSat {
         while lacking > 0 {
             // The paper draws blindly. Past the bound we pick the inputs that are left, so that it ends.
             let left = || (1..=inputs).find(|&input| uses[input] < self.references);
-            let forced = if uses.len() > Self::MOST_NODES { left() } else { None };
-            let operands = [forced, None].map(|node| node.unwrap_or_else(|| choices.within(1..=uses.len() - 1)));
+            let forced = if uses.len() > Self::MOST_NODES {
+                left()
+            } else {
+                None
+            };
+            let operands = [forced, None]
+                .map(|node| node.unwrap_or_else(|| choices.within(1..=uses.len() - 1)));
             for node in operands {
                 lacking -= usize::from(node <= inputs && uses[node] < self.references);
                 uses[node] += 1;
@@ -126,9 +145,20 @@ impl FuzzSat {
 
 /// Defines `node` as AND, OR, XOR or IFF of the operands, each negated half of the time.
 fn operator(choices: &mut Choices, node: usize, operands: [usize; 2], clauses: &mut Vec<Lits>) {
-    let (x, [a, b]) = (node as Lit, operands.map(|operand| signed(choices, operand)));
-    let and = |x: Lit, a: Lit, b: Lit| vec![smallvec![-x, a], smallvec![-x, b], smallvec![x, -a, -b]];
-    let xor = |x: Lit| vec![smallvec![-x, a, b], smallvec![-x, -a, -b], smallvec![x, -a, b], smallvec![x, a, -b]];
+    let (x, [a, b]) = (
+        node as Lit,
+        operands.map(|operand| signed(choices, operand)),
+    );
+    let and =
+        |x: Lit, a: Lit, b: Lit| vec![smallvec![-x, a], smallvec![-x, b], smallvec![x, -a, -b]];
+    let xor = |x: Lit| {
+        vec![
+            smallvec![-x, a, b],
+            smallvec![-x, -a, -b],
+            smallvec![x, -a, b],
+            smallvec![x, a, -b],
+        ]
+    };
     clauses.extend(match choices.below(4) {
         0 => and(x, a, b),
         1 => and(-x, -a, -b),
@@ -157,40 +187,74 @@ mod tests {
         let all = samples(|c| ThreeSat::PAPER.clauses(c));
         let highest = |clauses: &[Lits]| *variables(clauses).last().unwrap();
         for clauses in &all {
-            assert!(clauses.iter().all(|clause| clause.len() == 3) && (10..=400).contains(&highest(clauses)));
+            assert!(
+                clauses.iter().all(|clause| clause.len() == 3)
+                    && (10..=400).contains(&highest(clauses))
+            );
             assert!((2.9..5.1).contains(&(clauses.len() as f64 / f64::from(highest(clauses)))));
         }
-        assert!(all.iter().any(|clauses| highest(clauses) < 50) && all.iter().any(|clauses| highest(clauses) > 350));
+        assert!(
+            all.iter().any(|clauses| highest(clauses) < 50)
+                && all.iter().any(|clauses| highest(clauses) > 350)
+        );
     }
 
     #[test]
     fn cnfuzz_thins_out_by_length_and_by_layer() {
-        let all = samples(|c| CnFuzz { layers: 4..=4, width: 10..=10, ratio: 4.0..=4.0 }.clauses(c));
-        let share = |items: &[usize], of| items.iter().filter(|&&item| item == of).count() as f64 / items.len() as f64;
+        let all = samples(|c| {
+            CnFuzz {
+                layers: 4..=4,
+                width: 10..=10,
+                ratio: 4.0..=4.0,
+            }
+            .clauses(c)
+        });
+        let share = |items: &[usize], of| {
+            items.iter().filter(|&&item| item == of).count() as f64 / items.len() as f64
+        };
         let lengths = Vec::from_iter(all.iter().flatten().map(Lits::len));
         for (length, expected) in [(2, 0.0), (3, 2.0 / 3.0), (4, 2.0 / 9.0), (5, 2.0 / 27.0)] {
-            assert!((share(&lengths, length) - expected).abs() < 0.02, "length {length}");
+            assert!(
+                (share(&lengths, length) - expected).abs() < 0.02,
+                "length {length}"
+            );
         }
         let top = all.iter().flat_map(|clauses| &clauses[120..]).flatten();
         let layers = Vec::from_iter(top.map(|lit| (lit.unsigned_abs() as usize - 1) / 10));
         for (layer, expected) in [(3, 0.5), (2, 0.25), (1, 0.125), (0, 0.125)] {
-            assert!((share(&layers, layer) - expected).abs() < 0.02, "layer {layer}");
+            assert!(
+                (share(&layers, layer) - expected).abs() < 0.02,
+                "layer {layer}"
+            );
         }
         // Unused variables come first, so the first ten picks differ.
-        assert!(all.iter().all(|c| BTreeSet::from_iter(c.iter().flatten().take(10).map(|l| l.abs())).len() == 10));
+        assert!(all.iter().all(|c| {
+            BTreeSet::from_iter(c.iter().flatten().take(10).map(|l| l.abs())).len() == 10
+        }));
     }
 
     #[test]
     fn fuzzsat_is_a_circuit_with_one_root_that_uses_every_input() {
-        let quiet = FuzzSat { inputs: 6..=6, noise: 0.0..=0.0, ..FuzzSat::PAPER };
+        let quiet = FuzzSat {
+            inputs: 6..=6,
+            noise: 0.0..=0.0,
+            ..FuzzSat::PAPER
+        };
         for clauses in samples(|c| quiet.clauses(c)) {
             let (root, gates) = clauses.split_last().unwrap();
-            let operands = BTreeSet::from_iter(gates.iter().flat_map(|clause| &clause[1..]).map(|lit| lit.abs()));
+            let operands = BTreeSet::from_iter(
+                gates
+                    .iter()
+                    .flat_map(|clause| &clause[1..])
+                    .map(|lit| lit.abs()),
+            );
             assert_eq!(operands, BTreeSet::from_iter(1..root[0]));
             // The clauses of each node leave it exactly one value.
             let mut true_lits = BTreeSet::from([1, -2, 3, 4, -5, -6]);
             for gate in gates.chunk_by(|one, next| one[0].abs() == next[0].abs()) {
-                let open = gate.iter().filter(|clause| !clause[1..].iter().any(|lit| true_lits.contains(lit)));
+                let open = gate
+                    .iter()
+                    .filter(|clause| !clause[1..].iter().any(|lit| true_lits.contains(lit)));
                 let forced = BTreeSet::from_iter(open.map(|clause| clause[0]));
                 assert_eq!(forced.len(), 1);
                 true_lits.extend(forced);
@@ -199,7 +263,11 @@ mod tests {
         for clauses in samples(|c| FuzzSat::PAPER.clauses(c)) {
             let circuit = 1 + clauses.iter().position(|clause| clause.len() == 1).unwrap();
             assert!((circuit / 100..=circuit / 10).contains(&(clauses.len() - circuit)));
-            assert!(clauses[circuit..].iter().all(|clause| (2..=6).contains(&clause.len())));
+            assert!(
+                clauses[circuit..]
+                    .iter()
+                    .all(|clause| (2..=6).contains(&clause.len()))
+            );
         }
     }
 }

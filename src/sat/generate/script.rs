@@ -14,13 +14,28 @@ const ENOUGH_CALLS: usize = 500;
 
 /// A program with options and the calls that must come first.
 pub fn setup(choices: &mut Choices, context: &Context) -> Program {
-    let mut program = Program { options: draw_settings(choices, context), ..Program::default() };
-    let configured = if context.tier == Tier::None { 0.0 } else { 0.03 };
-    let (traced, written) = if choices.chance(TRACED) { (1.0, 0.04) } else { (0.0, 0.15) };
+    let mut program = Program {
+        options: draw_settings(choices, context),
+        ..Program::default()
+    };
+    let configured = if context.tier == Tier::None {
+        0.0
+    } else {
+        0.03
+    };
+    let (traced, written) = if choices.chance(TRACED) {
+        (1.0, 0.04)
+    } else {
+        (0.0, 0.15)
+    };
     if traced == 0.0 && choices.chance(0.4) {
         check_itself(&mut program.options, choices, context);
     }
-    for (verb, share) in [(Verb::Configure, configured), (Verb::OpenProof, written), (Verb::Trace, traced)] {
+    for (verb, share) in [
+        (Verb::Configure, configured),
+        (Verb::OpenProof, written),
+        (Verb::Trace, traced),
+    ] {
         if choices.chance(share) && context.profile.has(group::CALL, verb.name()) {
             let arg = match verb {
                 Verb::Configure => Some(choices.below(4) as i32),
@@ -49,13 +64,33 @@ pub struct Script<'c, 'b> {
 
 impl<'c, 'b> Script<'c, 'b> {
     /// For calls that are to become part of `program`.
-    pub fn within(program: &Program, choices: &'c mut Choices<'b>, profile: &Profile) -> Script<'c, 'b> {
-        let with = |verb| program.calls.iter().filter(move |call| call.verb == verb).map(Call::arg);
+    pub fn within(
+        program: &Program,
+        choices: &'c mut Choices<'b>,
+        profile: &Profile,
+    ) -> Script<'c, 'b> {
+        let with = |verb| {
+            program
+                .calls
+                .iter()
+                .filter(move |call| call.verb == verb)
+                .map(Call::arg)
+        };
         let menu = Menu::draw(choices, profile, with(Verb::Connect).next().is_some());
         let mut formula = Formula::over(program, choices);
         formula.goals.extend(with(Verb::Assume));
-        let (can_assume, frozen) = (profile.has(group::CALL, Verb::Assume.name()), with(Verb::Freeze).collect());
-        Script { formula, calls: Vec::new(), menu, can_assume, assumptions: Vec::new(), frozen }
+        let (can_assume, frozen) = (
+            profile.has(group::CALL, Verb::Assume.name()),
+            with(Verb::Freeze).collect(),
+        );
+        Script {
+            formula,
+            calls: Vec::new(),
+            menu,
+            can_assume,
+            assumptions: Vec::new(),
+            frozen,
+        }
     }
 
     /// Adds a call with drawn arguments. Calls on one literal come in bursts.
@@ -64,13 +99,21 @@ impl<'c, 'b> Script<'c, 'b> {
         match verb.shape() {
             Shape::Nothing => self.calls.push(Call::new(verb, &[])),
             Shape::Clause => {
-                let length = formula.choices.log_within(0..=8).max(usize::from(formula.choices.chance(0.95)));
-                self.calls.push(Call { verb, args: (0..length).map(|_| formula.any()).collect() });
+                let length = formula
+                    .choices
+                    .log_within(0..=8)
+                    .max(usize::from(formula.choices.chance(0.95)));
+                self.calls.push(Call {
+                    verb,
+                    args: (0..length).map(|_| formula.any()).collect(),
+                });
             }
             Shape::Count(most) => {
                 let count = match verb {
                     Verb::Connect | Verb::Inspect => formula.choices.within(0..=most as usize),
-                    Verb::Simplify | Verb::LimitPreprocessing => formula.choices.one_of([0, 1, 1, 1, 1, 2, 2, 3, 6]),
+                    Verb::Simplify | Verb::LimitPreprocessing => {
+                        formula.choices.one_of([0, 1, 1, 1, 1, 2, 2, 3, 6])
+                    }
                     Verb::Terminate | Verb::LimitConflicts | Verb::LimitDecisions => {
                         formula.choices.log_within(0..=300)
                     }
@@ -80,10 +123,22 @@ impl<'c, 'b> Script<'c, 'b> {
                 self.calls.push(Call::new(verb, &[count as i32]));
             }
             Shape::Literal => {
-                let most = if verb == Verb::Assume { 2 } else { formula.model.len().clamp(1, 40) };
+                let most = if verb == Verb::Assume {
+                    2
+                } else {
+                    formula.model.len().clamp(1, 40)
+                };
                 for _ in 0..formula.choices.log_within(1..=most) {
-                    let lit = if formula.choices.chance(0.01) { formula.fresh() } else { formula.any() };
-                    let melted = if verb == Verb::Melt { self.frozen.pop() } else { None };
+                    let lit = if formula.choices.chance(0.01) {
+                        formula.fresh()
+                    } else {
+                        formula.any()
+                    };
+                    let melted = if verb == Verb::Melt {
+                        self.frozen.pop()
+                    } else {
+                        None
+                    };
                     self.frozen.extend((verb == Verb::Freeze).then_some(lit));
                     self.calls.push(Call::new(verb, &[melted.unwrap_or(lit)]));
                 }
@@ -111,11 +166,16 @@ impl<'c, 'b> Script<'c, 'b> {
             choices.shuffle(&mut clauses);
         }
         if choices.coin() {
-            clauses.iter_mut().for_each(|clause| choices.shuffle(clause));
+            clauses
+                .iter_mut()
+                .for_each(|clause| choices.shuffle(clause));
         }
         let interruptions = choices.one_of([0.0, 0.0, 1.0, 3.0]) / (clauses.len() + 6) as f64;
         for args in clauses {
-            self.calls.push(Call { verb: self.menu.delivery(self.formula.choices), args });
+            self.calls.push(Call {
+                verb: self.menu.delivery(self.formula.choices),
+                args,
+            });
             self.extras(interruptions);
         }
     }
@@ -123,23 +183,40 @@ impl<'c, 'b> Script<'c, 'b> {
     /// Assumptions, which often start like the last ones, and a check.
     pub fn check(&mut self) {
         let formula = &mut self.formula;
-        let kept = if formula.choices.chance(0.3) { formula.choices.below(self.assumptions.len() + 1) } else { 0 };
+        let kept = if formula.choices.chance(0.3) {
+            formula.choices.below(self.assumptions.len() + 1)
+        } else {
+            0
+        };
         self.assumptions.truncate(kept);
         for _ in 0..formula.choices.one_of([0, 1, 1, 2]) {
             // The latest goals have not been refuted yet.
-            let age = formula.choices.log_within(0..=formula.goals.len().saturating_sub(1));
+            let age = formula
+                .choices
+                .log_within(0..=formula.goals.len().saturating_sub(1));
             self.assumptions.extend(formula.goals.iter().nth_back(age));
         }
         let agreeing = formula.choices.one_of([0.0, 0.5, 0.9]);
-        for _ in 0..formula.choices.log_within(0..=(formula.model.len() / 3).clamp(1, 30)) {
+        for _ in 0..formula
+            .choices
+            .log_within(0..=(formula.model.len() / 3).clamp(1, 30))
+        {
             let lit = formula.any();
-            self.assumptions.push(if formula.choices.chance(agreeing) { formula.valued(lit, true) } else { lit });
+            self.assumptions.push(if formula.choices.chance(agreeing) {
+                formula.valued(lit, true)
+            } else {
+                lit
+            });
         }
         if !self.can_assume || formula.choices.chance(0.1) {
             self.assumptions.clear();
         }
         self.extras(0.3);
-        self.calls.extend(self.assumptions.iter().map(|&lit| Call::new(Verb::Assume, &[lit])));
+        self.calls.extend(
+            self.assumptions
+                .iter()
+                .map(|&lit| Call::new(Verb::Assume, &[lit])),
+        );
         self.extras(0.2);
         self.calls.push(Call::solve());
         if self.menu.has(Verb::Flip) && self.formula.choices.coin() {
@@ -156,7 +233,10 @@ impl<'c, 'b> Script<'c, 'b> {
                 let length = self.formula.choices.log_within(1..=4);
                 let mut args = Lits::from_iter((0..length).map(|_| self.formula.any()));
                 args[0] = self.formula.valued(args[0], true);
-                self.calls.push(Call { verb: self.menu.delivery(self.formula.choices), args });
+                self.calls.push(Call {
+                    verb: self.menu.delivery(self.formula.choices),
+                    args,
+                });
             }
         }
     }
@@ -166,12 +246,18 @@ impl<'c, 'b> Script<'c, 'b> {
         let formula = &mut self.formula;
         for index in 0..formula.choices.log_within(1..=3) {
             let size = formula.choices.within(largest / 4..=largest);
-            let piece = if index == 0 { piece } else { formula.choices.one_of([piece, any_piece, threshold]) };
+            let piece = if index == 0 {
+                piece
+            } else {
+                formula.choices.one_of([piece, any_piece, threshold])
+            };
             piece(formula, size);
             formula.end_piece();
         }
         if !formula.planted && formula.choices.coin() {
-            formula.clauses.extend(formula.goals.pop().map(|goal| Lits::from_slice(&[goal])));
+            formula
+                .clauses
+                .extend(formula.goals.pop().map(|goal| Lits::from_slice(&[goal])));
         }
         self.deliver();
         if self.menu.has(Verb::Simplify) && self.formula.choices.chance(0.85) {
@@ -183,7 +269,14 @@ impl<'c, 'b> Script<'c, 'b> {
 
     /// Asserts the last goals for good, which mostly ends in a refutation without assumptions.
     fn finale(&mut self) {
-        self.calls.extend(self.formula.goals.iter().rev().take(3).map(|&goal| Call::add(&[goal])));
+        self.calls.extend(
+            self.formula
+                .goals
+                .iter()
+                .rev()
+                .take(3)
+                .map(|&goal| Call::add(&[goal])),
+        );
         self.extras(0.5);
         self.calls.push(Call::solve());
     }
@@ -192,10 +285,16 @@ impl<'c, 'b> Script<'c, 'b> {
 pub fn script(choices: &mut Choices, context: &Context, piece: Piece) -> Program {
     let mut program = setup(choices, context);
     if choices.chance(PROPAGATOR) && context.profile.has(group::CALL, Verb::Connect.name()) {
-        program.calls.push(Call::new(Verb::Connect, &[choices.below(16) as i32]));
+        program
+            .calls
+            .push(Call::new(Verb::Connect, &[choices.below(16) as i32]));
     }
     let largest = choices.one_of([4, 4, 8, 8, 8, 15, 15, 15, 30, 30, 50, 80]);
-    let closes = program.calls.iter().any(|call| call.verb == Verb::OpenProof) && choices.coin();
+    let closes = program
+        .calls
+        .iter()
+        .any(|call| call.verb == Verb::OpenProof)
+        && choices.coin();
     let rounds = choices.log_within(1..=4);
     let mut script = Script::within(&program, choices, context.profile);
     // Once a program is inconsistent the rest of it is idle, so only the last round may give up the planted model.

@@ -32,8 +32,13 @@ pub fn any_piece(formula: &mut Formula, size: usize) {
 
 /// Uniform clauses near the ratio at which they are hardest, for conflicts.
 pub fn threshold(formula: &mut Formula, size: usize) {
-    let (length, ratio, most) =
-        formula.choices.one_of([(3, 4.3, 200), (3, 4.3, 200), (3, 4.3, 200), (4, 9.9, 30), (5, 21.0, 14)]);
+    let (length, ratio, most) = formula.choices.one_of([
+        (3, 4.3, 200),
+        (3, 4.3, 200),
+        (3, 4.3, 200),
+        (4, 9.9, 30),
+        (5, 21.0, 14),
+    ]);
     let pool = formula.pool((size + length).min(most));
     for _ in 0..(pool.len() as f64 * ratio * (0.75 + 0.35 * formula.choices.fraction())) as usize {
         let clause = formula.some(&pool, length);
@@ -44,10 +49,19 @@ pub fn threshold(formula: &mut Formula, size: usize) {
 /// Clauses of mixed length, sparse enough that variables can be eliminated and clauses are blocked.
 fn ragged(formula: &mut Formula, size: usize) {
     let pool = formula.pool(size + 2);
-    let (binary, longer) = (0.6 * formula.choices.fraction(), 0.7 * formula.choices.fraction());
+    let (binary, longer) = (
+        0.6 * formula.choices.fraction(),
+        0.7 * formula.choices.fraction(),
+    );
     for _ in 0..formula.choices.within(size..=4 * size) {
-        let extra = (0..size).take_while(|_| formula.choices.chance(longer)).count();
-        let length = if formula.choices.chance(binary) { 2 } else { 3 + extra };
+        let extra = (0..size)
+            .take_while(|_| formula.choices.chance(longer))
+            .count();
+        let length = if formula.choices.chance(binary) {
+            2
+        } else {
+            3 + extra
+        };
         let clause = formula.some(&pool, length);
         formula.require(&clause);
     }
@@ -55,20 +69,39 @@ fn ragged(formula: &mut Formula, size: usize) {
 
 /// Takes over clauses whose variables are numbered from 1.
 fn embed(formula: &mut Formula, clauses: &[Lits]) {
-    let pool = formula.pool(clauses.iter().flatten().map(|lit| lit.unsigned_abs() as usize).max().unwrap_or(0));
+    let pool = formula.pool(
+        clauses
+            .iter()
+            .flatten()
+            .map(|lit| lit.unsigned_abs() as usize)
+            .max()
+            .unwrap_or(0),
+    );
     for clause in clauses {
-        formula
-            .require(&Lits::from_iter(clause.iter().map(|lit| lit.signum() * pool[lit.unsigned_abs() as usize - 1])));
+        formula.require(&Lits::from_iter(
+            clause
+                .iter()
+                .map(|lit| lit.signum() * pool[lit.unsigned_abs() as usize - 1]),
+        ));
     }
 }
 
 fn layers(formula: &mut Formula, size: usize) {
-    let clauses = CnFuzz { layers: 1..=1 + size / 10, width: 5..=15, ..CnFuzz::PAPER }.clauses(formula.choices);
+    let clauses = CnFuzz {
+        layers: 1..=1 + size / 10,
+        width: 5..=15,
+        ..CnFuzz::PAPER
+    }
+    .clauses(formula.choices);
     embed(formula, &clauses);
 }
 
 fn tseitin(formula: &mut Formula, size: usize) {
-    let mut clauses = FuzzSat { inputs: 1..=2 + size / 8, ..FuzzSat::PAPER }.clauses(formula.choices);
+    let mut clauses = FuzzSat {
+        inputs: 1..=2 + size / 8,
+        ..FuzzSat::PAPER
+    }
+    .clauses(formula.choices);
     clauses.truncate(20 * size);
     embed(formula, &clauses);
 }
@@ -81,29 +114,46 @@ pub fn xors(formula: &mut Formula, size: usize) {
         let length = formula.choices.within(longest - 1..=longest);
         let lits = formula.some(&pool, length);
         let agreeing = formula.valued(lits[0], formula.output(Op::Xor, &lits[1..]));
-        formula.define(if left < 2 { lits[0] } else { agreeing }, Op::Xor, &lits[1..]);
+        formula.define(
+            if left < 2 { lits[0] } else { agreeing },
+            Op::Xor,
+            &lits[1..],
+        );
     }
 }
 
 /// Chains of implications, with shortcuts, some closed to cycles. Ternary clauses hide some of the links.
 pub fn equivalences(formula: &mut Formula, size: usize) {
     let pool = formula.pool(size + 2);
-    let (hidden, length) = (formula.choices.one_of([0.0, 0.1, 0.5]), formula.choices.log_within(2..=12));
+    let (hidden, length) = (
+        formula.choices.one_of([0.0, 0.1, 0.5]),
+        formula.choices.log_within(2..=12),
+    );
     for chain in pool.chunks(length) {
         let value = formula.choices.coin();
         let chain = Vec::from_iter(chain.iter().map(|&lit| formula.valued(lit, value)));
         let mut links = Vec::from_iter(chain.windows(2).map(|pair| [-pair[0], pair[1]]));
         for _ in 0..formula.choices.below(3) {
             let from = formula.choices.below(chain.len());
-            links.push([-chain[from], chain[formula.choices.within(from..=chain.len() - 1)]]);
+            links.push([
+                -chain[from],
+                chain[formula.choices.within(from..=chain.len() - 1)],
+            ]);
         }
         let (first, last) = (chain[0], chain[chain.len() - 1]);
         let other = formula.some(&pool, 1)[0];
-        links.push(formula.choices.one_of([[-last, first], [-last, first], [-last, -first], [-last, other]]));
+        links.push(formula.choices.one_of([
+            [-last, first],
+            [-last, first],
+            [-last, -first],
+            [-last, other],
+        ]));
         for [a, b] in links {
             if formula.choices.chance(hidden) {
                 let split = formula.any();
-                [split, -split].iter().for_each(|&lit| formula.require(&[a, b, lit]));
+                [split, -split]
+                    .iter()
+                    .for_each(|&lit| formula.require(&[a, b, lit]));
             } else {
                 formula.require(&[a, b]);
             }
@@ -121,11 +171,15 @@ fn at_most(formula: &mut Formula, lits: &[Lit], bound: usize) {
     for &lit in lits {
         count += usize::from(formula.holds(lit));
         // `above[n]` says that more than `n` are true so far.
-        let above = Vec::from_iter((0..bound.min(before.len() + 1)).map(|n| formula.fresh_valued(count > n)));
+        let above = Vec::from_iter(
+            (0..bound.min(before.len() + 1)).map(|n| formula.fresh_valued(count > n)),
+        );
         formula.require(&[-lit, above[0]]);
         for (n, &old) in before.iter().enumerate() {
             formula.require(&[-old, above[n]]);
-            formula.require(&Lits::from_iter([-lit, -old].into_iter().chain(above.get(n + 1).copied())));
+            formula.require(&Lits::from_iter(
+                [-lit, -old].into_iter().chain(above.get(n + 1).copied()),
+            ));
         }
         before = above;
     }
@@ -149,9 +203,15 @@ pub fn pigeonhole(formula: &mut Formula, size: usize) {
     // The planted model seats all that fit, which leaves most clauses unguarded.
     let seated = |(at, &lit): (usize, &Lit)| formula.valued(lit, at / holes == at % holes);
     let places = Vec::from_iter(places.iter().enumerate().map(seated));
-    places.chunks(holes).for_each(|pigeon| formula.require(pigeon));
+    places
+        .chunks(holes)
+        .for_each(|pigeon| formula.require(pigeon));
     for (at, &place) in places.iter().enumerate() {
-        places[at..].iter().step_by(holes).skip(1).for_each(|&rival| formula.require(&[-place, -rival]));
+        places[at..]
+            .iter()
+            .step_by(holes)
+            .skip(1)
+            .for_each(|&rival| formula.require(&[-place, -rival]));
     }
 }
 
@@ -177,8 +237,14 @@ fn relatives(formula: &mut Formula, size: usize) {
     let pool = formula.pool(size / 2 + 4);
     let first = formula.clauses.len().saturating_sub(4 * size);
     for _ in 0..2 * size {
-        let model = formula.choices.pick(&formula.clauses[first..]).cloned().filter(|_| formula.choices.chance(0.8));
-        let mut clause = model.filter(|clause| !clause.is_empty()).unwrap_or_else(|| formula.some(&pool, 4));
+        let model = formula
+            .choices
+            .pick(&formula.clauses[first..])
+            .cloned()
+            .filter(|_| formula.choices.chance(0.8));
+        let mut clause = model
+            .filter(|clause| !clause.is_empty())
+            .unwrap_or_else(|| formula.some(&pool, 4));
         for _ in 0..formula.choices.log_within(0..=3) {
             let at = formula.choices.below(clause.len());
             match formula.choices.below(4) {
@@ -195,7 +261,11 @@ fn relatives(formula: &mut Formula, size: usize) {
 /// Units, tautologies, repeated literals and very long clauses.
 fn oddities(formula: &mut Formula, size: usize) {
     for _ in 0..formula.choices.log_within(1..=size) {
-        let length = if formula.choices.coin() { 1 } else { formula.choices.log_within(1..=3 * size) };
+        let length = if formula.choices.coin() {
+            1
+        } else {
+            formula.choices.log_within(1..=3 * size)
+        };
         let mut clause = Lits::from_iter((0..length).map(|_| formula.any()));
         if formula.choices.chance(0.2) {
             clause.push(formula.either(clause[0]));
@@ -222,7 +292,12 @@ mod tests {
                     piece(&mut formula, size);
                     assert!(formula.clauses.len() > before);
                 }
-                assert!(formula.clauses.iter().all(|clause| clause.iter().any(|&lit| formula.holds(lit))));
+                assert!(
+                    formula
+                        .clauses
+                        .iter()
+                        .all(|clause| clause.iter().any(|&lit| formula.holds(lit)))
+                );
             });
         }
     }

@@ -13,10 +13,23 @@ impl Formula<'_, '_> {
     fn tie(&mut self, a: Lit, b: Lit) {
         let (value, free) = (self.holds(a), self.fresh());
         let (op, inputs) = match self.choices.below(5) {
-            0 => return [[-a, b], [a, -b]].iter().for_each(|clause| self.require(clause)),
-            1 => (Op::And, vec![self.valued(free, true), self.fresh_valued(value)]),
-            2 => (Op::Ite, vec![free, self.fresh_valued(value), self.fresh_valued(value)]),
-            _ => (Op::Xor, vec![free, self.fresh_valued(value != self.holds(free))]),
+            0 => {
+                return [[-a, b], [a, -b]]
+                    .iter()
+                    .for_each(|clause| self.require(clause));
+            }
+            1 => (
+                Op::And,
+                vec![self.valued(free, true), self.fresh_valued(value)],
+            ),
+            2 => (
+                Op::Ite,
+                vec![free, self.fresh_valued(value), self.fresh_valued(value)],
+            ),
+            _ => (
+                Op::Xor,
+                vec![free, self.fresh_valued(value != self.holds(free))],
+            ),
         };
         [a, b].iter().for_each(|&out| self.define(out, op, &inputs));
     }
@@ -47,19 +60,29 @@ impl Formula<'_, '_> {
 pub fn tangle(formula: &mut Formula, size: usize) {
     let inputs = formula.choices.within(3..=4 + size / 6);
     let (mut pool, mix) = (formula.pool(inputs), formula.mix());
-    let [twins, cyclic, ties, pins] = [0.6, 0.5, 0.7, 0.4].map(|most| most * formula.choices.fraction());
+    let [twins, cyclic, ties, pins] =
+        [0.6, 0.5, 0.7, 0.4].map(|most| most * formula.choices.fraction());
     let window = formula.choices.log_within(4..=40);
     let mut gates: Vec<(Op, Lits)> = Vec::new();
     for _ in 0..2 + size / 4 {
         let near = &pool[pool.len().saturating_sub(window)..];
-        let twin = formula.choices.pick(&gates).cloned().filter(|_| formula.choices.chance(twins));
+        let twin = formula
+            .choices
+            .pick(&gates)
+            .cloned()
+            .filter(|_| formula.choices.chance(twins));
         let (op, inputs) = match twin {
             Some((op, inputs)) => vary(formula, op, inputs),
             None => formula.draw_gate(&mix, near),
         };
         let old = formula.some(near, 1)[0];
-        let reusable = inputs.iter().all(|input| input.abs() != old.abs()) || formula.choices.chance(0.1);
-        let out = if reusable && formula.choices.chance(cyclic) { old } else { formula.fresh() };
+        let reusable =
+            inputs.iter().all(|input| input.abs() != old.abs()) || formula.choices.chance(0.1);
+        let out = if reusable && formula.choices.chance(cyclic) {
+            old
+        } else {
+            formula.fresh()
+        };
         let out = formula.mostly_valued(out, formula.output(op, &inputs));
         formula.define(out, op, &inputs);
         let all = [&inputs[..], &[out]].concat();
@@ -76,7 +99,9 @@ pub fn tangle(formula: &mut Formula, size: usize) {
         pool.push(out);
         gates.push((op, inputs));
     }
-    formula.goals.extend(pool.last().map(|&last| formula.valued(last, false)));
+    formula
+        .goals
+        .extend(pool.last().map(|&last| formula.valued(last, false)));
 }
 
 /// A gate that becomes the same as this one, or nearly.

@@ -9,12 +9,19 @@ use std::collections::BTreeSet;
 fn programs(profile: &Profile, tier: Tier, rounds: usize) -> Vec<(&'static str, Program)> {
     let context = Context::new(profile, Some(group::SAT), tier);
     let (mut entropy, mut all) = (Entropy::new(1), Vec::new());
-    for generator in Sat::GENERATORS.iter().cycle().take(rounds * Sat::GENERATORS.len()) {
-        let Some(donor) = entropy.draw(|choices| (generator.run)(choices, &context)) else { continue };
+    for generator in Sat::GENERATORS
+        .iter()
+        .cycle()
+        .take(rounds * Sat::GENERATORS.len())
+    {
+        let Some(donor) = entropy.draw(|choices| (generator.run)(choices, &context)) else {
+            continue;
+        };
         all.push((generator.name, donor.clone()));
         for _ in 0..4 {
             let mutator = entropy.draw(|choices| choices.pick(Sat::MUTATORS)).unwrap();
-            let mutant = entropy.draw(|choices| (mutator.run)(&all.last().unwrap().1, &donor, choices, &context));
+            let mutant = entropy
+                .draw(|choices| (mutator.run)(&all.last().unwrap().1, &donor, choices, &context));
             all.extend(mutant.map(|mutant| (mutator.name, mutant)));
         }
     }
@@ -25,7 +32,11 @@ fn programs(profile: &Profile, tier: Tier, rounds: usize) -> Vec<(&'static str, 
 }
 
 fn verbs(programs: &[(&str, Program)]) -> BTreeSet<&'static str> {
-    programs.iter().flat_map(|(_, program)| &program.calls).map(|call| call.verb.name()).collect()
+    programs
+        .iter()
+        .flat_map(|(_, program)| &program.calls)
+        .map(|call| call.verb.name())
+        .collect()
 }
 
 #[test]
@@ -33,28 +44,56 @@ fn every_call_and_option_of_cadical_is_used_and_survives_printing() {
     let profile = cadical().target.profile;
     let all = programs(&profile, Tier::Regular, 40);
     assert_eq!(verbs(&all), profile.list(group::CALL).collect());
-    let set = BTreeSet::from_iter(all.iter().flat_map(|(_, program)| &program.options).map(|(name, _)| name));
-    assert_eq!(set, profile.options.iter().map(|option| &option.name).collect());
+    let set = BTreeSet::from_iter(
+        all.iter()
+            .flat_map(|(_, program)| &program.options)
+            .map(|(name, _)| name),
+    );
+    assert_eq!(
+        set,
+        profile.options.iter().map(|option| &option.name).collect()
+    );
     for (source, program) in all.iter().step_by(5) {
         assert!(read(&program.to_string()) == *program, "{source}");
     }
-    assert!(programs(&profile, Tier::None, 3).iter().all(|(_, program)| program.options.is_empty()));
+    assert!(
+        programs(&profile, Tier::None, 3)
+            .iter()
+            .all(|(_, program)| program.options.is_empty())
+    );
 }
 
 #[test]
 fn a_plain_incremental_solver_gets_only_its_own_calls() {
     let mut profile = Profile::default();
     profile.add(group::LOGIC, [group::SAT]);
-    profile.add(group::CALL, [Verb::Add, Verb::Assume, Verb::Solve].map(Verb::name));
-    assert_eq!(verbs(&programs(&profile, Tier::Regular, 10)), BTreeSet::from(["add", "assume", "solve"]));
+    profile.add(
+        group::CALL,
+        [Verb::Add, Verb::Assume, Verb::Solve].map(Verb::name),
+    );
+    assert_eq!(
+        verbs(&programs(&profile, Tier::Regular, 10)),
+        BTreeSet::from(["add", "assume", "solve"])
+    );
 }
 
 /// CaDiCaL 3.0.1 has bugs in these calls that a few hundred tests reach.
-const FAULTY: [Verb; 6] = [Verb::Cubes, Verb::Copy, Verb::Flip, Verb::Flippable, Verb::Phase, Verb::ResetConstraint];
+const FAULTY: [Verb; 6] = [
+    Verb::Cubes,
+    Verb::Copy,
+    Verb::Flip,
+    Verb::Flippable,
+    Verb::Phase,
+    Verb::ResetConstraint,
+];
 
 fn sound_part_of(profile: &Profile) -> Profile {
     let mut sound = profile.clone();
-    sound.abilities.get_mut(group::CALL).unwrap().retain(|name| FAULTY.iter().all(|verb| verb.name() != name));
+    sound
+        .abilities
+        .get_mut(group::CALL)
+        .unwrap()
+        .retain(|name| FAULTY.iter().all(|verb| verb.name() != name));
     sound
 }
 
@@ -68,7 +107,9 @@ fn the_real_solver_raises_no_alarm_and_both_answers_are_common() {
         checks.extend(verdict.checks);
     }
     for answer in [Answer::Sat, Answer::Unsat] {
-        let proved = checks.iter().filter(|check| (check.answer, check.evidence) == (answer, Some(Evidence::Proved)));
+        let proved = checks
+            .iter()
+            .filter(|check| (check.answer, check.evidence) == (answer, Some(Evidence::Proved)));
         assert!(4 * proved.count() > checks.len(), "{answer:?}");
     }
 }
@@ -77,12 +118,21 @@ fn the_real_solver_raises_no_alarm_and_both_answers_are_common() {
 fn scrambling_and_deriving_keep_every_answer() {
     let profile = sound_part_of(&cadical().target.profile);
     let context = Context::new(&profile, None, Tier::None);
-    let (mut trial, mut entropy) = (Trial::new(cadical(), Limits::PATIENT, Mode::InProcess), Entropy::new(2));
+    let (mut trial, mut entropy) = (
+        Trial::new(cadical(), Limits::PATIENT, Mode::InProcess),
+        Entropy::new(2),
+    );
     let mut checks = |program: &Program| trial.run(&program.portable()).unwrap().verdict.checks;
     for name in ["scramble", "derive-clauses"].repeat(15) {
-        let mutator = Sat::MUTATORS.iter().find(|mutator| mutator.name == name).unwrap();
-        let parent = entropy.draw(|choices| super::script::script(choices, &context, super::any_piece));
-        if let Some(mutant) = entropy.draw(|choices| (mutator.run)(&parent, &parent, choices, &context)) {
+        let mutator = Sat::MUTATORS
+            .iter()
+            .find(|mutator| mutator.name == name)
+            .unwrap();
+        let parent =
+            entropy.draw(|choices| super::script::script(choices, &context, super::any_piece));
+        if let Some(mutant) =
+            entropy.draw(|choices| (mutator.run)(&parent, &parent, choices, &context))
+        {
             assert_eq!(checks(&mutant), checks(&parent), "{name}");
         }
     }

@@ -13,7 +13,10 @@ impl Model {
         let mut values = vec![0; highest as usize + 1];
         for &lit in lits.iter().filter(|&&lit| lit != 0) {
             let sign = lit.signum() as i8;
-            if values.get_mut(lit.unsigned_abs() as usize).is_some_and(|old| std::mem::replace(old, sign) == -sign) {
+            if values
+                .get_mut(lit.unsigned_abs() as usize)
+                .is_some_and(|old| std::mem::replace(old, sign) == -sign)
+            {
                 return Err(lit);
             }
         }
@@ -21,16 +24,23 @@ impl Model {
     }
 
     pub fn value(&self, lit: Lit) -> i8 {
-        self.values.get(lit.unsigned_abs() as usize).map_or(0, |value| value * lit.signum() as i8)
+        self.values
+            .get(lit.unsigned_abs() as usize)
+            .map_or(0, |value| value * lit.signum() as i8)
     }
 
     /// Whether the clause is true however the open variables are set.
     pub fn satisfies(&self, clause: &[Lit]) -> bool {
-        clause.iter().any(|&lit| self.value(lit) > 0) || clause.iter().any(|lit| clause.contains(&-lit))
+        clause.iter().any(|&lit| self.value(lit) > 0)
+            || clause.iter().any(|lit| clause.contains(&-lit))
     }
 
     pub fn lits(&self) -> Vec<Lit> {
-        (0..).zip(&self.values).map(|(variable, &value)| variable * Lit::from(value)).filter(|&lit| lit != 0).collect()
+        (0..)
+            .zip(&self.values)
+            .map(|(variable, &value)| variable * Lit::from(value))
+            .filter(|&lit| lit != 0)
+            .collect()
     }
 }
 

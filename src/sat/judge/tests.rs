@@ -3,58 +3,114 @@
 use crate::base::{Answer, Evidence, Kind, Verdict};
 use crate::sat::{Call, Event, Program, Reply, Sat, Verb, read};
 use crate::testing::{cadical, faulty, run};
-use crate::trial::Lineup;
+use crate::trial::Solvers;
 
 /// Needs search, and implies 1.
 const CHAIN: &str = "add 1 2 3 0\nadd 1 2 -3 0\nadd 1 -2 3 0\nadd 1 -2 -3 0\nadd -1 4 5 0\n";
 
 /// The program with a proof tracer and without one.
 fn both(calls: &str) -> [Program; 2] {
-    ["trace 0\n", ""].map(|tracer| read(&format!("p trace\nset lucky 0\nset phase 0\n{tracer}{calls}")))
+    ["trace 0\n", ""].map(|tracer| {
+        read(&format!(
+            "p trace\nset lucky 0\nset phase 0\n{tracer}{calls}"
+        ))
+    })
 }
 
 fn proved(verdict: &Verdict) -> bool {
-    verdict.checks.iter().all(|check| check.evidence == Some(Evidence::Proved))
+    verdict
+        .checks
+        .iter()
+        .all(|check| check.evidence == Some(Evidence::Proved))
 }
 
 /// The real solver passes with every check proved, and the faulty one fails in this way.
-fn assert_oracle(programs: &[Program], broken: &Lineup<Sat>, kind: Kind, site: &str) {
+fn assert_oracle(programs: &[Program], broken: &Solvers<Sat>, kind: Kind, site: &str) {
     for program in programs {
         let sound = run(&cadical(), program).verdict;
-        assert!(sound.failure.is_none() && proved(&sound), "{program}{sound:?}");
-        let failure = run(broken, program).verdict.failure.unwrap_or_else(|| panic!("not caught:\n{program}"));
-        assert_eq!((failure.kind, failure.site.as_str()), (kind, site), "{program}");
+        assert!(
+            sound.failure.is_none() && proved(&sound),
+            "{program}{sound:?}"
+        );
+        let failure = run(broken, program)
+            .verdict
+            .failure
+            .unwrap_or_else(|| panic!("not caught:\n{program}"));
+        assert_eq!(
+            (failure.kind, failure.site.as_str()),
+            (kind, site),
+            "{program}"
+        );
     }
 }
 
-fn lying(alter: fn(&mut Reply)) -> Lineup<Sat> {
-    faulty(cadical(), |_| {}, move |_, event: &mut Event| alter(&mut event.reply))
+fn lying(alter: fn(&mut Reply)) -> Solvers<Sat> {
+    faulty(
+        cadical(),
+        |_| {},
+        move |_, event: &mut Event| alter(&mut event.reply),
+    )
 }
 
 /// A solver that takes one call for another.
-fn mishearing(said: &str, heard: &str) -> Lineup<Sat> {
+fn mishearing(said: &str, heard: &str) -> Solvers<Sat> {
     let [said, heard] = [said, heard].map(|call| read(&format!("p trace\n{call}")).calls.remove(0));
     let swap = move |program: &mut Program| {
-        program.calls.iter_mut().filter(|call| **call == said).for_each(|call: &mut Call| *call = heard.clone());
+        program
+            .calls
+            .iter_mut()
+            .filter(|call| **call == said)
+            .for_each(|call: &mut Call| *call = heard.clone());
     };
     faulty(cadical(), swap, |_, _| {})
 }
 
 #[test]
 fn wrong_answers_are_caught() {
-    let (sat, unsat) = (both("add 1 2 0\nadd -1 0\nsolve"), both(&format!("{CHAIN}assume -1\nsolve")));
-    assert_oracle(&sat, &mishearing("add 1 2 0", "add 1 0"), Kind::WrongUnsat, "unsat, but the formula has a model");
+    let (sat, unsat) = (
+        both("add 1 2 0\nadd -1 0\nsolve"),
+        both(&format!("{CHAIN}assume -1\nsolve")),
+    );
+    assert_oracle(
+        &sat,
+        &mishearing("add 1 2 0", "add 1 0"),
+        Kind::WrongUnsat,
+        "unsat, but the formula has a model",
+    );
     let forgetful = mishearing("assume -1", "phase -1");
-    assert_oracle(&unsat, &forgetful, Kind::WrongSat, "sat, but the formula has a refutation");
+    assert_oracle(
+        &unsat,
+        &forgetful,
+        Kind::WrongSat,
+        "sat, but the formula has a refutation",
+    );
     let silent = lying(|reply| *reply = Reply::Answer(Answer::Unknown));
-    assert_oracle(&sat, &silent, Kind::Incomplete, "no answer, though no limit was hit");
+    assert_oracle(
+        &sat,
+        &silent,
+        Kind::Incomplete,
+        "no answer, though no limit was hit",
+    );
 }
 
 #[test]
 fn a_planted_model_shows_a_wrong_unsat_without_a_reference() {
-    let broken = Lineup { reference: None, ..mishearing("add 1 2 0", "add 1 0") };
-    let kind = |witness| run(&broken, &read(&format!("p trace\n{witness}add 1 2 0\nadd -1 0\nsolve"))).verdict.failure;
-    assert_eq!(kind("witness -1 2 0\n").map(|failure| failure.kind), Some(Kind::WrongUnsat));
+    let broken = Solvers {
+        reference: None,
+        ..mishearing("add 1 2 0", "add 1 0")
+    };
+    let kind = |witness| {
+        run(
+            &broken,
+            &read(&format!("p trace\n{witness}add 1 2 0\nadd -1 0\nsolve")),
+        )
+        .verdict
+        .failure
+    };
+    assert_eq!(
+        kind("witness -1 2 0\n").map(|failure| failure.kind),
+        Some(Kind::WrongUnsat)
+    );
     assert_eq!(kind("witness 1 2 0\n"), None);
 }
 
@@ -68,7 +124,12 @@ fn models_must_meet_clauses_lemmas_assumptions_and_the_constraint() {
     ] {
         let programs = both(&format!("{before}add 1 2 0\nadd 1 -2 0\n{call}\nsolve"));
         let site = format!("the model falsifies {what}");
-        assert_oracle(&programs, &mishearing(call, "add -2 0"), Kind::InvalidModel, &site);
+        assert_oracle(
+            &programs,
+            &mishearing(call, "add -2 0"),
+            Kind::InvalidModel,
+            &site,
+        );
     }
 }
 
@@ -79,8 +140,18 @@ fn a_partial_model_may_leave_out_only_what_no_clause_needs() {
             lits.retain(|lit| lit.abs() != 2);
         }
     });
-    assert_oracle(&both("add 1 0\nadd -1 2 0\nsolve"), &partial, Kind::InvalidModel, "the model falsifies a clause");
-    assert_eq!(run(&partial, &read("p trace\nadd 1 0\nadd 1 2 0\nsolve")).verdict.failure, None);
+    assert_oracle(
+        &both("add 1 0\nadd -1 2 0\nsolve"),
+        &partial,
+        Kind::InvalidModel,
+        "the model falsifies a clause",
+    );
+    assert_eq!(
+        run(&partial, &read("p trace\nadd 1 0\nadd 1 2 0\nsolve"))
+            .verdict
+            .failure,
+        None
+    );
 }
 
 #[test]
@@ -91,20 +162,35 @@ fn failed_assumptions_must_be_assumed_and_unsatisfiable() {
             assumptions.pop();
         }
     });
-    assert_oracle(&programs, &short, Kind::InvalidCore, "the failed assumptions have a model");
+    assert_oracle(
+        &programs,
+        &short,
+        Kind::InvalidCore,
+        "the failed assumptions have a model",
+    );
     let stray = lying(|reply| {
         if let Reply::Failed { assumptions, .. } = reply {
             assumptions.push(-3);
         }
     });
-    assert_oracle(&programs, &stray, Kind::InvalidCore, "a failed literal was not assumed");
+    assert_oracle(
+        &programs,
+        &stray,
+        Kind::InvalidCore,
+        "a failed literal was not assumed",
+    );
     let unconstrained = lying(|reply| {
         if let Reply::Failed { constraint, .. } = reply {
             *constraint = false;
         }
     });
     let constrained = both("add -1 -2 0\nassume 1\nconstrain 2 0\nsolve");
-    assert_oracle(&constrained, &unconstrained, Kind::InvalidCore, "the failed assumptions have a model");
+    assert_oracle(
+        &constrained,
+        &unconstrained,
+        Kind::InvalidCore,
+        "the failed assumptions have a model",
+    );
 }
 
 #[test]
@@ -115,29 +201,62 @@ fn fixed_implied_learned_and_listed_clauses_must_follow() {
         }
     });
     for (calls, what) in [
-        ("add 1 0\nadd 2 3 0\nsolve\nfixed 1".into(), "a fixed literal"),
-        ("listen 1\nadd 1 0\nadd 2 3 0\nsolve".into(), "a fixed literal"),
-        ("add -1 2 0\nadd 3 4 0\nassume 1\npropagate".into(), "an implied literal"),
-        (format!("learn 9\n{CHAIN}assume -1\nsolve"), "a learned or listed clause"),
+        (
+            "add 1 0\nadd 2 3 0\nsolve\nfixed 1".into(),
+            "a fixed literal",
+        ),
+        (
+            "listen 1\nadd 1 0\nadd 2 3 0\nsolve".into(),
+            "a fixed literal",
+        ),
+        (
+            "add -1 2 0\nadd 3 4 0\nassume 1\npropagate".into(),
+            "an implied literal",
+        ),
+        (
+            format!("learn 9\n{CHAIN}assume -1\nsolve"),
+            "a learned or listed clause",
+        ),
         ("add 1 2 0\ntraverse".into(), "a learned or listed clause"),
     ] {
         let programs = both(&calls);
-        assert!(programs.iter().all(|program| run(&cadical(), program).verdict.others > 0), "{calls}");
-        assert_oracle(&programs, &negating, Kind::WrongValue, &format!("{what} does not follow"));
+        assert!(
+            programs
+                .iter()
+                .all(|program| run(&cadical(), program).verdict.others > 0),
+            "{calls}"
+        );
+        assert_oracle(
+            &programs,
+            &negating,
+            Kind::WrongValue,
+            &format!("{what} does not follow"),
+        );
     }
 }
 
 #[test]
 fn a_flip_must_change_the_value_and_keep_the_model() {
     let programs = both("add 1 0\nadd 1 2 0\nadd 1 3 0\nsolve\nflip 2");
-    assert_oracle(&programs, &mishearing("flip 2", "flip 3"), Kind::WrongValue, "a flipped literal keeps its value");
+    assert_oracle(
+        &programs,
+        &mishearing("flip 2", "flip 3"),
+        Kind::WrongValue,
+        "a flipped literal keeps its value",
+    );
     let spoil = |program: &Program, event: &mut Event| {
-        if let (Reply::Model(lits), Verb::Flip) = (&mut event.reply, program.calls[event.call].verb) {
+        if let (Reply::Model(lits), Verb::Flip) = (&mut event.reply, program.calls[event.call].verb)
+        {
             lits[0] = -1;
         }
     };
     let site = "the model falsifies a clause after `flip`";
-    assert_oracle(&programs, &faulty(cadical(), |_| {}, spoil), Kind::InvalidModel, site);
+    assert_oracle(
+        &programs,
+        &faulty(cadical(), |_| {}, spoil),
+        Kind::InvalidModel,
+        site,
+    );
 }
 
 #[test]
@@ -149,22 +268,42 @@ fn a_real_proof_is_rejected_once_it_is_corrupted_or_cut_short() {
         }
     });
     let site = "unsat, but the proof does not end in a refutation";
-    assert_oracle(std::slice::from_ref(&traced), &unfinished, Kind::InvalidProof, site);
+    assert_oracle(
+        std::slice::from_ref(&traced),
+        &unfinished,
+        Kind::InvalidProof,
+        site,
+    );
     // The last word is the last hint of the conclusion.
     let misled = lying(|reply| {
         if let Reply::Proof(words) = reply {
             *words.last_mut().unwrap() = 5;
         }
     });
-    assert_oracle(&[traced], &misled, Kind::InvalidProof, "a hint is neither unit nor false");
+    assert_oracle(
+        &[traced],
+        &misled,
+        Kind::InvalidProof,
+        "a hint is neither unit nor false",
+    );
 }
 
 #[test]
 fn refusals_and_broken_promises_are_failures() {
     let programs = both("add 1 0\nsolve");
     let refusing = lying(|reply| *reply = Reply::Error("no".into()));
-    assert_oracle(&programs, &refusing, Kind::UnexpectedError, "a legal call is refused");
-    assert_oracle(&programs, &lying(|reply| *reply = Reply::Broken("it".into())), Kind::WrongValue, "it");
+    assert_oracle(
+        &programs,
+        &refusing,
+        Kind::UnexpectedError,
+        "a legal call is refused",
+    );
+    assert_oracle(
+        &programs,
+        &lying(|reply| *reply = Reply::Broken("it".into())),
+        Kind::WrongValue,
+        "it",
+    );
 }
 
 #[test]
@@ -173,6 +312,10 @@ fn a_limit_is_no_failure() {
         let [program, _] = both(&format!("{CHAIN}{limit}\nsolve\nsolve"));
         let verdict = run(&cadical(), &program).verdict;
         let answers = Vec::from_iter(verdict.checks.iter().map(|check| check.answer));
-        assert_eq!((answers, verdict.failure), (vec![Answer::Limit, Answer::Sat], None), "{limit}");
+        assert_eq!(
+            (answers, verdict.failure),
+            (vec![Answer::Limit, Answer::Sat], None),
+            "{limit}"
+        );
     }
 }

@@ -46,16 +46,30 @@ struct Walk<'a, 'f> {
 /// Tells `found` of each finding, with its call.
 pub fn walk(program: &Program, events: &[Event], found: &mut dyn FnMut(usize, Finding)) {
     let (highest, state) = (program.max_variable(), State::default());
-    let mut walk =
-        Walk { program, highest, state, call: 0, checker: None, untraceable: false, last_model: None, found };
+    let mut walk = Walk {
+        program,
+        highest,
+        state,
+        call: 0,
+        checker: None,
+        untraceable: false,
+        last_model: None,
+        found,
+    };
     for (index, event) in events.iter().enumerate() {
-        let Some(skipped) = program.calls.get(walk.call..event.call).filter(|_| event.call < program.calls.len())
+        let Some(skipped) = program
+            .calls
+            .get(walk.call..event.call)
+            .filter(|_| event.call < program.calls.len())
         else {
             return;
         };
         skipped.iter().for_each(|call| walk.state.step(call));
         walk.call = event.call;
-        let next = events.get(index + 1).filter(|next| next.call == event.call).map(|next| &next.reply);
+        let next = events
+            .get(index + 1)
+            .filter(|next| next.call == event.call)
+            .map(|next| &next.reply);
         walk.reply(&event.reply, next);
         if matches!(event.reply, Reply::Error(_)) {
             return;
@@ -68,15 +82,26 @@ pub fn breach(reply: &Reply) -> Option<Failure> {
     match reply {
         Reply::Broken(promise) => Some(Failure::new(Kind::WrongValue, Evidence::Observed, promise)),
         Reply::Error(message) => {
-            let failure = Failure::new(Kind::UnexpectedError, Evidence::Observed, "a legal call is refused");
-            Some(Failure { actual: message.clone(), detail: message.clone(), ..failure })
+            let failure = Failure::new(
+                Kind::UnexpectedError,
+                Evidence::Observed,
+                "a legal call is refused",
+            );
+            Some(Failure {
+                actual: message.clone(),
+                detail: message.clone(),
+                ..failure
+            })
         }
         _ => None,
     }
 }
 
 fn proved(kind: Kind, site: &str, detail: String) -> Failure {
-    Failure { detail, ..Failure::new(kind, Evidence::Proved, site) }
+    Failure {
+        detail,
+        ..Failure::new(kind, Evidence::Proved, site)
+    }
 }
 
 impl Walk<'_, '_> {
@@ -85,8 +110,16 @@ impl Walk<'_, '_> {
     }
 
     fn question(&self) -> Question {
-        let (assumptions, constraint) = (self.state.assumptions.clone(), self.state.constraint.map(<[Lit]>::to_vec));
-        Question { call: self.call, assumptions, constraint, doubted: Vec::new() }
+        let (assumptions, constraint) = (
+            self.state.assumptions.clone(),
+            self.state.constraint.map(<[Lit]>::to_vec),
+        );
+        Question {
+            call: self.call,
+            assumptions,
+            constraint,
+            doubted: Vec::new(),
+        }
     }
 
     /// The index after the last clause that the solver has seen: replies that end a program may follow an `add`.
@@ -103,17 +136,25 @@ impl Walk<'_, '_> {
                     Answer::Unsat => self.unsat(next),
                     Answer::Unknown => {
                         let site = "no answer, though no limit was hit";
-                        self.tell(Finding::Failed(Failure::new(Kind::Incomplete, Evidence::Observed, site)));
+                        self.tell(Finding::Failed(Failure::new(
+                            Kind::Incomplete,
+                            Evidence::Observed,
+                            site,
+                        )));
                     }
                     Answer::Limit => {}
                 }
             }
-            Reply::Model(lits) if self.program.calls[self.call].verb == Verb::Flip => self.flipped(lits),
+            Reply::Model(lits) if self.program.calls[self.call].verb == Verb::Flip => {
+                self.flipped(lits)
+            }
             Reply::Proof(words) if !self.untraceable => self.proof(words),
             Reply::Fixed(lits) => self.claim("a fixed literal", lits.chunks(1), false),
             Reply::Implied(lits) => self.claim("an implied literal", lits.chunks(1), true),
             Reply::Learned(lits) => {
-                let clauses = lits.split_inclusive(|&lit| lit == 0).filter_map(|clause| clause.strip_suffix(&[0]));
+                let clauses = lits
+                    .split_inclusive(|&lit| lit == 0)
+                    .filter_map(|clause| clause.strip_suffix(&[0]));
                 self.claim("a learned or listed clause", clauses, false);
             }
             Reply::Copied => (self.checker, self.untraceable) = (None, true),
@@ -130,19 +171,29 @@ impl Walk<'_, '_> {
         if call.verb.adds_clause() {
             self.state.clauses.push(&call.args);
         }
-        let checked = self.checker.get_or_insert_with(|| Checker::new(self.highest)).feed(words, &self.state.clauses);
+        let checked = self
+            .checker
+            .get_or_insert_with(|| Checker::new(self.highest))
+            .feed(words, &self.state.clauses);
         self.state.clauses.truncate(known);
         if let Err(flaw) = checked {
             (self.checker, self.untraceable) = (None, true);
-            self.tell(Finding::Failed(proved(Kind::InvalidProof, flaw.rule, format!("LRAT step: {}", flaw.step))));
+            self.tell(Finding::Failed(proved(
+                Kind::InvalidProof,
+                flaw.rule,
+                format!("LRAT step: {}", flaw.step),
+            )));
         }
     }
 
     /// Tests a model against the clauses, the assumptions and the constraint, and keeps it.
     fn fault_of(&mut self, lits: &[Lit]) -> Option<Failure> {
         let fault = |site, what: &[Lit]| {
-            let failure =
-                proved(Kind::InvalidModel, site, format!("not satisfied: {}\nmodel: {}", Ended(what), Ended(lits)));
+            let failure = proved(
+                Kind::InvalidModel,
+                site,
+                format!("not satisfied: {}\nmodel: {}", Ended(what), Ended(lits)),
+            );
             Failure {
                 expected: "a model".into(),
                 actual: format!("one that does not satisfy {}", Ended(what)),
@@ -153,15 +204,30 @@ impl Walk<'_, '_> {
             Ok(model) => self.last_model.insert(model),
             Err(lit) => return Some(fault("the model gives a variable both values", &[lit])),
         };
-        let clauses = self.state.clauses.iter().map(|&clause| ("the model falsifies a clause", clause));
-        let assumptions = self.state.assumptions.chunks(1).map(|lit| ("the model falsifies an assumption", lit));
-        let constraint = self.state.constraint.map(|clause| ("the model falsifies the constraint", clause));
+        let clauses = self
+            .state
+            .clauses
+            .iter()
+            .map(|&clause| ("the model falsifies a clause", clause));
+        let assumptions = self
+            .state
+            .assumptions
+            .chunks(1)
+            .map(|lit| ("the model falsifies an assumption", lit));
+        let constraint = self
+            .state
+            .constraint
+            .map(|clause| ("the model falsifies the constraint", clause));
         let mut wanted = clauses.chain(assumptions).chain(constraint);
-        wanted.find(|(_, clause)| !model.satisfies(clause)).map(|(site, clause)| fault(site, clause))
+        wanted
+            .find(|(_, clause)| !model.satisfies(clause))
+            .map(|(site, clause)| fault(site, clause))
     }
 
     fn sat(&mut self, next: Option<&Reply>) {
-        let Some(Reply::Model(lits)) = next else { return self.tell(Finding::Unsatisfied(self.question(), None)) };
+        let Some(Reply::Model(lits)) = next else {
+            return self.tell(Finding::Unsatisfied(self.question(), None));
+        };
         match self.fault_of(lits) {
             None => self.tell(Finding::Satisfied(lits)),
             fault => self.tell(Finding::Unsatisfied(self.question(), fault)),
@@ -177,7 +243,11 @@ impl Walk<'_, '_> {
             None if before != 0 && before == value(self) => {
                 let kept = lit * Lit::from(before);
                 let failure = Failure::new(Kind::WrongValue, Evidence::Observed, UNFLIPPED);
-                Finding::Failed(Failure { expected: (-kept).to_string(), actual: kept.to_string(), ..failure })
+                Finding::Failed(Failure {
+                    expected: (-kept).to_string(),
+                    actual: kept.to_string(),
+                    ..failure
+                })
             }
             None => Finding::Confirmed,
         };
@@ -186,16 +256,33 @@ impl Walk<'_, '_> {
 
     fn unsat(&mut self, next: Option<&Reply>) {
         let (whole, mut core) = (self.question(), None);
-        if let Some(Reply::Failed { assumptions, constraint }) = next {
-            if let Some(stray) = assumptions.iter().find(|lit| !whole.assumptions.contains(lit)) {
+        if let Some(Reply::Failed {
+            assumptions,
+            constraint,
+        }) = next
+        {
+            if let Some(stray) = assumptions
+                .iter()
+                .find(|lit| !whole.assumptions.contains(lit))
+            {
                 let site = "a failed literal was not assumed";
-                return self.tell(Finding::Failed(proved(Kind::InvalidCore, site, format!("literal {stray}"))));
+                return self.tell(Finding::Failed(proved(
+                    Kind::InvalidCore,
+                    site,
+                    format!("literal {stray}"),
+                )));
             }
             let constraint = whole.constraint.clone().filter(|_| *constraint);
-            core = Some(Question { assumptions: assumptions.clone(), constraint, ..whole.clone() });
+            core = Some(Question {
+                assumptions: assumptions.clone(),
+                constraint,
+                ..whole.clone()
+            });
         }
         let shown = |question: &Question| {
-            let refutes = |checker: &Checker| checker.refutes(&question.assumptions, question.constraint.as_deref());
+            let refutes = |checker: &Checker| {
+                checker.refutes(&question.assumptions, question.constraint.as_deref())
+            };
             self.checker.as_ref().is_some_and(refutes)
         };
         if shown(core.as_ref().unwrap_or(&whole)) {
@@ -204,21 +291,42 @@ impl Walk<'_, '_> {
             // Cubes come with no conclusion.
             let concludes = self.program.calls[self.call].verb != Verb::Cubes;
             let traced = self.checker.is_some() && concludes && !shown(&whole);
-            self.tell(Finding::Unrefuted { whole, core, traced });
+            self.tell(Finding::Unrefuted {
+                whole,
+                core,
+                traced,
+            });
         }
-        self.checker.iter_mut().for_each(Checker::forget_conclusions);
+        self.checker
+            .iter_mut()
+            .for_each(Checker::forget_conclusions);
     }
 
-    fn claim<'c>(&mut self, name: &'static str, clauses: impl Iterator<Item = &'c [Lit]>, assumed: bool) {
-        let mut question = Question { call: self.through(), ..Question::default() };
+    fn claim<'c>(
+        &mut self,
+        name: &'static str,
+        clauses: impl Iterator<Item = &'c [Lit]>,
+        assumed: bool,
+    ) {
+        let mut question = Question {
+            call: self.through(),
+            ..Question::default()
+        };
         if assumed {
             question.assumptions = self.state.assumptions.clone();
         }
         // What a solver says about its own variables follows from its own definitions, not from the program.
         let highest = self.highest as u32;
-        for clause in clauses.filter(|clause| clause.iter().all(|lit| lit.unsigned_abs() <= highest)) {
+        for clause in
+            clauses.filter(|clause| clause.iter().all(|lit| lit.unsigned_abs() <= highest))
+        {
             let given = clause.iter().any(|lit| question.assumptions.contains(lit));
-            if given || self.checker.as_mut().is_some_and(|checker| checker.implies(clause)) {
+            if given
+                || self
+                    .checker
+                    .as_mut()
+                    .is_some_and(|checker| checker.implies(clause))
+            {
                 self.tell(Finding::Confirmed);
             } else {
                 question.doubted.push(clause.to_vec());

@@ -9,8 +9,14 @@ fn is_extra(verb: Verb) -> bool {
 }
 
 /// Inserts what `write` writes, at up to `most` places.
-fn scatter(program: &mut Program, tools: &mut Tools, most: usize, write: fn(&mut Script)) -> Option<()> {
-    let mut places = Vec::from_iter((0..tools.choices.log_within(1..=most)).map(|_| tools.place(program)));
+fn scatter(
+    program: &mut Program,
+    tools: &mut Tools,
+    most: usize,
+    write: fn(&mut Script),
+) -> Option<()> {
+    let mut places =
+        Vec::from_iter((0..tools.choices.log_within(1..=most)).map(|_| tools.place(program)));
     places.sort_unstable();
     let mut script = Script::within(program, tools.choices, tools.context.profile);
     for at in places.into_iter().rev() {
@@ -31,7 +37,10 @@ pub fn checks(program: &mut Program, tools: &mut Tools) -> Option<()> {
 /// Drops a few calls, or all of one kind.
 pub fn drop(program: &mut Program, tools: &mut Tools) -> Option<()> {
     for _ in 0..tools.choices.log_within(1..=6) {
-        let verb = program.calls.remove(tools.find(program, |verb| !verb.adds_clause())?).verb;
+        let verb = program
+            .calls
+            .remove(tools.find(program, |verb| !verb.adds_clause())?)
+            .verb;
         if verb != Verb::Solve && tools.choices.chance(0.3) {
             program.calls.retain(|call| call.verb != verb);
         }
@@ -43,8 +52,16 @@ pub fn drop(program: &mut Program, tools: &mut Tools) -> Option<()> {
 pub fn shift(program: &mut Program, tools: &mut Tools) -> Option<()> {
     let kind = tools.choices.one_of([is_extra, Verb::adds_clause]);
     let start = tools.find(program, kind)?;
-    let run = start..program.calls.len().min(start + tools.choices.log_within(1..=60));
-    let calls = if tools.choices.coin() { program.calls.drain(run).collect() } else { program.calls[run].to_vec() };
+    let run = start
+        ..program
+            .calls
+            .len()
+            .min(start + tools.choices.log_within(1..=60));
+    let calls = if tools.choices.coin() {
+        program.calls.drain(run).collect()
+    } else {
+        program.calls[run].to_vec()
+    };
     let at = tools.place(program);
     program.calls.splice(at..at, calls);
     Some(())
@@ -61,9 +78,13 @@ pub fn arguments(program: &mut Program, tools: &mut Tools) -> Option<()> {
         let at = tools.find(program, wanted)?;
         let Call { verb, args } = &mut program.calls[at];
         let position = tools.choices.below(args.len());
-        let Some(arg) = args.get_mut(position) else { continue };
+        let Some(arg) = args.get_mut(position) else {
+            continue;
+        };
         *arg = match verb.shape() {
-            Shape::Count(most) => tools.choices.within(0..=(2 * *arg + 2).min(most) as usize) as i32,
+            Shape::Count(most) => {
+                tools.choices.within(0..=(2 * *arg + 2).min(most) as usize) as i32
+            }
             _ if tools.choices.coin() => -*arg,
             _ => tools.choices.within(1..=highest) as i32 * arg.signum(),
         };
@@ -76,10 +97,20 @@ pub fn propagator(program: &mut Program, tools: &mut Tools) -> Option<()> {
     if !tools.offers(Verb::Connect) {
         return None;
     }
-    let at = if tools.choices.chance(0.7) { body(program) } else { tools.place(program) };
-    program.calls.insert(at, Call::new(Verb::Connect, &[tools.choices.below(16) as i32]));
+    let at = if tools.choices.chance(0.7) {
+        body(program)
+    } else {
+        tools.place(program)
+    };
+    program.calls.insert(
+        at,
+        Call::new(Verb::Connect, &[tools.choices.below(16) as i32]),
+    );
     let menu = Menu::draw(tools.choices, tools.context.profile, true);
-    for call in program.calls[at..].iter_mut().filter(|call| call.verb.adds_clause()) {
+    for call in program.calls[at..]
+        .iter_mut()
+        .filter(|call| call.verb.adds_clause())
+    {
         call.verb = menu.delivery(tools.choices);
     }
     insert(program, tools)

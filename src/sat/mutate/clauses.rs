@@ -7,7 +7,9 @@ use crate::sat::{Call, Lit, Lits, Program, Verb};
 /// A literal from near a call, since neighbouring clauses belong to one piece.
 fn nearby(program: &Program, at: usize, tools: &mut Tools) -> Option<Lit> {
     let reach = tools.choices.log_within(2..=200);
-    let call = tools.choices.pick(&program.calls[at.saturating_sub(reach)..program.calls.len().min(at + reach)])?;
+    let call = tools
+        .choices
+        .pick(&program.calls[at.saturating_sub(reach)..program.calls.len().min(at + reach)])?;
     Some(tools.choices.pick(call.lits())? * tools.choices.one_of([1, -1]))
 }
 
@@ -53,9 +55,16 @@ pub fn derive(program: &mut Program, tools: &mut Tools) -> Option<()> {
                 program.calls[at].args.push(-lit);
             }
             _ => {
-                let Some(&pivot) = tools.choices.pick(&args) else { continue };
-                let mut earlier = program.calls[..at].iter().rev().filter(|call| call.verb.adds_clause());
-                let Some(other) = earlier.find(|call| call.args.contains(&-pivot)) else { continue };
+                let Some(&pivot) = tools.choices.pick(&args) else {
+                    continue;
+                };
+                let mut earlier = program.calls[..at]
+                    .iter()
+                    .rev()
+                    .filter(|call| call.verb.adds_clause());
+                let Some(other) = earlier.find(|call| call.args.contains(&-pivot)) else {
+                    continue;
+                };
                 args.retain(|lit| *lit != pivot);
                 args.extend(other.args.iter().copied().filter(|&lit| lit != -pivot));
             }
@@ -69,20 +78,36 @@ pub fn derive(program: &mut Program, tools: &mut Tools) -> Option<()> {
 pub fn merge(program: &mut Program, tools: &mut Tools) -> Option<()> {
     for _ in 0..tools.choices.log_within(1..=3) {
         let at = tools.find(program, Verb::adds_clause)?;
-        let planted = |lit: Lit| if program.witness.contains(&-lit) { -lit } else { lit };
-        let (old, new) = (planted(*tools.choices.pick(&program.calls[at].args)?), planted(nearby(program, at, tools)?));
+        let planted = |lit: Lit| {
+            if program.witness.contains(&-lit) {
+                -lit
+            } else {
+                lit
+            }
+        };
+        let (old, new) = (
+            planted(*tools.choices.pick(&program.calls[at].args)?),
+            planted(nearby(program, at, tools)?),
+        );
         let clauses: &[&[Lit]] = match tools.choices.below(4) {
             0 => &[&[old]],
             1 => &[&[old, new], &[old, -new]],
             2 => &[&[-old, new], &[old, -new]],
             _ => {
                 let lits = program.calls.iter_mut().flat_map(Call::lits_mut);
-                lits.filter(|lit| lit.abs() == old.abs()).for_each(|lit| *lit = *lit / old * new);
+                lits.filter(|lit| lit.abs() == old.abs())
+                    .for_each(|lit| *lit = *lit / old * new);
                 &[]
             }
         };
-        let place = if tools.choices.coin() { at } else { tools.place(program) };
-        program.calls.splice(place..place, clauses.iter().map(|clause| Call::add(clause)));
+        let place = if tools.choices.coin() {
+            at
+        } else {
+            tools.place(program)
+        };
+        program
+            .calls
+            .splice(place..place, clauses.iter().map(|clause| Call::add(clause)));
     }
     Some(())
 }
@@ -92,8 +117,15 @@ pub fn plant(program: &mut Program, tools: &mut Tools) -> Option<()> {
     let (at, size) = (tools.place(program), tools.choices.log_within(2..=30));
     let mut script = Script::within(program, tools.choices, tools.context.profile);
     // Pieces that vary older clauses find these.
-    let before = program.calls[..at].iter().rev().filter(|call| call.verb.adds_clause()).take(40);
-    script.formula.clauses.extend(before.map(|call| Lits::clone(&call.args)));
+    let before = program.calls[..at]
+        .iter()
+        .rev()
+        .filter(|call| call.verb.adds_clause())
+        .take(40);
+    script
+        .formula
+        .clauses
+        .extend(before.map(|call| Lits::clone(&call.args)));
     let lent = script.formula.clauses.len();
     any_piece(&mut script.formula, size);
     script.formula.clauses.drain(..lent);

@@ -22,7 +22,17 @@ macro_rules! mutator {
         Mutator {
             name: $name,
             weight: $weight,
-            run: |parent, donor, choices, context| apply(parent, Tools { donor, choices, context }, $change),
+            run: |parent, donor, choices, context| {
+                apply(
+                    parent,
+                    Tools {
+                        donor,
+                        choices,
+                        context,
+                    },
+                    $change,
+                )
+            },
         }
     };
 }
@@ -51,7 +61,11 @@ pub const MUTATORS: &[Mutator<Sat>] = &[
     super::qbf::mutate::SETTINGS,
 ];
 
-fn apply(parent: &Program, mut tools: Tools, change: fn(&mut Program, &mut Tools) -> Option<()>) -> Option<Program> {
+fn apply(
+    parent: &Program,
+    mut tools: Tools,
+    change: fn(&mut Program, &mut Tools) -> Option<()>,
+) -> Option<Program> {
     if !parent.prefix.is_empty() || tools.context.logic == Some(group::QBF) {
         return None;
     }
@@ -64,7 +78,11 @@ fn apply(parent: &Program, mut tools: Tools, change: fn(&mut Program, &mut Tools
 
 /// The index of the first call that does not configure the solver.
 fn body(program: &Program) -> usize {
-    program.calls.iter().take_while(|call| call.verb.configures()).count()
+    program
+        .calls
+        .iter()
+        .take_while(|call| call.verb.configures())
+        .count()
 }
 
 impl Tools<'_, '_> {
@@ -80,7 +98,9 @@ impl Tools<'_, '_> {
 
     /// A place for new calls. Most calls add clauses, but most places that matter are next to a check.
     fn place(&mut self, program: &Program) -> usize {
-        let check = self.find(program, Verb::ends_assumptions).filter(|_| self.choices.chance(0.8));
+        let check = self
+            .find(program, Verb::ends_assumptions)
+            .filter(|_| self.choices.chance(0.8));
         match check {
             Some(at) => at + usize::from(self.choices.chance(0.3)),
             None => self.choices.within(body(program)..=program.calls.len()),

@@ -20,7 +20,11 @@ pub const MAJOR: &str = "major";
 
 /// The outermost block's variables, if it has this quantifier.
 pub fn outermost(program: &Program, quantifier: Quantifier) -> &[Lit] {
-    program.prefix.first().filter(|block| block.quantifier == quantifier).map_or(&[], |block| &block.variables)
+    program
+        .prefix
+        .first()
+        .filter(|block| block.quantifier == quantifier)
+        .map_or(&[], |block| &block.variables)
 }
 
 /// The program's prefix. Without one, all its variables are existential.
@@ -29,15 +33,27 @@ pub fn prefix_of(program: &Program) -> Vec<Block> {
         return program.prefix.clone();
     }
     let variables = Vec::from_iter(program.lits().map(Lit::abs).collect::<BTreeSet<_>>());
-    Vec::from_iter((!variables.is_empty()).then_some(Block { quantifier: Quantifier::Exists, variables }))
+    Vec::from_iter((!variables.is_empty()).then_some(Block {
+        quantifier: Quantifier::Exists,
+        variables,
+    }))
 }
 
 /// What a program with a prefix must obey, beyond the rules for all programs.
 pub fn validate(program: &Program) -> Result<(), String> {
-    let free: FxHashSet<Lit> = outermost(program, Quantifier::Exists).iter().copied().collect();
-    let mut assumed = program.calls.iter().filter(|call| call.verb == Verb::Assume).map(|call| call.arg());
+    let free: FxHashSet<Lit> = outermost(program, Quantifier::Exists)
+        .iter()
+        .copied()
+        .collect();
+    let mut assumed = program
+        .calls
+        .iter()
+        .filter(|call| call.verb == Verb::Assume)
+        .map(|call| call.arg());
     match assumed.find(|lit| !free.contains(&lit.abs())) {
-        Some(lit) => Err(format!("`assume {lit}`: only an outermost existential variable can be assumed")),
+        Some(lit) => Err(format!(
+            "`assume {lit}`: only an outermost existential variable can be assumed"
+        )),
         None => Ok(()),
     }
 }

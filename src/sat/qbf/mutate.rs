@@ -29,7 +29,13 @@ pub const SETTINGS: Mutator<Sat> = mutator!("qbf-options", 0.6, options);
 /// Takes the program to change, then the donor.
 type Edit = fn(&mut Program, &Program, &mut Choices, &Context) -> Option<()>;
 
-fn mutant(parent: &Program, donor: &Program, choices: &mut Choices, context: &Context, edit: Edit) -> Option<Program> {
+fn mutant(
+    parent: &Program,
+    donor: &Program,
+    choices: &mut Choices,
+    context: &Context,
+    edit: Edit,
+) -> Option<Program> {
     parent.prefix.first()?;
     let mut program = parent.clone();
     for _ in 0..choices.log_within(1..=4) {
@@ -37,10 +43,13 @@ fn mutant(parent: &Program, donor: &Program, choices: &mut Choices, context: &Co
         program.tidy_prefix();
     }
     let assumable = outermost(&program, Quantifier::Exists).to_vec();
-    program.calls.retain(|call| call.verb != Verb::Assume || assumable.contains(&call.arg().abs()));
+    program
+        .calls
+        .retain(|call| call.verb != Verb::Assume || assumable.contains(&call.arg().abs()));
     program.balance_scopes();
     program.end_with_check();
-    (program != *parent && program.calls.len() <= MOST_CALLS.max(parent.calls.len() + 1)).then_some(program)
+    (program != *parent && program.calls.len() <= MOST_CALLS.max(parent.calls.len() + 1))
+        .then_some(program)
 }
 
 fn prefix(program: &mut Program, _: &Program, choices: &mut Choices, _: &Context) -> Option<()> {
@@ -54,8 +63,20 @@ fn prefix(program: &mut Program, _: &Program, choices: &mut Choices, _: &Context
         2 | 3 => {
             let variables = vec![blocks[from].variables.remove(place)];
             let cut = choices.within(0..=blocks[to].variables.len());
-            let inner = Block { quantifier: blocks[to].quantifier, variables: blocks[to].variables.split_off(cut) };
-            blocks.splice(to + 1..to + 1, [Block { quantifier: opposite(inner.quantifier), variables }, inner]);
+            let inner = Block {
+                quantifier: blocks[to].quantifier,
+                variables: blocks[to].variables.split_off(cut),
+            };
+            blocks.splice(
+                to + 1..to + 1,
+                [
+                    Block {
+                        quantifier: opposite(inner.quantifier),
+                        variables,
+                    },
+                    inner,
+                ],
+            );
         }
         _ => {
             let variable = blocks[from].variables.remove(place);
@@ -72,7 +93,9 @@ fn insert(program: &mut Program, choices: &mut Choices, calls: impl IntoIterator
 
 fn clauses(program: &mut Program, _: &Program, choices: &mut Choices, _: &Context) -> Option<()> {
     let prefix = Prefix::new(&program.prefix);
-    let places = Vec::from_iter((0..program.calls.len()).filter(|&place| program.calls[place].verb == Verb::Add));
+    let places = Vec::from_iter(
+        (0..program.calls.len()).filter(|&place| program.calls[place].verb == Verb::Add),
+    );
     let (place, variable) = (*choices.pick(&places)?, *choices.pick(&prefix.variables())?);
     let (lit, clause) = (signed(choices, variable), &mut program.calls[place].args);
     let position = choices.below(clause.len());
@@ -86,17 +109,32 @@ fn clauses(program: &mut Program, _: &Program, choices: &mut Choices, _: &Contex
         // A resolvent, on a variable of either kind.
         5 => {
             let (pivot, clause) = (*clause.get(position)?, clause.clone());
-            let partner = program.calls.iter().find(|call| call.verb == Verb::Add && call.args.contains(&-pivot))?;
-            let resolvent: Lits =
-                clause.iter().chain(&partner.args).copied().filter(|l| l.abs() != pivot.abs()).collect();
+            let partner = program
+                .calls
+                .iter()
+                .find(|call| call.verb == Verb::Add && call.args.contains(&-pivot))?;
+            let resolvent: Lits = clause
+                .iter()
+                .chain(&partner.args)
+                .copied()
+                .filter(|l| l.abs() != pivot.abs())
+                .collect();
             insert(program, choices, [Call::add(&resolvent)]);
         }
         // A new gate takes a literal's place.
         6 => {
-            let (inputs, output) = (prefix.variables(), prefix.variables().into_iter().max()?.checked_add(1)?);
+            let (inputs, output) = (
+                prefix.variables(),
+                prefix.variables().into_iter().max()?.checked_add(1)?,
+            );
             *clause.get_mut(position)? = output;
-            program.prefix.push(Block { quantifier: Quantifier::Exists, variables: vec![output] });
-            program.calls.splice(place..place, gate(choices, output, &inputs));
+            program.prefix.push(Block {
+                quantifier: Quantifier::Exists,
+                variables: vec![output],
+            });
+            program
+                .calls
+                .splice(place..place, gate(choices, output, &inputs));
         }
         _ => {
             let clause = prefix.short_clause(choices);
@@ -107,22 +145,51 @@ fn clauses(program: &mut Program, _: &Program, choices: &mut Choices, _: &Contex
 }
 
 /// Takes a run of the donor's clauses. Its variables become ours of the same kind, at about the same depth.
-fn splice(program: &mut Program, donor: &Program, choices: &mut Choices, _: &Context) -> Option<()> {
+fn splice(
+    program: &mut Program,
+    donor: &Program,
+    choices: &mut Choices,
+    _: &Context,
+) -> Option<()> {
     donor.prefix.first()?;
     let (ours, theirs) = (Prefix::new(&program.prefix), Prefix::new(&donor.prefix));
     let rename = |&lit: &Lit| {
         let exists = theirs.is_existential(lit);
-        let [from, to] = [&theirs, &ours].map(|prefix| if exists { &prefix.existential } else { &prefix.universal });
-        Some(lit.signum() * to.get(from.iter().position(|&variable| variable == lit.abs())? * to.len() / from.len())?)
+        let [from, to] = [&theirs, &ours].map(|prefix| {
+            if exists {
+                &prefix.existential
+            } else {
+                &prefix.universal
+            }
+        });
+        Some(
+            lit.signum()
+                * to.get(
+                    from.iter().position(|&variable| variable == lit.abs())? * to.len()
+                        / from.len(),
+                )?,
+        )
     };
-    let run = donor.calls.iter().skip(choices.below(donor.calls.len())).filter(|call| call.verb == Verb::Add);
-    let renamed = run.map(|call| Call { verb: Verb::Add, args: call.args.iter().filter_map(rename).collect() });
+    let run = donor
+        .calls
+        .iter()
+        .skip(choices.below(donor.calls.len()))
+        .filter(|call| call.verb == Verb::Add);
+    let renamed = run.map(|call| Call {
+        verb: Verb::Add,
+        args: call.args.iter().filter_map(rename).collect(),
+    });
     let count = choices.log_within(1..=20);
     insert(program, choices, renamed.take(count));
     Some(())
 }
 
-fn calls(program: &mut Program, _: &Program, choices: &mut Choices, context: &Context) -> Option<()> {
+fn calls(
+    program: &mut Program,
+    _: &Program,
+    choices: &mut Choices,
+    context: &Context,
+) -> Option<()> {
     match choices.below(6) {
         0 => *program = script::script(choices, std::mem::take(program), context),
         1 | 2 => {
@@ -131,18 +198,30 @@ fn calls(program: &mut Program, _: &Program, choices: &mut Choices, context: &Co
         }
         3 if context.profile.has(group::CALL, Verb::Push.name()) => {
             let end = choices.within(0..=program.calls.len());
-            program.calls.splice(end..end, [Call::solve(), Call::new(Verb::Pop, &[])]);
-            program.calls.insert(choices.within(0..=end), Call::new(Verb::Push, &[]));
+            program
+                .calls
+                .splice(end..end, [Call::solve(), Call::new(Verb::Pop, &[])]);
+            program
+                .calls
+                .insert(choices.within(0..=end), Call::new(Verb::Push, &[]));
         }
         _ => {
-            let others = (0..program.calls.len()).filter(|&place| program.calls[place].verb != Verb::Add);
-            program.calls.remove(*choices.pick(&Vec::from_iter(others))?);
+            let others =
+                (0..program.calls.len()).filter(|&place| program.calls[place].verb != Verb::Add);
+            program
+                .calls
+                .remove(*choices.pick(&Vec::from_iter(others))?);
         }
     }
     Some(())
 }
 
-fn options(program: &mut Program, _: &Program, choices: &mut Choices, context: &Context) -> Option<()> {
+fn options(
+    program: &mut Program,
+    _: &Program,
+    choices: &mut Choices,
+    context: &Context,
+) -> Option<()> {
     let options = &mut program.options;
     if options.len() >= 2 * OPTIONS || (!options.is_empty() && choices.chance(0.3)) {
         options.remove(choices.below(options.len()));
@@ -169,15 +248,19 @@ mod tests {
     fn generated_programs_and_their_mutants_are_legal_and_use_every_call() {
         let profile = open::<Sat>("depqbf").target.profile;
         let context = Context::new(&profile, None, Tier::Experimental);
-        let (mut entropy, mut verbs, mut applied) = (Entropy::new(1), BTreeSet::new(), [0; ALL.len()]);
+        let (mut entropy, mut verbs, mut applied) =
+            (Entropy::new(1), BTreeSet::new(), [0; ALL.len()]);
         let mut donor = read("p cnf 1 0\na 1 0\n");
         for generator in [BLOCKSQBF, QBFUZZ, VARIED, SCRIPT].iter().cycle().take(80) {
-            let mut program = entropy.draw(|choices| (generator.run)(choices, &context)).unwrap();
+            let mut program = entropy
+                .draw(|choices| (generator.run)(choices, &context))
+                .unwrap();
             for index in (0..ALL.len()).cycle().take(20) {
                 assert_eq!(Sat::validate(&program, &profile), Ok(()), "{program}");
                 assert_eq!(read(&program.to_string()), program);
                 verbs.extend(program.calls.iter().map(|call| call.verb.name()));
-                let mutant = entropy.draw(|choices| (ALL[index].run)(&program, &donor, choices, &context));
+                let mutant =
+                    entropy.draw(|choices| (ALL[index].run)(&program, &donor, choices, &context));
                 applied[index] += usize::from(mutant.is_some());
                 program = mutant.unwrap_or(program);
             }
@@ -191,13 +274,23 @@ mod tests {
     fn mutators_bear_empty_formulas_and_leave_sat_programs_alone() {
         let profile = open::<Sat>("depqbf").target.profile;
         let context = Context::new(&profile, None, Tier::Regular);
-        let (sat, bare) = (read("p cnf 1 1\n1 0\n"), [read("p trace\na 1 0\n"), read("p cnf 1 1\ne 1 0\n0\n")]);
+        let (sat, bare) = (
+            read("p cnf 1 1\n1 0\n"),
+            [read("p trace\na 1 0\n"), read("p cnf 1 1\ne 1 0\n0\n")],
+        );
         let mut entropy = Entropy::new(2);
         for mutator in ALL.iter().cycle().take(300) {
-            assert_eq!(entropy.draw(|choices| (mutator.run)(&sat, &bare[0], choices, &context)), None);
+            assert_eq!(
+                entropy.draw(|choices| (mutator.run)(&sat, &bare[0], choices, &context)),
+                None
+            );
             for (parent, donor) in [(&bare[0], &bare[1]), (&bare[1], &sat)] {
-                let mutant = entropy.draw(|choices| (mutator.run)(parent, donor, choices, &context));
-                assert_eq!(mutant.map_or(Ok(()), |mutant| Sat::validate(&mutant, &profile)), Ok(()));
+                let mutant =
+                    entropy.draw(|choices| (mutator.run)(parent, donor, choices, &context));
+                assert_eq!(
+                    mutant.map_or(Ok(()), |mutant| Sat::validate(&mutant, &profile)),
+                    Ok(())
+                );
             }
         }
     }

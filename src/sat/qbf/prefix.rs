@@ -12,14 +12,22 @@ pub struct Prefix {
 }
 
 pub fn opposite(quantifier: Quantifier) -> Quantifier {
-    if quantifier == Quantifier::Exists { Quantifier::Forall } else { Quantifier::Exists }
+    if quantifier == Quantifier::Exists {
+        Quantifier::Forall
+    } else {
+        Quantifier::Exists
+    }
 }
 
 /// Alternating blocks of these sizes, the last of them existential, with variables counted from 1.
 pub fn blocks(sizes: &[usize]) -> Vec<Block> {
     let mut variables = 1..;
     let block = |(index, &size)| Block {
-        quantifier: if (sizes.len() - index) % 2 == 1usize { Quantifier::Exists } else { Quantifier::Forall },
+        quantifier: if (sizes.len() - index) % 2 == 1usize {
+            Quantifier::Exists
+        } else {
+            Quantifier::Forall
+        },
         variables: variables.by_ref().take(size).collect(),
     };
     sizes.iter().enumerate().map(block).collect()
@@ -41,11 +49,23 @@ pub fn literals(choices: &mut Choices, variables: &[Lit], count: usize) -> Lits 
 
 impl Prefix {
     pub fn new(blocks: &[Block]) -> Prefix {
-        let highest = blocks.iter().flat_map(|block| &block.variables).max().map_or(0, |&variable| variable as usize);
+        let highest = blocks
+            .iter()
+            .flat_map(|block| &block.variables)
+            .max()
+            .map_or(0, |&variable| variable as usize);
         let quantifiers = blocks.iter().map(|block| block.quantifier).collect();
-        let mut prefix = Prefix { levels: vec![0; highest + 1], quantifiers, existential: vec![], universal: vec![] };
+        let mut prefix = Prefix {
+            levels: vec![0; highest + 1],
+            quantifiers,
+            existential: vec![],
+            universal: vec![],
+        };
         for (level, block) in blocks.iter().enumerate() {
-            block.variables.iter().for_each(|&variable| prefix.levels[variable as usize] = level);
+            block
+                .variables
+                .iter()
+                .for_each(|&variable| prefix.levels[variable as usize] = level);
             match block.quantifier {
                 Quantifier::Exists => prefix.existential.extend(&block.variables),
                 Quantifier::Forall => prefix.universal.extend(&block.variables),
@@ -81,7 +101,11 @@ impl Prefix {
 
     /// Drops each universal literal that has no existential one inside it.
     pub fn forall_reduce(&self, clause: &mut Lits) {
-        let innermost = clause.iter().filter(|&&lit| self.is_existential(lit)).map(|&lit| self.level(lit)).max();
+        let innermost = clause
+            .iter()
+            .filter(|&&lit| self.is_existential(lit))
+            .map(|&lit| self.level(lit))
+            .max();
         clause.retain(|lit| Some(self.level(*lit)) <= innermost);
     }
 }

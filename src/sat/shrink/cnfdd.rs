@@ -42,9 +42,20 @@ fn local_views(
     let mut views = vec![Vec::new(); chunks.len().div_ceil(steps)];
     for step in 0..steps {
         let turn = chunks.iter().skip(step).step_by(steps);
-        let tried: Vec<Vec<usize>> = views.iter().zip(turn).map(|(view, chunk)| [view, *chunk].concat()).collect();
-        let fails = gate.test(&Vec::from_iter(tried.iter().map(|view| build(&marked(gone, view)))));
-        for ((view, tried), _) in views.iter_mut().zip(tried).zip(fails).filter(|(_, fails)| *fails) {
+        let tried: Vec<Vec<usize>> = views
+            .iter()
+            .zip(turn)
+            .map(|(view, chunk)| [view, *chunk].concat())
+            .collect();
+        let fails = gate.test(&Vec::from_iter(
+            tried.iter().map(|view| build(&marked(gone, view))),
+        ));
+        for ((view, tried), _) in views
+            .iter_mut()
+            .zip(tried)
+            .zip(fails)
+            .filter(|(_, fails)| *fails)
+        {
             *view = tried;
         }
         if !gate.open() {
@@ -77,11 +88,22 @@ pub fn literals(gate: &mut dyn Gate<Program>) {
     let places = occurrences(&program);
     let build = |gone: &[bool]| without_literals(&program, &places, gone);
     let mut gone = vec![false; places.len()];
-    let steps = if program.prefix.is_empty() { places.len().div_ceil(gate.jobs()) } else { 0 };
+    let steps = if program.prefix.is_empty() {
+        places.len().div_ceil(gate.jobs())
+    } else {
+        0
+    };
     for step in 0..steps {
         let turn = Vec::from_iter((step..places.len()).step_by(steps));
-        let fails = gate.test(&Vec::from_iter(turn.iter().map(|&place| build(&marked(&gone, &[place])))));
-        let views = turn.into_iter().zip(fails).filter(|(_, fails)| *fails).map(|(place, _)| vec![place]).collect();
+        let fails = gate.test(&Vec::from_iter(
+            turn.iter().map(|&place| build(&marked(&gone, &[place]))),
+        ));
+        let views = turn
+            .into_iter()
+            .zip(fails)
+            .filter(|(_, fails)| *fails)
+            .map(|(place, _)| vec![place])
+            .collect();
         gone = merge(gate, gone, views, build);
         if !gate.open() {
             break;
@@ -102,13 +124,20 @@ pub fn range(gate: &mut dyn Gate<Program>) {
     let gap = |program: &Program| {
         let used: FxHashSet<Lit> = program.lits().map(Lit::abs).collect();
         let highest = program.max_variable();
-        Vec::from_iter((1..highest).find(|gap| !used.contains(gap)).map(|gap| (highest, gap)))
+        Vec::from_iter(
+            (1..highest)
+                .find(|gap| !used.contains(gap))
+                .map(|gap| (highest, gap)),
+        )
     };
     gate.sweep(
         |program, place| (place == 0).then(|| gap(program)),
         |program, &(from, to)| {
             let mut moved = program.clone();
-            moved.lits_mut().filter(|lit| lit.abs() == from).for_each(|lit| *lit = lit.signum() * to);
+            moved
+                .lits_mut()
+                .filter(|lit| lit.abs() == from)
+                .for_each(|lit| *lit = lit.signum() * to);
             Some(moved)
         },
     );

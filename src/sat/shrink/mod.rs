@@ -9,65 +9,163 @@ use crate::base::{Failure, Kind, Pass, Profile, Reference, Tier, Traits, without
 use rustc_hash::FxHashSet;
 
 pub const PASSES: &[Pass<Program>] = &[
-    Pass { name: "calls", run: calls::calls },
-    Pass { name: "cnfdd clauses", run: cnfdd::clauses },
-    Pass { name: "qbfdd clauses", run: qbfdd::clauses },
-    Pass { name: "options", run: calls::options },
-    Pass { name: "variables", run: calls::variables },
-    Pass { name: "cnfdd literals", run: cnfdd::literals },
-    Pass { name: "qbfdd literals", run: qbfdd::literals },
-    Pass { name: "cnfdd range", run: cnfdd::range },
-    Pass { name: "qbfdd prefix", run: qbfdd::prefix },
-    Pass { name: "arguments", run: calls::arguments },
+    Pass {
+        name: "calls",
+        run: calls::calls,
+    },
+    Pass {
+        name: "cnfdd clauses",
+        run: cnfdd::clauses,
+    },
+    Pass {
+        name: "qbfdd clauses",
+        run: qbfdd::clauses,
+    },
+    Pass {
+        name: "options",
+        run: calls::options,
+    },
+    Pass {
+        name: "variables",
+        run: calls::variables,
+    },
+    Pass {
+        name: "cnfdd literals",
+        run: cnfdd::literals,
+    },
+    Pass {
+        name: "qbfdd literals",
+        run: qbfdd::literals,
+    },
+    Pass {
+        name: "cnfdd range",
+        run: cnfdd::range,
+    },
+    Pass {
+        name: "qbfdd prefix",
+        run: qbfdd::prefix,
+    },
+    Pass {
+        name: "arguments",
+        run: calls::arguments,
+    },
 ];
 
-pub const POLISH: &[Pass<Program>] = &[Pass { name: "witness", run: calls::witness }];
+pub const POLISH: &[Pass<Program>] = &[Pass {
+    name: "witness",
+    run: calls::witness,
+}];
 
 pub fn traits(program: &Program, profile: &Profile) -> Traits {
-    let tiers = program.options.iter().map(|(name, _)| profile.option(name).map_or(Tier::Regular, |spec| spec.tier));
-    let unusual = program.calls.iter().filter(|call| !matches!(call.verb, Verb::Add | Verb::Solve));
+    let tiers = program
+        .options
+        .iter()
+        .map(|(name, _)| profile.option(name).map_or(Tier::Regular, |spec| spec.tier));
+    let unusual = program
+        .calls
+        .iter()
+        .filter(|call| !matches!(call.verb, Verb::Add | Verb::Solve));
     let calls = unusual.map(|call| format!("call:{}", call.verb.name()));
-    let words = program.options.iter().map(|(name, _)| name.clone()).chain(calls).collect();
-    Traits { tier: tiers.max().unwrap_or(Tier::None), words }
+    let words = program
+        .options
+        .iter()
+        .map(|(name, _)| name.clone())
+        .chain(calls)
+        .collect();
+    Traits {
+        tier: tiers.max().unwrap_or(Tier::None),
+        words,
+    }
 }
 
 /// Makes the reference's model the witness, if only that model shows the `unsat` to be wrong.
-pub fn prove(program: &Program, failure: &Failure, reference: &mut dyn Reference<Sat>) -> Option<Program> {
-    let call = failure.call.filter(|_| failure.kind == Kind::WrongUnsat && program.prefix.is_empty())?;
+pub fn prove(
+    program: &Program,
+    failure: &Failure,
+    reference: &mut dyn Reference<Sat>,
+) -> Option<Program> {
+    let call = failure
+        .call
+        .filter(|_| failure.kind == Kind::WrongUnsat && program.prefix.is_empty())?;
     let mut state = State::default();
-    program.calls.iter().take(call).for_each(|call| state.step(call));
-    let clauses =
-        Vec::from_iter(state.clauses.iter().copied().chain(state.constraint).chain(state.assumptions.chunks(1)));
+    program
+        .calls
+        .iter()
+        .take(call)
+        .for_each(|call| state.step(call));
+    let clauses = Vec::from_iter(
+        state
+            .clauses
+            .iter()
+            .copied()
+            .chain(state.constraint)
+            .chain(state.assumptions.chunks(1)),
+    );
     let satisfies = |model: &[Lit]| {
         let model: FxHashSet<&Lit> = model.iter().collect();
-        clauses.iter().all(|clause| clause.iter().any(|lit| model.contains(lit)))
+        clauses
+            .iter()
+            .all(|clause| clause.iter().any(|lit| model.contains(lit)))
     };
     if satisfies(&program.witness) {
         return None;
     }
-    let mut replies = reference.ask(&Program::from_clauses(&clauses)).into_iter().map(|event| event.reply);
-    let witness = replies.find_map(|reply| if let Reply::Model(model) = reply { Some(model) } else { None })?;
-    satisfies(&witness).then(|| Program { witness, ..program.clone() })
+    let mut replies = reference
+        .ask(&Program::from_clauses(&clauses))
+        .into_iter()
+        .map(|event| event.reply);
+    let witness = replies.find_map(|reply| {
+        if let Reply::Model(model) = reply {
+            Some(model)
+        } else {
+            None
+        }
+    })?;
+    satisfies(&witness).then(|| Program {
+        witness,
+        ..program.clone()
+    })
 }
 
 /// The places of the calls that add a clause.
 fn clause_calls(program: &Program) -> Vec<usize> {
-    (0..program.calls.len()).filter(|&index| program.calls[index].verb.adds_clause()).collect()
+    (0..program.calls.len())
+        .filter(|&index| program.calls[index].verb.adds_clause())
+        .collect()
 }
 
 /// The place of each literal in a clause or a constraint: its call, and its position there.
 fn occurrences(program: &Program) -> Vec<(usize, usize)> {
-    let clauses = program.calls.iter().enumerate().filter(|(_, call)| call.verb.shape() == super::Shape::Clause);
-    clauses.flat_map(|(index, call)| (0..call.args.len()).map(move |position| (index, position))).collect()
+    let clauses = program
+        .calls
+        .iter()
+        .enumerate()
+        .filter(|(_, call)| call.verb.shape() == super::Shape::Clause);
+    clauses
+        .flat_map(|(index, call)| (0..call.args.len()).map(move |position| (index, position)))
+        .collect()
 }
 
 /// Drops the calls at those of `places` that are gone, and each `pop` that then has no `push`.
 fn without_calls(program: &Program, places: &[usize], gone: &[bool]) -> Program {
     let mut dropped = vec![false; program.calls.len()];
-    places.iter().zip(gone).for_each(|(&place, &gone)| dropped[place] = gone);
-    let Program { prefix, options, calls, witness } = program;
+    places
+        .iter()
+        .zip(gone)
+        .for_each(|(&place, &gone)| dropped[place] = gone);
+    let Program {
+        prefix,
+        options,
+        calls,
+        witness,
+    } = program;
     let (prefix, options, witness) = (prefix.clone(), options.clone(), witness.clone());
-    let mut fewer = Program { prefix, options, calls: without(calls, &dropped), witness };
+    let mut fewer = Program {
+        prefix,
+        options,
+        calls: without(calls, &dropped),
+        witness,
+    };
     fewer.balance_scopes();
     fewer
 }
@@ -75,7 +173,12 @@ fn without_calls(program: &Program, places: &[usize], gone: &[bool]) -> Program 
 /// Drops those of the `occurrences` that are gone.
 fn without_literals(program: &Program, occurrences: &[(usize, usize)], gone: &[bool]) -> Program {
     let mut shorter = program.clone();
-    for (&(call, position), _) in occurrences.iter().zip(gone).rev().filter(|(_, gone)| **gone) {
+    for (&(call, position), _) in occurrences
+        .iter()
+        .zip(gone)
+        .rev()
+        .filter(|(_, gone)| **gone)
+    {
         shorter.calls[call].args.remove(position);
     }
     shorter

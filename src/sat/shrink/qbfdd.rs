@@ -23,7 +23,9 @@ impl Strategy {
         let mut gone = vec![false; count];
         if self == Strategy::OneByOne {
             let mut next = 0;
-            while let Some(hit) = gate.first(next..count, |&item| Some(build(&marked(&gone, &[item])))) {
+            while let Some(hit) =
+                gate.first(next..count, |&item| Some(build(&marked(&gone, &[item]))))
+            {
                 (gone[hit], next) = (true, hit + 1);
             }
             return;
@@ -34,8 +36,14 @@ impl Strategy {
             && gate.open()
         {
             let subsets = left.chunks(left.len().div_ceil(parts));
-            let only = |subset: &[usize]| (0..count).map(|item| subset.binary_search(&item).is_err()).collect();
-            let kept = subsets.clone().filter(|subset| self == Strategy::Ddmin && subset.len() < left.len());
+            let only = |subset: &[usize]| {
+                (0..count)
+                    .map(|item| subset.binary_search(&item).is_err())
+                    .collect()
+            };
+            let kept = subsets
+                .clone()
+                .filter(|subset| self == Strategy::Ddmin && subset.len() < left.len());
             let complements = subsets.map(|subset| (marked(&gone, subset), 2.max(parts - 1)));
             let tries = kept.map(|subset| (only(subset), 2)).chain(complements);
             match gate.first(tries, |(gone, _): &(Vec<bool>, usize)| Some(build(gone))) {
@@ -51,7 +59,9 @@ pub fn clauses(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     if !program.prefix.is_empty() {
         let places = clause_calls(&program);
-        Strategy::Ddmin.apply(gate, places.len(), |gone| without_calls(&program, &places, gone));
+        Strategy::Ddmin.apply(gate, places.len(), |gone| {
+            without_calls(&program, &places, gone)
+        });
     }
 }
 
@@ -59,7 +69,9 @@ pub fn literals(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     if !program.prefix.is_empty() {
         let places = occurrences(&program);
-        Strategy::OneByOne.apply(gate, places.len(), |gone| without_literals(&program, &places, gone));
+        Strategy::OneByOne.apply(gate, places.len(), |gone| {
+            without_literals(&program, &places, gone)
+        });
     }
 }
 
@@ -67,21 +79,37 @@ pub fn literals(gate: &mut dyn Gate<Program>) {
 pub fn prefix(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     let used: FxHashSet<Lit> = program.used_variables().collect();
-    let unused = Vec::from_iter(bound(&program).map(|(_, variable)| variable).filter(|v| !used.contains(v)));
+    let unused = Vec::from_iter(
+        bound(&program)
+            .map(|(_, variable)| variable)
+            .filter(|v| !used.contains(v)),
+    );
     Strategy::Complements.apply(gate, unused.len(), |gone| {
-        let gone: FxHashSet<Lit> = unused.iter().zip(gone).filter(|(_, gone)| **gone).map(|(v, _)| *v).collect();
+        let gone: FxHashSet<Lit> = unused
+            .iter()
+            .zip(gone)
+            .filter(|(_, gone)| **gone)
+            .map(|(v, _)| *v)
+            .collect();
         let mut fewer = Program::clone(&program);
-        fewer.prefix.iter_mut().for_each(|block| block.variables.retain(|variable| !gone.contains(variable)));
+        fewer
+            .prefix
+            .iter_mut()
+            .for_each(|block| block.variables.retain(|variable| !gone.contains(variable)));
         fewer.tidy_prefix();
         fewer
     });
     let moves = |program: &Program, place| {
         let (from, variable) = bound(program).nth(place)?;
-        Some(Vec::from_iter((from.saturating_sub(2)..from).map(|to| (variable, from, to))))
+        Some(Vec::from_iter(
+            (from.saturating_sub(2)..from).map(|to| (variable, from, to)),
+        ))
     };
     gate.sweep(moves, |program, &(variable, from, to)| {
         let mut moved = program.clone();
-        moved.prefix[from].variables.retain(|&other| other != variable);
+        moved.prefix[from]
+            .variables
+            .retain(|&other| other != variable);
         moved.prefix[to].variables.push(variable);
         moved.tidy_prefix();
         Some(moved)
@@ -90,5 +118,9 @@ pub fn prefix(gate: &mut dyn Gate<Program>) {
 
 /// Each variable of the prefix, after the number of its block.
 fn bound(program: &Program) -> impl Iterator<Item = (usize, Lit)> {
-    program.prefix.iter().enumerate().flat_map(|(index, block)| block.variables.iter().map(move |&v| (index, v)))
+    program
+        .prefix
+        .iter()
+        .enumerate()
+        .flat_map(|(index, block)| block.variables.iter().map(move |&v| (index, v)))
 }

@@ -22,14 +22,33 @@ struct Tally {
 
 /// A program that simplifies about one application of each operator. Operands are edge values or earlier results.
 fn ground_terms(mut builder: Builder) -> Program {
-    let (exponent, significand) = builder.choices.one_of([(3, 5), (4, 4), (5, 11), (8, 24), (11, 53), (3, 3), (6, 7)]);
+    let (exponent, significand) =
+        builder
+            .choices
+            .one_of([(3, 5), (4, 4), (5, 11), (8, 24), (11, 53), (3, 3), (6, 7)]);
     let vector = Sort::BitVec(builder.choices.one_of([1, 2, 3, 4, 8, 13, 32, 64, 65, 130]));
-    let element = builder.choices.one_of([Sort::Int, Sort::Bool, Sort::BitVec(2)]);
-    let mut sorts = vec![Sort::Bool, Sort::Int, Sort::Real, Sort::RoundingMode, Sort::String, Sort::RegLan, vector];
-    sorts.extend([Sort::array(element.clone(), Sort::Int), Sort::seq(element.clone())]);
+    let element = builder
+        .choices
+        .one_of([Sort::Int, Sort::Bool, Sort::BitVec(2)]);
+    let mut sorts = vec![
+        Sort::Bool,
+        Sort::Int,
+        Sort::Real,
+        Sort::RoundingMode,
+        Sort::String,
+        Sort::RegLan,
+        vector,
+    ];
+    sorts.extend([
+        Sort::array(element.clone(), Sort::Int),
+        Sort::seq(element.clone()),
+    ]);
     sorts.extend(
         [(exponent, significand), (5, 6)]
-            .map(|(exponent, significand)| Format { exponent, significand })
+            .map(|(exponent, significand)| Format {
+                exponent,
+                significand,
+            })
             .map(Sort::Float),
     );
     builder.palette.wildness = builder.choices.one_of([0.0, 0.1, 0.4]);
@@ -38,8 +57,14 @@ fn ground_terms(mut builder: Builder) -> Program {
     for op in ops {
         let indices = match op {
             _ if op.info().indices == 0 => [0, 0],
-            Op::Extract => [builder.choices.below(8) as u32, builder.choices.below(2) as u32],
-            Op::ReLoop => [builder.choices.below(3) as u32, builder.choices.below(4) as u32],
+            Op::Extract => [
+                builder.choices.below(8) as u32,
+                builder.choices.below(2) as u32,
+            ],
+            Op::ReLoop => [
+                builder.choices.below(3) as u32,
+                builder.choices.below(4) as u32,
+            ],
             _ if op.info().indices == 2 => [exponent, significand],
             _ => [builder.choices.log_within(0..=9) as u32, 0],
         };
@@ -49,7 +74,13 @@ fn ground_terms(mut builder: Builder) -> Program {
             _ => None,
         };
         let term = application(&mut builder, op, indices, operands, &sorts);
-        builder.program.calls.extend(term.map(|term| Call::Simplify { term, flipped: Vec::new() }));
+        builder
+            .program
+            .calls
+            .extend(term.map(|term| Call::Simplify {
+                term,
+                flipped: Vec::new(),
+            }));
     }
     builder.finish().0
 }
@@ -65,16 +96,33 @@ fn application(
     let kind = match op {
         Op::ConstArray => Ty::Array,
         Op::SeqEmpty => Ty::Seq,
-        _ => info.operands.iter().copied().find(|&place| is_variable(place) || place == Ty::AnyBv).unwrap_or(Ty::Any),
+        _ => info
+            .operands
+            .iter()
+            .copied()
+            .find(|&place| is_variable(place) || place == Ty::AnyBv)
+            .unwrap_or(Ty::Any),
     };
-    let fitting = Vec::from_iter(sorts.iter().filter(|&sort| *sort != Sort::RegLan && admits(kind, sort)));
+    let fitting = Vec::from_iter(
+        sorts
+            .iter()
+            .filter(|&sort| *sort != Sort::RegLan && admits(kind, sort)),
+    );
     let variable = *builder.choices.pick(&fitting)?;
     let count = info.operands.len() + usize::from(info.variadic && builder.choices.chance(0.3));
-    let sort_at = |position| determined(place(op, position)?, Some(variable)).or(Some(variable.clone()));
+    let sort_at =
+        |position| determined(place(op, position)?, Some(variable)).or(Some(variable.clone()));
     let mut operands = Vec::new();
     for sort in fixed.or_else(|| (0..count).map(sort_at).collect())? {
-        let reuse = builder.choices.chance(if sort == Sort::RegLan { 0.7 } else { 0.3 });
-        operands.push(reuse.then(|| builder.pooled(&sort)).flatten().or_else(|| builder.constant(&sort))?);
+        let reuse = builder
+            .choices
+            .chance(if sort == Sort::RegLan { 0.7 } else { 0.3 });
+        operands.push(
+            reuse
+                .then(|| builder.pooled(&sort))
+                .flatten()
+                .or_else(|| builder.constant(&sort))?,
+        );
     }
     let term = builder.add(Head::Op(op, indices), &operands, Some(variable))?;
     if builder.sort_of(term) != Sort::RegLan {
@@ -85,35 +133,64 @@ fn application(
 }
 
 fn compare(terms: usize) -> Tally {
-    let lineup = z3();
-    let profile = lineup.target.profile.clone();
+    let solvers = z3();
+    let profile = solvers.target.profile.clone();
     let context = Context::new(&profile, None, Tier::None);
-    let (mut trial, mut entropy) = (Trial::new(lineup, LIMITS, Mode::InProcess), Entropy::new(1));
+    let (mut trial, mut entropy) = (
+        Trial::new(solvers, LIMITS, Mode::InProcess),
+        Entropy::new(1),
+    );
     let (mut tally, interpretation) = (Tally::default(), &Interpretation::default());
     while tally.compared < terms {
         let program = &entropy.draw(|choices| {
             let palette = Palette::whole(choices, &context, Logic::named("ALL").unwrap());
-            Program { witness: None, ..ground_terms(Builder::new(choices, &context, palette, Program::default())) }
+            Program {
+                witness: None,
+                ..ground_terms(Builder::new(choices, &context, palette, Program::default()))
+            }
         });
         tally.built += program.calls.len();
         let (mut evaluator, before) = (Evaluator::default(), tally.compared);
         for event in trial.run(program).unwrap().events {
-            let (term, Reply::Rewritten(Some(theirs), _)) = (program.calls[event.call].terms()[0], event.reply) else {
+            let (term, Reply::Rewritten(Some(theirs), _)) =
+                (program.calls[event.call].terms()[0], event.reply)
+            else {
                 continue;
             };
-            let Some(ours) = evaluator.value(program, interpretation, term) else { continue };
+            let Some(ours) = evaluator.value(program, interpretation, term) else {
+                continue;
+            };
             let sort = &program[term].sort;
-            if (Domains { program, interpretation }).equal(sort, &ours, &theirs) != Some(true) {
-                let [ours, theirs] = [ours, theirs].map(|value| print::value(program, sort, &value));
-                tally.differences.push(format!("{} is {ours}, for Z3 {theirs}", print::term(program, term)));
+            if (Domains {
+                program,
+                interpretation,
+            })
+            .equal(sort, &ours, &theirs)
+                != Some(true)
+            {
+                let [ours, theirs] =
+                    [ours, theirs].map(|value| print::value(program, sort, &value));
+                tally.differences.push(format!(
+                    "{} is {ours}, for Z3 {theirs}",
+                    print::term(program, term)
+                ));
             }
             tally.compared += 1;
-            let regexes = program[term].operands.iter().filter(|&&operand| program[operand].sort == Sort::RegLan);
-            for op in regexes.chain([&term]).filter_map(|&term| program[term].op()) {
+            let regexes = program[term]
+                .operands
+                .iter()
+                .filter(|&&operand| program[operand].sort == Sort::RegLan);
+            for op in regexes
+                .chain([&term])
+                .filter_map(|&term| program[term].op())
+            {
                 *tally.by_operator.entry(op).or_default() += 1;
             }
         }
-        assert!(tally.compared > before || tally.built < 2 * tally.compared, "Z3 gives too few values");
+        assert!(
+            tally.compared > before || tally.built < 2 * tally.compared,
+            "Z3 gives too few values"
+        );
     }
     tally
 }
@@ -123,15 +200,30 @@ fn every_operator_agrees_with_z3() {
     let tally = compare(10_000);
     assert_eq!(tally.differences, [""; 0]);
     // Z3 evaluates neither. The evaluator's own tests hold cvc5's values for them.
-    let uncompared = Op::ALL.iter().filter(|op| !tally.by_operator.contains_key(op));
-    assert_eq!(Vec::from_iter(uncompared), [&Op::StrReplaceRe, &Op::StrReplaceReAll]);
+    let uncompared = Op::ALL
+        .iter()
+        .filter(|op| !tally.by_operator.contains_key(op));
+    assert_eq!(
+        Vec::from_iter(uncompared),
+        [&Op::StrReplaceRe, &Op::StrReplaceReAll]
+    );
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn a_million_terms_agree_with_z3() {
-    let Tally { built, compared, by_operator, differences } = compare(1_000_000);
-    println!("{built} terms built, {compared} compared, {} differ\n{by_operator:?}", differences.len());
-    differences.iter().for_each(|difference| println!("{difference}"));
+    let Tally {
+        built,
+        compared,
+        by_operator,
+        differences,
+    } = compare(1_000_000);
+    println!(
+        "{built} terms built, {compared} compared, {} differ\n{by_operator:?}",
+        differences.len()
+    );
+    differences
+        .iter()
+        .for_each(|difference| println!("{difference}"));
     assert!(differences.is_empty());
 }

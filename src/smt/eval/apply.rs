@@ -27,16 +27,28 @@ pub enum Outcome {
 impl Machine<'_> {
     pub fn apply(&mut self, term: &Term, got: &[Slot]) -> Slot {
         let value = match &term.head {
-            Head::Literal(value) => return self.evaluator.in_alphabet(value).then(|| value.clone()),
-            Head::Op(op, indices) if matches!(op.info().theory, Theory::Core | Theory::Cardinality) => {
+            Head::Literal(value) => {
+                return self.evaluator.in_alphabet(value).then(|| value.clone());
+            }
+            Head::Op(op, indices)
+                if matches!(op.info().theory, Theory::Core | Theory::Cardinality) =>
+            {
                 Value::Bool(self.connective(term, *op, indices[0] as usize, got)?)
             }
             Head::Symbol(symbol) if !has_regex(&term.sort) => {
                 let table = self.interpretation().symbols.get(symbol)?;
-                let arguments = if table.entries.is_empty() { SmallVec::new() } else { determined(got)? };
-                self.domains().look_up(table, &self.program[*symbol].arguments, &arguments)??.clone()
+                let arguments = if table.entries.is_empty() {
+                    SmallVec::new()
+                } else {
+                    determined(got)?
+                };
+                self.domains()
+                    .look_up(table, &self.program[*symbol].arguments, &arguments)??
+                    .clone()
             }
-            _ => self.strict(term, &determined(got)?).filter(|value| size(value) <= MAX_SIZE)?,
+            _ => self
+                .strict(term, &determined(got)?)
+                .filter(|value| size(value) <= MAX_SIZE)?,
         };
         self.pay_for(value)
     }
@@ -63,32 +75,51 @@ impl Machine<'_> {
             _ if term.operands[first] == term.operands[second] => Some(true),
             (Some(a), Some(b)) if *self.operand_sort(term, 0) == Sort::RegLan => {
                 // Text shares no leaf, so `re.all` read twice is two terms.
-                let same = self.program[term.operands[first]] == self.program[term.operands[second]];
-                (same || self.evaluator.regexes.differ(a, b, self.evaluator.last_character())).then_some(same)
+                let same =
+                    self.program[term.operands[first]] == self.program[term.operands[second]];
+                (same
+                    || self
+                        .evaluator
+                        .regexes
+                        .differ(a, b, self.evaluator.last_character()))
+                .then_some(same)
             }
             (Some(a), Some(b)) => self.domains().equal(self.operand_sort(term, 0), a, b),
             _ => None,
         };
-        let count = |wanted| got.iter().filter(|slot| truth(slot) == Some(wanted)).count();
+        let count = |wanted| {
+            got.iter()
+                .filter(|slot| truth(slot) == Some(wanted))
+                .count()
+        };
         let at_least = |bound| match () {
             _ if count(true) >= bound => Some(true),
             _ => (got.len() - count(false) < bound).then_some(false),
         };
-        let outnumbered =
-            || self.domains().cardinality(self.operand_sort(term, 0)).is_some_and(|n| n < got.len() as u64);
+        let outnumbered = || {
+            self.domains()
+                .cardinality(self.operand_sort(term, 0))
+                .is_some_and(|n| n < got.len() as u64)
+        };
         match op {
             Op::Distinct if outnumbered() => Some(false),
             Op::Not => truth(&got[0]).map(|truth| !truth),
-            Op::Xor => got.iter().try_fold(false, |odd, slot| Some(odd ^ truth(slot)?)),
+            Op::Xor => got
+                .iter()
+                .try_fold(false, |odd, slot| Some(odd ^ truth(slot)?)),
             Op::Eq => all((1..got.len()).map(|next| equal(next - 1, next))),
             Op::Distinct if got.len() > MOST_PAIRWISE => {
-                let values: FxHashSet<&Value> = got.iter().flatten().map(|value| &**value).collect();
-                let by_form = |value: &&Value| !value.any(&mut |part| matches!(part, Value::Array(..)));
+                let values: FxHashSet<&Value> =
+                    got.iter().flatten().map(|value| &**value).collect();
+                let by_form =
+                    |value: &&Value| !value.any(&mut |part| matches!(part, Value::Array(..)));
                 let exact = values.iter().all(by_form) && !has_regex(self.operand_sort(term, 0));
                 let repeats = values.len() < got.iter().flatten().count();
                 (repeats || (exact && values.len() == got.len())).then_some(!repeats)
             }
-            Op::Distinct => all((1..got.len()).flat_map(|b| (0..b).map(move |a| equal(a, b).map(|same| !same)))),
+            Op::Distinct => {
+                all((1..got.len()).flat_map(|b| (0..b).map(move |a| equal(a, b).map(|same| !same))))
+            }
             Op::AtLeast => at_least(bound),
             Op::AtMost => at_least(bound + 1).map(|more| !more),
             _ => None,
@@ -98,33 +129,51 @@ impl Machine<'_> {
     fn strict(&mut self, term: &Term, operands: &[&Value]) -> Option<Value> {
         match (&term.head, operands) {
             (Head::Op(op @ (Op::Div | Op::IntDiv), indices), [first, rest @ ..]) => {
-                let mut divide = |left: Value, right: &&Value| self.operator(term, *op, *indices, &[&left, right]);
+                let mut divide = |left: Value, right: &&Value| {
+                    self.operator(term, *op, *indices, &[&left, right])
+                };
                 rest.iter().try_fold((*first).clone(), &mut divide)
             }
             (Head::Op(op, indices), _) => self.operator(term, *op, *indices, operands),
-            (Head::Constructor(index), _) => Some(Value::Data(*index, operands.iter().copied().cloned().collect())),
+            (Head::Constructor(index), _) => Some(Value::Data(
+                *index,
+                operands.iter().copied().cloned().collect(),
+            )),
             (Head::Tester(index), [Value::Data(own, _)]) => Some(Value::Bool(own == index)),
             (Head::Selector(index, field), [Value::Data(own, fields)]) if own == index => {
                 fields.get(*field as usize).cloned()
             }
             (Head::Selector(index, field), _) => {
-                let function = Unspecified::Selector(self.operand_sort(term, 0).clone(), *index, *field);
+                let function =
+                    Unspecified::Selector(self.operand_sort(term, 0).clone(), *index, *field);
                 self.unspecified(function, operands, &term.sort, Outcome::Open)
             }
             _ => None,
         }
     }
 
-    fn operator(&mut self, term: &Term, op: Op, indices: [u32; 2], operands: &[&Value]) -> Option<Value> {
+    fn operator(
+        &mut self,
+        term: &Term,
+        op: Op,
+        indices: [u32; 2],
+        operands: &[&Value],
+    ) -> Option<Value> {
         let outcome = match op.info().theory {
             Theory::Arithmetic => arithmetic::apply(op, indices[0], operands)?,
             Theory::BitVectors => return bits::apply(op, indices, operands),
             Theory::Arrays => return self.array(term, op, operands),
             Theory::Floats => float::apply(op, &term.sort, operands)?,
-            Theory::Strings if term.sort == Sort::RegLan => return self.evaluator.regexes.build(op, indices, operands),
+            Theory::Strings if term.sort == Sort::RegLan => {
+                return self.evaluator.regexes.build(op, indices, operands);
+            }
             Theory::Strings => return text::string(op, operands, &self.evaluator.regexes),
             Theory::Sequences => {
-                let sort = if operands.is_empty() { &term.sort } else { self.operand_sort(term, 0) };
+                let sort = if operands.is_empty() {
+                    &term.sort
+                } else {
+                    self.operand_sort(term, 0)
+                };
                 text::sequence(op, sort, operands, self.domains())?
             }
             Theory::Core | Theory::Cardinality => return None,
@@ -132,18 +181,33 @@ impl Machine<'_> {
         if let Outcome::Is(value) = outcome {
             return Some(value);
         }
-        let sorts = (0..operands.len()).map(|position| self.operand_sort(term, position).clone()).collect();
-        self.unspecified(Unspecified::Op(op, indices, sorts), operands, &term.sort, outcome)
+        let sorts = (0..operands.len())
+            .map(|position| self.operand_sort(term, position).clone())
+            .collect();
+        self.unspecified(
+            Unspecified::Op(op, indices, sorts),
+            operands,
+            &term.sort,
+            outcome,
+        )
     }
 
     fn array(&self, term: &Term, op: Op, operands: &[&Value]) -> Option<Value> {
         if op == Op::ConstArray {
             return Some(Value::Array(Box::new(operands[0].clone()), Vec::new()));
         }
-        let Value::Array(otherwise, entries) = operands[0] else { return None };
-        let position = self.domains().position(self.operand_sort(term, 1), entries, operands[1])?;
+        let Value::Array(otherwise, entries) = operands[0] else {
+            return None;
+        };
+        let position = self
+            .domains()
+            .position(self.operand_sort(term, 1), entries, operands[1])?;
         if op == Op::Select {
-            return Some(position.map_or(&**otherwise, |position| &entries[position].1).clone());
+            return Some(
+                position
+                    .map_or(&**otherwise, |position| &entries[position].1)
+                    .clone(),
+            );
         }
         let mut entries = entries.clone();
         match position {
@@ -153,7 +217,13 @@ impl Machine<'_> {
         Some(Value::Array(otherwise.clone(), entries))
     }
 
-    fn unspecified(&mut self, function: Unspecified, operands: &[&Value], sort: &Sort, how: Outcome) -> Option<Value> {
+    fn unspecified(
+        &mut self,
+        function: Unspecified,
+        operands: &[&Value],
+        sort: &Sort,
+        how: Outcome,
+    ) -> Option<Value> {
         let sorts = match &function {
             Unspecified::Op(_, _, sorts) => sorts,
             Unspecified::Selector(sort, ..) => std::slice::from_ref(sort),
@@ -161,20 +231,36 @@ impl Machine<'_> {
         if let Some(table) = self.interpretation().unspecified.get(&function)
             && let Some(value) = self.domains().look_up(table, sorts, operands)?
         {
-            return (!matches!(how, Outcome::AnOperand) || operands.contains(&value)).then(|| value.clone());
+            return (!matches!(how, Outcome::AnOperand) || operands.contains(&value))
+                .then(|| value.clone());
         }
         let operands: Vec<Value> = operands.iter().copied().cloned().collect();
-        let made = self.interpretation().unspecified.get(&function).map_or(0, |table| table.entries.len());
+        let made = self
+            .interpretation()
+            .unspecified
+            .get(&function)
+            .map_or(0, |table| table.entries.len());
         let allowed = match (how, &self.source) {
             _ if made >= MAX_ENTRIES => return None,
-            (Outcome::Open, Source::Growing(_)) if !sorts.iter().any(has_regex) => self.domains().samples(sort),
+            (Outcome::Open, Source::Growing(_)) if !sorts.iter().any(has_regex) => {
+                self.domains().samples(sort)
+            }
             (Outcome::AnOperand, Source::Growing(_)) => operands.clone(),
             _ => return None,
         };
         // Varied choices catch a solver that has quietly fixed one.
-        let choice = allowed[(FxBuildHasher.hash_one(&operands) as usize).checked_rem(allowed.len())?].clone();
-        let Source::Growing(witness) = &mut self.source else { return None };
-        witness.unspecified.entry(function).or_default().entries.push((operands, choice.clone()));
+        let choice = allowed
+            [(FxBuildHasher.hash_one(&operands) as usize).checked_rem(allowed.len())?]
+        .clone();
+        let Source::Growing(witness) = &mut self.source else {
+            return None;
+        };
+        witness
+            .unspecified
+            .entry(function)
+            .or_default()
+            .entries
+            .push((operands, choice.clone()));
         Some(choice)
     }
 }
@@ -185,7 +271,13 @@ fn determined(slots: &[Slot]) -> Option<SmallVec<[&Value; 4]>> {
 
 /// Nesting weighs most, so that no value is too deep to recurse on.
 fn size(value: &Value) -> usize {
-    let number = |bits: u64| if bits > MAX_BITS { MAX_SIZE + 1 } else { 1 + bits as usize / 256 };
+    let number = |bits: u64| {
+        if bits > MAX_BITS {
+            MAX_SIZE + 1
+        } else {
+            1 + bits as usize / 256
+        }
+    };
     match value {
         Value::BitVec(width, _) => 1 + *width as usize / 256,
         Value::Float(format, _) => 1 + format.significand as usize / 256,
@@ -194,7 +286,11 @@ fn size(value: &Value) -> usize {
         Value::String(text) => text.len().max(1),
         Value::Seq(parts) | Value::Data(_, parts) => 16 + parts.iter().map(size).sum::<usize>(),
         Value::Array(otherwise, entries) => {
-            16 + size(otherwise) + entries.iter().map(|(index, element)| size(index) + size(element)).sum::<usize>()
+            16 + size(otherwise)
+                + entries
+                    .iter()
+                    .map(|(index, element)| size(index) + size(element))
+                    .sum::<usize>()
         }
         _ => 1,
     }

@@ -12,11 +12,13 @@ use num_traits::{Euclid, Signed, ToPrimitive, Zero};
 pub fn apply(op: Op, index: u32, operands: &[&Value]) -> Option<Outcome> {
     use Value::{Bool, Int, Real};
     // Values of one numeric sort are ordered as numbers.
-    let chain = |holds: fn(&Value, &Value) -> bool| Bool(operands.windows(2).all(|pair| holds(pair[0], pair[1])));
+    let chain = |holds: fn(&Value, &Value) -> bool| {
+        Bool(operands.windows(2).all(|pair| holds(pair[0], pair[1])))
+    };
     Some(Outcome::Is(match (op, operands) {
-        (Op::Add | Op::Sub | Op::Mul, [first, rest @ ..]) => {
-            rest.iter().try_fold((*first).clone(), |left, right| ring(op, left, right))?
-        }
+        (Op::Add | Op::Sub | Op::Mul, [first, rest @ ..]) => rest
+            .iter()
+            .try_fold((*first).clone(), |left, right| ring(op, left, right))?,
         (Op::Neg, [Int(a)]) => Int(-a),
         (Op::Neg, [Real(a)]) => Real(-a),
         (Op::Abs, [Int(a)]) => Int(a.abs()),
@@ -68,5 +70,6 @@ fn power(base: &BigRational, exponent: &BigRational) -> Option<Outcome> {
         return exponent.is_zero().then_some(Outcome::SolversOwn);
     }
     let exponent = exponent.is_integer().then(|| exponent.numer().to_i32())??;
-    (bits(base) * u64::from(exponent.unsigned_abs()) <= MAX_BITS).then(|| Outcome::Is(Value::Real(base.pow(exponent))))
+    (bits(base) * u64::from(exponent.unsigned_abs()) <= MAX_BITS)
+        .then(|| Outcome::Is(Value::Real(base.pow(exponent))))
 }

@@ -14,7 +14,11 @@ pub fn ones(width: u32) -> BigUint {
 
 pub fn signed(width: u32, bits: &BigUint) -> BigInt {
     let number = BigInt::from(bits.clone());
-    if bits.bit(u64::from(width) - 1) { number - (BigInt::one() << width) } else { number }
+    if bits.bit(u64::from(width) - 1) {
+        number - (BigInt::one() << width)
+    } else {
+        number
+    }
 }
 
 /// The low bits of a number in two's complement.
@@ -23,16 +27,24 @@ pub fn wrap(width: u32, number: BigInt) -> Value {
 }
 
 pub fn fits_signed(width: u32, number: &BigInt) -> bool {
-    (if number.is_negative() { !number } else { number.clone() }).bits() < u64::from(width)
+    (if number.is_negative() {
+        !number
+    } else {
+        number.clone()
+    })
+    .bits()
+        < u64::from(width)
 }
 
 pub fn apply(op: Op, indices: [u32; 2], operands: &[&Value]) -> Option<Value> {
     match operands {
         [Value::Int(number)] => Some(wrap(indices[0], number.clone())),
         [Value::BitVec(width, bits)] => unary(op, indices, *width, bits),
-        [first, second, rest @ ..] => {
-            rest.iter().try_fold(binary(op, first, second)?, |left, right| binary(op, &left, right))
-        }
+        [first, second, rest @ ..] => rest
+            .iter()
+            .try_fold(binary(op, first, second)?, |left, right| {
+                binary(op, &left, right)
+            }),
         _ => None,
     }
 }
@@ -65,9 +77,19 @@ fn unary(op: Op, [first, second]: [u32; 2], width: u32, a: &BigUint) -> Option<V
 }
 
 fn binary(op: Op, left: &Value, right: &Value) -> Option<Value> {
-    let (&Value::BitVec(width, ref a), &Value::BitVec(right_width, ref b)) = (left, right) else { return None };
-    let vector =
-        |bits: BigUint| Value::BitVec(width, if bits.bits() > width.into() { bits & ones(width) } else { bits });
+    let (&Value::BitVec(width, ref a), &Value::BitVec(right_width, ref b)) = (left, right) else {
+        return None;
+    };
+    let vector = |bits: BigUint| {
+        Value::BitVec(
+            width,
+            if bits.bits() > width.into() {
+                bits & ones(width)
+            } else {
+                bits
+            },
+        )
+    };
     let (x, y) = (|| signed(width, a), || signed(width, b));
     let shift = || b.to_u32().map_or(width, |by| by.min(width));
     let overflows = |number: BigInt| Value::Bool(!fits_signed(width, &number));
@@ -100,7 +122,11 @@ fn binary(op: Op, left: &Value, right: &Value) -> Option<Value> {
         Op::BvSsubO => overflows(x() - y()),
         Op::BvSdivO => Value::Bool(y() == -BigInt::one() && !fits_signed(width, &-x())),
         Op::BvUdiv if b.is_zero() => vector(ones(width)),
-        Op::BvSdiv if b.is_zero() => vector(if x().is_negative() { BigUint::one() } else { ones(width) }),
+        Op::BvSdiv if b.is_zero() => vector(if x().is_negative() {
+            BigUint::one()
+        } else {
+            ones(width)
+        }),
         Op::BvUrem | Op::BvSrem | Op::BvSmod if b.is_zero() => left.clone(),
         _ if a.bits().min(b.bits()) > MAX_FACTOR_BITS => return None,
         Op::BvMul => vector(a * b),

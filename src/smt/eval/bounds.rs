@@ -30,7 +30,9 @@ impl Comparison {
     /// What follows if `atom` has this truth value. Empty unless it is a comparison.
     pub fn of(atom: &Term, truth: bool) -> Vec<Comparison> {
         use Op::*;
-        let Some(op) = atom.op() else { return Vec::new() };
+        let Some(op) = atom.op() else {
+            return Vec::new();
+        };
         let order = match op {
             Le | Lt | Ge | Gt => Order::Number,
             BvUle | BvUlt | BvUge | BvUgt => Order::Unsigned,
@@ -43,15 +45,27 @@ impl Comparison {
             _ => return Vec::new(),
         };
         let strict = matches!(op, Lt | Gt | BvUlt | BvUgt | BvSlt | BvSgt);
-        let descending = matches!(op, Ge | Gt | BvUge | BvUgt | BvSge | BvSgt | FpGeq | StrContains | SeqContains);
+        let descending = matches!(
+            op,
+            Ge | Gt | BvUge | BvUgt | BvSge | BvSgt | FpGeq | StrContains | SeqContains
+        );
         let total = matches!(order, Order::Number | Order::Unsigned | Order::Signed);
         let has_converse = total && atom.operands.len() == 2;
         if !truth && !has_converse {
             return Vec::new();
         }
         let link = |pair: &[TermId]| {
-            let (low, high) = if descending == truth { (pair[1], pair[0]) } else { (pair[0], pair[1]) };
-            Comparison { low, high, order, strict: strict == truth }
+            let (low, high) = if descending == truth {
+                (pair[1], pair[0])
+            } else {
+                (pair[0], pair[1])
+            };
+            Comparison {
+                low,
+                high,
+                order,
+                strict: strict == truth,
+            }
         };
         atom.operands.windows(2).map(link).collect()
     }
@@ -73,21 +87,36 @@ pub struct Bounds {
 impl Bounds {
     /// The term is the comparison's `high`, and its `low` has this value.
     pub fn above(&mut self, Comparison { order, strict, .. }: Comparison, value: Value) {
-        self.lower.push(Bound { order, strict, value });
+        self.lower.push(Bound {
+            order,
+            strict,
+            value,
+        });
     }
 
     /// The term is the comparison's `low`, and its `high` has this value.
     pub fn below(&mut self, Comparison { order, strict, .. }: Comparison, value: Value) {
-        self.upper.push(Bound { order, strict, value });
+        self.upper.push(Bound {
+            order,
+            strict,
+            value,
+        });
     }
 
     /// At most `most` values, among which are all that the term can have.
     pub fn values(&self, most: usize) -> Option<Vec<Value>> {
         // The latest bounds will do, and keep this quick on a term that has thousands.
         let pairs = self.lower.iter().rev().take(8).flat_map(|low| {
-            self.upper.iter().rev().take(8).filter(|high| high.order == low.order).map(move |high| (low, high))
+            self.upper
+                .iter()
+                .rev()
+                .take(8)
+                .filter(|high| high.order == low.order)
+                .map(move |high| (low, high))
         });
-        pairs.filter_map(|(low, high)| between(low, high, most)).min_by_key(Vec::len)
+        pairs
+            .filter_map(|(low, high)| between(low, high, most))
+            .min_by_key(Vec::len)
     }
 }
 

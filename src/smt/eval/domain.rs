@@ -30,13 +30,21 @@ impl Domains<'_> {
             }
             (_, Value::Data(first, a), Value::Data(second, b)) if first == second => {
                 let fields = self.program.fields(sort, *first)?;
-                all(fields.iter().zip(a).zip(b).map(|((field, a), b)| self.equal(field, a, b)))
+                all(fields
+                    .iter()
+                    .zip(a)
+                    .zip(b)
+                    .map(|((field, a), b)| self.equal(field, a, b)))
             }
             (Sort::Array(pair), Value::Array(a_rest, a), Value::Array(b_rest, b)) => {
                 let (index, element) = &**pair;
                 let (mut truths, mut covered) = (Vec::new(), a.len() as u64);
                 for (at, value) in a {
-                    truths.push(self.equal(element, value, self.position(index, b, at)?.map_or(b_rest, |n| &b[n].1)));
+                    truths.push(self.equal(
+                        element,
+                        value,
+                        self.position(index, b, at)?.map_or(b_rest, |n| &b[n].1),
+                    ));
                 }
                 for (at, value) in b {
                     if self.position(index, a, at)?.is_none() {
@@ -59,7 +67,12 @@ impl Domains<'_> {
     }
 
     /// Which entry has this key, if any. The outer `None` is undetermined.
-    pub(super) fn position<T>(self, sort: &Sort, entries: &[(Value, T)], key: &Value) -> Option<Option<usize>> {
+    pub(super) fn position<T>(
+        self,
+        sort: &Sort,
+        entries: &[(Value, T)],
+        key: &Value,
+    ) -> Option<Option<usize>> {
         for (position, (own, _)) in entries.iter().enumerate() {
             if self.equal(sort, own, key)? {
                 return Some(Some(position));
@@ -69,9 +82,19 @@ impl Domains<'_> {
     }
 
     /// What the table gives, if anything. The outer `None` means that we cannot tell which entry applies.
-    pub(super) fn look_up<'t>(self, table: &'t Table, sorts: &[Sort], key: &[&Value]) -> Option<Option<&'t Value>> {
+    pub(super) fn look_up<'t>(
+        self,
+        table: &'t Table,
+        sorts: &[Sort],
+        key: &[&Value],
+    ) -> Option<Option<&'t Value>> {
         for (own, result) in &table.entries {
-            if all(sorts.iter().zip(own).zip(key).map(|((sort, a), b)| self.equal(sort, a, b)))? {
+            if all(sorts
+                .iter()
+                .zip(own)
+                .zip(key)
+                .map(|((sort, a), b)| self.equal(sort, a, b)))?
+            {
                 return Some(Some(result));
             }
         }
@@ -91,9 +114,14 @@ impl Domains<'_> {
                 let indices = self.size(&pair.0, within, exact).min(64) as u32;
                 self.size(&pair.1, within, exact).saturating_pow(indices)
             }
-            Sort::Declared(..) if self.program.constructors(sort).is_empty() || within.len() > MAX_NESTING => {
+            Sort::Declared(..)
+                if self.program.constructors(sort).is_empty() || within.len() > MAX_NESTING =>
+            {
                 *exact = false;
-                self.interpretation.universes.get(sort).map_or(1, |&size| size.into())
+                self.interpretation
+                    .universes
+                    .get(sort)
+                    .map_or(1, |&size| size.into())
             }
             Sort::Declared(..) if !within.contains(sort) => {
                 within.push(sort.clone());
@@ -126,17 +154,24 @@ impl Domains<'_> {
 
     /// All of a sort's values, if it has at most `most`.
     pub fn members_up_to(self, sort: &Sort, most: u64) -> Option<Vec<Value>> {
-        let size = Some(self.size(sort, &mut Vec::new(), &mut true)).filter(|&size| size <= most)?;
+        let size =
+            Some(self.size(sort, &mut Vec::new(), &mut true)).filter(|&size| size <= most)?;
         Some(match sort {
             Sort::Bool => vec![Value::Bool(false), Value::Bool(true)],
             Sort::RoundingMode => Rounding::ALL.map(Value::Rounding).into(),
-            Sort::BitVec(width) => (0..size).map(|bits| Value::BitVec(*width, bits.into())).collect(),
+            Sort::BitVec(width) => (0..size)
+                .map(|bits| Value::BitVec(*width, bits.into()))
+                .collect(),
             Sort::Float(format) => {
                 let patterns = 0..1u32 << (format.exponent + format.significand);
-                Vec::from_iter(BTreeSet::from_iter(patterns.map(|bits| Value::float(*format, bits.into()))))
+                Vec::from_iter(BTreeSet::from_iter(
+                    patterns.map(|bits| Value::float(*format, bits.into())),
+                ))
             }
             Sort::Declared(..) if self.program.constructors(sort).is_empty() => {
-                (0..*self.interpretation.universes.get(sort)?).map(Value::Member).collect()
+                (0..*self.interpretation.universes.get(sort)?)
+                    .map(Value::Member)
+                    .collect()
             }
             Sort::Declared(..) => {
                 let mut members = Vec::new();
@@ -148,11 +183,18 @@ impl Domains<'_> {
                 members
             }
             Sort::Array(pair) => {
-                let (indices, elements) = (self.members(&pair.0)?, self.members_up_to(&pair.1, most)?);
+                let (indices, elements) =
+                    (self.members(&pair.0)?, self.members_up_to(&pair.1, most)?);
                 let array = |row: Vec<Value>| {
-                    Value::Array(Box::new(row[0].clone()), indices.iter().cloned().zip(row).skip(1).collect())
+                    Value::Array(
+                        Box::new(row[0].clone()),
+                        indices.iter().cloned().zip(row).skip(1).collect(),
+                    )
                 };
-                product(&vec![elements; indices.len()]).into_iter().map(array).collect()
+                product(&vec![elements; indices.len()])
+                    .into_iter()
+                    .map(array)
+                    .collect()
             }
             _ => return None,
         })
@@ -165,18 +207,34 @@ impl Domains<'_> {
         match sort {
             Sort::Bool => samples.push(Value::Bool(true)),
             Sort::Int => samples.extend(numbers.map(Value::Int)),
-            Sort::Real => samples.extend(numbers.map(|number| Value::Real(BigRational::new(number, 2.into())))),
+            Sort::Real => samples
+                .extend(numbers.map(|number| Value::Real(BigRational::new(number, 2.into())))),
             Sort::BitVec(width) => {
-                samples.extend([1u8.into(), ones(*width), ones(width - 1)].map(|bits| Value::BitVec(*width, bits)));
+                samples.extend(
+                    [1u8.into(), ones(*width), ones(width - 1)]
+                        .map(|bits| Value::BitVec(*width, bits)),
+                );
             }
             Sort::Float(format) => {
-                let (fraction, sign) = (format.significand - 1, format.exponent + format.significand - 1);
+                let (fraction, sign) = (
+                    format.significand - 1,
+                    format.exponent + format.significand - 1,
+                );
                 let one = ones(format.exponent - 1) << fraction;
-                let patterns = [one, ones(sign), ones(format.exponent + 1) << fraction, ones(sign) + 1u8];
+                let patterns = [
+                    one,
+                    ones(sign),
+                    ones(format.exponent + 1) << fraction,
+                    ones(sign) + 1u8,
+                ];
                 samples.extend(patterns.map(|bits| Value::float(*format, bits)));
             }
             Sort::String => samples.extend([vec![97], vec![48, 66]].map(Value::String)),
-            Sort::Seq(element) => samples.extend(self.samples(element).into_iter().map(|one| Value::Seq(vec![one]))),
+            Sort::Seq(element) => samples.extend(
+                self.samples(element)
+                    .into_iter()
+                    .map(|one| Value::Seq(vec![one])),
+            ),
             Sort::Array(pair) => {
                 let elements = self.samples(&pair.1).into_iter().skip(1);
                 samples.extend(elements.map(|element| Value::Array(Box::new(element), Vec::new())));
@@ -188,7 +246,10 @@ impl Domains<'_> {
 }
 
 /// The field sorts of each constructor.
-pub fn alternatives<'a>(program: &'a Program, sort: &'a Sort) -> impl Iterator<Item = Vec<Sort>> + 'a {
+pub fn alternatives<'a>(
+    program: &'a Program,
+    sort: &'a Sort,
+) -> impl Iterator<Item = Vec<Sort>> + 'a {
     (0..).map_while(|constructor| program.fields(sort, constructor))
 }
 
@@ -196,6 +257,8 @@ pub fn alternatives<'a>(program: &'a Program, sort: &'a Sort) -> impl Iterator<I
 pub fn product(columns: &[Vec<Value>]) -> Vec<Vec<Value>> {
     let extended = |row: &Vec<Value>, value: &Value| row.iter().chain([value]).cloned().collect();
     columns.iter().fold(vec![Vec::new()], |rows, column| {
-        rows.iter().flat_map(|row| column.iter().map(|value| extended(row, value))).collect()
+        rows.iter()
+            .flat_map(|row| column.iter().map(|value| extended(row, value)))
+            .collect()
     })
 }

@@ -21,18 +21,30 @@ pub fn apply(op: Op, sort: &Sort, operands: &[&Value]) -> Option<Outcome> {
         (Op::FpMin | Op::FpMax, _, &[a, b]) => match compare(a, b) {
             None => if matches!(decode(a)?, Nan) { b } else { a }.clone(),
             Some(Ordering::Equal) if a != b => return Some(Outcome::AnOperand),
-            Some(order) => if order.is_lt() == (op == Op::FpMin) { a } else { b }.clone(),
+            Some(order) => if order.is_lt() == (op == Op::FpMin) {
+                a
+            } else {
+                b
+            }
+            .clone(),
         },
         (_, Sort::Float(format), _) if u64::from(format.significand) > MAX_BITS => return None,
         (_, Sort::Float(format), [Value::Float(..), ..]) => {
-            let floats = operands.iter().map(|operand| decode(operand)).collect::<Option<Vec<_>>>()?;
+            let floats = operands
+                .iter()
+                .map(|operand| decode(operand))
+                .collect::<Option<Vec<_>>>()?;
             compute(op, *format, mode, &floats)?.round(*format, mode)
         }
         (_, Sort::Float(format), _) => convert(op, *format, mode, operands)?,
         (_, Sort::Bool, _) => Value::Bool(test(op, operands)?),
-        (_, Sort::BitVec(width), [a]) => return to_bits(op == Op::FpToSbv, *width, mode, decode(a)?),
+        (_, Sort::BitVec(width), [a]) => {
+            return to_bits(op == Op::FpToSbv, *width, mode, decode(a)?);
+        }
         (_, _, [a]) => {
-            let Finite(number) = decode(a)? else { return Some(Outcome::Open) };
+            let Finite(number) = decode(a)? else {
+                return Some(Outcome::Open);
+            };
             Value::Real(to_real(&number)?)
         }
         _ => return None,
@@ -41,12 +53,17 @@ pub fn apply(op: Op, sort: &Sort, operands: &[&Value]) -> Option<Outcome> {
 }
 
 fn decode(value: &Value) -> Option<Float> {
-    let Value::Float(format, bits) = value else { return None };
+    let Value::Float(format, bits) = value else {
+        return None;
+    };
     Float::decode(*format, bits)
 }
 
 fn is_negative(float: &Float) -> bool {
-    matches!(float, Infinite(true) | Finite(Dyadic { negative: true, .. }))
+    matches!(
+        float,
+        Infinite(true) | Finite(Dyadic { negative: true, .. })
+    )
 }
 
 fn is_zero(float: &Float) -> bool {
@@ -57,27 +74,50 @@ fn with_sign(float: &Float, negative: bool) -> Float {
     match float {
         Nan => Nan,
         Infinite(_) => Infinite(negative),
-        Finite(number) => Finite(Dyadic { negative, ..number.clone() }),
+        Finite(number) => Finite(Dyadic {
+            negative,
+            ..number.clone()
+        }),
     }
 }
 
 /// `None` if either is NaN.
 fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     let rank = |value: &Value| {
-        let Value::Float(format, bits) = value else { return None };
-        let (mut magnitude, sign) = (BigInt::from(bits.clone()), u64::from(format.exponent + format.significand - 1));
+        let Value::Float(format, bits) = value else {
+            return None;
+        };
+        let (mut magnitude, sign) = (
+            BigInt::from(bits.clone()),
+            u64::from(format.exponent + format.significand - 1),
+        );
         magnitude.set_bit(sign, false);
-        (!matches!(decode(value)?, Nan)).then(|| if bits.bit(sign) { -magnitude } else { magnitude })
+        (!matches!(decode(value)?, Nan)).then(|| {
+            if bits.bit(sign) {
+                -magnitude
+            } else {
+                magnitude
+            }
+        })
     };
     Some(rank(a)?.cmp(&rank(b)?))
 }
 
 fn test(op: Op, operands: &[&Value]) -> Option<bool> {
-    let chain =
-        |holds: fn(Ordering) -> bool| operands.windows(2).all(|pair| compare(pair[0], pair[1]).is_some_and(holds));
-    let Value::Float(format, bits) = operands[0] else { return None };
+    let chain = |holds: fn(Ordering) -> bool| {
+        operands
+            .windows(2)
+            .all(|pair| compare(pair[0], pair[1]).is_some_and(holds))
+    };
+    let Value::Float(format, bits) = operands[0] else {
+        return None;
+    };
     let float = Float::decode(*format, bits)?;
-    let digits = if let Finite(number) = &float { number.digits.bits() } else { 0 };
+    let digits = if let Finite(number) = &float {
+        number.digits.bits()
+    } else {
+        0
+    };
     Some(match op {
         Op::FpLeq => chain(Ordering::is_le),
         Op::FpLt => chain(Ordering::is_lt),
@@ -128,7 +168,11 @@ fn compute(op: Op, format: Format, mode: Rounding, operands: &[Float]) -> Option
         (Op::FpRem, [a @ Finite(_), Infinite(_)]) => a.clone(),
         (Op::FpRem, _) => Nan,
         (Op::FpRoundToIntegral, [Finite(a)]) if a.exponent < 0 => {
-            let whole = Dyadic { negative: a.negative, digits: a.multiples(0, mode), exponent: 0 };
+            let whole = Dyadic {
+                negative: a.negative,
+                digits: a.multiples(0, mode),
+                exponent: 0,
+            };
             // IEEE 754 has no format so narrow that the integer overflows, and does not say what happens then.
             (whole.top() <= 1 << (format.exponent - 1)).then_some(Finite(whole))?
         }
@@ -140,8 +184,18 @@ fn compute(op: Op, format: Format, mode: Rounding, operands: &[Float]) -> Option
 fn convert(op: Op, format: Format, mode: Rounding, operands: &[&Value]) -> Option<Value> {
     use Value::BitVec;
     let exact = match (op, operands) {
-        (Op::FpFromParts, [BitVec(_, sign), BitVec(_, exponent), BitVec(width, fraction)]) => {
-            return Some(Value::float(format, (((sign << format.exponent) | exponent) << *width) | fraction));
+        (
+            Op::FpFromParts,
+            [
+                BitVec(_, sign),
+                BitVec(_, exponent),
+                BitVec(width, fraction),
+            ],
+        ) => {
+            return Some(Value::float(
+                format,
+                (((sign << format.exponent) | exponent) << *width) | fraction,
+            ));
         }
         (Op::FpFromBits, [BitVec(_, bits)]) => return Some(Value::float(format, bits.clone())),
         (Op::FpFromSbv, [BitVec(width, bits)]) => Dyadic::integer(&signed(*width, bits)),
@@ -165,13 +219,31 @@ fn to_bits(is_signed: bool, width: u32, mode: Rounding, float: Float) -> Option<
         // The standard's text calls every negative number out of range; solvers round first.
         return None;
     }
-    let fits = if is_signed { fits_signed(width, &whole) } else { !below_zero && whole.bits() <= width.into() };
-    Some(if fits { Outcome::Is(wrap(width, whole)) } else { Outcome::Open })
+    let fits = if is_signed {
+        fits_signed(width, &whole)
+    } else {
+        !below_zero && whole.bits() <= width.into()
+    };
+    Some(if fits {
+        Outcome::Is(wrap(width, whole))
+    } else {
+        Outcome::Open
+    })
 }
 
 fn to_real(number: &Dyadic) -> Option<BigRational> {
-    let Some(zeros) = number.digits.trailing_zeros() else { return Some(BigRational::default()) };
-    let (odd, exponent) = (number.with_sign(&number.digits >> zeros), number.exponent + i128::from(zeros));
-    let scale = (exponent.abs() <= MAX_BITS.into()).then(|| BigInt::from(BigUint::one() << exponent.abs()))?;
-    Some(if exponent < 0 { BigRational::new_raw(odd, scale) } else { (odd * scale).into() })
+    let Some(zeros) = number.digits.trailing_zeros() else {
+        return Some(BigRational::default());
+    };
+    let (odd, exponent) = (
+        number.with_sign(&number.digits >> zeros),
+        number.exponent + i128::from(zeros),
+    );
+    let scale = (exponent.abs() <= MAX_BITS.into())
+        .then(|| BigInt::from(BigUint::one() << exponent.abs()))?;
+    Some(if exponent < 0 {
+        BigRational::new_raw(odd, scale)
+    } else {
+        (odd * scale).into()
+    })
 }

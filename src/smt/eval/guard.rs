@@ -18,12 +18,20 @@ impl Machine<'_> {
         // Each formula with the truth value that it has in every instance that matters.
         let mut pending = vec![(body, !universal)];
         for _ in 0..MOST_PARTS {
-            let Some((id, truth)) = pending.pop() else { break };
+            let Some((id, truth)) = pending.pop() else {
+                break;
+            };
             let term = &self.program[id];
             match (term.op(), truth, &term.operands[..]) {
                 (Some(Op::Not), _, &[operand]) => pending.push((operand, !truth)),
                 (Some(Op::And), true, operands) | (Some(Op::Or), false, operands) => {
-                    pending.extend(operands.iter().take(MOST_PARTS).rev().map(|&operand| (operand, truth)));
+                    pending.extend(
+                        operands
+                            .iter()
+                            .take(MOST_PARTS)
+                            .rev()
+                            .map(|&operand| (operand, truth)),
+                    );
                 }
                 (Some(Op::Implies), false, &[premise, conclusion]) => {
                     pending.extend([(conclusion, false), (premise, true)]);
@@ -35,16 +43,25 @@ impl Machine<'_> {
                 }
                 _ => {
                     for comparison in Comparison::of(term, truth) {
-                        match (self.constant(comparison.low), self.constant(comparison.high)) {
-                            (Some(low), None) if is_variable(comparison.high) => bounds.above(comparison, low),
-                            (None, Some(high)) if is_variable(comparison.low) => bounds.below(comparison, high),
+                        match (
+                            self.constant(comparison.low),
+                            self.constant(comparison.high),
+                        ) {
+                            (Some(low), None) if is_variable(comparison.high) => {
+                                bounds.above(comparison, low)
+                            }
+                            (None, Some(high)) if is_variable(comparison.low) => {
+                                bounds.below(comparison, high)
+                            }
                             _ => {}
                         }
                     }
                 }
             }
         }
-        bounds.values(MOST_VALUES).filter(|values| !values.is_empty())
+        bounds
+            .values(MOST_VALUES)
+            .filter(|values| !values.is_empty())
     }
 
     /// The value of a literal or of a free constant.
@@ -53,7 +70,12 @@ impl Machine<'_> {
             Head::Literal(value) => Value::clone(value),
             Head::Symbol(symbol) if self.program[id].operands.is_empty() => {
                 let table = self.interpretation().symbols.get(symbol)?;
-                table.entries.first().map(|(_, value)| value).or(table.otherwise.as_ref())?.clone()
+                table
+                    .entries
+                    .first()
+                    .map(|(_, value)| value)
+                    .or(table.otherwise.as_ref())?
+                    .clone()
             }
             _ => return None,
         };

@@ -1,7 +1,9 @@
 //! Walks a term with a stack of its own, and decides which operands to evaluate under which bindings.
 
 use super::{Domains, Evaluator};
-use crate::smt::{Case, Head, Interpretation, Op, Program, Quantifier, Role, SymbolId, Term, TermId, Value};
+use crate::smt::{
+    Case, Head, Interpretation, Op, Program, Quantifier, Role, SymbolId, Term, TermId, Value,
+};
 use rustc_hash::FxHashMap;
 use std::slice;
 use std::sync::Arc;
@@ -69,9 +71,19 @@ fn boolean(truth: Option<bool>) -> Slot {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(evaluator: &'a mut Evaluator, program: &'a Program, source: Source<'a>) -> Machine<'a> {
+    pub fn new(
+        evaluator: &'a mut Evaluator,
+        program: &'a Program,
+        source: Source<'a>,
+    ) -> Machine<'a> {
         let fuel = (FUEL + program.terms.len()).min(evaluator.credit(program));
-        Machine { evaluator, program, source, bindings: FxHashMap::default(), fuel }
+        Machine {
+            evaluator,
+            program,
+            source,
+            bindings: FxHashMap::default(),
+            fuel,
+        }
     }
 
     pub fn interpretation(&self) -> &Interpretation {
@@ -82,7 +94,10 @@ impl<'a> Machine<'a> {
     }
 
     pub fn domains(&self) -> Domains<'_> {
-        Domains { program: self.program, interpretation: self.interpretation() }
+        Domains {
+            program: self.program,
+            interpretation: self.interpretation(),
+        }
     }
 
     pub fn run(&mut self, root: TermId) -> Slot {
@@ -99,13 +114,20 @@ impl<'a> Machine<'a> {
                     self.fuel -= 1;
                     self.evaluator.serial += 1;
                     for (variable, slot) in variables.iter().zip(slots) {
-                        self.bindings.entry(*variable).or_default().push((self.evaluator.serial, slot));
+                        self.bindings
+                            .entry(*variable)
+                            .or_default()
+                            .push((self.evaluator.serial, slot));
                     }
                     frame.bound = variables;
                     self.visit(body, &mut frames, &mut values);
                 }
                 Step::Done(value) => {
-                    let memo = Memo { binding: self.binding(frame.term), value: value.clone(), chosen: self.chooses() };
+                    let memo = Memo {
+                        binding: self.binding(frame.term),
+                        value: value.clone(),
+                        chosen: self.chooses(),
+                    };
                     self.evaluator.memo[frame.term.0 as usize] = Some(memo);
                     values.truncate(frame.base);
                     values.push(value);
@@ -126,7 +148,10 @@ impl<'a> Machine<'a> {
     }
 
     fn binding(&self, term: TermId) -> u64 {
-        let serials = self.program[term].free.iter().filter_map(|&variable| self.innermost(variable));
+        let serials = self.program[term]
+            .free
+            .iter()
+            .filter_map(|&variable| self.innermost(variable));
         serials.map(|(serial, _)| *serial).max().unwrap_or(0)
     }
 
@@ -134,10 +159,18 @@ impl<'a> Machine<'a> {
         let binding = self.binding(term);
         self.fuel = self.fuel.saturating_sub(usize::from(binding != 0));
         match &self.evaluator.memo[term.0 as usize] {
-            Some(memo) if memo.binding == binding && (memo.value.is_some() || memo.chosen || !self.chooses()) => {
+            Some(memo)
+                if memo.binding == binding
+                    && (memo.value.is_some() || memo.chosen || !self.chooses()) =>
+            {
                 values.push(memo.value.clone());
             }
-            _ => frames.push(Frame { term, base: values.len(), bound: &[], instances: None }),
+            _ => frames.push(Frame {
+                term,
+                base: values.len(),
+                bound: &[],
+                instances: None,
+            }),
         }
     }
 
@@ -149,16 +182,24 @@ impl<'a> Machine<'a> {
             Head::Opaque(_) => return Step::Done(None),
             Head::Op(Op::Ite, _) => return self.choose_branch(term, got),
             Head::Match(cases) => return match_case(term, cases, got),
-            Head::Quantifier(_) if let Some(&truth) = self.interpretation().presumed.get(&frame.term) => {
+            Head::Quantifier(_)
+                if let Some(&truth) = self.interpretation().presumed.get(&frame.term) =>
+            {
                 return Step::Done(boolean(Some(truth)));
             }
             Head::Quantifier(quantifier) => return self.instantiate(frame, quantifier, got),
             Head::Lambda(variable) => return self.tabulate(frame, variable, got),
             // This way the index sort need not be small.
-            Head::Op(Op::Select, _) if let Head::Lambda(variable) = &program[term.operands[0]].head => {
+            Head::Op(Op::Select, _)
+                if let Head::Lambda(variable) = &program[term.operands[0]].head =>
+            {
                 return match got {
                     [] => Step::Visit(term.operands[1]),
-                    [_] => Step::Bind(slice::from_ref(variable), got.to_vec(), program[term.operands[0]].operands[0]),
+                    [_] => Step::Bind(
+                        slice::from_ref(variable),
+                        got.to_vec(),
+                        program[term.operands[0]].operands[0],
+                    ),
                     [.., element] => Step::Done(element.clone()),
                 };
             }
@@ -167,7 +208,9 @@ impl<'a> Machine<'a> {
                 if got.last().and_then(truth) == Some(*op != Op::And && !is_premise) {
                     return Step::Done(boolean(Some(*op != Op::And)));
                 } else if got.len() == term.operands.len() {
-                    return Step::Done(boolean(got.iter().all(Option::is_some).then_some(*op == Op::And)));
+                    return Step::Done(boolean(
+                        got.iter().all(Option::is_some).then_some(*op == Op::And),
+                    ));
                 }
             }
             _ => {}
@@ -177,8 +220,12 @@ impl<'a> Machine<'a> {
         }
         if let Head::Symbol(symbol) = term.head {
             match &program[symbol].role {
-                Role::Bound => return Step::Done(self.innermost(symbol).and_then(|(_, slot)| slot.clone())),
-                Role::Defined { parameters, body, .. } => {
+                Role::Bound => {
+                    return Step::Done(self.innermost(symbol).and_then(|(_, slot)| slot.clone()));
+                }
+                Role::Defined {
+                    parameters, body, ..
+                } => {
                     return match got.get(term.operands.len()) {
                         Some(result) => Step::Done(result.clone()),
                         None => Step::Bind(parameters, got.to_vec(), *body),
@@ -195,7 +242,9 @@ impl<'a> Machine<'a> {
             (Some(condition), [_]) => Step::Visit(term.operands[if condition { 1 } else { 2 }]),
             (Some(_), [_, branch]) => Step::Done(branch.clone()),
             (None, [] | [_] | [_, Some(_)]) => Step::Visit(term.operands[got.len()]),
-            (None, [_, Some(first), Some(second)]) if self.domains().equal(&term.sort, first, second) == Some(true) => {
+            (None, [_, Some(first), Some(second)])
+                if self.domains().equal(&term.sort, first, second) == Some(true) =>
+            {
                 Step::Done(Some(first.clone()))
             }
             _ => Step::Done(None),
@@ -203,7 +252,12 @@ impl<'a> Machine<'a> {
     }
 
     /// First tries the body with its variables undetermined, which settles it for all values or for none.
-    fn instantiate(&mut self, frame: &mut Frame<'a>, quantifier: &'a Quantifier, got: &[Slot]) -> Step<'a> {
+    fn instantiate(
+        &mut self,
+        frame: &mut Frame<'a>,
+        quantifier: &'a Quantifier,
+        got: &[Slot],
+    ) -> Step<'a> {
         let (variables, body) = (&quantifier.variables, self.program[frame.term].operands[0]);
         let Some((last, earlier)) = got.split_last() else {
             return Step::Bind(variables, vec![None; variables.len()], body);
@@ -211,9 +265,9 @@ impl<'a> Machine<'a> {
         if truth(last).is_some_and(|truth| earlier.is_empty() || truth != quantifier.universal) {
             return Step::Done(last.clone());
         }
-        let instances = frame
-            .instances
-            .get_or_insert_with(|| Box::new(self.instances(variables, Some((quantifier.universal, body)))));
+        let instances = frame.instances.get_or_insert_with(|| {
+            Box::new(self.instances(variables, Some((quantifier.universal, body))))
+        });
         if earlier.len() == instances.count {
             let settled = instances.exhaustive && got[1..].iter().all(Option::is_some);
             return Step::Done(boolean(settled.then_some(quantifier.universal)));
@@ -230,53 +284,96 @@ impl<'a> Machine<'a> {
     }
 
     /// A lambda has a value if its body has one at every index.
-    fn tabulate(&mut self, frame: &mut Frame<'a>, variable: &'a SymbolId, got: &[Slot]) -> Step<'a> {
+    fn tabulate(
+        &mut self,
+        frame: &mut Frame<'a>,
+        variable: &'a SymbolId,
+        got: &[Slot],
+    ) -> Step<'a> {
         let variables = slice::from_ref(variable);
-        let instances = frame.instances.get_or_insert_with(|| Box::new(self.instances(variables, None)));
+        let instances = frame
+            .instances
+            .get_or_insert_with(|| Box::new(self.instances(variables, None)));
         if !instances.exhaustive || got.last().is_some_and(Option::is_none) {
             return Step::Done(None);
         }
         let indices = &instances.domains[0];
         if let Some(index) = indices.get(got.len()) {
-            return Step::Bind(variables, vec![Some(index.clone())], self.program[frame.term].operands[0]);
+            return Step::Bind(
+                variables,
+                vec![Some(index.clone())],
+                self.program[frame.term].operands[0],
+            );
         }
-        let mut entries =
-            indices.iter().zip(got.iter().flatten()).map(|(at, value)| (Value::clone(at), Value::clone(value)));
-        let array = entries.next().map(|(_, first)| Value::Array(Box::new(first), entries.collect()));
+        let mut entries = indices
+            .iter()
+            .zip(got.iter().flatten())
+            .map(|(at, value)| (Value::clone(at), Value::clone(value)));
+        let array = entries
+            .next()
+            .map(|(_, first)| Value::Array(Box::new(first), entries.collect()));
         Step::Done(array.and_then(|array| self.afford(array)))
     }
 
     /// `quantified` is whether the variables are universal, and the body, whose guard may leave them few values.
-    fn instances(&mut self, variables: &[SymbolId], quantified: Option<(bool, TermId)>) -> Instances {
+    fn instances(
+        &mut self,
+        variables: &[SymbolId],
+        quantified: Option<(bool, TermId)>,
+    ) -> Instances {
         let (domains, mut exhaustive) = (self.domains(), true);
         let values = variables.iter().map(|&variable| {
             let sort = &self.program[variable].sort;
-            let guarded = quantified.and_then(|(universal, body)| self.guarded(variable, universal, body));
-            let values = guarded.or_else(|| domains.members(sort)).unwrap_or_else(|| {
-                exhaustive = false;
-                domains.samples(sort)
-            });
+            let guarded =
+                quantified.and_then(|(universal, body)| self.guarded(variable, universal, body));
+            let values = guarded
+                .or_else(|| domains.members(sort))
+                .unwrap_or_else(|| {
+                    exhaustive = false;
+                    domains.samples(sort)
+                });
             values.into_iter().map(Arc::new).collect()
         });
         let domains: Vec<Vec<_>> = values.collect();
         self.fuel = self.fuel.saturating_sub(domains.iter().map(Vec::len).sum());
-        let count = domains.iter().fold(1usize, |count, domain| count.saturating_mul(domain.len().max(1)));
+        let count = domains.iter().fold(1usize, |count, domain| {
+            count.saturating_mul(domain.len().max(1))
+        });
         exhaustive &= count <= INSTANCES;
-        Instances { domains, count: if exhaustive { count } else { count.min(SAMPLES) }, exhaustive }
+        Instances {
+            domains,
+            count: if exhaustive {
+                count
+            } else {
+                count.min(SAMPLES)
+            },
+            exhaustive,
+        }
     }
 }
 
 fn match_case<'a>(term: &Term, cases: &'a [Case], got: &[Slot]) -> Step<'a> {
     let [Some(matched)] = got else {
-        return if got.is_empty() { Step::Visit(term.operands[0]) } else { Step::Done(got.get(1).cloned().flatten()) };
+        return if got.is_empty() {
+            Step::Visit(term.operands[0])
+        } else {
+            Step::Done(got.get(1).cloned().flatten())
+        };
     };
-    let Value::Data(constructor, fields) = &**matched else { return Step::Done(None) };
+    let Value::Data(constructor, fields) = &**matched else {
+        return Step::Done(None);
+    };
     let mut bodies = cases.iter().zip(&term.operands[1..]);
-    let Some((case, &body)) = bodies.find(|(case, _)| case.constructor.is_none_or(|own| own == *constructor)) else {
+    let Some((case, &body)) =
+        bodies.find(|(case, _)| case.constructor.is_none_or(|own| own == *constructor))
+    else {
         return Step::Done(None);
     };
     let slots = match case.constructor {
-        Some(_) => fields.iter().map(|field| Some(Arc::new(field.clone()))).collect(),
+        Some(_) => fields
+            .iter()
+            .map(|field| Some(Arc::new(field.clone())))
+            .collect(),
         None => vec![Some(matched.clone())],
     };
     Step::Bind(&case.variables, slots, body)

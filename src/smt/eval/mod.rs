@@ -52,28 +52,48 @@ pub struct Evaluator {
 impl Evaluator {
     /// An evaluator whose values hold in this solver's alphabet too.
     pub fn for_solver(profile: &Profile) -> Evaluator {
-        Evaluator { bytes_only: !profile.has(group::FEATURE, feature::UNICODE), ..Evaluator::default() }
+        Evaluator {
+            bytes_only: !profile.has(group::FEATURE, feature::UNICODE),
+            ..Evaluator::default()
+        }
     }
 
     /// The value of a closed term; `None` if it is undetermined. Regular expressions have none.
-    pub fn value(&mut self, program: &Program, interpretation: &Interpretation, term: TermId) -> Option<Value> {
+    pub fn value(
+        &mut self,
+        program: &Program,
+        interpretation: &Interpretation,
+        term: TermId,
+    ) -> Option<Value> {
         self.run(program, Source::Fixed(interpretation), term)
     }
 
-    pub fn truth(&mut self, program: &Program, interpretation: &Interpretation, term: TermId) -> Option<bool> {
+    pub fn truth(
+        &mut self,
+        program: &Program,
+        interpretation: &Interpretation,
+        term: TermId,
+    ) -> Option<bool> {
         self.value(program, interpretation, term)?.as_bool()
     }
 
     /// Like `value`, for a witness that is being built: where the standard leaves a function open and the witness has
     /// no choice yet, this makes one and writes it into the witness.
-    pub fn complete(&mut self, program: &Program, witness: &mut Interpretation, term: TermId) -> Option<Value> {
+    pub fn complete(
+        &mut self,
+        program: &Program,
+        witness: &mut Interpretation,
+        term: TermId,
+    ) -> Option<Value> {
         self.run(program, Source::Growing(witness), term)
     }
 
     /// Whether the solver has every character in the value.
     pub fn in_alphabet(&self, value: &Value) -> bool {
         let last = self.last_character();
-        !value.any(&mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code > last)))
+        !value.any(
+            &mut |part| matches!(part, Value::String(text) if text.iter().any(|&code| code > last)),
+        )
     }
 
     /// The steps that it has taken under binders and on large values.
@@ -95,7 +115,10 @@ impl Evaluator {
             return None;
         }
         self.memo.resize(program.terms.len(), None);
-        Machine::new(self, program, source).run(term).as_deref().cloned()
+        Machine::new(self, program, source)
+            .run(term)
+            .as_deref()
+            .cloned()
     }
 }
 

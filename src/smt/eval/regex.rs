@@ -34,15 +34,24 @@ pub struct Regexes(Vec<(Regex, u32)>);
 
 impl Regexes {
     pub fn build(&mut self, op: Op, [low, high]: [u32; 2], operands: &[&Value]) -> Option<Value> {
-        let parts: Vec<u32> = operands.iter().filter_map(|operand| number(operand)).collect();
-        let depth = 1 + parts.iter().map(|&part| self.0[part as usize].1).max().unwrap_or(0);
+        let parts: Vec<u32> = operands
+            .iter()
+            .filter_map(|operand| number(operand))
+            .collect();
+        let depth = 1 + parts
+            .iter()
+            .map(|&part| self.0[part as usize].1)
+            .max()
+            .unwrap_or(0);
         let regex = match (op, operands) {
             _ if depth > MAX_DEPTH => return None,
             (Op::StrToRe, [Value::String(word)]) => Regex::Word(word.clone()),
-            (Op::ReRange, [Value::String(first), Value::String(last)]) => match (&first[..], &last[..]) {
-                ([first], [last]) => Regex::Range(*first, *last),
-                _ => Regex::Union(Vec::new()),
-            },
+            (Op::ReRange, [Value::String(first), Value::String(last)]) => {
+                match (&first[..], &last[..]) {
+                    ([first], [last]) => Regex::Range(*first, *last),
+                    _ => Regex::Union(Vec::new()),
+                }
+            }
             (Op::ReAll, _) => Regex::Anything,
             (Op::ReAllChar, _) => Regex::Range(0, u32::MAX),
             (Op::ReConcat, _) => Regex::Concat(parts),
@@ -66,21 +75,37 @@ impl Regexes {
 
     /// Whether some short word, with no character beyond `last`, is in one language and not in the other.
     pub fn differ(&self, a: &Value, b: &Value, last: u32) -> bool {
-        let (Some(a), Some(b)) = (number(a), number(b)) else { return false };
+        let (Some(a), Some(b)) = (number(a), number(b)) else {
+            return false;
+        };
         let mut pieces = BTreeSet::from([Vec::new(), vec![last]]);
         self.collect_pieces(a, &mut pieces, &mut FxHashSet::default());
         self.collect_pieces(b, &mut pieces, &mut FxHashSet::default());
-        pieces.retain(|piece| piece.len() <= LONGEST_PIECE && piece.iter().all(|&code| code <= last));
-        let pairs = pieces.iter().flat_map(|first| pieces.iter().map(move |second| [&first[..], second].concat()));
+        pieces
+            .retain(|piece| piece.len() <= LONGEST_PIECE && piece.iter().all(|&code| code <= last));
+        let pairs = pieces.iter().flat_map(|first| {
+            pieces
+                .iter()
+                .map(move |second| [&first[..], second].concat())
+        });
         pairs.take(MOST_WORDS).any(|word| {
             let mut matcher = self.matcher(&word);
-            let mut holds = |regex| matcher.ends(regex, 0).map(|ends| ends.bit(word.len() as u64));
+            let mut holds = |regex| {
+                matcher
+                    .ends(regex, 0)
+                    .map(|ends| ends.bit(word.len() as u64))
+            };
             matches!((holds(a), holds(b)), (Some(first), Some(second)) if first != second)
         })
     }
 
     /// Gathers the words of an expression, and the ends of its ranges.
-    fn collect_pieces(&self, regex: u32, pieces: &mut BTreeSet<Vec<u32>>, seen: &mut FxHashSet<u32>) {
+    fn collect_pieces(
+        &self,
+        regex: u32,
+        pieces: &mut BTreeSet<Vec<u32>>,
+        seen: &mut FxHashSet<u32>,
+    ) {
         if !seen.insert(regex) {
             return;
         }
@@ -89,19 +114,32 @@ impl Regexes {
             Regex::Range(low, high) => pieces.extend([vec![*low], vec![*high]]),
             Regex::Anything => {}
             Regex::Concat(parts) | Regex::Union(parts) | Regex::Intersection(parts) => {
-                parts.iter().for_each(|&part| self.collect_pieces(part, pieces, seen));
+                parts
+                    .iter()
+                    .for_each(|&part| self.collect_pieces(part, pieces, seen));
             }
-            Regex::Complement(part) | Regex::Loop(part, ..) => self.collect_pieces(*part, pieces, seen),
+            Regex::Complement(part) | Regex::Loop(part, ..) => {
+                self.collect_pieces(*part, pieces, seen)
+            }
         }
     }
 
     pub fn matcher<'a>(&'a self, text: &'a [u32]) -> Matcher<'a> {
-        Matcher { regexes: self, text, known: FxHashMap::default(), fuel: FUEL }
+        Matcher {
+            regexes: self,
+            text,
+            known: FxHashMap::default(),
+            fuel: FUEL,
+        }
     }
 }
 
 fn number(value: &Value) -> Option<u32> {
-    if let Value::Member(number) = value { Some(*number) } else { None }
+    if let Value::Member(number) = value {
+        Some(*number)
+    } else {
+        None
+    }
 }
 
 pub struct Matcher<'a> {
@@ -122,16 +160,24 @@ impl Matcher<'_> {
         let every = || only(start + rest.len() + 1) - only(start);
         let ends = match &self.regexes.0[regex as usize].0 {
             Regex::Word(word) if rest.starts_with(word) => only(start + word.len()),
-            Regex::Range(low, high) if rest.first().is_some_and(|code| (low..=high).contains(&code)) => only(start + 1),
+            Regex::Range(low, high)
+                if rest
+                    .first()
+                    .is_some_and(|code| (low..=high).contains(&code)) =>
+            {
+                only(start + 1)
+            }
             Regex::Word(_) | Regex::Range(..) => BigUint::ZERO,
             Regex::Anything => every(),
-            Regex::Concat(parts) => parts.iter().try_fold(only(start), |starts, &part| self.advance(part, starts))?,
-            Regex::Union(parts) => {
-                parts.iter().try_fold(BigUint::ZERO, |a, &part| Some(a | self.ends(part, start)?))?
-            }
-            Regex::Intersection(parts) => {
-                parts.iter().try_fold(every(), |a, &part| Some(a & self.ends(part, start)?))?
-            }
+            Regex::Concat(parts) => parts
+                .iter()
+                .try_fold(only(start), |starts, &part| self.advance(part, starts))?,
+            Regex::Union(parts) => parts
+                .iter()
+                .try_fold(BigUint::ZERO, |a, &part| Some(a | self.ends(part, start)?))?,
+            Regex::Intersection(parts) => parts
+                .iter()
+                .try_fold(every(), |a, &part| Some(a & self.ends(part, start)?))?,
             Regex::Complement(part) => every() ^ self.ends(*part, start)?,
             Regex::Loop(part, low, high) => self.repeat(*part, *low, *high, only(start))?,
         };
@@ -149,7 +195,9 @@ impl Matcher<'_> {
     }
 
     fn repeat(&mut self, regex: u32, low: u32, high: u32, mut ends: BigUint) -> Option<BigUint> {
-        let Some(optional) = high.checked_sub(low) else { return Some(BigUint::ZERO) };
+        let Some(optional) = high.checked_sub(low) else {
+            return Some(BigUint::ZERO);
+        };
         // Further repetitions can only match the empty string.
         for _ in 0..(low as usize).min(self.text.len() + 1) {
             ends = self.advance(regex, ends)?;

@@ -17,9 +17,15 @@ const DECLARATIONS: &str = "; squall version 1
 
 /// A program that asserts each line, with its witness and the formulas.
 fn asserting(lines: &str) -> (Program, Interpretation, Vec<TermId>) {
-    let assertions: String = lines.lines().map(|line| format!("(assert {line})\n")).collect();
+    let assertions: String = lines
+        .lines()
+        .map(|line| format!("(assert {line})\n"))
+        .collect();
     let mut program = parse::<Smt>(&format!("{DECLARATIONS}{assertions}"));
-    let (witness, formulas) = (program.witness.take().unwrap(), program.calls.iter().flat_map(Call::terms).collect());
+    let (witness, formulas) = (
+        program.witness.take().unwrap(),
+        program.calls.iter().flat_map(Call::terms).collect(),
+    );
     (program, witness, formulas)
 }
 
@@ -27,7 +33,11 @@ fn expect(truth: Option<bool>, lines: &str) {
     let (program, witness, formulas) = asserting(lines);
     let mut evaluator = Evaluator::default();
     for (formula, line) in formulas.into_iter().zip(lines.lines()) {
-        assert_eq!(evaluator.truth(&program, &witness, formula), truth, "{line}");
+        assert_eq!(
+            evaluator.truth(&program, &witness, formula),
+            truth,
+            "{line}"
+        );
     }
 }
 
@@ -100,7 +110,10 @@ fn quantifiers_are_enumerated_or_sampled() {
         (not (forall ((x Int)) (>= x 0)))
         (forall ((x Int)) (or (> x 0) (= (f 1) 5)))",
     );
-    expect(None, "(forall ((x Int)) (distinct x 12345))\n(forall ((x (_ BitVec 32))) (distinct x #x12345678))");
+    expect(
+        None,
+        "(forall ((x Int)) (distinct x 12345))\n(forall ((x (_ BitVec 32))) (distinct x #x12345678))",
+    );
 }
 
 #[test]
@@ -111,42 +124,70 @@ fn costly_terms_are_undetermined_or_cheap() {
         (> (^ 3.0 1000000000.0) 0.0)
         (> (fp.to_real ((_ to_fp 60 4) #x7000000000000000)) 0.0)",
     );
-    let (huge, tiny) = ("((_ to_fp 60 4) #x7000000000000000)", "((_ to_fp 60 4) #x0000000000000003)");
-    expect(Some(true), &format!("(fp.gt (fp.add RTP {huge} {tiny}) {huge})\n(fp.isSubnormal (fp.rem {huge} {tiny}))"));
+    let (huge, tiny) = (
+        "((_ to_fp 60 4) #x7000000000000000)",
+        "((_ to_fp 60 4) #x0000000000000003)",
+    );
+    expect(
+        Some(true),
+        &format!(
+            "(fp.gt (fp.add RTP {huge} {tiny}) {huge})\n(fp.isSubnormal (fp.rem {huge} {tiny}))"
+        ),
+    );
 }
 
 #[test]
 fn a_wide_distinct_is_still_exact() {
     let numbers: String = (0..1000).map(|number| format!("{number} ")).collect();
-    expect(Some(true), &format!("(distinct {numbers})\n(not (distinct {numbers} n (+ 3 4)))"));
+    expect(
+        Some(true),
+        &format!("(distinct {numbers})\n(not (distinct {numbers} n (+ 3 4)))"),
+    );
     expect(None, &format!("(distinct {numbers} n)"));
 }
 
 #[test]
 fn choices_are_functions_that_stay_in_the_witness() {
-    let (program, mut witness, formulas) =
-        asserting("(= (div 3 0) (div (+ 1 2) 0))\n(fp.isZero (fp.max (_ +zero 3 4) (_ -zero 3 4)))\n(= (rem 1 0) 1)");
+    let (program, mut witness, formulas) = asserting(
+        "(= (div 3 0) (div (+ 1 2) 0))\n(fp.isZero (fp.max (_ +zero 3 4) (_ -zero 3 4)))\n(= (rem 1 0) 1)",
+    );
     let mut evaluator = Evaluator::default();
     for (formula, truth) in formulas.into_iter().zip([Some(true), Some(true), None]) {
         assert_eq!(evaluator.truth(&program, &witness, formula), None);
-        assert_eq!(evaluator.complete(&program, &mut witness, formula), truth.map(Value::Bool));
-        assert_eq!(Evaluator::default().truth(&program, &witness, formula), truth);
+        assert_eq!(
+            evaluator.complete(&program, &mut witness, formula),
+            truth.map(Value::Bool)
+        );
+        assert_eq!(
+            Evaluator::default().truth(&program, &witness, formula),
+            truth
+        );
     }
 }
 
 #[test]
 fn a_solver_of_bytes_is_told_nothing_about_other_characters() {
     let (program, witness, formulas) = asserting("(= (str.len (str.from_code 256)) 1)");
-    assert_eq!(Evaluator::default().truth(&program, &witness, formulas[0]), Some(true));
-    assert_eq!(Evaluator::for_solver(&Profile::default()).truth(&program, &witness, formulas[0]), None);
+    assert_eq!(
+        Evaluator::default().truth(&program, &witness, formulas[0]),
+        Some(true)
+    );
+    assert_eq!(
+        Evaluator::for_solver(&Profile::default()).truth(&program, &witness, formulas[0]),
+        None
+    );
 }
 
 #[test]
 fn a_filled_interpretation_determines_every_symbol() {
-    let (program, _, formulas) = asserting("(and (not open) (= (f n) 0) (forall ((x U)) (= x u v)))");
+    let (program, _, formulas) =
+        asserting("(and (not open) (= (f n) 0) (forall ((x U)) (= x u v)))");
     let mut whole = Interpretation::default();
     fill(&program, &mut whole);
-    assert_eq!(Evaluator::default().truth(&program, &whole, formulas[0]), Some(true));
+    assert_eq!(
+        Evaluator::default().truth(&program, &whole, formulas[0]),
+        Some(true)
+    );
 }
 
 #[test]
@@ -156,16 +197,26 @@ fn depth_costs_no_stack() {
     for _ in 0..100_001 {
         term = program.apply(Op::Not, &[term]).unwrap();
     }
-    assert_eq!(Evaluator::default().truth(&program, &Interpretation::default(), term), Some(false));
+    assert_eq!(
+        Evaluator::default().truth(&program, &Interpretation::default(), term),
+        Some(false)
+    );
 }
 
 #[test]
 fn single_precision_agrees_with_the_processor() {
-    let format = Format { exponent: 8, significand: 24 };
+    let format = Format {
+        exponent: 8,
+        significand: 24,
+    };
     let value = |number: f32| Value::float(format, number.to_bits().into());
     Entropy::new(1).draw(|choices| {
         for _ in 0..5000 {
-            let mut draw = || f32::from_bits(choices.word() as u32 & choices.one_of([!0, 0xc1ff_ffff, 0xffe0_0001]));
+            let mut draw = || {
+                f32::from_bits(
+                    choices.word() as u32 & choices.one_of([!0, 0xc1ff_ffff, 0xffe0_0001]),
+                )
+            };
             let (a, b, c) = (draw(), draw(), draw());
             let cases: [(Op, &[f32], f32); 6] = [
                 (Op::FpAdd, &[a, b], a + b),

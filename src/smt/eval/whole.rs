@@ -21,14 +21,19 @@ fn default_within(program: &Program, sort: &Sort, within: &mut Vec<Sort>) -> Opt
         Sort::RoundingMode => Value::Rounding(Rounding::NearestEven),
         Sort::String => Value::String(Vec::new()),
         Sort::Seq(_) => Value::Seq(Vec::new()),
-        Sort::Array(pair) => Value::Array(Box::new(default_within(program, &pair.1, within)?), Vec::new()),
+        Sort::Array(pair) => Value::Array(
+            Box::new(default_within(program, &pair.1, within)?),
+            Vec::new(),
+        ),
         Sort::Declared(..) if program.constructors(sort).is_empty() => Value::Member(0),
         Sort::Declared(..) if !within.contains(sort) && within.len() <= MAX_NESTING => {
             let mut constructors: Vec<_> = (0..).zip(alternatives(program, sort)).collect();
             constructors.sort_by_key(|(_, fields)| fields.len());
             within.push(sort.clone());
             let value = constructors.iter().find_map(|(constructor, fields)| {
-                let fields = fields.iter().map(|field| default_within(program, field, within));
+                let fields = fields
+                    .iter()
+                    .map(|field| default_within(program, field, within));
                 Some(Value::Data(*constructor, fields.collect::<Option<_>>()?))
             });
             within.pop();
@@ -40,25 +45,56 @@ fn default_within(program: &Program, sort: &Sort, within: &mut Vec<Sort>) -> Opt
 
 /// Makes an interpretation whole: a value for every free symbol everywhere, and a universe for every sort in use.
 pub fn fill(program: &Program, interpretation: &mut Interpretation) {
-    for id in program.symbol_ids().filter(|&id| program[id].role == Role::Free) {
+    for id in program
+        .symbol_ids()
+        .filter(|&id| program[id].role == Role::Free)
+    {
         let table = interpretation.symbols.entry(id).or_default();
-        table.otherwise = table.otherwise.take().or_else(|| default_value(program, &program[id].sort));
+        table.otherwise = table
+            .otherwise
+            .take()
+            .or_else(|| default_value(program, &program[id].sort));
     }
-    if program.sorts.iter().all(|declared| !declared.constructors.is_empty()) {
+    if program
+        .sorts
+        .iter()
+        .all(|declared| !declared.constructors.is_empty())
+    {
         return;
     }
-    let Interpretation { symbols, universes, unspecified, .. } = interpretation;
-    let of_symbols =
-        symbols.iter().map(|(&id, table)| ((program[id].arguments.clone(), program[id].sort.clone()), table));
-    let of_unspecified = unspecified.iter().filter_map(|(function, table)| Some((function.signature(program)?, table)));
+    let Interpretation {
+        symbols,
+        universes,
+        unspecified,
+        ..
+    } = interpretation;
+    let of_symbols = symbols.iter().map(|(&id, table)| {
+        (
+            (program[id].arguments.clone(), program[id].sort.clone()),
+            table,
+        )
+    });
+    let of_unspecified = unspecified
+        .iter()
+        .filter_map(|(function, table)| Some((function.signature(program)?, table)));
     for ((arguments, result), table) in of_symbols.chain(of_unspecified) {
-        let keys = table.entries.iter().flat_map(|(key, _)| arguments.iter().zip(key));
-        let results = table.entries.iter().map(|(_, value)| value).chain(&table.otherwise);
+        let keys = table
+            .entries
+            .iter()
+            .flat_map(|(key, _)| arguments.iter().zip(key));
+        let results = table
+            .entries
+            .iter()
+            .map(|(_, value)| value)
+            .chain(&table.otherwise);
         for (sort, value) in keys.chain(results.map(|value| (&result, value))) {
             make_room(program, sort, value, universes);
         }
     }
-    let declared = program.symbols.iter().flat_map(|symbol| symbol.arguments.iter().chain([&symbol.sort]));
+    let declared = program
+        .symbols
+        .iter()
+        .flat_map(|symbol| symbol.arguments.iter().chain([&symbol.sort]));
     let used = BTreeSet::from_iter(declared.chain(program.terms.iter().map(|term| &term.sort)));
     let mut pending: Vec<(Sort, usize)> = used.into_iter().map(|sort| (sort.clone(), 0)).collect();
     let mut seen = BTreeSet::new();
@@ -66,7 +102,11 @@ pub fn fill(program: &Program, interpretation: &mut Interpretation) {
         if nesting > MAX_NESTING || !seen.insert(sort.clone()) {
             continue;
         }
-        let parts = sort.parts().into_iter().cloned().chain(alternatives(program, &sort).flatten());
+        let parts = sort
+            .parts()
+            .into_iter()
+            .cloned()
+            .chain(alternatives(program, &sort).flatten());
         pending.extend(parts.map(|part| (part, nesting + 1)));
         if matches!(sort, Sort::Declared(..)) && program.constructors(&sort).is_empty() {
             make_room(program, &sort, &Value::Member(0), universes);
@@ -78,7 +118,9 @@ pub fn fill(program: &Program, interpretation: &mut Interpretation) {
 fn make_room(program: &Program, sort: &Sort, value: &Value, universes: &mut BTreeMap<Sort, u32>) {
     let mut inside = |sort: &Sort, value: &Value| make_room(program, sort, value, universes);
     match (sort, value) {
-        (Sort::Seq(element), Value::Seq(elements)) => elements.iter().for_each(|value| inside(element, value)),
+        (Sort::Seq(element), Value::Seq(elements)) => {
+            elements.iter().for_each(|value| inside(element, value))
+        }
         (Sort::Array(pair), Value::Array(otherwise, entries)) => {
             inside(&pair.1, otherwise);
             for (index, element) in entries {
@@ -88,7 +130,10 @@ fn make_room(program: &Program, sort: &Sort, value: &Value, universes: &mut BTre
         }
         (_, Value::Data(constructor, fields)) => {
             let sorts = program.fields(sort, *constructor).unwrap_or_default();
-            sorts.iter().zip(fields).for_each(|(sort, field)| inside(sort, field));
+            sorts
+                .iter()
+                .zip(fields)
+                .for_each(|(sort, field)| inside(sort, field));
         }
         (_, Value::Member(member)) => {
             let size = universes.entry(sort.clone()).or_default();

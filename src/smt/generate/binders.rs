@@ -8,10 +8,20 @@ pub type Maker<'m, 'a, 'c> = &'m mut dyn FnMut(&mut Builder<'a, 'c>) -> Option<T
 
 impl<'a, 'c> Builder<'a, 'c> {
     /// Runs `make` with new variables of these sorts at the end of the scope.
-    fn binding(&mut self, sorts: &[Sort], make: Maker<'_, 'a, 'c>) -> Option<(Vec<SymbolId>, TermId)> {
-        let variables =
-            Vec::from_iter(sorts.iter().map(|sort| self.program.declare(Vec::new(), sort.clone(), Role::Bound)));
-        let terms = variables.iter().map(|&variable| self.call(variable, &[])).collect::<Option<Vec<_>>>()?;
+    fn binding(
+        &mut self,
+        sorts: &[Sort],
+        make: Maker<'_, 'a, 'c>,
+    ) -> Option<(Vec<SymbolId>, TermId)> {
+        let variables = Vec::from_iter(
+            sorts
+                .iter()
+                .map(|sort| self.program.declare(Vec::new(), sort.clone(), Role::Bound)),
+        );
+        let terms = variables
+            .iter()
+            .map(|&variable| self.call(variable, &[]))
+            .collect::<Option<Vec<_>>>()?;
         let outer = self.scope.len();
         self.scope.extend(terms);
         let body = make(self);
@@ -26,7 +36,12 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.quantifier(universal, &sorts, body)
     }
 
-    pub fn quantifier(&mut self, universal: bool, sorts: &[Sort], body: Maker<'_, 'a, 'c>) -> Option<TermId> {
+    pub fn quantifier(
+        &mut self,
+        universal: bool,
+        sorts: &[Sort],
+        body: Maker<'_, 'a, 'c>,
+    ) -> Option<TermId> {
         let first = self.program.terms.len();
         let (variables, body) = self.binding(sorts, body)?;
         let mut operands = vec![body];
@@ -37,7 +52,18 @@ impl<'a, 'c> Builder<'a, 'c> {
                 operands.extend(pattern);
             }
         }
-        self.add(Head::Quantifier(Quantifier { universal, variables, patterns }.into()), &operands, None)
+        self.add(
+            Head::Quantifier(
+                Quantifier {
+                    universal,
+                    variables,
+                    patterns,
+                }
+                .into(),
+            ),
+            &operands,
+            None,
+        )
     }
 
     /// Applications of declared functions, from the terms since `first`, that together mention all of `variables`.
@@ -50,7 +76,10 @@ impl<'a, 'c> Builder<'a, 'c> {
         let simple = |&term: &TermId| symbolic(term) && program[term].operands.is_empty();
         let flat = |&term: &TermId| symbolic(term) && program[term].operands.iter().all(simple);
         let triggers = program.term_ids().skip(first).filter(|&term| {
-            let own = program[term].free.iter().all(|variable| variables.contains(variable));
+            let own = program[term]
+                .free
+                .iter()
+                .all(|variable| variables.contains(variable));
             own && symbolic(term) && !simple(&term) && program[term].operands.iter().all(flat)
         });
         let mut triggers: Vec<TermId> = triggers.collect();
@@ -68,7 +97,8 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// A `match` on `subject` whose cases have this sort.
     pub fn matching(&mut self, subject: TermId, sort: &Sort, depth: usize) -> Option<TermId> {
         let datatype = self.sort_of(subject);
-        let mut constructors = Vec::from_iter((0..self.program.constructors(&datatype).len() as u32).map(Some));
+        let mut constructors =
+            Vec::from_iter((0..self.program.constructors(&datatype).len() as u32).map(Some));
         self.choices.shuffle(&mut constructors);
         if constructors.len() > 4 || self.choices.chance(0.3) {
             constructors.truncate(self.choices.below(constructors.len().min(4)));
@@ -76,10 +106,15 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         let (mut cases, mut operands) = (Vec::new(), vec![subject]);
         for constructor in constructors {
-            let sorts =
-                constructor.map_or(Some(vec![datatype.clone()]), |index| self.program.fields(&datatype, index))?;
-            let (variables, body) = self.binding(&sorts, &mut |builder| builder.term(sort, depth))?;
-            cases.push(Case { constructor, variables });
+            let sorts = constructor.map_or(Some(vec![datatype.clone()]), |index| {
+                self.program.fields(&datatype, index)
+            })?;
+            let (variables, body) =
+                self.binding(&sorts, &mut |builder| builder.term(sort, depth))?;
+            cases.push(Case {
+                constructor,
+                variables,
+            });
             operands.push(body);
         }
         self.add(Head::Match(cases.into()), &operands, None)
@@ -93,11 +128,21 @@ impl<'a, 'c> Builder<'a, 'c> {
         let descends = counts_down || !self.program.constructors(&arguments[0]).is_empty();
         let recursive = descends && self.palette.logic.extensions && self.has(feature::RECURSION);
         // Until its body is made the function is merely declared, and no term but its own call can use it.
-        let function = self.program.declare(arguments.clone(), sort.clone(), Role::Free);
+        let function = self
+            .program
+            .declare(arguments.clone(), sort.clone(), Role::Free);
         let (parameters, body) = self.binding(&arguments, &mut |builder| {
-            if recursive { builder.recursion(function) } else { builder.term(&sort, 2) }
+            if recursive {
+                builder.recursion(function)
+            } else {
+                builder.term(&sort, 2)
+            }
         })?;
-        self.program.symbols[function.0 as usize].role = Role::Defined { parameters, body, recursive };
+        self.program.symbols[function.0 as usize].role = Role::Defined {
+            parameters,
+            body,
+            recursive,
+        };
         self.functions.push(function);
         Some(function)
     }
@@ -108,17 +153,26 @@ impl<'a, 'c> Builder<'a, 'c> {
         let measure = self.sort_of(subject);
         let (guard, smaller) = if measure == Sort::Int {
             let [zero, one, most] = [0, 1, 6].map(|number| self.number(&Sort::Int, number));
-            (self.apply(Op::Lt, &[zero?, subject, most?])?, self.apply(Op::Sub, &[subject, one?])?)
+            (
+                self.apply(Op::Lt, &[zero?, subject, most?])?,
+                self.apply(Op::Sub, &[subject, one?])?,
+            )
         } else {
-            let (constructor, field) =
-                (0..self.program.constructors(&measure).len() as u32).find_map(|constructor| {
+            let (constructor, field) = (0..self.program.constructors(&measure).len() as u32)
+                .find_map(|constructor| {
                     Some((
                         constructor,
-                        self.program.fields(&measure, constructor)?.iter().position(|field| *field == measure)?,
+                        self.program
+                            .fields(&measure, constructor)?
+                            .iter()
+                            .position(|field| *field == measure)?,
                     ))
                 })?;
             let guard = self.add(Head::Tester(constructor), &[subject], None)?;
-            (guard, self.add(Head::Selector(constructor, field as u32), &[subject], None)?)
+            (
+                guard,
+                self.add(Head::Selector(constructor, field as u32), &[subject], None)?,
+            )
         };
         let base = self.term(&sort, 1)?;
         let arguments = self.operands(&self.program[function].arguments.clone(), &[smaller], 1)?;

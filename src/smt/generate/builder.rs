@@ -7,7 +7,8 @@ use super::values::Values;
 use crate::base::{Choices, Context};
 use crate::smt::eval::{Evaluator, fill};
 use crate::smt::{
-    Head, Interpretation, Op, Program, Role, Sort, SymbolId, Table, TermId, Value, feature, group, rewrite,
+    Head, Interpretation, Op, Program, Role, Sort, SymbolId, Table, TermId, Value, feature, group,
+    rewrite,
 };
 
 /// Its methods give `None` where the palette has no way to make what is asked.
@@ -35,12 +36,22 @@ pub struct Builder<'a, 'c> {
 
 impl<'a, 'c> Builder<'a, 'c> {
     /// Goes on with `program`, which may be empty.
-    pub fn new(choices: &'a mut Choices<'c>, context: &Context<'a>, palette: Palette, mut program: Program) -> Self {
+    pub fn new(
+        choices: &'a mut Choices<'c>,
+        context: &Context<'a>,
+        palette: Palette,
+        mut program: Program,
+    ) -> Self {
         let takes_arguments = |id: &SymbolId| !program[*id].arguments.is_empty();
-        let spent = program.terms.iter().filter_map(|term| Some(circuit(term.op()?, &term.sort)));
+        let spent = program
+            .terms
+            .iter()
+            .filter_map(|term| Some(circuit(term.op()?, &term.sort)));
         let spent = spent.fold(0, u32::saturating_add);
         let mut builder = Builder {
-            circuits: choices.one_of([4u32, 6, 6, 8, 8, 12]).saturating_sub(spent / 2),
+            circuits: choices
+                .one_of([4u32, 6, 6, 8, 8, 12])
+                .saturating_sub(spent / 2),
             functions: program.symbol_ids().filter(takes_arguments).collect(),
             witness: program.witness.take().unwrap_or_default(),
             coercion: choices.one_of([0.0, 0.05, 0.3]),
@@ -54,7 +65,10 @@ impl<'a, 'c> Builder<'a, 'c> {
             pools: Vec::new(),
             evaluator: Evaluator::for_solver(context.profile),
         };
-        builder.program.term_ids().for_each(|term| builder.pool(term));
+        builder
+            .program
+            .term_ids()
+            .for_each(|term| builder.pool(term));
         if builder.palette.logic.strings {
             builder.sorts.push(Sort::RegLan);
         }
@@ -63,7 +77,13 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// Gives back the program, not yet compact, and the choices.
     pub fn finish(self) -> (Program, &'a mut Choices<'c>) {
-        (Program { witness: Some(self.witness), ..self.program }, self.choices)
+        (
+            Program {
+                witness: Some(self.witness),
+                ..self.program
+            },
+            self.choices,
+        )
     }
 
     /// Copies closed terms of another program, with their part of its witness.
@@ -73,7 +93,10 @@ impl<'a, 'c> Builder<'a, 'c> {
         let copies = rewrite::import(&mut self.program, from, terms);
         self.witness = self.program.witness.take()?;
         fill(&self.program, &mut self.witness);
-        self.program.term_ids().skip(first).for_each(|term| self.pool(term));
+        self.program
+            .term_ids()
+            .skip(first)
+            .for_each(|term| self.pool(term));
         copies
     }
 
@@ -94,14 +117,23 @@ impl<'a, 'c> Builder<'a, 'c> {
         !self.palette.logic.linear && matches!(sort, Sort::Int | Sort::Real)
     }
 
-    pub fn add(&mut self, head: Head, operands: &[TermId], stated: Option<&Sort>) -> Option<TermId> {
+    pub fn add(
+        &mut self,
+        head: Head,
+        operands: &[TermId],
+        stated: Option<&Sort>,
+    ) -> Option<TermId> {
         if matches!(head, Head::Op(op, _) if !self.context.profile.has(group::OP, op.key())) {
             return None;
         }
-        if matches!(head, Head::Op(Op::Ite, _)) && self.only_differences(&self.program[*operands.last()?].sort) {
+        if matches!(head, Head::Op(Op::Ite, _))
+            && self.only_differences(&self.program[*operands.last()?].sort)
+        {
             return None;
         }
-        self.program.add(head, operands, stated).inspect(|&term| self.pool(term))
+        self.program
+            .add(head, operands, stated)
+            .inspect(|&term| self.pool(term))
     }
 
     /// An associative operator on a single operand is that operand.
@@ -122,7 +154,13 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     pub fn values(&mut self) -> Values<'_, 'c> {
         let (wildness, unicode) = (self.palette.wildness, self.has(feature::UNICODE));
-        Values { choices: self.choices, program: &self.program, witness: &self.witness, wildness, unicode }
+        Values {
+            choices: self.choices,
+            program: &self.program,
+            witness: &self.witness,
+            wildness,
+            unicode,
+        }
     }
 
     pub fn literal(&mut self, value: Value) -> Option<TermId> {
@@ -132,17 +170,28 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// An integer, as a literal of sort Int or Real.
     pub fn number(&mut self, sort: &Sort, number: i64) -> Option<TermId> {
         let number = num_bigint::BigInt::from(number);
-        self.literal(if *sort == Sort::Int { Value::Int(number) } else { Value::Real(number.into()) })
+        self.literal(if *sort == Sort::Int {
+            Value::Int(number)
+        } else {
+            Value::Real(number.into())
+        })
     }
 
     /// A term with this value, if the palette can write it.
     pub fn spell(&mut self, sort: &Sort, value: &Value) -> Option<TermId> {
         let first = self.program.terms.len();
         let term = rewrite::value_term(&mut self.program, sort, value);
-        let allowed = |op: Op| self.palette.logic.allows(op) && self.context.profile.has(group::OP, op.key());
-        let term = term.filter(|_| self.program.terms[first..].iter().all(|made| made.op().is_none_or(allowed)));
+        let allowed =
+            |op: Op| self.palette.logic.allows(op) && self.context.profile.has(group::OP, op.key());
+        let term = term.filter(|_| {
+            self.program.terms[first..]
+                .iter()
+                .all(|made| made.op().is_none_or(allowed))
+        });
         // Some generators take up every term that there is.
-        self.program.terms.truncate(if term.is_some() { usize::MAX } else { first });
+        self.program
+            .terms
+            .truncate(if term.is_some() { usize::MAX } else { first });
         term
     }
 
@@ -159,7 +208,10 @@ impl<'a, 'c> Builder<'a, 'c> {
     pub fn declare(&mut self, arguments: Vec<Sort>, sort: &Sort) -> Option<SymbolId> {
         let mut table = Table::constant(self.values().of(sort)?);
         for _ in 0..self.choices.below(7) {
-            let point = arguments.iter().map(|argument| self.likely_value(argument)).collect::<Option<_>>()?;
+            let point = arguments
+                .iter()
+                .map(|argument| self.likely_value(argument))
+                .collect::<Option<_>>()?;
             table.entries.push((point, self.values().of(sort)?));
         }
         let symbol = self.program.declare(arguments, sort.clone(), Role::Free);
@@ -182,7 +234,10 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// Its value under the witness; `None` if that is undetermined, or the term is open.
     pub fn value(&mut self, term: TermId) -> Option<Value> {
-        self.program[term].closed().then(|| self.evaluator.complete(&self.program, &mut self.witness, term))?
+        self.program[term].closed().then(|| {
+            self.evaluator
+                .complete(&self.program, &mut self.witness, term)
+        })?
     }
 
     pub fn truth(&mut self, formula: TermId) -> Option<bool> {

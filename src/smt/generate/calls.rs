@@ -9,14 +9,26 @@ use crate::smt::{Call, Engine, Program, Sort, TermId, group};
 /// An inspection with random choices. One without terms makes up all its input, so it needs many more.
 pub fn inspect(choices: &mut Choices, name: &str, terms: Vec<TermId>) -> Call {
     let words = if terms.is_empty() { 96 } else { 8 };
-    Call::Inspect { name: name.into(), choices: (0..words).flat_map(|_| choices.word().to_le_bytes()).collect(), terms }
+    Call::Inspect {
+        name: name.into(),
+        choices: (0..words)
+            .flat_map(|_| choices.word().to_le_bytes())
+            .collect(),
+        terms,
+    }
 }
 
 /// One inspection that needs no terms. It keeps to no logic.
 pub fn standalone(choices: &mut Choices, context: &Context) -> Option<Program> {
     let names = allowed(context, group::STANDALONE);
     let name = choices.pick(&names).filter(|_| context.logic.is_none())?;
-    finish(Program { calls: vec![inspect(choices, name, Vec::new())], ..Program::default() }, context)
+    finish(
+        Program {
+            calls: vec![inspect(choices, name, Vec::new())],
+            ..Program::default()
+        },
+        context,
+    )
 }
 
 impl<'c> Builder<'_, 'c> {
@@ -32,26 +44,42 @@ impl<'c> Builder<'_, 'c> {
         if self.takes("apply") && self.choices.chance(0.3) {
             return self.knobs().tactic(2).map(Call::Apply);
         }
-        self.knobs().pipeline().map(Call::CheckUsing).filter(|call| self.takes(call.key()))
+        self.knobs()
+            .pipeline()
+            .map(Call::CheckUsing)
+            .filter(|call| self.takes(call.key()))
     }
 
     pub fn consequences(&mut self, assumptions: &[TermId]) -> Option<Call> {
         let mut variables = self.variables();
-        variables.retain(|&variable| matches!(self.program[variable].sort, Sort::Bool | Sort::Int | Sort::BitVec(_)));
+        variables.retain(|&variable| {
+            matches!(
+                self.program[variable].sort,
+                Sort::Bool | Sort::Int | Sort::BitVec(_)
+            )
+        });
         self.choices.shuffle(&mut variables);
         variables.truncate(4);
-        (!variables.is_empty() && self.takes("consequences"))
-            .then(|| Call::Consequences { assumptions: assumptions.to_vec(), variables })
+        (!variables.is_empty() && self.takes("consequences")).then(|| Call::Consequences {
+            assumptions: assumptions.to_vec(),
+            variables,
+        })
     }
 
     /// An objective or a soft assertion, if the engine optimises.
     pub fn objective(&mut self) -> Option<Call> {
         let sort = self.sort_where(|sort| matches!(sort, Sort::Int | Sort::Real | Sort::BitVec(_)));
         let call = match sort.filter(|_| self.choices.coin()) {
-            Some(sort) => Call::Objective { term: self.term(&sort, 1)?, maximize: self.choices.coin() },
+            Some(sort) => Call::Objective {
+                term: self.term(&sort, 1)?,
+                maximize: self.choices.coin(),
+            },
             None => {
                 let term = self.atom(1).and_then(|atom| self.signed(atom))?;
-                Call::Soft { term, weight: self.choices.log_within(1..=20) as u32 }
+                Call::Soft {
+                    term,
+                    weight: self.choices.log_within(1..=20) as u32,
+                }
             }
         };
         (self.program.setup.engine == Engine::Optimize && self.takes(call.key())).then_some(call)
@@ -59,16 +87,24 @@ impl<'c> Builder<'_, 'c> {
 
     /// A few terms made so far that have values.
     fn some_terms(&mut self) -> Option<Vec<TermId>> {
-        (0..self.choices.within(1..=4)).map(|_| self.pooled_where(|sort| *sort != Sort::RegLan)).collect()
+        (0..self.choices.within(1..=4))
+            .map(|_| self.pooled_where(|sort| *sort != Sort::RegLan))
+            .collect()
     }
 
     /// A call that changes no answer.
     pub fn aside(&mut self) -> Option<Call> {
         let call = match self.choices.below(16) {
             0..=4 => Call::GetValue(self.some_terms()?),
-            5 | 6 => self.pooled_where(|sort| *sort != Sort::RegLan).and_then(|term| self.rewriting(term))?,
+            5 | 6 => self
+                .pooled_where(|sort| *sort != Sort::RegLan)
+                .and_then(|term| self.rewriting(term))?,
             7 => Call::Cubes(self.choices.within(1..=4) as u32),
-            8 => self.knobs().options(1).pop().map(|(name, value)| Call::SetOption(name, value))?,
+            8 => self
+                .knobs()
+                .options(1)
+                .pop()
+                .map(|(name, value)| Call::SetOption(name, value))?,
             _ => self.inspection()?,
         };
         self.takes(call.key()).then_some(call)
@@ -76,20 +112,35 @@ impl<'c> Builder<'_, 'c> {
 
     pub fn inspection(&mut self) -> Option<Call> {
         let mut names = allowed(&self.context, group::INSPECTION);
-        names.retain(|name| *name != FIXEDPOINT && !self.context.profile.has(group::STANDALONE, name));
+        names.retain(|name| {
+            *name != FIXEDPOINT && !self.context.profile.has(group::STANDALONE, name)
+        });
         let (name, terms) = (*self.choices.pick(&names)?, self.some_terms()?);
-        self.takes("inspect").then(|| inspect(self.choices, name, terms))
+        self.takes("inspect")
+            .then(|| inspect(self.choices, name, terms))
     }
 
     /// Simplifies the term, or substitutes into it.
     pub fn rewriting(&mut self, term: TermId) -> Option<Call> {
         let call = if self.choices.chance(0.12) {
             let reached = self.program.reachable([term]);
-            let inside = Vec::from_iter(self.variables().into_iter().filter(|variable| reached[variable.0 as usize]));
+            let inside = Vec::from_iter(
+                self.variables()
+                    .into_iter()
+                    .filter(|variable| reached[variable.0 as usize]),
+            );
             let constant = *self.choices.pick(&inside)?;
-            Call::Substitute { term, constant, by: self.term(&self.sort_of(constant), 1)? }
+            Call::Substitute {
+                term,
+                constant,
+                by: self.term(&self.sort_of(constant), 1)?,
+            }
         } else {
-            let flipped = if self.choices.coin() { self.knobs().names(group::REWRITE, 12) } else { Vec::new() };
+            let flipped = if self.choices.coin() {
+                self.knobs().names(group::REWRITE, 12)
+            } else {
+                Vec::new()
+            };
             Call::Simplify { term, flipped }
         };
         self.takes(call.key()).then_some(call)

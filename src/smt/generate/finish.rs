@@ -10,12 +10,17 @@ use crate::smt::{Call, Engine, Program, Scopes, group, rewrite};
 pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
     // Z3 says that it does not support optimization under quantifiers.
     let unsupported = program.setup.engine == Engine::Optimize && Logic::of(&program).quantifiers;
-    if unsupported || !context.profile.has(group::ENGINE, program.setup.engine.key()) {
+    if unsupported
+        || !context
+            .profile
+            .has(group::ENGINE, program.setup.engine.key())
+    {
         program.setup.engine = Engine::Default;
     }
     let mut solitary = 0;
     program.setup.options.retain(|(name, _)| {
-        let limited = context.tier < Tier::Experimental && context.profile.has(group::SOLITARY, name);
+        let limited =
+            context.tier < Tier::Experimental && context.profile.has(group::SOLITARY, name);
         solitary += usize::from(limited);
         !limited || solitary == 1
     });
@@ -26,9 +31,13 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
     program.calls.retain_mut(|call| {
         match call {
             Call::Pop(count) => *count = (*count).min(scopes.depth() as u32),
-            Call::Assert { tracked, .. } => *tracked &= context.profile.has(group::CALL, "assert-tracked"),
+            Call::Assert { tracked, .. } => {
+                *tracked &= context.profile.has(group::CALL, "assert-tracked")
+            }
             Call::Check { core, .. } => *core &= context.profile.has(group::CALL, "check-core"),
-            Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. } if optimizes => *call = Call::check(),
+            Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. } if optimizes => {
+                *call = Call::check()
+            }
             _ => {}
         }
         let legal = match call {

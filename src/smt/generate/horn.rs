@@ -10,14 +10,21 @@ pub const FIXEDPOINT: &str = "horn-clauses";
 
 /// A transition system or a database, and a query on it.
 pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let mut builder = start(choices, context, &["UFLIA", "UFLIA", "UFLIA", "UFLRA", "UFBV", "UFBV", "AUFLIA"])?;
+    let mut builder = start(
+        choices,
+        context,
+        &["UFLIA", "UFLIA", "UFLIA", "UFLRA", "UFBV", "UFBV", "AUFLIA"],
+    )?;
     let finite = builder.palette.logic.bit_vectors;
     let clauses = if builder.choices.chance(if finite { 0.7 } else { 0.2 }) {
         builder.database()
     } else {
         builder.transitions()
     }?;
-    let (special, mut calls) = (context.profile.has(group::INSPECTION, FIXEDPOINT), Vec::new());
+    let (special, mut calls) = (
+        context.profile.has(group::INSPECTION, FIXEDPOINT),
+        Vec::new(),
+    );
     if special {
         calls.push(inspect(builder.choices, FIXEDPOINT, clauses.clone()));
     }
@@ -25,18 +32,34 @@ pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
     if builder.choices.chance(if special { 0.03 } else { 0.2 }) {
         calls.extend(clauses.into_iter().map(Call::assert).chain([Call::check()]));
     }
-    finish(Program { calls, ..builder.finish().0 }, context)
+    finish(
+        Program {
+            calls,
+            ..builder.finish().0
+        },
+        context,
+    )
 }
 
-fn start<'a, 'c>(choices: &'a mut Choices<'c>, context: &Context<'a>, themes: &[&str]) -> Option<Builder<'a, 'c>> {
+fn start<'a, 'c>(
+    choices: &'a mut Choices<'c>,
+    context: &Context<'a>,
+    themes: &[&str],
+) -> Option<Builder<'a, 'c>> {
     let mut palette = Palette::exact(choices, context, themes)?.swarm(choices);
     palette.width = palette.width.min(4);
     let logic = palette.logic;
     let mut builder = Builder::new(choices, context, palette, Program::default());
     let number = if logic.ints { Sort::Int } else { Sort::Real };
-    let sort = if logic.bit_vectors { Sort::BitVec(builder.width()) } else { number };
+    let sort = if logic.bit_vectors {
+        Sort::BitVec(builder.width())
+    } else {
+        number
+    };
     builder.sorts = vec![sort.clone(), sort.clone(), Sort::Bool];
-    builder.sorts.extend(logic.arrays.then(|| Sort::array(sort.clone(), sort)));
+    builder
+        .sorts
+        .extend(logic.arrays.then(|| Sort::array(sort.clone(), sort)));
     builder.closed_world = true;
     Some(builder)
 }
@@ -60,7 +83,10 @@ impl Builder<'_, '_> {
         for _ in 0..self.choices.within(2..=10) {
             let predicate = predicates[self.choices.log_within(0..=predicates.len() - 1)];
             let sorts = self.program[predicate].arguments.clone();
-            let row = sorts.iter().map(|sort| self.constant(sort)).collect::<Option<Vec<_>>>()?;
+            let row = sorts
+                .iter()
+                .map(|sort| self.constant(sort))
+                .collect::<Option<Vec<_>>>()?;
             clauses.push(self.call(predicate, &row)?);
         }
         for head in (0..predicates.len()).chain([self.choices.below(predicates.len())]) {
@@ -73,28 +99,44 @@ impl Builder<'_, '_> {
     /// A rule for predicate number `head`, or a query. It negates only earlier predicates.
     fn join(&mut self, predicates: &[SymbolId], head: Option<usize>) -> Option<TermId> {
         let last = head.unwrap_or(predicates.len() - 1);
-        let sorts = [last, self.choices.below(last + 1)].map(|index| self.program[predicates[index]].arguments.clone());
+        let sorts = [last, self.choices.below(last + 1)]
+            .map(|index| self.program[predicates[index]].arguments.clone());
         self.quantifier(true, &sorts.concat(), &mut |builder| {
             let fact = |builder: &mut Self, index: usize| {
                 let sorts = builder.program[predicates[index]].arguments.clone();
                 let column = |sort| {
-                    builder.bound(sort).filter(|_| builder.choices.chance(0.9)).or_else(|| builder.constant(sort))
+                    builder
+                        .bound(sort)
+                        .filter(|_| builder.choices.chance(0.9))
+                        .or_else(|| builder.constant(sort))
                 };
                 let row = sorts.iter().map(column).collect::<Option<Vec<_>>>()?;
                 builder.call(predicates[index], &row)
             };
             let mut conditions = Vec::new();
             for position in 0..builder.choices.log_within(1..=3) {
-                let index = if head.is_none() && position == 0 { last } else { builder.choices.below(last + 1) };
+                let index = if head.is_none() && position == 0 {
+                    last
+                } else {
+                    builder.choices.below(last + 1)
+                };
                 let atom = fact(builder, index)?;
                 let negated = position > 0 && index < last && builder.choices.chance(0.15);
                 conditions.push(if negated { builder.negate(atom)? } else { atom });
             }
             if builder.choices.chance(0.35) {
                 let subject = *builder.choices.pick(&builder.scope)?;
-                conditions.extend(builder.predicate(subject, 0).and_then(|atom| builder.signed(atom)));
+                conditions.extend(
+                    builder
+                        .predicate(subject, 0)
+                        .and_then(|atom| builder.signed(atom)),
+                );
             }
-            let head = if head.is_some() { fact(builder, last)? } else { builder.literal(Value::Bool(false))? };
+            let head = if head.is_some() {
+                fact(builder, last)?
+            } else {
+                builder.literal(Value::Bool(false))?
+            };
             let body = builder.apply(Op::And, &conditions)?;
             builder.apply(Op::Implies, &[body, head])
         })
@@ -108,7 +150,11 @@ impl Builder<'_, '_> {
             let from = predicates[step.saturating_sub(1).min(predicates.len() - 1)];
             let to = *predicates.get(step).or(self.choices.pick(&predicates))?;
             let mut premises = vec![from];
-            premises.extend(self.choices.pick(&predicates).filter(|_| self.choices.chance(0.15)));
+            premises.extend(
+                self.choices
+                    .pick(&predicates)
+                    .filter(|_| self.choices.chance(0.15)),
+            );
             premises.truncate(if self.choices.chance(0.1) { 0 } else { 2 });
             clauses.push(self.horn_clause(&premises, Some(to))?);
         }
@@ -116,24 +162,42 @@ impl Builder<'_, '_> {
         Some(clauses)
     }
 
-    fn horn_clause(&mut self, premises: &[SymbolId], conclusion: Option<SymbolId>) -> Option<TermId> {
-        let states = premises.iter().chain(&conclusion).map(|&predicate| self.program[predicate].arguments.clone());
+    fn horn_clause(
+        &mut self,
+        premises: &[SymbolId],
+        conclusion: Option<SymbolId>,
+    ) -> Option<TermId> {
+        let states = premises
+            .iter()
+            .chain(&conclusion)
+            .map(|&predicate| self.program[predicate].arguments.clone());
         let sorts: Vec<Sort> = states.flatten().collect();
         self.quantifier(true, &sorts, &mut |builder| {
             let mut variables = builder.scope.clone();
             let mut conditions = Vec::new();
             for &premise in premises {
-                let state: Vec<TermId> = variables.drain(..builder.program[premise].arguments.len()).collect();
+                let state: Vec<TermId> = variables
+                    .drain(..builder.program[premise].arguments.len())
+                    .collect();
                 conditions.push(builder.call(premise, &state)?);
             }
             // The next state is a function of the present one, where there is one.
-            builder.scope.truncate(if premises.is_empty() { sorts.len() } else { sorts.len() - variables.len() });
+            builder.scope.truncate(if premises.is_empty() {
+                sorts.len()
+            } else {
+                sorts.len() - variables.len()
+            });
             for &next in &variables {
                 let sort = builder.sort_of(next);
                 let update = match builder.bound(&sort).filter(|_| !premises.is_empty()) {
                     Some(present) if builder.choices.chance(0.25) => Some(present),
-                    Some(present) if matches!(sort, Sort::Int | Sort::Real) && builder.choices.chance(0.6) => {
-                        builder.leaf(&sort).and_then(|step| builder.apply(Op::Add, &[present, step]))
+                    Some(present)
+                        if matches!(sort, Sort::Int | Sort::Real)
+                            && builder.choices.chance(0.6) =>
+                    {
+                        builder
+                            .leaf(&sort)
+                            .and_then(|step| builder.apply(Op::Add, &[present, step]))
                     }
                     Some(present) => builder.compound(&sort, &[present], 0),
                     None => builder.constant(&sort),
@@ -142,7 +206,9 @@ impl Builder<'_, '_> {
                     conditions.push(builder.apply(Op::Eq, &[next, update])?);
                 }
             }
-            for _ in 0..builder.choices.below(2) + usize::from(conclusion.is_none() || conditions.is_empty()) {
+            for _ in 0..builder.choices.below(2)
+                + usize::from(conclusion.is_none() || conditions.is_empty())
+            {
                 let subject = *builder.choices.pick(&builder.scope)?;
                 conditions.push(builder.predicate(subject, 1)?);
             }

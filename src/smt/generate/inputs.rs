@@ -21,9 +21,15 @@ impl Builder<'_, '_> {
         sorts.extend((logic.floats && self.choices.coin()).then_some(Sort::RoundingMode));
         sorts.iter().for_each(|sort| self.stock(sort, most));
         if logic.datatypes {
-            self.datatypes().iter().for_each(|sort| self.stock(sort, most));
+            self.datatypes()
+                .iter()
+                .for_each(|sort| self.stock(sort, most));
         }
-        for _ in 0..if logic.arrays { self.choices.log_within(1..=3) } else { 0 } {
+        for _ in 0..if logic.arrays {
+            self.choices.log_within(1..=3)
+        } else {
+            0
+        } {
             let (index, element) = (self.component(0.03), self.component(0.3));
             self.stock(&Sort::array(index, element), most);
         }
@@ -31,9 +37,19 @@ impl Builder<'_, '_> {
             let element = self.component(0.1);
             self.stock(&Sort::seq(element), most);
         }
-        for _ in 0..if logic.functions { self.choices.within(1..=4) } else { 0 } {
-            let arguments = (0..self.choices.log_within(1..=3)).map(|_| self.data_sort()).collect();
-            let sort = if self.choices.chance(0.3) { Sort::Bool } else { self.data_sort() };
+        for _ in 0..if logic.functions {
+            self.choices.within(1..=4)
+        } else {
+            0
+        } {
+            let arguments = (0..self.choices.log_within(1..=3))
+                .map(|_| self.data_sort())
+                .collect();
+            let sort = if self.choices.chance(0.3) {
+                Sort::Bool
+            } else {
+                self.data_sort()
+            };
             self.declare(arguments, &sort);
         }
     }
@@ -48,8 +64,17 @@ impl Builder<'_, '_> {
     fn component(&mut self, nested: f64) -> Sort {
         // The standard's logics have arrays of one theory's sorts only.
         let free = self.context.logic.is_none();
-        let (bool_too, arrays_too) = (free && self.choices.chance(0.2), free && self.choices.chance(nested));
-        let Logic { bit_vectors, ints, reals, floats, .. } = self.palette.logic;
+        let (bool_too, arrays_too) = (
+            free && self.choices.chance(0.2),
+            free && self.choices.chance(nested),
+        );
+        let Logic {
+            bit_vectors,
+            ints,
+            reals,
+            floats,
+            ..
+        } = self.palette.logic;
         let fits = |sort: &Sort| match sort {
             _ if !free && bit_vectors && !(ints || reals || floats) => sort.width().is_some(),
             Sort::Bool => bool_too,
@@ -61,35 +86,80 @@ impl Builder<'_, '_> {
 
     pub fn width(&mut self) -> u32 {
         let most = self.palette.width;
-        if self.choices.coin() { most } else { self.choices.within(1..=most as usize) as u32 }
+        if self.choices.coin() {
+            most
+        } else {
+            self.choices.within(1..=most as usize) as u32
+        }
     }
 
     /// Mostly tiny, since solvers turn floats into circuits.
     fn format(&mut self) -> Format {
         let (exponent, significand) = if !self.has(feature::ANY_FLOAT_FORMAT) {
             self.choices.one_of([(8, 24), (8, 24), (11, 53)])
-        } else if self.choices.chance(if self.palette.frugal { 0.04 } else { 0.5 }) {
-            self.choices.one_of([(5, 11), (5, 11), (8, 24), (8, 24), (11, 53), (8, 8), (4, 60)])
+        } else if self
+            .choices
+            .chance(if self.palette.frugal { 0.04 } else { 0.5 })
+        {
+            self.choices.one_of([
+                (5, 11),
+                (5, 11),
+                (8, 24),
+                (8, 24),
+                (11, 53),
+                (8, 8),
+                (4, 60),
+            ])
         } else {
-            self.choices.one_of([(2, 3), (2, 3), (3, 3), (3, 4), (2, 4), (3, 5), (4, 4), (2, 6)])
+            self.choices.one_of([
+                (2, 3),
+                (2, 3),
+                (3, 3),
+                (3, 4),
+                (2, 4),
+                (3, 5),
+                (4, 4),
+                (2, 6),
+            ])
         };
-        Format { exponent, significand }
+        Format {
+            exponent,
+            significand,
+        }
     }
 
     fn uninterpreted_sort(&mut self) -> Sort {
         let sort = Sort::declared(SortId(self.program.sorts.len() as u32));
-        self.program.sorts.push(SortDecl { name: Arc::default(), parameters: 0, constructors: Vec::new() });
-        self.witness.universes.insert(sort.clone(), self.choices.within(1..=4) as u32);
+        self.program.sorts.push(SortDecl {
+            name: Arc::default(),
+            parameters: 0,
+            constructors: Vec::new(),
+        });
+        self.witness
+            .universes
+            .insert(sort.clone(), self.choices.within(1..=4) as u32);
         sort
     }
 
     /// Declares a group of datatypes that may refer to each other, and gives their instances.
     fn datatypes(&mut self) -> Vec<Sort> {
         let parametric = self.has(feature::PARAMETRIC_DATATYPES) && self.choices.chance(0.2);
-        let count = if parametric { 1 } else { self.choices.log_within(1..=3) };
-        let parameters = if parametric { self.choices.within(1..=2) as u32 } else { 0 };
+        let count = if parametric {
+            1
+        } else {
+            self.choices.log_within(1..=3)
+        };
+        let parameters = if parametric {
+            self.choices.within(1..=2) as u32
+        } else {
+            0
+        };
         let formals: Arc<[Sort]> = (0..parameters).map(Sort::Parameter).collect();
-        let ids = Vec::from_iter((self.program.sorts.len()..).take(count).map(|id| SortId(id as u32)));
+        let ids = Vec::from_iter(
+            (self.program.sorts.len()..)
+                .take(count)
+                .map(|id| SortId(id as u32)),
+        );
         for member in 0..count {
             let enumeration = !parametric && count == 1 && self.choices.chance(0.25);
             let least = if count > 1 { 2 } else { 1 };
@@ -100,19 +170,48 @@ impl Builder<'_, '_> {
                 if index == 1 && !enumeration && (count > 1 || self.choices.chance(0.7)) {
                     fields.push(Sort::Declared(ids[(member + 1) % count], formals.clone()));
                 }
-                for _ in 0..if enumeration { 0 } else { self.choices.below(3) } {
-                    let own = self.choices.pick(&ids).filter(|_| index > 0 && self.choices.chance(0.25));
-                    let formal = self.choices.pick(&formals).filter(|_| self.choices.chance(0.7));
-                    let field = own.map(|&id| Sort::Declared(id, formals.clone())).or(formal.cloned());
+                for _ in 0..if enumeration {
+                    0
+                } else {
+                    self.choices.below(3)
+                } {
+                    let own = self
+                        .choices
+                        .pick(&ids)
+                        .filter(|_| index > 0 && self.choices.chance(0.25));
+                    let formal = self
+                        .choices
+                        .pick(&formals)
+                        .filter(|_| self.choices.chance(0.7));
+                    let field = own
+                        .map(|&id| Sort::Declared(id, formals.clone()))
+                        .or(formal.cloned());
                     fields.push(field.unwrap_or_else(|| self.data_sort()));
                 }
-                let fields = fields.into_iter().map(|sort| (Arc::default(), sort)).collect();
-                constructors.push(Constructor { name: Arc::default(), fields });
+                let fields = fields
+                    .into_iter()
+                    .map(|sort| (Arc::default(), sort))
+                    .collect();
+                constructors.push(Constructor {
+                    name: Arc::default(),
+                    fields,
+                });
             }
             self.choices.shuffle(&mut constructors);
-            self.program.sorts.push(SortDecl { name: Arc::default(), parameters, constructors });
+            self.program.sorts.push(SortDecl {
+                name: Arc::default(),
+                parameters,
+                constructors,
+            });
         }
-        let instances = if parametric { vec![ids[0]; self.choices.within(1..=2)] } else { ids };
-        instances.into_iter().map(|id| Sort::Declared(id, formals.iter().map(|_| self.data_sort()).collect())).collect()
+        let instances = if parametric {
+            vec![ids[0]; self.choices.within(1..=2)]
+        } else {
+            ids
+        };
+        instances
+            .into_iter()
+            .map(|id| Sort::Declared(id, formals.iter().map(|_| self.data_sort()).collect()))
+            .collect()
     }
 }

@@ -11,7 +11,15 @@ pub fn gives(op: Op, sort: &Sort) -> bool {
         (Op::ConstArray, _) => Ty::Array,
         (Op::SeqEmpty | Op::SeqUnit, _) => Ty::Seq,
         (Op::BvComp | Op::BvRedAnd | Op::BvRedOr, _) => return *sort == Sort::BitVec(1),
-        (Op::FpFromParts | Op::FpFromBits | Op::FpFromFp | Op::FpFromReal | Op::FpFromSbv | Op::FpFromUbv, _) => Ty::Fp,
+        (
+            Op::FpFromParts
+            | Op::FpFromBits
+            | Op::FpFromFp
+            | Op::FpFromReal
+            | Op::FpFromSbv
+            | Op::FpFromUbv,
+            _,
+        ) => Ty::Fp,
         (_, Ty::Computed) => Ty::Bv,
         (_, place) => place,
     };
@@ -25,7 +33,11 @@ pub fn takes(op: Op, sort: &Sort) -> bool {
 
 /// Solvers take regular expressions only in the places made for them.
 fn fits(place: Ty, sort: &Sort) -> bool {
-    if *sort == Sort::RegLan { place == Ty::Re } else { admits(place, sort) }
+    if *sort == Sort::RegLan {
+        place == Ty::Re
+    } else {
+        admits(place, sort)
+    }
 }
 
 /// About how large a circuit `op` becomes on this sort. An 8-bit multiplier counts 2, and what is cheaper nothing.
@@ -40,7 +52,8 @@ pub fn circuit(op: Op, sort: &Sort) -> u32 {
         FpRem if !matches!(sort, Sort::Float(format) if format.exponent <= 3) => 100,
         FpRem | FpFma | FpToReal => 6,
         FpDiv | FpSqrt => 4,
-        FpFromReal | FpAdd | FpSub | FpMul | FpRoundToIntegral | BvUdiv | BvUrem | BvSdiv | BvSrem | BvSmod => 2,
+        FpFromReal | FpAdd | FpSub | FpMul | FpRoundToIntegral | BvUdiv | BvUrem | BvSdiv
+        | BvSrem | BvSmod => 2,
         FpFromFp | FpFromSbv | FpFromUbv | FpToUbv | FpToSbv | BvMul | BvUmulO | BvSmulO => 1,
         _ => 0,
     }
@@ -49,7 +62,11 @@ pub fn circuit(op: Op, sort: &Sort) -> u32 {
 /// Whether a solver will have to build a circuit that takes more than a campaign's usual work.
 pub fn has_large_circuit(program: &Program) -> bool {
     program.terms.iter().any(|term| {
-        let mut sorts = term.operands.iter().map(|&operand| &program[operand].sort).chain([&term.sort]);
+        let mut sorts = term
+            .operands
+            .iter()
+            .map(|&operand| &program[operand].sort)
+            .chain([&term.sort]);
         let is_large = |sort: &Sort| {
             let size = term.op().map_or(0, |op| circuit(op, sort));
             size >= if matches!(sort, Sort::Float(_)) { 1 } else { 8 }
@@ -69,20 +86,34 @@ pub struct Signature {
 impl Builder<'_, '_> {
     /// An application of `op` with sort `result`. Each of `given` becomes an operand if a place is left for its
     /// sort; the other operands are terms of at most `depth`.
-    pub fn operation(&mut self, op: Op, result: &Sort, given: &[TermId], depth: usize) -> Option<TermId> {
-        let Signature { indices, operands: sorts, variable } = self.signature(op, result, given)?;
+    pub fn operation(
+        &mut self,
+        op: Op,
+        result: &Sort,
+        given: &[TermId],
+        depth: usize,
+    ) -> Option<TermId> {
+        let Signature {
+            indices,
+            operands: sorts,
+            variable,
+        } = self.signature(op, result, given)?;
         if !self.affordable(op, variable.as_ref().unwrap_or(result)) {
             return None;
         }
         let mut given = given.to_vec();
         let mut operands = Operands::new();
         for (position, sort) in sorts.iter().enumerate() {
-            operands.push(self.restricted(op, position, sort).or_else(|| self.operand(sort, &mut given, depth))?);
+            operands.push(
+                self.restricted(op, position, sort)
+                    .or_else(|| self.operand(sort, &mut given, depth))?,
+            );
         }
         if op.info().variadic && !matches!(op, Op::Div | Op::IntDiv) {
             self.choices.shuffle(&mut operands);
         }
-        self.add(Head::Op(op, indices), &operands, Some(result)).filter(|&term| self.program[term].sort == *result)
+        self.add(Head::Op(op, indices), &operands, Some(result))
+            .filter(|&term| self.program[term].sort == *result)
     }
 
     /// Draws the indices and operand sorts of an application with sort `result`, to suit the terms in `given`.
@@ -90,22 +121,43 @@ impl Builder<'_, '_> {
         let variable = self.signature_variable(op, result, given)?;
         let info = op.info();
         let mut count = info.operands.len();
-        if info.variadic && op != Op::Concat && !variable.as_ref().is_some_and(|sort| self.only_differences(sort)) {
-            count +=
-                if count == 1 { self.choices.within(1..=6) } else { self.choices.one_of([0, 0, 0, 0, 0, 0, 1, 1, 2]) };
+        if info.variadic
+            && op != Op::Concat
+            && !variable
+                .as_ref()
+                .is_some_and(|sort| self.only_differences(sort))
+        {
+            count += if count == 1 {
+                self.choices.within(1..=6)
+            } else {
+                self.choices.one_of([0, 0, 0, 0, 0, 0, 1, 1, 2])
+            };
         }
         let (indices, operands) = match self.sized(op, result, variable.as_ref()) {
             Some(sized) => sized,
             None => {
-                let sorts = (0..count).map(|position| determined(place(op, position)?, variable.as_ref()));
-                (self.indices(op, result, count), sorts.collect::<Option<_>>()?)
+                let sorts =
+                    (0..count).map(|position| determined(place(op, position)?, variable.as_ref()));
+                (
+                    self.indices(op, result, count),
+                    sorts.collect::<Option<_>>()?,
+                )
             }
         };
-        Some(Signature { indices, operands, variable })
+        Some(Signature {
+            indices,
+            operands,
+            variable,
+        })
     }
 
     /// The sort that the variable of the signature stands for, if it has one.
-    fn signature_variable(&mut self, op: Op, result: &Sort, given: &[TermId]) -> Option<Option<Sort>> {
+    fn signature_variable(
+        &mut self,
+        op: Op,
+        result: &Sort,
+        given: &[TermId],
+    ) -> Option<Option<Sort>> {
         let info = op.info();
         if let (Op::SeqUnit, Sort::Seq(element)) = (op, result) {
             return Some(Some(Sort::clone(element)));
@@ -113,51 +165,90 @@ impl Builder<'_, '_> {
         if is_variable(info.result) || info.result == Ty::Stated {
             return Some(Some(result.clone()));
         }
-        let Some(&place) = info.operands.iter().find(|&&place| is_variable(place) || place == Ty::AnyBv) else {
+        let Some(&place) = info
+            .operands
+            .iter()
+            .find(|&&place| is_variable(place) || place == Ty::AnyBv)
+        else {
             return Some(None);
         };
         let suits = |sort: &Sort| {
             fits(place, sort)
-                && (info.result != Ty::Element || determined(Ty::Element, Some(sort)).as_ref() == Some(result))
+                && (info.result != Ty::Element
+                    || determined(Ty::Element, Some(sort)).as_ref() == Some(result))
         };
-        given.iter().map(|&term| self.sort_of(term)).find(suits).or_else(|| self.sort_where(suits)).map(Some)
+        given
+            .iter()
+            .map(|&term| self.sort_of(term))
+            .find(suits)
+            .or_else(|| self.sort_where(suits))
+            .map(Some)
     }
 
     /// Indices and operand sorts, where the result's size rules the operands'. `hint` is the operand sort preferred.
-    fn sized(&mut self, op: Op, result: &Sort, hint: Option<&Sort>) -> Option<([u32; 2], Vec<Sort>)> {
+    fn sized(
+        &mut self,
+        op: Op,
+        result: &Sort,
+        hint: Option<&Sort>,
+    ) -> Option<([u32; 2], Vec<Sort>)> {
         let hint = hint?.width()?;
         let mut below = |bound: u32| self.choices.below(bound as usize) as u32;
         let (indices, widths) = match (op, result) {
             (Op::Extract, &Sort::BitVec(width)) => {
-                let whole = if hint >= width { hint } else { width + below(4) };
+                let whole = if hint >= width {
+                    hint
+                } else {
+                    width + below(4)
+                };
                 let low = below(whole - width + 1);
                 ([low + width - 1, low], vec![whole])
             }
             (Op::ZeroExtend | Op::SignExtend, &Sort::BitVec(width)) => {
-                let part = if hint < width { hint } else { width - below(width) };
+                let part = if hint < width {
+                    hint
+                } else {
+                    width - below(width)
+                };
                 ([width - part, 0], vec![part])
             }
             (Op::Repeat, &Sort::BitVec(width)) => {
-                let part =
-                    [hint, width / 2, width / 3].into_iter().find(|&part| part > 0 && width % part == 0).unwrap_or(1);
+                let part = [hint, width / 2, width / 3]
+                    .into_iter()
+                    .find(|&part| part > 0 && width % part == 0)
+                    .unwrap_or(1);
                 ([width / part, 0], vec![part])
             }
             (Op::Concat, &Sort::BitVec(width @ 2..)) => {
-                let part = if hint < width { hint } else { 1 + below(width - 1) };
+                let part = if hint < width {
+                    hint
+                } else {
+                    1 + below(width - 1)
+                };
                 let third = below(width - part) * below(2);
-                ([0, 0], [part, width - part - third, third].into_iter().filter(|&part| part > 0).collect())
+                (
+                    [0, 0],
+                    [part, width - part - third, third]
+                        .into_iter()
+                        .filter(|&part| part > 0)
+                        .collect(),
+                )
             }
-            (Op::FpFromParts, Sort::Float(format)) => ([0, 0], vec![1, format.exponent, format.significand - 1]),
-            (Op::FpFromBits, Sort::Float(format)) => {
-                ([format.exponent, format.significand], vec![format.exponent + format.significand])
+            (Op::FpFromParts, Sort::Float(format)) => {
+                ([0, 0], vec![1, format.exponent, format.significand - 1])
             }
+            (Op::FpFromBits, Sort::Float(format)) => (
+                [format.exponent, format.significand],
+                vec![format.exponent + format.significand],
+            ),
             _ => return None,
         };
         Some((indices, widths.into_iter().map(Sort::BitVec).collect()))
     }
 
     fn indices(&mut self, op: Op, result: &Sort, operands: usize) -> [u32; 2] {
-        let mut within = |low: u32, high: u32| self.choices.within(low as usize..=high as usize) as u32;
+        let mut within =
+            |low: u32, high: u32| self.choices.within(low as usize..=high as usize) as u32;
         match (op, result) {
             _ if op.info().indices == 0 => [0, 0],
             (Op::RotateLeft | Op::RotateRight, Sort::BitVec(width)) => [within(0, 2 * width), 0],
@@ -187,18 +278,21 @@ impl Builder<'_, '_> {
 
     /// A literal where one is required, and at times where another term would make the test much slower.
     fn restricted(&mut self, op: Op, position: usize, sort: &Sort) -> Option<TermId> {
-        self.required_literal(op, position, sort).or_else(|| match (op, position) {
-            (Op::Mul, 1..) if position > 1 || self.choices.chance(0.3) => self.constant(sort),
-            (Op::Div | Op::IntDiv | Op::Mod | Op::Rem, 1..) if self.choices.chance(0.6) => self.constant(sort),
-            (Op::Power, 1) if self.choices.chance(0.8) => {
-                let exponent = self.choices.one_of([2, 2, 2, 3, 1, 0, -1, 4]);
-                self.number(sort, exponent)
-            }
-            (Op::ReRange, _) if self.choices.chance(0.8) => self.character(),
-            // Other places take a literal one time in five. A language of variables alone is seldom decided.
-            (Op::StrToRe | Op::ConstArray, _) if self.choices.coin() => self.constant(sort),
-            _ => None,
-        })
+        self.required_literal(op, position, sort)
+            .or_else(|| match (op, position) {
+                (Op::Mul, 1..) if position > 1 || self.choices.chance(0.3) => self.constant(sort),
+                (Op::Div | Op::IntDiv | Op::Mod | Op::Rem, 1..) if self.choices.chance(0.6) => {
+                    self.constant(sort)
+                }
+                (Op::Power, 1) if self.choices.chance(0.8) => {
+                    let exponent = self.choices.one_of([2, 2, 2, 3, 1, 0, -1, 4]);
+                    self.number(sort, exponent)
+                }
+                (Op::ReRange, _) if self.choices.chance(0.8) => self.character(),
+                // Other places take a literal one time in five. A language of variables alone is seldom decided.
+                (Op::StrToRe | Op::ConstArray, _) if self.choices.coin() => self.constant(sort),
+                _ => None,
+            })
     }
 
     fn character(&mut self) -> Option<TermId> {
@@ -218,24 +312,40 @@ impl Builder<'_, '_> {
     /// The term cut down, or extended, to `width` bits.
     pub fn coerce(&mut self, term: TermId, width: u32) -> Option<TermId> {
         let own = self.program[term].sort.width()?;
-        let op = if own > width { Op::Extract } else { self.choices.one_of([Op::ZeroExtend, Op::SignExtend]) };
-        if own == width { Some(term) } else { self.operation(op, &Sort::BitVec(width), &[term], 0) }
+        let op = if own > width {
+            Op::Extract
+        } else {
+            self.choices.one_of([Op::ZeroExtend, Op::SignExtend])
+        };
+        if own == width {
+            Some(term)
+        } else {
+            self.operation(op, &Sort::BitVec(width), &[term], 0)
+        }
     }
 
     /// A sort that `op` can give when `operand` is among its operands.
     pub fn result_for(&mut self, op: Op, operand: &Sort) -> Option<Sort> {
         let (info, most) = (op.info(), self.palette.width);
-        let mut within =
-            |low: u32, high: u32| (low <= high).then(|| self.choices.within(low as usize..=high as usize) as u32);
+        let mut within = |low: u32, high: u32| {
+            (low <= high).then(|| self.choices.within(low as usize..=high as usize) as u32)
+        };
         match (op, operand) {
             (Op::Extract, &Sort::BitVec(width)) => within(1, width).map(Sort::BitVec),
             (Op::Concat, &Sort::BitVec(width)) => within(width + 1, most).map(Sort::BitVec),
-            (Op::ZeroExtend | Op::SignExtend, &Sort::BitVec(width)) => within(width, most).map(Sort::BitVec),
-            (Op::Repeat, &Sort::BitVec(width)) => within(1, most / width).map(|times| Sort::BitVec(width * times)),
+            (Op::ZeroExtend | Op::SignExtend, &Sort::BitVec(width)) => {
+                within(width, most).map(Sort::BitVec)
+            }
+            (Op::Repeat, &Sort::BitVec(width)) => {
+                within(1, most / width).map(|times| Sort::BitVec(width * times))
+            }
             (Op::BvComp | Op::BvRedAnd | Op::BvRedOr, _) => Some(Sort::BitVec(1)),
             _ if is_variable(info.result) && fits(info.result, operand) => Some(operand.clone()),
-            _ => determined(info.result, Some(operand).filter(|_| info.result == Ty::Element))
-                .or_else(|| self.sort_where(|sort| gives(op, sort))),
+            _ => determined(
+                info.result,
+                Some(operand).filter(|_| info.result == Ty::Element),
+            )
+            .or_else(|| self.sort_where(|sort| gives(op, sort))),
         }
     }
 }

@@ -57,9 +57,16 @@ pub(super) fn start<'a, 'c>(
 }
 
 /// A builder for any theories, with nothing declared.
-pub(super) fn start_any<'a, 'c>(choices: &'a mut Choices<'c>, context: &Context<'a>) -> Builder<'a, 'c> {
-    let themed = (context.logic.is_none() && choices.chance(0.65)).then(|| Palette::themed(choices, context, THEMES));
-    let palette = themed.flatten().unwrap_or_else(|| Palette::mixed(choices, context)).swarm(choices);
+pub(super) fn start_any<'a, 'c>(
+    choices: &'a mut Choices<'c>,
+    context: &Context<'a>,
+) -> Builder<'a, 'c> {
+    let themed = (context.logic.is_none() && choices.chance(0.65))
+        .then(|| Palette::themed(choices, context, THEMES));
+    let palette = themed
+        .flatten()
+        .unwrap_or_else(|| Palette::mixed(choices, context))
+        .swarm(choices);
     Builder::new(choices, context, palette, Program::default())
 }
 
@@ -72,7 +79,13 @@ pub(super) fn driven(mut builder: Builder, calls: Vec<Call>) -> Option<Program> 
         setup.engine = builder.program.setup.engine.clone();
     }
     let context = builder.context;
-    finish(Program { setup, ..builder.finish().0 }, &context)
+    finish(
+        Program {
+            setup,
+            ..builder.finish().0
+        },
+        &context,
+    )
 }
 
 /// Rounds of checks on `base` and on formulas over `atom`: plain facts, trees of connectives, or clauses over so few
@@ -80,25 +93,51 @@ pub(super) fn driven(mut builder: Builder, calls: Vec<Call>) -> Option<Program> 
 pub(super) fn rounds(builder: &mut Builder, base: Vec<TermId>, atom: Atom) -> Vec<Call> {
     let mut script = Script::new(builder);
     script.one_shot &= base.is_empty();
-    base.into_iter().for_each(|formula| script.assert(builder, formula));
+    base.into_iter()
+        .for_each(|formula| script.assert(builder, formula));
     let light = builder.palette.is_light();
-    let scale = if light && builder.choices.chance(0.05) { 3 } else { 1 };
-    let rounds = builder.choices.within(1..=if script.one_shot || !light { 3 } else { 8 * scale });
+    let scale = if light && builder.choices.chance(0.05) {
+        3
+    } else {
+        1
+    };
+    let rounds = builder.choices.within(
+        1..=if script.one_shot || !light {
+            3
+        } else {
+            8 * scale
+        },
+    );
     match builder.choices.below(3) {
         0 => {
             let batch = builder.choices.within(2..=6 * scale);
-            script.run(builder, rounds, batch, &mut |builder| atom(builder).and_then(|atom| builder.signed(atom)));
+            script.run(builder, rounds, batch, &mut |builder| {
+                atom(builder).and_then(|atom| builder.signed(atom))
+            });
         }
         1 => {
-            let (batch, depth) = (builder.choices.within(1..=3 * scale), builder.choices.log_within(1..=2));
-            script.run(builder, rounds, batch, &mut |builder| builder.formula(depth, &mut |builder| atom(builder)));
+            let (batch, depth) = (
+                builder.choices.within(1..=3 * scale),
+                builder.choices.log_within(1..=2),
+            );
+            script.run(builder, rounds, batch, &mut |builder| {
+                builder.formula(depth, &mut |builder| atom(builder))
+            });
         }
         _ => {
             let atoms = Vec::from_iter(
-                (0..builder.choices.within(4..=if light { 16 * scale } else { 8 })).filter_map(|_| atom(builder)),
+                (0..builder
+                    .choices
+                    .within(4..=if light { 16 * scale } else { 8 }))
+                    .filter_map(|_| atom(builder)),
             );
-            let batch = builder.choices.within(atoms.len()..=2 * atoms.len()).min(64);
-            script.run(builder, rounds.min(5), batch, &mut |builder| builder.clause(&atoms));
+            let batch = builder
+                .choices
+                .within(atoms.len()..=2 * atoms.len())
+                .min(64);
+            script.run(builder, rounds.min(5), batch, &mut |builder| {
+                builder.clause(&atoms)
+            });
         }
     }
     if light && !script.one_shot && builder.choices.chance(0.6) {

@@ -39,12 +39,20 @@ pub fn allowed(context: &Context) -> Logic {
         nonlinear: has(feature::NONLINEAR),
         extensions: true,
     };
-    context.logic.and_then(Logic::named).map_or(solver, |user| solver.zip(user, |a, b| a && b))
+    context
+        .logic
+        .and_then(Logic::named)
+        .map_or(solver, |user| solver.zip(user, |a, b| a && b))
 }
 
 fn theme(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Logic> {
     let (allowed, first) = (allowed(context), choices.below(names.len()));
-    let mut themes = names.iter().cycle().skip(first).take(names.len()).filter_map(|name| Logic::named(name));
+    let mut themes = names
+        .iter()
+        .cycle()
+        .skip(first)
+        .take(names.len())
+        .filter_map(|name| Logic::named(name));
     themes.find(|theme| theme.within(&allowed))
 }
 
@@ -52,10 +60,19 @@ impl Palette {
     /// Every operator of `logic` that the context allows.
     pub fn whole(choices: &mut Choices, context: &Context, logic: Logic) -> Palette {
         let logic = allowed(context).zip(logic, |a, b| a && b);
-        let sequences = logic.extensions && logic.strings && context.profile.has(group::OP, Op::SeqConcat.key());
+        let sequences = logic.extensions
+            && logic.strings
+            && context.profile.has(group::OP, Op::SeqConcat.key());
         let width = choices.one_of([2, 3, 4, 4, 4, 5, 6, 8, 8, 8, 8, 12, 16, 33]);
         let wildness = choices.one_of([0.0, 0.0, 0.03, 0.1, 0.3]);
-        let mut palette = Palette { logic, ops: Vec::new(), sequences, width, frugal: true, wildness };
+        let mut palette = Palette {
+            logic,
+            ops: Vec::new(),
+            sequences,
+            width,
+            frugal: true,
+            wildness,
+        };
         let usable = |op: &Op| palette.admits(*op) && context.profile.has(group::OP, op.key());
         palette.ops = Op::ALL.iter().copied().filter(usable).collect();
         palette
@@ -70,7 +87,9 @@ impl Palette {
     pub fn themed(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Palette> {
         let mut logic = theme(choices, context, names)?;
         if choices.chance(0.15) {
-            logic = logic.zip(allowed(context), |own, other| own || (other && choices.chance(0.15)));
+            logic = logic.zip(allowed(context), |own, other| {
+                own || (other && choices.chance(0.15))
+            });
         }
         logic.linear |= logic.nonlinear;
         logic.extensions = choices.chance(0.35);
@@ -79,7 +98,11 @@ impl Palette {
 
     /// A random mix of theories; under `--logic`, mostly that very logic.
     pub fn mixed(choices: &mut Choices, context: &Context) -> Palette {
-        let share = if context.logic.is_some() { 0.85 } else { choices.one_of([0.15, 0.25, 0.4]) };
+        let share = if context.logic.is_some() {
+            0.85
+        } else {
+            choices.one_of([0.15, 0.25, 0.4])
+        };
         let allowed = allowed(context);
         let mut logic = allowed.zip(allowed, |_, _| choices.chance(share));
         logic.linear = true;
@@ -97,7 +120,12 @@ impl Palette {
         let share = choices.one_of([0.2, 0.35, 0.5, 0.7, 1.0]);
         let essential = |op| matches!(op, Op::Not | Op::Or | Op::Eq | Op::Select | Op::StrToRe);
         self.ops.retain(|&op| {
-            essential(op) || choices.chance(if op.info().theory == Theory::Arrays { 0.9 } else { share })
+            essential(op)
+                || choices.chance(if op.info().theory == Theory::Arrays {
+                    0.9
+                } else {
+                    share
+                })
         });
         self.sequences &= choices.coin();
         self
@@ -105,7 +133,13 @@ impl Palette {
 
     /// Whether checks tend to be quick, so that a test can have many.
     pub fn is_light(&self) -> bool {
-        let Logic { quantifiers, floats, strings, nonlinear, .. } = self.logic;
+        let Logic {
+            quantifiers,
+            floats,
+            strings,
+            nonlinear,
+            ..
+        } = self.logic;
         !(quantifiers || floats || strings || nonlinear)
     }
 
@@ -154,9 +188,23 @@ impl Palette {
             (logic.ints, &["arith", "lia", "pb", "bounds", "idl"]),
             (logic.reals, &["arith", "lra", "ineq", "fm"]),
             (logic.nonlinear, &["nl", "nra", "nia", "factor", "degree"]),
-            (logic.quantifiers, &["qe", "qsat", "mbqi", "qi.", "macro", "nnf"]),
-            (*logic == Logic { extensions: logic.extensions, ..Logic::default() }, &["sat", "pb", "card", "cnf", "fd"]),
+            (
+                logic.quantifiers,
+                &["qe", "qsat", "mbqi", "qi.", "macro", "nnf"],
+            ),
+            (
+                *logic
+                    == Logic {
+                        extensions: logic.extensions,
+                        ..Logic::default()
+                    },
+                &["sat", "pb", "card", "cnf", "fd"],
+            ),
         ];
-        topics.iter().filter(|(on, _)| *on).flat_map(|(_, names)| names.iter().copied()).collect()
+        topics
+            .iter()
+            .filter(|(on, _)| *on)
+            .flat_map(|(_, names)| names.iter().copied())
+            .collect()
     }
 }

@@ -36,7 +36,11 @@ impl Script {
     pub fn new(builder: &mut Builder) -> Script {
         let mut rate = |key: &str, on: f64, rates: [f64; 2]| {
             let rate = builder.choices.one_of(rates);
-            if builder.takes(key) && builder.choices.chance(on) { rate } else { 0.0 }
+            if builder.takes(key) && builder.choices.chance(on) {
+                rate
+            } else {
+                0.0
+            }
         };
         Script {
             one_shot: rate("reset", 0.25, [1.0; 2]) > 0.0,
@@ -53,7 +57,10 @@ impl Script {
     }
 
     pub fn incremental(builder: &mut Builder) -> Script {
-        Script { one_shot: false, ..Script::new(builder) }
+        Script {
+            one_shot: false,
+            ..Script::new(builder)
+        }
     }
 
     /// Makes `rounds` checks, each after up to `batch` new formulas.
@@ -69,7 +76,11 @@ impl Script {
                 self.rescope(builder);
             }
             // The first round lays a base for the others.
-            let count = if round == 0 || self.one_shot { batch } else { builder.choices.within(0..=batch.div_ceil(2)) };
+            let count = if round == 0 || self.one_shot {
+                batch
+            } else {
+                builder.choices.within(0..=batch.div_ceil(2))
+            };
             for _ in 0..count {
                 if let Some(formula) = builder.supplied(supply, true) {
                     self.assert(builder, formula);
@@ -93,15 +104,28 @@ impl Script {
             self.assuming = builder.choices.one_of([0.5, 1.0, 1.0]);
         }
         for _ in 0..count {
-            let diet = if builder.choices.chance(0.4) { Diet::Refuted } else { Diet::Satisfiable };
-            let mut extra = builder.extra(diet, 0, &mut |builder| builder.choices.pick(atoms).copied());
-            extra.extend(builder.choices.pick(atoms).and_then(|&atom| builder.with_truth(atom, true)));
+            let diet = if builder.choices.chance(0.4) {
+                Diet::Refuted
+            } else {
+                Diet::Satisfiable
+            };
+            let mut extra =
+                builder.extra(diet, 0, &mut |builder| builder.choices.pick(atoms).copied());
+            extra.extend(
+                builder
+                    .choices
+                    .pick(atoms)
+                    .and_then(|&atom| builder.with_truth(atom, true)),
+            );
             self.query(builder, extra, false);
         }
     }
 
     pub fn assert(&mut self, builder: &mut Builder, term: TermId) {
-        self.calls.push(Call::Assert { term, tracked: builder.choices.chance(self.tracking) });
+        self.calls.push(Call::Assert {
+            term,
+            tracked: builder.choices.chance(self.tracking),
+        });
     }
 
     /// Pops, pushes or resets.
@@ -114,7 +138,10 @@ impl Script {
             self.calls.push(Call::Pop(count as u32));
             self.depth -= count;
         }
-        if self.depth == 0 && builder.takes("translate") && builder.choices.chance(self.asides / 2.0) {
+        if self.depth == 0
+            && builder.takes("translate")
+            && builder.choices.chance(self.asides / 2.0)
+        {
             self.calls.push(Call::Translate);
         }
         while !self.one_shot && self.depth < 6 && builder.choices.chance(self.pushing * 0.8) {
@@ -126,25 +153,37 @@ impl Script {
     /// One check with `extra` in force. Unless they `may_stay`, they are gone afterwards.
     pub fn query(&mut self, builder: &mut Builder, extra: Vec<TermId>, may_stay: bool) {
         let cannot_scope = !may_stay && !builder.takes("push");
-        if builder.choices.chance(self.assuming) || (cannot_scope && builder.takes("check-assuming")) {
-            let assumptions = extra.into_iter().filter_map(|formula| self.assumption(builder, formula)).collect();
+        if builder.choices.chance(self.assuming)
+            || (cannot_scope && builder.takes("check-assuming"))
+        {
+            let assumptions = extra
+                .into_iter()
+                .filter_map(|formula| self.assumption(builder, formula))
+                .collect();
             return self.check(builder, assumptions);
         }
         let scoped = !may_stay && !cannot_scope;
         self.calls.extend(scoped.then_some(Call::Push));
-        extra.into_iter().filter(|_| !cannot_scope).for_each(|formula| self.assert(builder, formula));
+        extra
+            .into_iter()
+            .filter(|_| !cannot_scope)
+            .for_each(|formula| self.assert(builder, formula));
         self.check(builder, Vec::new());
         self.calls.extend(scoped.then_some(Call::Pop(1)));
     }
 
     /// The formula, or a new constant that implies it.
     fn assumption(&mut self, builder: &mut Builder, formula: TermId) -> Option<TermId> {
-        let Some(truth) = builder.truth(formula).filter(|_| builder.choices.chance(self.naming)) else {
+        let Some(truth) = builder
+            .truth(formula)
+            .filter(|_| builder.choices.chance(self.naming))
+        else {
             return Some(formula);
         };
         let name = builder.fresh_constant(&Sort::Bool, Value::Bool(truth))?;
         let link = builder.choices.one_of([Op::Implies, Op::Eq]);
-        self.calls.push(Call::assert(builder.apply(link, &[name, formula])?));
+        self.calls
+            .push(Call::assert(builder.apply(link, &[name, formula])?));
         Some(name)
     }
 
@@ -160,7 +199,8 @@ impl Script {
         let core = (self.tracking > 0.0 || !assumptions.is_empty())
             && builder.takes("check-core")
             && builder.choices.chance(self.cores);
-        self.calls.push(check.unwrap_or(Call::Check { assumptions, core }));
+        self.calls
+            .push(check.unwrap_or(Call::Check { assumptions, core }));
         while builder.choices.chance(self.asides) {
             self.calls.extend(builder.aside());
         }
@@ -182,14 +222,19 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// The formulas that give one check its diet.
     pub fn extra(&mut self, diet: Diet, batch: usize, supply: Maker<'_, 'a, 'c>) -> Vec<TermId> {
         match diet {
-            Diet::Satisfiable => (0..self.choices.below(4)).filter_map(|_| self.supplied(supply, true)).collect(),
+            Diet::Satisfiable => (0..self.choices.below(4))
+                .filter_map(|_| self.supplied(supply, true))
+                .collect(),
             Diet::Open => {
                 let mut formulas = Vec::from_iter(self.supplied(supply, false));
-                formulas.extend((0..self.choices.within(1..=batch + 2)).filter_map(|_| supply(self)));
+                formulas
+                    .extend((0..self.choices.within(1..=batch + 2)).filter_map(|_| supply(self)));
                 formulas
             }
             Diet::Refuted => {
-                let Some(formula) = self.supplied(supply, false) else { return Vec::new() };
+                let Some(formula) = self.supplied(supply, false) else {
+                    return Vec::new();
+                };
                 let mut formulas = self.pins(formula);
                 formulas.insert(self.choices.below(formulas.len() + 1), formula);
                 formulas
@@ -203,7 +248,9 @@ impl<'a, 'c> Builder<'a, 'c> {
         terms.retain(|&id| matches!(self.program[id].head, Head::Symbol(own) if self.program[own].role == Role::Free));
         let pin = |term: TermId| match self.value(term)? {
             Value::Bool(_) => self.with_truth(term, true),
-            value => self.spell(&self.sort_of(term), &value).and_then(|value| self.apply(Op::Eq, &[term, value])),
+            value => self
+                .spell(&self.sort_of(term), &value)
+                .and_then(|value| self.apply(Op::Eq, &[term, value])),
         };
         terms.into_iter().filter_map(pin).collect()
     }

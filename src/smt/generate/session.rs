@@ -7,7 +7,10 @@ use crate::smt::{Call, Engine, Program};
 
 /// A long incremental session: a small base that changes now and then, and many light checks on it.
 pub fn session(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let themes = ["QF_UF", "QF_BV", "QF_LIA", "QF_LRA", "QF_IDL", "QF_AX", "QF_DT", "QF_UFLIA", "QF_ABV", "QF_UFLRA"];
+    let themes = [
+        "QF_UF", "QF_BV", "QF_LIA", "QF_LRA", "QF_IDL", "QF_AX", "QF_DT", "QF_UFLIA", "QF_ABV",
+        "QF_UFLRA",
+    ];
     let mut palette = Palette::exact(choices, context, &themes)?.swarm(choices);
     palette.width = palette.width.min(6);
     let mut builder = Builder::new(choices, context, palette, Program::default());
@@ -15,10 +18,13 @@ pub fn session(choices: &mut Choices, context: &Context) -> Option<Program> {
     builder.inputs(most);
     let mut script = Script::incremental(&mut builder);
     for _ in 0..builder.choices.within(2..=5) {
-        let atoms = Vec::from_iter((0..builder.choices.within(4..=8)).filter_map(|_| builder.atom(depth)));
+        let atoms =
+            Vec::from_iter((0..builder.choices.within(4..=8)).filter_map(|_| builder.atom(depth)));
         script.rescope(&mut builder);
         for _ in 0..builder.choices.within(1..=3) {
-            let clause = builder.clause(&atoms).and_then(|clause| builder.with_truth(clause, true));
+            let clause = builder
+                .clause(&atoms)
+                .and_then(|clause| builder.with_truth(clause, true));
             script.calls.extend(clause.map(Call::assert));
         }
         let count = builder.choices.within(10..=40);
@@ -26,7 +32,10 @@ pub fn session(choices: &mut Choices, context: &Context) -> Option<Program> {
     }
     let mut program = driven(builder, script.calls)?;
     // These would go over all the assertions again at each check.
-    if matches!(program.setup.engine, Engine::Tactic(_) | Engine::Simplifiers(_)) {
+    if matches!(
+        program.setup.engine,
+        Engine::Tactic(_) | Engine::Simplifiers(_)
+    ) {
         program.setup.engine = Engine::Default;
     }
     finish(program, context)

@@ -11,13 +11,34 @@ impl Builder<'_, '_> {
     /// A variable, or at times a function's value, a choice or a rounded term.
     fn unknown(&mut self, sort: &Sort) -> Option<TermId> {
         let compound = self.palette.logic.linear && self.choices.chance(0.12);
-        let other = if compound { self.compound(sort, &[], 0) } else { None };
+        let other = if compound {
+            self.compound(sort, &[], 0)
+        } else {
+            None
+        };
         let applied = self.palette.logic.functions && self.choices.chance(0.2);
-        other.or_else(|| if applied { self.application(sort, &[], 0) } else { None }).or_else(|| self.variable(sort))
+        other
+            .or_else(|| {
+                if applied {
+                    self.application(sort, &[], 0)
+                } else {
+                    None
+                }
+            })
+            .or_else(|| self.variable(sort))
     }
 
     fn relation(&mut self) -> Op {
-        self.choices.one_of([Op::Le, Op::Le, Op::Ge, Op::Ge, Op::Lt, Op::Gt, Op::Eq, Op::Eq])
+        self.choices.one_of([
+            Op::Le,
+            Op::Le,
+            Op::Ge,
+            Op::Ge,
+            Op::Lt,
+            Op::Gt,
+            Op::Eq,
+            Op::Eq,
+        ])
     }
 
     /// Compares a number with a constant, most often one at or next to its value under the witness.
@@ -52,7 +73,12 @@ impl Builder<'_, '_> {
     fn polynomial(&mut self, terms: usize, degree: usize) -> Option<TermId> {
         let sort = self.number_sort()?;
         let monomials = (0..self.choices.within(1..=terms)).map(|_| {
-            let mut factors = Vec::from_iter(self.choices.chance(0.6).then(|| self.constant(&sort)).flatten());
+            let mut factors = Vec::from_iter(
+                self.choices
+                    .chance(0.6)
+                    .then(|| self.constant(&sort))
+                    .flatten(),
+            );
             for _ in 0..self.choices.within(1..=degree) {
                 factors.push(self.unknown(&sort)?);
             }
@@ -69,7 +95,9 @@ impl Builder<'_, '_> {
     }
 
     pub fn polynomial_atom(&mut self) -> Option<TermId> {
-        let (terms, degree) = self.choices.one_of([(1, 1), (2, 2), (3, 2), (3, 2), (2, 3), (1, 3)]);
+        let (terms, degree) = self
+            .choices
+            .one_of([(1, 1), (2, 2), (3, 2), (3, 2), (2, 3), (1, 3)]);
         self.polynomial(terms, degree)
     }
 
@@ -79,21 +107,38 @@ impl Builder<'_, '_> {
         let mut bounds = Vec::new();
         let reach = self.choices.one_of([1, 1, 3, 8]);
         for variable in self.variables() {
-            let (below, sort) = (self.choices.within(0..=reach) as i64, self.sort_of(variable));
+            let (below, sort) = (
+                self.choices.within(0..=reach) as i64,
+                self.sort_of(variable),
+            );
             let middle = match self.value(variable) {
                 Some(Value::Int(number)) => i32::try_from(number).ok(),
                 Some(Value::Real(number)) => i32::try_from(number.floor().to_integer()).ok(),
                 Some(Value::BitVec(width, bits)) => {
                     let bound = self.literal(Value::BitVec(width, bits));
-                    let relation = self.choices.one_of([Op::BvUle, Op::BvUle, Op::BvUge, Op::BvSle, Op::BvSge]);
+                    let relation = self.choices.one_of([
+                        Op::BvUle,
+                        Op::BvUle,
+                        Op::BvUge,
+                        Op::BvSle,
+                        Op::BvSge,
+                    ]);
                     bounds.extend(bound.and_then(|bound| self.apply(relation, &[variable, bound])));
                     None
                 }
                 _ => None,
             };
-            let Some(low) = middle.map(|middle| i64::from(middle) - below) else { continue };
-            for (relation, end) in [(Op::Ge, low), (Op::Le, low + reach as i64 + i64::from(sort == Sort::Real))] {
-                bounds.extend(self.number(&sort, end).and_then(|end| self.apply(relation, &[variable, end])));
+            let Some(low) = middle.map(|middle| i64::from(middle) - below) else {
+                continue;
+            };
+            for (relation, end) in [
+                (Op::Ge, low),
+                (Op::Le, low + reach as i64 + i64::from(sort == Sort::Real)),
+            ] {
+                bounds.extend(
+                    self.number(&sort, end)
+                        .and_then(|end| self.apply(relation, &[variable, end])),
+                );
             }
         }
         bounds
@@ -104,23 +149,36 @@ impl Builder<'_, '_> {
         let assign = |builder: &mut Self| {
             let sort = builder.data_sort();
             let term = builder.compound(&sort, &[], 0)?;
-            let name = builder.value(term).and_then(|value| builder.fresh_constant(&sort, value))?;
+            let name = builder
+                .value(term)
+                .and_then(|value| builder.fresh_constant(&sort, value))?;
             builder.apply(Op::Eq, &[name, term])
         };
-        (0..self.choices.within(1..=8)).filter_map(|_| assign(self)).collect()
+        (0..self.choices.within(1..=8))
+            .filter_map(|_| assign(self))
+            .collect()
     }
 
     /// A weighted sum of literals against a constant, a count of them, or their parity.
     pub fn counting_atom(&mut self) -> Option<TermId> {
-        let literal = |builder: &mut Self| builder.variable(&Sort::Bool).and_then(|variable| builder.signed(variable));
-        let literals = (0..self.choices.within(2..=8)).map(|_| literal(self)).collect::<Option<Vec<_>>>()?;
+        let literal = |builder: &mut Self| {
+            builder
+                .variable(&Sort::Bool)
+                .and_then(|variable| builder.signed(variable))
+        };
+        let literals = (0..self.choices.within(2..=8))
+            .map(|_| literal(self))
+            .collect::<Option<Vec<_>>>()?;
         if !self.palette.logic.ints || self.choices.chance(0.3) {
             return self.connect(&literals);
         }
         let heaviest = self.choices.one_of([1, 3, 9, 40]);
         let summands = literals.into_iter().map(|literal| {
             let weight = self.choices.within(1..=heaviest) as i64;
-            let (weight, zero) = (self.number(&Sort::Int, weight)?, self.number(&Sort::Int, 0)?);
+            let (weight, zero) = (
+                self.number(&Sort::Int, weight)?,
+                self.number(&Sort::Int, 0)?,
+            );
             self.apply(Op::Ite, &[literal, weight, zero])
         });
         let summands = summands.collect::<Option<Vec<_>>>()?;
@@ -141,13 +199,21 @@ impl Builder<'_, '_> {
     pub fn word_atom(&mut self) -> Option<TermId> {
         let word = self.word()?;
         match self.choices.below(8) {
-            0..=2 => self.word().and_then(|other| self.apply(Op::Eq, &[word, other])),
+            0..=2 => self
+                .word()
+                .and_then(|other| self.apply(Op::Eq, &[word, other])),
             3..=5 => {
-                let subject = if self.choices.coin() { word } else { self.variable(&Sort::String)? };
+                let subject = if self.choices.coin() {
+                    word
+                } else {
+                    self.variable(&Sort::String)?
+                };
                 let language = self.compound(&Sort::RegLan, &[], 2)?;
                 self.apply(Op::StrInRe, &[subject, language])
             }
-            6 if self.palette.logic.ints => self.apply(Op::StrLen, &[word]).and_then(|length| self.bounded(length)),
+            6 if self.palette.logic.ints => self
+                .apply(Op::StrLen, &[word])
+                .and_then(|length| self.bounded(length)),
             _ => self.predicate(word, 1),
         }
     }
@@ -161,8 +227,12 @@ impl Builder<'_, '_> {
         let outer = self.compound(&sort, &[inner, z], 0)?;
         let redo = |builder: &mut Self, model: TermId, old: TermId, new: TermId| {
             let model = builder.program[model].clone();
-            let operands =
-                Vec::from_iter(model.operands.iter().map(|&operand| if operand == old { new } else { operand }));
+            let operands = Vec::from_iter(
+                model
+                    .operands
+                    .iter()
+                    .map(|&operand| if operand == old { new } else { operand }),
+            );
             builder.add(model.head, &operands, Some(&sort))
         };
         let other = match self.choices.below(3) {

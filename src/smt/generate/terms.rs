@@ -17,7 +17,8 @@ impl Builder<'_, '_> {
         if *sort == Sort::Bool && self.choices.chance(0.7) {
             return self.atom(depth - 1);
         }
-        self.compound(sort, &[], depth - 1).or_else(|| self.leaf(sort))
+        self.compound(sort, &[], depth - 1)
+            .or_else(|| self.leaf(sort))
     }
 
     /// A variable, a constant or an earlier term.
@@ -33,7 +34,8 @@ impl Builder<'_, '_> {
                 .or_else(|| self.bound(sort));
         }
         if let Sort::BitVec(width) = sort
-            && (self.choices.chance(self.coercion) || (!self.sorts.contains(sort) && self.choices.chance(0.7)))
+            && (self.choices.chance(self.coercion)
+                || (!self.sorts.contains(sort) && self.choices.chance(0.7)))
             && let Some(other) = self.pooled_where(|sort| sort.width().is_some())
             && let Some(coerced) = self.coerce(other, *width)
         {
@@ -45,7 +47,8 @@ impl Builder<'_, '_> {
             2..=4 => self.pooled(sort),
             _ => None,
         };
-        leaf.or_else(|| if stocked { None } else { self.constant(sort) }).or_else(|| self.variable(sort))
+        leaf.or_else(|| if stocked { None } else { self.constant(sort) })
+            .or_else(|| self.variable(sort))
     }
 
     /// An application of any kind, on as many of `given` as it has places for.
@@ -78,12 +81,24 @@ impl Builder<'_, '_> {
     /// A term of each sort, taken from `given` where one fits.
     pub fn operands(&mut self, sorts: &[Sort], given: &[TermId], depth: usize) -> Option<Operands> {
         let mut given = given.to_vec();
-        sorts.iter().map(|sort| self.operand(sort, &mut given, depth)).collect()
+        sorts
+            .iter()
+            .map(|sort| self.operand(sort, &mut given, depth))
+            .collect()
     }
 
-    pub fn operand(&mut self, sort: &Sort, given: &mut Vec<TermId>, depth: usize) -> Option<TermId> {
-        let taken = given.iter().position(|&term| self.program[term].sort == *sort);
-        taken.map(|index| given.remove(index)).or_else(|| self.term(sort, depth))
+    pub fn operand(
+        &mut self,
+        sort: &Sort,
+        given: &mut Vec<TermId>,
+        depth: usize,
+    ) -> Option<TermId> {
+        let taken = given
+            .iter()
+            .position(|&term| self.program[term].sort == *sort);
+        taken
+            .map(|index| given.remove(index))
+            .or_else(|| self.term(sort, depth))
     }
 
     /// A constructor, selector, tester or `match`.
@@ -95,14 +110,23 @@ impl Builder<'_, '_> {
             return self.add(Head::Constructor(constructor), &fields, Some(sort));
         }
         let is_datatype = |sort: &Sort| !self.program.constructors(sort).is_empty();
-        let datatypes: Vec<Sort> = self.sorts.iter().filter(|sort| is_datatype(sort)).cloned().collect();
+        let datatypes: Vec<Sort> = self
+            .sorts
+            .iter()
+            .filter(|sort| is_datatype(sort))
+            .cloned()
+            .collect();
         let datatype = match given.first() {
             Some(&lead) => Some(self.sort_of(lead)).filter(is_datatype)?,
             None => self.choices.pick(&datatypes)?.clone(),
         };
-        let constructor = self.choices.below(self.program.constructors(&datatype).len()) as u32;
+        let constructor = self
+            .choices
+            .below(self.program.constructors(&datatype).len()) as u32;
         let fields = self.program.fields(&datatype, constructor)?;
-        let fitting: Vec<usize> = (0..fields.len()).filter(|&field| fields[field] == *sort).collect();
+        let fitting: Vec<usize> = (0..fields.len())
+            .filter(|&field| fields[field] == *sort)
+            .collect();
         let head = match self.choices.pick(&fitting) {
             _ if *sort != Sort::RegLan && self.choices.chance(0.15) => None,
             Some(&field) => Some(Head::Selector(constructor, field as u32)),
@@ -117,13 +141,25 @@ impl Builder<'_, '_> {
 
     /// A formula with no connective on top, about terms of at most `depth`.
     pub fn atom(&mut self, depth: usize) -> Option<TermId> {
-        if self.palette.logic.quantifiers && depth > 0 && self.scope.len() < 4 && self.choices.chance(0.1) {
-            return self.quantified(&mut |builder| builder.formula(1, &mut |builder| builder.atom(depth - 1)));
+        if self.palette.logic.quantifiers
+            && depth > 0
+            && self.scope.len() < 4
+            && self.choices.chance(0.1)
+        {
+            return self.quantified(&mut |builder| {
+                builder.formula(1, &mut |builder| builder.atom(depth - 1))
+            });
         }
-        let sort = self.sort_where(|sort| *sort != Sort::Bool).filter(|_| self.choices.chance(0.93));
+        let sort = self
+            .sort_where(|sort| *sort != Sort::Bool)
+            .filter(|_| self.choices.chance(0.93));
         match sort {
-            None => self.application(&Sort::Bool, &[], depth).or_else(|| self.variable(&Sort::Bool)),
-            Some(sort @ (Sort::Int | Sort::Real)) if !self.palette.logic.linear => self.difference(&sort),
+            None => self
+                .application(&Sort::Bool, &[], depth)
+                .or_else(|| self.variable(&Sort::Bool)),
+            Some(sort @ (Sort::Int | Sort::Real)) if !self.palette.logic.linear => {
+                self.difference(&sort)
+            }
             Some(sort) => {
                 let subject = self.term(&sort, depth)?;
                 self.predicate(subject, depth)
@@ -139,24 +175,39 @@ impl Builder<'_, '_> {
         }
         let mut given = vec![subject];
         if !self.program[subject].operands.is_empty() && self.choices.chance(0.25) {
-            given.extend(self.value(subject).and_then(|value| self.spell(&sort, &value)));
+            given.extend(
+                self.value(subject)
+                    .and_then(|value| self.spell(&sort, &value)),
+            );
         }
-        let other = self.choices.chance(0.7).then(|| self.compound(&Sort::Bool, &given, depth)).flatten();
+        let other = self
+            .choices
+            .chance(0.7)
+            .then(|| self.compound(&Sort::Bool, &given, depth))
+            .flatten();
         // `ite` and `select` can give a formula, but say little about the subject.
         let telling = |op: Op| op != Op::Ite && op.info().theory != Theory::Arrays;
-        other.filter(|&atom| self.program[atom].op().is_none_or(telling)).or_else(|| {
-            let sides = self.operands(&[sort.clone(), sort], &given, depth)?;
-            self.apply(Op::Eq, &sides)
-        })
+        other
+            .filter(|&atom| self.program[atom].op().is_none_or(telling))
+            .or_else(|| {
+                let sides = self.operands(&[sort.clone(), sort], &given, depth)?;
+                self.apply(Op::Eq, &sides)
+            })
     }
 
     /// Connectives nested at most `depth` deep, over what `atom` makes.
-    pub fn formula(&mut self, depth: usize, atom: &mut dyn FnMut(&mut Self) -> Option<TermId>) -> Option<TermId> {
+    pub fn formula(
+        &mut self,
+        depth: usize,
+        atom: &mut dyn FnMut(&mut Self) -> Option<TermId>,
+    ) -> Option<TermId> {
         if depth == 0 || self.choices.chance(0.15) {
             return atom(self);
         }
         let count = self.choices.one_of([2, 2, 2, 3, 3, 4]);
-        let parts = (0..count).map(|_| self.formula(depth - 1, atom)).collect::<Option<Vec<_>>>()?;
+        let parts = (0..count)
+            .map(|_| self.formula(depth - 1, atom))
+            .collect::<Option<Vec<_>>>()?;
         self.connect(&parts)
     }
 
@@ -164,7 +215,12 @@ impl Builder<'_, '_> {
     pub fn connect(&mut self, parts: &[TermId]) -> Option<TermId> {
         let joins = |op: &Op| is_connective(*op) || matches!(op, Op::Eq | Op::Ite);
         let ops: Vec<Op> = self.palette.ops.iter().copied().filter(joins).collect();
-        match self.choices.pick(&ops).copied().filter(|_| self.choices.chance(0.7)) {
+        match self
+            .choices
+            .pick(&ops)
+            .copied()
+            .filter(|_| self.choices.chance(0.7))
+        {
             Some(Op::Not) => self.apply(Op::And, parts).and_then(|all| self.negate(all)),
             Some(op) if op.info().indices > 0 => {
                 let bound = self.choices.within(0..=parts.len()) as u32;
@@ -178,7 +234,8 @@ impl Builder<'_, '_> {
     /// A disjunction of a few of `atoms`, each perhaps negated.
     pub fn clause(&mut self, atoms: &[TermId]) -> Option<TermId> {
         let length = self.choices.one_of([2, 2, 3, 3, 3, 4]);
-        let literals = (0..length).map(|_| self.choices.pick(atoms).and_then(|&atom| self.signed(atom)));
+        let literals =
+            (0..length).map(|_| self.choices.pick(atoms).and_then(|&atom| self.signed(atom)));
         let literals = literals.collect::<Option<Operands>>()?;
         self.apply(Op::Or, &literals)
     }
@@ -187,7 +244,9 @@ impl Builder<'_, '_> {
     pub fn ground(&mut self, sort: &Sort) -> Option<TermId> {
         let others = [self.data_sort(), self.data_sort()];
         let constants = Vec::from_iter(
-            [sort, sort, sort, &others[0], &others[1]].into_iter().filter_map(|sort| self.constant(sort)),
+            [sort, sort, sort, &others[0], &others[1]]
+                .into_iter()
+                .filter_map(|sort| self.constant(sort)),
         );
         let result = self.choices.one_of([sort, sort, &others[0], &Sort::Bool]);
         self.compound(result, &constants, 0)
@@ -195,6 +254,10 @@ impl Builder<'_, '_> {
 
     /// The formula, or as often its negation.
     pub fn signed(&mut self, formula: TermId) -> Option<TermId> {
-        if self.choices.coin() { self.negate(formula) } else { Some(formula) }
+        if self.choices.coin() {
+            self.negate(formula)
+        } else {
+            Some(formula)
+        }
     }
 }

@@ -30,7 +30,14 @@ const CALLS: [&str; 20] = [
     "soft",
     "inspect",
 ];
-const ENGINES: [&str; 6] = ["default", "simple", "for-logic", "tactic", "simplifiers", "optimize"];
+const ENGINES: [&str; 6] = [
+    "default",
+    "simple",
+    "for-logic",
+    "tactic",
+    "simplifiers",
+    "optimize",
+];
 
 /// The logics of STORM's paper, and `ALL`.
 pub const LOGICS: &str = "ABVFP ALIA AUFDTLIA AUFLIA AUFLIRA AUFNIA AUFNIRA BV BVFP FP LIA LRA NIA NRA QF_ABV QF_ABVFP \
@@ -45,13 +52,37 @@ pub fn full_profile() -> Profile {
     profile.add(group::OP, Op::ALL.iter().map(|op| op.key()));
     profile.add(group::CALL, CALLS);
     profile.add(group::ENGINE, ENGINES);
-    profile.add(group::FEATURE, [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, PARAMETRIC_DATATYPES, QUANTIFIERS]);
     profile.add(
         group::FEATURE,
-        [RECURSION, NONLINEAR, ANY_FLOAT_FORMAT, UNICODE, PARSER, PROOFS, LAMBDAS, ANY_REGEX_TERM],
+        [
+            FUNCTIONS,
+            UNINTERPRETED_SORTS,
+            DATATYPES,
+            PARAMETRIC_DATATYPES,
+            QUANTIFIERS,
+        ],
+    );
+    profile.add(
+        group::FEATURE,
+        [
+            RECURSION,
+            NONLINEAR,
+            ANY_FLOAT_FORMAT,
+            UNICODE,
+            PARSER,
+            PROOFS,
+            LAMBDAS,
+            ANY_REGEX_TERM,
+        ],
     );
     profile.add(group::LOGIC, ["QF_BV", "QF_LIA", "QF_IDL", "UFLIA"]);
-    for group in [group::TACTIC, group::PROBE, group::SIMPLIFIER, group::INSPECTION, group::REWRITE] {
+    for group in [
+        group::TACTIC,
+        group::PROBE,
+        group::SIMPLIFIER,
+        group::INSPECTION,
+        group::REWRITE,
+    ] {
         profile.add(group, ["one", "other", "smt"]);
     }
     profile.add(group::INSPECTION, ["horn-clauses", "alone", "wild"]);
@@ -59,9 +90,15 @@ pub fn full_profile() -> Profile {
     profile.add(group::TACTIC, ["wild"]);
     profile.add(group::EXPERIMENTAL, ["wild"]);
     profile.add(group::STRATEGY, ["tame=false", "tame=false wild=false"]);
-    let option =
-        |(name, tier): (&str, _)| OptionSpec { name: name.into(), domain: Domain::Bool, default: "true".into(), tier };
-    profile.options = [("tame", Tier::Regular), ("wild", Tier::Experimental)].map(option).into();
+    let option = |(name, tier): (&str, _)| OptionSpec {
+        name: name.into(),
+        domain: Domain::Bool,
+        default: "true".into(),
+        tier,
+    };
+    profile.options = [("tame", Tier::Regular), ("wild", Tier::Experimental)]
+        .map(option)
+        .into();
     profile
 }
 
@@ -69,7 +106,8 @@ pub fn full_profile() -> Profile {
 pub fn narrow_profiles() -> Vec<Profile> {
     let narrow = |theories: &[Theory], calls: usize| {
         let mut profile = Profile::default();
-        let known = |op: &&Op| op.info().theory == Theory::Core || theories.contains(&op.info().theory);
+        let known =
+            |op: &&Op| op.info().theory == Theory::Core || theories.contains(&op.info().theory);
         profile.add(group::OP, Op::ALL.iter().filter(known).map(|op| op.key()));
         profile.add(group::CALL, CALLS[..calls].to_vec());
         profile.add(group::ENGINE, ["default"]);
@@ -95,38 +133,74 @@ pub fn generated(context: &Context, tries: usize) -> Vec<(&'static str, Program)
 fn generating(context: Context, tries: usize) -> impl Iterator<Item = (&'static str, Program)> {
     let mut entropy = Entropy::new(7);
     let turns = GENERATORS.iter().cycle().take(tries * GENERATORS.len());
-    turns.filter_map(move |generator| Some((generator.name, entropy.draw(|c| (generator.run)(c, &context))?)))
+    turns.filter_map(move |generator| {
+        Some((
+            generator.name,
+            entropy.draw(|c| (generator.run)(c, &context))?,
+        ))
+    })
 }
 
 pub fn assert_legal(name: &str, program: &Program, context: &Context) {
     if let Err(fault) = validate(program, context.profile) {
         panic!("{name}: {fault}\n{}", print::program(program));
     }
-    assert!(context.logic.is_none_or(|name| Logic::of(program).within(&Logic::named(name).unwrap())));
-    assert!(!format!("{:?}", (&program.setup, &program.calls)).contains("\"wild\""), "{name} ignores the tier");
+    assert!(
+        context
+            .logic
+            .is_none_or(|name| Logic::of(program).within(&Logic::named(name).unwrap()))
+    );
+    assert!(
+        !format!("{:?}", (&program.setup, &program.calls)).contains("\"wild\""),
+        "{name} ignores the tier"
+    );
 }
 
 /// For each check, whether all that is in force is true under the witness; `None` if that is undetermined.
 pub fn truths(program: &Program) -> Vec<Option<bool>> {
-    let (mut evaluator, witness) = (Evaluator::default(), program.witness.clone().unwrap_or_default());
+    let (mut evaluator, witness) = (
+        Evaluator::default(),
+        program.witness.clone().unwrap_or_default(),
+    );
     let holds = |check| {
         program
             .goals(check)
             .into_iter()
-            .try_fold(true, |all, goal| Some(all & evaluator.truth(program, &witness, goal)?))
+            .try_fold(true, |all, goal| {
+                Some(all & evaluator.truth(program, &witness, goal)?)
+            })
     };
-    (0..program.calls.len()).filter(|&call| program.calls[call].is_check()).map(holds).collect()
+    (0..program.calls.len())
+        .filter(|&call| program.calls[call].is_check())
+        .map(holds)
+        .collect()
 }
 
 #[test]
 fn every_program_is_legal_for_its_solver_and_logic() {
     let (full, narrow) = (full_profile(), narrow_profiles());
-    let by_profile = narrow.iter().chain([&full]).map(|profile| (context(profile, None), 12));
-    for (context, tries) in by_profile.chain(LOGICS.split(' ').map(|logic| (context(&full, Some(logic)), 4))) {
+    let by_profile = narrow
+        .iter()
+        .chain([&full])
+        .map(|profile| (context(profile, None), 12));
+    for (context, tries) in by_profile.chain(
+        LOGICS
+            .split(' ')
+            .map(|logic| (context(&full, Some(logic)), 4)),
+    ) {
         let programs = generated(&context, tries);
-        let general = programs.iter().filter(|(name, _)| ["terms", "layered"].contains(name)).count();
-        assert!(general >= tries / 2, "only {general} programs for {:?}", context.logic);
-        programs.iter().for_each(|(name, program)| assert_legal(name, program, &context));
+        let general = programs
+            .iter()
+            .filter(|(name, _)| ["terms", "layered"].contains(name))
+            .count();
+        assert!(
+            general >= tries / 2,
+            "only {general} programs for {:?}",
+            context.logic
+        );
+        programs
+            .iter()
+            .for_each(|(name, program)| assert_legal(name, program, &context));
     }
 }
 
@@ -135,7 +209,11 @@ fn no_program_optimizes_under_a_quantifier() {
     let profile = full_profile();
     let optimizes = |formula: &str| {
         let text = format!("(declare-const x Int)(assert {formula})(maximize x)(check-sat)");
-        let program = super::finish(crate::testing::parse::<crate::smt::Smt>(&text), &context(&profile, None)).unwrap();
+        let program = super::finish(
+            crate::testing::parse::<crate::smt::Smt>(&text),
+            &context(&profile, None),
+        )
+        .unwrap();
         program.setup.engine == crate::smt::Engine::Optimize
     };
     assert!(optimizes("(< x 3)") && !optimizes("(exists ((y Int)) (< x y 3))"));
@@ -144,9 +222,24 @@ fn no_program_optimizes_under_a_quantifier() {
 #[test]
 fn every_operator_call_engine_and_binder_is_generated() {
     let profile = full_profile();
-    let mut missing: BTreeSet<&str> = Op::ALL.iter().map(|op| op.key()).chain(CALLS).chain(ENGINES).collect();
+    let mut missing: BTreeSet<&str> = Op::ALL
+        .iter()
+        .map(|op| op.key())
+        .chain(CALLS)
+        .chain(ENGINES)
+        .collect();
     missing.extend(GENERATORS.iter().map(|generator| generator.name));
-    missing.extend(["match", "selector", "tester", "pattern", "recursion", "parametric", "mutual", "text", "proofs"]);
+    missing.extend([
+        "match",
+        "selector",
+        "tester",
+        "pattern",
+        "recursion",
+        "parametric",
+        "mutual",
+        "text",
+        "proofs",
+    ]);
     for (name, program) in generating(context(&profile, None), 600) {
         if missing.is_empty() {
             break;
@@ -157,20 +250,40 @@ fn every_operator_call_engine_and_binder_is_generated() {
             Head::Selector(..) => Some("selector"),
             Head::Tester(_) => Some("tester"),
             Head::Quantifier(quantifier) if !quantifier.patterns.is_empty() => Some("pattern"),
-            Head::Symbol(symbol) if let Role::Defined { recursive: true, .. } = program[*symbol].role => {
+            Head::Symbol(symbol)
+                if let Role::Defined {
+                    recursive: true, ..
+                } = program[*symbol].role =>
+            {
                 Some("recursion")
             }
             _ => None,
         });
         let flags = [
-            ("parametric", program.sorts.iter().any(|sort| sort.parameters > 0)),
-            ("mutual", program.sorts.iter().filter(|sort| !sort.constructors.is_empty()).count() > 1),
+            (
+                "parametric",
+                program.sorts.iter().any(|sort| sort.parameters > 0),
+            ),
+            (
+                "mutual",
+                program
+                    .sorts
+                    .iter()
+                    .filter(|sort| !sort.constructors.is_empty())
+                    .count()
+                    > 1,
+            ),
             ("text", program.setup.through_text),
             ("proofs", program.setup.proofs),
         ];
-        let flags = flags.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag);
-        for seen in
-            heads.chain(flags).chain(program.calls.iter().map(Call::key)).chain([name, program.setup.engine.key()])
+        let flags = flags
+            .into_iter()
+            .filter(|(_, on)| *on)
+            .map(|(flag, _)| flag);
+        for seen in heads
+            .chain(flags)
+            .chain(program.calls.iter().map(Call::key))
+            .chain([name, program.setup.engine.key()])
         {
             missing.remove(seen);
         }
@@ -181,8 +294,18 @@ fn every_operator_call_engine_and_binder_is_generated() {
 #[test]
 fn most_checks_are_known_to_be_satisfiable_and_many_are_not() {
     let profile = full_profile();
-    let truths =
-        Vec::from_iter(generated(&context(&profile, None), 15).iter().flat_map(|(_, program)| truths(program)));
-    let share = |truth| truths.iter().filter(|own| **own == Some(truth)).count() as f64 / truths.len() as f64;
-    assert!(share(true) > 0.4 && share(false) > 0.25, "{} true, {} false", share(true), share(false));
+    let truths = Vec::from_iter(
+        generated(&context(&profile, None), 15)
+            .iter()
+            .flat_map(|(_, program)| truths(program)),
+    );
+    let share = |truth| {
+        truths.iter().filter(|own| **own == Some(truth)).count() as f64 / truths.len() as f64
+    };
+    assert!(
+        share(true) > 0.4 && share(false) > 0.25,
+        "{} true, {} false",
+        share(true),
+        share(false)
+    );
 }

@@ -29,11 +29,13 @@ impl Values<'_, '_> {
         };
         match value {
             Value::Int(number) => Value::Int(number + step),
-            Value::Real(number) => {
-                Value::Real(number + BigRational::new(step.into(), self.choices.one_of([1, 2, 10]).into()))
-            }
+            Value::Real(number) => Value::Real(
+                number + BigRational::new(step.into(), self.choices.one_of([1, 2, 10]).into()),
+            ),
             Value::BitVec(width, bits) => Value::BitVec(width, stepped(bits, width)),
-            Value::Float(format, bits) => Value::float(format, stepped(bits, format.exponent + format.significand)),
+            Value::Float(format, bits) => {
+                Value::float(format, stepped(bits, format.exponent + format.significand))
+            }
             Value::String(mut text) => {
                 match self.choices.below(5) {
                     0 => {}
@@ -42,7 +44,9 @@ impl Values<'_, '_> {
                     _ => {
                         text.truncate(self.choices.within(text.len().min(1)..=text.len()));
                         let last = if self.unicode { LAST_CHARACTER } else { 255 };
-                        text.last_mut().into_iter().for_each(|code| *code = code.saturating_add_signed(step).min(last));
+                        text.last_mut()
+                            .into_iter()
+                            .for_each(|code| *code = code.saturating_add_signed(step).min(last));
                     }
                 }
                 Value::String(text)
@@ -52,7 +56,13 @@ impl Values<'_, '_> {
     }
 
     /// Once `depth` is spent, no datatype in `open` is entered again.
-    fn nested(&mut self, sort: &Sort, depth: usize, open: &mut Vec<Sort>, fuel: &mut usize) -> Option<Value> {
+    fn nested(
+        &mut self,
+        sort: &Sort,
+        depth: usize,
+        open: &mut Vec<Sort>,
+        fuel: &mut usize,
+    ) -> Option<Value> {
         *fuel = fuel.checked_sub(1)?;
         let below = depth.saturating_sub(1);
         Some(match sort {
@@ -66,12 +76,20 @@ impl Values<'_, '_> {
             Sort::RegLan | Sort::Parameter(_) => return None,
             Sort::Seq(element) => {
                 let length = self.choices.below(2 * depth);
-                Value::Seq((0..length).map_while(|_| self.nested(element, below, open, fuel)).collect())
+                Value::Seq(
+                    (0..length)
+                        .map_while(|_| self.nested(element, below, open, fuel))
+                        .collect(),
+                )
             }
             Sort::Array(pair) => {
                 // Two indices that hold arrays may be equal though they look different.
                 let most =
-                    if pair.0.parts().is_empty() && self.program.constructors(&pair.0).is_empty() { 3 } else { 1 };
+                    if pair.0.parts().is_empty() && self.program.constructors(&pair.0).is_empty() {
+                        3
+                    } else {
+                        1
+                    };
                 let otherwise = self.nested(&pair.1, below, open, fuel)?;
                 let mut exceptions: Vec<(Value, Value)> = Vec::new();
                 for _ in 0..self.choices.within(0..=most.min(2 * depth)) {
@@ -82,19 +100,25 @@ impl Values<'_, '_> {
                 }
                 Value::Array(Box::new(otherwise), exceptions)
             }
-            Sort::Declared(..) if self.program.constructors(sort).is_empty() => {
-                Value::Member(self.choices.below(self.witness.universes.get(sort).map_or(1, |&n| n as usize)) as u32)
-            }
+            Sort::Declared(..) if self.program.constructors(sort).is_empty() => Value::Member(
+                self.choices
+                    .below(self.witness.universes.get(sort).map_or(1, |&n| n as usize))
+                    as u32,
+            ),
             Sort::Declared(..) if depth == 0 && open.contains(sort) => return None,
             Sort::Declared(..) => {
                 let count = self.program.constructors(sort).len();
                 let first = self.choices.below(count);
                 open.extend((depth == 0).then(|| sort.clone()));
-                let value = (first..first + count).map(|index| (index % count) as u32).find_map(|constructor| {
-                    let sorts = self.program.fields(sort, constructor)?;
-                    let fields = sorts.iter().map(|field| self.nested(field, below, open, fuel));
-                    Some(Value::Data(constructor, fields.collect::<Option<_>>()?))
-                });
+                let value = (first..first + count)
+                    .map(|index| (index % count) as u32)
+                    .find_map(|constructor| {
+                        let sorts = self.program.fields(sort, constructor)?;
+                        let fields = sorts
+                            .iter()
+                            .map(|field| self.nested(field, below, open, fuel));
+                        Some(Value::Data(constructor, fields.collect::<Option<_>>()?))
+                    });
                 open.pop_if(|_| depth == 0);
                 value?
             }
@@ -104,19 +128,34 @@ impl Values<'_, '_> {
     fn integer(&mut self) -> BigInt {
         let magnitude: BigInt = if self.choices.chance(self.wildness) {
             // Solvers change their representation of numbers at the sizes of machine words.
-            let power = BigInt::one() << self.choices.one_of([7, 8, 10, 15, 16, 31, 32, 63, 64, 70]);
+            let power =
+                BigInt::one() << self.choices.one_of([7, 8, 10, 15, 16, 31, 32, 63, 64, 70]);
             power + self.choices.below(3) - 1
         } else {
             let most = self.choices.one_of([2, 4, 9, 40]);
             self.choices.log_within(0..=most).into()
         };
-        if self.choices.chance(0.3) { -magnitude } else { magnitude }
+        if self.choices.chance(0.3) {
+            -magnitude
+        } else {
+            magnitude
+        }
     }
 
     fn rational(&mut self) -> BigRational {
-        let denominator =
-            if self.choices.chance(0.65) { BigInt::one() } else { self.integer().magnitude().clone().into() };
-        BigRational::new(self.integer(), if denominator.is_zero() { 2.into() } else { denominator })
+        let denominator = if self.choices.chance(0.65) {
+            BigInt::one()
+        } else {
+            self.integer().magnitude().clone().into()
+        };
+        BigRational::new(
+            self.integer(),
+            if denominator.is_zero() {
+                2.into()
+            } else {
+                denominator
+            },
+        )
     }
 
     fn bits(&mut self, width: u32) -> BigUint {
@@ -132,7 +171,11 @@ impl Values<'_, '_> {
             7 => &ones >> self.choices.below(width as usize),
             8 => &ones << self.choices.below(width as usize),
             9 => self.choices.within(0..=width as usize + 1).into(),
-            _ => BigUint::new((0..width.div_ceil(32).min(16)).map(|_| self.choices.word() as u32).collect()),
+            _ => BigUint::new(
+                (0..width.div_ceil(32).min(16))
+                    .map(|_| self.choices.word() as u32)
+                    .collect(),
+            ),
         };
         bits & ones
     }
@@ -142,17 +185,39 @@ impl Values<'_, '_> {
         let exponent = match self.choices.below(4) {
             0 | 1 => self.bits(format.exponent),
             // Near 1, and where the numbers become integers.
-            2 => (bias + self.choices.below(3) as u64).saturating_sub(1).into(),
-            _ => (bias + self.choices.within(0..=format.significand as usize) as u64).min(2 * bias).into(),
+            2 => (bias + self.choices.below(3) as u64)
+                .saturating_sub(1)
+                .into(),
+            _ => (bias + self.choices.within(0..=format.significand as usize) as u64)
+                .min(2 * bias)
+                .into(),
         };
         let sign = BigUint::from(self.choices.coin());
         let fraction = self.bits(format.significand - 1);
-        Value::float(format, (((sign << format.exponent) | exponent) << (format.significand - 1)) | fraction)
+        Value::float(
+            format,
+            (((sign << format.exponent) | exponent) << (format.significand - 1)) | fraction,
+        )
     }
 
     pub fn character(&mut self) -> u32 {
         if self.choices.chance(self.wildness) {
-            let edge = self.choices.one_of([0, 10, 32, 34, 45, 47, 58, 92, 127, 128, 255, 256, 0xffff, LAST_CHARACTER]);
+            let edge = self.choices.one_of([
+                0,
+                10,
+                32,
+                34,
+                45,
+                47,
+                58,
+                92,
+                127,
+                128,
+                255,
+                256,
+                0xffff,
+                LAST_CHARACTER,
+            ]);
             return if self.unicode { edge } else { edge.min(255) };
         }
         u32::from(self.choices.one_of(*b"aaaabbbc0019AZ"))
@@ -162,7 +227,13 @@ impl Values<'_, '_> {
         if self.choices.chance(0.1) {
             return self.integer().to_string().bytes().map(u32::from).collect();
         }
-        let most = if self.choices.chance(self.wildness) { 12 } else { 3 };
-        (0..self.choices.within(0..=most)).map(|_| self.character()).collect()
+        let most = if self.choices.chance(self.wildness) {
+            12
+        } else {
+            3
+        };
+        (0..self.choices.within(0..=most))
+            .map(|_| self.character())
+            .collect()
     }
 }

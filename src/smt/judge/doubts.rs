@@ -20,7 +20,14 @@ impl Judge<'_> {
         let formulas = &doubt.question.formulas;
         let mut satisfiable = self.satisfying(formulas).is_some();
         if !satisfiable {
-            match self.search(formulas, if doubt.falsified.is_some() { FALSE_MODEL_EFFORT } else { 1 }) {
+            match self.search(
+                formulas,
+                if doubt.falsified.is_some() {
+                    FALSE_MODEL_EFFORT
+                } else {
+                    1
+                },
+            ) {
                 Found::Unsatisfiable => {
                     self.wrong_sat(doubt, Evidence::Proved);
                     return true;
@@ -41,7 +48,9 @@ impl Judge<'_> {
 
     /// `asked` is the doubt's formulas, with the model pinned if it falsifies none.
     pub(super) fn resolve(&mut self, doubt: &Doubt, opinion: Opinion, asked: &[TermId]) {
-        let Question { check, formulas, .. } = &doubt.question;
+        let Question {
+            check, formulas, ..
+        } = &doubt.question;
         let satisfiable = self.verdict.checks[*check].evidence.is_some();
         match opinion {
             Opinion::Unsat if doubt.falsified.is_some() && self.beyond_dispute(formulas) => {
@@ -56,8 +65,12 @@ impl Judge<'_> {
                 };
                 self.verdict.checks[*check].evidence = evidence;
             }
-            Opinion::Unsat if self.beyond_dispute(formulas) && self.denies(Configuration::Default, asked) => {
-                if !satisfiable && (asked == formulas || self.denies(Configuration::Unusual, formulas)) {
+            Opinion::Unsat
+                if self.beyond_dispute(formulas) && self.denies(Configuration::Default, asked) =>
+            {
+                if !satisfiable
+                    && (asked == formulas || self.denies(Configuration::Unusual, formulas))
+                {
                     self.wrong_sat(doubt, Evidence::Reference);
                 } else if asked != formulas {
                     self.invalid_model(doubt, Evidence::Reference);
@@ -70,27 +83,56 @@ impl Judge<'_> {
     fn wrong_sat(&mut self, doubt: &Doubt, evidence: Evidence) {
         let failure = Failure::new(Kind::WrongSat, evidence, "sat on unsatisfiable assertions");
         let why = match evidence {
-            Evidence::Proved => "One of the assertions is false under every choice of values that the others leave.",
+            Evidence::Proved => {
+                "One of the assertions is false under every choice of values that the others leave."
+            }
             _ => "The reference finds the assertions unsatisfiable.",
         };
-        self.doubted(doubt, "unsat", "sat", Failure { detail: format!("{why}\n"), ..failure });
+        self.doubted(
+            doubt,
+            "unsat",
+            "sat",
+            Failure {
+                detail: format!("{why}\n"),
+                ..failure
+            },
+        );
     }
 
     fn invalid_model(&mut self, doubt: &Doubt, evidence: Evidence) {
-        let mut failure = Failure::new(Kind::InvalidModel, evidence, "the model falsifies an assertion");
+        let mut failure = Failure::new(
+            Kind::InvalidModel,
+            evidence,
+            "the model falsifies an assertion",
+        );
         if evidence == Evidence::Reference {
-            failure.detail = "The reference finds the assertions unsatisfiable with the model's values.\n".into();
+            failure.detail =
+                "The reference finds the assertions unsatisfiable with the model's values.\n"
+                    .into();
         }
-        self.doubted(doubt, "a model of the assertions", "a model under which one is false", failure);
+        self.doubted(
+            doubt,
+            "a model of the assertions",
+            "a model under which one is false",
+            failure,
+        );
     }
 
     fn doubted(&mut self, doubt: &Doubt, expected: &str, actual: &str, mut failure: Failure) {
-        self.verdict.checks[doubt.question.check].evidence.get_or_insert(failure.evidence);
+        self.verdict.checks[doubt.question.check]
+            .evidence
+            .get_or_insert(failure.evidence);
         if let Some(formula) = doubt.falsified {
-            failure.detail += &format!("False under the model:\n{}\n", print::term(&self.program, formula));
+            failure.detail += &format!(
+                "False under the model:\n{}\n",
+                print::term(&self.program, formula)
+            );
         }
         if let Some(model) = &doubt.model {
-            failure.detail += &format!("The model:\n{}", print::interpretation(&self.program, model));
+            failure.detail += &format!(
+                "The model:\n{}",
+                print::interpretation(&self.program, model)
+            );
         }
         self.fail(doubt.question.call, expected, actual, failure);
     }

@@ -63,8 +63,17 @@ struct Question {
     formulas: Vec<TermId>,
 }
 
-pub fn judge(program: &Program, events: &[Event], profile: &Profile, reference: &mut dyn Reference<Smt>) -> Verdict {
-    let witnesses = program.witness.iter().map(|witness| Witness::new(program, witness.clone(), profile)).collect();
+pub fn judge(
+    program: &Program,
+    events: &[Event],
+    profile: &Profile,
+    reference: &mut dyn Reference<Smt>,
+) -> Verdict {
+    let witnesses = program
+        .witness
+        .iter()
+        .map(|witness| Witness::new(program, witness.clone(), profile))
+        .collect();
     let (refutations, doubts, verdict) = Default::default();
     let mut judge = Judge {
         program: Cow::Borrowed(program),
@@ -87,29 +96,57 @@ impl Judge<'_> {
         let (mut scopes, mut stepped) = (Scopes::default(), 0);
         let (mut question, mut model) = (Question::default(), None::<&Interpretation>);
         for (position, Event { call: index, reply }) in events.iter().enumerate() {
-            let Some(call) = program.calls.get(*index) else { return };
+            let Some(call) = program.calls.get(*index) else {
+                return;
+            };
             for earlier in stepped..*index {
                 scopes.step(earlier, &program.calls[earlier]);
             }
             stepped = stepped.max(*index);
             match reply {
                 Reply::Answer(answer, reason) => {
-                    let formulas =
-                        scopes.assertions(&program.calls).chain(call.assumptions().iter().copied()).collect();
-                    question = Question { call: *index, check: self.verdict.checks.len(), formulas };
-                    let mut replies = events[position..].iter().take_while(|event| event.call == *index);
-                    model = replies.find_map(|event| if let Reply::Model(m) = &event.reply { Some(m) } else { None });
+                    let formulas = scopes
+                        .assertions(&program.calls)
+                        .chain(call.assumptions().iter().copied())
+                        .collect();
+                    question = Question {
+                        call: *index,
+                        check: self.verdict.checks.len(),
+                        formulas,
+                    };
+                    let mut replies = events[position..]
+                        .iter()
+                        .take_while(|event| event.call == *index);
+                    model = replies.find_map(|event| {
+                        if let Reply::Model(m) = &event.reply {
+                            Some(m)
+                        } else {
+                            None
+                        }
+                    });
                     self.answer(&question, *answer, reason, model);
                 }
                 Reply::Model(_) | Reply::Definitions(_) | Reply::Work(_) => {}
-                Reply::Core { assertions, assumptions, strangers } => {
+                Reply::Core {
+                    assertions,
+                    assumptions,
+                    strangers,
+                } => {
                     self.core(*index, &scopes, assertions, assumptions, strangers);
                 }
                 Reply::Values(values) => self.values(*index, &question, model, values),
                 Reply::Rewritten(value, text) => self.rewritten(*index, value.as_ref(), text),
                 Reply::Sampled(values) => {
                     let text = events[..position].last().map(|event| &event.reply);
-                    self.sampled(*index, values, if let Some(Reply::Rewritten(_, text)) = text { text } else { "" });
+                    self.sampled(
+                        *index,
+                        values,
+                        if let Some(Reply::Rewritten(_, text)) = text {
+                            text
+                        } else {
+                            ""
+                        },
+                    );
                 }
                 Reply::Forced(forced) => self.forced(&question, forced),
                 Reply::Optima(optima) => self.optima(&question, &scopes, model, optima),
@@ -123,44 +160,85 @@ impl Judge<'_> {
                 Reply::Error(message) => {
                     let site = format!("error: {}", blanked(message));
                     let failure = Failure::new(Kind::UnexpectedError, Evidence::Observed, site);
-                    return self.fail(*index, "no error", message, Failure { detail: message.clone(), ..failure });
+                    return self.fail(
+                        *index,
+                        "no error",
+                        message,
+                        Failure {
+                            detail: message.clone(),
+                            ..failure
+                        },
+                    );
                 }
             }
         }
     }
 
     /// Keeps the failure of the earliest call, and of those the most severe.
-    fn fail(&mut self, call: usize, expected: impl Into<String>, actual: impl Into<String>, failure: Failure) {
-        if self.verdict.failure.as_ref().is_none_or(|known| (Some(call), failure.kind) < (known.call, known.kind)) {
+    fn fail(
+        &mut self,
+        call: usize,
+        expected: impl Into<String>,
+        actual: impl Into<String>,
+        failure: Failure,
+    ) {
+        if self
+            .verdict
+            .failure
+            .as_ref()
+            .is_none_or(|known| (Some(call), failure.kind) < (known.call, known.kind))
+        {
             let (expected, actual) = (expected.into(), actual.into());
-            self.verdict.failure = Some(Failure { call: Some(call), expected, actual, ..failure });
+            self.verdict.failure = Some(Failure {
+                call: Some(call),
+                expected,
+                actual,
+                ..failure
+            });
         }
     }
 
     /// Keeps a witness as the last one. Each holds a value for every term, so a large program keeps few.
     fn remember(&mut self, witness: Witness) {
-        self.witnesses.truncate((MOST_REMEMBERED / self.program.terms.len().max(1)).clamp(1, MOST_WITNESSES));
+        self.witnesses
+            .truncate((MOST_REMEMBERED / self.program.terms.len().max(1)).clamp(1, MOST_WITNESSES));
         self.witnesses.push(witness);
     }
 
     /// Our own search, with `boost` times the usual effort.
     fn search(&mut self, formulas: &[TermId], boost: usize) -> Found {
-        let goes_on =
-            self.fruitless_searches < MOST_FRUITLESS_SEARCHES && self.search_steps < boost * MOST_SEARCH_STEPS;
-        let effort = if goes_on { boost * self.reference.effort() } else { 0 };
-        let found = search::search_counting(&self.program, formulas, self.profile, effort, &mut self.search_steps);
+        let goes_on = self.fruitless_searches < MOST_FRUITLESS_SEARCHES
+            && self.search_steps < boost * MOST_SEARCH_STEPS;
+        let effort = if goes_on {
+            boost * self.reference.effort()
+        } else {
+            0
+        };
+        let found = search::search_counting(
+            &self.program,
+            formulas,
+            self.profile,
+            effort,
+            &mut self.search_steps,
+        );
         self.fruitless_searches += usize::from(matches!(found, Found::Nothing));
         found
     }
 
     fn hit_a_limit(&self) -> bool {
-        self.verdict.checks.iter().any(|check| check.answer == Answer::Limit)
+        self.verdict
+            .checks
+            .iter()
+            .any(|check| check.answer == Answer::Limit)
     }
 }
 
 fn changes_state(call: &Call) -> bool {
     use Call::{Assert, Objective, Pop, Push, Reset, Soft};
-    matches!(call, Assert { .. } | Push | Pop(_) | Reset | Objective { .. } | Soft { .. })
+    matches!(
+        call,
+        Assert { .. } | Push | Pop(_) | Reset | Objective { .. } | Soft { .. }
+    )
 }
 
 /// The first line of a message, with `_` for whatever may come from the input: numbers, names, quotes and terms.
@@ -188,8 +266,13 @@ fn blanked(message: &str) -> String {
         }
         previous = letter;
     }
-    let words =
-        kept.split_whitespace().map(|word| if word.contains(|c: char| c.is_ascii_digit()) { "_" } else { word });
+    let words = kept.split_whitespace().map(|word| {
+        if word.contains(|c: char| c.is_ascii_digit()) {
+            "_"
+        } else {
+            word
+        }
+    });
     let mut words: Vec<&str> = words.collect();
     words.dedup();
     words.truncate(16);

@@ -28,20 +28,39 @@ pub fn ask(
     questions: &[Vec<TermId>],
 ) -> Vec<Opinion> {
     let mut opinions = vec![Opinion::None; questions.len()];
-    let Some(profile) = reference.profile().filter(|_| !questions.is_empty()) else { return opinions };
+    let Some(profile) = reference.profile().filter(|_| !questions.is_empty()) else {
+        return opinions;
+    };
     let mut setup = Setup::default();
     if configuration == Configuration::Unusual {
-        let settings = profile.list(group::SECOND_OPINION).filter_map(|setting| setting.split_once('='));
-        setup.options = settings.map(|(name, value)| (name.into(), value.into())).collect();
+        let settings = profile
+            .list(group::SECOND_OPINION)
+            .filter_map(|setting| setting.split_once('='));
+        setup.options = settings
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
         if profile.has(group::ENGINE, Engine::Simple.key()) {
             setup.engine = Engine::Simple;
         }
     }
     let (calls, checks) = script(configuration, questions);
-    let (sorts, symbols, terms) = (program.sorts.clone(), program.symbols.clone(), program.terms.clone());
-    for event in reference.ask(&Program { setup, sorts, symbols, terms, calls, witness: None }) {
+    let (sorts, symbols, terms) = (
+        program.sorts.clone(),
+        program.symbols.clone(),
+        program.terms.clone(),
+    );
+    for event in reference.ask(&Program {
+        setup,
+        sorts,
+        symbols,
+        terms,
+        calls,
+        witness: None,
+    }) {
         match (checks.binary_search(&event.call), event.reply) {
-            (Ok(index), Reply::Answer(Answer::Sat, _)) => opinions[index] = Opinion::Sat(Interpretation::default()),
+            (Ok(index), Reply::Answer(Answer::Sat, _)) => {
+                opinions[index] = Opinion::Sat(Interpretation::default())
+            }
             (Ok(index), Reply::Answer(Answer::Unsat, _)) => opinions[index] = Opinion::Unsat,
             (Ok(index), Reply::Model(model)) => opinions[index] = Opinion::Sat(model),
             (Ok(_), _) => {}
@@ -60,11 +79,19 @@ fn script(configuration: Configuration, questions: &[Vec<TermId>]) -> (Vec<Call>
             calls.extend((index > 0).then_some(Call::Reset));
             calls.extend(rest.iter().copied().map(Call::assert));
         } else {
-            let kept = scopes.iter().map_while(|scope| rest.strip_prefix(*scope).map(|after| rest = after)).count();
+            let kept = scopes
+                .iter()
+                .map_while(|scope| rest.strip_prefix(*scope).map(|after| rest = after))
+                .count();
             calls.extend((kept < scopes.len()).then(|| Call::Pop((scopes.len() - kept) as u32)));
             scopes.truncate(kept);
-            let next = questions.get(index + 1).into_iter().flatten().skip(question.len() - rest.len());
-            let (shared, own) = rest.split_at(rest.iter().zip(next).take_while(|(a, b)| a == b).count());
+            let next = questions
+                .get(index + 1)
+                .into_iter()
+                .flatten()
+                .skip(question.len() - rest.len());
+            let (shared, own) =
+                rest.split_at(rest.iter().zip(next).take_while(|(a, b)| a == b).count());
             for scope in [shared, own].into_iter().filter(|scope| !scope.is_empty()) {
                 calls.push(Call::Push);
                 calls.extend(scope.iter().copied().map(Call::assert));

@@ -29,16 +29,37 @@ impl Judge<'_> {
         if optima.is_empty() || logic.quantifiers || logic.nonlinear || !logic.decidable() {
             return;
         }
-        let Some(objectives) = objectives(self.program.to_mut(), scopes) else { return };
-        let attained = objectives.iter().zip(optima).map_while(|(&(term, maximize), optimum)| {
-            Some((term, maximize, in_sort(optimum.as_ref()?, &self.program[term].sort)?))
-        });
+        let Some(objectives) = objectives(self.program.to_mut(), scopes) else {
+            return;
+        };
+        let attained = objectives
+            .iter()
+            .zip(optima)
+            .map_while(|(&(term, maximize), optimum)| {
+                Some((
+                    term,
+                    maximize,
+                    in_sort(optimum.as_ref()?, &self.program[term].sort)?,
+                ))
+            });
         let attained: Vec<(TermId, bool, Value)> = attained.collect();
-        if let Some(model) = model.filter(|_| attained.len() == objectives.len()).map(binding_part) {
-            let (site, mut evaluator) = ("the model does not attain the optimum", Evaluator::for_solver(self.profile));
+        if let Some(model) = model
+            .filter(|_| attained.len() == objectives.len())
+            .map(binding_part)
+        {
+            let (site, mut evaluator) = (
+                "the model does not attain the optimum",
+                Evaluator::for_solver(self.profile),
+            );
             for (term, _, value) in &attained {
                 self.compare(
-                    &Stated { call: question.call, term: *term, value, site, note: "" },
+                    &Stated {
+                        call: question.call,
+                        term: *term,
+                        value,
+                        site,
+                        note: "",
+                    },
                     &model,
                     &mut evaluator,
                 );
@@ -46,7 +67,12 @@ impl Judge<'_> {
         }
         if let Some(better) = better(self.program.to_mut(), attained) {
             let formulas = [&question.formulas[..], &[better]].concat();
-            self.refutations.push(Refutation { call: question.call, check: None, formulas, oracle: &OPTIMAL });
+            self.refutations.push(Refutation {
+                call: question.call,
+                check: None,
+                formulas,
+                oracle: &OPTIMAL,
+            });
         }
     }
 }
@@ -59,7 +85,8 @@ fn objectives(program: &mut Program, scopes: &Scopes) -> Option<Vec<(TermId, boo
             Call::Objective { term, maximize } => objectives.push((term, maximize)),
             Call::Soft { term, weight } => {
                 rank.get_or_insert(objectives.len());
-                let [free, cost] = [0, weight].map(|number| program.literal(Value::Int(number.into())));
+                let [free, cost] =
+                    [0, weight].map(|number| program.literal(Value::Int(number.into())));
                 costs.push(program.apply(Op::Ite, &[term, free?, cost?])?);
             }
             _ => {}
@@ -75,7 +102,9 @@ fn objectives(program: &mut Program, scopes: &Scopes) -> Option<Vec<(TermId, boo
 fn in_sort(optimum: &Value, sort: &Sort) -> Option<Value> {
     match (optimum, sort) {
         _ if optimum.literal_sort().as_ref() == Some(sort) => Some(optimum.clone()),
-        (Value::Real(real), _) if real.is_integer() => in_sort(&Value::Int(real.to_integer()), sort),
+        (Value::Real(real), _) if real.is_integer() => {
+            in_sort(&Value::Int(real.to_integer()), sort)
+        }
         (Value::Int(integer), Sort::Real) => Some(Value::Real(integer.clone().into())),
         (Value::Int(integer), Sort::BitVec(width)) if integer.bits() <= u64::from(*width) => {
             Some(Value::BitVec(*width, integer.to_biguint()?))
@@ -88,9 +117,20 @@ fn in_sort(optimum: &Value, sort: &Sort) -> Option<Value> {
 fn better(program: &mut Program, optima: Vec<(TermId, bool, Value)>) -> Option<TermId> {
     let mut later = None;
     for (term, maximize, optimum) in optima.into_iter().rev() {
-        let less = if program[term].sort.width().is_some() { Op::BvUlt } else { Op::Lt };
+        let less = if program[term].sort.width().is_some() {
+            Op::BvUlt
+        } else {
+            Op::Lt
+        };
         let optimum = program.literal(optimum)?;
-        let mut beats = program.apply(less, &if maximize { [optimum, term] } else { [term, optimum] })?;
+        let mut beats = program.apply(
+            less,
+            &if maximize {
+                [optimum, term]
+            } else {
+                [term, optimum]
+            },
+        )?;
         if let Some(later) = later {
             let ties = program.apply(Op::Eq, &[term, optimum])?;
             let beats_later = program.apply(Op::And, &[ties, later])?;

@@ -3,7 +3,9 @@
 
 use crate::base::Profile;
 use crate::smt::eval::{Bounds, Comparison, Evaluator, MAX_ENTRIES};
-use crate::smt::{Head, Interpretation, Op, Program, Role, Sort, Table, TermId, Unspecified, Value};
+use crate::smt::{
+    Head, Interpretation, Op, Program, Role, Sort, Table, TermId, Unspecified, Value,
+};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -48,8 +50,16 @@ pub fn extend(
 ) -> Option<Propagated> {
     let mut passes = 1..;
     loop {
-        let found = Propagated { pinned, ..Propagated::default() };
-        let mut pass = Pass { program, found, evaluator: Evaluator::for_solver(profile), grew: false };
+        let found = Propagated {
+            pinned,
+            ..Propagated::default()
+        };
+        let mut pass = Pass {
+            program,
+            found,
+            evaluator: Evaluator::for_solver(profile),
+            grew: false,
+        };
         let conflict = pass.conflict(goals) || pass.bounds_conflict();
         *spent += pass.evaluator.spent();
         if conflict {
@@ -71,18 +81,31 @@ pub fn assign(
     value: Value,
 ) -> Option<()> {
     let term = &program[id];
-    let mut sorts = term.operands.iter().map(|&operand| program[operand].sort.clone());
+    let mut sorts = term
+        .operands
+        .iter()
+        .map(|&operand| program[operand].sort.clone());
     let open = &mut into.unspecified;
     let table: &mut Table = match term.head {
-        Head::Symbol(symbol) if program[symbol].role == Role::Free => into.symbols.entry(symbol).or_default(),
-        Head::Op(op, indices) => open.entry(Unspecified::Op(op, indices, sorts.collect())).or_default(),
-        Head::Selector(index, field) => open.entry(Unspecified::Selector(sorts.next()?, index, field)).or_default(),
+        Head::Symbol(symbol) if program[symbol].role == Role::Free => {
+            into.symbols.entry(symbol).or_default()
+        }
+        Head::Op(op, indices) => open
+            .entry(Unspecified::Op(op, indices, sorts.collect()))
+            .or_default(),
+        Head::Selector(index, field) => open
+            .entry(Unspecified::Selector(sorts.next()?, index, field))
+            .or_default(),
         _ => return None,
     };
     if operands.is_empty() && matches!(term.head, Head::Symbol(_)) {
-        return table.otherwise.is_none().then(|| table.otherwise = Some(value));
+        return table
+            .otherwise
+            .is_none()
+            .then(|| table.otherwise = Some(value));
     }
-    let is_new = table.entries.len() < MAX_ENTRIES && table.entries.iter().all(|(own, _)| *own != operands);
+    let is_new =
+        table.entries.len() < MAX_ENTRIES && table.entries.iter().all(|(own, _)| *own != operands);
     is_new.then(|| table.entries.push((operands, value)))
 }
 
@@ -121,19 +144,35 @@ impl Pass<'_> {
             Some(Op::Not) => pending.push((term.operands[0], !wanted)),
             Some(op @ (Op::And | Op::Or | Op::Implies)) => {
                 let sign = |position| wanted != (op == Op::Implies && position < last);
-                let open = term.operands.iter().enumerate().filter(|(_, operand)| self.value(**operand).is_none());
-                let open: Vec<Goal> = open.map(|(position, &operand)| (operand, sign(position))).collect();
+                let open = term
+                    .operands
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, operand)| self.value(**operand).is_none());
+                let open: Vec<Goal> = open
+                    .map(|(position, &operand)| (operand, sign(position)))
+                    .collect();
                 if wanted == (op == Op::And) || open.len() == 1 {
                     pending.extend(open);
                 } else {
                     self.found.disjunctions.push(((id, wanted), open));
                 }
             }
-            Some(Op::FpIsNaN) if wanted && let Sort::Float(format) = self.program[term.operands[0]].sort => {
+            Some(Op::FpIsNaN)
+                if wanted && let Sort::Float(format) = self.program[term.operands[0]].sort =>
+            {
                 self.pin(term.operands[0], Value::nan(format));
             }
-            Some(op @ (Op::Eq | Op::Distinct)) if wanted == (op == Op::Eq) && (wanted || last == 1) => {
-                let Some(value) = term.operands.iter().find_map(|&operand| self.value(operand)) else { return };
+            Some(op @ (Op::Eq | Op::Distinct))
+                if wanted == (op == Op::Eq) && (wanted || last == 1) =>
+            {
+                let Some(value) = term
+                    .operands
+                    .iter()
+                    .find_map(|&operand| self.value(operand))
+                else {
+                    return;
+                };
                 for &operand in &term.operands {
                     match value {
                         Value::Bool(truth) => pending.push((operand, truth)),
@@ -146,12 +185,18 @@ impl Pass<'_> {
                 for comparison in Comparison::of(term, wanted) {
                     let (low, high) = (self.value(comparison.low), self.value(comparison.high));
                     match (low, high) {
-                        (Some(low), None) => {
-                            self.found.bounds.entry(comparison.high).or_default().above(comparison, low)
-                        }
-                        (None, Some(high)) => {
-                            self.found.bounds.entry(comparison.low).or_default().below(comparison, high)
-                        }
+                        (Some(low), None) => self
+                            .found
+                            .bounds
+                            .entry(comparison.high)
+                            .or_default()
+                            .above(comparison, low),
+                        (None, Some(high)) => self
+                            .found
+                            .bounds
+                            .entry(comparison.low)
+                            .or_default()
+                            .below(comparison, high),
                         _ => {}
                     }
                 }
@@ -161,7 +206,11 @@ impl Pass<'_> {
 
     /// Pins each term that its bounds leave one value. True if they leave some term none.
     fn bounds_conflict(&mut self) -> bool {
-        let narrow = self.found.bounds.iter().filter_map(|(&id, bounds)| Some((id, bounds.values(1)?)));
+        let narrow = self
+            .found
+            .bounds
+            .iter()
+            .filter_map(|(&id, bounds)| Some((id, bounds.values(1)?)));
         for (id, values) in Vec::from_iter(narrow) {
             match &values[..] {
                 [] => return true,
@@ -175,7 +224,11 @@ impl Pass<'_> {
     fn pin(&mut self, id: TermId, value: Value) -> Option<()> {
         let program = self.program;
         self.value(id).is_none().then_some(())?;
-        let operands = program[id].operands.iter().map(|&operand| self.value(operand)).collect::<Option<_>>()?;
+        let operands = program[id]
+            .operands
+            .iter()
+            .map(|&operand| self.value(operand))
+            .collect::<Option<_>>()?;
         assign(program, &mut self.found.pinned, id, operands, value).map(|()| self.grew = true)
     }
 }

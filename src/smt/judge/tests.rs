@@ -11,7 +11,9 @@ const UNSAT: Reply = Reply::Answer(Answer::Unsat, String::new());
 const UNKNOWN: Reply = Reply::Answer(Answer::Unknown, String::new());
 
 fn program(body: &str) -> Program {
-    parse::<Smt>(&format!("; squall version 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"))
+    parse::<Smt>(&format!(
+        "; squall version 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"
+    ))
 }
 
 fn int(number: i32) -> Option<Value> {
@@ -20,20 +22,40 @@ fn int(number: i32) -> Option<Value> {
 
 /// Values for `x`, then `y`.
 fn model(values: &[i32]) -> Reply {
-    let symbols = (0..).map(SymbolId).zip(values.iter().map(|&number| Table::constant(int(number).unwrap())));
-    Reply::Model(Interpretation { symbols: symbols.collect(), ..Interpretation::default() })
+    let symbols = (0..).map(SymbolId).zip(
+        values
+            .iter()
+            .map(|&number| Table::constant(int(number).unwrap())),
+    );
+    Reply::Model(Interpretation {
+        symbols: symbols.collect(),
+        ..Interpretation::default()
+    })
 }
 
 /// Gives the replies, in groups, to the calls that get any.
 fn transcript(program: &Program, groups: &[&[Reply]]) -> Vec<Event> {
     let replying = |call: &Call| !changes_state(call) && !matches!(call, Call::SetOption(..));
     let calls = (0..program.calls.len()).filter(|&index| replying(&program.calls[index]));
-    calls.zip(groups).flat_map(|(call, group)| group.iter().map(move |r| Event { call, reply: r.clone() })).collect()
+    calls
+        .zip(groups)
+        .flat_map(|(call, group)| {
+            group.iter().map(move |r| Event {
+                call,
+                reply: r.clone(),
+            })
+        })
+        .collect()
 }
 
 fn judged_with(reference: &mut dyn Reference<Smt>, body: &str, groups: &[&[Reply]]) -> Verdict {
     let program = program(body);
-    judge(&program, &transcript(&program, groups), &Profile::default(), reference)
+    judge(
+        &program,
+        &transcript(&program, groups),
+        &Profile::default(),
+        reference,
+    )
 }
 
 fn judged(body: &str, groups: &[&[Reply]]) -> Verdict {
@@ -58,7 +80,9 @@ impl Reference<Smt> for NoSearch {
 }
 
 fn alarm(verdict: Verdict) -> Option<(Kind, Evidence)> {
-    verdict.failure.map(|failure| (failure.kind, failure.evidence))
+    verdict
+        .failure
+        .map(|failure| (failure.kind, failure.evidence))
 }
 
 /// The evidence for each check of a run that must not fail.
@@ -75,8 +99,15 @@ struct Scripted {
 }
 
 fn scripted(solver: &str, replies: &[Reply]) -> Scripted {
-    let profile = Profile { solver: solver.into(), ..Profile::default() };
-    Scripted { profile, replies: replies.into(), checks_asked: Vec::new() }
+    let profile = Profile {
+        solver: solver.into(),
+        ..Profile::default()
+    };
+    Scripted {
+        profile,
+        replies: replies.into(),
+        checks_asked: Vec::new(),
+    }
 }
 
 impl Reference<Smt> for Scripted {
@@ -97,16 +128,23 @@ impl Reference<Smt> for Scripted {
 
 #[test]
 fn a_witness_refutes_unsat_only_where_it_satisfies_all() {
-    let body = "; squall witness x 3\n(assert (> x 2))(push)(assert (> x 5))(check-sat)(pop)(check-sat)";
+    let body =
+        "; squall witness x 3\n(assert (> x 2))(push)(assert (> x 5))(check-sat)(pop)(check-sat)";
     assert_eq!(passed(judged(body, &[&[UNSAT]])), [None]);
     let failure = judged(body, &[&[UNSAT], &[UNSAT]]).failure.unwrap();
-    assert_eq!((failure.kind, failure.evidence, failure.call), (Kind::WrongUnsat, Proved, Some(5)));
+    assert_eq!(
+        (failure.kind, failure.evidence, failure.call),
+        (Kind::WrongUnsat, Proved, Some(5))
+    );
     assert!(failure.detail.contains('3'), "{}", failure.detail);
 }
 
 #[test]
 fn a_later_model_refutes_an_earlier_unsat() {
-    let verdict = judged("(assert (> x 2))(check-sat)(assert (> x 5))(check-sat)", &[&[UNSAT], &[SAT, model(&[6])]]);
+    let verdict = judged(
+        "(assert (> x 2))(check-sat)(assert (> x 5))(check-sat)",
+        &[&[UNSAT], &[SAT, model(&[6])]],
+    );
     assert_eq!(alarm(verdict), Some((Kind::WrongUnsat, Proved)));
 }
 
@@ -120,8 +158,14 @@ fn what_a_witness_presumes_proves_nothing() {
 #[test]
 fn an_endless_definition_may_be_what_is_unsatisfiable() {
     let with = |step| {
-        let definition = format!("(define-fun-rec f ((n Int)) Int (ite (< n 0) 0 (+ 1 (f {step}))))");
-        judged(&format!("; squall witness x 1\n{definition}(assert (or (> x 0) (> (f x) 0)))(check-sat)"), &[&[UNSAT]])
+        let definition =
+            format!("(define-fun-rec f ((n Int)) Int (ite (< n 0) 0 (+ 1 (f {step}))))");
+        judged(
+            &format!(
+                "; squall witness x 1\n{definition}(assert (or (> x 0) (> (f x) 0)))(check-sat)"
+            ),
+            &[&[UNSAT]],
+        )
     };
     assert_eq!(passed(with("n")), [None]);
     let hidden = "; squall witness x 1\n(define-fun-rec f ((n Int)) Bool (not (f n)))
@@ -138,8 +182,16 @@ fn pins_prove_unsat() {
     let body = "(declare-fun f (Int) Int)(assert (< (f y) (div x 0)))
         (assert (and (= y (+ x 1)) (= 2 x) (= (f 3) 7) (= (div 2 0) 7)))(check-sat)";
     assert_eq!(passed(judged(body, &[&[UNSAT]])), [Some(Proved)]);
-    assert_eq!(alarm(judged(body, &[&[SAT]])), Some((Kind::WrongSat, Proved)));
-    for satisfiable in ["(or (= x 1) (= x 2))", "(not (= x 1 y))", "(=> (= x 1) (= y 1))", "(not (distinct x 1 y))"] {
+    assert_eq!(
+        alarm(judged(body, &[&[SAT]])),
+        Some((Kind::WrongSat, Proved))
+    );
+    for satisfiable in [
+        "(or (= x 1) (= x 2))",
+        "(not (= x 1 y))",
+        "(=> (= x 1) (= y 1))",
+        "(not (distinct x 1 y))",
+    ] {
         let body = format!("(assert {satisfiable})(assert (> x 1))(check-sat)");
         assert_eq!(passed(judged(&body, &[&[UNSAT]])), [None], "{satisfiable}");
     }
@@ -148,10 +200,18 @@ fn pins_prove_unsat() {
 #[test]
 fn our_own_search_refutes_either_answer_and_confirms_the_other() {
     let searched = |body, reply: Reply| judged_with(&mut NoReference, body, &[&[reply]]);
-    let (satisfiable, unsatisfiable) =
-        ("(assert (> (* x x) y 70))(check-sat)", "(assert (< 0 x 9))(assert (= (* x x) 70))(check-sat)");
-    assert_eq!(alarm(searched(satisfiable, UNSAT)), Some((Kind::WrongUnsat, Proved)));
-    assert_eq!(alarm(searched(unsatisfiable, SAT)), Some((Kind::WrongSat, Proved)));
+    let (satisfiable, unsatisfiable) = (
+        "(assert (> (* x x) y 70))(check-sat)",
+        "(assert (< 0 x 9))(assert (= (* x x) 70))(check-sat)",
+    );
+    assert_eq!(
+        alarm(searched(satisfiable, UNSAT)),
+        Some((Kind::WrongUnsat, Proved))
+    );
+    assert_eq!(
+        alarm(searched(unsatisfiable, SAT)),
+        Some((Kind::WrongSat, Proved))
+    );
     assert_eq!(passed(searched(satisfiable, SAT)), [Some(Proved)]);
     assert_eq!(passed(searched(unsatisfiable, UNSAT)), [Some(Proved)]);
 }
@@ -162,38 +222,75 @@ fn a_simplified_term_is_judged_under_each_assignment() {
         let reply = Reply::Sampled(values.map(|truth| Some(Value::Bool(truth))).into());
         judged("(declare-const p Bool)(simplify (and p p))", &[&[reply]])
     };
-    assert_eq!((sampled([false, true]).failure, sampled([false, true]).others), (None, 2));
-    assert_eq!(alarm(sampled([false, false])), Some((Kind::WrongValue, Proved)));
+    assert_eq!(
+        (
+            sampled([false, true]).failure,
+            sampled([false, true]).others
+        ),
+        (None, 2)
+    );
+    assert_eq!(
+        alarm(sampled([false, false])),
+        Some((Kind::WrongValue, Proved))
+    );
 }
 
 #[test]
 fn a_model_fails_only_if_it_falsifies() {
     let body = "(assert (> x y))(check-sat)";
-    assert_eq!(passed(judged(body, &[&[SAT, model(&[2, 1])]])), [Some(Proved)]);
+    assert_eq!(
+        passed(judged(body, &[&[SAT, model(&[2, 1])]])),
+        [Some(Proved)]
+    );
     assert_eq!(passed(judged(body, &[&[SAT, model(&[-5])]])), [None]);
     let falsifying: &[&[Reply]] = &[&[SAT, model(&[1, 2])]];
-    assert_eq!(alarm(judged(body, falsifying)), Some((Kind::InvalidModel, Proved)));
+    assert_eq!(
+        alarm(judged(body, falsifying)),
+        Some((Kind::InvalidModel, Proved))
+    );
     let verdict = judged_with(&mut scripted("other", &[UNSAT]), body, falsifying);
     assert_eq!(alarm(verdict), Some((Kind::WrongSat, Evidence::Reference)));
 }
 
 #[test]
 fn a_model_that_is_silent_on_division_by_zero_is_completed() {
-    assert_eq!(passed(judged("(assert (= (div x 0) 77))(check-sat)", &[&[SAT, model(&[1])]])), [Some(Proved)]);
+    assert_eq!(
+        passed(judged(
+            "(assert (= (div x 0) 77))(check-sat)",
+            &[&[SAT, model(&[1])]]
+        )),
+        [Some(Proved)]
+    );
 }
 
 #[test]
 fn a_quotient_by_zero_that_the_solver_states_must_satisfy_the_assertions() {
     let body = "(assert (= (div x 0) 77))(check-sat)(get-value ((div x 0)))";
-    let stating = |number| alarm(judged(body, &[&[SAT, model(&[1])], &[Reply::Values(vec![int(number)])]]));
-    assert_eq!((stating(77), stating(0)), (None, Some((Kind::InvalidModel, Proved))));
+    let stating = |number| {
+        alarm(judged(
+            body,
+            &[&[SAT, model(&[1])], &[Reply::Values(vec![int(number)])]],
+        ))
+    };
+    assert_eq!(
+        (stating(77), stating(0)),
+        (None, Some((Kind::InvalidModel, Proved)))
+    );
 }
 
 #[test]
 fn the_references_sat_needs_a_true_model() {
-    let with =
-        |replies: &[Reply]| judged_with(&mut scripted("other", replies), "(assert (> x 2))(check-sat)", &[&[UNSAT]]);
-    assert_eq!(alarm(with(&[SAT, model(&[3])])), Some((Kind::WrongUnsat, Proved)));
+    let with = |replies: &[Reply]| {
+        judged_with(
+            &mut scripted("other", replies),
+            "(assert (> x 2))(check-sat)",
+            &[&[UNSAT]],
+        )
+    };
+    assert_eq!(
+        alarm(with(&[SAT, model(&[3])])),
+        Some((Kind::WrongUnsat, Proved))
+    );
     assert_eq!(passed(with(&[SAT, model(&[2])])), [None]);
     assert_eq!(passed(with(&[])), [None]);
 }
@@ -203,16 +300,35 @@ fn one_question_settles_all_supersets_but_an_echo_counts_for_nothing() {
     let body = "(assert (> x x))(check-sat)(assert (> y 0))(check-sat)(check-sat)";
     for (solver, evidence) in [("other", Some(Evidence::Reference)), ("", None)] {
         let mut reference = scripted(solver, &[UNSAT]);
-        assert_eq!(passed(judged_with(&mut reference, body, &[&[UNSAT], &[UNSAT], &[UNSAT]])), [evidence; 3]);
+        assert_eq!(
+            passed(judged_with(
+                &mut reference,
+                body,
+                &[&[UNSAT], &[UNSAT], &[UNSAT]]
+            )),
+            [evidence; 3]
+        );
         assert_eq!(reference.checks_asked, [1]);
     }
 }
 
 #[test]
 fn the_reference_is_not_heard_on_what_solvers_read_differently() {
-    let with = |body| judged_with(&mut scripted("other", &[UNSAT]), body, &[&[SAT, model(&[1])]]);
-    assert_eq!(passed(with("(assert (= (* 2 (rem x 0)) 9))(check-sat)")), [None]);
-    assert_eq!(alarm(with("(assert (= (* 2 (mod x 0)) 9))(check-sat)")), Some((Kind::WrongSat, Evidence::Reference)));
+    let with = |body| {
+        judged_with(
+            &mut scripted("other", &[UNSAT]),
+            body,
+            &[&[SAT, model(&[1])]],
+        )
+    };
+    assert_eq!(
+        passed(with("(assert (= (* 2 (rem x 0)) 9))(check-sat)")),
+        [None]
+    );
+    assert_eq!(
+        alarm(with("(assert (= (* 2 (mod x 0)) 9))(check-sat)")),
+        Some((Kind::WrongSat, Evidence::Reference))
+    );
 }
 
 #[test]
@@ -221,9 +337,26 @@ fn a_core_must_be_given_and_unsatisfiable() {
         (push)(assert (! (> y 0) :named gone))(pop)
         (assert (! (= x 0) :named a))(assert (! (> x 0) :named b))(check-sat)(get-unsat-core)";
     let with = |assertions: &[usize]| {
-        judged(body, &[&[UNSAT, Reply::Core { assertions: assertions.into(), assumptions: vec![], strangers: vec![] }]])
+        judged(
+            body,
+            &[&[
+                UNSAT,
+                Reply::Core {
+                    assertions: assertions.into(),
+                    assumptions: vec![],
+                    strangers: vec![],
+                },
+            ]],
+        )
     };
-    assert_eq!(with(&[3, 4]), Verdict { others: 1, checks: judged(body, &[&[UNSAT]]).checks, ..Verdict::default() });
+    assert_eq!(
+        with(&[3, 4]),
+        Verdict {
+            others: 1,
+            checks: judged(body, &[&[UNSAT]]).checks,
+            ..Verdict::default()
+        }
+    );
     assert_eq!(alarm(with(&[3])), Some((Kind::InvalidCore, Proved)));
     assert_eq!(alarm(with(&[1, 3, 4])), Some((Kind::InvalidCore, Proved)));
 }
@@ -233,13 +366,22 @@ fn values_are_compared_where_they_are_determined() {
     let get = |sum| {
         judged(
             "(check-sat)(get-value ((+ x 1) (div x 0) y))",
-            &[&[SAT, model(&[1])], &[Reply::Values(vec![int(sum), int(5), int(5)])]],
+            &[
+                &[SAT, model(&[1])],
+                &[Reply::Values(vec![int(sum), int(5), int(5)])],
+            ],
         )
     };
     let rewrite = |call: &str, number| {
-        judged(&format!("; squall witness x 3\n{call}"), &[&[Reply::Rewritten(int(number), String::new())]])
+        judged(
+            &format!("; squall witness x 3\n{call}"),
+            &[&[Reply::Rewritten(int(number), String::new())]],
+        )
     };
-    let (simplify, substitute) = ("(simplify (* 2 x))", "; squall substitute (* 2 x) x (+ x 1)");
+    let (simplify, substitute) = (
+        "(simplify (* 2 x))",
+        "; squall substitute (* 2 x) x (+ x 1)",
+    );
     for right in [get(2), rewrite(simplify, 6), rewrite(substitute, 8)] {
         assert_eq!((right.failure, right.others), (None, 1));
     }
@@ -251,9 +393,13 @@ fn values_are_compared_where_they_are_determined() {
 #[test]
 fn a_consequence_must_hold_in_every_model() {
     let with = |relation| {
-        let body = format!("; squall witness x 2\n(assert ({relation} x 1))(get-consequences () (x))");
+        let body =
+            format!("; squall witness x 2\n(assert ({relation} x 1))(get-consequences () (x))");
         let variable = program(&body).calls[1].terms()[0];
-        judged(&body, &[&[SAT, model(&[1]), Reply::Forced(vec![(variable, int(1))])]])
+        judged(
+            &body,
+            &[&[SAT, model(&[1]), Reply::Forced(vec![(variable, int(1))])]],
+        )
     };
     assert_eq!((with("=").failure, with("=").others), (None, 1));
     assert_eq!(alarm(with(">=")), Some((Kind::WrongValue, Proved)));
@@ -264,9 +410,12 @@ fn optima_are_attained_and_lexicographically_best() {
     let body = "; squall engine optimize\n; squall witness x 5\n; squall witness y 1
         (assert (<= 0 x 5))(assert (<= 0 y x))(maximize x)(assert-soft (> y 0))(check-sat)";
     let with = |values: &[i32], optima: [i32; 2]| {
-        judged(body, &[&[SAT, model(values), Reply::Optima(optima.map(int).into())]])
-            .failure
-            .map(|failure| failure.site)
+        judged(
+            body,
+            &[&[SAT, model(values), Reply::Optima(optima.map(int).into())]],
+        )
+        .failure
+        .map(|failure| failure.site)
     };
     assert_eq!(with(&[5, 2], [5, 0]), None);
     assert!(with(&[4, 2], [5, 0]).unwrap().contains("attain"));
@@ -276,29 +425,69 @@ fn optima_are_attained_and_lexicographically_best() {
 
 #[test]
 fn unknown_is_a_failure_only_without_excuse() {
-    let (linear, limit) = ("(assert (> x y))", Reply::Answer(Answer::Limit, String::new()));
-    assert_eq!(alarm(judged(&format!("{linear}(check-sat)"), &[&[UNKNOWN]])), Some((Kind::Incomplete, Observed)));
-    for excused in ["(assert (> (* x y) 1))(check-sat)", "(check-sat-using skip)", "(set-option :a 1)(check-sat)"] {
-        assert_eq!(passed(judged(&format!("{linear}{excused}"), &[&[UNKNOWN]])), [None], "{excused}");
+    let (linear, limit) = (
+        "(assert (> x y))",
+        Reply::Answer(Answer::Limit, String::new()),
+    );
+    assert_eq!(
+        alarm(judged(&format!("{linear}(check-sat)"), &[&[UNKNOWN]])),
+        Some((Kind::Incomplete, Observed))
+    );
+    for excused in [
+        "(assert (> (* x y) 1))(check-sat)",
+        "(check-sat-using skip)",
+        "(set-option :a 1)(check-sat)",
+    ] {
+        assert_eq!(
+            passed(judged(&format!("{linear}{excused}"), &[&[UNKNOWN]])),
+            [None],
+            "{excused}"
+        );
     }
-    assert_eq!(passed(judged(&format!("{linear}(check-sat)(check-sat)"), &[&[limit], &[UNKNOWN]])), [None, None]);
+    assert_eq!(
+        passed(judged(
+            &format!("{linear}(check-sat)(check-sat)"),
+            &[&[limit], &[UNKNOWN]]
+        )),
+        [None, None]
+    );
 }
 
 #[test]
 fn nothing_is_judged_once_the_state_is_unknown() {
     let body = "; squall witness x 1\n(assert (> x 0))(check-sat)(check-sat)";
-    let refused = |fatal| Reply::Refused { message: "no".into(), fatal };
+    let refused = |fatal| Reply::Refused {
+        message: "no".into(),
+        fatal,
+    };
     for stop in [Reply::Cancelled, refused(true)] {
         assert_eq!(passed(judged(body, &[&[stop], &[UNSAT]])), []);
     }
     let verdict = judged(body, &[&[refused(false)], &[UNSAT]]);
-    assert_eq!(verdict.checks, [Check { answer: Answer::Unsat, evidence: Some(Proved) }]);
+    assert_eq!(
+        verdict.checks,
+        [Check {
+            answer: Answer::Unsat,
+            evidence: Some(Proved)
+        }]
+    );
     assert_eq!(verdict.rejected.as_deref(), Some("no"));
 }
 
 #[test]
 fn an_errors_site_holds_nothing_from_the_input() {
-    let site = |message: &str| judged("(check-sat)", &[&[Reply::Error(message.into())]]).failure.unwrap().site;
-    assert_eq!(site("can't use s12 'a b' in (f (g x)) at 3\nmore"), "error: can't use _ in _ at _");
-    assert_eq!(site("(error \"line 1 column 7: unknown constant s3\")"), "error: line _ column _ unknown constant _");
+    let site = |message: &str| {
+        judged("(check-sat)", &[&[Reply::Error(message.into())]])
+            .failure
+            .unwrap()
+            .site
+    };
+    assert_eq!(
+        site("can't use s12 'a b' in (f (g x)) at 3\nmore"),
+        "error: can't use _ in _ at _"
+    );
+    assert_eq!(
+        site("(error \"line 1 column 7: unknown constant s3\")"),
+        "error: line _ column _ unknown constant _"
+    );
 }

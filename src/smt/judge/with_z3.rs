@@ -4,28 +4,46 @@ use crate::base::Evidence::{self, Proved, Reference};
 use crate::base::{Answer, Kind};
 use crate::smt::{Call, Event, Program, Reply, Smt, Table, Value};
 use crate::testing::{faulty, old_z3, parse, run, z3};
-use crate::trial::Lineup;
+use crate::trial::Solvers;
 
 fn program(body: &str) -> Program {
-    parse::<Smt>(&format!("; squall version 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"))
+    parse::<Smt>(&format!(
+        "; squall version 1\n(declare-const x Int)(declare-const y Int)\n{body}\n"
+    ))
 }
 
 /// What the faulty Z3 is accused of. The sound one must pass, with evidence for every answer.
-fn accusation(faulty: &Lineup<Smt>, body: &str) -> Option<(Kind, Evidence)> {
+fn accusation(faulty: &Solvers<Smt>, body: &str) -> Option<(Kind, Evidence)> {
     let sound = run(&z3(), &program(body)).verdict;
     assert_eq!(sound.failure, None);
-    assert!(!sound.checks.is_empty() && sound.checks.iter().all(|check| check.evidence.is_some()), "{sound:?}");
-    run(faulty, &program(body)).verdict.failure.map(|failure| (failure.kind, failure.evidence))
+    assert!(
+        !sound.checks.is_empty() && sound.checks.iter().all(|check| check.evidence.is_some()),
+        "{sound:?}"
+    );
+    run(faulty, &program(body))
+        .verdict
+        .failure
+        .map(|failure| (failure.kind, failure.evidence))
 }
 
-fn tampering(alter: impl Fn(&mut Reply) + Send + Sync + 'static) -> Lineup<Smt> {
-    faulty(z3(), |_| {}, move |_, event: &mut Event| alter(&mut event.reply))
+fn tampering(alter: impl Fn(&mut Reply) + Send + Sync + 'static) -> Solvers<Smt> {
+    faulty(
+        z3(),
+        |_| {},
+        move |_, event: &mut Event| alter(&mut event.reply),
+    )
 }
 
 /// Says the opposite, and gives no model.
-fn flipping() -> Lineup<Smt> {
+fn flipping() -> Solvers<Smt> {
     tampering(|reply| match reply {
-        Reply::Answer(answer, _) => *answer = if *answer == Answer::Sat { Answer::Unsat } else { Answer::Sat },
+        Reply::Answer(answer, _) => {
+            *answer = if *answer == Answer::Sat {
+                Answer::Unsat
+            } else {
+                Answer::Sat
+            }
+        }
         Reply::Model(model) => *model = Default::default(),
         _ => {}
     })
@@ -33,14 +51,28 @@ fn flipping() -> Lineup<Smt> {
 
 #[test]
 fn a_flipped_answer_is_caught() {
-    assert_eq!(accusation(&flipping(), "(assert (> x y 7))(check-sat)"), Some((Kind::WrongUnsat, Proved)));
-    assert_eq!(accusation(&flipping(), "(assert (> x y x))(check-sat)"), Some((Kind::WrongSat, Reference)));
-    assert_eq!(accusation(&flipping(), "(assert (> x y 7))(apply simplify)"), Some((Kind::WrongUnsat, Proved)));
+    assert_eq!(
+        accusation(&flipping(), "(assert (> x y 7))(check-sat)"),
+        Some((Kind::WrongUnsat, Proved))
+    );
+    assert_eq!(
+        accusation(&flipping(), "(assert (> x y x))(check-sat)"),
+        Some((Kind::WrongSat, Reference))
+    );
+    assert_eq!(
+        accusation(&flipping(), "(assert (> x y 7))(apply simplify)"),
+        Some((Kind::WrongUnsat, Proved))
+    );
 }
 
 #[test]
 fn the_reference_does_not_settle_what_the_standard_leaves_unclear() {
-    let failure = |body: &str| run(&flipping(), &program(body)).verdict.failure.map(|failure| failure.kind);
+    let failure = |body: &str| {
+        run(&flipping(), &program(body))
+            .verdict
+            .failure
+            .map(|failure| failure.kind)
+    };
     let query = |format: &str, atom: &str| {
         format!(
             "(declare-const f (_ FloatingPoint {format}))(assert (exists ((g (_ FloatingPoint {format}))) (and (= f g) {atom})))(check-sat)"
@@ -55,15 +87,24 @@ fn the_reference_does_not_settle_what_the_standard_leaves_unclear() {
 
 #[test]
 fn a_quantified_unsat_is_refuted_by_the_opposite() {
-    let body =
-        "(declare-fun f (Int) Int)(assert (> x 3))(assert (forall ((z Int)) (> (+ (f z) (abs z)) x)))(check-sat)";
-    assert_eq!(accusation(&flipping(), body), Some((Kind::WrongUnsat, Reference)));
+    let body = "(declare-fun f (Int) Int)(assert (> x 3))(assert (forall ((z Int)) (> (+ (f z) (abs z)) x)))(check-sat)";
+    assert_eq!(
+        accusation(&flipping(), body),
+        Some((Kind::WrongUnsat, Reference))
+    );
 }
 
 #[test]
 fn an_approximating_tactic_is_held_only_to_what_it_claims() {
-    for (formula, answer) in [("(= (* x x) 9)", Answer::Sat), ("(= (* x x) 2)", Answer::Unknown)] {
-        let verdict = run(&z3(), &program(&format!("(assert {formula})(apply nla2bv)"))).verdict;
+    for (formula, answer) in [
+        ("(= (* x x) 9)", Answer::Sat),
+        ("(= (* x x) 2)", Answer::Unknown),
+    ] {
+        let verdict = run(
+            &z3(),
+            &program(&format!("(assert {formula})(apply nla2bv)")),
+        )
+        .verdict;
         assert_eq!((verdict.failure, verdict.checks[0].answer), (None, answer));
     }
 }
@@ -78,7 +119,10 @@ fn a_wrong_value_is_caught() {
     });
     for call in ["(get-value ((+ x 1)))", "(simplify (* x 2))"] {
         let body = format!("; squall witness x 3\n(assert (> x 0))(check-sat){call}");
-        assert_eq!(accusation(&zeroing, &body), Some((Kind::WrongValue, Proved)));
+        assert_eq!(
+            accusation(&zeroing, &body),
+            Some((Kind::WrongValue, Proved))
+        );
     }
 }
 
@@ -86,8 +130,14 @@ fn a_wrong_value_is_caught() {
 fn giving_up_or_an_error_is_caught() {
     let body = "(assert (> x y))(check-sat)";
     let unknown = Reply::Answer(Answer::Unknown, "no idea".into());
-    for (said, kind) in [(unknown, Kind::Incomplete), (Reply::Error("no".into()), Kind::UnexpectedError)] {
-        assert_eq!(accusation(&tampering(move |reply| *reply = said.clone()), body), Some((kind, Evidence::Observed)));
+    for (said, kind) in [
+        (unknown, Kind::Incomplete),
+        (Reply::Error("no".into()), Kind::UnexpectedError),
+    ] {
+        assert_eq!(
+            accusation(&tampering(move |reply| *reply = said.clone()), body),
+            Some((kind, Evidence::Observed))
+        );
     }
 }
 
@@ -95,21 +145,37 @@ fn giving_up_or_an_error_is_caught() {
 fn a_corrupt_model_is_caught() {
     let zeroing = tampering(|reply| {
         if let Reply::Model(model) = reply {
-            model.symbols.values_mut().for_each(|table| *table = Table::constant(Value::Int(0.into())));
+            model
+                .symbols
+                .values_mut()
+                .for_each(|table| *table = Table::constant(Value::Int(0.into())));
         }
     });
-    assert_eq!(accusation(&zeroing, "(assert (> x y))(check-sat)"), Some((Kind::InvalidModel, Proved)));
+    assert_eq!(
+        accusation(&zeroing, "(assert (> x y))(check-sat)"),
+        Some((Kind::InvalidModel, Proved))
+    );
     let beyond_sampling = "(assert (forall ((z Int)) (=> (= (+ z 1) 12346) (> x z))))(check-sat)";
-    assert_eq!(accusation(&zeroing, beyond_sampling), Some((Kind::InvalidModel, Reference)));
+    assert_eq!(
+        accusation(&zeroing, beyond_sampling),
+        Some((Kind::InvalidModel, Reference))
+    );
 }
 
 #[test]
 fn a_forgotten_pop_is_caught() {
     let forget = |program: &mut Program| {
-        program.calls.iter_mut().filter(|call| matches!(call, Call::Pop(_))).for_each(|call| *call = Call::Push);
+        program
+            .calls
+            .iter_mut()
+            .filter(|call| matches!(call, Call::Pop(_)))
+            .for_each(|call| *call = Call::Push);
     };
     let body = "(assert (> x y))(push)(assert (< x y))(check-sat)(pop)(check-sat)";
-    assert_eq!(accusation(&faulty(z3(), forget, |_, _| {}), body), Some((Kind::WrongUnsat, Proved)));
+    assert_eq!(
+        accusation(&faulty(z3(), forget, |_, _| {}), body),
+        Some((Kind::WrongUnsat, Proved))
+    );
 }
 
 #[test]
@@ -120,7 +186,10 @@ fn a_short_core_is_caught() {
         }
     });
     let body = "(check-sat-assuming ((> x y) (> y x)))(get-unsat-assumptions)";
-    assert_eq!(accusation(&dropping, body), Some((Kind::InvalidCore, Proved)));
+    assert_eq!(
+        accusation(&dropping, body),
+        Some((Kind::InvalidCore, Proved))
+    );
 }
 
 #[test]
@@ -133,18 +202,32 @@ fn optimising_the_wrong_way_is_caught() {
         }
     };
     let body = "; squall engine optimize\n(assert (< 0 x y 9))(assert-soft (< y 7))(maximize x)(check-sat)";
-    assert_eq!(accusation(&faulty(z3(), turn, |_, _| {}), body), Some((Kind::WrongValue, Proved)));
+    assert_eq!(
+        accusation(&faulty(z3(), turn, |_, _| {}), body),
+        Some((Kind::WrongValue, Proved))
+    );
 }
 
 #[test]
 fn the_traps_raise_no_alarm() {
-    let traps = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/traps")).unwrap();
-    let traps: Vec<String> = traps.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    let traps =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/traps")).unwrap();
+    let traps: Vec<String> = traps
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap())
+        .collect();
     assert!(!traps.is_empty());
     for trap in traps {
         let verdict = run(&z3(), &parse::<Smt>(&trap)).verdict;
-        let answer = if trap.contains(":status sat") { Answer::Sat } else { Answer::Unsat };
-        assert_eq!((verdict.failure, verdict.checks[0].answer), (None, answer), "{trap}");
+        let answer = if trap.contains(":status sat") {
+            Answer::Sat
+        } else {
+            Answer::Unsat
+        };
+        assert_eq!(
+            (verdict.failure, verdict.checks[0].answer),
+            (None, answer),
+            "{trap}"
+        );
     }
 }
 

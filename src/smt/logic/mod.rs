@@ -40,9 +40,16 @@ impl Logic {
     pub fn named(name: &str) -> Option<Logic> {
         if matches!(name, "ALL" | "ALL_SUPPORTED" | "QF_ALL") {
             let theories = Logic::named("AUFBVFPDTSNIRA")?;
-            return Some(Logic { quantifiers: name != "QF_ALL", extensions: true, ..theories });
+            return Some(Logic {
+                quantifiers: name != "QF_ALL",
+                extensions: true,
+                ..theories
+            });
         }
-        let mut logic = Logic { quantifiers: !name.starts_with("QF_"), ..Logic::default() };
+        let mut logic = Logic {
+            quantifiers: !name.starts_with("QF_"),
+            ..Logic::default()
+        };
         let theories = name.strip_prefix("QF_").unwrap_or(name);
         let mut rest = theories;
         let mut take = |part: &str| rest.strip_prefix(part).map(|after| rest = after).is_some();
@@ -57,7 +64,10 @@ impl Logic {
             logic.strings |= take("S");
         }
         logic.sorts |= logic.functions;
-        if !matches!(rest, "" | "IDL" | "RDL" | "LIA" | "LRA" | "LIRA" | "NIA" | "NRA" | "NIRA") || theories.is_empty()
+        if !matches!(
+            rest,
+            "" | "IDL" | "RDL" | "LIA" | "LRA" | "LIRA" | "NIA" | "NRA" | "NIRA"
+        ) || theories.is_empty()
         {
             return None;
         }
@@ -104,15 +114,31 @@ impl Logic {
 
     /// The smallest standard logic that holds it, else `ALL`.
     pub fn name(&self) -> String {
-        static LOGICS: LazyLock<Vec<(&str, Logic)>> =
-            LazyLock::new(|| STANDARD.split(' ').filter_map(|name| Some((name, Logic::named(name)?))).collect());
-        LOGICS.iter().find(|(_, logic)| self.within(logic)).map_or("ALL", |(name, _)| name).into()
+        static LOGICS: LazyLock<Vec<(&str, Logic)>> = LazyLock::new(|| {
+            STANDARD
+                .split(' ')
+                .filter_map(|name| Some((name, Logic::named(name)?)))
+                .collect()
+        });
+        LOGICS
+            .iter()
+            .find(|(_, logic)| self.within(logic))
+            .map_or("ALL", |(name, _)| name)
+            .into()
     }
 
     /// Whether a solver is expected to decide it. Decidable mixtures on which solvers may give up are left out.
     pub fn decidable(&self) -> bool {
-        static COMPLETE: LazyLock<[Option<Logic>; 5]> =
-            LazyLock::new(|| ["QF_AUFBVFP", "QF_AUFLIA", "QF_AUFLRA", "QF_UFDTLIA", "QF_UFBVDT"].map(Logic::named));
+        static COMPLETE: LazyLock<[Option<Logic>; 5]> = LazyLock::new(|| {
+            [
+                "QF_AUFBVFP",
+                "QF_AUFLIA",
+                "QF_AUFLRA",
+                "QF_UFDTLIA",
+                "QF_UFBVDT",
+            ]
+            .map(Logic::named)
+        });
         COMPLETE.iter().flatten().any(|logic| self.within(logic))
     }
 }
@@ -123,7 +149,9 @@ pub fn check(name: &str, profile: &Profile) -> Result<(), String> {
         let capitals = name.to_uppercase();
         return Err(match Logic::named(&capitals) {
             Some(_) => format!("unknown logic {name:?}: write it as {capitals}"),
-            None => format!("unknown logic {name:?}: expected an SMT-LIB name such as QF_BV, QF_SLIA, UFNIA or ALL"),
+            None => format!(
+                "unknown logic {name:?}: expected an SMT-LIB name such as QF_BV, QF_SLIA, UFNIA or ALL"
+            ),
         });
     };
     let has_op = |op: Op| profile.has(group::OP, op.key());
@@ -131,17 +159,31 @@ pub fn check(name: &str, profile: &Profile) -> Result<(), String> {
     let parts = [
         (logic.quantifiers, has(feature::QUANTIFIERS), "quantifiers"),
         (logic.arrays, has_op(Op::Select), "arrays"),
-        (logic.functions, has(feature::FUNCTIONS), "uninterpreted functions"),
+        (
+            logic.functions,
+            has(feature::FUNCTIONS),
+            "uninterpreted functions",
+        ),
         (logic.bit_vectors, has_op(Op::BvAdd), "bit-vectors"),
         (logic.floats, has_op(Op::FpAdd), "floating point"),
         (logic.datatypes, has(feature::DATATYPES), "datatypes"),
         (logic.strings, has_op(Op::StrConcat), "strings"),
         (logic.ints || logic.reals, has_op(Op::Add), "arithmetic"),
-        (logic.nonlinear, has(feature::NONLINEAR), "nonlinear arithmetic"),
+        (
+            logic.nonlinear,
+            has(feature::NONLINEAR),
+            "nonlinear arithmetic",
+        ),
     ];
     // `ALL` is all that the solver has.
-    match parts.iter().find(|(needed, present, _)| *needed && !present && !logic.extensions) {
-        Some((.., what)) => Err(format!("{name} needs {what}, which {} lacks", profile.solver)),
+    match parts
+        .iter()
+        .find(|(needed, present, _)| *needed && !present && !logic.extensions)
+    {
+        Some((.., what)) => Err(format!(
+            "{name} needs {what}, which {} lacks",
+            profile.solver
+        )),
         None => Ok(()),
     }
 }

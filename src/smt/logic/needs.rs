@@ -2,7 +2,9 @@
 //! coefficient, so `(* (+ 1 2) x)` is nonlinear.
 
 use super::Logic;
-use crate::smt::{Call, Head, Op, Program, Role, Sort, SortId, Symbol, Term, TermId, Theory, Value};
+use crate::smt::{
+    Call, Head, Op, Program, Role, Sort, SortId, Symbol, Term, TermId, Theory, Value,
+};
 use num_traits::{Signed, Zero};
 use rustc_hash::FxHashSet;
 
@@ -16,32 +18,60 @@ impl Logic {
 
     /// What its text needs, where even the declarations that no call uses count.
     pub fn declared(program: &Program) -> Logic {
-        let sorts: Vec<Sort> = (0..program.sorts.len() as u32).map(|id| Sort::declared(SortId(id))).collect();
+        let sorts: Vec<Sort> = (0..program.sorts.len() as u32)
+            .map(|id| Sort::declared(SortId(id)))
+            .collect();
         let mut needs = Needs::new(program);
         sorts.iter().for_each(|sort| needs.sort(sort));
-        program.symbols.iter().filter(|symbol| symbol.role != Role::Bound).for_each(|symbol| needs.symbol(symbol));
-        needs.terms(&program.reachable(program.bodies().chain(program.calls.iter().flat_map(Call::terms))));
+        program
+            .symbols
+            .iter()
+            .filter(|symbol| symbol.role != Role::Bound)
+            .for_each(|symbol| needs.symbol(symbol));
+        needs.terms(
+            &program.reachable(
+                program
+                    .bodies()
+                    .chain(program.calls.iter().flat_map(Call::terms)),
+            ),
+        );
         needs.finish()
     }
 
     /// What an operator needs whatever its operands are, beyond their theory.
     pub(super) fn of_operator(op: Op) -> Logic {
         use Op::*;
-        let outside = matches!(op, Rem | Power | ConstArray | ExtRotateLeft | ExtRotateRight | StrLastIndexOf);
+        let outside = matches!(
+            op,
+            Rem | Power | ConstArray | ExtRotateLeft | ExtRotateRight | StrLastIndexOf
+        );
         let converts = matches!(op, BvToNat | SbvToInt | IntToBv);
         let mixes = matches!(op, ToReal | ToInt | IsInt);
         let counts = matches!(
             op,
-            StrLen | StrAt | StrSubstr | StrIndexOf | StrLastIndexOf | StrToCode | StrFromCode | StrToInt | StrFromInt
+            StrLen
+                | StrAt
+                | StrSubstr
+                | StrIndexOf
+                | StrLastIndexOf
+                | StrToCode
+                | StrFromCode
+                | StrToInt
+                | StrFromInt
         );
         let whole = matches!(op, IntDiv | Mod | Rem | Divisible);
         Logic {
-            bit_vectors: matches!(op, FpFromParts | FpFromBits | FpFromSbv | FpFromUbv | FpToUbv | FpToSbv),
+            bit_vectors: matches!(
+                op,
+                FpFromParts | FpFromBits | FpFromSbv | FpFromUbv | FpToUbv | FpToSbv
+            ),
             ints: converts || mixes || counts || whole,
             reals: mixes || matches!(op, Div | Power | FpFromReal | FpToReal),
             linear: mixes || whole || matches!(op, Neg | Mul | Div | Abs),
             nonlinear: op == Power,
-            extensions: outside || converts || matches!(op.info().theory, Theory::Cardinality | Theory::Sequences),
+            extensions: outside
+                || converts
+                || matches!(op.info().theory, Theory::Cardinality | Theory::Sequences),
             ..Logic::default()
         }
     }
@@ -68,13 +98,19 @@ struct Needs<'a> {
 
 impl<'a> Needs<'a> {
     fn new(program: &'a Program) -> Needs<'a> {
-        Needs { program, logic: Logic::default(), sorts: FxHashSet::default(), mixed_array: false }
+        Needs {
+            program,
+            logic: Logic::default(),
+            sorts: FxHashSet::default(),
+            mixed_array: false,
+        }
     }
 
     fn finish(mut self) -> Logic {
         let logic = &mut self.logic;
         // The logics of arrays and bit-vectors have no other arrays.
-        logic.extensions |= self.mixed_array && logic.bit_vectors && !(logic.ints || logic.reals || logic.floats);
+        logic.extensions |=
+            self.mixed_array && logic.bit_vectors && !(logic.ints || logic.reals || logic.floats);
         logic.linear |= logic.nonlinear;
         self.logic
     }
@@ -96,8 +132,17 @@ impl<'a> Needs<'a> {
                 }
                 Sort::Declared(id, _) if self.sorts.insert(*id) => {
                     let constructors = self.program.constructors(sort);
-                    *(if constructors.is_empty() { &mut logic.sorts } else { &mut logic.datatypes }) = true;
-                    pending.extend(constructors.iter().flat_map(|c| &c.fields).map(|(_, field)| field));
+                    *(if constructors.is_empty() {
+                        &mut logic.sorts
+                    } else {
+                        &mut logic.datatypes
+                    }) = true;
+                    pending.extend(
+                        constructors
+                            .iter()
+                            .flat_map(|c| &c.fields)
+                            .map(|(_, field)| field),
+                    );
                 }
                 Sort::Declared(..) => {}
             }
@@ -108,20 +153,38 @@ impl<'a> Needs<'a> {
     }
 
     fn symbol(&mut self, symbol: &'a Symbol) {
-        symbol.arguments.iter().chain([&symbol.sort]).for_each(|sort| self.sort(sort));
+        symbol
+            .arguments
+            .iter()
+            .chain([&symbol.sort])
+            .for_each(|sort| self.sort(sort));
         self.logic.functions |= symbol.role == Role::Free && !symbol.arguments.is_empty();
-        self.logic.extensions |= matches!(symbol.role, Role::Defined { recursive: true, .. });
+        self.logic.extensions |= matches!(
+            symbol.role,
+            Role::Defined {
+                recursive: true,
+                ..
+            }
+        );
     }
 
     fn terms(&mut self, wanted: &[bool]) {
         let program = self.program;
-        for (term, _) in program.terms.iter().zip(wanted).filter(|(_, wanted)| **wanted) {
+        for (term, _) in program
+            .terms
+            .iter()
+            .zip(wanted)
+            .filter(|(_, wanted)| **wanted)
+        {
             self.sort(&term.sort);
             match &term.head {
                 Head::Symbol(id) => self.symbol(&program[*id]),
                 Head::Quantifier(quantifier) => {
                     self.logic.quantifiers = true;
-                    quantifier.variables.iter().for_each(|&id| self.sort(&program[id].sort));
+                    quantifier
+                        .variables
+                        .iter()
+                        .for_each(|&id| self.sort(&program[id].sort));
                 }
                 // Solvers define a lambda by a quantifier.
                 Head::Lambda(_) => (self.logic.quantifiers, self.logic.extensions) = (true, true),
@@ -143,7 +206,13 @@ impl<'a> Needs<'a> {
     fn is_zero(&self, id: TermId) -> Option<bool> {
         let term = &self.program[id];
         let negated = term.op() == Some(Op::Neg);
-        let Head::Literal(value) = &if negated { &self.program[term.operands[0]] } else { term }.head else {
+        let Head::Literal(value) = &if negated {
+            &self.program[term.operands[0]]
+        } else {
+            term
+        }
+        .head
+        else {
             return None;
         };
         match &**value {
@@ -155,8 +224,16 @@ impl<'a> Needs<'a> {
 
     fn is_nonlinear(&self, op: Op, operands: &[TermId]) -> bool {
         match op {
-            Op::Mul => operands.iter().filter(|&&id| self.is_zero(id).is_none()).count() > 1,
-            Op::Div | Op::IntDiv | Op::Mod | Op::Rem => operands[1..].iter().any(|&id| self.is_zero(id) != Some(false)),
+            Op::Mul => {
+                operands
+                    .iter()
+                    .filter(|&&id| self.is_zero(id).is_none())
+                    .count()
+                    > 1
+            }
+            Op::Div | Op::IntDiv | Op::Mod | Op::Rem => operands[1..]
+                .iter()
+                .any(|&id| self.is_zero(id) != Some(false)),
             _ => false,
         }
     }
@@ -171,8 +248,14 @@ impl<'a> Needs<'a> {
 
     fn shape(&self, term: &Term) -> Shape {
         use Shape::*;
-        let (Some(op), &[left, right]) = (term.op(), &term.operands[..]) else { return self.leaf_shape(term) };
-        match (op, self.leaf_shape(&self.program[left]), self.leaf_shape(&self.program[right])) {
+        let (Some(op), &[left, right]) = (term.op(), &term.operands[..]) else {
+            return self.leaf_shape(term);
+        };
+        match (
+            op,
+            self.leaf_shape(&self.program[left]),
+            self.leaf_shape(&self.program[right]),
+        ) {
             (Op::Add | Op::Sub, Variable, Number) | (Op::Add, Number, Variable) => Offset,
             (Op::Sub, Variable, Variable) => Difference,
             _ => Other,
@@ -183,13 +266,18 @@ impl<'a> Needs<'a> {
     fn fits_difference_logic(&self, term: &Term) -> bool {
         use Shape::*;
         let is_number = |sort: &Sort| matches!(sort, Sort::Int | Sort::Real);
-        let numbers = term.operands.iter().filter(|&&id| is_number(&self.program[id].sort));
+        let numbers = term
+            .operands
+            .iter()
+            .filter(|&&id| is_number(&self.program[id].sort));
         let mut shapes = numbers.map(|&id| self.shape(&self.program[id]));
         match (&term.head, &term.operands[..]) {
             (Head::Op(Op::Eq | Op::Distinct | Op::Le | Op::Lt | Op::Ge | Op::Gt, _), [_, _]) => {
                 match (shapes.next(), shapes.next()) {
                     (Some(Difference), Some(Number)) | (Some(Number), Some(Difference)) => true,
-                    (left, right) => [left, right].iter().all(|shape| !matches!(shape, Some(Difference | Other))),
+                    (left, right) => [left, right]
+                        .iter()
+                        .all(|shape| !matches!(shape, Some(Difference | Other))),
                 }
             }
             (Head::Op(Op::Add | Op::Sub, _), _) => self.shape(term) != Other,

@@ -38,14 +38,22 @@ fn terms_need_the_smallest_logic_that_holds_them() {
         ("(= m ((as const (Array Int Int)) 0))", "ALL", false),
     ] {
         let logic = needs(formula);
-        assert_eq!((&*logic.name(), logic.decidable()), (name, decidable), "{formula}");
+        assert_eq!(
+            (&*logic.name(), logic.decidable()),
+            (name, decidable),
+            "{formula}"
+        );
     }
 }
 
 #[test]
 fn unused_declarations_count_only_for_the_text() {
-    let program = parse::<Smt>("(declare-const v (_ BitVec 4))(declare-fun f (Bool) Bool)(assert (= v v))");
-    assert_eq!([Logic::of(&program).name(), Logic::declared(&program).name()], ["QF_BV", "QF_UFBV"]);
+    let program =
+        parse::<Smt>("(declare-const v (_ BitVec 4))(declare-fun f (Bool) Bool)(assert (= v v))");
+    assert_eq!(
+        [Logic::of(&program).name(), Logic::declared(&program).name()],
+        ["QF_BV", "QF_UFBV"]
+    );
 }
 
 #[test]
@@ -65,15 +73,36 @@ fn a_logic_allows_only_its_operators() {
     assert_eq!(allowed("QF_LRA", [Op::Div, Op::Mod]), [true, false]);
     assert_eq!(allowed("QF_FP", [Op::FpAdd, Op::FpToUbv]), [true, false]);
     assert_eq!(allowed("QF_S", [Op::StrConcat, Op::StrLen]), [true, false]);
-    assert!(Op::ALL.iter().all(|&op| Logic::named("ALL").unwrap().allows(op)));
+    assert!(
+        Op::ALL
+            .iter()
+            .all(|&op| Logic::named("ALL").unwrap().allows(op))
+    );
 }
 
 #[test]
 fn a_users_logic_must_be_known_and_within_the_solvers_theories() {
-    let mut profile = Profile { solver: "tiny".into(), ..Profile::default() };
+    let mut profile = Profile {
+        solver: "tiny".into(),
+        ..Profile::default()
+    };
     profile.add(group::OP, [Op::BvAdd.key()]);
-    assert_eq!([check("QF_BV", &profile), check("ALL", &profile)], [Ok(()), Ok(())]);
-    assert_eq!(check("QF_ABV", &profile).unwrap_err(), "QF_ABV needs arrays, which tiny lacks");
-    assert!(check("qf_bv", &profile).unwrap_err().contains("write it as QF_BV"));
-    assert!(check("bits", &profile).unwrap_err().contains("unknown logic"));
+    assert_eq!(
+        [check("QF_BV", &profile), check("ALL", &profile)],
+        [Ok(()), Ok(())]
+    );
+    assert_eq!(
+        check("QF_ABV", &profile).unwrap_err(),
+        "QF_ABV needs arrays, which tiny lacks"
+    );
+    assert!(
+        check("qf_bv", &profile)
+            .unwrap_err()
+            .contains("write it as QF_BV")
+    );
+    assert!(
+        check("bits", &profile)
+            .unwrap_err()
+            .contains("unknown logic")
+    );
 }

@@ -8,7 +8,8 @@ use crate::smt::{Call, Head, Program, Scopes, Sort, TermId};
 fn formulas(program: &Program, atomic: bool) -> Vec<TermId> {
     let wanted = |&id: &TermId| {
         let term = &program[id];
-        let compound = term.op().is_some_and(is_connective) || matches!(term.head, Head::Literal(_));
+        let compound =
+            term.op().is_some_and(is_connective) || matches!(term.head, Head::Literal(_));
         term.sort == Sort::Bool && term.closed() && !(atomic && compound)
     };
     program.term_ids().filter(wanted).collect()
@@ -18,7 +19,11 @@ fn formulas(program: &Program, atomic: bool) -> Vec<TermId> {
 fn after_check(builder: &mut Builder) -> usize {
     let calls = &builder.program.calls;
     let places = Vec::from_iter((1..=calls.len()).filter(|place| calls[place - 1].is_check()));
-    builder.choices.pick(&places).copied().unwrap_or(calls.len())
+    builder
+        .choices
+        .pick(&places)
+        .copied()
+        .unwrap_or(calls.len())
 }
 
 fn with_calls(mut builder: Builder, place: usize, calls: Vec<Call>) -> Option<Program> {
@@ -32,12 +37,25 @@ pub fn fragments(mut builder: Builder, _: &Program) -> Option<Program> {
     builder.choices.shuffle(&mut pool);
     pool.truncate(builder.choices.log_within(4..=48));
     let mut script = Script::new(&mut builder);
-    let rounds = builder.choices.within(1..=if script.one_shot || !builder.palette.is_light() { 3 } else { 8 });
-    let (batch, style) = (builder.choices.within(1..=pool.len()), builder.choices.below(3));
+    let rounds = builder.choices.within(
+        1..=if script.one_shot || !builder.palette.is_light() {
+            3
+        } else {
+            8
+        },
+    );
+    let (batch, style) = (
+        builder.choices.within(1..=pool.len()),
+        builder.choices.below(3),
+    );
     script.run(&mut builder, rounds, batch, &mut |builder| match style {
         0 => builder.clause(&pool),
-        _ => builder
-            .formula(style - 1, &mut |builder| builder.choices.pick(&pool).and_then(|&part| builder.signed(part))),
+        _ => builder.formula(style - 1, &mut |builder| {
+            builder
+                .choices
+                .pick(&pool)
+                .and_then(|&part| builder.signed(part))
+        }),
     });
     if builder.palette.is_light() && !script.one_shot {
         let count = builder.choices.below(30);
@@ -50,10 +68,15 @@ pub fn fragments(mut builder: Builder, _: &Program) -> Option<Program> {
 /// One more check, of any diet, which leaves the others as they were.
 pub fn query(mut builder: Builder, _: &Program) -> Option<Program> {
     let pool = formulas(&builder.program, false);
-    let diet = builder.choices.one_of([Diet::Satisfiable, Diet::Refuted, Diet::Open, Diet::Open]);
+    let diet = builder
+        .choices
+        .one_of([Diet::Satisfiable, Diet::Refuted, Diet::Open, Diet::Open]);
     let extra = builder.extra(diet, 3, &mut |builder| match builder.choices.coin() {
         true => builder.atom(1),
-        false => builder.choices.pick(&pool).and_then(|&formula| builder.signed(formula)),
+        false => builder
+            .choices
+            .pick(&pool)
+            .and_then(|&formula| builder.signed(formula)),
     });
     let mut script = Script::new(&mut builder);
     script.query(&mut builder, extra, false);
@@ -65,7 +88,12 @@ pub fn query(mut builder: Builder, _: &Program) -> Option<Program> {
 pub fn quantify(mut builder: Builder, _: &Program) -> Option<Program> {
     let mut formula = *builder.choices.pick(&formulas(&builder.program, false))?;
     let reached = builder.program.reachable([formula]);
-    let mut constants = Vec::from_iter(builder.variables().into_iter().filter(|constant| reached[constant.0 as usize]));
+    let mut constants = Vec::from_iter(
+        builder
+            .variables()
+            .into_iter()
+            .filter(|constant| reached[constant.0 as usize]),
+    );
     builder.choices.shuffle(&mut constants);
     constants.truncate(builder.choices.within(1..=3));
     constants.first()?;
@@ -85,12 +113,17 @@ pub fn quantify(mut builder: Builder, _: &Program) -> Option<Program> {
 pub fn shuffle(mut builder: Builder, _: &Program) -> Option<Program> {
     let mut calls = std::mem::take(&mut builder.program.calls);
     for _ in 0..builder.choices.log_within(1..=6) {
-        let (index, other) = (builder.choices.below(calls.len()), builder.choices.below(calls.len()));
+        let (index, other) = (
+            builder.choices.below(calls.len()),
+            builder.choices.below(calls.len()),
+        );
         match (builder.choices.below(5), calls.get_mut(index)?) {
             (0 | 1, Call::Assert { tracked, .. }) => *tracked ^= true,
             (0, Call::Check { core, .. }) => *core ^= true,
             (1, Call::Check { assumptions, .. }) => {
-                calls[index] = builder.consequences(assumptions).unwrap_or(calls[index].clone());
+                calls[index] = builder
+                    .consequences(assumptions)
+                    .unwrap_or(calls[index].clone());
             }
             (2, _) => calls.swap(index, other),
             (3, call) => {
@@ -121,7 +154,10 @@ pub fn scopes(mut builder: Builder, _: &Program) -> Option<Program> {
     }
     let mut stretch = vec![Call::Push];
     stretch.extend(
-        calls[start..end].iter().filter(|call| !matches!(call, Call::Push | Call::Pop(_) | Call::Reset)).cloned(),
+        calls[start..end]
+            .iter()
+            .filter(|call| !matches!(call, Call::Push | Call::Pop(_) | Call::Reset))
+            .cloned(),
     );
     stretch.extend([Call::Pop(1), Call::check()]);
     if builder.choices.chance(0.15) {
@@ -134,7 +170,11 @@ pub fn scopes(mut builder: Builder, _: &Program) -> Option<Program> {
 pub fn asides(mut builder: Builder, _: &Program) -> Option<Program> {
     for _ in 0..builder.choices.within(2..=10) {
         let place = after_check(&mut builder);
-        let call = if builder.choices.coin() { builder.objective().map(|call| (0, call)) } else { None };
+        let call = if builder.choices.coin() {
+            builder.objective().map(|call| (0, call))
+        } else {
+            None
+        };
         if let Some((place, call)) = call.or_else(|| Some((place, builder.aside()?))) {
             builder.program.calls.insert(place, call);
         }

@@ -9,10 +9,16 @@ fn sizes(program: &Program) -> Vec<usize> {
     let mut sizes: Vec<usize> = Vec::with_capacity(program.terms.len());
     for term in &program.terms {
         let body = match term.head {
-            Head::Symbol(symbol) if let Role::Defined { body, .. } = program[symbol].role => Some(body),
+            Head::Symbol(symbol) if let Role::Defined { body, .. } = program[symbol].role => {
+                Some(body)
+            }
             _ => None,
         };
-        let parts = term.operands.iter().chain(&body).filter_map(|part| sizes.get(part.0 as usize));
+        let parts = term
+            .operands
+            .iter()
+            .chain(&body)
+            .filter_map(|part| sizes.get(part.0 as usize));
         sizes.push(parts.fold(1, |sum: usize, size| sum.saturating_add(*size)));
     }
     sizes
@@ -22,8 +28,12 @@ fn sizes(program: &Program) -> Vec<usize> {
 /// variables.
 pub fn sample(program: &Program, choices: &mut Choices, budget: usize) -> Vec<TermId> {
     let sizes = sizes(program);
-    let formulas = program.term_ids().filter(|&term| program[term].sort == Sort::Bool && program[term].closed());
-    let formulas: Vec<TermId> = formulas.filter(|term| sizes[term.0 as usize] <= budget).collect();
+    let formulas = program
+        .term_ids()
+        .filter(|&term| program[term].sort == Sort::Bool && program[term].closed());
+    let formulas: Vec<TermId> = formulas
+        .filter(|term| sizes[term.0 as usize] <= budget)
+        .collect();
     let (mut left, mut next) = (budget, choices.below(formulas.len()));
     let stride = choices.log_within(1..=16);
     let mut sample = Vec::new();
@@ -40,16 +50,31 @@ pub fn sample(program: &Program, choices: &mut Choices, budget: usize) -> Vec<Te
 /// One check of some of the program's formulas, each negated if it is false under the witness.
 pub fn formulas(program: &Program, choices: &mut Choices) -> Option<Program> {
     let budget = choices.log_within(60..=super::MAX_TERMS / 2);
-    let mut excerpt = Program { setup: program.setup.clone(), ..Program::default() };
+    let mut excerpt = Program {
+        setup: program.setup.clone(),
+        ..Program::default()
+    };
     let formulas = rewrite::import(&mut excerpt, program, &sample(program, choices, budget))?;
-    let (mut evaluator, mut witness) = (Evaluator::default(), excerpt.witness.take().unwrap_or_default());
+    let (mut evaluator, mut witness) = (
+        Evaluator::default(),
+        excerpt.witness.take().unwrap_or_default(),
+    );
     for formula in formulas {
-        let truth = evaluator.complete(&excerpt, &mut witness, formula).and_then(|value| value.as_bool());
-        let formula = if truth == Some(false) { excerpt.apply(Op::Not, &[formula])? } else { formula };
+        let truth = evaluator
+            .complete(&excerpt, &mut witness, formula)
+            .and_then(|value| value.as_bool());
+        let formula = if truth == Some(false) {
+            excerpt.apply(Op::Not, &[formula])?
+        } else {
+            formula
+        };
         excerpt.calls.push(Call::assert(formula));
     }
     excerpt.calls.push(Call::check());
-    (excerpt.calls.len() > 1).then_some(Program { witness: Some(witness), ..excerpt })
+    (excerpt.calls.len() > 1).then_some(Program {
+        witness: Some(witness),
+        ..excerpt
+    })
 }
 
 /// A stretch of the program's calls, after the latest of the assertions that are in force where it starts.
@@ -57,7 +82,10 @@ pub fn calls(program: &Program, choices: &mut Choices) -> Program {
     let start = choices.below(program.calls.len());
     let scopes = Scopes::after(&program.calls[..start]);
     let kept = &scopes.active[scopes.active.len().saturating_sub(super::MAX_CALLS / 4)..];
-    let mut calls: Vec<Call> = kept.iter().map(|&index| program.calls[index].clone()).collect();
+    let mut calls: Vec<Call> = kept
+        .iter()
+        .map(|&index| program.calls[index].clone())
+        .collect();
     let (mut checks, mut own) = (0, Scopes::default());
     for call in program.calls[start..].iter().take(super::MAX_CALLS / 4) {
         checks += usize::from(call.is_check());
@@ -68,5 +96,8 @@ pub fn calls(program: &Program, choices: &mut Choices) -> Program {
         calls.push(call.clone());
     }
     calls.extend((checks == 0).then(Call::check));
-    rewrite::compact(&Program { calls, ..program.clone() })
+    rewrite::compact(&Program {
+        calls,
+        ..program.clone()
+    })
 }

@@ -7,7 +7,10 @@ use crate::smt::{Call, Engine, Program, Tactic};
 pub fn options(mut builder: Builder, _: &Program) -> Option<Program> {
     let mut options = builder.knobs().options(8);
     for option in std::mem::take(&mut builder.program.setup.options) {
-        if options.len() < 16 && options.iter().all(|(name, _)| *name != option.0) && builder.choices.chance(0.85) {
+        if options.len() < 16
+            && options.iter().all(|(name, _)| *name != option.0)
+            && builder.choices.chance(0.85)
+        {
             options.push(option);
         }
     }
@@ -23,11 +26,18 @@ pub fn engine(mut builder: Builder, _: &Program) -> Option<Program> {
     let logic = builder.palette.logic;
     let old = std::mem::take(&mut builder.program.setup);
     // The default comes up often, and the parent has probably had it.
-    let drawn = (0..4).map(|_| builder.knobs().setup(&logic)).find(|setup| setup.engine != old.engine)?;
-    builder.program.setup = crate::smt::Setup { options: old.options, ..drawn };
+    let drawn = (0..4)
+        .map(|_| builder.knobs().setup(&logic))
+        .find(|setup| setup.engine != old.engine)?;
+    builder.program.setup = crate::smt::Setup {
+        options: old.options,
+        ..drawn
+    };
     if !logic.quantifiers && !logic.nonlinear && builder.choices.chance(0.1) {
         builder.program.setup.engine = Engine::Optimize;
-        let objectives = Vec::from_iter((0..builder.choices.log_within(1..=6)).filter_map(|_| builder.objective()));
+        let objectives = Vec::from_iter(
+            (0..builder.choices.log_within(1..=6)).filter_map(|_| builder.objective()),
+        );
         builder.program.calls.splice(0..0, objectives);
     }
     Some(builder.finish().0)
@@ -42,7 +52,9 @@ pub fn tactics(mut builder: Builder, _: &Program) -> Option<Program> {
         match call {
             _ if !builder.choices.chance(share) => {}
             Call::CheckUsing(tactic) | Call::Apply(tactic) => vary(&mut builder.knobs(), tactic)?,
-            Call::Check { assumptions, .. } if assumptions.is_empty() => *call = builder.tactic_check()?,
+            Call::Check { assumptions, .. } if assumptions.is_empty() => {
+                *call = builder.tactic_check()?
+            }
             _ => {}
         }
     }
@@ -70,10 +82,16 @@ fn vary(knobs: &mut Knobs, tactic: &mut Tactic) -> Option<()> {
                 Tactic::OrElse(alternatives) => alternatives.first_mut()?,
                 step => step,
             };
-            let bare = if let Tactic::With(inner, _) = &*step { Tactic::clone(inner) } else { step.clone() };
+            let bare = if let Tactic::With(inner, _) = &*step {
+                Tactic::clone(inner)
+            } else {
+                step.clone()
+            };
             *step = knobs.tuned(bare);
         }
-        (2, Tactic::Then(steps)) if steps.len() > 2 => drop(steps.remove(knobs.choices.below(steps.len()))),
+        (2, Tactic::Then(steps)) if steps.len() > 2 => {
+            drop(steps.remove(knobs.choices.below(steps.len())))
+        }
         _ => *tactic = knobs.pipeline()?,
     }
     Some(())

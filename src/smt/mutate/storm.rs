@@ -24,7 +24,11 @@ pub struct Bounds {
 
 impl Default for Bounds {
     fn default() -> Bounds {
-        Bounds { depth: 64, assertions: 64, incremental: false }
+        Bounds {
+            depth: 64,
+            assertions: 64,
+            incremental: false,
+        }
     }
 }
 
@@ -58,13 +62,22 @@ impl Pools {
             if seed[id].sort == Sort::Bool
                 && seed[id].closed()
                 && depth <= bounds.depth
-                && let Some(truth) = evaluator.complete(seed, &mut witness, id).and_then(|value| value.as_bool())
+                && let Some(truth) = evaluator
+                    .complete(seed, &mut witness, id)
+                    .and_then(|value| value.as_bool())
             {
-                formulas.push(Formula { shape: Shape::Fragment(id), truth, depth });
+                formulas.push(Formula {
+                    shape: Shape::Fragment(id),
+                    truth,
+                    depth,
+                });
             }
         }
         seed.witness = Some(witness);
-        (!formulas.is_empty()).then_some(Pools { initial: formulas.len(), formulas })
+        (!formulas.is_empty()).then_some(Pools {
+            initial: formulas.len(),
+            formulas,
+        })
     }
 
     fn pick(&self, choices: &mut Choices) -> usize {
@@ -92,9 +105,14 @@ impl Pools {
                     depth: 1 + depth.max(other.depth),
                 }
             } else {
-                Formula { shape: Shape::Not(first), truth: !truth, depth: 1 + depth }
+                Formula {
+                    shape: Shape::Not(first),
+                    truth: !truth,
+                    depth: 1 + depth,
+                }
             };
-            self.formulas.extend((formula.depth <= most).then_some(formula));
+            self.formulas
+                .extend((formula.depth <= most).then_some(formula));
             if self.formulas.len() == self.initial + wanted {
                 break;
             }
@@ -122,7 +140,11 @@ impl Pools {
             };
         }
         let truthful = |&index: &usize| {
-            if self.formulas[index].truth { Some(terms[index]) } else { seed.apply(Op::Not, &[terms[index]]) }
+            if self.formulas[index].truth {
+                Some(terms[index])
+            } else {
+                seed.apply(Op::Not, &[terms[index]])
+            }
         };
         picked.iter().map(truthful).collect()
     }
@@ -135,10 +157,15 @@ pub fn instance(seed: &Program, bounds: &Bounds, choices: &mut Choices) -> Optio
     program.calls.clear();
     pools.construct(choices, bounds.depth);
     // Phase 3.
-    let picked = Vec::from_iter((0..choices.within(1..=bounds.assertions)).map(|_| pools.pick(choices)));
+    let picked =
+        Vec::from_iter((0..choices.within(1..=bounds.assertions)).map(|_| pools.pick(choices)));
     let mut scopes = 0;
     for term in pools.true_terms(&mut program, &picked)? {
-        match if bounds.incremental { choices.below(10) } else { usize::MAX } {
+        match if bounds.incremental {
+            choices.below(10)
+        } else {
+            usize::MAX
+        } {
             0 | 1 => {
                 program.calls.push(Call::Push);
                 scopes += 1;
@@ -158,7 +185,14 @@ pub fn instance(seed: &Program, bounds: &Bounds, choices: &mut Choices) -> Optio
 pub(super) fn mutation(builder: Builder, _: &Program) -> Option<Program> {
     let incremental = builder.takes("push") && builder.choices.chance(0.7);
     let (seed, choices) = builder.finish();
-    instance(&seed, &Bounds { incremental, ..Bounds::default() }, choices)
+    instance(
+        &seed,
+        &Bounds {
+            incremental,
+            ..Bounds::default()
+        },
+        choices,
+    )
 }
 
 #[cfg(test)]
@@ -183,19 +217,51 @@ mod tests {
 
     fn instances(bounds: Bounds) -> Vec<Program> {
         let (seed, mut entropy) = (seed(), Entropy::new(5));
-        (0..300).map(|_| entropy.draw(|choices| instance(&seed, &bounds, choices)).unwrap()).collect()
+        (0..300)
+            .map(|_| {
+                entropy
+                    .draw(|choices| instance(&seed, &bounds, choices))
+                    .unwrap()
+            })
+            .collect()
     }
 
     #[test]
     fn instances_are_satisfiable_and_add_only_and_and_not() {
-        let programs = instances(Bounds { incremental: true, ..Bounds::default() });
+        let programs = instances(Bounds {
+            incremental: true,
+            ..Bounds::default()
+        });
         for program in &programs {
             assert!(truths(program).iter().all(|truth| *truth == Some(true)));
-            assert!(program.terms.iter().filter(|term| !matches!(term.op(), Some(Op::And | Op::Not))).count() <= 7);
+            assert!(
+                program
+                    .terms
+                    .iter()
+                    .filter(|term| !matches!(term.op(), Some(Op::And | Op::Not)))
+                    .count()
+                    <= 7
+            );
         }
-        let assertions = |program: &Program| program.calls.iter().filter(|call| call.key() == "assert").count();
-        assert_eq!((programs.iter().map(assertions).min(), programs.iter().map(assertions).max()), (Some(1), Some(64)));
-        assert!(programs.iter().any(|program| program.calls.contains(&Call::Pop(1))));
+        let assertions = |program: &Program| {
+            program
+                .calls
+                .iter()
+                .filter(|call| call.key() == "assert")
+                .count()
+        };
+        assert_eq!(
+            (
+                programs.iter().map(assertions).min(),
+                programs.iter().map(assertions).max()
+            ),
+            (Some(1), Some(64))
+        );
+        assert!(
+            programs
+                .iter()
+                .any(|program| program.calls.contains(&Call::Pop(1)))
+        );
     }
 
     #[test]
@@ -205,8 +271,17 @@ mod tests {
         Entropy::new(2).draw(|choices| {
             pools.construct(choices, 5);
             assert_eq!(pools.formulas.len() - pools.initial, 200);
-            assert_eq!(pools.formulas.iter().map(|formula| formula.depth).max(), Some(5));
-            assert!((2800..3200).contains(&(0..10_000).filter(|_| pools.pick(choices) < pools.initial).count()));
+            assert_eq!(
+                pools.formulas.iter().map(|formula| formula.depth).max(),
+                Some(5)
+            );
+            assert!(
+                (2800..3200).contains(
+                    &(0..10_000)
+                        .filter(|_| pools.pick(choices) < pools.initial)
+                        .count()
+                )
+            );
         });
     }
 }

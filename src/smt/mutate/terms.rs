@@ -11,8 +11,12 @@ fn frozen(program: &Program) -> Vec<bool> {
         _ => &[],
     });
     let patterns = program.reachable(fixed.copied());
-    let rigid =
-        program.terms.iter().map(|term| matches!(term.head, Head::Op(Op::ReRange | Op::Power, _) | Head::Opaque(_)));
+    let rigid = program.terms.iter().map(|term| {
+        matches!(
+            term.head,
+            Head::Op(Op::ReRange | Op::Power, _) | Head::Opaque(_)
+        )
+    });
     rigid
         .zip(patterns)
         .zip(rewrite::axioms(program))
@@ -26,14 +30,27 @@ fn edit(
     test: impl Fn(&Program, &Term) -> bool,
     mut change: impl FnMut(&mut Builder, TermId) -> Option<TermId>,
 ) -> Option<Program> {
-    let (program, frozen, used) = (&builder.program, frozen(&builder.program), builder.program.used());
-    let open = |id: &TermId| used[id.0 as usize] && !frozen[id.0 as usize] && !program[*id].operands.is_empty();
-    let targets: Vec<TermId> = program.term_ids().filter(open).filter(|&id| test(program, &program[id])).collect();
+    let (program, frozen, used) = (
+        &builder.program,
+        frozen(&builder.program),
+        builder.program.used(),
+    );
+    let open = |id: &TermId| {
+        used[id.0 as usize] && !frozen[id.0 as usize] && !program[*id].operands.is_empty()
+    };
+    let targets: Vec<TermId> = program
+        .term_ids()
+        .filter(open)
+        .filter(|&id| test(program, &program[id]))
+        .collect();
     let mut pairs = Vec::new();
     for _ in 0..builder.choices.log_within(1..=6) {
         let target = *builder.choices.pick(&targets)?;
         let variables = builder.program[target].free.clone();
-        builder.scope = variables.iter().filter_map(|&variable| builder.call(variable, &[])).collect();
+        builder.scope = variables
+            .iter()
+            .filter_map(|&variable| builder.call(variable, &[]))
+            .collect();
         pairs.extend(change(&mut builder, target).map(|new| (target, new)));
     }
     builder.scope.clear();
@@ -51,8 +68,15 @@ fn settle(mut parent: Builder, mut child: Program) -> Option<Program> {
             Call::Assert { .. } => 1,
             call => call.assumptions().len(),
         };
-        for (position, formula) in child.calls[index].terms().into_iter().enumerate().take(count) {
-            let truth = evaluator.complete(&child, &mut witness, formula).and_then(|value| value.as_bool());
+        for (position, formula) in child.calls[index]
+            .terms()
+            .into_iter()
+            .enumerate()
+            .take(count)
+        {
+            let truth = evaluator
+                .complete(&child, &mut witness, formula)
+                .and_then(|value| value.as_bool());
             let before = parent.program.calls[index].terms()[position];
             if truth != Some(true) && parent.truth(before) == Some(true) {
                 truth?;
@@ -63,7 +87,10 @@ fn settle(mut parent: Builder, mut child: Program) -> Option<Program> {
             }
         }
     }
-    Some(Program { witness: Some(witness), ..child })
+    Some(Program {
+        witness: Some(witness),
+        ..child
+    })
 }
 
 /// `term` with another operand at one of the places whose operand passes `test`.
@@ -73,17 +100,30 @@ fn with_operand(
     test: impl Fn(&Term) -> bool,
     make: impl FnOnce(&mut Builder, TermId) -> Option<TermId>,
 ) -> Option<TermId> {
-    let Term { head, mut operands, sort, .. } = builder.program[term].clone();
+    let Term {
+        head,
+        mut operands,
+        sort,
+        ..
+    } = builder.program[term].clone();
     // Past its body, a quantifier has patterns.
-    let count = if matches!(head, Head::Quantifier(_)) { 1 } else { operands.len() };
-    let places = Vec::from_iter((0..count).filter(|&place| test(&builder.program[operands[place]])));
+    let count = if matches!(head, Head::Quantifier(_)) {
+        1
+    } else {
+        operands.len()
+    };
+    let places =
+        Vec::from_iter((0..count).filter(|&place| test(&builder.program[operands[place]])));
     let place = *builder.choices.pick(&places)?;
     operands[place] = make(builder, operands[place])?;
     builder.add(head, &operands, Some(&sort))
 }
 
 fn binds_nothing(_: &Program, term: &Term) -> bool {
-    !matches!(term.head, Head::Quantifier(_) | Head::Match(_) | Head::Lambda(_))
+    !matches!(
+        term.head,
+        Head::Quantifier(_) | Head::Match(_) | Head::Lambda(_)
+    )
 }
 
 /// Another operator or function, on the same operands as far as they fit.
@@ -92,8 +132,15 @@ pub fn operator(builder: Builder, _: &Program) -> Option<Program> {
         builder,
         |_, term| !matches!(term.head, Head::Match(_)),
         |builder, target| {
-            let Term { head, operands, sort, .. } = builder.program[target].clone();
-            let Head::Quantifier(mut quantifier) = head else { return builder.compound(&sort, &operands, 0) };
+            let Term {
+                head,
+                operands,
+                sort,
+                ..
+            } = builder.program[target].clone();
+            let Head::Quantifier(mut quantifier) = head else {
+                return builder.compound(&sort, &operands, 0);
+            };
             std::sync::Arc::make_mut(&mut quantifier).universal ^= true;
             builder.add(Head::Quantifier(quantifier), &operands, None)
         },
@@ -117,8 +164,11 @@ pub fn operand(builder: Builder, _: &Program) -> Option<Program> {
 /// A literal becomes its neighbour, or a new one.
 pub fn constant(builder: Builder, _: &Program) -> Option<Program> {
     let is_literal = |term: &Term| matches!(term.head, Head::Literal(_));
-    let has_literal =
-        |program: &Program, term: &Term| term.operands.iter().any(|&operand| is_literal(&program[operand]));
+    let has_literal = |program: &Program, term: &Term| {
+        term.operands
+            .iter()
+            .any(|&operand| is_literal(&program[operand]))
+    };
     edit(builder, has_literal, |builder, target| {
         with_operand(builder, target, is_literal, |builder, old| {
             let step = num_bigint::BigInt::from(builder.choices.one_of([1, -1]));
@@ -149,7 +199,11 @@ pub fn grow(builder: Builder, _: &Program) -> Option<Program> {
                 |builder, old| {
                     // By way of another sort, at times: `x` may become `(str.len (str.from_int x))`.
                     let detour = builder.data_sort();
-                    let inner = builder.choices.chance(0.3).then(|| builder.compound(&detour, &[old], 0)).flatten();
+                    let inner = builder
+                        .choices
+                        .chance(0.3)
+                        .then(|| builder.compound(&detour, &[old], 0))
+                        .flatten();
                     builder.compound(&builder.sort_of(old), &[inner.unwrap_or(old)], 1)
                 },
             )
@@ -161,8 +215,12 @@ pub fn grow(builder: Builder, _: &Program) -> Option<Program> {
 pub fn hoist(builder: Builder, _: &Program) -> Option<Program> {
     edit(builder, binds_nothing, |builder, target| {
         let term = &builder.program[target];
-        let alike =
-            Vec::from_iter(term.operands.iter().copied().filter(|&operand| builder.program[operand].sort == term.sort));
+        let alike = Vec::from_iter(
+            term.operands
+                .iter()
+                .copied()
+                .filter(|&operand| builder.program[operand].sort == term.sort),
+        );
         builder.choices.pick(&alike).copied()
     })
 }
@@ -174,18 +232,30 @@ pub fn splice(mut builder: Builder, donor: &Program) -> Option<Program> {
     let sample = excerpt::sample(donor, builder.choices, budget);
     let formulas = builder.import(donor, &sample)?;
     let mut pairs = Vec::new();
-    for guest in builder.variables().into_iter().filter(|guest| guest.0 as usize >= first) {
-        let alike =
-            Vec::from_iter(hosts.iter().filter(|&&host| builder.program[host].sort == builder.program[guest].sort));
+    for guest in builder
+        .variables()
+        .into_iter()
+        .filter(|guest| guest.0 as usize >= first)
+    {
+        let alike = Vec::from_iter(
+            hosts
+                .iter()
+                .filter(|&&host| builder.program[host].sort == builder.program[guest].sort),
+        );
         pairs.extend(builder.choices.pick(&alike).map(|&&host| (guest, host)));
     }
     let formulas = substitute(&mut builder, &formulas, &pairs)?;
     if builder.choices.coin() {
-        let checks =
-            Vec::from_iter((0..builder.program.calls.len()).filter(|&index| builder.program.calls[index].is_check()));
+        let checks = Vec::from_iter(
+            (0..builder.program.calls.len())
+                .filter(|&index| builder.program.calls[index].is_check()),
+        );
         let before = *builder.choices.pick(&checks)?;
         let assertions = Vec::from_iter(
-            formulas.into_iter().filter_map(|formula| builder.with_truth(formula, true)).map(Call::assert),
+            formulas
+                .into_iter()
+                .filter_map(|formula| builder.with_truth(formula, true))
+                .map(Call::assert),
         );
         builder.program.calls.splice(before..before, assertions);
         return Some(builder.finish().0);
@@ -200,7 +270,9 @@ pub fn splice(mut builder: Builder, donor: &Program) -> Option<Program> {
             |operand| sorts.contains(&operand.sort),
             |builder, old| {
                 let alike = Vec::from_iter(
-                    parts.iter().filter(|&&part| builder.program[part].sort == builder.program[old].sort),
+                    parts
+                        .iter()
+                        .filter(|&&part| builder.program[part].sort == builder.program[old].sort),
                 );
                 builder.choices.pick(&alike).map(|&&part| part)
             },
@@ -209,14 +281,25 @@ pub fn splice(mut builder: Builder, donor: &Program) -> Option<Program> {
 }
 
 /// `roots` with each pair's second term for its first, which is a free constant. Definitions stay as they are.
-pub fn substitute(builder: &mut Builder, roots: &[TermId], pairs: &[(TermId, TermId)]) -> Option<Vec<TermId>> {
+pub fn substitute(
+    builder: &mut Builder,
+    roots: &[TermId],
+    pairs: &[(TermId, TermId)],
+) -> Option<Vec<TermId>> {
     let mut image: Vec<TermId> = builder.program.term_ids().collect();
-    pairs.iter().for_each(|&(old, new)| image[old.0 as usize] = new);
+    pairs
+        .iter()
+        .for_each(|&(old, new)| image[old.0 as usize] = new);
     for id in builder.program.needed(roots.iter().copied()) {
         let term = &builder.program[id];
-        let operands: Operands = term.operands.iter().map(|operand| image[operand.0 as usize]).collect();
+        let operands: Operands = term
+            .operands
+            .iter()
+            .map(|operand| image[operand.0 as usize])
+            .collect();
         if operands != term.operands {
-            image[id.0 as usize] = builder.add(term.head.clone(), &operands, Some(&term.sort.clone()))?;
+            image[id.0 as usize] =
+                builder.add(term.head.clone(), &operands, Some(&term.sort.clone()))?;
         }
     }
     Some(roots.iter().map(|root| image[root.0 as usize]).collect())

@@ -2,17 +2,29 @@
 
 use super::{MAX_CALLS, MAX_TERMS, MUTATORS};
 use crate::base::{Context, Entropy};
-use crate::smt::generate::tests::{LOGICS, assert_legal, context, full_profile, generated, narrow_profiles, truths};
+use crate::smt::generate::tests::{
+    LOGICS, assert_legal, context, full_profile, generated, narrow_profiles, truths,
+};
 use crate::smt::{Call, Op, Program, Role, Smt, Sort, Value};
 use std::collections::BTreeSet;
 
 /// Mutates generated programs, and then their children, and shows each parent and child to `inspect`.
-fn breed(context: &Context, children: usize, mut inspect: impl FnMut(&'static str, &Program, &Program)) {
-    let mut corpus = Vec::from_iter(generated(context, 1 + children / 300).into_iter().map(|(_, program)| program));
+fn breed(
+    context: &Context,
+    children: usize,
+    mut inspect: impl FnMut(&'static str, &Program, &Program),
+) {
+    let mut corpus = Vec::from_iter(
+        generated(context, 1 + children / 300)
+            .into_iter()
+            .map(|(_, program)| program),
+    );
     let mut entropy = Entropy::new(11);
     for mutator in MUTATORS.iter().cycle().take(children) {
         let (parent, donor) = entropy.draw(|c| (c.below(corpus.len()), c.below(corpus.len())));
-        if let Some(child) = entropy.draw(|c| (mutator.run)(&corpus[parent], &corpus[donor], c, context)) {
+        if let Some(child) =
+            entropy.draw(|c| (mutator.run)(&corpus[parent], &corpus[donor], c, context))
+        {
             inspect(mutator.name, &corpus[parent], &child);
             corpus.push(child);
         }
@@ -22,9 +34,18 @@ fn breed(context: &Context, children: usize, mut inspect: impl FnMut(&'static st
 #[test]
 fn every_child_is_legal_for_its_solver_and_logic() {
     let (full, narrow) = (full_profile(), narrow_profiles());
-    let contexts = narrow.iter().map(|profile| (context(profile, None), 100)).chain([(context(&full, None), 900)]);
-    for (context, children) in contexts.chain(LOGICS.split(' ').map(|logic| (context(&full, Some(logic)), 34))) {
-        breed(&context, children, |name, _, child| assert_legal(name, child, &context));
+    let contexts = narrow
+        .iter()
+        .map(|profile| (context(profile, None), 100))
+        .chain([(context(&full, None), 900)]);
+    for (context, children) in contexts.chain(
+        LOGICS
+            .split(' ')
+            .map(|logic| (context(&full, Some(logic)), 34)),
+    ) {
+        breed(&context, children, |name, _, child| {
+            assert_legal(name, child, &context)
+        });
     }
 }
 
@@ -33,20 +54,29 @@ fn known_answers_survive_every_mutator() {
     let mut untested: BTreeSet<_> = MUTATORS.iter().map(|mutator| mutator.name).collect();
     // It changes no term.
     untested.remove("choices");
-    breed(&context(&full_profile(), None), 1500, |name, parent, child| {
-        let known = |program| truths(program).into_iter().filter(|truth| *truth == Some(true)).count();
-        let all_known = |program| known(program) == truths(program).len();
-        if !all_known(parent) || known(parent) == 0 || parent.terms.len() > MAX_TERMS {
-            return;
-        }
-        untested.remove(name);
-        match name {
-            // These write new checks, of every diet.
-            "fragments" => {}
-            "query" | "quantify" => assert!(known(child) >= known(parent).min(1), "{name}"),
-            _ => assert!(all_known(child), "{name}"),
-        }
-    });
+    breed(
+        &context(&full_profile(), None),
+        1500,
+        |name, parent, child| {
+            let known = |program| {
+                truths(program)
+                    .into_iter()
+                    .filter(|truth| *truth == Some(true))
+                    .count()
+            };
+            let all_known = |program| known(program) == truths(program).len();
+            if !all_known(parent) || known(parent) == 0 || parent.terms.len() > MAX_TERMS {
+                return;
+            }
+            untested.remove(name);
+            match name {
+                // These write new checks, of every diet.
+                "fragments" => {}
+                "query" | "quantify" => assert!(known(child) >= known(parent).min(1), "{name}"),
+                _ => assert!(all_known(child), "{name}"),
+            }
+        },
+    );
     assert_eq!(untested, BTreeSet::new());
 }
 
@@ -55,18 +85,23 @@ fn a_huge_parent_has_small_children() {
     let mut parent = crate::testing::parse::<Smt>("");
     for number in 0..4000 {
         let symbol = parent.declare(Vec::new(), Sort::Int, Role::Free);
-        let sides =
-            [parent.add(crate::smt::Head::Symbol(symbol), &[], None), parent.literal(Value::Int(number.into()))];
+        let sides = [
+            parent.add(crate::smt::Head::Symbol(symbol), &[], None),
+            parent.literal(Value::Int(number.into())),
+        ];
         let atom = parent.apply(Op::Le, &sides.map(Option::unwrap)).unwrap();
         parent.calls.extend([Call::assert(atom), Call::check()]);
     }
     let (profile, mut entropy) = (full_profile(), Entropy::new(3));
-    let children = MUTATORS
-        .iter()
-        .filter_map(|mutator| entropy.draw(|c| (mutator.run)(&parent, &parent, c, &context(&profile, None))));
+    let children = MUTATORS.iter().filter_map(|mutator| {
+        entropy.draw(|c| (mutator.run)(&parent, &parent, c, &context(&profile, None)))
+    });
     let sizes = Vec::from_iter(children.map(|child| (child.terms.len(), child.calls.len())));
     assert!(
-        sizes.len() > 12 && sizes.iter().all(|&(terms, calls)| terms < MAX_TERMS && calls < MAX_CALLS),
+        sizes.len() > 12
+            && sizes
+                .iter()
+                .all(|&(terms, calls)| terms < MAX_TERMS && calls < MAX_CALLS),
         "{sizes:?}"
     );
 }
@@ -74,14 +109,23 @@ fn a_huge_parent_has_small_children() {
 #[test]
 fn each_typed_mutator_makes_its_own_kind_of_change() {
     let read = |text| crate::smt::rewrite::compact(&crate::testing::parse::<Smt>(text));
-    let parent = read("(declare-const x Int) (declare-const y Int) (assert (<= (+ (* 3 x) y) 5)) (check-sat)");
+    let parent = read(
+        "(declare-const x Int) (declare-const y Int) (assert (<= (+ (* 3 x) y) 5)) (check-sat)",
+    );
     let donor = read("(declare-const z Int) (assert (< (mod z 77) 78)) (check-sat)");
     let (profile, mut entropy) = (full_profile(), Entropy::new(4));
     let mut makes = |name: &str, wanted: &str| {
-        let mutator = MUTATORS.iter().find(|mutator| mutator.name == name).unwrap();
-        let mut children =
-            (0..600).filter_map(|_| entropy.draw(|c| (mutator.run)(&parent, &donor, c, &context(&profile, None))));
-        assert!(children.any(|child| crate::smt::print::program(&child).contains(wanted)), "{name} makes no {wanted}");
+        let mutator = MUTATORS
+            .iter()
+            .find(|mutator| mutator.name == name)
+            .unwrap();
+        let mut children = (0..600).filter_map(|_| {
+            entropy.draw(|c| (mutator.run)(&parent, &donor, c, &context(&profile, None)))
+        });
+        assert!(
+            children.any(|child| crate::smt::print::program(&child).contains(wanted)),
+            "{name} makes no {wanted}"
+        );
     };
     makes("operator", "(<= (- (* 3 x) y) 5)");
     makes("operand", "(<= (+ (* 3 x) x) 5)");
@@ -95,7 +139,10 @@ fn each_typed_mutator_makes_its_own_kind_of_change() {
 fn only_its_choices_change_in_a_standalone_inspection() {
     let (profile, mut entropy) = (full_profile(), Entropy::new(4));
     let context = context(&profile, None);
-    let (_, parent) = generated(&context, 1).into_iter().find(|(name, _)| *name == "inspection").unwrap();
+    let (_, parent) = generated(&context, 1)
+        .into_iter()
+        .find(|(name, _)| *name == "inspection")
+        .unwrap();
     for mutator in MUTATORS {
         let child = entropy.draw(|c| (mutator.run)(&parent, &Program::default(), c, &context));
         assert_eq!(child.is_some(), mutator.name == "choices");
@@ -105,10 +152,17 @@ fn only_its_choices_change_in_a_standalone_inspection() {
 #[cfg(feature = "z3")]
 #[test]
 fn programs_and_their_children_are_legal_for_real_solvers() {
-    for lineup in [crate::testing::z3(), crate::testing::old_z3()] {
-        let context = Context { tier: crate::base::Tier::Experimental, ..context(&lineup.target.profile, None) };
-        generated(&context, 12).iter().for_each(|(name, program)| assert_legal(name, program, &context));
-        breed(&context, 500, |name, _, child| assert_legal(name, child, &context));
+    for solvers in [crate::testing::z3(), crate::testing::old_z3()] {
+        let context = Context {
+            tier: crate::base::Tier::Experimental,
+            ..context(&solvers.target.profile, None)
+        };
+        generated(&context, 12)
+            .iter()
+            .for_each(|(name, program)| assert_legal(name, program, &context));
+        breed(&context, 500, |name, _, child| {
+            assert_legal(name, child, &context)
+        });
     }
 }
 
@@ -116,17 +170,27 @@ fn programs_and_their_children_are_legal_for_real_solvers() {
 #[test]
 fn every_starter_seed_is_adopted_and_has_legal_children() {
     use crate::base::{Family, NoReference};
-    let (lineup, mut entropy) = (crate::testing::z3(), Entropy::new(6));
-    let context = context(&lineup.target.profile, None);
+    let (solvers, mut entropy) = (crate::testing::z3(), Entropy::new(6));
+    let context = context(&solvers.target.profile, None);
     for file in include_dir::include_dir!("$CARGO_MANIFEST_DIR/corpus/seeds/smt").files() {
         let name = file.path().display().to_string();
-        let seed = Smt::adopt(crate::testing::parse::<Smt>(file.contents_utf8().unwrap()), &context, &mut NoReference);
+        let seed = Smt::adopt(
+            crate::testing::parse::<Smt>(file.contents_utf8().unwrap()),
+            &context,
+            &mut NoReference,
+        );
         let seed = seed.unwrap_or_else(|reason| panic!("{name}: {reason}"));
         let children = MUTATORS
             .iter()
             .cycle()
             .take(60)
             .filter_map(|mutator| entropy.draw(|c| (mutator.run)(&seed, &seed, c, &context)));
-        assert!(children.inspect(|child| assert_legal(&name, child, &context)).count() > 20, "{name}");
+        assert!(
+            children
+                .inspect(|child| assert_legal(&name, child, &context))
+                .count()
+                > 20,
+            "{name}"
+        );
     }
 }

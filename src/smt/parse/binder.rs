@@ -16,7 +16,12 @@ impl Reader<'_> {
     ) -> Read<TermId> {
         self.scope.unbind(variables.len());
         let (mut operands, mut patterns) = (vec![body], Vec::new());
-        for pattern in parts.patterns.take().filter(|(term, _)| *term == body).map_or(Vec::new(), |(_, all)| all) {
+        for pattern in parts
+            .patterns
+            .take()
+            .filter(|(term, _)| *term == body)
+            .map_or(Vec::new(), |(_, all)| all)
+        {
             if validate::is_pattern(&self.program, &variables, &pattern) {
                 patterns.push(pattern.len() as u32);
                 operands.extend(pattern);
@@ -24,13 +29,28 @@ impl Reader<'_> {
                 self.warn("a pattern is left out: it lacks a variable of its quantifier, or holds what cannot match");
             }
         }
-        let head = Head::Quantifier(Quantifier { universal, variables, patterns }.into());
+        let head = Head::Quantifier(
+            Quantifier {
+                universal,
+                variables,
+                patterns,
+            }
+            .into(),
+        );
         let term = self.add(head, &operands, None)?;
-        term.ok_or_else(|| self.lexer.error("a quantifier needs a variable and a Boolean body"))
+        term.ok_or_else(|| {
+            self.lexer
+                .error("a quantifier needs a variable and a Boolean body")
+        })
     }
 
     /// Goes on after the matched term or the body of a case.
-    pub fn cases(&mut self, cases: &mut Vec<Case>, base: usize, items: &mut Vec<Item>) -> Read<Option<TermId>> {
+    pub fn cases(
+        &mut self,
+        cases: &mut Vec<Case>,
+        base: usize,
+        items: &mut Vec<Item>,
+    ) -> Read<Option<TermId>> {
         if let Some(last) = cases.last() {
             self.scope.unbind(last.variables.len());
             self.lexer.close()?;
@@ -39,14 +59,19 @@ impl Reader<'_> {
             items.push(Item::Term(matched));
             self.lexer.open()?;
         }
-        let Item::Term(matched) = items[base] else { unreachable!("it was made a term before the first case") };
+        let Item::Term(matched) = items[base] else {
+            unreachable!("it was made a term before the first case")
+        };
         if self.lexer.eat(Token::Open) {
             cases.push(self.case(self.program[matched].sort.clone())?);
             return Ok(None);
         }
         self.lexer.close()?;
         let mut operands = self.take(items, base);
-        if operands[1..].iter().any(|&body| self.program[body].sort == Sort::Real) {
+        if operands[1..]
+            .iter()
+            .any(|&body| self.program[body].sort == Sort::Real)
+        {
             for body in &mut operands[1..] {
                 *body = self.coerce(*body, &Sort::Real)?;
             }
@@ -65,21 +90,38 @@ impl Reader<'_> {
         let fields = constructor.and_then(|index| self.program.fields(&matched, index));
         let (constructor, names, sorts) = match fields {
             Some(fields) if enclosed || fields.is_empty() => {
-                let names = if enclosed { self.items(|reader| reader.lexer.name())? } else { Vec::new() };
+                let names = if enclosed {
+                    self.items(|reader| reader.lexer.name())?
+                } else {
+                    Vec::new()
+                };
                 (constructor, names, fields)
             }
-            None if enclosed => return self.lexer.fail(format!("{} is no constructor of this sort", shown(name))),
+            None if enclosed => {
+                return self
+                    .lexer
+                    .fail(format!("{} is no constructor of this sort", shown(name)));
+            }
             _ => (None, vec![name], vec![matched]),
         };
         if names.len() != sorts.len() {
-            return self.lexer.fail(format!("{} has {} fields", shown(name), sorts.len()));
+            return self
+                .lexer
+                .fail(format!("{} has {} fields", shown(name), sorts.len()));
         }
         if enclosed {
             self.lexer.close()?;
         }
         sorts.iter().try_for_each(|sort| self.measure(sort))?;
-        let variables: Vec<_> = names.into_iter().zip(sorts).map(|(name, sort)| self.variable(name, sort)).collect();
-        Ok(Case { constructor, variables: self.bind(&variables) })
+        let variables: Vec<_> = names
+            .into_iter()
+            .zip(sorts)
+            .map(|(name, sort)| self.variable(name, sort))
+            .collect();
+        Ok(Case {
+            constructor,
+            variables: self.bind(&variables),
+        })
     }
 
     /// Goes on after the annotated term or a term of a pattern.
@@ -94,7 +136,9 @@ impl Reader<'_> {
             let annotated = self.take(&mut parts.items, base)[0];
             parts.items.push(Item::Term(annotated));
         }
-        let Item::Term(term) = parts.items[base] else { unreachable!("it was made a term before the first pattern") };
+        let Item::Term(term) = parts.items[base] else {
+            unreachable!("it was made a term before the first pattern")
+        };
         loop {
             if *open && !self.lexer.eat(Token::Close) {
                 return Ok(None);
@@ -117,10 +161,18 @@ impl Reader<'_> {
                 _ => self.lexer.skip_value()?,
             }
         }
-        let own: Vec<_> = starts.iter().rev().map(|&start| self.take(&mut parts.items, start)).collect();
+        let own: Vec<_> = starts
+            .iter()
+            .rev()
+            .map(|&start| self.take(&mut parts.items, start))
+            .collect();
         if !own.is_empty() {
             parts.patterns.take_if(|(earlier, _)| *earlier != term);
-            parts.patterns.get_or_insert((term, Vec::new())).1.extend(own.into_iter().rev());
+            parts
+                .patterns
+                .get_or_insert((term, Vec::new()))
+                .1
+                .extend(own.into_iter().rev());
         }
         parts.items.truncate(base);
         Ok(Some(term))

@@ -34,7 +34,10 @@ fn is_for_front_end(name: &str) -> bool {
         "smtlib2_compliant",
         "verbosity",
     ];
-    NAMES.contains(&name) || ["produce-", "print-", "pp."].iter().any(|prefix| name.starts_with(prefix))
+    NAMES.contains(&name)
+        || ["produce-", "print-", "pp."]
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
 }
 
 impl Reader<'_> {
@@ -56,10 +59,19 @@ impl Reader<'_> {
             "pop" => self.pop()?,
             "assert" => {
                 let (term, named) = self.named_term()?;
-                Call::Assert { term: self.boolean(term)?, tracked: named && self.mode.cores }
+                Call::Assert {
+                    term: self.boolean(term)?,
+                    tracked: named && self.mode.cores,
+                }
             }
-            "check-sat" => Call::Check { assumptions: self.items(Self::formula)?, core: false },
-            "check-sat-assuming" => Call::Check { assumptions: self.list(Self::formula)?, core: false },
+            "check-sat" => Call::Check {
+                assumptions: self.items(Self::formula)?,
+                core: false,
+            },
+            "check-sat-assuming" => Call::Check {
+                assumptions: self.list(Self::formula)?,
+                core: false,
+            },
             "get-unsat-core" | "get-unsat-assumptions" => {
                 if let Some(Call::Check { core, .. }) = self.program.calls.last_mut() {
                     *core = true;
@@ -72,7 +84,13 @@ impl Reader<'_> {
                 Call::Reset
             }
             "reset" => {
-                (self.scope, self.mode) = (Scope::default(), Mode { ours: self.mode.ours, ..Mode::default() });
+                (self.scope, self.mode) = (
+                    Scope::default(),
+                    Mode {
+                        ours: self.mode.ours,
+                        ..Mode::default()
+                    },
+                );
                 Call::Reset
             }
             _ if IGNORED.contains(&name) => return self.lexer.skip_rest(),
@@ -87,20 +105,35 @@ impl Reader<'_> {
             "check-sat-using" => Call::CheckUsing(self.tactic_with_settings()?),
             "apply" => Call::Apply(self.tactic_with_settings()?),
             "eval" => Call::GetValue(vec![self.term()?]),
-            "simplify" => Call::Simplify { term: self.term()?, flipped: Vec::new() },
-            "get-consequences" => {
-                Call::Consequences { assumptions: self.list(Self::formula)?, variables: self.list(Self::term)? }
-            }
-            "minimize" | "maximize" => Call::Objective { term: self.term()?, maximize: name == "maximize" },
-            "assert-soft" => Call::Soft { term: self.formula()?, weight: 1 },
+            "simplify" => Call::Simplify {
+                term: self.term()?,
+                flipped: Vec::new(),
+            },
+            "get-consequences" => Call::Consequences {
+                assumptions: self.list(Self::formula)?,
+                variables: self.list(Self::term)?,
+            },
+            "minimize" | "maximize" => Call::Objective {
+                term: self.term()?,
+                maximize: name == "maximize",
+            },
+            "assert-soft" => Call::Soft {
+                term: self.formula()?,
+                weight: 1,
+            },
             "benchmark" => return self.lexer.fail("this is SMT-LIB 1; Squall reads SMT-LIB 2"),
             _ => return self.lexer.fail(format!("unknown command {}", shown(name))),
         };
         for (key, value) in self.settings()? {
             match (&mut call, key.as_str()) {
                 (Call::Soft { weight, .. }, "weight") => *weight = self.lexer.small(&value)?,
-                (Call::Simplify { flipped, .. }, _) if value == "true" => flipped.push(key.replace('-', "_")),
-                _ => self.warn(format!("the setting {} of `{name}` is left out", shown(&key))),
+                (Call::Simplify { flipped, .. }, _) if value == "true" => {
+                    flipped.push(key.replace('-', "_"))
+                }
+                _ => self.warn(format!(
+                    "the setting {} of `{name}` is left out",
+                    shown(&key)
+                )),
             }
         }
         if let Call::Objective { .. } | Call::Soft { .. } = call {
@@ -117,17 +150,28 @@ impl Reader<'_> {
     fn boolean(&self, term: TermId) -> Read<TermId> {
         match self.program[term].sort {
             Sort::Bool => Ok(term),
-            _ => self.lexer.fail(format!("expected a Boolean term, found one of sort {}", self.sorts_of(&[term]))),
+            _ => self.lexer.fail(format!(
+                "expected a Boolean term, found one of sort {}",
+                self.sorts_of(&[term])
+            )),
         }
     }
 
     fn scope_count(&mut self) -> Read<usize> {
-        Ok(if self.lexer.more() { self.lexer.number()? as usize } else { 1 })
+        Ok(if self.lexer.more() {
+            self.lexer.number()? as usize
+        } else {
+            1
+        })
     }
 
     fn push(&mut self) -> Read<()> {
         let count = self.scope_count()?;
-        self.within(self.scope.depth() + count, limits::OPEN_SCOPES, "open scopes")?;
+        self.within(
+            self.scope.depth() + count,
+            limits::OPEN_SCOPES,
+            "open scopes",
+        )?;
         self.spend(32 * count, "scopes")?;
         for _ in 0..count {
             self.scope.push();
@@ -139,7 +183,9 @@ impl Reader<'_> {
     fn pop(&mut self) -> Read<Call> {
         let (count, open) = (self.scope_count()?, self.scope.depth());
         if count > open {
-            return self.lexer.fail(format!("cannot pop {count} when the open scopes number {open}"));
+            return self.lexer.fail(format!(
+                "cannot pop {count} when the open scopes number {open}"
+            ));
         }
         self.scope.pop_to(open - count);
         Ok(Call::Pop(count as u32))
@@ -148,7 +194,8 @@ impl Reader<'_> {
     /// The logic decides what sort a numeral has, and restricts nothing.
     fn set_logic(&mut self) -> Read<()> {
         let name = self.lexer.name()?;
-        self.mode.real_numerals = Logic::named(name).is_some_and(|logic| logic.reals && !logic.ints);
+        self.mode.real_numerals =
+            Logic::named(name).is_some_and(|logic| logic.reals && !logic.ints);
         self.mode.logic = Some(name.into());
         Ok(())
     }
@@ -162,13 +209,17 @@ impl Reader<'_> {
         {
             self.program.setup.engine = Engine::ForLogic(name.into());
         }
-        if self.mode.logic.as_deref() == Some(crate::smt::HORN) && self.program.setup.engine == Engine::Default {
+        if self.mode.logic.as_deref() == Some(crate::smt::HORN)
+            && self.program.setup.engine == Engine::Default
+        {
             self.program.setup.engine = Engine::ForLogic(crate::smt::HORN.into());
         }
     }
 
     fn set_info(&mut self) -> Read<()> {
-        if let ("smt-lib-version", Token::Word(version)) = (self.lexer.keyword()?, self.lexer.peek()?) {
+        if let ("smt-lib-version", Token::Word(version)) =
+            (self.lexer.keyword()?, self.lexer.peek()?)
+        {
             self.mode.old_standard = Some(version < "2.6");
         }
         self.lexer.skip_rest()
@@ -177,7 +228,8 @@ impl Reader<'_> {
     fn set_option(&mut self) -> Read<()> {
         let (name, value) = self.setting()?;
         // In our own files the options of the setup are those before `set-logic`.
-        let in_setup = self.program.calls.is_empty() && !(self.mode.ours && self.mode.logic.is_some());
+        let in_setup =
+            self.program.calls.is_empty() && !(self.mode.ours && self.mode.logic.is_some());
         match name.as_str() {
             "global-declarations" | "global-decls" => self.scope.global = value == "true",
             "produce-unsat-cores" => self.mode.cores = value == "true",

@@ -10,7 +10,11 @@ impl<'a> Reader<'a> {
         let name = self.lexer.name()?;
         let start = self.lexer.clone();
         self.lexer.open()?;
-        let parameters = if self.lexer.eat(Token::Word("par")) { self.sort_parameters()?.len() } else { 0 };
+        let parameters = if self.lexer.eat(Token::Word("par")) {
+            self.sort_parameters()?.len()
+        } else {
+            0
+        };
         self.lexer = start;
         let id = self.new_sort(name, parameters as u32)?;
         self.datatype(id)?;
@@ -26,7 +30,11 @@ impl<'a> Reader<'a> {
         } else {
             self.old_datatypes()?
         }
-        self.within(self.program.sorts.len() - first, limits::GROUP, "datatypes in one declaration")?;
+        self.within(
+            self.program.sorts.len() - first,
+            limits::GROUP,
+            "datatypes in one declaration",
+        )?;
         self.well_founded(first)
     }
 
@@ -67,10 +75,18 @@ impl<'a> Reader<'a> {
     fn datatype(&mut self, id: SortId) -> Read<()> {
         self.lexer.open()?;
         let parametric = self.lexer.eat(Token::Word("par"));
-        let parameters = if parametric { self.sort_parameters()? } else { Vec::new() };
+        let parameters = if parametric {
+            self.sort_parameters()?
+        } else {
+            Vec::new()
+        };
         let declared = &self.program.sorts[id.0 as usize];
         if parameters.len() != declared.parameters as usize {
-            return self.lexer.fail(format!("{} takes {} parameters", shown(&declared.name), declared.parameters));
+            return self.lexer.fail(format!(
+                "{} takes {} parameters",
+                shown(&declared.name),
+                declared.parameters
+            ));
         }
         if !parametric {
             return self.constructors(id, &[]);
@@ -96,7 +112,10 @@ impl<'a> Reader<'a> {
                 fields.push((selector.into(), self.sort_over(parameters)?));
                 self.lexer.close()?;
             }
-            constructors.push(Constructor { name: name.into(), fields });
+            constructors.push(Constructor {
+                name: name.into(),
+                fields,
+            });
         }
         self.program.sorts[id.0 as usize].constructors = constructors;
         self.lexer.close()
@@ -112,7 +131,10 @@ impl<'a> Reader<'a> {
 
     fn well_founded(&self, first: usize) -> Read<()> {
         match validate::baseless(&self.program.sorts, first) {
-            Some(empty) => self.lexer.fail(format!("the datatype {} has no finite value", shown(&empty.name))),
+            Some(empty) => self.lexer.fail(format!(
+                "the datatype {} has no finite value",
+                shown(&empty.name)
+            )),
             None => Ok(()),
         }
     }

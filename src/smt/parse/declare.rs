@@ -27,19 +27,33 @@ impl<'a> Reader<'a> {
     ) -> Read<()> {
         self.scope.replace(name, true);
         self.spend(4 * self.scope.functions(name).len(), "overloaded names")?;
-        if self.scope.functions(name).iter().any(|&known| clashes(&self.program, known)) {
-            return self.lexer.fail(format!("{} is already declared", shown(name)));
+        if self
+            .scope
+            .functions(name)
+            .iter()
+            .any(|&known| clashes(&self.program, known))
+        {
+            return self
+                .lexer
+                .fail(format!("{} is already declared", shown(name)));
         }
         self.scope.add_function(name, function);
         Ok(())
     }
 
     pub fn overload(&mut self, name: &'a str, function: Function) -> Read<()> {
-        self.name_function(name, function, |program, known| signature(program, known) == signature(program, function))
+        self.name_function(name, function, |program, known| {
+            signature(program, known) == signature(program, function)
+        })
     }
 
     fn new_symbol(&mut self, name: &str, arguments: Vec<Sort>, sort: Sort, role: Role) -> SymbolId {
-        self.program.symbols.push(Symbol { name: name.into(), arguments, sort, role });
+        self.program.symbols.push(Symbol {
+            name: name.into(),
+            arguments,
+            sort,
+            role,
+        });
         SymbolId(self.program.symbols.len() as u32 - 1)
     }
 
@@ -68,7 +82,11 @@ impl<'a> Reader<'a> {
 
     pub fn declare_function(&mut self, has_arguments: bool) -> Read<()> {
         let name = self.lexer.name()?;
-        let arguments = if has_arguments { self.list(Self::sort)? } else { Vec::new() };
+        let arguments = if has_arguments {
+            self.list(Self::sort)?
+        } else {
+            Vec::new()
+        };
         let sort = self.sort()?;
         let symbol = self.new_symbol(name, arguments, sort, Role::Free);
         self.overload(name, Function::Symbol(symbol))
@@ -77,14 +95,30 @@ impl<'a> Reader<'a> {
     /// A definition with no parameters is only a name for its body.
     pub fn define_function(&mut self, has_parameters: bool) -> Read<()> {
         let name = self.lexer.name()?;
-        let parameters = if has_parameters { self.variables()? } else { Vec::new() };
+        let parameters = if has_parameters {
+            self.variables()?
+        } else {
+            Vec::new()
+        };
         let sort = self.sort()?;
         let (parameters, body) = self.body(name, &parameters, &sort)?;
         if !std::mem::take(&mut self.mode.keep_definition) && parameters.is_empty() {
             return self.overload(name, Function::Term(body));
         }
-        let arguments = parameters.iter().map(|&id| self.program[id].sort.clone()).collect();
-        let symbol = self.new_symbol(name, arguments, sort, Role::Defined { parameters, body, recursive: false });
+        let arguments = parameters
+            .iter()
+            .map(|&id| self.program[id].sort.clone())
+            .collect();
+        let symbol = self.new_symbol(
+            name,
+            arguments,
+            sort,
+            Role::Defined {
+                parameters,
+                body,
+                recursive: false,
+            },
+        );
         self.overload(name, Function::Symbol(symbol))
     }
 
@@ -100,14 +134,19 @@ impl<'a> Reader<'a> {
             reader.lexer.close().map(|()| signature)
         })?;
         self.lexer.open()?;
-        signatures.iter().try_for_each(|(symbol, parameters)| self.recursive_body(*symbol, parameters))?;
+        signatures
+            .iter()
+            .try_for_each(|(symbol, parameters)| self.recursive_body(*symbol, parameters))?;
         self.lexer.close()
     }
 
     /// The symbol stays free until its body is read.
     fn recursive_signature(&mut self) -> Read<(SymbolId, Vec<Variable<'a>>)> {
         let (name, parameters, sort) = (self.lexer.name()?, self.variables()?, self.sort()?);
-        let arguments = parameters.iter().map(|&(_, id)| self.program[id].sort.clone()).collect();
+        let arguments = parameters
+            .iter()
+            .map(|&(_, id)| self.program[id].sort.clone())
+            .collect();
         let symbol = self.new_symbol(name, arguments, sort, Role::Free);
         self.overload(name, Function::Symbol(symbol))?;
         Ok((symbol, parameters))
@@ -116,18 +155,30 @@ impl<'a> Reader<'a> {
     fn recursive_body(&mut self, symbol: SymbolId, parameters: &[Variable<'a>]) -> Read<()> {
         let Symbol { name, sort, .. } = self.program[symbol].clone();
         let (parameters, body) = self.body(&name, parameters, &sort)?;
-        self.program.symbols[symbol.0 as usize].role = Role::Defined { parameters, body, recursive: true };
+        self.program.symbols[symbol.0 as usize].role = Role::Defined {
+            parameters,
+            body,
+            recursive: true,
+        };
         Ok(())
     }
 
-    fn body(&mut self, name: &str, parameters: &[Variable<'a>], sort: &Sort) -> Read<(Vec<SymbolId>, TermId)> {
+    fn body(
+        &mut self,
+        name: &str,
+        parameters: &[Variable<'a>],
+        sort: &Sort,
+    ) -> Read<(Vec<SymbolId>, TermId)> {
         let parameters = self.bind(parameters);
         let body = self.term()?;
         self.scope.unbind(parameters.len());
         let body = self.coerce(body, sort)?;
         if self.program[body].sort != *sort {
             let (found, sort) = (self.sorts_of(&[body]), print::sort(&self.program, sort));
-            return self.lexer.fail(format!("the body of {} has sort {found}, not {sort}", shown(name)));
+            return self.lexer.fail(format!(
+                "the body of {} has sort {found}, not {sort}",
+                shown(name)
+            ));
         }
         Ok((parameters, body))
     }

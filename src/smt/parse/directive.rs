@@ -7,7 +7,9 @@ use crate::smt::{Call, Engine};
 impl Reader<'_> {
     /// Reads the rest of such a line. Until the version line, they are comments like any other.
     pub fn directive(&mut self) -> Read<()> {
-        let Ok(Token::Word(word)) = self.lexer.next() else { return Ok(()) };
+        let Ok(Token::Word(word)) = self.lexer.next() else {
+            return Ok(());
+        };
         match word {
             "version" => return self.version(),
             _ if !self.mode.ours => return Ok(()),
@@ -26,7 +28,10 @@ impl Reader<'_> {
             }
             _ => {
                 let Some(call) = self.api_call(word)? else {
-                    self.warn(format!("the `squall` line {} is unknown, and taken for a comment", shown(word)));
+                    self.warn(format!(
+                        "the `squall` line {} is unknown, and taken for a comment",
+                        shown(word)
+                    ));
                     return Ok(());
                 };
                 self.program.calls.push(call);
@@ -36,15 +41,17 @@ impl Reader<'_> {
     }
 
     fn version(&mut self) -> Read<()> {
-        let Ok(Token::Word(number)) = self.lexer.next() else { return Ok(()) };
+        let Ok(Token::Word(number)) = self.lexer.next() else {
+            return Ok(());
+        };
         if !number.bytes().all(|byte| byte.is_ascii_digit()) {
             return Ok(());
         }
         self.mode.ours = number.parse().is_ok_and(|version: u32| version <= VERSION);
         if !self.mode.ours {
-            return self
-                .lexer
-                .fail(format!("the file has format version {number:.20}; this Squall reads up to {VERSION}"));
+            return self.lexer.fail(format!(
+                "the file has format version {number:.20}; this Squall reads up to {VERSION}"
+            ));
         }
         Ok(())
     }
@@ -66,10 +73,15 @@ impl Reader<'_> {
 
     fn api_call(&mut self, word: &str) -> Read<Option<Call>> {
         Ok(Some(match word {
-            "substitute" => Call::Substitute { term: self.term()?, constant: self.term()?, by: self.term()? },
-            "consequences" => {
-                Call::Consequences { assumptions: self.list(Self::formula)?, variables: self.list(Self::term)? }
-            }
+            "substitute" => Call::Substitute {
+                term: self.term()?,
+                constant: self.term()?,
+                by: self.term()?,
+            },
+            "consequences" => Call::Consequences {
+                assumptions: self.list(Self::formula)?,
+                variables: self.list(Self::term)?,
+            },
             "cubes" => Call::Cubes(self.lexer.number()?),
             "translate" => Call::Translate,
             "inspect" => Call::Inspect {
@@ -86,9 +98,16 @@ impl Reader<'_> {
             return Ok(Vec::new());
         }
         let token = self.lexer.next()?;
-        let digits = if let Token::Word(word) = token { word.strip_prefix("#x") } else { None };
+        let digits = if let Token::Word(word) = token {
+            word.strip_prefix("#x")
+        } else {
+            None
+        };
         let bytes = digits.and_then(|digits| {
-            (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok()).collect()
+            (0..digits.len())
+                .step_by(2)
+                .map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok())
+                .collect()
         });
         bytes.map_or_else(|| self.lexer.expected("bytes such as `#x07ff`", token), Ok)
     }

@@ -35,8 +35,19 @@ impl fmt::Display for Token<'_> {
 
 /// A user's word in a message: short, and with nothing that a terminal would obey.
 pub fn shown(word: &str) -> String {
-    let start: String = word.chars().take(60).map(|c| if c.is_control() { '?' } else { c }).collect();
-    format!("`{start}{}`", if word.chars().nth(60).is_some() { "..." } else { "" })
+    let start: String = word
+        .chars()
+        .take(60)
+        .map(|c| if c.is_control() { '?' } else { c })
+        .collect();
+    format!(
+        "`{start}{}`",
+        if word.chars().nth(60).is_some() {
+            "..."
+        } else {
+            ""
+        }
+    )
 }
 
 /// UTF-8, or UTF-16 behind its byte-order mark. Bytes that are not UTF-8 are taken for Latin-1.
@@ -48,10 +59,19 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     match bytes {
         [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
         [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
-            let chunks = bytes.utf8_chunks();
-            chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&b| b.into()))).collect()
-        }),
+        _ => str::from_utf8(bytes)
+            .map(Cow::Borrowed)
+            .unwrap_or_else(|_| {
+                let chunks = bytes.utf8_chunks();
+                chunks
+                    .flat_map(|chunk| {
+                        chunk
+                            .valid()
+                            .chars()
+                            .chain(chunk.invalid().iter().map(|&b| b.into()))
+                    })
+                    .collect()
+            }),
     }
 }
 
@@ -72,7 +92,10 @@ pub struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Lexer<'a> {
-        Lexer { text, ..Lexer::default() }
+        Lexer {
+            text,
+            ..Lexer::default()
+        }
     }
 
     pub fn begin_command(&mut self) {
@@ -85,8 +108,16 @@ impl<'a> Lexer<'a> {
     }
 
     fn error_at(&self, position: usize, cause: impl Into<String>) -> InputError {
-        let count = |end: u8| self.text.as_bytes()[..position].iter().filter(|&&byte| byte == end).count();
-        InputError { line: 1 + count(b'\n').max(count(b'\r')), cause: cause.into() }
+        let count = |end: u8| {
+            self.text.as_bytes()[..position]
+                .iter()
+                .filter(|&&byte| byte == end)
+                .count()
+        };
+        InputError {
+            line: 1 + count(b'\n').max(count(b'\r')),
+            cause: cause.into(),
+        }
     }
 
     pub fn fail<T>(&self, cause: impl Into<String>) -> Read<T> {
@@ -95,7 +126,10 @@ impl<'a> Lexer<'a> {
 
     pub fn expected<T>(&self, what: &str, found: Token) -> Read<T> {
         if found == Token::End {
-            return Err(self.error_at(self.command, format!("this command is cut short: expected {what}")));
+            return Err(self.error_at(
+                self.command,
+                format!("this command is cut short: expected {what}"),
+            ));
         }
         self.fail(format!("expected {what}, found {found}"))
     }
@@ -114,16 +148,28 @@ impl<'a> Lexer<'a> {
     /// Passes white space, then one comment if there is one.
     fn comment(&mut self) -> Option<&'a str> {
         self.take_while(is_blank);
-        self.rest().starts_with(';').then(|| self.take_while(|c| c != '\n' && c != '\r'))
+        self.rest()
+            .starts_with(';')
+            .then(|| self.take_while(|c| c != '\n' && c != '\r'))
     }
 
     /// Between commands: passes the next `; squall` line, and gives a lexer for the rest of that line.
     pub fn directive(&mut self) -> Option<Lexer<'a>> {
         loop {
-            let words = self.comment()?.trim_start_matches(|c| c == ';' || is_blank(c));
-            if let Some(rest) = words.strip_prefix("squall").filter(|rest| rest.starts_with(is_blank)) {
+            let words = self
+                .comment()?
+                .trim_start_matches(|c| c == ';' || is_blank(c));
+            if let Some(rest) = words
+                .strip_prefix("squall")
+                .filter(|rest| rest.starts_with(is_blank))
+            {
                 let position = self.position - rest.len();
-                return Some(Lexer { text: &self.text[..self.position], position, start: position, command: position });
+                return Some(Lexer {
+                    text: &self.text[..self.position],
+                    position,
+                    start: position,
+                    command: position,
+                });
             }
         }
     }
@@ -137,7 +183,9 @@ impl<'a> Lexer<'a> {
     pub fn next(&mut self) -> Read<Token<'a>> {
         let first = self.ahead();
         self.start = self.position;
-        let Some(first) = first else { return Ok(Token::End) };
+        let Some(first) = first else {
+            return Ok(Token::End);
+        };
         if matches!(first, '(' | ')' | '|' | '"' | ':') {
             self.position += 1;
         }
@@ -153,17 +201,24 @@ impl<'a> Lexer<'a> {
                 }
                 self.position += 1;
             },
-            _ if first.is_control() => return self.fail(format!("unexpected byte {:#04x}: not text", first as u32)),
+            _ if first.is_control() => {
+                return self.fail(format!("unexpected byte {:#04x}: not text", first as u32));
+            }
             _ => Token::Word(self.word()),
         })
     }
 
     fn word(&mut self) -> &'a str {
-        self.take_while(|c| !(matches!(c, '(' | ')' | '|' | '"' | ';') || is_blank(c) || c.is_control()))
+        self.take_while(|c| {
+            !(matches!(c, '(' | ')' | '|' | '"' | ';') || is_blank(c) || c.is_control())
+        })
     }
 
     fn until(&mut self, end: char, otherwise: &str) -> Read<&'a str> {
-        let (inside, _) = self.rest().split_once(end).ok_or_else(|| self.error(otherwise))?;
+        let (inside, _) = self
+            .rest()
+            .split_once(end)
+            .ok_or_else(|| self.error(otherwise))?;
         self.position += inside.len() + 1;
         Ok(inside)
     }
@@ -214,7 +269,9 @@ impl<'a> Lexer<'a> {
 
     pub fn name(&mut self) -> Read<&'a str> {
         match self.next()? {
-            Token::Word(name) if !name.starts_with(|c: char| c.is_ascii_digit() || c == '#') => Ok(name),
+            Token::Word(name) if !name.starts_with(|c: char| c.is_ascii_digit() || c == '#') => {
+                Ok(name)
+            }
             Token::Quoted(name) => Ok(name),
             other => self.expected("a name", other),
         }
@@ -235,7 +292,12 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn small(&self, word: &str) -> Read<u32> {
-        word.parse().or_else(|_| self.expected(&format!("a number from 0 to {}", u32::MAX), Token::Word(word)))
+        word.parse().or_else(|_| {
+            self.expected(
+                &format!("a number from 0 to {}", u32::MAX),
+                Token::Word(word),
+            )
+        })
     }
 
     /// Passes one s-expression.
@@ -264,6 +326,10 @@ impl<'a> Lexer<'a> {
 
     /// Passes an attribute's value, if it has one.
     pub fn skip_value(&mut self) -> Read<()> {
-        if self.more() && self.ahead() != Some(':') { self.skip() } else { Ok(()) }
+        if self.more() && self.ahead() != Some(':') {
+            self.skip()
+        } else {
+            Ok(())
+        }
     }
 }

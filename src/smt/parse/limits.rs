@@ -24,19 +24,26 @@ pub fn budget(text_length: usize) -> usize {
 impl Reader<'_> {
     pub fn spend(&mut self, steps: usize, on: &str) -> Read<()> {
         let Some(left) = self.budget.checked_sub(steps) else {
-            return self.lexer.fail(format!("the file's {on} expand past the limit for a file of its size"));
+            return self.lexer.fail(format!(
+                "the file's {on} expand past the limit for a file of its size"
+            ));
         };
         self.budget = left;
         Ok(())
     }
 
     pub fn within(&self, count: usize, limit: usize, what: &str) -> Read<()> {
-        if count > limit { self.lexer.fail(format!("past the limit of {limit} {what}")) } else { Ok(()) }
+        if count > limit {
+            self.lexer.fail(format!("past the limit of {limit} {what}"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Refuses a sort that is too deep or too large, without walking more of it than the limit.
     pub fn measure(&mut self, sort: &Sort) -> Read<()> {
-        let mut pending: Vec<(&Sort, usize)> = sort.parts().into_iter().map(|part| (part, 2)).collect();
+        let mut pending: Vec<(&Sort, usize)> =
+            sort.parts().into_iter().map(|part| (part, 2)).collect();
         let mut size = 0;
         while let Some((sort, depth)) = pending.pop() {
             size += 1;

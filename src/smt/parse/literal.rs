@@ -33,9 +33,21 @@ pub fn fold(name: &str, operands: &[&Value]) -> Option<Value> {
             let quotient = rational(above).filter(simple)? / below;
             (quotient.numer().bits() <= 4 * limits::DIGITS as u64).then_some(Value::Real(quotient))
         }
-        ("fp", [Value::BitVec(1, sign), Value::BitVec(middle, exponent), Value::BitVec(low, fraction)]) => {
-            let Sort::Float(format) = signature::float(*middle, low + 1)? else { return None };
-            Some(Value::float(format, (((sign << middle) | exponent) << low) | fraction))
+        (
+            "fp",
+            [
+                Value::BitVec(1, sign),
+                Value::BitVec(middle, exponent),
+                Value::BitVec(low, fraction),
+            ],
+        ) => {
+            let Sort::Float(format) = signature::float(*middle, low + 1)? else {
+                return None;
+            };
+            Some(Value::float(
+                format,
+                (((sign << middle) | exponent) << low) | fraction,
+            ))
         }
         _ => None,
     }
@@ -44,19 +56,29 @@ pub fn fold(name: &str, operands: &[&Value]) -> Option<Value> {
 /// The character that `\u` and the start of `text` stand for, and how much of `text` that takes.
 fn unicode_escape(text: &str) -> Option<(u32, usize)> {
     let (digits, length) = match text.strip_prefix('{') {
-        Some(rest) => rest.bytes().take(6).position(|byte| byte == b'}').map(|end| (&rest[..end], end + 2))?,
+        Some(rest) => rest
+            .bytes()
+            .take(6)
+            .position(|byte| byte == b'}')
+            .map(|end| (&rest[..end], end + 2))?,
         None => (text.get(..4)?, 4),
     };
-    hexadecimal(digits).filter(|&code| code <= LAST_CHARACTER).map(|code| (code, length))
+    hexadecimal(digits)
+        .filter(|&code| code <= LAST_CHARACTER)
+        .map(|code| (code, length))
 }
 
 fn hexadecimal(digits: &str) -> Option<u32> {
-    u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+    u32::from_str_radix(digits, 16)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))
 }
 
 /// The character of a string that is one `\xHH` and nothing else.
 pub fn lone_byte_escape(string: &[u32]) -> Option<u32> {
-    let &[0x5c, 0x78, high, low] = string else { return None };
+    let &[0x5c, 0x78, high, low] = string else {
+        return None;
+    };
     let digit = |code| char::from_u32(code)?.to_digit(16);
     Some(digit(high)? * 16 + digit(low)?)
 }
@@ -76,16 +98,24 @@ impl Reader<'_> {
         let digits = &word[2..];
         let width = digits.len() * bits_per_digit;
         self.within(width, MAX_WIDTH as usize, "bits in a bit-vector")?;
-        match BigUint::parse_bytes(digits.as_bytes(), radix).filter(|_| !digits.contains(['+', '_'])) {
+        match BigUint::parse_bytes(digits.as_bytes(), radix)
+            .filter(|_| !digits.contains(['+', '_']))
+        {
             Some(bits) => Ok(Some(Value::BitVec(width as u32, bits))),
-            None => self.lexer.fail(format!("{} is not a bit-vector literal", shown(word))),
+            None => self
+                .lexer
+                .fail(format!("{} is not a bit-vector literal", shown(word))),
         }
     }
 
     fn number(&mut self, word: &str) -> Read<Value> {
         let Some((whole, fraction)) = word.split_once('.') else {
             let number = BigInt::from(self.natural(word)?);
-            return Ok(if self.mode.real_numerals { Value::Real(number.into()) } else { Value::Int(number) });
+            return Ok(if self.mode.real_numerals {
+                Value::Real(number.into())
+            } else {
+                Value::Int(number)
+            });
         };
         if !is_digits(whole) || !(fraction.is_empty() || is_digits(fraction)) {
             return self.lexer.fail(format!("{} is not a number", shown(word)));
@@ -95,7 +125,10 @@ impl Reader<'_> {
         if fraction.is_empty() {
             return Ok(Value::Real(scaled.into()));
         }
-        Ok(Value::Real(BigRational::new(scaled, BigInt::from(10).pow(fraction.len() as u32))))
+        Ok(Value::Real(BigRational::new(
+            scaled,
+            BigInt::from(10).pow(fraction.len() as u32),
+        )))
     }
 
     fn natural(&mut self, digits: &str) -> Read<BigUint> {
@@ -103,7 +136,10 @@ impl Reader<'_> {
         // Reducing a fraction takes quadratic time.
         self.spend(digits.len() * digits.len() / 128, "numbers")?;
         let number = digits.parse().ok().filter(|_| is_digits(digits));
-        number.ok_or_else(|| self.lexer.error(format!("{} is not a number", shown(digits))))
+        number.ok_or_else(|| {
+            self.lexer
+                .error(format!("{} is not a number", shown(digits)))
+        })
     }
 
     /// Reads `(_ bv5 8)`, `(_ +oo 8 24)`, `(_ char #x41)` and their like.
@@ -120,14 +156,27 @@ impl Reader<'_> {
             (name @ ("+zero" | "-zero" | "+oo" | "-oo" | "NaN"), [exponent, significand]) => {
                 let format = self.format(exponent, significand)?;
                 self.spend(format.significand as usize / 8, "floats")?;
-                let top = if name.ends_with("oo") { (1u64 << format.exponent) - 1 } else { 0 };
+                let top = if name.ends_with("oo") {
+                    (1u64 << format.exponent) - 1
+                } else {
+                    0
+                };
                 let top = top | u64::from(name.starts_with('-')) << format.exponent;
                 let bits = BigUint::from(top) << (format.significand - 1);
-                if name == "NaN" { Value::nan(format) } else { Value::Float(format, bits) }
+                if name == "NaN" {
+                    Value::nan(format)
+                } else {
+                    Value::Float(format, bits)
+                }
             }
             ("char", [code]) => match code.strip_prefix("#x").and_then(hexadecimal) {
                 Some(code) if code <= LAST_CHARACTER => Value::String(vec![code]),
-                _ => return self.lexer.fail(format!("{} is not a character from #x0 to #x2FFFF", shown(code))),
+                _ => {
+                    return self.lexer.fail(format!(
+                        "{} is not a character from #x0 to #x2FFFF",
+                        shown(code)
+                    ));
+                }
             },
             _ => return Ok(None),
         }))
@@ -139,13 +188,20 @@ impl Reader<'_> {
             let escape = match text.as_bytes() {
                 [b'"', b'"', ..] => Some((u32::from(b'"'), 2)),
                 [b'\r', b'\n', ..] => Some((u32::from(b'\n'), 2)),
-                [b'\\', b'u', ..] => unicode_escape(&text[2..]).map(|(code, length)| (code, length + 2)),
-                [b'\\', b'x', ..] => text.get(2..4).and_then(hexadecimal).and_then(|code| self.byte_escape(code)),
+                [b'\\', b'u', ..] => {
+                    unicode_escape(&text[2..]).map(|(code, length)| (code, length + 2))
+                }
+                [b'\\', b'x', ..] => text
+                    .get(2..4)
+                    .and_then(hexadecimal)
+                    .and_then(|code| self.byte_escape(code)),
                 _ => None,
             };
             let (code, length) = escape.unwrap_or((first.into(), first.len_utf8()));
             if code > LAST_CHARACTER {
-                return self.lexer.fail(format!("the character U+{code:X} is outside SMT-LIB's alphabet"));
+                return self.lexer.fail(format!(
+                    "the character U+{code:X} is outside SMT-LIB's alphabet"
+                ));
             }
             if !first.is_ascii() {
                 self.warn("a character outside ASCII counts as one here, but solvers differ: write it as \\u{...}");

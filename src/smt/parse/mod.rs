@@ -41,13 +41,20 @@ type Read<T> = Result<T, InputError>;
 
 pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
     let text = lexer::decode(bytes);
-    let mut reader = Reader { lexer: Lexer::new(&text), budget: limits::budget(text.len()), ..Reader::default() };
+    let mut reader = Reader {
+        lexer: Lexer::new(&text),
+        budget: limits::budget(text.len()),
+        ..Reader::default()
+    };
     reader.script()?;
     reader.choose_engine();
     if reader.program == Program::default() && !reader.mode.ours {
         reader.warn("the file declares and asks nothing");
     }
-    Ok(Parsed { program: reader.program, warnings: reader.warnings })
+    Ok(Parsed {
+        program: reader.program,
+        warnings: reader.warnings,
+    })
 }
 
 #[derive(Default)]
@@ -123,19 +130,38 @@ impl Reader<'_> {
     /// Each cause is told once.
     fn warn(&mut self, cause: impl Into<String>) {
         let cause = cause.into();
-        if self.warnings.len() < limits::WARNINGS && self.warnings.iter().all(|known| known.cause != cause) {
+        if self.warnings.len() < limits::WARNINGS
+            && self.warnings.iter().all(|known| known.cause != cause)
+        {
             self.warnings.push(self.lexer.error(cause));
         }
     }
 
     /// `None` if the term is ill sorted.
-    fn add(&mut self, head: Head, operands: &[TermId], stated: Option<&Sort>) -> Read<Option<TermId>> {
+    fn add(
+        &mut self,
+        head: Head,
+        operands: &[TermId],
+        stated: Option<&Sort>,
+    ) -> Read<Option<TermId>> {
         let variables = operands.iter().enumerate();
-        let cost = variables.map(|(at, &id)| self.program[id].free.len() * (1 + head.binds(at).len() / 16)).sum();
+        let cost = variables
+            .map(|(at, &id)| self.program[id].free.len() * (1 + head.binds(at).len() / 16))
+            .sum();
         self.spend(cost, "quantified variables")?;
-        let may_grow = !matches!(head, Head::Symbol(_) | Head::Op(super::Op::Store | super::Op::Ite, _));
-        let Some(id) = self.program.add(head, operands, stated) else { return Ok(None) };
-        if may_grow && matches!(self.program[id].sort, Sort::Array(_) | Sort::Seq(_) | Sort::Declared(..)) {
+        let may_grow = !matches!(
+            head,
+            Head::Symbol(_) | Head::Op(super::Op::Store | super::Op::Ite, _)
+        );
+        let Some(id) = self.program.add(head, operands, stated) else {
+            return Ok(None);
+        };
+        if may_grow
+            && matches!(
+                self.program[id].sort,
+                Sort::Array(_) | Sort::Seq(_) | Sort::Declared(..)
+            )
+        {
             self.measure(&self.program[id].sort.clone())?;
         }
         Ok(Some(id))
@@ -146,20 +172,33 @@ impl Reader<'_> {
             return id;
         }
         let value = Arc::new(value);
-        let id = self.program.add(Head::Literal(value.clone()), &[], None).expect("only literals are read as values");
+        let id = self
+            .program
+            .add(Head::Literal(value.clone()), &[], None)
+            .expect("only literals are read as values");
         self.literals.insert(value, id);
         id
     }
 
     /// The term of a symbol that takes no arguments.
     fn constant(&mut self, symbol: SymbolId) -> TermId {
-        let add = || self.program.add(Head::Symbol(symbol), &[], None).expect("a constant takes no arguments");
+        let add = || {
+            self.program
+                .add(Head::Symbol(symbol), &[], None)
+                .expect("a constant takes no arguments")
+        };
         *self.constants.entry(symbol).or_insert_with(add)
     }
 
     /// The sorts of some terms, for a message.
     fn sorts_of(&self, terms: &[TermId]) -> String {
-        let shown = terms.iter().take(8).map(|&id| print::sort(&self.program, &self.program[id].sort));
-        shown.chain((terms.len() > 8).then(|| "...".into())).collect::<Vec<_>>().join(", ")
+        let shown = terms
+            .iter()
+            .take(8)
+            .map(|&id| print::sort(&self.program, &self.program[id].sort));
+        shown
+            .chain((terms.len() > 8).then(|| "...".into()))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }

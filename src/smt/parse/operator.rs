@@ -6,12 +6,20 @@ use crate::smt::{Head, Op, Operands, Sort, TermId, Ty, Value, signature};
 use num_rational::BigRational;
 
 impl Reader<'_> {
-    pub fn built_in(&mut self, identifier: &Identifier, operands: &[TermId]) -> Read<Option<TermId>> {
+    pub fn built_in(
+        &mut self,
+        identifier: &Identifier,
+        operands: &[TermId],
+    ) -> Read<Option<TermId>> {
         let ops = spelling::operators(identifier.name);
         if ops.is_empty() && !spelling::is_built_in(identifier.name) {
             return Ok(None);
         }
-        let indices = identifier.indices.iter().map(|index| self.lexer.small(index)).collect::<Read<Vec<u32>>>()?;
+        let indices = identifier
+            .indices
+            .iter()
+            .map(|index| self.lexer.small(index))
+            .collect::<Read<Vec<u32>>>()?;
         let stated = identifier.stated.as_ref();
         for lenient in [false, true] {
             for &op in ops.iter().filter(|op| op.info().indices == indices.len()) {
@@ -36,15 +44,26 @@ impl Reader<'_> {
 
     /// The sort of a signature's variable. Of integers and reals together, it is Real.
     fn variable_of(&self, places: &[Ty], operands: &[TermId]) -> Option<Sort> {
-        let sorts = operands.iter().zip(repeating(places)).filter(|(_, place)| signature::is_variable(*place));
+        let sorts = operands
+            .iter()
+            .zip(repeating(places))
+            .filter(|(_, place)| signature::is_variable(*place));
         let mut sorts = sorts.map(|(&id, _)| &self.program[id].sort);
         let first = sorts.next()?;
-        Some(if *first == Sort::Int && sorts.any(|sort| *sort == Sort::Real) { Sort::Real } else { first.clone() })
+        Some(
+            if *first == Sort::Int && sorts.any(|sort| *sort == Sort::Real) {
+                Sort::Real
+            } else {
+                first.clone()
+            },
+        )
     }
 
     /// Takes integers for reals where the places ask for that.
     fn fit(&mut self, places: &[Ty], operands: &[TermId], stated: Option<&Sort>) -> Read<Operands> {
-        let variable = self.variable_of(places, operands).or_else(|| stated.cloned());
+        let variable = self
+            .variable_of(places, operands)
+            .or_else(|| stated.cloned());
         let mut fitted = Operands::from_slice(operands);
         for (operand, place) in fitted.iter_mut().zip(repeating(places)) {
             if let Some(sort) = signature::determined(place, variable.as_ref()) {
@@ -58,16 +77,19 @@ impl Reader<'_> {
     fn range_bounds(&mut self, operands: &[TermId]) -> Operands {
         let may_be_old = !self.mode.ours && self.mode.old_standard.is_none();
         let bound = |&id: &TermId| match self.value_of(id) {
-            Some(Value::String(codes)) if may_be_old => {
-                literal::lone_byte_escape(codes).map_or(id, |code| self.literal(Value::String(vec![code])))
-            }
+            Some(Value::String(codes)) if may_be_old => literal::lone_byte_escape(codes)
+                .map_or(id, |code| self.literal(Value::String(vec![code]))),
             _ => id,
         };
         operands.iter().map(bound).collect()
     }
 
     fn value_of(&self, id: TermId) -> Option<&Value> {
-        if let Head::Literal(value) = &self.program[id].head { Some(value) } else { None }
+        if let Head::Literal(value) = &self.program[id].head {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     fn op(&mut self, op: Op, operands: &[TermId]) -> Read<Option<TermId>> {
@@ -75,22 +97,41 @@ impl Reader<'_> {
     }
 
     /// Forms with too few or too many operands or indices.
-    fn loose(&mut self, op: Op, indices: &[u32], operands: &[TermId], stated: Option<&Sort>) -> Read<Option<TermId>> {
+    fn loose(
+        &mut self,
+        op: Op,
+        indices: &[u32],
+        operands: &[TermId],
+        stated: Option<&Sort>,
+    ) -> Read<Option<TermId>> {
         use Op::*;
         let fits = |id: TermId| signature::admits(op.info().operands[0], &self.program[id].sort);
         match (op, indices, operands) {
             (And | Or, [], []) => Ok(Some(self.literal(Value::Bool(op == And)))),
             (Distinct, [], [_]) => Ok(Some(self.literal(Value::Bool(true)))),
-            (And | Or | Xor | Add | Mul | Concat | BvAnd | BvOr | BvXor | BvAdd | BvMul, [], &[only])
-            | (StrConcat | SeqConcat | ReConcat | ReUnion | ReInter, [], &[only]) => Ok(fits(only).then_some(only)),
+            (
+                And | Or | Xor | Add | Mul | Concat | BvAnd | BvOr | BvXor | BvAdd | BvMul,
+                [],
+                &[only],
+            )
+            | (StrConcat | SeqConcat | ReConcat | ReUnion | ReInter, [], &[only]) => {
+                Ok(fits(only).then_some(only))
+            }
             (ToReal, [], &[only]) => Ok((self.program[only].sort == Sort::Real).then_some(only)),
-            (SeqEmpty, [], []) if stated == Some(&Sort::String) => Ok(Some(self.literal(Value::String(Vec::new())))),
+            (SeqEmpty, [], []) if stated == Some(&Sort::String) => {
+                Ok(Some(self.literal(Value::String(Vec::new()))))
+            }
             (BvSub | BvXnor | ReDiff, [], &[first, _, _, ..]) => {
-                let step = |left: Option<TermId>, &right| left.map_or(Ok(None), |left| self.op(op, &[left, right]));
+                let step = |left: Option<TermId>, &right| {
+                    left.map_or(Ok(None), |left| self.op(op, &[left, right]))
+                };
                 operands[1..].iter().try_fold(Some(first), step)
             }
             (StrLt | StrLe, [], [_, _, _, ..]) => {
-                let links = operands.windows(2).map(|pair| self.op(op, pair)).collect::<Read<Option<Vec<_>>>>()?;
+                let links = operands
+                    .windows(2)
+                    .map(|pair| self.op(op, pair))
+                    .collect::<Read<Option<Vec<_>>>>()?;
                 links.map_or(Ok(None), |links| self.op(And, &links))
             }
             (StrIndexOf | SeqIndexOf, [], &[whole, part]) => {
@@ -98,12 +139,15 @@ impl Reader<'_> {
                 self.op(op, &[whole, part, start])
             }
             (FpFromReal, &[exponent, significand], &[mode, factor, power]) => {
-                let Some(number) = self.scaled(factor, power)? else { return Ok(None) };
+                let Some(number) = self.scaled(factor, power)? else {
+                    return Ok(None);
+                };
                 self.add(Head::Op(op, [exponent, significand]), &[mode, number], None)
             }
             (ReLoop, &[least], &[language]) => self.repetition(language, &[least]),
             (ReLoop, [], [language, bounds @ ..]) => {
-                let bound = |&id| u32::try_from(literal::rational(self.value_of(id)?)?.to_integer()).ok();
+                let bound =
+                    |&id| u32::try_from(literal::rational(self.value_of(id)?)?.to_integer()).ok();
                 let bounds: Option<Vec<u32>> = bounds.iter().map(bound).collect();
                 bounds.map_or(Ok(None), |bounds| self.repetition(*language, &bounds))
             }
@@ -113,11 +157,18 @@ impl Reader<'_> {
 
     /// Z3's `to_fp` also takes a real literal and the power of two that scales it.
     fn scaled(&mut self, factor: TermId, power: TermId) -> Read<Option<TermId>> {
-        let [factor, power] = [factor, power].map(|id| self.value_of(id).and_then(literal::rational));
-        let power = power.filter(BigRational::is_integer).and_then(|power| i16::try_from(power.to_integer()).ok());
-        let Some((factor, power)) = factor.zip(power) else { return Ok(None) };
+        let [factor, power] =
+            [factor, power].map(|id| self.value_of(id).and_then(literal::rational));
+        let power = power
+            .filter(BigRational::is_integer)
+            .and_then(|power| i16::try_from(power.to_integer()).ok());
+        let Some((factor, power)) = factor.zip(power) else {
+            return Ok(None);
+        };
         self.spend(usize::from(power.unsigned_abs()).pow(2) / 512, "numbers")?;
-        Ok(Some(self.literal(Value::Real(factor * BigRational::from_integer(2.into()).pow(power.into())))))
+        Ok(Some(self.literal(Value::Real(
+            factor * BigRational::from_integer(2.into()).pow(power.into()),
+        ))))
     }
 
     /// `re.loop` with both bounds, or with only the lower one.
@@ -125,21 +176,38 @@ impl Reader<'_> {
         match *bounds {
             [least, most] => self.add(Head::Op(Op::ReLoop, [least, most]), &[language], None),
             [least] => {
-                let parts = self.repetition(language, &[least, least])?.zip(self.op(Op::ReStar, &[language])?);
-                parts.map_or(Ok(None), |(first, rest)| self.op(Op::ReConcat, &[first, rest]))
+                let parts = self
+                    .repetition(language, &[least, least])?
+                    .zip(self.op(Op::ReStar, &[language])?);
+                parts.map_or(Ok(None), |(first, rest)| {
+                    self.op(Op::ReConcat, &[first, rest])
+                })
             }
             _ => Ok(None),
         }
     }
 
-    fn opaque(&mut self, identifier: &Identifier, indices: &[u32], operands: &[TermId]) -> Read<Option<TermId>> {
+    fn opaque(
+        &mut self,
+        identifier: &Identifier,
+        indices: &[u32],
+        operands: &[TermId],
+    ) -> Read<Option<TermId>> {
         let head = Head::Opaque(identifier.to_string().into());
-        let sorts: Vec<Sort> = operands.iter().map(|&id| self.program[id].sort.clone()).collect();
+        let sorts: Vec<Sort> = operands
+            .iter()
+            .map(|&id| self.program[id].sort.clone())
+            .collect();
         if spelling::PSEUDO_BOOLEAN.contains(&identifier.name) {
-            let fits = indices.len() == sorts.len() + 1 && sorts.iter().all(|sort| *sort == Sort::Bool);
+            let fits =
+                indices.len() == sorts.len() + 1 && sorts.iter().all(|sort| *sort == Sort::Bool);
             return self.add(head, operands, fits.then_some(&Sort::Bool));
         }
-        if let (true, [], [Sort::Float(format)]) = (spelling::FLOAT_BITS.contains(&identifier.name), indices, &*sorts) {
+        if let (true, [], [Sort::Float(format)]) = (
+            spelling::FLOAT_BITS.contains(&identifier.name),
+            indices,
+            &*sorts,
+        ) {
             let bits = signature::bit_vector(u64::from(format.exponent + format.significand));
             return self.add(head, operands, bits.as_ref());
         }
@@ -151,7 +219,9 @@ impl Reader<'_> {
                 let sort = &self.program[id].sort;
                 signature::admits(place, sort) && sort_of(place).as_ref() == Some(sort)
             };
-            if (index_count, places.len()) == (indices.len(), fitted.len()) && fitted.iter().zip(places).all(fits) {
+            if (index_count, places.len()) == (indices.len(), fitted.len())
+                && fitted.iter().zip(places).all(fits)
+            {
                 return self.add(head, &fitted, sort_of(result).as_ref());
             }
         }
@@ -161,5 +231,8 @@ impl Reader<'_> {
 
 /// The places of a signature, the last one for ever.
 fn repeating(places: &[Ty]) -> impl Iterator<Item = Ty> {
-    places.iter().chain(places.last().into_iter().cycle()).copied()
+    places
+        .iter()
+        .chain(places.last().into_iter().cycle())
+        .copied()
 }

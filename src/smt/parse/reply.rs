@@ -27,9 +27,15 @@ pub fn expressions(text: &str) -> Option<Vec<Expression<'_>>> {
             Token::Close => {
                 let (start, outer) = open.pop()?;
                 let inner = std::mem::replace(&mut items, outer);
-                items.push(Expression { text: lexer.since(start), items: inner });
+                items.push(Expression {
+                    text: lexer.since(start),
+                    items: inner,
+                });
             }
-            _ => items.push(Expression { text: lexer.since(lexer.start), items: Vec::new() }),
+            _ => items.push(Expression {
+                text: lexer.since(lexer.start),
+                items: Vec::new(),
+            }),
         }
     }
 }
@@ -66,7 +72,12 @@ type Bound<'e, 'a> = BTreeMap<&'a str, &'e Expression<'a>>;
 
 impl<'p> ValueReader<'p> {
     pub fn new(program: &'p Program, escapes: bool) -> ValueReader<'p> {
-        ValueReader { program, escapes, members: BTreeMap::new(), nodes: 0 }
+        ValueReader {
+            program,
+            escapes,
+            members: BTreeMap::new(),
+            nodes: 0,
+        }
     }
 
     pub fn value(&mut self, expression: &Expression, sort: &Sort) -> Option<Value> {
@@ -75,14 +86,23 @@ impl<'p> ValueReader<'p> {
     }
 
     /// Looks through `let`s and the names that they bind.
-    fn resolve<'e, 'a>(&mut self, mut at: &'e Expression<'a>, bound: &mut Bound<'e, 'a>) -> Option<&'e Expression<'a>> {
+    fn resolve<'e, 'a>(
+        &mut self,
+        mut at: &'e Expression<'a>,
+        bound: &mut Bound<'e, 'a>,
+    ) -> Option<&'e Expression<'a>> {
         loop {
             self.nodes = Some(self.nodes + 1).filter(|&nodes| nodes < MOST_NODES)?;
             at = match &at.items[..] {
                 [mark, bindings, body] if mark.text == "let" => {
                     for binding in &bindings.items {
-                        let [name, value] = &binding.items[..] else { return None };
-                        bound.insert(name.text, value).is_none_or(|old| std::ptr::eq(old, value)).then_some(())?;
+                        let [name, value] = &binding.items[..] else {
+                            return None;
+                        };
+                        bound
+                            .insert(name.text, value)
+                            .is_none_or(|old| std::ptr::eq(old, value))
+                            .then_some(())?;
                     }
                     body
                 }
@@ -99,33 +119,54 @@ impl<'p> ValueReader<'p> {
         bound: &mut Bound<'e, 'a>,
         depth: usize,
     ) -> Option<Value> {
-        let expression = self.resolve(expression, bound).filter(|_| depth < MOST_DEPTH)?;
-        let mut part =
-            |reader: &mut Self, part: &'e Expression<'a>, sort: &Sort| reader.read(part, sort, bound, depth + 1);
+        let expression = self
+            .resolve(expression, bound)
+            .filter(|_| depth < MOST_DEPTH)?;
+        let mut part = |reader: &mut Self, part: &'e Expression<'a>, sort: &Sort| {
+            reader.read(part, sort, bound, depth + 1)
+        };
         match (sort, expression.application()) {
-            (Sort::Array(pair), ("const", [otherwise])) => {
-                Some(Value::Array(Box::new(part(self, otherwise, &pair.1)?), Vec::new()))
-            }
+            (Sort::Array(pair), ("const", [otherwise])) => Some(Value::Array(
+                Box::new(part(self, otherwise, &pair.1)?),
+                Vec::new(),
+            )),
             (Sort::Array(pair), ("store", [array, index, element])) => {
-                let Value::Array(otherwise, mut stores) = part(self, array, sort)? else { return None };
-                stores.insert(0, (part(self, index, &pair.0)?, part(self, element, &pair.1)?));
+                let Value::Array(otherwise, mut stores) = part(self, array, sort)? else {
+                    return None;
+                };
+                stores.insert(
+                    0,
+                    (part(self, index, &pair.0)?, part(self, element, &pair.1)?),
+                );
                 self.program.array_value(&pair.0, *otherwise, stores)
             }
             (Sort::Seq(_), ("seq.empty", [])) => Some(Value::Seq(Vec::new())),
-            (Sort::Seq(element), ("seq.unit", [only])) => Some(Value::Seq(vec![part(self, only, element)?])),
+            (Sort::Seq(element), ("seq.unit", [only])) => {
+                Some(Value::Seq(vec![part(self, only, element)?]))
+            }
             (Sort::Seq(_), ("seq.++" | "str.++", pieces)) => {
                 let mut elements = Vec::new();
                 for piece in pieces {
-                    let Value::Seq(more) = part(self, piece, sort)? else { return None };
+                    let Value::Seq(more) = part(self, piece, sort)? else {
+                        return None;
+                    };
                     elements.extend(more);
                 }
                 Some(Value::Seq(elements))
             }
-            (Sort::Declared(..), (name, [])) if self.program.constructors(sort).is_empty() => self.member(name, sort),
+            (Sort::Declared(..), (name, [])) if self.program.constructors(sort).is_empty() => {
+                self.member(name, sort)
+            }
             (Sort::Declared(id, _), (name, fields)) => {
                 let index = name.strip_prefix(&format!("S{}c", id.0))?.parse().ok()?;
-                let sorts = self.program.fields(sort, index).filter(|sorts| sorts.len() == fields.len())?;
-                let fields = fields.iter().zip(&sorts).map(|(field, sort)| part(self, field, sort));
+                let sorts = self
+                    .program
+                    .fields(sort, index)
+                    .filter(|sorts| sorts.len() == fields.len())?;
+                let fields = fields
+                    .iter()
+                    .zip(&sorts)
+                    .map(|(field, sort)| part(self, field, sort));
                 Some(Value::Data(index, fields.collect::<Option<_>>()?))
             }
             (Sort::Array(_) | Sort::Seq(_) | Sort::RegLan | Sort::Parameter(_), _) => None,
@@ -136,18 +177,28 @@ impl<'p> ValueReader<'p> {
     fn member(&mut self, name: &str, sort: &Sort) -> Option<Value> {
         (name.trim_start_matches('|').starts_with('@') || name.contains("!val!")).then_some(())?;
         let known = self.members.entry(sort.clone()).or_default();
-        let number = known.iter().position(|member| member == name).unwrap_or_else(|| {
-            known.push(name.into());
-            known.len() - 1
-        });
+        let number = known
+            .iter()
+            .position(|member| member == name)
+            .unwrap_or_else(|| {
+                known.push(name.into());
+                known.len() - 1
+            });
         Some(Value::Member(number as u32))
     }
 
     fn scalar(&self, text: &str, sort: &Sort) -> Option<Value> {
         let plain = |c: char| matches!(c, ' '..='~') && (self.escapes || c != '\\');
         (*sort != Sort::String || text.chars().all(plain)).then_some(())?;
-        let mut reader = Reader { lexer: Lexer::new(text), budget: limits::budget(text.len()), ..Reader::default() };
-        reader.scalar(sort).ok().filter(|_| reader.warnings.is_empty())
+        let mut reader = Reader {
+            lexer: Lexer::new(text),
+            budget: limits::budget(text.len()),
+            ..Reader::default()
+        };
+        reader
+            .scalar(sort)
+            .ok()
+            .filter(|_| reader.warnings.is_empty())
     }
 }
 
@@ -158,9 +209,12 @@ mod tests {
 
     /// The text read as a value of `sort`, and printed again.
     fn reread(sort: &str, text: &str, escapes: bool) -> Option<String> {
-        let source =
-            format!("(declare-sort U 0)(declare-datatype L ((nil) (cons (hd U) (tl L))))(declare-const x {sort})");
-        let program = crate::smt::parse::program(source.as_bytes()).unwrap().program;
+        let source = format!(
+            "(declare-sort U 0)(declare-datatype L ((nil) (cons (hd U) (tl L))))(declare-const x {sort})"
+        );
+        let program = crate::smt::parse::program(source.as_bytes())
+            .unwrap()
+            .program;
         let sort = &program.symbols[0].sort;
         let value = ValueReader::new(&program, escapes).value(expressions(text)?.first()?, sort)?;
         Some(print::value(&program, sort, &value))
@@ -174,9 +228,21 @@ mod tests {
             ("Real", "2", "2.0"),
             ("(_ BitVec 4)", "(_ bv3 4)", "#x3"),
             ("String", r#""a\u{5c}""""#, r#""a\u{5c}""""#),
-            ("(Array Int Int)", stores, "(store ((as const (Array Int Int)) 0) 1 3)"),
-            ("(Seq Int)", "(str.++ (seq.unit 1) (seq.++ (as seq.empty (Seq Int))))", "(seq.unit 1)"),
-            ("L", "(S1c1 S0!val!4 (S1c1 (as @S0_0 S0) (S1c1 S0!val!4 S1c0)))", "(cons @0 (cons @1 (cons @0 nil)))"),
+            (
+                "(Array Int Int)",
+                stores,
+                "(store ((as const (Array Int Int)) 0) 1 3)",
+            ),
+            (
+                "(Seq Int)",
+                "(str.++ (seq.unit 1) (seq.++ (as seq.empty (Seq Int))))",
+                "(seq.unit 1)",
+            ),
+            (
+                "L",
+                "(S1c1 S0!val!4 (S1c1 (as @S0_0 S0) (S1c1 S0!val!4 S1c0)))",
+                "(cons @0 (cons @1 (cons @0 nil)))",
+            ),
         ] {
             assert_eq!(reread(sort, text, true).as_deref(), Some(value), "{text}");
         }

@@ -52,7 +52,8 @@ impl<'a> Scope<'a> {
 
     pub fn add_function(&mut self, name: &'a str, function: Function) {
         self.functions.entry(name).or_default().push(function);
-        self.trail.extend((!self.global).then_some((name, Some(function))));
+        self.trail
+            .extend((!self.global).then_some((name, Some(function))));
     }
 
     pub fn add_sort(&mut self, name: &'a str, sort: SortName) {
@@ -94,7 +95,11 @@ impl<'a> Scope<'a> {
     /// that. They stay, and `replace` lets a file declare them again.
     pub fn reset_assertions(&mut self) {
         self.pop_to(0);
-        self.stale.extend(self.trail.drain(..).map(|(name, function)| (name, function.is_some())));
+        self.stale.extend(
+            self.trail
+                .drain(..)
+                .map(|(name, function)| (name, function.is_some())),
+        );
     }
 
     /// Drops what a function's or a sort's name meant before `reset-assertions`.
@@ -109,7 +114,11 @@ impl<'a> Scope<'a> {
     fn forget(&mut self, mark: usize) {
         for (name, function) in self.trail.drain(mark..) {
             match function {
-                Some(function) => self.functions.entry(name).or_default().retain(|known| *known != function),
+                Some(function) => self
+                    .functions
+                    .entry(name)
+                    .or_default()
+                    .retain(|known| *known != function),
                 None => drop(self.sorts.remove(name)),
             }
         }

@@ -47,7 +47,8 @@ impl<'a> Reader<'a> {
                 let sort = if name == "_" {
                     self.indexed_sort()?
                 } else {
-                    let arguments = self.items(|reader| reader.nested_sort(parameters, depth + 1))?;
+                    let arguments =
+                        self.items(|reader| reader.nested_sort(parameters, depth + 1))?;
                     self.named_sort(name, &arguments)?
                 };
                 return self.lexer.close().map(|()| sort);
@@ -59,7 +60,9 @@ impl<'a> Reader<'a> {
         }
         match self.scope.sort(name) {
             // The old syntax for datatypes leaves out the arguments of a recursive use.
-            Some(known) if known.parameters > 0 && known.parameters == parameters.len() => Ok(known.sort.clone()),
+            Some(known) if known.parameters > 0 && known.parameters == parameters.len() => {
+                Ok(known.sort.clone())
+            }
             _ => self.named_sort(name, &[]),
         }
     }
@@ -67,13 +70,20 @@ impl<'a> Reader<'a> {
     fn named_sort(&mut self, name: &str, arguments: &[Sort]) -> Read<Sort> {
         let sort = match self.scope.sort(name) {
             Some(known) if known.parameters != arguments.len() => {
-                return self.lexer.fail(format!("the sort {} takes {} arguments", shown(name), known.parameters));
+                return self.lexer.fail(format!(
+                    "the sort {} takes {} arguments",
+                    shown(name),
+                    known.parameters
+                ));
             }
             Some(known) if arguments.is_empty() => known.sort.clone(),
             Some(known) => known.sort.instantiate(arguments),
             None => built_in(name, arguments).ok_or_else(|| match arguments.len() {
                 0 => self.lexer.error(format!("unknown sort {}", shown(name))),
-                count => self.lexer.error(format!("unknown sort {} with {count} arguments", shown(name))),
+                count => self.lexer.error(format!(
+                    "unknown sort {} with {count} arguments",
+                    shown(name)
+                )),
             })?,
         };
         self.measure(&sort)?;
@@ -81,7 +91,10 @@ impl<'a> Reader<'a> {
             && !own.is_empty()
             && is_ground(&sort)
         {
-            self.instances.entry(*id).or_insert_with(|| Some(sort.clone())).take_if(|only| *only != sort);
+            self.instances
+                .entry(*id)
+                .or_insert_with(|| Some(sort.clone()))
+                .take_if(|only| *only != sort);
         }
         Ok(sort)
     }
@@ -90,20 +103,35 @@ impl<'a> Reader<'a> {
         let identifier = self.indexed()?;
         match (identifier.name, &identifier.indices[..]) {
             ("BitVec", [width]) => self.width(width).map(Sort::BitVec),
-            ("FloatingPoint", [exponent, significand]) => self.format(exponent, significand).map(Sort::Float),
-            _ => self.lexer.fail(format!("unknown sort {}", shown(&identifier.to_string()))),
+            ("FloatingPoint", [exponent, significand]) => {
+                self.format(exponent, significand).map(Sort::Float)
+            }
+            _ => self
+                .lexer
+                .fail(format!("unknown sort {}", shown(&identifier.to_string()))),
         }
     }
 
     pub fn width(&self, word: &str) -> Read<u32> {
-        let width = word.parse().ok().and_then(signature::bit_vector).and_then(|sort| sort.width());
-        width.ok_or_else(|| self.lexer.error(format!("a bit-vector has 1 to {MAX_WIDTH} bits, not {}", shown(word))))
+        let width = word
+            .parse()
+            .ok()
+            .and_then(signature::bit_vector)
+            .and_then(|sort| sort.width());
+        width.ok_or_else(|| {
+            self.lexer.error(format!(
+                "a bit-vector has 1 to {MAX_WIDTH} bits, not {}",
+                shown(word)
+            ))
+        })
     }
 
     pub fn format(&self, exponent: &str, significand: &str) -> Read<Format> {
         match signature::float(self.lexer.small(exponent)?, self.lexer.small(significand)?) {
             Some(Sort::Float(format)) => Ok(format),
-            _ => self.lexer.fail(format!("a float has 2 to 62 exponent bits and 2 to {MAX_WIDTH} significand bits")),
+            _ => self.lexer.fail(format!(
+                "a float has 2 to 62 exponent bits and 2 to {MAX_WIDTH} significand bits"
+            )),
         }
     }
 
@@ -118,15 +146,25 @@ impl<'a> Reader<'a> {
         self.within(parameters as usize, limits::GROUP, "parameters of a sort")?;
         self.spend(32 * parameters as usize, "sorts")?;
         let id = SortId(self.program.sorts.len() as u32);
-        self.program.sorts.push(SortDecl { name: name.into(), parameters, constructors: Vec::new() });
-        self.name_sort(name, parameters as usize, Sort::Declared(id, (0..parameters).map(Sort::Parameter).collect()))?;
+        self.program.sorts.push(SortDecl {
+            name: name.into(),
+            parameters,
+            constructors: Vec::new(),
+        });
+        self.name_sort(
+            name,
+            parameters as usize,
+            Sort::Declared(id, (0..parameters).map(Sort::Parameter).collect()),
+        )?;
         Ok(id)
     }
 
     fn name_sort(&mut self, name: &'a str, parameters: usize, sort: Sort) -> Read<()> {
         self.scope.replace(name, false);
         if self.scope.sort(name).is_some() {
-            return self.lexer.fail(format!("the sort {} is already declared", shown(name)));
+            return self
+                .lexer
+                .fail(format!("the sort {} is already declared", shown(name)));
         }
         self.scope.add_sort(name, SortName { parameters, sort });
         Ok(())
@@ -134,7 +172,11 @@ impl<'a> Reader<'a> {
 
     pub fn declare_sort(&mut self) -> Read<()> {
         let name = self.lexer.name()?;
-        let parameters = if self.lexer.more() { self.lexer.number()? } else { 0 };
+        let parameters = if self.lexer.more() {
+            self.lexer.number()?
+        } else {
+            0
+        };
         self.new_sort(name, parameters).map(drop)
     }
 

@@ -56,14 +56,21 @@ pub const ROUNDINGS: [[&str; 2]; 5] = [
 ];
 
 pub fn rounding(name: &str) -> Option<Rounding> {
-    ROUNDINGS.iter().position(|names| names.contains(&name)).map(|index| Rounding::ALL[index])
+    ROUNDINGS
+        .iter()
+        .position(|names| names.contains(&name))
+        .map(|index| Rounding::ALL[index])
 }
 
 /// The operators that a name can mean.
 pub fn operators(name: &str) -> &'static [Op] {
     static BY_NAME: LazyLock<FxHashMap<&str, Vec<Op>>> = LazyLock::new(|| {
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
-        for (name, op) in Op::ALL.iter().map(|&op| (op.info().name, op)).chain([OLD, ALIASES].concat()) {
+        for (name, op) in Op::ALL
+            .iter()
+            .map(|&op| (op.info().name, op))
+            .chain([OLD, ALIASES].concat())
+        {
             by_name.entry(name).or_default().push(op);
         }
         by_name
@@ -74,14 +81,34 @@ pub fn operators(name: &str) -> &'static [Op] {
 /// Operators outside the table: names, the number of indices, operands and result.
 const OPAQUE: &[(&str, usize, &[Ty], Ty)] = &[
     ("pi euler real.pi", 0, &[], Real),
-    ("sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log ln sqrt", 0, &[Real], Real),
-    ("sec csc cot arcsin arccos arctan arcsec arccsc arccot", 0, &[Real], Real),
+    (
+        "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log ln sqrt",
+        0,
+        &[Real],
+        Real,
+    ),
+    (
+        "sec csc cot arcsin arccos arctan arcsec arccsc arccot",
+        0,
+        &[Real],
+        Real,
+    ),
     ("atan2 /0", 0, &[Real, Real], Real),
     ("** div0 mod0", 0, &[Int, Int], Int),
     ("int.pow2 int.log2", 0, &[Int], Int),
     ("iand", 1, &[Int, Int], Int),
-    ("bvumul_noovfl bvsmul_noovfl bvsmul_noudfl", 0, &[Bv, Bv], Bool),
-    ("bvudiv_i bvsdiv_i bvurem_i bvsrem_i bvsmod_i", 0, &[Bv, Bv], Bv),
+    (
+        "bvumul_noovfl bvsmul_noovfl bvsmul_noudfl",
+        0,
+        &[Bv, Bv],
+        Bool,
+    ),
+    (
+        "bvudiv_i bvsdiv_i bvurem_i bvsrem_i bvsmod_i",
+        0,
+        &[Bv, Bv],
+        Bv,
+    ),
     ("bvudiv0 bvsdiv0 bvurem0 bvsrem0 bvsmod0", 0, &[Bv], Bv),
     ("bit2bool", 1, &[Bv], Bool),
     ("str.from_ubv str.from_sbv", 0, &[Bv], Str),
@@ -108,7 +135,12 @@ pub fn opaque(name: &str) -> &'static [(usize, &'static [Ty], Ty)] {
     static BY_NAME: LazyLock<FxHashMap<&str, Signatures>> = LazyLock::new(|| {
         let mut by_name = FxHashMap::<_, Signatures>::default();
         for &(names, indices, operands, result) in OPAQUE {
-            names.split(' ').for_each(|name| by_name.entry(name).or_default().push((indices, operands, result)));
+            names.split(' ').for_each(|name| {
+                by_name
+                    .entry(name)
+                    .or_default()
+                    .push((indices, operands, result))
+            });
         }
         by_name
     });

@@ -18,17 +18,28 @@ fn digest(program: &Program) -> bool {
     let text = print::program(program);
     assert_eq!(read(&text).calls.len(), program.calls.len(), "{text:.2000}");
     let context = Context::new(&profile, None, Tier::Regular);
-    let Ok(seed) = adopt::adopt(program.clone(), &context, &mut NoReference) else { return false };
+    let Ok(seed) = adopt::adopt(program.clone(), &context, &mut NoReference) else {
+        return false;
+    };
     assert_eq!(validate::validate(&seed, &profile), Ok(()), "{text:.2000}");
     let call = seed.calls.iter().position(|call| call.is_check()).unwrap();
-    let event = Event { call, reply: Reply::Answer(Answer::Unsat, String::new()) };
-    assert_eq!(judge::judge(&seed, &[event], &profile, &mut NoReference).checks.len(), 1);
+    let event = Event {
+        call,
+        reply: Reply::Answer(Answer::Unsat, String::new()),
+    };
+    assert_eq!(
+        judge::judge(&seed, &[event], &profile, &mut NoReference)
+            .checks
+            .len(),
+        1
+    );
     true
 }
 
 #[test]
 fn depth_costs_no_stack() {
-    let declarations = "(declare-const p Bool)(declare-const s String)(declare-const m (Array Int Int))
+    let declarations =
+        "(declare-const p Bool)(declare-const s String)(declare-const m (Array Int Int))
         (declare-datatype N ((zero) (next (before N))))";
     for term in [
         nested("(not ", "p", ")", 100_000),
@@ -40,31 +51,74 @@ fn depth_costs_no_stack() {
             nested("(str.++ \"ab\" ", "s", ")", 20_000),
             nested("(re.* ", "re.all", ")", 20_000)
         ),
-        format!("(= m {}m{})", "(store ".repeat(20_000), String::from_iter((0..20_000).map(|i| format!(" {i} 1)")))),
+        format!(
+            "(= m {}m{})",
+            "(store ".repeat(20_000),
+            String::from_iter((0..20_000).map(|i| format!(" {i} 1)")))
+        ),
     ] {
-        assert!(digest(&read(&format!("{declarations}(assert {term})"))), "{term:.40}");
+        assert!(
+            digest(&read(&format!("{declarations}(assert {term})"))),
+            "{term:.40}"
+        );
     }
 }
 
 #[test]
 fn what_lies_past_a_limit_is_refused() {
-    let doubling: String = (0..40).map(|i| format!("(define-sort S{} () (Array S{i} S{i}))", i + 1)).collect();
+    let doubling: String = (0..40)
+        .map(|i| format!("(define-sort S{} () (Array S{i} S{i}))", i + 1))
+        .collect();
     let variables = |each: fn(usize) -> String| (0..20_000).map(each).collect::<String>();
-    let (binders, uses) = (variables(|i| format!("(forall ((x{i} Bool)) ")), variables(|i| format!("x{i} ")));
+    let (binders, uses) = (
+        variables(|i| format!("(forall ((x{i} Bool)) ")),
+        variables(|i| format!("x{i} ")),
+    );
     for (script, cause) in [
-        (format!("(assert {}", "(not ".repeat(limits::TERM_DEPTH + 1)), "1000000 levels in a term"),
-        (format!("(declare-const a {})", nested("(Seq ", "Int", ")", 100)), "100 levels in a sort"),
-        (format!("(define-sort S0 () Int){doubling}"), "2000 parts in a sort"),
-        (format!("(apply {})", nested("(then ", "skip", ")", 100)), "100 levels in a tactic"),
-        (format!("(simplify {})", "9".repeat(limits::DIGITS + 1)), "20000 digits"),
+        (
+            format!("(assert {}", "(not ".repeat(limits::TERM_DEPTH + 1)),
+            "1000000 levels in a term",
+        ),
+        (
+            format!("(declare-const a {})", nested("(Seq ", "Int", ")", 100)),
+            "100 levels in a sort",
+        ),
+        (
+            format!("(define-sort S0 () Int){doubling}"),
+            "2000 parts in a sort",
+        ),
+        (
+            format!("(apply {})", nested("(then ", "skip", ")", 100)),
+            "100 levels in a tactic",
+        ),
+        (
+            format!("(simplify {})", "9".repeat(limits::DIGITS + 1)),
+            "20000 digits",
+        ),
         ("(push 4000000000)".into(), "1000000 open scopes"),
-        ("(push 1000000)(pop 1000000)".repeat(4), "scopes expand past the limit"),
-        ("(declare-const v (_ BitVec 1048577))".into(), "1 to 1048576 bits"),
-        ("(declare-const f (_ FloatingPoint 63 5))".into(), "2 to 62 exponent bits"),
+        (
+            "(push 1000000)(pop 1000000)".repeat(4),
+            "scopes expand past the limit",
+        ),
+        (
+            "(declare-const v (_ BitVec 1048577))".into(),
+            "1 to 1048576 bits",
+        ),
+        (
+            "(declare-const f (_ FloatingPoint 63 5))".into(),
+            "2 to 62 exponent bits",
+        ),
         ("(declare-sort S 4000000000)".into(), "1000 parameters"),
-        (format!("(assert {binders}(or {uses}){}", ")".repeat(20_001)), "variables expand past"),
+        (
+            format!("(assert {binders}(or {uses}){}", ")".repeat(20_001)),
+            "variables expand past",
+        ),
     ] {
-        assert!(refusal(&script).contains(cause), "{script:.60} gives {}", refusal(&script));
+        assert!(
+            refusal(&script).contains(cause),
+            "{script:.60} gives {}",
+            refusal(&script)
+        );
     }
 }
 
@@ -74,7 +128,10 @@ fn mangled_input_is_refused_or_digested() {
     let adopted = mangle(&[tour], 3000, |text| match program(text) {
         Ok(parsed) => digest(&parsed.program),
         Err(error) => {
-            assert!((1..=text.split(|byte| b"\r\n".contains(byte)).count() + 1).contains(&error.line), "{error}");
+            assert!(
+                (1..=text.split(|byte| b"\r\n".contains(byte)).count() + 1).contains(&error.line),
+                "{error}"
+            );
             false
         }
     });

@@ -15,10 +15,15 @@ impl Reader<'_> {
     /// Whether a setting changes meaning, and so is left out with a warning. A tactic's lack their module.
     pub fn leaves_out(&mut self, name: &str) -> bool {
         let own = name.to_lowercase().replace('-', "_");
-        let is_own = |known: &str| known == own || known.split_once('.').is_some_and(|(_, rest)| rest == own);
+        let is_own = |known: &str| {
+            known == own || known.split_once('.').is_some_and(|(_, rest)| rest == own)
+        };
         let changes = CHANGE_MEANING.split_whitespace().any(is_own);
         if changes {
-            self.warn(format!("the option {} changes what formulas mean, and is left out", shown(name)));
+            self.warn(format!(
+                "the option {} changes what formulas mean, and is left out",
+                shown(name)
+            ));
         }
         changes
     }
@@ -29,7 +34,11 @@ impl Reader<'_> {
         let value = match self.lexer.peek()? {
             Token::Word(word) | Token::Quoted(word) => word.into(),
             Token::Text(text) => text.replace("\"\"", "\""),
-            Token::Open => return self.lexer.expected("a word, a number or a string", Token::Open),
+            Token::Open => {
+                return self
+                    .lexer
+                    .expected("a word, a number or a string", Token::Open);
+            }
             Token::Keyword(_) | Token::Close | Token::End => return Ok((name, "true".into())),
         };
         self.lexer.next()?;
@@ -47,7 +56,11 @@ impl Reader<'_> {
         let tactic = self.tactic(1)?;
         let mut settings = self.settings()?;
         settings.retain(|(name, _)| !name.starts_with("print"));
-        Ok(if settings.is_empty() { tactic } else { Tactic::With(tactic.into(), settings) })
+        Ok(if settings.is_empty() {
+            tactic
+        } else {
+            Tactic::With(tactic.into(), settings)
+        })
     }
 
     fn tactic(&mut self, depth: usize) -> Read<Tactic> {
@@ -57,22 +70,40 @@ impl Reader<'_> {
         }
         let inner = |reader: &mut Self| reader.tactic(depth + 1);
         let tactic = match self.lexer.name()? {
-            "then" | "and-then" | "par-then" => Tactic::Then([vec![inner(self)?], self.items(inner)?].concat()),
-            "or-else" | "par-or" => Tactic::OrElse([vec![inner(self)?], self.items(inner)?].concat()),
-            "using-params" | "with" | "!" => Tactic::With(inner(self)?.into(), self.settings()?),
-            "repeat" => {
-                Tactic::Repeat(inner(self)?.into(), if self.lexer.more() { self.lexer.number()? } else { u32::MAX })
+            "then" | "and-then" | "par-then" => {
+                Tactic::Then([vec![inner(self)?], self.items(inner)?].concat())
             }
+            "or-else" | "par-or" => {
+                Tactic::OrElse([vec![inner(self)?], self.items(inner)?].concat())
+            }
+            "using-params" | "with" | "!" => Tactic::With(inner(self)?.into(), self.settings()?),
+            "repeat" => Tactic::Repeat(
+                inner(self)?.into(),
+                if self.lexer.more() {
+                    self.lexer.number()?
+                } else {
+                    u32::MAX
+                },
+            ),
             "try-for" => {
                 self.warn("`try-for` runs without its time limit");
                 inner(self).and_then(|tactic| self.lexer.number().map(|_| tactic))?
             }
             name @ ("if" | "cond" | "when") => {
                 let ((probe, bound), first) = (self.probe()?, inner(self)?);
-                let second = if name == "when" { Tactic::Named("skip".into()) } else { inner(self)? };
+                let second = if name == "when" {
+                    Tactic::Named("skip".into())
+                } else {
+                    inner(self)?
+                };
                 Tactic::Cond(probe, bound, (first, second).into())
             }
-            other => return self.lexer.fail(format!("the tactic combinator {} is not supported", shown(other))),
+            other => {
+                return self.lexer.fail(format!(
+                    "the tactic combinator {} is not supported",
+                    shown(other)
+                ));
+            }
         };
         self.lexer.close().map(|()| tactic)
     }
@@ -83,7 +114,9 @@ impl Reader<'_> {
             return Ok((self.lexer.name()?.into(), 0));
         }
         if !self.lexer.eat(Token::Word(">")) {
-            return self.lexer.fail("a tactic's condition must be a probe, or `(> probe number)`");
+            return self
+                .lexer
+                .fail("a tactic's condition must be a probe, or `(> probe number)`");
         }
         let probe = (self.lexer.name()?.into(), self.lexer.number()?);
         self.lexer.close().map(|()| probe)

@@ -52,7 +52,9 @@ impl<'a> Reader<'a> {
         loop {
             self.begin(&mut frames, &mut parts.items)?;
             while let Some(frame) = frames.last_mut() {
-                let Some(item) = self.resume(frame, &mut parts)? else { break };
+                let Some(item) = self.resume(frame, &mut parts)? else {
+                    break;
+                };
                 parts.items.push(item);
                 frames.pop();
             }
@@ -79,7 +81,11 @@ impl<'a> Reader<'a> {
                     }
                 }
                 first => {
-                    frames.push(Frame { form: self.form(first)?, base: items.len(), start });
+                    frames.push(Frame {
+                        form: self.form(first)?,
+                        base: items.len(),
+                        start,
+                    });
                     return self.within(frames.len(), limits::TERM_DEPTH, "levels in a term");
                 }
             },
@@ -119,7 +125,9 @@ impl<'a> Reader<'a> {
             Token::Word("lambda") if self.scope.functions("lambda").is_empty() => {
                 let variables = self.variables()?;
                 let [variable] = self.bind(&variables)[..] else {
-                    return self.lexer.fail("`lambda` is supported with one variable only");
+                    return self
+                        .lexer
+                        .fail("`lambda` is supported with one variable only");
                 };
                 Form::Lambda(variable)
             }
@@ -163,7 +171,10 @@ impl<'a> Reader<'a> {
                 *bound = self.lexer.eat(Token::Close);
                 if *bound {
                     let terms = self.take(&mut parts.items, base);
-                    names.iter().zip(terms).for_each(|(name, term)| self.scope.bind(name, term));
+                    names
+                        .iter()
+                        .zip(terms)
+                        .for_each(|(name, term)| self.scope.bind(name, term));
                 } else {
                     self.lexer.open()?;
                     names.push(self.lexer.name()?);
@@ -188,14 +199,22 @@ impl<'a> Reader<'a> {
             Form::Match(cases) => self.cases(cases, base, &mut parts.items)?,
             Form::Annotated(starts, open) => self.attributes(starts, open, base, parts)?,
         };
-        term.map(|term| self.lexer.close().map(|()| Item::Term(term))).transpose()
+        term.map(|term| self.lexer.close().map(|()| Item::Term(term)))
+            .transpose()
     }
 
     /// The literal that an application spells, if it does.
     fn spelled(&self, identifier: &Identifier, operands: &[Item]) -> Option<Value> {
-        let values = operands.iter().map(|item| if let Item::Literal(value) = item { Some(value) } else { None });
+        let values = operands.iter().map(|item| {
+            if let Item::Literal(value) = item {
+                Some(value)
+            } else {
+                None
+            }
+        });
         let values: SmallVec<[&Value; 3]> = values.collect::<Option<_>>()?;
-        let plain = identifier.indices.is_empty() && self.scope.functions(identifier.name).is_empty();
+        let plain =
+            identifier.indices.is_empty() && self.scope.functions(identifier.name).is_empty();
         literal::fold(identifier.name, &values).filter(|_| plain)
     }
 }

@@ -1,37 +1,62 @@
 use super::program;
 use crate::smt::{Call, Engine, Head, Program, Sort, Tactic, print, rewrite};
 
-const DECLARATIONS: &str = "(declare-const p Bool)(declare-const x Int)(declare-const r Real)(declare-const s String)
+const DECLARATIONS: &str =
+    "(declare-const p Bool)(declare-const x Int)(declare-const r Real)(declare-const s String)
     (declare-const v (_ BitVec 8))";
 
 pub fn read(text: &str) -> Program {
-    program(text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text:.2000}")).program
+    program(text.as_bytes())
+        .unwrap_or_else(|error| panic!("{error}\n{text:.2000}"))
+        .program
 }
 
 /// The line and the cause.
 pub fn refusal(text: &str) -> String {
-    program(text.as_bytes()).map(drop).expect_err(&format!("{text:.200}")).to_string()
+    program(text.as_bytes())
+        .map(drop)
+        .expect_err(&format!("{text:.200}"))
+        .to_string()
 }
 
 fn warnings(text: &str) -> Vec<String> {
-    program(text.as_bytes()).unwrap().warnings.iter().map(ToString::to_string).collect()
+    program(text.as_bytes())
+        .unwrap()
+        .warnings
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 /// The terms of the calls, as the printer spells them.
 fn terms(script: &str) -> Vec<String> {
     let program = read(script);
-    program.calls.iter().flat_map(Call::terms).map(|term| print::term(&program, term)).collect()
+    program
+        .calls
+        .iter()
+        .flat_map(Call::terms)
+        .map(|term| print::term(&program, term))
+        .collect()
 }
 
 fn keys(script: &str) -> String {
-    read(script).calls.iter().map(Call::key).collect::<Vec<_>>().join(" ")
+    read(script)
+        .calls
+        .iter()
+        .map(Call::key)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Each line is a term, `->`, and what it is read as.
 fn assert_reads(table: &str) {
     for line in table.lines() {
         let (term, expected) = line.trim().split_once(" -> ").unwrap();
-        assert_eq!(terms(&format!("{DECLARATIONS}(simplify {term})")), [expected], "{term}");
+        assert_eq!(
+            terms(&format!("{DECLARATIONS}(simplify {term})")),
+            [expected],
+            "{term}"
+        );
     }
 }
 
@@ -80,7 +105,10 @@ fn integers_are_taken_for_reals_only_where_they_must_be() {
         ((_ to_fp 8 24) RNE 1) -> ((_ to_fp 8 24) RNE 1.0)",
     );
     assert_eq!(terms("(set-logic QF_LRA)(assert (< 1 2))"), ["(< 1.0 2.0)"]);
-    assert_eq!(terms("(declare-fun f (Real) Real)(define-fun c () Real 2)(simplify (= (f 1) c))"), ["(= (f 1.0) 2.0)"]);
+    assert_eq!(
+        terms("(declare-fun f (Real) Real)(define-fun c () Real 2)(simplify (= (f 1) c))"),
+        ["(= (f 1.0) 2.0)"]
+    );
 }
 
 #[test]
@@ -95,10 +123,15 @@ fn let_binds_in_parallel_and_inner_names_hide_outer_ones() {
 #[test]
 fn an_overloaded_name_goes_by_its_sorts() {
     let script = "(declare-fun f (Int) Int)(declare-fun f (Real) Int)(declare-const c Int)(declare-const c Bool)";
-    let used = terms(&format!("{script}(assert (= (f 1) (f 1.0) (as c Int)))(assert (as c Bool))"));
+    let used = terms(&format!(
+        "{script}(assert (= (f 1) (f 1.0) (as c Int)))(assert (as c Bool))"
+    ));
     assert_eq!(used, ["(= (f 1) (f_1 1.0) c)", "c_1"]);
     assert!(refusal(&format!("{script}(assert c)")).contains("`c` is ambiguous"));
-    assert_eq!(terms("(declare-fun abs (Bool) Bool)(assert (abs (= (abs 1) 1)))"), ["(abs_1 (= (abs 1) 1))"]);
+    assert_eq!(
+        terms("(declare-fun abs (Bool) Bool)(assert (abs (= (abs 1) 1)))"),
+        ["(abs_1 (= (abs 1) 1))"]
+    );
 }
 
 #[test]
@@ -106,19 +139,34 @@ fn a_name_lasts_as_long_as_its_scope() {
     let script = "(push 2)(declare-const a Bool)(assert (! a :named b))(pop 2)(assert (and a b))";
     assert_eq!(refusal(script), "1: unknown symbol `a`");
     let global = format!("(set-option :global-declarations true){script}");
-    assert_eq!((keys(&global), &*terms(&global)[1]), ("push push assert pop assert".into(), "(and a a)"));
+    assert_eq!(
+        (keys(&global), &*terms(&global)[1]),
+        ("push push assert pop assert".into(), "(and a a)")
+    );
     for between in ["(pop)", "(reset)", "(reset-assertions)"] {
-        let again = read(&format!("(push)(declare-sort S)(declare-const a S){between}(declare-const a Int)"));
+        let again = read(&format!(
+            "(push)(declare-sort S)(declare-const a S){between}(declare-const a Int)"
+        ));
         assert_eq!(again.symbols[1].sort, Sort::Int);
     }
-    assert_eq!(terms("(declare-const a Bool)(reset-assertions)(assert a)"), ["a"]);
+    assert_eq!(
+        terms("(declare-const a Bool)(reset-assertions)(assert a)"),
+        ["a"]
+    );
 }
 
 #[test]
 fn datatypes_read_alike_in_the_old_syntax_and_the_new() {
     let uses = "(declare-const l (L Int))(assert (and (is-cons l) (= (tl l) nil) (= l (cons 1 (as nil (L Int))))))";
-    let new = read(&format!("(declare-datatype L (par (T) ((nil) (cons (hd T) (tl (L T)))))){uses}"));
-    assert_eq!(read(&format!("(declare-datatypes (T) ((L nil (cons (hd T) (tl L))))){uses}")), new);
+    let new = read(&format!(
+        "(declare-datatype L (par (T) ((nil) (cons (hd T) (tl (L T)))))){uses}"
+    ));
+    assert_eq!(
+        read(&format!(
+            "(declare-datatypes (T) ((L nil (cons (hd T) (tl L))))){uses}"
+        )),
+        new
+    );
     assert!(new.terms.iter().any(|term| term.head == Head::Tester(1)));
 }
 
@@ -129,19 +177,32 @@ fn commands_become_calls() {
         (assert (! p :named a))(echo ")")(check-sat p)(get-unsat-core)(get-model)(eval x)(set-option :a 1)
         (check-sat-using (par-or smt (try-for sat 9)))(exit) anything"#
     );
-    assert_eq!(keys(&script), "assert-tracked check-core get-value set-option check-using");
+    assert_eq!(
+        keys(&script),
+        "assert-tracked check-core get-value set-option check-using"
+    );
     let program = read(&script);
     assert_eq!(program.setup.options, [("smt.mbqi".into(), "false".into())]);
     let tactics = ["smt", "sat"].map(|name| Tactic::Named(name.into()));
-    assert_eq!(program.calls[4], Call::CheckUsing(Tactic::OrElse(tactics.into())));
-    assert_eq!(read(&format!("{DECLARATIONS}(minimize x)")).setup.engine, Engine::Optimize);
+    assert_eq!(
+        program.calls[4],
+        Call::CheckUsing(Tactic::OrElse(tactics.into()))
+    );
+    assert_eq!(
+        read(&format!("{DECLARATIONS}(minimize x)")).setup.engine,
+        Engine::Optimize
+    );
 }
 
 #[test]
 fn a_foreign_file_of_quantified_bit_vectors_gets_that_logics_solver() {
     let engine = |script: &str| read(script).setup.engine;
     assert_eq!(engine("(set-logic BV)"), Engine::ForLogic("BV".into()));
-    for other in ["(set-logic QF_BV)", "; squall version 1\n(set-logic BV)", "(set-logic BV)(assert (< 1 2))"] {
+    for other in [
+        "(set-logic QF_BV)",
+        "; squall version 1\n(set-logic BV)",
+        "(set-logic BV)(assert (< 1 2))",
+    ] {
         assert_eq!(engine(other), Engine::Default, "{other}");
     }
 }
@@ -149,18 +210,35 @@ fn a_foreign_file_of_quantified_bit_vectors_gets_that_logics_solver() {
 #[test]
 fn what_is_left_out_is_told_once() {
     for (script, cause) in [
-        ("(set-option :rewriter.hi-div0 false)", "changes what formulas mean"),
-        ("(assert (forall ((y Int)) (! (> y 0) :pattern (x))))", "a pattern is left out"),
+        (
+            "(set-option :rewriter.hi-div0 false)",
+            "changes what formulas mean",
+        ),
+        (
+            "(assert (forall ((y Int)) (! (> y 0) :pattern (x))))",
+            "a pattern is left out",
+        ),
         ("(assert (= s \"é\"))", "outside ASCII"),
         ("(assert-soft p :id g)", "the setting `id`"),
     ] {
         let told = warnings(&format!("{DECLARATIONS}\n{script}{script}"));
-        assert!(matches!(&told[..], [only] if only.starts_with("3: ") && only.contains(cause)), "{told:?}");
+        assert!(
+            matches!(&told[..], [only] if only.starts_with("3: ") && only.contains(cause)),
+            "{told:?}"
+        );
     }
     assert_eq!(warnings(""), ["1: the file declares and asks nothing"]);
-    assert_eq!(read("(set-option :opt.priority box)(set-option :tactic.default_tactic smt)").setup.options, []);
+    assert_eq!(
+        read("(set-option :opt.priority box)(set-option :tactic.default_tactic smt)")
+            .setup
+            .options,
+        []
+    );
     let bare = Tactic::With(Tactic::Named("simplify".into()).into(), Vec::new());
-    assert_eq!(read("(apply (using-params simplify :hi_div0 false))").calls, [Call::Apply(bare)]);
+    assert_eq!(
+        read("(apply (using-params simplify :hi_div0 false))").calls,
+        [Call::Apply(bare)]
+    );
 }
 
 #[test]
@@ -174,32 +252,61 @@ fn squall_lines_count_only_behind_a_version_that_is_known() {
 fn a_fault_is_told_with_its_line_and_cause() {
     for (script, cause) in [
         ("(assert y)", "unknown symbol `y`"),
-        ("(assert (bvult v\n#b1))", "`bvult` does not apply to (_ BitVec 8), (_ BitVec 1)"),
-        ("(assert (= v ((_ extract 8 1) v)))", "`(_ extract 8 1)` does not apply to (_ BitVec 8)"),
-        ("(assert x)", "expected a Boolean term, found one of sort Int"),
+        (
+            "(assert (bvult v\n#b1))",
+            "`bvult` does not apply to (_ BitVec 8), (_ BitVec 1)",
+        ),
+        (
+            "(assert (= v ((_ extract 8 1) v)))",
+            "`(_ extract 8 1)` does not apply to (_ BitVec 8)",
+        ),
+        (
+            "(assert x)",
+            "expected a Boolean term, found one of sort Int",
+        ),
         ("(assert (not\np)", "this command is cut short"),
         ("(assert p))", "expected `(` and a command, found `)`"),
         ("(assert (= s \"a))\n", "this string has no closing quote"),
         ("(assert (= x 1x))", "`1x` is not a number"),
         ("(declare-const x Int)", "`x` is already declared"),
         ("(declare-const y Integer)", "unknown sort `Integer`"),
-        ("(define-fun f () Int p)", "the body of `f` has sort Bool, not Int"),
-        ("(declare-datatype D ((c (d D))))", "the datatype `D` has no finite value"),
-        ("(declare-datatype D ((a) (b)))(assert (match a ((a p))))", "a case for each constructor"),
-        ("(push)(pop 2)", "cannot pop 2 when the open scopes number 1"),
+        (
+            "(define-fun f () Int p)",
+            "the body of `f` has sort Bool, not Int",
+        ),
+        (
+            "(declare-datatype D ((c (d D))))",
+            "the datatype `D` has no finite value",
+        ),
+        (
+            "(declare-datatype D ((a) (b)))(assert (match a ((a p))))",
+            "a case for each constructor",
+        ),
+        (
+            "(push)(pop 2)",
+            "cannot pop 2 when the open scopes number 1",
+        ),
         ("(check-sta)", "unknown command `check-sta`"),
         ("(benchmark b :logic QF_BV)", "this is SMT-LIB 1"),
         ("\u{7f}ELF", "not text"),
     ] {
         let told = refusal(&format!("{DECLARATIONS}\n{script}"));
-        assert!(told.starts_with("3: ") && told.contains(cause), "{script} gives {told}");
+        assert!(
+            told.starts_with("3: ") && told.contains(cause),
+            "{script} gives {told}"
+        );
     }
 }
 
 #[test]
 fn ordinary_variants_of_a_file_read_like_the_clean_one() {
     let clean = include_str!("../../../tests/data/tour.smt2");
-    let wide = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(unit).collect();
+    let wide = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{clean}")
+            .encode_utf16()
+            .flat_map(unit)
+            .collect()
+    };
     let texts = [
         clean.replace('\n', "\r\n"),
         clean.replace('\n', "\r"),
@@ -210,8 +317,15 @@ fn ordinary_variants_of_a_file_read_like_the_clean_one() {
     ];
     let latin = [b"; caf\xe9\n", clean.as_bytes()].concat();
     let expected = rewrite::compact(&read(clean));
-    for variant in texts.map(Vec::from).into_iter().chain([wide(u16::to_le_bytes), wide(u16::to_be_bytes), latin]) {
-        assert_eq!(rewrite::compact(&program(&variant).unwrap().program), expected);
+    for variant in texts.map(Vec::from).into_iter().chain([
+        wide(u16::to_le_bytes),
+        wide(u16::to_be_bytes),
+        latin,
+    ]) {
+        assert_eq!(
+            rewrite::compact(&program(&variant).unwrap().program),
+            expected
+        );
     }
     assert_eq!(refusal("\r\n\r\n(x)"), refusal("\r\r(x)"));
 }

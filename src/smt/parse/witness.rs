@@ -26,7 +26,10 @@ impl Reader<'_> {
             }
             // Someone who trims a file by hand deletes declarations, and leaves the comments.
             _ => {
-                self.warn(format!("the witness's value for {} is left out: it is not declared", shown(name)));
+                self.warn(format!(
+                    "the witness's value for {} is left out: it is not declared",
+                    shown(name)
+                ));
                 self.lexer.skip_rest()
             }
         }
@@ -41,7 +44,10 @@ impl Reader<'_> {
 
     /// `presumed TRUTH QUANTIFIER`
     pub fn presumed(&mut self) -> Read<()> {
-        let (truth, term) = (self.scalar(&Sort::Bool)? == Value::Bool(true), self.formula()?);
+        let (truth, term) = (
+            self.scalar(&Sort::Bool)? == Value::Bool(true),
+            self.formula()?,
+        );
         self.interpretation().presumed.insert(term, truth);
         Ok(())
     }
@@ -61,18 +67,37 @@ impl Reader<'_> {
         };
         let sorts = self.list(Self::sort)?;
         let operands: Vec<&Sort> = sorts.iter().collect();
-        let selector = self.scope.functions(name).iter().find_map(|function| match (*function, &sorts[..]) {
-            (Function::Selector(id, constructor, field), [sort @ Sort::Declared(own, _)]) if id == *own => {
-                let result = self.program.fields(sort, constructor)?.swap_remove(field as usize);
-                Some((Unspecified::Selector(sort.clone(), constructor, field), result))
-            }
-            _ => None,
-        });
+        let selector =
+            self.scope
+                .functions(name)
+                .iter()
+                .find_map(|function| match (*function, &sorts[..]) {
+                    (
+                        Function::Selector(id, constructor, field),
+                        [sort @ Sort::Declared(own, _)],
+                    ) if id == *own => {
+                        let result = self
+                            .program
+                            .fields(sort, constructor)?
+                            .swap_remove(field as usize);
+                        Some((
+                            Unspecified::Selector(sort.clone(), constructor, field),
+                            result,
+                        ))
+                    }
+                    _ => None,
+                });
         let operator = spelling::operators(name).iter().find_map(|&op| {
-            Some((Unspecified::Op(op, indices, sorts.clone()), signature::result(op, indices, &operands, None)?))
+            Some((
+                Unspecified::Op(op, indices, sorts.clone()),
+                signature::result(op, indices, &operands, None)?,
+            ))
         });
         let Some((function, result)) = selector.or(operator) else {
-            return self.lexer.fail(format!("{} is no operator or selector for these sorts", shown(name)));
+            return self.lexer.fail(format!(
+                "{} is no operator or selector for these sorts",
+                shown(name)
+            ));
         };
         let table = self.table(&sorts, &result)?;
         self.interpretation().unspecified.insert(function, table);
@@ -84,11 +109,21 @@ impl Reader<'_> {
         let mut entries = Vec::new();
         while self.lexer.eat(Token::Keyword("at")) {
             self.lexer.open()?;
-            let point = arguments.iter().map(|argument| self.value(argument, 1)).collect::<Read<_>>()?;
+            let point = arguments
+                .iter()
+                .map(|argument| self.value(argument, 1))
+                .collect::<Read<_>>()?;
             self.lexer.close()?;
             entries.push((point, self.value(sort, 1)?));
         }
-        Ok(Table { entries, otherwise: if self.lexer.more() { Some(self.value(sort, 1)?) } else { None } })
+        Ok(Table {
+            entries,
+            otherwise: if self.lexer.more() {
+                Some(self.value(sort, 1)?)
+            } else {
+                None
+            },
+        })
     }
 
     fn value(&mut self, sort: &Sort, depth: usize) -> Read<Value> {
@@ -97,9 +132,13 @@ impl Reader<'_> {
         stacker::maybe_grow(64 << 10, 1 << 20, || match sort {
             Sort::Array(pair) => self.array(&pair.0, &pair.1, depth + 1),
             Sort::Seq(element) => self.sequence(element, depth + 1),
-            Sort::Declared(..) if !self.program.constructors(sort).is_empty() => self.data(sort, depth + 1),
+            Sort::Declared(..) if !self.program.constructors(sort).is_empty() => {
+                self.data(sort, depth + 1)
+            }
             Sort::Declared(..) => match self.lexer.next()? {
-                Token::Word(word) if word.starts_with('@') => self.lexer.small(&word[1..]).map(Value::Member),
+                Token::Word(word) if word.starts_with('@') => {
+                    self.lexer.small(&word[1..]).map(Value::Member)
+                }
                 other => self.lexer.expected("a member such as `@0`", other),
             },
             _ => self.scalar(sort),
@@ -111,7 +150,12 @@ impl Reader<'_> {
         let term = self.term().and_then(|term| self.coerce(term, sort))?;
         let value = match &self.program[term].head {
             Head::Literal(value) if self.program[term].sort == *sort => Value::clone(value),
-            _ => return self.lexer.fail(format!("expected a value of sort {}", print::sort(&self.program, sort))),
+            _ => {
+                return self.lexer.fail(format!(
+                    "expected a value of sort {}",
+                    print::sort(&self.program, sort)
+                ));
+            }
         };
         // The witness's values are no terms of the program.
         if self.program.terms.len() == known + 1 && term.0 as usize == known {
@@ -133,11 +177,19 @@ impl Reader<'_> {
 
     /// A name, alone or as in `(as NAME SORT)`.
     fn sorted_name(&mut self) -> Read<&str> {
-        if self.opens("as") { Ok(self.qualified("as")?.name) } else { self.lexer.name() }
+        if self.opens("as") {
+            Ok(self.qualified("as")?.name)
+        } else {
+            self.lexer.name()
+        }
     }
 
     fn expect_name(&mut self, name: &str) -> Read<()> {
-        if self.sorted_name()? == name { Ok(()) } else { self.lexer.fail(format!("expected `{name}`")) }
+        if self.sorted_name()? == name {
+            Ok(())
+        } else {
+            self.lexer.fail(format!("expected `{name}`"))
+        }
     }
 
     fn array(&mut self, index: &Sort, element: &Sort, depth: usize) -> Read<Value> {
@@ -175,11 +227,18 @@ impl Reader<'_> {
         self.lexer = start;
         let applied = !bare && self.lexer.eat(Token::Open);
         let name = self.sorted_name()?.to_owned();
-        let found = self.constructor_of(&name, sort).and_then(|index| Some((index, self.program.fields(sort, index)?)));
+        let found = self
+            .constructor_of(&name, sort)
+            .and_then(|index| Some((index, self.program.fields(sort, index)?)));
         let Some((index, fields)) = found else {
-            return self.lexer.fail(format!("{} is no constructor of this sort", shown(&name)));
+            return self
+                .lexer
+                .fail(format!("{} is no constructor of this sort", shown(&name)));
         };
-        let fields = fields.iter().map(|field| self.value(field, depth)).collect::<Read<_>>()?;
+        let fields = fields
+            .iter()
+            .map(|field| self.value(field, depth))
+            .collect::<Read<_>>()?;
         if applied {
             self.lexer.close()?;
         }

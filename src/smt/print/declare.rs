@@ -7,14 +7,25 @@ use crate::smt::{Role, SortId, SymbolId, TermId};
 
 impl<'a> Printer<'a> {
     /// Writes all that must come before these terms, and gives the plan by which to write them.
-    pub fn declarations(&mut self, terms: impl IntoIterator<Item = TermId>) -> (Plan<'a>, Vec<Edge>) {
+    pub fn declarations(
+        &mut self,
+        terms: impl IntoIterator<Item = TermId>,
+    ) -> (Plan<'a>, Vec<Edge>) {
         let program = self.program;
         for run in order::sorts(program) {
             self.sorts(run.map(|index| SortId(index as u32)));
         }
-        for id in program.symbol_ids().filter(|&id| program[id].role == Role::Free) {
+        for id in program
+            .symbol_ids()
+            .filter(|&id| program[id].role == Role::Free)
+        {
             let constant = program[id].arguments.is_empty();
-            put!(self, "(declare-{} {} ", if constant { "const" } else { "fun" }, self.names.symbol(id));
+            put!(
+                self,
+                "(declare-{} {} ",
+                if constant { "const" } else { "fun" },
+                self.names.symbol(id)
+            );
             if !constant {
                 self.list(&program[id].arguments, Self::sort);
                 self.out.push(' ');
@@ -30,9 +41,15 @@ impl<'a> Printer<'a> {
                 let (parameters, body) = self.definition(id);
                 plan.root(body, parameters, group.recursive)
             };
-            bodies.push((group.symbols.iter().map(root).collect::<Vec<_>>(), plan.nodes.len() as u32));
+            bodies.push((
+                group.symbols.iter().map(root).collect::<Vec<_>>(),
+                plan.nodes.len() as u32,
+            ));
         }
-        let roots = terms.into_iter().map(|id| plan.root(id, &[], false)).collect();
+        let roots = terms
+            .into_iter()
+            .map(|id| plan.root(id, &[], false))
+            .collect();
         plan.finish();
 
         let mut shared = plan.definitions.iter().peekable();
@@ -52,9 +69,15 @@ impl<'a> Printer<'a> {
     fn sorts(&mut self, run: impl Iterator<Item = SortId>) {
         let program = self.program;
         let declared = |id: SortId| &program.sorts[id.0 as usize];
-        let (uninterpreted, datatypes): (Vec<_>, Vec<_>) = run.partition(|&id| declared(id).constructors.is_empty());
+        let (uninterpreted, datatypes): (Vec<_>, Vec<_>) =
+            run.partition(|&id| declared(id).constructors.is_empty());
         for id in uninterpreted {
-            put!(self, "(declare-sort {} {})\n", self.names.sort(id), declared(id).parameters);
+            put!(
+                self,
+                "(declare-sort {} {})\n",
+                self.names.sort(id),
+                declared(id).parameters
+            );
         }
         match datatypes[..] {
             [] => return,
@@ -66,7 +89,12 @@ impl<'a> Printer<'a> {
             _ => {
                 self.out.push_str("(declare-datatypes ");
                 self.list(&datatypes, |printer, &id| {
-                    put!(printer, "({} {})", printer.names.sort(id), declared(id).parameters)
+                    put!(
+                        printer,
+                        "({} {})",
+                        printer.names.sort(id),
+                        declared(id).parameters
+                    )
                 });
                 self.out.push(' ');
                 self.list(datatypes, Self::constructors);
@@ -79,23 +107,37 @@ impl<'a> Printer<'a> {
         let declared = &self.program.sorts[id.0 as usize];
         if declared.parameters > 0 {
             self.out.push_str("(par ");
-            self.list(0..declared.parameters, |printer, index| put!(printer, "${index}"));
+            self.list(0..declared.parameters, |printer, index| {
+                put!(printer, "${index}")
+            });
             self.out.push(' ');
         }
-        self.list((0..).zip(&declared.constructors), |printer, (index, constructor)| {
-            put!(printer, "({}", printer.names.member(id, index, None));
-            for (field, (_, sort)) in (0..).zip(&constructor.fields) {
-                put!(printer, " ({} ", printer.names.member(id, index, Some(field)));
-                printer.sort(sort);
+        self.list(
+            (0..).zip(&declared.constructors),
+            |printer, (index, constructor)| {
+                put!(printer, "({}", printer.names.member(id, index, None));
+                for (field, (_, sort)) in (0..).zip(&constructor.fields) {
+                    put!(
+                        printer,
+                        " ({} ",
+                        printer.names.member(id, index, Some(field))
+                    );
+                    printer.sort(sort);
+                    printer.out.push(')');
+                }
                 printer.out.push(')');
-            }
-            printer.out.push(')');
-        });
+            },
+        );
         self.out.extend((declared.parameters > 0).then_some(')'));
     }
 
     fn definition(&self, id: SymbolId) -> (&'a [SymbolId], TermId) {
-        let Role::Defined { parameters, body, .. } = &self.program[id].role else { unreachable!("it is a definition") };
+        let Role::Defined {
+            parameters, body, ..
+        } = &self.program[id].role
+        else {
+            unreachable!("it is a definition")
+        };
         (parameters, *body)
     }
 
@@ -110,10 +152,17 @@ impl<'a> Printer<'a> {
     }
 
     fn define(&mut self, plan: &Plan, id: SymbolId, body: Edge, recursive: bool) {
-        if !recursive && self.program[id].arguments.is_empty() && matches!(self.names, Names::Readable { .. }) {
+        if !recursive
+            && self.program[id].arguments.is_empty()
+            && matches!(self.names, Names::Readable { .. })
+        {
             self.out.push_str("; squall definition\n");
         }
-        self.out.push_str(if recursive { "(define-fun-rec " } else { "(define-fun " });
+        self.out.push_str(if recursive {
+            "(define-fun-rec "
+        } else {
+            "(define-fun "
+        });
         let count = self.signature(id);
         self.out.push(' ');
         self.term(plan, body);
@@ -133,7 +182,9 @@ impl<'a> Printer<'a> {
         self.list(symbols.iter().zip(bodies), |printer, (&id, &body)| {
             let (parameters, _) = printer.definition(id);
             for &parameter in parameters {
-                printer.variables.enter(printer.program, &printer.names, parameter);
+                printer
+                    .variables
+                    .enter(printer.program, &printer.names, parameter);
             }
             printer.term(plan, body);
             printer.variables.leave(parameters.len());
@@ -143,7 +194,11 @@ impl<'a> Printer<'a> {
 
     fn shared(&mut self, plan: &Plan, edge: Edge) {
         let node = &plan.nodes[edge.node as usize];
-        put!(self, "(define-fun ${} () ", node.name.expect("a shared node has a name"));
+        put!(
+            self,
+            "(define-fun ${} () ",
+            node.name.expect("a shared node has a name")
+        );
         self.sort(&self.program[node.term].sort);
         self.out.push(' ');
         self.shared_body(plan, edge);

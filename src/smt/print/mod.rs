@@ -43,18 +43,32 @@ pub fn interpretation(program: &Program, interpretation: &Interpretation) -> Str
 
 /// In the syntax of Z3's `check-sat-using`.
 pub fn tactic(tactic: &Tactic) -> String {
-    let list = |tactics: &[Tactic]| tactics.iter().map(self::tactic).collect::<Vec<_>>().join(" ");
+    let list = |tactics: &[Tactic]| {
+        tactics
+            .iter()
+            .map(self::tactic)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     match tactic {
         Tactic::Named(name) => names::quoted(name),
         Tactic::Then(tactics) => format!("(then {})", list(tactics)),
         Tactic::OrElse(tactics) => format!("(or-else {})", list(tactics)),
         Tactic::Repeat(inner, times) => format!("(repeat {} {times})", self::tactic(inner)),
         Tactic::With(inner, settings) => {
-            let settings: String = settings.iter().map(|(name, value)| format!(" {}", setting(name, value))).collect();
+            let settings: String = settings
+                .iter()
+                .map(|(name, value)| format!(" {}", setting(name, value)))
+                .collect();
             format!("(with {}{settings})", self::tactic(inner))
         }
         Tactic::Cond(probe, bound, pair) => {
-            format!("(if (> {} {bound}) {} {})", names::quoted(probe), self::tactic(&pair.0), self::tactic(&pair.1))
+            format!(
+                "(if (> {} {bound}) {} {})",
+                names::quoted(probe),
+                self::tactic(&pair.0),
+                self::tactic(&pair.1)
+            )
         }
     }
 }
@@ -64,7 +78,10 @@ pub fn setting(name: &str, value: &str) -> String {
     if !value.is_empty() && value.chars().all(names::is_plain) {
         return format!(":{name} {value}");
     }
-    format!(":{name} \"{}\"", value.replace('"', "\"\"").replace(char::is_control, " "))
+    format!(
+        ":{name} \"{}\"",
+        value.replace('"', "\"\"").replace(char::is_control, " ")
+    )
 }
 
 /// Text for a solver's own parser. Names come from ids alone: sort `S3`, constructor `S3c1`, selector `S3c1f0`,
@@ -79,9 +96,21 @@ impl ById<'_> {
     /// Every sort, free symbol and definition.
     pub fn declarations(&self) -> String {
         // Z3's parser knows `divisible` only in its strict mode.
-        let divides = self.old && self.program.terms.iter().any(|term| term.op() == Some(super::Op::Divisible));
-        let start = if divides { "(define-fun divides ((n Int) (x Int)) Bool (= (mod x n) 0))\n" } else { "" };
-        start.to_owned() + &self.printer().print(|printer| drop(printer.declarations([])))
+        let divides = self.old
+            && self
+                .program
+                .terms
+                .iter()
+                .any(|term| term.op() == Some(super::Op::Divisible));
+        let start = if divides {
+            "(define-fun divides ((n Int) (x Int)) Bool (= (mod x n) 0))\n"
+        } else {
+            ""
+        };
+        start.to_owned()
+            + &self
+                .printer()
+                .print(|printer| drop(printer.declarations([])))
     }
 
     pub fn term(&self, id: TermId) -> String {
@@ -97,7 +126,9 @@ impl ById<'_> {
         let mut pieces = text.split("\\u{");
         let start = pieces.next().unwrap_or_default().to_owned();
         let escapes = pieces.filter_map(|piece| piece.split_once('}'));
-        escapes.fold(start, |text, (digits, rest)| text + &format!("\\x{digits:0>2}{rest}"))
+        escapes.fold(start, |text, (digits, rest)| {
+            text + &format!("\\x{digits:0>2}{rest}")
+        })
     }
 }
 
@@ -118,7 +149,12 @@ use put;
 
 impl<'a> Printer<'a> {
     fn new(program: &'a Program, names: Names) -> Printer<'a> {
-        Printer { program, names, variables: names::Variables::default(), out: String::new() }
+        Printer {
+            program,
+            names,
+            variables: names::Variables::default(),
+            out: String::new(),
+        }
     }
 
     fn readable(program: &'a Program) -> Printer<'a> {
@@ -138,7 +174,11 @@ impl<'a> Printer<'a> {
     }
 
     /// Writes the items with a space between them.
-    fn spaced<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
+    fn spaced<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T),
+    ) {
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
                 self.out.push(' ');

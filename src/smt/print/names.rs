@@ -29,19 +29,33 @@ pub fn is_plain(c: char) -> bool {
 
 /// The name as one symbol, on one line.
 pub fn quoted(name: &str) -> String {
-    let like_number = name.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
+    let like_number = name
+        .trim_start_matches('-')
+        .starts_with(|c: char| c.is_ascii_digit());
     if !name.is_empty() && !like_number && name.chars().all(is_plain) {
         return name.into();
     }
-    format!("|{}|", name.replace(|c: char| c.is_control() || c == '|' || c == '\\', "_"))
+    format!(
+        "|{}|",
+        name.replace(|c: char| c.is_control() || c == '|' || c == '\\', "_")
+    )
 }
 
 fn is_reserved(name: &str) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
-    let in_family = || RESERVED_STARTS.split(' ').any(|start| name.starts_with(start));
+    let in_family = || {
+        RESERVED_STARTS
+            .split(' ')
+            .any(|start| name.starts_with(start))
+    };
     // The `_1` that a reserved name is given takes it out of its family.
-    let numbered = || name.rsplit_once('_').is_some_and(|(_, end)| end.parse::<u32>().is_ok());
-    WORDS.contains(name) || spelling::is_built_in(name) || (name.len() > 2 && in_family() && !numbered())
+    let numbered = || {
+        name.rsplit_once('_')
+            .is_some_and(|(_, end)| end.parse::<u32>().is_ok())
+    };
+    WORDS.contains(name)
+        || spelling::is_built_in(name)
+        || (name.len() > 2 && in_family() && !numbered())
 }
 
 /// One name space.
@@ -55,10 +69,22 @@ pub struct Space {
 impl Space {
     /// The user's name, without what no symbol may hold. Those that start with `.` or `@` belong to solvers.
     fn wanted(name: &str) -> String {
-        let ours = name.strip_prefix('$').is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()));
+        let ours = name
+            .strip_prefix('$')
+            .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()));
         let start = (ours || name.starts_with(['.', '@'])).then_some('_');
-        let safe = |c: char| if c.is_control() || c == '|' || c == '\\' { '_' } else { c };
-        start.into_iter().chain(name.chars().map(safe)).take(LONGEST).collect()
+        let safe = |c: char| {
+            if c.is_control() || c == '|' || c == '\\' {
+                '_'
+            } else {
+                c
+            }
+        };
+        start
+            .into_iter()
+            .chain(name.chars().map(safe))
+            .take(LONGEST)
+            .collect()
     }
 
     fn is_free(&self, name: &str) -> bool {
@@ -71,7 +97,11 @@ impl Space {
         match (wanted, n / 26) {
             ("", 0) => letter.into(),
             ("", round) => format!("{letter}{round}"),
-            _ => format!("{}_{}", wanted.chars().take(LONGEST - 12).collect::<String>(), n + 1),
+            _ => format!(
+                "{}_{}",
+                wanted.chars().take(LONGEST - 12).collect::<String>(),
+                n + 1
+            ),
         }
     }
 
@@ -88,7 +118,9 @@ impl Space {
             if kept {
                 return quoted(&wanted);
             }
-            let counter = counters.entry(wanted.chars().take(LONGEST - 12).collect()).or_default();
+            let counter = counters
+                .entry(wanted.chars().take(LONGEST - 12).collect())
+                .or_default();
             loop {
                 let name = self.variant(&wanted, *counter);
                 *counter += 1;
@@ -118,24 +150,55 @@ pub enum Names {
 impl Names {
     pub fn readable(program: &Program) -> Names {
         let is_reserved_sort = |name: &str| RESERVED_SORTS.split(' ').any(|word| word == name);
-        let mut sorts = Space { taken: FxHashSet::default(), is_reserved: is_reserved_sort, letter: b'A' };
+        let mut sorts = Space {
+            taken: FxHashSet::default(),
+            is_reserved: is_reserved_sort,
+            letter: b'A',
+        };
         let sorts = sorts.assign(program.sorts.iter().map(|sort| &*sort.name));
 
-        let globals = program.symbols.iter().filter(|symbol| symbol.role != Role::Bound).map(|symbol| &*symbol.name);
+        let globals = program
+            .symbols
+            .iter()
+            .filter(|symbol| symbol.role != Role::Bound)
+            .map(|symbol| &*symbol.name);
         let constructors = program.sorts.iter().flat_map(|sort| &sort.constructors);
-        let members = constructors.flat_map(|c| [&*c.name].into_iter().chain(c.fields.iter().map(|(name, _)| &**name)));
-        let mut functions = Space { taken: FxHashSet::default(), is_reserved, letter: b'a' };
+        let members = constructors.flat_map(|c| {
+            [&*c.name]
+                .into_iter()
+                .chain(c.fields.iter().map(|(name, _)| &**name))
+        });
+        let mut functions = Space {
+            taken: FxHashSet::default(),
+            is_reserved,
+            letter: b'a',
+        };
         let mut names = functions.assign(globals.chain(members)).into_iter();
 
-        let mut next = |global: bool| if global { names.next().unwrap_or_default() } else { String::new() };
-        let symbols = program.symbols.iter().map(|symbol| next(symbol.role != Role::Bound)).collect();
+        let mut next = |global: bool| {
+            if global {
+                names.next().unwrap_or_default()
+            } else {
+                String::new()
+            }
+        };
+        let symbols = program
+            .symbols
+            .iter()
+            .map(|symbol| next(symbol.role != Role::Bound))
+            .collect();
         let members = program.sorts.iter().map(|sort| {
             sort.constructors
                 .iter()
                 .map(|constructor| names.by_ref().take(1 + constructor.fields.len()).collect())
                 .collect()
         });
-        Names::Readable { sorts, members: members.collect(), symbols, functions }
+        Names::Readable {
+            sorts,
+            members: members.collect(),
+            symbols,
+            functions,
+        }
     }
 
     /// Whether to use the spellings that every Z3 reads.
@@ -155,9 +218,10 @@ impl Names {
         match (self, field) {
             (Names::ById { .. }, None) => format!("S{}c{constructor}", id.0).into(),
             (Names::ById { .. }, Some(field)) => format!("S{}c{constructor}f{field}", id.0).into(),
-            (Names::Readable { members, .. }, _) => {
-                members[id.0 as usize][constructor as usize][field.map_or(0, |at| at as usize + 1)].as_str().into()
-            }
+            (Names::Readable { members, .. }, _) => members[id.0 as usize][constructor as usize]
+                [field.map_or(0, |at| at as usize + 1)]
+            .as_str()
+            .into(),
         }
     }
 
@@ -193,7 +257,11 @@ impl Variables {
                 let wanted = Space::wanted(&program[id].name);
                 let mut name = wanted.clone();
                 while !functions.is_free(&name) || self.visible.contains(&name) {
-                    name = if wanted.is_empty() { format!("?{counter}") } else { functions.variant(&wanted, counter) };
+                    name = if wanted.is_empty() {
+                        format!("?{counter}")
+                    } else {
+                        functions.variant(&wanted, counter)
+                    };
                     counter += 1;
                 }
                 name

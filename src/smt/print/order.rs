@@ -6,13 +6,22 @@ use std::ops::Range;
 /// Runs of sorts, none of which refers to a later run.
 pub fn sorts(program: &Program) -> Vec<Range<usize>> {
     fn end(sort: &Sort) -> usize {
-        let own = if let Sort::Declared(id, _) = sort { id.0 as usize + 1 } else { 0 };
+        let own = if let Sort::Declared(id, _) = sort {
+            id.0 as usize + 1
+        } else {
+            0
+        };
         sort.parts().into_iter().map(end).fold(own, usize::max)
     }
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (index, declared) in program.sorts.iter().enumerate() {
-        let fields = declared.constructors.iter().flat_map(|constructor| &constructor.fields);
-        let needed = fields.map(|(_, sort)| end(sort)).fold(index + 1, usize::max);
+        let fields = declared
+            .constructors
+            .iter()
+            .flat_map(|constructor| &constructor.fields);
+        let needed = fields
+            .map(|(_, sort)| end(sort))
+            .fold(index + 1, usize::max);
         match runs.last_mut() {
             Some(run) if run.end > index => run.end = run.end.max(needed),
             _ => runs.push(index..needed),
@@ -36,11 +45,19 @@ enum Step {
 /// A recursive group holds every definition that its first one needs and that is not yet printed.
 pub fn definitions(program: &Program) -> Vec<Definitions> {
     let is_defined = |&id: &SymbolId| matches!(program[id].role, Role::Defined { .. });
-    let mut steps: Vec<Step> = program.symbol_ids().rev().filter(is_defined).map(Step::Enter).collect();
+    let mut steps: Vec<Step> = program
+        .symbol_ids()
+        .rev()
+        .filter(is_defined)
+        .map(Step::Enter)
+        .collect();
     if steps.is_empty() {
         return Vec::new();
     }
-    let (mut seen_terms, mut seen_symbols) = (vec![false; program.terms.len()], vec![false; program.symbols.len()]);
+    let (mut seen_terms, mut seen_symbols) = (
+        vec![false; program.terms.len()],
+        vec![false; program.symbols.len()],
+    );
     let (mut done, mut group) = (Vec::new(), Vec::new());
     while let Some(step) = steps.pop() {
         match step {
@@ -51,7 +68,12 @@ pub fn definitions(program: &Program) -> Vec<Definitions> {
                 }
             }
             Step::Enter(id) if !std::mem::replace(&mut seen_symbols[id.0 as usize], true) => {
-                let Role::Defined { body, recursive, .. } = program[id].role else { continue };
+                let Role::Defined {
+                    body, recursive, ..
+                } = program[id].role
+                else {
+                    continue;
+                };
                 if group.is_empty() {
                     steps.push(Step::Leave(id));
                 }
@@ -60,8 +82,14 @@ pub fn definitions(program: &Program) -> Vec<Definitions> {
                 }
                 steps.push(Step::Term(body));
             }
-            Step::Leave(id) if group.is_empty() => done.push(Definitions { symbols: vec![id], recursive: false }),
-            Step::Leave(_) => done.push(Definitions { symbols: std::mem::take(&mut group), recursive: true }),
+            Step::Leave(id) if group.is_empty() => done.push(Definitions {
+                symbols: vec![id],
+                recursive: false,
+            }),
+            Step::Leave(_) => done.push(Definitions {
+                symbols: std::mem::take(&mut group),
+                recursive: true,
+            }),
             Step::Term(_) | Step::Enter(_) => {}
         }
     }

@@ -107,18 +107,33 @@ impl<'a> Plan<'a> {
         let (mut steps, mut done) = (vec![Step::Within(id, floor, parameters)], Vec::new());
         while let Some(step) = steps.pop() {
             match step {
-                Step::Visit(id, floor, place) => self.visit(id, floor, place, &mut steps, &mut done),
+                Step::Visit(id, floor, place) => {
+                    self.visit(id, floor, place, &mut steps, &mut done)
+                }
                 Step::Build(id, home, place) => {
                     let start = self.edges.len() as u32;
-                    self.edges.extend(done.drain(done.len() - self.program[id].operands.len()..));
-                    let (node, operands) = (self.nodes.len() as u32, start..self.edges.len() as u32);
-                    self.nodes.push(Node { term: id, operands, home, uses: 1, name: None, height: 0 });
+                    self.edges
+                        .extend(done.drain(done.len() - self.program[id].operands.len()..));
+                    let (node, operands) =
+                        (self.nodes.len() as u32, start..self.edges.len() as u32);
+                    self.nodes.push(Node {
+                        term: id,
+                        operands,
+                        home,
+                        uses: 1,
+                        name: None,
+                        height: 0,
+                    });
                     self.known.insert((id, home), node);
                     done.push(Edge { node, place });
                 }
                 Step::Within(id, floor, variables) => {
                     let place = self.place();
-                    steps.extend(variables.iter().map(|&own| Step::Restore(own, self.binders.insert(own, place))));
+                    steps.extend(
+                        variables
+                            .iter()
+                            .map(|&own| Step::Restore(own, self.binders.insert(own, place))),
+                    );
                     steps.push(Step::Visit(id, floor, place));
                 }
                 Step::Copy(id) => steps.push(Step::Within(id, self.places + 1, &[])),
@@ -130,15 +145,29 @@ impl<'a> Plan<'a> {
         done[0]
     }
 
-    fn visit(&mut self, id: TermId, floor: Place, place: Place, steps: &mut Vec<Step<'a>>, done: &mut Vec<Edge>) {
+    fn visit(
+        &mut self,
+        id: TermId,
+        floor: Place,
+        place: Place,
+        steps: &mut Vec<Step<'a>>,
+        done: &mut Vec<Edge>,
+    ) {
         let term = &self.program[id];
-        let home = term.free.iter().filter_map(|variable| self.binders.get(variable).copied()).fold(floor, Place::max);
+        let home = term
+            .free
+            .iter()
+            .filter_map(|variable| self.binders.get(variable).copied())
+            .fold(floor, Place::max);
         let mut known = self.known.get(&(id, home)).copied();
         // The reader has one term for equal literals.
         if let (None, Head::Literal(value)) = (known, &term.head)
             && is_long(value)
         {
-            let node = *self.long_literals.entry((value, home)).or_insert(self.nodes.len() as u32);
+            let node = *self
+                .long_literals
+                .entry((value, home))
+                .or_insert(self.nodes.len() as u32);
             self.known.insert((id, home), node);
             known = Some(node).filter(|&node| (node as usize) < self.nodes.len());
         }
@@ -147,40 +176,61 @@ impl<'a> Plan<'a> {
             return done.push(Edge { node, place });
         }
         steps.push(Step::Build(id, home, place));
-        steps.extend(term.operands.iter().enumerate().rev().map(|(at, &operand)| match term.head {
-            Head::Quantifier(_) if at > 0 => Step::Copy(operand),
-            _ if term.head.binds(at).is_empty() => Step::Visit(operand, floor, NOWHERE),
-            _ => Step::Within(operand, floor, term.head.binds(at)),
-        }));
+        steps.extend(term.operands.iter().enumerate().rev().map(
+            |(at, &operand)| match term.head {
+                Head::Quantifier(_) if at > 0 => Step::Copy(operand),
+                _ if term.head.binds(at).is_empty() => Step::Visit(operand, floor, NOWHERE),
+                _ => Step::Within(operand, floor, term.head.binds(at)),
+            },
+        ));
     }
 
     fn needs_name(&self, node: &Node) -> bool {
         let term = &self.program[node.term];
-        node.uses > 1 && (!term.operands.is_empty() || matches!(&term.head, Head::Literal(value) if is_long(value)))
+        node.uses > 1
+            && (!term.operands.is_empty()
+                || matches!(&term.head, Head::Literal(value) if is_long(value)))
     }
 
     /// Names the shared nodes, once all roots are in.
     pub fn finish(&mut self) {
         // For each node, the place at the top of the one command that it is printed in.
         let mut owners = vec![NOWHERE; self.nodes.len()];
-        let claim = |owner: &mut Place, by: Place| *owner = if *owner == NOWHERE || *owner == by { by } else { MANY };
-        self.roots.iter().for_each(|root| claim(&mut owners[root.node as usize], root.place));
+        let claim = |owner: &mut Place, by: Place| {
+            *owner = if *owner == NOWHERE || *owner == by {
+                by
+            } else {
+                MANY
+            }
+        };
+        self.roots
+            .iter()
+            .for_each(|root| claim(&mut owners[root.node as usize], root.place));
         for index in (0..self.nodes.len()).rev() {
             let mut owner = owners[index];
             if owner == MANY && self.needs_name(&self.nodes[index]) {
                 owner = self.place();
-                self.definitions.push(Edge { node: index as u32, place: owner });
+                self.definitions.push(Edge {
+                    node: index as u32,
+                    place: owner,
+                });
             } else if self.nodes[index].home == NOWHERE {
                 self.nodes[index].home = owner;
             }
-            self.operands(index as u32).iter().for_each(|edge| claim(&mut owners[edge.node as usize], owner));
+            self.operands(index as u32)
+                .iter()
+                .for_each(|edge| claim(&mut owners[edge.node as usize], owner));
         }
         self.definitions.reverse();
 
         for index in 0..self.nodes.len() {
-            let operands = self.operands(index as u32).iter().map(|edge| &self.nodes[edge.node as usize]);
-            let height =
-                operands.map(|node| node.height + u32::from(node.name.is_some() && node.home != NOWHERE)).max();
+            let operands = self
+                .operands(index as u32)
+                .iter()
+                .map(|edge| &self.nodes[edge.node as usize]);
+            let height = operands
+                .map(|node| node.height + u32::from(node.name.is_some() && node.home != NOWHERE))
+                .max();
             let named = self.needs_name(&self.nodes[index]);
             let node = &mut self.nodes[index];
             node.height = height.unwrap_or(0);
@@ -192,6 +242,8 @@ impl<'a> Plan<'a> {
                 }
             }
         }
-        self.lets.values_mut().for_each(|nodes| nodes.sort_by_key(|&node| self.nodes[node as usize].height));
+        self.lets
+            .values_mut()
+            .for_each(|nodes| nodes.sort_by_key(|&node| self.nodes[node as usize].height));
     }
 }

@@ -8,17 +8,30 @@ use crate::smt::parse::VERSION;
 use crate::smt::{Call, Engine, HORN, Program, TermId};
 
 fn words(names: &[String]) -> String {
-    names.iter().map(|name| format!(" {}", quoted(name))).collect()
+    names
+        .iter()
+        .map(|name| format!(" {}", quoted(name)))
+        .collect()
 }
 
 /// What the witness presumes of the terms that are in use.
 fn presumed(program: &Program) -> Vec<(TermId, bool)> {
-    let Some(witness) = program.witness.as_ref().filter(|witness| !witness.presumed.is_empty()) else {
+    let Some(witness) = program
+        .witness
+        .as_ref()
+        .filter(|witness| !witness.presumed.is_empty())
+    else {
         return Vec::new();
     };
     let used = program.used();
-    let in_use = |(id, _): &(TermId, bool)| used.get(id.0 as usize) == Some(&true) && program[*id].closed();
-    witness.presumed.iter().map(|(&id, &truth)| (id, truth)).filter(in_use).collect()
+    let in_use =
+        |(id, _): &(TermId, bool)| used.get(id.0 as usize) == Some(&true) && program[*id].closed();
+    witness
+        .presumed
+        .iter()
+        .map(|(&id, &truth)| (id, truth))
+        .filter(in_use)
+        .collect()
 }
 
 impl Printer<'_> {
@@ -27,7 +40,11 @@ impl Printer<'_> {
         put!(self, "; squall version {VERSION}\n");
         self.setup();
         let presumed = presumed(program);
-        let terms = program.calls.iter().flat_map(Call::terms).chain(presumed.iter().map(|&(term, _)| term));
+        let terms = program
+            .calls
+            .iter()
+            .flat_map(Call::terms)
+            .chain(presumed.iter().map(|&(term, _)| term));
         let (plan, roots) = self.declarations(terms);
         let (mut roots, mut names) = (&roots[..], plan.names..);
         for call in &program.calls {
@@ -51,16 +68,28 @@ impl Printer<'_> {
         let any = |wanted: fn(&Call) -> bool| self.program.calls.iter().any(wanted);
         let engine = match &setup.engine {
             Engine::Default => None,
-            Engine::Optimize if any(|call| matches!(call, Call::Objective { .. } | Call::Soft { .. })) => None,
+            Engine::Optimize
+                if any(|call| matches!(call, Call::Objective { .. } | Call::Soft { .. })) =>
+            {
+                None
+            }
             Engine::Simple | Engine::Optimize => Some(String::new()),
             Engine::ForLogic(name) => Some(format!(" {}", quoted(name))),
             Engine::Tactic(own) => Some(format!(" {}", tactic(own))),
             Engine::Simplifiers(names) => Some(words(names)),
         };
-        let cores = any(|call| matches!(call, Call::Assert { tracked: true, .. } | Call::Check { core: true, .. }));
+        let cores = any(|call| {
+            matches!(
+                call,
+                Call::Assert { tracked: true, .. } | Call::Check { core: true, .. }
+            )
+        });
         let switches = [
             ("global-declarations", any(|call| *call == Call::Reset)),
-            ("produce-models", any(|call| matches!(call, Call::GetValue(_)))),
+            (
+                "produce-models",
+                any(|call| matches!(call, Call::GetValue(_))),
+            ),
             ("produce-unsat-cores", cores),
             ("produce-proofs", setup.proofs),
         ];
@@ -70,14 +99,24 @@ impl Printer<'_> {
         if setup.through_text {
             self.out.push_str("; squall through-text\n");
         }
-        let switches = switches.iter().filter(|(_, on)| *on).map(|&(name, _)| (name, "true"));
-        for (name, value) in switches.chain(setup.options.iter().map(|(name, value)| (&**name, &**value))) {
+        let switches = switches
+            .iter()
+            .filter(|(_, on)| *on)
+            .map(|&(name, _)| (name, "true"));
+        for (name, value) in switches.chain(
+            setup
+                .options
+                .iter()
+                .map(|(name, value)| (&**name, &**value)),
+        ) {
             put!(self, "(set-option {})\n", setting(name, value));
         }
         let logic = Logic::declared(self.program);
         match &setup.engine {
             // Then Z3's front end makes the same solver.
-            Engine::ForLogic(name) if name == HORN || Logic::named(name).is_some_and(|named| logic.within(&named)) => {
+            Engine::ForLogic(name)
+                if name == HORN || Logic::named(name).is_some_and(|named| logic.within(&named)) =>
+            {
                 put!(self, "(set-logic {name})\n")
             }
             _ => put!(self, "(set-logic {})\n", logic.name()),
@@ -85,7 +124,13 @@ impl Printer<'_> {
     }
 
     /// `terms` are those of `Call::terms`, and `names` are the numbers that no name has yet.
-    fn call(&mut self, call: &Call, plan: &Plan, terms: &[Edge], names: &mut impl Iterator<Item = u32>) {
+    fn call(
+        &mut self,
+        call: &Call,
+        plan: &Plan,
+        terms: &[Edge],
+        names: &mut impl Iterator<Item = u32>,
+    ) {
         let mut around = |before: &str, terms: &[Edge], after: &str| {
             self.out += before;
             self.spaced(terms, |printer, &edge| printer.term(plan, edge));
@@ -93,14 +138,21 @@ impl Printer<'_> {
         };
         match call {
             Call::Assert { tracked: false, .. } => around("(assert ", terms, ")"),
-            Call::Assert { .. } => around("(assert (! ", terms, &format!(" :named ${}))", names.next().unwrap_or(0))),
+            Call::Assert { .. } => around(
+                "(assert (! ",
+                terms,
+                &format!(" :named ${}))", names.next().unwrap_or(0)),
+            ),
             Call::Push => self.out.push_str("(push 1)"),
             Call::Pop(count) => put!(self, "(pop {count})"),
             Call::Reset => self.out.push_str("(reset-assertions)"),
             Call::SetOption(name, value) => put!(self, "(set-option {})", setting(name, value)),
             Call::Check { core, .. } => {
-                let (before, after) =
-                    if terms.is_empty() { ("(check-sat", ")") } else { ("(check-sat-assuming (", "))") };
+                let (before, after) = if terms.is_empty() {
+                    ("(check-sat", ")")
+                } else {
+                    ("(check-sat-assuming (", "))")
+                };
                 around(before, terms, after);
                 self.out.extend(core.then_some("\n(get-unsat-core)"));
             }
@@ -121,14 +173,32 @@ impl Printer<'_> {
             }
             Call::Cubes(count) => put!(self, "; squall cubes {count}"),
             Call::Translate => self.out.push_str("; squall translate"),
-            Call::Objective { maximize, .. } => around(if *maximize { "(maximize " } else { "(minimize " }, terms, ")"),
+            Call::Objective { maximize, .. } => around(
+                if *maximize {
+                    "(maximize "
+                } else {
+                    "(minimize "
+                },
+                terms,
+                ")",
+            ),
             Call::Soft { weight: 1, .. } => around("(assert-soft ", terms, ")"),
-            Call::Soft { weight, .. } => around("(assert-soft ", terms, &format!(" :weight {weight})")),
+            Call::Soft { weight, .. } => {
+                around("(assert-soft ", terms, &format!(" :weight {weight})"))
+            }
             Call::Inspect { name, choices, .. } => {
                 let digits: String = choices.iter().map(|byte| format!("{byte:02x}")).collect();
-                let label = if choices.is_empty() { "" } else { " :choices #x" };
+                let label = if choices.is_empty() {
+                    ""
+                } else {
+                    " :choices #x"
+                };
                 let space = if terms.is_empty() { "" } else { " " };
-                around(&format!("; squall inspect {}{label}{digits}{space}", quoted(name)), terms, "");
+                around(
+                    &format!("; squall inspect {}{label}{digits}{space}", quoted(name)),
+                    terms,
+                    "",
+                );
             }
         }
     }

@@ -20,7 +20,9 @@ enum Piece<'a> {
 }
 
 pub fn datatype(sort: &Sort) -> SortId {
-    let Sort::Declared(id, _) = sort else { unreachable!("only a datatype has constructors") };
+    let Sort::Declared(id, _) = sort else {
+        unreachable!("only a datatype has constructors")
+    };
     *id
 }
 
@@ -43,12 +45,16 @@ impl<'a> Printer<'a> {
             match piece {
                 Piece::Text(text) => self.out.push_str(text),
                 Piece::Use(edge) => {
-                    let inner = plan.nodes[edge.node as usize].name.map_or(Piece::Node(edge.node), Piece::Name);
+                    let inner = plan.nodes[edge.node as usize]
+                        .name
+                        .map_or(Piece::Node(edge.node), Piece::Name);
                     behind_lets(plan, edge, inner, &mut pieces);
                 }
-                Piece::Node(node) => {
-                    self.node(&self.program[plan.nodes[node as usize].term], plan.operands(node), &mut pieces)
-                }
+                Piece::Node(node) => self.node(
+                    &self.program[plan.nodes[node as usize].term],
+                    plan.operands(node),
+                    &mut pieces,
+                ),
                 Piece::Name(number) => put!(self, "${number}"),
                 Piece::Case(datatype, case) => self.case(datatype, case),
                 Piece::Leave(count) => self.variables.leave(count),
@@ -76,21 +82,32 @@ impl<'a> Printer<'a> {
                     }
                     pieces.push(Text(")"));
                 }
-                pieces.extend([Text(if annotated { ")" } else { "" }), Leave(quantifier.variables.len())]);
+                pieces.extend([
+                    Text(if annotated { ")" } else { "" }),
+                    Leave(quantifier.variables.len()),
+                ]);
             }
             Head::Lambda(_) => pieces.extend([Text(" "), Use(operands[0]), Leave(1)]),
             Head::Match(cases) => {
                 let datatype = datatype(&self.program[term.operands[0]].sort);
                 pieces.extend([Text(" "), Use(operands[0])]);
                 for (at, (case, &body)) in cases.iter().zip(&operands[1..]).enumerate() {
-                    pieces.extend([Text(if at == 0 { " ((" } else { " (" }), Piece::Case(datatype, case), Text(" ")]);
+                    pieces.extend([
+                        Text(if at == 0 { " ((" } else { " (" }),
+                        Piece::Case(datatype, case),
+                        Text(" "),
+                    ]);
                     pieces.extend([Use(body), Leave(case.variables.len()), Text(")")]);
                 }
                 pieces.push(Text(")"));
             }
             _ if self.reads_as_literal(term) => {
                 pieces.extend([Text(" (let ((_0 "), Use(operands[0]), Text(")) _0)")]);
-                pieces.extend(operands[1..].iter().flat_map(|&edge| [Text(" "), Use(edge)]));
+                pieces.extend(
+                    operands[1..]
+                        .iter()
+                        .flat_map(|&edge| [Text(" "), Use(edge)]),
+                );
             }
             _ => pieces.extend(operands.iter().flat_map(|&edge| [Text(" "), Use(edge)])),
         }
@@ -99,12 +116,18 @@ impl<'a> Printer<'a> {
 
     /// `(- 3)` is read as one literal, so the negation of `3` needs another spelling.
     fn reads_as_literal(&self, term: &Term) -> bool {
-        let (Names::Readable { .. }, Some(op @ (Op::Neg | Op::Div | Op::FpFromParts))) = (&self.names, term.op())
+        let (Names::Readable { .. }, Some(op @ (Op::Neg | Op::Div | Op::FpFromParts))) =
+            (&self.names, term.op())
         else {
             return false;
         };
-        let value =
-            |&id: &TermId| if let Head::Literal(value) = &self.program[id].head { Some(&**value) } else { None };
+        let value = |&id: &TermId| {
+            if let Head::Literal(value) = &self.program[id].head {
+                Some(&**value)
+            } else {
+                None
+            }
+        };
         let values: Option<Vec<_>> = term.operands.iter().map(value).collect();
         values.is_some_and(|values| crate::smt::parse::fold(op.info().name, &values).is_some())
     }
@@ -113,18 +136,31 @@ impl<'a> Printer<'a> {
         let operand_sort = || datatype(&self.program[term.operands[0]].sort);
         match &term.head {
             Head::Literal(value) => self.value(&term.sort, value),
-            Head::Op(op @ (Op::ConstArray | Op::SeqEmpty), _) => self.stated(op.info().name, &term.sort),
+            Head::Op(op @ (Op::ConstArray | Op::SeqEmpty), _) => {
+                self.stated(op.info().name, &term.sort)
+            }
             Head::Op(op, indices) => self.operator(*op, *indices),
             Head::Symbol(id) => match self.variables.name(*id) {
                 Some(name) => self.out.push_str(name),
                 None => self.out.push_str(&self.names.symbol(*id)),
             },
             Head::Constructor(index) => self.constructor(&term.sort, *index),
-            Head::Selector(index, field) => self.out.push_str(&self.names.member(operand_sort(), *index, Some(*field))),
-            Head::Tester(index) => put!(self, "(_ is {})", self.names.member(operand_sort(), *index, None)),
+            Head::Selector(index, field) => {
+                self.out
+                    .push_str(&self.names.member(operand_sort(), *index, Some(*field)))
+            }
+            Head::Tester(index) => put!(
+                self,
+                "(_ is {})",
+                self.names.member(operand_sort(), *index, None)
+            ),
             Head::Match(_) => self.out.push_str("match"),
             Head::Quantifier(quantifier) => {
-                self.out.push_str(if quantifier.universal { "forall " } else { "exists " });
+                self.out.push_str(if quantifier.universal {
+                    "forall "
+                } else {
+                    "exists "
+                });
                 self.enter(&quantifier.variables);
             }
             Head::Lambda(variable) => {
@@ -136,7 +172,9 @@ impl<'a> Printer<'a> {
     }
 
     pub fn operator(&mut self, op: Op, [first, second]: [u32; 2]) {
-        let old = spelling::OLD.iter().find(|(_, own)| self.names.are_old() && *own == op);
+        let old = spelling::OLD
+            .iter()
+            .find(|(_, own)| self.names.are_old() && *own == op);
         let name = old.map_or(op.info().name, |(name, _)| name);
         match op.info().indices {
             _ if op == Op::Divisible && self.names.are_old() => {
@@ -151,7 +189,11 @@ impl<'a> Printer<'a> {
     /// Writes `((x Int) (y Int))`, and brings those variables into scope.
     pub fn enter(&mut self, variables: &[SymbolId]) {
         self.list(variables, |printer, &id| {
-            put!(printer, "({} ", printer.variables.enter(printer.program, &printer.names, id));
+            put!(
+                printer,
+                "({} ",
+                printer.variables.enter(printer.program, &printer.names, id)
+            );
             printer.sort(&printer.program[id].sort);
             printer.out.push(')');
         });
@@ -161,10 +203,16 @@ impl<'a> Printer<'a> {
         let enclosed = case.constructor.is_some() && !case.variables.is_empty();
         if let Some(index) = case.constructor {
             let (open, gap) = if enclosed { ("(", " ") } else { ("", "") };
-            put!(self, "{open}{}{gap}", self.names.member(datatype, index, None));
+            put!(
+                self,
+                "{open}{}{gap}",
+                self.names.member(datatype, index, None)
+            );
         }
         self.spaced(&case.variables, |printer, &id| {
-            printer.out.push_str(printer.variables.enter(printer.program, &printer.names, id));
+            printer
+                .out
+                .push_str(printer.variables.enter(printer.program, &printer.names, id));
         });
         self.out.extend(enclosed.then_some(')'));
     }
@@ -173,7 +221,8 @@ impl<'a> Printer<'a> {
 /// Appends `inner` to `pieces`, inside the `let`s of the edge's place.
 fn behind_lets<'a>(plan: &Plan, edge: Edge, inner: Piece<'a>, pieces: &mut Vec<Piece<'a>>) {
     let bound = plan.lets.get(&edge.place).map_or(&[][..], Vec::as_slice);
-    let levels = || bound.chunk_by(|&a, &b| plan.nodes[a as usize].height == plan.nodes[b as usize].height);
+    let levels =
+        || bound.chunk_by(|&a, &b| plan.nodes[a as usize].height == plan.nodes[b as usize].height);
     for level in levels() {
         for (at, &node) in level.iter().enumerate() {
             pieces.push(Piece::Text(if at == 0 { "(let ((" } else { " (" }));

@@ -12,13 +12,20 @@ impl Printer<'_> {
         let parts = sort.parts();
         self.out.extend((!parts.is_empty()).then_some('('));
         match sort {
-            Sort::Bool | Sort::Int | Sort::Real | Sort::RoundingMode | Sort::String => put!(self, "{sort:?}"),
+            Sort::Bool | Sort::Int | Sort::Real | Sort::RoundingMode | Sort::String => {
+                put!(self, "{sort:?}")
+            }
             // Z3 4.8.7 does not know `RegLan`.
             Sort::RegLan if self.names.are_old() => self.out.push_str("(RegEx String)"),
             Sort::RegLan => self.out.push_str("RegLan"),
             Sort::BitVec(width) => put!(self, "(_ BitVec {width})"),
-            Sort::Float(Format { exponent, significand }) => match (exponent, significand) {
-                (5, 11) | (8, 24) | (11, 53) | (15, 113) => put!(self, "Float{}", exponent + significand),
+            Sort::Float(Format {
+                exponent,
+                significand,
+            }) => match (exponent, significand) {
+                (5, 11) | (8, 24) | (11, 53) | (15, 113) => {
+                    put!(self, "Float{}", exponent + significand)
+                }
                 _ => put!(self, "(_ FloatingPoint {exponent} {significand})"),
             },
             Sort::Array(_) => self.out.push_str("Array"),
@@ -41,16 +48,26 @@ impl Printer<'_> {
 
     pub fn constructor(&mut self, sort: &Sort, index: u32) {
         let name = self.names.member(datatype(sort), index, None).into_owned();
-        if sort.parts().is_empty() { self.out.push_str(&name) } else { self.stated(&name, sort) }
+        if sort.parts().is_empty() {
+            self.out.push_str(&name)
+        } else {
+            self.stated(&name, sort)
+        }
     }
 
     pub fn value(&mut self, sort: &Sort, value: &Value) {
         stacker::maybe_grow(64 << 10, 1 << 20, || match (value, sort) {
             (Value::Bool(truth), _) => put!(self, "{truth}"),
-            (Value::Int(number), _) => self.signed(number.is_negative(), number.magnitude().to_string()),
+            (Value::Int(number), _) => {
+                self.signed(number.is_negative(), number.magnitude().to_string())
+            }
             (Value::Real(number), _) => {
                 let (above, below) = (number.numer().magnitude(), number.denom());
-                let text = if below.is_one() { format!("{above}.0") } else { format!("(/ {above}.0 {below}.0)") };
+                let text = if below.is_one() {
+                    format!("{above}.0")
+                } else {
+                    format!("(/ {above}.0 {below}.0)")
+                };
                 self.signed(number.is_negative(), text);
             }
             (Value::BitVec(width, bits), _) => self.bit_vector(*width, bits),
@@ -64,9 +81,13 @@ impl Printer<'_> {
                 self.out.push('(');
                 self.stated("const", sort);
                 self.operands([(&pair.1, &**otherwise)]);
-                entries.iter().for_each(|(index, element)| self.operands([(&pair.0, index), (&pair.1, element)]));
+                entries.iter().for_each(|(index, element)| {
+                    self.operands([(&pair.0, index), (&pair.1, element)])
+                });
             }
-            (Value::Data(index, fields), _) if let Some(sorts) = self.program.fields(sort, *index) => {
+            (Value::Data(index, fields), _)
+                if let Some(sorts) = self.program.fields(sort, *index) =>
+            {
                 self.out.extend((!fields.is_empty()).then_some('('));
                 self.constructor(sort, *index);
                 if !fields.is_empty() {
@@ -88,34 +109,62 @@ impl Printer<'_> {
     }
 
     fn signed(&mut self, negative: bool, magnitude: String) {
-        if negative { put!(self, "(- {magnitude})") } else { self.out += &magnitude }
+        if negative {
+            put!(self, "(- {magnitude})")
+        } else {
+            self.out += &magnitude
+        }
     }
 
     fn digits(width: u32, bits: &BigUint) -> String {
-        let (mark, radix, count) = if width.is_multiple_of(4) { ('x', 16, width / 4) } else { ('b', 2, width) };
+        let (mark, radix, count) = if width.is_multiple_of(4) {
+            ('x', 16, width / 4)
+        } else {
+            ('b', 2, width)
+        };
         let digits = bits.to_str_radix(radix);
-        format!("#{mark}{}{digits}", "0".repeat((count as usize).saturating_sub(digits.len())))
+        format!(
+            "#{mark}{}{digits}",
+            "0".repeat((count as usize).saturating_sub(digits.len()))
+        )
     }
 
     /// The shorter of its two spellings.
     fn bit_vector(&mut self, width: u32, bits: &BigUint) {
-        let length = 2 + if width.is_multiple_of(4) { width / 4 } else { width } as usize;
+        let length = 2 + if width.is_multiple_of(4) {
+            width / 4
+        } else {
+            width
+        } as usize;
         let decimal = (bits.bits() <= 4096).then(|| format!("(_ bv{bits} {width})"));
-        self.out += &decimal.filter(|text| text.len() < length).unwrap_or_else(|| Self::digits(width, bits));
+        self.out += &decimal
+            .filter(|text| text.len() < length)
+            .unwrap_or_else(|| Self::digits(width, bits));
     }
 
     fn float(&mut self, format: Format, bits: &BigUint) {
-        let Format { exponent, significand } = format;
+        let Format {
+            exponent,
+            significand,
+        } = format;
         let field = |from: u32, width: u32| (bits >> from) & ((BigUint::one() << width) - 1u8);
         let (fraction, power) = (field(0, significand - 1), field(significand - 1, exponent));
         let negative = bits.bit(u64::from(exponent + significand - 1));
         let sign = if negative { '-' } else { '+' };
-        match (power.count_ones() == u64::from(exponent), fraction.is_zero()) {
+        match (
+            power.count_ones() == u64::from(exponent),
+            fraction.is_zero(),
+        ) {
             (true, false) => put!(self, "(_ NaN {exponent} {significand})"),
             (true, true) => put!(self, "(_ {sign}oo {exponent} {significand})"),
-            (false, true) if power.is_zero() => put!(self, "(_ {sign}zero {exponent} {significand})"),
+            (false, true) if power.is_zero() => {
+                put!(self, "(_ {sign}zero {exponent} {significand})")
+            }
             (false, _) => {
-                let (power, fraction) = (Self::digits(exponent, &power), Self::digits(significand - 1, &fraction));
+                let (power, fraction) = (
+                    Self::digits(exponent, &power),
+                    Self::digits(significand - 1, &fraction),
+                );
                 put!(self, "(fp #b{} {power} {fraction})", u8::from(negative));
             }
         }

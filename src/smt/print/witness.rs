@@ -17,12 +17,22 @@ impl Printer<'_> {
     fn rows<'t>(&mut self, interpretation: &'t Interpretation) -> Vec<Row<'t>> {
         let mut rows = Vec::new();
         for (&id, table) in &interpretation.symbols {
-            let Some(symbol) = self.program.symbols.get(id.0 as usize) else { continue };
+            let Some(symbol) = self.program.symbols.get(id.0 as usize) else {
+                continue;
+            };
             let (name, arguments) = (self.names.symbol(id).into_owned(), symbol.arguments.clone());
-            rows.push(Row { name, arguments, sort: symbol.sort.clone(), table, unspecified: false });
+            rows.push(Row {
+                name,
+                arguments,
+                sort: symbol.sort.clone(),
+                table,
+                unspecified: false,
+            });
         }
         for (function, table) in &interpretation.unspecified {
-            let Some((arguments, sort)) = function.signature(self.program) else { continue };
+            let Some((arguments, sort)) = function.signature(self.program) else {
+                continue;
+            };
             let start = self.out.len();
             match function {
                 Unspecified::Op(op, indices, _) => self.operator(*op, *indices),
@@ -30,13 +40,21 @@ impl Printer<'_> {
                     self.out += &self.names.member(datatype(of), *index, Some(*field))
                 }
             }
-            rows.push(Row { name: self.out.split_off(start), arguments, sort, table, unspecified: true });
+            rows.push(Row {
+                name: self.out.split_off(start),
+                arguments,
+                sort,
+                table,
+                unspecified: true,
+            });
         }
         rows
     }
 
     fn values(&mut self, sorts: &[Sort], values: &[Value]) {
-        self.spaced(sorts.iter().zip(values), |printer, (sort, value)| printer.value(sort, value));
+        self.spaced(sorts.iter().zip(values), |printer, (sort, value)| {
+            printer.value(sort, value)
+        });
     }
 
     pub fn witness(&mut self, witness: &Interpretation) {
@@ -46,7 +64,14 @@ impl Printer<'_> {
             self.sort(sort);
             put!(self, " {size}\n");
         }
-        for Row { name, arguments, sort, table, unspecified } in self.rows(witness) {
+        for Row {
+            name,
+            arguments,
+            sort,
+            table,
+            unspecified,
+        } in self.rows(witness)
+        {
             if unspecified {
                 put!(self, "; squall unspecified {name} ");
                 self.list(&arguments, Self::sort);
@@ -73,9 +98,20 @@ impl Printer<'_> {
     pub fn equations(&mut self, interpretation: &Interpretation) {
         for (sort, size) in &interpretation.universes {
             self.sort(sort);
-            put!(self, " has {size} member{}\n", if *size == 1 { "" } else { "s" });
+            put!(
+                self,
+                " has {size} member{}\n",
+                if *size == 1 { "" } else { "s" }
+            );
         }
-        for Row { name, arguments, sort, table, unspecified } in self.rows(interpretation) {
+        for Row {
+            name,
+            arguments,
+            sort,
+            table,
+            unspecified,
+        } in self.rows(interpretation)
+        {
             for (point, result) in &table.entries {
                 put!(self, "({name} ");
                 self.values(&arguments, point);
@@ -83,14 +119,20 @@ impl Printer<'_> {
                 self.value(&sort, result);
                 self.out.push('\n');
             }
-            let Some(otherwise) = &table.otherwise else { continue };
+            let Some(otherwise) = &table.otherwise else {
+                continue;
+            };
             if arguments.is_empty() {
                 put!(self, "{name} = ")
             } else {
                 put!(self, "({name} ...) = ")
             }
             self.value(&sort, otherwise);
-            self.out.push_str(if unspecified { " where the standard is silent\n" } else { "\n" });
+            self.out.push_str(if unspecified {
+                " where the standard is silent\n"
+            } else {
+                "\n"
+            });
         }
     }
 }

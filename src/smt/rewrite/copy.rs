@@ -1,7 +1,8 @@
 //! Copies terms from one program to another, with all that they need.
 
 use crate::smt::{
-    Case, Head, Interpretation, Program, Quantifier, Role, Sort, SortId, Symbol, SymbolId, Term, TermId, Unspecified,
+    Case, Head, Interpretation, Program, Quantifier, Role, Sort, SortId, Symbol, SymbolId, Term,
+    TermId, Unspecified,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -12,11 +13,23 @@ use std::sync::Arc;
 pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec<TermId>> {
     let order = in_order(from, roots)?;
     let (symbols, ids) = symbols(from, &order, into.symbols.len());
-    let names = Names { sorts: sorts(from, &order, &symbols, into.sorts.len()), symbols: ids };
+    let names = Names {
+        sorts: sorts(from, &order, &symbols, into.sorts.len()),
+        symbols: ids,
+    };
 
-    for (declared, _) in from.sorts.iter().zip(&names.sorts).filter(|(_, id)| id.is_some()) {
+    for (declared, _) in from
+        .sorts
+        .iter()
+        .zip(&names.sorts)
+        .filter(|(_, id)| id.is_some())
+    {
         let mut declared = declared.clone();
-        for (_, field) in declared.constructors.iter_mut().flat_map(|constructor| &mut constructor.fields) {
+        for (_, field) in declared
+            .constructors
+            .iter_mut()
+            .flat_map(|constructor| &mut constructor.fields)
+        {
             *field = names.sort(field);
         }
         into.sorts.push(declared);
@@ -31,9 +44,17 @@ pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec
         let term = &from[id];
         let mut copy = Term {
             head: names.head(&term.head),
-            operands: term.operands.iter().map(|operand| copies[operand.0 as usize]).collect(),
+            operands: term
+                .operands
+                .iter()
+                .map(|operand| copies[operand.0 as usize])
+                .collect(),
             sort: names.sort(&term.sort),
-            free: term.free.iter().map(|&variable| names.symbol(variable)).collect(),
+            free: term
+                .free
+                .iter()
+                .map(|&variable| names.symbol(variable))
+                .collect(),
         };
         copy.free.sort_unstable();
         let next = TermId(into.terms.len() as u32);
@@ -44,19 +65,36 @@ pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec
     }
 
     into.symbols.extend(symbols.iter().map(|&id| {
-        let Symbol { name, arguments, sort, role } = &from[id];
+        let Symbol {
+            name,
+            arguments,
+            sort,
+            role,
+        } = &from[id];
         let mut role = role.clone();
-        if let Role::Defined { parameters, body, .. } = &mut role {
+        if let Role::Defined {
+            parameters, body, ..
+        } = &mut role
+        {
             *parameters = names.all(parameters);
             *body = copies[body.0 as usize];
         }
         let arguments = arguments.iter().map(|sort| names.sort(sort)).collect();
-        Symbol { name: name.clone(), arguments, sort: names.sort(sort), role }
+        Symbol {
+            name: name.clone(),
+            arguments,
+            sort: names.sort(sort),
+            role,
+        }
     }));
     if let Some(witness) = &from.witness {
         let own = into.witness.get_or_insert_default();
         names.extend(own, witness);
-        own.presumed.extend(presumed.into_iter().map(|(id, truth)| (copies[id.0 as usize], truth)));
+        own.presumed.extend(
+            presumed
+                .into_iter()
+                .map(|(id, truth)| (copies[id.0 as usize], truth)),
+        );
     }
     Some(roots.iter().map(|root| copies[root.0 as usize]).collect())
 }
@@ -85,11 +123,23 @@ fn in_order(program: &Program, roots: &[TermId]) -> Option<Vec<TermId>> {
             (Visit::Never, _) => {
                 *visit = Visit::Open;
                 pending.push((id, true));
-                pending.extend(program[id].operands.iter().rev().map(|&operand| (operand, false)));
+                pending.extend(
+                    program[id]
+                        .operands
+                        .iter()
+                        .rev()
+                        .map(|&operand| (operand, false)),
+                );
                 if let Head::Symbol(symbol) = program[id].head
-                    && let Role::Defined { body, recursive, .. } = program[symbol].role
+                    && let Role::Defined {
+                        body, recursive, ..
+                    } = program[symbol].role
                 {
-                    if recursive { roots.push(body) } else { pending.push((body, false)) }
+                    if recursive {
+                        roots.push(body)
+                    } else {
+                        pending.push((body, false))
+                    }
                 }
             }
         }
@@ -98,7 +148,11 @@ fn in_order(program: &Program, roots: &[TermId]) -> Option<Vec<TermId>> {
 }
 
 /// The symbols in `terms` in the order met, and each symbol's new id, counted from `first`.
-fn symbols(program: &Program, terms: &[TermId], first: usize) -> (Vec<SymbolId>, Vec<Option<SymbolId>>) {
+fn symbols(
+    program: &Program,
+    terms: &[TermId],
+    first: usize,
+) -> (Vec<SymbolId>, Vec<Option<SymbolId>>) {
     let (mut met, mut ids) = (Vec::new(), vec![None; program.symbols.len()]);
     let mut meet = |&symbol: &SymbolId| {
         ids[symbol.0 as usize].get_or_insert_with(|| {
@@ -116,7 +170,10 @@ fn symbols(program: &Program, terms: &[TermId], first: usize) -> (Vec<SymbolId>,
             }
             Head::Quantifier(quantifier) => quantifier.variables.iter().for_each(&mut meet),
             Head::Lambda(variable) => meet(variable),
-            Head::Match(cases) => cases.iter().flat_map(|case| &case.variables).for_each(&mut meet),
+            Head::Match(cases) => cases
+                .iter()
+                .flat_map(|case| &case.variables)
+                .for_each(&mut meet),
             _ => {}
         }
     }
@@ -124,21 +181,39 @@ fn symbols(program: &Program, terms: &[TermId], first: usize) -> (Vec<SymbolId>,
 }
 
 /// The new id of each sort that is needed. They keep their order, so that mutually recursive ones stay together.
-fn sorts(program: &Program, terms: &[TermId], symbols: &[SymbolId], first: usize) -> Vec<Option<SortId>> {
+fn sorts(
+    program: &Program,
+    terms: &[TermId],
+    symbols: &[SymbolId],
+    first: usize,
+) -> Vec<Option<SortId>> {
     let mut needed = vec![false; program.sorts.len()];
     let of_terms = terms.iter().map(|&term| &program[term].sort);
     let all = of_terms.chain(symbols.iter().map(|&symbol| &program[symbol].sort));
-    let mut pending: Vec<&Sort> = if needed.is_empty() { Vec::new() } else { all.collect() };
+    let mut pending: Vec<&Sort> = if needed.is_empty() {
+        Vec::new()
+    } else {
+        all.collect()
+    };
     while let Some(sort) = pending.pop() {
         pending.extend(sort.parts());
         if let Sort::Declared(id, _) = sort
             && !std::mem::replace(&mut needed[id.0 as usize], true)
         {
-            pending.extend(program.constructors(sort).iter().flat_map(|c| &c.fields).map(|(_, field)| field));
+            pending.extend(
+                program
+                    .constructors(sort)
+                    .iter()
+                    .flat_map(|c| &c.fields)
+                    .map(|(_, field)| field),
+            );
         }
     }
     let mut ids = (first as u32..).map(SortId);
-    needed.into_iter().map(|needed| if needed { ids.next() } else { None }).collect()
+    needed
+        .into_iter()
+        .map(|needed| if needed { ids.next() } else { None })
+        .collect()
 }
 
 /// The new ids of what is copied.
@@ -157,7 +232,8 @@ impl Names {
     }
 
     fn sort(&self, sort: &Sort) -> Sort {
-        self.kept(sort).expect("every sort of a copied term is copied")
+        self.kept(sort)
+            .expect("every sort of a copied term is copied")
     }
 
     /// `None` if a part of it is not copied.
@@ -185,9 +261,15 @@ impl Names {
                 variables: self.all(&quantifier.variables),
                 ..Quantifier::clone(quantifier)
             })),
-            Head::Match(cases) => {
-                Head::Match(cases.iter().map(|case| Case { variables: self.all(&case.variables), ..*case }).collect())
-            }
+            Head::Match(cases) => Head::Match(
+                cases
+                    .iter()
+                    .map(|case| Case {
+                        variables: self.all(&case.variables),
+                        ..*case
+                    })
+                    .collect(),
+            ),
             other => other.clone(),
         }
     }
@@ -195,21 +277,30 @@ impl Names {
     /// Where both have made a choice for an unspecified function, that of `into` stands.
     fn extend(&self, into: &mut Interpretation, from: &Interpretation) {
         let symbols = from.symbols.iter();
-        into.symbols
-            .extend(symbols.filter_map(|(id, table)| Some(((*self.symbols.get(id.0 as usize)?)?, table.clone()))));
-        into.universes.extend(from.universes.iter().filter_map(|(sort, &size)| Some((self.kept(sort)?, size))));
+        into.symbols.extend(
+            symbols.filter_map(|(id, table)| {
+                Some(((*self.symbols.get(id.0 as usize)?)?, table.clone()))
+            }),
+        );
+        into.universes.extend(
+            from.universes
+                .iter()
+                .filter_map(|(sort, &size)| Some((self.kept(sort)?, size))),
+        );
         for (function, table) in &from.unspecified {
             let renamed = match function {
                 Unspecified::Op(op, indices, sorts) => {
                     let sorts: Option<_> = sorts.iter().map(|sort| self.kept(sort)).collect();
                     sorts.map(|sorts| Unspecified::Op(*op, *indices, sorts))
                 }
-                Unspecified::Selector(sort, constructor, field) => {
-                    self.kept(sort).map(|sort| Unspecified::Selector(sort, *constructor, *field))
-                }
+                Unspecified::Selector(sort, constructor, field) => self
+                    .kept(sort)
+                    .map(|sort| Unspecified::Selector(sort, *constructor, *field)),
             };
             if let Some(renamed) = renamed {
-                into.unspecified.entry(renamed).or_insert_with(|| table.clone());
+                into.unspecified
+                    .entry(renamed)
+                    .or_insert_with(|| table.clone());
             }
         }
     }

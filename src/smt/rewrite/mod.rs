@@ -13,10 +13,19 @@ pub fn compact(program: &Program) -> Program {
 }
 
 fn compacted(program: &Program) -> Option<Program> {
-    let mut compact = Program { setup: program.setup.clone(), calls: program.calls.clone(), ..Program::default() };
+    let mut compact = Program {
+        setup: program.setup.clone(),
+        calls: program.calls.clone(),
+        ..Program::default()
+    };
     let roots: Vec<TermId> = program.calls.iter().flat_map(Call::terms).collect();
     let copies = copy::terms(&mut compact, program, &roots)?;
-    for (term, copy) in compact.calls.iter_mut().flat_map(Call::terms_mut).zip(copies) {
+    for (term, copy) in compact
+        .calls
+        .iter_mut()
+        .flat_map(Call::terms_mut)
+        .zip(copies)
+    {
         *term = copy;
     }
     Some(compact)
@@ -35,7 +44,11 @@ pub fn replace(program: &Program, pairs: &[(TermId, TermId)]) -> Option<Program>
     // A term that cannot be rebuilt has no image, which matters only if a call needs it.
     for (id, term) in program.term_ids().zip(&program.terms) {
         let rebuilt = given[id.0 as usize].or_else(|| {
-            let operands: Operands = term.operands.iter().map(|o| image[o.0 as usize]).collect::<Option<_>>()?;
+            let operands: Operands = term
+                .operands
+                .iter()
+                .map(|o| image[o.0 as usize])
+                .collect::<Option<_>>()?;
             if operands == term.operands {
                 Some(id)
             } else {
@@ -47,13 +60,22 @@ pub fn replace(program: &Program, pairs: &[(TermId, TermId)]) -> Option<Program>
     let axioms = axioms(program);
     let mut broken = Vec::new();
     for symbol in &mut edited.symbols {
-        let Role::Defined { parameters, body, .. } = &mut symbol.role else { continue };
+        let Role::Defined {
+            parameters, body, ..
+        } = &mut symbol.role
+        else {
+            continue;
+        };
         if axioms[body.0 as usize] {
             continue;
         }
         let fits = |new: &TermId| {
             let new = &edited.terms[new.0 as usize];
-            new.sort == symbol.sort && new.free.iter().all(|variable| parameters.contains(variable))
+            new.sort == symbol.sort
+                && new
+                    .free
+                    .iter()
+                    .all(|variable| parameters.contains(variable))
         };
         match image[body.0 as usize].filter(fits) {
             Some(new) => *body = new,
@@ -67,22 +89,37 @@ pub fn replace(program: &Program, pairs: &[(TermId, TermId)]) -> Option<Program>
     }
     if !broken.is_empty() {
         let used = edited.used();
-        broken.iter().all(|body| !used[body.0 as usize]).then_some(())?;
+        broken
+            .iter()
+            .all(|body| !used[body.0 as usize])
+            .then_some(())?;
     }
     compacted(&edited)
 }
 
 /// For each term, whether a recursive definition rests on it. Changing such a term could make it contradictory.
 pub fn axioms(program: &Program) -> Vec<bool> {
-    program.reachable(program.symbols.iter().filter_map(|symbol| match symbol.role {
-        Role::Defined { body, recursive: true, .. } => Some(body),
-        _ => None,
-    }))
+    program.reachable(
+        program
+            .symbols
+            .iter()
+            .filter_map(|symbol| match symbol.role {
+                Role::Defined {
+                    body,
+                    recursive: true,
+                    ..
+                } => Some(body),
+                _ => None,
+            }),
+    )
 }
 
 /// Copies closed terms of `from` into `into`, with the sorts, symbols and witness values that they need.
 pub fn import(into: &mut Program, from: &Program, terms: &[TermId]) -> Option<Vec<TermId>> {
-    terms.iter().all(|&term| from[term].closed()).then(|| copy::terms(into, from, terms))?
+    terms
+        .iter()
+        .all(|&term| from[term].closed())
+        .then(|| copy::terms(into, from, terms))?
 }
 
 /// A term with this value; `None` if a member of an uninterpreted sort is in it.
@@ -90,14 +127,23 @@ pub fn value_term(program: &mut Program, sort: &Sort, value: &Value) -> Option<T
     stacker::maybe_grow(64 << 10, 1 << 20, || match (sort, value) {
         (Sort::Array(pair), Value::Array(otherwise, exceptions)) => {
             let otherwise = value_term(program, &pair.1, otherwise)?;
-            let constant = program.add(Head::Op(Op::ConstArray, [0, 0]), &[otherwise], Some(sort))?;
-            exceptions.iter().try_fold(constant, |array, (index, element)| {
-                let (index, element) = (value_term(program, &pair.0, index)?, value_term(program, &pair.1, element)?);
-                program.apply(Op::Store, &[array, index, element])
-            })
+            let constant =
+                program.add(Head::Op(Op::ConstArray, [0, 0]), &[otherwise], Some(sort))?;
+            exceptions
+                .iter()
+                .try_fold(constant, |array, (index, element)| {
+                    let (index, element) = (
+                        value_term(program, &pair.0, index)?,
+                        value_term(program, &pair.1, element)?,
+                    );
+                    program.apply(Op::Store, &[array, index, element])
+                })
         }
         (Sort::Seq(element), Value::Seq(items)) => {
-            let unit = |item| value_term(program, element, item).and_then(|item| program.apply(Op::SeqUnit, &[item]));
+            let unit = |item| {
+                value_term(program, element, item)
+                    .and_then(|item| program.apply(Op::SeqUnit, &[item]))
+            };
             match items.iter().map(unit).collect::<Option<Vec<_>>>()?[..] {
                 [] => program.add(Head::Op(Op::SeqEmpty, [0, 0]), &[], Some(sort)),
                 ref units => program.join(Op::SeqConcat, units),
@@ -105,7 +151,10 @@ pub fn value_term(program: &mut Program, sort: &Sort, value: &Value) -> Option<T
         }
         (_, Value::Data(constructor, values)) => {
             let sorts = program.fields(sort, *constructor)?;
-            let fields = sorts.iter().zip(values).map(|(sort, value)| value_term(program, sort, value));
+            let fields = sorts
+                .iter()
+                .zip(values)
+                .map(|(sort, value)| value_term(program, sort, value));
             let fields = fields.collect::<Option<Operands>>()?;
             program.add(Head::Constructor(*constructor), &fields, Some(sort))
         }
@@ -120,7 +169,14 @@ pub fn portable(program: &Program) -> Program {
     let calls = program.calls.iter().filter_map(|call| match call {
         Call::Assert { term, .. } => Some(Call::assert(*term)),
         Call::Push | Call::Pop(_) | Call::Reset => Some(call.clone()),
-        _ => call.is_check().then(|| Call::Check { assumptions: call.assumptions().into(), core: false }),
+        _ => call.is_check().then(|| Call::Check {
+            assumptions: call.assumptions().into(),
+            core: false,
+        }),
     });
-    Program { setup: Setup::default(), calls: calls.collect(), ..program.clone() }
+    Program {
+        setup: Setup::default(),
+        calls: calls.collect(),
+        ..program.clone()
+    }
 }

@@ -13,28 +13,54 @@ pub fn with_calls(program: &Program, calls: impl IntoIterator<Item = Call>) -> P
         scopes.step(0, &call);
         Some(call)
     });
-    rewrite::compact(&Program { calls: balanced.collect(), ..program.clone() })
+    rewrite::compact(&Program {
+        calls: balanced.collect(),
+        ..program.clone()
+    })
 }
 
 /// Tries the failing call with only what is in force there, then with all that went before; then drops calls.
 pub fn calls(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
-    if let Some(failing) = gate.failure().call.filter(|&call| call < program.calls.len()) {
-        let active = Scopes::after(&program.calls[..failing]).active.into_iter().chain([failing]).collect();
+    if let Some(failing) = gate
+        .failure()
+        .call
+        .filter(|&call| call < program.calls.len())
+    {
+        let active = Scopes::after(&program.calls[..failing])
+            .active
+            .into_iter()
+            .chain([failing])
+            .collect();
         let lists: [Vec<usize>; 3] = [vec![failing], active, (0..=failing).collect()];
-        gate.first(lists, |list| Some(with_calls(&program, list.iter().map(|&index| program.calls[index].clone()))));
+        gate.first(lists, |list| {
+            Some(with_calls(
+                &program,
+                list.iter().map(|&index| program.calls[index].clone()),
+            ))
+        });
     }
     let program = gate.best();
-    gate.prune(program.calls.len(), |gone| Some(with_calls(&program, without(&program.calls, gone))));
+    gate.prune(program.calls.len(), |gone| {
+        Some(with_calls(&program, without(&program.calls, gone)))
+    });
 }
 
 /// Puts plainer calls in place of each call.
 pub fn plain(gate: &mut dyn Gate<Program>) {
     let at = |program: &Program, place: usize| {
-        Some(plainer(program, program.calls.get(place)?).into_iter().map(|calls| (place, calls)).collect())
+        Some(
+            plainer(program, program.calls.get(place)?)
+                .into_iter()
+                .map(|calls| (place, calls))
+                .collect(),
+        )
     };
     gate.sweep(at, |program, (place, calls): &(usize, Vec<Call>)| {
-        Some(with_calls(program, [&program.calls[..*place], calls, &program.calls[place + 1..]].concat()))
+        Some(with_calls(
+            program,
+            [&program.calls[..*place], calls, &program.calls[place + 1..]].concat(),
+        ))
     });
     // Standard text can say this, so any binary of the solver replays it.
     let mut using = Program::clone(&gate.best());
@@ -50,38 +76,85 @@ pub fn plain(gate: &mut dyn Gate<Program>) {
 
 fn plainer(program: &Program, call: &Call) -> Vec<Vec<Call>> {
     fn each<T: Clone>(items: &[T], make: impl Fn(Vec<T>) -> Call) -> Vec<Vec<Call>> {
-        shorter(items).into_iter().map(|fewer| vec![make(fewer)]).collect()
+        shorter(items)
+            .into_iter()
+            .map(|fewer| vec![make(fewer)])
+            .collect()
     }
     let asserts = |terms: &[_]| Vec::from_iter(terms.iter().copied().map(Call::assert));
     match call.clone() {
-        Call::Assert { term, tracked: true } => vec![asserts(&[term])],
-        Call::Assert { term, .. } if program[term].op() == Some(Op::And) => vec![asserts(&program[term].operands)],
+        Call::Assert {
+            term,
+            tracked: true,
+        } => vec![asserts(&[term])],
+        Call::Assert { term, .. } if program[term].op() == Some(Op::And) => {
+            vec![asserts(&program[term].operands)]
+        }
         Call::Check { assumptions, core } if core || !assumptions.is_empty() => {
             let asserted = [asserts(&assumptions), vec![Call::check()]].concat();
-            let no_core = vec![Call::Check { assumptions: assumptions.clone(), core: false }];
-            let fewer = each(&assumptions, |assumptions| Call::Check { assumptions, core });
+            let no_core = vec![Call::Check {
+                assumptions: assumptions.clone(),
+                core: false,
+            }];
+            let fewer = each(&assumptions, |assumptions| Call::Check {
+                assumptions,
+                core,
+            });
             [vec![vec![Call::check()], asserted, no_core], fewer].concat()
         }
         Call::CheckUsing(_) | Call::Cubes(0..=1) => vec![vec![Call::check()]],
         Call::Cubes(_) => vec![vec![Call::Cubes(1)]],
         Call::Apply(tactic) => vec![vec![Call::check()], vec![Call::CheckUsing(tactic)]],
-        Call::Consequences { assumptions, variables } => {
-            let check = vec![Call::Check { assumptions: assumptions.clone(), core: false }];
-            let fewer =
-                each(&variables, |variables| Call::Consequences { assumptions: assumptions.clone(), variables });
-            let freer =
-                each(&assumptions, |assumptions| Call::Consequences { assumptions, variables: variables.clone() });
+        Call::Consequences {
+            assumptions,
+            variables,
+        } => {
+            let check = vec![Call::Check {
+                assumptions: assumptions.clone(),
+                core: false,
+            }];
+            let fewer = each(&variables, |variables| Call::Consequences {
+                assumptions: assumptions.clone(),
+                variables,
+            });
+            let freer = each(&assumptions, |assumptions| Call::Consequences {
+                assumptions,
+                variables: variables.clone(),
+            });
             [vec![check], fewer, freer].concat()
         }
         Call::GetValue(terms) => each(&terms, Call::GetValue),
-        Call::Inspect { name, choices, terms } => {
-            let inspect = |choices, terms| Call::Inspect { name: name.clone(), choices, terms };
+        Call::Inspect {
+            name,
+            choices,
+            terms,
+        } => {
+            let inspect = |choices, terms| Call::Inspect {
+                name: name.clone(),
+                choices,
+                terms,
+            };
             let fewer = each(&terms, |terms| inspect(choices.clone(), terms));
-            [fewer, each(&choices, |choices| inspect(choices, terms.clone()))].concat()
+            [
+                fewer,
+                each(&choices, |choices| inspect(choices, terms.clone())),
+            ]
+            .concat()
         }
-        Call::Simplify { term, flipped } => each(&flipped, |flipped| Call::Simplify { term, flipped }),
-        Call::Substitute { term, .. } => vec![vec![Call::Simplify { term, flipped: Vec::new() }]],
-        Call::Soft { term, weight } => vec![asserts(&[term]), vec![Call::Soft { term, weight: weight.min(1) }]],
+        Call::Simplify { term, flipped } => {
+            each(&flipped, |flipped| Call::Simplify { term, flipped })
+        }
+        Call::Substitute { term, .. } => vec![vec![Call::Simplify {
+            term,
+            flipped: Vec::new(),
+        }]],
+        Call::Soft { term, weight } => vec![
+            asserts(&[term]),
+            vec![Call::Soft {
+                term,
+                weight: weight.min(1),
+            }],
+        ],
         Call::Pop(count @ 2..) => vec![vec![Call::Pop(count - 1)]],
         _ => Vec::new(),
     }

@@ -18,12 +18,16 @@ pub fn parts(gate: &mut dyn Gate<Program>) {
     let at = |program: &Program, place: usize| {
         let mut parts = Vec::new();
         for id in program.symbol_ids() {
-            parts.extend((0..program[id].arguments.len()).map(|position| Part::Argument(id, position)));
+            parts.extend(
+                (0..program[id].arguments.len()).map(|position| Part::Argument(id, position)),
+            );
         }
         for (id, sort) in (0..).map(SortId).zip(&program.sorts) {
             for (index, constructor) in (0..).zip(&sort.constructors) {
                 parts.extend((sort.constructors.len() > 1).then_some(Part::Constructor(id, index)));
-                parts.extend((0..constructor.fields.len() as u32).map(|field| Part::Field(id, index, field)));
+                parts.extend(
+                    (0..constructor.fields.len() as u32).map(|field| Part::Field(id, index, field)),
+                );
             }
         }
         Some(vec![*parts.get(place)?])
@@ -39,32 +43,54 @@ fn without_part(program: &Program, part: Part) -> Option<Program> {
         Part::Argument(id, position) => {
             let symbol = &mut into.symbols[id.0 as usize];
             symbol.arguments.remove(position);
-            if let Role::Defined { parameters, body, .. } = &mut symbol.role {
+            if let Role::Defined {
+                parameters, body, ..
+            } = &mut symbol.role
+            {
                 (!program[*body].free.contains(&parameters.remove(position))).then_some(())?;
             }
         }
-        Part::Constructor(id, index) => drop(into.sorts[id.0 as usize].constructors.remove(index as usize)),
-        Part::Field(id, index, field) => {
-            drop(into.sorts[id.0 as usize].constructors[index as usize].fields.remove(field as usize))
-        }
+        Part::Constructor(id, index) => drop(
+            into.sorts[id.0 as usize]
+                .constructors
+                .remove(index as usize),
+        ),
+        Part::Field(id, index, field) => drop(
+            into.sorts[id.0 as usize].constructors[index as usize]
+                .fields
+                .remove(field as usize),
+        ),
     }
     // What follows the part that goes moves up; a use of the part itself ends the attempt.
-    let renumber = |own: &mut u32, gone: u32| (*own != gone).then(|| *own -= u32::from(*own > gone));
+    let renumber =
+        |own: &mut u32, gone: u32| (*own != gone).then(|| *own -= u32::from(*own > gone));
     rebuild(program, into, |_, id, head, operands| {
         let term = &program[id];
-        let subject = if let Head::Constructor(_) = head { Some(id) } else { operands.first().copied() };
-        let of = |sort| subject.is_some_and(|it| matches!(program[it].sort, Sort::Declared(own, _) if own == sort));
+        let subject = if let Head::Constructor(_) = head {
+            Some(id)
+        } else {
+            operands.first().copied()
+        };
+        let of = |sort| {
+            subject
+                .is_some_and(|it| matches!(program[it].sort, Sort::Declared(own, _) if own == sort))
+        };
         match (part, head) {
-            (Part::Argument(symbol, position), Head::Symbol(own)) if *own == symbol => _ = operands.remove(position),
-            (Part::Constructor(sort, gone), Head::Constructor(own) | Head::Tester(own) | Head::Selector(own, _))
-                if of(sort) =>
-            {
-                renumber(own, gone)?
+            (Part::Argument(symbol, position), Head::Symbol(own)) if *own == symbol => {
+                _ = operands.remove(position)
             }
-            (Part::Field(sort, index, gone), Head::Constructor(own)) if of(sort) && *own == index => {
+            (
+                Part::Constructor(sort, gone),
+                Head::Constructor(own) | Head::Tester(own) | Head::Selector(own, _),
+            ) if of(sort) => renumber(own, gone)?,
+            (Part::Field(sort, index, gone), Head::Constructor(own))
+                if of(sort) && *own == index =>
+            {
                 _ = operands.remove(gone as usize)
             }
-            (Part::Field(sort, index, gone), Head::Selector(own, field)) if of(sort) && *own == index => {
+            (Part::Field(sort, index, gone), Head::Selector(own, field))
+                if of(sort) && *own == index =>
+            {
                 renumber(field, gone)?
             }
             _ => {}
@@ -79,11 +105,22 @@ pub fn names(gate: &mut dyn Gate<Program>) {
     let count = names_of(&mut Program::clone(&program)).count();
     gate.prune(count, |renamed| {
         let mut short = Program::clone(&program);
-        for (index, name) in names_of(&mut short).enumerate().filter(|(index, _)| renamed[*index]) {
+        for (index, name) in names_of(&mut short)
+            .enumerate()
+            .filter(|(index, _)| renamed[*index])
+        {
             // Solvers take `e` for Euler's number.
             let letters = b"abcdfghijkmnpqrstuvwxyz";
-            let (letter, round) = (char::from(letters[index % letters.len()]), index / letters.len());
-            *name = if round == 0 { letter.to_string() } else { format!("{letter}{round}") }.into();
+            let (letter, round) = (
+                char::from(letters[index % letters.len()]),
+                index / letters.len(),
+            );
+            *name = if round == 0 {
+                letter.to_string()
+            } else {
+                format!("{letter}{round}")
+            }
+            .into();
         }
         Some(short)
     });
@@ -92,9 +129,16 @@ pub fn names(gate: &mut dyn Gate<Program>) {
 fn names_of(program: &mut Program) -> impl Iterator<Item = &mut Arc<str>> {
     let of_sorts = program.sorts.iter_mut().flat_map(|sort| {
         let constructors = sort.constructors.iter_mut();
-        let parts =
-            constructors.flat_map(|one| [&mut one.name].into_iter().chain(one.fields.iter_mut().map(|f| &mut f.0)));
+        let parts = constructors.flat_map(|one| {
+            [&mut one.name]
+                .into_iter()
+                .chain(one.fields.iter_mut().map(|f| &mut f.0))
+        });
         [&mut sort.name].into_iter().chain(parts)
     });
-    program.symbols.iter_mut().map(|symbol| &mut symbol.name).chain(of_sorts)
+    program
+        .symbols
+        .iter_mut()
+        .map(|symbol| &mut symbol.name)
+        .chain(of_sorts)
 }

@@ -11,8 +11,15 @@ use crate::smt::{Call, Head, Op, Program, Sort, TermId, Value, rewrite};
 pub fn boolean_layer(gate: &mut dyn Gate<Program>) {
     roots(gate, |program, root| {
         // Under a negation that the witness asks for, the children are one level down.
-        let inner = if program[root].op() == Some(Op::Not) { program[root].operands[0] } else { root };
-        [inner].into_iter().chain(program[inner].operands.iter().copied()).collect()
+        let inner = if program[root].op() == Some(Op::Not) {
+            program[root].operands[0]
+        } else {
+            root
+        };
+        [inner]
+            .into_iter()
+            .chain(program[inner].operands.iter().copied())
+            .collect()
     });
 }
 
@@ -20,17 +27,28 @@ pub fn boolean_layer(gate: &mut dyn Gate<Program>) {
 pub fn terms(gate: &mut dyn Gate<Program>) {
     each_term(gate, |program, id| {
         let term = &program[id];
-        let constants = [false, true].into_iter().filter_map(|one| small_value(program, &term.sort, one));
+        let constants = [false, true]
+            .into_iter()
+            .filter_map(|one| small_value(program, &term.sort, one));
         let simpler = |value: &Value| !matches!(&term.head, Head::Literal(own) if **own == *value);
         let ends = term.operands.iter().map(|&child| chain_end(program, child));
-        let below = ends.chain(term.operands.iter().copied()).filter(|&other| program[other].sort == term.sort);
-        constants.take_while(simpler).map(Edit::Value).chain(below.map(Edit::Term)).collect()
+        let below = ends
+            .chain(term.operands.iter().copied())
+            .filter(|&other| program[other].sort == term.sort);
+        constants
+            .take_while(simpler)
+            .map(Edit::Value)
+            .chain(below.map(Edit::Term))
+            .collect()
     });
 }
 
 /// What is left when unary operators and writes are skipped.
 fn chain_end(program: &Program, mut id: TermId) -> TermId {
-    while program[id].op().is_some_and(|op| op == Op::Store || program[id].operands.len() == 1) {
+    while program[id]
+        .op()
+        .is_some_and(|op| op == Op::Store || program[id].operands.len() == 1)
+    {
         id = program[id].operands[0];
     }
     id
@@ -38,26 +56,49 @@ fn chain_end(program: &Program, mut id: TermId) -> TermId {
 
 /// The last step: each root gives way to any term of its kind below it, the deepest first.
 pub fn new_root(gate: &mut dyn Gate<Program>) {
-    roots(gate, |program, root| breadth_first(program, [root]).into_iter().rev().collect());
+    roots(gate, |program, root| {
+        breadth_first(program, [root]).into_iter().rev().collect()
+    });
 }
 
 fn roots(gate: &mut dyn Gate<Program>, below: impl Fn(&Program, TermId) -> Vec<TermId>) {
     let at = |program: &Program, place: usize| {
-        let terms = program.calls.iter().flat_map(|call| call.terms().into_iter().map(move |term| (call, term)));
+        let terms = program
+            .calls
+            .iter()
+            .flat_map(|call| call.terms().into_iter().map(move |term| (call, term)));
         let (call, root) = terms.into_iter().nth(place)?;
-        let asserted = matches!(call, Call::Assert { .. } | Call::Check { .. } | Call::Soft { .. });
-        let fits = |&id: &TermId| id != root && program[id].closed() && (!asserted || program[id].sort == Sort::Bool);
-        Some(below(program, root).into_iter().filter(fits).map(|id| (place, id, asserted)).collect())
-    };
-    gate.sweep(at, |program, &(place, id, asserted): &(usize, TermId, bool)| {
-        let mut edited = program.clone();
-        let negate = asserted && witness_value(program, id) == Some(Value::Bool(false));
-        let root = match program[id].op() {
-            _ if !negate => id,
-            Some(Op::Not) => program[id].operands[0],
-            _ => edited.apply(Op::Not, &[id])?,
+        let asserted = matches!(
+            call,
+            Call::Assert { .. } | Call::Check { .. } | Call::Soft { .. }
+        );
+        let fits = |&id: &TermId| {
+            id != root && program[id].closed() && (!asserted || program[id].sort == Sort::Bool)
         };
-        *edited.calls.iter_mut().flat_map(Call::terms_mut).nth(place)? = root;
-        Some(rewrite::compact(&edited))
-    });
+        Some(
+            below(program, root)
+                .into_iter()
+                .filter(fits)
+                .map(|id| (place, id, asserted))
+                .collect(),
+        )
+    };
+    gate.sweep(
+        at,
+        |program, &(place, id, asserted): &(usize, TermId, bool)| {
+            let mut edited = program.clone();
+            let negate = asserted && witness_value(program, id) == Some(Value::Bool(false));
+            let root = match program[id].op() {
+                _ if !negate => id,
+                Some(Op::Not) => program[id].operands[0],
+                _ => edited.apply(Op::Not, &[id])?,
+            };
+            *edited
+                .calls
+                .iter_mut()
+                .flat_map(Call::terms_mut)
+                .nth(place)? = root;
+            Some(rewrite::compact(&edited))
+        },
+    );
 }

@@ -24,7 +24,11 @@ impl Edit {
             Edit::Fresh => {
                 let symbol = edited.declare(Vec::new(), sort.clone(), Role::Free);
                 if let Some(value) = witness_value(program, id) {
-                    edited.witness.as_mut()?.symbols.insert(symbol, Table::constant(value));
+                    edited
+                        .witness
+                        .as_mut()?
+                        .symbols
+                        .insert(symbol, Table::constant(value));
                 }
                 edited.add(Head::Symbol(symbol), &[], None)?
             }
@@ -34,7 +38,11 @@ impl Edit {
 }
 
 pub fn witness_value(program: &Program, id: TermId) -> Option<Value> {
-    Evaluator::default().value(program, program.witness.as_ref().filter(|_| program[id].closed())?, id)
+    Evaluator::default().value(
+        program,
+        program.witness.as_ref().filter(|_| program[id].closed())?,
+        id,
+    )
 }
 
 /// The terms under `roots` and in the definitions that they use, level by level. Axioms are left out.
@@ -44,7 +52,14 @@ pub fn breadth_first(program: &Program, roots: impl IntoIterator<Item = TermId>)
     let mut order: Vec<TermId> = roots.into_iter().filter(&mut first_time).collect();
     let mut next = 0;
     while let Some(&id) = order.get(next) {
-        order.extend(program[id].operands.iter().copied().chain(body(program, id)).filter(&mut first_time));
+        order.extend(
+            program[id]
+                .operands
+                .iter()
+                .copied()
+                .chain(body(program, id))
+                .filter(&mut first_time),
+        );
         next += 1;
     }
     order
@@ -52,17 +67,35 @@ pub fn breadth_first(program: &Program, roots: impl IntoIterator<Item = TermId>)
 
 /// The body of the definition that a term applies, unless that is recursive.
 pub fn body(program: &Program, id: TermId) -> Option<TermId> {
-    let Head::Symbol(symbol) = program[id].head else { return None };
-    if let Role::Defined { body, recursive: false, .. } = program[symbol].role { Some(body) } else { None }
+    let Head::Symbol(symbol) = program[id].head else {
+        return None;
+    };
+    if let Role::Defined {
+        body,
+        recursive: false,
+        ..
+    } = program[symbol].role
+    {
+        Some(body)
+    } else {
+        None
+    }
 }
 
 /// Tries `edits` on each term, breadth first. A term that takes another's place is visited in turn.
 pub fn each_term(gate: &mut dyn Gate<Program>, edits: impl Fn(&Program, TermId) -> Vec<Edit>) {
     let at = |program: &Program, place: usize| {
         let id = *breadth_first(program, program.calls.iter().flat_map(Call::terms)).get(place)?;
-        Some(edits(program, id).into_iter().map(|edit| (id, edit)).collect())
+        Some(
+            edits(program, id)
+                .into_iter()
+                .map(|edit| (id, edit))
+                .collect(),
+        )
     };
-    gate.sweep(at, |program, (id, edit): &(TermId, Edit)| edit.make(program, *id));
+    gate.sweep(at, |program, (id, edit): &(TermId, Edit)| {
+        edit.make(program, *id)
+    });
 }
 
 /// The sort's zero or one, as far as it has such a thing.
@@ -79,7 +112,10 @@ pub fn small_value(program: &Program, sort: &Sort, one: bool) -> Option<Value> {
         Sort::RoundingMode => Value::Rounding(crate::smt::Rounding::NearestEven),
         Sort::Seq(_) => Value::Seq(Vec::new()),
         _ => {
-            let bare = program.constructors(sort).iter().position(|constructor| constructor.fields.is_empty())?;
+            let bare = program
+                .constructors(sort)
+                .iter()
+                .position(|constructor| constructor.fields.is_empty())?;
             Value::Data(bare as u32, Vec::new())
         }
     })

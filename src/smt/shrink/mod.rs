@@ -19,27 +19,81 @@ use super::Program;
 use crate::base::Pass;
 
 pub const PASSES: &[Pass<Program>] = &[
-    Pass { name: "calls", run: calls::calls },
-    Pass { name: "options", run: setup::options },
-    Pass { name: "tactics", run: setup::tactics },
-    Pass { name: "subterms ground", run: subterms::ground },
-    Pass { name: "subterms innermost", run: subterms::innermost },
-    Pass { name: "DeltaSMT Boolean layer", run: deltasmt::boolean_layer },
-    Pass { name: "STORM bounds", run: storm::bounds },
-    Pass { name: "witness values", run: terms::witness_values },
-    Pass { name: "DeltaSMT terms", run: deltasmt::terms },
-    Pass { name: "DeltaSMT new root", run: deltasmt::new_root },
-    Pass { name: "plain calls", run: calls::plain },
-    Pass { name: "structure", run: terms::structure },
-    Pass { name: "declarations", run: declarations::parts },
-    Pass { name: "widths", run: widths::widths },
-    Pass { name: "constants", run: terms::constants },
+    Pass {
+        name: "calls",
+        run: calls::calls,
+    },
+    Pass {
+        name: "options",
+        run: setup::options,
+    },
+    Pass {
+        name: "tactics",
+        run: setup::tactics,
+    },
+    Pass {
+        name: "subterms ground",
+        run: subterms::ground,
+    },
+    Pass {
+        name: "subterms innermost",
+        run: subterms::innermost,
+    },
+    Pass {
+        name: "DeltaSMT Boolean layer",
+        run: deltasmt::boolean_layer,
+    },
+    Pass {
+        name: "STORM bounds",
+        run: storm::bounds,
+    },
+    Pass {
+        name: "witness values",
+        run: terms::witness_values,
+    },
+    Pass {
+        name: "DeltaSMT terms",
+        run: deltasmt::terms,
+    },
+    Pass {
+        name: "DeltaSMT new root",
+        run: deltasmt::new_root,
+    },
+    Pass {
+        name: "plain calls",
+        run: calls::plain,
+    },
+    Pass {
+        name: "structure",
+        run: terms::structure,
+    },
+    Pass {
+        name: "declarations",
+        run: declarations::parts,
+    },
+    Pass {
+        name: "widths",
+        run: widths::widths,
+    },
+    Pass {
+        name: "constants",
+        run: terms::constants,
+    },
 ];
 
 pub const POLISH: &[Pass<Program>] = &[
-    Pass { name: "operators", run: terms::operators },
-    Pass { name: "witness", run: witness::shrink },
-    Pass { name: "names", run: declarations::names },
+    Pass {
+        name: "operators",
+        run: terms::operators,
+    },
+    Pass {
+        name: "witness",
+        run: witness::shrink,
+    },
+    Pass {
+        name: "names",
+        run: declarations::names,
+    },
 ];
 
 #[cfg(test)]

@@ -5,33 +5,60 @@ use crate::smt::{Call, Engine, Program, Setup, Tactic};
 
 pub fn options(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
-    let Setup { options, engine, through_text, proofs, .. } = &program.setup;
+    let Setup {
+        options,
+        engine,
+        through_text,
+        proofs,
+        ..
+    } = &program.setup;
     gate.prune(3 + options.len(), |gone| {
         let setup = Setup {
             reports_work: false,
-            engine: if gone[0] { Engine::Default } else { engine.clone() },
+            engine: if gone[0] {
+                Engine::Default
+            } else {
+                engine.clone()
+            },
             through_text: *through_text && !gone[1],
             proofs: *proofs && !gone[2],
             options: without(options, &gone[3..]),
         };
-        Some(Program { setup, ..Program::clone(&program) })
+        Some(Program {
+            setup,
+            ..Program::clone(&program)
+        })
     });
     let engines = |program: &Program, place| match &program.setup.engine {
         _ if place > 0 => None,
-        Engine::Simplifiers(names) if names.len() > 1 => {
-            Some(shorter(names).into_iter().map(Engine::Simplifiers).collect())
-        }
+        Engine::Simplifiers(names) if names.len() > 1 => Some(
+            shorter(names)
+                .into_iter()
+                .map(Engine::Simplifiers)
+                .collect(),
+        ),
         Engine::Default | Engine::Simple => None,
         _ => Some(vec![Engine::Simple]),
     };
     gate.sweep(engines, |program, engine| {
-        Some(Program { setup: Setup { engine: engine.clone(), ..program.setup.clone() }, ..program.clone() })
+        Some(Program {
+            setup: Setup {
+                engine: engine.clone(),
+                ..program.setup.clone()
+            },
+            ..program.clone()
+        })
     });
 }
 
 pub fn tactics(gate: &mut dyn Gate<Program>) {
     let at = |program: &Program, place| {
-        Some(smaller(tactics_of(&mut program.clone()).nth(place)?).into_iter().map(|tactic| (place, tactic)).collect())
+        Some(
+            smaller(tactics_of(&mut program.clone()).nth(place)?)
+                .into_iter()
+                .map(|tactic| (place, tactic))
+                .collect(),
+        )
     };
     gate.sweep(at, |program, (place, tactic): &(usize, Tactic)| {
         let mut edited = program.clone();
@@ -41,11 +68,17 @@ pub fn tactics(gate: &mut dyn Gate<Program>) {
 }
 
 fn tactics_of(program: &mut Program) -> impl Iterator<Item = &mut Tactic> {
-    let engine = if let Engine::Tactic(tactic) = &mut program.setup.engine { Some(tactic) } else { None };
-    engine.into_iter().chain(program.calls.iter_mut().filter_map(|call| match call {
-        Call::CheckUsing(tactic) | Call::Apply(tactic) => Some(tactic),
-        _ => None,
-    }))
+    let engine = if let Engine::Tactic(tactic) = &mut program.setup.engine {
+        Some(tactic)
+    } else {
+        None
+    };
+    engine
+        .into_iter()
+        .chain(program.calls.iter_mut().filter_map(|call| match call {
+            Call::CheckUsing(tactic) | Call::Apply(tactic) => Some(tactic),
+            _ => None,
+        }))
 }
 
 /// The tactics that this one is directly made of.
@@ -62,18 +95,37 @@ pub fn parts(tactic: &Tactic) -> Vec<&Tactic> {
 fn smaller(tactic: &Tactic) -> Vec<Tactic> {
     let lists = |list: &[Tactic]| {
         let with = |at: usize, part| [&list[..at], &[part], &list[at + 1..]].concat();
-        let within = (0..list.len()).flat_map(|at| smaller(&list[at]).into_iter().map(move |part| with(at, part)));
-        Vec::from_iter(shorter(list).into_iter().filter(|fewer| fewer.len() > 1).chain(within))
+        let within = (0..list.len()).flat_map(|at| {
+            smaller(&list[at])
+                .into_iter()
+                .map(move |part| with(at, part))
+        });
+        Vec::from_iter(
+            shorter(list)
+                .into_iter()
+                .filter(|fewer| fewer.len() > 1)
+                .chain(within),
+        )
     };
     let within: Vec<Tactic> = match tactic {
         Tactic::Named(_) => Vec::new(),
         Tactic::Then(list) => lists(list).into_iter().map(Tactic::Then).collect(),
         Tactic::OrElse(list) => lists(list).into_iter().map(Tactic::OrElse).collect(),
-        Tactic::Repeat(inner, times) => smaller(inner).into_iter().map(|t| Tactic::Repeat(t.into(), *times)).collect(),
+        Tactic::Repeat(inner, times) => smaller(inner)
+            .into_iter()
+            .map(|t| Tactic::Repeat(t.into(), *times))
+            .collect(),
         Tactic::With(inner, settings) => {
-            let fewer = shorter(settings).into_iter().filter(|fewer| !fewer.is_empty());
-            let within = smaller(inner).into_iter().map(|inner| Tactic::With(inner.into(), settings.clone()));
-            fewer.map(|fewer| Tactic::With(inner.clone(), fewer)).chain(within).collect()
+            let fewer = shorter(settings)
+                .into_iter()
+                .filter(|fewer| !fewer.is_empty());
+            let within = smaller(inner)
+                .into_iter()
+                .map(|inner| Tactic::With(inner.into(), settings.clone()));
+            fewer
+                .map(|fewer| Tactic::With(inner.clone(), fewer))
+                .chain(within)
+                .collect()
         }
         // One branch is taken, so the condition itself can always go.
         Tactic::Cond(..) => Vec::new(),

@@ -21,9 +21,17 @@ pub fn bounds(gate: &mut dyn Gate<Program>) {
     }
     let mut entropy = Entropy::new(0);
     let deepest = depth(&gate.best());
-    minimize(gate, &mut entropy, assertions, |assertions| Bounds { assertions, depth: deepest, ..Bounds::default() });
+    minimize(gate, &mut entropy, assertions, |assertions| Bounds {
+        assertions,
+        depth: deepest,
+        ..Bounds::default()
+    });
     let most = assertions(&gate.best()).max(1);
-    minimize(gate, &mut entropy, depth, |depth| Bounds { assertions: most, depth, ..Bounds::default() });
+    minimize(gate, &mut entropy, depth, |depth| Bounds {
+        assertions: most,
+        depth,
+        ..Bounds::default()
+    });
 }
 
 fn minimize(
@@ -35,7 +43,8 @@ fn minimize(
     let (mut low, mut high) = (1, measure(&gate.best()));
     while low < high && gate.open() {
         let (seed, middle) = (gate.best(), (low + high) / 2);
-        let drawn = (0..INSTANCES).filter_map(|_| entropy.draw(|choices| instance(&seed, &bounds(middle), choices)));
+        let drawn = (0..INSTANCES)
+            .filter_map(|_| entropy.draw(|choices| instance(&seed, &bounds(middle), choices)));
         let mut instances = Vec::from_iter(drawn.map(|instance| with_check_of(&seed, instance)));
         // So the first that fails is the paper's smallest of all that fail.
         instances.sort_by_cached_key(measure);
@@ -57,12 +66,22 @@ fn with_check_of(seed: &Program, mut instance: Program) -> Program {
 }
 
 fn assertions(program: &Program) -> usize {
-    program.calls.iter().filter(|call| matches!(call, Call::Assert { .. })).count()
+    program
+        .calls
+        .iter()
+        .filter(|call| matches!(call, Call::Assert { .. }))
+        .count()
 }
 
 fn depth(program: &Program) -> usize {
     let depths = program.depths();
-    program.calls.iter().flat_map(Call::terms).map(|root| depths[root.0 as usize]).max().unwrap_or(0)
+    program
+        .calls
+        .iter()
+        .flat_map(Call::terms)
+        .map(|root| depths[root.0 as usize])
+        .max()
+        .unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -75,7 +94,11 @@ mod tests {
 
     #[test]
     fn both_bounds_fall_and_every_instance_is_satisfiable() {
-        let deep = |n| format!("(assert (not (not (or (and (= (mod x {n}) 1) (> x {n})) (not (not (< 0 x)))))))");
+        let deep = |n| {
+            format!(
+                "(assert (not (not (or (and (= (mod x {n}) 1) (> x {n})) (not (not (< 0 x)))))))"
+            )
+        };
         let text = format!(
             "; squall version 1\n(declare-const x Int){}(check-sat)\n; squall witness x 7",
             String::from_iter((2..34).map(deep))
@@ -87,7 +110,12 @@ mod tests {
         let start = parse::<Smt>(&text);
         assert_eq!((assertions(&start), depth(&start)), (32, 7));
         let (best, tests) = Bench::run(bounds, start, 1, fails);
-        assert!(assertions(&best) == 1 && depth(&best) <= 4, "{} {}", assertions(&best), depth(&best));
+        assert!(
+            assertions(&best) == 1 && depth(&best) <= 4,
+            "{} {}",
+            assertions(&best),
+            depth(&best)
+        );
         assert!(tests <= INSTANCES * 9, "{tests}");
     }
 }

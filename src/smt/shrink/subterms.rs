@@ -11,7 +11,11 @@ const MOST_TERMS: usize = 120;
 
 pub fn innermost(gate: &mut dyn Gate<Program>) {
     let (program, kind) = (gate.best(), gate.failure().kind);
-    let Some(check) = gate.failure().call.filter(|&call| program.calls.get(call).is_some_and(Call::is_check)) else {
+    let Some(check) = gate
+        .failure()
+        .call
+        .filter(|&call| program.calls.get(call).is_some_and(Call::is_check))
+    else {
         return;
     };
     if !matches!(kind, Kind::WrongUnsat | Kind::WrongSat) {
@@ -21,17 +25,36 @@ pub fn innermost(gate: &mut dyn Gate<Program>) {
     if program.terms.len() > MOST_TERMS {
         return;
     }
-    let operators =
-        |id: TermId| program.needed([id]).into_iter().filter(|&part| !program[part].operands.is_empty()).count();
-    let is_glue = |id: TermId| matches!(program[id].op(), Some(Op::Not | Op::And | Op::Or | Op::Eq | Op::Distinct));
+    let operators = |id: TermId| {
+        program
+            .needed([id])
+            .into_iter()
+            .filter(|&part| !program[part].operands.is_empty())
+            .count()
+    };
+    let is_glue = |id: TermId| {
+        matches!(
+            program[id].op(),
+            Some(Op::Not | Op::And | Op::Or | Op::Eq | Op::Distinct)
+        )
+    };
     let mut terms = program.needed(goals.iter().copied());
     terms.retain(|&id| program[id].closed() && !program[id].operands.is_empty() && !is_glue(id));
     terms.sort_by_cached_key(|&id| operators(id));
     // An operator on a variable and a literal is mostly a pin, and another pass leaves it alone if it is not.
     let is_pin = |id: TermId| goals.contains(&id) && operators(id) == 1;
-    let candidates = terms.into_iter().filter(|&id| !is_pin(id)).flat_map(|id| [(id, false), (id, true)]);
+    let candidates = terms
+        .into_iter()
+        .filter(|&id| !is_pin(id))
+        .flat_map(|id| [(id, false), (id, true)]);
     gate.first(candidates, |&(term, by_equalities)| {
-        about(&program, check, term, kind == Kind::WrongUnsat, by_equalities)
+        about(
+            &program,
+            check,
+            term,
+            kind == Kind::WrongUnsat,
+            by_equalities,
+        )
     });
 }
 
@@ -39,20 +62,46 @@ pub fn innermost(gate: &mut dyn Gate<Program>) {
 /// other formulas mostly only pin those.
 pub fn ground(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
-    let is_answer =
-        matches!(gate.failure().kind, Kind::WrongUnsat | Kind::WrongSat) && program.terms.len() <= 4 * MOST_TERMS;
-    let Some(check) = gate.failure().call.filter(|&call| is_answer && program.calls.get(call) == Some(&Call::check()))
+    let is_answer = matches!(gate.failure().kind, Kind::WrongUnsat | Kind::WrongSat)
+        && program.terms.len() <= 4 * MOST_TERMS;
+    let Some(check) = gate
+        .failure()
+        .call
+        .filter(|&call| is_answer && program.calls.get(call) == Some(&Call::check()))
     else {
         return;
     };
-    let Some(largest) = program.goals(check).into_iter().max_by_key(|&goal| program.needed([goal]).len()) else {
+    let Some(largest) = program
+        .goals(check)
+        .into_iter()
+        .max_by_key(|&goal| program.needed([goal]).len())
+    else {
         return;
     };
-    let mut edited = Program { calls: vec![Call::assert(largest), Call::check()], ..Program::clone(&program) };
-    let is_constant = |&id: &TermId| matches!(program[id].head, Head::Symbol(_)) && program[id].operands.is_empty();
-    let value =
-        |id: TermId| Some((id, rewrite::value_term(&mut edited, &program[id].sort, &witness_value(&program, id)?)?));
-    let values = Vec::from_iter(program.needed([largest]).into_iter().filter(is_constant).filter_map(value));
+    let mut edited = Program {
+        calls: vec![Call::assert(largest), Call::check()],
+        ..Program::clone(&program)
+    };
+    let is_constant = |&id: &TermId| {
+        matches!(program[id].head, Head::Symbol(_)) && program[id].operands.is_empty()
+    };
+    let value = |id: TermId| {
+        Some((
+            id,
+            rewrite::value_term(
+                &mut edited,
+                &program[id].sort,
+                &witness_value(&program, id)?,
+            )?,
+        ))
+    };
+    let values = Vec::from_iter(
+        program
+            .needed([largest])
+            .into_iter()
+            .filter(is_constant)
+            .filter_map(value),
+    );
     if let Some(candidate) = rewrite::replace(&edited, &values) {
         gate.offer(&candidate);
     }
@@ -60,25 +109,48 @@ pub fn ground(gate: &mut dyn Gate<Program>) {
 
 /// A check that the term has its value under the witness, or that it has another. Its constants are held by the
 /// formulas that do not contain it, or else by equalities.
-fn about(program: &Program, check: usize, term: TermId, satisfiable: bool, by_equalities: bool) -> Option<Program> {
+fn about(
+    program: &Program,
+    check: usize,
+    term: TermId,
+    satisfiable: bool,
+    by_equalities: bool,
+) -> Option<Program> {
     let (mut edited, value) = (program.clone(), witness_value(program, term)?);
     let mut formulas = program.goals(check);
     if by_equalities {
         formulas = judge::pin(&mut edited, &[term], program.witness.as_ref()?, false);
     } else {
-        let has_constant = |parts: &[TermId]| parts.iter().any(|&id| matches!(program[id].head, Head::Symbol(_)));
+        let has_constant = |parts: &[TermId]| {
+            parts
+                .iter()
+                .any(|&id| matches!(program[id].head, Head::Symbol(_)))
+        };
         has_constant(&program.needed([term])).then_some(())?;
         formulas.retain(|&formula| !program.needed([formula]).contains(&term));
     }
     let value = rewrite::value_term(&mut edited, &program[term].sort, &value)?;
-    formulas.push(edited.apply(if satisfiable { Op::Eq } else { Op::Distinct }, &[term, value])?);
+    formulas.push(edited.apply(
+        if satisfiable { Op::Eq } else { Op::Distinct },
+        &[term, value],
+    )?);
     let incremental = Scopes::after(&program.calls[..check]).depth() > 0;
     let calls = match program.calls[check].clone() {
         Call::Check { assumptions, .. } if !assumptions.is_empty() => {
-            vec![Call::Check { assumptions: formulas, core: false }]
+            vec![Call::Check {
+                assumptions: formulas,
+                core: false,
+            }]
         }
         Call::Consequences { .. } => return None,
-        last => formulas.into_iter().map(Call::assert).chain([last]).collect(),
+        last => formulas
+            .into_iter()
+            .map(Call::assert)
+            .chain([last])
+            .collect(),
     };
-    Some(with_calls(&edited, incremental.then_some(Call::Push).into_iter().chain(calls)))
+    Some(with_calls(
+        &edited,
+        incremental.then_some(Call::Push).into_iter().chain(calls),
+    ))
 }

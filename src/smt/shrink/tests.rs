@@ -20,7 +20,10 @@ fn shrunk(pass: fn(&mut dyn Gate<Program>), text: &str, needed: &[&str]) -> Stri
 
 #[track_caller]
 fn check(pass: fn(&mut dyn Gate<Program>), text: &str, needed: &[&str], expected: &str) {
-    let (result, expected) = (shrunk(pass, text, needed), crate::smt::rewrite::compact(&read(expected)));
+    let (result, expected) = (
+        shrunk(pass, text, needed),
+        crate::smt::rewrite::compact(&read(expected)),
+    );
     assert_eq!(result, print::program(&expected));
 }
 
@@ -29,14 +32,29 @@ const INTS: &str = "(declare-const x Int)(declare-const y Int)(declare-const p B
 #[test]
 fn deltasmt_searches_the_boolean_layer_but_no_deeper() {
     let text = format!("{INTS}(assert (and p (or (> x 1) (not (< (ite (= x y) 2 3) y)))))");
-    check(deltasmt::boolean_layer, &text, &["(= x y)"], &format!("{INTS}(assert (< (ite (= x y) 2 3) y))"));
-    check(deltasmt::new_root, &text, &["(= x y)"], &format!("{INTS}(assert (= x y))"));
+    check(
+        deltasmt::boolean_layer,
+        &text,
+        &["(= x y)"],
+        &format!("{INTS}(assert (< (ite (= x y) 2 3) y))"),
+    );
+    check(
+        deltasmt::new_root,
+        &text,
+        &["(= x y)"],
+        &format!("{INTS}(assert (= x y))"),
+    );
 }
 
 #[test]
 fn deltasmt_puts_in_zero_one_or_a_child() {
     let text = format!("{INTS}(assert (> (+ (mod x (* y 77)) 5) (* y y)))");
-    check(deltasmt::terms, &text, &["(mod x "], &format!("{INTS}(assert (> (mod x 0) 0))"));
+    check(
+        deltasmt::terms,
+        &text,
+        &["(mod x "],
+        &format!("{INTS}(assert (> (mod x 0) 0))"),
+    );
 }
 
 #[test]
@@ -53,15 +71,32 @@ fn deltasmt_skips_a_chain_of_writes_in_one_step() {
 
 #[test]
 fn calls_go_and_pops_follow_their_pushes() {
-    let text = format!("{INTS}(push 2)(assert p)(check-sat)(pop 2)(assert (> x y))(check-sat-assuming (p))");
-    check(calls::calls, &text, &["pop", "(> x y)"], &format!("{INTS}(push 1)(pop 1)(assert (> x y))"));
-    check(calls::plain, &text, &["(pop 2)"], &text.replace("check-sat-assuming (p)", "check-sat"));
+    let text = format!(
+        "{INTS}(push 2)(assert p)(check-sat)(pop 2)(assert (> x y))(check-sat-assuming (p))"
+    );
+    check(
+        calls::calls,
+        &text,
+        &["pop", "(> x y)"],
+        &format!("{INTS}(push 1)(pop 1)(assert (> x y))"),
+    );
+    check(
+        calls::plain,
+        &text,
+        &["(pop 2)"],
+        &text.replace("check-sat-assuming (p)", "check-sat"),
+    );
 }
 
 #[test]
 fn options_and_tactics_go() {
     let text = "(set-option :a 1)(set-option :b 2)(check-sat-using (then (repeat (or-else x y) 2) (using-params z :c 1 :d 2) w))";
-    check(setup::options, text, &[":b"], &text.replace("(set-option :a 1)", ""));
+    check(
+        setup::options,
+        text,
+        &[":b"],
+        &text.replace("(set-option :a 1)", ""),
+    );
     check(
         setup::tactics,
         text,
@@ -83,9 +118,11 @@ fn widths_narrow_through_extracts() {
 
 #[test]
 fn declarations_lose_what_is_not_needed() {
-    let text = "(declare-datatype T ((nil) (one (u Int) (v Int)) (two (w T))))(declare-fun f (Int T) T)
+    let text =
+        "(declare-datatype T ((nil) (one (u Int) (v Int)) (two (w T))))(declare-fun f (Int T) T)
         (assert (> (v (f 3 (one 4 5))) 0))";
-    let lean = "(declare-datatype T ((one (v Int))))(declare-fun f (T) T)(assert (> (v (f (one 5))) 0))";
+    let lean =
+        "(declare-datatype T ((one (v Int))))(declare-fun f (T) T)(assert (> (v (f (one 5))) 0))";
     check(declarations::parts, text, &["5)"], lean);
     let renamed = shrunk(
         declarations::names,
@@ -98,13 +135,20 @@ fn declarations_lose_what_is_not_needed() {
 #[test]
 fn operands_variables_and_digits_go() {
     let text = format!("{INTS}(assert (forall ((u Int) (v Int)) (distinct v x y 123456)))");
-    check(terms::structure, &text, &["forall", " v ", "123456"], "(assert (forall ((v Int)) (distinct v 123456)))");
+    check(
+        terms::structure,
+        &text,
+        &["forall", " v ", "123456"],
+        "(assert (forall ((v Int)) (distinct v 123456)))",
+    );
     check(terms::constants, &text, &[], &text.replace("123456", "2"));
 }
 
 #[test]
 fn traits_name_what_is_unusual() {
-    let text = format!("(set-option :a.b 3){INTS}(assert (or p (<= (mod x 2) y)))(check-sat-using (then nnf smt))");
+    let text = format!(
+        "(set-option :a.b 3){INTS}(assert (or p (<= (mod x 2) y)))(check-sat-using (then nnf smt))"
+    );
     let words = traits(&read(&text), &Default::default()).words;
     assert_eq!(Vec::from_iter(words), ["a.b", "mod", "tactic:nnf"]);
 }

@@ -7,7 +7,17 @@ use crate::smt::{Call, Engine, Head, Op, Program, Role, Scopes, Tactic, TermId, 
 use std::collections::BTreeSet;
 
 /// Any formula needs some of these to say anything.
-const GLUE: [Op; 9] = [Op::Le, Op::Ge, Op::Gt, Op::Sub, Op::Neg, Op::BvUle, Op::BvUgt, Op::BvUge, Op::ToReal];
+const GLUE: [Op; 9] = [
+    Op::Le,
+    Op::Ge,
+    Op::Gt,
+    Op::Sub,
+    Op::Neg,
+    Op::BvUle,
+    Op::BvUgt,
+    Op::BvUge,
+    Op::ToReal,
+];
 
 pub fn traits(program: &Program, profile: &Profile) -> Traits {
     traits_with(program, profile, program.calls.iter().flat_map(Call::terms))
@@ -15,16 +25,32 @@ pub fn traits(program: &Program, profile: &Profile) -> Traits {
 
 /// Leaves out the operators that are not in force at the failing call. A test of many queries has nearly all
 /// operators, so any known bug would otherwise seem to explain its failure.
-pub fn words_of_failure(program: &Program, failure: &Failure, profile: &Profile) -> BTreeSet<String> {
+pub fn words_of_failure(
+    program: &Program,
+    failure: &Failure,
+    profile: &Profile,
+) -> BTreeSet<String> {
     let Some(call) = failure.call.filter(|&call| call < program.calls.len()) else {
         return traits(program, profile).words;
     };
-    let active = Scopes::after(&program.calls[..call]).active.into_iter().chain([call]);
-    traits_with(program, profile, active.flat_map(|index| program.calls[index].terms())).words
+    let active = Scopes::after(&program.calls[..call])
+        .active
+        .into_iter()
+        .chain([call]);
+    traits_with(
+        program,
+        profile,
+        active.flat_map(|index| program.calls[index].terms()),
+    )
+    .words
 }
 
 /// `roots` are the terms whose operators count.
-fn traits_with(program: &Program, profile: &Profile, roots: impl Iterator<Item = TermId>) -> Traits {
+fn traits_with(
+    program: &Program,
+    profile: &Profile,
+    roots: impl Iterator<Item = TermId>,
+) -> Traits {
     let mut words = BTreeSet::new();
     let mut options = program.setup.options.clone();
     let mut tactics = Vec::new();
@@ -32,14 +58,18 @@ fn traits_with(program: &Program, profile: &Profile, roots: impl Iterator<Item =
         Engine::Default | Engine::Simple => {}
         Engine::ForLogic(name) if name == "ALL" => {}
         Engine::Tactic(tactic) => tactics.push(tactic),
-        Engine::Simplifiers(names) => words.extend(names.iter().map(|name| format!("tactic:{name}"))),
+        Engine::Simplifiers(names) => {
+            words.extend(names.iter().map(|name| format!("tactic:{name}")))
+        }
         engine => _ = words.insert(format!("engine:{}", engine.key())),
     }
     for call in &program.calls {
         match call {
             Call::SetOption(name, value) => options.push((name.clone(), value.clone())),
             Call::CheckUsing(tactic) | Call::Apply(tactic) => tactics.push(tactic),
-            Call::Simplify { flipped, .. } => words.extend(flipped.iter().map(|name| format!("with:{name}"))),
+            Call::Simplify { flipped, .. } => {
+                words.extend(flipped.iter().map(|name| format!("with:{name}")))
+            }
             Call::Assert { .. } | Call::Check { .. } | Call::GetValue(_) | Call::Push => {}
             _ => _ = words.insert(format!("call:{}", call.key())),
         }
@@ -51,23 +81,38 @@ fn traits_with(program: &Program, profile: &Profile, roots: impl Iterator<Item =
             // It only finishes what the tactics before it began.
             Tactic::Named(name) if name == "smt" => {}
             Tactic::Named(name) => _ = words.insert(format!("tactic:{name}")),
-            Tactic::With(_, settings) => words.extend(settings.iter().map(|(name, _)| format!("with:{name}"))),
+            Tactic::With(_, settings) => {
+                words.extend(settings.iter().map(|(name, _)| format!("with:{name}")))
+            }
             _ => {}
         }
     }
     words.extend(options.iter().map(|(name, _)| name.clone()));
     words.extend(operator_words(program, roots));
-    let tiers = options.iter().map(|(name, _)| profile.option(name).map_or(Tier::Regular, |spec| spec.tier));
-    Traits { tier: tiers.chain(scripted.then_some(Tier::Regular)).max().unwrap_or(Tier::None), words }
+    let tiers = options
+        .iter()
+        .map(|(name, _)| profile.option(name).map_or(Tier::Regular, |spec| spec.tier));
+    Traits {
+        tier: tiers
+            .chain(scripted.then_some(Tier::Regular))
+            .max()
+            .unwrap_or(Tier::None),
+        words,
+    }
 }
 
 /// The words for the operators that `roots` need.
-pub fn operator_words(program: &Program, roots: impl IntoIterator<Item = TermId>) -> BTreeSet<String> {
+pub fn operator_words(
+    program: &Program,
+    roots: impl IntoIterator<Item = TermId>,
+) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for id in program.needed(roots) {
         names.extend(match &program[id].head {
             Head::Op(op, _)
-                if op.info().theory == Theory::Core || GLUE.contains(op) || PLAIN_OPERATORS.contains(op) =>
+                if op.info().theory == Theory::Core
+                    || GLUE.contains(op)
+                    || PLAIN_OPERATORS.contains(op) =>
             {
                 None
             }
@@ -75,8 +120,20 @@ pub fn operator_words(program: &Program, roots: impl IntoIterator<Item = TermId>
             Head::Opaque(name) => Some(&**name),
             Head::Quantifier(_) => Some("quantifier"),
             Head::Lambda(_) => Some("lambda"),
-            Head::Constructor(_) | Head::Selector(..) | Head::Tester(_) | Head::Match(_) => Some("datatype"),
-            Head::Symbol(id) if matches!(program[*id].role, Role::Defined { recursive: true, .. }) => Some("recursion"),
+            Head::Constructor(_) | Head::Selector(..) | Head::Tester(_) | Head::Match(_) => {
+                Some("datatype")
+            }
+            Head::Symbol(id)
+                if matches!(
+                    program[*id].role,
+                    Role::Defined {
+                        recursive: true,
+                        ..
+                    }
+                ) =>
+            {
+                Some("recursion")
+            }
             Head::Symbol(_) | Head::Literal(_) => None,
         });
         // Four conversions are spelled `to_fp`, and solvers have separate code for each.

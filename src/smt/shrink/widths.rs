@@ -9,23 +9,49 @@ use std::collections::BTreeSet;
 /// Caps all widths at once, and then narrows them one at a time, the widest first.
 pub fn widths(gate: &mut dyn Gate<Program>) {
     let at = |program: &Program, place: usize| {
-        let widths: BTreeSet<u32> = program.terms.iter().filter_map(|term| term.sort.width()).collect();
+        let widths: BTreeSet<u32> = program
+            .terms
+            .iter()
+            .filter_map(|term| term.sort.width())
+            .collect();
         let width = *widths.iter().rev().nth(place.saturating_sub(1))?;
-        let narrower = [1, 2, 4, 8, width / 2].into_iter().filter(|to| (1..width).contains(to));
-        Some(narrower.map(|to| (if place == 0 { to } else { width }, width, to)).collect())
+        let narrower = [1, 2, 4, 8, width / 2]
+            .into_iter()
+            .filter(|to| (1..width).contains(to));
+        Some(
+            narrower
+                .map(|to| (if place == 0 { to } else { width }, width, to))
+                .collect(),
+        )
     };
     gate.sweep(at, |program, &(low, high, to)| {
-        resize(program, |width| if (low..=high).contains(&width) { to } else { width })
+        resize(program, |width| {
+            if (low..=high).contains(&width) {
+                to
+            } else {
+                width
+            }
+        })
     });
 }
 
 fn resize(program: &Program, new: impl Fn(u32) -> u32 + Copy) -> Option<Program> {
-    let sort = |sort: &Sort| sort.map(&mut |part| part.width().map_or(part, |width| Sort::BitVec(new(width))));
+    let sort = |sort: &Sort| {
+        sort.map(&mut |part| part.width().map_or(part, |width| Sort::BitVec(new(width))))
+    };
     let mut into = program.clone();
     for symbol in &mut into.symbols {
-        symbol.arguments.iter_mut().chain([&mut symbol.sort]).for_each(|own| *own = sort(own));
+        symbol
+            .arguments
+            .iter_mut()
+            .chain([&mut symbol.sort])
+            .for_each(|own| *own = sort(own));
     }
-    let fields = into.sorts.iter_mut().flat_map(|sort| &mut sort.constructors).flat_map(|one| &mut one.fields);
+    let fields = into
+        .sorts
+        .iter_mut()
+        .flat_map(|sort| &mut sort.constructors)
+        .flat_map(|one| &mut one.fields);
     fields.for_each(|(_, field)| *field = sort(field));
     if let Some(witness) = &mut into.witness {
         witness.unspecified.retain(|function, _| match function {
@@ -33,13 +59,20 @@ fn resize(program: &Program, new: impl Fn(u32) -> u32 + Copy) -> Option<Program>
             Unspecified::Selector(..) => false,
         });
         for table in witness.symbols.values_mut() {
-            let entries = table.entries.iter_mut().flat_map(|(arguments, result)| arguments.iter_mut().chain([result]));
-            entries.chain(&mut table.otherwise).for_each(|value| narrow(value, new));
+            let entries = table
+                .entries
+                .iter_mut()
+                .flat_map(|(arguments, result)| arguments.iter_mut().chain([result]));
+            entries
+                .chain(&mut table.otherwise)
+                .for_each(|value| narrow(value, new));
         }
     }
     rebuild(program, into, |into, id, head, operands| {
         let stated = sort(&program[id].sort);
-        let inner = operands.first().and_then(|&operand| into[operand].sort.width());
+        let inner = operands
+            .first()
+            .and_then(|&operand| into[operand].sort.width());
         match (head, stated.width(), inner) {
             (Head::Literal(value), ..) => narrow(std::sync::Arc::make_mut(value), new),
             (Head::Op(Op::Extract, [high, low]), Some(width), Some(inner)) => {
@@ -49,8 +82,12 @@ fn resize(program: &Program, new: impl Fn(u32) -> u32 + Copy) -> Option<Program>
             (Head::Op(Op::ZeroExtend | Op::SignExtend, [more, _]), Some(width), Some(inner)) => {
                 *more = width.saturating_sub(inner)
             }
-            (Head::Op(Op::Repeat, [times, _]), Some(width), Some(inner)) => *times = (width / inner).max(1),
-            (Head::Op(Op::IntToBv | Op::FpToUbv | Op::FpToSbv, [own, _]), Some(width), _) => *own = width,
+            (Head::Op(Op::Repeat, [times, _]), Some(width), Some(inner)) => {
+                *times = (width / inner).max(1)
+            }
+            (Head::Op(Op::IntToBv | Op::FpToUbv | Op::FpToSbv, [own, _]), Some(width), _) => {
+                *own = width
+            }
             _ => {}
         }
         Some(stated)
@@ -76,7 +113,12 @@ fn narrow(value: &mut Value, new: impl Fn(u32) -> u32 + Copy) {
                 stores.iter_mut().for_each(|(index, _)| narrow(index, new));
                 let mut seen = BTreeSet::new();
                 stores.retain(|(index, _)| seen.insert(index.clone()));
-                pending.extend(stores.iter_mut().map(|(_, element)| element).chain([&mut **otherwise]));
+                pending.extend(
+                    stores
+                        .iter_mut()
+                        .map(|(_, element)| element)
+                        .chain([&mut **otherwise]),
+                );
             }
             _ => {}
         }

@@ -7,14 +7,21 @@ use crate::smt::{Call, Engine, HORN, Head, Role, Scopes, Sort, Tactic, TermId, f
 
 /// Whether it can follow the colon of a keyword.
 fn is_key(name: &str) -> bool {
-    !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c.is_control() || "()|\";".contains(c))
+    !name.is_empty()
+        && !name.contains(|c: char| c.is_whitespace() || c.is_control() || "()|\";".contains(c))
 }
 
 impl Validator<'_> {
     pub fn setup(&self) -> Checked {
         let setup = &self.program.setup;
-        setup.options.iter().try_for_each(|(name, value)| self.option(name, value))?;
-        for (wanted, name) in [(setup.through_text, feature::PARSER), (setup.proofs, feature::PROOFS)] {
+        setup
+            .options
+            .iter()
+            .try_for_each(|(name, value)| self.option(name, value))?;
+        for (wanted, name) in [
+            (setup.through_text, feature::PARSER),
+            (setup.proofs, feature::PROOFS),
+        ] {
             if wanted {
                 self.need_feature(name)?;
             }
@@ -28,11 +35,17 @@ impl Validator<'_> {
             Engine::ForLogic(name) => {
                 let needed = Logic::of(self.program);
                 let within = Logic::named(name).is_some_and(|logic| needed.within(&logic));
-                ensure!(within, "the solver is for {name:?}, and the terms need {}", needed.name());
+                ensure!(
+                    within,
+                    "the solver is for {name:?}, and the terms need {}",
+                    needed.name()
+                );
                 self.need(group::LOGIC, name)
             }
             Engine::Tactic(tactic) => self.tactic(tactic),
-            Engine::Simplifiers(names) => names.iter().try_for_each(|name| self.need(group::SIMPLIFIER, name)),
+            Engine::Simplifiers(names) => names
+                .iter()
+                .try_for_each(|name| self.need(group::SIMPLIFIER, name)),
             Engine::Default | Engine::Simple | Engine::Optimize => Ok(()),
         }
     }
@@ -62,12 +75,16 @@ impl Validator<'_> {
             }
             Tactic::Repeat(tactic, _) => self.tactic(tactic),
             Tactic::With(tactic, settings) => {
-                ensure!(settings.iter().all(|(name, _)| is_key(name)), "a tactic's setting has no proper name");
+                ensure!(
+                    settings.iter().all(|(name, _)| is_key(name)),
+                    "a tactic's setting has no proper name"
+                );
                 self.tactic(tactic)
             }
-            Tactic::Cond(probe, _, pair) => {
-                self.need(group::PROBE, probe).and(self.tactic(&pair.0)).and(self.tactic(&pair.1))
-            }
+            Tactic::Cond(probe, _, pair) => self
+                .need(group::PROBE, probe)
+                .and(self.tactic(&pair.0))
+                .and(self.tactic(&pair.1)),
         }
     }
 
@@ -75,8 +92,12 @@ impl Validator<'_> {
         let mut scopes = Scopes::default();
         for (index, call) in self.program.calls.iter().enumerate() {
             self.need(group::CALL, call.key())?;
-            self.call(call, scopes.depth()).map_err(|cause| format!("call {index} ({}): {cause}", call.key()))?;
-            ensure!(scopes.step(index, call), "call {index} pops more scopes than are open");
+            self.call(call, scopes.depth())
+                .map_err(|cause| format!("call {index} ({}): {cause}", call.key()))?;
+            ensure!(
+                scopes.step(index, call),
+                "call {index} pops more scopes than are open"
+            );
         }
         Ok(())
     }
@@ -84,12 +105,25 @@ impl Validator<'_> {
     fn call(&self, call: &Call, depth: usize) -> Checked {
         let program = self.program;
         for id in call.terms() {
-            ensure!(program.terms.get(id.0 as usize).is_some_and(|term| term.closed()), "term {} is not closed", id.0);
+            ensure!(
+                program
+                    .terms
+                    .get(id.0 as usize)
+                    .is_some_and(|term| term.closed()),
+                "term {} is not closed",
+                id.0
+            );
         }
         let optimizing = program.setup.engine == Engine::Optimize;
         match call {
-            Call::Objective { .. } | Call::Soft { .. } => ensure!(optimizing, "it needs the optimizing engine"),
-            Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. } | Call::Cubes(_) | Call::Translate => {
+            Call::Objective { .. } | Call::Soft { .. } => {
+                ensure!(optimizing, "it needs the optimizing engine")
+            }
+            Call::CheckUsing(_)
+            | Call::Apply(_)
+            | Call::Consequences { .. }
+            | Call::Cubes(_)
+            | Call::Translate => {
                 ensure!(!optimizing, "the optimizing engine lacks it")
             }
             _ => {}
@@ -100,23 +134,44 @@ impl Validator<'_> {
                 && matches!(program[id].head, Head::Symbol(own) if program[own].role == Role::Free)
         };
         match call {
-            Call::Assert { term, .. } | Call::Soft { term, .. } => ensure!(are_boolean(&[*term]), "it is not Boolean"),
-            Call::Check { assumptions, .. } => ensure!(are_boolean(assumptions), "an assumption is not Boolean"),
-            Call::Consequences { assumptions, variables } => {
+            Call::Assert { term, .. } | Call::Soft { term, .. } => {
+                ensure!(are_boolean(&[*term]), "it is not Boolean")
+            }
+            Call::Check { assumptions, .. } => {
+                ensure!(are_boolean(assumptions), "an assumption is not Boolean")
+            }
+            Call::Consequences {
+                assumptions,
+                variables,
+            } => {
                 ensure!(are_boolean(assumptions), "an assumption is not Boolean");
-                ensure!(variables.iter().all(is_constant), "a variable is no free constant");
+                ensure!(
+                    variables.iter().all(is_constant),
+                    "a variable is no free constant"
+                );
             }
             Call::SetOption(name, value) => self.option(name, value)?,
             Call::CheckUsing(tactic) | Call::Apply(tactic) => self.tactic(tactic)?,
             Call::GetValue(terms) => ensure!(!terms.is_empty(), "it has no term"),
-            Call::Simplify { flipped, .. } => flipped.iter().try_for_each(|name| self.need(group::REWRITE, name))?,
+            Call::Simplify { flipped, .. } => flipped
+                .iter()
+                .try_for_each(|name| self.need(group::REWRITE, name))?,
             Call::Substitute { constant, by, .. } => {
                 ensure!(is_constant(constant), "it replaces no free constant");
-                ensure!(program[*constant].sort == program[*by].sort, "it changes a sort");
+                ensure!(
+                    program[*constant].sort == program[*by].sort,
+                    "it changes a sort"
+                );
             }
             Call::Translate => ensure!(depth == 0, "a scope is open"),
             Call::Objective { term, .. } => {
-                ensure!(matches!(program[*term].sort, Sort::Int | Sort::Real | Sort::BitVec(_)), "it is no number")
+                ensure!(
+                    matches!(
+                        program[*term].sort,
+                        Sort::Int | Sort::Real | Sort::BitVec(_)
+                    ),
+                    "it is no number"
+                )
             }
             Call::Inspect { name, .. } => self.need(group::INSPECTION, name)?,
             Call::Push | Call::Pop(_) | Call::Reset | Call::Cubes(_) => {}

@@ -29,10 +29,14 @@ pub fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
     let validator = Validator { program, profile };
     validator.sorts()?;
     for id in program.term_ids() {
-        validator.term(id).map_err(|cause| format!("term {}: {cause}", id.0))?;
+        validator
+            .term(id)
+            .map_err(|cause| format!("term {}: {cause}", id.0))?;
     }
     for id in program.symbol_ids() {
-        validator.symbol(id).map_err(|cause| format!("symbol {}: {cause}", id.0))?;
+        validator
+            .symbol(id)
+            .map_err(|cause| format!("symbol {}: {cause}", id.0))?;
     }
     validator.calls()?;
     validator.abilities()?;
@@ -51,7 +55,11 @@ struct Validator<'a> {
 
 impl Validator<'_> {
     fn need(&self, group: &str, name: &str) -> Checked {
-        ensure!(self.profile.has(group, name), "{} lacks the {group} {name:?}", self.profile.solver);
+        ensure!(
+            self.profile.has(group, name),
+            "{} lacks the {group} {name:?}",
+            self.profile.solver
+        );
         Ok(())
     }
 

@@ -9,22 +9,40 @@ type Known = BTreeMap<(SortId, Vec<bool>), bool>;
 
 /// A datatype that has no finite value, among those from index `first` on. The earlier ones are taken to have one.
 pub fn baseless(sorts: &[SortDecl], first: usize) -> Option<&SortDecl> {
-    let key = |index: usize| (SortId(index as u32), vec![true; sorts[index].parameters as usize]);
-    let mut known: Known = (first..sorts.len()).map(|index| (key(index), false)).collect();
+    let key = |index: usize| {
+        (
+            SortId(index as u32),
+            vec![true; sorts[index].parameters as usize],
+        )
+    };
+    let mut known: Known = (first..sorts.len())
+        .map(|index| (key(index), false))
+        .collect();
     loop {
-        let open: Vec<_> = known.iter().filter(|(_, has)| !**has).map(|(key, _)| key.clone()).collect();
+        let open: Vec<_> = known
+            .iter()
+            .filter(|(_, has)| !**has)
+            .map(|(key, _)| key.clone())
+            .collect();
         let (size, mut found) = (known.len(), false);
         for (id, arguments) in open {
             let constructors = &sorts[id.0 as usize].constructors;
-            let mut has_value = |(_, field): &(_, Sort)| has_value(field, &arguments, first, &mut known);
-            if constructors.is_empty() || constructors.iter().any(|c| c.fields.iter().all(&mut has_value)) {
+            let mut has_value =
+                |(_, field): &(_, Sort)| has_value(field, &arguments, first, &mut known);
+            if constructors.is_empty()
+                || constructors
+                    .iter()
+                    .any(|c| c.fields.iter().all(&mut has_value))
+            {
                 known.insert((id, arguments), true);
                 found = true;
             }
         }
         // Past a few instances for each datatype, what is still open counts as having no value.
         if !found && known.len() == size || known.len() > 1000 + 4 * (sorts.len() - first) {
-            return (first..sorts.len()).find(|&index| !known[&key(index)]).map(|index| &sorts[index]);
+            return (first..sorts.len())
+                .find(|&index| !known[&key(index)])
+                .map(|index| &sorts[index]);
         }
     }
 }
@@ -34,8 +52,12 @@ fn has_value(sort: &Sort, arguments: &[bool], first: usize, known: &mut Known) -
         Sort::Parameter(index) => arguments[*index as usize],
         Sort::Array(pair) => has_value(&pair.1, arguments, first, known),
         Sort::Declared(id, own) => {
-            let own: Vec<bool> = own.iter().map(|sort| has_value(sort, arguments, first, known)).collect();
-            ((id.0 as usize) < first && !own.contains(&false)) || *known.entry((*id, own)).or_default()
+            let own: Vec<bool> = own
+                .iter()
+                .map(|sort| has_value(sort, arguments, first, known))
+                .collect();
+            ((id.0 as usize) < first && !own.contains(&false))
+                || *known.entry((*id, own)).or_default()
         }
         _ => true,
     }
@@ -49,11 +71,15 @@ impl Validator<'_> {
                 (_, 0) => feature::DATATYPES,
                 _ => feature::PARAMETRIC_DATATYPES,
             })?;
-            let mut fields = declared.constructors.iter().flat_map(|constructor| &constructor.fields);
+            let mut fields = declared
+                .constructors
+                .iter()
+                .flat_map(|constructor| &constructor.fields);
             fields.try_for_each(|(_, field)| self.sort(field, declared.parameters))?;
         }
-        baseless(&self.program.sorts, 0)
-            .map_or(Ok(()), |empty| Err(format!("the datatype {:?} has no value", empty.name)))
+        baseless(&self.program.sorts, 0).map_or(Ok(()), |empty| {
+            Err(format!("the datatype {:?} has no value", empty.name))
+        })
     }
 
     /// Whether a sort is well formed, where this many parameters are in scope.
@@ -61,11 +87,20 @@ impl Validator<'_> {
         let proper = match sort {
             Sort::BitVec(width) => signature::bit_vector(u64::from(*width)).is_some(),
             Sort::Float(format) => signature::float(format.exponent, format.significand).is_some(),
-            Sort::Array(pair) => return self.sort(&pair.0, parameters).and(self.sort(&pair.1, parameters)),
+            Sort::Array(pair) => {
+                return self
+                    .sort(&pair.0, parameters)
+                    .and(self.sort(&pair.1, parameters));
+            }
             Sort::Seq(element) => return self.sort(element, parameters),
             Sort::Declared(id, arguments) => {
-                arguments.iter().try_for_each(|argument| self.sort(argument, parameters))?;
-                self.program.sorts.get(id.0 as usize).is_some_and(|own| own.parameters as usize == arguments.len())
+                arguments
+                    .iter()
+                    .try_for_each(|argument| self.sort(argument, parameters))?;
+                self.program
+                    .sorts
+                    .get(id.0 as usize)
+                    .is_some_and(|own| own.parameters as usize == arguments.len())
             }
             Sort::Parameter(index) => *index < parameters,
             _ => true,

@@ -1,6 +1,8 @@
 use super::*;
 use crate::smt::generate::tests::full_profile;
-use crate::smt::{Call, Engine, Head, Op, Role, Smt, Sort, SymbolId, Table, Tactic, TermId, Value, feature};
+use crate::smt::{
+    Call, Engine, Head, Op, Role, Smt, Sort, SymbolId, Table, Tactic, TermId, Value, feature,
+};
 use crate::testing::parse;
 
 fn profile() -> Profile {
@@ -17,20 +19,35 @@ fn tour() -> Program {
 }
 
 fn symbol(program: &Program, name: &str) -> SymbolId {
-    program.symbol_ids().find(|&id| &*program[id].name == name).unwrap()
+    program
+        .symbol_ids()
+        .find(|&id| &*program[id].name == name)
+        .unwrap()
 }
 
 fn constant(program: &Program, name: &str) -> TermId {
-    program.term_ids().find(|&id| program[id].head == Head::Symbol(symbol(program, name))).unwrap()
+    program
+        .term_ids()
+        .find(|&id| program[id].head == Head::Symbol(symbol(program, name)))
+        .unwrap()
 }
 
 fn first(program: &mut Program, op: Op) -> &mut crate::smt::Term {
-    program.terms.iter_mut().find(|term| term.op() == Some(op)).unwrap()
+    program
+        .terms
+        .iter_mut()
+        .find(|term| term.op() == Some(op))
+        .unwrap()
 }
 
 fn give(program: &mut Program, name: &str, value: Value) {
     let symbol = symbol(program, name);
-    program.witness.as_mut().unwrap().symbols.insert(symbol, Table::constant(value));
+    program
+        .witness
+        .as_mut()
+        .unwrap()
+        .symbols
+        .insert(symbol, Table::constant(value));
 }
 
 fn assert_refused(cause: &str, spoil: impl FnOnce(&mut Program)) {
@@ -49,25 +66,53 @@ fn a_legal_program_passes() {
 fn an_option_needs_the_right_type_but_not_the_fuzzed_range() {
     let mut profile = profile();
     profile.options[0].domain = crate::base::Domain::Int { min: 0, max: 9 };
-    let with = |value| validate(&parse::<Smt>(&format!("(set-option :{} {value})", profile.options[0].name)), &profile);
+    let with = |value| {
+        validate(
+            &parse::<Smt>(&format!(
+                "(set-option :{} {value})",
+                profile.options[0].name
+            )),
+            &profile,
+        )
+    };
     assert_eq!([with("4242").is_ok(), with("many").is_ok()], [true, false]);
 }
 
 #[test]
 fn a_malformed_term_or_sort_is_refused() {
-    assert_refused("an operand comes after it", |p| first(p, Op::Add).operands[0] = TermId(u32::MAX));
-    assert_refused("ill sorted", |p| first(p, Op::Add).head = Head::Op(Op::And, [0, 0]));
+    assert_refused("an operand comes after it", |p| {
+        first(p, Op::Add).operands[0] = TermId(u32::MAX)
+    });
+    assert_refused("ill sorted", |p| {
+        first(p, Op::Add).head = Head::Op(Op::And, [0, 0])
+    });
     assert_refused("out of date", |p| first(p, Op::Add).free.clear());
-    assert_refused("is no literal", |p| _ = p.literal(Value::BitVec(2, 4u8.into())));
-    assert_refused("is no sort", |p| _ = p.declare(Vec::new(), Sort::BitVec(0), Role::Free));
+    assert_refused("is no literal", |p| {
+        _ = p.literal(Value::BitVec(2, 4u8.into()))
+    });
+    assert_refused("is no sort", |p| {
+        _ = p.declare(Vec::new(), Sort::BitVec(0), Role::Free)
+    });
     assert_refused("has no value", |p| _ = p.sorts[2].constructors.remove(0));
     assert_refused("its body is wrong", |p| {
         let body = constant(p, "i");
-        p.declare(Vec::new(), Sort::Int, Role::Defined { parameters: Vec::new(), body, recursive: false });
+        p.declare(
+            Vec::new(),
+            Sort::Int,
+            Role::Defined {
+                parameters: Vec::new(),
+                body,
+                recursive: false,
+            },
+        );
     });
     assert_refused("a pattern is illegal", |p| {
         let variable = constant(p, "i");
-        p.terms.iter_mut().find(|term| matches!(term.head, Head::Quantifier(_))).unwrap().operands[1] = variable;
+        p.terms
+            .iter_mut()
+            .find(|term| matches!(term.head, Head::Quantifier(_)))
+            .unwrap()
+            .operands[1] = variable;
     });
 }
 
@@ -79,14 +124,31 @@ fn a_call_outside_the_contract_is_refused() {
     with("not Boolean", |p| Call::assert(constant(p, "x")));
     with("changes a sort", |p| {
         let (x, by) = (constant(p, "x"), constant(p, "r"));
-        Call::Substitute { term: x, constant: x, by }
+        Call::Substitute {
+            term: x,
+            constant: x,
+            by,
+        }
     });
-    with("needs the optimizing engine", |p| Call::Objective { term: constant(p, "x"), maximize: true });
-    with("cannot be \"7\"", |_| Call::SetOption("tame".into(), "7".into()));
-    with("no name for an option", |_| Call::SetOption("a) (b".into(), "7".into()));
-    with("list of tactics is empty", |_| Call::Apply(Tactic::Then(Vec::new())));
-    assert_refused("a scope is open", |p| p.calls.extend([Call::Push, Call::Translate]));
-    assert_refused("the terms need ALL", |p| p.setup.engine = Engine::ForLogic("QF_BV".into()));
+    with("needs the optimizing engine", |p| Call::Objective {
+        term: constant(p, "x"),
+        maximize: true,
+    });
+    with("cannot be \"7\"", |_| {
+        Call::SetOption("tame".into(), "7".into())
+    });
+    with("no name for an option", |_| {
+        Call::SetOption("a) (b".into(), "7".into())
+    });
+    with("list of tactics is empty", |_| {
+        Call::Apply(Tactic::Then(Vec::new()))
+    });
+    assert_refused("a scope is open", |p| {
+        p.calls.extend([Call::Push, Call::Translate])
+    });
+    assert_refused("the terms need ALL", |p| {
+        p.setup.engine = Engine::ForLogic("QF_BV".into())
+    });
 }
 
 #[test]
@@ -102,27 +164,65 @@ fn an_array_in_a_witness_has_each_index_once() {
     let is_legal = |index: &str, first: &str, second: &str| {
         let sort = format!("(Array {index} Int)");
         let value = format!("(store (store ((as const {sort}) 0) {first} 5) {second} 7)");
-        let text = format!("; squall version 1\n(declare-const a {sort})\n; squall witness a {value}\n");
+        let text =
+            format!("; squall version 1\n(declare-const a {sort})\n; squall witness a {value}\n");
         validate(&parse::<Smt>(&text), &profile()).is_ok()
     };
-    assert_eq!(["2", "1"].map(|second| is_legal("Int", "1", second)), [true, false]);
+    assert_eq!(
+        ["2", "1"].map(|second| is_legal("Int", "1", second)),
+        [true, false]
+    );
     let zeros = "((as const (Array Int Int)) 0)";
-    let beside_zeros = |element| is_legal("(Array Int Int)", zeros, &format!("(store {zeros} 1 {element})"));
+    let beside_zeros = |element| {
+        is_legal(
+            "(Array Int Int)",
+            zeros,
+            &format!("(store {zeros} 1 {element})"),
+        )
+    };
     assert_eq!([1, 0].map(beside_zeros), [true, false]);
 }
 
 #[test]
 fn the_solver_must_have_all_that_is_used_and_no_more() {
     use feature::*;
-    let features = [FUNCTIONS, UNINTERPRETED_SORTS, DATATYPES, QUANTIFIERS, RECURSION, NONLINEAR, UNICODE, PARSER];
-    let others = [(group::OP, "BvAdd"), (group::CALL, "cubes"), (group::TACTIC, "skip"), (group::ENGINE, "tactic")];
+    let features = [
+        FUNCTIONS,
+        UNINTERPRETED_SORTS,
+        DATATYPES,
+        QUANTIFIERS,
+        RECURSION,
+        NONLINEAR,
+        UNICODE,
+        PARSER,
+    ];
+    let others = [
+        (group::OP, "BvAdd"),
+        (group::CALL, "cubes"),
+        (group::TACTIC, "skip"),
+        (group::ENGINE, "tactic"),
+    ];
     let without = |group: &str, name: &str| {
         let mut profile = profile();
         assert!(profile.abilities.get_mut(group).unwrap().remove(name));
         validate(&tour(), &profile)
     };
-    for (group, name) in features.map(|name| (group::FEATURE, name)).into_iter().chain(others) {
-        assert!(without(group, name).unwrap_err().contains(&format!("lacks the {group} {name:?}")));
+    for (group, name) in features
+        .map(|name| (group::FEATURE, name))
+        .into_iter()
+        .chain(others)
+    {
+        assert!(
+            without(group, name)
+                .unwrap_err()
+                .contains(&format!("lacks the {group} {name:?}"))
+        );
     }
-    assert_eq!([without(group::OP, "BvMul"), without(group::FEATURE, ANY_FLOAT_FORMAT)], [Ok(()), Ok(())]);
+    assert_eq!(
+        [
+            without(group::OP, "BvMul"),
+            without(group::FEATURE, ANY_FLOAT_FORMAT)
+        ],
+        [Ok(()), Ok(())]
+    );
 }

@@ -34,7 +34,10 @@ impl CommandTest {
                     self.timeout
                 )));
             };
-            if let Some(failure) = self.failure(&finished).filter(|_| !(unmatched && status.success())) {
+            if let Some(failure) = self
+                .failure(&finished)
+                .filter(|_| !(unmatched && status.success()))
+            {
                 return Ok(Ok(failure));
             }
         }
@@ -54,9 +57,13 @@ impl CommandTest {
 
     /// How it ended, if it did end and printed what it must.
     fn failure(&self, finished: &process::Finished) -> Option<Failure> {
-        let shows = |text: &str, wanted: &Option<String>| wanted.as_ref().is_none_or(|wanted| text.contains(wanted));
-        let matches = shows(&finished.out, &self.match_out) && shows(&finished.err, &self.match_err);
-        (finished.status.is_some() && matches).then(|| Failure::new(Kind::Crash, Evidence::Observed, finished.ending()))
+        let shows = |text: &str, wanted: &Option<String>| {
+            wanted.as_ref().is_none_or(|wanted| text.contains(wanted))
+        };
+        let matches =
+            shows(&finished.out, &self.match_out) && shows(&finished.err, &self.match_err);
+        (finished.status.is_some() && matches)
+            .then(|| Failure::new(Kind::Crash, Evidence::Observed, finished.ending()))
     }
 }
 
@@ -67,6 +74,10 @@ impl<P> Test<P> for CommandTest {
 
     fn probe(&mut self, candidate: &Candidate<P>, limit: Duration, _: bool) -> Result<Run> {
         let finished = self.run(candidate.text.as_bytes(), limit)?;
-        Ok(Run { failure: self.failure(&finished), elapsed: finished.elapsed, edges: Vec::new() })
+        Ok(Run {
+            failure: self.failure(&finished),
+            elapsed: finished.elapsed,
+            edges: Vec::new(),
+        })
     }
 }

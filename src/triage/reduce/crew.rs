@@ -32,7 +32,10 @@ impl<P: Send + Sync + 'static> Crew<P> {
             });
             Helper { orders, runs }
         };
-        Ok(Crew { own: tests()?, helpers: (1..jobs).map(hire).collect() })
+        Ok(Crew {
+            own: tests()?,
+            helpers: (1..jobs).map(hire).collect(),
+        })
     }
 
     pub fn size(&self) -> usize {
@@ -40,7 +43,12 @@ impl<P: Send + Sync + 'static> Crew<P> {
     }
 
     /// One run for each candidate, in order.
-    pub fn probe(&mut self, candidates: &[Candidate<P>], limit: Duration, alone: bool) -> Result<Vec<Run>> {
+    pub fn probe(
+        &mut self,
+        candidates: &[Candidate<P>],
+        limit: Duration,
+        alone: bool,
+    ) -> Result<Vec<Run>> {
         let mut runs = Vec::new();
         for batch in candidates.chunks(self.size()) {
             for (helper, candidate) in self.helpers.iter().zip(&batch[1..]) {

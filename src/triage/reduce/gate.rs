@@ -38,13 +38,26 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
     pub fn new(state: &'a mut Reduction<P>, crew: Crew<P>, shift: Shift<'b, P>) -> Self {
         let current = (state.best.clone(), state.failure.clone());
         let (failing, misled, error) = Default::default();
-        Keeper { state, crew, shift, current, failing, due: Instant::now() + CHECKPOINT_EVERY, misled, error }
+        Keeper {
+            state,
+            crew,
+            shift,
+            current,
+            failing,
+            due: Instant::now() + CHECKPOINT_EVERY,
+            misled,
+            error,
+        }
     }
 
     pub fn run(mut self) -> Result<Ended> {
         if self.state.took.is_none() {
             if !self.confirm()? {
-                return Ok(if self.stopped() { Ended::Paused } else { Ended::NoFailure });
+                return Ok(if self.stopped() {
+                    Ended::Paused
+                } else {
+                    Ended::NoFailure
+                });
             }
             let limit = self.limit();
             let run = self.crew.own.probe(&self.current.0, limit, false)?;
@@ -85,7 +98,11 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
     }
 
     fn out_of_time(&self) -> bool {
-        self.stopped() || self.shift.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.stopped()
+            || self
+                .shift
+                .deadline
+                .is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     fn limit(&self) -> Duration {
@@ -94,9 +111,17 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
 
     /// Puts the proof of the failure into the current candidate, even though that makes it longer.
     fn prove(&mut self) -> Result<()> {
-        let proved = self.crew.own.prove(&self.current.0.program, &self.current.1);
-        if let Some(proved) = proved.and_then(|proved| self.state.form.candidate((self.state.form.print)(&proved))) {
-            let run = self.crew.own.probe(&proved, self.limit(), self.state.alone)?;
+        let proved = self
+            .crew
+            .own
+            .prove(&self.current.0.program, &self.current.1);
+        if let Some(proved) =
+            proved.and_then(|proved| self.state.form.candidate((self.state.form.print)(&proved)))
+        {
+            let run = self
+                .crew
+                .own
+                .probe(&proved, self.limit(), self.state.alone)?;
             if let Some(failure) = self.weigh(run) {
                 self.current = (proved, failure);
             }
@@ -164,9 +189,10 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
             let runs = self.crew.probe(&fresh, self.limit(), self.state.alone)?;
             for (candidate, run) in std::mem::take(&mut fresh).into_iter().zip(runs) {
                 match self.weigh(run) {
-                    Some(failure) => {
-                        drop(self.failing.insert(xxh3_128(candidate.text.as_bytes()), (candidate, failure)))
-                    }
+                    Some(failure) => drop(
+                        self.failing
+                            .insert(xxh3_128(candidate.text.as_bytes()), (candidate, failure)),
+                    ),
                     None => fresh.push(candidate),
                 }
             }
@@ -178,14 +204,29 @@ impl<'a, 'b, P: Send + Sync> Keeper<'a, 'b, P> {
     }
 
     fn can_take(&self, hash: u128) -> bool {
-        !self.misled && self.failing.get(&hash).is_some_and(|(found, _)| found.text.len() <= self.current.0.text.len())
+        !self.misled
+            && self
+                .failing
+                .get(&hash)
+                .is_some_and(|(found, _)| found.text.len() <= self.current.0.text.len())
     }
 
     /// For each program, its hash in `failing` if it can be taken.
     fn sift(&mut self, programs: &[P]) -> Vec<Option<u128>> {
-        let tried = if self.open() { self.try_all(programs) } else { Ok(Vec::new()) };
-        let hashes = tried.map_err(|error| self.error = Some(error)).unwrap_or_default();
-        let usable = |index| hashes.get(index).copied().filter(|hash| self.can_take(*hash));
+        let tried = if self.open() {
+            self.try_all(programs)
+        } else {
+            Ok(Vec::new())
+        };
+        let hashes = tried
+            .map_err(|error| self.error = Some(error))
+            .unwrap_or_default();
+        let usable = |index| {
+            hashes
+                .get(index)
+                .copied()
+                .filter(|hash| self.can_take(*hash))
+        };
         (0..programs.len()).map(usable).collect()
     }
 }
@@ -218,8 +259,12 @@ impl<P: Send + Sync> Gate<P> for Keeper<'_, '_, P> {
             true => Some(known),
             false => self.sift(std::slice::from_ref(candidate))[0],
         };
-        let Some(taken) = hash.and_then(|hash| self.failing.remove(&hash)) else { return false };
-        self.state.refused.insert(xxh3_128(self.current.0.text.as_bytes()));
+        let Some(taken) = hash.and_then(|hash| self.failing.remove(&hash)) else {
+            return false;
+        };
+        self.state
+            .refused
+            .insert(xxh3_128(self.current.0.text.as_bytes()));
         self.current = taken;
         true
     }

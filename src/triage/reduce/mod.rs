@@ -50,19 +50,36 @@ impl<P> Form<P> {
     pub fn of<F: Family<Program = P>>(profile: Option<Arc<Profile>>) -> Form<P> {
         let read = move |text: &str| {
             let program = F::parse(text.as_bytes()).ok()?.program;
-            profile.as_ref().is_none_or(|profile| F::validate(&program, profile).is_ok()).then_some(program)
+            profile
+                .as_ref()
+                .is_none_or(|profile| F::validate(&program, profile).is_ok())
+                .then_some(program)
         };
         let [passes, polish] = [F::PASSES, F::POLISH].map(Vec::from_iter);
-        Form { print: F::print, read: Box::new(read), passes, polish }
+        Form {
+            print: F::print,
+            read: Box::new(read),
+            passes,
+            polish,
+        }
     }
 
     /// Keeps the passes whose names start with one of these words; all of them, if no word is given.
     pub fn only(mut self, words: &[String]) -> Result<Form<P>> {
-        let method = |pass: &&Pass<P>| pass.name.split(' ').next().unwrap_or_default().to_lowercase();
+        let method = |pass: &&Pass<P>| {
+            pass.name
+                .split(' ')
+                .next()
+                .unwrap_or_default()
+                .to_lowercase()
+        };
         let methods = BTreeSet::from_iter(self.passes.iter().chain(&self.polish).map(method));
         let words = Vec::from_iter(words.iter().map(|word| word.to_lowercase()));
         if let Some(word) = words.iter().find(|word| !methods.contains(*word)) {
-            bail!("no pass is called `{word}`; for this input there are {}", Vec::from_iter(methods).join(", "));
+            bail!(
+                "no pass is called `{word}`; for this input there are {}",
+                Vec::from_iter(methods).join(", ")
+            );
         }
         for passes in [&mut self.passes, &mut self.polish] {
             passes.retain(|pass| words.is_empty() || words.contains(&method(pass)));
@@ -72,7 +89,10 @@ impl<P> Form<P> {
 
     /// The program is read back from its text, so that what runs is exactly what is saved.
     pub fn candidate(&self, text: String) -> Option<Candidate<P>> {
-        Some(Candidate { program: Arc::new((self.read)(&text)?), text: text.into() })
+        Some(Candidate {
+            program: Arc::new((self.read)(&text)?),
+            text: text.into(),
+        })
     }
 }
 
@@ -83,7 +103,10 @@ pub struct Candidate<P> {
 
 impl<P> Clone for Candidate<P> {
     fn clone(&self) -> Self {
-        Candidate { program: self.program.clone(), text: self.text.clone() }
+        Candidate {
+            program: self.program.clone(),
+            text: self.text.clone(),
+        }
     }
 }
 
@@ -156,8 +179,23 @@ pub enum Ended {
 
 impl<P: Send + Sync> Reduction<P> {
     pub fn new(form: Form<P>, best: Candidate<P>, failure: Failure) -> Reduction<P> {
-        let (tests, pass, spectrum, took, refused, alone, flaky, step, idle, polished) = Default::default();
-        Reduction { form, best, failure, tests, pass, spectrum, took, refused, alone, flaky, step, idle, polished }
+        let (tests, pass, spectrum, took, refused, alone, flaky, step, idle, polished) =
+            Default::default();
+        Reduction {
+            form,
+            best,
+            failure,
+            tests,
+            pass,
+            spectrum,
+            took,
+            refused,
+            alone,
+            flaky,
+            step,
+            idle,
+            polished,
+        }
     }
 
     pub fn run(&mut self, shift: Shift<P>) -> Result<Ended> {
@@ -180,7 +218,12 @@ impl<P: Send + Sync> Reduction<P> {
 
     fn next_pass(&self) -> Option<&'static Pass<P>> {
         let Form { passes, polish, .. } = &self.form;
-        if self.idle < passes.len() { passes.get(self.step % passes.len()) } else { polish.get(self.polished) }.copied()
+        if self.idle < passes.len() {
+            passes.get(self.step % passes.len())
+        } else {
+            polish.get(self.polished)
+        }
+        .copied()
     }
 
     fn finish_pass(&mut self, gained: bool) {

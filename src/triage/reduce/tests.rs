@@ -1,4 +1,4 @@
-//! The loop, on text and with made-up tests. Real solvers drive it in the desk's tests.
+//! The loop, on text and with made-up tests. Real solvers drive it in the triager's tests.
 
 use super::*;
 use crate::base::{Evidence, Kind};
@@ -19,26 +19,52 @@ impl Test<String> for Fake {
     }
 
     fn probe(&mut self, candidate: &Candidate<String>, _: Duration, alone: bool) -> Result<Run> {
-        Ok(Run { failure: self.0(&candidate.text, alone).map(crash), elapsed: Duration::ZERO, edges: Vec::new() })
+        Ok(Run {
+            failure: self.0(&candidate.text, alone).map(crash),
+            elapsed: Duration::ZERO,
+            edges: Vec::new(),
+        })
     }
 }
 
 /// A reduction of the numbers 100 to 199, which crash at `here`.
 fn numbers() -> Reduction<String> {
     let form = Form::text();
-    let start = form.candidate((100..200).map(|number| format!("{number} ")).collect()).unwrap();
+    let start = form
+        .candidate((100..200).map(|number| format!("{number} ")).collect())
+        .unwrap();
     Reduction::new(form, start, crash("here"))
 }
 
-fn shift(reduction: &mut Reduction<String>, behaviour: &Behaviour, jobs: usize, stop: &AtomicBool) -> Ended {
+fn shift(
+    reduction: &mut Reduction<String>,
+    behaviour: &Behaviour,
+    jobs: usize,
+    stop: &AtomicBool,
+) -> Ended {
     let tests = || -> Result<Box<dyn Test<String>>> { Ok(Box::new(Fake(behaviour.clone()))) };
     let slack = Duration::ZERO;
-    reduction.run(Shift { tests: &tests, jobs, slack, deadline: None, stop, checkpoint: &mut |_| Ok(()) }).unwrap()
+    reduction
+        .run(Shift {
+            tests: &tests,
+            jobs,
+            slack,
+            deadline: None,
+            stop,
+            checkpoint: &mut |_| Ok(()),
+        })
+        .unwrap()
 }
 
-fn reduced(jobs: usize, behaviour: impl Fn(&str, bool) -> Option<&'static str> + Send + Sync + 'static) -> String {
+fn reduced(
+    jobs: usize,
+    behaviour: impl Fn(&str, bool) -> Option<&'static str> + Send + Sync + 'static,
+) -> String {
     let (mut reduction, behaviour): (_, Behaviour) = (numbers(), Arc::new(behaviour));
-    assert_eq!(shift(&mut reduction, &behaviour, jobs, &AtomicBool::new(false)), Ended::Done);
+    assert_eq!(
+        shift(&mut reduction, &behaviour, jobs, &AtomicBool::new(false)),
+        Ended::Done
+    );
     reduction.best.text.trim().into()
 }
 
@@ -49,7 +75,14 @@ fn pair(text: &str) -> bool {
 #[test]
 fn it_never_slides_to_another_bug() {
     for jobs in [1, 3] {
-        assert_eq!(reduced(jobs, |text, _| Some(if pair(text) { "here" } else { "elsewhere" })), "123 177");
+        assert_eq!(
+            reduced(jobs, |text, _| Some(if pair(text) {
+                "here"
+            } else {
+                "elsewhere"
+            })),
+            "123 177"
+        );
     }
 }
 
@@ -57,29 +90,42 @@ fn it_never_slides_to_another_bug() {
 fn no_candidate_runs_twice() {
     let seen = std::sync::Mutex::new(FxHashSet::default());
     reduced(2, move |text, alone| {
-        assert!(alone || seen.lock().unwrap().insert(text.to_string()), "{text}");
+        assert!(
+            alone || seen.lock().unwrap().insert(text.to_string()),
+            "{text}"
+        );
         pair(text).then_some("here")
     });
 }
 
 #[test]
 fn a_reused_process_that_misleads_is_given_up() {
-    assert_eq!(reduced(1, |text, alone| (pair(text) || !alone).then_some("here")), "123 177");
-    assert_eq!(reduced(1, |text, alone| (pair(text) && alone).then_some("here")), "123 177");
+    assert_eq!(
+        reduced(1, |text, alone| (pair(text) || !alone).then_some("here")),
+        "123 177"
+    );
+    assert_eq!(
+        reduced(1, |text, alone| (pair(text) && alone).then_some("here")),
+        "123 177"
+    );
 }
 
 #[test]
 fn a_failure_that_comes_one_time_in_three_is_reduced() {
     let runs = AtomicUsize::new(0);
-    let flaky =
-        move |text: &str, _| (pair(text) && runs.fetch_add(1, Ordering::Relaxed).is_multiple_of(3)).then_some("here");
+    let flaky = move |text: &str, _| {
+        (pair(text) && runs.fetch_add(1, Ordering::Relaxed).is_multiple_of(3)).then_some("here")
+    };
     assert_eq!(reduced(1, flaky), "123 177");
 }
 
 #[test]
 fn an_input_that_passes_is_refused() {
     let passes: Behaviour = Arc::new(|_, _| None);
-    assert_eq!(shift(&mut numbers(), &passes, 1, &AtomicBool::new(false)), Ended::NoFailure);
+    assert_eq!(
+        shift(&mut numbers(), &passes, 1, &AtomicBool::new(false)),
+        Ended::NoFailure
+    );
 }
 
 #[test]
@@ -93,6 +139,9 @@ fn a_stopped_reduction_goes_on_later() {
     let mut reduction = numbers();
     assert_eq!(shift(&mut reduction, &behaviour, 1, &stop), Ended::Paused);
     assert!(pair(&reduction.best.text));
-    assert_eq!(shift(&mut reduction, &behaviour, 1, &AtomicBool::new(false)), Ended::Done);
+    assert_eq!(
+        shift(&mut reduction, &behaviour, 1, &AtomicBool::new(false)),
+        Ended::Done
+    );
     assert_eq!(reduction.best.text.trim(), "123 177");
 }

@@ -7,9 +7,18 @@ use std::ops::Range;
 impl Form<String> {
     pub fn text() -> Form<String> {
         const PASSES: &[Pass<String>] = &[
-            Pass { name: "expressions", run: expressions },
-            Pass { name: "lines", run: lines },
-            Pass { name: "operands", run: operands },
+            Pass {
+                name: "expressions",
+                run: expressions,
+            },
+            Pass {
+                name: "lines",
+                run: lines,
+            },
+            Pass {
+                name: "operands",
+                run: operands,
+            },
         ];
         Form {
             print: String::clone,
@@ -36,7 +45,9 @@ fn items(text: &str) -> Vec<(usize, Range<usize>)> {
             '"' | '|' => rest.find(first).map_or(0, |end| end + 1),
             ';' => rest.find('\n').unwrap_or(rest.len()),
             _ if first.is_whitespace() || "()".contains(first) => 0,
-            _ => rest.find(|c: char| c.is_whitespace() || "()".contains(c)).unwrap_or(rest.len()),
+            _ => rest
+                .find(|c: char| c.is_whitespace() || "()".contains(c))
+                .unwrap_or(rest.len()),
         };
         let end = at + first.len_utf8() + more;
         if first == ')'
@@ -58,7 +69,12 @@ fn items(text: &str) -> Vec<(usize, Range<usize>)> {
 fn expressions(gate: &mut dyn Gate<String>) {
     for level in 0.. {
         let text = gate.best();
-        let spans = Vec::from_iter(items(&text).into_iter().filter(|item| item.0 == level).map(|item| item.1));
+        let spans = Vec::from_iter(
+            items(&text)
+                .into_iter()
+                .filter(|item| item.0 == level)
+                .map(|item| item.1),
+        );
         if spans.is_empty() || !gate.open() {
             return;
         }
@@ -78,11 +94,21 @@ fn operands(gate: &mut dyn Gate<String>) {
     let edits = |text: &String, place: usize| {
         let items = items(text);
         let (depth, list) = items.get(place)?;
-        let inside = items[place + 1..].iter().take_while(|item| item.0 > *depth).filter(|item| item.0 == depth + 1);
+        let inside = items[place + 1..]
+            .iter()
+            .take_while(|item| item.0 > *depth)
+            .filter(|item| item.0 == depth + 1);
         Some(inside.map(|item| (list.clone(), item.1.clone())).collect())
     };
     gate.sweep(edits, |text, (list, operand)| {
-        Some([&text[..list.start], &text[operand.clone()], &text[list.end..]].concat())
+        Some(
+            [
+                &text[..list.start],
+                &text[operand.clone()],
+                &text[list.end..],
+            ]
+            .concat(),
+        )
     });
 }
 
@@ -94,15 +120,34 @@ mod tests {
     #[test]
     fn items_respect_quotes_comments_and_stray_parentheses() {
         let text = "(a \"(\" |é )|) ; (\n) (b";
-        let seen = Vec::from_iter(items(text).into_iter().map(|(depth, span)| format!("{depth}{}", &text[span])));
-        assert_eq!(seen, ["0(a \"(\" |é )|)", "1a", "1\"(\"", "1|é )|", "0; (", "0)", "0(", "1b"]);
+        let seen = Vec::from_iter(
+            items(text)
+                .into_iter()
+                .map(|(depth, span)| format!("{depth}{}", &text[span])),
+        );
+        assert_eq!(
+            seen,
+            [
+                "0(a \"(\" |é )|)",
+                "1a",
+                "1\"(\"",
+                "1|é )|",
+                "0; (",
+                "0)",
+                "0(",
+                "1b"
+            ]
+        );
     }
 
     #[test]
     fn lists_lose_items_and_give_way_to_operands() {
         let fails = |text: &String| text.contains("(bad x)");
         let start = || "(one) (f (g (bad x) y) z)".to_string();
-        assert_eq!(Bench::run(expressions, start(), 1, fails).0.trim(), "( ( (bad x)))");
+        assert_eq!(
+            Bench::run(expressions, start(), 1, fails).0.trim(),
+            "( ( (bad x)))"
+        );
         assert_eq!(Bench::run(operands, start(), 1, fails).0, "one (bad x)");
     }
 }

@@ -68,7 +68,10 @@ fn code(lit: Lit) -> u32 {
 }
 
 fn word(words: &mut &[i32]) -> Result<i32, &'static str> {
-    words.split_off_first().copied().ok_or("a step is cut short")
+    words
+        .split_off_first()
+        .copied()
+        .ok_or("a step is cut short")
 }
 
 fn list<'a>(words: &mut &'a [i32]) -> Result<&'a [i32], &'static str> {
@@ -79,14 +82,22 @@ fn list<'a>(words: &mut &'a [i32]) -> Result<&'a [i32], &'static str> {
 impl Checker {
     pub fn new(highest: Lit) -> Checker {
         let literals = vec![false; code(-highest) as usize + 2];
-        Checker { highest, falsified: literals.clone(), units: literals, ..Checker::default() }
+        Checker {
+            highest,
+            falsified: literals.clone(),
+            units: literals,
+            ..Checker::default()
+        }
     }
 
     /// Checks more steps. `clauses` are the program's so far.
     pub fn feed(&mut self, mut words: &[i32], clauses: &[&[Lit]]) -> Result<(), Flaw> {
         while !words.is_empty() {
             let before = words;
-            self.step(&mut words, clauses).map_err(|rule| Flaw { rule, step: describe(before) })?;
+            self.step(&mut words, clauses).map_err(|rule| Flaw {
+                rule,
+                step: describe(before),
+            })?;
         }
         Ok(())
     }
@@ -95,9 +106,13 @@ impl Checker {
     pub fn refutes(&self, assumptions: &[Lit], constraint: Option<&[Lit]>) -> bool {
         let excludes = |extra: Lit| {
             let falsified = |lit: &Lit| -lit == extra || assumptions.contains(&-lit);
-            self.conclusions.iter().any(|clause| clause.iter().all(falsified))
+            self.conclusions
+                .iter()
+                .any(|clause| clause.iter().all(falsified))
         };
-        self.inconsistent || excludes(0) || constraint.is_some_and(|lits| lits.iter().all(|&lit| excludes(lit)))
+        self.inconsistent
+            || excludes(0)
+            || constraint.is_some_and(|lits| lits.iter().all(|&lit| excludes(lit)))
     }
 
     pub fn forget_conclusions(&mut self) {
@@ -106,11 +121,18 @@ impl Checker {
 
     /// Whether the proof so far has this clause or a part of it, give or take literals that units falsify.
     pub fn implies(&mut self, clause: &[Lit]) -> bool {
-        if self.inconsistent || clause.iter().any(|&lit| self.units.get(code(lit) as usize) == Some(&true)) {
+        if self.inconsistent
+            || clause
+                .iter()
+                .any(|&lit| self.units.get(code(lit) as usize) == Some(&true))
+        {
             return true;
         }
         for id in self.indexed..self.entries.len() {
-            let open = self.literals(self.entries[id]).iter().filter(|&&lit| !self.units[lit as usize ^ 1]);
+            let open = self
+                .literals(self.entries[id])
+                .iter()
+                .filter(|&&lit| !self.units[lit as usize ^ 1]);
             if let Some(&highest) = open.max() {
                 self.by_literal.entry(highest).or_default().push(id as u32);
             }
@@ -118,7 +140,10 @@ impl Checker {
         self.indexed = self.entries.len();
         let codes = Vec::from_iter(clause.iter().map(|&lit| code(lit)));
         let covered = |lit: &u32| codes.contains(lit) || self.units[*lit as usize ^ 1];
-        let mut candidates = codes.iter().filter_map(|lit| self.by_literal.get(lit)).flatten();
+        let mut candidates = codes
+            .iter()
+            .filter_map(|lit| self.by_literal.get(lit))
+            .flatten();
         candidates.any(|&id| self.literals(self.entries[id as usize]).iter().all(covered))
     }
 
@@ -138,14 +163,28 @@ impl Checker {
         self.make_room(id, lits)?;
         match tag {
             ORIGINAL => {
-                let mut order = (self.cursor..clauses.len()).chain(0..self.cursor.min(clauses.len()));
-                self.cursor = 1 + order.find(|&at| clauses[at] == lits).ok_or("an original clause was never added")?;
+                let mut order =
+                    (self.cursor..clauses.len()).chain(0..self.cursor.min(clauses.len()));
+                self.cursor = 1 + order
+                    .find(|&at| clauses[at] == lits)
+                    .ok_or("an original clause was never added")?;
             }
             RESTORED => {
                 let entry = self.entries[id as usize];
-                let kept = self.literals(entry).iter().all(|&old| lits.iter().any(|&lit| code(lit) == old));
-                self.entries[id as usize] = Entry { live: true, weakened: false, ..entry };
-                return if entry.weakened && kept { Ok(()) } else { Err("a restored clause was never weakened") };
+                let kept = self
+                    .literals(entry)
+                    .iter()
+                    .all(|&old| lits.iter().any(|&lit| code(lit) == old));
+                self.entries[id as usize] = Entry {
+                    live: true,
+                    weakened: false,
+                    ..entry
+                };
+                return if entry.weakened && kept {
+                    Ok(())
+                } else {
+                    Err("a restored clause was never weakened")
+                };
             }
             DERIVED => self.derive(lits, word(words)?, list(words)?)?,
             CONCLUDED => {
@@ -159,8 +198,14 @@ impl Checker {
     }
 
     fn make_room(&mut self, id: i32, lits: &[Lit]) -> Result<(), &'static str> {
-        let literals = lits.iter().map(|&lit| code(lit) as usize | 1).max().unwrap_or(0) + 1;
-        let bad = lits.iter().any(|&lit| lit == 0 || lit == Lit::MIN) || literals > self.units.len() + GAP;
+        let literals = lits
+            .iter()
+            .map(|&lit| code(lit) as usize | 1)
+            .max()
+            .unwrap_or(0)
+            + 1;
+        let bad = lits.iter().any(|&lit| lit == 0 || lit == Lit::MIN)
+            || literals > self.units.len() + GAP;
         if bad || id <= 0 || id as usize > self.entries.len() + GAP {
             return Err("an id or a literal is out of range");
         }
@@ -181,7 +226,12 @@ impl Checker {
         }
         let start = self.arena.len() as u32;
         self.arena.extend(lits.iter().map(|&lit| code(lit)));
-        self.entries[id as usize] = Entry { start, end: self.arena.len() as u32, live: true, weakened: false };
+        self.entries[id as usize] = Entry {
+            start,
+            end: self.arena.len() as u32,
+            live: true,
+            weakened: false,
+        };
         for &lit in lits.iter().filter(|lit| lit.abs() > self.highest) {
             self.occurrences.entry(code(lit)).or_default().push(id);
         }
@@ -238,7 +288,9 @@ impl Checker {
             }
             self.resolve_on(code(-pivot), hints)?;
         }
-        self.trail.drain(..).for_each(|lit| self.falsified[lit as usize] = false);
+        self.trail
+            .drain(..)
+            .for_each(|lit| self.falsified[lit as usize] = false);
         Ok(())
     }
 
@@ -248,15 +300,25 @@ impl Checker {
         for id in self.occurrences.get(&opposite).cloned().unwrap_or_default() {
             let entry = self.entries[id as usize];
             if entry.live || entry.weakened {
-                let others = Vec::from_iter(self.literals(entry).iter().copied().filter(|&lit| lit != opposite));
-                let own = hints.iter().position(|&hint| hint == -id).map_or(&[][..], |at| &hints[at + 1..]);
+                let others = Vec::from_iter(
+                    self.literals(entry)
+                        .iter()
+                        .copied()
+                        .filter(|&lit| lit != opposite),
+                );
+                let own = hints
+                    .iter()
+                    .position(|&hint| hint == -id)
+                    .map_or(&[][..], |at| &hints[at + 1..]);
                 let conflict = self.falsify(others.into_iter());
                 if !conflict && !self.propagate(own)? {
                     return Err("a RAT step has a resolvent that does not follow");
                 }
                 // A hint may have made a literal false a second time.
                 let undone = Vec::from_iter(self.trail.drain(shared..));
-                undone.iter().for_each(|lit| self.falsified[*lit as usize] = self.trail.contains(lit));
+                undone
+                    .iter()
+                    .for_each(|lit| self.falsified[*lit as usize] = self.trail.contains(lit));
             }
         }
         Ok(())
@@ -271,7 +333,11 @@ fn describe(mut words: &[i32]) -> String {
     }
     let lits = list(&mut words).unwrap_or_default();
     let hinted = tag == CONCLUDED || (tag == DERIVED && word(&mut words).is_ok());
-    let hints = if hinted { list(&mut words).unwrap_or_default() } else { &[] };
+    let hints = if hinted {
+        list(&mut words).unwrap_or_default()
+    } else {
+        &[]
+    };
     format!("{id} {} {}", Ended(lits), Ended(hints))
 }
 

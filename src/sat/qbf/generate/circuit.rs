@@ -10,13 +10,26 @@ use crate::sat::{Call, Lit, Program};
 pub fn gate(choices: &mut Choices, output: Lit, inputs: &[Lit]) -> Vec<Call> {
     let (count, other) = (choices.within(2..=3), choices.coin());
     let mut clauses = match literals(choices, inputs, count)[..] {
-        [a, b] if other => vec![vec![-output, a, b], vec![-output, -a, -b], vec![output, -a, b], vec![output, a, -b]],
+        [a, b] if other => vec![
+            vec![-output, a, b],
+            vec![-output, -a, -b],
+            vec![output, -a, b],
+            vec![output, a, -b],
+        ],
         [c, a, b] if other => {
-            vec![vec![-output, -c, a], vec![-output, c, b], vec![output, -c, -a], vec![output, c, -b]]
+            vec![
+                vec![-output, -c, a],
+                vec![-output, c, b],
+                vec![output, -c, -a],
+                vec![output, c, -b],
+            ]
         }
         ref lits => {
             let all = lits.iter().map(|lit| -lit).chain([output]).collect();
-            lits.iter().map(|&lit| vec![-output, lit]).chain([all]).collect()
+            lits.iter()
+                .map(|&lit| vec![-output, lit])
+                .chain([all])
+                .collect()
         }
     };
     if choices.chance(0.15) {
@@ -27,23 +40,35 @@ pub fn gate(choices: &mut Choices, output: Lit, inputs: &[Lit]) -> Vec<Call> {
 
 pub fn generate(choices: &mut Choices) -> Program {
     let sizes = Vec::from_iter((0..choices.within(2..=6)).map(|_| choices.log_within(1..=6)));
-    let mut program = Program { prefix: blocks(&sizes), ..Program::default() };
+    let mut program = Program {
+        prefix: blocks(&sizes),
+        ..Program::default()
+    };
     let (mut nodes, early) = (Prefix::new(&program.prefix).variables(), choices.coin());
     for _ in 0..choices.log_within(2..=36) {
         let output = nodes.len() as Lit + 1;
         let clauses = gate(choices, output, &nodes);
         let prefix = Prefix::new(&program.prefix);
-        let inputs = clauses.iter().flat_map(|call| call.lits()).filter(|lit| lit.abs() != output);
+        let inputs = clauses
+            .iter()
+            .flat_map(|call| call.lits())
+            .filter(|lit| lit.abs() != output);
         // A gate is quantified last, or in the first existential block that knows its inputs.
-        let known = inputs.map(|&lit| prefix.level(lit) + usize::from(!prefix.is_existential(lit))).max();
-        program.prefix[known.filter(|_| early).unwrap_or(sizes.len() - 1)].variables.push(output);
+        let known = inputs
+            .map(|&lit| prefix.level(lit) + usize::from(!prefix.is_existential(lit)))
+            .max();
+        program.prefix[known.filter(|_| early).unwrap_or(sizes.len() - 1)]
+            .variables
+            .push(output);
         program.calls.extend(clauses);
         nodes.push(output);
     }
     let existential = Prefix::new(&program.prefix).existential;
     for _ in 0..choices.within(1..=existential.len()) {
         let length = choices.within(2..=4);
-        program.calls.push(Call::add(&literals(choices, &existential, length)));
+        program
+            .calls
+            .push(Call::add(&literals(choices, &existential, length)));
     }
     program.calls.push(Call::solve());
     program

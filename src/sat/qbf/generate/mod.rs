@@ -17,17 +17,28 @@ pub(super) const OPTIONS: usize = 8;
 pub const BLOCKSQBF: Generator<Sat> = Generator {
     name: "blocksqbf",
     weight: 0.2,
-    run: |choices, context| with_options(choices, context, |choices| BlocksQbf::default().generate(choices)),
+    run: |choices, context| {
+        with_options(choices, context, |choices| {
+            BlocksQbf::default().generate(choices)
+        })
+    },
 };
 
 pub const QBFUZZ: Generator<Sat> = Generator {
     name: "qbfuzz",
     weight: 0.4,
-    run: |choices, context| with_options(choices, context, |choices| QbFuzz::default().generate(choices)),
+    run: |choices, context| {
+        with_options(choices, context, |choices| {
+            QbFuzz::default().generate(choices)
+        })
+    },
 };
 
-pub const VARIED: Generator<Sat> =
-    Generator { name: "qbf-varied", weight: 1.5, run: |choices, context| with_options(choices, context, varied) };
+pub const VARIED: Generator<Sat> = Generator {
+    name: "qbf-varied",
+    weight: 1.5,
+    run: |choices, context| with_options(choices, context, varied),
+};
 
 pub const SCRIPT: Generator<Sat> = Generator {
     name: "qbf-script",
@@ -40,14 +51,31 @@ pub const SCRIPT: Generator<Sat> = Generator {
     },
 };
 
-fn with_options(choices: &mut Choices, context: &Context, make: impl Fn(&mut Choices) -> Program) -> Option<Program> {
-    if !context.profile.has(group::LOGIC, group::QBF) || context.logic.is_some_and(|logic| logic != group::QBF) {
+fn with_options(
+    choices: &mut Choices,
+    context: &Context,
+    make: impl Fn(&mut Choices) -> Program,
+) -> Option<Program> {
+    if !context.profile.has(group::LOGIC, group::QBF)
+        || context.logic.is_some_and(|logic| logic != group::QBF)
+    {
         return None;
     }
     let program = make(choices);
-    let mut options = if choices.chance(0.75) { draw_options(choices, context, OPTIONS) } else { Vec::new() };
-    for major in context.profile.list(MAJOR).filter_map(|name| context.profile.option(name)) {
-        if major.tier <= context.tier && choices.coin() && options.iter().all(|(name, _)| *name != major.name) {
+    let mut options = if choices.chance(0.75) {
+        draw_options(choices, context, OPTIONS)
+    } else {
+        Vec::new()
+    };
+    for major in context
+        .profile
+        .list(MAJOR)
+        .filter_map(|name| context.profile.option(name))
+    {
+        if major.tier <= context.tier
+            && choices.coin()
+            && options.iter().all(|(name, _)| *name != major.name)
+        {
             options.push((major.name.clone(), draw_value(choices, major)));
         }
     }

@@ -22,7 +22,13 @@ pub struct QbFuzz {
 
 impl Default for QbFuzz {
     fn default() -> QbFuzz {
-        QbFuzz { clauses: 80, variables: 40, blocks: 15, length: 5..=15, ratio: 0.4 }
+        QbFuzz {
+            clauses: 80,
+            variables: 40,
+            blocks: 15,
+            length: 5..=15,
+            ratio: 0.4,
+        }
     }
 }
 
@@ -30,9 +36,14 @@ impl QbFuzz {
     /// Other settings, mostly smaller than the paper's.
     pub fn varied(choices: &mut Choices) -> QbFuzz {
         let (variables, shortest) = (choices.log_within(6..=50), choices.within(3..=5));
-        let (length, ratio) = (shortest..=shortest + choices.log_within(0..=4), 0.5 + 0.3 * choices.fraction());
+        let (length, ratio) = (
+            shortest..=shortest + choices.log_within(0..=4),
+            0.5 + 0.3 * choices.fraction(),
+        );
         // About half of the formulas are then true.
-        let clauses = variables as f64 * (shortest as f64 * ratio).round().exp2() * (0.25 + choices.fraction());
+        let clauses = variables as f64
+            * (shortest as f64 * ratio).round().exp2()
+            * (0.25 + choices.fraction());
         QbFuzz {
             clauses: (clauses as usize).min(300),
             variables,
@@ -49,10 +60,16 @@ impl QbFuzz {
     /// Each block gets one variable, and the others of its kind go anywhere.
     fn sizes(&self, choices: &mut Choices) -> Vec<usize> {
         let (mut sizes, existential) = (vec![1; self.blocks], self.existential(self.variables));
-        for (last, variables) in [(self.blocks, existential), (self.blocks - 1, self.variables - existential)] {
+        for (last, variables) in [
+            (self.blocks, existential),
+            (self.blocks - 1, self.variables - existential),
+        ] {
             let own = Vec::from_iter((0..last).rev().step_by(2));
             for _ in own.len()..variables {
-                choices.pick(&own).into_iter().for_each(|&block| sizes[block] += 1);
+                choices
+                    .pick(&own)
+                    .into_iter()
+                    .for_each(|&block| sizes[block] += 1);
             }
         }
         sizes
@@ -63,15 +80,24 @@ impl QbFuzz {
         let (prefix, mut seen) = (Prefix::new(&blocks), FxHashSet::default());
         let draw = |_| {
             let length = choices.within(self.length.clone());
-            let mut clause = prefix.clause(choices, self.existential(length), length - self.existential(length));
+            let mut clause = prefix.clause(
+                choices,
+                self.existential(length),
+                length - self.existential(length),
+            );
             prefix.forall_reduce(&mut clause);
             clause.sort_unstable_by_key(|lit| lit.abs());
             clause
         };
-        let mut program =
-            Program::from_clauses((0..self.clauses).map(draw).filter(|clause| seen.insert(clause.clone())));
+        let mut program = Program::from_clauses(
+            (0..self.clauses)
+                .map(draw)
+                .filter(|clause| seen.insert(clause.clone())),
+        );
         let used: FxHashSet<Lit> = program.lits().map(Lit::abs).collect();
-        blocks.iter_mut().for_each(|block| block.variables.retain(|variable| used.contains(variable)));
+        blocks
+            .iter_mut()
+            .for_each(|block| block.variables.retain(|variable| used.contains(variable)));
         program.prefix = blocks;
         program.tidy_prefix();
         program
@@ -86,20 +112,45 @@ mod tests {
 
     #[test]
     fn the_papers_settings_give_clean_forall_reduced_formulas_within_its_bounds() {
-        let (mut lengths, mut existentials, mut shapes) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        let (mut lengths, mut existentials, mut shapes) =
+            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for seed in 0..20 {
             let program = Entropy::new(seed).draw(|choices| QbFuzz::default().generate(choices));
-            let (prefix, calls) = (Prefix::new(&program.prefix), program.calls.split_last().unwrap().1);
-            assert_eq!((program.prefix.len(), prefix.existential.len(), prefix.universal.len()), (15, 16, 24));
+            let (prefix, calls) = (
+                Prefix::new(&program.prefix),
+                program.calls.split_last().unwrap().1,
+            );
+            assert_eq!(
+                (
+                    program.prefix.len(),
+                    prefix.existential.len(),
+                    prefix.universal.len()
+                ),
+                (15, 16, 24)
+            );
             assert!((75..=80).contains(&calls.len()));
             assert_eq!(FxHashSet::from_iter(calls).len(), calls.len());
             for clause in calls.iter().map(|call| &call.args) {
-                assert_eq!(FxHashSet::from_iter(clause.iter().map(|lit| lit.abs())).len(), clause.len());
-                assert!(prefix.is_existential(*clause.iter().max_by_key(|&&lit| prefix.level(lit)).unwrap()));
+                assert_eq!(
+                    FxHashSet::from_iter(clause.iter().map(|lit| lit.abs())).len(),
+                    clause.len()
+                );
+                assert!(
+                    prefix.is_existential(
+                        *clause.iter().max_by_key(|&&lit| prefix.level(lit)).unwrap()
+                    )
+                );
                 lengths.insert(clause.len());
-                existentials.insert(clause.iter().filter(|&&lit| prefix.is_existential(lit)).count());
+                existentials.insert(
+                    clause
+                        .iter()
+                        .filter(|&&lit| prefix.is_existential(lit))
+                        .count(),
+                );
             }
-            shapes.insert(Vec::from_iter(program.prefix.iter().map(|block| block.variables.len())));
+            shapes.insert(Vec::from_iter(
+                program.prefix.iter().map(|block| block.variables.len()),
+            ));
         }
         assert_eq!((lengths.last(), shapes.len()), (Some(&15), 20));
         // Four tenths of 5 to 15 literals.
@@ -108,10 +159,23 @@ mod tests {
 
     #[test]
     fn repeated_clauses_and_unused_variables_go() {
-        let generate = |settings: QbFuzz| Entropy::new(1).draw(|choices| settings.generate(choices));
-        let sparse = generate(QbFuzz { clauses: 1, ..QbFuzz::default() });
-        assert_eq!(Prefix::new(&sparse.prefix).variables().len(), sparse.calls[0].args.len());
-        let dense = generate(QbFuzz { clauses: 99, variables: 2, blocks: 2, length: 2..=2, ratio: 0.5 });
+        let generate =
+            |settings: QbFuzz| Entropy::new(1).draw(|choices| settings.generate(choices));
+        let sparse = generate(QbFuzz {
+            clauses: 1,
+            ..QbFuzz::default()
+        });
+        assert_eq!(
+            Prefix::new(&sparse.prefix).variables().len(),
+            sparse.calls[0].args.len()
+        );
+        let dense = generate(QbFuzz {
+            clauses: 99,
+            variables: 2,
+            blocks: 2,
+            length: 2..=2,
+            ratio: 0.5,
+        });
         assert_eq!(dense.calls.len(), 4 + 1);
     }
 }

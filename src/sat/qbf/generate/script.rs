@@ -8,7 +8,11 @@ use crate::sat::{Call, Program, Quantifier, Verb, group};
 
 /// A `solve`, and what may come just before one.
 pub fn check(choices: &mut Choices, program: &Program, context: &Context) -> Vec<Call> {
-    let count = if choices.coin() { choices.log_within(1..=6) } else { 0 };
+    let count = if choices.coin() {
+        choices.log_within(1..=6)
+    } else {
+        0
+    };
     let assumed = literals(choices, outermost(program, Quantifier::Exists), count);
     let mut calls = Vec::from_iter(assumed.iter().map(|&lit| Call::new(Verb::Assume, &[lit])));
     for (verb, most, chance) in [(Verb::LimitDecisions, 20, 0.06), (Verb::Inspect, 2, 0.15)] {
@@ -22,7 +26,10 @@ pub fn check(choices: &mut Choices, program: &Program, context: &Context) -> Vec
 
 /// Keeps the program's clauses, and replaces its other calls.
 pub fn script(choices: &mut Choices, mut program: Program, context: &Context) -> Program {
-    let (prefix, mut clauses) = (Prefix::new(&program.prefix), std::mem::take(&mut program.calls));
+    let (prefix, mut clauses) = (
+        Prefix::new(&program.prefix),
+        std::mem::take(&mut program.calls),
+    );
     clauses.retain(|call| call.verb == Verb::Add);
     let scopes = context.profile.has(group::CALL, Verb::Push.name()) && choices.chance(0.8);
     let (mut calls, mut depth, mut left) = (Vec::new(), 0, &clauses[..]);
@@ -31,13 +38,23 @@ pub fn script(choices: &mut Choices, mut program: Program, context: &Context) ->
             depth -= 1;
             calls.push(Call::new(Verb::Pop, &[]));
         }
-        let now = left.split_off(..if round == 1 { left.len() } else { choices.below(left.len()) }).unwrap_or_default();
+        let now = left
+            .split_off(
+                ..if round == 1 {
+                    left.len()
+                } else {
+                    choices.below(left.len())
+                },
+            )
+            .unwrap_or_default();
         let (lasting, passing) = now.split_at(choices.within(0..=now.len()));
         calls.extend_from_slice(lasting);
         if scopes && choices.chance(0.7) {
             depth += 1;
             calls.push(Call::new(Verb::Push, &[]));
-            calls.extend((0..choices.log_within(0..=6)).map(|_| Call::add(&prefix.short_clause(choices))));
+            calls.extend(
+                (0..choices.log_within(0..=6)).map(|_| Call::add(&prefix.short_clause(choices))),
+            );
         }
         calls.extend_from_slice(passing);
         calls.extend(check(choices, &program, context));

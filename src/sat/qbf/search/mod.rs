@@ -13,7 +13,11 @@ const GROWTH: usize = 24;
 /// Whether the formula is true. `None` if it has over 512 variables, or `budget` runs out; it counts clauses visited.
 /// Every variable of the clauses must be in the prefix, whose blocks need not alternate.
 pub fn decide(prefix: &[Block], clauses: &[&[Lit]], budget: &mut usize) -> Option<bool> {
-    match prefix.iter().map(|block| block.variables.len()).sum::<usize>() {
+    match prefix
+        .iter()
+        .map(|block| block.variables.len())
+        .sum::<usize>()
+    {
         0..=64 => Search::<1>::run(prefix, clauses, budget),
         65..=128 => Search::<2>::run(prefix, clauses, budget),
         129..=512 => Search::<8>::run(prefix, clauses, budget),
@@ -29,20 +33,32 @@ struct Search<'a, const N: usize> {
 impl<const N: usize> Search<'_, N> {
     fn run(prefix: &[Block], clauses: &[&[Lit]], budget: &mut usize) -> Option<bool> {
         let (mut places, mut existential) = (FxHashMap::default(), Set::<N>::EMPTY);
-        let bound =
-            prefix.iter().flat_map(|block| block.variables.iter().map(|&variable| (variable, block.quantifier)));
+        let bound = prefix.iter().flat_map(|block| {
+            block
+                .variables
+                .iter()
+                .map(|&variable| (variable, block.quantifier))
+        });
         for (place, (variable, quantifier)) in bound.enumerate() {
             places.insert(variable, place);
             if quantifier == Quantifier::Exists {
                 existential = existential | Set::only(place);
             }
         }
-        let add = |clause: Literals<N>, &lit: &Lit| Some(clause.with(Literals::one(*places.get(&lit.abs())?, lit > 0)));
-        let mut matrix: Vec<_> =
-            clauses.iter().map(|lits| lits.iter().try_fold(Literals::NONE, add)).collect::<Option<_>>()?;
+        let add = |clause: Literals<N>, &lit: &Lit| {
+            Some(clause.with(Literals::one(*places.get(&lit.abs())?, lit > 0)))
+        };
+        let mut matrix: Vec<_> = clauses
+            .iter()
+            .map(|lits| lits.iter().try_fold(Literals::NONE, add))
+            .collect::<Option<_>>()?;
         // Forall reduction is unsound on a tautology.
         matrix.retain(|clause| !clause.clashes().any());
-        Search { existential, budget }.truth(matrix, Literals::NONE)
+        Search {
+            existential,
+            budget,
+        }
+        .truth(matrix, Literals::NONE)
     }
 
     fn spend(&mut self, clauses: usize) -> Option<()> {
@@ -55,7 +71,8 @@ impl<const N: usize> Search<'_, N> {
         loop {
             self.spend(matrix.len())?;
             matrix.retain(|clause| !clause.meets(assigned));
-            let (open, mut units, mut all) = (!assigned.variables(), Literals::NONE, Literals::NONE);
+            let (open, mut units, mut all) =
+                (!assigned.variables(), Literals::NONE, Literals::NONE);
             for clause in &mut matrix {
                 let innermost = (clause.variables() & open & self.existential).end();
                 *clause = clause.within(open & Set::before(innermost));
@@ -70,7 +87,9 @@ impl<const N: usize> Search<'_, N> {
                 return Some(matrix.is_empty());
             }
             let pure = all.within(!all.clashes());
-            assigned = units.with(pure.within(self.existential)).with(pure.within(!self.existential).negated());
+            assigned = units
+                .with(pure.within(self.existential))
+                .with(pure.within(!self.existential).negated());
             if assigned == Literals::NONE && !self.resolve(&mut matrix, all.variables())? {
                 return self.split(matrix, all.variables());
             }
@@ -83,19 +102,27 @@ impl<const N: usize> Search<'_, N> {
         let (growth, mut resolved) = (if universal.any() { GROWTH } else { 0 }, false);
         let innermost = occurring & !Set::before(universal.end());
         let counts = self.tally(matrix, innermost, |_| 1)?;
-        for place in
-            innermost.places().filter(|&at| counts[at][0] * counts[at][1] <= counts[at][0] + counts[at][1] + growth)
+        for place in innermost
+            .places()
+            .filter(|&at| counts[at][0] * counts[at][1] <= counts[at][0] + counts[at][1] + growth)
         {
             let (lit, rest) = (Literals::one(place, true), !Set::only(place));
             let side = |lit| {
-                Vec::from_iter(matrix.iter().filter(|clause| clause.meets(lit)).map(|clause| clause.within(rest)))
+                Vec::from_iter(
+                    matrix
+                        .iter()
+                        .filter(|clause| clause.meets(lit))
+                        .map(|clause| clause.within(rest)),
+                )
             };
             let (ayes, noes) = (side(lit), side(lit.negated()));
             self.spend(matrix.len())?;
             // Earlier resolvents may have made it dearer.
             if ayes.len() * noes.len() <= ayes.len() + noes.len() + growth {
                 matrix.retain(|clause| !clause.meets(lit.with(lit.negated())));
-                let resolvents = ayes.iter().flat_map(|aye| noes.iter().map(|no| aye.with(*no)));
+                let resolvents = ayes
+                    .iter()
+                    .flat_map(|aye| noes.iter().map(|no| aye.with(*no)));
                 matrix.extend(resolvents.filter(|clause| !clause.clashes().any()));
                 resolved = true;
             }
@@ -106,12 +133,23 @@ impl<const N: usize> Search<'_, N> {
     /// Tries both values of the outermost block's busiest variable, first the one that its player would prefer.
     fn split(&mut self, matrix: Vec<Literals<N>>, occurring: Set<N>) -> Option<bool> {
         let exists = (Set::only(occurring.places().next()?) & self.existential).any();
-        let opponents = occurring & if exists { !self.existential } else { self.existential };
+        let opponents = occurring
+            & if exists {
+                !self.existential
+            } else {
+                self.existential
+            };
         let outermost = occurring & Set::before(opponents.places().next().unwrap_or(N * 64));
         let weights = self.tally(&matrix, outermost, |length| 1 + (256 >> length.min(8)))?;
-        let place = outermost.places().max_by_key(|&place| weights[place][0] * weights[place][1])?;
+        let place = outermost
+            .places()
+            .max_by_key(|&place| weights[place][0] * weights[place][1])?;
         let lit = Literals::one(place, (weights[place][0] > weights[place][1]) == exists);
-        if self.truth(matrix.clone(), lit)? == exists { Some(exists) } else { self.truth(matrix, lit.negated()) }
+        if self.truth(matrix.clone(), lit)? == exists {
+            Some(exists)
+        } else {
+            self.truth(matrix, lit.negated())
+        }
     }
 
     /// For each of the variables, what the clauses of its positive and its negative literal weigh, by their length.
@@ -125,8 +163,12 @@ impl<const N: usize> Search<'_, N> {
         let mut sums = vec![[0; 2]; variables.end()];
         for clause in matrix {
             let weight = weight(clause.variables().len());
-            (clause.positive & variables).places().for_each(|place| sums[place][0] += weight);
-            (clause.negative & variables).places().for_each(|place| sums[place][1] += weight);
+            (clause.positive & variables)
+                .places()
+                .for_each(|place| sums[place][0] += weight);
+            (clause.negative & variables)
+                .places()
+                .for_each(|place| sums[place][1] += weight);
         }
         Some(sums)
     }
@@ -141,10 +183,17 @@ mod tests {
     /// The definition of truth, with no rule at all.
     fn expand(bound: &[(Lit, Quantifier)], clauses: &[&[Lit]], assigned: &[Lit]) -> bool {
         let Some((&(variable, quantifier), inner)) = bound.split_first() else {
-            return clauses.iter().all(|clause| clause.iter().any(|lit| assigned.contains(lit)));
+            return clauses
+                .iter()
+                .all(|clause| clause.iter().any(|lit| assigned.contains(lit)));
         };
-        let [yes, no] = [variable, -variable].map(|lit| expand(inner, clauses, &[assigned, &[lit]].concat()));
-        if quantifier == Quantifier::Exists { yes || no } else { yes && no }
+        let [yes, no] =
+            [variable, -variable].map(|lit| expand(inner, clauses, &[assigned, &[lit]].concat()));
+        if quantifier == Quantifier::Exists {
+            yes || no
+        } else {
+            yes && no
+        }
     }
 
     #[test]
@@ -152,13 +201,16 @@ mod tests {
         let (mut entropy, mut seen) = (Entropy::new(1), [0; 2]);
         let mut compare = |c: &mut Choices| {
             let kinds = [Quantifier::Exists, Quantifier::Exists, Quantifier::Forall];
-            let bound = Vec::from_iter((1..=c.within(1..=9) as Lit).map(|variable| (variable, c.one_of(kinds))));
+            let bound = Vec::from_iter(
+                (1..=c.within(1..=9) as Lit).map(|variable| (variable, c.one_of(kinds))),
+            );
             let lit = |c: &mut Choices| {
                 let variable = c.within(1..=bound.len()) as Lit;
                 signed(c, variable)
             };
             let shortest = c.within(1..=5);
-            let clause = |c: &mut Choices| Vec::from_iter((0..shortest + c.below(2)).map(|_| lit(c)));
+            let clause =
+                |c: &mut Choices| Vec::from_iter((0..shortest + c.below(2)).map(|_| lit(c)));
             let clauses = Vec::from_iter((0..c.below(4 << shortest)).map(|_| clause(c)));
             let clauses = Vec::from_iter(clauses.iter().map(Vec::as_slice));
             // Unused variables spread the others over several words.
@@ -169,7 +221,11 @@ mod tests {
             };
             let truth = expand(&bound, &clauses, &[]);
             let prefix = Vec::from_iter(bound.iter().map(block));
-            assert_eq!(decide(&prefix, &clauses, &mut 1_000_000), Some(truth), "{bound:?} {clauses:?}");
+            assert_eq!(
+                decide(&prefix, &clauses, &mut 1_000_000),
+                Some(truth),
+                "{bound:?} {clauses:?}"
+            );
             seen[usize::from(truth)] += 1;
         };
         (0..4000).for_each(|_| entropy.draw(&mut compare));
@@ -178,7 +234,12 @@ mod tests {
 
     #[test]
     fn past_its_budget_or_its_width_it_says_nothing() {
-        let prefix = |count| [Block { quantifier: Quantifier::Exists, variables: (1..=count).collect() }];
+        let prefix = |count| {
+            [Block {
+                quantifier: Quantifier::Exists,
+                variables: (1..=count).collect(),
+            }]
+        };
         let clauses: [&[Lit]; 2] = [&[1, 2], &[-1, -2]];
         assert_eq!(decide(&prefix(512), &clauses, &mut 100), Some(true));
         assert_eq!(decide(&prefix(513), &clauses, &mut 100), None);

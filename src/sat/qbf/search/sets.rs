@@ -11,7 +11,10 @@ impl<const N: usize> Set<N> {
 
     /// The places before `end`.
     pub fn before(end: usize) -> Self {
-        Set(std::array::from_fn(|word| 1u64.unbounded_shl(end.saturating_sub(word * 64) as u32).wrapping_sub(1)))
+        Set(std::array::from_fn(|word| {
+            1u64.unbounded_shl(end.saturating_sub(word * 64) as u32)
+                .wrapping_sub(1)
+        }))
     }
 
     pub fn only(place: usize) -> Self {
@@ -28,13 +31,18 @@ impl<const N: usize> Set<N> {
 
     /// The place after the last member; 0 if there is none.
     pub fn end(self) -> usize {
-        self.0.iter().rposition(|&word| word != 0).map_or(0, |word| word * 64 + self.0[word].ilog2() as usize + 1)
+        self.0
+            .iter()
+            .rposition(|&word| word != 0)
+            .map_or(0, |word| word * 64 + self.0[word].ilog2() as usize + 1)
     }
 
     pub fn places(self) -> impl Iterator<Item = usize> {
         self.0.into_iter().enumerate().flat_map(|(index, word)| {
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| index * 64 + rest.trailing_zeros() as usize)
         })
     }
 }
@@ -71,15 +79,24 @@ pub struct Literals<const N: usize> {
 }
 
 impl<const N: usize> Literals<N> {
-    pub const NONE: Self = Literals { positive: Set::EMPTY, negative: Set::EMPTY };
+    pub const NONE: Self = Literals {
+        positive: Set::EMPTY,
+        negative: Set::EMPTY,
+    };
 
     pub fn one(place: usize, positive: bool) -> Self {
-        let lit = Literals { positive: Set::only(place), negative: Set::EMPTY };
+        let lit = Literals {
+            positive: Set::only(place),
+            negative: Set::EMPTY,
+        };
         if positive { lit } else { lit.negated() }
     }
 
     pub fn negated(self) -> Self {
-        Literals { positive: self.negative, negative: self.positive }
+        Literals {
+            positive: self.negative,
+            negative: self.positive,
+        }
     }
 
     pub fn variables(self) -> Set<N> {
@@ -96,10 +113,16 @@ impl<const N: usize> Literals<N> {
     }
 
     pub fn with(self, other: Self) -> Self {
-        Literals { positive: self.positive | other.positive, negative: self.negative | other.negative }
+        Literals {
+            positive: self.positive | other.positive,
+            negative: self.negative | other.negative,
+        }
     }
 
     pub fn within(self, variables: Set<N>) -> Self {
-        Literals { positive: self.positive & variables, negative: self.negative & variables }
+        Literals {
+            positive: self.positive & variables,
+            negative: self.negative & variables,
+        }
     }
 }

@@ -24,11 +24,17 @@ pub enum Division {
 }
 
 /// The paper's own: one formula over bit-vectors, perhaps with arrays, and one check.
-pub fn bit_vectors(choices: &mut Choices, context: &Context, division: Division) -> Option<Program> {
+pub fn bit_vectors(
+    choices: &mut Choices,
+    context: &Context,
+    division: Division,
+) -> Option<Program> {
     let mut palette = Palette::exact(choices, context, &["QF_BV", "QF_ABV"])?;
     palette.width = choices.within(2..=if division == Division::Absent { 16 } else { 10 }) as u32;
     palette.frugal = false;
-    palette.ops.retain(|&op| division != Division::Absent || !divides(op));
+    palette
+        .ops
+        .retain(|&op| division != Division::Absent || !divides(op));
     let layers = Layers::draw(choices);
     let mut builder = Builder::new(choices, context, palette, Program::default());
     let predicates = layers.predicates(&mut builder);
@@ -36,8 +42,18 @@ pub fn bit_vectors(choices: &mut Choices, context: &Context, division: Division)
     if division == Division::Guarded {
         formulas.extend(guards(&mut builder, &formulas)?);
     }
-    let calls = formulas.into_iter().map(Call::assert).chain([Call::check()]).collect();
-    finish(Program { calls, ..builder.finish().0 }, context)
+    let calls = formulas
+        .into_iter()
+        .map(Call::assert)
+        .chain([Call::check()])
+        .collect();
+    finish(
+        Program {
+            calls,
+            ..builder.finish().0
+        },
+        context,
+    )
 }
 
 /// The same layers over any theories, with the Boolean layer's roots spread over a script.
@@ -47,10 +63,16 @@ pub fn any_theory(choices: &mut Choices, context: &Context) -> Option<Program> {
     let predicates = layers.predicates(&mut builder);
     let mut script = Script::new(&mut builder);
     if !script.one_shot && builder.choices.chance(0.2) {
-        guards(&mut builder, &predicates)?.into_iter().for_each(|guard| script.assert(&mut builder, guard));
+        guards(&mut builder, &predicates)?
+            .into_iter()
+            .for_each(|guard| script.assert(&mut builder, guard));
     }
-    let (rounds, batch) =
-        (builder.choices.within(1..=if script.one_shot { 2 } else { 8 }), builder.choices.within(1..=5));
+    let (rounds, batch) = (
+        builder
+            .choices
+            .within(1..=if script.one_shot { 2 } else { 8 }),
+        builder.choices.within(1..=5),
+    );
     let mut roots = Vec::new();
     script.run(&mut builder, rounds, batch, &mut |builder| {
         if roots.is_empty() {
@@ -74,7 +96,11 @@ struct Layers {
 impl Layers {
     fn draw(choices: &mut Choices) -> Layers {
         let most = if choices.chance(0.03) { 200 } else { 30 };
-        Layers { inputs: choices.within(1..=4), main: choices.log_within(4..=most), extensional: choices.coin() }
+        Layers {
+            inputs: choices.within(1..=4),
+            main: choices.log_within(4..=most),
+            extensional: choices.coin(),
+        }
     }
 
     /// Builds the input, main and predicate layers, and gives the predicates.
@@ -86,16 +112,34 @@ impl Layers {
             self.main_node(builder);
         }
         let mut has_parent = vec![false; builder.program.terms.len()];
-        builder.program.terms.iter().flat_map(|term| &term.operands).for_each(|id| has_parent[id.0 as usize] = true);
-        let roots = builder.program.term_ids().skip(first).filter(|id| !has_parent[id.0 as usize]);
-        let mut subjects: Vec<TermId> = roots.filter(|&root| builder.program[root].closed()).collect();
+        builder
+            .program
+            .terms
+            .iter()
+            .flat_map(|term| &term.operands)
+            .for_each(|id| has_parent[id.0 as usize] = true);
+        let roots = builder
+            .program
+            .term_ids()
+            .skip(first)
+            .filter(|id| !has_parent[id.0 as usize]);
+        let mut subjects: Vec<TermId> = roots
+            .filter(|&root| builder.program[root].closed())
+            .collect();
         subjects.extend((0..2 + self.main / 8).filter_map(|_| builder.pooled_where(|_| true)));
-        subjects.into_iter().filter_map(|subject| self.predicate(builder, subject)).collect()
+        subjects
+            .into_iter()
+            .filter_map(|subject| self.predicate(builder, subject))
+            .collect()
     }
 
     fn input_layer(self, builder: &mut Builder) {
         builder.inputs(self.inputs);
-        for _ in 0..if builder.palette.logic.bit_vectors { self.inputs } else { 0 } {
+        for _ in 0..if builder.palette.logic.bit_vectors {
+            self.inputs
+        } else {
+            0
+        } {
             let sort = Sort::BitVec(builder.width());
             builder.fresh_variable(&sort);
         }
@@ -113,7 +157,13 @@ impl Layers {
     }
 
     fn main_node(self, builder: &mut Builder) -> Option<TermId> {
-        let ops: Vec<Op> = builder.palette.ops.iter().copied().filter(|&op| !is_connective(op)).collect();
+        let ops: Vec<Op> = builder
+            .palette
+            .ops
+            .iter()
+            .copied()
+            .filter(|&op| !is_connective(op))
+            .collect();
         let logic = builder.palette.logic;
         if (logic.functions || logic.datatypes) && builder.choices.chance(0.25) {
             let sort = builder.data_sort();
@@ -127,12 +177,17 @@ impl Layers {
             *builder.choices.pick(&ops)?
         };
         let on_array = in_array_layer || matches!(op, Op::Select | Op::Store);
-        let lead =
-            builder.pooled_where(|sort| self.applies(op, sort) && (!on_array || matches!(sort, Sort::Array(_))))?;
+        let lead = builder.pooled_where(|sort| {
+            self.applies(op, sort) && (!on_array || matches!(sort, Sort::Array(_)))
+        })?;
         let sort = builder.sort_of(lead);
         let result = builder.result_for(op, &sort)?;
         let node = builder.operation(op, &result, &[lead], 0)?;
-        if result == Sort::Bool { wrap(builder, node) } else { Some(node) }
+        if result == Sort::Bool {
+            wrap(builder, node)
+        } else {
+            Some(node)
+        }
     }
 
     fn predicate(self, builder: &mut Builder, subject: TermId) -> Option<TermId> {
@@ -158,16 +213,28 @@ fn wrap(builder: &mut Builder, predicate: TermId) -> Option<TermId> {
         [1u8, 0].map(|bit| builder.literal(Value::BitVec(1, bit.into())))
     } else {
         let sort = builder.data_sort();
-        [builder.constant(&sort).or_else(|| builder.leaf(&sort)), builder.leaf(&sort)]
+        [
+            builder.constant(&sort).or_else(|| builder.leaf(&sort)),
+            builder.leaf(&sort),
+        ]
     };
     builder.apply(Op::Ite, &[predicate, yes?, no?])
 }
 
 /// The Boolean layer: joins roots at random until `count` are left.
-fn boolean_layer(builder: &mut Builder, mut roots: Vec<TermId>, count: usize) -> Option<Vec<TermId>> {
+fn boolean_layer(
+    builder: &mut Builder,
+    mut roots: Vec<TermId>,
+    count: usize,
+) -> Option<Vec<TermId>> {
     while roots.len() > count.max(1) {
-        let arity = builder.choices.one_of([2, 2, 2, 3]).min(roots.len() + 1 - count.max(1));
-        let parts = Vec::from_iter((0..arity).map(|_| roots.swap_remove(builder.choices.below(roots.len()))));
+        let arity = builder
+            .choices
+            .one_of([2, 2, 2, 3])
+            .min(roots.len() + 1 - count.max(1));
+        let parts = Vec::from_iter(
+            (0..arity).map(|_| roots.swap_remove(builder.choices.below(roots.len()))),
+        );
         roots.push(builder.connect(&parts)?);
     }
     Some(roots)
@@ -175,14 +242,23 @@ fn boolean_layer(builder: &mut Builder, mut roots: Vec<TermId>, count: usize) ->
 
 fn divides(op: Op) -> bool {
     use Op::*;
-    matches!(op, BvUdiv | BvUrem | BvSdiv | BvSrem | BvSmod | Div | IntDiv | Mod | Rem)
+    matches!(
+        op,
+        BvUdiv | BvUrem | BvSdiv | BvSrem | BvSmod | Div | IntDiv | Mod | Rem
+    )
 }
 
 /// Formulas that rule out a zero divisor anywhere in `roots`.
 fn guards(builder: &mut Builder, roots: &[TermId]) -> Option<Vec<TermId>> {
-    let terms = builder.program.needed(roots.iter().copied()).into_iter().map(|id| &builder.program[id]);
+    let terms = builder
+        .program
+        .needed(roots.iter().copied())
+        .into_iter()
+        .map(|id| &builder.program[id]);
     let divisions = terms.filter(|term| term.closed() && term.op().is_some_and(divides));
-    let divisors: Vec<TermId> = divisions.flat_map(|term| term.operands[1..].to_vec()).collect();
+    let divisors: Vec<TermId> = divisions
+        .flat_map(|term| term.operands[1..].to_vec())
+        .collect();
     let guard = |divisor: TermId| {
         let zero = match builder.sort_of(divisor) {
             Sort::BitVec(width) => builder.literal(Value::BitVec(width, 0u8.into()))?,

@@ -40,22 +40,47 @@ pub fn containers(choices: &mut Choices, context: &Context) -> Option<Program> {
     use Container::*;
     let mut sweep = Sweep::new(choices, context);
     let mut draw = || {
-        let inner = sweep.builder.choices.one_of([Datatype, Sequence, ArrayElement, ArrayIndex, None]);
-        let outer = sweep.builder.choices.one_of([Datatype, Sequence, ArrayElement, ArrayIndex, Function, None]);
+        let inner =
+            sweep
+                .builder
+                .choices
+                .one_of([Datatype, Sequence, ArrayElement, ArrayIndex, None]);
+        let outer = sweep.builder.choices.one_of([
+            Datatype,
+            Sequence,
+            ArrayElement,
+            ArrayIndex,
+            Function,
+            None,
+        ]);
         (inner, outer, sweep.component())
     };
     let drawn = [(); 6].map(|()| draw());
     // Some of these are far slower than others, which the count of each learns.
-    let keys = drawn.iter().map(|(inner, outer, element)| (*inner, *outer, discriminant(element)));
+    let keys = drawn
+        .iter()
+        .map(|(inner, outer, element)| (*inner, *outer, discriminant(element)));
     let key = context.least_used(keys)?;
-    let (inner, outer, element) = drawn.into_iter().find(|own| (own.0, own.1, discriminant(&own.2)) == key)?;
+    let (inner, outer, element) = drawn
+        .into_iter()
+        .find(|own| (own.0, own.1, discriminant(&own.2)) == key)?;
     for _ in 0..sweep.mode.subjects() {
-        let Some(sort) = sweep.containing(inner, &element) else { continue };
-        let Some(wrapper) = sweep.wrapper(outer, &sort) else { continue };
+        let Some(sort) = sweep.containing(inner, &element) else {
+            continue;
+        };
+        let Some(wrapper) = sweep.wrapper(outer, &sort) else {
+            continue;
+        };
         for _ in 0..3 {
             let counts = sweep.is_small(&sort) && sweep.builder.choices.coin();
-            let question = if counts { sweep.count(&sort, &wrapper) } else { sweep.compare(&sort, &wrapper) };
-            question.into_iter().for_each(|question| sweep.ask(question));
+            let question = if counts {
+                sweep.count(&sort, &wrapper)
+            } else {
+                sweep.compare(&sort, &wrapper)
+            };
+            question
+                .into_iter()
+                .for_each(|question| sweep.ask(question));
         }
     }
     sweep.finish()
@@ -88,16 +113,27 @@ impl Sweep<'_, '_> {
             }
             (Container::ArrayIndex, Sort::Array(pair)) => {
                 let elements = crate::smt::boundary::values(&self.builder.program, &pair.1);
-                let array =
-                    self.builder.spell(&sort, &Value::Array(Box::new(elements.first()?.clone()), Vec::new()))?;
+                let array = self.builder.spell(
+                    &sort,
+                    &Value::Array(Box::new(elements.first()?.clone()), Vec::new()),
+                )?;
                 Wrapper::StoreAt(array, self.builder.spell(&pair.1, elements.get(1)?)?)
             }
             (Container::Function, _) if self.builder.palette.logic.functions => {
-                let result =
-                    if self.allows(&Sort::Int) && self.builder.choices.coin() { Sort::Int } else { self.component() };
-                let function = self.builder.program.declare(vec![element.clone()], result.clone(), Role::Free);
+                let result = if self.allows(&Sort::Int) && self.builder.choices.coin() {
+                    Sort::Int
+                } else {
+                    self.component()
+                };
+                let function =
+                    self.builder
+                        .program
+                        .declare(vec![element.clone()], result.clone(), Role::Free);
                 let otherwise = self.boundary_value(&result, true)?;
-                self.builder.witness.symbols.insert(function, Table::constant(otherwise));
+                self.builder
+                    .witness
+                    .symbols
+                    .insert(function, Table::constant(otherwise));
                 Wrapper::Argument(function)
             }
             _ => Wrapper::Bare,
@@ -108,13 +144,18 @@ impl Sweep<'_, '_> {
         match wrapper {
             Wrapper::Field(record) => self.constructed(record, term),
             Wrapper::Unit => self.builder.apply(Op::SeqUnit, &[term]),
-            Wrapper::Element(sort, None) => self.builder.add(Head::Op(Op::ConstArray, [0, 0]), &[term], Some(sort)),
+            Wrapper::Element(sort, None) => {
+                self.builder
+                    .add(Head::Op(Op::ConstArray, [0, 0]), &[term], Some(sort))
+            }
             Wrapper::Element(sort, Some(at)) => {
                 let empty = crate::smt::eval::default_value(&self.builder.program, sort)?;
                 let empty = self.builder.spell(sort, &empty)?;
                 self.builder.apply(Op::Store, &[empty, *at, term])
             }
-            Wrapper::StoreAt(array, element) => self.builder.apply(Op::Store, &[*array, term, *element]),
+            Wrapper::StoreAt(array, element) => {
+                self.builder.apply(Op::Store, &[*array, term, *element])
+            }
             Wrapper::SelectFrom(array) => self.builder.apply(Op::Select, &[*array, term]),
             Wrapper::Argument(function) => self.builder.call(*function, &[term]),
             Wrapper::Bare => Some(term),
@@ -123,25 +164,47 @@ impl Sweep<'_, '_> {
 
     /// Two values, the same or neighbours, each written in its own way, are equal or differ inside the container.
     fn compare(&mut self, sort: &Sort, wrapper: &Wrapper) -> Option<Vec<TermId>> {
-        let first =
-            if self.builder.choices.coin() { self.boundary_value(sort, true) } else { self.builder.values().of(sort) }?;
-        let around = Surroundings { values: vec![first.clone()], sorts: vec![sort.clone()] };
-        let second = if self.builder.choices.chance(0.6) { first.clone() } else { self.operand_value(sort, &around)? };
+        let first = if self.builder.choices.coin() {
+            self.boundary_value(sort, true)
+        } else {
+            self.builder.values().of(sort)
+        }?;
+        let around = Surroundings {
+            values: vec![first.clone()],
+            sorts: vec![sort.clone()],
+        };
+        let second = if self.builder.choices.chance(0.6) {
+            first.clone()
+        } else {
+            self.operand_value(sort, &around)?
+        };
         let mut formulas = Vec::new();
         let sides = [first, second].map(|value| self.written(sort, &value, &mut formulas));
-        let sides = [self.wrapped(wrapper, sides[0]?)?, self.wrapped(wrapper, sides[1]?)?];
-        let relation = self.builder.choices.one_of([Op::Distinct, Op::Distinct, Op::Eq]);
+        let sides = [
+            self.wrapped(wrapper, sides[0]?)?,
+            self.wrapped(wrapper, sides[1]?)?,
+        ];
+        let relation = self
+            .builder
+            .choices
+            .one_of([Op::Distinct, Op::Distinct, Op::Eq]);
         formulas.push(self.builder.apply(relation, &sides)?);
         Some(formulas)
     }
 
     /// As many different values as the sort has, or one more. Some are literals, and the rest variables.
     fn count(&mut self, sort: &Sort, wrapper: &Wrapper) -> Option<Vec<TermId>> {
-        let mut members =
-            Domains { program: &self.builder.program, interpretation: &self.builder.witness }.members(sort)?;
+        let mut members = Domains {
+            program: &self.builder.program,
+            interpretation: &self.builder.witness,
+        }
+        .members(sort)?;
         self.builder.choices.shuffle(&mut members);
         let total = members.len() + self.builder.choices.below(2);
-        let variables = self.builder.choices.within(1..=if total <= MOST_PIGEONS { total } else { 2 });
+        let variables = self
+            .builder
+            .choices
+            .within(1..=if total <= MOST_PIGEONS { total } else { 2 });
         let mut terms = Vec::new();
         for (place, member) in members.iter().cycle().take(total).enumerate() {
             let term = if place + variables < total {
@@ -152,10 +215,20 @@ impl Sweep<'_, '_> {
             terms.push(term.and_then(|term| self.wrapped(wrapper, term))?);
         }
         if self.builder.choices.coin() {
-            return Some(vec![self.builder.add(Head::Op(Op::Distinct, [0, 0]), &terms, None)?]);
+            return Some(vec![self.builder.add(
+                Head::Op(Op::Distinct, [0, 0]),
+                &terms,
+                None,
+            )?]);
         }
-        let pairs = (total - variables..total).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
-        pairs.map(|(earlier, later)| self.builder.apply(Op::Distinct, &[terms[earlier], terms[later]])).collect()
+        let pairs = (total - variables..total)
+            .flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+        pairs
+            .map(|(earlier, later)| {
+                self.builder
+                    .apply(Op::Distinct, &[terms[earlier], terms[later]])
+            })
+            .collect()
     }
 
     /// A term that has this value, given the formulas that are added to `facts`.
@@ -180,18 +253,21 @@ impl Sweep<'_, '_> {
                     .zip(fields)
                     .map(|(sort, field)| self.written(sort, field, facts))
                     .collect::<Option<Vec<_>>>()?;
-                self.builder.add(Head::Constructor(*constructor), &fields, Some(sort))
+                self.builder
+                    .add(Head::Constructor(*constructor), &fields, Some(sort))
             }
             (Sort::Seq(element), Value::Seq(items)) => {
                 let units = items.iter().map(|item| {
-                    self.written(element, item, facts).and_then(|item| self.builder.apply(Op::SeqUnit, &[item]))
+                    self.written(element, item, facts)
+                        .and_then(|item| self.builder.apply(Op::SeqUnit, &[item]))
                 });
                 let units = units.collect::<Option<Vec<_>>>()?;
                 self.builder.apply(Op::SeqConcat, &units)
             }
             (_, Value::String(text)) => {
                 let (front, back) = text.split_at(self.builder.choices.within(0..=text.len()));
-                let halves = [front, back].map(|half| self.written(sort, &Value::String(half.to_vec()), facts));
+                let halves = [front, back]
+                    .map(|half| self.written(sort, &Value::String(half.to_vec()), facts));
                 self.builder.apply(Op::StrConcat, &[halves[0]?, halves[1]?])
             }
             (_, Value::Float(format, bits)) => {
@@ -199,25 +275,41 @@ impl Sweep<'_, '_> {
                 let width = format.exponent + format.significand;
                 let flips = (BigUint::from(self.builder.choices.below(2)) << (width - 1))
                     | BigUint::from(self.builder.choices.below(2));
-                let other = Some(bits ^ flips).filter(|other| Value::float(*format, other.clone()) == *value);
+                let other = Some(bits ^ flips)
+                    .filter(|other| Value::float(*format, other.clone()) == *value);
                 self.allows(&Sort::BitVec(width)).then_some(())?;
-                let bits =
-                    self.written(&Sort::BitVec(width), &Value::BitVec(width, other.unwrap_or(bits.clone())), facts)?;
-                self.builder.add(Head::Op(Op::FpFromBits, [format.exponent, format.significand]), &[bits], None)
+                let bits = self.written(
+                    &Sort::BitVec(width),
+                    &Value::BitVec(width, other.unwrap_or(bits.clone())),
+                    facts,
+                )?;
+                self.builder.add(
+                    Head::Op(Op::FpFromBits, [format.exponent, format.significand]),
+                    &[bits],
+                    None,
+                )
             }
             (Sort::Array(pair), Value::Array(otherwise, entries)) => {
                 let (mut otherwise, mut entries) = (Value::clone(otherwise), entries.clone());
                 // Stores at every index hide the constant array below them, and one of its own element changes nothing.
-                if let Some(all) = self.entries_in_full(sort, value).filter(|_| self.builder.choices.coin()) {
+                if let Some(all) = self
+                    .entries_in_full(sort, value)
+                    .filter(|_| self.builder.choices.coin())
+                {
                     (otherwise, entries) = (self.boundary_value(&pair.1, false)?, all);
                 } else if self.builder.choices.coin() {
                     let at = self.boundary_value(&pair.0, true)?;
                     entries.insert(0, (at, otherwise.clone()));
                 }
                 let otherwise = self.written(&pair.1, &otherwise, facts)?;
-                let mut array = self.builder.add(Head::Op(Op::ConstArray, [0, 0]), &[otherwise], Some(sort))?;
+                let mut array =
+                    self.builder
+                        .add(Head::Op(Op::ConstArray, [0, 0]), &[otherwise], Some(sort))?;
                 for (at, element) in &entries {
-                    let (at, element) = (self.written(&pair.0, at, facts)?, self.written(&pair.1, element, facts)?);
+                    let (at, element) = (
+                        self.written(&pair.0, at, facts)?,
+                        self.written(&pair.1, element, facts)?,
+                    );
                     array = self.builder.apply(Op::Store, &[array, at, element])?;
                 }
                 Some(array)
@@ -228,13 +320,28 @@ impl Sweep<'_, '_> {
 
     /// An array's element at each index, in random order, if it has few indices.
     fn entries_in_full(&mut self, sort: &Sort, array: &Value) -> Option<Vec<(Value, Value)>> {
-        let (Sort::Array(pair), Value::Array(otherwise, entries)) = (sort, array) else { return None };
-        let mut indices = Domains { program: &self.builder.program, interpretation: &self.builder.witness }
-            .members_up_to(&pair.0, 8)?;
+        let (Sort::Array(pair), Value::Array(otherwise, entries)) = (sort, array) else {
+            return None;
+        };
+        let mut indices = Domains {
+            program: &self.builder.program,
+            interpretation: &self.builder.witness,
+        }
+        .members_up_to(&pair.0, 8)?;
         self.builder.choices.shuffle(&mut indices);
-        let element =
-            |at: &Value| entries.iter().find(|(own, _)| own == at).map_or(&**otherwise, |(_, element)| element).clone();
-        Some(indices.into_iter().map(|at| (at.clone(), element(&at))).collect())
+        let element = |at: &Value| {
+            entries
+                .iter()
+                .find(|(own, _)| own == at)
+                .map_or(&**otherwise, |(_, element)| element)
+                .clone()
+        };
+        Some(
+            indices
+                .into_iter()
+                .map(|at| (at.clone(), element(&at)))
+                .collect(),
+        )
     }
 
     /// Adds formulas that leave the term only this value. A container is mostly described by what it holds.
@@ -243,19 +350,31 @@ impl Sweep<'_, '_> {
         let mut parts = Vec::new();
         match value {
             Value::Data(constructor, fields) if by_parts => {
-                facts.push(self.builder.add(Head::Tester(*constructor), &[term], None)?);
+                facts.push(
+                    self.builder
+                        .add(Head::Tester(*constructor), &[term], None)?,
+                );
                 for (field, value) in (0..).zip(fields) {
-                    parts.push((self.builder.add(Head::Selector(*constructor, field), &[term], None)?, value.clone()));
+                    parts.push((
+                        self.builder
+                            .add(Head::Selector(*constructor, field), &[term], None)?,
+                        value.clone(),
+                    ));
                 }
             }
             Value::Seq(items) if by_parts => {
-                parts.push((self.builder.apply(Op::SeqLen, &[term])?, Value::Int(items.len().into())));
+                parts.push((
+                    self.builder.apply(Op::SeqLen, &[term])?,
+                    Value::Int(items.len().into()),
+                ));
                 for (place, item) in (0..).zip(items) {
                     let at = self.builder.number(&Sort::Int, place)?;
                     parts.push((self.builder.apply(Op::SeqNth, &[term, at])?, item.clone()));
                 }
             }
-            Value::Array(..) if by_parts && let Some(entries) = self.entries_in_full(&sort, value) => {
+            Value::Array(..)
+                if by_parts && let Some(entries) = self.entries_in_full(&sort, value) =>
+            {
                 for (at, element) in entries {
                     let at = self.builder.spell(sort.parts()[0], &at)?;
                     parts.push((self.builder.apply(Op::Select, &[term, at])?, element));
@@ -272,6 +391,8 @@ impl Sweep<'_, '_> {
                 facts.extend(self.pin(term, value, how)?);
             }
         }
-        parts.into_iter().try_for_each(|(part, value)| self.describe(part, &value, facts))
+        parts
+            .into_iter()
+            .try_for_each(|(part, value)| self.describe(part, &value, facts))
     }
 }

@@ -56,16 +56,29 @@ struct Subject {
 pub fn sweep(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut sweep = Sweep::new(choices, context);
     let ops = sweep.least_used_operators("sweep", sweep.mode.subjects());
-    let literals = ops.iter().cycle().take(60).filter_map(|&op| sweep.subject(op, Shape::single(0.0).unsolved()));
+    let literals = ops
+        .iter()
+        .cycle()
+        .take(60)
+        .filter_map(|&op| sweep.subject(op, Shape::single(0.0).unsolved()));
     let literals = Vec::from_iter(literals);
     sweep.ask_about_literals(&literals);
     for &op in ops.iter().cycle().take(40) {
-        sweep.subject(op, Shape::single(0.5).unsolved()).into_iter().for_each(|subject| sweep.simplify(&subject));
+        sweep
+            .subject(op, Shape::single(0.5).unsolved())
+            .into_iter()
+            .for_each(|subject| sweep.simplify(&subject));
     }
     for op in ops {
         let shape = Shape::single(sweep.builder.choices.one_of([0.5, 0.8, 1.0, 1.0]));
-        let subject = (0..4).find_map(|_| sweep.subject(op, shape).filter(|own| !own.variables.is_empty()));
-        subject.into_iter().for_each(|subject| sweep.ask_about(subject));
+        let subject = (0..4).find_map(|_| {
+            sweep
+                .subject(op, shape)
+                .filter(|own| !own.variables.is_empty())
+        });
+        subject
+            .into_iter()
+            .for_each(|subject| sweep.ask_about(subject));
     }
     sweep.finish()
 }
@@ -75,14 +88,25 @@ pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> 
     let mut sweep = Sweep::new(choices, context);
     // Simplifying costs far less than solving, but shows only the rewriter's bugs.
     if sweep.builder.takes("simplify") && sweep.builder.choices.chance(0.6) {
-        for op in sweep.least_used_operators("simplified", 6).into_iter().cycle().take(150) {
+        for op in sweep
+            .least_used_operators("simplified", 6)
+            .into_iter()
+            .cycle()
+            .take(150)
+        {
             let shape = Shape::nested(sweep.builder.choices).unsolved();
-            sweep.subject(op, shape).into_iter().for_each(|subject| sweep.simplify(&subject));
+            sweep
+                .subject(op, shape)
+                .into_iter()
+                .for_each(|subject| sweep.simplify(&subject));
         }
     } else {
         for op in sweep.least_used_operators("small-terms", sweep.mode.subjects()) {
             let shape = Shape::nested(sweep.builder.choices);
-            sweep.subject(op, shape).into_iter().for_each(|subject| sweep.ask_about(subject));
+            sweep
+                .subject(op, shape)
+                .into_iter()
+                .for_each(|subject| sweep.ask_about(subject));
         }
     }
     sweep.finish()
@@ -92,9 +116,16 @@ pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> 
 pub fn restate(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut sweep = Sweep::new(choices, context);
     for op in sweep.least_used_operators("restate", sweep.mode.subjects()) {
-        let shape = Shape { largest_circuit: 2, ..Shape::single(0.7) };
-        let subject = sweep.subject(op, shape).and_then(|subject| sweep.restated(subject));
-        subject.into_iter().for_each(|subject| sweep.ask_about(subject));
+        let shape = Shape {
+            largest_circuit: 2,
+            ..Shape::single(0.7)
+        };
+        let subject = sweep
+            .subject(op, shape)
+            .and_then(|subject| sweep.restated(subject));
+        subject
+            .into_iter()
+            .for_each(|subject| sweep.ask_about(subject));
     }
     sweep.finish()
 }
@@ -106,8 +137,18 @@ impl<'a, 'c> Sweep<'a, 'c> {
         let mut builder = Builder::new(choices, context, palette, Program::default());
         let mode = Mode::draw(&mut builder);
         let (calls, variables, helpers, boundary_values) = Default::default();
-        let large_counts = builder.choices.one_of([1, 4, 4, 5, terms::LARGE_COUNTS.len()]);
-        Sweep { builder, large_counts, mode, calls, variables, helpers, boundary_values }
+        let large_counts = builder
+            .choices
+            .one_of([1, 4, 4, 5, terms::LARGE_COUNTS.len()]);
+        Sweep {
+            builder,
+            large_counts,
+            mode,
+            calls,
+            variables,
+            helpers,
+            boundary_values,
+        }
     }
 
     /// The operators that have had the least for this purpose. Several to a test make a round of all operators short.
@@ -125,7 +166,11 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     fn finish(self) -> Option<Program> {
-        let has_parser = self.builder.context.profile.has(group::FEATURE, feature::PARSER);
+        let has_parser = self
+            .builder
+            .context
+            .profile
+            .has(group::FEATURE, feature::PARSER);
         let through_text = has_parser && self.builder.choices.chance(THROUGH_TEXT);
         let mut program = driven(self.builder, self.calls)?;
         program.setup.through_text = through_text;

@@ -19,17 +19,25 @@ impl Sweep<'_, '_> {
     /// One of the sort's boundary values. `plainest` favours those that rewrite rules know: zero, one, all ones and so on.
     pub(super) fn boundary_value(&mut self, sort: &Sort, plainest: bool) -> Option<Value> {
         let program = &self.builder.program;
-        let values = self.boundary_values.entry(sort.clone()).or_insert_with(|| boundary::values(program, sort));
+        let values = self
+            .boundary_values
+            .entry(sort.clone())
+            .or_insert_with(|| boundary::values(program, sort));
         let last = values.len().checked_sub(1)?;
-        let place =
-            if plainest { self.builder.choices.log_within(0..=last) } else { self.builder.choices.within(0..=last) };
+        let place = if plainest {
+            self.builder.choices.log_within(0..=last)
+        } else {
+            self.builder.choices.within(0..=last)
+        };
         Some(values[place].clone())
     }
 
     pub(super) fn operand_value(&mut self, sort: &Sort, around: &Surroundings) -> Option<Value> {
         let drawn = match self.builder.choices.below(10) {
             0..=2 => self.related(sort, around),
-            3..=5 => self.number_near_a_limit(sort, around).and_then(|number| self.with_number(sort, number)),
+            3..=5 => self
+                .number_near_a_limit(sort, around)
+                .and_then(|number| self.with_number(sort, number)),
             _ => None,
         };
         match drawn {
@@ -45,7 +53,11 @@ impl Sweep<'_, '_> {
             Value::Seq(_) => matches!(sort, Sort::Seq(_)),
             _ => value.literal_sort().as_ref() == Some(sort),
         };
-        let other = (*self.builder.choices.pick(&Vec::from_iter(around.values.iter().filter(is_alike)))?).clone();
+        let other = (*self
+            .builder
+            .choices
+            .pick(&Vec::from_iter(around.values.iter().filter(is_alike)))?)
+        .clone();
         let choices = &mut *self.builder.choices;
         let mut places = |length: usize| {
             let start = choices.within(0..=length);
@@ -59,30 +71,60 @@ impl Sweep<'_, '_> {
             )
         };
         let other = match other {
-            Value::String(text) => Value::String(places(text.len()).into_iter().map(|at| text[at]).collect()),
+            Value::String(text) => {
+                Value::String(places(text.len()).into_iter().map(|at| text[at]).collect())
+            }
             // Only a term with one sort of sequence is sure to have elements that fit.
-            Value::Seq(_) if around.sorts.iter().any(|own| matches!(own, Sort::Seq(_)) && own != sort) => return None,
-            Value::Seq(items) => Value::Seq(places(items.len()).into_iter().map(|at| items[at].clone()).collect()),
+            Value::Seq(_)
+                if around
+                    .sorts
+                    .iter()
+                    .any(|own| matches!(own, Sort::Seq(_)) && own != sort) =>
+            {
+                return None;
+            }
+            Value::Seq(items) => Value::Seq(
+                places(items.len())
+                    .into_iter()
+                    .map(|at| items[at].clone())
+                    .collect(),
+            ),
             other if choices.chance(0.3) => {
                 let negations = [Op::Neg, Op::BvNeg, Op::FpNeg].into_iter();
-                negations.filter_map(|op| computed(op, [0, 0], std::slice::from_ref(&other))).next().unwrap_or(other)
+                negations
+                    .filter_map(|op| computed(op, [0, 0], std::slice::from_ref(&other)))
+                    .next()
+                    .unwrap_or(other)
             }
             other => other,
         };
-        Some(if self.builder.choices.coin() { self.builder.values().near(other) } else { other })
+        Some(if self.builder.choices.coin() {
+            self.builder.values().near(other)
+        } else {
+            other
+        })
     }
 
     /// A number at which one of the term's other sorts overflows or rounds, or near the length of one of its words.
     fn number_near_a_limit(&mut self, own: &Sort, around: &Surroundings) -> Option<BigRational> {
-        let others = Vec::from_iter(
-            around.sorts.iter().filter(|sort| *sort != own && **sort != Sort::Bool && **sort != Sort::RoundingMode),
-        );
+        let others =
+            Vec::from_iter(around.sorts.iter().filter(|sort| {
+                *sort != own && **sort != Sort::Bool && **sort != Sort::RoundingMode
+            }));
         let whole = |number: BigInt| BigRational::from(number);
         match *self.builder.choices.pick(&others)? {
             // A finer format has the ties of this one, and the numbers just beyond its range.
-            &Sort::Float(Format { exponent: exponent @ ..=11, significand }) => {
-                let coarse =
-                    self.operand_value(&Sort::Float(Format { exponent, significand }), &Surroundings::default())?;
+            &Sort::Float(Format {
+                exponent: exponent @ ..=11,
+                significand,
+            }) => {
+                let coarse = self.operand_value(
+                    &Sort::Float(Format {
+                        exponent,
+                        significand,
+                    }),
+                    &Surroundings::default(),
+                )?;
                 let finer = Format {
                     exponent: exponent + 1,
                     significand: significand + self.builder.choices.one_of([1, 1, 2, 9]),
@@ -97,14 +139,22 @@ impl Sweep<'_, '_> {
                 } else {
                     self.builder.values().of(&Sort::Float(finer))
                 };
-                let Value::Real(number) = computed(Op::FpToReal, [0, 0], &[drawn?])? else { return None };
+                let Value::Real(number) = computed(Op::FpToReal, [0, 0], &[drawn?])? else {
+                    return None;
+                };
                 Some(number)
             }
             &Sort::BitVec(width) => {
                 let choices = &mut *self.builder.choices;
                 let power = whole(BigInt::one() << (width - choices.below(2) as u32))
                     * whole(choices.one_of([1, 1, -1, 0]).into());
-                Some(power + BigRational::new(choices.one_of([0, 0, -4, -4, 4, -2, 2, -1, -6]).into(), 4.into()))
+                Some(
+                    power
+                        + BigRational::new(
+                            choices.one_of([0, 0, -4, -4, 4, -2, 2, -1, -6]).into(),
+                            4.into(),
+                        ),
+                )
             }
             Sort::String | Sort::Seq(_) => {
                 let lengths = around.values.iter().filter_map(|value| match value {
@@ -113,7 +163,9 @@ impl Sweep<'_, '_> {
                     _ => None,
                 });
                 let longest = lengths.max().unwrap_or(3);
-                Some(whole(BigInt::from(self.builder.choices.within(0..=longest + 2)) - 1))
+                Some(whole(
+                    BigInt::from(self.builder.choices.within(0..=longest + 2)) - 1,
+                ))
             }
             _ => None,
         }
@@ -128,7 +180,11 @@ impl Sweep<'_, '_> {
             Sort::BitVec(width) => computed(Op::IntToBv, [*width, 0], &[integer]),
             Sort::Float(format) => {
                 let mode = Value::Rounding(self.builder.choices.one_of(Rounding::ALL));
-                computed(Op::FpFromReal, [format.exponent, format.significand], &[mode, Value::Real(number)])
+                computed(
+                    Op::FpFromReal,
+                    [format.exponent, format.significand],
+                    &[mode, Value::Real(number)],
+                )
             }
             _ => None,
         }
@@ -138,7 +194,10 @@ impl Sweep<'_, '_> {
 /// An operator's result on literals; `None` if it does not take them, or the result is unspecified.
 fn computed(op: Op, indices: [u32; 2], operands: &[Value]) -> Option<Value> {
     let mut program = Program::default();
-    let operands = operands.iter().map(|value| program.literal(value.clone())).collect::<Option<Vec<_>>>()?;
+    let operands = operands
+        .iter()
+        .map(|value| program.literal(value.clone()))
+        .collect::<Option<Vec<_>>>()?;
     let term = program.add(Head::Op(op, indices), &operands, None)?;
     Evaluator::default().value(&program, &Interpretation::default(), term)
 }

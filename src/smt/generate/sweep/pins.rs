@@ -21,8 +21,15 @@ pub enum Pin {
 }
 
 impl Pin {
-    pub const HIDDEN: [Pin; 7] =
-        [Pin::Inequalities, Pin::Inequalities, Pin::Inequalities, Pin::Exclusion, Pin::Ite, Pin::Ite, Pin::Function];
+    pub const HIDDEN: [Pin; 7] = [
+        Pin::Inequalities,
+        Pin::Inequalities,
+        Pin::Inequalities,
+        Pin::Exclusion,
+        Pin::Ite,
+        Pin::Ite,
+        Pin::Function,
+    ];
 }
 
 /// The symbols that pins need, declared once for a test.
@@ -42,14 +49,18 @@ impl Sweep<'_, '_> {
         let literal = self.builder.spell(&sort, value)?;
         let hidden = match how {
             Pin::Equality => return Some(vec![self.has_value(variable, value)?]),
-            Pin::Inequalities => {
-                self.inequalities(variable, literal, value).or_else(|| self.exclusion(variable, value))
-            }
-            Pin::Exclusion => self.exclusion(variable, value).or_else(|| self.inequalities(variable, literal, value)),
+            Pin::Inequalities => self
+                .inequalities(variable, literal, value)
+                .or_else(|| self.exclusion(variable, value)),
+            Pin::Exclusion => self
+                .exclusion(variable, value)
+                .or_else(|| self.inequalities(variable, literal, value)),
             Pin::Function => self.through_function(variable, literal, value),
             Pin::Ite => None,
         };
-        hidden.or_else(|| self.through_ite(variable, literal)).or_else(|| self.pin(variable, value, Pin::Equality))
+        hidden
+            .or_else(|| self.through_ite(variable, literal))
+            .or_else(|| self.pin(variable, value, Pin::Equality))
     }
 
     /// The plainest formula that says so.
@@ -59,13 +70,22 @@ impl Sweep<'_, '_> {
             Value::Bool(false) => self.builder.negate(term),
             _ => {
                 let literal = self.builder.spell(&self.builder.sort_of(term), value)?;
-                let sides = if self.builder.choices.chance(0.8) { [term, literal] } else { [literal, term] };
+                let sides = if self.builder.choices.chance(0.8) {
+                    [term, literal]
+                } else {
+                    [literal, term]
+                };
                 self.builder.apply(Op::Eq, &sides)
             }
         }
     }
 
-    fn inequalities(&mut self, variable: TermId, literal: TermId, value: &Value) -> Option<Vec<TermId>> {
+    fn inequalities(
+        &mut self,
+        variable: TermId,
+        literal: TermId,
+        value: &Value,
+    ) -> Option<Vec<TermId>> {
         let choices = &mut *self.builder.choices;
         let order = match value {
             Value::Int(_) | Value::Real(_) => Op::Le,
@@ -75,13 +95,24 @@ impl Sweep<'_, '_> {
             Value::Seq(_) => choices.one_of([Op::SeqPrefixOf, Op::SeqSuffixOf]),
             _ => return None,
         };
-        Some(vec![self.builder.apply(order, &[literal, variable])?, self.builder.apply(order, &[variable, literal])?])
+        Some(vec![
+            self.builder.apply(order, &[literal, variable])?,
+            self.builder.apply(order, &[variable, literal])?,
+        ])
     }
 
     /// No comparison holds of NaN, and none tells the zeros apart.
     fn float_bounds(&mut self, variable: TermId, literal: TermId) -> Option<Vec<TermId>> {
-        let mut holds = |test: Op| self.builder.apply(test, &[literal]).and_then(|atom| self.builder.truth(atom));
-        let [nan, zero, negative] = [holds(Op::FpIsNaN)?, holds(Op::FpIsZero)?, holds(Op::FpIsNegative)?];
+        let mut holds = |test: Op| {
+            self.builder
+                .apply(test, &[literal])
+                .and_then(|atom| self.builder.truth(atom))
+        };
+        let [nan, zero, negative] = [
+            holds(Op::FpIsNaN)?,
+            holds(Op::FpIsZero)?,
+            holds(Op::FpIsNegative)?,
+        ];
         if nan {
             return Some(vec![self.builder.apply(Op::FpIsNaN, &[variable])?]);
         }
@@ -90,17 +121,32 @@ impl Sweep<'_, '_> {
             self.builder.apply(Op::FpLeq, &[variable, literal])?,
         ];
         if zero {
-            bounds.push(self.builder.apply(if negative { Op::FpIsNegative } else { Op::FpIsPositive }, &[variable])?);
+            bounds.push(self.builder.apply(
+                if negative {
+                    Op::FpIsNegative
+                } else {
+                    Op::FpIsPositive
+                },
+                &[variable],
+            )?);
         }
         Some(bounds)
     }
 
     fn exclusion(&mut self, variable: TermId, value: &Value) -> Option<Vec<TermId>> {
         let sort = self.builder.sort_of(variable);
-        let domains = Domains { program: &self.builder.program, interpretation: &self.builder.witness };
-        let mut others = domains.members_up_to(&sort, 8).filter(|_| sort != Sort::Bool)?;
+        let domains = Domains {
+            program: &self.builder.program,
+            interpretation: &self.builder.witness,
+        };
+        let mut others = domains
+            .members_up_to(&sort, 8)
+            .filter(|_| sort != Sort::Bool)?;
         others.retain(|other| domains.equal(&sort, other, value) == Some(false));
-        let others = others.iter().map(|other| self.builder.spell(&sort, other)).collect::<Option<Vec<_>>>()?;
+        let others = others
+            .iter()
+            .map(|other| self.builder.spell(&sort, other))
+            .collect::<Option<Vec<_>>>()?;
         if self.builder.choices.coin() {
             return Some(vec![
                 self.builder
@@ -108,16 +154,23 @@ impl Sweep<'_, '_> {
                     .filter(|_| !others.is_empty())?,
             ]);
         }
-        others.into_iter().map(|other| self.builder.apply(Op::Distinct, &[variable, other])).collect()
+        others
+            .into_iter()
+            .map(|other| self.builder.apply(Op::Distinct, &[variable, other]))
+            .collect()
     }
 
     /// A Boolean constant, and clauses that make it true.
     pub(super) fn hidden_truth(&mut self) -> Option<(TermId, Vec<TermId>)> {
         let mut fresh = || self.builder.fresh_constant(&Sort::Bool, Value::Bool(true));
-        let [condition, other] = self.helpers.conditions.or_else(|| Some([fresh()?, fresh()?]))?;
+        let [condition, other] = self
+            .helpers
+            .conditions
+            .or_else(|| Some([fresh()?, fresh()?]))?;
         self.helpers.conditions = Some([condition, other]);
         let not_other = self.builder.negate(other)?;
-        let clauses = [other, not_other].map(|literal| self.builder.apply(Op::Or, &[condition, literal]));
+        let clauses =
+            [other, not_other].map(|literal| self.builder.apply(Op::Or, &[condition, literal]));
         Some((condition, clauses.into_iter().collect::<Option<_>>()?))
     }
 
@@ -128,26 +181,48 @@ impl Sweep<'_, '_> {
         let other = if self.builder.choices.chance(0.75) {
             variable
         } else {
-            self.boundary_value(&sort, false).and_then(|other| self.builder.spell(&sort, &other))?
+            self.boundary_value(&sort, false)
+                .and_then(|other| self.builder.spell(&sort, &other))?
         };
         let choice = self.builder.apply(Op::Ite, &[condition, literal, other])?;
         formulas.push(self.builder.apply(Op::Eq, &[variable, choice])?);
         Some(formulas)
     }
 
-    fn through_function(&mut self, variable: TermId, literal: TermId, value: &Value) -> Option<Vec<TermId>> {
+    fn through_function(
+        &mut self,
+        variable: TermId,
+        literal: TermId,
+        value: &Value,
+    ) -> Option<Vec<TermId>> {
         let logic = self.builder.palette.logic;
         (logic.functions && logic.ints && self.builder.has(feature::FUNCTIONS)).then_some(())?;
-        let (sort, place) = (self.builder.sort_of(variable), Value::Int(variable.0.into()));
-        let declare = || self.builder.program.declare(vec![Sort::Int], sort.clone(), Role::Free);
-        let function = *self.helpers.functions.entry(sort.clone()).or_insert_with(declare);
-        self.builder.witness.symbols.entry(function).or_insert_with(|| Table::constant(value.clone()));
+        let (sort, place) = (
+            self.builder.sort_of(variable),
+            Value::Int(variable.0.into()),
+        );
+        let declare = || {
+            self.builder
+                .program
+                .declare(vec![Sort::Int], sort.clone(), Role::Free)
+        };
+        let function = *self
+            .helpers
+            .functions
+            .entry(sort.clone())
+            .or_insert_with(declare);
+        self.builder
+            .witness
+            .symbols
+            .entry(function)
+            .or_insert_with(|| Table::constant(value.clone()));
         let known = self.helpers.arguments.get(&variable).copied();
         let argument = known.or_else(|| self.builder.fresh_constant(&Sort::Int, place.clone()))?;
         self.helpers.arguments.insert(variable, argument);
         let place_literal = self.builder.literal(place.clone())?;
         let mut formulas = self.inequalities(argument, place_literal, &place)?;
-        let [at_place, at_argument] = [place_literal, argument].map(|operand| self.builder.call(function, &[operand]));
+        let [at_place, at_argument] =
+            [place_literal, argument].map(|operand| self.builder.call(function, &[operand]));
         formulas.extend([
             self.builder.apply(Op::Eq, &[at_place?, literal])?,
             self.builder.apply(Op::Eq, &[variable, at_argument?])?,

@@ -4,7 +4,8 @@ use super::pins::Pin;
 use super::{Subject, Sweep};
 use crate::smt::eval::Domains;
 use crate::smt::{
-    Case, Constructor, Head, Op, Quantifier, Role, Sort, SortDecl, SortId, SymbolId, TermId, Value, feature,
+    Case, Constructor, Head, Op, Quantifier, Role, Sort, SortDecl, SortId, SymbolId, TermId, Value,
+    feature,
 };
 use std::sync::Arc;
 
@@ -34,7 +35,8 @@ impl<'a, 'c> Sweep<'a, 'c> {
             Self::through_quantifier,
         ];
         for _ in 0..self.builder.choices.one_of([1, 1, 1, 2, 2, 3]) {
-            subject.term = (0..8).find_map(|_| self.builder.choices.one_of(ways)(self, &mut subject))?;
+            subject.term =
+                (0..8).find_map(|_| self.builder.choices.one_of(ways)(self, &mut subject))?;
         }
         Some(subject)
     }
@@ -45,14 +47,18 @@ impl<'a, 'c> Sweep<'a, 'c> {
             return self.builder.spell(sort, &value);
         }
         let constant = self.builder.fresh_constant(sort, value.clone())?;
-        let how = self.builder.choices.one_of([Pin::Equality, Pin::Inequalities, Pin::Inequalities]);
+        let how =
+            self.builder
+                .choices
+                .one_of([Pin::Equality, Pin::Inequalities, Pin::Inequalities]);
         subject.facts.extend(self.pin(constant, &value, how)?);
         Some(constant)
     }
 
     /// Any value of the sort, for a place that is not to matter.
     pub(super) fn filler(&mut self, sort: &Sort) -> Option<TermId> {
-        self.boundary_value(sort, true).and_then(|value| self.builder.spell(sort, &value))
+        self.boundary_value(sort, true)
+            .and_then(|value| self.builder.spell(sort, &value))
     }
 
     fn through_choice(&mut self, subject: &mut Subject) -> Option<TermId> {
@@ -60,7 +66,10 @@ impl<'a, 'c> Sweep<'a, 'c> {
         subject.facts.extend(facts);
         let other = self.filler(&self.builder.sort_of(subject.term))?;
         let negated = self.builder.negate(condition)?;
-        let operands = self.builder.choices.one_of([[condition, subject.term, other], [negated, other, subject.term]]);
+        let operands = self.builder.choices.one_of([
+            [condition, subject.term, other],
+            [negated, other, subject.term],
+        ]);
         self.builder.apply(Op::Ite, &operands)
     }
 
@@ -69,7 +78,10 @@ impl<'a, 'c> Sweep<'a, 'c> {
         let (element, index) = (self.builder.sort_of(subject.term), self.component());
         let sort = Some(Sort::array(index.clone(), element.clone()))
             .filter(|sort| self.allows(sort) && self.builder.palette.logic.extensions)?;
-        let [here, elsewhere] = [self.boundary_value(&index, true)?, self.boundary_value(&index, false)?];
+        let [here, elsewhere] = [
+            self.boundary_value(&index, true)?,
+            self.boundary_value(&index, false)?,
+        ];
         let (other, stored) = (self.filler(&element)?, self.builder.choices.coin());
         let mut array = self.builder.add(
             Head::Op(Op::ConstArray, [0, 0]),
@@ -98,8 +110,10 @@ impl<'a, 'c> Sweep<'a, 'c> {
             .into_iter()
             .map(|element| self.builder.apply(Op::SeqUnit, &[element]))
             .collect::<Option<Vec<_>>>()?;
-        let (sequence, at) =
-            (self.builder.apply(Op::SeqConcat, &units)?, self.known(subject, &Sort::Int, Value::Int(place.into()))?);
+        let (sequence, at) = (
+            self.builder.apply(Op::SeqConcat, &units)?,
+            self.known(subject, &Sort::Int, Value::Int(place.into()))?,
+        );
         self.builder.apply(Op::SeqNth, &[sequence, at])
     }
 
@@ -120,10 +134,17 @@ impl<'a, 'c> Sweep<'a, 'c> {
         }
         let constructor = |fields: Vec<Sort>| Constructor {
             name: Arc::default(),
-            fields: fields.into_iter().map(|sort| (Arc::default(), sort)).collect(),
+            fields: fields
+                .into_iter()
+                .map(|sort| (Arc::default(), sort))
+                .collect(),
         };
         let constructors = shapes.into_iter().map(constructor).collect();
-        self.builder.program.sorts.push(SortDecl { name: Arc::default(), parameters: 0, constructors });
+        self.builder.program.sorts.push(SortDecl {
+            name: Arc::default(),
+            parameters: 0,
+            constructors,
+        });
         Some(sort)
     }
 
@@ -134,7 +155,8 @@ impl<'a, 'c> Sweep<'a, 'c> {
             let value = crate::smt::eval::default_value(&self.builder.program, sort)?;
             fields.push(self.builder.spell(sort, &value)?);
         }
-        self.builder.add(Head::Constructor(0), &fields, Some(record))
+        self.builder
+            .add(Head::Constructor(0), &fields, Some(record))
     }
 
     fn through_datatype(&mut self, subject: &mut Subject) -> Option<TermId> {
@@ -143,7 +165,11 @@ impl<'a, 'c> Sweep<'a, 'c> {
         let mut whole = self.constructed(&record, subject.term)?;
         // Otherwise the rewriter takes the field straight out again.
         if self.builder.choices.chance(0.7) {
-            let mut inner = Subject { term: whole, variables: Vec::new(), facts: Vec::new() };
+            let mut inner = Subject {
+                term: whole,
+                variables: Vec::new(),
+                facts: Vec::new(),
+            };
             whole = self.through_choice(&mut inner)?;
             subject.facts.extend(inner.facts);
         }
@@ -151,14 +177,32 @@ impl<'a, 'c> Sweep<'a, 'c> {
             return self.builder.add(Head::Selector(0, 0), &[whole], None);
         }
         let fields = self.builder.program.fields(&record, 0)?;
-        let variables =
-            Vec::from_iter(fields.into_iter().map(|sort| self.builder.program.declare(Vec::new(), sort, Role::Bound)));
+        let variables = Vec::from_iter(
+            fields
+                .into_iter()
+                .map(|sort| self.builder.program.declare(Vec::new(), sort, Role::Bound)),
+        );
         let first = self.builder.call(variables[0], &[])?;
-        let rest =
-            Case { constructor: None, variables: vec![self.builder.program.declare(Vec::new(), record, Role::Bound)] };
+        let rest = Case {
+            constructor: None,
+            variables: vec![
+                self.builder
+                    .program
+                    .declare(Vec::new(), record, Role::Bound),
+            ],
+        };
         let otherwise = self.filler(&sort)?;
         self.builder.add(
-            Head::Match([Case { constructor: Some(0), variables }, rest].into()),
+            Head::Match(
+                [
+                    Case {
+                        constructor: Some(0),
+                        variables,
+                    },
+                    rest,
+                ]
+                .into(),
+            ),
             &[whole, first, otherwise],
             None,
         )
@@ -166,9 +210,17 @@ impl<'a, 'c> Sweep<'a, 'c> {
 
     fn abstraction(&mut self, term: TermId, variables: &[TermId]) -> Option<Abstraction> {
         let argument = *self.builder.choices.pick(variables)?;
-        let variable = self.builder.program.declare(Vec::new(), self.builder.sort_of(argument), Role::Bound);
+        let variable =
+            self.builder
+                .program
+                .declare(Vec::new(), self.builder.sort_of(argument), Role::Bound);
         let bound = self.builder.call(variable, &[])?;
-        Some(Abstraction { variable, bound, body: self.substituted(term, argument, bound)?, argument })
+        Some(Abstraction {
+            variable,
+            bound,
+            body: self.substituted(term, argument, bound)?,
+            argument,
+        })
     }
 
     fn substituted(&mut self, term: TermId, old: TermId, new: TermId) -> Option<TermId> {
@@ -176,8 +228,11 @@ impl<'a, 'c> Sweep<'a, 'c> {
             return Some(new);
         }
         let own = self.builder.program[term].clone();
-        let operands =
-            own.operands.iter().map(|&operand| self.substituted(operand, old, new)).collect::<Option<Vec<_>>>()?;
+        let operands = own
+            .operands
+            .iter()
+            .map(|&operand| self.substituted(operand, old, new))
+            .collect::<Option<Vec<_>>>()?;
         if operands[..] == own.operands[..] {
             Some(term)
         } else {
@@ -187,65 +242,123 @@ impl<'a, 'c> Sweep<'a, 'c> {
 
     fn through_lambda(&mut self, subject: &mut Subject) -> Option<TermId> {
         let logic = self.builder.palette.logic;
-        (logic.extensions && logic.quantifiers && logic.arrays && self.builder.has(feature::LAMBDAS)).then_some(())?;
-        let Abstraction { variable, body, argument, .. } = self.abstraction(subject.term, &subject.variables)?;
+        (logic.extensions
+            && logic.quantifiers
+            && logic.arrays
+            && self.builder.has(feature::LAMBDAS))
+        .then_some(())?;
+        let Abstraction {
+            variable,
+            body,
+            argument,
+            ..
+        } = self.abstraction(subject.term, &subject.variables)?;
         let mut array = self.builder.add(Head::Lambda(variable), &[body], None)?;
         // A store hides the lambda from the rewriter. The evaluator then needs all of the array, so its index is small.
         if self.is_small(&self.builder.sort_of(argument)) && self.builder.choices.chance(0.7) {
-            let (at, element) =
-                (self.filler(&self.builder.sort_of(argument))?, self.filler(&self.builder.sort_of(body))?);
+            let (at, element) = (
+                self.filler(&self.builder.sort_of(argument))?,
+                self.filler(&self.builder.sort_of(body))?,
+            );
             array = self.builder.apply(Op::Store, &[array, at, element])?;
         }
         self.builder.apply(Op::Select, &[array, argument])
     }
 
     pub(super) fn is_small(&self, sort: &Sort) -> bool {
-        let domains = Domains { program: &self.builder.program, interpretation: &self.builder.witness };
+        let domains = Domains {
+            program: &self.builder.program,
+            interpretation: &self.builder.witness,
+        };
         domains.cardinality(sort).is_some_and(|count| count <= 32)
     }
 
     /// A function that counts down to zero and then gives the term. Its body may name the term's constants itself.
     fn through_recursion(&mut self, subject: &mut Subject) -> Option<TermId> {
         let logic = self.builder.palette.logic;
-        (logic.extensions && logic.ints && logic.linear && self.builder.has(feature::RECURSION)).then_some(())?;
-        let abstraction = self.abstraction(subject.term, &subject.variables).filter(|_| self.builder.choices.coin());
+        (logic.extensions && logic.ints && logic.linear && self.builder.has(feature::RECURSION))
+            .then_some(())?;
+        let abstraction = self
+            .abstraction(subject.term, &subject.variables)
+            .filter(|_| self.builder.choices.coin());
         let steps = Value::Int(self.builder.choices.below(4).into());
         let mut arguments = vec![self.known(subject, &Sort::Int, steps)?];
-        let counter = self.builder.program.declare(Vec::new(), Sort::Int, Role::Bound);
+        let counter = self
+            .builder
+            .program
+            .declare(Vec::new(), Sort::Int, Role::Bound);
         let (count, zero, one) = (
             self.builder.call(counter, &[])?,
             self.builder.number(&Sort::Int, 0)?,
             self.builder.number(&Sort::Int, 1)?,
         );
-        let (mut parameters, mut next, mut last) =
-            (vec![counter], vec![self.builder.apply(Op::Sub, &[count, one])?], subject.term);
-        if let Some(Abstraction { variable, bound, body, argument }) = abstraction {
+        let (mut parameters, mut next, mut last) = (
+            vec![counter],
+            vec![self.builder.apply(Op::Sub, &[count, one])?],
+            subject.term,
+        );
+        if let Some(Abstraction {
+            variable,
+            bound,
+            body,
+            argument,
+        }) = abstraction
+        {
             parameters.push(variable);
             next.push(bound);
             arguments.push(argument);
             last = body;
         }
-        let sorts = arguments.iter().map(|&argument| self.builder.sort_of(argument)).collect();
-        let function = self.builder.program.declare(sorts, self.builder.sort_of(last), Role::Free);
-        let (again, done) = (self.builder.call(function, &next)?, self.builder.apply(Op::Le, &[count, zero])?);
+        let sorts = arguments
+            .iter()
+            .map(|&argument| self.builder.sort_of(argument))
+            .collect();
+        let function = self
+            .builder
+            .program
+            .declare(sorts, self.builder.sort_of(last), Role::Free);
+        let (again, done) = (
+            self.builder.call(function, &next)?,
+            self.builder.apply(Op::Le, &[count, zero])?,
+        );
         let body = self.builder.apply(Op::Ite, &[done, last, again])?;
-        self.builder.program.symbols[function.0 as usize].role = Role::Defined { parameters, body, recursive: true };
+        self.builder.program.symbols[function.0 as usize].role = Role::Defined {
+            parameters,
+            body,
+            recursive: true,
+        };
         self.builder.call(function, &arguments)
     }
 
     /// A formula about the term, with one variable quantified over a small sort or behind a guard.
     fn through_quantifier(&mut self, subject: &mut Subject) -> Option<TermId> {
         self.builder.palette.logic.quantifiers.then_some(())?;
-        let (value, truth) = (self.builder.value(subject.term)?, self.builder.choices.coin());
+        let (value, truth) = (
+            self.builder.value(subject.term)?,
+            self.builder.choices.coin(),
+        );
         let formula = self.claim(subject.term, &value, truth)?;
-        let Abstraction { variable, bound, mut body, argument } = self.abstraction(formula, &subject.variables)?;
+        let Abstraction {
+            variable,
+            bound,
+            mut body,
+            argument,
+        } = self.abstraction(formula, &subject.variables)?;
         let universal = self.builder.choices.chance(0.6);
         if !self.is_small(&self.builder.sort_of(bound)) || self.builder.choices.coin() {
             let guard = self.guard(bound, argument)?;
-            body = self.builder.apply(if universal { Op::Implies } else { Op::And }, &[guard, body])?;
+            body = self.builder.apply(
+                if universal { Op::Implies } else { Op::And },
+                &[guard, body],
+            )?;
         }
-        let quantifier = Quantifier { universal, variables: vec![variable], patterns: Vec::new() };
-        self.builder.add(Head::Quantifier(quantifier.into()), &[body], None)
+        let quantifier = Quantifier {
+            universal,
+            variables: vec![variable],
+            patterns: Vec::new(),
+        };
+        self.builder
+            .add(Head::Quantifier(quantifier.into()), &[body], None)
     }
 
     /// A formula that leaves the bound variable the constant's value, or a few values from its value in the witness on.
@@ -257,14 +370,21 @@ impl<'a, 'c> Sweep<'a, 'c> {
             Sort::BitVec(_) => Some(self.builder.choices.one_of([Op::BvUle, Op::BvSle])),
             _ => None,
         };
-        let Some(order) = order else { return self.builder.apply(Op::Eq, &[bound, constant]) };
+        let Some(order) = order else {
+            return self.builder.apply(Op::Eq, &[bound, constant]);
+        };
         let mut ends = [constant; 2];
         if sort != Sort::Real && self.builder.choices.coin() {
             let low = self.builder.value(constant)?;
-            let high = (0..4).fold(low.clone(), |value, _| self.builder.values().near(value.clone()).max(value));
+            let high = (0..4).fold(low.clone(), |value, _| {
+                self.builder.values().near(value.clone()).max(value)
+            });
             ends = [self.builder.literal(low)?, self.builder.literal(high)?];
         }
-        let sides = [self.builder.apply(order, &[ends[0], bound])?, self.builder.apply(order, &[bound, ends[1]])?];
+        let sides = [
+            self.builder.apply(order, &[ends[0], bound])?,
+            self.builder.apply(order, &[bound, ends[1]])?,
+        ];
         self.builder.apply(Op::And, &sides)
     }
 }

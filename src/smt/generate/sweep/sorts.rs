@@ -6,13 +6,24 @@ use crate::smt::{Format, Sort, feature};
 impl Sweep<'_, '_> {
     /// Draws the sorts that the next term is made of: one or two of each kind.
     pub(super) fn draw_sorts(&mut self) {
-        let mut sorts = vec![Sort::Bool, Sort::Int, Sort::Real, Sort::String, Sort::RegLan, Sort::RoundingMode];
+        let mut sorts = vec![
+            Sort::Bool,
+            Sort::Int,
+            Sort::Real,
+            Sort::String,
+            Sort::RegLan,
+            Sort::RoundingMode,
+        ];
         for _ in 0..2 {
             sorts.extend([Sort::BitVec(self.width()), Sort::Float(self.format())]);
         }
         sorts.push(Sort::BitVec(1));
         sorts.push(Sort::array(self.component(), self.component()));
-        sorts.push(Sort::seq(if self.builder.choices.coin() { Sort::Int } else { self.component() }));
+        sorts.push(Sort::seq(if self.builder.choices.coin() {
+            Sort::Int
+        } else {
+            self.component()
+        }));
         sorts.retain(|sort| self.allows(sort));
         self.builder.sorts = sorts;
     }
@@ -59,11 +70,17 @@ impl Sweep<'_, '_> {
         let choices = &mut *self.builder.choices;
         let (exponent, significand) = match choices.below(20) {
             _ if !any_format => choices.one_of([(8, 24), (8, 24), (11, 53)]),
-            0..=13 => (choices.one_of([2, 2, 2, 3, 3, 4]), choices.one_of([3, 3, 4, 4, 5, 6, 7, 8])),
+            0..=13 => (
+                choices.one_of([2, 2, 2, 3, 3, 4]),
+                choices.one_of([3, 3, 4, 4, 5, 6, 7, 8]),
+            ),
             14 | 15 => (choices.within(4..=8), choices.within(3..=8)),
             16 | 17 => (choices.within(2..=5), choices.log_within(8..=66)),
             _ => choices.one_of([(5, 11), (5, 11), (8, 24), (8, 24), (11, 53)]),
         };
-        Format { exponent: exponent as u32, significand: significand as u32 }
+        Format {
+            exponent: exponent as u32,
+            significand: significand as u32,
+        }
     }
 }

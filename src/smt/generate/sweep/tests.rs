@@ -11,8 +11,15 @@ type Generate = fn(&mut Choices, &Context) -> Option<Program>;
 fn campaign(generate: Generate, tests: usize, mut usage: Usage) -> Vec<Program> {
     let (profile, mut entropy) = (full_profile(), Entropy::new(5));
     let make = |_| {
-        let program =
-            entropy.draw(|choices| generate(choices, &Context { usage: Some(&usage), ..context(&profile, None) }));
+        let program = entropy.draw(|choices| {
+            generate(
+                choices,
+                &Context {
+                    usage: Some(&usage),
+                    ..context(&profile, None)
+                },
+            )
+        });
         usage.charge(0.0);
         program
     };
@@ -21,7 +28,10 @@ fn campaign(generate: Generate, tests: usize, mut usage: Usage) -> Vec<Program> 
 
 #[test]
 fn the_sweep_gives_every_operand_of_every_operator_a_literal_and_a_variable() {
-    let places = |op: Op| (0..op.info().operands.len()).filter(move |&at| op.info().operands[at] != crate::smt::Ty::Re);
+    let places = |op: Op| {
+        (0..op.info().operands.len())
+            .filter(move |&at| op.info().operands[at] != crate::smt::Ty::Re)
+    };
     let both = |op: Op| places(op).flat_map(move |at| [(op, at, true), (op, at, false)]);
     let mut missing = BTreeSet::from_iter(Op::ALL.iter().copied().flat_map(both));
     for program in campaign(sweep, 2 * Op::ALL.len(), Usage::default()) {
@@ -38,9 +48,12 @@ fn the_sweep_gives_every_operand_of_every_operator_a_literal_and_a_variable() {
 #[test]
 fn most_questions_are_settled_without_a_solver_and_both_answers_are_common() {
     let profile = full_profile();
-    for (name, generate) in
-        [("sweep", sweep as Generate), ("small", small_terms), ("restate", restate), ("containers", containers)]
-    {
+    for (name, generate) in [
+        ("sweep", sweep as Generate),
+        ("small", small_terms),
+        ("restate", restate),
+        ("containers", containers),
+    ] {
         let [mut sat, mut unsat, mut all] = [0; 3];
         for program in campaign(generate, 60, Usage::default()) {
             for check in (0..program.calls.len()).filter(|&call| program.calls[call].is_check()) {
@@ -50,14 +63,25 @@ fn most_questions_are_settled_without_a_solver_and_both_answers_are_common() {
                 all += 1;
             }
         }
-        assert!(sat * 5 > all && unsat * 5 > all && (sat + unsat) * 3 > all * 2, "{name}: {sat} and {unsat} of {all}");
+        assert!(
+            sat * 5 > all && unsat * 5 > all && (sat + unsat) * 3 > all * 2,
+            "{name}: {sat} and {unsat} of {all}"
+        );
     }
 }
 
 #[test]
 fn every_kind_of_restatement_is_made() {
-    let mut missing =
-        BTreeSet::from(["ite", "const", "seq.nth", "selector", "match", "lambda", "recursion", "quantifier"]);
+    let mut missing = BTreeSet::from([
+        "ite",
+        "const",
+        "seq.nth",
+        "selector",
+        "match",
+        "lambda",
+        "recursion",
+        "quantifier",
+    ]);
     for program in campaign(restate, 100, Usage::default()) {
         for term in &program.terms {
             missing.remove(match &term.head {
@@ -66,7 +90,15 @@ fn every_kind_of_restatement_is_made() {
                 Head::Match(_) => "match",
                 Head::Lambda(_) => "lambda",
                 Head::Quantifier(_) => "quantifier",
-                Head::Symbol(symbol) if matches!(program[*symbol].role, Role::Defined { recursive: true, .. }) => {
+                Head::Symbol(symbol)
+                    if matches!(
+                        program[*symbol].role,
+                        Role::Defined {
+                            recursive: true,
+                            ..
+                        }
+                    ) =>
+                {
                     "recursion"
                 }
                 _ => "",
@@ -80,10 +112,17 @@ fn every_kind_of_restatement_is_made() {
 fn an_operator_that_keeps_failing_is_mostly_left_out() {
     let uses = |usage| {
         let programs = campaign(small_terms, 40, usage);
-        programs.iter().flat_map(|program| &program.terms).filter(|term| term.op() == Some(Op::BvSmod)).count()
+        programs
+            .iter()
+            .flat_map(|program| &program.terms)
+            .filter(|term| term.op() == Some(Op::BvSmod))
+            .count()
     };
     let mut usage = Usage::default();
     (0..100).for_each(|_| usage.repeated(BTreeSet::from(["bvsmod".to_string()])));
     let (usual, avoided) = (uses(Usage::default()), uses(usage));
-    assert!(usual > 20 && avoided * 4 < usual, "{avoided} against {usual}");
+    assert!(
+        usual > 20 && avoided * 4 < usual,
+        "{avoided} against {usual}"
+    );
 }

@@ -23,10 +23,15 @@ impl Search<'_> {
         let mut candidates = BTreeMap::<&Sort, Vec<Value>>::new();
         for &constant in &open {
             let sort = &self.program[constant].sort;
-            candidates.entry(sort).or_insert_with(|| self.candidates(sort));
+            candidates
+                .entry(sort)
+                .or_insert_with(|| self.candidates(sort));
         }
         let mut rng = SmallRng::seed_from_u64(0);
-        let (goals, halfway) = (propagate::goals(self.formulas), self.spent.midpoint(self.limit));
+        let (goals, halfway) = (
+            propagate::goals(self.formulas),
+            self.spent.midpoint(self.limit),
+        );
         // Each value may force others, as where one constant is defined by the rest.
         while !open.is_empty() && self.spent < halfway {
             let mut partial = Some(pinned.clone());
@@ -34,7 +39,13 @@ impl Search<'_> {
                 && let Some(&constant) = self.unassigned(so_far).choose(&mut rng)
                 && self.spend()
             {
-                self.set(so_far, constant, candidates[&self.program[constant].sort].choose(&mut rng)?.clone());
+                self.set(
+                    so_far,
+                    constant,
+                    candidates[&self.program[constant].sort]
+                        .choose(&mut rng)?
+                        .clone(),
+                );
                 let forced = self.propagate(&goals, std::mem::take(so_far));
                 partial = forced.map(|forced| forced.pinned);
             }
@@ -47,10 +58,13 @@ impl Search<'_> {
 
     /// The literals of this sort in the formulas, their neighbours, and the boundary values.
     fn candidates(&self, sort: &Sort) -> Vec<Value> {
-        let literals = self.terms.iter().filter_map(|&id| match &self.program[id].head {
-            Head::Literal(value) if self.program[id].sort == *sort => Some(&**value),
-            _ => None,
-        });
+        let literals = self
+            .terms
+            .iter()
+            .filter_map(|&id| match &self.program[id].head {
+                Head::Literal(value) if self.program[id].sort == *sort => Some(&**value),
+                _ => None,
+            });
         let mut values = Vec::from_iter(literals.take(32).flat_map(neighbours));
         values.extend(boundary::values(self.program, sort));
         values
@@ -66,34 +80,60 @@ impl Search<'_> {
         let (program, conjuncts) = (self.program, self.conjuncts());
         let mut current = Witness::new(program, pinned, self.profile);
         let failing = |witness: &mut Witness| {
-            Vec::from_iter(conjuncts.iter().copied().filter(|&formula| witness.truth(program, formula) != Some(true)))
+            Vec::from_iter(
+                conjuncts
+                    .iter()
+                    .copied()
+                    .filter(|&formula| witness.truth(program, formula) != Some(true)),
+            )
         };
         let mut false_now = failing(&mut current);
         while let Some(&formula) = false_now.choose(rng) {
             self.spend().then_some(())?;
             let parts = program.needed([formula]);
             let changeable = |id: &TermId| match program[*id].head {
-                Head::Symbol(_) if program[*id].operands.is_empty() => open.binary_search(id).is_ok(),
-                Head::Symbol(function) => program[function].role == Role::Free && program[*id].closed(),
+                Head::Symbol(_) if program[*id].operands.is_empty() => {
+                    open.binary_search(id).is_ok()
+                }
+                Head::Symbol(function) => {
+                    program[function].role == Role::Free && program[*id].closed()
+                }
                 _ => false,
             };
             let &site = Vec::from_iter(parts.iter().copied().filter(changeable)).choose(rng)?;
             let sort = &program[site].sort;
-            let (mut changed, mut evaluator) = (current.interpretation.clone(), Evaluator::for_solver(self.profile));
+            let (mut changed, mut evaluator) = (
+                current.interpretation.clone(),
+                Evaluator::for_solver(self.profile),
+            );
             // The value of another term of the formula, or one next to it, repairs an equality or a comparison.
-            let others = Vec::from_iter(parts.iter().copied().filter(|&id| id != site && program[id].sort == *sort));
-            let other = others.choose(rng).and_then(|&other| evaluator.value(program, &changed, other));
+            let others = Vec::from_iter(
+                parts
+                    .iter()
+                    .copied()
+                    .filter(|&id| id != site && program[id].sort == *sort),
+            );
+            let other = others
+                .choose(rng)
+                .and_then(|&other| evaluator.value(program, &changed, other));
             let values = match (other, candidates.get(sort)) {
                 (Some(other), _) if rng.random_bool(0.6) => neighbours(&other),
                 (_, Some(candidates)) => candidates.choose(rng).cloned().into_iter().collect(),
                 _ => boundary::values(program, sort),
             };
-            let operands = program[site].operands.iter().map(|&operand| evaluator.value(program, &changed, operand));
-            let (Some(operands), Head::Symbol(symbol)) = (operands.collect::<Option<Vec<_>>>(), &program[site].head)
+            let operands = program[site]
+                .operands
+                .iter()
+                .map(|&operand| evaluator.value(program, &changed, operand));
+            let (Some(operands), Head::Symbol(symbol)) =
+                (operands.collect::<Option<Vec<_>>>(), &program[site].head)
             else {
                 continue;
             };
-            let (table, value) = (changed.symbols.entry(*symbol).or_default(), values.choose(rng)?.clone());
+            let (table, value) = (
+                changed.symbols.entry(*symbol).or_default(),
+                values.choose(rng)?.clone(),
+            );
             if operands.is_empty() {
                 table.otherwise = Some(value);
             } else {
@@ -134,13 +174,23 @@ fn neighbours(value: &Value) -> Vec<Value> {
             let steps = [1, -1].map(|sign| BigRational::new(sign.into(), 2.into()));
             values.extend(steps.map(|step| Value::Real(number + step)));
         }
-        Value::BitVec(width, bits) => values.extend(around(bits, *width).map(|bits| Value::BitVec(*width, bits))),
+        Value::BitVec(width, bits) => {
+            values.extend(around(bits, *width).map(|bits| Value::BitVec(*width, bits)))
+        }
         Value::Float(format, bits) => {
-            values.extend(around(bits, format.exponent + format.significand).map(|bits| Value::float(*format, bits)));
+            values.extend(
+                around(bits, format.exponent + format.significand)
+                    .map(|bits| Value::float(*format, bits)),
+            );
         }
         Value::String(text) => {
-            values
-                .extend([[text, &[97][..]].concat(), text[..text.len().saturating_sub(1)].to_vec()].map(Value::String));
+            values.extend(
+                [
+                    [text, &[97][..]].concat(),
+                    text[..text.len().saturating_sub(1)].to_vec(),
+                ]
+                .map(Value::String),
+            );
         }
         _ => {}
     }

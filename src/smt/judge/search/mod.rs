@@ -64,7 +64,13 @@ pub fn search_counting(
 ) -> Found {
     let mut forcing = 0;
     let goals = propagate::goals(formulas);
-    let Some(forced) = propagate::extend(program, &goals, profile, Interpretation::default(), &mut forcing) else {
+    let Some(forced) = propagate::extend(
+        program,
+        &goals,
+        profile,
+        Interpretation::default(),
+        &mut forcing,
+    ) else {
         return Found::Unsatisfiable;
     };
     if effort == 0 {
@@ -78,7 +84,15 @@ pub fn search_counting(
     let constants = terms.iter().copied().filter(is_constant).collect();
     // A large input gets no more than a middling one, since its search would not end anyway.
     let limit = (STEPS + STEPS_A_TERM * terms.len().min(600)) * effort;
-    let mut search = Search { program, profile, formulas, terms, constants, spent: forcing, limit };
+    let mut search = Search {
+        program,
+        profile,
+        formulas,
+        terms,
+        constants,
+        spent: forcing,
+        limit,
+    };
     let pinned = forced.pinned.clone();
     let found = match search.split(&goals, forced, 0) {
         Found::Nothing => {
@@ -117,8 +131,13 @@ impl Search<'_> {
     }
 
     fn split(&mut self, goals: &[Goal], mut forced: Propagated, depth: usize) -> Found {
-        let Some(cases) = (forced.open && depth < MAX_DEPTH).then(|| self.fewest_cases(&mut forced)).flatten() else {
-            return self.model(forced.pinned).map_or(Found::Nothing, Found::Model);
+        let Some(cases) = (forced.open && depth < MAX_DEPTH)
+            .then(|| self.fewest_cases(&mut forced))
+            .flatten()
+        else {
+            return self
+                .model(forced.pinned)
+                .map_or(Found::Nothing, Found::Model);
         };
         let count = match &cases {
             Cases::Goals(_, goals) => goals.len(),
@@ -135,21 +154,31 @@ impl Search<'_> {
                     goals.retain(|goal| goal != whole);
                     goals.push(parts[case]);
                 }
-                Cases::Values(constant, values) => self.set(&mut pinned, *constant, values[case].clone()),
+                Cases::Values(constant, values) => {
+                    self.set(&mut pinned, *constant, values[case].clone())
+                }
             }
-            let Some(forced) = self.propagate(&goals, pinned) else { continue };
+            let Some(forced) = self.propagate(&goals, pinned) else {
+                continue;
+            };
             match self.split(&goals, forced, depth + 1) {
                 Found::Unsatisfiable => {}
                 Found::Nothing => all_fail = false,
                 model => return model,
             }
         }
-        if all_fail { Found::Unsatisfiable } else { Found::Nothing }
+        if all_fail {
+            Found::Unsatisfiable
+        } else {
+            Found::Nothing
+        }
     }
 
     fn set(&self, interpretation: &mut Interpretation, constant: TermId, value: Value) {
         if let Head::Symbol(symbol) = self.program[constant].head {
-            interpretation.symbols.insert(symbol, Table::constant(value));
+            interpretation
+                .symbols
+                .insert(symbol, Table::constant(value));
         }
     }
 
@@ -160,19 +189,36 @@ impl Search<'_> {
     }
 
     fn fewest_cases(&self, forced: &mut Propagated) -> Option<Cases> {
-        let domains = Domains { program: self.program, interpretation: &Interpretation::default() };
+        let domains = Domains {
+            program: self.program,
+            interpretation: &Interpretation::default(),
+        };
         let affordable = self.limit.saturating_sub(self.spent) / self.cost_of_a_case();
-        let disjunction = std::mem::take(&mut forced.disjunctions).into_iter().min_by_key(|(_, parts)| parts.len());
+        let disjunction = std::mem::take(&mut forced.disjunctions)
+            .into_iter()
+            .min_by_key(|(_, parts)| parts.len());
         // A disjunct tends to pin several constants at once, so only a much smaller split goes before it.
-        let most = disjunction.as_ref().map_or(affordable, |(_, parts)| (parts.len() / 16).max(1).min(affordable));
+        let most = disjunction.as_ref().map_or(affordable, |(_, parts)| {
+            (parts.len() / 16).max(1).min(affordable)
+        });
         let open = self.unassigned(&forced.pinned);
-        let ranges = open.iter().filter_map(|&id| Some((id, forced.bounds.get(&id)?.values(most)?)));
+        let ranges = open
+            .iter()
+            .filter_map(|&id| Some((id, forced.bounds.get(&id)?.values(most)?)));
         let range = ranges.min_by_key(|(_, values)| values.len());
         let most = range.as_ref().map_or(most, |(_, values)| values.len());
-        let sizes = open.iter().filter_map(|&id| Some((domains.cardinality(&self.program[id].sort)?, id)));
-        let whole =
-            sizes.min().and_then(|(_, id)| Some((id, domains.members_up_to(&self.program[id].sort, most as u64)?)));
-        let values = whole.or(range).map(|(id, values)| Cases::Values(id, values));
+        let sizes = open
+            .iter()
+            .filter_map(|&id| Some((domains.cardinality(&self.program[id].sort)?, id)));
+        let whole = sizes.min().and_then(|(_, id)| {
+            Some((
+                id,
+                domains.members_up_to(&self.program[id].sort, most as u64)?,
+            ))
+        });
+        let values = whole
+            .or(range)
+            .map(|(id, values)| Cases::Values(id, values));
         values.or(disjunction.map(|(whole, parts)| Cases::Goals(whole, parts)))
     }
 }

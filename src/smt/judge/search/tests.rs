@@ -10,8 +10,13 @@ fn decided(text: &str, effort: usize) -> Option<bool> {
     let formulas = program.goals(program.calls.len());
     match search(&program, &formulas, &full_profile(), effort) {
         Found::Model(model) => {
-            let holds = |&formula: &TermId| Evaluator::default().truth(&program, &model.interpretation, formula);
-            assert!(formulas.iter().all(|formula| holds(formula) == Some(true)), "{text}");
+            let holds = |&formula: &TermId| {
+                Evaluator::default().truth(&program, &model.interpretation, formula)
+            };
+            assert!(
+                formulas.iter().all(|formula| holds(formula) == Some(true)),
+                "{text}"
+            );
             Some(true)
         }
         Found::Unsatisfiable => Some(false),
@@ -69,12 +74,25 @@ fn nothing_is_proved_from_what_the_standard_leaves_open_or_from_a_sample() {
 fn a_check_that_its_witness_satisfies_is_never_proved_unsatisfiable() {
     let (profile, mut searched) = (full_profile(), 0);
     for (name, program) in generated(&context(&profile, None), 6) {
-        let mut witness = Witness::new(&program, program.witness.clone().unwrap_or_default(), &profile);
-        for check in (0..program.calls.len()).filter(|&call| program.calls[call].is_check()).take(8) {
+        let mut witness = Witness::new(
+            &program,
+            program.witness.clone().unwrap_or_default(),
+            &profile,
+        );
+        for check in (0..program.calls.len())
+            .filter(|&call| program.calls[call].is_check())
+            .take(8)
+        {
             let formulas = program.goals(check);
             if witness.satisfies(&program, &formulas) == Some(true) {
                 searched += 1;
-                assert!(!matches!(search(&program, &formulas, &profile, 1), Found::Unsatisfiable), "{name}");
+                assert!(
+                    !matches!(
+                        search(&program, &formulas, &profile, 1),
+                        Found::Unsatisfiable
+                    ),
+                    "{name}"
+                );
             }
         }
     }
@@ -89,5 +107,8 @@ fn work_under_binders_counts_against_the_budget() {
     );
     let mut spent = 0;
     let found = search_counting(&program, &program.goals(3), &full_profile(), 40, &mut spent);
-    assert!(matches!(found, Found::Nothing) && (500_000..1_000_000).contains(&spent), "{spent}");
+    assert!(
+        matches!(found, Found::Nothing) && (500_000..1_000_000).contains(&spent),
+        "{spent}"
+    );
 }

@@ -12,7 +12,7 @@ use super::store::Store;
 use super::work::{Job, patient};
 use crate::base::{Failure, Family, Kind, Limits, Traits};
 use crate::runner::{End, Mode};
-use crate::trial::{HANG_FACTOR, Lineup, Outcome, Trial};
+use crate::trial::{HANG_FACTOR, Outcome, Solvers, Trial};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -72,9 +72,9 @@ fn may_restate(answer: &Finding, key: &Key) -> bool {
         && answer.key.words.is_subset(&key.words)
 }
 
-pub struct Desk<F: Family> {
+pub struct Triager<F: Family> {
     pub(super) store: Store,
-    pub(super) lineup: Lineup<F>,
+    pub(super) solvers: Solvers<F>,
     /// Confirms failures.
     pub(super) alone: Trial<F>,
     restater: Restater<F>,
@@ -95,15 +95,16 @@ pub struct Desk<F: Family> {
     restatements: Vec<(Key, Key)>,
 }
 
-impl<F: Family> Desk<F> {
-    pub fn new(dir: &Path, lineup: Lineup<F>, stop: Arc<AtomicBool>) -> Desk<F> {
-        let (jobs, turns, findings, read, tallies, repeated_causes, restatements) = Default::default();
+impl<F: Family> Triager<F> {
+    pub fn new(dir: &Path, solvers: Solvers<F>, stop: Arc<AtomicBool>) -> Triager<F> {
+        let (jobs, turns, findings, read, tallies, repeated_causes, restatements) =
+            Default::default();
         let next_build = Some(Instant::now() + FIRST_BUILD);
-        let alone = Trial::new(lineup.clone(), Limits::CAMPAIGN, Mode::Isolated);
-        Desk {
+        let alone = Trial::new(solvers.clone(), Limits::CAMPAIGN, Mode::Isolated);
+        Triager {
             store: Store::at(dir),
-            restater: Restater::new(&lineup),
-            lineup,
+            restater: Restater::new(&solvers),
+            solvers,
             alone,
             stop,
             jobs,
@@ -118,25 +119,48 @@ impl<F: Family> Desk<F> {
     }
 
     /// `limits` are those that the program ran under.
-    pub fn file(&mut self, program: &F::Program, failure: &Failure, limits: Limits, elapsed_s: f64) -> Result<Filed> {
+    pub fn file(
+        &mut self,
+        program: &F::Program,
+        failure: &Failure,
+        limits: Limits,
+        elapsed_s: f64,
+    ) -> Result<Filed> {
         self.refresh()?;
         let (key, seen) = (
             self.key_of(program, failure),
-            Seen { program, failure, limits: Limits { ends_early: false, brief: false, ..limits }, elapsed_s },
+            Seen {
+                program,
+                failure,
+                limits: Limits {
+                    ends_early: false,
+                    brief: false,
+                    ..limits
+                },
+                elapsed_s,
+            },
         );
-        let waiting = Vec::from_iter(self.findings.iter().filter(|other| !other.is_group() && self.can_work_on(other)));
-        let (samples, waiting): (Vec<&Rc<Finding>>, Vec<_>) =
-            waiting.into_iter().partition(|other| other.sample_of.is_some());
+        let waiting = Vec::from_iter(
+            self.findings
+                .iter()
+                .filter(|other| !other.is_group() && self.can_work_on(other)),
+        );
+        let (samples, waiting): (Vec<&Rc<Finding>>, Vec<_>) = waiting
+            .into_iter()
+            .partition(|other| other.sample_of.is_some());
         let restated_as = |other: &&Rc<Finding>| other.is_group() && may_restate(other, &key);
         let restated_before = self.restatements.iter().find(|(met, _)| met.explains(&key));
         let Some(group) = group_of(&self.findings, &key)
             .or_else(|| self.findings.iter().find(restated_as).map(Rc::as_ref))
             .or_else(|| group_of(&self.findings, &restated_before?.1))
         else {
-            let alike = waiting
+            let alike = waiting.iter().find(|other| {
+                (other.key.explains(&key) && !key.words.is_empty()) || may_restate(other, &key)
+            });
+            let at_site = waiting
                 .iter()
-                .find(|other| (other.key.explains(&key) && !key.words.is_empty()) || may_restate(other, &key));
-            let at_site = waiting.iter().filter(|other| other.key.same_site(&key)).count();
+                .filter(|other| other.key.same_site(&key))
+                .count();
             let has_room = match (1..=FEW_WORDS).contains(&key.words.len()) {
                 true => alike.is_none() && waiting.len() < WAITING_SMALL,
                 false => at_site < WAITING,
@@ -144,8 +168,12 @@ impl<F: Family> Desk<F> {
             if has_room || (at_site == 0 && alike.is_none()) {
                 return self.examine(seen, key, None);
             }
-            self.repeated_causes.extend(alike.map(|other| other.key.words.clone()));
-            self.tallies.entry(alike.map_or(key, |other| other.key.clone())).or_default().unwritten += 1;
+            self.repeated_causes
+                .extend(alike.map(|other| other.key.words.clone()));
+            self.tallies
+                .entry(alike.map_or(key, |other| other.key.clone()))
+                .or_default()
+                .unwritten += 1;
             return Ok(Filed::Dropped);
         };
         self.repeated_causes.push(&group.key.words & &key.words);
@@ -153,9 +181,9 @@ impl<F: Family> Desk<F> {
         tally.all += 1;
         // The gaps grow, so that a frequent bug takes an ever smaller share of the time.
         let due = tally.all > tally.examined * tally.examined;
-        let sampled = samples
-            .iter()
-            .any(|sample| sample.key.same_site(&group.key) || sample.sample_of.as_ref() == Some(&group.id));
+        let sampled = samples.iter().any(|sample| {
+            sample.key.same_site(&group.key) || sample.sample_of.as_ref() == Some(&group.id)
+        });
         let doubtful = !group.reproducible_alone || is_wrong_result(key.kind) && !sampled;
         if due && doubtful {
             tally.examined += 1;
@@ -163,12 +191,16 @@ impl<F: Family> Desk<F> {
             return self.examine(seen, key, sample_of);
         }
         tally.unwritten += 1;
-        Ok(if group.reproducible_alone { Filed::Repeat } else { Filed::Flaky })
+        Ok(if group.reproducible_alone {
+            Filed::Repeat
+        } else {
+            Filed::Flaky
+        })
     }
 
     fn key_of(&self, program: &F::Program, failure: &Failure) -> Key {
-        let words =
-            is_wrong_result(failure.kind).then(|| F::words_of_failure(program, failure, &self.lineup.target.profile));
+        let words = is_wrong_result(failure.kind)
+            .then(|| F::words_of_failure(program, failure, &self.solvers.target.profile));
         Key::new(failure, words.unwrap_or_default())
     }
 
@@ -184,11 +216,21 @@ impl<F: Family> Desk<F> {
         }
         let writer = self.store.writer()?;
         let findings = self.store.all()?;
-        for (key, tally) in self.tallies.iter_mut().filter(|(_, tally)| tally.unwritten > 0) {
+        for (key, tally) in self
+            .tallies
+            .iter_mut()
+            .filter(|(_, tally)| tally.unwritten > 0)
+        {
             let unwritten = std::mem::take(&mut tally.unwritten);
             // The finding may since have been merged into another. What was dropped counts with one of its like.
             let alike = |other: &&Finding| other.sample_of.is_none() && other.key.same_site(key);
-            let like = || findings.iter().map(Rc::as_ref).filter(alike).min_by_key(|other| other.is_group());
+            let like = || {
+                findings
+                    .iter()
+                    .map(Rc::as_ref)
+                    .filter(alike)
+                    .min_by_key(|other| other.is_group())
+            };
             if let Some(group) = group_of(&findings, key).or_else(like) {
                 writer.update(&group.id, |group| group.count += unwritten)?;
             }
@@ -205,20 +247,29 @@ impl<F: Family> Desk<F> {
         let program = read.as_ref().unwrap_or(seen.program);
         let (alone, limits) = match seen.failure.kind {
             // A hang is only ever seen alone.
-            Kind::Hang => {
-                (Some(Restated { program: program.clone(), failure: seen.failure.clone(), plain: false }), seen.limits)
-            }
+            Kind::Hang => (
+                Some(Restated {
+                    program: program.clone(),
+                    failure: seen.failure.clone(),
+                    plain: false,
+                }),
+                seen.limits,
+            ),
             _ => self.confirm(program, seen.failure, seen.limits)?,
         };
-        let (program, failure) =
-            alone.as_ref().map_or((program, seen.failure), |alone| (&alone.program, &alone.failure));
+        let (program, failure) = alone.as_ref().map_or((program, seen.failure), |alone| {
+            (&alone.program, &alone.failure)
+        });
         let text = F::print(program);
         if failure.kind != seen.failure.kind {
             original.clone_from(&text);
         }
         let mut finding = self.draft(program, failure, text.len(), seen.elapsed_s);
         (finding.key, finding.limits) = (self.key_of(program, failure), limits);
-        (finding.original.bytes, finding.plain) = (original.len(), alone.as_ref().is_some_and(|alone| alone.plain));
+        (finding.original.bytes, finding.plain) = (
+            original.len(),
+            alone.as_ref().is_some_and(|alone| alone.plain),
+        );
         if original != text {
             finding.original.file = format!("original.{}", F::extension(seen.program));
         }
@@ -233,17 +284,25 @@ impl<F: Family> Desk<F> {
             finding.sample_of = self.note_restatement(key, &finding);
         }
 
-        finding.id = if finding.is_group() { finding.final_id() } else { finding.key.id(&text) };
+        finding.id = if finding.is_group() {
+            finding.final_id()
+        } else {
+            finding.key.id(&text)
+        };
         self.read = None;
         let writer = self.store.writer()?;
-        let again = writer.update(&finding.id, |twin| twin.count += 1)?.is_some();
+        let again = writer
+            .update(&finding.id, |twin| twin.count += 1)?
+            .is_some();
         if !again {
             writer.create_from(&finding, &original, &text)?;
         }
         let kept = finding.is_group() && !again && writer.settle(&finding)?;
         Ok(match finding.reproducible_alone {
             false => Filed::Flaky,
-            true if kept || !(again || finding.is_group() || finding.sample_of.is_some()) => Filed::New,
+            true if kept || !(again || finding.is_group() || finding.sample_of.is_some()) => {
+                Filed::New
+            }
             true => Filed::Repeat,
         })
     }
@@ -254,25 +313,50 @@ impl<F: Family> Desk<F> {
         let group = group_of(&self.findings, &restated.key)
             .filter(|group| group.reproducible_alone && (group.plain || !restated.plain))?;
         let shared = &met.words & &group.key.words;
-        let met = if shared.is_empty() { met } else { Key { words: shared, ..met } };
+        let met = if shared.is_empty() {
+            met
+        } else {
+            Key {
+                words: shared,
+                ..met
+            }
+        };
         self.restatements.push((met, group.key.clone()));
         Some(group.id.clone())
     }
 
-    /// A finding on this lineup, whose input has so many bytes.
-    pub(super) fn draft(&self, program: &F::Program, failure: &Failure, bytes: usize, at: f64) -> Finding {
+    /// A finding on this solvers, whose input has so many bytes.
+    pub(super) fn draft(
+        &self,
+        program: &F::Program,
+        failure: &Failure,
+        bytes: usize,
+        at: f64,
+    ) -> Finding {
         let mut finding = Finding::new(failure, self.traits(program));
-        let profile = &self.lineup.target.profile;
+        let profile = &self.solvers.target.profile;
         (finding.solver, finding.version) = (profile.solver.clone(), profile.version.clone());
-        (finding.target, finding.build) = (self.lineup.target.name.clone(), profile.build.clone());
+        (finding.target, finding.build) = (self.solvers.target.name.clone(), profile.build.clone());
         finding.first_seen_s = at;
         if is_wrong_result(finding.kind) || finding.kind == Kind::Slow {
-            finding.against = self.lineup.against.iter().map(|solver| solver.name.clone()).collect();
+            finding.against = self
+                .solvers
+                .against
+                .iter()
+                .map(|solver| solver.name.clone())
+                .collect();
             // A built-in solver goes by a bare word.
-            finding.reference =
-                self.lineup.reference.as_ref().map(|own| own.name.clone()).filter(|name| name.contains([':', ',']));
+            finding.reference = self
+                .solvers
+                .reference
+                .as_ref()
+                .map(|own| own.name.clone())
+                .filter(|name| name.contains([':', ',']));
         }
-        let input = |stem| Input { file: format!("{stem}.{}", F::extension(program)), bytes };
+        let input = |stem| Input {
+            file: format!("{stem}.{}", F::extension(program)),
+            bytes,
+        };
         (finding.original, finding.repro) = (input("original"), input("repro"));
         finding
     }
@@ -297,35 +381,59 @@ impl<F: Family> Desk<F> {
             self.alone.limits = limits;
             outcome = self.alone.run(program)?;
         }
-        let Outcome { verdict, events, .. } = outcome;
-        let Some(failure) = verdict.failure else { return Ok((None, limits)) };
+        let Outcome {
+            verdict, events, ..
+        } = outcome;
+        let Some(failure) = verdict.failure else {
+            return Ok((None, limits));
+        };
         if is_wrong_result(failure.kind)
-            && let Some(restated) = self.restater.restate(&mut self.alone, program, &events, &failure)?
+            && let Some(restated) =
+                self.restater
+                    .restate(&mut self.alone, program, &events, &failure)?
         {
             return Ok((Some(restated), limits));
         }
-        Ok((Some(self.as_it_is(program, failure, self.alone.limits)?), limits))
+        Ok((
+            Some(self.as_it_is(program, failure, self.alone.limits)?),
+            limits,
+        ))
     }
 
     /// A plain form of a program, if it gives a wrong result at least as grave as `kind`.
     fn restated(&mut self, program: &F::Program, kind: Kind) -> Result<Option<Restated<F>>> {
-        let Outcome { verdict, events, .. } = self.restater.run(program, self.alone.limits)?;
+        let Outcome {
+            verdict, events, ..
+        } = self.restater.run(program, self.alone.limits)?;
         let Some(failure) = verdict.failure.filter(|failure| is_as_grave(failure, kind)) else {
             return Ok(None);
         };
-        Ok(self.restater.restate(&mut self.alone, program, &events, &failure)?.filter(|restated| restated.plain))
+        Ok(self
+            .restater
+            .restate(&mut self.alone, program, &events, &failure)?
+            .filter(|restated| restated.plain))
     }
 
-    fn as_it_is(&self, program: &F::Program, failure: Failure, limits: Limits) -> Result<Restated<F>> {
-        let plain = TextTest::new(&self.lineup, limits, Mode::Isolated).shows(program, &failure)?;
-        Ok(Restated { program: program.clone(), failure, plain })
+    fn as_it_is(
+        &self,
+        program: &F::Program,
+        failure: Failure,
+        limits: Limits,
+    ) -> Result<Restated<F>> {
+        let plain =
+            TextTest::new(&self.solvers, limits, Mode::Isolated).shows(program, &failure)?;
+        Ok(Restated {
+            program: program.clone(),
+            failure,
+            plain,
+        })
     }
 
     /// Whether it was found with this release of the solver, and with no other solver that is missing now.
     pub fn can_work_on(&self, finding: &Finding) -> bool {
-        let target = &self.lineup.target;
+        let target = &self.solvers.target;
         (&finding.solver, &finding.version) == (&target.profile.solver, &target.profile.version)
-            && finding.lacks(&self.lineup).is_none()
+            && finding.lacks(&self.solvers).is_none()
             && !finding.needs_sanitizers(&target.profile)
             && !finding.stopped_failing
     }
@@ -346,7 +454,7 @@ impl<F: Family> Desk<F> {
     }
 
     pub(super) fn traits(&self, program: &F::Program) -> Traits {
-        F::traits(program, &self.lineup.target.profile)
+        F::traits(program, &self.solvers.target.profile)
     }
 
     pub(super) fn stopped(&self) -> bool {

@@ -8,7 +8,7 @@ use crate::smt::Smt;
 use anyhow::{Result, anyhow};
 
 #[derive(Clone)]
-pub struct Lineup<F: Family> {
+pub struct Solvers<F: Family> {
     pub target: Solver<F>,
     /// Missing if this build leaves the family's built-in solver out.
     pub reference: Option<Solver<F>>,
@@ -16,14 +16,14 @@ pub struct Lineup<F: Family> {
 }
 
 /// A family, and which solvers speak it.
-pub trait Speaker: Family {
+pub trait SolverFamily: Family {
     /// The default target, and the reference.
     const BUILT_IN: &'static str;
 
     fn harness(opened: &Opened) -> Option<Shared<Self>>;
 }
 
-impl Speaker for Smt {
+impl SolverFamily for Smt {
     const BUILT_IN: &'static str = "z3";
 
     fn harness(opened: &Opened) -> Option<Shared<Smt>> {
@@ -31,7 +31,7 @@ impl Speaker for Smt {
     }
 }
 
-impl Speaker for Sat {
+impl SolverFamily for Sat {
     const BUILT_IN: &'static str = "cadical";
 
     fn harness(opened: &Opened) -> Option<Shared<Sat>> {
@@ -39,10 +39,17 @@ impl Speaker for Sat {
     }
 }
 
-impl<F: Speaker> Lineup<F> {
+impl<F: SolverFamily> Solvers<F> {
     #[cfg(test)]
-    pub fn open(target: &str, against: &[String]) -> Result<Lineup<F>> {
-        Self::around(Self::probe(target)?, None, against.iter().map(|name| Self::probe(name)).collect::<Result<_>>()?)
+    pub fn open(target: &str, against: &[String]) -> Result<Solvers<F>> {
+        Self::around(
+            Self::probe(target)?,
+            None,
+            against
+                .iter()
+                .map(|name| Self::probe(name))
+                .collect::<Result<_>>()?,
+        )
     }
 
     /// Loads and probes the solver that a TARGET word names.
@@ -51,21 +58,36 @@ impl<F: Speaker> Lineup<F> {
     }
 
     /// Adds the built-in reference, unless another is given.
-    pub fn around(target: Solver<F>, reference: Option<Solver<F>>, against: Vec<Solver<F>>) -> Result<Lineup<F>> {
+    pub fn around(
+        target: Solver<F>,
+        reference: Option<Solver<F>>,
+        against: Vec<Solver<F>>,
+    ) -> Result<Solvers<F>> {
         let reference = match target.name == F::BUILT_IN {
             _ if reference.is_some() => reference,
             true => Some(target.clone()),
-            false => Self::harness(F::BUILT_IN).ok().map(|harness| Solver::probe(F::BUILT_IN, harness)).transpose()?,
+            false => Self::harness(F::BUILT_IN)
+                .ok()
+                .map(|harness| Solver::probe(F::BUILT_IN, harness))
+                .transpose()?,
         };
-        Ok(Lineup { target, reference, against })
+        Ok(Solvers {
+            target,
+            reference,
+            against,
+        })
     }
 
     /// Loads a solver without running it.
     pub fn harness(name: &str) -> Result<Shared<F>> {
-        Self::harness_of(name, &harnesses::open(name).map_err(|reason| anyhow!(reason))?)
+        Self::harness_of(
+            name,
+            &harnesses::open(name).map_err(|reason| anyhow!(reason))?,
+        )
     }
 
     pub fn harness_of(name: &str, opened: &Opened) -> Result<Shared<F>> {
-        F::harness(opened).ok_or_else(|| anyhow!("{name} takes no {} input", F::NAME.to_uppercase()))
+        F::harness(opened)
+            .ok_or_else(|| anyhow!("{name} takes no {} input", F::NAME.to_uppercase()))
     }
 }
