@@ -9,12 +9,15 @@ mod counters;
 mod cvc5;
 mod data;
 mod depqbf;
+mod ffi;
 mod ipasir;
 mod library;
 mod linked;
 mod qbf_as_smt;
 mod readback;
 mod samples;
+mod sat_driver;
+mod smt_driver;
 mod targets;
 #[cfg(test)]
 mod testing;

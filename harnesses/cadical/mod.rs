@@ -4,6 +4,7 @@ mod api;
 mod driver;
 mod profile;
 mod reproduce;
+pub mod target;
 #[cfg(test)]
 mod tests;
 

@@ -7,6 +7,7 @@ mod probe;
 mod repro;
 mod script;
 mod smtlib;
+pub mod target;
 #[cfg(test)]
 mod tests;
 

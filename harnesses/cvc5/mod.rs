@@ -5,6 +5,7 @@ mod operators;
 mod probe;
 mod run;
 mod sorts;
+pub mod target;
 mod terms;
 #[cfg(test)]
 mod tests;

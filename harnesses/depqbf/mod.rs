@@ -2,6 +2,7 @@
 
 mod driver;
 mod options;
+pub mod target;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,7 @@
 //! Any SAT solver, as a shared library with the IPASIR interface.
 
 mod driver;
+pub mod target;
 #[cfg(test)]
 mod tests;
 

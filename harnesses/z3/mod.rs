@@ -17,6 +17,7 @@ mod run;
 mod solver;
 mod sorts;
 mod tactics;
+pub mod target;
 mod terms;
 #[cfg(all(test, feature = "z3"))]
 mod tests;

@@ -1,6 +1,8 @@
 //! The `squall` command, as its users run it.
 
 #[cfg(feature = "cadical")]
+mod binaries;
+mod bugs;
 mod campaign;
 #[cfg(feature = "z3")]
 mod check;
@@ -17,6 +19,7 @@ mod report;
 mod sanitizers;
 #[cfg(feature = "cadical")]
 mod sharing;
+mod stored;
 #[cfg(feature = "z3")]
 mod wrong_answers;
 

@@ -299,7 +299,9 @@ impl Task<'_> {
             Ended::Done => "",
             Ended::Paused => "; stopped early",
             Ended::NoFailure => {
-                return Err(self.refusal(&format!("after failing once, it passed {ATTEMPTS} times")));
+                return Err(
+                    self.refusal(&format!("after failing once, it passed {ATTEMPTS} times"))
+                );
             }
         };
         say(&format!(
