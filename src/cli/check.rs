@@ -1,12 +1,11 @@
 //! `squall check`. Standard output holds no time or address, so other reducers can use it as their test.
 
 use super::options::{self, Bounds, Others, SolverArguments};
-use super::{Fault, Found, say, usage};
-use crate::base::{Answer, Family, Limits, read_input};
+use super::{FamilyId, Fault, Found, say, usage, with_family};
+use crate::base::{Answer, Limits, read_input};
 use crate::campaign::Directory;
 use crate::perf;
 use crate::runner::{End, Mode};
-use crate::sat::Sat;
 use crate::smt::Smt;
 use crate::triage::{self, Finding, Key, Replayed};
 use crate::trial::{SolverFamily, Trial};
@@ -44,20 +43,13 @@ pub fn run(arguments: &Arguments) -> Found {
             )));
         }
         let directory = Directory::open(&arguments.file).map_err(usage)?;
-        let replay = if directory.manifest.family == Sat::NAME {
-            replay::<Sat>
-        } else {
-            replay::<Smt>
-        };
-        return replay(arguments, &directory);
+        return with_family!(FamilyId::of_directory(&directory), F => replay::<F>(arguments, &directory));
     }
     let text = read_input(&arguments.file).map_err(usage)?;
     if let Some(gap) = arguments.gap {
         speed(arguments, &text, gap)
-    } else if options::is_sat(&arguments.file, &text) {
-        check::<Sat>(arguments, &text)
     } else {
-        check::<Smt>(arguments, &text)
+        with_family!(FamilyId::of_file(&arguments.file, &text), F => check::<F>(arguments, &text))
     }
 }
 

@@ -1,11 +1,13 @@
-//! The `squall` command: a file a subcommand.
+//! The `squall` command. Each subcommand has a file of its own; this one reads the arguments and sets the exit status.
 
 mod about;
 mod check;
 mod corpus;
+mod family;
 mod fuzz;
 mod generate;
 mod options;
+mod output;
 mod perf;
 mod reduce;
 mod report;
@@ -14,7 +16,8 @@ mod submit;
 
 use crate::report::terminal;
 use clap::{Parser, Subcommand};
-use std::io::Write;
+use family::{FamilyId, with_family};
+use output::{log, say, warn};
 use std::process::ExitCode;
 
 /// Fuzzes SAT, QBF and SMT solvers in-process, guided by their coverage.
@@ -71,8 +74,9 @@ enum Command {
 
 /// Why a command did not get to its result.
 enum Fault {
-    /// Bad usage or input.
+    /// Bad usage or input: exit status 2.
     Usage(anyhow::Error),
+    /// The solver could not be tested: exit status 3.
     Untested(anyhow::Error),
 }
 
@@ -90,15 +94,33 @@ fn usage(error: impl Into<anyhow::Error>) -> Fault {
 /// Whether a command has a new finding.
 type Found = Result<bool, Fault>;
 
-/// Writes to standard output. A reader that has gone, such as `head`, changes no exit status.
-fn say(text: &str) {
-    let _ = std::io::stdout().write_all(text.as_bytes());
-}
-
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     terminal::choose_colours();
-    let found = match Arguments::parse().command {
+    let found = match Arguments::try_parse() {
+        Ok(arguments) => run(arguments.command),
+        Err(error) if error.use_stderr() => error.exit(),
+        // This is the text of `--help` or `--version`.
+        Err(text) => {
+            output::note_write(text.print());
+            Ok(false)
+        }
+    };
+    let found = found.and_then(|found| {
+        output::finish()?;
+        Ok(found)
+    });
+    let (error, status) = match found {
+        Ok(found) => return ExitCode::from(u8::from(found)),
+        Err(Fault::Usage(error)) => (error, 2),
+        Err(Fault::Untested(error)) => (error, 3),
+    };
+    log(format_args!("squall: {error:#}"));
+    ExitCode::from(status)
+}
+
+fn run(command: Command) -> Found {
+    match command {
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
@@ -111,13 +133,5 @@ pub fn main() -> ExitCode {
         Command::Flags => about::flags(),
         Command::Completions { shell } => about::completions(shell),
         Command::Licences => about::licences(),
-    };
-    let (error, status) = match found {
-        Ok(found) => return ExitCode::from(u8::from(found)),
-        Err(Fault::Usage(error)) => (error, 2),
-        Err(Fault::Untested(error)) => (error, 3),
-    };
-    // The log may be on a disk that is full.
-    let _ = writeln!(std::io::stderr(), "squall: {error:#}");
-    ExitCode::from(status)
+    }
 }

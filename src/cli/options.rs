@@ -1,10 +1,8 @@
 //! What several commands share: choosing solvers and limits, and telling the families apart.
 
-use super::{Fault, usage};
+use super::{FamilyId, Fault, usage, warn};
 use crate::base::{Family, Limits, Tier, parse_named};
-use crate::campaign::has_extension;
 use crate::runner::Solver;
-use crate::sat::{Sat, group};
 use crate::smt::Smt;
 use crate::triage::Known;
 use crate::trial::{SolverFamily, Solvers};
@@ -184,25 +182,16 @@ pub fn tier(text: &str) -> Result<Tier, String> {
 }
 
 pub fn is_sat_logic(logic: Option<&str>) -> bool {
-    matches!(logic, Some(group::SAT | group::QBF))
+    logic.map(FamilyId::of_logic) == Some(FamilyId::Sat)
 }
 
-/// Goes by the extension, and without a known one by whether the first thing in the file is SMT-LIB.
 pub fn is_sat(path: &Path, text: &[u8]) -> bool {
-    let first = text
-        .strip_prefix("\u{feff}".as_bytes())
-        .unwrap_or(text)
-        .trim_ascii_start()
-        .first();
-    has_extension::<Sat>(path)
-        || (!has_extension::<Smt>(path) && !matches!(first, Some(b'(' | b';') | None))
+    FamilyId::of_file(path, text) == FamilyId::Sat
 }
 
 /// Parses the user's file, and prints its warnings.
 pub fn parse<F: Family>(path: &Path, text: &[u8]) -> Result<F::Program, Fault> {
     let (program, warnings) = parse_named::<F>(path, text).map_err(usage)?;
-    warnings
-        .iter()
-        .for_each(|warning| eprintln!("squall: warning: {warning}"));
+    warnings.iter().for_each(warn);
     Ok(program)
 }

@@ -1,0 +1,72 @@
+//! Chooses the family of programs that a command works on, and runs the command's generic code for it.
+
+use crate::base::Family;
+use crate::campaign::{Directory, has_extension};
+use crate::sat::{Sat, group};
+use crate::smt::Smt;
+use std::path::Path;
+
+/// A `Family` as a value, for choices that are made at run time. `with_family!` turns it back into the type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FamilyId {
+    Smt,
+    Sat,
+}
+
+/// Evaluates an expression with a type name standing for a family:
+/// `with_family!(FamilyId::of_directory(&directory), F => minimize::<F>(&directory))`.
+macro_rules! with_family {
+    ($family:expr, $name:ident => $body:expr) => {
+        match $family {
+            $crate::cli::family::FamilyId::Smt => {
+                type $name = $crate::smt::Smt;
+                $body
+            }
+            $crate::cli::family::FamilyId::Sat => {
+                type $name = $crate::sat::Sat;
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_family;
+
+impl FamilyId {
+    /// In the order in which a target that speaks several families is tried.
+    pub const ALL: [FamilyId; 2] = [FamilyId::Smt, FamilyId::Sat];
+
+    /// The name that `squall.json` stores.
+    pub fn name(self) -> &'static str {
+        with_family!(self, F => F::NAME)
+    }
+
+    pub fn named(name: &str) -> Option<FamilyId> {
+        Self::ALL.into_iter().find(|family| family.name() == name)
+    }
+
+    /// The family of a directory's inputs. A directory of `squall perf` names no family, and holds SMT-LIB.
+    pub fn of_directory(directory: &Directory) -> FamilyId {
+        Self::named(&directory.manifest.family).unwrap_or(FamilyId::Smt)
+    }
+
+    /// The family that a `--logic` belongs to.
+    pub fn of_logic(logic: &str) -> FamilyId {
+        match logic {
+            group::SAT | group::QBF => FamilyId::Sat,
+            _ => FamilyId::Smt,
+        }
+    }
+
+    /// Goes by the file's extension, and without a known one by whether its text starts like SMT-LIB.
+    pub fn of_file(path: &Path, text: &[u8]) -> FamilyId {
+        if has_extension::<Sat>(path) {
+            return FamilyId::Sat;
+        }
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        match text.trim_ascii_start().first() {
+            Some(b'(' | b';') | None => FamilyId::Smt,
+            _ if has_extension::<Smt>(path) => FamilyId::Smt,
+            _ => FamilyId::Sat,
+        }
+    }
+}
