@@ -19,11 +19,11 @@ pub use files::{DRAFT, Lock, names, reread_if_stale, write_atomic};
 pub use input::{InputError, Parsed, parse_named, read_input, read_program};
 pub use lane::{Lane, TestKind, Work};
 pub use limits::Limits;
-pub use profile::{Domain, OptionSpec, Profile, Tier};
+pub use profile::*;
 pub use scratch::Scratch;
 pub use settings::{draw_options, draw_value};
 #[cfg(test)]
 pub use shrink::Bench;
 pub use shrink::{Gate, Pass, Traits, marked, shorter, unmarked, without};
 pub use usage::Usage;
-pub use verdict::{Answer, Check, Evidence, Failure, Frame, Kind, Verdict};
+pub use verdict::*;
