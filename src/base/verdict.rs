@@ -1,8 +1,13 @@
-//! What the judge says about one run.
+//! Defines what the judge says about one run: the answers that it checked, and the first failure.
+
+mod cause;
+
+pub use cause::{Cause, Claim};
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// A solver's answer to a satisfiability check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Answer {
     Sat,
@@ -12,7 +17,7 @@ pub enum Answer {
     Limit,
 }
 
-/// Most severe first.
+/// The classes of failure that users see, the most severe first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -32,7 +37,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Whether the solver's process showed it, rather than one of its replies.
+    /// Whether failures of this kind show in how the solver's process ends, rather than in its replies.
     pub fn is_death(self) -> bool {
         matches!(
             self,
@@ -45,13 +50,13 @@ impl Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Evidence {
-    /// Our own evaluator or checker.
+    /// Squall's own evaluator or proof checker confirmed it.
     Proved,
-    /// We saw it happen: a crash, say.
+    /// Squall saw it happen, as with a crash.
     Observed,
-    /// The reference solver's word.
+    /// The reference solver says so.
     Reference,
-    /// At least 90% of the other solvers.
+    /// At least 90% of the other solvers say so.
     Vote,
 }
 
@@ -85,10 +90,13 @@ impl fmt::Display for Frame {
     }
 }
 
+/// One thing that a solver did wrong. `site` identifies it, `title` describes it, and code branches on `cause`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
     pub kind: Kind,
     pub evidence: Evidence,
+    #[serde(default)]
+    pub cause: Cause,
     /// Tells failures of one kind apart: the assertion, the top frames, the error, or the oracle that fired. It holds
     /// no line number, address or name from the input, so it survives reduction and edits to the solver.
     pub site: String,
@@ -104,23 +112,65 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// A failure whose title is its site; fill in the rest with struct update syntax.
-    pub fn new(kind: Kind, evidence: Evidence, site: impl Into<String>) -> Failure {
-        let site = site.into();
-        let (expected, actual, detail, stack) = Default::default();
+    /// A failure with the kind and site that belong to `cause`. Its title is its site.
+    pub fn of(cause: Cause, evidence: Evidence) -> Failure {
+        let (kind, site) = cause.key();
         Failure {
-            kind,
-            evidence,
-            title: site.clone(),
-            site,
-            call: None,
-            expected,
-            actual,
-            detail,
-            stack,
+            cause,
+            ..Failure::new(kind, evidence, site)
         }
     }
 
+    /// A failure with no particular cause, such as a crash. Its title is its site.
+    pub fn new(kind: Kind, evidence: Evidence, site: impl Into<String>) -> Failure {
+        let site = site.into();
+        Failure {
+            kind,
+            evidence,
+            cause: Cause::Unspecified,
+            title: site.clone(),
+            site,
+            call: None,
+            expected: String::new(),
+            actual: String::new(),
+            detail: String::new(),
+            stack: Vec::new(),
+        }
+    }
+
+    /// Sets what the solver should have said, and what it said.
+    pub fn expecting(self, expected: impl Into<String>, actual: impl Into<String>) -> Failure {
+        Failure {
+            expected: expected.into(),
+            actual: actual.into(),
+            ..self
+        }
+    }
+
+    pub fn with_detail(self, detail: impl Into<String>) -> Failure {
+        Failure {
+            detail: detail.into(),
+            ..self
+        }
+    }
+
+    /// Appends `context` to the site and the title, which makes this a different finding.
+    pub fn qualified(self, context: &str) -> Failure {
+        Failure {
+            site: format!("{} {context}", self.site),
+            title: format!("{} {context}", self.title),
+            ..self
+        }
+    }
+
+    pub fn at_call(self, call: usize) -> Failure {
+        Failure {
+            call: Some(call),
+            ..self
+        }
+    }
+
+    /// Whether both failures have the same kind and site.
     pub fn same_as(&self, other: &Failure) -> bool {
         self.kind == other.kind && self.site == other.site
     }

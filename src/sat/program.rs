@@ -214,6 +214,13 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
+    /// The state after these first calls of a program.
+    pub fn after(calls: &'a [Call]) -> State<'a> {
+        let mut state = State::default();
+        calls.iter().for_each(|call| state.step(call));
+        state
+    }
+
     /// Moves past a call. Look at the state before stepping over a check, which ends its assumptions.
     pub fn step(&mut self, call: &'a Call) {
         match call.verb {

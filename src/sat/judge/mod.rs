@@ -1,255 +1,221 @@
-//! Proves each answer with our own code: `sat` by its model, `unsat` by its LRAT proof. Where the solver wrote no
-//! proof, the reference searches for a proof or a model, which is checked in the same way.
+//! Judges a SAT solver's transcript.
+//!
+//! Squall's own code proves each answer: `sat` by its model, and `unsat` by its LRAT proof. Where the solver gave
+//! neither, the reference solver searches for a model or a proof, which is checked in the same way.
 
 mod model;
 mod proof;
 mod question;
+mod replies;
 #[cfg(all(test, feature = "cadical"))]
 mod tests;
-mod walk;
 
-pub use walk::breach;
+pub use replies::protocol_failure;
 
-use super::{Ended, Event, Program, Sat, State, Verb};
-use crate::base::{Check, Evidence, Failure, Kind, Reference, Verdict};
+use super::{Ended, Event, Program, Reply, Sat, State, Verb};
+use crate::base::{Cause, Check, Claim, Evidence, Failure, Kind, Reference, Verdict};
 use model::Model;
-use question::{Question, Settled, settle};
-use walk::{Finding, walk};
+use question::{Question, Solution, solve};
+use replies::{Outcome, check_replies};
 
-/// What a question is asked for.
-enum Doubt {
-    Unsat { whole: Question, traced: bool },
-    Sat(Option<Failure>),
-    Claim(&'static str),
+/// A reply that the transcript alone neither proves nor refutes.
+struct UnprovedReply {
+    call: usize,
+    /// The index in `Verdict::checks`, if the reply is the answer to a check.
+    check: Option<usize>,
+    /// What the reference is asked in order to decide it.
+    question: Question,
+    statement: Statement,
 }
 
-struct Open {
-    call: usize,
-    /// The index of the check that the question decides.
-    check: Option<usize>,
-    question: Question,
-    doubt: Doubt,
+/// What the solver stated in an `UnprovedReply`.
+enum Statement {
+    Unsat {
+        /// The check with all its assumptions, where `UnprovedReply::question` has only the failed ones.
+        whole: Question,
+        /// Whether the solver wrote a proof that should have shown it.
+        proof_is_incomplete: bool,
+    },
+    Sat {
+        /// What is wrong with the model, if the solver gave one.
+        model_failure: Option<Failure>,
+    },
+    /// The question's `claimed_clauses` follow from the formula.
+    Consequences(Claim),
 }
 
 pub fn judge(program: &Program, events: &[Event], reference: &mut dyn Reference<Sat>) -> Verdict {
-    let (mut verdict, mut failures, mut open) = (Verdict::default(), Vec::new(), Vec::new());
-    walk(program, events, &mut |call, finding| {
+    let mut verdict = Verdict::default();
+    let mut failures = Vec::new();
+    let mut unproved = Vec::new();
+    check_replies(program, events, &mut |call, outcome| {
         let is_check = program.calls[call].verb == Verb::Solve;
         let check = verdict.checks.len().checked_sub(1).filter(|_| is_check);
-        match finding {
-            Finding::Answered(answer) if is_check => verdict.checks.push(Check {
-                answer,
-                evidence: None,
-            }),
-            Finding::Answered(_) => {}
-            Finding::Satisfied(_) | Finding::Refuted => count(&mut verdict, check),
-            Finding::Confirmed => count(&mut verdict, None),
-            Finding::Unrefuted {
-                whole,
-                core,
-                traced,
-            } => {
-                let question = core.unwrap_or_else(|| whole.clone());
-                open.push(Open {
-                    call,
-                    check,
-                    question,
-                    doubt: Doubt::Unsat { whole, traced },
-                });
-            }
-            Finding::Unsatisfied(question, fault) => open.push(Open {
+        let mut postpone = |check, question, statement| {
+            unproved.push(UnprovedReply {
                 call,
                 check,
                 question,
-                doubt: Doubt::Sat(fault),
+                statement,
+            });
+        };
+        match outcome {
+            Outcome::Answered(answer) if is_check => verdict.checks.push(Check {
+                answer,
+                evidence: None,
             }),
-            Finding::Claimed(question, name) => open.push(Open {
-                call,
-                check: None,
+            Outcome::Answered(_) => {}
+            Outcome::SatProved(_) | Outcome::UnsatProved => mark_proved(&mut verdict, check),
+            Outcome::OtherReplyProved => mark_proved(&mut verdict, None),
+            Outcome::UnsatUnproved {
+                whole,
+                core,
+                proof_is_incomplete,
+            } => {
+                let question = core.unwrap_or_else(|| whole.clone());
+                postpone(
+                    check,
+                    question,
+                    Statement::Unsat {
+                        whole,
+                        proof_is_incomplete,
+                    },
+                );
+            }
+            Outcome::SatUnproved {
                 question,
-                doubt: Doubt::Claim(name),
-            }),
-            Finding::Failed(failure) => failures.push(Failure {
-                call: Some(call),
-                ..failure
-            }),
+                model_failure,
+            } => {
+                postpone(check, question, Statement::Sat { model_failure });
+            }
+            Outcome::ClaimUnproved(question, claim) => {
+                postpone(None, question, Statement::Consequences(claim))
+            }
+            Outcome::Failed(failure) => failures.push(failure.at_call(call)),
         }
     });
-    let answers = settle(
-        program,
-        &Vec::from_iter(open.iter().map(|open| &open.question)),
-        reference,
-    );
-    for (open, settled) in open.into_iter().zip(answers) {
-        let (call, check) = (open.call, open.check);
-        let decided = !matches!(settled, Settled::Open);
-        let failure = conclude(program, open, settled, reference);
-        if decided || failure.is_some() {
-            count(&mut verdict, check);
+    let questions = Vec::from_iter(unproved.iter().map(|reply| &reply.question));
+    let solutions = solve(program, &questions, reference);
+    for (reply, solution) in unproved.into_iter().zip(solutions) {
+        let UnprovedReply { call, check, .. } = reply;
+        let is_decided = !matches!(solution, Solution::Unknown);
+        let failure = failure_of(program, reply, solution, reference);
+        if is_decided || failure.is_some() {
+            mark_proved(&mut verdict, check);
         }
-        failures.extend(failure.map(|failure| Failure {
-            call: Some(call),
-            ..failure
-        }));
+        failures.extend(failure.map(|failure| failure.at_call(call)));
     }
-    // A flawed proof is often the first sign of a wrong answer, which says more.
+    // An invalid proof is often the first sign of a wrong answer, and the wrong answer is the better report.
     let first = failures
         .into_iter()
         .min_by_key(|failure| (failure.kind == Kind::InvalidProof, failure.call));
-    verdict.failure = first.map(|failure| situate(failure, program, events));
+    verdict.failure = first.map(|failure| with_context(failure, program, events));
     verdict
 }
 
-fn count(verdict: &mut Verdict, check: Option<usize>) {
+/// Records that a check was decided, or, without a check, that some other reply was.
+fn mark_proved(verdict: &mut Verdict, check: Option<usize>) {
     match check {
         Some(index) => verdict.checks[index].evidence = Some(Evidence::Proved),
         None => verdict.others += 1,
     }
 }
 
-/// Names the unusual calls that a failure shows in, so that their bugs are not taken for those of plain solving.
-fn situate(mut failure: Failure, program: &Program, events: &[Event]) -> Failure {
-    let call = failure.call.unwrap_or(0);
-    if failure.site == walk::UNFLIPPED {
+/// Adds to a failure's site the unusual call that came before it, so that the bugs of such calls are kept apart from
+/// those of plain solving.
+fn with_context(failure: Failure, program: &Program, events: &[Event]) -> Failure {
+    if matches!(failure.cause, Cause::FlipKeepsValue { .. }) {
         return failure;
     }
-    let copied = events
+    let call = failure.call.unwrap_or(0);
+    let is_earlier_copy = |event: &Event| event.call < call && event.reply == Reply::Copied;
+    let context = if events.iter().any(is_earlier_copy) {
+        "in a copy"
+    } else if program.calls[..=call]
         .iter()
-        .any(|event| event.call < call && event.reply == super::Reply::Copied);
-    let split = program.calls[..=call]
-        .iter()
-        .any(|call| call.verb == Verb::Cubes);
-    let flipped = program.calls[call].verb == Verb::Flip && failure.kind == Kind::InvalidModel;
-    let places = [
-        (copied, " in a copy"),
-        (split, " after `cubes`"),
-        (flipped, " after `flip`"),
-    ];
-    failure.site += places
-        .iter()
-        .find(|place| place.0)
-        .map_or("", |place| place.1);
-    Failure {
-        title: failure.site.clone(),
-        ..failure
-    }
+        .any(|call| call.verb == Verb::Cubes)
+    {
+        "after `cubes`"
+    } else if program.calls[call].verb == Verb::Flip && failure.kind == Kind::InvalidModel {
+        "after `flip`"
+    } else {
+        return failure;
+    };
+    failure.qualified(context)
 }
 
-fn meets(model: &Model, question: &Question) -> bool {
-    question
-        .assumptions
-        .chunks(1)
-        .chain(question.constraint.as_deref())
-        .all(|clause| model.satisfies(clause))
-}
-
-/// The planted model, if it answers the question.
-fn planted(program: &Program, question: &Question) -> Option<Model> {
+/// The program's planted model, if it satisfies the question.
+fn planted_model(program: &Program, question: &Question) -> Option<Model> {
     let model = Model::new(&program.witness, program.max_variable()).ok()?;
-    let mut state = State::default();
-    program.calls[..question.call]
-        .iter()
-        .for_each(|call| state.step(call));
-    (meets(&model, question) && state.clauses.iter().all(|clause| model.satisfies(clause)))
-        .then_some(model)
+    let state = State::after(&program.calls[..question.call]);
+    let satisfies_clauses = state.clauses.iter().all(|clause| model.satisfies(clause));
+    (satisfies_clauses && question.assumptions_hold_in(&model)).then_some(model)
 }
 
-fn conclude(
+/// A failure that `model` proves.
+fn refuted_by(model: &Model, cause: Cause) -> Failure {
+    Failure::of(cause, Evidence::Proved)
+        .with_detail(format!("counterexample: {}", Ended(&model.lits())))
+}
+
+fn wrong_unsat(model: &Model) -> Failure {
+    refuted_by(model, Cause::UnsatButFormulaHasModel).expecting("sat", "unsat")
+}
+
+/// Compares what the solver stated with the solution of the reply's question.
+fn failure_of(
     program: &Program,
-    open: Open,
-    settled: Settled,
+    reply: UnprovedReply,
+    solution: Solution,
     reference: &mut dyn Reference<Sat>,
 ) -> Option<Failure> {
-    let failure = |kind, site: &str, expected: &str, actual: String, model: Option<&Model>| {
-        let detail = model
-            .map(|model| format!("counterexample: {}", Ended(&model.lits())))
-            .unwrap_or_default();
-        Failure {
-            expected: expected.into(),
-            actual,
-            detail,
-            ..Failure::new(kind, Evidence::Proved, site)
-        }
-    };
-    let wrong_unsat = |model: &Model| {
-        failure(
-            Kind::WrongUnsat,
-            "unsat, but the formula has a model",
-            "sat",
-            "unsat".into(),
-            Some(model),
-        )
-    };
-    match (open.doubt, settled) {
-        (Doubt::Unsat { whole, .. }, Settled::Satisfiable(model)) if meets(&model, &whole) => {
-            Some(wrong_unsat(&model))
-        }
-        (Doubt::Unsat { whole, .. }, Settled::Satisfiable(model)) => {
-            match settle(program, &[&whole], reference).pop() {
-                Some(Settled::Satisfiable(model)) => Some(wrong_unsat(&model)),
-                _ => {
-                    let (site, actual) = (
-                        "the failed assumptions have a model",
-                        Ended(&open.question.assumptions),
-                    );
-                    Some(failure(
-                        Kind::InvalidCore,
-                        site,
-                        "an unsatisfiable core",
-                        actual.to_string(),
-                        Some(&model),
-                    ))
-                }
+    match (reply.statement, solution) {
+        (Statement::Unsat { whole, .. }, Solution::Sat(model)) => {
+            if whole.assumptions_hold_in(&model) {
+                return Some(wrong_unsat(&model));
             }
+            // The core is wrong. The answer is wrong too if the check has a model under all its assumptions.
+            if let Some(Solution::Sat(model)) = solve(program, &[&whole], reference).pop() {
+                return Some(wrong_unsat(&model));
+            }
+            let core = Ended(&reply.question.assumptions).to_string();
+            Some(
+                refuted_by(&model, Cause::FailedAssumptionsHaveModel)
+                    .expecting("an unsatisfiable core", core),
+            )
         }
-        (Doubt::Unsat { whole, traced }, settled) => {
-            let model = matches!(settled, Settled::Open)
-                .then(|| planted(program, &whole))
-                .flatten();
-            let site = "unsat, but the proof does not end in a refutation";
-            let unfinished = traced.then(|| {
-                failure(
-                    Kind::InvalidProof,
-                    site,
-                    "a refutation",
-                    "none".into(),
-                    None,
-                )
-            });
-            model.map(|model| wrong_unsat(&model)).or(unfinished)
-        }
-        (Doubt::Sat(fault), Settled::Unsatisfiable) => {
-            let wrong = failure(
-                Kind::WrongSat,
-                "sat, but the formula has a refutation",
-                "unsat",
-                "sat".into(),
-                None,
-            );
-            Some(Failure {
-                detail: fault.map(|fault| fault.detail).unwrap_or_default(),
-                ..wrong
+        (
+            Statement::Unsat {
+                whole,
+                proof_is_incomplete,
+            },
+            solution,
+        ) => {
+            if matches!(solution, Solution::Unknown)
+                && let Some(model) = planted_model(program, &whole)
+            {
+                return Some(wrong_unsat(&model));
+            }
+            proof_is_incomplete.then(|| {
+                Failure::of(Cause::ProofLacksRefutation, Evidence::Proved)
+                    .expecting("a refutation", "none")
             })
         }
-        (Doubt::Sat(fault), _) => fault,
-        (Doubt::Claim(name), Settled::Satisfiable(model)) => {
-            let claim = open
-                .question
-                .doubted
-                .iter()
-                .find(|clause| !model.satisfies(clause))?;
-            let (site, expected) = (
-                format!("{name} does not follow"),
-                "a consequence of the formula",
-            );
-            Some(failure(
-                Kind::WrongValue,
-                &site,
-                expected,
-                Ended(claim).to_string(),
-                Some(&model),
-            ))
+        (Statement::Sat { model_failure }, Solution::Unsat) => {
+            let detail = model_failure
+                .map(|failure| failure.detail)
+                .unwrap_or_default();
+            let failure = Failure::of(Cause::SatButFormulaIsRefuted, Evidence::Proved);
+            Some(failure.expecting("unsat", "sat").with_detail(detail))
         }
-        (Doubt::Claim(_), _) => None,
+        (Statement::Sat { model_failure }, _) => model_failure,
+        (Statement::Consequences(claim), Solution::Sat(model)) => {
+            let mut claimed = reply.question.claimed_clauses.into_iter();
+            let clause = claimed.find(|clause| !model.satisfies(clause))?;
+            let actual = Ended(&clause).to_string();
+            let failure = refuted_by(&model, Cause::ClaimDoesNotFollow { claim, clause });
+            Some(failure.expecting("a consequence of the formula", actual))
+        }
+        (Statement::Consequences(_), _) => None,
     }
 }

@@ -1,136 +1,179 @@
-//! Settles what a transcript leaves open. The reference does the search, but only its proofs and models count.
+//! Asks the reference solver the questions that a transcript leaves open.
+//!
+//! The reference only does the search. An answer of its counts if its model or its proof passes Squall's checks.
 
 use super::model::Model;
-use super::walk::{Finding, walk};
+use super::replies::{Outcome, check_replies};
 use crate::base::{Answer, Reference};
 use crate::sat::{Call, Lit, Program, Sat, State, Verb, group};
 
-/// How many times its work limit the reference gets for what the target, with other options, answered within it.
-const PATIENCE: usize = 8;
+/// How often the reference may go on with a question after it hit its work limit. The target answered the same
+/// question within the limit, but with other options.
+const ATTEMPTS_AFTER_LIMIT: usize = 8;
 
-/// Is there a model of the program's clauses before `call` that also meets all of this?
+/// Asks for a model of the program's clauses before `call` that also satisfies the other fields.
 #[derive(Clone, Default)]
 pub struct Question {
     pub call: usize,
     pub assumptions: Vec<Lit>,
     pub constraint: Option<Vec<Lit>>,
-    /// Unless there are none, one of these clauses must be false.
-    pub doubted: Vec<Vec<Lit>>,
+    /// Clauses that the solver said follow from the formula. If there are any, the model must falsify one.
+    pub claimed_clauses: Vec<Vec<Lit>>,
 }
 
-pub enum Settled {
-    Satisfiable(Model),
-    Unsatisfiable,
-    Open,
-}
-
-/// Answers questions, which are in the order of their calls.
-pub fn settle(
-    program: &Program,
-    questions: &[&Question],
-    reference: &mut dyn Reference<Sat>,
-) -> Vec<Settled> {
-    // Clauses only grow between two pops, so one incremental run serves all questions there.
-    let unpopped = |one: &&Question, next: &&Question| {
-        program.calls[one.call..next.call]
-            .iter()
-            .all(|c| c.verb != Verb::Pop)
-    };
-    let mut patiently = |questions| match ask(program, questions, 1, reference) {
-        (_, true) => ask(program, questions, PATIENCE, reference).0,
-        (settled, false) => settled,
-    };
-    questions
-        .chunk_by(unpopped)
-        .flat_map(&mut patiently)
-        .collect()
-}
-
-/// Asks each question this many times, as each search goes on from the last. Also says whether one met a limit.
-fn ask(
-    program: &Program,
-    questions: &[&Question],
-    times: usize,
-    reference: &mut dyn Reference<Sat>,
-) -> (Vec<Settled>, bool) {
-    let (mut settled, mut limited) = (
-        Vec::from_iter(questions.iter().map(|_| Settled::Open)),
-        false,
-    );
-    let Some(profile) = reference.profile() else {
-        return (settled, limited);
-    };
-    let mut asked = Program::default();
-    if profile.has(group::CALL, Verb::Trace.name()) {
-        asked.calls.push(Call::new(Verb::Trace, &[0]));
+impl Question {
+    /// Whether `model` satisfies the assumptions and the constraint.
+    pub fn assumptions_hold_in(&self, model: &Model) -> bool {
+        let mut clauses = self.assumptions.chunks(1).chain(self.constraint.as_deref());
+        clauses.all(|clause| model.satisfies(clause))
     }
-    let highest = program.max_variable();
-    let (mut state, mut stepped, mut added, mut fresh) = (State::default(), 0, 0, highest);
-    let mut solves = Vec::new();
+}
+
+/// The proved answer to a question.
+pub enum Solution {
+    Sat(Model),
+    Unsat,
+    Unknown,
+}
+
+/// Solves questions, which must be in the order of their calls.
+pub fn solve(
+    program: &Program,
+    questions: &[&Question],
+    reference: &mut dyn Reference<Sat>,
+) -> Vec<Solution> {
+    // Between two pops the clauses only grow, so one incremental run serves all questions there.
+    let no_pop_between = |first: &&Question, second: &&Question| {
+        program.calls[first.call..second.call]
+            .iter()
+            .all(|call| call.verb != Verb::Pop)
+    };
+    let mut solutions = Vec::new();
+    for batch in questions.chunk_by(no_pop_between) {
+        let mut run = run_reference(program, batch, 1, reference);
+        if run.hit_limit {
+            run = run_reference(program, batch, ATTEMPTS_AFTER_LIMIT, reference);
+        }
+        solutions.append(&mut run.solutions);
+    }
+    solutions
+}
+
+struct ReferenceRun {
+    /// One for each question.
+    solutions: Vec<Solution>,
+    hit_limit: bool,
+}
+
+/// Asks each question `attempts` times in a row. Each search keeps what the one before it learned.
+fn run_reference(
+    program: &Program,
+    questions: &[&Question],
+    attempts: usize,
+    reference: &mut dyn Reference<Sat>,
+) -> ReferenceRun {
+    let mut run = ReferenceRun {
+        solutions: Vec::from_iter(questions.iter().map(|_| Solution::Unknown)),
+        hit_limit: false,
+    };
+    let Some(profile) = reference.profile() else {
+        return run;
+    };
+    let max_variable = program.max_variable();
+    let mut query = Query {
+        program: Program::default(),
+        max_variable,
+        checks: Vec::new(),
+    };
+    if profile.has(group::CALL, Verb::Trace.name()) {
+        query.program.calls.push(Call::new(Verb::Trace, &[0]));
+    }
+    let mut state = State::default();
+    let mut next_call = 0;
     for question in questions {
-        program.calls[stepped..question.call]
-            .iter()
-            .for_each(|call| state.step(call));
-        asked.calls.extend(
-            state.clauses[added..]
-                .iter()
-                .map(|clause| Call::add(clause)),
-        );
-        (stepped, added) = (question.call, state.clauses.len());
-        let mut selector = || {
-            fresh += 1;
-            fresh
+        let clause_count = state.clauses.len();
+        for call in &program.calls[next_call..question.call] {
+            state.step(call);
+        }
+        next_call = question.call;
+        for clause in &state.clauses[clause_count..] {
+            query.add(clause);
+        }
+        query.ask(question, attempts);
+    }
+    let events = reference.ask(&query.program);
+    check_replies(&query.program, &events, &mut |call, outcome| {
+        let Ok(check) = query.checks.binary_search(&call) else {
+            return;
         };
-        let mut falsified = Vec::new();
-        for clause in &question.doubted {
-            let chosen = if let [lit] = clause[..] {
-                -lit
-            } else {
-                selector()
-            };
-            asked.calls.extend(
-                clause
-                    .iter()
-                    .filter(|&&lit| lit != -chosen)
-                    .map(|lit| Call::add(&[-chosen, -lit])),
-            );
-            falsified.push(chosen);
+        let solution = &mut run.solutions[check / attempts];
+        match outcome {
+            Outcome::SatProved(lits) => {
+                *solution = Model::new(lits, max_variable).map_or(Solution::Unknown, Solution::Sat)
+            }
+            Outcome::UnsatProved => *solution = Solution::Unsat,
+            Outcome::Answered(Answer::Limit) => run.hit_limit = true,
+            _ => {}
         }
+    });
+    run
+}
+
+/// The program for the reference, while it is being built.
+struct Query {
+    program: Program,
+    /// The highest variable so far, selectors included.
+    max_variable: Lit,
+    /// The indices of the `solve` calls.
+    checks: Vec<usize>,
+}
+
+impl Query {
+    fn add(&mut self, clause: &[Lit]) {
+        self.program.calls.push(Call::add(clause));
+    }
+
+    fn new_selector(&mut self) -> Lit {
+        self.max_variable += 1;
+        self.max_variable
+    }
+
+    /// A literal that makes `clause` false if it is true.
+    fn falsifier(&mut self, clause: &[Lit]) -> Lit {
+        if let [lit] = clause {
+            return -lit;
+        }
+        let selector = self.new_selector();
+        for lit in clause {
+            self.add(&[-selector, -lit]);
+        }
+        selector
+    }
+
+    fn ask(&mut self, question: &Question, attempts: usize) {
+        let falsifiers = Vec::from_iter(
+            question
+                .claimed_clauses
+                .iter()
+                .map(|clause| self.falsifier(clause)),
+        );
+        let some_claim_is_false = Some(&falsifiers).filter(|lits| !lits.is_empty());
+        // These clauses hold for this question only, so an assumed selector switches each on.
         let mut assumptions = question.assumptions.clone();
-        for clause in question
-            .constraint
-            .iter()
-            .chain(Some(&falsified).filter(|lits| !lits.is_empty()))
-        {
-            let active = selector();
-            asked
-                .calls
-                .push(Call::add(&[&clause[..], &[-active]].concat()));
-            assumptions.push(active);
+        for clause in question.constraint.iter().chain(some_claim_is_false) {
+            let selector = self.new_selector();
+            self.add(&[&clause[..], &[-selector]].concat());
+            assumptions.push(selector);
         }
-        for _ in 0..times {
-            asked.calls.extend(
+        for _ in 0..attempts {
+            let calls = &mut self.program.calls;
+            calls.extend(
                 assumptions
                     .iter()
                     .map(|&lit| Call::new(Verb::Assume, &[lit])),
             );
-            solves.push(asked.calls.len());
-            asked.calls.push(Call::solve());
+            self.checks.push(calls.len());
+            calls.push(Call::solve());
         }
     }
-    let events = reference.ask(&asked);
-    walk(&asked, &events, &mut |call, finding| {
-        let Ok(at) = solves.binary_search(&call).map(|index| index / times) else {
-            return;
-        };
-        match finding {
-            Finding::Satisfied(lits) => {
-                settled[at] = Model::new(lits, highest).map_or(Settled::Open, Settled::Satisfiable)
-            }
-            Finding::Refuted => settled[at] = Settled::Unsatisfiable,
-            Finding::Answered(Answer::Limit) => limited = true,
-            _ => {}
-        }
-    });
-    (settled, limited)
 }

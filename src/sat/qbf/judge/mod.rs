@@ -1,20 +1,21 @@
-//! Judges a QBF solver by our own search. An answer that the search cannot settle is left to the vote.
+//! Judges a QBF solver's transcript with Squall's own search. An answer that the search cannot decide is left to the
+//! vote of other solvers.
 //!
-//! What comes with an answer (values for the outermost block, or failed assumptions) narrows the formula. If the
-//! narrowed formula still has that answer, both are proved at once.
+//! A certificate that comes with an answer (values for the outermost block, or failed assumptions) narrows the formula.
+//! If the narrowed formula still has that answer, the answer and its certificate are proved at once.
 
 #[cfg(test)]
 mod tests;
 
 use super::prefix::opposite;
 use super::search::decide;
-use crate::base::{Answer, Check, Evidence, Failure, Kind, Verdict};
-use crate::sat::judge::breach;
+use crate::base::{Answer, Cause, Check, Evidence, Failure, Verdict};
+use crate::sat::judge::protocol_failure;
 use crate::sat::{Block, Ended, Event, Lit, Program, Quantifier, Reply, State};
 use rustc_hash::FxHashSet;
 
-/// For one search: about ten milliseconds.
-const BUDGET: usize = 1_000_000;
+/// The steps that one search may take, which is about ten milliseconds.
+const SEARCH_STEPS: usize = 1_000_000;
 
 /// What one check asks.
 struct Question<'a> {
@@ -22,164 +23,155 @@ struct Question<'a> {
     state: &'a State<'a>,
 }
 
+/// What the search says of the certificate that came with an answer.
+enum Certificate {
+    Valid,
+    Invalid(Box<Failure>),
+}
+
 pub fn judge(program: &Program, events: &[Event]) -> Verdict {
-    let (mut verdict, mut state, mut stepped) = (Verdict::default(), State::default(), 0);
+    let mut verdict = Verdict::default();
+    let mut state = State::default();
+    let mut next_call = 0;
     for (index, event) in events.iter().enumerate() {
-        let Some(passed) = program.calls.get(stepped..event.call) else {
+        let Some(calls) = program.calls.get(next_call..event.call) else {
             break;
         };
-        passed.iter().for_each(|call| state.step(call));
-        stepped = event.call;
+        calls.iter().for_each(|call| state.step(call));
+        next_call = event.call;
         let failure = match &event.reply {
-            &Reply::Answer(answer) => {
-                let next = events
-                    .get(index + 1)
-                    .filter(|next| next.call == event.call)
-                    .map(|next| &next.reply);
-                Question {
+            Reply::Answer(answer) => {
+                let question = Question {
                     prefix: &program.prefix,
                     state: &state,
-                }
-                .judge(answer, next, &mut verdict)
+                };
+                question.judge(*answer, Event::next_reply(events, index), &mut verdict)
             }
-            reply => breach(reply),
+            reply => protocol_failure(reply),
         };
-        verdict.failure = verdict.failure.or(failure.map(|failure| Failure {
-            call: Some(event.call),
-            ..failure
-        }));
+        verdict.failure = verdict
+            .failure
+            .or(failure.map(|failure| failure.at_call(event.call)));
     }
     verdict
 }
 
-fn proved(kind: Kind, site: &str, expected: &str, actual: String) -> Failure {
-    let detail = format!("Squall's own search expects {expected}; the solver gives {actual}");
-    Failure {
-        expected: expected.into(),
-        actual,
-        detail,
-        ..Failure::new(kind, Evidence::Proved, site)
-    }
+fn proved(cause: Cause, expected: &str, actual: &str) -> Failure {
+    Failure::of(cause, Evidence::Proved)
+        .expecting(expected, actual)
+        .with_detail(format!(
+            "Squall's own search expects {expected}; the solver gives {actual}"
+        ))
 }
 
 impl Question<'_> {
+    /// Adds the check to `verdict`. `next` is the reply that follows the answer.
     fn judge(
         &self,
         answer: Answer,
         next: Option<&Reply>,
         verdict: &mut Verdict,
     ) -> Option<Failure> {
-        let (mut evidence, mut failure) = (None, None);
-        if matches!(answer, Answer::Sat | Answer::Unsat) {
-            let said = answer == Answer::Sat;
-            let backing = next.and_then(|reply| self.backing(said, reply));
-            verdict.others += u32::from(backing.is_some());
-            let truth = match backing {
-                Some(Ok(())) => Some(said),
-                _ => self.truth(self.prefix, &self.state.assumptions),
-            };
-            evidence = truth.map(|_| Evidence::Proved);
-            failure = match (said, truth) {
-                (true, Some(false)) => Some(proved(
-                    Kind::WrongSat,
-                    "sat, but the QBF is false",
-                    "unsat",
-                    "sat".into(),
-                )),
-                (false, Some(true)) => Some(proved(
-                    Kind::WrongUnsat,
-                    "unsat, but the QBF is true",
-                    "sat",
-                    "unsat".into(),
-                )),
-                _ => backing.and_then(Result::err).map(|failure| *failure),
-            };
+        if !matches!(answer, Answer::Sat | Answer::Unsat) {
+            verdict.checks.push(Check {
+                answer,
+                evidence: None,
+            });
+            return None;
         }
-        verdict.checks.push(Check { answer, evidence });
-        failure
+        let said_true = answer == Answer::Sat;
+        let certificate = next.and_then(|reply| self.check_certificate(said_true, reply));
+        verdict.others += u32::from(certificate.is_some());
+        let truth = match certificate {
+            Some(Certificate::Valid) => Some(said_true),
+            _ => self.truth(self.prefix, &self.state.assumptions),
+        };
+        verdict.checks.push(Check {
+            answer,
+            evidence: truth.map(|_| Evidence::Proved),
+        });
+        match (truth, certificate) {
+            (Some(false), _) if said_true => Some(proved(Cause::SatButQbfIsFalse, "unsat", "sat")),
+            (Some(true), _) if !said_true => Some(proved(Cause::UnsatButQbfIsTrue, "sat", "unsat")),
+            (_, Some(Certificate::Invalid(failure))) => Some(*failure),
+            _ => None,
+        }
     }
 
+    /// Whether the clauses and these unit clauses are true under `prefix`, if the search can tell.
     fn truth(&self, prefix: &[Block], units: &[Lit]) -> Option<bool> {
         let clauses = Vec::from_iter(self.state.clauses.iter().copied().chain(units.chunks(1)));
-        decide(prefix, &clauses, &mut { BUDGET })
+        decide(prefix, &clauses, &mut { SEARCH_STEPS })
     }
 
-    /// Whether the reply that follows an answer shows it. `None` if it claims nothing, or the search cannot tell.
-    fn backing(&self, said: bool, reply: &Reply) -> Option<Result<(), Box<Failure>>> {
-        let (kind, site, expected, lits) = match reply {
-            Reply::Model(values) if self.wins(said, values)? => return Some(Ok(())),
-            Reply::Model(values) if said => (
-                Kind::InvalidModel,
-                "the outer assignment makes the QBF false",
+    /// `None` if the reply is no certificate, or if the search cannot tell.
+    fn check_certificate(&self, said_true: bool, reply: &Reply) -> Option<Certificate> {
+        let invalid = |cause, expected, lits: &[Lit]| {
+            Certificate::Invalid(Box::new(proved(cause, expected, &Ended(lits).to_string())))
+        };
+        Some(match reply {
+            Reply::Model(values) if self.outer_values_win(said_true, values)? => Certificate::Valid,
+            Reply::Model(values) if said_true => invalid(
+                Cause::OuterValuesMakeQbfFalse,
                 "values that keep it true",
                 values,
             ),
-            Reply::Model(values) => (
-                Kind::InvalidModel,
-                "the outer assignment makes the QBF true",
+            Reply::Model(values) => invalid(
+                Cause::OuterValuesMakeQbfTrue,
                 "values that keep it false",
                 values,
             ),
-            Reply::Failed { assumptions, .. } if !said => {
-                let site = match assumptions
+            Reply::Failed { assumptions, .. } if !said_true => {
+                let expected = "assumptions that make it false";
+                if assumptions
                     .iter()
-                    .all(|lit| self.state.assumptions.contains(lit))
+                    .any(|lit| !self.state.assumptions.contains(lit))
                 {
-                    false => "a failed literal was not assumed",
-                    true if self.truth(self.prefix, assumptions)? => {
-                        "the QBF is true under the failed assumptions"
-                    }
-                    true => return Some(Ok(())),
-                };
-                (
-                    Kind::InvalidCore,
-                    site,
-                    "assumptions that make it false",
-                    assumptions,
-                )
+                    invalid(Cause::FailedLiteralNotAssumed, expected, assumptions)
+                } else if self.truth(self.prefix, assumptions)? {
+                    invalid(
+                        Cause::QbfIsTrueUnderFailedAssumptions,
+                        expected,
+                        assumptions,
+                    )
+                } else {
+                    Certificate::Valid
+                }
             }
             _ => return None,
-        };
-        Some(Err(Box::new(proved(
-            kind,
-            site,
-            expected,
-            Ended(lits).to_string(),
-        ))))
+        })
     }
 
-    /// Substitutes values for the outermost block, if its player is the one said to win. The variables left out may
-    /// take any value, so they go to the opponent.
-    fn wins(&self, said: bool, values: &[Lit]) -> Option<bool> {
-        let (outer, inner) = self
-            .prefix
-            .split_first()
-            .filter(|(b, _)| (b.quantifier == Quantifier::Exists) == said)?;
+    /// Whether the formula keeps its answer when the outermost block has these values. `None` if that block belongs to
+    /// the player who is said to lose. The variables that are left out may take any value, so the opponent sets them.
+    fn outer_values_win(&self, said_true: bool, values: &[Lit]) -> Option<bool> {
+        let (outer, inner) = self.prefix.split_first()?;
+        if (outer.quantifier == Quantifier::Exists) != said_true {
+            return None;
+        }
         let given: FxHashSet<Lit> = values
             .iter()
             .chain(&self.state.assumptions)
             .copied()
             .collect();
-        let has = |lit: Lit| given.contains(&lit);
+        let is_given = |lit: Lit| given.contains(&lit);
         if outer
             .variables
             .iter()
-            .any(|&variable| has(variable) && has(-variable))
+            .any(|&variable| is_given(variable) && is_given(-variable))
         {
             return Some(false);
         }
-        // A variable with a value becomes an existential one that a unit clause binds.
-        let units = Vec::from_iter(
-            outer
-                .variables
-                .iter()
-                .flat_map(|&v| [v, -v])
-                .filter(|&lit| has(lit)),
-        );
+        // A variable with a value becomes an existential one that a unit clause fixes.
+        let lits = outer
+            .variables
+            .iter()
+            .flat_map(|&variable| [variable, -variable]);
+        let units = Vec::from_iter(lits.filter(|&lit| is_given(lit)));
         let (fixed, open) = outer
             .variables
             .iter()
-            .partition(|&&variable| has(variable) || has(-variable));
+            .partition(|&&variable| is_given(variable) || is_given(-variable));
         let mut prefix = vec![
             Block {
                 quantifier: Quantifier::Exists,
@@ -191,6 +183,6 @@ impl Question<'_> {
             },
         ];
         prefix.extend_from_slice(inner);
-        Some(self.truth(&prefix, &units)? == said)
+        Some(self.truth(&prefix, &units)? == said_true)
     }
 }
