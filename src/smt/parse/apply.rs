@@ -37,7 +37,7 @@ impl fmt::Display for Identifier<'_> {
 fn infer(field: &Sort, operand: &Sort, arguments: &mut [Option<Sort>]) {
     match field {
         Sort::Parameter(index) => {
-            drop(arguments[*index as usize].get_or_insert_with(|| operand.clone()))
+            _ = arguments[*index as usize].get_or_insert_with(|| operand.clone())
         }
         _ => field
             .parts()
