@@ -1,4 +1,5 @@
-//! A solver's abilities, as data that narrows generation beforehand.
+//! A profile says what one solver can do. The solver's harness fills it in at start-up, generators draw only what it
+//! lists, and the validator refuses a program that needs more. It passes between processes, and is never stored.
 
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,12 +10,16 @@ use std::collections::{BTreeMap, BTreeSet};
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
+    /// The solver's defaults.
     None,
+    /// What the solver's users set, and its authors support.
     #[default]
     Regular,
+    /// All the rest.
     Experimental,
 }
 
+/// The values that an option may be given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Domain {
     Bool,
@@ -23,6 +28,7 @@ pub enum Domain {
     Words(Vec<String>),
 }
 
+/// An option that may be fuzzed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OptionSpec {
     pub name: String,
@@ -31,41 +37,288 @@ pub struct OptionSpec {
     pub tier: Tier,
 }
 
+/// What an option is for, where a generator or a judge needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum OptionRole {
+    /// It takes a random seed.
+    Seed,
+    /// A test below the experimental tier sets at most one option with this role.
+    Solitary,
+    /// It changes what a formula, a model or an optimum means, so that a right answer would look wrong.
+    ChangesMeaning,
+    /// It chooses between whole algorithms, and so is set in every second test.
+    Major,
+    /// Its small values make periodic work happen on small formulas.
+    Interval,
+    /// Its large values let a technique do more.
+    Effort,
+    /// It switches a main technique that is on by default.
+    Technique,
+    /// It is 0 by default, and other values bring more code into play.
+    Dormant,
+    /// It switches a cheap guess that solves a small formula before anything else runs.
+    Shortcut,
+    /// It selects a format for proof files.
+    ProofFormat,
+    /// One above its least value, it has the solver check its own proof without writing hints.
+    ProofChecker,
+    /// It slows a run down a lot, as logging does.
+    Slow,
+}
+
+/// One value of an enum whose values a solver may support or lack, such as an operator or a kind of call.
+pub trait Ability: Copy {
+    /// What the enum's values are called in messages. It also keeps them apart from those of other enums.
+    const KIND: &'static str;
+
+    /// A name that no other value of the enum has.
+    fn key(self) -> &'static str;
+}
+
+/// Declares an enum that implements [`Ability`], with a list `ALL` of its values.
+macro_rules! ability_enum {
+    ($(#[$doc:meta])* $visibility:vis enum $name:ident: $kind:literal {
+        $($(#[$value_doc:meta])* $value:ident = $key:literal,)*
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility enum $name { $($(#[$value_doc])* $value,)* }
+
+        impl $name {
+            #[allow(dead_code, reason = "not every such enum is iterated over")]
+            pub const ALL: &'static [$name] = &[$($name::$value,)*];
+        }
+
+        impl $crate::base::Ability for $name {
+            const KIND: &'static str = $kind;
+
+            fn key(self) -> &'static str {
+                match self { $($name::$value => $key,)* }
+            }
+        }
+    };
+}
+pub(crate) use ability_enum;
+
+/// The names in an SMT solver's language of tactics. All are empty for a solver that has none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tactics {
+    pub names: BTreeSet<String>,
+    /// The measures of a goal on which a tactic can branch.
+    pub probes: BTreeSet<String>,
+    /// The preprocessing steps that can stand before an incremental solver.
+    pub simplifiers: BTreeSet<String>,
+    /// The Boolean settings of a call that simplifies one term.
+    pub rewriter_flags: BTreeSet<String>,
+    /// Those of the tactics, simplifiers and rewriter flags that are drawn only in the experimental tier.
+    pub experimental: BTreeSet<String>,
+    /// The tactic that decides any goal. It ends most pipelines.
+    pub solve: Option<String>,
+    /// The tactic that only rewrites. It starts most pipelines, since many tactics expect its normal form.
+    pub rewrite: Option<String>,
+    /// The tactic that does nothing.
+    pub skip: Option<String>,
+}
+
+/// A part of an SMT solver to which some of its options and tactics belong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Topic {
+    /// Formulas over Booleans alone.
+    Propositional,
+    BitVectors,
+    Floats,
+    Strings,
+    Arrays,
+    Functions,
+    Datatypes,
+    Integers,
+    Reals,
+    Nonlinear,
+    Quantifiers,
+    Optimization,
+    /// The settings of the tactic [`Tactics::rewrite`].
+    Rewriter,
+}
+
+/// What an inspection works on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum InspectionInput {
+    /// It makes up its own problem, so that it is a whole test by itself.
+    Nothing,
+    /// It looks at some of the program's terms, and at its assertions, solver and model.
+    Terms,
+    /// Its terms are Horn clauses, the query last.
+    HornClauses,
+}
+
+/// A use of an SMT solver's API that a program's other calls cannot express. Only a crash in it is a failure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inspection {
+    pub input: InspectionInput,
+    /// The lowest tier in which it is drawn.
+    pub tier: Tier,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub solver: String,
     pub version: String,
-    /// How it was built (commit, compiler flags) or where it was loaded from.
+    /// How the solver was built (commit, compiler flags), or where it was loaded from.
     pub build: String,
-    /// Names by group, such as `bvadd` under `op`. Each family defines its groups.
+    /// Whole sentences for the user, on what the probe learned about the solver and what it found missing.
+    pub notes: Vec<String>,
+    /// The keys of the supported abilities, by [`Ability::KIND`]. Use [`Profile::supports`] and [`Profile::allow`].
     pub abilities: BTreeMap<String, BTreeSet<String>>,
+    /// For SMT, the logics for which a solver object can be made. Otherwise `SAT`, `QBF` or both.
+    pub logics: BTreeSet<String>,
     /// The options that may be fuzzed. None of them changes what a formula means.
     pub options: Vec<OptionSpec>,
+    /// The names of the options that have each role. They need not be among `options`.
+    pub roles: BTreeMap<OptionRole, BTreeSet<String>>,
+    /// Sets of option values that together put another algorithm to work.
+    pub strategies: Vec<Vec<(String, String)>>,
+    /// Option values under which the solver, as a reference, shares the least code with its default configuration.
+    pub second_opinion: Vec<(String, String)>,
+    pub tactics: Tactics,
+    /// Fragments of the names of the options, tactics and probes that belong to each topic. A test on a topic draws
+    /// such names more often. If this is empty, the usual abbreviations of the theories serve.
+    pub keywords: BTreeMap<Topic, Vec<String>>,
+    pub inspections: BTreeMap<String, Inspection>,
 }
 
 impl Profile {
-    pub fn has(&self, group: &str, name: &str) -> bool {
+    pub fn supports<A: Ability>(&self, ability: A) -> bool {
         self.abilities
-            .get(group)
-            .is_some_and(|names| names.contains(name))
+            .get(A::KIND)
+            .is_some_and(|keys| keys.contains(ability.key()))
     }
 
-    pub fn list(&self, group: &str) -> impl Iterator<Item = &str> {
+    /// Records that the solver supports these.
+    pub fn allow<A: Ability>(&mut self, abilities: impl IntoIterator<Item = A>) {
+        let keys = abilities.into_iter().map(|ability| ability.key().into());
         self.abilities
-            .get(group)
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-    }
-
-    pub fn add<S: Into<String>>(&mut self, group: &str, names: impl IntoIterator<Item = S>) {
-        self.abilities
-            .entry(group.into())
+            .entry(A::KIND.into())
             .or_default()
-            .extend(names.into_iter().map(Into::into));
+            .extend(keys);
+    }
+
+    /// Records that the solver lacks these.
+    pub fn forbid<A: Ability>(&mut self, abilities: impl IntoIterator<Item = A>) {
+        if let Some(keys) = self.abilities.get_mut(A::KIND) {
+            for ability in abilities {
+                keys.remove(ability.key());
+            }
+        }
+    }
+
+    pub fn add_logics<S: Into<String>>(&mut self, names: impl IntoIterator<Item = S>) {
+        self.logics.extend(names.into_iter().map(Into::into));
     }
 
     pub fn option(&self, name: &str) -> Option<&OptionSpec> {
         self.options.iter().find(|option| option.name == name)
+    }
+
+    pub fn has_role(&self, option: &str, role: OptionRole) -> bool {
+        self.roles
+            .get(&role)
+            .is_some_and(|names| names.contains(option))
+    }
+
+    /// The names of the options that have this role.
+    pub fn with_role(&self, role: OptionRole) -> impl Iterator<Item = &str> {
+        let names = self.roles.get(&role).into_iter().flatten();
+        names.map(String::as_str)
+    }
+
+    pub fn set_role<S: Into<String>>(
+        &mut self,
+        role: OptionRole,
+        options: impl IntoIterator<Item = S>,
+    ) {
+        let names = options.into_iter().map(Into::into);
+        self.roles.entry(role).or_default().extend(names);
+    }
+
+    /// Whether `name` is an inspection that makes up its own problem.
+    pub fn is_standalone(&self, name: &str) -> bool {
+        self.inspections
+            .get(name)
+            .is_some_and(|inspection| inspection.input == InspectionInput::Nothing)
+    }
+}
+
+// The interface by strings, which reads and writes the same data as the typed one.
+
+impl Ability for crate::sat::Verb {
+    const KIND: &'static str = "call";
+
+    fn key(self) -> &'static str {
+        self.name()
+    }
+}
+
+fn role_named(group: &str) -> Option<OptionRole> {
+    Some(match group {
+        "seed" => OptionRole::Seed,
+        "solitary" => OptionRole::Solitary,
+        "major" => OptionRole::Major,
+        "interval" => OptionRole::Interval,
+        "effort" => OptionRole::Effort,
+        "technique" => OptionRole::Technique,
+        "dormant" => OptionRole::Dormant,
+        "shortcut" => OptionRole::Shortcut,
+        "format" => OptionRole::ProofFormat,
+        "checker" => OptionRole::ProofChecker,
+        "slow" => OptionRole::Slow,
+        _ => return None,
+    })
+}
+
+impl Profile {
+    fn group(&self, group: &str) -> Option<&BTreeSet<String>> {
+        match group {
+            "logic" => Some(&self.logics),
+            "tactic" => Some(&self.tactics.names),
+            "probe" => Some(&self.tactics.probes),
+            "simplifier" => Some(&self.tactics.simplifiers),
+            "rewrite" => Some(&self.tactics.rewriter_flags),
+            "experimental" => Some(&self.tactics.experimental),
+            _ => role_named(group).map_or(self.abilities.get(group), |role| self.roles.get(&role)),
+        }
+    }
+
+    pub fn has(&self, group: &str, name: &str) -> bool {
+        self.group(group).is_some_and(|names| names.contains(name))
+    }
+
+    pub fn list(&self, group: &str) -> impl Iterator<Item = &str> {
+        self.group(group).into_iter().flatten().map(String::as_str)
+    }
+
+    pub fn add<S: Into<String>>(&mut self, group: &str, names: impl IntoIterator<Item = S>) {
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
+        let settings = |text: &str| {
+            let pairs = text.split(' ').filter_map(|pair| pair.split_once('='));
+            Vec::from_iter(pairs.map(|(name, value)| (name.to_string(), value.to_string())))
+        };
+        match group {
+            "strategy" => self.strategies.extend(names.iter().map(|s| settings(s))),
+            "second-opinion" => self.second_opinion = settings(&names.join(" ")),
+            _ => {}
+        }
+        if let Some(role) = role_named(group) {
+            self.set_role(role, &names);
+        }
+        match group {
+            "logic" => &mut self.logics,
+            "tactic" => &mut self.tactics.names,
+            "probe" => &mut self.tactics.probes,
+            "simplifier" => &mut self.tactics.simplifiers,
+            "rewrite" => &mut self.tactics.rewriter_flags,
+            "experimental" => &mut self.tactics.experimental,
+            _ => self.abilities.entry(group.into()).or_default(),
+        }
+        .extend(names);
     }
 }

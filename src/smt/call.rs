@@ -171,19 +171,6 @@ pub enum Call {
     },
 }
 
-impl Engine {
-    pub fn key(&self) -> &'static str {
-        match self {
-            Engine::Default => "default",
-            Engine::Simple => "simple",
-            Engine::ForLogic(_) => "for-logic",
-            Engine::Tactic(_) => "tactic",
-            Engine::Simplifiers(_) => "simplifiers",
-            Engine::Optimize => "optimize",
-        }
-    }
-}
-
 /// Serves both `Call::terms` and `Call::terms_mut`.
 macro_rules! terms_of {
     ($call:expr, $iter:ident) => {
@@ -250,30 +237,5 @@ impl Call {
 
     pub fn terms_mut(&mut self) -> Vec<&mut TermId> {
         terms_of!(self, iter_mut)
-    }
-
-    pub fn key(&self) -> &'static str {
-        match self {
-            Call::Assert { tracked: false, .. } => "assert",
-            Call::Assert { tracked: true, .. } => "assert-tracked",
-            Call::Push => "push",
-            Call::Pop(_) => "pop",
-            Call::Reset => "reset",
-            Call::SetOption(..) => "set-option",
-            Call::Check { core: true, .. } => "check-core",
-            Call::Check { assumptions, .. } if !assumptions.is_empty() => "check-assuming",
-            Call::Check { .. } => "check",
-            Call::CheckUsing(_) => "check-using",
-            Call::GetValue(_) => "get-value",
-            Call::Simplify { .. } => "simplify",
-            Call::Substitute { .. } => "substitute",
-            Call::Apply(_) => "apply",
-            Call::Consequences { .. } => "consequences",
-            Call::Cubes(_) => "cubes",
-            Call::Translate => "translate",
-            Call::Objective { .. } => "objective",
-            Call::Soft { .. } => "soft",
-            Call::Inspect { .. } => "inspect",
-        }
     }
 }

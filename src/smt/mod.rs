@@ -1,5 +1,6 @@
 //! SMT programs: safe Rust that knows no solver.
 
+mod ability;
 mod adopt;
 pub mod boundary;
 mod build;
@@ -24,6 +25,7 @@ mod transcript;
 mod validate;
 mod value;
 
+pub use ability::{CallKind, EngineKind, Feature};
 pub use call::{Call, Engine, HORN, Settings, Setup, Tactic, feature, group};
 pub use op::{Op, Theory, Ty};
 pub use program::{Program, Scopes};

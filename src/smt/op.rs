@@ -93,6 +93,13 @@ impl Op {
     }
 }
 
+impl Theory {
+    pub fn ops(self) -> impl Iterator<Item = Op> {
+        let all = Op::ALL.iter().copied();
+        all.filter(move |op| op.info().theory == self)
+    }
+}
+
 // Each row: variant, name, [indices], (operands; `..` if the last repeats), result.
 operators! {
     Core {

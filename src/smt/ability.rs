@@ -1,0 +1,136 @@
+//! What an SMT solver may support or lack, besides operators. A [`Profile`](crate::base::Profile) holds sets of these.
+
+use super::{Call, Engine, Op};
+use crate::base::{Ability, ability_enum};
+
+impl Ability for Op {
+    const KIND: &'static str = "op";
+
+    fn key(self) -> &'static str {
+        Op::key(self)
+    }
+}
+
+ability_enum! {
+    /// A part of the input language or of the API that is neither an operator nor a call.
+    pub enum Feature: "feature" {
+        /// Uninterpreted functions.
+        Functions = "functions",
+        UninterpretedSorts = "uninterpreted-sorts",
+        Datatypes = "datatypes",
+        ParametricDatatypes = "parametric-datatypes",
+        Quantifiers = "quantifiers",
+        /// Recursive definitions.
+        Recursion = "recursion",
+        /// `lambda` makes an array.
+        Lambdas = "lambdas",
+        /// The bounds of `re.range` may be any terms, and `=` takes regular expressions.
+        AnyRegexTerm = "any-regex-term",
+        Nonlinear = "nonlinear",
+        /// Floating-point formats other than those of 32 and 64 bits.
+        AnyFloatFormat = "any-float-format",
+        /// The standard's alphabet of 196,608 code points. Without it a solver's alphabet is 256 bytes.
+        Unicode = "unicode",
+        /// Operators that Squall knows only by name and sort (`Head::Opaque`).
+        Opaque = "opaque",
+        /// Terms can go in as text, through the solver's own parser (`Setup::through_text`).
+        Parser = "parser",
+        /// The solver can record proofs (`Setup::proofs`).
+        Proofs = "proofs",
+        /// The solver counts its work (`Setup::reports_work`).
+        Work = "work",
+        /// The solver may answer `unknown` in any logic, for instance because of the user's own settings.
+        MayGiveUp = "may-give-up",
+        /// `Engine::Optimize` takes quantified assertions.
+        QuantifiedOptimization = "quantified-optimization",
+    }
+}
+
+ability_enum! {
+    /// A [`Call`] without its arguments. Forms of a call that a solver may lack are kinds of their own.
+    pub enum CallKind: "call" {
+        Assert = "assert",
+        AssertTracked = "assert-tracked",
+        Push = "push",
+        Pop = "pop",
+        Reset = "reset",
+        SetOption = "set-option",
+        Check = "check",
+        CheckAssuming = "check-assuming",
+        /// A check, with or without assumptions, that asks for an unsat core.
+        CheckCore = "check-core",
+        CheckUsing = "check-using",
+        GetValue = "get-value",
+        Simplify = "simplify",
+        Substitute = "substitute",
+        Apply = "apply",
+        Consequences = "consequences",
+        Cubes = "cubes",
+        Translate = "translate",
+        Objective = "objective",
+        Soft = "soft",
+        Inspect = "inspect",
+    }
+}
+
+ability_enum! {
+    /// An [`Engine`] without its arguments.
+    pub enum EngineKind: "engine" {
+        Default = "default",
+        Simple = "simple",
+        ForLogic = "for-logic",
+        Tactic = "tactic",
+        Simplifiers = "simplifiers",
+        Optimize = "optimize",
+    }
+}
+
+impl Engine {
+    pub fn kind(&self) -> EngineKind {
+        match self {
+            Engine::Default => EngineKind::Default,
+            Engine::Simple => EngineKind::Simple,
+            Engine::ForLogic(_) => EngineKind::ForLogic,
+            Engine::Tactic(_) => EngineKind::Tactic,
+            Engine::Simplifiers(_) => EngineKind::Simplifiers,
+            Engine::Optimize => EngineKind::Optimize,
+        }
+    }
+
+    /// The name of its kind, as findings show it.
+    pub fn key(&self) -> &'static str {
+        self.kind().key()
+    }
+}
+
+impl Call {
+    pub fn kind(&self) -> CallKind {
+        match self {
+            Call::Assert { tracked: false, .. } => CallKind::Assert,
+            Call::Assert { tracked: true, .. } => CallKind::AssertTracked,
+            Call::Push => CallKind::Push,
+            Call::Pop(_) => CallKind::Pop,
+            Call::Reset => CallKind::Reset,
+            Call::SetOption(..) => CallKind::SetOption,
+            Call::Check { core: true, .. } => CallKind::CheckCore,
+            Call::Check { assumptions, .. } if !assumptions.is_empty() => CallKind::CheckAssuming,
+            Call::Check { .. } => CallKind::Check,
+            Call::CheckUsing(_) => CallKind::CheckUsing,
+            Call::GetValue(_) => CallKind::GetValue,
+            Call::Simplify { .. } => CallKind::Simplify,
+            Call::Substitute { .. } => CallKind::Substitute,
+            Call::Apply(_) => CallKind::Apply,
+            Call::Consequences { .. } => CallKind::Consequences,
+            Call::Cubes(_) => CallKind::Cubes,
+            Call::Translate => CallKind::Translate,
+            Call::Objective { .. } => CallKind::Objective,
+            Call::Soft { .. } => CallKind::Soft,
+            Call::Inspect { .. } => CallKind::Inspect,
+        }
+    }
+
+    /// The name of its kind, as findings show it.
+    pub fn key(&self) -> &'static str {
+        self.kind().key()
+    }
+}
