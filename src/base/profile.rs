@@ -46,6 +46,9 @@ pub enum OptionRole {
     Solitary,
     /// It changes what a formula, a model or an optimum means, so that a right answer would look wrong.
     ChangesMeaning,
+    /// Only the solver's text front end knows it, so it is left out of a user's file. A name that ends in a dot
+    /// stands for a whole module.
+    FrontEnd,
     /// It chooses between whole algorithms, and so is set in every second test.
     Major,
     /// Its small values make periodic work happen on small formulas.
@@ -112,6 +115,8 @@ pub struct Tactics {
     pub rewriter_flags: BTreeSet<String>,
     /// Those of the tactics, simplifiers and rewriter flags that are drawn only in the experimental tier.
     pub experimental: BTreeSet<String>,
+    /// The tactics that must not run in a program with tracked assertions or assumptions.
+    pub without_cores: BTreeSet<String>,
     /// The tactic that decides any goal. It ends most pipelines.
     pub solve: Option<String>,
     /// The tactic that only rewrites. It starts most pipelines, since many tactics expect its normal form.

@@ -118,7 +118,7 @@ impl Family for Smt {
     }
 
     fn through_parser(program: &Program, profile: &Profile) -> Option<Program> {
-        let differs = profile.has(group::FEATURE, feature::PARSER)
+        let differs = profile.supports(Feature::Parser)
             && !program.setup.through_text
             && program.terms.len() <= MOST_TERMS_TO_PARSE;
         differs.then(|| Program {

@@ -13,10 +13,10 @@ mod views;
 use super::api::{Api, Ast, Context, Result, text};
 use super::run::Run;
 use super::terms::escaped;
-use crate::base::Profile;
+use crate::base::{Inspection, InspectionInput, Profile, Tier};
 use crate::harnesses::data::entries;
+use crate::smt::TermId;
 use crate::smt::print::ById;
-use crate::smt::{TermId, group};
 use dice::Dice;
 use grammar::Grammar;
 use std::sync::LazyLock;
@@ -69,21 +69,43 @@ pub fn offer(z: &Context, profile: &mut Profile) {
             .filter(usable)
             .map(|(name, _)| name)
     };
-    let standalone = STANDALONE
-        .iter()
-        .map(|row| row.0)
-        .chain(scripts("regular"))
-        .chain(scripts("experimental"));
-    let standalone: Vec<&str> = standalone.collect();
-    profile.add(
-        group::INSPECTION,
-        VIEWS.iter().map(|row| row.0).chain(scripts("on-program")),
+    let mut add = |names: Vec<&str>, input, tier| {
+        for name in names {
+            let input = if name == "horn-clauses" {
+                InspectionInput::HornClauses
+            } else {
+                input
+            };
+            if input == InspectionInput::Nothing {
+                profile.add("standalone", [name]);
+            }
+            profile
+                .inspections
+                .insert(name.into(), Inspection { input, tier });
+        }
+    };
+    add(
+        VIEWS
+            .iter()
+            .map(|row| row.0)
+            .chain(scripts("on-program"))
+            .collect(),
+        InspectionInput::Terms,
+        Tier::None,
     );
-    profile.add(group::INSPECTION, standalone.clone());
-    profile.add(group::STANDALONE, standalone);
-    profile.add(
-        group::EXPERIMENTAL,
-        entries(SCRIPTS, "experimental").map(|(name, _)| name),
+    add(
+        STANDALONE
+            .iter()
+            .map(|row| row.0)
+            .chain(scripts("regular"))
+            .collect(),
+        InspectionInput::Nothing,
+        Tier::None,
+    );
+    add(
+        scripts("experimental").collect(),
+        InspectionInput::Nothing,
+        Tier::Experimental,
     );
 }
 
@@ -93,7 +115,7 @@ pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()
     if let Some((_, view)) = VIEWS.iter().find(|row| row.0 == name) {
         return view(run, &run.asts(terms)?, dice);
     }
-    if run.profile.has(group::STANDALONE, name) {
+    if run.profile.is_standalone(name) {
         return alone(run.z.api, name, choices);
     }
     let printer = ById {

@@ -127,7 +127,9 @@ fn inspections_reach_new_code_and_change_no_reply() {
         let replies =
             |events: &[Event]| Vec::from_iter(events.iter().map(|event| event.reply.clone()));
         let on_program = profile
-            .list(group::INSPECTION)
+            .inspections
+            .keys()
+            .map(String::as_str)
             .filter(|name| !profile.has(group::STANDALONE, name));
         // The last one sets global parameters of its own.
         for name in on_program.chain(["simplex"]) {

@@ -5,7 +5,7 @@ use crate::harnesses::z3::api::{App, Ast, Result, text};
 use crate::harnesses::z3::run::Run;
 use crate::harnesses::z3::solver::Solver;
 use crate::harnesses::z3::tactics;
-use crate::smt::group;
+use std::collections::BTreeSet;
 
 /// `Z3_PRINT_SMTLIB_FULL`, and how many modes there are.
 const DEFAULT_MODE: u32 = 0;
@@ -94,17 +94,18 @@ pub fn goal(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
         .into_iter()
         .try_for_each(|formula| z.Z3_goal_assert(goal, formula))?;
     z.Z3_goal_num_exprs(goal)?;
-    for probe in run.profile.list(group::PROBE) {
+    for probe in &run.profile.tactics.probes {
         z.Z3_probe_apply(z.Z3_mk_probe(&text(probe))?, goal)?;
     }
     let other = z.api.context()?;
     other.Z3_goal_to_string(z.hand(z.api.Z3_goal_translate(z.raw, goal, other.raw), &other)?)?;
-    let mut any = |group| {
-        dice.pick(&Vec::from_iter(run.profile.list(group)))
+    let mut any = |names: &BTreeSet<String>| {
+        dice.pick(&Vec::from_iter(names))
+            .cloned()
             .unwrap_or_default()
     };
-    z.Z3_tactic_get_help(tactics::named(z, any(group::TACTIC))?)?;
-    z.Z3_simplifier_get_help(z.Z3_mk_simplifier(&text(any(group::SIMPLIFIER)))?)
+    z.Z3_tactic_get_help(tactics::named(z, &any(&run.profile.tactics.names))?)?;
+    z.Z3_simplifier_get_help(z.Z3_mk_simplifier(&text(&any(&run.profile.tactics.simplifiers)))?)
         .map(drop)
 }
 

@@ -1,7 +1,7 @@
 //! Makes what binds variables: quantifiers with patterns, `match`, and definitions.
 
 use super::Builder;
-use crate::smt::{Case, Head, Op, Quantifier, Role, Sort, SymbolId, TermId, feature};
+use crate::smt::{Case, Feature, Head, Op, Quantifier, Role, Sort, SymbolId, TermId};
 
 /// Something that makes a term.
 pub type Maker<'m, 'a, 'c> = &'m mut dyn FnMut(&mut Builder<'a, 'c>) -> Option<TermId>;
@@ -126,7 +126,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         let sort = self.data_sort();
         let counts_down = arguments[0] == Sort::Int && self.palette.logic.linear;
         let descends = counts_down || !self.program.constructors(&arguments[0]).is_empty();
-        let recursive = descends && self.palette.logic.extensions && self.has(feature::RECURSION);
+        let recursive = descends && self.palette.logic.extensions && self.has(Feature::Recursion);
         // Until its body is made the function is merely declared, and no term but its own call can use it.
         let function = self
             .program

@@ -7,8 +7,7 @@ use super::values::Values;
 use crate::base::{Choices, Context};
 use crate::smt::eval::{Evaluator, fill};
 use crate::smt::{
-    Head, Interpretation, Op, Program, Role, Sort, SymbolId, Table, TermId, Value, feature, group,
-    rewrite,
+    Feature, Head, Interpretation, Op, Program, Role, Sort, SymbolId, Table, TermId, Value, rewrite,
 };
 
 /// Its methods give `None` where the palette has no way to make what is asked.
@@ -108,8 +107,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         copy
     }
 
-    pub fn has(&self, feature: &str) -> bool {
-        self.context.profile.has(group::FEATURE, feature)
+    pub fn has(&self, feature: Feature) -> bool {
+        self.context.profile.supports(feature)
     }
 
     /// Whether these are numbers that may occur only in difference constraints.
@@ -123,7 +122,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         operands: &[TermId],
         stated: Option<&Sort>,
     ) -> Option<TermId> {
-        if matches!(head, Head::Op(op, _) if !self.context.profile.has(group::OP, op.key())) {
+        if matches!(head, Head::Op(op, _) if !self.context.profile.supports(op)) {
             return None;
         }
         if matches!(head, Head::Op(Op::Ite, _))
@@ -153,7 +152,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     pub fn values(&mut self) -> Values<'_, 'c> {
-        let (wildness, unicode) = (self.palette.wildness, self.has(feature::UNICODE));
+        let (wildness, unicode) = (self.palette.wildness, self.has(Feature::Unicode));
         Values {
             choices: self.choices,
             program: &self.program,
@@ -181,8 +180,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     pub fn spell(&mut self, sort: &Sort, value: &Value) -> Option<TermId> {
         let first = self.program.terms.len();
         let term = rewrite::value_term(&mut self.program, sort, value);
-        let allowed =
-            |op: Op| self.palette.logic.allows(op) && self.context.profile.has(group::OP, op.key());
+        let allowed = |op: Op| self.palette.logic.allows(op) && self.context.profile.supports(op);
         let term = term.filter(|_| {
             self.program.terms[first..]
                 .iter()

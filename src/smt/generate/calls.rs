@@ -1,10 +1,17 @@
 //! Makes single calls other than assertions, scopes and plain checks.
 
-use super::horn::FIXEDPOINT;
-use super::setup::allowed;
+use super::setup::keywords;
 use super::{Builder, Knobs, finish};
-use crate::base::{Choices, Context};
-use crate::smt::{Call, Engine, Program, Sort, TermId, group};
+use crate::base::{Choices, Context, InspectionInput, Topic};
+use crate::smt::{Call, CallKind, Engine, Program, Sort, TermId};
+
+/// The names of the inspections on this kind of input that the context's tier allows.
+pub fn inspections<'a>(context: &Context<'a>, input: InspectionInput) -> Vec<&'a str> {
+    let all = context.profile.inspections.iter();
+    all.filter(|(_, inspection)| inspection.input == input && inspection.tier <= context.tier)
+        .map(|(name, _)| name.as_str())
+        .collect()
+}
 
 /// An inspection with random choices. One without terms makes up all its input, so it needs many more.
 pub fn inspect(choices: &mut Choices, name: &str, terms: Vec<TermId>) -> Call {
@@ -20,7 +27,7 @@ pub fn inspect(choices: &mut Choices, name: &str, terms: Vec<TermId>) -> Call {
 
 /// One inspection that needs no terms. It keeps to no logic.
 pub fn standalone(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let names = allowed(context, group::STANDALONE);
+    let names = inspections(context, InspectionInput::Nothing);
     let name = choices.pick(&names).filter(|_| context.logic.is_none())?;
     finish(
         Program {
@@ -35,19 +42,19 @@ impl<'c> Builder<'_, 'c> {
     pub fn knobs(&mut self) -> Knobs<'_, 'c> {
         let mut knobs = Knobs::new(self.choices, &self.context, &self.palette.logic);
         if self.program.setup.engine == Engine::Optimize {
-            knobs.topics = vec!["opt."];
+            knobs.topics = keywords(self.context.profile, Topic::Optimization);
         }
         knobs
     }
 
     pub fn tactic_check(&mut self) -> Option<Call> {
-        if self.takes("apply") && self.choices.chance(0.3) {
+        if self.takes(CallKind::Apply) && self.choices.chance(0.3) {
             return self.knobs().tactic(2).map(Call::Apply);
         }
         self.knobs()
             .pipeline()
             .map(Call::CheckUsing)
-            .filter(|call| self.takes(call.key()))
+            .filter(|call| self.takes(call.kind()))
     }
 
     pub fn consequences(&mut self, assumptions: &[TermId]) -> Option<Call> {
@@ -60,7 +67,7 @@ impl<'c> Builder<'_, 'c> {
         });
         self.choices.shuffle(&mut variables);
         variables.truncate(4);
-        (!variables.is_empty() && self.takes("consequences")).then(|| Call::Consequences {
+        (!variables.is_empty() && self.takes(CallKind::Consequences)).then(|| Call::Consequences {
             assumptions: assumptions.to_vec(),
             variables,
         })
@@ -82,7 +89,7 @@ impl<'c> Builder<'_, 'c> {
                 }
             }
         };
-        (self.program.setup.engine == Engine::Optimize && self.takes(call.key())).then_some(call)
+        (self.program.setup.engine == Engine::Optimize && self.takes(call.kind())).then_some(call)
     }
 
     /// A few terms made so far that have values.
@@ -107,16 +114,13 @@ impl<'c> Builder<'_, 'c> {
                 .map(|(name, value)| Call::SetOption(name, value))?,
             _ => self.inspection()?,
         };
-        self.takes(call.key()).then_some(call)
+        self.takes(call.kind()).then_some(call)
     }
 
     pub fn inspection(&mut self) -> Option<Call> {
-        let mut names = allowed(&self.context, group::INSPECTION);
-        names.retain(|name| {
-            *name != FIXEDPOINT && !self.context.profile.has(group::STANDALONE, name)
-        });
+        let names = inspections(&self.context, InspectionInput::Terms);
         let (name, terms) = (*self.choices.pick(&names)?, self.some_terms()?);
-        self.takes("inspect")
+        self.takes(CallKind::Inspect)
             .then(|| inspect(self.choices, name, terms))
     }
 
@@ -137,12 +141,13 @@ impl<'c> Builder<'_, 'c> {
             }
         } else {
             let flipped = if self.choices.coin() {
-                self.knobs().names(group::REWRITE, 12)
+                let flags = &self.context.profile.tactics.rewriter_flags;
+                self.knobs().names(flags, 12)
             } else {
                 Vec::new()
             };
             Call::Simplify { term, flipped }
         };
-        self.takes(call.key()).then_some(call)
+        self.takes(call.kind()).then_some(call)
     }
 }

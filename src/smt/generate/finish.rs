@@ -1,26 +1,23 @@
 //! The last step of every generator and mutator, which lets them be careless about how calls fit together.
 
 use super::palette::allowed;
-use crate::base::{Context, Tier};
+use crate::base::{Context, OptionRole, Tier};
 use crate::smt::logic::Logic;
-use crate::smt::{Call, Engine, Program, Scopes, group, rewrite};
+use crate::smt::{Call, CallKind, Engine, Feature, Program, Scopes, rewrite};
 
 /// The program, compact, and without the calls that are illegal where they stand. `None` if its terms have left the
 /// logics that the context allows, or if it asks the solver nothing.
 pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
-    // Z3 says that it does not support optimization under quantifiers.
-    let unsupported = program.setup.engine == Engine::Optimize && Logic::of(&program).quantifiers;
-    if unsupported
-        || !context
-            .profile
-            .has(group::ENGINE, program.setup.engine.key())
-    {
+    let unsupported = program.setup.engine == Engine::Optimize
+        && !context.profile.supports(Feature::QuantifiedOptimization)
+        && Logic::of(&program).quantifiers;
+    if unsupported || !context.profile.supports(program.setup.engine.kind()) {
         program.setup.engine = Engine::Default;
     }
     let mut solitary = 0;
     program.setup.options.retain(|(name, _)| {
-        let limited =
-            context.tier < Tier::Experimental && context.profile.has(group::SOLITARY, name);
+        let limited = context.tier < Tier::Experimental
+            && context.profile.has_role(name, OptionRole::Solitary);
         solitary += usize::from(limited);
         !limited || solitary == 1
     });
@@ -32,9 +29,9 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
         match call {
             Call::Pop(count) => *count = (*count).min(scopes.depth() as u32),
             Call::Assert { tracked, .. } => {
-                *tracked &= context.profile.has(group::CALL, "assert-tracked")
+                *tracked &= context.profile.supports(CallKind::AssertTracked)
             }
-            Call::Check { core, .. } => *core &= context.profile.has(group::CALL, "check-core"),
+            Call::Check { core, .. } => *core &= context.profile.supports(CallKind::CheckCore),
             Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. } if optimizes => {
                 *call = Call::check()
             }
@@ -47,7 +44,7 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
             Call::Objective { .. } | Call::Soft { .. } => optimizes,
             _ => true,
         };
-        legal && context.profile.has(group::CALL, call.key()) && scopes.step(0, call)
+        legal && context.profile.supports(call.kind()) && scopes.step(0, call)
     });
     program.calls.iter().find(|call| call.asks())?;
     let mut program = rewrite::compact(&program);

@@ -1,12 +1,9 @@
 //! Horn clauses, for fixed-point engines.
 
-use super::calls::inspect;
+use super::calls::{inspect, inspections};
 use super::{Builder, Palette, finish};
-use crate::base::{Choices, Context};
-use crate::smt::{Call, Op, Program, Sort, SymbolId, TermId, Value, group};
-
-/// The inspection that takes Horn clauses as its terms, the query last.
-pub const FIXEDPOINT: &str = "horn-clauses";
+use crate::base::{Choices, Context, InspectionInput};
+use crate::smt::{Call, Op, Program, Sort, SymbolId, TermId, Value};
 
 /// A transition system or a database, and a query on it.
 pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
@@ -21,15 +18,16 @@ pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
     } else {
         builder.transitions()
     }?;
-    let (special, mut calls) = (
-        context.profile.has(group::INSPECTION, FIXEDPOINT),
-        Vec::new(),
-    );
-    if special {
-        calls.push(inspect(builder.choices, FIXEDPOINT, clauses.clone()));
+    let names = inspections(context, InspectionInput::HornClauses);
+    let mut calls = Vec::new();
+    if let Some(name) = builder.choices.pick(&names) {
+        calls.push(inspect(builder.choices, name, clauses.clone()));
     }
     // A general engine seldom finds the invariants that a model needs.
-    if builder.choices.chance(if special { 0.03 } else { 0.2 }) {
+    if builder
+        .choices
+        .chance(if calls.is_empty() { 0.2 } else { 0.03 })
+    {
         calls.extend(clauses.into_iter().map(Call::assert).chain([Call::check()]));
     }
     finish(

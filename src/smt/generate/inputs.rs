@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::smt::logic::Logic;
-use crate::smt::{Constructor, Format, Sort, SortDecl, SortId, feature};
+use crate::smt::{Constructor, Feature, Format, Sort, SortDecl, SortId};
 use std::sync::Arc;
 
 impl Builder<'_, '_> {
@@ -95,7 +95,7 @@ impl Builder<'_, '_> {
 
     /// Mostly tiny, since solvers turn floats into circuits.
     fn format(&mut self) -> Format {
-        let (exponent, significand) = if !self.has(feature::ANY_FLOAT_FORMAT) {
+        let (exponent, significand) = if !self.has(Feature::AnyFloatFormat) {
             self.choices.one_of([(8, 24), (8, 24), (11, 53)])
         } else if self
             .choices
@@ -143,7 +143,7 @@ impl Builder<'_, '_> {
 
     /// Declares a group of datatypes that may refer to each other, and gives their instances.
     fn datatypes(&mut self) -> Vec<Sort> {
-        let parametric = self.has(feature::PARAMETRIC_DATATYPES) && self.choices.chance(0.2);
+        let parametric = self.has(Feature::ParametricDatatypes) && self.choices.chance(0.2);
         let count = if parametric {
             1
         } else {

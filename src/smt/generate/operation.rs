@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::smt::signature::{admits, determined, is_variable, place};
-use crate::smt::{Head, Op, Operands, Program, Sort, TermId, Ty, Value, feature};
+use crate::smt::{Feature, Head, Op, Operands, Program, Sort, TermId, Ty, Value};
 use num_traits::Zero;
 
 /// Whether `op` can have a result of this sort.
@@ -271,7 +271,7 @@ impl Builder<'_, '_> {
                     value => self.literal(value),
                 }
             }
-            (Op::ReRange, _) if !self.has(feature::ANY_REGEX_TERM) => self.character(),
+            (Op::ReRange, _) if !self.has(Feature::AnyRegexTerm) => self.character(),
             _ => None,
         }
     }

@@ -5,7 +5,7 @@
 
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
-use crate::smt::{Op, Sort, Theory, Ty, feature, group};
+use crate::smt::{Feature, Op, Sort, Theory, Ty};
 
 #[derive(Clone)]
 pub struct Palette {
@@ -22,21 +22,21 @@ pub struct Palette {
 
 /// All that the user's `--logic` and the solver allow.
 pub fn allowed(context: &Context) -> Logic {
-    let op = |op: Op| context.profile.has(group::OP, op.key());
-    let has = |name| context.profile.has(group::FEATURE, name);
+    let op = |op: Op| context.profile.supports(op);
+    let has = |name| context.profile.supports(name);
     let solver = Logic {
-        quantifiers: has(feature::QUANTIFIERS),
+        quantifiers: has(Feature::Quantifiers),
         arrays: op(Op::Select),
-        functions: has(feature::FUNCTIONS),
-        sorts: has(feature::UNINTERPRETED_SORTS),
+        functions: has(Feature::Functions),
+        sorts: has(Feature::UninterpretedSorts),
         bit_vectors: op(Op::BvAdd),
         floats: op(Op::FpAdd),
-        datatypes: has(feature::DATATYPES),
+        datatypes: has(Feature::Datatypes),
         strings: op(Op::StrConcat),
         ints: op(Op::Add),
         reals: op(Op::Div),
         linear: op(Op::Add),
-        nonlinear: has(feature::NONLINEAR),
+        nonlinear: has(Feature::Nonlinear),
         extensions: true,
     };
     context
@@ -60,9 +60,8 @@ impl Palette {
     /// Every operator of `logic` that the context allows.
     pub fn whole(choices: &mut Choices, context: &Context, logic: Logic) -> Palette {
         let logic = allowed(context).zip(logic, |a, b| a && b);
-        let sequences = logic.extensions
-            && logic.strings
-            && context.profile.has(group::OP, Op::SeqConcat.key());
+        let sequences =
+            logic.extensions && logic.strings && context.profile.supports(Op::SeqConcat);
         let width = choices.one_of([2, 3, 4, 4, 4, 5, 6, 8, 8, 8, 8, 12, 16, 33]);
         let wildness = choices.one_of([0.0, 0.0, 0.03, 0.1, 0.3]);
         let mut palette = Palette {
@@ -73,7 +72,7 @@ impl Palette {
             frugal: true,
             wildness,
         };
-        let usable = |op: &Op| palette.admits(*op) && context.profile.has(group::OP, op.key());
+        let usable = |op: &Op| palette.admits(*op) && context.profile.supports(*op);
         palette.ops = Op::ALL.iter().copied().filter(usable).collect();
         palette
     }
@@ -174,37 +173,5 @@ impl Palette {
             _ => !matches!(op, Op::FpToUbv | Op::FpToSbv) || logic.bit_vectors,
         };
         theory && logic.allows(op) && info.operands.iter().chain([&info.result]).all(present)
-    }
-
-    /// Fragments that the names of tactics, options and probes for this logic tend to contain.
-    pub fn topics(logic: &Logic) -> Vec<&'static str> {
-        let topics: [(bool, &[&str]); 11] = [
-            (logic.bit_vectors, &["bv", "bit", "sat", "aig", "sls"]),
-            (logic.floats, &["fpa", "qffp"]),
-            (logic.strings, &["seq", "str"]),
-            (logic.arrays, &["array", "store"]),
-            (logic.functions, &["uf", "ackerm", "dack"]),
-            (logic.datatypes, &["dt"]),
-            (logic.ints, &["arith", "lia", "pb", "bounds", "idl"]),
-            (logic.reals, &["arith", "lra", "ineq", "fm"]),
-            (logic.nonlinear, &["nl", "nra", "nia", "factor", "degree"]),
-            (
-                logic.quantifiers,
-                &["qe", "qsat", "mbqi", "qi.", "macro", "nnf"],
-            ),
-            (
-                *logic
-                    == Logic {
-                        extensions: logic.extensions,
-                        ..Logic::default()
-                    },
-                &["sat", "pb", "card", "cnf", "fd"],
-            ),
-        ];
-        topics
-            .iter()
-            .filter(|(on, _)| *on)
-            .flat_map(|(_, names)| names.iter().copied())
-            .collect()
     }
 }

@@ -4,7 +4,7 @@
 use super::outline::driven;
 use super::{Builder, Palette, Script, is_connective};
 use crate::base::{Choices, Context};
-use crate::smt::{Call, Op, Program, Sort, TermId};
+use crate::smt::{Call, CallKind, Op, Program, Sort, TermId};
 
 const THEMES: &[&str] = &[
     "QF_S", "QF_SLIA", "QF_SLIA", "QF_SLIA", "QF_FP", "QF_BVFP", "QF_NIA", "QF_NRA", "QF_LIRA",
@@ -28,7 +28,7 @@ pub fn pinch(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut builder = Builder::new(choices, context, palette, Program::default());
     builder.inputs(1);
     let mut script = Script::default();
-    script.one_shot = builder.takes("reset") && builder.choices.chance(0.3);
+    script.one_shot = builder.takes(CallKind::Reset) && builder.choices.chance(0.3);
     for _ in 0..builder
         .choices
         .within(6..=if script.one_shot { 8 } else { 20 })

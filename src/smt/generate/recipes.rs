@@ -4,7 +4,7 @@ use super::outline::{Atom, driven, rounds, start, start_any};
 use super::{Builder, Palette, Script, finish};
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
-use crate::smt::{Call, Engine, Program, Sort, group};
+use crate::smt::{Call, CallKind, Engine, EngineKind, Program, Sort};
 
 fn shaped(
     choices: &mut Choices,
@@ -179,7 +179,7 @@ pub fn prenex(choices: &mut Choices, context: &Context) -> Option<Program> {
         _ => |builder| builder.atom(1),
     };
     let mut script = Script::new(&mut builder);
-    script.one_shot |= builder.takes("reset") && builder.choices.coin();
+    script.one_shot |= builder.takes(CallKind::Reset) && builder.choices.coin();
     for round in 0..builder.choices.within(1..=3) {
         script
             .calls
@@ -198,7 +198,7 @@ pub fn prenex(choices: &mut Choices, context: &Context) -> Option<Program> {
 pub fn optimize(choices: &mut Choices, context: &Context) -> Option<Program> {
     context
         .profile
-        .has(group::ENGINE, Engine::Optimize.key())
+        .supports(EngineKind::Optimize)
         .then_some(())?;
     let mut builder = start(
         choices,

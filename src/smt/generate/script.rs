@@ -2,7 +2,7 @@
 
 use super::Builder;
 use super::binders::Maker;
-use crate::smt::{Call, Head, Op, Role, Sort, TermId, Value, group};
+use crate::smt::{Call, CallKind, Head, Op, Role, Sort, TermId, Value};
 
 /// What a round's check is to answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,22 +34,22 @@ pub struct Script {
 
 impl Script {
     pub fn new(builder: &mut Builder) -> Script {
-        let mut rate = |key: &str, on: f64, rates: [f64; 2]| {
+        let mut rate = |kind: CallKind, on: f64, rates: [f64; 2]| {
             let rate = builder.choices.one_of(rates);
-            if builder.takes(key) && builder.choices.chance(on) {
+            if builder.takes(kind) && builder.choices.chance(on) {
                 rate
             } else {
                 0.0
             }
         };
         Script {
-            one_shot: rate("reset", 0.25, [1.0; 2]) > 0.0,
-            pushing: rate("push", 0.75, [0.3, 0.7]),
-            assuming: rate("check-assuming", 0.4, [0.3, 0.9]),
-            tracking: rate("assert-tracked", 0.15, [0.3, 0.9]),
-            tactics: rate("check-using", 0.3, [0.4, 1.0]),
-            asides: rate("check", 0.4, [0.2, 0.5]),
-            refuting: rate("check", 0.85, [0.4, 0.7]),
+            one_shot: rate(CallKind::Reset, 0.25, [1.0; 2]) > 0.0,
+            pushing: rate(CallKind::Push, 0.75, [0.3, 0.7]),
+            assuming: rate(CallKind::CheckAssuming, 0.4, [0.3, 0.9]),
+            tracking: rate(CallKind::AssertTracked, 0.15, [0.3, 0.9]),
+            tactics: rate(CallKind::CheckUsing, 0.3, [0.4, 1.0]),
+            asides: rate(CallKind::Check, 0.4, [0.2, 0.5]),
+            refuting: rate(CallKind::Check, 0.85, [0.4, 0.7]),
             cores: 0.8,
             naming: 0.2,
             ..Script::default()
@@ -100,7 +100,7 @@ impl Script {
         // Each name for an assumption stays in the solver, and would make every later model larger.
         (self.tactics, self.tracking, self.naming) = (0.0, 0.0, 0.01);
         (self.asides, self.cores) = (self.asides.min(0.01), 0.03);
-        if builder.takes("check-assuming") {
+        if builder.takes(CallKind::CheckAssuming) {
             self.assuming = builder.choices.one_of([0.5, 1.0, 1.0]);
         }
         for _ in 0..count {
@@ -130,7 +130,7 @@ impl Script {
 
     /// Pops, pushes or resets.
     pub fn rescope(&mut self, builder: &mut Builder) {
-        if self.one_shot || (builder.takes("reset") && builder.choices.chance(0.02)) {
+        if self.one_shot || (builder.takes(CallKind::Reset) && builder.choices.chance(0.02)) {
             self.calls.push(Call::Reset);
             self.depth = 0;
         } else if self.depth > 0 && builder.choices.chance(0.45) {
@@ -139,7 +139,7 @@ impl Script {
             self.depth -= count;
         }
         if self.depth == 0
-            && builder.takes("translate")
+            && builder.takes(CallKind::Translate)
             && builder.choices.chance(self.asides / 2.0)
         {
             self.calls.push(Call::Translate);
@@ -152,9 +152,9 @@ impl Script {
 
     /// One check with `extra` in force. Unless they `may_stay`, they are gone afterwards.
     pub fn query(&mut self, builder: &mut Builder, extra: Vec<TermId>, may_stay: bool) {
-        let cannot_scope = !may_stay && !builder.takes("push");
+        let cannot_scope = !may_stay && !builder.takes(CallKind::Push);
         if builder.choices.chance(self.assuming)
-            || (cannot_scope && builder.takes("check-assuming"))
+            || (cannot_scope && builder.takes(CallKind::CheckAssuming))
         {
             let assumptions = extra
                 .into_iter()
@@ -191,13 +191,14 @@ impl Script {
         let by_tactic = assumptions.is_empty() && builder.choices.chance(self.tactics);
         let check = if by_tactic {
             builder.tactic_check()
-        } else if builder.takes("consequences") && builder.choices.chance(self.asides / 8.0) {
+        } else if builder.takes(CallKind::Consequences) && builder.choices.chance(self.asides / 8.0)
+        {
             builder.consequences(&assumptions)
         } else {
             None
         };
         let core = (self.tracking > 0.0 || !assumptions.is_empty())
-            && builder.takes("check-core")
+            && builder.takes(CallKind::CheckCore)
             && builder.choices.chance(self.cores);
         self.calls
             .push(check.unwrap_or(Call::Check { assumptions, core }));
@@ -208,9 +209,9 @@ impl Script {
 }
 
 impl<'a, 'c> Builder<'a, 'c> {
-    /// Whether the solver takes the call with this key.
-    pub fn takes(&self, key: &str) -> bool {
-        self.context.profile.has(group::CALL, key)
+    /// Whether the solver takes the call of this kind.
+    pub fn takes(&self, kind: CallKind) -> bool {
+        self.context.profile.supports(kind)
     }
 
     /// A formula with this truth value. One that is undetermined is given as it is, for the reference to judge.

@@ -1,22 +1,64 @@
 //! Draws how a solver is driven: engine, options, tactics and their probes. Names come from the profile alone.
 
-use super::palette::Palette;
-use crate::base::{Choices, Context, Tier, draw_options, draw_value};
+use crate::base::{Choices, Context, Profile, Tier, Topic, draw_options, draw_value};
 use crate::smt::logic::Logic;
-use crate::smt::{Engine, Settings, Setup, Tactic, feature, group};
+use crate::smt::{Engine, Feature, Settings, Setup, Tactic};
+use std::collections::BTreeSet;
 
-/// The tactic that decides what others leave over, if the solver has one by this name.
-const FINISHER: &str = "smt";
-/// The one that rewrites, likewise.
-const TIDIER: &str = "simplify";
-
-/// The names in a group of the profile that the tier allows.
-pub fn allowed<'a>(context: &Context<'a>, group: &str) -> Vec<&'a str> {
-    let mut names = Vec::from_iter(context.profile.list(group));
-    if context.tier < Tier::Experimental {
-        names.retain(|name| !context.profile.has(group::EXPERIMENTAL, name));
-    }
+/// Those of the tactics, probes, simplifiers or rewriter flags in `names` that the context's tier allows.
+fn within_tier<'a>(context: &Context, names: &'a BTreeSet<String>) -> Vec<&'a str> {
+    let experimental = &context.profile.tactics.experimental;
     names
+        .iter()
+        .filter(|name| context.tier == Tier::Experimental || !experimental.contains(*name))
+        .map(String::as_str)
+        .collect()
+}
+
+/// The parts of a solver that a program in `logic` puts to work.
+fn topics(logic: &Logic) -> impl Iterator<Item = Topic> {
+    let propositional = Logic {
+        extensions: logic.extensions,
+        ..Logic::default()
+    };
+    [
+        (logic.bit_vectors, Topic::BitVectors),
+        (logic.floats, Topic::Floats),
+        (logic.strings, Topic::Strings),
+        (logic.arrays, Topic::Arrays),
+        (logic.functions, Topic::Functions),
+        (logic.datatypes, Topic::Datatypes),
+        (logic.ints, Topic::Integers),
+        (logic.reals, Topic::Reals),
+        (logic.nonlinear, Topic::Nonlinear),
+        (logic.quantifiers, Topic::Quantifiers),
+        (*logic == propositional, Topic::Propositional),
+    ]
+    .into_iter()
+    .filter_map(|(used, topic)| used.then_some(topic))
+}
+
+/// Fragments of the names of the solver's options and tactics on this topic.
+pub fn keywords(profile: &Profile, topic: Topic) -> Vec<&str> {
+    if let Some(own) = profile.keywords.get(&topic) {
+        return own.iter().map(String::as_str).collect();
+    }
+    // The abbreviations that the whole field uses.
+    match topic {
+        Topic::Propositional => vec!["sat", "cnf"],
+        Topic::BitVectors => vec!["bv", "bit", "sat"],
+        Topic::Floats => vec!["fp"],
+        Topic::Strings => vec!["str", "seq"],
+        Topic::Arrays => vec!["array"],
+        Topic::Functions => vec!["uf", "ackermann"],
+        Topic::Datatypes => vec!["dt"],
+        Topic::Integers => vec!["arith", "lia"],
+        Topic::Reals => vec!["arith", "lra"],
+        Topic::Nonlinear => vec!["nl"],
+        Topic::Quantifiers => vec!["quant", "mbqi"],
+        Topic::Optimization => vec!["opt"],
+        Topic::Rewriter => vec!["rewrite"],
+    }
 }
 
 pub struct Knobs<'a, 'c> {
@@ -31,7 +73,9 @@ impl<'a, 'c> Knobs<'a, 'c> {
         Knobs {
             choices,
             context: *context,
-            topics: Palette::topics(logic),
+            topics: topics(logic)
+                .flat_map(|topic| keywords(context.profile, topic))
+                .collect(),
         }
     }
 
@@ -49,16 +93,16 @@ impl<'a, 'c> Knobs<'a, 'c> {
             .or_else(|| self.choices.pick(items))
     }
 
-    /// A name from a group of the profile.
-    pub fn name(&mut self, group: &str) -> Option<String> {
-        let names = allowed(&self.context, group);
+    /// One of the profile's tactics or probes.
+    pub fn name(&mut self, names: &BTreeSet<String>) -> Option<String> {
+        let names = within_tier(&self.context, names);
         self.topical(&names, |name| name, 0.35)
             .map(|name| name.to_string())
     }
 
-    /// Up to `most` different names from a group of the profile.
-    pub fn names(&mut self, group: &str, most: usize) -> Vec<String> {
-        let mut names = allowed(&self.context, group);
+    /// Up to `most` different simplifiers or rewriter flags of the profile.
+    pub fn names(&mut self, names: &BTreeSet<String>, most: usize) -> Vec<String> {
+        let mut names = within_tier(&self.context, names);
         let count = self.choices.log_within(1..=most).min(names.len());
         (0..count)
             .map(|_| {
@@ -87,37 +131,45 @@ impl<'a, 'c> Knobs<'a, 'c> {
 
     /// Adds the options of one of the profile's strategies, if the tier has them all.
     pub fn add_strategy(&mut self, settings: &mut Settings) {
-        let strategy = self.name(group::STRATEGY).unwrap_or_default();
-        let own = Vec::from_iter(
-            strategy
-                .split(' ')
-                .filter_map(|setting| setting.split_once('=')),
-        );
         let Context { profile, tier, .. } = self.context;
-        if own.iter().all(|(name, _)| {
+        let spelled = |strategy: &Settings| {
+            let words = strategy
+                .iter()
+                .map(|(name, value)| format!("{name}={value} "));
+            words.collect::<String>()
+        };
+        let named = Vec::from_iter(profile.strategies.iter().map(|own| (spelled(own), own)));
+        let Some(&(_, strategy)) = self.topical(&named, |(text, _)| text, 0.35) else {
+            return;
+        };
+        let is_allowed = |name| {
             profile
                 .option(name)
                 .is_some_and(|option| option.tier <= tier)
-        }) {
-            settings.retain(|(name, _)| own.iter().all(|(own, _)| own != name));
-            settings.extend(
-                own.into_iter()
-                    .map(|(name, value)| (name.into(), value.into())),
-            );
+        };
+        if strategy.iter().all(|(name, _)| is_allowed(name)) {
+            settings.retain(|(name, _)| strategy.iter().all(|(own, _)| own != name));
+            settings.extend_from_slice(strategy);
         }
     }
 
     /// The tactic with settings, which are likely to be its own if its name is in theirs.
     pub fn tuned(&mut self, tactic: Tactic) -> Tactic {
-        let word = match &tactic {
-            Tactic::Named(name) if name == TIDIER => "rewriter.".into(),
-            Tactic::Named(name) => name.replace('-', "_"),
-            _ => String::new(),
+        let profile = self.context.profile;
+        let own_name = match &tactic {
+            Tactic::Named(name) => name.as_str(),
+            _ => "",
+        };
+        let as_in_options = own_name.replace('-', "_");
+        let topics = if profile.tactics.rewrite.as_deref() == Some(own_name) {
+            keywords(profile, Topic::Rewriter)
+        } else {
+            vec![as_in_options.as_str()]
         };
         let settings = Knobs {
             choices: self.choices,
             context: self.context,
-            topics: vec![&word],
+            topics,
         }
         .options(8);
         if settings.is_empty() {
@@ -129,19 +181,14 @@ impl<'a, 'c> Knobs<'a, 'c> {
 
     /// The tactic, or nothing where it does not apply, which would otherwise end a whole pipeline.
     pub fn optional(&self, tactic: Tactic) -> Tactic {
-        let skip = self
-            .context
-            .profile
-            .has(group::TACTIC, "skip")
-            .then(|| Tactic::Named("skip".into()));
-        if let Some(skip) = skip {
-            Tactic::OrElse(vec![tactic, skip])
-        } else {
-            tactic
+        match &self.context.profile.tactics.skip {
+            Some(skip) => Tactic::OrElse(vec![tactic, Tactic::Named(skip.clone())]),
+            None => tactic,
         }
     }
 
     pub fn tactic(&mut self, depth: usize) -> Option<Tactic> {
+        let tactics = &self.context.profile.tactics;
         let kind = if depth == 0 {
             usize::MAX
         } else {
@@ -155,25 +202,21 @@ impl<'a, 'c> Knobs<'a, 'c> {
             9 => {
                 let branches = (part()?, part()?);
                 Tactic::Cond(
-                    self.name(group::PROBE)?,
+                    self.name(&tactics.probes)?,
                     self.choices.log_within(0..=20) as u32,
                     branches.into(),
                 )
             }
             10 | 11 => part().map(|tactic| self.tuned(tactic))?,
-            _ => Tactic::Named(self.name(group::TACTIC)?),
+            _ => Tactic::Named(self.name(&tactics.names)?),
         })
     }
 
     /// A pipeline that mostly ends in an answer.
     pub fn pipeline(&mut self) -> Option<Tactic> {
-        let named = |name: &str| {
-            self.context
-                .profile
-                .has(group::TACTIC, name)
-                .then(|| Tactic::Named(name.into()))
-        };
-        let (tidy, finisher) = (named(TIDIER), named(FINISHER));
+        let tactics = &self.context.profile.tactics;
+        let tidy = tactics.rewrite.clone().map(Tactic::Named);
+        let finisher = tactics.solve.clone().map(Tactic::Named);
         // Many tactics take only formulas that are already simplified.
         let mut steps = Vec::from_iter(tidy.filter(|_| self.choices.chance(0.6)));
         if self.choices.chance(0.3) {
@@ -194,15 +237,16 @@ impl<'a, 'c> Knobs<'a, 'c> {
 
     /// An engine other than `Optimize`, for a program in `logic`.
     pub fn engine(&mut self, logic: &Logic) -> Engine {
+        let profile = self.context.profile;
         let engine = match self.choices.below(20) {
             0..=3 => Some(Engine::Simple),
             4..=6 => {
                 let holds =
                     |name: &&str| Logic::named(name).is_some_and(|named| logic.within(&named));
-                let names: Vec<&str> = self
-                    .context
-                    .profile
-                    .list(group::LOGIC)
+                let names: Vec<&str> = profile
+                    .logics
+                    .iter()
+                    .map(String::as_str)
                     .filter(holds)
                     .collect();
                 let own = logic.name();
@@ -214,19 +258,19 @@ impl<'a, 'c> Knobs<'a, 'c> {
                     .map(|name| Engine::ForLogic(name.to_string()))
             }
             7..=9 => self.pipeline().map(Engine::Tactic),
-            10 | 11 => Some(self.names(group::SIMPLIFIER, 4))
+            10 | 11 => Some(self.names(&profile.tactics.simplifiers, 4))
                 .filter(|names| !names.is_empty())
                 .map(Engine::Simplifiers),
             _ => None,
         };
         engine
-            .filter(|engine| self.context.profile.has(group::ENGINE, engine.key()))
+            .filter(|engine| self.context.profile.supports(engine.kind()))
             .unwrap_or_default()
     }
 
     pub fn setup(&mut self, logic: &Logic) -> Setup {
-        let has = |name| self.context.profile.has(group::FEATURE, name);
-        let (parser, proofs) = (has(feature::PARSER), has(feature::PROOFS));
+        let parser = self.context.profile.supports(Feature::Parser);
+        let proofs = self.context.profile.supports(Feature::Proofs);
         let mut options = if self.choices.coin() {
             self.options(8)
         } else {

@@ -1,43 +1,15 @@
 //! Properties of all generators, and the helpers that the mutators' tests share.
 
 use super::GENERATORS;
-use crate::base::{Context, Domain, Entropy, OptionSpec, Profile, Tier};
+use crate::base::{
+    Ability, Context, Domain, Entropy, Inspection, InspectionInput, OptionSpec, Profile, Tactics,
+    Tier,
+};
 use crate::smt::eval::Evaluator;
 use crate::smt::logic::Logic;
 use crate::smt::validate::validate;
-use crate::smt::{Call, Head, Op, Program, Role, Theory, feature, group, print};
+use crate::smt::{Call, CallKind, EngineKind, Feature, Head, Op, Program, Role, Theory, print};
 use std::collections::BTreeSet;
-
-const CALLS: [&str; 20] = [
-    "assert",
-    "check",
-    "push",
-    "pop",
-    "check-assuming",
-    "assert-tracked",
-    "reset",
-    "set-option",
-    "check-core",
-    "check-using",
-    "get-value",
-    "simplify",
-    "substitute",
-    "apply",
-    "consequences",
-    "cubes",
-    "translate",
-    "objective",
-    "soft",
-    "inspect",
-];
-const ENGINES: [&str; 6] = [
-    "default",
-    "simple",
-    "for-logic",
-    "tactic",
-    "simplifiers",
-    "optimize",
-];
 
 /// The logics of STORM's paper, and `ALL`.
 pub const LOGICS: &str = "ABVFP ALIA AUFDTLIA AUFLIA AUFLIRA AUFNIA AUFNIRA BV BVFP FP LIA LRA NIA NRA QF_ABV QF_ABVFP \
@@ -47,49 +19,43 @@ pub const LOGICS: &str = "ABVFP ALIA AUFDTLIA AUFLIA AUFLIRA AUFNIA AUFNIRA BV B
 
 /// A solver that takes everything.
 pub fn full_profile() -> Profile {
-    use feature::*;
     let mut profile = Profile::default();
-    profile.add(group::OP, Op::ALL.iter().map(|op| op.key()));
-    profile.add(group::CALL, CALLS);
-    profile.add(group::ENGINE, ENGINES);
-    profile.add(
-        group::FEATURE,
-        [
-            FUNCTIONS,
-            UNINTERPRETED_SORTS,
-            DATATYPES,
-            PARAMETRIC_DATATYPES,
-            QUANTIFIERS,
-        ],
-    );
-    profile.add(
-        group::FEATURE,
-        [
-            RECURSION,
-            NONLINEAR,
-            ANY_FLOAT_FORMAT,
-            UNICODE,
-            PARSER,
-            PROOFS,
-            LAMBDAS,
-            ANY_REGEX_TERM,
-        ],
-    );
-    profile.add(group::LOGIC, ["QF_BV", "QF_LIA", "QF_IDL", "UFLIA"]);
-    for group in [
-        group::TACTIC,
-        group::PROBE,
-        group::SIMPLIFIER,
-        group::INSPECTION,
-        group::REWRITE,
+    profile.allow(Op::ALL.iter().copied());
+    profile.allow(CallKind::ALL.iter().copied());
+    profile.allow(EngineKind::ALL.iter().copied());
+    profile.allow(Feature::ALL.iter().copied());
+    profile.forbid([
+        Feature::Opaque,
+        Feature::Work,
+        Feature::MayGiveUp,
+        Feature::QuantifiedOptimization,
+    ]);
+    profile.add_logics(["QF_BV", "QF_LIA", "QF_IDL", "UFLIA"]);
+    let names = BTreeSet::from(["one", "other", "solve", "wild"].map(String::from));
+    profile.tactics = Tactics {
+        names: names.clone(),
+        probes: names.clone(),
+        simplifiers: names.clone(),
+        rewriter_flags: names,
+        experimental: ["wild".into()].into(),
+        without_cores: BTreeSet::new(),
+        solve: Some("solve".into()),
+        rewrite: Some("one".into()),
+        skip: Some("other".into()),
+    };
+    for (name, input, tier) in [
+        ("one", InspectionInput::Terms, Tier::None),
+        ("other", InspectionInput::Terms, Tier::Regular),
+        ("wild", InspectionInput::Terms, Tier::Experimental),
+        ("clauses", InspectionInput::HornClauses, Tier::Regular),
+        ("alone", InspectionInput::Nothing, Tier::Regular),
     ] {
-        profile.add(group, ["one", "other", "smt"]);
+        profile
+            .inspections
+            .insert(name.into(), Inspection { input, tier });
     }
-    profile.add(group::INSPECTION, ["horn-clauses", "alone", "wild"]);
-    profile.add(group::STANDALONE, ["alone"]);
-    profile.add(group::TACTIC, ["wild"]);
-    profile.add(group::EXPERIMENTAL, ["wild"]);
-    profile.add(group::STRATEGY, ["tame=false", "tame=false wild=false"]);
+    let off = |name: &str| (name.to_string(), "false".to_string());
+    profile.strategies = vec![vec![off("tame")], vec![off("tame"), off("wild")]];
     let option = |(name, tier): (&str, _)| OptionSpec {
         name: name.into(),
         domain: Domain::Bool,
@@ -104,13 +70,22 @@ pub fn full_profile() -> Profile {
 
 /// Solvers of one or two theories, with few calls and no features.
 pub fn narrow_profiles() -> Vec<Profile> {
-    let narrow = |theories: &[Theory], calls: usize| {
+    use CallKind::*;
+    let calls = [
+        Assert,
+        Check,
+        Push,
+        Pop,
+        CheckAssuming,
+        AssertTracked,
+        Reset,
+    ];
+    let narrow = |theories: &[Theory], call_count: usize| {
         let mut profile = Profile::default();
-        let known =
-            |op: &&Op| op.info().theory == Theory::Core || theories.contains(&op.info().theory);
-        profile.add(group::OP, Op::ALL.iter().filter(known).map(|op| op.key()));
-        profile.add(group::CALL, CALLS[..calls].to_vec());
-        profile.add(group::ENGINE, ["default"]);
+        profile.allow(Theory::Core.ops());
+        profile.allow(theories.iter().flat_map(|theory| theory.ops()));
+        profile.allow(calls.into_iter().take(call_count));
+        profile.allow([EngineKind::Default]);
         profile
     };
     vec![
@@ -225,8 +200,8 @@ fn every_operator_call_engine_and_binder_is_generated() {
     let mut missing: BTreeSet<&str> = Op::ALL
         .iter()
         .map(|op| op.key())
-        .chain(CALLS)
-        .chain(ENGINES)
+        .chain(CallKind::ALL.iter().map(|kind| kind.key()))
+        .chain(EngineKind::ALL.iter().map(|kind| kind.key()))
         .collect();
     missing.extend(GENERATORS.iter().map(|generator| generator.name));
     missing.extend([

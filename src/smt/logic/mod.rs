@@ -4,7 +4,7 @@ mod needs;
 #[cfg(test)]
 mod tests;
 
-use super::{Op, Theory, feature, group};
+use super::{Feature, Op, Theory};
 use crate::base::Profile;
 use std::sync::LazyLock;
 
@@ -154,24 +154,24 @@ pub fn check(name: &str, profile: &Profile) -> Result<(), String> {
             ),
         });
     };
-    let has_op = |op: Op| profile.has(group::OP, op.key());
-    let has = |name| profile.has(group::FEATURE, name);
+    let has_op = |op: Op| profile.supports(op);
+    let has = |name| profile.supports(name);
     let parts = [
-        (logic.quantifiers, has(feature::QUANTIFIERS), "quantifiers"),
+        (logic.quantifiers, has(Feature::Quantifiers), "quantifiers"),
         (logic.arrays, has_op(Op::Select), "arrays"),
         (
             logic.functions,
-            has(feature::FUNCTIONS),
+            has(Feature::Functions),
             "uninterpreted functions",
         ),
         (logic.bit_vectors, has_op(Op::BvAdd), "bit-vectors"),
         (logic.floats, has_op(Op::FpAdd), "floating point"),
-        (logic.datatypes, has(feature::DATATYPES), "datatypes"),
+        (logic.datatypes, has(Feature::Datatypes), "datatypes"),
         (logic.strings, has_op(Op::StrConcat), "strings"),
         (logic.ints || logic.reals, has_op(Op::Add), "arithmetic"),
         (
             logic.nonlinear,
-            has(feature::NONLINEAR),
+            has(Feature::Nonlinear),
             "nonlinear arithmetic",
         ),
     ];

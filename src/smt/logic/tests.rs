@@ -86,7 +86,7 @@ fn a_users_logic_must_be_known_and_within_the_solvers_theories() {
         solver: "tiny".into(),
         ..Profile::default()
     };
-    profile.add(group::OP, [Op::BvAdd.key()]);
+    profile.allow([Op::BvAdd]);
     assert_eq!(
         [check("QF_BV", &profile), check("ALL", &profile)],
         [Ok(()), Ok(())]

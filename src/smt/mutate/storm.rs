@@ -7,7 +7,7 @@
 use crate::base::Choices;
 use crate::smt::eval::Evaluator;
 use crate::smt::generate::Builder;
-use crate::smt::{Call, Op, Program, Sort, TermId, rewrite};
+use crate::smt::{Call, CallKind, Op, Program, Sort, TermId, rewrite};
 
 /// The chance that a formula comes from the initial pool, not from the construction pool.
 const INITIAL_SHARE: f64 = 0.3;
@@ -183,7 +183,7 @@ pub fn instance(seed: &Program, bounds: &Bounds, choices: &mut Choices) -> Optio
 }
 
 pub(super) fn mutation(builder: Builder, _: &Program) -> Option<Program> {
-    let incremental = builder.takes("push") && builder.choices.chance(0.7);
+    let incremental = builder.takes(CallKind::Push) && builder.choices.chance(0.7);
     let (seed, choices) = builder.finish();
     instance(
         &seed,

@@ -3,7 +3,7 @@
 use super::{Checked, Validator, ensure};
 use crate::base::Domain;
 use crate::smt::logic::Logic;
-use crate::smt::{Call, Engine, HORN, Head, Role, Scopes, Sort, Tactic, TermId, feature, group};
+use crate::smt::{Call, Engine, Feature, HORN, Head, Role, Scopes, Sort, Tactic, TermId};
 
 /// Whether it can follow the colon of a keyword.
 fn is_key(name: &str) -> bool {
@@ -19,18 +19,18 @@ impl Validator<'_> {
             .iter()
             .try_for_each(|(name, value)| self.option(name, value))?;
         for (wanted, name) in [
-            (setup.through_text, feature::PARSER),
-            (setup.proofs, feature::PROOFS),
+            (setup.through_text, Feature::Parser),
+            (setup.proofs, Feature::Proofs),
         ] {
             if wanted {
-                self.need_feature(name)?;
+                self.need(name)?;
             }
         }
         // A solver without an engine for Horn clauses takes them as quantified formulas.
         if matches!(&setup.engine, Engine::ForLogic(name) if name == HORN) {
             return Ok(());
         }
-        self.need(group::ENGINE, setup.engine.key())?;
+        self.need(setup.engine.kind())?;
         match &setup.engine {
             Engine::ForLogic(name) => {
                 let needed = Logic::of(self.program);
@@ -40,12 +40,12 @@ impl Validator<'_> {
                     "the solver is for {name:?}, and the terms need {}",
                     needed.name()
                 );
-                self.need(group::LOGIC, name)
+                self.need_name(&self.profile.logics, "logic", name)
             }
             Engine::Tactic(tactic) => self.tactic(tactic),
-            Engine::Simplifiers(names) => names
-                .iter()
-                .try_for_each(|name| self.need(group::SIMPLIFIER, name)),
+            Engine::Simplifiers(names) => names.iter().try_for_each(|name| {
+                self.need_name(&self.profile.tactics.simplifiers, "simplifier", name)
+            }),
             Engine::Default | Engine::Simple | Engine::Optimize => Ok(()),
         }
     }
@@ -68,7 +68,7 @@ impl Validator<'_> {
 
     fn tactic(&self, tactic: &Tactic) -> Checked {
         match tactic {
-            Tactic::Named(name) => self.need(group::TACTIC, name),
+            Tactic::Named(name) => self.need_name(&self.profile.tactics.names, "tactic", name),
             Tactic::Then(tactics) | Tactic::OrElse(tactics) => {
                 ensure!(!tactics.is_empty(), "a list of tactics is empty");
                 tactics.iter().try_for_each(|tactic| self.tactic(tactic))
@@ -82,7 +82,7 @@ impl Validator<'_> {
                 self.tactic(tactic)
             }
             Tactic::Cond(probe, _, pair) => self
-                .need(group::PROBE, probe)
+                .need_name(&self.profile.tactics.probes, "probe", probe)
                 .and(self.tactic(&pair.0))
                 .and(self.tactic(&pair.1)),
         }
@@ -91,7 +91,7 @@ impl Validator<'_> {
     pub fn calls(&self) -> Checked {
         let mut scopes = Scopes::default();
         for (index, call) in self.program.calls.iter().enumerate() {
-            self.need(group::CALL, call.key())?;
+            self.need(call.kind())?;
             self.call(call, scopes.depth())
                 .map_err(|cause| format!("call {index} ({}): {cause}", call.key()))?;
             ensure!(
@@ -153,9 +153,9 @@ impl Validator<'_> {
             Call::SetOption(name, value) => self.option(name, value)?,
             Call::CheckUsing(tactic) | Call::Apply(tactic) => self.tactic(tactic)?,
             Call::GetValue(terms) => ensure!(!terms.is_empty(), "it has no term"),
-            Call::Simplify { flipped, .. } => flipped
-                .iter()
-                .try_for_each(|name| self.need(group::REWRITE, name))?,
+            Call::Simplify { flipped, .. } => flipped.iter().try_for_each(|name| {
+                self.need_name(&self.profile.tactics.rewriter_flags, "rewriter flag", name)
+            })?,
             Call::Substitute { constant, by, .. } => {
                 ensure!(is_constant(constant), "it replaces no free constant");
                 ensure!(
@@ -173,7 +173,11 @@ impl Validator<'_> {
                     "it is no number"
                 )
             }
-            Call::Inspect { name, .. } => self.need(group::INSPECTION, name)?,
+            Call::Inspect { name, .. } => self.need_listed(
+                self.profile.inspections.contains_key(name),
+                "inspection",
+                name,
+            )?,
             Call::Push | Call::Pop(_) | Call::Reset | Call::Cubes(_) => {}
         }
         Ok(())

@@ -9,9 +9,10 @@ mod terms;
 mod tests;
 mod witness;
 
-use super::{Program, group};
-use crate::base::Profile;
+use super::Program;
+use crate::base::{Ability, Profile};
 pub use sorts::baseless;
+use std::collections::BTreeSet;
 pub use terms::is_pattern;
 
 type Checked = Result<(), String>;
@@ -54,16 +55,17 @@ struct Validator<'a> {
 }
 
 impl Validator<'_> {
-    fn need(&self, group: &str, name: &str) -> Checked {
-        ensure!(
-            self.profile.has(group, name),
-            "{} lacks the {group} {name:?}",
-            self.profile.solver
-        );
-        Ok(())
+    fn need<A: Ability>(&self, ability: A) -> Checked {
+        self.need_listed(self.profile.supports(ability), A::KIND, ability.key())
     }
 
-    fn need_feature(&self, name: &str) -> Checked {
-        self.need(group::FEATURE, name)
+    /// Requires `name` to be among `names`, which are the solver's logics, tactics or the like.
+    fn need_name(&self, names: &BTreeSet<String>, kind: &str, name: &str) -> Checked {
+        self.need_listed(names.contains(name), kind, name)
+    }
+
+    fn need_listed(&self, listed: bool, kind: &str, name: &str) -> Checked {
+        ensure!(listed, "{} lacks the {kind} {name:?}", self.profile.solver);
+        Ok(())
     }
 }

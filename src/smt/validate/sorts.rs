@@ -1,7 +1,7 @@
 //! Sorts and datatypes.
 
 use super::{Checked, Validator, ensure};
-use crate::smt::{Sort, SortDecl, SortId, feature, signature};
+use crate::smt::{Feature, Sort, SortDecl, SortId, signature};
 use std::collections::BTreeMap;
 
 /// For a datatype, and for each of its arguments whether that has a value: whether it is known to have one.
@@ -66,10 +66,10 @@ fn has_value(sort: &Sort, arguments: &[bool], first: usize, known: &mut Known) -
 impl Validator<'_> {
     pub fn sorts(&self) -> Checked {
         for declared in &self.program.sorts {
-            self.need_feature(match (&declared.constructors[..], declared.parameters) {
-                ([], _) => feature::UNINTERPRETED_SORTS,
-                (_, 0) => feature::DATATYPES,
-                _ => feature::PARAMETRIC_DATATYPES,
+            self.need(match (&declared.constructors[..], declared.parameters) {
+                ([], _) => Feature::UninterpretedSorts,
+                (_, 0) => Feature::Datatypes,
+                _ => Feature::ParametricDatatypes,
             })?;
             let mut fields = declared
                 .constructors

@@ -2,9 +2,7 @@
 
 use super::{Checked, Validator, ensure, witness};
 use crate::smt::logic::Logic;
-use crate::smt::{
-    Format, Head, Op, Program, Role, Sort, SymbolId, TermId, Theory, Value, feature, group,
-};
+use crate::smt::{Feature, Format, Head, Op, Program, Role, Sort, SymbolId, TermId, Theory, Value};
 use rustc_hash::FxHashSet;
 
 /// Whether these terms can be one pattern of a quantifier: each is an application that holds one of its variables,
@@ -148,8 +146,8 @@ impl Validator<'_> {
     /// Whether the solver has all that the calls' terms need.
     pub fn abilities(&self) -> Checked {
         let program = self.program;
-        let has = |name| self.profile.has(group::FEATURE, name);
-        let (any_format, mut ops_seen) = (has(feature::ANY_FLOAT_FORMAT), [false; Op::ALL.len()]);
+        let has = |name| self.profile.supports(name);
+        let (any_format, mut ops_seen) = (has(Feature::AnyFloatFormat), [false; Op::ALL.len()]);
         for (term, _) in program
             .terms
             .iter()
@@ -157,32 +155,30 @@ impl Validator<'_> {
             .filter(|(_, used)| *used)
         {
             if !any_format && has_odd_format(&term.sort) {
-                return self.need_feature(feature::ANY_FLOAT_FORMAT);
+                return self.need(Feature::AnyFloatFormat);
             }
             match &term.head {
                 Head::Op(op, _) if !std::mem::replace(&mut ops_seen[*op as usize], true) => self
-                    .need(group::OP, op.key())
+                    .need(*op)
                     .map_err(|lack| format!("{lack} (`{}`)", op.info().name))?,
                 Head::Literal(value) if matches!(&**value, Value::String(codes) if codes.iter().any(|&c| c > 0xff)) => {
-                    self.need_feature(feature::UNICODE)?
+                    self.need(Feature::Unicode)?
                 }
                 Head::Symbol(id) => match program[*id].role {
-                    Role::Free if !term.operands.is_empty() => {
-                        self.need_feature(feature::FUNCTIONS)?
-                    }
+                    Role::Free if !term.operands.is_empty() => self.need(Feature::Functions)?,
                     Role::Defined {
                         recursive: true, ..
-                    } => self.need_feature(feature::RECURSION)?,
+                    } => self.need(Feature::Recursion)?,
                     _ => {}
                 },
-                Head::Quantifier(_) => self.need_feature(feature::QUANTIFIERS)?,
-                Head::Lambda(_) => self.need_feature(feature::LAMBDAS)?,
-                Head::Opaque(_) => self.need_feature(feature::OPAQUE)?,
+                Head::Quantifier(_) => self.need(Feature::Quantifiers)?,
+                Head::Lambda(_) => self.need(Feature::Lambdas)?,
+                Head::Opaque(_) => self.need(Feature::Opaque)?,
                 _ => {}
             }
         }
-        if !has(feature::NONLINEAR) && Logic::of(program).nonlinear {
-            return self.need_feature(feature::NONLINEAR);
+        if !has(Feature::Nonlinear) && Logic::of(program).nonlinear {
+            return self.need(Feature::Nonlinear);
         }
         Ok(())
     }

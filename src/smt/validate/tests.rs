@@ -1,16 +1,21 @@
 use super::*;
 use crate::smt::generate::tests::full_profile;
 use crate::smt::{
-    Call, Engine, Head, Op, Role, Smt, Sort, SymbolId, Table, Tactic, TermId, Value, feature,
+    Call, CallKind, Engine, EngineKind, Feature, Head, Op, Role, Smt, Sort, SymbolId, Table,
+    Tactic, TermId, Value,
 };
 use crate::testing::parse;
 
 fn profile() -> Profile {
     let mut profile = full_profile();
-    profile.add(group::TACTIC, ["simplify", "smt", "skip"]);
-    profile.add(group::PROBE, ["num-consts"]);
-    profile.add(group::REWRITE, ["som"]);
-    profile.add(group::INSPECTION, ["statistics"]);
+    profile
+        .tactics
+        .names
+        .extend(["simplify", "smt", "skip"].map(String::from));
+    profile.tactics.probes.insert("num-consts".into());
+    profile.tactics.rewriter_flags.insert("som".into());
+    let on_terms = profile.inspections["one"].clone();
+    profile.inspections.insert("statistics".into(), on_terms);
     profile
 }
 
@@ -183,46 +188,47 @@ fn an_array_in_a_witness_has_each_index_once() {
     assert_eq!([1, 0].map(beside_zeros), [true, false]);
 }
 
+fn without<A: Ability>(ability: A) -> Checked {
+    let mut profile = profile();
+    assert!(profile.supports(ability));
+    profile.forbid([ability]);
+    validate(&tour(), &profile)
+}
+
+fn assert_needed<A: Ability>(ability: A) {
+    let expected = format!("lacks the {} {:?}", A::KIND, ability.key());
+    assert!(
+        without(ability).unwrap_err().contains(&expected),
+        "{expected}"
+    );
+}
+
 #[test]
 fn the_solver_must_have_all_that_is_used_and_no_more() {
-    use feature::*;
-    let features = [
-        FUNCTIONS,
-        UNINTERPRETED_SORTS,
-        DATATYPES,
-        QUANTIFIERS,
-        RECURSION,
-        NONLINEAR,
-        UNICODE,
-        PARSER,
-    ];
-    let others = [
-        (group::OP, "BvAdd"),
-        (group::CALL, "cubes"),
-        (group::TACTIC, "skip"),
-        (group::ENGINE, "tactic"),
-    ];
-    let without = |group: &str, name: &str| {
-        let mut profile = profile();
-        assert!(profile.abilities.get_mut(group).unwrap().remove(name));
-        validate(&tour(), &profile)
-    };
-    for (group, name) in features
-        .map(|name| (group::FEATURE, name))
-        .into_iter()
-        .chain(others)
-    {
-        assert!(
-            without(group, name)
-                .unwrap_err()
-                .contains(&format!("lacks the {group} {name:?}"))
-        );
+    use Feature::*;
+    for feature in [
+        Functions,
+        UninterpretedSorts,
+        Datatypes,
+        Quantifiers,
+        Recursion,
+        Nonlinear,
+        Unicode,
+        Parser,
+    ] {
+        assert_needed(feature);
     }
-    assert_eq!(
-        [
-            without(group::OP, "BvMul"),
-            without(group::FEATURE, ANY_FLOAT_FORMAT)
-        ],
-        [Ok(()), Ok(())]
+    assert_needed(Op::BvAdd);
+    assert_needed(CallKind::Cubes);
+    assert_needed(EngineKind::Tactic);
+    assert_eq!(without(Op::BvMul), Ok(()));
+    assert_eq!(without(AnyFloatFormat), Ok(()));
+
+    let mut profile = profile();
+    profile.tactics.names.remove("skip");
+    assert!(
+        validate(&tour(), &profile)
+            .unwrap_err()
+            .contains("lacks the tactic \"skip\"")
     );
 }

@@ -22,7 +22,7 @@ use super::outline::driven;
 use super::palette::allowed;
 use super::{Builder, Palette};
 use crate::base::{Choices, Context};
-use crate::smt::{Call, Op, Program, Sort, TermId, Theory, Value, feature, group};
+use crate::smt::{Call, CallKind, Feature, Op, Program, Sort, TermId, Theory, Value};
 use questions::Mode;
 use std::collections::BTreeMap;
 use terms::Shape;
@@ -87,7 +87,7 @@ pub fn sweep(choices: &mut Choices, context: &Context) -> Option<Program> {
 pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut sweep = Sweep::new(choices, context);
     // Simplifying costs far less than solving, but shows only the rewriter's bugs.
-    if sweep.builder.takes("simplify") && sweep.builder.choices.chance(0.6) {
+    if sweep.builder.takes(CallKind::Simplify) && sweep.builder.choices.chance(0.6) {
         for op in sweep
             .least_used_operators("simplified", 6)
             .into_iter()
@@ -166,11 +166,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     fn finish(self) -> Option<Program> {
-        let has_parser = self
-            .builder
-            .context
-            .profile
-            .has(group::FEATURE, feature::PARSER);
+        let has_parser = self.builder.context.profile.supports(Feature::Parser);
         let through_text = has_parser && self.builder.choices.chance(THROUGH_TEXT);
         let mut program = driven(self.builder, self.calls)?;
         program.setup.through_text = through_text;

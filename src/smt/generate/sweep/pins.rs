@@ -3,7 +3,7 @@
 
 use super::Sweep;
 use crate::smt::eval::Domains;
-use crate::smt::{Op, Role, Sort, SymbolId, Table, TermId, Value, feature};
+use crate::smt::{Feature, Op, Role, Sort, SymbolId, Table, TermId, Value};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -196,7 +196,7 @@ impl Sweep<'_, '_> {
         value: &Value,
     ) -> Option<Vec<TermId>> {
         let logic = self.builder.palette.logic;
-        (logic.functions && logic.ints && self.builder.has(feature::FUNCTIONS)).then_some(())?;
+        (logic.functions && logic.ints && self.builder.has(Feature::Functions)).then_some(())?;
         let (sort, place) = (
             self.builder.sort_of(variable),
             Value::Int(variable.0.into()),

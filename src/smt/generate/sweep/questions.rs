@@ -6,7 +6,7 @@ use super::{Subject, Sweep};
 use crate::smt::eval::Evaluator;
 use crate::smt::generate::Builder;
 use crate::smt::generate::operation::circuit;
-use crate::smt::{Call, Head, Op, Sort, Table, TermId, Ty, Value, signature};
+use crate::smt::{Call, CallKind, Head, Op, Sort, Table, TermId, Ty, Value, signature};
 
 /// How checks are kept apart. Solvers have separate code for a single query and for a session.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,11 +20,14 @@ pub enum Mode {
 
 impl Mode {
     pub fn draw(builder: &mut Builder) -> Mode {
-        let scopes = builder.takes("push");
+        let scopes = builder.takes(CallKind::Push);
         let modes = [
-            (Mode::Reset, builder.takes("reset")),
+            (Mode::Reset, builder.takes(CallKind::Reset)),
             (Mode::Scopes, scopes),
-            (Mode::Assumptions, scopes && builder.takes("check-assuming")),
+            (
+                Mode::Assumptions,
+                scopes && builder.takes(CallKind::CheckAssuming),
+            ),
         ];
         let modes = Vec::from_iter(
             modes
@@ -77,7 +80,7 @@ impl Sweep<'_, '_> {
     }
 
     pub(super) fn simplify(&mut self, subject: &Subject) {
-        if self.builder.takes("simplify") {
+        if self.builder.takes(CallKind::Simplify) {
             self.calls.push(Call::Simplify {
                 term: subject.term,
                 flipped: Vec::new(),

@@ -4,8 +4,8 @@ use super::pins::Pin;
 use super::{Subject, Sweep};
 use crate::smt::eval::Domains;
 use crate::smt::{
-    Case, Constructor, Head, Op, Quantifier, Role, Sort, SortDecl, SortId, SymbolId, TermId, Value,
-    feature,
+    Case, Constructor, Feature, Head, Op, Quantifier, Role, Sort, SortDecl, SortId, SymbolId,
+    TermId, Value,
 };
 use std::sync::Arc;
 
@@ -245,7 +245,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
         (logic.extensions
             && logic.quantifiers
             && logic.arrays
-            && self.builder.has(feature::LAMBDAS))
+            && self.builder.has(Feature::Lambdas))
         .then_some(())?;
         let Abstraction {
             variable,
@@ -276,7 +276,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     /// A function that counts down to zero and then gives the term. Its body may name the term's constants itself.
     fn through_recursion(&mut self, subject: &mut Subject) -> Option<TermId> {
         let logic = self.builder.palette.logic;
-        (logic.extensions && logic.ints && logic.linear && self.builder.has(feature::RECURSION))
+        (logic.extensions && logic.ints && logic.linear && self.builder.has(Feature::Recursion))
             .then_some(())?;
         let abstraction = self
             .abstraction(subject.term, &subject.variables)

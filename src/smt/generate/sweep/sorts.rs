@@ -1,7 +1,7 @@
 //! Small and awkward sorts. Most code is written with a few usual widths and formats in mind.
 
 use super::Sweep;
-use crate::smt::{Format, Sort, feature};
+use crate::smt::{Feature, Format, Sort};
 
 impl Sweep<'_, '_> {
     /// Draws the sorts that the next term is made of: one or two of each kind.
@@ -66,7 +66,7 @@ impl Sweep<'_, '_> {
 
     /// Any mix of exponent and significand width.
     fn format(&mut self) -> Format {
-        let any_format = self.builder.has(feature::ANY_FLOAT_FORMAT);
+        let any_format = self.builder.has(Feature::AnyFloatFormat);
         let choices = &mut *self.builder.choices;
         let (exponent, significand) = match choices.below(20) {
             _ if !any_format => choices.one_of([(8, 24), (8, 24), (11, 53)]),

@@ -5,7 +5,7 @@ use super::{Subject, Sweep};
 use crate::base::Choices;
 use crate::smt::generate::operation::{Signature, circuit, gives};
 use crate::smt::shrink::operator_words;
-use crate::smt::{Head, Op, Sort, TermId, Ty, Value, feature};
+use crate::smt::{Feature, Head, Op, Sort, TermId, Ty, Value};
 
 /// How many inner operators compete for a place by how often they have stood there.
 const RIVALS: usize = 4;
@@ -121,7 +121,7 @@ impl Sweep<'_, '_> {
     }
 
     fn test_of_language(&mut self, language: TermId, growing: &mut Growing) -> Option<TermId> {
-        if self.builder.has(feature::ANY_REGEX_TERM) && self.builder.choices.chance(0.12) {
+        if self.builder.has(Feature::AnyRegexTerm) && self.builder.choices.chance(0.12) {
             let other = self.leaf(&Sort::RegLan, growing)?;
             return self.builder.apply(Op::Eq, &[language, other]);
         }

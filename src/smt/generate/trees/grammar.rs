@@ -5,7 +5,7 @@ use crate::base::Profile;
 use crate::smt::logic::Logic;
 use crate::smt::parse::spelling::ROUNDINGS;
 use crate::smt::signature::{self, determined};
-use crate::smt::{Format, Head, Op, Rounding, Sort, Theory, Ty, Value, group};
+use crate::smt::{Format, Head, Op, Rounding, Sort, Theory, Ty, Value};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -63,12 +63,8 @@ impl Grammar {
             ));
         }
         let sorts = sorts(&logic, shape.bits);
-        let shared = |op: &Op| {
-            logic.allows(*op)
-                && profiles
-                    .iter()
-                    .all(|profile| profile.has(group::OP, op.key()))
-        };
+        let shared =
+            |op: &Op| logic.allows(*op) && profiles.iter().all(|profile| profile.supports(*op));
         let ops = Op::ALL.iter().copied().filter(shared);
         let mut constructs =
             Vec::from_iter(ops.flat_map(|op| signatures(op, &sorts, &logic, shape.bits)));

@@ -240,15 +240,15 @@ mod tests {
     use super::*;
     use crate::base::{Entropy, Family, Profile};
     use crate::smt::logic::Logic;
-    use crate::smt::{Smt, feature, group};
+    use crate::smt::{CallKind, EngineKind, Feature, Smt};
     use std::collections::BTreeSet;
 
     fn profile() -> Profile {
         let mut profile = Profile::default();
-        profile.add(group::OP, Op::ALL.iter().map(|op| op.key()));
-        profile.add(group::CALL, ["assert", "check"]);
-        profile.add(group::ENGINE, ["default"]);
-        profile.add(group::FEATURE, [feature::NONLINEAR, feature::FUNCTIONS]);
+        profile.allow(Op::ALL.iter().copied());
+        profile.allow([CallKind::Assert, CallKind::Check]);
+        profile.allow([EngineKind::Default]);
+        profile.allow([Feature::Nonlinear, Feature::Functions]);
         profile
     }
 
