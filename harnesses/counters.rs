@@ -33,7 +33,7 @@ impl Counters {
 }
 
 /// The counters of a linked solver, whose sections build.rs named after it.
-#[cfg(any(feature = "z3", feature = "cadical"))]
+#[cfg(any_linked_solver)]
 macro_rules! linked_counters {
     ($name:literal) => {{
         unsafe extern "C" {
@@ -52,7 +52,7 @@ macro_rules! linked_counters {
         }
     }};
 }
-#[cfg(any(feature = "z3", feature = "cadical"))]
+#[cfg(any_linked_solver)]
 pub(super) use linked_counters;
 
 thread_local! {

@@ -7,20 +7,29 @@ pub struct Linked {
     pub licence: &'static str,
 }
 
-pub const LINKED: &[Linked] = &[
-    #[cfg(feature = "z3")]
-    Linked {
-        name: "Z3",
-        version: env!("SQUALL_Z3_VERSION"),
-        licence: include_str!(concat!(env!("OUT_DIR"), "/z3.licence")),
-    },
-    #[cfg(feature = "cadical")]
-    Linked {
-        name: "CaDiCaL",
-        version: env!("SQUALL_CADICAL_VERSION"),
-        licence: include_str!(concat!(env!("OUT_DIR"), "/cadical.licence")),
-    },
-];
+/// The solvers that are part of this binary.
+pub static LINKED: std::sync::LazyLock<Vec<&Linked>> = std::sync::LazyLock::new(|| {
+    let targets = super::TARGETS.iter();
+    targets
+        .filter_map(|target| target.linked.as_ref())
+        .collect()
+});
+
+/// The `Linked` of the solver with this cargo feature and title, if the feature is on.
+macro_rules! linked_solver {
+    ($feature:literal, $title:literal) => {{
+        #[cfg(feature = $feature)]
+        let linked = Some($crate::harnesses::Linked {
+            name: $title,
+            version: include_str!(concat!(env!("OUT_DIR"), "/", $feature, ".version")),
+            licence: include_str!(concat!(env!("OUT_DIR"), "/", $feature, ".licence")),
+        });
+        #[cfg(not(feature = $feature))]
+        let linked = None;
+        linked
+    }};
+}
+pub(super) use linked_solver;
 
 /// The compiler and flags for a program that loads a library. A sanitized library needs its runtime in the program.
 pub fn c_compiler() -> Vec<&'static str> {
@@ -42,7 +51,7 @@ pub fn sanitizer_flags() -> impl Iterator<Item = &'static str> {
 }
 
 /// The commit and the compiler flags of a linked solver.
-#[cfg(any(feature = "z3", feature = "cadical"))]
+#[cfg(any_linked_solver)]
 macro_rules! linked_build {
     ($name:literal) => {{
         unsafe extern "C" {
@@ -55,5 +64,5 @@ macro_rules! linked_build {
             .into_owned()
     }};
 }
-#[cfg(any(feature = "z3", feature = "cadical"))]
+#[cfg(any_linked_solver)]
 pub(super) use linked_build;

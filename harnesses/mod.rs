@@ -1,16 +1,35 @@
-//! A folder a solver. A harness turns a program into calls and writes down what came back; it judges nothing.
+//! The registry of solvers, each in a folder of its own, and what their harnesses share. A harness
+//! turns a program into calls and writes down what came back; it judges nothing.
+
+#[cfg(feature = "cadical")]
+mod cadical;
+#[cfg(not(feature = "cadical"))]
+mod cadical {
+    pub mod target;
+}
+mod command;
+mod cvc5;
+mod depqbf;
+mod ipasir;
+mod z3;
+
+/// Every target. One that is built from source is listed in `recipes.rs` too.
+pub const TARGETS: &[Target] = &[
+    z3::target::TARGET,
+    cadical::target::TARGET,
+    cvc5::target::TARGET,
+    ipasir::target::TARGET,
+    depqbf::target::TARGET,
+    command::target::TARGET,
+];
 
 mod c_api;
 mod c_text;
-#[cfg(feature = "cadical")]
-mod cadical;
-mod command;
 mod counters;
-mod cvc5;
+mod crash_rules;
 mod data;
-mod depqbf;
 mod ffi;
-mod ipasir;
+mod harness;
 mod library;
 mod linked;
 mod qbf_as_smt;
@@ -22,115 +41,11 @@ mod targets;
 #[cfg(test)]
 mod testing;
 mod tuned;
-mod z3;
 
-pub use command::children;
 pub use counters::{COMPILER_FLAGS, Counters};
+pub use crash_rules::{Assertion, CrashRules};
+pub use harness::{Harness, Log, ProcessTraits, Reproducer, TextRoute};
 pub use library::Library;
-use linked::c_compiler;
-pub use linked::{LINKED, sanitizer_flags};
-pub use targets::{Opened, Shared, open};
-
-use crate::base::{Failure, Family, Limits, Profile};
-
-/// Where a harness writes. What it wrote survives the solver's death.
-pub trait Log<E> {
-    fn event(&mut self, event: &E);
-    /// Whether this run is for a reproducer, so that `record` is wanted.
-    fn recording(&self) -> bool;
-    /// Appends text that `Harness::reproducers` gets back. Record a call before making it.
-    fn record(&mut self, text: &str);
-}
-
-/// Keeps the events in this process.
-impl<E: Clone> Log<E> for Vec<E> {
-    fn event(&mut self, event: &E) {
-        self.push(event.clone());
-    }
-
-    fn recording(&self) -> bool {
-        false
-    }
-
-    fn record(&mut self, _: &str) {}
-}
-
-/// `probe` and `run` are only ever called in a runner process, so the solver may crash, hang or keep global state.
-pub trait Harness<F: Family>: Send + Sync {
-    /// Finds out what this solver can do.
-    fn probe(&self) -> Result<Profile, String>;
-
-    /// Runs a program that is valid for `profile`, which `probe` gave.
-    fn run(
-        &self,
-        program: &F::Program,
-        profile: &Profile,
-        limits: &Limits,
-        log: &mut dyn Log<F::Event>,
-    );
-
-    fn process_traits(&self) -> ProcessTraits;
-
-    fn text_route(&self) -> TextRoute<F> {
-        TextRoute::Same
-    }
-
-    /// Ways to see `failure` without Squall. `recorded` is what a recording run of `program` wrote.
-    fn reproducers(
-        &self,
-        _program: &F::Program,
-        _failure: &Failure,
-        _recorded: &str,
-    ) -> Vec<Reproducer> {
-        Vec::new()
-    }
-}
-
-/// How to learn what the solver's own binary does with the text of a plain program.
-pub enum TextRoute<F: Family> {
-    /// The harness runs that text, or has no nearer way than its API.
-    Same,
-    /// This harness gives the text to the solver's front end.
-    FrontEnd(Shared<F>),
-    /// Nothing that runs here is plain, as when the target has options set.
-    Never,
-}
-
-/// How a solver behaves as a process, whatever it is asked.
-#[derive(Clone, Copy)]
-pub struct ProcessTraits {
-    /// `None` if it is not instrumented.
-    pub counters: Option<Counters>,
-    /// Whether all of it heeds `Limits::work`, so that a long silence is a hang.
-    pub heeds_work_limit: bool,
-    /// Its message, if it ended the process with this output only to refuse a call.
-    pub refusal: fn(&str) -> Option<String>,
-}
-
-impl ProcessTraits {
-    fn usual(counters: Option<Counters>) -> ProcessTraits {
-        ProcessTraits {
-            counters,
-            heeds_work_limit: true,
-            refusal: |_| None,
-        }
-    }
-
-    fn of_binary() -> ProcessTraits {
-        ProcessTraits {
-            heeds_work_limit: false,
-            ..ProcessTraits::usual(None)
-        }
-    }
-}
-
-/// A file that shows a failure outside Squall.
-#[derive(Clone, Debug)]
-pub struct Reproducer {
-    /// Such as `repro.c`.
-    pub file: String,
-    pub text: String,
-    /// Commands, run in turn in the file's folder without a shell. The last one shows the failure, by dying or by
-    /// exiting with a status other than 0; those before it build.
-    pub commands: Vec<Vec<String>>,
-}
+pub use linked::{LINKED, Linked, sanitizer_flags};
+use linked::{c_compiler, linked_solver};
+pub use targets::{Opened, Shared, Target, crash_rules, open, released_reference, targets_help};

@@ -1,27 +1,93 @@
-//! Turns a TARGET word into a harness. A new solver is one line here.
+//! Turns a TARGET word, such as `z3:libz3.so`, into a harness.
 
 use super::tuned::Tuned;
-use super::{Harness, command};
+use super::{CrashRules, Harness, Linked, TARGETS};
 use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
 use std::sync::Arc;
 
-const TARGETS: &str = "z3, cadical, z3:LIB, cvc5:LIB, ipasir:LIB, depqbf[:LIB] and cmd:COMMAND";
+/// A solver's entry in the registry.
+pub struct Target {
+    /// The part of a TARGET word before any `,` or `:`.
+    pub name: &'static str,
+    /// Each way to write it, with what that means.
+    pub help: &'static [(&'static str, &'static str)],
+    /// Set if this binary holds the solver.
+    pub linked: Option<Linked>,
+    /// Makes the harnesses for the families that it takes. The argument is what follows the `:`.
+    pub open: fn(Option<&str>) -> Result<Opened, String>,
+    /// `None` if any solver may stand behind this target, so that the rules of all of them apply.
+    pub crash_rules: Option<CrashRules>,
+}
+
+impl Target {
+    /// The argument of a target that needs one.
+    pub fn required<'a>(&self, argument: Option<&'a str>) -> Result<&'a str, String> {
+        let (form, meaning) = self.help[0];
+        argument.ok_or_else(|| format!("write this target as {form}, for {meaning}"))
+    }
+
+    /// The error for a built-in solver that this binary was built without.
+    #[allow(dead_code, reason = "a build may hold every solver")]
+    pub fn not_linked(&self) -> String {
+        let name = self.name;
+        format!("this build of Squall has no built-in {name}; `make build SOLVER={name}` makes one")
+    }
+}
+
+/// A line for each form of each target.
+pub fn targets_help() -> String {
+    let forms = TARGETS.iter().flat_map(|target| target.help);
+    let lines = forms.map(|(form, meaning)| format!("  {form:<14}{meaning}"));
+    Vec::from_iter(lines).join("\n")
+}
+
+/// The rules for reading the crashes of the solver that a TARGET word names.
+pub fn crash_rules(target: &str) -> Vec<&'static CrashRules> {
+    let name = target.split([',', ':']).next().unwrap_or_default();
+    match find(name).ok().and_then(|found| found.crash_rules.as_ref()) {
+        Some(rules) => vec![rules],
+        None => TARGETS.iter().flat_map(|any| &any.crash_rules).collect(),
+    }
+}
+
+/// The target for the released Z3 that `make` fetches as the reference of a build without Z3.
+pub fn released_reference() -> Option<String> {
+    let library = concat!(env!("SQUALL_CACHE_DIR"), "/tools/reference/z3/lib/libz3.so");
+    std::path::Path::new(library)
+        .exists()
+        .then(|| format!("z3:{library}"))
+}
+
+fn find(name: &str) -> Result<&'static Target, String> {
+    let found = TARGETS.iter().find(|target| target.name == name);
+    found.ok_or_else(|| {
+        let hint = if name.contains('/') {
+            format!("; for a binary, write cmd:{name}")
+        } else {
+            String::new()
+        };
+        format!(
+            "unknown target `{name}`{hint}. The targets are:\n{}",
+            targets_help()
+        )
+    })
+}
 
 pub type Shared<F> = Arc<dyn Harness<F>>;
 
-/// A solver's harness for each family that it speaks.
+/// A solver's harness for each family of input that it takes.
 #[derive(Default)]
 pub struct Opened {
     pub smt: Option<Shared<Smt>>,
     pub sat: Option<Shared<Sat>>,
-    /// Only a probe can tell which of the two it speaks.
+    /// Whether only a probe can tell which of the two families it takes, as with a binary.
     pub unsure: bool,
 }
 
 impl Opened {
     /// An SMT solver takes SAT and QBF too, as quantified Booleans.
-    fn smt(harness: impl Harness<Smt> + 'static) -> Opened {
+    pub fn smt(harness: impl Harness<Smt> + 'static) -> Opened {
         let smt: Shared<Smt> = Arc::new(harness);
         Opened {
             smt: Some(smt.clone()),
@@ -29,7 +95,7 @@ impl Opened {
         }
     }
 
-    fn sat(harness: impl Harness<Sat> + 'static) -> Opened {
+    pub fn sat(harness: impl Harness<Sat> + 'static) -> Opened {
         Opened {
             sat: Some(Arc::new(harness)),
             ..Opened::default()
@@ -65,7 +131,7 @@ pub fn open(target: &str) -> Result<Opened, String> {
         .split_once(':')
         .map_or((target, None), |(name, rest)| (name, Some(rest)));
     let mut words = name.split(',');
-    let opened = solver(words.next().unwrap_or_default(), argument)?;
+    let opened = (find(words.next().unwrap_or_default())?.open)(argument)?;
     let setting = |word: &str| match word.split_once('=') {
         Some((name, value)) => Ok((name.into(), value.into())),
         None => Err(format!(
@@ -78,19 +144,4 @@ pub fn open(target: &str) -> Result<Opened, String> {
     } else {
         opened.tuned(&settings)
     })
-}
-
-fn solver(name: &str, argument: Option<&str>) -> Result<Opened, String> {
-    match (name, argument) {
-        #[cfg(feature = "z3")]
-        ("z3", None) => Ok(Opened::smt(super::z3::Z3::linked())),
-        ("z3", Some(path)) => Ok(Opened::smt(super::z3::Z3::load(path)?)),
-        ("cvc5", Some(path)) => Ok(Opened::smt(super::cvc5::Cvc5::load(path)?)),
-        #[cfg(feature = "cadical")]
-        ("cadical", None) => Ok(Opened::sat(super::cadical::Cadical)),
-        ("ipasir", Some(path)) => Ok(Opened::sat(super::ipasir::Ipasir::load(path)?)),
-        ("depqbf", path) => Ok(Opened::sat(super::depqbf::DepQbf::load(path)?)),
-        ("cmd", Some(line)) => command::open(line),
-        _ => Err(format!("unknown target `{name}`; there are {TARGETS}")),
-    }
 }

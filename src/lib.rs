@@ -9,6 +9,8 @@ mod cli;
 #[path = "../harnesses/mod.rs"]
 mod harnesses;
 mod perf;
+#[allow(unsafe_code)]
+mod process;
 mod report;
 #[allow(unsafe_code)]
 mod runner;

@@ -1,28 +1,30 @@
 //! The runner's side: serves requests, and leaves its stack and edges behind when it dies.
 
 use super::exchange::{Area, Exchange, Request};
-use super::process::{die_with_parent, panic_message};
-use super::{Solver, edges, tripwires};
+use super::{Solver, breakpoints, edges};
 use crate::base::Family;
 use crate::harnesses::{Counters, Log};
+use crate::process::{close_inherited, die_with_parent, panic_message};
+use rustix::process::{Resource, Rlimit, Signal, setrlimit};
 use serde::Serialize;
 use std::ffi::{c_int, c_void};
 use std::io::{Read, Write};
-use std::os::fd::{FromRawFd, RawFd};
+use std::os::fd::RawFd;
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
-/// Replies on the socket.
+/// The reply on the socket once a request is served.
 pub const DONE: u8 = b'd';
+/// The reply if the shared memory has no room for what the runner has to say.
 pub const FULL: u8 = b'f';
+/// The reply if Squall's own code in the runner panicked.
 pub const PANIC: u8 = b'p';
 /// Asks a runner for its stack; it then carries on.
 pub const SAMPLE: c_int = libc::SIGUSR1;
 /// Asks a runner for its edges; it then ends.
 pub const GIVE_UP: c_int = libc::SIGUSR2;
 
-const SOCKET: RawFd = 3;
 /// The frames of a stack that are kept.
 const DEPTH: usize = 256;
 /// The same whichever thread forked, and enough that an overflow means runaway recursion.
@@ -51,11 +53,11 @@ pub fn serve<F: Family>(
     solver
         .tripwires
         .iter()
-        .for_each(|tripwires| tripwires.arm());
+        .for_each(|breakpoints| breakpoints.insert());
     // A solver may dump files where it stands. Nobody can write here, so the user's folder stays clean.
     let _ = std::env::set_current_dir("/proc");
-    // SAFETY: the name is a C string. It tells runners from workers in `top` and in profiles.
-    unsafe { libc::prctl(libc::PR_SET_NAME, c"squall-runner".as_ptr()) };
+    // The name tells runners from workers in `top` and in profiles.
+    let _ = rustix::thread::set_name(c"squall-runner");
     // SAFETY: these only tune the allocator. Left alone, it returns and refaults a solver's memory for every test.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
@@ -67,13 +69,14 @@ pub fn serve<F: Family>(
         super::asan::adopt_stack();
         while socket.read_exact(&mut [0]).is_ok() {
             exchange.append_bytes(Area::Began, &[1]);
-            let reply = catch_unwind(AssertUnwindSafe(|| answer(solver, exchange))).unwrap_or_else(
-                |panic| {
+            // SAFETY: the pointer is to this thread's own `errno`. An earlier test's error must not explain a death.
+            unsafe { *libc::__errno_location() = 0 };
+            let reply = catch_unwind(AssertUnwindSafe(|| answer(solver, exchange, &socket)))
+                .unwrap_or_else(|panic| {
                     // Under `cargo test` the panic's own message is captured, and lost with this process.
                     let _ = writeln!(Output, "{}", panic_message(&*panic));
                     PANIC
-                },
-            );
+                });
             if socket.write_all(&[reply]).is_err() {
                 break;
             }
@@ -82,7 +85,7 @@ pub fn serve<F: Family>(
     0
 }
 
-fn answer<F: Family>(solver: &Solver<F>, mut exchange: Exchange) -> u8 {
+fn answer<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: &UnixStream) -> u8 {
     let request = postcard::from_bytes::<Request<F::Program>>(exchange.read(Area::Request));
     let complete = match request.expect("the parent wrote a whole request") {
         Request::Probe => exchange.append_value(Area::Events, &solver.harness.probe()),
@@ -96,7 +99,7 @@ fn answer<F: Family>(solver: &Solver<F>, mut exchange: Exchange) -> u8 {
             let mut log = SharedLog {
                 exchange,
                 record,
-                full: false,
+                socket,
             };
             let mut run = || {
                 solver
@@ -112,22 +115,33 @@ fn answer<F: Family>(solver: &Solver<F>, mut exchange: Exchange) -> u8 {
             } else {
                 run();
             }
-            !log.full
+            true
         }
     };
     if complete { DONE } else { FULL }
 }
 
-struct SharedLog {
+struct SharedLog<'a> {
     exchange: Exchange,
     record: bool,
-    /// Once an event did not fit, later ones are dropped too: a transcript may be short but has no gaps.
-    full: bool,
+    socket: &'a UnixStream,
 }
 
-impl<E: Serialize> Log<E> for SharedLog {
+impl SharedLog<'_> {
+    /// Ends the runner at once if something did not fit, since the parent will try again with more room.
+    fn require(&mut self, fits: bool) {
+        if !fits {
+            let _ = self.socket.write_all(&[FULL]);
+            // SAFETY: ends the runner without running the parent's exit handlers.
+            unsafe { libc::_exit(0) }
+        }
+    }
+}
+
+impl<E: Serialize> Log<E> for SharedLog<'_> {
     fn event(&mut self, event: &E) {
-        self.full = self.full || !self.exchange.append_value(Area::Events, event);
+        let fits = self.exchange.append_value(Area::Events, event);
+        self.require(fits);
     }
 
     fn recording(&self) -> bool {
@@ -135,7 +149,8 @@ impl<E: Serialize> Log<E> for SharedLog {
     }
 
     fn record(&mut self, text: &str) {
-        self.exchange.append_bytes(Area::Record, text.as_bytes());
+        let fits = self.exchange.append_bytes(Area::Record, text.as_bytes());
+        self.require(fits);
     }
 }
 
@@ -153,19 +168,14 @@ impl Write for Output {
     }
 }
 
-/// Closes all that was inherited: another runner's socket, held open here, would hide that runner's death.
+/// Sends what the solver prints to `output`, and closes all other descriptors but the socket.
 fn keep_only(socket: RawFd, output: RawFd) -> UnixStream {
-    // SAFETY: the child never returns to the owners of the closed descriptors, and `SOCKET` has no other owner.
+    // SAFETY: this runs first in the runner's fork, which uses no inherited descriptor afterwards.
     unsafe {
         libc::dup2(output, 1);
         libc::dup2(output, 2);
         libc::dup2(libc::open(c"/dev/null".as_ptr(), libc::O_RDONLY), 0);
-        libc::dup2(socket, SOCKET);
-        libc::fcntl(SOCKET, libc::F_SETFD, libc::FD_CLOEXEC);
-        if libc::syscall(libc::SYS_close_range, SOCKET + 1, c_int::MAX, 0) != 0 {
-            (SOCKET + 1..1024).for_each(|fd| _ = libc::close(fd));
-        }
-        UnixStream::from_raw_fd(SOCKET)
+        close_inherited(socket)
     }
 }
 
@@ -181,15 +191,13 @@ fn catch_deaths() {
         libc::SIGILL,
         libc::SIGTRAP,
     ];
+    let no_core_dumps = Rlimit {
+        current: Some(0),
+        maximum: Some(0),
+    };
+    let _ = setrlimit(Resource::Core, no_core_dumps);
     // SAFETY: the structures are valid, the spare stack is never freed, and the handlers only write shared memory.
     unsafe {
-        libc::setrlimit(
-            libc::RLIMIT_CORE,
-            &libc::rlimit {
-                rlim_cur: 0,
-                rlim_max: 0,
-            },
-        );
         libc::sigaltstack(
             &libc::stack_t {
                 ss_sp: spare.as_mut_ptr().cast(),
@@ -212,7 +220,7 @@ fn catch_deaths() {
         on_exit(on_solver_exit, std::ptr::null_mut());
     }
     // Not SIGKILL, so that the runner can take what it started with it.
-    die_with_parent(libc::SIGHUP);
+    die_with_parent(Some(Signal::HUP));
     if let Some(&(mut exchange, _)) = SHARED.get() {
         exchange.clear(Area::Stack);
     }
@@ -220,7 +228,7 @@ fn catch_deaths() {
 
 extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut libc::ucontext_t) {
     match signal {
-        libc::SIGTRAP if tripwires::caught(context) => return,
+        libc::SIGTRAP if breakpoints::caught(context) => return,
         SAMPLE => return leave_stack::<DEPTH>(Area::Stack),
         // A scheduler signals every process of a job. The parent ends this one, lest that pass for a crash.
         libc::SIGINT | libc::SIGTERM => return,
@@ -228,6 +236,7 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut li
         libc::SIGHUP => _ = unsafe { libc::kill(0, libc::SIGKILL) },
         GIVE_UP => leave_edges(),
         _ => {
+            leave_allocation_error();
             leave_edges();
             leave_stack::<DEPTH>(Area::Stack);
         }
@@ -240,10 +249,20 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut li
 }
 
 extern "C" fn on_solver_exit(status: c_int, _: *mut c_void) {
+    leave_allocation_error();
     leave_edges();
     leave_stack::<DEPTH>(Area::Stack);
     // SAFETY: ends the process before the parent's exit handlers run a second time.
     unsafe { libc::_exit(status) }
+}
+
+/// Tells the parent if the last call that failed before this death was an allocation.
+fn leave_allocation_error() {
+    if let Some(&(mut exchange, _)) = SHARED.get()
+        && std::io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM)
+    {
+        exchange.append_bytes(Area::AllocationFailed, &[1]);
+    }
 }
 
 fn leave_edges() {

@@ -1,25 +1,25 @@
-//! Makes a failure out of a death: its cause, what the solver printed, and the stack.
+//! Makes a failure out of a solver's death: its cause, what the solver printed, and the stack.
 
-use super::process::Exit;
 use super::symbols::relative;
 use crate::base::{Evidence, Failure, Frame, Kind};
+use crate::harnesses::{Assertion, CrashRules};
+use crate::process::Exit;
 use std::time::Duration;
 
-const Z3_BANNER: &str = "ASSERTION VIOLATION\n";
 /// How many frames tell one crash from another. A third mostly tells only by which way the faulty code was called.
 const SITE_FRAMES: usize = 2;
-/// Frames that only carry a failure to its end.
-const MESSENGERS: [&str; 6] = [
-    "CaDiCaL::fatal",
-    "invoke_exit_action",
-    "invoke_debugger",
-    "__clang_call_terminate",
-    "notify_assertion",
-    "memory::",
-];
+/// How many frames of a stack a failure keeps.
+const KEPT_FRAMES: usize = 64;
+/// The rules that hold for every solver: the messages and functions of the C and C++ runtimes.
+const RUNTIME: CrashRules = CrashRules {
+    fatal_messages: &["fatal error: ", "terminating due to ", "terminate called "],
+    reporting_functions: &["__clang_call_terminate"],
+    ..CrashRules::NONE
+};
 
-pub fn announces_assertion(output: &str) -> bool {
-    output.contains(Z3_BANNER)
+/// Reads the deaths of one target.
+pub struct CrashReader {
+    rules: Vec<&'static CrashRules>,
 }
 
 /// Whether a C++ exception reached Squall's own frames.
@@ -27,186 +27,177 @@ pub fn announces_exception(output: &str) -> bool {
     output.contains("Rust cannot catch foreign exceptions")
 }
 
-pub fn cause(exit: Exit) -> String {
-    match exit {
-        Exit::Status(status) => format!("exit status {status}"),
-        Exit::Signal(signal) => signal_hook::low_level::signal_name(signal)
-            .map_or(format!("signal {signal}"), String::from),
+impl CrashReader {
+    /// `target` is a TARGET word.
+    pub fn new(target: &str) -> CrashReader {
+        let mut rules = vec![&RUNTIME];
+        rules.extend(crate::harnesses::crash_rules(target));
+        CrashReader { rules }
     }
-}
 
-/// `exit` is `None` if the solver announced a failed assertion and lived on.
-pub fn death(exit: Option<Exit>, output: &str, mut stack: Vec<Frame>) -> Failure {
-    stack.retain(|frame| {
-        !MESSENGERS
+    /// An assertion in the solver's own format, after which it may have carried on.
+    pub fn announced_assertion<'a>(&self, output: &'a str) -> Option<Assertion<'a>> {
+        self.rules
             .iter()
-            .any(|name| frame.function.starts_with(name))
-    });
-    let actual = exit.map_or("a failed assertion".into(), cause);
-    let (kind, site, title) = if let Some((file, line, condition)) =
-        z3_assertion(output).or_else(|| c_assertion(output))
-    {
+            .find_map(|rules| (rules.assertion)(output))
+    }
+
+    /// `exit` is `None` if the solver announced a failed assertion and lived on.
+    pub fn death(&self, exit: Option<Exit>, output: &str, mut stack: Vec<Frame>) -> Failure {
+        stack.retain(|frame| !self.only_reports(frame));
+        let actual = exit.map_or("a failed assertion".into(), |exit| exit.to_string());
+        let assertion = self
+            .announced_assertion(output)
+            .or_else(|| c_assertion(output));
+        let failure = match assertion {
+            Some(assertion) => self.failed_assertion(&assertion, &stack),
+            None => {
+                let cause = self.fatal_message(output).unwrap_or_else(|| actual.clone());
+                let place = recursion(&stack).unwrap_or_else(|| self.top_functions(&stack));
+                Failure::new(Kind::Crash, Evidence::Observed, format!("{cause}{place}"))
+            }
+        };
+        stack.truncate(KEPT_FRAMES);
+        Failure {
+            expected: "an answer".into(),
+            actual,
+            detail: output.trim().into(),
+            stack,
+            ..failure
+        }
+    }
+
+    fn failed_assertion(&self, assertion: &Assertion, stack: &[Frame]) -> Failure {
+        let Assertion {
+            file,
+            line,
+            condition,
+        } = assertion;
+        let file = relative(file);
         // A file may hold one condition many times, and a container's assertion says nothing without its caller.
-        let caller = culprits(&stack).next();
-        let within = caller
-            .filter(|frame| frame.line > 0)
-            .map_or(String::new(), |frame| format!(" in {}", frame.function));
-        let title = format!("{file}:{line}: {condition}{within}");
-        (
-            Kind::Assertion,
-            format!("{file}: {condition}{within}"),
-            title,
+        let caller = self
+            .without_utilities(stack)
+            .first()
+            .filter(|frame| frame.line > 0);
+        let within = caller.map_or(String::new(), |frame| format!(" in {}", frame.function));
+        Failure {
+            title: format!("{file}:{line}: {condition}{within}"),
+            ..Failure::new(
+                Kind::Assertion,
+                Evidence::Observed,
+                format!("{file}: {condition}{within}"),
+            )
+        }
+    }
+
+    /// The frames that all samples of the stack share are the loop that does not end.
+    pub fn hang(&self, samples: Vec<Vec<Frame>>, waited: Duration) -> Failure {
+        // A stack that never stops growing is cut short, so its samples share no bottom.
+        let cycle = samples.last().and_then(|stack| recursion(stack));
+        let stack = match cycle {
+            Some(_) => samples.into_iter().next_back(),
+            None => samples.into_iter().reduce(shared_bottom),
+        };
+        let mut stack = stack.unwrap_or_default();
+        stack.truncate(KEPT_FRAMES);
+        let place = cycle.unwrap_or_else(|| self.top_functions(&stack[..stack.len().min(1)]));
+        Failure {
+            expected: "an answer within its work limit".into(),
+            actual: format!("none after {waited:?}"),
+            stack,
+            ..Failure::new(Kind::Hang, Evidence::Observed, format!("no answer{place}"))
+        }
+    }
+
+    fn only_reports(&self, frame: &Frame) -> bool {
+        let mut names = self
+            .rules
+            .iter()
+            .flat_map(|rules| rules.reporting_functions);
+        names.any(|name| frame.function.starts_with(name))
+    }
+
+    /// Whether a frame lies in a container or allocator, which fails in the same way for all its callers.
+    pub fn is_utility(&self, frame: &Frame) -> bool {
+        let mut paths = self.rules.iter().flat_map(|rules| rules.utility_files);
+        paths.any(|path| frame.file.starts_with(path))
+    }
+
+    /// The stack from its first frame outside a container or allocator.
+    pub fn without_utilities<'a>(&self, stack: &'a [Frame]) -> &'a [Frame] {
+        let first = stack.iter().position(|frame| !self.is_utility(frame));
+        &stack[first.unwrap_or(0)..]
+    }
+
+    fn top_functions(&self, stack: &[Frame]) -> String {
+        let frames = self.without_utilities(stack).iter();
+        let mut names = Vec::from_iter(frames.map(|frame| frame.function.as_str()));
+        names.dedup();
+        names.truncate(SITE_FRAMES);
+        if names.is_empty() {
+            String::new()
+        } else {
+            format!(" in {}", names.join(" < "))
+        }
+    }
+
+    /// What the solver said before it aborted, without the numbers, which differ from input to input.
+    fn fatal_message(&self, output: &str) -> Option<String> {
+        if announces_exception(output) {
+            return Some("a C++ exception escapes from the API".into());
+        }
+        let starts = || self.rules.iter().flat_map(|rules| rules.fatal_messages);
+        let message = output
+            .lines()
+            .find_map(|line| starts().find_map(|start| Some(&line[line.find(start)?..])))?;
+        let words = message
+            .split_whitespace()
+            .filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+        Some(
+            Vec::from_iter(words.take(16))
+                .join(" ")
+                .trim_end_matches(':')
+                .into(),
         )
-    } else {
-        let place = recursion(&stack).map_or_else(
-            || top_functions(&stack),
-            |cycle| format!(" by recursion in {cycle}"),
-        );
-        let site = format!(
-            "{}{place}",
-            last_words(output).unwrap_or_else(|| actual.clone())
-        );
-        (Kind::Crash, site.clone(), site)
-    };
-    stack.truncate(64);
-    let (expected, detail) = ("an answer".into(), output.trim().into());
-    Failure {
-        title,
-        expected,
-        actual,
-        detail,
-        stack,
-        ..Failure::new(kind, Evidence::Observed, site)
     }
 }
 
-/// The frames that all samples share are the loop that does not end.
-pub fn hang(samples: Vec<Vec<Frame>>, waited: Duration) -> Failure {
-    let shared = |mut ours: Vec<Frame>, theirs: Vec<Frame>| {
-        let same = ours
-            .iter()
-            .rev()
-            .zip(theirs.iter().rev())
-            .take_while(|(a, b)| a.function == b.function)
-            .count();
-        ours.split_off(ours.len() - same)
-    };
-    // A stack that never stops growing is cut short, so its samples share no bottom.
-    let cycle = samples
-        .last()
-        .and_then(|stack| recursion(stack))
-        .map(|cycle| format!(" by recursion in {cycle}"));
-    let stack = if cycle.is_some() {
-        samples.into_iter().next_back()
-    } else {
-        samples.into_iter().reduce(shared)
-    };
-    let mut stack = stack.unwrap_or_default();
-    stack.truncate(64);
-    let site = format!(
-        "no answer{}",
-        cycle.unwrap_or_else(|| top_functions(&stack[..stack.len().min(1)]))
-    );
-    let (expected, actual) = (
-        "an answer within its work limit".into(),
-        format!("none after {waited:?}"),
-    );
-    Failure {
-        expected,
-        actual,
-        stack,
-        ..Failure::new(Kind::Hang, Evidence::Observed, site)
-    }
+/// The outer frames that two stacks have in common.
+fn shared_bottom(mut first: Vec<Frame>, second: Vec<Frame>) -> Vec<Frame> {
+    let pairs = first.iter().rev().zip(second.iter().rev());
+    let shared = pairs.take_while(|(a, b)| a.function == b.function).count();
+    first.split_off(first.len() - shared)
 }
 
-/// The stack from its first frame outside a container or allocator, which fails in the same way for all its callers.
-pub fn culprits(stack: &[Frame]) -> impl Iterator<Item = &Frame> {
-    stack.iter().skip(
-        stack
-            .iter()
-            .position(|frame| !frame.file.starts_with("src/util/"))
-            .unwrap_or(0),
-    )
-}
-
-fn top_functions(stack: &[Frame]) -> String {
-    let mut names: Vec<&str> = culprits(stack)
-        .map(|frame| frame.function.as_str())
-        .collect();
-    names.dedup();
-    names.truncate(SITE_FRAMES);
-    if names.is_empty() {
-        String::new()
-    } else {
-        format!(" in {}", names.join(" < "))
-    }
-}
-
-/// A stack overflow strikes anywhere in its cycle, so the cycle goes by its first name in the alphabet.
-fn recursion(stack: &[Frame]) -> Option<&str> {
-    let often = |name: &&str| stack.iter().filter(|frame| frame.function == *name).count() >= 8;
+/// Names the recursion that overflowed the stack, if one did. An overflow may happen anywhere in
+/// the cycle, so the cycle goes by its first name in the alphabet.
+fn recursion(stack: &[Frame]) -> Option<String> {
     // Only an overflow fills the captured stack without reaching the API.
-    let deep = stack.len() >= 240;
-    stack
-        .iter()
-        .map(|frame| frame.function.as_str())
-        .filter(often)
-        .min()
-        .filter(|_| deep)
-}
-
-fn z3_assertion(output: &str) -> Option<(String, &str, String)> {
-    let mut lines = output.split_once(Z3_BANNER)?.1.lines();
-    let file = lines.next()?.strip_prefix("File: ")?;
-    let line = lines.next()?.strip_prefix("Line: ")?;
-    Some((relative(file), line, lines.next()?.trim().into()))
-}
-
-/// glibc's ``PROGRAM: FILE:LINE: FUNCTION: Assertion `CONDITION' failed.``
-fn c_assertion(output: &str) -> Option<(String, &str, String)> {
-    let (place, condition) = output
-        .lines()
-        .rev()
-        .find_map(|line| line.split_once(": Assertion `"))?;
-    let (file, line) = place.split(": ").find_map(|part| {
-        part.rsplit_once(':')
-            .filter(|(_, n)| n.parse::<u32>().is_ok())
-    })?;
-    Some((
-        relative(file),
-        line,
-        condition.strip_suffix("' failed.")?.into(),
+    if stack.len() < 240 {
+        return None;
+    }
+    let names = || stack.iter().map(|frame| &frame.function);
+    let recurs = |name: &&String| names().filter(|other| other == name).count() >= 8;
+    Some(format!(
+        " by recursion in {}",
+        names().filter(recurs).min()?
     ))
 }
 
-/// A fatal message without its numbers, which differ from input to input.
-fn last_words(output: &str) -> Option<String> {
-    if announces_exception(output) {
-        return Some("a C++ exception escapes from the API".into());
-    }
-    let marks = [
-        "fatal error: ",
-        "terminating due to ",
-        "terminate called ",
-        "[QDPLL] ",
-        "Fatal failure within ",
-    ];
-    let message = output.lines().find_map(|line| {
-        marks
-            .iter()
-            .find_map(|mark| Some(&line[line.find(mark)?..]))
-    })?;
-    let words = message
-        .split_whitespace()
-        .filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
-    Some(
-        words
-            .take(16)
-            .collect::<Vec<_>>()
-            .join(" ")
-            .trim_end_matches(':')
-            .into(),
-    )
+/// Reads glibc's ``PROGRAM: FILE:LINE: FUNCTION: Assertion `CONDITION' failed.``
+fn c_assertion(output: &str) -> Option<Assertion<'_>> {
+    let mut lines = output.lines().rev();
+    let (place, condition) = lines.find_map(|line| line.split_once(": Assertion `"))?;
+    let (file, line) = place
+        .split(": ")
+        .filter_map(|part| part.rsplit_once(':'))
+        .find(|(_, line)| line.parse::<u32>().is_ok())?;
+    let condition = condition.strip_suffix("' failed.")?;
+    Some(Assertion {
+        file,
+        line,
+        condition,
+    })
 }
 
 #[cfg(test)]
@@ -222,6 +213,28 @@ mod tests {
                 line: 7,
             })
             .collect()
+    }
+
+    /// Under the rules of all solvers, as for a binary.
+    fn death(exit: Option<Exit>, output: &str, stack: Vec<Frame>) -> Failure {
+        CrashReader::new("cmd:solver").death(exit, output, stack)
+    }
+
+    fn hang(samples: Vec<Vec<Frame>>, waited: Duration) -> Failure {
+        CrashReader::new("cmd:solver").hang(samples, waited)
+    }
+
+    #[test]
+    fn a_solvers_rules_hold_for_its_own_targets_only() {
+        let log = "ASSERTION VIOLATION\nFile: a.cpp\nLine: 4\nx\n";
+        for (target, applies) in [
+            ("z3,a=b:lib.so", true),
+            ("cmd:z3", true),
+            ("cadical", false),
+        ] {
+            let assertion = CrashReader::new(target).announced_assertion(log);
+            assert_eq!(assertion.is_some(), applies, "{target}");
+        }
     }
 
     const ABORT: Option<Exit> = Some(Exit::Signal(libc::SIGABRT));

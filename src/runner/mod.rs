@@ -2,42 +2,43 @@
 
 #[cfg(feature = "asan")]
 mod asan;
+mod breakpoints;
 mod child;
-pub mod cores;
 mod crash;
 mod edges;
 mod exchange;
 pub mod lines;
-pub mod process;
 mod sanitizer;
 mod session;
 mod symbols;
+mod system_limits;
 #[cfg(all(test, feature = "cadical"))]
 mod tests;
-#[cfg(feature = "z3")]
+#[cfg(any_linked_solver)]
 mod throws;
-mod tripwires;
 
+pub(crate) use crate::process::{self, cores};
+pub use breakpoints::{Breakpoints, Breakpoints as Tripwires};
 pub use edges::Hit;
 pub use sanitizer::fault as sanitizer_fault;
 pub use symbols::{Symbols, relative};
-pub use tripwires::Tripwires;
 
 use crate::base::{Failure, Family, Limits, Profile};
 use crate::harnesses::{Counters, Shared};
 use anyhow::{Result, anyhow, bail};
-use exchange::{Area, Request};
+use crash::CrashReader;
+use exchange::{Area, Capacity, Request};
 use session::{Session, Stop};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use system_limits::SystemLimit;
 
 /// A runner serves this many programs, since solvers leak and intern names for good.
-const PROGRAMS_A_RUNNER: u32 = 5000;
-const KILLED: Stop = Stop::Died(process::Exit::Signal(libc::SIGKILL));
+const PROGRAMS_PER_RUNNER: u32 = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// Many programs a runner.
+    /// One runner serves many programs.
     InProcess,
     /// A fresh runner for each program.
     Isolated,
@@ -51,7 +52,7 @@ pub struct Solver<F: Family> {
     pub harness: Shared<F>,
     pub profile: Arc<Profile>,
     /// Lines that its runners watch for.
-    pub tripwires: Option<Arc<Tripwires>>,
+    pub tripwires: Option<Arc<Breakpoints>>,
 }
 
 impl<F: Family> Solver<F> {
@@ -62,10 +63,14 @@ impl<F: Family> Solver<F> {
             profile: Arc::default(),
             tripwires: None,
         };
-        let mut session = Session::start(&solver)?;
+        let mut session = Session::start(&solver, Capacity::SMALLEST)?;
         let stop = session.request(&Request::<&F::Program>::Probe, &Limits::PATIENT)?;
         if stop != Stop::Done {
-            bail!("{name} {stop} while it was probed\n{}", session.output());
+            bail!(
+                "{name} {stop} while it was probed{}\n{}",
+                system_limits::hint(),
+                session.output()
+            );
         }
         let probed: Result<Profile, String> = postcard::from_bytes(session.read(Area::Events))?;
         solver.profile = Arc::new(probed.map_err(|reason| anyhow!("{name}: {reason}"))?);
@@ -82,7 +87,7 @@ impl<F: Family> Solver<F> {
 pub enum End {
     Finished,
     Died(Box<Failure>),
-    /// Also when the process was asked to stop.
+    /// It met a limit on time, or Squall was asked to stop.
     OutOfTime,
     OutOfMemory,
 }
@@ -102,7 +107,10 @@ pub struct Runner<F: Family> {
     pub solver: Solver<F>,
     pub mode: Mode,
     session: Option<Session>,
+    /// How many programs the present session has run.
     served: u32,
+    capacity: Capacity,
+    crashes: CrashReader,
     symbols: Symbols,
 }
 
@@ -111,6 +119,8 @@ impl<F: Family> Runner<F> {
     pub fn new(solver: Solver<F>, mode: Mode) -> Runner<F> {
         let symbols = Symbols::new(solver.counters());
         Runner {
+            capacity: Capacity::SMALLEST,
+            crashes: CrashReader::new(&solver.name),
             solver,
             mode,
             session: None,
@@ -164,26 +174,32 @@ impl<F: Family> Runner<F> {
     /// Runs a slow program in a fresh runner. Gives a hang if the solver says nothing for the whole timeout, and a
     /// crash if it dies first.
     pub fn stuck(&self, program: &F::Program, limits: &Limits) -> Result<Option<Failure>> {
-        let mut session = Session::start(&self.solver)?;
-        session.send(&Request::Run {
+        let mut session = Session::start(&self.solver, self.capacity)?;
+        let sent = session.send(&Request::Run {
             program,
             limits: *limits,
             edges: false,
             record: false,
         })?;
+        if !sent {
+            return Ok(None);
+        }
         Ok(match session.wait_for_silence(limits)? {
             Some(Stop::OutOfTime) => {
                 let samples = session.sample_stacks();
-                Some(crash::hang(
-                    samples
-                        .iter()
-                        .map(|stack| self.symbols.stack(stack))
-                        .collect(),
-                    limits.timeout,
-                ))
+                Some(
+                    self.crashes.hang(
+                        samples
+                            .iter()
+                            .map(|stack| self.symbols.stack(stack))
+                            .collect(),
+                        limits.timeout,
+                    ),
+                )
             }
             Some(stop @ Stop::Died(_))
-                if stop != KILLED && self.refusal(stop, &session.output()).is_none() =>
+                if SystemLimit::behind(stop, &session).is_none()
+                    && self.refusal(stop, &session.output()).is_none() =>
             {
                 self.fault(&session, stop, &session.output())
             }
@@ -209,11 +225,15 @@ impl<F: Family> Runner<F> {
                 self.solver.name,
                 output.trim()
             ),
+            _ if let Some(limit) = SystemLimit::behind(stop, &session) => {
+                limit.warn_once(&self.solver.name);
+                limit.end()
+            }
             _ if let Some(failure) = self.fault(&session, stop, &output) => {
                 End::Died(failure.into())
             }
             Stop::OutOfTime => End::OutOfTime,
-            Stop::OutOfMemory => End::OutOfMemory,
+            Stop::OutOfMemory | Stop::OutOfRoom => End::OutOfMemory,
             _ => End::Finished,
         };
         let edges = edges::decode(session.read(Area::Edges));
@@ -228,24 +248,30 @@ impl<F: Family> Runner<F> {
         Ok(run)
     }
 
-    /// A runner may live on after a fault: a leak, or an assertion that a loaded Z3 only printed.
+    /// A runner may live on after a fault: a leak, or an assertion that the solver only printed.
     fn fault(&self, session: &Session, stop: Stop, output: &str) -> Option<Failure> {
         let exit = if let Stop::Died(exit) = stop {
             Some(exit)
         } else {
             None
         };
-        let asserted = crash::announces_assertion(output);
+        let asserted = self.crashes.announced_assertion(output).is_some();
         // A report that a limit cut short would name the wrong place.
         let whole = !asserted && (exit.is_some() || stop == Stop::Done);
-        let report =
-            whole.then(|| sanitizer::failure(output, &|address| self.symbols.stack(&[address])));
+        let report = whole.then(|| {
+            sanitizer::failure(output, &self.crashes, &|address| {
+                self.symbols.stack(&[address])
+            })
+        });
         let stack = if crash::announces_exception(output) {
             Area::Thrown
         } else {
             Area::Stack
         };
-        let death = || crash::death(exit, output, self.symbols.stack(&session.stack(stack)));
+        let death = || {
+            self.crashes
+                .death(exit, output, self.symbols.stack(&session.stack(stack)))
+        };
         report
             .flatten()
             .or_else(|| (exit.is_some() || asserted).then(death))
@@ -256,33 +282,47 @@ impl<F: Family> Runner<F> {
             .then(|| (self.solver.harness.process_traits().refusal)(output))?
     }
 
+    /// Has a runner serve the request. The session is left to the caller, to read and to `keep`.
     fn submit(
         &mut self,
         request: &Request<&F::Program>,
         limits: &Limits,
     ) -> Result<(Session, Stop)> {
-        let mut attempt = || -> Result<(Session, Stop)> {
-            if self.session.is_none() {
-                self.served = 0;
-            }
-            let mut session = self
-                .session
-                .take()
-                .map_or_else(|| Session::start(&self.solver), Ok)?;
+        let mut retried = false;
+        loop {
+            let mut session = match self.session.take() {
+                Some(session) => session,
+                None => {
+                    self.served = 0;
+                    Session::start(&self.solver, self.capacity)?
+                }
+            };
             let stop = session.request(request, limits)?;
-            Ok((session, stop))
-        };
-        match attempt()? {
-            // A death while idle, or a kill from outside, says nothing about this program.
-            (session, stop @ Stop::Died(_)) if stop == KILLED || !session.began() => attempt(),
-            answered => Ok(answered),
+            match stop {
+                Stop::OutOfRoom if let Some(larger) = self.capacity.larger() => {
+                    self.capacity = larger
+                }
+                Stop::OutOfRoom if !session.began() => {
+                    bail!("the program is too large for a runner")
+                }
+                // A death while idle says nothing about this program. Nor does a kill from outside,
+                // or a system limit that earlier programs in this runner helped to reach.
+                Stop::Died(_)
+                    if !retried
+                        && (!session.began() || SystemLimit::behind(stop, &session).is_some()) =>
+                {
+                    retried = true
+                }
+                _ => return Ok((session, stop)),
+            }
         }
     }
 
-    fn keep(&mut self, session: Session, sound: bool) {
+    /// Keeps a runner that is in good order for the next program, unless it is due to be replaced.
+    fn keep(&mut self, session: Session, finished: bool) {
         self.served += 1;
-        let worn = self.served >= PROGRAMS_A_RUNNER
-            || (self.served.is_multiple_of(64) && session.bloated());
-        self.session = (sound && !worn && self.mode == Mode::InProcess).then_some(session);
+        let is_due = self.served >= PROGRAMS_PER_RUNNER
+            || (self.served.is_multiple_of(64) && session.has_grown_too_much());
+        self.session = (finished && !is_due && self.mode == Mode::InProcess).then_some(session);
     }
 }

@@ -1,5 +1,6 @@
 //! Makes a failure out of a sanitizer's report, which is known by its kind of fault and its first frame in the solver.
 
+use super::crash::CrashReader;
 use super::symbols::{is_solver_file, relative};
 use crate::base::{Evidence, Failure, Frame, Kind};
 
@@ -7,9 +8,14 @@ const UNDEFINED: &str = ": runtime error: ";
 const LEAKS: &str = "LeakSanitizer: detected memory leaks";
 
 /// `None` if `output` holds no report, or only leaks in which the solver had no part. `resolve` names an address.
-pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Failure> {
+pub fn failure(
+    output: &str,
+    reader: &CrashReader,
+    resolve: &dyn Fn(usize) -> Vec<Frame>,
+) -> Option<Failure> {
     let fault = fault(output)?;
-    let (mut detail, mut stacks) = (String::new(), Vec::<Vec<Frame>>::new());
+    let mut detail = String::new();
+    let mut stacks = Vec::<Vec<Frame>>::new();
     for line in output
         .lines()
         .take_while(|line| !line.starts_with("Shadow bytes"))
@@ -51,7 +57,7 @@ pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Fa
     let callback = stack
         .iter()
         .take(3)
-        .position(|frame| frame.file.starts_with("src/util/"))
+        .position(|frame| reader.is_utility(frame))
         .unwrap_or(0);
     let callback = if stack[..callback]
         .iter()
@@ -61,8 +67,9 @@ pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Fa
     } else {
         0
     };
-    let first = super::crash::culprits(&stack[callback..])
-        .next()
+    let first = reader
+        .without_utilities(&stack[callback..])
+        .first()
         .or(bare.as_ref());
     let site = first.map_or(fault.clone(), |frame| {
         format!("{fault} in {}", frame.function)
@@ -75,12 +82,12 @@ pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Fa
         }) => format!("{site} at {file}:{line}"),
         _ => site.clone(),
     };
-    let (expected, detail) = ("no report from a sanitizer".into(), detail.trim().into());
+
     Some(Failure {
         title,
-        expected,
+        expected: "no report from a sanitizer".into(),
         actual: fault,
-        detail,
+        detail: detail.trim().into(),
         stack,
         ..Failure::new(Kind::Sanitizer, Evidence::Observed, site)
     })
@@ -88,35 +95,29 @@ pub fn failure(output: &str, resolve: &dyn Fn(usize) -> Vec<Frame>) -> Option<Fa
 
 /// The first fault reported. UBSan names its check only when asked, so its message stands for it everywhere.
 pub fn fault(output: &str) -> Option<String> {
-    output
-        .lines()
-        .find_map(|line| match line.split_once(UNDEFINED) {
-            Some((_, message)) => {
-                let claim = message.split([':', '\'']).next()?.split_whitespace();
-                let words = claim.filter(|word| {
-                    word.chars()
-                        .all(|c| c.is_ascii_lowercase() || c == '-' || c == ',')
-                });
-                Some(
-                    Vec::from_iter(
-                        words.filter(|word| !word.ends_with("nan") && !word.ends_with("inf")),
-                    )
-                    .join(" "),
-                )
-            }
-            None if line.contains(LEAKS) => Some("leak".into()),
-            None => {
-                let (_, summary) = line.strip_prefix("SUMMARY: ")?.split_once("Sanitizer: ")?;
-                Some(
-                    if summary.contains(" leaked in ") {
-                        "leak"
-                    } else {
-                        summary.split(' ').next()?
-                    }
-                    .into(),
-                )
-            }
-        })
+    output.lines().find_map(|line| {
+        if let Some((_, message)) = line.split_once(UNDEFINED) {
+            return without_values(message);
+        }
+        if line.contains(LEAKS) {
+            return Some("leak".into());
+        }
+        let (_, summary) = line.strip_prefix("SUMMARY: ")?.split_once("Sanitizer: ")?;
+        if summary.contains(" leaked in ") {
+            return Some("leak".into());
+        }
+        summary.split(' ').next().map(String::from)
+    })
+}
+
+/// The words of a message from UBSan that are the same for every input.
+fn without_values(message: &str) -> Option<String> {
+    let is_value = |word: &str| {
+        let is_prose = |c: char| c.is_ascii_lowercase() || c == '-' || c == ',';
+        !word.chars().all(is_prose) || word.ends_with("nan") || word.ends_with("inf")
+    };
+    let words = message.split([':', '\'']).next()?.split_whitespace();
+    Some(Vec::from_iter(words.filter(|word| !is_value(word))).join(" "))
 }
 
 /// `#NUMBER 0xADDRESS[ PLACE]`
@@ -152,6 +153,10 @@ fn named(text: &str) -> Option<Frame> {
 mod tests {
     use super::*;
 
+    fn reader() -> CrashReader {
+        CrashReader::new("cmd:solver")
+    }
+
     fn site(log: &str) -> Option<String> {
         let resolve = |address| {
             let frame = |function: &str, file: &str| {
@@ -168,14 +173,16 @@ mod tests {
                 _ => Vec::new(),
             }
         };
-        failure(log, &resolve).map(|failure| failure.site)
+        failure(log, &reader(), &resolve).map(|failure| failure.site)
     }
 
     #[test]
     fn a_binarys_report_goes_by_its_kind_and_first_frame_in_the_solver() {
-        let failure = failure(include_str!("../../tests/data/use-after-free.log"), &|_| {
-            Vec::new()
-        })
+        let failure = failure(
+            include_str!("../../tests/data/use-after-free.log"),
+            &reader(),
+            &|_| Vec::new(),
+        )
         .unwrap();
         assert_eq!(
             failure.title,
@@ -246,11 +253,7 @@ mod tests {
         ];
         let reports = crate::testing::mangle(&samples, 3000, |text| {
             let text = String::from_utf8_lossy(text);
-            assert!(
-                !crate::runner::crash::death(None, &text, Vec::new())
-                    .site
-                    .is_empty()
-            );
+            assert!(!reader().death(None, &text, Vec::new()).site.is_empty());
             site(&text).is_some()
         });
         assert!(reports > 0.1, "{reports}");

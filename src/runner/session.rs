@@ -1,15 +1,16 @@
 //! The parent's side of one runner process: requests, limits and what the runner left behind.
 
-use super::exchange::{Area, Mapping, REPLY_AREAS, Request};
-use super::process::{self, Child, Exit};
+use super::exchange::{Area, Capacity, Mapping, Request};
 use super::{Solver, child};
 use crate::base::{Family, Limits};
-use anyhow::{Context, Result, ensure};
+use crate::process::{self, Child, Exit};
+use anyhow::{Context, Result};
+use rustix::fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
@@ -19,26 +20,30 @@ const TICK: Duration = Duration::from_millis(10);
 /// How much of what a solver printed is kept: the end.
 const OUTPUT_BYTES: u64 = 16 << 10;
 /// A runner that has grown by this much between tests is replaced.
-const BLOATED_MB: u64 = 256;
+const MAX_GROWTH_MB: u64 = 256;
 
+/// Why the wait for a runner ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     Done,
     Died(Exit),
-    /// Our own code in the runner did.
+    /// Squall's own code in the runner panicked.
     Panicked,
     OutOfTime,
     OutOfMemory,
+    /// The request or a reply does not fit in the shared memory.
+    OutOfRoom,
 }
 
 impl std::fmt::Display for Stop {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Stop::Done => write!(f, "finished"),
-            Stop::Died(exit) => write!(f, "died ({})", super::crash::cause(*exit)),
+            Stop::Died(exit) => write!(f, "died ({exit})"),
             Stop::Panicked => write!(f, "made Squall's harness fail"),
             Stop::OutOfTime => write!(f, "ran out of time"),
             Stop::OutOfMemory => write!(f, "ran out of memory"),
+            Stop::OutOfRoom => write!(f, "said more than a runner can hold"),
         }
     }
 }
@@ -54,10 +59,12 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start<F: Family>(solver: &Solver<F>) -> Result<Session> {
+    pub fn start<F: Family>(solver: &Solver<F>, capacity: Capacity) -> Result<Session> {
         let start = || -> std::io::Result<Session> {
-            let (shared, output, (socket, theirs)) =
-                (Mapping::new()?, memory_file()?, UnixStream::pair()?);
+            let edges = solver.counters().map_or(0, |counters| counters.len);
+            let shared = Mapping::new(capacity, edges)?;
+            let output = memory_file()?;
+            let (socket, theirs) = UnixStream::pair()?;
             socket.set_read_timeout(Some(TICK))?;
             let child = Child::fork(|| {
                 child::serve(solver, shared.0, theirs.as_raw_fd(), output.as_raw_fd())
@@ -67,15 +74,22 @@ impl Session {
                 socket,
                 output,
                 shared,
-                inherited_mb: process::memory_mb(std::process::id()),
+                inherited_mb: process::memory_mb(rustix::process::getpid()),
             })
         };
-        start().context("cannot start a runner process")
+        start().with_context(|| {
+            format!(
+                "cannot start a runner process{}",
+                super::system_limits::hint()
+            )
+        })
     }
 
     /// Unless this gives `Done`, the runner is of no further use.
     pub fn request<P: Serialize>(&mut self, request: &Request<P>, limits: &Limits) -> Result<Stop> {
-        self.send(request)?;
+        if !self.send(request)? {
+            return Ok(Stop::OutOfRoom);
+        }
         let stop = self.wait(limits)?;
         if matches!(stop, Stop::OutOfTime | Stop::OutOfMemory) {
             self.child.signal_and_end_descendants(child::GIVE_UP);
@@ -86,22 +100,18 @@ impl Session {
         Ok(stop)
     }
 
-    pub fn send<P: Serialize>(&mut self, request: &Request<P>) -> Result<()> {
-        let exchange = &mut self.shared.0;
-        REPLY_AREAS
-            .into_iter()
-            .chain([Area::Request])
-            .for_each(|area| exchange.clear(area));
-        ensure!(
-            exchange.append_value(Area::Request, request),
-            "the program is too large for a runner"
-        );
+    /// Gives false if the request does not fit.
+    pub fn send<P: Serialize>(&mut self, request: &Request<P>) -> Result<bool> {
+        self.shared.0.clear_all();
+        if !self.shared.0.append_value(Area::Request, request) {
+            return Ok(false);
+        }
         if self.output_bytes() > 0 {
             self.output.set_len(0)?;
         }
         // If the runner is dead, `wait` finds that out.
         let _ = self.socket.write_all(&[0]);
-        Ok(())
+        Ok(true)
     }
 
     /// At a limit, the runner is left running.
@@ -127,9 +137,11 @@ impl Session {
             timeout: limits.timeout / 10,
             ..*limits
         };
-        let (mut total, mut silent) = (Duration::ZERO, Duration::ZERO);
+        let mut total = Duration::ZERO;
+        let mut silent = Duration::ZERO;
         while total < 2 * limits.timeout && !process::stopping() {
-            let (said, used) = (self.read(Area::Events).len(), self.child.cpu_time());
+            let said = self.read(Area::Events).len();
+            let used = self.child.cpu_time();
             let stop = self.wait(&slice)?;
             if stop != Stop::OutOfTime {
                 return Ok(Some(stop));
@@ -158,7 +170,7 @@ impl Session {
         let mut reply = [0];
         Ok(Some(match self.socket.read(&mut reply) {
             Ok(1) if reply[0] == child::DONE => Stop::Done,
-            Ok(1) if reply[0] == child::FULL => Stop::OutOfMemory,
+            Ok(1) if reply[0] == child::FULL => Stop::OutOfRoom,
             Ok(1) => Stop::Panicked,
             Ok(_) => Stop::Died(self.child.end()),
             Err(error) => match error.kind() {
@@ -191,7 +203,8 @@ impl Session {
     }
 
     pub fn events<E: DeserializeOwned>(&self) -> Result<Vec<E>> {
-        let (mut bytes, mut events) = (self.read(Area::Events), Vec::new());
+        let mut bytes = self.read(Area::Events);
+        let mut events = Vec::new();
         while !bytes.is_empty() {
             let (event, rest) =
                 postcard::take_from_bytes(bytes).context("a runner's transcript is damaged")?;
@@ -216,8 +229,8 @@ impl Session {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
-    pub fn bloated(&self) -> bool {
-        self.grown_mb() > BLOATED_MB
+    pub fn has_grown_too_much(&self) -> bool {
+        self.grown_mb() > MAX_GROWTH_MB
     }
 
     fn grown_mb(&self) -> u64 {
@@ -231,13 +244,7 @@ impl Session {
 
 /// Opened for appending, so that the runner writes from the start again once the parent has emptied it.
 fn memory_file() -> std::io::Result<File> {
-    // SAFETY: the name is a C string, and a new descriptor has no other owner.
-    unsafe {
-        let fd = libc::memfd_create(c"squall-output".as_ptr(), libc::MFD_CLOEXEC);
-        if fd < 0 {
-            return Err(std::io::Error::last_os_error());
-        }
-        libc::fcntl(fd, libc::F_SETFL, libc::O_APPEND);
-        Ok(File::from_raw_fd(fd))
-    }
+    let file = memfd_create("squall-output", MemfdFlags::CLOEXEC)?;
+    fcntl_setfl(&file, OFlags::APPEND)?;
+    Ok(file.into())
 }

@@ -101,12 +101,24 @@ fn a_stack_overflow_is_a_crash() {
 }
 
 #[test]
-fn a_kill_is_a_crash() {
+fn a_kill_or_a_limit_of_the_system_is_no_crash() {
     // SAFETY: the runner signals itself.
-    assert_eq!(
-        death(|| _ = unsafe { libc::raise(libc::SIGKILL) }),
-        (Kind::Crash, "SIGKILL".into())
-    );
+    let killed = || _ = unsafe { libc::raise(libc::SIGKILL) };
+    assert_eq!(end_with(killed, LIMITS), End::OutOfMemory);
+    // SAFETY: as above.
+    let out_of_cpu_time = || _ = unsafe { libc::raise(libc::SIGXCPU) };
+    assert_eq!(end_with(out_of_cpu_time, LIMITS), End::OutOfTime);
+}
+
+#[test]
+fn a_program_too_large_for_the_first_runner_gets_a_larger_one() {
+    let clauses = 4_000_000;
+    let text = format!("p cnf 3 {clauses}\n{}", "1 -1 2 3 0\n".repeat(clauses));
+    let program = parse::<Sat>(&text);
+    let mut runner = Runner::new(cadical().target, Mode::InProcess);
+    let run = runner.run(&program, &Limits::PATIENT).unwrap();
+    assert_eq!(run.end, End::Finished);
+    assert!(runner.capacity != Capacity::SMALLEST && !run.events.is_empty());
 }
 
 #[test]
@@ -142,7 +154,7 @@ fn an_endless_loop_runs_out_of_time() {
 }
 
 #[test]
-fn a_glutton_runs_out_of_memory() {
+fn a_solver_that_keeps_allocating_runs_out_of_memory() {
     let eat = || {
         (0..512).for_each(|_| std::mem::forget(black_box(vec![1u8; 1 << 20])));
         std::thread::sleep(LIMITS.timeout);

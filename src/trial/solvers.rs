@@ -4,23 +4,33 @@ use crate::base::Family;
 use crate::harnesses::{self, Opened, Shared};
 use crate::runner::Solver;
 use crate::sat::Sat;
-use crate::smt::Smt;
+use crate::smt::{Settings, Smt};
 use anyhow::{Result, anyhow};
 
 #[derive(Clone)]
 pub struct Solvers<F: Family> {
+    /// The solver under test.
     pub target: Solver<F>,
-    /// Missing if this build leaves the family's built-in solver out.
+    /// Settles what the judge cannot prove. Missing if this build has none and the user named none.
     pub reference: Option<Solver<F>>,
+    /// Further solvers, whose answers are compared with the target's.
     pub against: Vec<Solver<F>>,
 }
 
-/// A family, and which solvers speak it.
+/// A family of programs, and which solvers take it.
 pub trait SolverFamily: Family {
     /// The default target, and the reference.
     const BUILT_IN: &'static str;
 
     fn harness(opened: &Opened) -> Option<Shared<Self>>;
+
+    /// Where a program keeps its options.
+    fn options(program: &mut Self::Program) -> &mut Settings;
+
+    /// The target that is the reference when the built-in solver is left out of the build.
+    fn fallback_reference() -> Option<String> {
+        None
+    }
 }
 
 impl SolverFamily for Smt {
@@ -29,6 +39,14 @@ impl SolverFamily for Smt {
     fn harness(opened: &Opened) -> Option<Shared<Smt>> {
         opened.smt.clone()
     }
+
+    fn options(program: &mut Self::Program) -> &mut Settings {
+        &mut program.setup.options
+    }
+
+    fn fallback_reference() -> Option<String> {
+        harnesses::released_reference()
+    }
 }
 
 impl SolverFamily for Sat {
@@ -36,6 +54,10 @@ impl SolverFamily for Sat {
 
     fn harness(opened: &Opened) -> Option<Shared<Sat>> {
         opened.sat.clone()
+    }
+
+    fn options(program: &mut Self::Program) -> &mut Settings {
+        &mut program.options
     }
 }
 
@@ -63,12 +85,12 @@ impl<F: SolverFamily> Solvers<F> {
         reference: Option<Solver<F>>,
         against: Vec<Solver<F>>,
     ) -> Result<Solvers<F>> {
-        let reference = match target.name == F::BUILT_IN {
-            _ if reference.is_some() => reference,
-            true => Some(target.clone()),
-            false => Self::harness(F::BUILT_IN)
-                .ok()
-                .map(|harness| Solver::probe(F::BUILT_IN, harness))
+        let reference = match reference {
+            Some(named) => Some(named),
+            None if target.name == F::BUILT_IN => Some(target.clone()),
+            None if Self::harness(F::BUILT_IN).is_ok() => Some(Self::probe(F::BUILT_IN)?),
+            None => F::fallback_reference()
+                .map(|name| Self::probe(&name))
                 .transpose()?,
         };
         Ok(Solvers {

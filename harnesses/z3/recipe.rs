@@ -1,40 +1,41 @@
 //! Builds Z3 as a static library with assertions, edge counters and line tables.
 
-use super::Built;
-use super::cache::{Slot, write_if_changed};
-use super::progress::{ninja, run};
-use super::source::Source;
-use super::toolchain::{Toolchain, cmake};
+use crate::vendor::{
+    BuildFolder, Built, Recipe, Source, Toolchain, cmake, ninja, run, write_if_changed,
+};
 use anyhow::Result;
 use std::process::Command;
 
-/// `notify_assertion_violation`, which every failed `SASSERT` and `VERIFY` calls first.
-pub const ASSERTION_HOOK: &str = "_Z26notify_assertion_violationPKciS0_";
-
-/// The constructor of `scoped_timer`, which starts a thread.
-pub const TIMER_HOOK: &str = "_ZN12scoped_timerC1EjP13event_handler";
+pub const RECIPE: Recipe = Recipe {
+    name: "z3",
+    package: "z3-src",
+    marker: "src/api/z3.h",
+    header: |source| source.dir.join(RECIPE.marker),
+    api: "Z3_.*",
+    build,
+    shim_defines: &["-DZ3DEBUG"],
+    link_arguments: &[
+        // `notify_assertion_violation`, which every failed `SASSERT` and `VERIFY` calls first.
+        "-Wl,--wrap=_Z26notify_assertion_violationPKciS0_",
+        // The constructor of `scoped_timer`, which starts a thread.
+        "-Wl,--wrap=_ZN12scoped_timerC1EjP13event_handler",
+    ],
+};
 
 /// A check on every pointer would make the sanitized build several times as long. A null one crashes anyway.
 const FEWER_CHECKS: &str = " -fno-sanitize=null,alignment,pointer-overflow,object-size -fsanitize-address-outline-instrumentation";
 
-pub fn source() -> Result<Source> {
-    Source::find("Z3_SRC", "z3-src", "z3", "src/api/z3.h")
-}
-
-pub fn build(tools: &Toolchain, source: Source) -> Result<Built> {
+fn build(tools: &Toolchain, source: &Source) -> Result<Built> {
     let fewer = if cfg!(feature = "asan") {
         FEWER_CHECKS
     } else {
         ""
     };
     let flags = format!("{}{fewer} -DZ3DEBUG -stdlib=libc++", tools.flags("-O1"));
-    let slot = Slot::open(
-        "z3",
-        &[&source.dir.to_string_lossy(), &tools.version, &flags],
-    )?;
-    let precompile = slot.dir.join("pch.cmake");
+    let folder = BuildFolder::open("z3", source, tools, &flags)?;
+    let precompile = folder.dir.join("pch.cmake");
     write_if_changed(&precompile, include_str!("pch.cmake"))?;
-    if !slot.dir.join("build.ninja").exists() {
+    if !folder.dir.join("build.ninja").exists() {
         run(Command::new(cmake()?)
             .args(["-G", "Ninja", "-B", ".", "-S"])
             .arg(&source.dir)
@@ -62,14 +63,12 @@ pub fn build(tools: &Toolchain, source: Source) -> Result<Built> {
                 "-DZ3_ENABLE_EXAMPLE_TARGETS=OFF",
             ])
             .env("PYTHONDONTWRITEBYTECODE", "1")
-            .current_dir(&slot.dir))?;
+            .current_dir(&folder.dir))?;
     }
-    ninja("Z3", &slot.dir, "libz3")?;
+    ninja("Z3", &folder.dir, "libz3")?;
     Ok(Built {
-        name: "z3",
-        archive: slot.dir.join("libz3.a"),
-        source,
+        archive: folder.dir.join("libz3.a"),
         flags,
-        slot,
+        folder,
     })
 }

@@ -8,21 +8,23 @@ use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-/// x86's `int3`.
-const BREAKPOINT: u8 = 0xcc;
+/// The breakpoint instruction of x86.
+const INT3: u8 = 0xcc;
 
 /// Set only in a runner.
-static ARMED: OnceLock<(Arc<Tripwires>, File)> = OnceLock::new();
+static INSERTED: OnceLock<(Arc<Breakpoints>, File)> = OnceLock::new();
 
-pub struct Tripwires {
+pub struct Breakpoints {
     /// By address. An inlined instruction belongs to several lines.
-    wires: Vec<Wire>,
-    tripped: &'static [AtomicBool],
+    points: Vec<Breakpoint>,
+    /// Whether each line has run, in memory that all forks share.
+    reached: &'static [AtomicBool],
 }
 
-struct Wire {
+struct Breakpoint {
     address: usize,
     line: usize,
+    /// The byte of code that the breakpoint replaces.
     original: u8,
 }
 
@@ -35,53 +37,47 @@ fn own_memory() -> Option<File> {
         .ok()
 }
 
-impl Tripwires {
+impl Breakpoints {
     /// `sites` are addresses of instructions, each with the number of its line, which is below `lines`. `None` on a
     /// machine where breakpoints cannot be set.
-    pub fn new(mut sites: Vec<(usize, usize)>, lines: usize) -> Option<Tripwires> {
+    pub fn new(mut sites: Vec<(usize, usize)>, lines: usize) -> Option<Breakpoints> {
         let memory = own_memory().filter(|_| cfg!(target_arch = "x86_64"))?;
         sites.sort_unstable();
-        let wire = |(address, line): (usize, usize)| {
+        let point = |(address, line): (usize, usize)| {
             let mut original = [0];
             memory.read_exact_at(&mut original, address as u64).ok()?;
-            Some(Wire {
+            Some(Breakpoint {
                 address,
                 line,
                 original: original[0],
             })
         };
-        let wires: Vec<Wire> = sites.into_iter().map(wire).collect::<Option<_>>()?;
-        wires
+        let points: Vec<Breakpoint> = sites.into_iter().map(point).collect::<Option<_>>()?;
+        points
             .iter()
             .take(1)
-            .try_for_each(|wire| memory.write_all_at(&[wire.original], wire.address as u64))
+            .try_for_each(|point| memory.write_all_at(&[point.original], point.address as u64))
             .ok()?;
-        let (access, flags) = (
-            libc::PROT_READ | libc::PROT_WRITE,
-            libc::MAP_SHARED | libc::MAP_ANONYMOUS,
-        );
+        let start = super::exchange::shared_memory(lines.max(1)).ok()?;
         // SAFETY: the new mapping is zeroed, which is `false` for each line, and is never unmapped.
-        let tripped = unsafe {
-            let start = libc::mmap(std::ptr::null_mut(), lines.max(1), access, flags, -1, 0);
-            (start != libc::MAP_FAILED).then(|| std::slice::from_raw_parts(start.cast(), lines))?
-        };
-        Some(Tripwires { wires, tripped })
+        let reached = unsafe { std::slice::from_raw_parts(start.cast(), lines) };
+        Some(Breakpoints { points, reached })
     }
 
     pub fn reached(&self, line: usize) -> bool {
-        self.tripped[line].load(Relaxed)
+        self.reached[line].load(Relaxed)
     }
 
     pub fn mark(&self, line: usize) {
-        self.tripped[line].store(true, Relaxed);
+        self.reached[line].store(true, Relaxed);
     }
 
     /// Only for a runner, once it handles SIGTRAP.
-    pub(super) fn arm(self: &Arc<Self>) {
+    pub(super) fn insert(self: &Arc<Self>) {
         let Some(memory) = own_memory() else { return };
-        let (_, memory) = ARMED.get_or_init(|| (self.clone(), memory));
-        for wire in self.wires.iter().filter(|wire| !self.reached(wire.line)) {
-            let _ = memory.write_all_at(&[BREAKPOINT], wire.address as u64);
+        let (_, memory) = INSERTED.get_or_init(|| (self.clone(), memory));
+        for point in self.points.iter().filter(|point| !self.reached(point.line)) {
+            let _ = memory.write_all_at(&[INT3], point.address as u64);
         }
     }
 }
@@ -89,16 +85,18 @@ impl Tripwires {
 /// For the handler of SIGTRAP: if the breakpoint is ours, notes its lines and makes the thread go on as if it had
 /// never been there.
 pub(super) fn caught(context: &mut libc::ucontext_t) -> bool {
-    let (Some((armed, memory)), Some(next)) = (ARMED.get(), next_instruction(context)) else {
+    let (Some((inserted, memory)), Some(next)) = (INSERTED.get(), next_instruction(context)) else {
         return false;
     };
     let address = *next as usize - 1;
-    let from = &armed.wires[armed.wires.partition_point(|wire| wire.address < address)..];
-    let hit = &from[..from.partition_point(|wire| wire.address == address)];
+    let from = &inserted.points[inserted
+        .points
+        .partition_point(|point| point.address < address)..];
+    let hit = &from[..from.partition_point(|point| point.address == address)];
     let Some(first) = hit.first() else {
         return false;
     };
-    hit.iter().for_each(|wire| armed.mark(wire.line));
+    hit.iter().for_each(|point| inserted.mark(point.line));
     *next -= 1;
     memory
         .write_all_at(&[first.original], address as u64)
