@@ -31,6 +31,8 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     const HELLO: &'static str;
     const GENERATORS: &'static [Generator<Self>];
     const MUTATORS: &'static [Mutator<Self>];
+    /// Former names of generators and mutators, each with its present name. Users may type them, and files hold them.
+    const SOURCE_ALIASES: &'static [(&'static str, &'static str)] = &[];
     const LANES: &'static [Lane] = &[Lane::WHOLE];
     /// Reduction repeats these until none gains, and then runs the polishing ones once.
     const PASSES: &'static [Pass<Self::Program>];
@@ -42,6 +44,18 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
             .iter()
             .map(|g| (g.name, g.weight))
             .chain(Self::MUTATORS.iter().map(|m| (m.name, m.weight)))
+    }
+
+    /// The present name of a generator or mutator that may have been renamed.
+    fn current_source_name(name: &str) -> &str {
+        let alias = Self::SOURCE_ALIASES.iter().find(|(old, _)| *old == name);
+        alias.map_or(name, |(_, new)| new)
+    }
+
+    /// Leaves out of a user's file what must not reach this solver, such as options that change what
+    /// formulas mean. Gives the warnings.
+    fn fit_to_solver(_program: &mut Self::Program, _profile: &Profile) -> Vec<String> {
+        Vec::new()
     }
 
     fn parse(text: &[u8]) -> Result<Parsed<Self::Program>, InputError>;

@@ -1,7 +1,7 @@
 //! Makes a failure out of a solver's death: its cause, what the solver printed, and the stack.
 
 use super::symbols::relative;
-use crate::base::{Evidence, Failure, Frame, Kind};
+use crate::base::{Cause, Evidence, Failure, Frame, Kind};
 use crate::harnesses::{Assertion, CrashRules};
 use crate::process::Exit;
 use std::time::Duration;
@@ -79,14 +79,19 @@ impl CrashReader {
             .without_utilities(stack)
             .first()
             .filter(|frame| frame.line > 0);
-        let within = caller.map_or(String::new(), |frame| format!(" in {}", frame.function));
+        let function = caller.map(|frame| frame.function.clone());
+        let within = function
+            .as_ref()
+            .map_or(String::new(), |name| format!(" in {name}"));
+        let title = format!("{file}:{line}: {condition}{within}");
+        let cause = Cause::Assertion {
+            file,
+            condition: condition.to_string(),
+            function,
+        };
         Failure {
-            title: format!("{file}:{line}: {condition}{within}"),
-            ..Failure::new(
-                Kind::Assertion,
-                Evidence::Observed,
-                format!("{file}: {condition}{within}"),
-            )
+            title,
+            ..Failure::of(cause, Evidence::Observed)
         }
     }
 
