@@ -4,6 +4,7 @@ use super::counters::{Counters, announced_during};
 use libloading::os::unix::{Library as Handle, RTLD_LOCAL, RTLD_NOW};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::path::Path;
 use std::ptr::NonNull;
 use std::sync::Mutex;
 
@@ -36,6 +37,13 @@ impl Library {
                 counters,
                 handle,
             }))))
+    }
+
+    /// The folder that holds the library, unless it came from the system's search path.
+    pub fn folder(&self) -> Option<&Path> {
+        Path::new(&self.path)
+            .parent()
+            .filter(|folder| folder.is_absolute())
     }
 
     /// The address of a function, if the library has it.
