@@ -1,38 +1,94 @@
-//! Runs the binary on one input, from within a runner. It stays in the runner's process group, so the runner's limits
-//! on time and memory take it and all that it starts.
+//! Runs the user's command on one input, from within a runner. The solver stays in the runner's process group, so the
+//! runner's limits on time and memory cover it and all that it starts.
 
-use super::ending::Ending;
-use crate::base::{Profile, Scratch};
-use std::io::Read;
-use std::os::fd::AsRawFd;
-use std::os::unix::process::CommandExt;
+use super::OptionTable;
+use super::ending::{End, Ending};
+use crate::base::{OptionSpec, Profile, Scratch, read_input};
+use crate::process;
+use serde::{Deserialize, Serialize};
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::sync::Once;
 use std::time::{Duration, Instant};
-
-/// A solver that writes more than this has met a limit.
-const OUTPUT_BYTES: usize = 64 << 20;
-const TICK_MS: i32 = 20;
 
 pub struct Binary {
     pub words: Vec<String>,
     /// The user's folder, which paths among the words are relative to.
     pub home: PathBuf,
+    pub table: OptionTable,
     scratch: Scratch,
 }
 
-pub struct Input<'a> {
-    pub text: &'a str,
-    pub extension: &'a str,
-    /// Names a second file, for the result, as MiniSat wants. It counts as the end of the output.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Language {
+    SmtLib,
+    Dimacs,
+    Qdimacs,
+}
+
+impl Language {
+    pub fn name(self) -> &'static str {
+        match self {
+            Language::SmtLib => "SMT-LIB",
+            Language::Dimacs => "DIMACS",
+            Language::Qdimacs => "QDIMACS",
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Language::SmtLib => "smt2",
+            Language::Dimacs => "cnf",
+            Language::Qdimacs => "qdimacs",
+        }
+    }
+}
+
+/// What one process is given.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Input {
+    pub language: Language,
+    pub text: String,
+    /// The arguments between the user's command and the input's path.
+    pub options: Vec<String>,
+    /// Whether a second file is named, for the result, as MiniSat wants. It is read as the end of the output.
     pub result_file: bool,
-    /// Only a probe needs one.
-    pub deadline: Option<Duration>,
+}
+
+impl Input {
+    pub fn new(language: Language, text: &str) -> Input {
+        Input {
+            language,
+            text: text.into(),
+            options: Vec::new(),
+            result_file: false,
+        }
+    }
+}
+
+/// How long a process may take before it is ended.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    pub total: Duration,
+    /// How long it may stay silent once it has printed a line, and so has started.
+    pub silence: Duration,
+}
+
+impl Patience {
+    /// For a test, which the runner's own limits end.
+    pub const UNLIMITED: Patience = Patience {
+        total: Duration::MAX,
+        silence: Duration::MAX,
+    };
+    /// For a trivial input.
+    pub const PROBE: Patience = Patience {
+        total: Duration::from_secs(10),
+        silence: Duration::from_secs(3),
+    };
 }
 
 impl Binary {
-    pub fn new(line: &str) -> Result<Binary, String> {
+    pub fn new(line: &str, table: OptionTable) -> Result<Binary, String> {
         let words = shlex::split(line).ok_or_else(|| format!("cmd:{line} has an open quote"))?;
         if words.is_empty() {
             return Err("cmd: names no command".into());
@@ -41,11 +97,53 @@ impl Binary {
         Ok(Binary {
             words,
             home,
+            table,
             scratch: Scratch::new().map_err(|error| format!("no folder for inputs: {error}"))?,
         })
     }
 
-    /// A profile that says only what it is.
+    /// Puts those options of the table into the profile that the binary takes at their defaults. `refusal_of` tries
+    /// some arguments, and gives the binary's message if it refuses them.
+    pub fn probe_options(
+        &self,
+        profile: &mut Profile,
+        refusal_of: impl Fn(&[String]) -> Result<Option<String>, String>,
+    ) -> Result<(), String> {
+        let setting = |option: &OptionSpec| (option.name.clone(), option.default.clone());
+        let defaults = Vec::from_iter(self.table.options().map(setting));
+        if defaults.is_empty() {
+            let note =
+                "Only the options in the command are tested; --option-table has others drawn.";
+            profile.notes.push(note.into());
+            return Ok(());
+        }
+        let takes_all = refusal_of(&self.table.arguments(&defaults))?.is_none();
+        let mut refused = Vec::new();
+        let mut example = String::new();
+        for option in self.table.options() {
+            let arguments = self.table.arguments(&[setting(option)]);
+            if !takes_all && let Some(message) = refusal_of(&arguments)? {
+                refused.push(option.name.as_str());
+                example = format!("to `{}` it said `{message:.200}`", arguments.join(" "));
+            } else {
+                profile.options.push(option.clone());
+            }
+        }
+        if profile.options.is_empty() {
+            return Err(format!("it takes no option of the table: {example}"));
+        }
+        let taken = profile.options.len();
+        profile.notes.push(match &refused[..] {
+            [] => format!("It takes every option of the table, {taken} in all."),
+            _ => format!(
+                "It refuses these options of the table, which are left out: {}; {example}.",
+                refused.join(", ")
+            ),
+        });
+        Ok(())
+    }
+
+    /// A profile that holds only the solver's name.
     pub fn profile(&self) -> Profile {
         let solver = self.words[0].rsplit('/').next().unwrap_or_default().into();
         Profile {
@@ -55,158 +153,69 @@ impl Binary {
         }
     }
 
-    /// Hands `take` each line of standard output as it comes, without its end. An error is never the solver's.
-    pub fn run(&self, input: &Input, take: &mut dyn FnMut(&str)) -> Result<Ending, String> {
-        static FIRST: Once = Once::new();
-        FIRST.call_once(|| self.settle_in());
-        let file = |extension| {
-            self.scratch
-                .path()
-                .join(format!("{}.{extension}", std::process::id()))
+    /// Hands `take_line` each line of standard output as it comes. An error is never the solver's fault.
+    pub fn run(
+        &self,
+        input: &Input,
+        patience: Patience,
+        take_line: &mut dyn FnMut(&str),
+    ) -> Result<Ending, String> {
+        static SWEPT: Once = Once::new();
+        SWEPT.call_once(|| self.remove_stale_files());
+        let stem = self.scratch.path().join(std::process::id().to_string());
+        let input_path = stem.with_extension(input.language.extension());
+        let result_path = stem.with_extension("result");
+        std::fs::write(&input_path, &input.text)
+            .map_err(|error| format!("cannot write {}: {error}", input_path.display()))?;
+
+        let mut command = process::command(&self.words).map_err(|error| error.to_string())?;
+        command.args(&input.options).arg(&input_path);
+        command.args(input.result_file.then_some(&result_path));
+        command.current_dir(&self.home);
+        let last_line = Cell::new(None::<Instant>);
+        let is_silent = || {
+            last_line
+                .get()
+                .is_some_and(|at| at.elapsed() >= patience.silence)
         };
-        let (path, result) = (file(input.extension), file("result"));
-        std::fs::write(&path, input.text)
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-        let mut command = Command::new(&self.words[0]);
-        command
-            .args(&self.words[1..])
-            .arg(&path)
-            .args(input.result_file.then_some(&result))
-            .current_dir(&self.home);
-        // SAFETY: `prctl` is safe after a fork. A wrapper such as `timeout` leaves our group, and passes this signal on.
-        unsafe {
-            command.pre_exec(|| {
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
-                Ok(())
-            })
-        };
-        let child = command
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn();
-        let child = child.map_err(|error| format!("cannot start `{}`: {error}", self.words[0]))?;
-        let ending = watch(child, input.deadline, take).map_err(|error| error.to_string());
-        end_leftovers();
-        if let Ok(file) = std::fs::File::open(&result) {
-            std::io::read_to_string(file.take(OUTPUT_BYTES as u64))
-                .unwrap_or_default()
+        let finished = process::run_here(command, patience.total, &is_silent, &mut |line| {
+            last_line.set(Some(Instant::now()));
+            take_line(line);
+        });
+        let ending = finished
+            .map(Ending)
+            .map_err(|error| format!("cannot start `{}`: {}", self.words[0], error.root_cause()));
+
+        // A solver that was stopped may have written half of its result.
+        let exited = ending
+            .as_ref()
+            .is_ok_and(|ending| matches!(ending.end(), End::Exit(_)));
+        if input.result_file {
+            let result = read_input(&result_path).ok().filter(|_| exited);
+            String::from_utf8_lossy(&result.unwrap_or_default())
                 .lines()
-                .for_each(take);
+                .for_each(take_line);
+            let _ = std::fs::remove_file(result_path);
         }
-        [path, result]
-            .iter()
-            .for_each(|path| _ = std::fs::remove_file(path));
+        let _ = std::fs::remove_file(input_path);
         ending
     }
 
-    fn settle_in(&self) {
-        // SAFETY: no memory is involved. Orphans of the solver become this runner's children, so they can be found.
-        unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
-        // A runner that met a limit could not remove its input.
-        for path in self
+    /// Removes the inputs of runners that met a limit, and so could not do that themselves.
+    fn remove_stale_files(&self) {
+        for entry in self
             .scratch
             .path()
             .read_dir()
             .into_iter()
             .flatten()
             .flatten()
-            .map(|entry| entry.path())
         {
-            if path.extension().is_some()
-                && !Path::new("/proc")
-                    .join(path.file_stem().unwrap_or_default())
-                    .exists()
-            {
+            let path = entry.path();
+            let runner = Path::new("/proc").join(path.file_stem().unwrap_or_default());
+            if path.extension().is_some() && !runner.exists() {
                 let _ = std::fs::remove_file(path);
             }
-        }
-    }
-}
-
-fn watch(
-    mut child: Child,
-    deadline: Option<Duration>,
-    take: &mut dyn FnMut(&str),
-) -> std::io::Result<Ending> {
-    let (Some(mut out), Some(mut err)) = (child.stdout.take(), child.stderr.take()) else {
-        unreachable!("both are piped")
-    };
-    let mut polled = [out.as_raw_fd(), err.as_raw_fd()].map(|fd| libc::pollfd {
-        fd,
-        events: libc::POLLIN,
-        revents: 0,
-    });
-    let (mut said, mut handed, mut buffer) = ([Vec::new(), Vec::new()], 0, vec![0; 64 << 10]);
-    let (started, mut status) = (Instant::now(), None);
-    while said[0].len() + said[1].len() <= OUTPUT_BYTES
-        && deadline.is_none_or(|limit| started.elapsed() < limit)
-    {
-        status = child.try_wait()?;
-        let closed = polled.iter().all(|stream| stream.fd < 0);
-        // A process that it left behind may hold the pipes open, so after its end only what is there is read.
-        let wait = if status.is_some() || closed {
-            0
-        } else {
-            TICK_MS
-        };
-        // SAFETY: the array holds as many entries as it is said to.
-        let ready = unsafe { libc::poll(polled.as_mut_ptr(), 2, wait) };
-        match ready {
-            0 if status.is_some() => break,
-            0 if closed => std::thread::sleep(Duration::from_micros(100)),
-            _ => {}
-        }
-        for (index, stream) in [&mut out as &mut dyn Read, &mut err]
-            .into_iter()
-            .enumerate()
-        {
-            if ready > 0 && polled[index].revents != 0 {
-                let count = stream.read(&mut buffer)?;
-                polled[index].fd = if count == 0 { -1 } else { polled[index].fd };
-                said[index].extend_from_slice(&buffer[..count]);
-                if index == 0
-                    && let Some(last) = buffer[..count].iter().rposition(|&byte| byte == b'\n')
-                {
-                    let end = said[0].len() - count + last + 1;
-                    String::from_utf8_lossy(&said[0][handed..end])
-                        .lines()
-                        .for_each(&mut *take);
-                    handed = end;
-                }
-            }
-        }
-    }
-    // What a solver was writing when it was ended is half a reply.
-    if status.is_some_and(|status| status.code().is_some()) {
-        String::from_utf8_lossy(&said[0][handed..])
-            .lines()
-            .for_each(take);
-    }
-    Ok(Ending::new(status, &said[0], &said[1]))
-}
-
-/// The processes that `pid` has started and not yet reaped.
-pub fn children(pid: u32) -> Vec<u32> {
-    let threads = std::fs::read_dir(format!("/proc/{pid}/task"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let lists =
-        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
-    lists
-        .collect::<String>()
-        .split_whitespace()
-        .filter_map(|child| child.parse().ok())
-        .collect()
-}
-
-fn end_leftovers() {
-    while let Some(&child) = children(std::process::id()).first() {
-        // SAFETY: no memory is involved, and the id is that of our own unreaped child.
-        unsafe {
-            libc::kill(child as i32, libc::SIGKILL);
-            libc::waitpid(child as i32, std::ptr::null_mut(), 0);
         }
     }
 }

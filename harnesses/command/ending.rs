@@ -1,139 +1,159 @@
-//! How a binary ended, and what that means: a limit, a refusal or a failure.
+//! Tells how a binary ended. The exit status and the signal decide. Output counts only where it is the report of a
+//! language's runtime or of a sanitizer, which a status cannot convey.
 
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
+use crate::process::{Exit, Finished};
+use rustix::process::Signal;
+use std::io::Write;
 
-/// How much of the end of each stream tells how it ended.
+/// How much of the end of standard error is searched for reports, and kept in a finding.
 const LAST_BYTES: usize = 8 << 10;
-/// What solvers say when they stop at a limit that the user's own flags set.
-const LIMITS: [&str; 9] = [
-    "timeout",
-    "timed out",
-    "time limit",
-    "interrupted",
-    "resource limit",
-    "out of memory",
-    "memory limit",
-    "bad_alloc",
-    "indeterminate",
+
+/// The status with which `timeout` says that it ended its command.
+const TIMEOUT_STATUS: i32 = 124;
+
+/// The signals that a timer, a resource limit or a user sends.
+const STOP_SIGNALS: [Signal; 8] = [
+    Signal::XCPU,
+    Signal::XFSZ,
+    Signal::ALARM,
+    Signal::VTALARM,
+    Signal::KILL,
+    Signal::TERM,
+    Signal::INT,
+    Signal::HUP,
 ];
 
-/// What sanitizers and the runtimes of languages say of a fault, before they exit.
-const FAULTS: [&str; 4] = ["Sanitizer: ", "AssertionError", "Assertion ", "panicked at"];
+/// What stands on standard error when a program aborts or fails for lack of memory. The last is cvc5's, which aborts
+/// at its own time limit.
+const EXHAUSTION_REPORTS: [&str; 6] = [
+    "std::bad_alloc",
+    "memory allocation of ",
+    "MemoryError",
+    "error: out-of-memory",
+    "error: out of memory",
+    " interrupted by timeout.",
+];
 
-pub struct Ending {
-    /// `None` if we ended it.
-    pub status: Option<ExitStatus>,
-    /// The ends of its standard output and error.
-    out: String,
-    err: String,
-}
+/// Reports of a fault after which a program exits with a status of its own choice.
+const FATAL_REPORTS: [&str; 4] = ["Sanitizer: ", "AssertionError", "Assertion ", "panicked at"];
 
-/// Why a solver did not give all that was asked of it.
-#[derive(Debug, PartialEq)]
-pub enum Cause {
+/// Reports of a fault after which Z3 and UBSan may carry on.
+const SURVIVABLE_REPORTS: [&str; 2] = ["ASSERTION VIOLATION", ": runtime error: "];
+
+/// How a process ended, and what it printed.
+pub struct Ending(pub Finished);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum End {
+    /// It exited with this status. What that means depends on the answers that it gave.
+    Exit(i32),
+    /// It was stopped from outside or ran out of a resource, so its output may break off anywhere.
     Limit,
-    Refusal(String),
-    Death,
+    /// It crashed, whatever it had answered.
+    Crash,
 }
 
 impl Ending {
-    pub fn new(status: Option<ExitStatus>, out: &[u8], err: &[u8]) -> Ending {
-        let last = |bytes: &[u8]| {
-            String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(LAST_BYTES)..]).into()
-        };
-        Ending {
-            status,
-            out: last(out),
-            err: last(err),
+    pub fn end(&self) -> End {
+        let reports = |marks: &[&str]| marks.iter().any(|mark| self.stderr().contains(mark));
+        let is_stop = |signal| STOP_SIGNALS.iter().any(|stop| stop.as_raw() == signal);
+        match (self.signal(), self.code()) {
+            (Some(signal), _) if is_stop(signal) => End::Limit,
+            (None, None | Some(TIMEOUT_STATUS)) => End::Limit,
+            _ if reports(&SURVIVABLE_REPORTS) => End::Crash,
+            (None, Some(code @ (0 | 10 | 20))) => End::Exit(code),
+            (Some(signal), _) if signal != Signal::ABORT.as_raw() => End::Crash,
+            _ if reports(&FATAL_REPORTS) => End::Crash,
+            _ if reports(&EXHAUSTION_REPORTS) => End::Limit,
+            (None, Some(code)) => End::Exit(code),
+            (Some(_), _) => End::Crash,
         }
     }
 
-    /// The status that it exited with.
+    /// Whether Squall had to end it.
+    pub fn overran(&self) -> bool {
+        self.0.exit.is_none()
+    }
+
     pub fn code(&self) -> Option<i32> {
-        self.status?.code()
-    }
-
-    /// A shell passes a signal on as an exit status.
-    pub fn signal(&self) -> Option<i32> {
-        let status = self.status?;
-        status.signal().or(status
-            .code()
-            .map(|code| code - 128)
-            .filter(|signal| (1..32).contains(signal)))
-    }
-
-    /// Whether it was ended from outside, so that its output may break off anywhere.
-    pub fn was_stopped(&self) -> bool {
-        // `timeout` exits with 124, and it and `ulimit` send these.
-        self.status.is_none_or(|status| status.code() == Some(124))
-            || matches!(
-                self.signal(),
-                Some(libc::SIGXCPU | libc::SIGALRM | libc::SIGKILL | libc::SIGTERM)
-            )
-    }
-
-    /// Whether it failed, whatever it had answered by then.
-    pub fn is_violent(&self) -> bool {
-        self.signal().is_some() || self.reports_fault()
-    }
-
-    fn reports_fault(&self) -> bool {
-        let failed = self
-            .status
-            .is_some_and(|status| !matches!(status.code(), Some(0 | 10 | 20)));
-        // Z3 and UBSan may report a fault and carry on.
-        ["ASSERTION VIOLATION", ": runtime error: "]
-            .iter()
-            .any(|mark| self.err.contains(mark))
-            || (failed && FAULTS.iter().any(|mark| self.err.contains(mark)))
-    }
-
-    /// `unanswered` is what it printed since its last whole reply; `None` for the end of all its output.
-    pub fn cause(&self, unanswered: Option<&str>) -> Cause {
-        let lines = || {
-            unanswered
-                .unwrap_or(&self.out)
-                .lines()
-                .chain(self.err.lines())
-        };
-        let saying = |words: &[&str]| {
-            lines().find(|line| words.iter().any(|word| line.to_lowercase().contains(word)))
-        };
-        // A solver aborts at a limit, but never faults, whatever its banner says about timeouts.
-        let faulted =
-            self.signal().is_some_and(|signal| signal != libc::SIGABRT) || self.reports_fault();
-        if self.was_stopped() || (!faulted && saying(&LIMITS).is_some()) {
-            return Cause::Limit;
-        }
-        match saying(&["error", "unsupported"]).filter(|_| !self.is_violent()) {
-            Some(line) => Cause::Refusal(line.trim().into()),
-            None => Cause::Death,
+        match self.0.exit? {
+            Exit::Status(code) => Some(code),
+            Exit::Signal(_) => None,
         }
     }
 
-    /// For a user whose command is of no use.
+    /// A shell passes its command's signal on as an exit status above 128.
+    fn signal(&self) -> Option<i32> {
+        match self.0.exit? {
+            Exit::Status(code) => Some(code - 128).filter(|signal| (1..32).contains(signal)),
+            Exit::Signal(signal) => Some(signal),
+        }
+    }
+
+    /// The end of standard error.
+    pub fn stderr(&self) -> &str {
+        let all = &self.0.err;
+        &all[all.floor_char_boundary(all.len().saturating_sub(LAST_BYTES))..]
+    }
+
+    /// The last line of standard error, or else of standard output.
+    pub fn last_line(&self) -> Option<&str> {
+        let lines = self.0.out.lines().chain(self.0.err.lines());
+        lines.map(str::trim).rfind(|line| !line.is_empty())
+    }
+
+    /// A clause for an error message, such as "it did not end, having said nothing".
     pub fn describe(&self) -> String {
-        let last = [&self.err, &self.out]
-            .into_iter()
-            .find_map(|text| text.lines().rfind(|line| !line.trim().is_empty()));
-        let last = last.map_or("nothing".into(), |line| {
-            format!("`{:.200}`", line.trim().escape_debug().to_string())
+        let last = self.last_line().map_or("nothing".into(), |line| {
+            format!("`{:.200}`", line.escape_debug().to_string())
         });
-        match self.status {
-            Some(status) => format!("it ended with {status}, having said {last}"),
+        match self.0.exit {
+            Some(exit) => format!("it ended with {exit}, having said {last}"),
             None => format!("it did not end, having said {last}"),
         }
     }
 
-    /// Ends the runner as the solver ended, so that the failure is seen and named like any other.
-    pub fn die(&self) -> ! {
-        let code = self.code().unwrap_or(1);
-        // SAFETY: the pointer and length are those of a live string, and a runner expects to end at any moment.
-        unsafe {
-            libc::write(2, self.err.as_ptr().cast(), self.err.len());
-            self.signal().map(|signal| libc::raise(signal));
-            libc::exit(code)
+    /// Ends the runner as the solver ended, so that the failure is seen and named like that of a linked solver.
+    pub fn end_runner(&self) -> ! {
+        // Unlike `eprint!`, this is never captured by a test.
+        let _ = std::io::stderr().write_all(self.stderr().as_bytes());
+        if let Some(signal) = self.signal() {
+            let _ = signal_hook::low_level::raise(signal);
+        }
+        std::process::exit(self.code().unwrap_or(1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_status_decides_and_a_banner_does_not() {
+        let exit = |code: i32| Some(Exit::Status(code));
+        let signal = |signal: Signal| Some(Exit::Signal(signal.as_raw()));
+        let banner = "c time limit: none, memory limit: none, timeout 0, interrupted: no, 0 errors";
+        for (status, stderr, end) in [
+            (signal(Signal::ABORT), banner, End::Crash),
+            (exit(134), banner, End::Crash),
+            (exit(1), banner, End::Exit(1)),
+            (exit(0), banner, End::Exit(0)),
+            (signal(Signal::XCPU), "", End::Limit),
+            (exit(137), "", End::Limit),
+            (exit(124), "", End::Limit),
+            (None, "", End::Limit),
+            (signal(Signal::ABORT), "what(): std::bad_alloc", End::Limit),
+            (signal(Signal::SEGV), "what(): std::bad_alloc", End::Crash),
+            (exit(1), "ERROR: AddressSanitizer: SEGV", End::Crash),
+            (exit(10), "a.c:1:2: runtime error: overflow", End::Crash),
+        ] {
+            let ending = Ending(Finished {
+                exit: status,
+                out: banner.into(),
+                err: stderr.into(),
+                elapsed: Default::default(),
+            });
+            assert_eq!(ending.end(), end, "{status:?} {stderr}");
         }
     }
 }

@@ -1,30 +1,39 @@
-//! Any solver binary, driven through text: SMT-LIB, DIMACS or QDIMACS.
+//! Drives any solver binary through text: SMT-LIB, DIMACS or QDIMACS.
 
 mod binary;
 mod dimacs;
 mod ending;
-mod probe;
+mod option_table;
 mod repro;
-mod script;
 mod smtlib;
 pub mod target;
 #[cfg(test)]
 mod tests;
 
-pub use binary::children;
-pub use script::{DIALECT, ESCAPES, OLD, RESILIENT, RESILIENT_WITH_SORTS, SCOPES};
-pub use smtlib::converse_in_process;
+pub use option_table::OptionTable;
+pub use smtlib::{Dialect, converse_in_process};
 
 use super::Opened;
 use std::sync::Arc;
 
-/// `line` is split into words as a shell would, and nothing in it is expanded.
+pub const DIALECT: &str = "dialect";
+pub const OLD: &str = "old";
+pub const ESCAPES: &str = "escapes";
+pub const SCOPES: &str = "scopes";
+pub const RESILIENT: &str = "resilient";
+pub const RESILIENT_WITH_SORTS: &str = "resilient-with-sorts";
+
 pub fn open(line: &str) -> Result<Opened, String> {
-    let binary = Arc::new(binary::Binary::new(line)?);
-    let (smt, sat) = (smtlib::SmtLib(binary.clone()), dimacs::Dimacs(binary));
+    open_with_table(line, None)
+}
+
+/// `line` is split into words as a shell would, and nothing in it is expanded.
+pub fn open_with_table(line: &str, table: Option<&OptionTable>) -> Result<Opened, String> {
+    let table = table.cloned().unwrap_or_default();
+    let binary = Arc::new(binary::Binary::new(line, table)?);
     Ok(Opened {
-        smt: Some(Arc::new(smt)),
-        sat: Some(Arc::new(sat)),
+        smt: Some(Arc::new(smtlib::SmtLib(binary.clone()))),
+        sat: Some(Arc::new(dimacs::Dimacs(binary))),
         unsure: true,
     })
 }

@@ -1,108 +1,175 @@
-//! A shell script that gives the binary the very text that failed, and fails while it dies or says the same again.
+//! Writes `repro.sh`, which gives the binary the text and the options that failed. The script fails for as long as the
+//! binary crashes or prints the same again.
 
-use super::binary::{Binary, Input};
+use super::binary::{Binary, Input, Language};
 use super::ending::Ending;
+use super::smtlib::MARK;
 use crate::base::{Failure, Kind};
 use crate::harnesses::{Log, Reproducer};
+use serde::{Deserialize, Serialize};
 
-/// A record holds, for each process: `START`, a heading line, the input, `OUTPUT`, and the output.
-const START: char = '\u{1e}';
-const OUTPUT: char = '\u{1f}';
+/// How long the script waits for a solver that answered and then did not exit.
+const LINGER_SECONDS: u32 = 5;
+
+/// Matches the lines in which a DIMACS solver gives its answer.
+const DIMACS_ANSWER: &str = "^(s [SUc]|(UN)?SAT|(un)?sat)";
+
+/// One line of a recorded run, as JSON.
+#[derive(Serialize, Deserialize)]
+enum Record {
+    /// A process starts, for the program's calls from `call` on.
+    Start {
+        call: usize,
+        input: Input,
+    },
+    Output(String),
+    End {
+        status: Option<i32>,
+    },
+}
+
+fn record<E>(log: &mut dyn Log<E>, make: impl FnOnce() -> Record) {
+    if log.recording() {
+        log.record(&(serde_json::to_string(&make()).unwrap_or_default() + "\n"));
+    }
+}
 
 pub fn record_input<E>(log: &mut dyn Log<E>, call: usize, input: &Input) {
-    if log.recording() {
-        log.record(&format!(
-            "{START}{call} {} {}\n{}{OUTPUT}",
-            input.extension, input.result_file, input.text
-        ));
-    }
+    record(log, || Record::Start {
+        call,
+        input: input.clone(),
+    });
 }
 
 pub fn record_output<E>(log: &mut dyn Log<E>, line: &str) {
-    if log.recording() && !line.starts_with("c ") {
-        log.record(&(line.replace([START, OUTPUT, '\0'], " ") + "\n"));
+    if !line.starts_with("c ") {
+        record(log, || Record::Output(line.replace('\0', " ")));
     }
 }
 
-pub fn record_status<E>(log: &mut dyn Log<E>, ending: &Ending) {
-    if let Some(code) = ending.code() {
-        record_output(log, &format!("s exit {code}"));
+pub fn record_end<E>(log: &mut dyn Log<E>, ending: &Ending) {
+    let status = ending.code();
+    record(log, || Record::End { status });
+}
+
+/// One run of the binary.
+struct Process {
+    input: Input,
+    output: String,
+    ended: bool,
+}
+
+/// The last process that started at or before the failing call.
+fn failing_process(failure: &Failure, recorded: &str) -> Option<Process> {
+    let mut process = None;
+    for record in recorded.lines().flat_map(serde_json::from_str) {
+        match (record, &mut process) {
+            (Record::Start { call, .. }, _) if failure.call.is_some_and(|at| at < call) => break,
+            (Record::Start { input, .. }, _) => {
+                process = Some(Process {
+                    input,
+                    output: String::new(),
+                    ended: false,
+                })
+            }
+            (Record::Output(line), Some(process)) => process.output += &(line + "\n"),
+            (Record::End { status }, Some(process)) => {
+                process.ended = true;
+                if process.input.language != Language::SmtLib {
+                    let line = status.map(|status| format!("s exit {status}\n"));
+                    process.output.extend(line);
+                }
+            }
+            (_, None) => {}
+        }
     }
+    process
+}
+
+/// The shell condition under which the failure shows, after the commands that it needs.
+fn test(failure: &Failure, process: &Process, setup: &mut String) -> Option<String> {
+    let is_smt = process.input.language == Language::SmtLib;
+    Some(
+        match (failure.kind, failure.actual.strip_prefix("exit status ")) {
+            (Kind::Assertion, _) => r#"grep -qi assert "$work/err""#.into(),
+            (Kind::Sanitizer, _) => r#"grep -qE 'Sanitizer: |runtime error: ' "$work/err""#.into(),
+            // A sound solver may exit with 0 too, but only after its last reply.
+            (Kind::Crash, Some("0")) if is_smt => {
+                let replies = process.input.text.matches(MARK).count();
+                format!(r#"[ $status = 0 ] && [ "$(grep -c '{MARK}' "$work/out")" -lt {replies} ]"#)
+            }
+            (Kind::Crash, Some("0")) => {
+                format!(r#"[ $status = 0 ] && ! grep -qE '{DIMACS_ANSWER}' "$work/out""#)
+            }
+            (Kind::Crash, Some(code)) => format!("[ $status = {} ]", code.parse::<u8>().ok()?),
+            (Kind::Crash, None) => "[ $status -gt 128 ]".into(),
+            (kind, _) => {
+                // Other lines may hold times, which differ from run to run.
+                let compared = match (is_smt, matches!(kind, Kind::WrongSat | Kind::WrongUnsat)) {
+                    (true, true) => "^(sat|unsat|unknown)",
+                    (true, false) => ".",
+                    (false, true) => "^(s |(UN)?SAT|(un)?sat)",
+                    (false, false) => "^([svV] |(UN)?SAT|-?[0-9])",
+                };
+                *setup += &here_document("reported", &process.output);
+                *setup += &format!(
+                    "replies() {{ grep -E '{compared}' \"$work/$1\" | head -n \"$2\"; }}\n\
+                     lines=$(replies reported 1000000 | wc -l)\n"
+                );
+                r#"[ "$lines" -gt 0 ] && [ "$(replies out "$lines")" = "$(replies reported "$lines")" ]"#.into()
+            }
+        },
+    )
 }
 
 pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<Reproducer> {
-    let process = |record| {
-        let (heading, rest) = str::split_once(record, '\n')?;
-        let [call, extension, result_file] = heading.split(' ').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        Some((
-            call.parse::<usize>().ok()?,
-            extension,
-            result_file == "true",
-            rest.split_once(OUTPUT)?,
-        ))
-    };
-    let mut processes = recorded.split(START).filter_map(process);
-    let (_, extension, result_file, (input, output)) =
-        processes.rfind(|found| failure.call.is_none_or(|call| found.0 <= call))?;
-    let mut files = file(&format!("input.{extension}"), input);
-    let answers_only = matches!(failure.kind, Kind::WrongSat | Kind::WrongUnsat);
-    let test = match (failure.kind, failure.actual.strip_prefix("exit status ")) {
-        (Kind::Assertion, _) => r#"grep -qi assert "$work/err""#.into(),
-        (Kind::Sanitizer, _) => r#"grep -qE 'Sanitizer: |runtime error: ' "$work/err""#.into(),
-        (Kind::Crash, Some(code)) => format!("[ $status = {} ]", code.parse::<u8>().ok()?),
-        (Kind::Crash, None) => "[ $status -gt 128 ]".into(),
-        _ => {
-            // The other lines hold times.
-            let telling = match (extension, answers_only) {
-                ("smt2", true) => "^(sat|unsat|unknown)",
-                ("smt2", false) => ".",
-                (_, true) => "^(s |(UN)?SAT|(un)?sat)",
-                (_, false) => "^([svV] |(UN)?SAT|-?[0-9])",
-            };
-            files += &file("said", output);
-            files +=
-                &format!("telling() {{ grep -E '{telling}' \"$work/$1\" | head -n \"$2\"; }}\n");
-            files += "lines=$(telling said 1000000 | wc -l)\n";
-            r#"[ "$lines" -gt 0 ] && [ "$(telling out "$lines")" = "$(telling said "$lines")" ]"#
-                .into()
-        }
-    };
-    let words = shlex::try_join(binary.words.iter().map(String::as_str)).ok()?;
-    let command = format!(
-        "{words} \"$work/input.{extension}\"{}",
-        if result_file { " \"$work/result\"" } else { "" }
-    );
-    let (kind, home) = (
-        failure.kind.to_string(),
-        shlex::try_quote(binary.home.to_str()?).ok()?,
-    );
+    let process = failing_process(failure, recorded)?;
+    let input_name = format!("input.{}", process.input.language.extension());
+    let mut setup = here_document(&input_name, &process.input.text);
+    let test = test(failure, &process, &mut setup)?;
+
+    let mut command = Vec::from_iter((!process.ended).then(|| format!("timeout {LINGER_SECONDS}")));
+    command.push("\"$@\"".into());
+    for argument in &process.input.options {
+        command.push(quoted(argument)?);
+    }
+    command.push(format!("\"$work/{input_name}\""));
+    command.extend(process.input.result_file.then(|| "\"$work/result\"".into()));
+
+    let command = command.join(" ");
+    let kind = failure.kind.to_string();
+    let home = quoted(binary.home.to_str()?)?;
+    let solver = shlex::try_join(binary.words.iter().map(String::as_str)).ok()?;
     // One pass, so that a placeholder in the user's text stays text.
     let fill = |piece| match piece {
         "KIND" => &kind,
-        "HOME" => &*home,
-        "FILES" => files.trim_end(),
+        "HOME" => &home,
+        "SOLVER" => &solver,
+        "FILES" => setup.trim_end(),
         "COMMAND" => &command,
         "TEST" => &test,
         text => text,
     };
-    let text = include_str!("repro.sh.in").split('@').map(fill).collect();
     Some(Reproducer {
         file: "repro.sh".into(),
-        text,
+        text: include_str!("repro.sh.in").split('@').map(fill).collect(),
         commands: vec![vec!["sh".into(), "repro.sh".into()]],
     })
 }
 
-/// A here-document that no line of the text can end.
-fn file(name: &str, text: &str) -> String {
+/// Quotes a word for the shell. `shlex` would also quote `--elim=0`, which is harder to read.
+fn quoted(word: &str) -> Option<String> {
+    let is_plain = shlex::try_quote(&word.replace('=', "_")).ok()?.len() == word.len();
+    let quoted = shlex::try_quote(word).ok()?;
+    Some(if is_plain { word.into() } else { quoted.into() })
+}
+
+/// A command that writes `text` to a file. No line of the text can end it early.
+fn here_document(name: &str, text: &str) -> String {
     let mut end = String::from("END");
     while text.lines().any(|line| line == end) {
         end.push('_');
     }
-    format!(
-        "cat >\"$work/{name}\" <<'{end}'\n{}\n{end}\n",
-        text.trim_end()
-    )
+    let text = text.trim_end();
+    format!("cat >\"$work/{name}\" <<'{end}'\n{text}\n{end}\n")
 }

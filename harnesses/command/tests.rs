@@ -5,7 +5,7 @@ use crate::base::{Answer, Evidence, Failure, Family, Kind, Limits};
 use crate::harnesses::testing::{answers, build_and_run, proved_answers, reproducer};
 use crate::runner::{End, Mode};
 use crate::sat::{Sat, Verb};
-use crate::smt::{Op, Smt, feature, group};
+use crate::smt::{CallKind, Feature, Op, Smt};
 use crate::testing::{LIMITS, open, parse, run, smt_tour};
 use crate::trial::{SolverFamily, Solvers, Trial};
 use std::path::Path;
@@ -40,12 +40,12 @@ fn smt_binaries_are_probed_and_their_answers_proved() {
         let solver = open::<Smt>(&format!("cmd:{command}"));
         let profile = &solver.target.profile;
         assert!(
-            profile.has(group::OP, Op::StrReplace.key()) && profile.has(group::CALL, "check-core"),
+            profile.supports(Op::StrReplace) && profile.supports(CallKind::CheckCore),
             "{profile:?}"
         );
-        assert_eq!(profile.has(group::OP, Op::AtMost.key()), command == "z3");
+        assert_eq!(profile.supports(Op::AtMost), command == "z3");
         assert_eq!(
-            profile.has(group::FEATURE, feature::ANY_FLOAT_FORMAT),
+            profile.supports(Feature::AnyFloatFormat),
             any_format,
             "{command}"
         );
@@ -79,7 +79,7 @@ fn an_old_release_gets_its_own_escapes() {
     let text = r#"(declare-const s String)(assert (= s "\u{a}\u{5c}"))(assert (= (str.len s) 2))(check-sat)"#;
     let verdict = run(&solver, &parse::<Smt>(text)).verdict;
     assert_eq!((verdict.checks[0].answer, verdict.failure), (Yes, None));
-    assert!(!solver.target.profile.has(group::FEATURE, feature::UNICODE));
+    assert!(!solver.target.profile.supports(Feature::Unicode));
 }
 
 #[test]
@@ -97,6 +97,101 @@ fn a_solver_without_scopes_gets_a_process_for_each_check() {
         [No, Yes]
     );
     assert_eq!(verdict.checks[1].evidence, Some(Evidence::Proved));
+    assert!(
+        solver
+            .target
+            .profile
+            .notes
+            .concat()
+            .contains("--incremental")
+    );
+}
+
+#[test]
+fn a_solver_that_refuses_by_its_exit_status_is_not_said_to_crash() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "if grep -qE 'undeclared|77' \"$1\"; then echo cannot do that >&2; exit 1; fi; exec z3 \"$1\"";
+    let solver = scripted::<Smt>(folder.path(), script).unwrap();
+    let program = parse::<Smt>("(declare-const x Int)(assert (= x 77))(check-sat)");
+    let verdict = run(&solver, &program).verdict;
+    assert_eq!(verdict.failure, None);
+    assert_eq!(verdict.rejected.as_deref(), Some("cannot do that"));
+}
+
+#[test]
+fn a_solver_that_assumes_only_literals_gets_names_for_other_assumptions() {
+    let folder = tempfile::tempdir().unwrap();
+    let script =
+        "if grep -qE 'assuming \\(\\((xor|>)' \"$1\"; then echo '(error)'; else z3 \"$1\"; fi";
+    let solver = scripted::<Smt>(folder.path(), script).unwrap();
+    let text = "(declare-const x Int)(assert (< x 0))(check-sat-assuming ((> x 0)))(check-sat)";
+    let verdict = run(&solver, &parse::<Smt>(text)).verdict;
+    assert_eq!(
+        Vec::from_iter(verdict.checks.iter().map(|check| check.answer)),
+        [No, Yes]
+    );
+}
+
+#[test]
+fn a_model_in_any_learned_form_is_read_and_a_wrong_one_is_still_caught() {
+    let folder = tempfile::tempdir().unwrap();
+    let units = (1..=40).map(|v| format!("{} 0\n", if v % 3 == 0 { v } else { -v }));
+    let program = parse::<Sat>(&format!("p cnf 40 40\n{}", String::from_iter(units)));
+    let bare = "s/^s SATISFIABLE/SAT/; s/^v //";
+    for (form, note) in [
+        (bare, "as bare numbers"),
+        ("s/^s SATISFIABLE/SAT\\n4/; s/^v //", "after a count"),
+        ("s/^s SATISFIABLE/SAT 4/; s/^v //", "after a count"),
+        ("/^v/s/ -[0-9]*//g", "only the true variables"),
+        (
+            "/^v/s/ -[0-9]*//g; s/^s SATISFIABLE/SAT/; s/^v//",
+            "only the true variables",
+        ),
+    ] {
+        for (fault, kind) in [("", None), ("s/ 39/ -39/;", Some(Kind::InvalidModel))] {
+            let script = format!("picosat \"$1\" | sed '{fault}{form}'");
+            let mut solver = scripted::<Sat>(folder.path(), &script).unwrap();
+            solver.reference = None;
+            assert!(solver.target.profile.notes[0].contains(note), "{form}");
+            let verdict = run(&solver, &program).verdict;
+            assert_eq!(
+                verdict.failure.map(|failure| failure.kind),
+                kind,
+                "{script}"
+            );
+            assert_eq!(
+                verdict.checks[0].evidence,
+                Some(Evidence::Proved),
+                "{script}"
+            );
+        }
+    }
+    // Values as zeros and ones are no form that Squall knows.
+    let script = "picosat \"$1\" | sed '/^v/{s/ [1-9][0-9]*/ 1/g; s/ -[0-9]*/ 0/g}'";
+    let solver = scripted::<Sat>(folder.path(), script).unwrap();
+    assert!(solver.target.profile.notes[0].contains("no model that Squall can read"));
+    assert_eq!(run(&solver, &program).verdict.failure, None);
+}
+
+#[test]
+fn a_sat_binary_that_gives_up_or_lacks_empty_clauses_has_not_failed() {
+    let folder = tempfile::tempdir().unwrap();
+    for reply in [
+        "echo c UNKNOWN",
+        "echo s INDETERMINATE; exit 15",
+        "kill -XCPU $$",
+    ] {
+        let script = format!("if grep -q 'p cnf 3' \"$1\"; then {reply}; else picosat \"$1\"; fi");
+        let solver = scripted::<Sat>(folder.path(), &script).unwrap();
+        assert_eq!(
+            answers(&solver, "p cnf 3 1\n3 0\n"),
+            [Answer::Limit],
+            "{reply}"
+        );
+    }
+    let script = "if grep -qx 0 \"$1\"; then echo empty clause; exit 1; fi; exec picosat \"$1\"";
+    let solver = scripted::<Sat>(folder.path(), script).unwrap();
+    assert_eq!(answers(&solver, "p cnf 3 2\n3 0\n0\n"), [No]);
 }
 
 #[test]
@@ -120,10 +215,20 @@ fn a_faulty_smt_binary_is_caught_and_its_script_fails_until_it_is_fixed() {
             "echo '==1==ERROR: AddressSanitizer: heap-use-after-free' >&2; exit 1",
             Some(Kind::Crash),
         ),
+        (
+            "echo time limit: none >&2; kill -ABRT $$",
+            Some(Kind::Crash),
+        ),
+        ("echo 'ValueError: oops' >&2; exit 1", Some(Kind::Crash)),
+        ("z3 $1 | sed /^sat/q; exit 2", Some(Kind::Crash)),
+        ("echo timeout; exit 0", None),
         ("kill -KILL $$", None),
         ("exit 0", Some(Kind::Crash)),
         ("echo '(error \"not today\")'; exit 1", None),
-        ("echo 'interrupted by timeout' >&2; kill -ABRT $$", None),
+        (
+            "echo 'cvc5 interrupted by timeout.' >&2; kill -ABRT $$",
+            None,
+        ),
     ] {
         std::fs::write(&switch, fault).unwrap();
         let failure = run(&solver, &program).verdict.failure;
@@ -140,7 +245,7 @@ fn a_faulty_smt_binary_is_caught_and_its_script_fails_until_it_is_fixed() {
         };
         assert!(shows(), "{fault}");
         std::fs::write(&switch, "").unwrap();
-        assert!(!shows() || fault == "exit 0", "{fault}");
+        assert!(!shows(), "{fault}");
     }
 }
 
@@ -195,6 +300,13 @@ fn a_faulty_sat_binary_is_caught() {
             Kind::WrongValue,
         ),
         ("kill -ABRT $$", Kind::Crash),
+        ("echo c timeout: none; kill -ABRT $$", Kind::Crash),
+        ("echo fatal error: oops >&2; exit 1", Kind::Crash),
+        (
+            "echo s SATISFIABLE; echo Traceback >&2; exit 1",
+            Kind::Crash,
+        ),
+        ("exit 0", Kind::Crash),
     ] {
         let script = format!("if grep -q 'p cnf 3' \"$1\"; then {fault}; fi; exec picosat \"$1\"");
         let solver = scripted::<Sat>(folder.path(), &script).unwrap();
@@ -213,10 +325,7 @@ fn a_model_that_timeout_cut_short_is_not_judged() {
     let cut = "echo s SATISFIABLE; printf 'v -1 -2 -3'; exit 124";
     let script = format!("if grep -q 'p cnf 31' \"$1\"; then {cut}; fi; exec picosat \"$1\"");
     let solver = scripted::<Sat>(folder.path(), &script).unwrap();
-    assert_eq!(
-        answers(&solver, "p cnf 31 2\n3 0\n-31 0\n"),
-        [Answer::Limit]
-    );
+    assert_eq!(answers(&solver, "p cnf 31 2\n3 0\n-31 0\n"), [Yes]);
 }
 
 #[test]

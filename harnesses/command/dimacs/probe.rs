@@ -1,0 +1,193 @@
+//! Finds out whether a binary solves DIMACS or QDIMACS, and learns its habits from a few tiny formulas. A wrong answer
+//! here is no reason to refuse it: that is for the campaign to find.
+
+use super::output::{Habit, Output};
+use super::{CONVENTIONAL_STATUSES, TRIVIAL, answer_by_status};
+use crate::base::{Answer, Profile};
+use crate::harnesses::command::binary::{Binary, Input, Language, Patience};
+use crate::harnesses::command::ending::{End, Ending};
+use crate::harnesses::sat_driver::assign_option_roles;
+use crate::sat::{Lit, Verb, group};
+
+/// The only model of the formula from which the form of a solver's models is learned.
+const KNOWN_MODEL: [Lit; 7] = [-1, 2, 3, -4, 5, -6, -7];
+
+struct Probe<'a> {
+    binary: &'a Binary,
+    profile: Profile,
+    language: Language,
+}
+
+struct Attempt {
+    output: Output,
+    ending: Ending,
+}
+
+impl Attempt {
+    fn answer(&self) -> Option<Answer> {
+        self.output.answer.or(answer_by_status(self.ending.end()))
+    }
+}
+
+pub fn probe(binary: &Binary) -> Result<Profile, String> {
+    let mut probe = Probe {
+        binary,
+        profile: binary.profile(),
+        language: Language::Dimacs,
+    };
+    let verbs = [Verb::Add, Verb::Assume, Verb::Solve, Verb::Push, Verb::Pop];
+    probe.profile.allow(verbs);
+    let answers = probe.learn_language()?;
+    probe.learn_empty_input()?;
+    let models = probe.learn_models()?;
+    let mut profile = probe.profile;
+    let Binary { words, .. } = binary;
+    let language = probe.language.name();
+    let note = format!(
+        "{} solves {language}. It answers {answers}, and {models}.",
+        words[0]
+    );
+    profile.notes.insert(0, note);
+    binary.probe_options(&mut profile, |options| {
+        super::refusal_of(binary, probe.language, options)
+    })?;
+    assign_option_roles(&mut profile);
+    Ok(profile)
+}
+
+impl Probe<'_> {
+    fn attempt(&self, text: &str, result_file: bool) -> Result<Attempt, String> {
+        let input = Input {
+            result_file,
+            ..Input::new(self.language, text)
+        };
+        let mut output = Output::default();
+        let read_line = &mut |line: &str| output.read_line(line, &self.profile);
+        let ending = self.binary.run(&input, Patience::PROBE, read_line)?;
+        Ok(Attempt { output, ending })
+    }
+
+    /// Says how the solver answers.
+    fn learn_language(&mut self) -> Result<&'static str, String> {
+        let plain = self.attempt(TRIVIAL, false)?;
+        let unanswered = |reason| format!("it does not answer DIMACS or QDIMACS: {reason}");
+        match (plain.ending.overran(), plain.answer()) {
+            (true, Some(_)) => return Err("it answered, but did not exit".into()),
+            (true, None) => return Err(unanswered(plain.ending.describe())),
+            (false, _) => {}
+        }
+        self.language = Language::Qdimacs;
+        let quantified = |clause| format!("p cnf 2 2\na 1 0\ne 2 0\n1 2 0\n{clause} 0\n");
+        let true_qbf = self.attempt(&quantified("-1 -2"), false)?;
+        // A solver that skips the prefix finds this one satisfiable too.
+        let false_qbf = self.attempt(&quantified("1 -2"), false)?;
+        let samples =
+            if [true_qbf.answer(), false_qbf.answer()] == [Answer::Sat, Answer::Unsat].map(Some) {
+                self.profile.add_logics([group::QBF]);
+                [true_qbf, false_qbf]
+            } else if plain.answer().is_some() {
+                self.profile.add_logics([group::SAT]);
+                self.language = Language::Dimacs;
+                let unsatisfiable = "p cnf 2 4\n1 2 0\n-1 2 0\n1 -2 0\n-1 -2 0\n";
+                [plain, self.attempt(unsatisfiable, false)?]
+            } else {
+                return Err(unanswered(plain.ending.describe()));
+            };
+        let has_own_status = samples.iter().any(|sample| match sample.ending.end() {
+            End::Exit(code) => sample.answer().is_some() && !CONVENTIONAL_STATUSES.contains(&code),
+            End::Limit | End::Crash => false,
+        });
+        self.profile
+            .allow(has_own_status.then_some(Habit::OwnStatuses));
+        Ok(match &samples[0].output {
+            output if output.on_solution_line => {
+                self.profile.allow([Habit::SolutionLines]);
+                "on `s` lines"
+            }
+            output if output.answer.is_some() => "with a bare word",
+            _ => {
+                self.profile.allow([Habit::StatusOnly]);
+                "by its exit status"
+            }
+        })
+    }
+
+    fn learn_empty_input(&mut self) -> Result<(), String> {
+        if self.language == Language::Qdimacs {
+            self.profile.allow([Habit::NothingEmpty]);
+            return Ok(());
+        }
+        for text in ["p cnf 0 0\n", "p cnf 1 2\n1 0\n0\n"] {
+            let attempt = self.attempt(text, false)?;
+            if attempt.answer().is_none() && matches!(attempt.ending.end(), End::Exit(1..)) {
+                self.profile.allow([Habit::NothingEmpty]);
+                self.profile.notes.push(format!(
+                    "It refuses an empty formula or an empty clause, so it gets neither: {}.",
+                    attempt.ending.describe()
+                ));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says how the solver gives its models.
+    fn learn_models(&mut self) -> Result<String, String> {
+        let variables = KNOWN_MODEL.map(Lit::abs);
+        let count = variables.len();
+        let mut text = format!("p cnf {count} {count}\n");
+        if self.language == Language::Qdimacs {
+            text += &format!("e {}\n", crate::sat::Ended(&variables));
+        }
+        text.extend(KNOWN_MODEL.map(|lit| format!("{lit} 0\n")));
+
+        let printed = self.attempt(&text, false)?.output;
+        let mut habits = reading_of(&printed);
+        // A wrong model in the competitions' form is a failure for the campaign to find.
+        if habits.is_none() && printed.has_value_lines() {
+            habits = Some(vec![Habit::ValueLines]);
+        }
+        if habits.is_none() && self.language == Language::Dimacs {
+            habits = reading_of(&self.attempt(&text, true)?.output);
+            habits
+                .iter_mut()
+                .for_each(|habits| habits.push(Habit::ResultFile));
+        }
+        let Some(habits) = habits else {
+            // A model in the competitions' form is still judged, should one come.
+            self.profile.allow([Habit::ValueLines]);
+            return Ok(
+                "prints no model that Squall can read, so only its answers are checked; \
+                       if it has a flag for `v` lines, add that to the command"
+                    .into(),
+            );
+        };
+        let phrases = habits.iter().map(|habit| match habit {
+            Habit::ValueLines => " on `v` lines",
+            Habit::BareModel => " as bare numbers",
+            Habit::CountFirst => ", after a count",
+            Habit::TrueOnly => ", listing only the true variables",
+            Habit::ResultFile => ", in a result file",
+            _ => "",
+        });
+        let description = format!("gives its model{}", String::from_iter(phrases));
+        self.profile.allow(habits);
+        Ok(description)
+    }
+}
+
+/// The habits under which the output holds exactly the known model.
+fn reading_of(output: &Output) -> Option<Vec<Habit>> {
+    use Habit::{BareModel, CountFirst, TrueOnly, ValueLines};
+    let details: [&[Habit]; 4] = [&[], &[CountFirst], &[TrueOnly], &[CountFirst, TrueOnly]];
+    let mut readings = [ValueLines, BareModel]
+        .into_iter()
+        .flat_map(|place| details.map(|details| [&[place], details].concat()));
+    readings.find(|habits| {
+        let model = output.model(|habit| habits.contains(&habit), &KNOWN_MODEL.map(Lit::abs));
+        model.is_some_and(|mut model| {
+            model.sort_by_key(|lit| lit.unsigned_abs());
+            model == KNOWN_MODEL
+        })
+    })
+}
