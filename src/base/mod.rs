@@ -1,9 +1,11 @@
-//! The words that every layer shares.
+//! The types that every layer shares.
 
 mod choices;
 mod family;
 mod files;
+mod grammar;
 mod input;
+mod inspection;
 mod lane;
 mod limits;
 mod profile;
@@ -16,7 +18,9 @@ mod verdict;
 pub use choices::{Choices, Entropy};
 pub use family::{Context, Family, Generator, Mutator, NoReference, Reference};
 pub use files::{DRAFT, Lock, names, reread_if_stale, write_atomic};
+pub use grammar::{ByteChoices, Grammar};
 pub use input::{InputError, Parsed, parse_named, read_input, read_program};
+pub use inspection::{Inspection, InspectionInput, Scripts};
 pub use lane::{Lane, TestKind, Work};
 pub use limits::Limits;
 pub use profile::*;

@@ -1,6 +1,7 @@
 //! A profile says what one solver can do. The solver's harness fills it in at start-up, generators draw only what it
 //! lists, and the validator refuses a program that needs more. It passes between processes, and is never stored.
 
+use super::{Inspection, InspectionInput, Scripts};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -145,25 +146,6 @@ pub enum Topic {
     Rewriter,
 }
 
-/// What an inspection works on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum InspectionInput {
-    /// It makes up its own problem, so that it is a whole test by itself.
-    Nothing,
-    /// It looks at some of the program's terms, and at its assertions, solver and model.
-    Terms,
-    /// Its terms are Horn clauses, the query last.
-    HornClauses,
-}
-
-/// A use of an SMT solver's API that a program's other calls cannot express. Only a crash in it is a failure.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Inspection {
-    pub input: InspectionInput,
-    /// The lowest tier in which it is drawn.
-    pub tier: Tier,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub solver: String,
@@ -176,6 +158,8 @@ pub struct Profile {
     pub abilities: BTreeMap<String, BTreeSet<String>>,
     /// For SMT, the logics for which a solver object can be made. Otherwise `SAT`, `QBF` or both.
     pub logics: BTreeSet<String>,
+    /// Whether the index and element sorts of an array must not be arrays themselves.
+    pub flat_arrays: bool,
     /// The options that may be fuzzed. None of them changes what a formula means.
     pub options: Vec<OptionSpec>,
     /// The names of the options that have each role. They need not be among `options`.
@@ -189,6 +173,7 @@ pub struct Profile {
     /// such names more often. If this is empty, the usual abbreviations of the theories serve.
     pub keywords: BTreeMap<Topic, Vec<String>>,
     pub inspections: BTreeMap<String, Inspection>,
+    pub scripts: Scripts,
 }
 
 impl Profile {
@@ -294,6 +279,9 @@ impl Profile {
     }
 
     pub fn has(&self, group: &str, name: &str) -> bool {
+        if group == "standalone" {
+            return self.is_standalone(name);
+        }
         self.group(group).is_some_and(|names| names.contains(name))
     }
 

@@ -27,7 +27,9 @@ ability_enum! {
         /// The bounds of `re.range` may be any terms, and `=` takes regular expressions.
         AnyRegexTerm = "any-regex-term",
         Nonlinear = "nonlinear",
-        /// Floating-point formats other than those of 32 and 64 bits.
+        /// `Float16` and `Float128`. A solver with floats always has `Float32` and `Float64`.
+        Float16And128 = "float16-and-128",
+        /// Floating-point formats of any widths.
         AnyFloatFormat = "any-float-format",
         /// The standard's alphabet of 196,608 code points. Without it a solver's alphabet is 256 bytes.
         Unicode = "unicode",

@@ -20,8 +20,7 @@ pub mod group {
     pub const TACTIC: &str = "tactic";
     pub const PROBE: &str = "probe";
     pub const SIMPLIFIER: &str = "simplifier";
-    /// Names for `Call::Inspect`.
-    pub const INSPECTION: &str = "inspection";
+
     /// Those inspections that look at no term and no assertion, so that one of them alone is a whole test.
     pub const STANDALONE: &str = "standalone";
     /// The tactics, simplifiers and inspections that are to be generated only in the experimental tier.

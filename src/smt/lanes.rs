@@ -15,14 +15,14 @@ const OTHERS: &[&str] = &[];
 
 /// Without edges, mutating the corpus and inspecting have nothing to steer by, so the sweeps get their time.
 pub const LANES: &[Lane] = &[
-    lane(SWEEPS, Plain, Work::AsNeeded, 0.42, 0.62),
+    lane(SWEEPS, Plain, Work::AsNeeded, 0.41, 0.59),
     lane(SWEEPS, Configured, Work::AsNeeded, 0.03, 0.02),
-    lane(PAPERS, Plain, Work::Usual, 0.13, 0.17),
-    lane(PAPERS, Configured, Work::Usual, 0.07, 0.03),
+    lane(PAPERS, Plain, Work::Usual, 0.16, 0.20),
+    lane(PAPERS, Configured, Work::Usual, 0.08, 0.03),
     lane(OTHERS, Plain, Work::Usual, 0.06, 0.07),
     lane(OTHERS, Plain, Work::Higher, 0.02, 0.02),
     lane(OTHERS, Configured, Work::Usual, 0.20, 0.05),
-    lane(INSPECTIONS, Inspection, Work::Usual, 0.07, 0.02),
+    lane(INSPECTIONS, Inspection, Work::Usual, 0.04, 0.02),
 ];
 
 const fn lane(

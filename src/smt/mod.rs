@@ -7,6 +7,7 @@ mod build;
 mod call;
 pub mod eval;
 pub mod generate;
+pub mod inspection;
 mod judge;
 mod lanes;
 pub mod logic;
@@ -144,7 +145,9 @@ impl Family for Smt {
     }
 
     fn traits(program: &Program, profile: &Profile) -> Traits {
-        shrink::traits(program, profile)
+        let mut traits = shrink::traits(program, profile);
+        traits.tier = traits.tier.max(inspection::tier(program, profile));
+        traits
     }
 
     fn words_of_failure(

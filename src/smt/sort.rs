@@ -1,5 +1,6 @@
 //! Sorts, and the declarations of a program's own sorts.
 
+use super::Theory;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -12,6 +13,20 @@ pub struct SortId(pub u32);
 pub struct Format {
     pub exponent: u32,
     pub significand: u32,
+}
+
+impl Format {
+    pub const FLOAT16: Format = Format::new(5, 11);
+    pub const FLOAT32: Format = Format::new(8, 24);
+    pub const FLOAT64: Format = Format::new(11, 53);
+    pub const FLOAT128: Format = Format::new(15, 113);
+
+    pub const fn new(exponent: u32, significand: u32) -> Format {
+        Format {
+            exponent,
+            significand,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -62,6 +77,25 @@ impl Sort {
             Sort::Declared(_, arguments) => arguments.iter().collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether this sort, or a sort that it is made of, is one of the theory's.
+    pub fn belongs_to(&self, theory: Theory) -> bool {
+        let own = match self {
+            Sort::Bool | Sort::Declared(..) | Sort::Parameter(_) => Theory::Core,
+            Sort::Int | Sort::Real => Theory::Arithmetic,
+            Sort::BitVec(_) => Theory::BitVectors,
+            Sort::Float(_) | Sort::RoundingMode => Theory::Floats,
+            Sort::String | Sort::RegLan => Theory::Strings,
+            Sort::Array(_) => Theory::Arrays,
+            Sort::Seq(_) => Theory::Sequences,
+        };
+        own == theory || self.parts().iter().any(|part| part.belongs_to(theory))
+    }
+
+    /// Whether this is an array with an array as its index or element sort.
+    pub fn is_nested_array(&self) -> bool {
+        matches!(self, Sort::Array(pair) if matches!(**pair, (Sort::Array(_), _) | (_, Sort::Array(_))))
     }
 
     /// Rebuilds the sort bottom-up through `change`.

@@ -3,6 +3,7 @@
 use super::{parse, run};
 use crate::base::{Answer, Evidence, Family};
 use crate::smt::Smt;
+use crate::smt::logic::Logic;
 use crate::trial::Solvers;
 
 /// Checks a solver on each theory that it has, with scopes, cores and values. Its models must prove each `sat`.
@@ -39,45 +40,69 @@ pub fn smt_tour(solvers: &Solvers<Smt>, skipped: Option<&str>) {
             "(and (= (twice x) 6) (forall ((b Bool)) (or b (> x 0))))",
         ),
     ];
-    let theories = Vec::from_iter(
-        theories
-            .into_iter()
-            .filter(|(sort, ..)| Some(*sort) != skipped),
-    );
-    let (alone, mut tried) = (
-        Solvers {
-            reference: None,
-            ..solvers.clone()
-        },
-        0,
-    );
-    for (sort, declarations, formula) in &theories {
+    let solver = Logic::of_solver(&solvers.target.profile);
+    let without_numbers = [
+        (
+            "(Array (_ BitVec 2) (_ BitVec 3))",
+            "",
+            "(bvugt (select x #b01) (select x #b10))",
+        ),
+        (
+            "(_ BitVec 3)",
+            "(declare-fun f ((_ BitVec 3)) (_ BitVec 3))",
+            "(distinct x (f x) (f (f x)))",
+        ),
+        (
+            "(_ BitVec 3)",
+            "",
+            "(forall ((b Bool)) (or b (bvugt x #b101)))",
+        ),
+    ];
+    let mut stops = Vec::from(theories);
+    if !solver.ints {
+        stops.extend(without_numbers);
+    }
+    stops.retain(|(sort, ..)| Some(*sort) != skipped);
+    let alone = Solvers {
+        reference: None,
+        ..solvers.clone()
+    };
+    let mut tried = 0;
+    let mut refused = 0;
+    for (sort, declarations, formula) in &stops {
         let program = parse::<Smt>(&format!(
             "(set-option :produce-unsat-cores true){declarations}(declare-const x {sort})(declare-const p Bool)
             (assert {formula})(check-sat)(get-value (x))(push 1)(assert (! p :named a))(assert (! (not p) :named b))
             (check-sat)(get-unsat-core)(pop 1)(check-sat-assuming ((not p)))"
         ));
-        if Smt::validate(&program, &solvers.target.profile).is_ok() {
-            let verdict = run(&alone, &program).verdict;
-            let proved = [Answer::Sat, Answer::Unsat, Answer::Sat]
-                .map(|answer| (answer, Some(Evidence::Proved)));
-            let checks = Vec::from_iter(
-                verdict
-                    .checks
-                    .iter()
-                    .map(|check| (check.answer, check.evidence)),
-            );
-            assert!(
-                checks == proved && verdict.failure.is_none(),
-                "{}: {formula}: {verdict:?}",
-                solvers.target.name
-            );
-            assert_eq!(verdict.others, 2, "{}: {formula}", solvers.target.name);
-            tried += 1;
+        // A solver without integers is one for bit-vectors and floats, and is not expected to have the rest.
+        if !solver.ints && !Logic::of(&program).within(&solver) {
+            continue;
         }
+        if Smt::validate(&program, &solvers.target.profile).is_err() {
+            refused += 1;
+            continue;
+        }
+
+        let verdict = run(&alone, &program).verdict;
+        let proved = [Answer::Sat, Answer::Unsat, Answer::Sat]
+            .map(|answer| (answer, Some(Evidence::Proved)));
+        let checks = Vec::from_iter(
+            verdict
+                .checks
+                .iter()
+                .map(|check| (check.answer, check.evidence)),
+        );
+        assert!(
+            checks == proved && verdict.failure.is_none(),
+            "{}: {formula}: {verdict:?}",
+            solvers.target.name
+        );
+        assert_eq!(verdict.others, 2, "{}: {formula}", solvers.target.name);
+        tried += 1;
     }
     assert!(
-        tried >= theories.len() - 1,
+        tried >= 4 && refused <= 1,
         "{}: {:?}",
         solvers.target.name,
         solvers.target.profile

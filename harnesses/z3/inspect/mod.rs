@@ -1,30 +1,40 @@
-//! Inspections: legal calls in which only a crash is a failure. They reach the parts of Z3 that a program cannot.
+//! Z3's inspections: legal uses of the parts of Z3 that a program cannot express. Only a crash or a hang in one is a
+//! failure.
 //!
-//! One is either a function here, or a rule of the grammar in `scripts/`, whose text goes to Z3's own parser.
+//! An inspection is either a function here, or a rule of the grammar in `scripts/`, whose text goes to Z3's own
+//! parser. `scripts.txt` lists those rules, and gives the tiers of the options that they set.
 
-mod dice;
-mod grammar;
 mod numbers;
 mod problems;
 #[cfg(all(test, feature = "z3"))]
 mod tests;
+#[cfg(test)]
+mod tier_tests;
 mod views;
 
 use super::api::{Api, Ast, Context, Result, text};
 use super::run::Run;
 use super::terms::escaped;
-use crate::base::{Inspection, InspectionInput, Profile, Tier};
+use crate::base::{ByteChoices, Grammar, Inspection, InspectionInput, Profile, Scripts, Tier};
 use crate::harnesses::data::entries;
 use crate::smt::TermId;
+use crate::smt::inspection::{Quotes, script};
 use crate::smt::print::ById;
-use dice::Dice;
-use grammar::Grammar;
 use std::sync::LazyLock;
 
 /// The `rlimit` of a check in an inspection's own context. It is fixed, since nobody waits for the answer.
-const BUDGET: &str = "10000";
+const RLIMIT: &str = "10000";
 
 const SCRIPTS: &str = include_str!("scripts.txt");
+
+/// The sections of `scripts.txt` that list inspections.
+const SECTIONS: [(&str, InspectionInput, Tier); 5] = [
+    ("on-terms", InspectionInput::Terms, Tier::None),
+    ("on-horn-clauses", InspectionInput::HornClauses, Tier::None),
+    ("none", InspectionInput::Nothing, Tier::None),
+    ("regular", InspectionInput::Nothing, Tier::Regular),
+    ("experimental", InspectionInput::Nothing, Tier::Experimental),
+];
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::new([
@@ -36,141 +46,165 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     ])
 });
 
-type Standalone = fn(&Context, &mut Dice) -> Result<()>;
-type View = fn(&Run, &[Ast], &mut Dice) -> Result<()>;
+/// An inspection that is written in Rust.
+struct Function<F> {
+    name: &'static str,
+    tier: Tier,
+    /// The rule with which it first sets options, if it has one.
+    options: Option<&'static str>,
+    run: F,
+}
 
-/// These get a context of their own.
-const STANDALONE: &[(&str, Standalone)] = &[
-    ("algebraic-numbers", numbers::algebraic),
-    ("real-closed-field", numbers::real_closed),
-    ("projection", problems::projection),
-    ("fixedpoint", problems::fixedpoint),
-    ("dimacs", problems::dimacs),
-    ("propagator", problems::propagator),
+const fn function<F>(name: &'static str, tier: Tier, run: F) -> Function<F> {
+    Function {
+        name,
+        tier,
+        options: None,
+        run,
+    }
+}
+
+type Standalone = fn(&Context, &mut ByteChoices) -> Result<()>;
+type View = fn(&Run, &[Ast], &mut ByteChoices) -> Result<()>;
+
+/// These make up their own problem, in a context of their own.
+const STANDALONE: &[Function<Standalone>] = &[
+    function("algebraic-numbers", Tier::None, numbers::algebraic),
+    function("real-closed-field", Tier::None, numbers::real_closed),
+    function("projection", Tier::None, problems::projection),
+    function("fixedpoint", Tier::Regular, problems::fixedpoint),
+    function("propagator", Tier::None, problems::propagator),
+    Function {
+        name: "dimacs",
+        tier: Tier::None,
+        options: Some(problems::DIMACS_OPTIONS),
+        run: problems::dimacs,
+    },
 ];
 
 /// These look at the program's own terms, solver and model.
-const VIEWS: &[(&str, View)] = &[
-    ("print", views::print),
-    ("accessors", views::accessors),
-    ("solver-state", views::solver),
-    ("model", views::model),
-    ("goal", views::goal),
-    ("equalities", views::equalities),
+const VIEWS: &[Function<View>] = &[
+    function("print", Tier::None, views::print),
+    function("accessors", Tier::None, views::accessors),
+    function("solver-state", Tier::None, views::solver),
+    function("model", Tier::None, views::model),
+    function("goal", Tier::Regular, views::goal),
+    function("equalities", Tier::None, views::equalities),
 ];
 
-/// Lists the inspections that this library can take.
-pub fn offer(z: &Context, profile: &mut Profile) {
-    let scripts = |section| {
-        let usable = |(_, needs): &(_, &str)| {
-            needs.is_empty() || z.Z3_eval_smtlib2_string(&text(needs)).is_ok()
-        };
-        entries(SCRIPTS, section)
-            .filter(usable)
-            .map(|(name, _)| name)
-    };
-    let mut add = |names: Vec<&str>, input, tier| {
-        for name in names {
-            let input = if name == "horn-clauses" {
-                InspectionInput::HornClauses
-            } else {
-                input
-            };
-            if input == InspectionInput::Nothing {
-                profile.add("standalone", [name]);
-            }
-            profile
-                .inspections
-                .insert(name.into(), Inspection { input, tier });
-        }
-    };
-    add(
-        VIEWS
-            .iter()
-            .map(|row| row.0)
-            .chain(scripts("on-program"))
-            .collect(),
-        InspectionInput::Terms,
-        Tier::None,
-    );
-    add(
-        STANDALONE
-            .iter()
-            .map(|row| row.0)
-            .chain(scripts("regular"))
-            .collect(),
-        InspectionInput::Nothing,
-        Tier::None,
-    );
-    add(
-        scripts("experimental").collect(),
-        InspectionInput::Nothing,
-        Tier::Experimental,
-    );
+impl<F> Function<F> {
+    fn described(&self, input: InspectionInput) -> (String, Inspection) {
+        let script = self.options.map(String::from);
+        (
+            self.name.into(),
+            Inspection {
+                input,
+                tier: self.tier,
+                script,
+            },
+        )
+    }
 }
 
-/// May change the global parameters.
+/// Adds to the profile the inspections that this library can take.
+pub fn offer(z: &Context, profile: &mut Profile) {
+    let inspections = &mut profile.inspections;
+    inspections.extend(
+        VIEWS
+            .iter()
+            .map(|view| view.described(InspectionInput::Terms)),
+    );
+    inspections.extend(
+        STANDALONE
+            .iter()
+            .map(|function| function.described(InspectionInput::Nothing)),
+    );
+    for (section, input, tier) in SECTIONS {
+        for (name, needed_command) in entries(SCRIPTS, section) {
+            if needed_command.is_empty() || z.Z3_eval_smtlib2_string(&text(needed_command)).is_ok()
+            {
+                let script = Some(name.into());
+                inspections.insert(
+                    name.into(),
+                    Inspection {
+                        input,
+                        tier,
+                        script,
+                    },
+                );
+            }
+        }
+    }
+    let options_in =
+        |section, tier| entries(SCRIPTS, section).map(move |(key, _)| (key.into(), tier));
+    profile.scripts = Scripts {
+        grammar: GRAMMAR.clone(),
+        option_tiers: options_in("options-none", Tier::None)
+            .chain(options_in("options-regular", Tier::Regular))
+            .chain(options_in("options-experimental", Tier::Experimental))
+            .collect(),
+        unsupported: entries(SCRIPTS, "unsupported")
+            .map(|(name, _)| name.into())
+            .collect(),
+    };
+}
+
+/// Runs an inspection in the middle of a program. It may change Z3's global parameters.
 pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()> {
-    let dice = &mut Dice(choices);
-    if let Some((_, view)) = VIEWS.iter().find(|row| row.0 == name) {
-        return view(run, &run.asts(terms)?, dice);
+    if let Some(view) = VIEWS.iter().find(|view| view.name == name) {
+        return (view.run)(run, &run.asts(terms)?, &mut ByteChoices(choices));
     }
-    if run.profile.is_standalone(name) {
-        return alone(run.z.api, name, choices);
-    }
+    let formulas = match run.profile.inspections.get(name).map(|own| own.input) {
+        Some(InspectionInput::Terms) => run.active(),
+        Some(InspectionInput::HornClauses) => terms.to_vec(),
+        Some(InspectionInput::Nothing) | None => return alone(run.z.api, name, choices),
+    };
     let printer = ById {
         program: run.program,
         old: true,
     };
-    let given = |name: &str, dice: &mut Dice| match name {
-        "own-problem" => {
-            let asserted = run
-                .active()
-                .into_iter()
-                .map(|id| format!("(assert {})\n", printer.term(id)));
-            printer.declarations() + &asserted.collect::<String>()
-        }
-        _ => dice
-            .pick(terms)
-            .map_or("true".into(), |id| printer.term(id)),
+    let problem = || {
+        let assertions = formulas
+            .iter()
+            .map(|&id| format!("(assert {})\n", printer.term(id)));
+        printer.declarations() + &assertions.collect::<String>()
     };
-    evaluate(
-        run.z.api,
-        &escaped(GRAMMAR.expand(name, dice, &given), run.profile),
-    )
-    .map(drop)
+    let quotes = Quotes {
+        problem: &problem,
+        term: &|id| printer.term(id),
+    };
+    let script = script(&GRAMMAR, name, choices, terms, &quotes);
+    run_script(&limited_context(run.z.api)?, &escaped(script, run.profile))
 }
 
-/// Runs a standalone inspection. May change the global parameters.
+/// Runs an inspection that makes up its own problem. It may change Z3's global parameters.
 pub fn alone<'a>(api: &'a Api<'a>, name: &str, choices: &[u8]) -> Result<()> {
-    let dice = &mut Dice(choices);
-    match STANDALONE.iter().find(|row| row.0 == name) {
-        Some((_, inspect)) => inspect(&bounded(api)?, dice),
-        None => evaluate(api, &closed(name, dice)).map(drop),
+    let choices = &mut ByteChoices(choices);
+    let z = &limited_context(api)?;
+    match STANDALONE.iter().find(|function| function.name == name) {
+        Some(function) => (function.run)(z, choices),
+        None => run_script(z, &expand(name, choices)),
     }
 }
 
-/// The text of a rule that needs nothing of a program.
-fn closed(rule: &str, dice: &mut Dice) -> String {
-    GRAMMAR.expand(rule, dice, &|name, _| {
+/// The text of a rule that quotes nothing of a program.
+fn expand(rule: &str, choices: &mut ByteChoices) -> String {
+    GRAMMAR.expand(rule, choices, &|name, _| {
         unreachable!("the grammar has no rule {name}")
     })
 }
 
-fn bounded<'a>(api: &'a Api<'a>) -> Result<Context<'a>> {
-    api.set("rlimit", BUDGET)?;
+fn limited_context<'a>(api: &'a Api<'a>) -> Result<Context<'a>> {
+    api.set("rlimit", RLIMIT)?;
     api.context()
 }
 
-fn evaluate<'a>(api: &'a Api<'a>, script: &str) -> Result<String> {
-    commands(&bounded(api)?, script)
-}
-
-fn commands(z: &Context, script: &str) -> Result<String> {
+/// Runs SMT-LIB commands. The options that they set are global, so the API is told to restore them later.
+fn run_script(z: &Context, script: &str) -> Result<()> {
     let mut names = script
         .split("(set-option :")
         .skip(1)
         .filter_map(|rest| rest.split(' ').next());
     names.try_for_each(|name| z.api.will_set(name))?;
-    z.Z3_eval_smtlib2_string(&text(script))
+    z.Z3_eval_smtlib2_string(&text(script)).map(drop)
 }

@@ -1,6 +1,6 @@
 //! Arithmetic on algebraic numbers, polynomials and real closed fields. No limit bounds it, so degrees stay small.
 
-use super::dice::Dice;
+use crate::base::ByteChoices as Dice;
 use crate::harnesses::z3::api::{Ast, Context, Rcf, Result, text};
 
 /// Each root multiplies the degree of what follows.

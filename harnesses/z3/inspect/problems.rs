@@ -1,10 +1,13 @@
 //! Parts of the API that need a problem of a special shape, which the grammar writes.
 
-use super::dice::Dice;
-use super::{closed, commands};
+use super::{expand as closed, run_script as commands};
+use crate::base::ByteChoices as Dice;
 use crate::harnesses::z3::api::{App, Ast, Context, Result, Solver, text};
 
 const SATISFIABLE: i32 = 1;
+
+/// The rule with which `dimacs` starts.
+pub const DIMACS_OPTIONS: &str = "dimacs-options";
 
 /// A solver that holds a rule's assertions, and their conjunction.
 fn posed(z: &Context, rule: &str, dice: &mut Dice) -> Result<(Solver, Ast)> {
@@ -85,7 +88,7 @@ pub fn fixedpoint(z: &Context, dice: &mut Dice) -> Result<()> {
 
 /// Reads and writes DIMACS, and cubes with the SAT solver's lookahead.
 pub fn dimacs(z: &Context, dice: &mut Dice) -> Result<()> {
-    commands(z, &closed("dimacs-options", dice))?;
+    commands(z, &closed(DIMACS_OPTIONS, dice))?;
     let solver = z.Z3_mk_solver_for_logic(z.symbol("QF_FD")?)?;
     let clauses = closed("dimacs-problem", dice).replace(" 0", " 0\n");
     z.Z3_solver_from_string(

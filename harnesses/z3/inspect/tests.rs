@@ -1,13 +1,20 @@
+//! Runs the inspections on real libraries of Z3.
+
 use super::{STANDALONE, alone};
-use crate::base::{Entropy, Evidence, Failure, Kind, Limits, Profile};
+use crate::base::{Entropy, Evidence, Failure, InspectionInput, Kind, Limits, Profile};
 use crate::harnesses::z3::api::{Api, Table};
 use crate::harnesses::z3::run::reset;
 use crate::harnesses::z3::tests::reproduced;
 use crate::harnesses::{Harness, Log, ProcessTraits};
 use crate::runner::{End, Mode, Runner};
-use crate::smt::{Call, Event, Program, Reply, Smt, group};
+use crate::smt::{Call, Event, Program, Reply, Smt};
 use crate::testing::{LIMITS, old_z3, parse, run, z3};
 use std::sync::Arc;
+
+fn standalone(profile: &Profile) -> impl Iterator<Item = &str> {
+    let names = profile.inspections.keys().map(String::as_str);
+    names.filter(|name| profile.is_standalone(name))
+}
 
 fn inspection(name: &str, seed: u8) -> Call {
     let choices = Entropy::new(seed.into())
@@ -52,11 +59,11 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
     let profile = solver.profile.clone();
     solver.harness = Arc::new(Candid);
     let mut runner = Runner::new(solver, Mode::InProcess);
-    let listed =
-        ["regular", "experimental"].map(|tier| super::entries(super::SCRIPTS, tier).count());
+    let listed = ["none", "regular", "experimental"]
+        .map(|tier| super::entries(super::SCRIPTS, tier).count());
     assert_eq!(
-        profile.list(group::STANDALONE).count(),
-        STANDALONE.len() + listed[0] + listed[1]
+        standalone(&profile).count(),
+        STANDALONE.len() + listed.iter().sum::<usize>()
     );
     let mut faults = Vec::new();
     let malformed = [
@@ -68,7 +75,7 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
         "mismatch",
         "unsupported",
     ];
-    for name in profile.list(group::STANDALONE) {
+    for name in standalone(&profile) {
         let mut clean = 0;
         for seed in 0..4 {
             let run = runner
@@ -96,29 +103,6 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
 }
 
 #[test]
-fn the_grammar_has_every_rule_that_it_uses() {
-    let profile = z3().target.profile;
-    let scripts = profile
-        .list(group::STANDALONE)
-        .filter(|name| STANDALONE.iter().all(|row| row.0 != *name));
-    for (name, seed) in scripts.flat_map(|name| (0..=255).map(move |seed| (name, seed))) {
-        let choices: Vec<u8> = (0..768u32)
-            .map(|at| {
-                ((at + 1) * (seed + 1))
-                    .wrapping_mul(2654435761)
-                    .to_be_bytes()[0]
-            })
-            .collect();
-        let script = super::closed(name, &mut super::Dice(&choices));
-        assert_eq!(
-            script.matches('(').count(),
-            script.matches(')').count(),
-            "{script}"
-        );
-    }
-}
-
-#[test]
 fn inspections_reach_new_code_and_change_no_reply() {
     let text = "(declare-const x Int) (assert (> (* 2 x) 7)) (check-sat) (get-value (x)) (assert (< x 6)) (check-sat)";
     for solvers in [z3(), old_z3()] {
@@ -130,12 +114,14 @@ fn inspections_reach_new_code_and_change_no_reply() {
             .inspections
             .keys()
             .map(String::as_str)
-            .filter(|name| !profile.has(group::STANDALONE, name));
+            .filter(|name| !profile.is_standalone(name));
         // The last one sets global parameters of its own.
         for name in on_program.chain(["simplex"]) {
             let (mut program, mut call) = (plain.clone(), inspection(name, 1));
             if let Call::Inspect { terms, .. } = &mut call {
-                *terms = plain.calls[0].terms();
+                if profile.inspections[name].input != InspectionInput::Nothing {
+                    *terms = plain.calls[0].terms();
+                }
             }
             program.calls.insert(2, call);
             let after = run(&solvers, &program);
@@ -174,5 +160,22 @@ fn a_reproducer_makes_the_calls_of_inspections_too() {
             && ["squall_propagate(v", "Z3_rcf_del(", "(declare-rel"]
                 .iter()
                 .all(|call| source.contains(call))
+    );
+}
+
+#[test]
+fn the_engine_for_horn_clauses_is_given_the_clauses() {
+    let program = parse::<Smt>(
+        "; squall version 1\n(declare-fun p (Int) Bool)\n; squall inspect horn-clauses (p 4242) (not (p 7))\n",
+    );
+    let (source, _) = reproduced(
+        &z3(),
+        &program,
+        &Failure::new(Kind::Crash, Evidence::Observed, ""),
+    );
+    let script = source.split_once("(set-logic HORN)").unwrap().1;
+    assert!(
+        script.contains("(assert (") && script.contains("4242"),
+        "{script}"
     );
 }

@@ -1,6 +1,6 @@
 //! Inspections of the program's own terms, solver and model. They leave all three as they are.
 
-use super::dice::Dice;
+use crate::base::ByteChoices as Dice;
 use crate::harnesses::z3::api::{App, Ast, Result, text};
 use crate::harnesses::z3::run::Run;
 use crate::harnesses::z3::solver::Solver;
@@ -131,6 +131,10 @@ pub fn equalities(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
             constant,
             z.Z3_solver_congruence_root(solver, constant)?,
         )?;
+    }
+    // In this one release the function has another signature.
+    if run.profile.version == "4.13.4" {
+        return Ok(());
     }
     let asked = z.vector(dice.pick(&constants).as_slice())?;
     z.Z3_solver_solve_for(solver, asked, z.vector(&[])?, z.vector(&[])?)

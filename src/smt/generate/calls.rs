@@ -3,26 +3,38 @@
 use super::setup::keywords;
 use super::{Builder, Knobs, finish};
 use crate::base::{Choices, Context, InspectionInput, Topic};
-use crate::smt::{Call, CallKind, Engine, Program, Sort, TermId};
+use crate::smt::{Call, CallKind, Engine, Program, Sort, TermId, inspection};
 
 /// The names of the inspections on this kind of input that the context's tier allows.
 pub fn inspections<'a>(context: &Context<'a>, input: InspectionInput) -> Vec<&'a str> {
     let all = context.profile.inspections.iter();
-    all.filter(|(_, inspection)| inspection.input == input && inspection.tier <= context.tier)
+    all.filter(|(_, own)| own.input == input && own.tier <= context.tier)
         .map(|(name, _)| name.as_str())
         .collect()
 }
 
-/// An inspection with random choices. One without terms makes up all its input, so it needs many more.
-pub fn inspect(choices: &mut Choices, name: &str, terms: Vec<TermId>) -> Call {
+/// How often the choices of an inspection are drawn before giving up on a script within the tier.
+const INSPECTION_TRIES: usize = 64;
+
+/// The inspection `name` with random choices, such that all that it uses is within the context's tier.
+pub fn inspect(
+    choices: &mut Choices,
+    context: &Context,
+    name: &str,
+    terms: &[TermId],
+) -> Option<Call> {
+    // An inspection without terms makes up its whole input, so it needs many more bytes.
     let words = if terms.is_empty() { 96 } else { 8 };
-    Call::Inspect {
+    let draw = |_| Call::Inspect {
         name: name.into(),
         choices: (0..words)
             .flat_map(|_| choices.word().to_le_bytes())
             .collect(),
-        terms,
-    }
+        terms: terms.into(),
+    };
+    (0..INSPECTION_TRIES)
+        .map(draw)
+        .find(|call| inspection::is_allowed(call, context.profile, context.tier))
 }
 
 /// One inspection that needs no terms. It keeps to no logic.
@@ -31,7 +43,7 @@ pub fn standalone(choices: &mut Choices, context: &Context) -> Option<Program> {
     let name = choices.pick(&names).filter(|_| context.logic.is_none())?;
     finish(
         Program {
-            calls: vec![inspect(choices, name, Vec::new())],
+            calls: vec![inspect(choices, context, name, &[])?],
             ..Program::default()
         },
         context,
@@ -119,9 +131,9 @@ impl<'c> Builder<'_, 'c> {
 
     pub fn inspection(&mut self) -> Option<Call> {
         let names = inspections(&self.context, InspectionInput::Terms);
-        let (name, terms) = (*self.choices.pick(&names)?, self.some_terms()?);
-        self.takes(CallKind::Inspect)
-            .then(|| inspect(self.choices, name, terms))
+        let name = *self.choices.pick(&names)?;
+        let terms = self.some_terms()?;
+        inspect(self.choices, &self.context, name, &terms)
     }
 
     /// Simplifies the term, or substitutes into it.

@@ -1,51 +1,17 @@
-//! The last step of every generator and mutator, which lets them be careless about how calls fit together.
+//! The last step of every generator and mutator. It removes what is illegal for the solver or beyond the user's
+//! `--options`, so that the steps before it need not track how calls fit together.
 
 use super::palette::allowed;
-use crate::base::{Context, OptionRole, Tier};
+use crate::base::{Context, OptionRole, Tactics, Tier};
 use crate::smt::logic::Logic;
-use crate::smt::{Call, CallKind, Engine, Feature, Program, Scopes, rewrite};
+use crate::smt::{Call, CallKind, Engine, Feature, Program, Scopes, Tactic, inspection, rewrite};
 
 /// The program, compact, and without the calls that are illegal where they stand. `None` if its terms have left the
 /// logics that the context allows, or if it asks the solver nothing.
 pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
-    let unsupported = program.setup.engine == Engine::Optimize
-        && !context.profile.supports(Feature::QuantifiedOptimization)
-        && Logic::of(&program).quantifiers;
-    if unsupported || !context.profile.supports(program.setup.engine.kind()) {
-        program.setup.engine = Engine::Default;
-    }
-    let mut solitary = 0;
-    program.setup.options.retain(|(name, _)| {
-        let limited = context.tier < Tier::Experimental
-            && context.profile.has_role(name, OptionRole::Solitary);
-        solitary += usize::from(limited);
-        !limited || solitary == 1
-    });
-    let optimizes = program.setup.engine == Engine::Optimize;
-    // The other engines hold a whole portfolio of tactics, and copying that takes longer than a test may.
-    let light = matches!(program.setup.engine, Engine::Simple | Engine::Tactic(_));
-    let mut scopes = Scopes::default();
-    program.calls.retain_mut(|call| {
-        match call {
-            Call::Pop(count) => *count = (*count).min(scopes.depth() as u32),
-            Call::Assert { tracked, .. } => {
-                *tracked &= context.profile.supports(CallKind::AssertTracked)
-            }
-            Call::Check { core, .. } => *core &= context.profile.supports(CallKind::CheckCore),
-            Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. } if optimizes => {
-                *call = Call::check()
-            }
-            _ => {}
-        }
-        let legal = match call {
-            Call::Pop(count) => *count > 0,
-            Call::Translate => scopes.depth() == 0 && light,
-            Call::Cubes(_) => !optimizes,
-            Call::Objective { .. } | Call::Soft { .. } => optimizes,
-            _ => true,
-        };
-        legal && context.profile.supports(call.kind()) && scopes.step(0, call)
-    });
+    fit_setup(&mut program, context);
+    fit_calls(&mut program, context);
+    skip_tactics_without_cores(&mut program, &context.profile.tactics);
     program.calls.iter().find(|call| call.asks())?;
     let mut program = rewrite::compact(&program);
     let logic = Logic::of(&program);
@@ -55,4 +21,83 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
         program.setup.engine = Engine::Default;
     }
     logic.within(&allowed(context)).then_some(program)
+}
+
+/// Replaces an engine that the solver lacks, and keeps only the first of the solitary options.
+fn fit_setup(program: &mut Program, context: &Context) {
+    let profile = context.profile;
+    let cannot_optimize = program.setup.engine == Engine::Optimize
+        && !profile.supports(Feature::QuantifiedOptimization)
+        && Logic::of(program).quantifiers;
+    if cannot_optimize || !profile.supports(program.setup.engine.kind()) {
+        program.setup.engine = Engine::Default;
+    }
+    if context.tier < Tier::Experimental {
+        let mut seen = false;
+        program.setup.options.retain(|(name, _)| {
+            !profile.has_role(name, OptionRole::Solitary) || !std::mem::replace(&mut seen, true)
+        });
+    }
+}
+
+/// Weakens or drops each call that the solver, its engine, the open scopes or the tier rule out.
+fn fit_calls(program: &mut Program, context: &Context) {
+    let profile = context.profile;
+    let optimizes = program.setup.engine == Engine::Optimize;
+    // The other engines hold a whole portfolio of tactics, and copying that takes longer than a test may.
+    let is_quick_to_copy = matches!(program.setup.engine, Engine::Simple | Engine::Tactic(_));
+    let mut scopes = Scopes::default();
+    program.calls.retain_mut(|call| {
+        match call {
+            Call::Pop(count) => *count = (*count).min(scopes.depth() as u32),
+            Call::Assert { tracked, .. } => *tracked &= profile.supports(CallKind::AssertTracked),
+            Call::Check { core, .. } => *core &= profile.supports(CallKind::CheckCore),
+            Call::CheckUsing(_) | Call::Apply(_) | Call::Consequences { .. } if optimizes => {
+                *call = Call::check()
+            }
+            _ => {}
+        }
+        let legal = match call {
+            Call::Pop(count) => *count > 0,
+            Call::Translate => scopes.depth() == 0 && is_quick_to_copy,
+            Call::Cubes(_) => !optimizes,
+            Call::Objective { .. } | Call::Soft { .. } => optimizes,
+            Call::Inspect { .. } => inspection::is_allowed(call, profile, context.tier),
+            _ => true,
+        };
+        legal && profile.supports(call.kind()) && scopes.step(0, call)
+    });
+}
+
+/// In a program that may make the solver track a core, skips the tactics that do not support that.
+fn skip_tactics_without_cores(program: &mut Program, tactics: &Tactics) {
+    let tracks = |call: &Call| {
+        matches!(call.kind(), CallKind::AssertTracked | CallKind::CheckCore)
+            || !call.assumptions().is_empty()
+    };
+    let Some(skip) = tactics
+        .skip
+        .as_ref()
+        .filter(|_| program.calls.iter().any(tracks))
+    else {
+        return;
+    };
+    let mut pending = Vec::new();
+    if let Engine::Tactic(tactic) = &mut program.setup.engine {
+        pending.push(tactic);
+    }
+    for call in &mut program.calls {
+        if let Call::CheckUsing(tactic) | Call::Apply(tactic) = call {
+            pending.push(tactic);
+        }
+    }
+    while let Some(tactic) = pending.pop() {
+        match tactic {
+            Tactic::Named(name) if tactics.without_cores.contains(name) => name.clone_from(skip),
+            Tactic::Named(_) => {}
+            Tactic::Then(parts) | Tactic::OrElse(parts) => pending.extend(parts),
+            Tactic::Repeat(inner, _) | Tactic::With(inner, _) => pending.push(inner),
+            Tactic::Cond(_, _, branches) => pending.extend([&mut branches.0, &mut branches.1]),
+        }
+    }
 }

@@ -21,12 +21,13 @@ pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
     let names = inspections(context, InspectionInput::HornClauses);
     let mut calls = Vec::new();
     if let Some(name) = builder.choices.pick(&names) {
-        calls.push(inspect(builder.choices, name, clauses.clone()));
+        calls.extend(inspect(builder.choices, context, name, &clauses));
     }
-    // A general engine seldom finds the invariants that a model needs.
+    // A general engine seldom finds the invariants that a model needs, so it gets few of these tests where the
+    // solver has an engine for them.
     if builder
         .choices
-        .chance(if calls.is_empty() { 0.2 } else { 0.03 })
+        .chance(if names.is_empty() { 0.2 } else { 0.03 })
     {
         calls.extend(clauses.into_iter().map(Call::assert).chain([Call::check()]));
     }

@@ -75,10 +75,11 @@ impl Builder<'_, '_> {
             floats,
             ..
         } = self.palette.logic;
+        let nested_arrays = self.palette.nested_arrays;
         let fits = |sort: &Sort| match sort {
             _ if !free && bit_vectors && !(ints || reals || floats) => sort.width().is_some(),
             Sort::Bool => bool_too,
-            Sort::Array(_) => arrays_too,
+            Sort::Array(_) => arrays_too && nested_arrays,
             _ => *sort != Sort::RegLan,
         };
         self.sort_where(fits).unwrap_or(Sort::Bool)
@@ -93,39 +94,51 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Mostly tiny, since solvers turn floats into circuits.
+    /// A floating-point format. Most are tiny, since solvers turn floats into circuits.
     fn format(&mut self) -> Format {
-        let (exponent, significand) = if !self.has(Feature::AnyFloatFormat) {
-            self.choices.one_of([(8, 24), (8, 24), (11, 53)])
-        } else if self
-            .choices
-            .chance(if self.palette.frugal { 0.04 } else { 0.5 })
-        {
-            self.choices.one_of([
-                (5, 11),
-                (5, 11),
-                (8, 24),
-                (8, 24),
-                (11, 53),
-                (8, 8),
-                (4, 60),
-            ])
-        } else {
-            self.choices.one_of([
-                (2, 3),
-                (2, 3),
-                (3, 3),
-                (3, 4),
-                (2, 4),
-                (3, 5),
-                (4, 4),
-                (2, 6),
-            ])
-        };
-        Format {
-            exponent,
-            significand,
+        if !self.has(Feature::AnyFloatFormat) {
+            return self.standard_format();
         }
+        let (exponent, significand) =
+            if self
+                .choices
+                .chance(if self.palette.frugal { 0.04 } else { 0.5 })
+            {
+                self.choices.one_of([
+                    (5, 11),
+                    (5, 11),
+                    (8, 24),
+                    (8, 24),
+                    (11, 53),
+                    (8, 8),
+                    (4, 60),
+                ])
+            } else {
+                self.choices.one_of([
+                    (2, 3),
+                    (2, 3),
+                    (3, 3),
+                    (3, 4),
+                    (2, 4),
+                    (3, 5),
+                    (4, 4),
+                    (2, 6),
+                ])
+            };
+        Format::new(exponent, significand)
+    }
+
+    /// One of the formats of IEEE 754 that the solver has, most often its smallest.
+    pub fn standard_format(&mut self) -> Format {
+        if self.has(Feature::Float16And128) && self.choices.chance(0.8) {
+            return if self.choices.chance(0.04) {
+                Format::FLOAT128
+            } else {
+                Format::FLOAT16
+            };
+        }
+        self.choices
+            .one_of([Format::FLOAT32, Format::FLOAT32, Format::FLOAT64])
     }
 
     fn uninterpreted_sort(&mut self) -> Sort {

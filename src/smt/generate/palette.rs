@@ -5,13 +5,15 @@
 
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
-use crate::smt::{Feature, Op, Sort, Theory, Ty};
+use crate::smt::{Op, Sort, Theory, Ty};
 
 #[derive(Clone)]
 pub struct Palette {
     pub logic: Logic,
     pub ops: Vec<Op>,
     pub sequences: bool,
+    /// Whether an array may have an array as its index or element sort.
+    pub nested_arrays: bool,
     /// The widest bit-vector variable.
     pub width: u32,
     /// Whether terms must be cheap to search over. Those that are only rewritten need not be.
@@ -22,38 +24,27 @@ pub struct Palette {
 
 /// All that the user's `--logic` and the solver allow.
 pub fn allowed(context: &Context) -> Logic {
-    let op = |op: Op| context.profile.supports(op);
-    let has = |name| context.profile.supports(name);
-    let solver = Logic {
-        quantifiers: has(Feature::Quantifiers),
-        arrays: op(Op::Select),
-        functions: has(Feature::Functions),
-        sorts: has(Feature::UninterpretedSorts),
-        bit_vectors: op(Op::BvAdd),
-        floats: op(Op::FpAdd),
-        datatypes: has(Feature::Datatypes),
-        strings: op(Op::StrConcat),
-        ints: op(Op::Add),
-        reals: op(Op::Div),
-        linear: op(Op::Add),
-        nonlinear: has(Feature::Nonlinear),
-        extensions: true,
-    };
+    let solver = Logic::of_solver(context.profile);
     context
         .logic
         .and_then(Logic::named)
         .map_or(solver, |user| solver.zip(user, |a, b| a && b))
 }
 
+/// One of the logics in `names` that the context allows. A name that is repeated is likelier.
 fn theme(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Logic> {
-    let (allowed, first) = (allowed(context), choices.below(names.len()));
-    let mut themes = names
+    let allowed = allowed(context);
+    // A logic with functions is still of use without uninterpreted sorts.
+    let fitted = |logic: Logic| Logic {
+        sorts: logic.sorts && (allowed.sorts || !logic.functions),
+        ..logic
+    };
+    let themes = names
         .iter()
-        .cycle()
-        .skip(first)
-        .take(names.len())
-        .filter_map(|name| Logic::named(name));
-    themes.find(|theme| theme.within(&allowed))
+        .filter_map(|name| Logic::named(name))
+        .map(fitted);
+    let themes = Vec::from_iter(themes.filter(|theme| theme.within(&allowed)));
+    choices.pick(&themes).copied()
 }
 
 impl Palette {
@@ -68,6 +59,7 @@ impl Palette {
             logic,
             ops: Vec::new(),
             sequences,
+            nested_arrays: !context.profile.flat_arrays,
             width,
             frugal: true,
             wildness,
@@ -152,7 +144,7 @@ impl Palette {
             Sort::BitVec(_) => logic.bit_vectors,
             Sort::Float(_) | Sort::RoundingMode => logic.floats,
             Sort::String | Sort::RegLan => logic.strings,
-            Sort::Array(_) => logic.arrays,
+            Sort::Array(_) => logic.arrays && (self.nested_arrays || !sort.is_nested_array()),
             Sort::Seq(_) => self.sequences,
             Sort::Parameter(_) => false,
         }

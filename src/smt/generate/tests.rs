@@ -2,13 +2,15 @@
 
 use super::GENERATORS;
 use crate::base::{
-    Ability, Context, Domain, Entropy, Inspection, InspectionInput, OptionSpec, Profile, Tactics,
-    Tier,
+    Ability, Context, Domain, Entropy, Grammar, Inspection, InspectionInput, OptionSpec, Profile,
+    Tactics, Tier,
 };
 use crate::smt::eval::Evaluator;
 use crate::smt::logic::Logic;
 use crate::smt::validate::validate;
-use crate::smt::{Call, CallKind, EngineKind, Feature, Head, Op, Program, Role, Theory, print};
+use crate::smt::{
+    Call, CallKind, EngineKind, Feature, Head, Op, Program, Role, Term, Theory, inspection, print,
+};
 use std::collections::BTreeSet;
 
 /// The logics of STORM's paper, and `ALL`.
@@ -50,10 +52,19 @@ pub fn full_profile() -> Profile {
         ("clauses", InspectionInput::HornClauses, Tier::Regular),
         ("alone", InspectionInput::Nothing, Tier::Regular),
     ] {
-        profile
-            .inspections
-            .insert(name.into(), Inspection { input, tier });
+        profile.inspections.insert(
+            name.into(),
+            Inspection {
+                input,
+                tier,
+                script: Some("options".into()),
+            },
+        );
     }
+    profile.scripts.grammar = Grammar::new([
+        "options = 3:(check-sat) | (set-option :tame false) | (set-option :wild false) | (apply broken)",
+    ]);
+    profile.scripts.unsupported = vec!["broken".into()];
     let off = |name: &str| (name.to_string(), "false".to_string());
     profile.strategies = vec![vec![off("tame")], vec![off("tame"), off("wild")]];
     let option = |(name, tier): (&str, _)| OptionSpec {
@@ -65,6 +76,46 @@ pub fn full_profile() -> Profile {
     profile.options = [("tame", Tier::Regular), ("wild", Tier::Experimental)]
         .map(option)
         .into();
+    profile
+}
+
+/// A solver for bit-vectors, floats, arrays, functions and quantifiers, with no numbers and no tactics.
+pub fn bit_vector_profile() -> Profile {
+    use CallKind::*;
+    let mut profile = Profile::default();
+    let theories = [
+        Theory::Core,
+        Theory::BitVectors,
+        Theory::Floats,
+        Theory::Arrays,
+    ];
+    profile.allow(theories.into_iter().flat_map(Theory::ops));
+    profile.forbid([
+        Op::BvToNat,
+        Op::SbvToInt,
+        Op::IntToBv,
+        Op::FpFromReal,
+        Op::FpToReal,
+    ]);
+    profile.allow([
+        Assert,
+        AssertTracked,
+        Push,
+        Pop,
+        Check,
+        CheckAssuming,
+        CheckCore,
+        GetValue,
+        Simplify,
+    ]);
+    profile.allow([EngineKind::Default]);
+    profile.allow([
+        Feature::Functions,
+        Feature::Quantifiers,
+        Feature::Float16And128,
+    ]);
+    profile.options = full_profile().options;
+    profile.flat_arrays = true;
     profile
 }
 
@@ -100,43 +151,50 @@ pub fn context<'a>(profile: &'a Profile, logic: Option<&'a str>) -> Context<'a> 
     Context::new(profile, logic, Tier::Regular)
 }
 
+/// The seeds that each statistical test must pass with.
+pub const SEEDS: [u64; 3] = [7, 8, 9];
+
 /// What every generator makes in `tries` tries, with its name.
 pub fn generated(context: &Context, tries: usize) -> Vec<(&'static str, Program)> {
-    generating(*context, tries).collect()
+    generating(*context, tries, SEEDS[0]).collect()
 }
 
-fn generating(context: Context, tries: usize) -> impl Iterator<Item = (&'static str, Program)> {
-    let mut entropy = Entropy::new(7);
+pub fn generating(
+    context: Context,
+    tries: usize,
+    seed: u64,
+) -> impl Iterator<Item = (&'static str, Program)> {
+    let mut entropy = Entropy::new(seed);
     let turns = GENERATORS.iter().cycle().take(tries * GENERATORS.len());
     turns.filter_map(move |generator| {
-        Some((
-            generator.name,
-            entropy.draw(|c| (generator.run)(c, &context))?,
-        ))
+        let program = entropy.draw(|choices| (generator.run)(choices, &context))?;
+        Some((generator.name, program))
     })
 }
 
+/// Panics unless the program is valid, and within the context's logic and tier. `name` is its generator or mutator.
 pub fn assert_legal(name: &str, program: &Program, context: &Context) {
     if let Err(fault) = validate(program, context.profile) {
         panic!("{name}: {fault}\n{}", print::program(program));
     }
+    if let Some(logic) = context.logic {
+        assert!(
+            Logic::of(program).within(&Logic::named(logic).unwrap()),
+            "{name} leaves {logic}"
+        );
+    }
+    let is_allowed = |call| inspection::is_allowed(call, context.profile, context.tier);
     assert!(
-        context
-            .logic
-            .is_none_or(|name| Logic::of(program).within(&Logic::named(name).unwrap()))
-    );
-    assert!(
-        !format!("{:?}", (&program.setup, &program.calls)).contains("\"wild\""),
+        !format!("{:?}", (&program.setup, &program.calls)).contains("\"wild\"")
+            && program.calls.iter().all(is_allowed),
         "{name} ignores the tier"
     );
 }
 
 /// For each check, whether all that is in force is true under the witness; `None` if that is undetermined.
 pub fn truths(program: &Program) -> Vec<Option<bool>> {
-    let (mut evaluator, witness) = (
-        Evaluator::default(),
-        program.witness.clone().unwrap_or_default(),
-    );
+    let mut evaluator = Evaluator::default();
+    let witness = program.witness.clone().unwrap_or_default();
     let holds = |check| {
         program
             .goals(check)
@@ -153,30 +211,92 @@ pub fn truths(program: &Program) -> Vec<Option<bool>> {
 
 #[test]
 fn every_program_is_legal_for_its_solver_and_logic() {
-    let (full, narrow) = (full_profile(), narrow_profiles());
+    let full = full_profile();
+    let narrow = narrow_profiles();
     let by_profile = narrow
         .iter()
         .chain([&full])
         .map(|profile| (context(profile, None), 12));
-    for (context, tries) in by_profile.chain(
-        LOGICS
-            .split(' ')
-            .map(|logic| (context(&full, Some(logic)), 4)),
-    ) {
-        let programs = generated(&context, tries);
-        let general = programs
-            .iter()
-            .filter(|(name, _)| ["terms", "layered"].contains(name))
-            .count();
+    let by_logic = LOGICS
+        .split(' ')
+        .map(|logic| (context(&full, Some(logic)), 4));
+    for (context, tries) in by_profile.chain(by_logic) {
+        let mut general = 0;
+        for (name, program) in generated(&context, tries) {
+            assert_legal(name, &program, &context);
+            general += usize::from(["terms", "layered"].contains(&name));
+        }
         assert!(
             general >= tries / 2,
             "only {general} programs for {:?}",
             context.logic
         );
-        programs
-            .iter()
-            .for_each(|(name, program)| assert_legal(name, program, &context));
     }
+}
+
+#[test]
+fn a_solver_without_numbers_gets_tests_from_every_generator_that_needs_none() {
+    const TRIES: usize = 16;
+    const RULED_OUT: [&str; 7] = [
+        "linear",
+        "difference",
+        "polynomial",
+        "words",
+        "scheduling",
+        "optimize",
+        "inspection",
+    ];
+    let profile = bit_vector_profile();
+    let context = context(&profile, None);
+    let mut missing =
+        BTreeSet::from_iter(Op::ALL.iter().copied().filter(|&op| profile.supports(op)));
+    for seed in SEEDS {
+        let programs = Vec::from_iter(generating(context, TRIES, seed));
+        for (name, program) in &programs {
+            assert_legal(name, program, &context);
+            program
+                .terms
+                .iter()
+                .filter_map(Term::op)
+                .for_each(|op| _ = missing.remove(&op));
+        }
+        for generator in GENERATORS {
+            let made = programs
+                .iter()
+                .filter(|(name, _)| *name == generator.name)
+                .count();
+            let expected = match generator.name {
+                name if RULED_OUT.contains(&name) => 0..=0,
+                // It makes few tests on purpose for a solver without an engine for Horn clauses.
+                "horn" => 0..=TRIES / 2,
+                _ => TRIES / 3..=TRIES,
+            };
+            assert!(expected.contains(&made), "{} made {made}", generator.name);
+        }
+        let logics = Vec::from_iter(programs.iter().map(|(_, program)| Logic::of(program)));
+        assert!(
+            logics
+                .iter()
+                .any(|logic| logic.functions && logic.quantifiers)
+        );
+    }
+    assert_eq!(missing, BTreeSet::new());
+}
+
+#[test]
+fn a_tactic_without_cores_is_skipped_only_where_a_core_is_tracked() {
+    let mut profile = full_profile();
+    profile.tactics.without_cores.insert("one".into());
+    let finished = |assertion: &str| {
+        let text =
+            format!("(declare-const p Bool)(assert {assertion})(check-sat-using (then one solve))");
+        let program = crate::testing::parse::<crate::smt::Smt>(&format!(
+            "(set-option :produce-unsat-cores true){text}"
+        ));
+        print::program(&super::finish(program, &context(&profile, None)).unwrap())
+    };
+    assert!(finished("p").contains("(then one solve)"));
+    assert!(finished("(! p :named a)").contains("(then other solve)"));
 }
 
 #[test]
@@ -215,7 +335,7 @@ fn every_operator_call_engine_and_binder_is_generated() {
         "text",
         "proofs",
     ]);
-    for (name, program) in generating(context(&profile, None), 600) {
+    for (name, program) in generating(context(&profile, None), 600, SEEDS[0]) {
         if missing.is_empty() {
             break;
         }
@@ -269,18 +389,17 @@ fn every_operator_call_engine_and_binder_is_generated() {
 #[test]
 fn most_checks_are_known_to_be_satisfiable_and_many_are_not() {
     let profile = full_profile();
-    let truths = Vec::from_iter(
-        generated(&context(&profile, None), 15)
-            .iter()
-            .flat_map(|(_, program)| truths(program)),
-    );
-    let share = |truth| {
-        truths.iter().filter(|own| **own == Some(truth)).count() as f64 / truths.len() as f64
-    };
-    assert!(
-        share(true) > 0.4 && share(false) > 0.25,
-        "{} true, {} false",
-        share(true),
-        share(false)
-    );
+    for seed in SEEDS {
+        let programs = generating(context(&profile, None), 8, seed);
+        let truths = Vec::from_iter(programs.flat_map(|(_, program)| truths(&program)));
+        let share = |truth| {
+            truths.iter().filter(|own| **own == Some(truth)).count() as f64 / truths.len() as f64
+        };
+        assert!(
+            share(true) > 0.4 && share(false) > 0.25,
+            "{} true, {} false",
+            share(true),
+            share(false)
+        );
+    }
 }

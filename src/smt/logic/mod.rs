@@ -76,6 +76,25 @@ impl Logic {
         Some(logic)
     }
 
+    /// All that a solver has. One operator stands for each theory.
+    pub fn of_solver(profile: &Profile) -> Logic {
+        Logic {
+            quantifiers: profile.supports(Feature::Quantifiers),
+            arrays: profile.supports(Op::Select),
+            functions: profile.supports(Feature::Functions),
+            sorts: profile.supports(Feature::UninterpretedSorts),
+            bit_vectors: profile.supports(Op::BvAdd),
+            floats: profile.supports(Op::FpAdd),
+            datatypes: profile.supports(Feature::Datatypes),
+            strings: profile.supports(Op::StrConcat),
+            ints: profile.supports(Op::Add),
+            reals: profile.supports(Op::Div),
+            linear: profile.supports(Op::Add),
+            nonlinear: profile.supports(Feature::Nonlinear),
+            extensions: true,
+        }
+    }
+
     /// Applies `combine` to each flag of two logics.
     pub fn zip(self, other: Logic, mut combine: impl FnMut(bool, bool) -> bool) -> Logic {
         Logic {
@@ -154,26 +173,17 @@ pub fn check(name: &str, profile: &Profile) -> Result<(), String> {
             ),
         });
     };
-    let has_op = |op: Op| profile.supports(op);
-    let has = |name| profile.supports(name);
+    let solver = Logic::of_solver(profile);
     let parts = [
-        (logic.quantifiers, has(Feature::Quantifiers), "quantifiers"),
-        (logic.arrays, has_op(Op::Select), "arrays"),
-        (
-            logic.functions,
-            has(Feature::Functions),
-            "uninterpreted functions",
-        ),
-        (logic.bit_vectors, has_op(Op::BvAdd), "bit-vectors"),
-        (logic.floats, has_op(Op::FpAdd), "floating point"),
-        (logic.datatypes, has(Feature::Datatypes), "datatypes"),
-        (logic.strings, has_op(Op::StrConcat), "strings"),
-        (logic.ints || logic.reals, has_op(Op::Add), "arithmetic"),
-        (
-            logic.nonlinear,
-            has(Feature::Nonlinear),
-            "nonlinear arithmetic",
-        ),
+        (logic.quantifiers, solver.quantifiers, "quantifiers"),
+        (logic.arrays, solver.arrays, "arrays"),
+        (logic.functions, solver.functions, "uninterpreted functions"),
+        (logic.bit_vectors, solver.bit_vectors, "bit-vectors"),
+        (logic.floats, solver.floats, "floating point"),
+        (logic.datatypes, solver.datatypes, "datatypes"),
+        (logic.strings, solver.strings, "strings"),
+        (logic.ints || logic.reals, solver.linear, "arithmetic"),
+        (logic.nonlinear, solver.nonlinear, "nonlinear arithmetic"),
     ];
     // `ALL` is all that the solver has.
     match parts

@@ -1,14 +1,14 @@
 //! Mutations of the bytes by which an inspection makes its decisions.
 
 use crate::base::{Choices, Context};
-use crate::smt::{Call, Program};
+use crate::smt::{Call, Program, inspection};
 
 /// Changes a few bytes, shifts some, draws the tail anew, or takes it from the donor's inspection of the same name.
 pub fn choices(
     parent: &Program,
     donor: &Program,
     choices: &mut Choices,
-    _: &Context,
+    context: &Context,
 ) -> Option<Program> {
     // Where there are terms, the other mutators have more to offer.
     if !parent.terms.is_empty() && (parent.terms.len() > super::MAX_TERMS || choices.chance(0.9)) {
@@ -55,5 +55,6 @@ pub fn choices(
             }
         }
     }
-    (child != *parent).then_some(child)
+    let is_allowed = |call| inspection::is_allowed(call, context.profile, context.tier);
+    (child != *parent && child.calls.iter().all(is_allowed)).then_some(child)
 }

@@ -3,29 +3,27 @@
 use super::{MAX_CALLS, MAX_TERMS, MUTATORS};
 use crate::base::{Context, Entropy};
 use crate::smt::generate::tests::{
-    LOGICS, assert_legal, context, full_profile, generated, narrow_profiles, truths,
+    LOGICS, SEEDS, assert_legal, bit_vector_profile, context, full_profile, generated, generating,
+    narrow_profiles, truths,
 };
 use crate::smt::{Call, Op, Program, Role, Smt, Sort, Value};
 use std::collections::BTreeSet;
 
-/// Mutates generated programs, and then their children, and shows each parent and child to `inspect`.
+/// Mutates generated programs, and then their children, and shows each mutator's name, parent and child to `visit`.
 fn breed(
     context: &Context,
     children: usize,
-    mut inspect: impl FnMut(&'static str, &Program, &Program),
+    seed: u64,
+    mut visit: impl FnMut(&'static str, &Program, &Program),
 ) {
-    let mut corpus = Vec::from_iter(
-        generated(context, 1 + children / 300)
-            .into_iter()
-            .map(|(_, program)| program),
-    );
-    let mut entropy = Entropy::new(11);
+    let programs = generating(*context, 1 + children / 300, seed);
+    let mut corpus = Vec::from_iter(programs.map(|(_, program)| program));
+    let mut entropy = Entropy::new(seed);
     for mutator in MUTATORS.iter().cycle().take(children) {
-        let (parent, donor) = entropy.draw(|c| (c.below(corpus.len()), c.below(corpus.len())));
-        if let Some(child) =
-            entropy.draw(|c| (mutator.run)(&corpus[parent], &corpus[donor], c, context))
-        {
-            inspect(mutator.name, &corpus[parent], &child);
+        let parent = &corpus[entropy.draw(|c| c.below(corpus.len()))];
+        let donor = &corpus[entropy.draw(|c| c.below(corpus.len()))];
+        if let Some(child) = entropy.draw(|c| (mutator.run)(parent, donor, c, context)) {
+            visit(mutator.name, parent, &child);
             corpus.push(child);
         }
     }
@@ -33,19 +31,41 @@ fn breed(
 
 #[test]
 fn every_child_is_legal_for_its_solver_and_logic() {
-    let (full, narrow) = (full_profile(), narrow_profiles());
-    let contexts = narrow
-        .iter()
-        .map(|profile| (context(profile, None), 100))
-        .chain([(context(&full, None), 900)]);
-    for (context, children) in contexts.chain(
-        LOGICS
-            .split(' ')
-            .map(|logic| (context(&full, Some(logic)), 34)),
-    ) {
-        breed(&context, children, |name, _, child| {
+    let assert_children_legal = |profile, logic, children| {
+        let context = context(profile, logic);
+        breed(&context, children, SEEDS[0], |name, _, child| {
             assert_legal(name, child, &context)
         });
+    };
+    let full = full_profile();
+    let narrow = narrow_profiles();
+    assert_children_legal(&full, None, 900);
+    for profile in &narrow {
+        assert_children_legal(profile, None, 100);
+    }
+    for logic in LOGICS.split(' ') {
+        assert_children_legal(&full, Some(logic), 34);
+    }
+}
+
+#[test]
+fn a_solver_without_numbers_gets_children_from_every_mutator_that_it_has_the_calls_for() {
+    const ROUNDS: usize = 16;
+    let profile = bit_vector_profile();
+    let context = context(&profile, None);
+    for seed in SEEDS {
+        let mut made = Vec::new();
+        breed(&context, ROUNDS * MUTATORS.len(), seed, |name, _, child| {
+            assert_legal(name, child, &context);
+            made.push(name);
+        });
+        for mutator in MUTATORS
+            .iter()
+            .filter(|mutator| !["engine", "tactics", "choices"].contains(&mutator.name))
+        {
+            let count = made.iter().filter(|name| **name == mutator.name).count();
+            assert!(count >= ROUNDS / 4, "{} made {count}", mutator.name);
+        }
     }
 }
 
@@ -57,6 +77,7 @@ fn known_answers_survive_every_mutator() {
     breed(
         &context(&full_profile(), None),
         1500,
+        SEEDS[0],
         |name, parent, child| {
             let known = |program| {
                 truths(program)
@@ -144,8 +165,13 @@ fn only_its_choices_change_in_a_standalone_inspection() {
         .find(|(name, _)| *name == "inspection")
         .unwrap();
     for mutator in MUTATORS {
-        let child = entropy.draw(|c| (mutator.run)(&parent, &Program::default(), c, &context));
-        assert_eq!(child.is_some(), mutator.name == "choices");
+        let children = (0..20).filter_map(|_| {
+            entropy.draw(|c| (mutator.run)(&parent, &Program::default(), c, &context))
+        });
+        let count = children
+            .inspect(|child| assert_legal(mutator.name, child, &context))
+            .count();
+        assert_eq!(count > 0, mutator.name == "choices");
     }
 }
 
@@ -160,7 +186,7 @@ fn programs_and_their_children_are_legal_for_real_solvers() {
         generated(&context, 12)
             .iter()
             .for_each(|(name, program)| assert_legal(name, program, &context));
-        breed(&context, 500, |name, _, child| {
+        breed(&context, 500, SEEDS[0], |name, _, child| {
             assert_legal(name, child, &context)
         });
     }

@@ -1,7 +1,7 @@
 //! The setup and the calls.
 
 use super::{Checked, Validator, ensure};
-use crate::base::Domain;
+use crate::base::{Domain, InspectionInput};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, Feature, HORN, Head, Role, Scopes, Sort, Tactic, TermId};
 
@@ -173,11 +173,19 @@ impl Validator<'_> {
                     "it is no number"
                 )
             }
-            Call::Inspect { name, .. } => self.need_listed(
-                self.profile.inspections.contains_key(name),
-                "inspection",
-                name,
-            )?,
+            Call::Inspect { name, terms, .. } => {
+                let input = self.profile.inspections.get(name).map(|own| own.input);
+                self.need_listed(input.is_some(), "inspection", name)?;
+                match input {
+                    Some(InspectionInput::Nothing) => {
+                        ensure!(terms.is_empty(), "the inspection {name:?} takes no terms")
+                    }
+                    Some(InspectionInput::HornClauses) => {
+                        ensure!(are_boolean(terms), "a Horn clause is not Boolean")
+                    }
+                    _ => {}
+                }
+            }
             Call::Push | Call::Pop(_) | Call::Reset | Call::Cubes(_) => {}
         }
         Ok(())

@@ -51,18 +51,24 @@ fn are_distinct(variables: &[SymbolId]) -> bool {
         || variables.iter().collect::<FxHashSet<_>>().len() == variables.len()
 }
 
-/// Whether the sort is or holds a float of neither 32 nor 64 bits.
-fn has_odd_format(sort: &Sort) -> bool {
-    match sort {
-        Sort::Float(Format {
-            exponent,
-            significand,
-        }) => !matches!((exponent, significand), (8, 24) | (11, 53)),
-        _ => sort.parts().into_iter().any(has_odd_format),
-    }
-}
-
 impl Validator<'_> {
+    /// Whether the solver has the floating-point formats in the sort.
+    fn float_formats(&self, sort: &Sort) -> Checked {
+        match sort {
+            Sort::Float(Format::FLOAT32 | Format::FLOAT64) => Ok(()),
+            Sort::Float(Format::FLOAT16 | Format::FLOAT128)
+                if self.profile.supports(Feature::Float16And128) =>
+            {
+                Ok(())
+            }
+            Sort::Float(_) => self.need(Feature::AnyFloatFormat),
+            _ => sort
+                .parts()
+                .into_iter()
+                .try_for_each(|part| self.float_formats(part)),
+        }
+    }
+
     pub fn term(&self, id: TermId) -> Checked {
         let (program, term) = (self.program, &self.program[id]);
         ensure!(
@@ -143,20 +149,39 @@ impl Validator<'_> {
         Ok(())
     }
 
+    /// A solver has the sorts of a theory if it has any operator of it.
+    fn theories_of_sorts(&self, used: &[bool]) -> Checked {
+        use Theory::*;
+        for theory in [Arithmetic, BitVectors, Arrays, Floats, Strings, Sequences] {
+            if theory.ops().any(|op| self.profile.supports(op)) {
+                continue;
+            }
+            let mut terms = self.program.terms.iter().zip(used);
+            let is_needed = terms.any(|(term, &used)| used && term.sort.belongs_to(theory));
+            ensure!(
+                !is_needed,
+                "{} lacks the theory {theory:?}",
+                self.profile.solver
+            );
+        }
+        Ok(())
+    }
+
     /// Whether the solver has all that the calls' terms need.
     pub fn abilities(&self) -> Checked {
         let program = self.program;
+        let used = program.used();
         let has = |name| self.profile.supports(name);
         let (any_format, mut ops_seen) = (has(Feature::AnyFloatFormat), [false; Op::ALL.len()]);
-        for (term, _) in program
-            .terms
-            .iter()
-            .zip(program.used())
-            .filter(|(_, used)| *used)
-        {
-            if !any_format && has_odd_format(&term.sort) {
-                return self.need(Feature::AnyFloatFormat);
+        for (term, _) in program.terms.iter().zip(&used).filter(|(_, used)| **used) {
+            if !any_format {
+                self.float_formats(&term.sort)?;
             }
+            ensure!(
+                !(self.profile.flat_arrays && term.sort.is_nested_array()),
+                "{} lacks arrays of arrays",
+                self.profile.solver
+            );
             match &term.head {
                 Head::Op(op, _) if !std::mem::replace(&mut ops_seen[*op as usize], true) => self
                     .need(*op)
@@ -177,6 +202,7 @@ impl Validator<'_> {
                 _ => {}
             }
         }
+        self.theories_of_sorts(&used)?;
         if !has(Feature::Nonlinear) && Logic::of(program).nonlinear {
             return self.need(Feature::Nonlinear);
         }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::smt::generate::tests::full_profile;
+use crate::smt::generate::tests::{bit_vector_profile, full_profile};
 use crate::smt::{
     Call, CallKind, Engine, EngineKind, Feature, Head, Op, Role, Smt, Sort, SymbolId, Table,
     Tactic, TermId, Value,
@@ -145,6 +145,20 @@ fn a_call_outside_the_contract_is_refused() {
     with("no name for an option", |_| {
         Call::SetOption("a) (b".into(), "7".into())
     });
+    fn inspect(name: &str, term: TermId) -> Call {
+        Call::Inspect {
+            name: name.into(),
+            choices: Vec::new(),
+            terms: vec![term],
+        }
+    }
+    with("lacks the inspection", |p| {
+        inspect("unheard-of", constant(p, "x"))
+    });
+    with("takes no terms", |p| inspect("alone", constant(p, "x")));
+    with("Horn clause is not Boolean", |p| {
+        inspect("clauses", constant(p, "x"))
+    });
     with("list of tactics is empty", |_| {
         Call::Apply(Tactic::Then(Vec::new()))
     });
@@ -231,4 +245,37 @@ fn the_solver_must_have_all_that_is_used_and_no_more() {
             .unwrap_err()
             .contains("lacks the tactic \"skip\"")
     );
+}
+
+#[test]
+fn a_sort_needs_its_theory_even_without_an_operator_of_it() {
+    let profile = bit_vector_profile();
+    let with = |sort: &str| {
+        let text = format!("(declare-const a {sort})(declare-const b {sort})(assert (= a b))");
+        validate(&parse::<Smt>(&text), &profile)
+    };
+    for sort in [
+        "Bool",
+        "Float16",
+        "RoundingMode",
+        "(Array (_ BitVec 2) Bool)",
+    ] {
+        assert_eq!(with(sort), Ok(()));
+    }
+    assert!(
+        with("(_ FloatingPoint 3 3)")
+            .unwrap_err()
+            .contains("any-float-format")
+    );
+    assert!(
+        with("(Array Bool (Array Bool Bool))")
+            .unwrap_err()
+            .contains("arrays of arrays")
+    );
+    for sort in ["Int", "Real", "String", "(Seq Bool)", "(Array Bool Int)"] {
+        assert!(
+            with(sort).unwrap_err().contains("lacks the theory"),
+            "{sort}"
+        );
+    }
 }

@@ -8,10 +8,12 @@ use crate::base::{Choices, Context};
 use crate::smt::eval::Domains;
 use crate::smt::{Head, Op, Program, Role, Sort, SymbolId, Table, TermId, Value};
 use num_bigint::BigUint;
-use std::mem::discriminant;
+use std::mem::{Discriminant, discriminant};
 
 /// With more pigeons, a solver's search takes exponential time.
 const MOST_PIGEONS: usize = 7;
+/// How many random nestings compete for one test.
+const CANDIDATES: usize = 6;
 
 #[derive(Clone, Copy, Hash, PartialEq)]
 enum Container {
@@ -20,7 +22,22 @@ enum Container {
     ArrayElement,
     ArrayIndex,
     Function,
-    None,
+    /// No container.
+    Bare,
+}
+
+/// A sort in a container in a container.
+struct Nesting {
+    inner: Container,
+    outer: Container,
+    element: Sort,
+}
+
+impl Nesting {
+    /// What the campaign counts its time by. Widths and formats make no difference.
+    fn key(&self) -> (Container, Container, Discriminant<Sort>) {
+        (self.inner, self.outer, discriminant(&self.element))
+    }
 }
 
 /// A way to put terms of one sort into a container.
@@ -39,54 +56,55 @@ enum Wrapper {
 pub fn containers(choices: &mut Choices, context: &Context) -> Option<Program> {
     use Container::*;
     let mut sweep = Sweep::new(choices, context);
-    let mut draw = || {
-        let inner =
-            sweep
-                .builder
-                .choices
-                .one_of([Datatype, Sequence, ArrayElement, ArrayIndex, None]);
-        let outer = sweep.builder.choices.one_of([
-            Datatype,
-            Sequence,
-            ArrayElement,
-            ArrayIndex,
-            Function,
-            None,
-        ]);
-        (inner, outer, sweep.component())
+    let usable = |all: &[Container]| {
+        Vec::from_iter(all.iter().copied().filter(|&own| sweep.has_container(own)))
     };
-    let drawn = [(); 6].map(|()| draw());
-    // Some of these are far slower than others, which the count of each learns.
-    let keys = drawn
-        .iter()
-        .map(|(inner, outer, element)| (*inner, *outer, discriminant(element)));
-    let key = context.least_used(keys)?;
-    let (inner, outer, element) = drawn
-        .into_iter()
-        .find(|own| (own.0, own.1, discriminant(&own.2)) == key)?;
+    let inners = usable(&[Datatype, Sequence, ArrayElement, ArrayIndex, Bare]);
+    let outers = usable(&[Datatype, Sequence, ArrayElement, ArrayIndex, Function, Bare]);
+    let mut candidates = Vec::new();
+    for _ in 0..CANDIDATES {
+        candidates.push(Nesting {
+            inner: *sweep.builder.choices.pick(&inners)?,
+            outer: *sweep.builder.choices.pick(&outers)?,
+            element: sweep.component(),
+        });
+    }
+    // Some nestings are far slower than others, so the one that has had the least time goes first.
+    let key = context.least_used(candidates.iter().map(Nesting::key))?;
+    let nesting = candidates.into_iter().find(|own| own.key() == key)?;
     for _ in 0..sweep.mode.subjects() {
-        let Some(sort) = sweep.containing(inner, &element) else {
+        let Some(sort) = sweep.containing(nesting.inner, &nesting.element) else {
             continue;
         };
-        let Some(wrapper) = sweep.wrapper(outer, &sort) else {
+        let Some(wrapper) = sweep.wrapper(nesting.outer, &sort) else {
             continue;
         };
         for _ in 0..3 {
-            let counts = sweep.is_small(&sort) && sweep.builder.choices.coin();
-            let question = if counts {
+            let question = if sweep.is_small(&sort) && sweep.builder.choices.coin() {
                 sweep.count(&sort, &wrapper)
             } else {
                 sweep.compare(&sort, &wrapper)
             };
-            question
-                .into_iter()
-                .for_each(|question| sweep.ask(question));
+            if let Some(question) = question {
+                sweep.ask(question);
+            }
         }
     }
     sweep.finish()
 }
 
 impl Sweep<'_, '_> {
+    fn has_container(&self, container: Container) -> bool {
+        let palette = &self.builder.palette;
+        match container {
+            Container::Datatype => palette.logic.datatypes,
+            Container::Sequence => palette.sequences,
+            Container::ArrayElement | Container::ArrayIndex => palette.logic.arrays,
+            Container::Function => palette.logic.functions,
+            Container::Bare => true,
+        }
+    }
+
     /// A sort whose values hold values of `element`.
     fn containing(&mut self, container: Container, element: &Sort) -> Option<Sort> {
         let sort = match container {
@@ -94,7 +112,7 @@ impl Sweep<'_, '_> {
             Container::Sequence => Sort::seq(element.clone()),
             Container::ArrayElement => Sort::array(self.component(), element.clone()),
             Container::ArrayIndex => Sort::array(element.clone(), self.component()),
-            Container::Function | Container::None => element.clone(),
+            Container::Function | Container::Bare => element.clone(),
         };
         self.allows(&sort).then_some(sort)
     }
@@ -119,7 +137,7 @@ impl Sweep<'_, '_> {
                 )?;
                 Wrapper::StoreAt(array, self.builder.spell(&pair.1, elements.get(1)?)?)
             }
-            (Container::Function, _) if self.builder.palette.logic.functions => {
+            (Container::Function, _) => {
                 let result = if self.allows(&Sort::Int) && self.builder.choices.coin() {
                     Sort::Int
                 } else {

@@ -3,7 +3,7 @@
 
 use super::Sweep;
 use crate::smt::eval::Domains;
-use crate::smt::{Feature, Op, Role, Sort, SymbolId, Table, TermId, Value};
+use crate::smt::{Op, Role, Sort, SymbolId, Table, TermId, Value};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -196,15 +196,23 @@ impl Sweep<'_, '_> {
         value: &Value,
     ) -> Option<Vec<TermId>> {
         let logic = self.builder.palette.logic;
-        (logic.functions && logic.ints && self.builder.has(Feature::Functions)).then_some(())?;
-        let (sort, place) = (
-            self.builder.sort_of(variable),
-            Value::Int(variable.0.into()),
-        );
+        logic.functions.then_some(())?;
+        // Each variable has a point of the function to itself.
+        let (domain, place) = if logic.ints {
+            (Sort::Int, Value::Int(variable.0.into()))
+        } else if logic.bit_vectors {
+            (
+                Sort::BitVec(16),
+                Value::BitVec(16, u16::try_from(variable.0).ok()?.into()),
+            )
+        } else {
+            return None;
+        };
+        let sort = self.builder.sort_of(variable);
         let declare = || {
             self.builder
                 .program
-                .declare(vec![Sort::Int], sort.clone(), Role::Free)
+                .declare(vec![domain.clone()], sort.clone(), Role::Free)
         };
         let function = *self
             .helpers
@@ -217,7 +225,7 @@ impl Sweep<'_, '_> {
             .entry(function)
             .or_insert_with(|| Table::constant(value.clone()));
         let known = self.helpers.arguments.get(&variable).copied();
-        let argument = known.or_else(|| self.builder.fresh_constant(&Sort::Int, place.clone()))?;
+        let argument = known.or_else(|| self.builder.fresh_constant(&domain, place.clone()))?;
         self.helpers.arguments.insert(variable, argument);
         let place_literal = self.builder.literal(place.clone())?;
         let mut formulas = self.inequalities(argument, place_literal, &place)?;

@@ -253,6 +253,8 @@ impl<'a, 'c> Sweep<'a, 'c> {
             argument,
             ..
         } = self.abstraction(subject.term, &subject.variables)?;
+        let sort = Sort::array(self.builder.sort_of(argument), self.builder.sort_of(body));
+        self.builder.palette.holds(&sort).then_some(())?;
         let mut array = self.builder.add(Head::Lambda(variable), &[body], None)?;
         // A store hides the lambda from the rewriter. The evaluator then needs all of the array, so its index is small.
         if self.is_small(&self.builder.sort_of(argument)) && self.builder.choices.chance(0.7) {

@@ -50,6 +50,8 @@ impl Sweep<'_, '_> {
             Sort::BitVec(self.builder.choices.within(1..=3) as u32)
         } else if self.allows(&sort) {
             sort
+        } else if palette.logic.bit_vectors && self.builder.choices.chance(0.7) {
+            Sort::BitVec(self.builder.choices.within(1..=4) as u32)
         } else {
             Sort::Bool
         }
@@ -66,10 +68,11 @@ impl Sweep<'_, '_> {
 
     /// Any mix of exponent and significand width.
     fn format(&mut self) -> Format {
-        let any_format = self.builder.has(Feature::AnyFloatFormat);
+        if !self.builder.has(Feature::AnyFloatFormat) {
+            return self.builder.standard_format();
+        }
         let choices = &mut *self.builder.choices;
         let (exponent, significand) = match choices.below(20) {
-            _ if !any_format => choices.one_of([(8, 24), (8, 24), (11, 53)]),
             0..=13 => (
                 choices.one_of([2, 2, 2, 3, 3, 4]),
                 choices.one_of([3, 3, 4, 4, 5, 6, 7, 8]),
@@ -78,9 +81,6 @@ impl Sweep<'_, '_> {
             16 | 17 => (choices.within(2..=5), choices.log_within(8..=66)),
             _ => choices.one_of([(5, 11), (5, 11), (8, 24), (8, 24), (11, 53)]),
         };
-        Format {
-            exponent: exponent as u32,
-            significand: significand as u32,
-        }
+        Format::new(exponent as u32, significand as u32)
     }
 }

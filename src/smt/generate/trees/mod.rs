@@ -33,21 +33,19 @@ pub struct Instance(Vec<Tree>);
 
 /// An instance for a campaign: of the paper's two logics, unless the user names one.
 pub fn standalone(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let logic = context
-        .logic
-        .unwrap_or_else(|| choices.one_of(["QF_FP", "QF_SLIA"]))
-        .into();
-    let (variables, assertions, depth, bits) = (5, 2, 2, 32);
-    let shape = Shape {
-        logic,
-        variables,
-        assertions,
-        depth,
-        bits,
-        operators: Vec::new(),
-        weights: BTreeMap::new(),
-    };
-    let grammar = Grammar::new(shape, &[context.profile]).ok()?;
+    let papers = choices.one_of([["QF_FP", "QF_SLIA"], ["QF_SLIA", "QF_FP"]]);
+    let grammar = papers.into_iter().find_map(|logic| {
+        let shape = Shape {
+            logic: context.logic.unwrap_or(logic).into(),
+            variables: 5,
+            assertions: 2,
+            depth: 2,
+            bits: 32,
+            operators: Vec::new(),
+            weights: BTreeMap::new(),
+        };
+        Grammar::new(shape, &[context.profile]).ok()
+    })?;
     Some(grammar.program(&grammar.instance(choices)))
 }
 
