@@ -101,6 +101,21 @@ impl Choices<'_> {
     }
 }
 
+/// Lets the distributions of `rand` and `rand_distr` draw from the choices.
+impl RngCore for Choices<'_> {
+    fn next_u32(&mut self) -> u32 {
+        self.0.arbitrary().unwrap_or(0)
+    }
+
+    fn next_u64(&mut self) -> u64 {
+        self.word()
+    }
+
+    fn fill_bytes(&mut self, bytes: &mut [u8]) {
+        rand::rand_core::impls::fill_bytes_via_next(self, bytes);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
