@@ -1,23 +1,27 @@
 # docs/building.md describes each target.
 
+# The solvers that can be built in: each has a recipe in its folder.
+BUILT_IN := $(patsubst harnesses/%/recipe.rs,%,$(wildcard harnesses/*/recipe.rs))
+# The solvers that a build holds: the one that SOLVER names, or else Z3 and CaDiCaL.
+FEATURES := $(or $(FEATURES),$(filter $(BUILT_IN),$(SOLVER)),$(if $(filter test,$(MAKECMDGOALS)),$(BUILT_IN),z3 cadical))
 SOLVER ?= z3
 TIME ?= 1m
 OUT ?= $(if $(filter z3,$(SOLVER)),squall-out,squall-out-$(SOLVER))
-# FEATURES=cadical leaves Z3 out.
-FEATURES ?= z3,cadical
 SAMPLES ?=
 # Further flags for `squall fuzz`, or for the script behind `bench` or `stress`.
 FLAGS ?=
 
 CACHE := $(or $(SQUALL_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/squall)
-CARGO_FLAGS := --locked --no-default-features --features $(FEATURES)
+CARGO_FLAGS := --locked --no-default-features --features '$(FEATURES)'
 # The sanitized binary holds one solver, and has a build folder of its own.
 ASAN_FLAGS = --release --locked --no-default-features --target-dir target/asan --features asan,
 # `make setup` may have only just installed Rust.
 export PATH := $(HOME)/.cargo/bin:$(PATH)
-override CADICAL_SRC := $(if $(CADICAL_SRC),$(shell realpath -m -- "$(CADICAL_SRC)"))
-override Z3_SRC := $(if $(Z3_SRC),$(shell realpath -m -- "$(Z3_SRC)"))
-export CADICAL_SRC Z3_SRC
+# Z3_SRC and its like name source trees. One tree must have one spelling, or cargo would build again.
+SOURCE_TREES := $(filter $(shell echo $(BUILT_IN:%=%_SRC) | tr a-z A-Z),$(.VARIABLES))
+$(foreach tree,$(SOURCE_TREES),$(eval override export $(tree) := $$(if $$($(tree)),$$(shell realpath -m -- "$$($(tree))"))))
+comma := ,
+SETUP := @scripts/setup '$(CACHE)' build $(subst $(comma), ,$(FEATURES))
 
 .PHONY: fuzz build asan build-asan test test-asan test-system fuzz-readers stress bench lint conformance vendor setup
 
@@ -33,11 +37,12 @@ asan: build-asan
 	target/asan/release/squall fuzz '$(SOLVER)' --time '$(TIME)' --out '$(OUT)-asan' \
 		$(if $(wildcard $(OUT)/corpus/*),--seeds '$(OUT)') $(FLAGS) || test $$? = 1
 
-build-asan: setup
+build-asan:
+	@scripts/setup '$(CACHE)' build '$(SOLVER)'
 	cargo build $(ASAN_FLAGS)$(SOLVER)
 
 test:
-	@scripts/setup '$(CACHE)' build test
+	$(SETUP) test
 	cargo test $(CARGO_FLAGS)
 
 # Without feedback its tests follow from the seed alone, on any machine.
@@ -63,9 +68,9 @@ bench: build
 	python3 benches/bench.py $(FLAGS)
 
 lint:
-	@scripts/setup '$(CACHE)' build lint
+	$(SETUP) $(BUILT_IN) lint
 	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --all-targets --features '$(BUILT_IN)' -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features --features cadical,asan -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features --features cadical -- -D warnings
 	PYTHONPATH='$(CACHE)/tools/mypy' python3 -m mypy --strict benches
@@ -75,9 +80,9 @@ conformance: build
 	@test -n '$(SAMPLES)' || { echo 'usage: make conformance SAMPLES=DIR' >&2; exit 2; }
 	python3 benches/conformance.py '$(SAMPLES)'
 
-# Copies the pinned sources to vendor/z3 and vendor/cadical, for reading and patching.
+# Copies the pinned sources to vendor/NAME, for reading and patching.
 vendor: setup
-	scripts/unpack-sources
+	scripts/unpack-sources $(BUILT_IN)
 
 setup:
-	@scripts/setup '$(CACHE)' build
+	$(SETUP)

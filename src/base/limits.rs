@@ -15,7 +15,7 @@ pub struct Limits {
     /// Whether a program ends at its first check that meets the work limit.
     #[serde(default)]
     pub ends_early: bool,
-    /// Whether a check gets only a quarter of `work`.
+    /// Whether a check gets only a quarter of `work`, as the tiny checks of operator sweeps do.
     #[serde(default)]
     pub brief: bool,
 }

@@ -38,10 +38,10 @@ extern "C" fn __lsan_default_options() -> *const c_char {
 }
 
 /// Keeps Squall's own memory out of leak reports. What that memory points to counts as reachable.
-struct Exempt;
+struct UncheckedForLeaks;
 
 #[global_allocator]
-static ALLOCATOR: Exempt = Exempt;
+static ALLOCATOR: UncheckedForLeaks = UncheckedForLeaks;
 
 fn exempt<T>(allocate: impl FnOnce() -> T) -> T {
     __lsan_disable();
@@ -51,7 +51,7 @@ fn exempt<T>(allocate: impl FnOnce() -> T) -> T {
 }
 
 // SAFETY: each method hands its arguments, and so its contract, on to the system's allocator.
-unsafe impl GlobalAlloc for Exempt {
+unsafe impl GlobalAlloc for UncheckedForLeaks {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
         exempt(|| unsafe { System.alloc(layout) })

@@ -33,7 +33,8 @@ pub fn collect(counters: Counters, out: &mut [u8]) -> usize {
 }
 
 fn drain(counts: &mut [u8], out: &mut [u8]) -> usize {
-    let (slots, mut written) = (out.as_chunks_mut::<4>().0, 0);
+    let slots = out.as_chunks_mut::<4>().0;
+    let mut written = 0;
     let mut put = |edge: usize, count: u8| {
         if let Some(slot) = slots.get_mut(written) {
             *slot = Hit::new(edge, count).0.to_ne_bytes();

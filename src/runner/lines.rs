@@ -15,9 +15,11 @@ pub struct Site {
     pub address: usize,
     /// The edge whose counter comes last before it. Not every block has a counter, so this is only near.
     pub edge: u32,
+    /// The edges of the function that holds it.
     pub function: Range<u32>,
 }
 
+/// The code of the chosen files.
 #[derive(Default)]
 pub struct Survey {
     pub sites: Vec<Site>,
@@ -36,7 +38,8 @@ pub fn survey(
 }
 
 fn scan(counters: Counters, mut choose: impl FnMut(&str) -> Option<(usize, bool)>) -> Survey {
-    let (symbols, mut survey) = (Symbols::new(Some(counters)), Survey::default());
+    let symbols = Symbols::new(Some(counters));
+    let mut survey = Survey::default();
     let start = |edge: u32| counters.address(edge).unwrap_or_default();
     let mut functions = Vec::from_iter(symbols.functions());
     functions.sort_by_key(|(_, edges)| start(edges.start));
@@ -46,7 +49,8 @@ fn scan(counters: Counters, mut choose: impl FnMut(&str) -> Option<(usize, bool)
         None => *files.entry(path.into()).or_insert(choose(&relative(path))),
     };
     for (index, (home, edges)) in functions.iter().enumerate() {
-        let (low, home) = (start(edges.start), chosen(home));
+        let low = start(edges.start);
+        let home = chosen(home);
         let high = functions
             .get(index + 1)
             .map_or(low + LAST_FUNCTION_BYTES, |(_, next)| start(next.start));

@@ -28,12 +28,15 @@ thread_local! {
     static MODULES: RefCell<HashMap<usize, Option<Rc<Module>>>> = RefCell::default();
 }
 
+/// Gives the functions, files and lines of one solver's edges and stacks.
 pub struct Symbols {
     counters: Option<Counters>,
     frames: RefCell<HashMap<usize, Vec<Frame>>>,
 }
 
+/// The executable or a shared library.
 struct Module {
+    /// Its file name; empty for the executable.
     name: String,
     tables: Loader,
 }
@@ -127,17 +130,14 @@ impl Symbols {
                 let function = frame
                     .function
                     .and_then(|name| Some(plain_name(&name.raw_name().ok()?)));
-                let (file, line) = frame
-                    .location
-                    .map_or((None, None), |place| (place.file, place.line));
-                let (function, file) = (
-                    function.unwrap_or_default(),
-                    file.unwrap_or_default().to_string(),
-                );
+                let place = frame.location.as_ref();
                 frames.push(Frame {
-                    function,
-                    file,
-                    line: line.unwrap_or(0),
+                    function: function.unwrap_or_default(),
+                    file: place
+                        .and_then(|place| place.file)
+                        .unwrap_or_default()
+                        .into(),
+                    line: place.and_then(|place| place.line).unwrap_or(0),
                 });
             }
         }

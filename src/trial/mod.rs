@@ -1,5 +1,6 @@
 //! Runs one program and judges it. `fuzz`, `check`, `reduce` and `perf` all come through here.
 
+mod reference;
 mod solvers;
 mod vote;
 
@@ -11,19 +12,17 @@ use crate::base::{
 };
 use crate::runner::{End, Hit, Mode, Runner};
 use anyhow::{Result, bail, ensure};
-use std::time::{Duration, Instant};
+use reference::LimitedReference;
+use std::time::Duration;
 
 /// A run that is still silent after this many timeouts, alone, is a hang.
 pub const HANG_FACTOR: u32 = 25;
-/// The reference's work limit where the target has none.
-const REFERENCE_WORK: u32 = 10;
-/// The effort of the judge's own search where the target has no work limit, and at most.
-const SEARCH_EFFORT: u32 = 40;
 /// A file's second run gets this long, beyond twice what its first took.
 const PARSER_SLACK: Duration = Duration::from_secs(5);
 
+/// One run of a program, and what the judge said of it.
 pub struct Outcome<F: Family> {
-    /// Crashes and failed assertions are its failure too.
+    /// Its failure may also be a crash or a failed assertion.
     pub verdict: Verdict,
     pub end: End,
     pub events: Vec<F::Event>,
@@ -44,6 +43,7 @@ impl<F: Family> Outcome<F> {
     }
 }
 
+/// The runners of the target, the reference and the voters.
 pub struct Trial<F: Family> {
     pub limits: Limits,
     target: Runner<F>,
@@ -55,15 +55,12 @@ impl<F: Family> Trial<F> {
     /// Runners start when first needed, and die with the thread that started them.
     pub fn new(solvers: Solvers<F>, limits: Limits, mode: Mode) -> Trial<F> {
         let helper = |solver| Runner::new(solver, Mode::InProcess);
-        let (reference, against) = (
-            solvers.reference.map(helper),
-            solvers.against.into_iter().map(helper).collect(),
-        );
+
         Trial {
             limits,
             target: Runner::new(solvers.target, mode),
-            reference,
-            against,
+            reference: solvers.reference.map(helper),
+            against: solvers.against.into_iter().map(helper).collect(),
         }
     }
 
@@ -71,6 +68,7 @@ impl<F: Family> Trial<F> {
         &self.target.solver.profile
     }
 
+    /// Gives each later program a fresh process of the target.
     pub fn isolate(&mut self) {
         self.target.mode = Mode::Isolated;
     }
@@ -78,7 +76,7 @@ impl<F: Family> Trial<F> {
     /// The program must be valid for the target's profile. An error is never the solver's fault.
     pub fn run(&mut self, program: &F::Program) -> Result<Outcome<F>> {
         let run = self.target.run(program, &self.limits)?;
-        let mut reference = Consultant::new(self.reference.as_mut(), self.limits);
+        let mut reference = LimitedReference::new(self.reference.as_mut(), self.limits);
         let mut verdict = F::judge(
             program,
             &run.events,
@@ -88,7 +86,7 @@ impl<F: Family> Trial<F> {
         let reference_elapsed = reference.elapsed;
         verdict.rejected = verdict.rejected.or(run.refusal);
         if verdict.failure.is_none() {
-            vote::hold(program, &mut verdict, &mut self.against, &self.limits)?;
+            vote::settle(program, &mut verdict, &mut self.against, &self.limits)?;
         }
         match &run.end {
             End::Finished => {}
@@ -118,7 +116,8 @@ impl<F: Family> Trial<F> {
     pub fn rerun(&mut self, program: &F::Program) -> Result<Outcome<F>> {
         let usual = self.limits;
         self.limits.timeout = usual.timeout.min(2 * Limits::CAMPAIGN.timeout);
-        let (short, is_whole) = (self.run(program), self.limits == usual);
+        let short = self.run(program);
+        let had_all_the_time = self.limits == usual;
         self.limits = usual;
         let short = short?;
         let in_time =
@@ -128,7 +127,7 @@ impl<F: Family> Trial<F> {
             .failure
             .as_ref()
             .is_some_and(|failure| failure.evidence == Evidence::Proved);
-        if is_whole || in_time || is_proved {
+        if had_all_the_time || in_time || is_proved {
             Ok(short)
         } else {
             self.run(program)
@@ -183,16 +182,14 @@ impl<F: Family> Trial<F> {
     }
 
     pub fn reference(&mut self) -> impl Reference<F> {
-        Consultant::new(self.reference.as_mut(), self.limits)
+        LimitedReference::new(self.reference.as_mut(), self.limits)
     }
 
     /// Shows that the target answers, that its coverage arrives and that a crash is seen: a campaign that silently
     /// tests nothing would look like a solver without bugs.
     pub fn self_check(&mut self) -> Result<()> {
-        let (name, hello) = (
-            self.target.solver.name.clone(),
-            F::parse(F::HELLO.as_bytes())?.program,
-        );
+        let name = self.target.solver.name.clone();
+        let hello = F::parse(F::HELLO.as_bytes())?.program;
         let run = self.target.run(&hello, &Limits::PATIENT)?;
         if let End::Died(failure) = &run.end {
             bail!(
@@ -225,61 +222,5 @@ impl<F: Family> Trial<F> {
             "self-check: a crash of the runner goes unseen"
         );
         Ok(())
-    }
-}
-
-/// The reference's runner, as the judge sees it.
-struct Consultant<'a, F: Family> {
-    runner: Option<&'a mut Runner<F>>,
-    limits: Limits,
-    elapsed: Duration,
-    effort: usize,
-}
-
-impl<'a, F: Family> Consultant<'a, F> {
-    fn new(runner: Option<&'a mut Runner<F>>, limits: Limits) -> Consultant<'a, F> {
-        // A second opinion that does not come soon seldom comes at all, and an answer should not wait for it.
-        let (work, timeout) = (
-            limits.work.or(Some(REFERENCE_WORK)),
-            limits.timeout.min(Limits::PATIENT.timeout),
-        );
-        // Campaigns raise the limit for the solver's sake, and the search gains little from that.
-        let effort = limits
-            .work
-            .map_or(SEARCH_EFFORT, |work| work.isqrt().min(SEARCH_EFFORT))
-            as usize;
-        Consultant {
-            runner,
-            limits: Limits {
-                work,
-                timeout,
-                ends_early: false,
-                ..limits
-            },
-            elapsed: Duration::ZERO,
-            effort,
-        }
-    }
-}
-
-impl<F: Family> Reference<F> for Consultant<'_, F> {
-    fn profile(&self) -> Option<&Profile> {
-        self.runner.as_ref().map(|runner| &*runner.solver.profile)
-    }
-
-    fn ask(&mut self, program: &F::Program) -> Vec<F::Event> {
-        let start = Instant::now();
-        // The user may name a reference that lacks some of the target's language.
-        let runner = self
-            .runner
-            .as_mut()
-            .filter(|runner| F::validate(program, &runner.solver.profile).is_ok());
-        let events = runner.and_then(|runner| runner.ask(program, &self.limits).ok());
-        self.elapsed += start.elapsed();
-        events.unwrap_or_default()
-    }
-
-    fn effort(&self) -> usize {
-        self.effort
     }
 }

@@ -7,7 +7,8 @@ use crate::base::{Answer, Check, Evidence, Failure, Family, Kind, Limits, NoRefe
 use crate::runner::Runner;
 use anyhow::Result;
 
-pub fn hold<F: Family>(
+/// Adds the evidence of the voters to each check, and the failure if they refute one.
+pub fn settle<F: Family>(
     program: &F::Program,
     verdict: &mut Verdict,
     voters: &mut [Runner<F>],
@@ -21,7 +22,7 @@ pub fn hold<F: Family>(
         return Ok(());
     }
     let portable = F::portable(program);
-    let mut ballots = Vec::new();
+    let mut answers = Vec::new();
     for voter in voters
         .iter_mut()
         .filter(|voter| F::validate(&portable, &voter.solver.profile).is_ok())
@@ -30,7 +31,7 @@ pub fn hold<F: Family>(
         let theirs = F::judge(&portable, &events, &voter.solver.profile, &mut NoReference);
         // A voter that is itself shown to be wrong has no say.
         if theirs.failure.is_none() {
-            ballots.push((voter.solver.name.as_str(), theirs.checks));
+            answers.push((voter.solver.name.as_str(), theirs.checks));
         }
     }
     for (index, check) in verdict
@@ -39,7 +40,7 @@ pub fn hold<F: Family>(
         .enumerate()
         .filter(|(_, check)| open(check))
     {
-        let votes: Vec<_> = ballots
+        let votes: Vec<_> = answers
             .iter()
             .filter_map(|(name, checks)| Some((*name, *checks.get(index)?)))
             .collect();
@@ -51,6 +52,7 @@ pub fn hold<F: Family>(
     Ok(())
 }
 
+/// Weighs the votes on one check. Gives the failure if they refute the target's answer.
 fn count(index: usize, check: &mut Check, votes: &[(&str, Check)]) -> Option<Failure> {
     let (opposite, kind, expected, actual) = match check.answer {
         Answer::Sat => (Answer::Unsat, Kind::WrongSat, "unsat", "sat"),
@@ -62,26 +64,30 @@ fn count(index: usize, check: &mut Check, votes: &[(&str, Check)]) -> Option<Fai
             .filter(|(_, vote)| vote.answer == answer)
             .collect::<Vec<_>>()
     };
-    let (ayes, noes) = (side(check.answer), side(opposite));
-    let carried = |side: &[&(&str, Check)]| {
+    let agreeing = side(check.answer);
+    let opposing = side(opposite);
+    let evidence_of = |side: &[&(&str, Check)]| {
         let proved = side
             .iter()
             .any(|(_, vote)| vote.evidence == Some(Evidence::Proved));
-        let majority = !side.is_empty() && side.len() * 10 >= (ayes.len() + noes.len()) * 9;
+        let majority = !side.is_empty() && side.len() * 10 >= (agreeing.len() + opposing.len()) * 9;
         proved
             .then_some(Evidence::Proved)
             .or(majority.then_some(Evidence::Vote))
     };
     // An answer that the reference has confirmed falls only to a proof.
-    let confirmed = [check.evidence, carried(&ayes)].into_iter().flatten().min();
-    let Some(evidence) =
-        carried(&noes).filter(|&refuted| confirmed.is_none_or(|confirmed| refuted < confirmed))
+    let confirmed = [check.evidence, evidence_of(&agreeing)]
+        .into_iter()
+        .flatten()
+        .min();
+    let Some(evidence) = evidence_of(&opposing)
+        .filter(|&refuted| confirmed.is_none_or(|confirmed| refuted < confirmed))
     else {
         check.evidence = confirmed;
         return None;
     };
     check.evidence = Some(evidence);
-    let names: Vec<&str> = noes.iter().map(|(name, _)| *name).collect();
+    let names: Vec<&str> = opposing.iter().map(|(name, _)| *name).collect();
     Some(Failure {
         title: format!("{actual}, where other solvers say {expected}"),
         expected: expected.into(),

@@ -2,12 +2,16 @@
 
 #[cfg(feature = "cadical")]
 mod binaries;
+#[cfg(all(feature = "z3", feature = "cadical"))]
 mod bugs;
+#[cfg(feature = "cadical")]
 mod campaign;
 #[cfg(feature = "z3")]
 mod check;
 #[cfg(all(feature = "z3", feature = "cadical"))]
 mod generate;
+mod layers;
+mod limits;
 #[cfg(feature = "cadical")]
 mod own_solver;
 #[cfg(feature = "z3")]
@@ -19,6 +23,7 @@ mod report;
 mod sanitizers;
 #[cfg(feature = "cadical")]
 mod sharing;
+#[cfg(feature = "cadical")]
 mod stored;
 #[cfg(feature = "z3")]
 mod wrong_answers;
