@@ -42,10 +42,13 @@ mod targets;
 mod testing;
 mod tuned;
 
+pub use command::OptionTable;
 pub use counters::{COMPILER_FLAGS, Counters};
 pub use crash_rules::{Assertion, CrashRules};
 pub use harness::{Harness, Log, ProcessTraits, Reproducer, TextRoute};
 pub use library::Library;
 pub use linked::{LINKED, Linked, sanitizer_flags};
 use linked::{c_compiler, linked_solver};
-pub use targets::{Opened, Shared, Target, crash_rules, open, released_reference, targets_help};
+pub use targets::{
+    Opened, Shared, Target, crash_rules, open, open_with_table, released_reference, targets_help,
+};

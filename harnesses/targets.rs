@@ -1,7 +1,7 @@
 //! Turns a TARGET word, such as `z3:libz3.so`, into a harness.
 
 use super::tuned::Tuned;
-use super::{CrashRules, Harness, Linked, TARGETS};
+use super::{CrashRules, Harness, Linked, OptionTable, TARGETS, command};
 use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
 use std::sync::Arc;
@@ -127,11 +127,20 @@ impl Opened {
 
 /// `target` is `NAME[,OPTION=VALUE]...[:ARGUMENT]`.
 pub fn open(target: &str) -> Result<Opened, String> {
+    open_with_table(target, None)
+}
+
+/// Like `open`, with the user's `--option-table`. Only a `cmd:` target has one.
+pub fn open_with_table(target: &str, table: Option<&OptionTable>) -> Result<Opened, String> {
     let (name, argument) = target
         .split_once(':')
         .map_or((target, None), |(name, rest)| (name, Some(rest)));
     let mut words = name.split(',');
-    let opened = (find(words.next().unwrap_or_default())?.open)(argument)?;
+    let found = find(words.next().unwrap_or_default())?;
+    let opened = match table {
+        Some(_) => command::open_with_table(found.required(argument)?, table)?,
+        None => (found.open)(argument)?,
+    };
     let setting = |word: &str| match word.split_once('=') {
         Some((name, value)) => Ok((name.into(), value.into())),
         None => Err(format!(

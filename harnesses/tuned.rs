@@ -1,8 +1,8 @@
 //! A solver with options of the user's own, as in the target `z3,smt.arith.solver=2`.
 
 use super::{Harness, Log, ProcessTraits, Reproducer, Shared, TextRoute};
-use crate::base::{Failure, Family, Limits, Profile, Tier};
-use crate::smt::{Settings, feature, group};
+use crate::base::{Failure, Family, Limits, OptionRole, Profile, Tier};
+use crate::smt::{Feature, Settings};
 
 pub struct Tuned<F: Family> {
     pub real: Shared<F>,
@@ -29,8 +29,11 @@ impl<F: Family> Harness<F> for Tuned<F> {
             .iter()
             .find(|(name, _)| profile.option(name).is_none())
         {
+            let known = profile.options.iter().map(|option| &option.name);
+            let nearest = known.min_by_key(|known| strsim::levenshtein(known, name));
+            let hint = nearest.map_or(String::new(), |known| format!("; the nearest is `{known}`"));
             return Err(format!(
-                "`{name}` is not among the options that Squall sets in {}",
+                "`{name}` is not among the options that Squall sets in {}{hint}",
                 profile.solver
             ));
         }
@@ -41,16 +44,16 @@ impl<F: Family> Harness<F> for Tuned<F> {
         if self
             .settings
             .iter()
-            .any(|(name, _)| profile.has(group::SOLITARY, name))
+            .any(|(name, _)| profile.has_role(name, OptionRole::Solitary))
         {
-            let solitary = profile.abilities[group::SOLITARY].clone();
+            let solitary = profile.roles[&OptionRole::Solitary].clone();
             let others = profile
                 .options
                 .iter_mut()
                 .filter(|option| solitary.contains(&option.name));
             others.for_each(|option| option.tier = Tier::Experimental);
         }
-        profile.add(group::FEATURE, [feature::MAY_GIVE_UP]);
+        profile.allow([Feature::MayGiveUp]);
         Ok(profile)
     }
 

@@ -1,7 +1,7 @@
 //! The solvers that take part in a trial.
 
 use crate::base::Family;
-use crate::harnesses::{self, Opened, Shared};
+use crate::harnesses::{self, Opened, OptionTable, Shared};
 use crate::runner::Solver;
 use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
@@ -102,10 +102,13 @@ impl<F: SolverFamily> Solvers<F> {
 
     /// Loads a solver without running it.
     pub fn harness(name: &str) -> Result<Shared<F>> {
-        Self::harness_of(
-            name,
-            &harnesses::open(name).map_err(|reason| anyhow!(reason))?,
-        )
+        Self::harness_with_table(name, None)
+    }
+
+    /// Loads a solver that may have an `--option-table`.
+    pub fn harness_with_table(name: &str, table: Option<&OptionTable>) -> Result<Shared<F>> {
+        let opened = harnesses::open_with_table(name, table).map_err(|reason| anyhow!(reason))?;
+        Self::harness_of(name, &opened)
     }
 
     pub fn harness_of(name: &str, opened: &Opened) -> Result<Shared<F>> {
