@@ -31,7 +31,8 @@ impl Family for Sat {
     type Event = Event;
 
     const NAME: &'static str = "sat";
-    const EXTENSIONS: &'static [&'static str] = &["cnf", "dimacs", "qdimacs", "trace"];
+    const EXTENSIONS: &'static [&'static str] =
+        &["cnf", "dimacs", "qdimacs", "icnf", "trace", "mobical"];
     const HELLO: &'static str = "p cnf 2 2\n1 2 0\n-1 2 0\n";
     const GENERATORS: &'static [Generator<Sat>] = generate::GENERATORS;
     const MUTATORS: &'static [Mutator<Sat>] = mutate::MUTATORS;

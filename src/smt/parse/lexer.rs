@@ -1,8 +1,7 @@
-//! Cuts text into tokens. Lines are counted only when there is something to report.
+//! Splits SMT-LIB text into tokens. Lines are counted only when there is something to report.
 
 use super::Read;
 use crate::base::InputError;
-use std::borrow::Cow;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,11 +10,11 @@ pub enum Token<'a> {
     Close,
     /// A simple symbol, a reserved word or a number.
     Word(&'a str),
-    /// What stands between `|` and `|`.
+    /// A quoted symbol, without its bars.
     Quoted(&'a str),
-    /// Without its colon.
+    /// A keyword, without its colon.
     Keyword(&'a str),
-    /// What stands between the quotes, escapes and all.
+    /// A string literal, without its quotes and with its escapes still in it.
     Text(&'a str),
     End,
 }
@@ -33,49 +32,16 @@ impl fmt::Display for Token<'_> {
     }
 }
 
-/// A user's word in a message: short, and with nothing that a terminal would obey.
+/// A word of the file as a message shows it: in backticks, short, and without control characters.
 pub fn shown(word: &str) -> String {
-    let start: String = word
-        .chars()
-        .take(60)
-        .map(|c| if c.is_control() { '?' } else { c })
-        .collect();
-    format!(
-        "`{start}{}`",
-        if word.chars().nth(60).is_some() {
-            "..."
-        } else {
-            ""
-        }
-    )
+    const MAX_CHARACTERS: usize = 60;
+    let printable = word.chars().map(|c| if c.is_control() { '?' } else { c });
+    let start = String::from_iter(printable.take(MAX_CHARACTERS));
+    let ellipsis = word.chars().nth(MAX_CHARACTERS).map_or("", |_| "...");
+    format!("`{start}{ellipsis}`")
 }
 
-/// UTF-8, or UTF-16 behind its byte-order mark. Bytes that are not UTF-8 are taken for Latin-1.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => str::from_utf8(bytes)
-            .map(Cow::Borrowed)
-            .unwrap_or_else(|_| {
-                let chunks = bytes.utf8_chunks();
-                chunks
-                    .flat_map(|chunk| {
-                        chunk
-                            .valid()
-                            .chars()
-                            .chain(chunk.invalid().iter().map(|&b| b.into()))
-                    })
-                    .collect()
-            }),
-    }
-}
-
-/// White space, with the byte-order mark and DOS's end-of-file mark.
+/// Whether `c` is white space, a byte-order mark, a zero-width space or DOS's end-of-file mark.
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }
@@ -87,7 +53,7 @@ pub struct Lexer<'a> {
     /// Where the last token starts.
     pub start: usize,
     /// Where the current command starts.
-    command: usize,
+    command_start: usize,
 }
 
 impl<'a> Lexer<'a> {
@@ -99,10 +65,10 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn begin_command(&mut self) {
-        self.command = self.start;
+        self.command_start = self.start;
     }
 
-    /// A fault at the last token.
+    /// An error on the line of the last token.
     pub fn error(&self, cause: impl Into<String>) -> InputError {
         self.error_at(self.start, cause)
     }
@@ -127,7 +93,7 @@ impl<'a> Lexer<'a> {
     pub fn expected<T>(&self, what: &str, found: Token) -> Read<T> {
         if found == Token::End {
             return Err(self.error_at(
-                self.command,
+                self.command_start,
                 format!("this command is cut short: expected {what}"),
             ));
         }
@@ -145,15 +111,23 @@ impl<'a> Lexer<'a> {
         &rest[..length]
     }
 
-    /// Passes white space, then one comment if there is one.
+    /// Skips white space, and then one comment if there is one. Gives the text of a `;` comment, and an empty text for
+    /// a block comment, `#| ... |#`, which is Z3's extension and does not nest.
     fn comment(&mut self) -> Option<&'a str> {
         self.take_while(is_blank);
-        self.rest()
-            .starts_with(';')
-            .then(|| self.take_while(|c| c != '\n' && c != '\r'))
+        match self.rest().as_bytes() {
+            [b';', ..] => Some(self.take_while(|c| c != '\n' && c != '\r')),
+            [b'#', b'|', ..] => {
+                let (inside, _) = self.rest()[2..].split_once("|#")?;
+                self.position += "#|".len() + inside.len() + "|#".len();
+                Some("")
+            }
+            _ => None,
+        }
     }
 
-    /// Between commands: passes the next `; squall` line, and gives a lexer for the rest of that line.
+    /// Skips comments up to the next `; squall` line, and gives a lexer for the rest of that line.
+    /// Gives `None` if a token comes first.
     pub fn directive(&mut self) -> Option<Lexer<'a>> {
         loop {
             let words = self
@@ -168,20 +142,20 @@ impl<'a> Lexer<'a> {
                     text: &self.text[..self.position],
                     position,
                     start: position,
-                    command: position,
+                    command_start: position,
                 });
             }
         }
     }
 
     /// The next character that is part of a token.
-    fn ahead(&mut self) -> Option<char> {
+    fn peek_char(&mut self) -> Option<char> {
         while self.comment().is_some() {}
         self.rest().chars().next()
     }
 
     pub fn next(&mut self) -> Read<Token<'a>> {
-        let first = self.ahead();
+        let first = self.peek_char();
         self.start = self.position;
         let Some(first) = first else {
             return Ok(Token::End);
@@ -201,6 +175,9 @@ impl<'a> Lexer<'a> {
                 }
                 self.position += 1;
             },
+            '#' if self.rest().starts_with("#|") => {
+                return self.fail("this comment has no closing `|#`");
+            }
             _ if first.is_control() => {
                 return self.fail(format!("unexpected byte {:#04x}: not text", first as u32));
             }
@@ -209,11 +186,18 @@ impl<'a> Lexer<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        self.take_while(|c| {
+        let word = self.take_while(|c| {
             !(matches!(c, '(' | ')' | '|' | '"' | ';') || is_blank(c) || c.is_control())
-        })
+        });
+        // A block comment may follow a word with no space between.
+        if word.ends_with('#') && self.rest().starts_with('|') {
+            self.position -= 1;
+            return &word[..word.len() - 1];
+        }
+        word
     }
 
+    /// Takes the text before `end`, and `end` itself. Fails with the message `otherwise` if there is no `end`.
     fn until(&mut self, end: char, otherwise: &str) -> Read<&'a str> {
         let (inside, _) = self
             .rest()
@@ -249,7 +233,7 @@ impl<'a> Lexer<'a> {
 
     /// Whether a list goes on. Its `)` is left unread.
     pub fn more(&mut self) -> bool {
-        !matches!(self.ahead(), Some(')') | None)
+        !matches!(self.peek_char(), Some(')') | None)
     }
 
     pub fn expect(&mut self, token: Token) -> Read<()> {
@@ -291,6 +275,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Parses a word as a number that fits 32 bits.
     pub fn small(&self, word: &str) -> Read<u32> {
         word.parse().or_else(|_| {
             self.expected(
@@ -300,7 +285,7 @@ impl<'a> Lexer<'a> {
         })
     }
 
-    /// Passes one s-expression.
+    /// Skips one s-expression.
     pub fn skip(&mut self) -> Read<()> {
         let mut depth = 0usize;
         loop {
@@ -316,7 +301,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Passes what is left of a list, up to its `)`.
+    /// Skips what is left of a list, up to its `)`.
     pub fn skip_rest(&mut self) -> Read<()> {
         while self.more() {
             self.skip()?;
@@ -324,9 +309,9 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
-    /// Passes an attribute's value, if it has one.
+    /// Skips an attribute's value, if it has one.
     pub fn skip_value(&mut self) -> Read<()> {
-        if self.more() && self.ahead() != Some(':') {
+        if self.more() && self.peek_char() != Some(':') {
             self.skip()
         } else {
             Ok(())

@@ -187,7 +187,6 @@ impl Reader<'_> {
         while let Some(first) = text.chars().next() {
             let escape = match text.as_bytes() {
                 [b'"', b'"', ..] => Some((u32::from(b'"'), 2)),
-                [b'\r', b'\n', ..] => Some((u32::from(b'\n'), 2)),
                 [b'\\', b'u', ..] => {
                     unicode_escape(&text[2..]).map(|(code, length)| (code, length + 2))
                 }
@@ -202,6 +201,14 @@ impl Reader<'_> {
                 return self.lexer.fail(format!(
                     "the character U+{code:X} is outside SMT-LIB's alphabet"
                 ));
+            }
+            if first == char::REPLACEMENT_CHARACTER {
+                return self
+                    .lexer
+                    .fail("this string holds bytes that are not UTF-8: write them as \\u{...}");
+            }
+            if first == '\r' {
+                self.warn("a carriage return in a string counts as a character, so line ends matter here: write \\u{d} or \\u{a}");
             }
             if !first.is_ascii() {
                 self.warn("a character outside ASCII counts as one here, but solvers differ: write it as \\u{...}");

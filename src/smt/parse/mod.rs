@@ -13,6 +13,7 @@ mod lexer;
 mod limits;
 mod literal;
 mod operator;
+mod options;
 mod reply;
 mod scope;
 mod sort;
@@ -29,6 +30,7 @@ use super::{Head, Program, Sort, SortId, SymbolId, TermId, Value, print};
 use crate::base::{InputError, Parsed};
 use lexer::{Lexer, Token};
 pub(super) use literal::fold;
+pub use options::fit_to_solver;
 pub use reply::{Expression, ValueReader, expressions};
 use rustc_hash::FxHashMap;
 use scope::Scope;
@@ -40,7 +42,7 @@ pub(super) const VERSION: u32 = 1;
 type Read<T> = Result<T, InputError>;
 
 pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
-    let text = lexer::decode(bytes);
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let mut reader = Reader {
         lexer: Lexer::new(&text),
         budget: limits::budget(text.len()),

@@ -190,6 +190,9 @@ impl<'p> ValueReader<'p> {
     fn scalar(&self, text: &str, sort: &Sort) -> Option<Value> {
         let plain = |c: char| matches!(c, ' '..='~') && (self.escapes || c != '\\');
         (*sort != Sort::String || text.chars().all(plain)).then_some(())?;
+        if may_be_rounded(text) && *sort != Sort::String {
+            return None;
+        }
         let mut reader = Reader {
             lexer: Lexer::new(text),
             budget: limits::budget(text.len()),
@@ -200,6 +203,15 @@ impl<'p> ValueReader<'p> {
             .ok()
             .filter(|_| reader.warnings.is_empty())
     }
+}
+
+/// Whether a number has a decimal fraction other than `.0`. Solvers print exact reals as quotients, and some print an
+/// irrational one as a rounded decimal, with nothing to mark it as inexact.
+fn may_be_rounded(text: &str) -> bool {
+    text.split('.').skip(1).any(|after_point| {
+        let digits = after_point.split(|c: char| !c.is_ascii_digit()).next();
+        !matches!(digits, Some("" | "0"))
+    })
 }
 
 #[cfg(test)]
@@ -226,6 +238,8 @@ mod tests {
         for (sort, text, value) in [
             ("Real", "(/ (- 1) 3)", "(- (/ 1.0 3.0))"),
             ("Real", "2", "2.0"),
+            ("Real", "(- (/ 1.0 4.0))", "(- (/ 1.0 4.0))"),
+            ("String", r#""1.414214""#, r#""1.414214""#),
             ("(_ BitVec 4)", "(_ bv3 4)", "#x3"),
             ("String", r#""a\u{5c}""""#, r#""a\u{5c}""""#),
             (
@@ -252,6 +266,10 @@ mod tests {
     fn what_is_not_plainly_a_value_is_left_open() {
         for (sort, text) in [
             ("Real", "(root-obj (+ (^ x 2) (- 2)) 1)"),
+            ("Real", "-1.414214"),
+            ("Real", "(- 1.4142135623?)"),
+            ("Real", "1.000000"),
+            ("(Array Int Real)", "((as const (Array Int Real)) 0.333333)"),
             ("Int", "(div 1 0)"),
             ("Int", "1.5"),
             ("(_ BitVec 4)", "#b1"),

@@ -77,6 +77,22 @@ fn literals_have_their_values() {
 }
 
 #[test]
+fn line_ends_in_a_string_are_its_characters() {
+    assert_eq!(terms("(simplify \"a\r\nb\")"), [r#""a\u{d}\u{a}b""#]);
+    assert!(warnings("(simplify \"a\r\nb\")")[0].contains("a carriage return"));
+    let error = program(b"(simplify \"caf\xe9\")").unwrap_err();
+    assert!(error.cause.contains("not UTF-8"), "{error}");
+}
+
+#[test]
+fn a_block_comment_may_stand_wherever_white_space_may() {
+    assert_reads(
+        r##"(+#|a|#x#||# #|#x1|#1#| ) |#) -> (+ x 1)
+        "#| a |#" -> "#| a |#""##,
+    );
+}
+
+#[test]
 fn older_and_looser_spellings_become_the_standard_ones() {
     assert_reads(
         r#"(str.in.re s (re.++ (str.to.re "a") re.nostr)) -> (str.in_re s (re.++ (str.to_re "a") re.none))
@@ -288,6 +304,7 @@ fn a_fault_is_told_with_its_line_and_cause() {
         ),
         ("(check-sta)", "unknown command `check-sta`"),
         ("(benchmark b :logic QF_BV)", "this is SMT-LIB 1"),
+        ("#| (check-sat)", "this comment has no closing `|#`"),
         ("\u{7f}ELF", "not text"),
     ] {
         let told = refusal(&format!("{DECLARATIONS}\n{script}"));
@@ -314,6 +331,7 @@ fn ordinary_variants_of_a_file_read_like_the_clean_one() {
         clean.replace(" (", "\u{a0}("),
         format!("\u{feff}{clean}\u{1a}"),
         clean.trim_end().into(),
+        clean.replace("\n(", "\n#| (a \" ; |\n; squall cubes 1\n|#("),
     ];
     let latin = [b"; caf\xe9\n", clean.as_bytes()].concat();
     let expected = rewrite::compact(&read(clean));
