@@ -1,4 +1,4 @@
-//! What the binary says about itself: `--version`, `squall licences`, `squall completions` and `squall flags`.
+//! Prints what the binary says about itself: `--version`, `squall licences`, `squall completions` and `squall flags`.
 
 use super::{Arguments, Found, say};
 use crate::harnesses::{COMPILER_FLAGS, LINKED, sanitizer_flags};
@@ -25,12 +25,12 @@ pub fn licences() -> Found {
         "\n",
         include_str!("../../NOTICE")
     ));
-    LINKED.iter().for_each(|solver| {
+    for solver in LINKED.iter() {
         say(&format!(
             "\n{} {}\n\n{}",
             solver.name, solver.version, solver.licence
-        ))
-    });
+        ));
+    }
     Ok(false)
 }
 
@@ -42,6 +42,7 @@ pub fn completions(shell: clap_complete::Shell) -> Found {
 }
 
 pub fn flags() -> Found {
-    say(&(Vec::from_iter([COMPILER_FLAGS].into_iter().chain(sanitizer_flags())).join(" ") + "\n"));
+    let flags = Vec::from_iter([COMPILER_FLAGS].into_iter().chain(sanitizer_flags()));
+    say(&format!("{}\n", flags.join(" ")));
     Ok(false)
 }

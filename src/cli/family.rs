@@ -2,8 +2,7 @@
 
 use crate::base::Family;
 use crate::campaign::{Directory, has_extension};
-use crate::sat::{Sat, group};
-use crate::smt::Smt;
+use crate::sat::group;
 use std::path::Path;
 
 /// A `Family` as a value, for choices that are made at run time. `with_family!` turns it back into the type.
@@ -57,16 +56,17 @@ impl FamilyId {
         }
     }
 
+    pub fn of_extension(path: &Path) -> Option<FamilyId> {
+        let has_own = |family: &FamilyId| with_family!(*family, F => has_extension::<F>(path));
+        Self::ALL.into_iter().find(has_own)
+    }
+
     /// Goes by the file's extension, and without a known one by whether its text starts like SMT-LIB.
     pub fn of_file(path: &Path, text: &[u8]) -> FamilyId {
-        if has_extension::<Sat>(path) {
-            return FamilyId::Sat;
-        }
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        match text.trim_ascii_start().first() {
+        Self::of_extension(path).unwrap_or(match text.trim_ascii_start().first() {
             Some(b'(' | b';') | None => FamilyId::Smt,
-            _ if has_extension::<Smt>(path) => FamilyId::Smt,
-            _ => FamilyId::Sat,
-        }
+            Some(_) => FamilyId::Sat,
+        })
     }
 }

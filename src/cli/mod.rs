@@ -1,6 +1,7 @@
 //! The `squall` command. Each subcommand has a file of its own; this one reads the arguments and sets the exit status.
 
 mod about;
+mod bisect;
 mod check;
 mod corpus;
 mod family;
@@ -11,6 +12,7 @@ mod output;
 mod perf;
 mod reduce;
 mod report;
+mod saved;
 mod status;
 mod submit;
 
@@ -18,17 +20,26 @@ use crate::report::terminal;
 use clap::{Parser, Subcommand};
 use family::{FamilyId, with_family};
 use output::{log, say, warn};
+use saved::warn_of_damage;
+use std::fmt;
 use std::process::ExitCode;
 
 /// Fuzzes SAT, QBF and SMT solvers in-process, guided by their coverage.
 #[derive(Parser)]
-#[command(name = "squall", version = about::version(), after_help = AFTER_HELP)]
+#[command(name = "squall", version = about::version(), after_help = after_help())]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
 }
 
-const AFTER_HELP: &str = "\
+fn after_help() -> String {
+    format!(
+        "Targets:\n{}\n\n{EXAMPLES}",
+        crate::harnesses::targets_help()
+    )
+}
+
+const EXAMPLES: &str = "\
 Examples:
   squall fuzz z3 --time 10m --seeds benchmarks/
   squall check formula.smt2
@@ -40,10 +51,12 @@ Exit status: 0 nothing new, 1 a new finding, 2 bad usage or input, 3 could not t
 enum Command {
     /// Run a campaign, or resume the one in the output directory
     Fuzz(fuzz::Arguments),
-    /// Run one file and judge it, or replay a campaign's findings
+    /// Run files and judge the answers, or replay a campaign's findings
     Check(check::Arguments),
     /// Make a failing input small, or finish a campaign's findings
     Reduce(reduce::Arguments),
+    /// Tell which releases of a solver have a bug
+    Bisect(bisect::Arguments),
     /// Search for inputs on which a solver is far slower than others
     Perf(perf::Arguments),
     /// Write a campaign's report.html, junit.xml and summary.md, and print its coverage
@@ -80,18 +93,26 @@ enum Fault {
     Untested(anyhow::Error),
 }
 
-/// With `?`, an error means that the solver could not be tested; `usage` marks it as the user's to mend.
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (Fault::Usage(error) | Fault::Untested(error)) = self;
+        write!(f, "{error:#}")
+    }
+}
+
+/// With `?`, an error means that the solver could not be tested.
 impl<E: Into<anyhow::Error>> From<E> for Fault {
     fn from(error: E) -> Fault {
         Fault::Untested(error.into())
     }
 }
 
+/// Marks an error as one in the user's arguments or files.
 fn usage(error: impl Into<anyhow::Error>) -> Fault {
     Fault::Usage(error.into())
 }
 
-/// Whether a command has a new finding.
+/// A command's result: whether it has a new finding, which gives exit status 1.
 type Found = Result<bool, Fault>;
 
 /// Runs the command line of this process.
@@ -110,13 +131,14 @@ pub fn main() -> ExitCode {
         output::finish()?;
         Ok(found)
     });
-    let (error, status) = match found {
-        Ok(found) => return ExitCode::from(u8::from(found)),
-        Err(Fault::Usage(error)) => (error, 2),
-        Err(Fault::Untested(error)) => (error, 3),
-    };
-    log(format_args!("squall: {error:#}"));
-    ExitCode::from(status)
+    if let Err(fault) = &found {
+        log(format_args!("squall: {fault}"));
+    }
+    ExitCode::from(match found {
+        Ok(found) => u8::from(found),
+        Err(Fault::Usage(_)) => 2,
+        Err(Fault::Untested(_)) => 3,
+    })
 }
 
 fn run(command: Command) -> Found {
@@ -124,6 +146,7 @@ fn run(command: Command) -> Found {
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
+        Command::Bisect(arguments) => bisect::run(&arguments),
         Command::Perf(arguments) => perf::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),

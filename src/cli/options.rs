@@ -1,17 +1,19 @@
-//! What several commands share: choosing solvers and limits, and telling the families apart.
+//! The arguments that several commands share, and how they become solvers, limits and programs.
 
 use super::{FamilyId, Fault, usage, warn};
 use crate::base::{Family, Limits, Tier, parse_named};
 use crate::runner::Solver;
 use crate::smt::Smt;
-use crate::triage::Known;
+use crate::triage::{Baseline, Known};
 use crate::trial::{SolverFamily, Solvers};
 use anyhow::anyhow;
+use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+/// The solvers of a command that takes its target as a flag.
 #[derive(clap::Args)]
 pub struct SolverArguments {
     /// The solver to test [default: z3 for SMT-LIB, cadical for SAT, depqbf or else z3 for QBF]
@@ -32,25 +34,30 @@ pub struct Others {
     pub reference: Option<String>,
 }
 
-impl SolverArguments {
-    /// Without `--target`, takes the first built-in solver that can run the program.
-    pub fn open<F: SolverFamily>(
-        &self,
+/// Opens the solvers for a user's files. Each target is probed only once.
+pub struct Opener<'a, F: Family> {
+    arguments: &'a SolverArguments,
+    opened: HashMap<String, Solvers<F>>,
+}
+
+impl<'a, F: SolverFamily> Opener<'a, F> {
+    pub fn new(arguments: &'a SolverArguments) -> Opener<'a, F> {
+        Opener {
+            arguments,
+            opened: HashMap::new(),
+        }
+    }
+
+    /// The program of the file `path` as the target is to run it, and the solvers. Without `--target`, the target is
+    /// the first of the defaults that can run the program.
+    pub fn open(
+        &mut self,
         path: &Path,
         program: &F::Program,
-    ) -> Result<Solvers<F>, Fault> {
-        let open = |target: &str| {
-            let solvers = solvers::<F>(target, &self.others)?;
-            let valid = F::validate(program, &solvers.target.profile);
-            valid.map_err(|reason| {
-                usage(anyhow!(
-                    "{}: {target} cannot run it: {reason}",
-                    path.display()
-                ))
-            })?;
-            Ok(solvers)
-        };
-        match &self.target {
+    ) -> Result<(F::Program, Solvers<F>), Fault> {
+        let arguments = self.arguments;
+        let mut open = |target: &str| self.open_target(target, path, program);
+        match &arguments.target {
             Some(target) => open(target),
             // CaDiCaL takes no QBF, and Z3 answers none that alternates deeply, so DepQBF does if it is installed.
             None => open(F::BUILT_IN).or_else(|fault| {
@@ -60,29 +67,74 @@ impl SolverArguments {
             }),
         }
     }
+
+    fn open_target(
+        &mut self,
+        target: &str,
+        path: &Path,
+        program: &F::Program,
+    ) -> Result<(F::Program, Solvers<F>), Fault> {
+        if !self.opened.contains_key(target) {
+            let solvers = solvers::<F>(target, &self.arguments.others)?;
+            self.opened.insert(target.into(), solvers);
+        }
+        let solvers = self.opened[target].clone();
+        let program = fit_to_solver(path, program, &solvers);
+        F::validate(&program, &solvers.target.profile).map_err(|reason| {
+            usage(anyhow!(
+                "{}: {target} cannot run it: {reason}",
+                path.display()
+            ))
+        })?;
+        Ok((program, solvers))
+    }
 }
 
-/// A word that names no solver of this family is bad usage; a solver that does not start is untested.
+/// The program of the file `path` without what must not reach the target. Warns of all that it leaves out.
+pub fn fit_to_solver<F: Family>(
+    path: &Path,
+    program: &F::Program,
+    solvers: &Solvers<F>,
+) -> F::Program {
+    let mut program = program.clone();
+    for warning in F::fit_to_solver(&mut program, &solvers.target.profile) {
+        warn(format_args!("{}: {warning}", path.display()));
+    }
+    program
+}
+
+/// Opens the target and the solvers that help to judge it.
 pub fn solvers<F: SolverFamily>(target: &str, others: &Others) -> Result<Solvers<F>, Fault> {
-    around(
-        Solver::probe(target, Solvers::<F>::harness(target).map_err(usage)?)?,
-        others,
-    )
+    around(solver(target)?, others)
 }
 
+/// Adds the voters and the reference to a target that is open already.
 pub fn around<F: SolverFamily>(target: Solver<F>, others: &Others) -> Result<Solvers<F>, Fault> {
-    let names = || others.against.iter().chain(&others.reference);
-    let loaded: Vec<_> = names()
-        .map(|name| Solvers::<F>::harness(name).map_err(usage))
-        .collect::<Result<_, _>>()?;
-    let mut against = names()
-        .zip(loaded)
-        .map(|(name, harness)| Solver::probe(name, harness))
-        .collect::<Result<Vec<_>, _>>()?;
-    let reference = against.pop_if(|_| others.reference.is_some());
+    let against = others.against.iter().map(|name| solver(name));
+    let against = against.collect::<Result<_, _>>()?;
+    let reference = others.reference.as_deref().map(solver).transpose()?;
     Ok(Solvers::around(target, reference, against)?)
 }
 
+/// A word that names no solver of this family is bad usage; a solver that does not start could not be tested.
+fn solver<F: SolverFamily>(name: &str) -> Result<Solver<F>, Fault> {
+    let harness = Solvers::<F>::harness(name).map_err(usage)?;
+    Ok(Solver::probe(name, harness)?)
+}
+
+/// Opens what `--baseline` names, for comparison with the target of `solvers`.
+pub fn baseline<F: SolverFamily>(
+    name: Option<&str>,
+    solvers: &Solvers<F>,
+) -> Result<Option<Baseline<F>>, Fault> {
+    let open = |name: &str| match name.strip_prefix("squall:") {
+        Some(path) => Baseline::other_squall(Path::new(path), solvers).map_err(usage),
+        None => Ok(Baseline::solver(solver(name)?, solvers)),
+    };
+    name.map(open).transpose()
+}
+
+/// The limits on one test, as far as the user gives them.
 #[derive(clap::Args)]
 pub struct Bounds {
     /// Wall clock for one test, such as 500ms or 2s [default: 400ms in a campaign, 2s if it is to repeat, 1s for speed, else 60s]
@@ -101,21 +153,18 @@ impl Bounds {
         self.timeout.is_some() || self.memory.is_some() || self.work.is_some()
     }
 
+    /// The user's limits, with `defaults` for those that were not given.
     pub fn over(&self, defaults: Limits) -> Limits {
-        let (timeout, memory_mb) = (
-            self.timeout.unwrap_or(defaults.timeout),
-            self.memory.unwrap_or(defaults.memory_mb),
-        );
         Limits {
             work: self.work.or(defaults.work),
-            timeout,
-            memory_mb,
+            timeout: self.timeout.unwrap_or(defaults.timeout),
+            memory_mb: self.memory.unwrap_or(defaults.memory_mb),
             ..defaults
         }
     }
 }
 
-/// A bare number means seconds.
+/// Reads a duration such as `90s` or `10m`. A bare number means seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let bare = text
         .parse()
@@ -129,7 +178,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     Ok(parsed.min(Duration::from_secs(u32::MAX.into())))
 }
 
-/// What `fuzz` and `perf` share.
+/// The arguments that `fuzz` and `perf` share.
 #[derive(clap::Args)]
 pub struct Search {
     /// Stop after this long, such as 90s or 10m [default: run until Ctrl-C]
@@ -157,7 +206,7 @@ impl Search {
     }
 }
 
-/// One a core, unless the user says otherwise.
+/// The number of jobs: one for each core, unless the user says otherwise.
 pub fn jobs(wanted: Option<NonZeroUsize>) -> usize {
     wanted
         .or(std::thread::available_parallelism().ok())

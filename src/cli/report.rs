@@ -1,24 +1,28 @@
-//! `squall report`.
+//! `squall report` writes the page and the CI files of a campaign and prints its coverage, or prints one finding.
 
-use super::{Found, options, say, usage};
+use super::saved::Selection;
+use super::{FamilyId, Found, log, options, say, usage, warn, warn_of_damage, with_family};
 use crate::base::Family;
 use crate::campaign::{Directory, FileCoverage, Stats, Tally, coverage_by_file};
 use crate::perf::Record;
-use crate::report::{ci, coverage, html};
-use crate::runner::{Solver, process};
-use crate::sat::Sat;
-use crate::smt::Smt;
-use crate::triage;
+use crate::process;
+use crate::report::{ci, coverage, html, terminal};
+use crate::runner::Solver;
+use crate::triage::{self, markdown};
 use crate::trial::{SolverFamily, Solvers};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
+const EXAMPLES: &str = "\
+Examples:
+  squall report squall-out
+  squall report squall-out --files --known known.txt
+  squall report squall-out/findings/crash-1f2e3d4c";
+
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  squall report squall-out\n  squall report squall-out --files --known known.txt"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A campaign directory
+    /// A campaign directory, or a finding's folder, whose report is printed
     dir: PathBuf,
     /// Print coverage by file, not by folder
     #[arg(long)]
@@ -28,72 +32,97 @@ pub struct Arguments {
     known: Option<PathBuf>,
 }
 
+/// A `report.html` that has been written, and what it shows.
+pub struct Page {
+    path: PathBuf,
+    /// `None` for a search for slow inputs.
+    stats: Option<Stats>,
+    coverage: Vec<FileCoverage>,
+}
+
 pub fn run(arguments: &Arguments) -> Found {
+    let dir = &arguments.dir;
+    if triage::is_finding_folder(dir) {
+        return print_finding(dir);
+    }
     let known = options::known(arguments.known.as_deref())?;
-    let (page, stats, files) = write(&arguments.dir).map_err(usage)?;
-    if let Some(stats) = &stats {
-        ci::write(
-            &arguments.dir,
-            stats,
-            &triage::list(&arguments.dir)?,
-            &known,
-        )?;
+    let page = write_page(dir).map_err(usage)?;
+    warn_of_damage(dir)?;
+    if let Some(stats) = &page.stats {
+        ci::write(dir, stats, &triage::list(dir)?, &known)?;
     }
-    match &stats {
-        None => eprintln!("A search for slow inputs has no coverage."),
-        Some(stats) if files.is_empty() => eprintln!("{}", coverage::why_none(stats)),
-        Some(_) if arguments.files => say(&coverage::table("file", &files)),
-        Some(_) => say(&coverage::table(
-            "folder",
-            coverage::folders(&files).iter().map(|folder| &folder.total),
-        )),
+    match &page.stats {
+        None => log("A search for slow inputs has no coverage."),
+        Some(stats) if page.coverage.is_empty() => log(coverage::why_none(stats)),
+        Some(_) if arguments.files => say(&coverage::table("file", &page.coverage)),
+        Some(_) => {
+            let folders = coverage::folders(&page.coverage);
+            say(&coverage::table(
+                "folder",
+                folders.iter().map(|folder| &folder.total),
+            ));
+        }
     }
-    eprintln!("Wrote {}", page.display());
+    log(format_args!("Wrote {}", page.path.display()));
     Ok(false)
 }
 
-/// Writes a campaign's page. Gives its path, and the figures and coverage that it shows.
-pub fn write(dir: &Path) -> Result<(PathBuf, Option<Stats>, Vec<FileCoverage>)> {
+fn print_finding(folder: &Path) -> Found {
+    let selection = Selection::open(folder)?;
+    let saved = selection.single()?;
+    let repro = std::fs::read_to_string(saved.repro_path())?;
+    say(&markdown::report(&saved.finding, &repro));
+    Ok(false)
+}
+
+/// Writes the page of the campaign or search in `dir`.
+pub fn write_page(dir: &Path) -> Result<Page> {
     if let Some(record) = Record::read(dir)? {
-        return Ok((html::perf::write(dir, &record)?, None, Vec::new()));
+        return Ok(Page {
+            path: html::perf::write(dir, &record)?,
+            stats: None,
+            coverage: Vec::new(),
+        });
     }
     let directory = Directory::open(dir)?;
     let (stats, _) = Tally::current(&directory)?;
-    let by_file = if directory.manifest.family == Sat::NAME {
-        by_file::<Sat>
-    } else {
-        by_file::<Smt>
+    let coverage = match shows_coverage(&stats) {
+        true => {
+            with_family!(FamilyId::of_directory(&directory), F => read_coverage::<F>(&directory, &stats))?
+        }
+        false => Vec::new(),
     };
-    let files = if shows_coverage(&stats) {
-        by_file(&directory, &stats)?
-    } else {
-        Vec::new()
-    };
-    Ok((html::write(dir, &stats, &files)?, Some(stats), files))
+    Ok(Page {
+        path: html::write(dir, &stats, &coverage)?,
+        stats: Some(stats),
+        coverage,
+    })
 }
 
-/// Writes the page of a campaign that has just run, and so has its figures and its solver at hand.
+/// Writes the page of a campaign that has just run on `solver`, and prints the parts of the solver that never ran.
 pub fn write_closing<F: Family>(dir: &Path, stats: &Stats, solver: &Solver<F>) -> Result<PathBuf> {
-    let files = if shows_coverage(stats) {
-        coverage_by_file(&Directory::open(dir)?, stats, solver)?
-    } else {
-        Vec::new()
+    let coverage = match shows_coverage(stats) {
+        true => coverage_by_file(&Directory::open(dir)?, stats, solver)?,
+        false => Vec::new(),
     };
-    html::write(dir, stats, &files)
+    say(&terminal::never_ran(&coverage));
+    html::write(dir, stats, &coverage)
 }
 
-/// Reading line tables takes seconds, which a user who has pressed Ctrl-C should not wait.
+/// Reading line tables takes seconds, which a user who has pressed Ctrl-C should not wait for.
 fn shows_coverage(stats: &Stats) -> bool {
     stats.edges_total > 0 && !process::stopping()
 }
 
-fn by_file<F: SolverFamily>(directory: &Directory, stats: &Stats) -> Result<Vec<FileCoverage>> {
-    let target = &directory.manifest.target;
-    match Solvers::<F>::probe(target) {
+fn read_coverage<F: SolverFamily>(
+    directory: &Directory,
+    stats: &Stats,
+) -> Result<Vec<FileCoverage>> {
+    match Solvers::<F>::probe(&directory.manifest.target) {
         Ok(solver) => coverage_by_file(directory, stats, &solver),
         // The rest of the page is worth having on a machine without the solver.
         Err(error) => {
-            eprintln!("squall: warning: {error:#}");
+            warn(format_args!("{error:#}"));
             Ok(Vec::new())
         }
     }

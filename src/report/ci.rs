@@ -1,133 +1,148 @@
-//! What a CI job shows of a campaign: `junit.xml` and `summary.md`.
+//! Writes what a CI job shows of a campaign: `junit.xml` and `summary.md`.
 
-use super::html::markup::Text;
+use super::junit::{self, Case, Outcome};
 use super::terminal;
 use crate::base::write_atomic;
 use crate::campaign::Stats;
-use crate::triage::{self, Finding, Known, markdown};
+use crate::triage::{self, Damaged, Finding, Known, Store, markdown};
 use anyhow::Result;
 use std::path::Path;
+use std::time::Duration;
 
 const JUNIT: &str = "junit.xml";
 const SUMMARY: &str = "summary.md";
-/// GitHub refuses a summary of more than a MiB, so only this many findings are given with their inputs.
-const INPUTS: usize = 20;
-const INPUT_BYTES: usize = 4 << 10;
+/// GitHub refuses a summary of more than a MiB, so only this many inputs are quoted, and only up to this size.
+const MAX_INPUTS: usize = 20;
+const MAX_INPUT_BYTES: usize = 4 << 10;
 
+/// Removes both files, so that a job which fails early does not show an earlier run's result.
 pub fn clear(dir: &Path) {
-    [JUNIT, SUMMARY]
-        .iter()
-        .for_each(|file| _ = std::fs::remove_file(dir.join(file)));
+    for file in [JUNIT, SUMMARY] {
+        let _ = std::fs::remove_file(dir.join(file));
+    }
 }
 
 /// Writes both files, and says whether any of `findings` fails the job.
 pub fn write(dir: &Path, stats: &Stats, findings: &[Finding], known: &Known) -> Result<bool> {
-    // A running campaign may have merged a finding away since it was listed.
-    let input = |finding: &Finding| triage::repro(dir, finding).unwrap_or_default();
-    write_atomic(&dir.join(JUNIT), junit(stats, findings, known, &input))?;
-    write_atomic(&dir.join(SUMMARY), summary(stats, findings, known, &input))?;
-    Ok(findings
-        .iter()
-        .any(|finding| known.excuse(finding).is_none()))
+    let job = Job {
+        dir,
+        stats,
+        findings,
+        known,
+        damaged: Store::at(dir).find_damaged()?,
+    };
+    let suite = format!("squall {}", stats.target);
+    let time = Duration::try_from_secs_f64(stats.elapsed_s).unwrap_or_default();
+    junit::write(&dir.join(JUNIT), &suite, time, job.test_cases())?;
+    write_atomic(&dir.join(SUMMARY), job.summary())?;
+    Ok(job.new_findings().next().is_some())
 }
 
-/// A test case for each finding, and one for the campaign, so that a clean run is not an empty suite.
-fn junit(
-    stats: &Stats,
-    findings: &[Finding],
-    known: &Known,
-    input: &dyn Fn(&Finding) -> String,
-) -> String {
-    let (suite, overview) = (
-        Text(format!("squall {}", stats.target)),
-        Text(overview(stats)),
-    );
-    let mut cases = format!(
-        "<testcase classname=\"{suite}\" name=\"campaign\"><system-out>{overview}</system-out></testcase>\n"
-    );
-    for finding in findings {
-        let verdict = match known.excuse(finding) {
-            Some(excuse) => format!("<skipped message=\"{excuse}\"/>"),
-            None => {
-                let (title, report) = (
-                    Text(&finding.title),
-                    Text(markdown::report(finding, &input(finding))),
-                );
-                format!(
-                    "<failure type=\"{}\" message=\"{title}\">{report}</failure>",
-                    finding.kind
-                )
-            }
+/// The result of a campaign, as a CI job reports it.
+struct Job<'a> {
+    dir: &'a Path,
+    stats: &'a Stats,
+    findings: &'a [Finding],
+    known: &'a Known,
+    damaged: Vec<Damaged>,
+}
+
+impl Job<'_> {
+    fn new_findings(&self) -> impl Iterator<Item = &Finding> {
+        let findings = self.findings.iter();
+        findings.filter(|finding| self.known.excuse(finding).is_none())
+    }
+
+    fn input(&self, finding: &Finding) -> String {
+        // A running campaign may have merged the finding away since it was listed.
+        triage::repro(self.dir, finding).unwrap_or_default()
+    }
+
+    fn overview(&self) -> String {
+        console::strip_ansi_codes(&terminal::overview(self.stats)).into()
+    }
+
+    /// A case for each finding, and one for the campaign, so that a clean run is not an empty suite.
+    fn test_cases(&self) -> Vec<Case> {
+        let mut cases = vec![Case {
+            name: "campaign".into(),
+            outcome: Outcome::Passed {
+                output: self.overview(),
+            },
+        }];
+        cases.extend(self.findings.iter().map(|finding| Case {
+            name: finding.key.to_string(),
+            outcome: match self.known.excuse(finding) {
+                Some(excuse) => Outcome::Skipped {
+                    reason: excuse.into(),
+                },
+                None => Outcome::Failed {
+                    kind: finding.kind.to_string(),
+                    title: finding.title.clone(),
+                    details: markdown::report(finding, &self.input(finding)),
+                },
+            },
+        }));
+        cases.extend(self.damaged.iter().map(|damaged| Case {
+            name: damaged.id.clone(),
+            outcome: Outcome::Error {
+                reason: damaged.to_string(),
+            },
+        }));
+        cases
+    }
+
+    fn summary(&self) -> String {
+        let damage = match self.damaged.len() {
+            0 => String::new(),
+            count => format!(", {count} damaged"),
         };
-        cases += &format!(
-            "<testcase classname=\"{suite}\" name=\"{}\">{verdict}</testcase>\n",
-            Text(&finding.key)
+        let mut text = format!(
+            "## Squall on {}: {} new finding(s){damage}\n\n{}\n",
+            markdown::code(&self.stats.target),
+            self.new_findings().count(),
+            markdown::block(&self.overview())
         );
-    }
-    let skipped = findings
-        .iter()
-        .filter_map(|finding| known.excuse(finding))
-        .count();
-    let (tests, failures, time) = (
-        findings.len() + 1,
-        findings.len() - skipped,
-        stats.elapsed_s,
-    );
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"{suite}\" tests=\"{tests}\" \
-         failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\" time=\"{time:.3}\">\n{cases}</testsuite>\n</testsuites>\n"
-    )
-}
-
-fn summary(
-    stats: &Stats,
-    findings: &[Finding],
-    known: &Known,
-    input: &dyn Fn(&Finding) -> String,
-) -> String {
-    let (new, excused): (Vec<_>, Vec<_>) = findings
-        .iter()
-        .partition(|finding| known.excuse(finding).is_none());
-    let (target, overview) = (
-        markdown::code(&stats.target),
-        markdown::block(&overview(stats)),
-    );
-    let mut text = format!(
-        "## Squall on {target}: {} new finding(s)\n\n{overview}\n",
-        new.len()
-    );
-    if !stats.focus.is_empty() {
-        let files = Vec::from_iter(stats.focus.iter().map(terminal::focus)).join("\n");
-        text += &format!("\n### Focus\n\n{}\n", markdown::block(&files));
-    }
-    for (rank, finding) in new.into_iter().enumerate() {
-        let (title, id) = (markdown::code(&finding.title), markdown::code(&finding.id));
-        let key = markdown::code(&finding.key.to_string());
-        text += &format!(
-            "\n### {}: {title}\n\nIts folder is {id}. To accept it, add {key} to the known list.\n",
-            finding.kind
-        );
-        if rank < INPUTS && finding.repro.bytes <= INPUT_BYTES {
-            text += &format!("\n{}\n", markdown::block(&input(finding)));
+        if !self.stats.focus.is_empty() {
+            let files = Vec::from_iter(self.stats.focus.iter().map(terminal::focus)).join("\n");
+            text += &format!("\n### Focus\n\n{}\n", markdown::block(&files));
         }
+        for (rank, finding) in self.new_findings().enumerate() {
+            text += &format!(
+                "\n### {}: {}\n\nIts folder is {}. To accept it, add {} to the known list.\n",
+                finding.kind,
+                markdown::code(&finding.title),
+                markdown::code(&finding.id),
+                markdown::code(&finding.key.to_string())
+            );
+            if let Some(comparison) = &finding.comparison {
+                text += &format!(
+                    "Against the baseline it is {}.\n",
+                    markdown::code(&comparison.to_string())
+                );
+            }
+            if rank < MAX_INPUTS && finding.repro.bytes <= MAX_INPUT_BYTES {
+                text += &format!("\n{}\n", markdown::block(&self.input(finding)));
+            }
+        }
+        let damaged = self
+            .damaged
+            .iter()
+            .map(|damaged| markdown::code(&damaged.to_string()));
+        let excused = self.findings.iter().filter_map(|finding| {
+            let key = markdown::code(&finding.key.to_string());
+            Some(format!("{}: {key}", self.known.excuse(finding)?))
+        });
+        text + &list("Damaged findings", damaged) + &list("Findings that fail no job", excused)
     }
-    text += if excused.is_empty() {
-        ""
-    } else {
-        "\n### Findings that fail no job\n\n"
-    };
-    let line = |finding: &Finding| {
-        Some(format!(
-            "- {}: {}\n",
-            known.excuse(finding)?,
-            markdown::code(&finding.key.to_string())
-        ))
-    };
-    text + &String::from_iter(excused.into_iter().filter_map(line))
 }
 
-fn overview(stats: &Stats) -> String {
-    console::strip_ansi_codes(&terminal::overview(stats)).into()
+/// A Markdown list under a heading; nothing if there are no items.
+fn list(heading: &str, items: impl Iterator<Item = String>) -> String {
+    match String::from_iter(items.map(|item| format!("- {item}\n"))) {
+        items if items.is_empty() => items,
+        items => format!("\n### {heading}\n\n{items}"),
+    }
 }
 
 #[cfg(test)]
@@ -152,12 +167,16 @@ mod tests {
         assert!(write(dir.path(), &Stats::default(), &findings, &known).unwrap());
         let [xml, text] =
             [JUNIT, SUMMARY].map(|file| std::fs::read_to_string(dir.path().join(file)).unwrap());
+        for piece in [
+            r#"tests="4""#,
+            r#"failures="1""#,
+            r#"errors="0""#,
+            r#"skipped="2""#,
+        ] {
+            assert!(xml.contains(piece), "{piece} in {xml}");
+        }
         assert!(
-            xml.contains(r#"tests="4" failures="1" errors="0" skipped="2""#),
-            "{xml}"
-        );
-        assert!(
-            xml.contains("message=\"a&#60;b &#38;&#38; &#34;`c`&#34;\"") && !xml.contains("a<b"),
+            xml.contains("message=\"a&lt;b &amp;&amp; &quot;`c`&quot;\"") && !xml.contains("a<b"),
             "{xml}"
         );
         assert!(

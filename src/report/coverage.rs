@@ -1,6 +1,8 @@
-//! Coverage by source folder.
+//! Sums a campaign's coverage by source folder, and finds the parts of the solver that never ran.
 
+use super::percent;
 use crate::campaign::{FileCoverage, Stats};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 pub struct Folder<'a> {
@@ -9,35 +11,48 @@ pub struct Folder<'a> {
     pub files: Vec<&'a FileCoverage>,
 }
 
-/// In the order of their names. What lies in no folder stands for itself.
+/// The folders in the order of their names. A file that lies in no folder counts as a folder of its own.
 pub fn folders(files: &[FileCoverage]) -> Vec<Folder<'_>> {
-    let mut folders = BTreeMap::<&str, Vec<&FileCoverage>>::new();
+    let mut by_name = BTreeMap::<&str, Vec<&FileCoverage>>::new();
     for file in files {
-        folders
-            .entry(
-                file.file
-                    .rsplit_once('/')
-                    .map_or(&*file.file, |(folder, _)| folder),
-            )
+        let folder = file.file.rsplit_once('/').map(|(folder, _)| folder);
+        by_name
+            .entry(folder.unwrap_or(&file.file))
             .or_default()
             .push(file);
     }
-    let sum = |(name, files): (&str, Vec<_>)| {
-        let sum = |count: fn(&FileCoverage) -> u64| files.iter().copied().map(count).sum();
-        Folder {
-            total: FileCoverage {
-                file: name.into(),
-                reached: sum(|f| f.reached),
-                edges: sum(|f| f.edges),
-            },
-            files,
-        }
-    };
-    folders.into_iter().map(sum).collect()
+    let folders = by_name.into_iter().map(|(name, files)| Folder {
+        total: FileCoverage {
+            file: name.into(),
+            reached: files.iter().map(|file| file.reached).sum(),
+            edges: files.iter().map(|file| file.edges).sum(),
+        },
+        files,
+    });
+    folders.collect()
 }
 
-pub fn percent(row: &FileCoverage) -> f64 {
-    100.0 * row.reached as f64 / row.edges.max(1) as f64
+/// The folders and files in which no edge was reached, the largest first. A folder stands for all of its files.
+pub fn never_ran(files: &[FileCoverage]) -> Vec<FileCoverage> {
+    let mut parts = Vec::new();
+    for folder in folders(files) {
+        match folder.total.reached == 0 && folder.files.len() > 1 {
+            true => parts.push(folder.total),
+            false => parts.extend(
+                folder
+                    .files
+                    .into_iter()
+                    .filter(|file| file.reached == 0)
+                    .cloned(),
+            ),
+        }
+    }
+    parts.sort_by_key(|part| Reverse(part.edges));
+    parts
+}
+
+pub fn percent_reached(row: &FileCoverage) -> f64 {
+    percent(row.reached as f64, row.edges as f64)
 }
 
 /// Why a campaign has no coverage by file.
@@ -57,7 +72,7 @@ pub fn table<'a>(heading: &str, rows: impl IntoIterator<Item = &'a FileCoverage>
             "{:>9}{:>9}{:>7.1}%  {}\n",
             row.reached,
             row.edges,
-            percent(row),
+            percent_reached(row),
             row.file
         )
     };
@@ -74,13 +89,28 @@ pub fn table<'a>(heading: &str, rows: impl IntoIterator<Item = &'a FileCoverage>
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_folder_sums_its_own_files() {
-        let file = |file: &str, reached| FileCoverage {
+    fn file(file: &str, reached: u64) -> FileCoverage {
+        FileCoverage {
             file: file.into(),
             reached,
             edges: 10,
-        };
+        }
+    }
+
+    #[test]
+    fn a_folder_that_never_ran_stands_for_its_files() {
+        let files = [
+            file("a/x.c", 1),
+            file("a/y.c", 0),
+            file("b/x.c", 0),
+            file("b/y.c", 0),
+        ];
+        let names = Vec::from_iter(never_ran(&files).into_iter().map(|part| part.file));
+        assert_eq!(names, ["b", "a/y.c"]);
+    }
+
+    #[test]
+    fn a_folder_sums_its_own_files() {
         let files = [
             file("src/a.cpp", 1),
             file("src/sat/b.cpp", 2),

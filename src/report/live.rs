@@ -1,4 +1,4 @@
-//! A campaign's status while it runs.
+//! Shows a campaign's status on standard error while it runs.
 
 use super::terminal::{clock, headline, overview};
 use crate::campaign::Stats;
@@ -6,13 +6,13 @@ use crate::triage::Finding;
 use console::Term;
 
 /// How many findings the panel shows.
-const LIVE_FINDINGS: usize = 6;
+const MAX_FINDINGS: usize = 6;
 
 /// Redraws a panel on a terminal; anywhere else, prints a plain line now and then.
 pub struct Status {
     terminal: Term,
     /// Lines of the panel that are on the screen.
-    drawn: usize,
+    lines_drawn: usize,
     updates: u64,
 }
 
@@ -20,7 +20,7 @@ impl Status {
     pub fn new() -> Status {
         Status {
             terminal: Term::stderr(),
-            drawn: 0,
+            lines_drawn: 0,
             updates: 0,
         }
     }
@@ -28,19 +28,16 @@ impl Status {
     pub fn show(&mut self, stats: &Stats, findings: &[Finding]) {
         self.updates += 1;
         if !self.terminal.is_term() {
-            // Often at first, then seldom enough for the log of a long run.
-            if self
-                .updates
-                .is_multiple_of(if self.updates <= 300 { 10 } else { 60 })
-                || self.updates == 2
-            {
+            // Updates come every second. Lines are frequent at first, then rare enough for the log of a long run.
+            let interval = if self.updates <= 300 { 10 } else { 60 };
+            if self.updates == 2 || self.updates.is_multiple_of(interval) {
                 let _ = self.terminal.write_line(&line(stats));
             }
             return;
         }
         let latest = findings
             .iter()
-            .take(LIVE_FINDINGS)
+            .take(MAX_FINDINGS)
             .map(|finding| format!("  {}\n", headline(finding)));
         let panel = overview(stats) + &latest.collect::<String>();
         let (rows, columns) = self.terminal.size();
@@ -53,14 +50,14 @@ impl Status {
             .collect();
         self.clear();
         let _ = self.terminal.write_line(&lines.join("\n"));
-        self.drawn = lines.len();
+        self.lines_drawn = lines.len();
     }
 
     pub fn clear(&mut self) {
-        if self.drawn > 0 {
+        if self.lines_drawn > 0 {
             let _ = self
                 .terminal
-                .clear_last_lines(std::mem::take(&mut self.drawn));
+                .clear_last_lines(std::mem::take(&mut self.lines_drawn));
         }
     }
 }

@@ -1,31 +1,30 @@
-//! The status and closing summary of `squall perf`.
+//! Writes the status line and the closing summary of `squall perf`.
 
 use super::terminal::clock;
 use crate::perf::Record;
 
-const RANKS: usize = 8;
+/// How many constructs the summary lists.
+const MAX_CONSTRUCTS: usize = 8;
 
 pub fn line(record: &Record) -> String {
-    let (scale, widest) = (
-        record.comparison.scale,
-        record.inputs.first().map_or(0.0, |input| input.margin),
-    );
-    let Record {
-        tests, unscored, ..
-    } = record;
-    let (time, margin, widest) = (
+    let scale = record.comparison.scale;
+    let widest = record.inputs.first().map_or(0.0, |input| input.margin);
+    format!(
+        "{}  {} tests, {} unscored; margin {}, widest {}\n",
         clock(record.elapsed_s),
+        record.tests,
+        record.unscored,
         scale.show(record.margin),
-        scale.show(widest),
-    );
-    format!("{time}  {tests} tests, {unscored} unscored; margin {margin}, widest {widest}\n")
+        scale.show(widest)
+    )
 }
 
+/// The constructs that most often made the target slower, and the last status line.
 pub fn summary(record: &Record) -> String {
     let rows = record
         .ranking
         .iter()
-        .take(RANKS)
+        .take(MAX_CONSTRUCTS)
         .filter(|rank| rank.arm.wins > 0)
         .map(|rank| {
             let [low, mean, high] = [rank.low, rank.mean, rank.high].map(|chance| 100.0 * chance);

@@ -1,13 +1,18 @@
-//! A campaign's figures and findings, as text for a terminal.
+//! Writes a campaign's figures and findings as text for a terminal.
 
-use crate::campaign::{Node, Progress, Stats, Summary, now};
-use crate::triage::{self, Finding, Known};
+use super::{coverage, percent};
+use crate::campaign::{FileCoverage, Node, Progress, Stats, Summary, now};
+use crate::triage::{self, Finding, Known, Novelty};
 use console::{Term, style};
-use std::fmt::Write;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// How many items a list in the summary shows.
-const LISTED: usize = 10;
+const MAX_LISTED: usize = 10;
+/// How many reasons for rejections, and how many lines of a known list, the summary shows.
+const MAX_LISTED_BRIEFLY: usize = 5;
+const MAX_TITLE_CHARS: usize = 140;
 
 /// By its convention an empty `NO_COLOR` counts as unset, which `console` does not know.
 pub fn choose_colours() {
@@ -20,85 +25,18 @@ pub fn choose_colours() {
     }
 }
 
+/// A heading and a few lines of figures. The live panel and the closing summary both show it.
 pub fn overview(stats: &Stats) -> String {
-    let (counts, answers) = (&stats.counts, &stats.counts.answers);
+    let counts = &stats.counts;
+    let answers = &counts.answers;
+    let time = &counts.time;
     let rate = |count: u64| {
         format!(
             "{count} ({:.0}/s)",
             count as f64 / stats.elapsed_s.max(1e-3)
         )
     };
-    let share = |seconds: f64| percent(seconds, counts.time.total_s);
-    let edges = match (stats.edges_total, stats.feedback) {
-        (0, _) => "none: the target is not instrumented, so it is fuzzed blind".into(),
-        // A directory that was stored without these figures has 0 for them.
-        (total, true) if stats.judged_edges == 0 => {
-            format!(
-                "{} of {total} ({})",
-                stats.edges,
-                percent(stats.edges as f64, total as f64)
-            )
-        }
-        (total, true) => format!(
-            "{} of {total} ({}), {} in judged tests",
-            stats.edges,
-            percent(stats.edges as f64, total as f64),
-            stats.judged_edges
-        ),
-        (total, false) => format!("{} of {total}, without feedback", stats.edges),
-    };
-    let rows = [
-        (
-            "tests",
-            format!(
-                "{}, {} rejected, {} timed out",
-                rate(counts.tests),
-                counts.rejected,
-                counts.timeouts
-            ),
-        ),
-        (
-            "checks",
-            format!(
-                "{}, {} unchecked; {} other judgements",
-                rate(counts.checks),
-                counts.unchecked,
-                counts.other_judgements
-            ),
-        ),
-        (
-            "answers",
-            format!(
-                "{} sat, {} unsat, {} unknown, {} at a limit",
-                answers.sat, answers.unsat, answers.unknown, answers.limit
-            ),
-        ),
-        ("edges", edges),
-        (
-            "corpus",
-            format!(
-                "{} entries; {} seeds used, {} skipped",
-                stats.corpus, counts.seeds_used, stats.seeds_skipped
-            ),
-        ),
-        ("time", {
-            let (target, limited) = (share(counts.time.target_s), share(counts.time.limited_s));
-            let (reference, triage) = (share(counts.time.reference_s), share(counts.time.triage_s));
-            format!("{target} target ({limited} at limits), {reference} reference, {triage} triage")
-        }),
-        (
-            "judged",
-            format!(
-                "{} of the time; {} plain",
-                share(counts.time.judged_s),
-                share(counts.time.plain_s)
-            ),
-        ),
-        (
-            "findings",
-            format!("{}, from {} failing tests", stats.findings, counts.failures),
-        ),
-    ];
+    let share = |seconds: f64| format!("{:.1}%", percent(seconds, time.total_s));
     let title = format!(
         "{} {}, {} on {} job(s), seed {}",
         stats.target,
@@ -107,22 +45,90 @@ pub fn overview(stats: &Stats) -> String {
         stats.jobs,
         stats.seed
     );
-    rows.iter()
-        .filter(|(name, _)| *name != "judged" || counts.time.judged_s > 0.0)
-        .fold(
-            format!("{}\n", style(title).bold()),
-            |text, (name, value)| text + &format!("  {name:<9}{value}\n"),
-        )
+    let mut text = format!("{}\n", style(title).bold());
+    let mut row = |name: &str, value: String| text += &format!("  {name:<9}{value}\n");
+    row(
+        "tests",
+        format!(
+            "{}, {} rejected, {} timed out",
+            rate(counts.tests),
+            counts.rejected,
+            counts.timeouts
+        ),
+    );
+    row(
+        "checks",
+        format!(
+            "{}, {} unchecked; {} other judgements",
+            rate(counts.checks),
+            counts.unchecked,
+            counts.other_judgements
+        ),
+    );
+    row(
+        "answers",
+        format!(
+            "{} sat, {} unsat, {} unknown, {} at a limit",
+            answers.sat, answers.unsat, answers.unknown, answers.limit
+        ),
+    );
+    row("edges", edges(stats));
+    row(
+        "corpus",
+        format!(
+            "{} entries; {} seeds used, {} skipped",
+            stats.corpus, counts.seeds_used, stats.seeds_skipped
+        ),
+    );
+    row(
+        "time",
+        format!(
+            "{} target ({} at limits), {} reference, {} triage",
+            share(time.target_s),
+            share(time.limited_s),
+            share(time.reference_s),
+            share(time.triage_s)
+        ),
+    );
+    // A directory that was stored without this figure has 0 for it.
+    if time.judged_s > 0.0 {
+        row(
+            "judged",
+            format!(
+                "{} of the time; {} plain",
+                share(time.judged_s),
+                share(time.plain_s)
+            ),
+        );
+    }
+    row(
+        "findings",
+        format!("{}, from {} failing tests", stats.findings, counts.failures),
+    );
+    text
 }
 
+fn edges(stats: &Stats) -> String {
+    let reached = format!("{} of {}", stats.edges, stats.edges_total);
+    let share = percent(stats.edges as f64, stats.edges_total as f64);
+    if stats.edges_total == 0 {
+        "none: the target is not instrumented, so it is fuzzed blind".into()
+    } else if !stats.feedback {
+        format!("{reached}, without feedback")
+    } else if stats.judged_edges == 0 {
+        // A directory that was stored without this figure has 0 for it.
+        format!("{reached} ({share:.1}%)")
+    } else {
+        format!(
+            "{reached} ({share:.1}%), {} in judged tests",
+            stats.judged_edges
+        )
+    }
+}
+
+/// A finding in one line.
 pub(super) fn headline(finding: &Finding) -> String {
-    // A title may quote the solver or the input, and must not steer the terminal.
-    let title: String = finding
-        .title
-        .chars()
-        .map(|c| if c.is_control() { ' ' } else { c })
-        .take(140)
-        .collect();
+    let title = String::from_iter(printable(&finding.title).chars().take(MAX_TITLE_CHARS));
     let label = match (finding.reproducible_alone, finding.plain) {
         (false, _) => " [did not repeat alone]",
         (true, true) => " [plain]",
@@ -135,54 +141,129 @@ pub(super) fn headline(finding: &Finding) -> String {
     )
 }
 
+/// Text from a solver or an input must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// What a campaign prints when it ends. `out` is its directory.
 pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
-    let (stats, counts) = (&summary.stats, &summary.stats.counts);
+    let stats = &summary.stats;
+    let counts = &stats.counts;
+    let counted = |messages| {
+        let messages = commonest_first(messages).into_iter();
+        Vec::from_iter(messages.map(|(message, count)| format!("x{count}: {message}")))
+    };
+    let skipped = Vec::from_iter(counts.skipped.values().cloned());
+    let focus = Vec::from_iter(stats.focus.iter().map(focus));
+    let faults = "Faults in Squall itself, with their inputs in aside/internal";
+    [
+        sources(stats),
+        list("Skipped", &skipped, MAX_LISTED, ", in stats.json"),
+        list(
+            "Main reasons for rejections",
+            &counted(&counts.rejections),
+            MAX_LISTED_BRIEFLY,
+            ", in stats.json",
+        ),
+        list(
+            faults,
+            &counted(&counts.internal_errors),
+            MAX_LISTED,
+            ", in stats.json",
+        ),
+        list("Focus", &focus, MAX_LISTED, ", in stats.json"),
+        unmatched(known, &summary.findings),
+        "\n".into(),
+        overview(stats),
+        findings(&summary.findings, known, out),
+    ]
+    .concat()
+}
+
+/// A table of what each generator and mutator has yielded.
+fn sources(stats: &Stats) -> String {
+    let sources = &stats.counts.sources;
+    let total_s: f64 = sources.values().map(|source| source.time_s).sum();
     let mut text = format!(
         "{:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{:>8}\n",
         "source", "tests", "kept", "new edges", "failures", "limited", "time"
     );
-    let total: f64 = counts.sources.values().map(|source| source.time_s).sum();
-    for (name, source) in &counts.sources {
-        let (share, s) = (percent(source.time_s, total), source);
-        let _ = writeln!(
-            text,
-            "{name:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{share:>8}",
-            s.tests, s.kept, s.new_edges, s.failures, s.limited
+    for (name, source) in sources {
+        text += &format!(
+            "{name:<18}{:>9}{:>8}{:>11}{:>10}{:>9}{:>7.1}%\n",
+            source.tests,
+            source.kept,
+            source.new_edges,
+            source.failures,
+            source.limited,
+            percent(source.time_s, total_s)
         );
     }
-    text += &list("Skipped", counts.skipped.values().cloned().collect());
-    let faults = counts
-        .internal_errors
-        .iter()
-        .map(|(message, count)| format!("x{count}: {message}"));
-    text += &list(
-        "Faults in Squall itself, with their inputs in aside/internal",
-        faults.collect(),
-    );
-    text += &list("Focus", stats.focus.iter().map(focus).collect());
-    text += &format!("\n{}", overview(stats));
-    text + &findings(&summary.findings, known, out)
+    text
 }
 
+/// Messages with their counts, the highest count first.
+pub(super) fn commonest_first(counts: &BTreeMap<String, u64>) -> Vec<(&str, u64)> {
+    let mut messages = Vec::from_iter(counts.iter().map(|(message, count)| (&**message, *count)));
+    messages.sort_by_key(|(_, count)| Reverse(*count));
+    messages
+}
+
+/// Names the lines of the known list that match no finding. Their bugs may be fixed, or the lines misspelt.
+pub fn unmatched(known: &Known, findings: &[Finding]) -> String {
+    let lines = known.unmatched(findings);
+    list(
+        "Known entries that matched no finding",
+        &lines,
+        MAX_LISTED_BRIEFLY,
+        "",
+    )
+}
+
+/// Names the largest parts of an instrumented solver that no test reached.
+pub fn never_ran(files: &[FileCoverage]) -> String {
+    let parts = coverage::never_ran(files).into_iter();
+    let parts = Vec::from_iter(parts.map(|part| format!("{} ({} edges)", part.file, part.edges)));
+    let rest = "; `squall report --files` lists every file";
+    list(
+        "Parts of the solver that never ran",
+        &parts,
+        MAX_LISTED_BRIEFLY,
+        rest,
+    )
+}
+
+/// Each finding with its folder. Those that the baseline has too are listed apart.
 pub fn findings(findings: &[Finding], known: &Known, out: &Path) -> String {
-    let mut text = String::new();
-    for finding in findings {
-        let label = if known.contains(finding) {
-            "(known) "
-        } else {
-            ""
+    let entry = |finding: &Finding| {
+        let label = match finding.novelty() {
+            _ if known.contains(finding) => "(known) ".into(),
+            Some(novelty) => format!("({novelty}) "),
+            None => String::new(),
         };
-        let _ = writeln!(
-            text,
-            "    {label}{}\n      {}",
+        let folder = triage::folder(out, &finding.id);
+        let mut text = format!(
+            "    {label}{}\n      {}\n",
             headline(finding),
-            triage::folder(out, &finding.id).display()
+            folder.display()
         );
+        if let Some(comparison) = &finding.comparison
+            && comparison.novelty == Novelty::Undecided
+        {
+            text += &format!("      {}\n", printable(&comparison.reason));
+        }
+        text
+    };
+    let (old, others): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| finding.is_old());
+    let mut text = String::from_iter(others.into_iter().map(entry));
+    if !old.is_empty() {
+        text += &format!("  {:<9}{}, which the baseline has too\n", "old", old.len());
+        text.extend(old.into_iter().map(entry));
     }
     if findings.iter().any(Finding::unfinished) {
-        let _ = writeln!(
-            text,
-            "`squall reduce {}` finishes their reduction and reproducers.",
+        text += &format!(
+            "`squall reduce {}` finishes their reduction and reproducers.\n",
             out.display()
         );
     }
@@ -194,94 +275,75 @@ pub fn nodes(stats: &Stats) -> String {
     let mut nodes = Vec::from_iter(&stats.nodes);
     // Task 2 comes before task 10.
     nodes.sort_by_key(|(name, _)| name.len());
-    let earlier = stats
-        .counts
-        .tests
-        .saturating_sub(nodes.iter().map(|(_, node)| node.tests).sum());
-    let earlier = if earlier > 0 {
-        format!("earlier runs: {earlier} tests\n")
-    } else {
-        String::new()
+    let current_tests = nodes.iter().map(|(_, node)| node.tests).sum();
+    let mut text = match stats.counts.tests.saturating_sub(current_tests) {
+        0 => String::new(),
+        earlier => format!("earlier runs: {earlier} tests\n"),
     };
-    earlier
-        + &String::from_iter(nodes.into_iter().map(
-            |(
-                name,
-                Node {
-                    host,
-                    jobs,
-                    tests,
-                    heard_at,
-                    ended,
-                },
-            )| {
-                let place = if name == host {
-                    name.clone()
-                } else {
-                    format!("{name} on {host}")
-                };
-                let state = if *ended { "ended" } else { "last heard" };
-                format!(
-                    "{place}: {jobs} job(s), {tests} tests, {state} {} ago\n",
-                    clock(now() - heard_at)
-                )
-            },
-        ))
+    text.extend(nodes.into_iter().map(|(name, node)| node_line(name, node)));
+    text
 }
 
-pub(super) fn focus(file: &Progress) -> String {
-    let ranges = |lines: &[u32]| {
-        let runs = lines.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-            [first, .., last] => format!("{first}-{last}"),
-            _ => run[0].to_string(),
-        });
-        if lines.is_empty() {
-            "none".into()
-        } else {
-            Vec::from_iter(runs).join(", ")
-        }
+fn node_line(name: &str, node: &Node) -> String {
+    let place = match name == node.host {
+        true => name.into(),
+        false => format!("{name} on {}", node.host),
     };
-    match file.reached.len() + file.never.len() {
-        0 => format!(
+    let state = if node.ended { "ended" } else { "last heard" };
+    let ago = clock(now() - node.heard_at);
+    format!(
+        "{place}: {} job(s), {} tests, {state} {ago} ago\n",
+        node.jobs, node.tests
+    )
+}
+
+/// How much of one file of the `--focus` has run.
+pub(super) fn focus(file: &Progress) -> String {
+    if file.reached.is_empty() && file.never.is_empty() {
+        return format!(
             "{}: {} of {} edges",
             file.file, file.edges, file.edges_total
-        ),
-        _ => format!(
-            "{}: lines reached: {}; never: {}",
-            file.file,
-            ranges(&file.reached),
-            ranges(&file.never)
-        ),
+        );
     }
+    format!(
+        "{}: lines reached: {}; never: {}",
+        file.file,
+        ranges(&file.reached),
+        ranges(&file.never)
+    )
 }
 
-fn list(title: &str, items: Vec<String>) -> String {
-    let mut text = if items.is_empty() {
-        String::new()
-    } else {
-        format!("\n{title}:\n")
-    };
-    items
-        .iter()
-        .take(LISTED)
-        .for_each(|item| _ = writeln!(text, "  {item}"));
-    if items.len() > LISTED {
-        let _ = writeln!(text, "  and {} more, in stats.json", items.len() - LISTED);
+/// Sorted line numbers, as in `3-5, 9`.
+fn ranges(lines: &[u32]) -> String {
+    if lines.is_empty() {
+        return "none".into();
+    }
+    let runs = lines.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    Vec::from_iter(runs).join(", ")
+}
+
+/// The first `max` items under a title, or nothing if there are none. `rest` says where the others are.
+fn list(title: &str, items: &[String], max: usize, rest: &str) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    let mut text = format!("\n{title}:\n");
+    text.extend(
+        items
+            .iter()
+            .take(max)
+            .map(|item| format!("  {}\n", printable(item))),
+    );
+    if items.len() > max {
+        text += &format!("  and {} more{rest}\n", items.len() - max);
     }
     text
 }
 
-fn percent(part: f64, whole: f64) -> String {
-    format!(
-        "{:.1}%",
-        if whole > 0.0 {
-            100.0 * part / whole
-        } else {
-            0.0
-        }
-    )
-}
-
+/// Seconds as `H:MM:SS`.
 pub(super) fn clock(seconds: f64) -> String {
     let seconds = seconds as u64;
     format!(

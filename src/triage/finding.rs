@@ -1,18 +1,22 @@
-//! What `finding.json` holds.
+//! A finding is a group of failures with one cause, described by its smallest input. This is what `finding.json` holds.
 
 use super::key::{Key, is_wrong_result, one_line};
-use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, Profile, Tier, Traits};
+use super::releases::Release;
+use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, Tier, Traits};
+use crate::harnesses::{LINKED, released_reference};
+use crate::runner::Solver;
 use crate::trial::Solvers;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// The version of `finding.json`.
 pub const FORMAT: u32 = 1;
-/// These keep the list of findings quick to read. A stack overflow has thousands of frames.
-const DETAIL_BYTES: usize = 8 << 10;
-const FRAMES: usize = 40;
-const TITLE_WORDS: usize = 8;
+/// Longer texts and stacks are cut, so that the records stay quick to read. A stack overflow has thousands of frames.
+const MAX_TEXT_BYTES: usize = 8 << 10;
+const MAX_FRAMES: usize = 40;
+/// A reduced finding's title lists its features if it has no more than this many.
+const MAX_FEATURES_IN_TITLE: usize = 8;
 
-/// One group of failures, described by its smallest member.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub format: u32,
@@ -22,22 +26,27 @@ pub struct Finding {
     pub kind: Kind,
     pub evidence: Evidence,
     pub title: String,
+    /// The campaign's running time at the first of its failures.
     pub first_seen_s: f64,
     /// How many tests failed in this way.
     pub count: u64,
     /// False if the input failed in the campaign but passes in a fresh process.
     pub reproducible_alone: bool,
-    /// It did fail alone, but no longer when reduction came to it: the solver may have been fixed since.
+    /// It failed in a fresh process at first, but no longer when reduction began. The solver may have been fixed.
     pub stopped_failing: bool,
     /// Whether reduction is over.
     pub reduced: bool,
+    /// The highest tier of the options that `repro` sets.
     pub tier: Tier,
     /// Whether `repro` fails from its text alone, with default options and no tactic.
     #[serde(default)]
     pub plain: bool,
-    /// The TARGET word.
+    /// Present if the campaign had a `--baseline`.
+    #[serde(flatten)]
+    pub comparison: Option<Comparison>,
+    /// The TARGET as the user gave it.
     pub target: String,
-    /// The `--against` solvers, if its judgement may rest on them.
+    /// The `--against` solvers, if the judgement may rest on them.
     pub against: Vec<String>,
     /// The `--reference`, if one was given and the judgement may rest on it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -46,22 +55,64 @@ pub struct Finding {
     pub version: String,
     pub build: String,
     pub limits: Limits,
+    /// The input as the campaign met it.
     pub original: Input,
+    /// The smallest input so far.
     pub repro: Input,
     /// How `repro` fails.
     pub failure: Failure,
     /// Empty until reduction is over.
-    pub reproducers: Vec<Reproduced>,
+    pub reproducers: Vec<ReproducerRun>,
     pub suspects: Vec<Suspect>,
-    /// The time and tests that reduction has taken.
+    /// What `squall bisect` found, the oldest release first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<Release>,
+    /// The time and the number of tests that reduction has taken.
     pub reduction_s: f64,
     pub reduction_tests: u64,
-    /// For a spot check: the finding that seems to explain this one, which stays unlisted until reduction tells.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sample_of: Option<String>,
+    /// For a spot check: the id of the finding that seems to explain it. A spot check is not listed until reduction
+    /// shows that it has a cause of its own.
+    #[serde(rename = "sample_of", default, skip_serializing_if = "Option::is_none")]
+    pub spot_check_of: Option<String>,
     /// For `slow`: how many times as slow as its references the target is, at least.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap: Option<f64>,
+}
+
+/// What the baseline did with a failing input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    #[serde(rename = "baseline")]
+    pub novelty: Novelty,
+    /// One sentence, such as `z3:old.so passes`.
+    #[serde(rename = "baseline_reason", default)]
+    pub reason: String,
+    /// Tells one baseline from another, so that a later run with another baseline compares again.
+    #[serde(default)]
+    pub baseline_id: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Novelty {
+    /// The baseline does not have the failure.
+    New,
+    /// The baseline has it too.
+    Old,
+    /// The baseline met a limit, could not run the input, or could not show such a failure.
+    Undecided,
+}
+
+impl fmt::Display for Novelty {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} ({})", self.novelty, self.reason)
+    }
 }
 
 /// A program in the finding's folder.
@@ -71,9 +122,18 @@ pub struct Input {
     pub bytes: usize,
 }
 
-/// What came of running a reproducer.
+impl Input {
+    pub(super) fn new<F: Family>(stem: &str, program: &F::Program, bytes: usize) -> Input {
+        Input {
+            file: format!("{stem}.{}", F::extension(program)),
+            bytes,
+        }
+    }
+}
+
+/// A reproducer in the finding's folder, and what came of running it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reproduced {
+pub struct ReproducerRun {
     pub file: String,
     /// Shell lines, to be run in the finding's folder.
     pub commands: Vec<String>,
@@ -83,12 +143,12 @@ pub struct Reproduced {
     pub outcome: String,
 }
 
-/// A function with an edge that every failing neighbour takes, and few passing ones.
+/// A function with an edge that every failing variant of the input takes, and few passing ones do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suspect {
     #[serde(flatten)]
     pub place: Frame,
-    /// From 0 to 1.
+    /// From 0 to 1, where 1 means that no passing variant takes the edge.
     pub score: f64,
 }
 
@@ -99,22 +159,8 @@ impl fmt::Display for Suspect {
 }
 
 impl Finding {
-    /// A failure seen once, with nothing yet known of its solver or files.
-    pub(super) fn new(failure: &Failure, traits: Traits) -> Finding {
-        let key = Key::new(failure, traits.words);
-        let (target, solver, version, build, original, repro, suspects) = Default::default();
-        let mut failure = failure.clone();
-        failure.stack.truncate(FRAMES);
-        for text in [
-            &mut failure.detail,
-            &mut failure.expected,
-            &mut failure.actual,
-        ] {
-            if text.len() > DETAIL_BYTES {
-                text.truncate(text.floor_char_boundary(DETAIL_BYTES));
-                text.push_str(" ...");
-            }
-        }
+    /// A failure that was seen once. The caller fills in its solvers and files.
+    pub(super) fn new(key: Key, failure: &Failure, tier: Tier) -> Finding {
         Finding {
             format: FORMAT,
             id: key.id(""),
@@ -127,59 +173,105 @@ impl Finding {
             reproducible_alone: true,
             stopped_failing: false,
             reduced: false,
-            tier: traits.tier,
+            tier,
             plain: false,
-            target,
+            comparison: None,
+            target: String::new(),
             against: Vec::new(),
             reference: None,
-            solver,
-            version,
-            build,
+            solver: String::new(),
+            version: String::new(),
+            build: String::new(),
             limits: Limits::CAMPAIGN,
-            original,
-            repro,
-            failure,
+            original: Input::default(),
+            repro: Input::default(),
+            failure: shortened(failure),
             reproducers: Vec::new(),
-            suspects,
+            suspects: Vec::new(),
+            releases: Vec::new(),
             reduction_s: 0.0,
             reduction_tests: 0,
-            sample_of: None,
+            spot_check_of: None,
             gap: None,
         }
     }
 
-    /// Takes the description of a smaller program that fails in the same way.
-    pub(super) fn describe(&mut self, failure: &Failure, traits: Traits) {
-        let Finding {
-            key,
-            evidence,
-            title,
-            tier,
-            failure,
-            ..
-        } = Finding::new(failure, traits);
-        (self.key, self.evidence, self.title, self.tier, self.failure) =
-            (key, evidence, title, tier, failure);
-        if self.reduced && (1..=TITLE_WORDS).contains(&self.key.words.len()) {
-            self.title = format!("{} [{}]", self.title, self.key.word_list());
+    /// Records the target, and the other solvers that the judgement may rest on.
+    pub(super) fn set_solvers<F: Family>(&mut self, solvers: &Solvers<F>) {
+        let profile = &solvers.target.profile;
+        self.target.clone_from(&solvers.target.name);
+        self.solver.clone_from(&profile.solver);
+        self.version.clone_from(&profile.version);
+        self.build.clone_from(&profile.build);
+        if is_wrong_result(self.kind) || self.kind == Kind::Slow {
+            self.against = voter_names(solvers);
+            self.reference = named_reference(solvers);
         }
     }
 
-    /// Labels it as not repeating alone. It cannot be reduced, so all such at one site are one finding.
-    pub(super) fn give_up(&mut self) {
-        self.key.words.clear();
-        (self.reproducible_alone, self.sample_of) = (false, None);
+    /// Describes the finding by a smaller program, which has these traits and fails in the same way.
+    pub(super) fn set_failure(&mut self, failure: &Failure, traits: Traits) {
+        self.key = Key::new(failure, traits.words);
+        self.evidence = failure.evidence;
+        self.tier = traits.tier;
+        self.failure = shortened(failure);
+        self.title = one_line(&failure.title);
+        if self.reduced && (1..=MAX_FEATURES_IN_TITLE).contains(&self.key.features.len()) {
+            self.title = format!("{} [{}]", self.title, self.key.feature_list());
+        }
+    }
+
+    /// Labels it as not repeating in a fresh process. It cannot be reduced, so all such at one site are one finding.
+    pub(super) fn mark_flaky(&mut self) {
+        self.reproducible_alone = false;
+        self.key.features.clear();
+    }
+
+    /// Records what the baseline did. Old wrong results are not reduced, so all those at one site are one finding.
+    pub(super) fn set_comparison(&mut self, comparison: Comparison) {
+        self.comparison = Some(comparison);
+        if self.is_unreduced_old_result() {
+            self.key.features.clear();
+            self.spot_check_of = None;
+        }
     }
 
     /// The id that it has once its key is final.
     pub(super) fn final_id(&self) -> String {
-        self.key
-            .id(if self.reproducible_alone { "" } else { "flaky" })
+        let salt = if !self.reproducible_alone {
+            "flaky"
+        } else if self.is_unreduced_old_result() {
+            "old, unreduced"
+        } else if self.is_old() && is_wrong_result(self.kind) {
+            // A new wrong result may have the same features as an old one.
+            "old"
+        } else {
+            ""
+        };
+        self.key.id(salt)
     }
 
-    /// Whether its key is final: wrong results are told apart only by reducing them.
+    /// Whether its key will change no more. That of a wrong result changes with each step of reduction.
+    pub(super) fn has_final_key(&self) -> bool {
+        !is_wrong_result(self.kind) || self.reduced || !self.reproducible_alone || self.is_old()
+    }
+
+    /// Whether other failures may be counted with it on the strength of its key.
     pub(super) fn is_group(&self) -> bool {
-        !is_wrong_result(self.kind) || self.reduced || !self.reproducible_alone
+        self.has_final_key() && !self.is_unreduced_old_result()
+    }
+
+    fn is_unreduced_old_result(&self) -> bool {
+        self.is_old() && is_wrong_result(self.kind) && !self.reduced
+    }
+
+    pub fn novelty(&self) -> Option<Novelty> {
+        self.comparison.as_ref().map(|own| own.novelty)
+    }
+
+    /// Whether the baseline has it too.
+    pub fn is_old(&self) -> bool {
+        self.novelty() == Some(Novelty::Old)
     }
 
     /// Whether it is what matters most: a wrong result that users can meet today.
@@ -189,77 +281,140 @@ impl Finding {
 
     /// Whether it has yet to be reduced, or to have its reproducers run.
     pub fn unfinished(&self) -> bool {
-        let unrun = self
-            .reproducers
-            .iter()
-            .any(|reproducer| reproducer.reproduces.is_none());
-        self.reproducible_alone && !self.stopped_failing && (self.reproducers.is_empty() || unrun)
-    }
-
-    /// The flag for a solver that its judgement may need, and that the solvers does not have.
-    pub(super) fn lacks<F: Family>(&self, solvers: &Solvers<F>) -> Option<String> {
-        let voter = self
-            .against
-            .iter()
-            .find(|name| solvers.against.iter().all(|solver| solver.name != **name));
-        // Once it is reduced, a proved finding holds its own proof.
-        let reference = self.reference.as_ref().filter(|name| {
-            (!self.reduced || self.evidence != Evidence::Proved)
-                && solvers
-                    .reference
-                    .as_ref()
-                    .is_none_or(|own| own.name != **name)
-        });
-        voter
-            .map(|name| format!("--against {name}"))
-            .or(reference.map(|name| format!("--reference {name}")))
-    }
-
-    /// Whether only sanitizers can show it, and this build of the solver has none.
-    pub fn needs_sanitizers(&self, profile: &Profile) -> bool {
-        let sanitized = |build: &str| build.contains("-fsanitize=");
-        sanitized(&self.build) && !sanitized(&profile.build) && self.kind == Kind::Sanitizer
+        let has_run = |run: &ReproducerRun| run.reproduces.is_some();
+        let finished = !self.reproducers.is_empty() && self.reproducers.iter().all(has_run);
+        !finished && self.reproducible_alone && !self.stopped_failing && !self.is_old()
     }
 
     /// What a reader must know before trusting it.
     pub fn caveat(&self) -> Option<&'static str> {
-        match (self.reproducible_alone, self.reduced) {
-            (false, _) => Some("did not repeat alone"),
-            _ if self.stopped_failing => Some("no longer failed when its turn came"),
-            (true, false) => Some("not reduced"),
-            (true, true) => None,
+        if !self.reproducible_alone {
+            Some("did not repeat alone")
+        } else if self.stopped_failing {
+            Some("no longer failed when its turn came")
+        } else if !self.reduced {
+            Some("not reduced")
+        } else {
+            None
         }
+    }
+
+    /// Whether these solvers are the release that it was found on, with all that is needed to see it again.
+    pub(super) fn can_be_worked_on_with<F: Family>(&self, solvers: &Solvers<F>) -> bool {
+        let profile = &solvers.target.profile;
+        self.solver == profile.solver
+            && self.version == profile.version
+            && self.missing_helper(solvers).is_none()
+            && self.why_unobservable(&solvers.target).is_none()
+            && !self.stopped_failing
+    }
+
+    /// The flag for a voter or reference that the judgement may need, and that `solvers` lacks.
+    pub(super) fn missing_helper<F: Family>(&self, solvers: &Solvers<F>) -> Option<String> {
+        let voters = voter_names(solvers);
+        if let Some(name) = self.against.iter().find(|name| !voters.contains(name)) {
+            return Some(format!("--against {name}"));
+        }
+        // Once it is reduced, a proved finding holds its own proof.
+        let holds_proof = self.reduced && self.evidence == Evidence::Proved;
+        let name = self.reference.as_ref().filter(|_| !holds_proof)?;
+        let present = solvers.reference.as_ref().map(|solver| &solver.name);
+        (present != Some(name)).then(|| format!("--reference {name}"))
+    }
+
+    /// Why `solver` would pass even if it still had this bug.
+    pub(super) fn why_unobservable<F: Family>(&self, solver: &Solver<F>) -> Option<&'static str> {
+        why_unobservable(self.kind, &self.target, &self.build, solver)
+    }
+
+    /// The flags that give `squall check` the voters and the reference that it was found with.
+    pub fn helper_flags(&self) -> Vec<String> {
+        helper_flags(&self.against, self.reference.as_ref())
+    }
+
+    pub(super) fn helper_flags_of<F: Family>(solvers: &Solvers<F>) -> Vec<String> {
+        helper_flags(&voter_names(solvers), named_reference(solvers).as_ref())
     }
 
     #[cfg(test)]
     pub fn example(key: &str) -> Finding {
-        let key = Key::try_from(key.to_string()).unwrap();
-        let evidence = if is_wrong_result(key.kind) {
-            Evidence::Proved
-        } else {
-            Evidence::Observed
+        let key: Key = key.parse().unwrap();
+        let evidence = match is_wrong_result(key.kind) {
+            true => Evidence::Proved,
+            false => Evidence::Observed,
         };
-        let failure = Failure::new(key.kind, evidence, key.site);
-        let input = |file: &str| Input {
-            file: file.into(),
-            bytes: 0,
-        };
-        let finding = Finding::new(
-            &failure,
-            Traits {
-                tier: Tier::None,
-                words: key.words,
-            },
-        );
-        Finding {
-            original: input("original.smt2"),
-            repro: input("repro.smt2"),
-            ..finding
-        }
+        let failure = Failure::new(key.kind, evidence, key.site.clone());
+        let mut finding = Finding::new(key, &failure, Tier::None);
+        finding.original.file = "original.smt2".into();
+        finding.repro.file = "repro.smt2".into();
+        finding
     }
 }
 
-/// Those of the findings `now` that a run has met, which found `before` at its start.
+fn shortened(failure: &Failure) -> Failure {
+    let mut failure = failure.clone();
+    failure.stack.truncate(MAX_FRAMES);
+    for text in [
+        &mut failure.detail,
+        &mut failure.expected,
+        &mut failure.actual,
+    ] {
+        if text.len() > MAX_TEXT_BYTES {
+            text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+            text.push_str(" ...");
+        }
+    }
+    failure
+}
+
+fn voter_names<F: Family>(solvers: &Solvers<F>) -> Vec<String> {
+    let voters = solvers.against.iter();
+    voters.map(|solver| solver.name.clone()).collect()
+}
+
+/// The reference's name, unless it is one that a run has without being told.
+fn named_reference<F: Family>(solvers: &Solvers<F>) -> Option<String> {
+    let name = &solvers.reference.as_ref()?.name;
+    let is_default = !name.contains([':', ',']) || released_reference().as_ref() == Some(name);
+    (!is_default).then(|| name.clone())
+}
+
+fn helper_flags(against: &[String], reference: Option<&String>) -> Vec<String> {
+    let voters = against.iter().map(|name| format!("--against={name}"));
+    let reference = reference.map(|name| format!("--reference={name}"));
+    voters.chain(reference).collect()
+}
+
+/// Why `solver` cannot show a failure of this kind, which was seen on the given target and build.
+pub fn why_unobservable<F: Family>(
+    kind: Kind,
+    target: &str,
+    build: &str,
+    solver: &Solver<F>,
+) -> Option<&'static str> {
+    let is_sanitized = |build: &str| build.contains("-fsanitize=");
+    match kind {
+        Kind::Sanitizer if is_sanitized(build) && !is_sanitized(&solver.profile.build) => {
+            Some("it needs the build with sanitizers")
+        }
+        // Squall builds its linked solvers with assertions, and releases are built without them.
+        Kind::Assertion if is_linked(target) && !is_linked(&solver.name) => {
+            Some("it needs a build that is known to check assertions")
+        }
+        _ => None,
+    }
+}
+
+/// Whether a TARGET names a solver that is built into Squall.
+fn is_linked(target: &str) -> bool {
+    let name = target.split(',').next().unwrap_or_default();
+    !target.contains(':')
+        && LINKED
+            .iter()
+            .any(|solver| solver.name.eq_ignore_ascii_case(name))
+}
+
+/// The findings that a run has met: those of `now` that are not in `before`, or whose count has grown.
 pub fn met(before: &[Finding], now: &[Finding]) -> Vec<Finding> {
     let unchanged = |new: &Finding| {
         before

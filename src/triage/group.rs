@@ -6,54 +6,56 @@ use super::store::Writer;
 use anyhow::Result;
 use std::rc::Rc;
 
-/// The finding that explains `key` best. One that does not repeat alone is the last resort at its site.
-pub fn group_of<'a>(findings: &'a [Rc<Finding>], key: &Key) -> Option<&'a Finding> {
-    let fits = |group: &&Finding| group.is_group() && group.key.explains(key);
+/// The finding that explains `key` best: one that repeats in a fresh process, is not old, and has the most features.
+pub fn group_of<'a>(findings: &'a [Rc<Finding>], key: &Key) -> Option<&'a Rc<Finding>> {
     findings
         .iter()
-        .map(Rc::as_ref)
-        .filter(fits)
-        .max_by_key(|group| (group.reproducible_alone, group.key.words.len()))
+        .filter(|group| group.is_group() && group.key.explains(key))
+        .max_by_key(|group| {
+            let features = group.key.features.len();
+            (group.reproducible_alone, !group.is_old(), features)
+        })
 }
 
-/// Whether `member` adds nothing to `group`.
+/// Whether `member` adds nothing to `group`. A finding that is flaky, needs an option or the API, or is old must not
+/// hide one that is not.
 fn covers(group: &Finding, member: &Finding) -> bool {
-    let repeats = group.reproducible_alone || !member.reproducible_alone;
-    // A failure that needs an option or the API must not hide one that users can meet.
-    let as_plain = group.plain || !member.plain;
-    as_plain
-        && group.id != member.id
+    group.id != member.id
         && group.is_group()
         && member.is_group()
-        && repeats
+        && (group.reproducible_alone || !member.reproducible_alone)
+        && (group.plain || !member.plain)
+        && (group.is_old() == member.is_old() || !member.reproducible_alone)
         && group.key.explains(&member.key)
 }
 
 impl Writer<'_> {
-    /// Places a saved finding whose key is now final. It joins a finding that explains it, and then this gives
-    /// false; or it takes its final id, and in the findings that it explains.
-    pub fn settle(&self, finding: &Finding) -> Result<bool> {
+    /// Groups a saved finding whose key has become final. If another finding explains it, it joins that one, and the
+    /// result is false. Otherwise it takes its final id, and absorbs the findings that it explains.
+    pub fn regroup(&self, finding: &Finding) -> Result<bool> {
         let findings = self.store.all()?;
         if let Some(group) = findings.iter().find(|group| covers(group, finding)) {
             self.merge(finding, &group.id)?;
             return Ok(false);
         }
         let id = finding.final_id();
-        // The plain one of two with the same key stays.
-        let outdone = findings
-            .iter()
-            .find(|other| other.id == id && id != finding.id && finding.plain && !other.plain);
-        if let Some(other) = outdone {
-            // While another worker is busy with that one, both stay.
-            let Some(_claim) = self.store.claim(&id)? else {
-                return Ok(true);
-            };
-            self.merge(other, &finding.id)?;
+        if id != finding.id {
+            // Of two findings with the same key, the plain one stays.
+            let twin = findings.iter().find(|other| other.id == id);
+            if let Some(twin) = twin.filter(|twin| finding.plain && !twin.plain) {
+                // While another worker is busy with the twin, both stay.
+                let Some(_claim) = self.store.claim(&id)? else {
+                    return Ok(true);
+                };
+                self.merge(twin, &finding.id)?;
+            }
+            if !self.rename(&finding.id, &id)? {
+                self.merge(finding, &id)?;
+                return Ok(false);
+            }
         }
-        if id != finding.id && !self.rename(&finding.id, &id)? {
-            return self.merge(finding, &id).map(|()| false);
-        }
-        for member in findings.iter().filter(|member| covers(finding, member)) {
+        let members = findings.iter().filter(|member| member.id != id);
+        for member in members.filter(|member| covers(finding, member)) {
             // One that another worker is busy with stays a finding of its own.
             if let Some(_claim) = self.store.claim(&member.id)? {
                 self.merge(member, &id)?;

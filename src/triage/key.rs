@@ -1,19 +1,24 @@
-//! What makes two failures one finding.
+//! A key says what makes two failures one finding.
 
 use crate::base::{Evidence, Failure, Kind};
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt;
+use std::str::FromStr;
+use xxhash_rust::xxh3::xxh3_64;
 
-/// Written `KIND: SITE`, and for a wrong result `KIND: SITE {WORD ...}`. It holds no line number.
+/// The names of a program's options, tactics, unusual calls and operators.
+pub type Features = BTreeSet<String>;
+
+/// Written `KIND: SITE`, and for a wrong result `KIND: SITE {FEATURE ...}`. It holds no line number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Key {
     pub kind: Kind,
     pub site: String,
-    /// The program's options, tactics and operators. Empty where the site tells the cause.
-    pub words: BTreeSet<String>,
+    /// Empty where the site alone tells the cause.
+    pub features: Features,
 }
 
 /// Whether failures of this kind are wrong results, whose site names only the oracle that caught them.
@@ -21,25 +26,33 @@ pub fn is_wrong_result(kind: Kind) -> bool {
     kind < Kind::Crash
 }
 
-/// Whether findings of this kind are told apart by the words of their reduced inputs.
-fn has_words(kind: Kind) -> bool {
+/// Whether failures of these kinds on one input could be one bug, as two builds of a solver show it.
+pub fn is_same_sort(one: Kind, other: Kind) -> bool {
+    let is_crash = |kind: Kind| kind.is_death() && kind != Kind::Hang;
+    one == other
+        || (is_wrong_result(one) && is_wrong_result(other))
+        || (is_crash(one) && is_crash(other))
+}
+
+/// Whether findings of this kind are told apart by the features of their reduced inputs.
+fn has_features(kind: Kind) -> bool {
     is_wrong_result(kind) || kind == Kind::Slow
 }
 
 impl Key {
-    pub fn new(failure: &Failure, words: BTreeSet<String>) -> Key {
+    /// The key of a failure on a program that has these features.
+    pub fn new(failure: &Failure, mut features: Features) -> Key {
         // An observed breach of one promise of the API is as specific as an assertion.
-        let specific = is_wrong_result(failure.kind) && failure.evidence == Evidence::Observed;
-        let words = words
-            .iter()
-            .filter(|_| has_words(failure.kind) && !specific);
-        let words = words
-            .map(|word| word.replace(|c: char| c.is_whitespace() || c == '{' || c == '}', "_"))
-            .collect();
+        let is_specific = is_wrong_result(failure.kind) && failure.evidence == Evidence::Observed;
+        if is_specific || !has_features(failure.kind) {
+            features.clear();
+        }
+        let is_separator = |c: char| c.is_whitespace() || c == '{' || c == '}';
+        let features = features.iter().map(|name| name.replace(is_separator, "_"));
         Key {
             kind: failure.kind,
-            site: one_line(&failure.site),
-            words,
+            site: one_line(failure.site.as_str()),
+            features: features.collect(),
         }
     }
 
@@ -47,28 +60,33 @@ impl Key {
         self.kind == other.kind && self.site == other.site
     }
 
-    /// Whether `other` has all that this one needs to fail. A program with nothing special in it explains only its
-    /// like, or it would swallow every other bug.
+    /// Whether `other` has this key's site and all of its features. A key without features explains only others without
+    /// any, or it would hide every other bug at its site.
     pub fn explains(&self, other: &Key) -> bool {
         self.same_site(other)
-            && self.words.is_subset(&other.words)
-            && self.words.is_empty() == other.words.is_empty()
+            && self.features.is_subset(&other.features)
+            && self.features.is_empty() == other.features.is_empty()
     }
 
-    /// A folder name. `salt` tells apart findings that have one key for now.
+    /// A name for a finding's folder. `salt` tells apart findings that have the same key.
     pub fn id(&self, salt: &str) -> String {
-        format!(
-            "{}-{:08x}",
-            self.kind,
-            xxhash_rust::xxh3::xxh3_64(format!("{self}{salt}").as_bytes()) >> 32
-        )
+        let hash = xxh3_64(format!("{self}{salt}").as_bytes());
+        format!("{}-{:08x}", self.kind, hash >> 32)
     }
 
-    pub fn word_list(&self) -> String {
-        Vec::from_iter(self.words.iter().map(String::as_str)).join(" ")
+    pub fn feature_list(&self) -> String {
+        Vec::from_iter(self.features.iter().map(String::as_str)).join(" ")
     }
 }
 
+/// Whether the text has the form of a finding's id.
+pub fn is_id(text: &str) -> bool {
+    text.rsplit_once('-').is_some_and(|(kind, hash)| {
+        kind_named(kind).is_some() && u32::from_str_radix(hash, 16).is_ok()
+    })
+}
+
+/// The text with one space in place of each run of spaces, line breaks and control characters.
 pub fn one_line(text: &str) -> String {
     let words = text
         .split(|c: char| c.is_whitespace() || c.is_control())
@@ -79,10 +97,35 @@ pub fn one_line(text: &str) -> String {
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.kind, self.site)?;
-        if has_words(self.kind) {
-            write!(f, " {{{}}}", self.word_list())?;
+        if has_features(self.kind) {
+            write!(f, " {{{}}}", self.feature_list())?;
         }
         Ok(())
+    }
+}
+
+impl FromStr for Key {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Key> {
+        let (kind, rest) = text
+            .split_once(':')
+            .context("expected `KIND: SITE`, the `key` of a finding.json")?;
+        let kind = kind_named(kind.trim())
+            .with_context(|| format!("`{kind}` is not a kind of failure"))?;
+        let braced = rest.trim_end().strip_suffix('}');
+        let (site, features) = match braced.and_then(|rest| rest.rsplit_once('{')) {
+            _ if !has_features(kind) => (rest, ""),
+            Some(parts) => parts,
+            None => {
+                bail!("the key of a {kind} finding ends in `{{...}}`, and a note begins with ` #`")
+            }
+        };
+        Ok(Key {
+            kind,
+            site: one_line(site),
+            features: features.split_whitespace().map(Into::into).collect(),
+        })
     }
 }
 
@@ -96,34 +139,11 @@ impl TryFrom<String> for Key {
     type Error = anyhow::Error;
 
     fn try_from(text: String) -> anyhow::Result<Key> {
-        let (kind, rest) = text
-            .split_once(':')
-            .context("expected `KIND: SITE`, the `key` of a finding.json")?;
-        let kind = kind_named(kind.trim())
-            .with_context(|| format!("`{kind}` is not a kind of failure"))?;
-        if !has_words(kind) {
-            return Ok(Key {
-                kind,
-                site: one_line(rest),
-                words: BTreeSet::new(),
-            });
-        }
-        let Some((site, words)) = rest
-            .trim_end()
-            .strip_suffix('}')
-            .and_then(|rest| rest.rsplit_once('{'))
-        else {
-            bail!("the key of a {kind} finding ends in `{{...}}`");
-        };
-        Ok(Key {
-            kind,
-            site: one_line(site),
-            words: words.split_whitespace().map(Into::into).collect(),
-        })
+        text.parse()
     }
 }
 
-pub fn kind_named(name: &str) -> Option<Kind> {
+fn kind_named(name: &str) -> Option<Kind> {
     serde_json::from_value(name.into()).ok()
 }
 
@@ -132,7 +152,7 @@ mod tests {
     use super::*;
 
     fn key(text: &str) -> Key {
-        Key::try_from(text.to_string()).unwrap()
+        text.parse().unwrap()
     }
 
     #[test]
@@ -147,9 +167,9 @@ mod tests {
     }
 
     #[test]
-    fn fewer_words_explain_more_but_none_explain_only_none() {
+    fn fewer_features_explain_more_but_none_explain_only_none() {
         let [none, one, two, other] =
-            ["", "a", "a b", "c"].map(|words| key(&format!("wrong-sat: s {{{words}}}")));
+            ["", "a", "a b", "c"].map(|features| key(&format!("wrong-sat: s {{{features}}}")));
         assert!(one.explains(&two) && none.explains(&none));
         assert!(!two.explains(&one) && !one.explains(&other) && !none.explains(&one));
         assert!(!one.explains(&key("wrong-unsat: s {a}")));

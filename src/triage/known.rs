@@ -1,65 +1,135 @@
-//! The user's list of accepted findings.
+//! The user's list of accepted findings, which `--known` names.
+//!
+//! Each line has a key or an id. A `#` at the start of a line or after a space begins a note.
 
 use super::Finding;
-use super::key::{Key, kind_named};
-use anyhow::Context;
-use std::collections::BTreeSet;
+use super::key::{Key, is_id};
+use anyhow::{Context, Result};
 use std::path::Path;
 
-/// Accepted findings: a key or an id on each line. Lines that start with `#` are comments.
 #[derive(Clone, Debug, Default)]
 pub struct Known {
-    keys: Vec<Key>,
-    ids: BTreeSet<String>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    /// `FILE:LINE: TEXT`, for messages.
+    located: String,
+    /// A site may itself hold a `#`, so a line has a reading for each place where its note could begin.
+    readings: Vec<Pattern>,
+}
+
+#[derive(Clone, Debug)]
+enum Pattern {
+    Id(String),
+    Key(Key),
 }
 
 impl Known {
-    pub fn read(path: &Path) -> anyhow::Result<Known> {
-        let text = std::fs::read_to_string(path)
-            .with_context(|| format!("cannot read {}", path.display()))?;
-        let mut known = Known::default();
-        for (index, line) in text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(str::trim)
-            .enumerate()
-        {
-            let is_id =
-                |(kind, hash)| kind_named(kind).is_some() && u32::from_str_radix(hash, 16).is_ok();
-            if line.rsplit_once('-').is_some_and(is_id) {
-                known.ids.insert(line.into());
-            } else if !line.is_empty() && !line.starts_with('#') {
-                let key = Key::try_from(line.to_string());
-                known
-                    .keys
-                    .push(key.with_context(|| format!("{}:{}", path.display(), index + 1))?);
+    pub fn read(path: &Path) -> Result<Known> {
+        let bytes =
+            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let text = String::from_utf8_lossy(&bytes);
+        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let mut entries = Vec::new();
+        for (number, line) in (1..).zip(lines) {
+            if !line.is_empty() && !line.starts_with('#') {
+                let place = format!("{}:{number}", path.display());
+                entries.push(Entry {
+                    located: format!("{place}: {}", line.replace(char::is_control, " ")),
+                    readings: readings(line).context(place)?,
+                });
             }
         }
-        Ok(known)
+        Ok(Known { entries })
     }
 
-    /// Why a finding does not fail a job. What did not repeat alone may be the machine's doing.
+    /// Why a finding does not fail the run. One that did not repeat alone may be the machine's doing.
     pub fn excuse(&self, finding: &Finding) -> Option<&'static str> {
-        self.contains(finding)
-            .then_some("known")
-            .or((!finding.reproducible_alone).then_some("did not repeat alone"))
+        if self.contains(finding) {
+            Some("known")
+        } else if finding.is_old() {
+            Some("old")
+        } else if !finding.reproducible_alone {
+            Some("did not repeat alone")
+        } else {
+            None
+        }
     }
 
-    /// Uses the rule by which a campaign groups findings, so a wrong result need not reduce to the very same words.
+    /// Keys match as they do when a campaign groups findings, so a wrong result may have more features than its key.
     pub fn contains(&self, finding: &Finding) -> bool {
-        self.ids.contains(&finding.id) || self.explains(&finding.key)
+        self.entries.iter().any(|entry| entry.matches(finding))
     }
 
     pub fn explains(&self, key: &Key) -> bool {
-        self.keys.iter().any(|listed| listed.explains(key))
+        let mut listed = self.entries.iter().flat_map(Entry::keys);
+        listed.any(|listed| listed.explains(key))
     }
+
+    /// The lines that match none of these findings, each with its file and number.
+    pub fn unmatched(&self, findings: &[Finding]) -> Vec<String> {
+        self.entries
+            .iter()
+            .filter(|entry| !findings.iter().any(|finding| entry.matches(finding)))
+            .map(|entry| entry.located.clone())
+            .collect()
+    }
+
+    /// The line whose key is spelled most like this one, with its file and number.
+    pub fn nearest(&self, key: &Key) -> Option<&str> {
+        let text = key.to_string();
+        let distance = |entry: &Entry| {
+            let distances = entry
+                .keys()
+                .map(|own| strsim::levenshtein(&own.to_string(), &text));
+            distances.min().unwrap_or(usize::MAX)
+        };
+        let nearest = self.entries.iter().min_by_key(|entry| distance(entry))?;
+        Some(&nearest.located)
+    }
+}
+
+impl Entry {
+    fn matches(&self, finding: &Finding) -> bool {
+        self.readings.iter().any(|pattern| match pattern {
+            Pattern::Id(id) => *id == finding.id,
+            Pattern::Key(key) => key.explains(&finding.key),
+        })
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.readings.iter().filter_map(|pattern| match pattern {
+            Pattern::Id(_) => None,
+            Pattern::Key(key) => Some(key),
+        })
+    }
+}
+
+/// Reads a line up to each `#` that follows a space, and whole. Fails if none of that is a key or an id.
+fn readings(line: &str) -> Result<Vec<Pattern>> {
+    // `squall check` prints a key with this label.
+    let line = line.strip_prefix("key: ").unwrap_or(line);
+    let before_notes = line.match_indices('#').map(|(at, _)| &line[..at]);
+    let before_notes = before_notes.filter(|text| text.ends_with(char::is_whitespace));
+    let texts = Vec::from_iter(before_notes.chain([line]).map(str::trim_end));
+    let read = |text: &str| match is_id(text) {
+        true => Ok(Pattern::Id(text.into())),
+        false => text.parse().map(Pattern::Key),
+    };
+    let patterns = Vec::from_iter(texts.iter().filter_map(|text| read(text).ok()));
+    if patterns.is_empty() {
+        read(texts[0])?;
+    }
+    Ok(patterns)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn known(text: &str) -> anyhow::Result<Known> {
+    fn known(text: &str) -> Result<Known> {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
         Known::read(file.path())
@@ -69,11 +139,16 @@ mod tests {
     fn a_known_file_takes_keys_ids_and_comments() {
         let listed = Finding::example("crash: in g");
         let text = format!(
-            "\u{feff}# accepted\r\n\r\n  assertion:  x > 0\r\nwrong-sat: s {{a}}\r\nwrong-sat: s {{b c}}\r\n{}",
+            "\u{feff}# accepted\r\n\r\n  assertion:  x > 0\r\nwrong-sat: s {{a}}\r\nkey: wrong-sat: s {{b c}}\r\n{}",
             listed.id
         );
         let known = known(&text).unwrap();
-        for key in ["assertion: x > 0", "wrong-sat: s {a b}", "crash: in g"] {
+        for key in [
+            "assertion: x > 0",
+            "wrong-sat: s {a b}",
+            "wrong-sat: s {b c}",
+            "crash: in g",
+        ] {
             assert!(known.contains(&Finding::example(key)), "{key}");
         }
         for key in ["assertion: x > 1", "wrong-sat: s {b}", "crash: x > 0"] {
@@ -82,8 +157,38 @@ mod tests {
     }
 
     #[test]
+    fn a_note_may_follow_a_key_or_an_id() {
+        for key in [
+            "crash: in f",
+            "wrong-sat: s {a}",
+            "assertion: x == #b0 in {lambda()#1}",
+        ] {
+            let finding = Finding::example(key);
+            for note in ["", "  # reported upstream", "\t#12, see {b} # twice"] {
+                for entry in [key, &finding.id] {
+                    let known = known(&format!("{entry}{note}")).unwrap();
+                    assert!(known.contains(&finding), "{entry}{note}");
+                    assert!(!known.contains(&Finding::example("crash: in g")));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn lines_that_match_nothing_are_named() {
+        let known = known("crash: in f\n\ncrash: in gg\nhang: elsewhere\n").unwrap();
+        let findings = ["crash: in f", "hang: elsewhere"].map(Finding::example);
+        let unmatched = known.unmatched(&findings);
+        assert!(matches!(&unmatched[..], [line] if line.ends_with(":3: crash: in gg")));
+        assert_eq!(
+            known.nearest(&"crash: in ggg".parse().unwrap()),
+            Some(&*unmatched[0])
+        );
+    }
+
+    #[test]
     fn a_bad_line_is_named() {
-        let error = format!("{:#}", known("# fine\nbogus: x\n").unwrap_err());
+        let error = format!("{:#}", known("# fine\nbogus: x # note\n").unwrap_err());
         assert!(
             error.ends_with(":2: `bogus` is not a kind of failure"),
             "{error}"

@@ -1,24 +1,24 @@
-//! `report.md`: a finding as it goes into a tracker.
+//! Writes `report.md`, which describes a finding for an issue tracker.
 
 use super::Finding;
-use super::account::{Part, account};
+use super::description::{Block, describe};
 use super::key::one_line;
 
 pub fn report(finding: &Finding, repro: &str) -> String {
-    let parts = account(finding, repro).into_iter().map(|part| match part {
-        Part::Heading(heading) => format!("\n## {heading}\n"),
-        Part::Prose(prose) => format!("\n{prose}\n"),
-        Part::Facts(facts) => facts.iter().fold("\n".into(), |list, (label, fact)| {
-            format!("{list}- {label}: {}\n", code(fact))
-        }),
-        Part::Quotation(text) => format!("\n{}\n", block(&text)),
-    });
-    format!(
-        "# {}: {}\n{}",
-        finding.kind,
-        code(&finding.title),
-        parts.collect::<String>()
-    )
+    let mut text = format!("# {}: {}\n", finding.kind, code(&finding.title));
+    for part in describe(finding, repro) {
+        text += "\n";
+        text += &match part {
+            Block::Heading(heading) => format!("## {heading}\n"),
+            Block::Prose(prose) => prose + "\n",
+            Block::Facts(facts) => {
+                let item = |(label, fact): &(_, String)| format!("- {label}: {}\n", code(fact));
+                facts.iter().map(item).collect()
+            }
+            Block::Quotation(quoted) => block(&quoted) + "\n",
+        };
+    }
+    text
 }
 
 /// More backticks than `text` has in a row, so that it cannot close its own quotation.
@@ -32,10 +32,12 @@ fn fence(text: &str, at_least: usize) -> String {
 
 /// Shows text as it is, on one line.
 pub fn code(text: &str) -> String {
-    let (fence, padding) = (fence(text, 1), if text.contains('`') { " " } else { "" });
+    let fence = fence(text, 1);
+    let padding = if text.contains('`') { " " } else { "" };
     format!("{fence}{padding}{}{padding}{fence}", one_line(text))
 }
 
+/// Shows text as it is, in a block of its own.
 pub fn block(text: &str) -> String {
     format!("{0}\n{1}\n{0}", fence(text, 3), text.trim_end())
 }

@@ -1,28 +1,40 @@
-//! From a failure to a finding that is ready to fix: confirm, reduce, group, reproduce, report.
+//! Turns a failure into a finding that is ready to fix.
+//!
+//! A campaign hands each failure to its `Triager`. `intake` decides whether the failure repeats a finding, `confirm`
+//! runs it in a fresh process, `baseline` tries it on an older solver, and `store` saves it. Later, `work` reduces
+//! the finding, `group` merges it with others of the same cause, and `reproduce` builds and runs its reproducers.
 
-mod account;
+mod baseline;
+mod confirm;
+mod description;
 mod finding;
 mod group;
+mod intake;
 mod key;
 mod known;
 pub mod markdown;
 mod plain;
-mod process;
 pub mod reduce;
+mod releases;
 mod replay;
 mod reproduce;
 mod slow;
 mod store;
 mod suspects;
+#[cfg(test)]
+mod tests;
 mod triager;
-mod watchdog;
 mod work;
 
-pub use account::{Part, account};
-pub use finding::{Finding, met};
-pub use key::Key;
+pub use baseline::{Baseline, BaselineTest, Stage};
+pub use description::{Block, describe};
+pub use finding::{Comparison, Finding, Novelty, met};
+pub use key::{Key, is_wrong_result};
 pub use known::Known;
 pub use plain::TextTest;
+pub use releases::{Presence, Release, try_file_on, try_finding_on};
 pub use replay::{Replayed, replay};
-pub use store::{Store, folder, list, repro};
+pub use store::{
+    Damaged, Store, folder, is_finding_folder, list, read_folder, repro, set_aside_damaged,
+};
 pub use triager::{Filed, Triager};

@@ -1,15 +1,14 @@
 //! Runs a saved finding again, to see whether it is fixed.
 
+use super::Finding;
 use super::key::is_wrong_result;
-use super::{Finding, folder, repro};
 use crate::base::{Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
-use crate::trial::{HANG_FACTOR, Solvers, Trial};
-use anyhow::{Result, anyhow};
+use crate::trial::{HANG_FACTOR, Outcome, Solvers, Trial};
+use anyhow::Result;
 use std::fmt;
-use std::path::Path;
 
-/// A changed solver may need more work to reach the same fault.
+/// A changed solver may need more work to reach the same bug, so one that meets the limit gets this many times as much.
 const MORE_WORK: u32 = 100;
 
 #[derive(Debug, PartialEq)]
@@ -41,103 +40,102 @@ impl fmt::Display for Replayed {
     }
 }
 
-/// Runs a finding of the campaign directory `dir` alone.
-pub fn replay<F: Family>(dir: &Path, finding: &Finding, solvers: &Solvers<F>) -> Result<Replayed> {
-    let path = folder(dir, &finding.id).join(&finding.repro.file);
-    let text = repro(dir, finding)?;
-    let program = F::parse(text.as_bytes())
-        .map_err(|error| anyhow!("{}:{error}", path.display()))?
-        .program;
-    if let Err(reason) = F::validate(&program, &solvers.target.profile) {
+/// Runs `repro`, the finding's smallest input, in a fresh process.
+pub fn replay<F: Family>(
+    finding: &Finding,
+    repro: &F::Program,
+    solvers: &Solvers<F>,
+) -> Result<Replayed> {
+    if let Err(reason) = F::validate(repro, &solvers.target.profile) {
         return Ok(Replayed::Undecided(reason));
     }
-    if let Some(missing) = finding.lacks(solvers) {
+    if let Some(missing) = finding.missing_helper(solvers) {
         return Ok(Replayed::Undecided(format!("it needs {missing}")));
     }
-    if finding.needs_sanitizers(&solvers.target.profile) {
-        return Ok(Replayed::Undecided(
-            "it needs the build with sanitizers".into(),
-        ));
+    let is_hang = finding.kind == Kind::Hang;
+    let mut trial = Trial::new(solvers.clone(), finding.limits, Mode::Isolated);
+    let mut outcome = trial.run(repro)?;
+    if outcome.verdict.failure.is_none()
+        && why_inconclusive(&outcome, finding.kind).is_some()
+        && outcome.limited()
+    {
+        // A hang is defined by its work limit.
+        let factor = if is_hang { 1 } else { MORE_WORK };
+        trial.limits = Limits {
+            work: finding.limits.work.map(|work| work.saturating_mul(factor)),
+            timeout: finding.limits.timeout * HANG_FACTOR,
+            ..finding.limits
+        };
+        outcome = trial.run(repro)?;
     }
-    let saved = finding.limits;
-    let more = if finding.kind == Kind::Hang {
-        1
-    } else {
-        MORE_WORK
-    };
-    let ample = Limits {
-        work: saved.work.map(|work| work.saturating_mul(more)),
-        timeout: saved.timeout * HANG_FACTOR,
-        ..saved
-    };
-    let mut stuck = false;
-    for limits in [saved, ample] {
-        let outcome = Trial::new(solvers.clone(), limits, Mode::Isolated).run(&program)?;
-        let limited = outcome.limited();
-        let unchecked = outcome
-            .verdict
-            .checks
-            .iter()
-            .any(|check| check.evidence.is_none());
-        let answered = outcome.end == End::Finished && outcome.verdict.rejected.is_none();
-        stuck = outcome.end == End::OutOfTime;
-        match outcome.verdict.failure {
-            Some(failure) if failure.same_as(&finding.failure) => return Ok(Replayed::StillFails),
-            Some(failure) => return Ok(Replayed::Changed(failure.into())),
-            None if finding.kind == Kind::Hang && answered => return Ok(Replayed::Fixed),
-            None if limited => {}
-            None if let Some(message) = outcome.verdict.rejected => {
-                return Ok(Replayed::Undecided(format!(
-                    "the solver refused a call: {}",
-                    message.escape_debug()
-                )));
-            }
-            None if unchecked && is_wrong_result(finding.kind) => {
-                return Ok(Replayed::Undecided(
-                    "an answer is unknown or went unchecked".into(),
-                ));
-            }
-            None if finding.reproducible_alone => return Ok(Replayed::Fixed),
-            None => return Ok(Replayed::Undecided("it never failed alone".into())),
-        }
-    }
-    Ok(match finding.kind {
-        Kind::Hang if stuck => Replayed::StillFails,
-        _ => Replayed::Undecided("the solver reached a limit".into()),
+    let doubt = why_inconclusive(&outcome, finding.kind)
+        .or_else(|| finding.why_unobservable(&solvers.target).map(Into::into))
+        .or_else(|| (!finding.reproducible_alone).then(|| "it never failed alone".into()));
+    Ok(match outcome.verdict.failure {
+        Some(failure) if failure.same_as(&finding.failure) => Replayed::StillFails,
+        Some(failure) => Replayed::Changed(failure.into()),
+        None if is_hang && outcome.end == End::OutOfTime => Replayed::StillFails,
+        None => doubt.map_or(Replayed::Fixed, Replayed::Undecided),
     })
+}
+
+/// Why a run without a failure does not show that the solver is free of one of the kind `sought`.
+pub fn why_inconclusive<F: Family>(outcome: &Outcome<F>, sought: Kind) -> Option<String> {
+    let verdict = &outcome.verdict;
+    // A solver that stops at its work limit does not hang.
+    let stopped_itself = sought == Kind::Hang && outcome.end == End::Finished;
+    let is_unchecked = verdict.checks.iter().any(|check| check.evidence.is_none());
+    let judged_nothing = verdict.checks.is_empty() && verdict.others == 0;
+    if outcome.limited() && !stopped_itself {
+        Some("the solver reached a limit".into())
+    } else if let Some(message) = &verdict.rejected {
+        Some(format!(
+            "the solver refused a call: {}",
+            message.escape_debug()
+        ))
+    } else if is_wrong_result(sought) && (is_unchecked || judged_nothing) {
+        Some("an answer is unknown or went unchecked".into())
+    } else {
+        None
+    }
 }
 
 #[cfg(all(test, feature = "cadical"))]
 mod tests {
     use super::*;
     use crate::sat::{Reply, Sat};
-    use crate::testing::{LIMITS, cadical, faulty};
-    use crate::triage::Store;
+    use crate::testing::{LIMITS, cadical, faulty, parse};
+
+    fn replay_hello(key: &str, solvers: &Solvers<Sat>) -> Replayed {
+        let finding = Finding {
+            limits: LIMITS,
+            target: "cadical".into(),
+            ..Finding::example(key)
+        };
+        replay(&finding, &parse::<Sat>(Sat::HELLO), solvers).unwrap()
+    }
 
     #[test]
     fn a_hang_is_not_fixed_by_a_refusal() {
-        let (dir, hang) = (
-            tempfile::tempdir().unwrap(),
-            Finding {
-                limits: LIMITS,
-                ..Finding::example("hang: x")
-            },
-        );
-        Store::at(dir.path())
-            .writer()
-            .unwrap()
-            .create(&hang, Sat::HELLO)
-            .unwrap();
-        assert_eq!(
-            replay(dir.path(), &hang, &cadical()).unwrap(),
-            Replayed::Fixed
-        );
+        assert_eq!(replay_hello("hang: x", &cadical()), Replayed::Fixed);
         let refusing = faulty(
             cadical(),
             |_| {},
             |_, event| event.reply = Reply::Declined("no".into()),
         );
         let undecided = Replayed::Undecided("the solver refused a call: no".into());
-        assert_eq!(replay(dir.path(), &hang, &refusing).unwrap(), undecided);
+        assert_eq!(replay_hello("hang: x", &refusing), undecided);
+    }
+
+    #[test]
+    fn an_assertion_is_not_fixed_by_a_build_that_may_lack_assertions() {
+        let mut release = cadical();
+        release.target.name = "ipasir:libcadical.so".into();
+        assert_eq!(replay_hello("assertion: x", &cadical()), Replayed::Fixed);
+        assert_eq!(replay_hello("crash: x", &release), Replayed::Fixed);
+        assert!(matches!(
+            replay_hello("assertion: x", &release),
+            Replayed::Undecided(reason) if reason.contains("assertions")
+        ));
     }
 }

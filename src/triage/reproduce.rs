@@ -1,19 +1,20 @@
 //! Writes, builds and runs a finding's reproducers, so that its report claims only what was seen.
 
-use super::finding::{Finding, Reproduced};
-use super::process::{self, Finished};
+use super::confirm::patient;
+use super::finding::{Finding, ReproducerRun};
 use super::triager::Triager;
-use super::work::patient;
-use crate::base::{Failure, Family, Kind, Limits, Scratch, write_atomic};
+use crate::base::{Cause, Failure, Family, Kind, Limits, Scratch, write_atomic};
 use crate::harnesses::Reproducer;
+use crate::process::{self, Exit, Finished};
 use crate::runner::{self, Mode};
 use crate::trial::Trial;
 use anyhow::{Context, Result, ensure};
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
+use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+/// The longest that one command of a build may take.
 const BUILD_LIMIT: Duration = Duration::from_secs(180);
 /// A reproducer may have no work limit, and gets this many times a test's timeout.
 const RUN_TIMEOUTS: u32 = 40;
@@ -50,7 +51,8 @@ impl<F: Family> Triager<F> {
     pub(super) fn reproduce(&self, finding: &Finding, program: &F::Program) -> Result<()> {
         let reproducers = self.write_reproducers(finding, program, &finding.failure)?;
         // What the builds leave behind is large, and stays out of the finding.
-        let (scratch, folder) = (Scratch::new()?, self.store.folder(&finding.id));
+        let scratch = Scratch::new()?;
+        let folder = self.store.folder(&finding.id);
         for file in reproducers
             .iter()
             .map(|reproducer| &reproducer.file)
@@ -62,7 +64,7 @@ impl<F: Family> Triager<F> {
         runs.extend(
             reproducers
                 .iter()
-                .map(|reproducer| attempt(reproducer, finding, scratch.path(), &self.stop)),
+                .map(|reproducer| build_and_run(reproducer, finding, scratch.path(), &self.stop)),
         );
         if !self.stopped() {
             self.store
@@ -73,7 +75,7 @@ impl<F: Family> Triager<F> {
     }
 
     /// Runs the text as `squall check` would. Some failures show only when a work limit cancels the solver.
-    fn check(&self, finding: &Finding, program: &F::Program) -> Result<Reproduced> {
+    fn check(&self, finding: &Finding, program: &F::Program) -> Result<ReproducerRun> {
         let shows = |work| -> Result<bool> {
             let limits = Limits {
                 work,
@@ -92,44 +94,31 @@ impl<F: Family> Triager<F> {
             _ => (finding.limits.work, shows(finding.limits.work)?),
         };
         let timeout = finding.limits.timeout.as_secs_f64();
-        let flags = [
-            work.map(|work| format!("--work={work}")),
-            (finding.kind == Kind::Hang).then(|| format!("--timeout={timeout}")),
-        ];
+        let mut flags = Vec::from_iter(work.map(|work| format!("--work={work}")));
+        flags.extend((finding.kind == Kind::Hang).then(|| format!("--timeout={timeout}")));
         let outcome = match (reproduces, work) {
             (false, _) => "no such failure".into(),
             (true, Some(_)) if finding.kind != Kind::Hang => "only under a work limit".into(),
             (true, _) => format!("failure: {}", finding.kind),
         };
-        Ok(checked(finding, flags, reproduces, outcome))
+        Ok(check_command(finding, flags, reproduces, outcome))
     }
 }
 
-/// The record of a `squall check` of the finding's text, with those of the flags that are there.
-pub fn checked(
+/// The record of a `squall check` of the finding's text, with these further flags.
+pub fn check_command(
     finding: &Finding,
-    flags: [Option<String>; 2],
+    flags: Vec<String>,
     reproduces: bool,
     outcome: String,
-) -> Reproduced {
+) -> ReproducerRun {
     let file = finding.repro.file.clone();
     let mut words = ["squall", "check", &file, "--target", &finding.target]
         .map(String::from)
         .to_vec();
-    words.extend(
-        finding
-            .against
-            .iter()
-            .map(|name| format!("--against={name}")),
-    );
-    words.extend(
-        finding
-            .reference
-            .iter()
-            .map(|name| format!("--reference={name}")),
-    );
-    words.extend(flags.into_iter().flatten());
-    Reproduced {
+    words.extend(finding.helper_flags());
+    words.extend(flags);
+    ReproducerRun {
         file,
         commands: vec![shell_line(&words)],
         reproduces: Some(reproduces),
@@ -137,13 +126,13 @@ pub fn checked(
     }
 }
 
-pub fn unrun(reproducer: &Reproducer) -> Reproduced {
+pub fn not_yet_run(reproducer: &Reproducer) -> ReproducerRun {
     let commands = reproducer
         .commands
         .iter()
         .map(|words| shell_line(words))
         .collect();
-    Reproduced {
+    ReproducerRun {
         file: reproducer.file.clone(),
         commands,
         reproduces: None,
@@ -151,49 +140,49 @@ pub fn unrun(reproducer: &Reproducer) -> Reproduced {
     }
 }
 
-/// Runs the commands in `folder`, which holds the files.
-fn attempt(
+/// Runs a reproducer's commands in `folder`, which holds its files.
+fn build_and_run(
     reproducer: &Reproducer,
     finding: &Finding,
     folder: &Path,
     stop: &AtomicBool,
-) -> Reproduced {
+) -> ReproducerRun {
+    let command = |words: &[String]| -> Result<Command> {
+        let mut command = process::command(words)?;
+        command.current_dir(folder).env("TMPDIR", folder);
+        Ok(command)
+    };
     let run = || -> Result<(bool, String)> {
         let (last, builds) = reproducer
             .commands
             .split_last()
             .context("it has no command")?;
         for build in builds {
-            let built = process::run(build, Some(folder), BUILD_LIMIT, stop)?;
+            let built = process::run(command(build)?, BUILD_LIMIT, stop)?;
             let complaint = built
                 .err
                 .lines()
                 .find(|line| line.contains("error"))
                 .unwrap_or_default();
-            let succeeded = built.status.is_some_and(|status| status.success());
             ensure!(
-                succeeded,
+                built.succeeded(),
                 "the build failed with {}. {complaint}",
                 built.ending()
             );
         }
         // A reproducer that ends early frees nothing, which must not pass for the failure.
         let leaks = u8::from(finding.failure.actual == "leak");
-        let options = format!("ASAN_OPTIONS=detect_leaks={leaks}:detect_container_overflow=0");
-        let last = [&["env".into(), options], &last[..]].concat();
-        let ran = process::run(
-            &last,
-            Some(folder),
-            finding.limits.timeout * RUN_TIMEOUTS,
-            stop,
-        )?;
+        let options = format!("detect_leaks={leaks}:detect_container_overflow=0");
+        let mut last = command(last)?;
+        last.env("ASAN_OPTIONS", options);
+        let ran = process::run(last, finding.limits.timeout * RUN_TIMEOUTS, stop)?;
         Ok((shows(&ran, &finding.failure), ran.ending()))
     };
     let (reproduces, outcome) = run().unwrap_or_else(|error| (false, format!("{error:#}")));
-    Reproduced {
+    ReproducerRun {
         reproduces: Some(reproduces),
         outcome,
-        ..unrun(reproducer)
+        ..not_yet_run(reproducer)
     }
 }
 
@@ -201,24 +190,37 @@ fn attempt(
 fn shows(ran: &Finished, failure: &Failure) -> bool {
     /// What the loader exits with when a library is missing.
     const NOT_STARTED: i32 = 127;
-    let Some(status) = ran.status else {
+    let Some(exit) = ran.exit else {
         return failure.kind == Kind::Hang;
     };
+    // The script for a solver's binary says so if it cannot run the solver.
+    let mut lines = ran.out.lines().chain(ran.err.lines());
+    if lines.any(|line| line.starts_with("undecided: ")) {
+        return false;
+    }
     match failure.kind {
         // A C program gives up by an alarm of its own.
-        Kind::Hang => status.signal() == Some(libc::SIGALRM),
-        // Its site starts with its file. A solver may print a failed assertion and carry on.
+        Kind::Hang => exit == Exit::Signal(libc::SIGALRM),
+        // A solver may print a failed assertion and carry on.
         Kind::Assertion => {
-            let file = failure.site.split(':').next().unwrap_or_default();
-            [&ran.out, &ran.err]
-                .iter()
-                .any(|text| text.contains(file.rsplit('/').next().unwrap_or(file)))
+            let file = asserting_file(failure);
+            let name = file.rsplit('/').next().unwrap_or(file);
+            ran.out.contains(name) || ran.err.contains(name)
         }
         // The script for a solver's binary prints the report too.
         Kind::Sanitizer => [&ran.out, &ran.err]
             .iter()
             .any(|text| runner::sanitizer_fault(text).as_ref() == Some(&failure.actual)),
-        _ => !status.success() && status.code() != Some(NOT_STARTED),
+        _ => !matches!(exit, Exit::Status(0 | NOT_STARTED)),
+    }
+}
+
+/// The source file of a failed assertion.
+fn asserting_file(failure: &Failure) -> &str {
+    match &failure.cause {
+        Cause::Assertion { file, .. } => file,
+        // A record that was stored without a cause has the file at the start of its site.
+        _ => failure.site.as_str().split(':').next().unwrap_or_default(),
     }
 }
 
@@ -241,7 +243,7 @@ mod tests {
             text: String::new(),
             commands,
         };
-        attempt(
+        build_and_run(
             &reproducer,
             &Finding::example(key),
             Path::new("/"),
@@ -254,7 +256,12 @@ mod tests {
     #[test]
     fn only_a_failure_of_the_last_command_reproduces() {
         assert!(reproduces("crash: x", &["true", "false"]));
-        for scripts in [["true", "true"], ["false", "false"], ["true", "exit 127"]] {
+        for scripts in [
+            ["true", "true"],
+            ["false", "false"],
+            ["true", "exit 127"],
+            ["true", "echo undecided: no solver; exit 3"],
+        ] {
             assert!(!reproduces("crash: x", &scripts), "{scripts:?}");
         }
     }

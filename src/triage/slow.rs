@@ -1,72 +1,64 @@
-//! Findings of kind `slow`. They reach the triager already reduced, since only `perf` can tell whether an input is slow.
+//! Saves findings of kind `slow`. They arrive already reduced, since only `perf` can tell whether an input is slow.
 
 use super::group::group_of;
 use super::key::Key;
 use super::reduce::Reduction;
-use super::reproduce::checked;
+use super::reproduce::check_command;
 use super::triager::Triager;
-use crate::base::{Failure, Family, Limits, write_atomic};
+use crate::base::{Failure, Family, Limits};
 use anyhow::Result;
 use std::time::Duration;
 
 impl<F: Family> Triager<F> {
-    /// The id of a finding whose words the program has all of.
+    /// The id of a finding all of whose features the program has.
     pub fn explanation(
         &mut self,
         program: &F::Program,
         failure: &Failure,
     ) -> Result<Option<String>> {
         self.reread()?;
-        Ok(group_of(
-            &self.findings,
-            &Key::new(failure, self.traits(program).words),
-        )
-        .map(|group| group.id.clone()))
+        let key = Key::new(failure, self.traits(program).words);
+        Ok(group_of(&self.findings, &key).map(|group| group.id.clone()))
     }
 
+    /// Counts one more failing test with the finding `id`.
     pub fn count(&self, id: &str) -> Result<()> {
-        self.store
-            .writer()?
-            .update(id, |group| group.count += 1)
-            .map(drop)
+        self.store.writer()?.update(id, |group| group.count += 1)?;
+        Ok(())
     }
 
+    /// Saves an input on which the target, under `limits`, is at least `gap` times as slow as its references.
     pub fn file_slow(
         &self,
         original: &str,
         reduction: &Reduction<F::Program>,
         (gap, limits): (f64, Limits),
-        at: f64,
-        took: Duration,
+        first_seen_s: f64,
+        reduction_time: Duration,
     ) -> Result<()> {
-        let Reduction {
-            best,
-            failure,
-            tests,
-            ..
-        } = reduction;
-        let mut finding = self.draft(&best.program, failure, original.len(), at);
+        let best = &reduction.best;
+        let mut finding = self.draft(
+            &best.program,
+            &reduction.failure,
+            original.len(),
+            first_seen_s,
+        );
         finding.limits = limits;
-        (finding.reduced, finding.gap, finding.repro.bytes) = (true, Some(gap), best.text.len());
-        (finding.reduction_s, finding.reduction_tests) = (took.as_secs_f64(), *tests);
-        finding.describe(failure, self.traits(&best.program));
-        let flags = [
-            Some(format!("--gap={gap}")),
-            finding.limits.work.map(|work| format!("--work={work}")),
-        ];
-        // Reduction has confirmed this very text.
-        finding.reproducers = vec![checked(&finding, flags, true, "failure: slow".into())];
+        finding.gap = Some(gap);
+        finding.reduced = true;
+        finding.repro.bytes = best.text.len();
+        finding.reduction_s = reduction_time.as_secs_f64();
+        finding.reduction_tests = reduction.tests;
+        finding.set_failure(&reduction.failure, self.traits(&best.program));
         finding.id = finding.key.id(original);
+        let mut flags = vec![format!("--gap={gap}")];
+        flags.extend(limits.work.map(|work| format!("--work={work}")));
+        // Reduction has confirmed this very text.
+        finding.reproducers = vec![check_command(&finding, flags, true, "failure: slow".into())];
         let writer = self.store.writer()?;
         if self.store.get(&finding.id)?.is_none() {
-            writer.create(&finding, original)?;
-            write_atomic(
-                &self.store.folder(&finding.id).join(&finding.repro.file),
-                best.text.as_bytes(),
-            )?;
-            // Its report must quote the reduced text.
-            writer.update(&finding.id, |_| {})?;
-            writer.settle(&finding)?;
+            writer.create(&finding, original, &best.text)?;
+            writer.regroup(&finding)?;
         }
         Ok(())
     }

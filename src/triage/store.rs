@@ -1,21 +1,27 @@
-//! The `findings` folder, which several processes share.
+//! The `findings` folder of a campaign directory, which several processes share.
 //!
-//! Files and folders appear and vanish by renaming, so a reader needs no lock. Writers take the store's lock for a
+//! Files and folders appear and vanish by renaming, so a reader needs no lock. A writer takes the store's lock for a
 //! moment, and whoever works on a finding holds a claim on it. The kernel releases both when a process dies.
+//!
+//! A finding whose record or input is lost, as after a power cut, is damaged. Lists leave it out, and `find_damaged` names it.
 
 use super::finding::{FORMAT, Finding};
+use super::key::is_id;
 use super::markdown;
-use crate::base::{DRAFT, Lock, reread_if_stale, write_atomic};
-use anyhow::{Context, Result, ensure};
+use crate::base::{DRAFT, Lock, names, reread_if_stale, write_atomic};
+use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::fmt;
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::SystemTime;
 
 const FINDINGS: &str = "findings";
+const SET_ASIDE: &str = "aside/damaged";
 const RECORD: &str = "finding.json";
 const REPORT: &str = "report.md";
 const LOCK: &str = ".findings.lock";
@@ -25,7 +31,7 @@ pub fn folder(dir: &Path, id: &str) -> PathBuf {
     dir.join(FINDINGS).join(id)
 }
 
-/// The findings of the campaign directory `dir`, by severity and then by option tier.
+/// The findings of the campaign directory `dir`, the most important first.
 pub fn list(dir: &Path) -> Result<Vec<Finding>> {
     Store::at(dir).list()
 }
@@ -37,13 +43,145 @@ pub fn repro(dir: &Path, finding: &Finding) -> Result<String> {
         .with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Tells one version of a file from the next: its inode, length and time.
-type Stamp = (u64, u64, i64, i64);
+/// Reads the finding in `folder`, which need not lie in a campaign directory.
+pub fn read_folder(folder: &Path) -> Result<Result<Finding, Damaged>> {
+    let id = folder.file_name().unwrap_or_default().to_string_lossy();
+    let reason = match Entry::read(folder, &id)? {
+        Entry::Finding(finding) => return Ok(Ok(*finding)),
+        Entry::Damaged(reason) => reason,
+        Entry::Absent => bail!("{} holds no finding", folder.display()),
+    };
+    Ok(Err(Damaged {
+        id: id.into(),
+        reason,
+        folder: folder.into(),
+    }))
+}
+
+/// Whether `folder` is that of a finding, sound or damaged.
+pub fn is_finding_folder(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    folder.join(RECORD).exists() || (is_id(&name) && folder.is_dir())
+}
+
+/// Moves the damaged findings of `dir` to `aside/damaged`, so that a campaign saves their bugs again when it meets them.
+pub fn set_aside_damaged(dir: &Path) -> Result<Vec<Damaged>> {
+    let store = Store::at(dir);
+    let writer = store.writer()?;
+    let mut damaged = store.find_damaged()?;
+    for finding in &mut damaged {
+        finding.folder = writer.set_aside(&finding.id)?;
+    }
+    Ok(damaged)
+}
+
+/// A finding that cannot be read.
+#[derive(Clone, Debug)]
+pub struct Damaged {
+    pub id: String,
+    pub reason: String,
+    /// Where what is left of it lies.
+    pub folder: PathBuf,
+}
+
+impl fmt::Display for Damaged {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Damaged { id, reason, folder } = self;
+        write!(
+            f,
+            "finding {id} is damaged ({reason}); what is left of it is in {}",
+            folder.display()
+        )
+    }
+}
+
+/// What the store has under an id.
+enum Entry {
+    Finding(Box<Finding>),
+    /// Holds the reason.
+    Damaged(String),
+    Absent,
+}
+
+impl Entry {
+    fn read(folder: &Path, id: &str) -> Result<Entry> {
+        let entry = match Entry::read_once(folder, id) {
+            // A writer may have renamed the input between our reads of the record and of the input.
+            Ok(Entry::Damaged(_)) => Entry::read_once(folder, id),
+            entry => entry,
+        };
+        entry.with_context(|| format!("cannot read {}", folder.join(RECORD).display()))
+    }
+
+    /// Fails for a record of a newer format and for a fault of the file system, since neither is damage.
+    fn read_once(folder: &Path, id: &str) -> Result<Entry> {
+        let Some(record) = read_if_present(&folder.join(RECORD))? else {
+            // Users may keep files and folders of their own among the findings.
+            return Ok(match is_finding_folder(folder) {
+                true => Entry::Damaged(format!("{RECORD} is missing")),
+                false => Entry::Absent,
+            });
+        };
+        #[derive(serde::Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        if let Ok(Header { format }) = serde_json::from_slice(&record)
+            && format > FORMAT
+        {
+            bail!("it has format {format}, and this version of Squall reads up to {FORMAT}");
+        }
+        let mut finding: Finding = match serde_json::from_slice(&record) {
+            Ok(finding) => finding,
+            Err(error) => return Ok(Entry::Damaged(format!("{RECORD}: {error}"))),
+        };
+        finding.id = id.into();
+        let repro = &finding.repro;
+        let reason = if [&finding.original, repro]
+            .iter()
+            .any(|input| input.file.contains('/'))
+        {
+            format!("{RECORD} names an input outside its folder")
+        } else {
+            match read_if_present(&folder.join(&repro.file))?.map(String::from_utf8) {
+                None => format!("{} is missing", repro.file),
+                Some(Err(_)) => format!("{} is not text", repro.file),
+                Some(Ok(text)) if text.is_empty() && repro.bytes > 0 => {
+                    format!("{} is empty", repro.file)
+                }
+                Some(Ok(_)) => return Ok(Entry::Finding(Box::new(finding))),
+            }
+        };
+        Ok(Entry::Damaged(reason))
+    }
+}
+
+/// Tells one version of a file from the next.
+#[derive(PartialEq)]
+struct Stamp {
+    inode: u64,
+    bytes: u64,
+    modified: SystemTime,
+}
+
+impl Stamp {
+    fn of(path: &Path) -> io::Result<Stamp> {
+        // NFS asks its server about an open file, but answers for a path from its cache.
+        let metadata = File::open(path)?.metadata()?;
+        Ok(Stamp {
+            inode: metadata.ino(),
+            bytes: metadata.len(),
+            modified: metadata.modified()?,
+        })
+    }
+}
 
 pub struct Store {
     dir: PathBuf,
-    /// The records as `all` last read them. Few change between two looks.
-    read: RefCell<HashMap<String, (Stamp, Rc<Finding>)>>,
+    /// The records as `all` last read them, by id. Few change between two calls.
+    cache: RefCell<HashMap<String, (Stamp, Rc<Finding>)>>,
+    /// The ids that were renamed or merged away through this value, each with the id that took its place.
+    pub(super) moves: RefCell<HashMap<String, String>>,
 }
 
 /// The store while no other process writes to it.
@@ -56,7 +194,8 @@ impl Store {
     pub fn at(dir: &Path) -> Store {
         Store {
             dir: dir.into(),
-            read: RefCell::default(),
+            cache: RefCell::default(),
+            moves: RefCell::default(),
         }
     }
 
@@ -64,37 +203,32 @@ impl Store {
         folder(&self.dir, id)
     }
 
+    /// The findings, the most important first.
     pub fn list(&self) -> Result<Vec<Finding>> {
-        Ok(self
-            .all()?
-            .into_iter()
-            .filter(|finding| finding.sample_of.is_none())
-            .map(Rc::unwrap_or_clone)
-            .collect())
+        let all = self.all()?.into_iter();
+        let listed = all.filter(|finding| finding.spot_check_of.is_none());
+        Ok(listed.map(Rc::unwrap_or_clone).collect())
     }
 
-    /// Spot checks too.
+    /// Like `list`, with the spot checks.
     pub(super) fn all(&self) -> Result<Vec<Rc<Finding>>> {
-        let (mut before, mut findings) = (self.read.take(), Vec::new());
+        let mut cached = self.cache.take();
+        let mut findings = Vec::new();
         for id in self.ids()? {
-            // NFS answers for an open file from its server, and for a path from its cache.
-            let about = File::open(self.folder(&id).join(RECORD))
-                .and_then(|file| file.metadata())
-                .ok();
-            let stamp =
-                about.map(|about| (about.ino(), about.len(), about.mtime(), about.mtime_nsec()));
-            let finding = match before.remove(&id) {
-                Some((old, finding)) if Some(old) == stamp => Some(finding),
+            let stamp = Stamp::of(&self.folder(&id).join(RECORD)).ok();
+            let finding = match cached.remove(&id) {
+                Some((old, finding)) if Some(&old) == stamp.as_ref() => Some(finding),
                 _ => self.get(&id)?.map(Rc::new),
             };
-            self.read
-                .borrow_mut()
-                .extend(stamp.zip(finding.clone()).map(|read| (id, read)));
+            if let Some(entry) = stamp.zip(finding.clone()) {
+                self.cache.borrow_mut().insert(id, entry);
+            }
             findings.extend(finding);
         }
-        // The ids came in order, and so break ties.
+        // The sort is stable, so the ids break ties.
         findings.sort_by_key(|finding| {
             (
+                finding.is_old(),
                 !finding.is_plain_wrong_result(),
                 finding.kind,
                 !finding.plain,
@@ -105,64 +239,43 @@ impl Store {
         Ok(findings)
     }
 
-    /// The findings whose record or input is lost, as after a power cut. One of a newer format is not among them.
-    pub fn damaged(&self) -> Result<Vec<String>> {
-        let damaged = |id: &String| match self.get(id) {
-            Ok(finding) => {
-                finding.is_some_and(|finding| !self.folder(id).join(finding.repro.file).exists())
+    /// The findings that `list` leaves out because they cannot be read.
+    pub fn find_damaged(&self) -> Result<Vec<Damaged>> {
+        let mut damaged = Vec::new();
+        for id in self.ids()? {
+            if let Entry::Damaged(reason) = self.entry(&id)? {
+                let folder = self.folder(&id);
+                damaged.push(Damaged { id, reason, folder });
             }
-            Err(error) => error.is::<serde_json::Error>(),
-        };
-        Ok(self.ids()?.into_iter().filter(damaged).collect())
+        }
+        Ok(damaged)
+    }
+
+    /// The ids of the damaged findings.
+    pub fn damaged(&self) -> Result<Vec<String>> {
+        Ok(self.find_damaged()?.into_iter().map(|own| own.id).collect())
     }
 
     fn ids(&self) -> Result<Vec<String>> {
         let root = self.dir.join(FINDINGS);
-        let names = if root.exists() {
-            crate::base::names(&root)?
-        } else {
-            Vec::new()
-        };
-        Ok(names
-            .into_iter()
-            .filter(|name| !name.starts_with('.'))
-            .collect())
+        if !root.exists() {
+            return Ok(Vec::new());
+        }
+        let mut ids = names(&root)?;
+        ids.retain(|name| !name.starts_with('.'));
+        Ok(ids)
     }
 
-    /// `None` if there is no such finding, or no longer.
+    /// `None` if there is no such finding, or it is damaged.
     pub fn get(&self, id: &str) -> Result<Option<Finding>> {
-        let path = self.folder(id).join(RECORD);
-        let read = || {
-            let bytes = match reread_if_stale(|| fs::read(&path)) {
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-                {
-                    return Ok(None);
-                }
-                bytes => bytes?,
-            };
-            #[derive(serde::Deserialize)]
-            struct Header {
-                format: u32,
-            }
-            let Header { format } = serde_json::from_slice(&bytes)?;
-            ensure!(
-                format <= FORMAT,
-                "it has format {format}, and this version of Squall reads up to {FORMAT}"
-            );
-            let finding: Finding = serde_json::from_slice(&bytes)?;
-            for file in [&finding.original.file, &finding.repro.file] {
-                ensure!(
-                    !file.contains('/'),
-                    "`{file}` is not a file in the finding's folder"
-                );
-            }
-            Ok(Some(Finding {
-                id: id.into(),
-                ..finding
-            }))
-        };
-        read().with_context(|| format!("cannot read {}", path.display()))
+        Ok(match self.entry(id)? {
+            Entry::Finding(finding) => Some(*finding),
+            Entry::Damaged(_) | Entry::Absent => None,
+        })
+    }
+
+    fn entry(&self, id: &str) -> Result<Entry> {
+        Entry::read(&self.folder(id), id)
     }
 
     pub fn repro(&self, finding: &Finding) -> Result<String> {
@@ -202,21 +315,17 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Saves a finding whose original and reproducer are both `text`.
-    pub fn create(&self, finding: &Finding, text: &str) -> Result<()> {
-        self.create_from(finding, text, text)
-    }
-
-    /// Like `create`, where `text` is already simpler than the `original` input.
-    pub fn create_from(&self, finding: &Finding, original: &str, text: &str) -> Result<()> {
+    /// Saves a new finding, with the texts of its original and its smallest input.
+    pub fn create(&self, finding: &Finding, original: &str, repro: &str) -> Result<()> {
         let scratch = self.store.scratch()?;
         let draft = scratch.path().join("draft");
         fs::create_dir(&draft)?;
         write_atomic(&draft.join(&finding.original.file), original)?;
-        write_atomic(&draft.join(&finding.repro.file), text)?;
-        describe(&draft, finding, text)?;
-        // Another machine may have filed it, which NFS has yet to show here.
-        move_folder(&draft, &self.store.folder(&finding.id)).map(drop)
+        write_atomic(&draft.join(&finding.repro.file), repro)?;
+        write_record(&draft, finding, repro)?;
+        // The id may be taken by the same finding from another machine, which NFS has yet to show here.
+        self.move_into_place(&draft, &finding.id)?;
+        Ok(())
     }
 
     /// Changes a finding's record and report. `None` if it is gone.
@@ -225,48 +334,82 @@ impl Writer<'_> {
             return Ok(None);
         };
         change(&mut finding);
-        describe(
-            &self.store.folder(id),
-            &finding,
-            &self.store.repro(&finding)?,
-        )?;
+        let repro = self.store.repro(&finding)?;
+        write_record(&self.store.folder(id), &finding, &repro)?;
         Ok(Some(finding))
     }
 
-    /// False if a finding has that id already.
+    /// Gives a finding another id. False if that id is taken.
     pub fn rename(&self, id: &str, to: &str) -> Result<bool> {
-        let moved = move_folder(&self.store.folder(id), &self.store.folder(to))?;
+        let moved = self.move_into_place(&self.store.folder(id), to)?;
         if moved {
             self.update(to, |_| {})?;
+            self.note_move(id, to);
         }
         Ok(moved)
     }
 
-    /// Counts `member` in with the finding `group`, and deletes it.
+    /// Adds the count of `member` to the finding `group`, and deletes `member`.
     pub fn merge(&self, member: &Finding, group: &str) -> Result<()> {
-        self.update(group, |group| {
+        let merged = self.update(group, |group| {
             group.count += member.count;
             group.first_seen_s = group.first_seen_s.min(member.first_seen_s);
         })?;
-        let scratch = self.store.scratch()?;
-        Ok(fs::rename(
-            self.store.folder(&member.id),
-            scratch.path().join("merged"),
-        )?)
+        // If the group has been damaged meanwhile, the member is all that is left of the bug.
+        if merged.is_some() {
+            let scratch = self.store.scratch()?;
+            fs::rename(self.store.folder(&member.id), scratch.path().join("merged"))?;
+            self.note_move(&member.id, group);
+        }
+        Ok(())
+    }
+
+    fn note_move(&self, from: &str, to: &str) {
+        let mut moves = self.store.moves.borrow_mut();
+        moves.remove(to);
+        moves.insert(from.into(), to.into());
+    }
+
+    /// Makes the folder `from` the finding `id`. False if a sound finding has that id; a damaged one makes way.
+    fn move_into_place(&self, from: &Path, id: &str) -> Result<bool> {
+        if let Entry::Damaged(_) = self.store.entry(id)? {
+            self.set_aside(id)?;
+        }
+        let to = self.store.folder(id);
+        match fs::rename(from, &to) {
+            Ok(()) => Ok(true),
+            Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(false),
+            Err(error) => Err(error).with_context(|| format!("cannot save {}", to.display())),
+        }
+    }
+
+    /// Moves a finding's folder out of the store, and gives its new place.
+    fn set_aside(&self, id: &str) -> Result<PathBuf> {
+        let aside = self.store.dir.join(SET_ASIDE);
+        let mut place = aside.join(id);
+        let mut copy = 0;
+        while place.exists() {
+            copy += 1;
+            place = aside.join(format!("{copy}-{id}"));
+        }
+        fs::create_dir_all(&aside)
+            .and_then(|()| fs::rename(self.store.folder(id), &place))
+            .with_context(|| format!("cannot move finding {id} to {}", aside.display()))?;
+        Ok(place)
     }
 }
 
-/// False if `to` is taken.
-fn move_folder(from: &Path, to: &Path) -> Result<bool> {
-    match fs::rename(from, to) {
-        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(false),
-        moved => moved
-            .map(|()| true)
-            .with_context(|| format!("cannot file {}", to.display())),
+/// `None` if no file is at `path`.
+fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    use ErrorKind::{IsADirectory, NotADirectory, NotFound};
+    match reread_if_stale(|| fs::read(path)) {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory | IsADirectory) => Ok(None),
+        bytes => bytes.map(Some),
     }
 }
 
-fn describe(folder: &Path, finding: &Finding, repro: &str) -> Result<()> {
+/// Writes `finding.json`, and `report.md`, which quotes `repro`.
+fn write_record(folder: &Path, finding: &Finding, repro: &str) -> Result<()> {
     write_atomic(&folder.join(REPORT), markdown::report(finding, repro))?;
     write_atomic(
         &folder.join(RECORD),
@@ -296,17 +439,20 @@ mod tests {
         sorted
             .iter()
             .rev()
-            .for_each(|finding| store.writer().unwrap().create(finding, "").unwrap());
+            .for_each(|finding| store.writer().unwrap().create(finding, "", "").unwrap());
         fs::write(store.folder("notes.txt"), "mine").unwrap();
+        fs::create_dir(store.folder("my-notes")).unwrap();
         assert_eq!(list(dir.path()).unwrap(), sorted);
+        assert!(store.find_damaged().unwrap().is_empty());
     }
 
     #[test]
     fn a_claim_is_exclusive_until_dropped() {
         let dir = tempfile::tempdir().unwrap();
-        let (store, finding) = (Store::at(dir.path()), Finding::example("crash: a"));
+        let store = Store::at(dir.path());
+        let finding = Finding::example("crash: a");
         assert!(store.claim(&finding.id).unwrap().is_none());
-        store.writer().unwrap().create(&finding, "").unwrap();
+        store.writer().unwrap().create(&finding, "", "").unwrap();
         let held = store.claim(&finding.id).unwrap();
         assert!(held.is_some() && store.claim(&finding.id).unwrap().is_none());
         drop(held);
@@ -319,24 +465,45 @@ mod tests {
         fs::create_dir_all(folder(dir.path(), "x")).unwrap();
         fs::write(folder(dir.path(), "x").join(RECORD), r#"{"format": 2}"#).unwrap();
         assert!(format!("{:#}", list(dir.path()).unwrap_err()).contains("it has format 2"));
-        assert!(Store::at(dir.path()).damaged().unwrap().is_empty());
+        assert!(set_aside_damaged(dir.path()).is_err() && folder(dir.path(), "x").exists());
     }
 
     #[test]
-    fn a_finding_without_its_record_or_input_is_damaged() {
-        let dir = tempfile::tempdir().unwrap();
-        let (store, findings) = (
-            Store::at(dir.path()),
-            ["crash: a", "hang: b", "slow: c {}"].map(Finding::example),
-        );
-        findings
-            .iter()
-            .for_each(|finding| store.writer().unwrap().create(finding, "").unwrap());
-        fs::write(store.folder(&findings[0].id).join(RECORD), "{}").unwrap();
-        fs::remove_file(store.folder(&findings[1].id).join("repro.smt2")).unwrap();
-        assert_eq!(
-            store.damaged().unwrap(),
-            [&*findings[0].id, &*findings[1].id]
-        );
+    fn a_damaged_finding_hides_no_other_and_makes_way_when_its_bug_is_met_again() {
+        let damages: [(&str, Option<&[u8]>); 6] = [
+            (RECORD, None),
+            (RECORD, Some(b"")),
+            (RECORD, Some(b"{}")),
+            ("repro.smt2", None),
+            ("repro.smt2", Some(b"")),
+            ("repro.smt2", Some(b"\xff")),
+        ];
+        for (file, content) in damages {
+            let dir = tempfile::tempdir().unwrap();
+            let store = Store::at(dir.path());
+            let mut findings = ["crash: a", "hang: b"].map(Finding::example);
+            findings[0].repro.bytes = 1;
+            let create = |finding| store.writer().unwrap().create(finding, "x", "x").unwrap();
+            findings.iter().for_each(create);
+            let id = &findings[0].id;
+            let path = store.folder(id).join(file);
+            match content {
+                Some(bytes) => fs::write(path, bytes).unwrap(),
+                None => fs::remove_file(path).unwrap(),
+            }
+            assert_eq!(list(dir.path()).unwrap(), findings[1..]);
+            let damaged = store.find_damaged().unwrap();
+            assert!(matches!(&damaged[..], [one] if one.id == *id && one.reason.contains(file)));
+
+            create(&findings[0]);
+            assert_eq!(list(dir.path()).unwrap(), findings);
+            assert!(
+                dir.path()
+                    .join(SET_ASIDE)
+                    .join(id)
+                    .join("original.smt2")
+                    .exists()
+            );
+        }
     }
 }

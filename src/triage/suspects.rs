@@ -6,85 +6,99 @@
 use super::finding::Suspect;
 use crate::base::Frame;
 
-const SHOWN: usize = 10;
-/// Finding an edge's function is slow, and edges further down are no lead.
-const EDGES_LOOKED_UP: usize = 400;
+const MAX_SUSPECTS: usize = 10;
+/// Finding an edge's function is slow, so only this many of the best edges are looked up.
+const MAX_EDGES_LOOKED_UP: usize = 400;
 
+/// Which edges the failing and the passing runs took.
 #[derive(Default)]
 pub struct Spectrum {
-    /// The edges of every failing run, in order, each with the number of passing runs that took it.
-    common: Vec<(u32, u32)>,
-    failing: u32,
-    passing: u32,
+    /// The edges that every failing run took, in order.
+    common: Vec<CommonEdge>,
+    failing_runs: u32,
+    passing_runs: u32,
+}
+
+#[derive(Clone, Copy)]
+struct CommonEdge {
+    edge: u32,
+    /// How many passing runs took it too.
+    passing_runs: u32,
+}
+
+/// A suspect, and how many of its edges have its score. That breaks ties.
+struct Ranked {
+    suspect: Suspect,
+    best_edges: usize,
 }
 
 impl Spectrum {
-    pub fn failed(&mut self, edges: &[u32]) {
+    pub fn add_failing(&mut self, edges: &[u32]) {
         if edges.is_empty() {
             return;
         }
         let mut edges = edges.to_vec();
         edges.sort_unstable();
-        if self.failing == 0 {
-            self.common = edges.iter().map(|&edge| (edge, 0)).collect();
+        if self.failing_runs == 0 {
+            let unshared = |&edge| CommonEdge {
+                edge,
+                passing_runs: 0,
+            };
+            self.common = edges.iter().map(unshared).collect();
         }
         self.common
-            .retain(|(edge, _)| edges.binary_search(edge).is_ok());
-        self.failing += 1;
+            .retain(|common| edges.binary_search(&common.edge).is_ok());
+        self.failing_runs += 1;
     }
 
-    pub fn passed(&mut self, edges: &[u32]) {
-        self.passing += u32::from(self.failing > 0 && !edges.is_empty());
+    pub fn add_passing(&mut self, edges: &[u32]) {
+        self.passing_runs += u32::from(self.failing_runs > 0 && !edges.is_empty());
         for edge in edges {
-            if let Ok(at) = self.common.binary_search_by_key(edge, |(edge, _)| *edge) {
-                self.common[at].1 += 1;
+            if let Ok(at) = self.common.binary_search_by_key(edge, |common| common.edge) {
+                self.common[at].passing_runs += 1;
             }
         }
     }
 
-    /// The likeliest functions first, each at its most telling line. `frames` gives an edge's, innermost first.
+    /// The likeliest functions first, each at the line of its best edge. `frames` gives the inlined frames of an edge,
+    /// innermost first.
     pub fn suspects(&self, frames: impl Fn(u32) -> Vec<Frame>) -> Vec<Suspect> {
-        let mut telling = Vec::from_iter(
-            self.common
-                .iter()
-                .filter(|(_, passing)| *passing < self.passing),
-        );
-        telling.sort_by_key(|(_, passing)| *passing);
-        let mut suspects: Vec<(Suspect, usize)> = Vec::new();
-        for &&(edge, passing) in telling.iter().take(EDGES_LOOKED_UP) {
-            let Some(place) = owner(frames(edge)) else {
+        let mut edges = self.common.clone();
+        edges.retain(|common| common.passing_runs < self.passing_runs);
+        edges.sort_by_key(|common| common.passing_runs);
+        let mut ranking: Vec<Ranked> = Vec::new();
+        for common in edges.iter().take(MAX_EDGES_LOOKED_UP) {
+            let Some(place) = frame_to_blame(frames(common.edge)) else {
                 continue;
             };
-            let score = (f64::from(self.failing) / f64::from(self.failing + passing)).sqrt();
-            match suspects
-                .iter_mut()
-                .find(|(suspect, _)| suspect.place.function == place.function)
-            {
-                Some((suspect, edges)) => *edges += usize::from(suspect.score == score),
-                None => suspects.push((Suspect { place, score }, 1)),
+            let runs = self.failing_runs + common.passing_runs;
+            let score = (f64::from(self.failing_runs) / f64::from(runs)).sqrt();
+            let is_same = |ranked: &&mut Ranked| ranked.suspect.place.function == place.function;
+            match ranking.iter_mut().find(is_same) {
+                Some(ranked) => ranked.best_edges += usize::from(ranked.suspect.score == score),
+                None => ranking.push(Ranked {
+                    suspect: Suspect { place, score },
+                    best_edges: 1,
+                }),
             }
         }
-        suspects.sort_by(|(a, a_edges), (b, b_edges)| {
-            b.score.total_cmp(&a.score).then(b_edges.cmp(a_edges))
+        ranking.sort_by(|a, b| {
+            let by_score = b.suspect.score.total_cmp(&a.suspect.score);
+            by_score.then(b.best_edges.cmp(&a.best_edges))
         });
-        suspects
-            .into_iter()
-            .take(SHOWN)
-            .map(|(suspect, _)| suspect)
-            .collect()
+        ranking.truncate(MAX_SUSPECTS);
+        ranking.into_iter().map(|ranked| ranked.suspect).collect()
     }
 }
 
-/// What is inlined from a header is mostly an accessor, whose caller is the better lead.
-fn owner(mut frames: Vec<Frame>) -> Option<Frame> {
+/// The innermost frame that is not in a header, or else the outermost. Code from a header is mostly an accessor.
+fn frame_to_blame(frames: Vec<Frame>) -> Option<Frame> {
     let in_header = |frame: &Frame| frame.file.ends_with(".h") || frame.file.ends_with(".hpp");
-    frames.truncate(
-        frames
-            .iter()
-            .position(|frame| !in_header(frame))
-            .map_or(usize::MAX, |at| at + 1),
-    );
-    frames.pop()
+    frames
+        .iter()
+        .find(|frame| !in_header(frame))
+        .or(frames.last())
+        .cloned()
 }
 
 #[cfg(test)]
@@ -94,10 +108,10 @@ mod tests {
     #[test]
     fn what_only_failing_runs_share_comes_first() {
         let mut spectrum = Spectrum::default();
-        spectrum.failed(&[1, 2, 3, 4]);
-        spectrum.passed(&[1, 2]);
-        spectrum.failed(&[3, 2, 1]);
-        spectrum.passed(&[1, 4]);
+        spectrum.add_failing(&[1, 2, 3, 4]);
+        spectrum.add_passing(&[1, 2]);
+        spectrum.add_failing(&[3, 2, 1]);
+        spectrum.add_passing(&[1, 4]);
         let suspects = spectrum.suspects(|edge| {
             vec![Frame {
                 function: format!("f{edge}"),

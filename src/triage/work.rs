@@ -1,126 +1,144 @@
-//! The triager's slow work, done in slices: reduction, regrouping and reproducers.
+//! The slow part of triage, which a worker does in slices between tests: reduction, regrouping and reproducers.
 //!
 //! All that a later slice needs is in the finding's folder. What stays in memory only saves tests.
 
-use super::finding::{Finding, Input};
+use super::baseline::Stage;
+use super::confirm::patient;
+use super::finding::{Comparison, Finding, Input, ReproducerRun, Suspect};
 use super::plain::TextTest;
-use super::reduce::{Ended, Form, Reduction, Shift, SolverTest, Test, slack};
-use super::reproduce::unrun;
+use super::reduce::{Ended, Form, Reduction, Slice, SolverTest, Test, slack};
+use super::reproduce::not_yet_run;
 use super::triager::Triager;
-use crate::base::{Family, Kind, Limits, Lock, write_atomic};
+use crate::base::{Family, Kind, Lock, write_atomic};
 use crate::runner::Mode;
 use anyhow::Result;
-use std::rc::Rc;
+use rustc_hash::FxHashMap;
 use std::time::{Duration, Instant};
 
-/// One finding's reduction may take this many times a test's timeout. What it has reached by then stands.
+/// One finding's reduction may take this many times a test's timeout. What it has reached by then is kept.
 const REDUCTION_TIMEOUTS: u32 = 75;
-/// After each this many, it lets the findings that have had less go first.
+/// A turn at reduction lasts this many timeouts. Findings that have had fewer turns go first.
 const TURN_TIMEOUTS: u32 = 8;
-/// Linking against Z3 takes seconds and cannot be paused, so builds get only one part in this many of the time.
+/// No reproducer is built before this, since a short campaign needs all of its budget for reduction.
+const FIRST_BUILD: Duration = Duration::from_secs(30);
+/// Linking a reproducer takes seconds and cannot be paused, so builds get only one part in this many of the time.
 const BUILD_SPACING: u32 = 30;
-/// A build that has been due for this long goes first, or a long campaign's stream of new failures would starve it.
-pub const BUILD_PATIENCE: Duration = Duration::from_secs(60);
-/// A shorter slice would go mostly on starting runners and finding its place again.
+/// A build that has been due for this long goes first, or a steady stream of new failures would starve it.
+pub const BUILD_OVERDUE: Duration = Duration::from_secs(60);
+/// A shorter slice would go mostly on starting runners and on finding its place again.
 const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
-/// A reduction that has been paused.
-pub struct Job<F: Family> {
-    reduction: Reduction<F::Program>,
-    claim: Lock,
+/// The state by which one worker orders its work.
+pub struct WorkQueue<F: Family> {
+    /// Reductions that this worker has begun, by the ids of their findings.
+    paused: FxHashMap<String, Claim<F>>,
+    /// How often work on each kind of finding has begun. Kinds take turns, so that a flood of one starves no other.
+    turns: FxHashMap<Kind, u32>,
+    /// When the next reproducers may be built; `None` once there is no fuzzing to hold up.
+    pub(super) next_build: Option<Instant>,
 }
 
-/// A finding, the right to work on it, and its reduction if this triager has begun one.
-type Claimed<F> = (Finding, Lock, Option<Reduction<<F as Family>::Program>>);
+/// The sole right to work on a finding.
+pub struct Claim<F: Family> {
+    _lock: Lock,
+    /// The finding's reduction, once this worker has begun it.
+    reduction: Option<Reduction<F::Program>>,
+}
 
-/// A failure that came just within the timeout must not vanish in a fresh process, which starts cold.
-pub fn patient(limits: Limits) -> Limits {
-    Limits {
-        timeout: limits.timeout * 10,
-        ..limits
+/// What is worked out about a finding when its reduction ends.
+struct Conclusion {
+    suspects: Vec<Suspect>,
+    reproducers: Vec<ReproducerRun>,
+    plain: bool,
+    comparison: Option<Comparison>,
+}
+
+impl<F: Family> WorkQueue<F> {
+    pub fn new() -> WorkQueue<F> {
+        WorkQueue {
+            paused: FxHashMap::default(),
+            turns: FxHashMap::default(),
+            next_build: Some(Instant::now() + FIRST_BUILD),
+        }
+    }
+
+    /// Sorts the findings so that the most urgent is first, and drops those whose build is not yet due.
+    fn order(&self, findings: &mut Vec<&Finding>) {
+        let now = Instant::now();
+        let may_build = self.next_build.is_none_or(|due| now >= due);
+        let build_is_overdue = self
+            .next_build
+            .is_some_and(|due| now >= due + BUILD_OVERDUE);
+        findings.retain(|finding| may_build || !needs_build(finding));
+        findings.sort_by_key(|finding| {
+            let goes_first = build_is_overdue && needs_build(finding);
+            // Plain wrong results matter most, and of those the smallest are done soonest.
+            let size = match finding.is_plain_wrong_result() {
+                true => finding.repro.bytes,
+                false => usize::MAX,
+            };
+            let is_begun = self.paused.contains_key(&finding.id);
+            let turns = self.turns.get(&finding.kind);
+            (!goes_first, rank(finding), size, !is_begun, turns)
+        });
     }
 }
 
-/// A hang is not reduced first, since each step would cost the campaign many timeouts.
+/// Whether only the finding's reproducers are left. A hang is not reduced, since each step would cost many timeouts.
 fn needs_build(finding: &Finding) -> bool {
     finding.reduced || finding.kind == Kind::Hang
 }
 
-/// The order of work. The first turns at reduction come before any reproducer is built, and that before a long
-/// reduction goes on.
-fn urgency(finding: &Finding) -> u32 {
-    let turns =
-        (finding.reduction_s / (finding.limits.timeout * TURN_TIMEOUTS).as_secs_f64()) as u32;
-    match finding {
-        Finding {
-            kind: Kind::Hang, ..
-        } => u32::MAX,
-        Finding { reduced: true, .. } => 2,
-        Finding {
-            sample_of: Some(_), ..
-        } => turns.saturating_add(1),
-        _ => turns,
+/// Lower ranks go first. The first two turns at reduction come before any build, and builds before later turns.
+fn rank(finding: &Finding) -> u32 {
+    let turn = finding.limits.timeout * TURN_TIMEOUTS;
+    let turns = (finding.reduction_s / turn.as_secs_f64()) as u32;
+    if finding.kind == Kind::Hang {
+        u32::MAX
+    } else if finding.reduced {
+        2
+    } else {
+        turns.saturating_add(finding.spot_check_of.is_some().into())
     }
 }
 
 impl<F: Family> Triager<F> {
-    /// Says that the search is over, so that builds need no longer be spaced out.
+    /// Stops spacing out the builds of reproducers, as when fuzzing is over.
     pub fn close(&mut self) {
-        self.next_build = None;
+        self.queue.next_build = None;
     }
 
     /// Leaves all builds until `close`.
     pub fn defer_builds(&mut self) {
-        self.next_build = Some(Instant::now() + Duration::from_secs(u32::MAX.into()));
+        self.queue.next_build = Some(Instant::now() + Duration::from_secs(u32::MAX.into()));
     }
 
     /// Whether a plain wrong result has yet to have its first turn at reduction.
     pub fn has_urgent_work(&self) -> bool {
-        let is_urgent = |finding: &Finding| {
-            finding.is_plain_wrong_result() && finding.unfinished() && urgency(finding) == 0
-        };
-        self.findings
-            .iter()
-            .any(|finding| is_urgent(finding) && self.can_work_on(finding))
+        self.findings.iter().any(|finding| {
+            finding.is_plain_wrong_result()
+                && finding.unfinished()
+                && rank(finding) == 0
+                && self.can_work_on(finding)
+        })
     }
 
     /// Works for about `budget`. False if there was nothing to do.
     pub fn work(&mut self, budget: Duration) -> Result<bool> {
+        self.work_on(budget, |_| true)
+    }
+
+    /// Like `work`, but only on the findings that `wanted` picks.
+    pub fn work_on(&mut self, budget: Duration, wanted: impl Fn(&Finding) -> bool) -> Result<bool> {
         let started = Instant::now();
         let mut worked = false;
         while !self.stopped()
             && (!worked || started.elapsed() < budget)
-            && let Some((finding, claim, begun)) = self.claim()?
+            && let Some((finding, claim)) = self.claim(&wanted)?
         {
             let turn = finding.limits.timeout * TURN_TIMEOUTS;
-            let slice = budget
-                .saturating_sub(started.elapsed())
-                .min(turn)
-                .max(SHORTEST_SLICE);
-            let form = Form::of::<F>(Some(self.solvers.target.profile.clone()));
-            match (begun, form.candidate(self.store.repro(&finding)?)) {
-                (Some(reduction), _) => self.reduce(&finding, Job { reduction, claim }, slice)?,
-                (None, None) => self.shelve(&finding.id)?,
-                (None, Some(repro)) if needs_build(&finding) => {
-                    let start = Instant::now();
-                    if finding.kind == Kind::Hang {
-                        // This takes as long as finding the hang did, so it waits for a turn like a build.
-                        let plain = TextTest::new(&self.solvers, finding.limits, Mode::Isolated)
-                            .shows(&repro.program, &finding.failure)?;
-                        self.store
-                            .writer()?
-                            .update(&finding.id, |finding| finding.plain = plain)?;
-                    }
-                    self.reproduce(&finding, &repro.program)?;
-                    self.next_build = self
-                        .next_build
-                        .map(|_| start + start.elapsed() * BUILD_SPACING);
-                }
-                (None, Some(repro)) => {
-                    let reduction = Reduction::new(form, repro, finding.failure.clone());
-                    self.reduce(&finding, Job { reduction, claim }, slice)?
-                }
-            }
+            let left = budget.saturating_sub(started.elapsed());
+            self.take_turn(&finding, claim, left.min(turn).max(SHORTEST_SLICE))?;
             worked = true;
         }
         if worked {
@@ -129,164 +147,220 @@ impl<F: Family> Triager<F> {
         Ok(worked)
     }
 
-    /// The most urgent finding that no other worker has. Kinds take turns, so that a flood of one starves no other.
-    pub(super) fn claim(&mut self) -> Result<Option<Claimed<F>>> {
+    /// Claims the most urgent finding that no other worker has.
+    pub(super) fn claim(
+        &mut self,
+        wanted: impl Fn(&Finding) -> bool,
+    ) -> Result<Option<(Finding, Claim<F>)>> {
         self.reread()?;
-        let ours = |finding: &&Finding| {
-            self.can_work_on(finding)
-                && (!needs_build(finding)
-                    || self.next_build.is_none_or(|next| Instant::now() >= next))
-        };
-        let mut pending = Vec::from_iter(
-            self.findings
-                .iter()
-                .map(Rc::as_ref)
-                .filter(ours)
-                .filter(|finding| finding.unfinished()),
-        );
-        let overdue = self
-            .next_build
-            .is_some_and(|next| Instant::now() >= next + BUILD_PATIENCE);
-        pending.sort_by_key(|finding| {
-            let jumps = overdue && needs_build(finding);
-            // Plain wrong results go first, and of those the smallest, which are done soonest.
-            let size = if finding.is_plain_wrong_result() {
-                finding.repro.bytes
-            } else {
-                usize::MAX
-            };
-            (
-                !jumps,
-                urgency(finding),
-                size,
-                !self.jobs.contains_key(&finding.id),
-                self.turns.get(&finding.kind),
-            )
-        });
-        for finding in pending {
-            if let Some(Job { reduction, claim }) = self.jobs.remove(&finding.id) {
-                return Ok(Some((finding.clone(), claim, Some(reduction))));
+        let mut pending = Vec::from_iter(self.findings.iter().map(|finding| &**finding));
+        pending.retain(|finding| finding.unfinished() && self.can_work_on(finding));
+        // A finding may have turned out to be old while its reduction was paused.
+        let is_pending = |id: &String| pending.iter().any(|finding| finding.id == *id);
+        self.queue.paused.retain(|id, _| is_pending(id));
+        self.queue.order(&mut pending);
+        for finding in pending.into_iter().filter(|finding| wanted(finding)) {
+            if let Some(claim) = self.queue.paused.remove(&finding.id) {
+                return Ok(Some((finding.clone(), claim)));
             }
-            if let Some(claim) = self.store.claim(&finding.id)?
+            if let Some(lock) = self.store.claim(&finding.id)?
                 && let Some(finding) = self.store.get(&finding.id)?.filter(Finding::unfinished)
             {
-                *self.turns.entry(finding.kind).or_default() += 1;
-                return Ok(Some((finding, claim, None)));
+                *self.queue.turns.entry(finding.kind).or_default() += 1;
+                let claim = Claim {
+                    _lock: lock,
+                    reduction: None,
+                };
+                return Ok(Some((finding, claim)));
             }
         }
         Ok(None)
     }
 
-    fn reduce(&mut self, finding: &Finding, mut job: Job<F>, slice: Duration) -> Result<()> {
-        let Finding {
-            id,
-            limits,
-            failure,
-            ..
-        } = finding;
-        let (solvers, started, tests_before) = (&self.solvers, Instant::now(), job.reduction.tests);
-        let allowed = (limits.timeout * REDUCTION_TIMEOUTS).as_secs_f64();
-        let left = Duration::try_from_secs_f64(allowed - finding.reduction_s).unwrap_or_default();
-        let tests = || -> Result<Box<dyn Test<F::Program>>> {
-            Ok(Box::new(SolverTest::new(
-                solvers,
-                patient(*limits),
-                failure,
-                finding.plain,
-            )))
-        };
-        let mut saved = job.reduction.best.text.clone();
-        let checkpoint = &mut |reduction: &Reduction<F::Program>| {
-            let changed =
-                std::mem::replace(&mut saved, reduction.best.text.clone()) != reduction.best.text;
-            if changed {
-                self.save(id, reduction, |_| {}).map(drop)
-            } else {
-                Ok(())
+    fn take_turn(&mut self, finding: &Finding, mut claim: Claim<F>, time: Duration) -> Result<()> {
+        let mut reduction = match claim.reduction.take() {
+            Some(reduction) => reduction,
+            None => {
+                let form = Form::of::<F>(Some(self.solvers.target.profile.clone()));
+                let Some(repro) = form.candidate(self.store.repro(finding)?) else {
+                    return self.mark_stopped_failing(&finding.id);
+                };
+                if needs_build(finding) {
+                    return self.build(finding, &repro.program);
+                }
+                Reduction::new(form, repro, finding.failure.clone())
             }
         };
-        let (slack, deadline) = (slack(*limits), Some(started + slice.min(left)));
-        let shift = Shift {
-            tests: &tests,
-            jobs: 1,
-            slack,
-            deadline,
-            stop: &self.stop,
-            checkpoint,
-        };
-        let ended = job.reduction.run(shift)?;
-        if ended == Ended::NoFailure {
-            return self.shelve(id);
-        }
-        let over = ended == Ended::Done || (left <= slice && !self.stopped());
-        let suspects = if over {
-            job.reduction.suspects(solvers.target.counters())
-        } else {
-            Vec::new()
-        };
-        let Reduction { best, failure, .. } = &job.reduction;
-        let reproducers = if over {
-            self.write_reproducers(finding, &best.program, failure)?
-        } else {
-            Vec::new()
-        };
-        let reproducers = reproducers.iter().map(unrun).collect();
-        // Reduction keeps a plain failure plain, and may have dropped all that kept another from being so.
-        let shows = || {
-            TextTest::new(solvers, patient(*limits), Mode::Isolated).shows(&best.program, failure)
-        };
-        let plain = finding.plain || (over && shows()?);
-        let saved = self.save(id, &job.reduction, |finding| {
-            finding.reduction_s += started.elapsed().as_secs_f64();
-            finding.reduction_tests += job.reduction.tests - tests_before;
-            (finding.reduced, finding.suspects, finding.reproducers) =
-                (over, suspects, reproducers);
-            finding.plain = plain;
-            finding.sample_of.take_if(|_| over);
-        })?;
-        if saved.is_some() && !over {
-            self.jobs.insert(id.clone(), job);
+        if self.reduce(finding, &mut reduction, time)? == Ended::Paused {
+            claim.reduction = Some(reduction);
+            self.queue.paused.insert(finding.id.clone(), claim);
         }
         Ok(())
     }
 
-    /// Writes the best input so far and its record, and places the finding if its reduction is over.
-    fn save(
+    fn build(&mut self, finding: &Finding, program: &F::Program) -> Result<()> {
+        let start = Instant::now();
+        if finding.kind == Kind::Hang {
+            // This takes as long as finding the hang did, so it has waited for its turn like a build.
+            let plain = TextTest::new(&self.solvers, finding.limits, Mode::Isolated)
+                .shows(program, &finding.failure)?;
+            let writer = self.store.writer()?;
+            writer.update(&finding.id, |finding| finding.plain = plain)?;
+        }
+        self.reproduce(finding, program)?;
+        if let Some(next_build) = &mut self.queue.next_build {
+            *next_build = start + start.elapsed() * BUILD_SPACING;
+        }
+        Ok(())
+    }
+
+    /// Reduces for at most `time`, and saves the result. Gives `Paused` if the finding needs another turn.
+    fn reduce(
+        &mut self,
+        finding: &Finding,
+        reduction: &mut Reduction<F::Program>,
+        time: Duration,
+    ) -> Result<Ended> {
+        let started = Instant::now();
+        let tests_before = reduction.tests;
+        let allowed_s = (finding.limits.timeout * REDUCTION_TIMEOUTS).as_secs_f64();
+        let left = Duration::try_from_secs_f64(allowed_s - finding.reduction_s).unwrap_or_default();
+        let ended = self.run_passes(finding, reduction, started + time.min(left))?;
+        if ended == Ended::NoFailure {
+            self.mark_stopped_failing(&finding.id)?;
+            return Ok(ended);
+        }
+        let is_over = (ended == Ended::Done || left <= time) && !self.stopped();
+        let conclusion = match is_over {
+            // What was worked out during an interruption cannot be trusted.
+            true => Some(self.conclude(finding, reduction)?).filter(|_| !self.stopped()),
+            false => None,
+        };
+        let ended = match conclusion {
+            Some(_) => Ended::Done,
+            None => Ended::Paused,
+        };
+        self.save_progress(&finding.id, reduction, |finding| {
+            finding.reduction_s += started.elapsed().as_secs_f64();
+            finding.reduction_tests += reduction.tests - tests_before;
+            if let Some(conclusion) = conclusion {
+                conclusion.apply(finding);
+            }
+        })?;
+        Ok(ended)
+    }
+
+    fn run_passes(
+        &self,
+        finding: &Finding,
+        reduction: &mut Reduction<F::Program>,
+        deadline: Instant,
+    ) -> Result<Ended> {
+        let solvers = &self.solvers;
+        let tests = || -> Result<Box<dyn Test<F::Program>>> {
+            let limits = patient(finding.limits);
+            let test = SolverTest::new(solvers, limits, &finding.failure, finding.plain);
+            Ok(Box::new(test))
+        };
+        let mut saved = reduction.best.text.clone();
+        let checkpoint = &mut |reduction: &Reduction<F::Program>| {
+            if reduction.best.text != saved {
+                saved = reduction.best.text.clone();
+                self.save_progress(&finding.id, reduction, |_| {})?;
+            }
+            Ok(())
+        };
+        reduction.run(Slice {
+            tests: &tests,
+            jobs: 1,
+            slack: slack(finding.limits),
+            deadline: Some(deadline),
+            stop: &self.stop,
+            checkpoint,
+        })
+    }
+
+    fn conclude(
+        &mut self,
+        finding: &Finding,
+        reduction: &Reduction<F::Program>,
+    ) -> Result<Conclusion> {
+        let program = &*reduction.best.program;
+        let failure = &reduction.failure;
+        let comparison = match &mut self.baseline {
+            Some(baseline) => {
+                Some(baseline.compare(program, failure, finding.limits, Stage::Reduced)?)
+            }
+            None => None,
+        };
+        let reproducers = self.write_reproducers(finding, program, failure)?;
+        // Reduction keeps a plain failure plain, and may have removed all that kept another from being plain.
+        let plain = finding.plain
+            || TextTest::new(&self.solvers, patient(finding.limits), Mode::Isolated)
+                .shows(program, failure)?;
+        Ok(Conclusion {
+            suspects: reduction.suspects(self.solvers.target.counters()),
+            reproducers: reproducers.iter().map(not_yet_run).collect(),
+            plain,
+            comparison,
+        })
+    }
+
+    /// Writes the smallest input so far and the changed record, and regroups the finding if its reduction is over.
+    fn save_progress(
         &self,
         id: &str,
         reduction: &Reduction<F::Program>,
         change: impl FnOnce(&mut Finding),
-    ) -> Result<Option<Finding>> {
-        let (writer, folder, best) = (self.store.writer()?, self.store.folder(id), &reduction.best);
-        let Some(Finding { repro: before, .. }) = self.store.get(id)? else {
-            return Ok(None);
+    ) -> Result<()> {
+        let writer = self.store.writer()?;
+        let Some(before) = self.store.get(id)? else {
+            return Ok(());
         };
-        // A trace may have become plain DIMACS.
-        let repro = Input {
-            file: format!("repro.{}", F::extension(&best.program)),
-            bytes: best.text.len(),
-        };
+        let best = &reduction.best;
+        let folder = self.store.folder(id);
+        // The file's extension may change, as when a trace has become plain DIMACS.
+        let repro = Input::new::<F>("repro", &best.program, best.text.len());
+        let is_renamed = repro.file != before.repro.file;
         write_atomic(&folder.join(&repro.file), best.text.as_bytes())?;
-        let renamed = repro.file != before.file;
         let finding = writer.update(id, |finding| {
             change(finding);
             finding.repro = repro;
-            finding.describe(&reduction.failure, self.traits(&best.program));
+            finding.set_failure(&reduction.failure, self.traits(&best.program));
         })?;
-        if renamed {
-            std::fs::remove_file(folder.join(before.file))?;
+        if is_renamed {
+            std::fs::remove_file(folder.join(before.repro.file))?;
         }
-        if let Some(finding) = finding.as_ref().filter(|finding| finding.reduced) {
-            writer.settle(finding)?;
+        if let Some(finding) = finding.filter(|finding| finding.reduced) {
+            // The count of a spot check now goes wherever the finding does.
+            if let Some(group) = &before.spot_check_of {
+                writer.update(group, |group| {
+                    group.count = group.count.saturating_sub(finding.count).max(1)
+                })?;
+            }
+            writer.regroup(&finding)?;
         }
-        Ok(finding)
+        Ok(())
     }
 
     /// Ends the work on a finding that no longer fails. Its key is not final, so it is merged with no other.
-    fn shelve(&self, id: &str) -> Result<()> {
-        self.store
-            .writer()?
-            .update(id, |finding| finding.stopped_failing = true)
-            .map(drop)
+    fn mark_stopped_failing(&self, id: &str) -> Result<()> {
+        let writer = self.store.writer()?;
+        writer.update(id, |finding| finding.stopped_failing = true)?;
+        Ok(())
+    }
+}
+
+impl Conclusion {
+    fn apply(self, finding: &mut Finding) {
+        finding.reduced = true;
+        finding.spot_check_of = None;
+        finding.suspects = self.suspects;
+        finding.reproducers = self.reproducers;
+        finding.plain = self.plain;
+        // Meanwhile another worker may have seen the baseline fail at the same site.
+        if self.comparison.is_some() && !finding.is_old() {
+            finding.comparison = self.comparison;
+        }
     }
 }

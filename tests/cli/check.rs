@@ -6,7 +6,11 @@ fn prints_a_line_a_check() {
     let ran = squall(folder(&[("a.smt2", script)]).path(), "check a.smt2");
     assert_eq!(
         (ran.status, ran.out.as_str(), ran.err.as_str()),
-        (0, "sat\nunsat\nsat\n", "")
+        (
+            0,
+            "sat\nunsat\nsat\n",
+            "answer 1 (sat): proved\nanswer 2 (unsat): proved\nanswer 3 (sat): proved\n"
+        )
     );
 }
 

@@ -1,19 +1,42 @@
-//! `squall reduce DIR`: does the triage that a campaign had no time for.
+//! `squall reduce DIR` does the triage that a campaign had no time for, on all of its findings or on one.
 
 use super::Arguments;
-use crate::base::Family;
 use crate::campaign::Directory;
-use crate::cli::{Fault, Found, options, report, say, usage};
-use crate::runner::process;
-use crate::sat::Sat;
-use crate::smt::Smt;
-use crate::triage::{self, Triager};
+use crate::cli::saved::Selection;
+use crate::cli::{Fault, Found, log, options, report, say, usage, with_family};
+use crate::process;
+use crate::triage::{self, Finding, Triager};
 use crate::trial::SolverFamily;
 use anyhow::{Result, anyhow};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-/// The time between two looks at the clock and at what is left.
+/// How long a thread works between two looks at the clock and at what is left.
 const SLICE: Duration = Duration::from_secs(3);
+
+/// The findings that the user asked for. Their ids change as they are reduced and merged.
+struct Wanted {
+    /// `None` for all of them.
+    id: Option<String>,
+    /// Each id that is gone, with the id that took its place.
+    moves: Mutex<BTreeMap<String, String>>,
+}
+
+impl Wanted {
+    fn includes(&self, finding: &Finding) -> bool {
+        self.id
+            .as_ref()
+            .is_none_or(|id| self.current_id(id) == finding.id)
+    }
+
+    fn current_id(&self, id: &String) -> String {
+        let moves = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
+        let chain = std::iter::successors(Some(id), |id| moves.get(*id));
+        // Two findings may have swapped their ids, so the chain is cut.
+        chain.take(moves.len() + 1).last().unwrap_or(id).clone()
+    }
+}
 
 pub fn finish(arguments: &Arguments) -> Found {
     if arguments.out.is_some() || !arguments.command.is_empty() || !arguments.passes.is_empty() {
@@ -21,74 +44,109 @@ pub fn finish(arguments: &Arguments) -> Found {
             "a campaign's findings are reduced in place, without -o, --passes or a command"
         )));
     }
-    let directory = Directory::open(&arguments.file).map_err(usage)?;
-    let work = if directory.manifest.family == Sat::NAME {
-        work::<Sat>
-    } else {
-        work::<Smt>
+    let selection = Selection::open(&arguments.file)?;
+    let id = match selection.is_whole {
+        true => None,
+        false => Some(selection.single()?.finding.id.clone()),
+    };
+    let Some(directory) = &selection.directory else {
+        let repro = selection.single()?.repro_path();
+        return Err(usage(anyhow!(
+            "the finding lies outside its campaign; reduce {} with -o",
+            repro.display()
+        )));
+    };
+    let wanted = Wanted {
+        id,
+        moves: Mutex::default(),
     };
     let _presence = directory.enter()?;
-    work(arguments, &directory)?;
-    for finding in triage::list(&directory.root)? {
-        let state = finding
-            .caveat()
-            .or(finding.unfinished().then_some("reproducers not run"))
-            .unwrap_or("done");
-        say(&format!(
-            "{}: {} of {} bytes, {state}\n",
-            finding.id, finding.repro.bytes, finding.original.bytes
-        ));
+    with_family!(selection.family(), F => work::<F>(arguments, &selection, directory, &wanted))?;
+    for saved in &selection.findings {
+        let id = &saved.finding.id;
+        let now = wanted.current_id(id);
+        if now != *id {
+            log(format_args!("{id} is now in {now}"));
+        }
     }
-    report::write(&directory.root)?;
+    for finding in triage::list(&directory.root)? {
+        if wanted.includes(&finding) {
+            let Finding {
+                id,
+                repro,
+                original,
+                ..
+            } = &finding;
+            say(&format!(
+                "{id}: {} of {} bytes, {}\n",
+                repro.bytes,
+                original.bytes,
+                state(&finding)
+            ));
+        }
+    }
+    for damaged in &selection.damaged {
+        say(&format!("{}: damaged\n", damaged.id));
+    }
+    report::write_page(&directory.root)?;
     Ok(false)
 }
 
-fn work<F: SolverFamily>(arguments: &Arguments, directory: &Directory) -> Result<(), Fault> {
-    let (dir, started) = (&directory.root, Instant::now());
-    let target = arguments
-        .solvers
-        .target
-        .as_ref()
-        .unwrap_or(&directory.manifest.target);
-    let solvers = options::solvers::<F>(target, &arguments.solvers.others)?;
-    let clerk = |index| -> Result<()> {
+fn state(finding: &Finding) -> &'static str {
+    match finding.caveat() {
+        _ if finding.is_old() => "old",
+        Some(caveat) => caveat,
+        None if finding.unfinished() => "reproducers not run",
+        None => "done",
+    }
+}
+
+fn work<F: SolverFamily>(
+    arguments: &Arguments,
+    selection: &Selection,
+    directory: &Directory,
+    wanted: &Wanted,
+) -> Result<(), Fault> {
+    let dir = &directory.root;
+    let started = Instant::now();
+    let solvers = selection.solvers::<F>(&arguments.solvers)?;
+    let baseline = options::baseline(arguments.baseline.as_deref(), &solvers)?;
+    let unfinished = || -> Result<Vec<Finding>> {
+        let mut findings = triage::list(dir)?;
+        findings.retain(|finding| finding.unfinished() && wanted.includes(finding));
+        Ok(findings)
+    };
+    process::in_threads(arguments.jobs(), |thread| {
         let mut triager = Triager::new(dir, solvers.clone(), process::stop_flag());
+        triager.set_baseline(baseline.clone());
         triager.close();
-        while arguments.time.is_none_or(|time| started.elapsed() < time) && triager.work(SLICE)? {
-            if index == 0 {
-                eprintln!(
-                    "{} findings to go",
-                    triage::list(dir)?
-                        .iter()
-                        .filter(|finding| finding.unfinished())
-                        .count()
-                );
+        while arguments.time.is_none_or(|time| started.elapsed() < time)
+            && triager.work_on(SLICE, |finding| wanted.includes(finding))?
+        {
+            let moves = triager.take_moves();
+            wanted
+                .moves
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .extend(moves);
+            if thread == 0 {
+                log(format_args!("{} findings to go", unfinished()?.len()));
             }
         }
         Ok(())
-    };
-    process::in_threads(arguments.jobs(), clerk)?;
-    let triager = Triager::new(dir, solvers.clone(), process::stop_flag());
-    for finding in triage::list(dir)?
+    })?;
+    let triager = Triager::new(dir, solvers, process::stop_flag());
+    for finding in unfinished()?
         .iter()
-        .filter(|finding| finding.unfinished() && !triager.can_work_on(finding))
+        .filter(|finding| !triager.can_work_on(finding))
     {
-        let against = String::from_iter(
-            finding
-                .against
-                .iter()
-                .map(|name| format!(" and --against {name}")),
-        );
-        let reference = String::from_iter(
-            finding
-                .reference
-                .iter()
-                .map(|name| format!(" and --reference {name}")),
-        );
-        eprintln!(
-            "squall: {} needs {} {}{against}{reference}",
-            finding.id, finding.solver, finding.version
-        );
+        let mut needs = vec![format!("{} {}", finding.solver, finding.version)];
+        needs.extend(finding.helper_flags());
+        log(format_args!(
+            "squall: {} needs {}",
+            finding.id,
+            needs.join(" and ")
+        ));
     }
     Ok(())
 }

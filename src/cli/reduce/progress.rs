@@ -22,11 +22,10 @@ impl Progress {
     }
 
     pub fn figures<P>(&self, reduction: &Reduction<P>) -> String {
-        let (before, now) = (self.original_bytes, reduction.best.text.len());
-        let (share, seconds) = (
-            100.0 * now as f64 / before.max(1) as f64,
-            self.started.elapsed().as_secs_f64(),
-        );
+        let before = self.original_bytes;
+        let now = reduction.best.text.len();
+        let share = 100.0 * now as f64 / before.max(1) as f64;
+        let seconds = self.started.elapsed().as_secs_f64();
         format!(
             "{now} of {before} bytes ({share:.1}%), after {} tests in {seconds:.1} s",
             reduction.tests
@@ -34,10 +33,8 @@ impl Progress {
     }
 
     pub fn show<P>(&mut self, reduction: &Reduction<P>) {
-        let (line, bytes) = (
-            format!("{}: {}", reduction.pass, self.figures(reduction)),
-            reduction.best.text.len(),
-        );
+        let line = format!("{}: {}", reduction.pass, self.figures(reduction));
+        let bytes = reduction.best.text.len();
         if self.terminal.is_term() {
             self.clear();
             let columns = usize::from(self.terminal.size().1).saturating_sub(1);

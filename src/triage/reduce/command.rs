@@ -1,8 +1,9 @@
-//! Any program as the test, as with ddSMT and cnfdd: it must end as it did on the original input.
+//! Tests the candidates of a reduction with any command, as ddSMT and cnfdd do. The command must end as it did on the
+//! original input.
 
 use super::{ATTEMPTS, Candidate, Run, Test};
 use crate::base::{Evidence, Failure, Kind, Scratch};
-use crate::triage::process;
+use crate::process;
 use anyhow::Result;
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use std::time::Duration;
 
 #[derive(Clone)]
 pub struct CommandTest {
-    /// The candidate's path goes last.
+    /// The command and its arguments. The candidate's path is added as the last one.
     pub words: Vec<OsString>,
     /// Candidates have this file name, since a solver may go by the extension.
     pub name: OsString,
@@ -28,15 +29,15 @@ impl CommandTest {
         let unmatched = self.match_out.is_none() && self.match_err.is_none();
         for _ in 0..ATTEMPTS {
             let finished = self.run(text, self.timeout)?;
-            let Some(status) = finished.status else {
+            if finished.exit.is_none() {
                 return Ok(Err(format!(
                     "the command did not end within {:?}; --timeout raises the limit",
                     self.timeout
                 )));
-            };
+            }
             if let Some(failure) = self
                 .failure(&finished)
-                .filter(|_| !(unmatched && status.success()))
+                .filter(|_| !(unmatched && finished.succeeded()))
             {
                 return Ok(Ok(failure));
             }
@@ -52,7 +53,11 @@ impl CommandTest {
         let path = folder.path().join(&self.name);
         std::fs::write(&path, text)?;
         let words = [&self.words[..], &[path.into()]].concat();
-        process::run(&words, None, limit.min(self.timeout), &self.stop)
+        process::run(
+            process::command(&words)?,
+            limit.min(self.timeout),
+            &self.stop,
+        )
     }
 
     /// How it ended, if it did end and printed what it must.
@@ -62,7 +67,7 @@ impl CommandTest {
         };
         let matches =
             shows(&finished.out, &self.match_out) && shows(&finished.err, &self.match_err);
-        (finished.status.is_some() && matches)
+        (finished.exit.is_some() && matches)
             .then(|| Failure::new(Kind::Crash, Evidence::Observed, finished.ending()))
     }
 }

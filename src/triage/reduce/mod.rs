@@ -1,11 +1,12 @@
-//! The one reduction loop. It runs passes in turn until none gains a byte.
+//! The reduction loop. It runs a family's passes in turn until none makes the input smaller.
 //!
-//! Candidates run in a reused process, which is fast but may remember. So the best one is confirmed in a fresh
-//! process before it is saved; if that fails, the loop steps back and from then on runs every candidate alone.
+//! Candidates run in a reused process, which is fast but may keep state from one to the next. So the best candidate is
+//! confirmed in a fresh process before it is saved. If it passes there, the loop goes back to the last confirmed input,
+//! and from then on gives every candidate a fresh process.
 
 mod command;
-mod crew;
 mod gate;
+mod pool;
 mod solver;
 mod text;
 
@@ -18,7 +19,7 @@ use crate::base::{Failure, Family, Limits, Pass, Profile};
 use crate::harnesses::Counters;
 use crate::runner::Symbols;
 use anyhow::{Result, bail};
-use gate::Keeper;
+use gate::ReductionGate;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -28,12 +29,12 @@ use std::time::{Duration, Instant};
 /// How often an input may pass before we believe that it does not fail.
 pub const ATTEMPTS: usize = 5;
 
-/// What a candidate may take beyond a multiple of the best input's time. It follows the timeout that the user chose.
+/// The time that a candidate gets on top of a multiple of the best input's time. It grows with the user's timeout.
 pub fn slack(limits: Limits) -> Duration {
     (limits.timeout / 8).clamp(Duration::from_millis(100), Duration::from_secs(5))
 }
 
-/// Gives `None` if the text is not a legal input.
+/// Parses and validates a text. Gives `None` if it is not a legal input.
 type Reader<P> = Box<dyn Fn(&str) -> Option<P>>;
 
 /// How programs of type `P` are written, read and shrunk.
@@ -41,7 +42,7 @@ pub struct Form<P: 'static> {
     pub print: fn(&P) -> String,
     read: Reader<P>,
     passes: Vec<&'static Pass<P>>,
-    /// These run once, at the end.
+    /// Passes that run once, at the end.
     polish: Vec<&'static Pass<P>>,
 }
 
@@ -55,12 +56,11 @@ impl<P> Form<P> {
                 .is_none_or(|profile| F::validate(&program, profile).is_ok())
                 .then_some(program)
         };
-        let [passes, polish] = [F::PASSES, F::POLISH].map(Vec::from_iter);
         Form {
             print: F::print,
             read: Box::new(read),
-            passes,
-            polish,
+            passes: Vec::from_iter(F::PASSES),
+            polish: Vec::from_iter(F::POLISH),
         }
     }
 
@@ -96,6 +96,7 @@ impl<P> Form<P> {
     }
 }
 
+/// An input to try, as a program and as its text.
 pub struct Candidate<P> {
     pub program: Arc<P>,
     pub text: Arc<str>,
@@ -120,10 +121,10 @@ pub struct Run {
 
 /// Runs candidates on one thread.
 pub trait Test<P> {
-    /// In a fresh process, with the user's full limits, and judged as `squall check` would.
+    /// Runs a candidate in a fresh process with the user's full limits, and judges it as `squall check` would.
     fn confirm(&mut self, candidate: &Candidate<P>) -> Result<Run>;
-    /// Only has to notice the failure that is being reduced. `alone` asks for a fresh process.
-    fn probe(&mut self, candidate: &Candidate<P>, limit: Duration, alone: bool) -> Result<Run>;
+    /// Runs a candidate as cheaply as will show the failure that is being reduced. `isolated` asks for a fresh process.
+    fn probe(&mut self, candidate: &Candidate<P>, limit: Duration, isolated: bool) -> Result<Run>;
 
     /// See `Family::prove`.
     fn prove(&mut self, _: &P, _: &Failure) -> Option<P> {
@@ -131,7 +132,7 @@ pub trait Test<P> {
     }
 }
 
-/// Makes a thread's test.
+/// Makes a `Test`. Each thread calls it once.
 pub type Tests<'a, P> = &'a (dyn Fn() -> Result<Box<dyn Test<P>>> + Sync);
 
 /// A reduction under way. `run` can be called again to go on.
@@ -140,25 +141,32 @@ pub struct Reduction<P: 'static> {
     /// The smallest input that is confirmed to fail, and how it fails.
     pub best: Candidate<P>,
     pub failure: Failure,
+    /// How many runs it has taken.
     pub tests: u64,
-    /// The pass at work.
+    /// The name of the pass that is running.
     pub pass: &'static str,
     spectrum: Spectrum,
     /// How long `best` took to fail, once it has been run.
-    took: Option<Duration>,
+    best_time: Option<Duration>,
     /// Hashes of the texts that are not to be tried again.
-    refused: FxHashSet<u128>,
-    alone: bool,
+    tried: FxHashSet<u128>,
+    /// Whether every candidate gets a fresh process, because a reused one gave a misleading result.
+    isolated: bool,
+    /// Whether the failure has been seen to come and go, so that each candidate gets several runs.
     flaky: bool,
-    /// The passes begun, those in a row that gained nothing, and the polishing passes done.
-    step: usize,
-    idle: usize,
-    polished: usize,
+    passes_done: usize,
+    /// How many passes in a row have gained nothing.
+    idle_passes: usize,
+    polish_passes_done: usize,
 }
 
-/// The means and bounds of one call of `Reduction::run`.
-pub struct Shift<'a, P: 'static> {
+/// The old name of `Slice`.
+pub type Shift<'a, P> = Slice<'a, P>;
+
+/// What one call of `Reduction::run` works with, and when it must pause.
+pub struct Slice<'a, P: 'static> {
     pub tests: Tests<'a, P>,
+    /// How many candidates run at once.
     pub jobs: usize,
     /// See [`slack`].
     pub slack: Duration,
@@ -170,8 +178,9 @@ pub struct Shift<'a, P: 'static> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ended {
+    /// No pass gains any more.
     Done,
-    /// By the deadline or by `stop`.
+    /// The deadline has passed, or `stop` was set.
     Paused,
     /// The input does not fail in that way.
     NoFailure,
@@ -179,29 +188,27 @@ pub enum Ended {
 
 impl<P: Send + Sync> Reduction<P> {
     pub fn new(form: Form<P>, best: Candidate<P>, failure: Failure) -> Reduction<P> {
-        let (tests, pass, spectrum, took, refused, alone, flaky, step, idle, polished) =
-            Default::default();
         Reduction {
             form,
             best,
             failure,
-            tests,
-            pass,
-            spectrum,
-            took,
-            refused,
-            alone,
-            flaky,
-            step,
-            idle,
-            polished,
+            tests: 0,
+            pass: "",
+            spectrum: Spectrum::default(),
+            best_time: None,
+            tried: FxHashSet::default(),
+            isolated: false,
+            flaky: false,
+            passes_done: 0,
+            idle_passes: 0,
+            polish_passes_done: 0,
         }
     }
 
-    pub fn run(&mut self, shift: Shift<P>) -> Result<Ended> {
+    pub fn run(&mut self, slice: Slice<P>) -> Result<Ended> {
         std::thread::scope(|scope| {
-            let crew = crew::Crew::hire(scope, shift.tests, shift.jobs)?;
-            Keeper::new(self, crew, shift).run()
+            let pool = pool::TestPool::start(scope, slice.tests, slice.jobs)?;
+            ReductionGate::new(self, pool, slice).run()
         })
     }
 
@@ -212,33 +219,34 @@ impl<P: Send + Sync> Reduction<P> {
     }
 
     /// Whether `failure` is the one being reduced, on evidence that is no weaker.
-    fn keeps(&self, failure: &Failure) -> bool {
+    fn is_same_failure(&self, failure: &Failure) -> bool {
         failure.same_as(&self.failure) && failure.evidence <= self.failure.evidence
     }
 
     fn next_pass(&self) -> Option<&'static Pass<P>> {
         let Form { passes, polish, .. } = &self.form;
-        if self.idle < passes.len() {
-            passes.get(self.step % passes.len())
+        if self.idle_passes < passes.len() {
+            passes.get(self.passes_done % passes.len())
         } else {
-            polish.get(self.polished)
+            polish.get(self.polish_passes_done)
         }
         .copied()
     }
 
     fn finish_pass(&mut self, gained: bool) {
-        if self.idle < self.form.passes.len() {
-            self.step += 1;
-            self.idle = if gained { 0 } else { self.idle + 1 };
+        if self.idle_passes < self.form.passes.len() {
+            self.passes_done += 1;
+            self.idle_passes = if gained { 0 } else { self.idle_passes + 1 };
         } else {
-            self.polished += 1;
+            self.polish_passes_done += 1;
         }
     }
 
-    /// Forgets the refusals, which came from runs that we no longer trust.
-    fn distrust(&mut self) {
-        self.refused.clear();
-        (self.idle, self.polished) = (0, 0);
+    /// Has every pass and candidate tried again, because the runs so far can no longer be trusted.
+    fn start_over(&mut self) {
+        self.tried.clear();
+        self.idle_passes = 0;
+        self.polish_passes_done = 0;
     }
 }
 

@@ -1,4 +1,4 @@
-//! A solver as the test: the same run-and-judge path as a campaign's.
+//! Tests the candidates of a reduction on a solver, which is run and judged as in a campaign.
 
 use super::{Candidate, Run, Test};
 use crate::base::{Evidence, Failure, Family, Kind, Limits};
@@ -10,13 +10,19 @@ use anyhow::Result;
 use std::time::Duration;
 
 pub struct SolverTest<F: Family> {
+    /// The failure that is being reduced.
     sought: Failure,
-    /// Has the whole solvers.
-    judge: Trial<F>,
-    /// Reuses its runner until it is asked not to.
+    /// Confirms candidates, with the reference and the voters.
+    isolated: Trial<F>,
+    /// Probes candidates, with only the solvers that `sought` needs. It reuses its process until it is asked not to.
     quick: Trial<F>,
-    /// Alone and quick, if the text of a candidate must fail too.
-    text: Option<[TextTest<F>; 2]>,
+    /// Present if the text of a candidate must fail too.
+    text: Option<TextTests<F>>,
+}
+
+struct TextTests<F: Family> {
+    isolated: TextTest<F>,
+    quick: TextTest<F>,
 }
 
 impl<F: Family> SolverTest<F> {
@@ -28,52 +34,63 @@ impl<F: Family> SolverTest<F> {
         plain: bool,
     ) -> SolverTest<F> {
         let mut needed = solvers.clone();
-        // Second opinions on the candidates' answers would only slow the search for a crash.
+        // Checking the candidates' answers would only slow the search for a crash.
         if sought.evidence == Evidence::Observed && !is_wrong_result(sought.kind) {
-            (needed.reference, needed.against) = (None, Vec::new());
+            needed.reference = None;
+            needed.against.clear();
         }
         // Only Squall's own search proves a `sat` wrong.
-        if (sought.kind, sought.evidence) == (Kind::WrongSat, Evidence::Proved)
+        if sought.kind == Kind::WrongSat
+            && sought.evidence == Evidence::Proved
             && needed.against.is_empty()
         {
             needed.reference = None;
         }
-        let judge = Trial::new(solvers.clone(), limits, Mode::Isolated);
         // Each candidate for a hang would cost a second timeout.
-        let text = (plain && sought.kind != Kind::Hang).then(|| {
-            [Mode::Isolated, Mode::InProcess].map(|mode| TextTest::new(&needed, limits, mode))
+        let text = (plain && sought.kind != Kind::Hang).then(|| TextTests {
+            isolated: TextTest::new(&needed, limits, Mode::Isolated),
+            quick: TextTest::new(&needed, limits, Mode::InProcess),
         });
         SolverTest {
             sought: sought.clone(),
-            judge,
-            text,
+            isolated: Trial::new(solvers.clone(), limits, Mode::Isolated),
             quick: Trial::new(needed, limits, Mode::InProcess),
+            text,
         }
     }
 
     /// Takes the failure out of a run if it must be plain and is not.
-    fn kept_plain(&mut self, mut run: Run, program: &F::Program, alone: bool) -> Result<Run> {
-        if let (Some([isolated, quick]), Some(failure)) = (&mut self.text, &run.failure)
+    fn require_plain(&mut self, mut run: Run, program: &F::Program, isolated: bool) -> Result<Run> {
+        let Some(tests) = &mut self.text else {
+            return Ok(run);
+        };
+        let test = if isolated {
+            &mut tests.isolated
+        } else {
+            &mut tests.quick
+        };
+        if let Some(failure) = &run.failure
             && failure.same_as(&self.sought)
-            && !(if alone { isolated } else { quick }).shows(program, failure)?
+            && !test.shows(program, failure)?
         {
+            run.failure = None;
             // Its edges are those of a failing run, and must not count as a passing one's.
-            (run.failure, run.edges) = (None, Vec::new());
+            run.edges.clear();
         }
         Ok(run)
     }
 }
 
-fn summary<F: Family>(outcome: Outcome<F>) -> Run {
-    let whole = matches!(outcome.end, End::Finished | End::Died(_));
+fn run_of<F: Family>(outcome: Outcome<F>) -> Run {
+    let ran_to_end = matches!(outcome.end, End::Finished | End::Died(_));
     let edges = outcome
         .edges
         .iter()
-        .filter(|_| whole)
+        .filter(|_| ran_to_end)
         .map(|hit| hit.edge())
         .collect();
     // A solver may give its wrong result and then never finish, and candidates must not wait for that.
-    let elapsed = if whole {
+    let elapsed = if ran_to_end {
         outcome.elapsed
     } else {
         outcome.elapsed.min(Limits::CAMPAIGN.timeout / 4)
@@ -93,11 +110,11 @@ impl<F: Family> Test<F::Program> for SolverTest<F> {
             } else {
                 Trial::run
             };
-            let run = summary(run(&mut self.judge, &candidate.program)?);
-            return self.kept_plain(run, &candidate.program, true);
+            let run = run_of(run(&mut self.isolated, &candidate.program)?);
+            return self.require_plain(run, &candidate.program, true);
         }
         // Where a hang is caught differs from run to run, and the time that it took sets no limit.
-        let failure = self.judge.hang(&candidate.program)?.map(|hang| Failure {
+        let failure = self.isolated.hang(&candidate.program)?.map(|hang| Failure {
             site: self.sought.site.clone(),
             ..hang
         });
@@ -112,7 +129,7 @@ impl<F: Family> Test<F::Program> for SolverTest<F> {
         &mut self,
         candidate: &Candidate<F::Program>,
         limit: Duration,
-        alone: bool,
+        isolated: bool,
     ) -> Result<Run> {
         if F::cannot_fail(&candidate.program, self.sought.kind) {
             return Ok(Run {
@@ -121,16 +138,16 @@ impl<F: Family> Test<F::Program> for SolverTest<F> {
                 edges: Vec::new(),
             });
         }
-        if alone {
+        if isolated {
             self.quick.isolate();
         }
-        self.quick.limits.timeout = limit.min(self.judge.limits.timeout);
-        if let Some([_, quick]) = &mut self.text {
-            quick.limit_time(2 * self.quick.limits.timeout);
+        self.quick.limits.timeout = limit.min(self.isolated.limits.timeout);
+        if let Some(text) = &mut self.text {
+            text.quick.set_timeout(2 * self.quick.limits.timeout);
         }
         let outcome = self.quick.run(&candidate.program)?;
         let stuck = self.sought.kind == Kind::Hang && outcome.end == End::OutOfTime;
-        let run = self.kept_plain(summary(outcome), &candidate.program, alone)?;
+        let run = self.require_plain(run_of(outcome), &candidate.program, isolated)?;
         Ok(if stuck {
             Run {
                 failure: Some(self.sought.clone()),

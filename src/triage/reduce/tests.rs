@@ -18,9 +18,9 @@ impl Test<String> for Fake {
         self.probe(candidate, Duration::MAX, true)
     }
 
-    fn probe(&mut self, candidate: &Candidate<String>, _: Duration, alone: bool) -> Result<Run> {
+    fn probe(&mut self, candidate: &Candidate<String>, _: Duration, isolated: bool) -> Result<Run> {
         Ok(Run {
-            failure: self.0(&candidate.text, alone).map(crash),
+            failure: self.0(&candidate.text, isolated).map(crash),
             elapsed: Duration::ZERO,
             edges: Vec::new(),
         })
@@ -36,7 +36,7 @@ fn numbers() -> Reduction<String> {
     Reduction::new(form, start, crash("here"))
 }
 
-fn shift(
+fn run_slice(
     reduction: &mut Reduction<String>,
     behaviour: &Behaviour,
     jobs: usize,
@@ -45,7 +45,7 @@ fn shift(
     let tests = || -> Result<Box<dyn Test<String>>> { Ok(Box::new(Fake(behaviour.clone()))) };
     let slack = Duration::ZERO;
     reduction
-        .run(Shift {
+        .run(Slice {
             tests: &tests,
             jobs,
             slack,
@@ -60,9 +60,10 @@ fn reduced(
     jobs: usize,
     behaviour: impl Fn(&str, bool) -> Option<&'static str> + Send + Sync + 'static,
 ) -> String {
-    let (mut reduction, behaviour): (_, Behaviour) = (numbers(), Arc::new(behaviour));
+    let mut reduction = numbers();
+    let behaviour: Behaviour = Arc::new(behaviour);
     assert_eq!(
-        shift(&mut reduction, &behaviour, jobs, &AtomicBool::new(false)),
+        run_slice(&mut reduction, &behaviour, jobs, &AtomicBool::new(false)),
         Ended::Done
     );
     reduction.best.text.trim().into()
@@ -89,9 +90,9 @@ fn it_never_slides_to_another_bug() {
 #[test]
 fn no_candidate_runs_twice() {
     let seen = std::sync::Mutex::new(FxHashSet::default());
-    reduced(2, move |text, alone| {
+    reduced(2, move |text, isolated| {
         assert!(
-            alone || seen.lock().unwrap().insert(text.to_string()),
+            isolated || seen.lock().unwrap().insert(text.to_string()),
             "{text}"
         );
         pair(text).then_some("here")
@@ -101,11 +102,13 @@ fn no_candidate_runs_twice() {
 #[test]
 fn a_reused_process_that_misleads_is_given_up() {
     assert_eq!(
-        reduced(1, |text, alone| (pair(text) || !alone).then_some("here")),
+        reduced(1, |text, isolated| (pair(text) || !isolated)
+            .then_some("here")),
         "123 177"
     );
     assert_eq!(
-        reduced(1, |text, alone| (pair(text) && alone).then_some("here")),
+        reduced(1, |text, isolated| (pair(text) && isolated)
+            .then_some("here")),
         "123 177"
     );
 }
@@ -123,24 +126,28 @@ fn a_failure_that_comes_one_time_in_three_is_reduced() {
 fn an_input_that_passes_is_refused() {
     let passes: Behaviour = Arc::new(|_, _| None);
     assert_eq!(
-        shift(&mut numbers(), &passes, 1, &AtomicBool::new(false)),
+        run_slice(&mut numbers(), &passes, 1, &AtomicBool::new(false)),
         Ended::NoFailure
     );
 }
 
 #[test]
 fn a_stopped_reduction_goes_on_later() {
-    let (stop, runs) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(1));
+    let stop = Arc::new(AtomicBool::new(false));
+    let runs = AtomicUsize::new(1);
     let flag = stop.clone();
     let behaviour: Behaviour = Arc::new(move |text, _| {
         flag.fetch_or(runs.fetch_add(1, Ordering::Relaxed) == 9, Ordering::Relaxed);
         pair(text).then_some("here")
     });
     let mut reduction = numbers();
-    assert_eq!(shift(&mut reduction, &behaviour, 1, &stop), Ended::Paused);
+    assert_eq!(
+        run_slice(&mut reduction, &behaviour, 1, &stop),
+        Ended::Paused
+    );
     assert!(pair(&reduction.best.text));
     assert_eq!(
-        shift(&mut reduction, &behaviour, 1, &AtomicBool::new(false)),
+        run_slice(&mut reduction, &behaviour, 1, &AtomicBool::new(false)),
         Ended::Done
     );
     assert_eq!(reduction.best.text.trim(), "123 177");

@@ -1,4 +1,4 @@
-//! Passes on bare text, for a command's input that Squall cannot read, or that fails only as it is spelled.
+//! Reduction passes on bare text. They serve for a command's input that Squall cannot read, or that fails only as it is spelled.
 
 use super::Form;
 use crate::base::{Gate, Pass, without};
@@ -35,29 +35,39 @@ fn lines(gate: &mut dyn Gate<String>) {
     gate.prune(lines.len(), |gone| Some(without(&lines, gone).concat()));
 }
 
-/// The words and parenthesised lists of a text, each with its depth, in the order in which they start.
-fn items(text: &str) -> Vec<(usize, Range<usize>)> {
-    let (mut items, mut open) = (Vec::<(usize, Range<usize>)>::new(), Vec::<usize>::new());
+/// A word, string, comment or parenthesised list.
+struct Item {
+    /// How many lists enclose it.
+    depth: usize,
+    span: Range<usize>,
+}
+
+/// The items of a text, in the order in which they start.
+fn items(text: &str) -> Vec<Item> {
+    let mut items: Vec<Item> = Vec::new();
+    let mut open_lists: Vec<usize> = Vec::new();
+    let is_delimiter = |c: char| c.is_whitespace() || "()".contains(c);
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at + first.len_utf8()..];
         let more = match first {
             '"' | '|' => rest.find(first).map_or(0, |end| end + 1),
             ';' => rest.find('\n').unwrap_or(rest.len()),
-            _ if first.is_whitespace() || "()".contains(first) => 0,
-            _ => rest
-                .find(|c: char| c.is_whitespace() || "()".contains(c))
-                .unwrap_or(rest.len()),
+            _ if is_delimiter(first) => 0,
+            _ => rest.find(is_delimiter).unwrap_or(rest.len()),
         };
         let end = at + first.len_utf8() + more;
         if first == ')'
-            && let Some(list) = open.pop()
+            && let Some(list) = open_lists.pop()
         {
-            items[list].1.end = end;
+            items[list].span.end = end;
         } else if !first.is_whitespace() {
-            items.push((open.len(), at..end));
+            items.push(Item {
+                depth: open_lists.len(),
+                span: at..end,
+            });
             if first == '(' {
-                open.push(items.len() - 1);
+                open_lists.push(items.len() - 1);
             }
         }
         at = end;
@@ -67,38 +77,39 @@ fn items(text: &str) -> Vec<(usize, Range<usize>)> {
 
 /// Drops items, level by level from the top.
 fn expressions(gate: &mut dyn Gate<String>) {
-    for level in 0.. {
+    for depth in 0.. {
         let text = gate.best();
-        let spans = Vec::from_iter(
-            items(&text)
-                .into_iter()
-                .filter(|item| item.0 == level)
-                .map(|item| item.1),
-        );
-        if spans.is_empty() || !gate.open() {
+        let mut level = items(&text);
+        level.retain(|item| item.depth == depth);
+        if level.is_empty() || !gate.open() {
             return;
         }
-        gate.prune(spans.len(), |gone| {
-            let (mut kept, mut from) = (String::new(), 0);
-            for (span, _) in spans.iter().zip(gone).filter(|(_, gone)| **gone) {
-                kept.push_str(text[from..span.start].trim_end_matches(' '));
-                from = span.end;
+        gate.prune(level.len(), |gone| {
+            let mut kept = String::new();
+            let mut from = 0;
+            for (item, _) in level.iter().zip(gone).filter(|(_, gone)| **gone) {
+                kept.push_str(text[from..item.span.start].trim_end_matches(' '));
+                from = item.span.end;
             }
             Some(kept + &text[from..])
         });
     }
 }
 
-/// Puts an item in place of its list.
+/// Replaces a list by one of its items.
 fn operands(gate: &mut dyn Gate<String>) {
     let edits = |text: &String, place: usize| {
         let items = items(text);
-        let (depth, list) = items.get(place)?;
-        let inside = items[place + 1..]
+        let list = items.get(place)?;
+        let operands = items[place + 1..]
             .iter()
-            .take_while(|item| item.0 > *depth)
-            .filter(|item| item.0 == depth + 1);
-        Some(inside.map(|item| (list.clone(), item.1.clone())).collect())
+            .take_while(|item| item.depth > list.depth)
+            .filter(|item| item.depth == list.depth + 1);
+        Some(
+            operands
+                .map(|item| (list.span.clone(), item.span.clone()))
+                .collect(),
+        )
     };
     gate.sweep(edits, |text, (list, operand)| {
         Some(
@@ -123,7 +134,7 @@ mod tests {
         let seen = Vec::from_iter(
             items(text)
                 .into_iter()
-                .map(|(depth, span)| format!("{depth}{}", &text[span])),
+                .map(|item| format!("{}{}", item.depth, &text[item.span])),
         );
         assert_eq!(
             seen,

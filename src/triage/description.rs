@@ -1,60 +1,78 @@
-//! What there is to say about a finding, in parts that `report.md` and the HTML page each write in their own way.
+//! Describes a finding as a list of blocks, which `report.md` and the HTML page each render in their own markup.
 
-use super::Finding;
 use super::key::one_line;
+use super::{Finding, Release};
 use crate::base::Evidence;
 
 /// A longer input is named, not shown.
-const SHOWN_BYTES: usize = 16 << 10;
-const SHOWN_FRAMES: usize = 16;
+const MAX_INPUT_BYTES: usize = 16 << 10;
+const MAX_FRAMES: usize = 16;
 
-pub enum Part {
+pub enum Block {
     Heading(&'static str),
-    /// Our own words, with nothing in them from a solver or an input.
+    /// Squall's own words, with nothing in them from a solver or an input.
     Prose(String),
-    /// Labelled one-line quotations.
+    /// Labels, each with a line of quoted text.
     Facts(Vec<(&'static str, String)>),
+    /// Text from a solver or an input, to be shown as it is.
     Quotation(String),
 }
 
 /// `repro` is the text of the finding's smallest input.
-pub fn account(finding: &Finding, repro: &str) -> Vec<Part> {
+pub fn describe(finding: &Finding, repro: &str) -> Vec<Block> {
     let Finding {
         failure,
         solver,
         version,
         ..
     } = finding;
-    let mut parts = vec![
+    let baseline = finding.comparison.as_ref().map(ToString::to_string);
+    let mut blocks = vec![
         facts([
             ("Solver", &format!("{solver} {version}")),
             ("Build", &finding.build),
             ("Expected", &failure.expected),
             ("Actual", &failure.actual),
+            ("Baseline", &baseline.unwrap_or_default()),
             ("Key", &finding.key.to_string()),
         ]),
-        Part::Prose(basis(finding)),
-        Part::Heading("Input"),
-        Part::Prose(size(finding)),
-        Part::Quotation(if repro.len() <= SHOWN_BYTES {
+        Block::Prose(basis(finding)),
+        Block::Heading("Input"),
+        Block::Prose(size(finding)),
+        Block::Quotation(if repro.len() <= MAX_INPUT_BYTES {
             repro.into()
         } else {
             finding.repro.file.clone()
         }),
     ];
     if !failure.detail.trim().is_empty() {
-        parts.extend([
-            Part::Heading("Evidence"),
-            Part::Quotation(failure.detail.clone()),
+        blocks.extend([
+            Block::Heading("Evidence"),
+            Block::Quotation(failure.detail.clone()),
+        ]);
+    }
+    if !finding.releases.is_empty() {
+        let line = |release: &Release| {
+            format!(
+                "{:<10}{} ({})\n",
+                release.result.to_string(),
+                release.version,
+                release.target
+            )
+        };
+        let lines = finding.releases.iter().map(line);
+        blocks.extend([
+            Block::Heading("Releases"),
+            Block::Quotation(lines.collect()),
         ]);
     }
     if !failure.stack.is_empty() {
         let frames = failure
             .stack
             .iter()
-            .take(SHOWN_FRAMES)
+            .take(MAX_FRAMES)
             .map(|frame| format!("{frame}\n"));
-        parts.extend([Part::Heading("Stack"), Part::Quotation(frames.collect())]);
+        blocks.extend([Block::Heading("Stack"), Block::Quotation(frames.collect())]);
     }
     if !finding.suspects.is_empty() {
         let how = "Every failing variant of the input runs these lines. At 1.00, no passing variant does.";
@@ -62,13 +80,13 @@ pub fn account(finding: &Finding, repro: &str) -> Vec<Part> {
             .suspects
             .iter()
             .map(|suspect| format!("{suspect}\n"));
-        parts.extend([
-            Part::Heading("Suspects"),
-            Part::Prose(how.into()),
-            Part::Quotation(ranked.collect()),
+        blocks.extend([
+            Block::Heading("Suspects"),
+            Block::Prose(how.into()),
+            Block::Quotation(ranked.collect()),
         ]);
     }
-    parts.extend((!finding.reproducers.is_empty()).then_some(Part::Heading("Reproducers")));
+    blocks.extend((!finding.reproducers.is_empty()).then_some(Block::Heading("Reproducers")));
     for run in &finding.reproducers {
         let label = match run.reproduces {
             Some(true) => "Reproduces",
@@ -80,16 +98,17 @@ pub fn account(finding: &Finding, repro: &str) -> Vec<Part> {
         } else {
             format!(" ({})", run.outcome)
         };
-        parts.extend([
+        blocks.extend([
             facts([(label, &(run.file.clone() + &outcome))]),
-            Part::Quotation(run.commands.join("\n")),
+            Block::Quotation(run.commands.join("\n")),
         ]);
     }
-    parts
+    blocks
 }
 
-fn facts<const N: usize>(all: [(&'static str, &String); N]) -> Part {
-    Part::Facts(
+/// Leaves out the facts that are empty.
+fn facts<const N: usize>(all: [(&'static str, &String); N]) -> Block {
+    Block::Facts(
         all.iter()
             .map(|(label, fact)| (*label, one_line(fact)))
             .filter(|(_, fact)| !fact.is_empty())
@@ -97,6 +116,7 @@ fn facts<const N: usize>(all: [(&'static str, &String); N]) -> Part {
     )
 }
 
+/// Says how far the finding can be trusted.
 fn basis(finding: &Finding) -> String {
     let evidence = match finding.evidence {
         Evidence::Proved => "Squall's own evaluator or checker proves the result wrong.",
@@ -122,7 +142,8 @@ fn basis(finding: &Finding) -> String {
 }
 
 fn size(finding: &Finding) -> String {
-    let (now, before) = (finding.repro.bytes, finding.original.bytes);
+    let now = finding.repro.bytes;
+    let before = finding.original.bytes;
     match (finding.reduced, now < before) {
         (true, true) => format!("Reduced from {before} to {now} bytes."),
         (true, false) => format!("{now} bytes; reduction gained nothing."),

@@ -1,12 +1,17 @@
-//! The triager, from a failure of a faulty or old Z3 to its folder.
+//! Follows failures of a faulty or old Z3 through the triager, to their folders.
 
+use super::intake::MAX_WAITING_AT_SITE;
+use super::key::Features;
+use super::work::BUILD_OVERDUE;
 use super::*;
-use crate::base::{Answer, Evidence};
+use crate::base::{Answer, Evidence, Family, Kind};
+use crate::runner::Solver;
 use crate::smt::{Op, Program, Reply, Smt};
 use crate::testing::{self, LIMITS, faulty, parse};
-use crate::triage::replay::Replayed;
-use crate::triage::work::BUILD_PATIENCE;
-use crate::triage::{folder, list, replay};
+use crate::trial::Solvers;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 const DECLARATIONS: &str =
     "(declare-const first Int) (declare-const second Int) (declare-const flag Bool)";
@@ -26,29 +31,64 @@ fn uses(program: &Program, op: Op) -> bool {
         .any(|(term, used)| used && term.op() == Some(op))
 }
 
-/// It answers `unsat` if `mod` or `abs` occurs, and aborts on `div`.
-fn broken() -> Solvers<Smt> {
-    let abort = |program: &mut Program| {
-        if uses(program, Op::IntDiv) {
+/// A released Z3, which every build of Squall can load.
+fn sound() -> Solvers<Smt> {
+    let library = concat!(
+        "z3:",
+        env!("SQUALL_CACHE_DIR"),
+        "/tools/z3-4.16.0/z3/lib/libz3.so"
+    );
+    static PROBED: OnceLock<Solver<Smt>> = OnceLock::new();
+    let target = PROBED.get_or_init(|| Solvers::probe(library).unwrap());
+    Solvers::around(target.clone(), Some(target.clone()), Vec::new()).unwrap()
+}
+
+/// It aborts on the programs that `is_affected` picks.
+fn aborting_on(is_affected: fn(&Program) -> bool) -> Solvers<Smt> {
+    let abort = move |program: &mut Program| {
+        if is_affected(program) {
             std::process::abort()
         }
     };
-    faulty(testing::z3(), abort, |program, event| {
-        if let Reply::Answer(answer, _) = &mut event.reply
-            && (uses(program, Op::Mod) || uses(program, Op::Abs))
-        {
-            *answer = Answer::Unsat;
-        }
+    faulty(sound(), abort, |_, _| {})
+}
+
+/// Makes the target answer `unsat` to the programs that `is_affected` picks.
+fn wrong_on(
+    solvers: Solvers<Smt>,
+    is_affected: impl Fn(&Program) -> bool + Send + Sync + 'static,
+) -> Solvers<Smt> {
+    faulty(
+        solvers,
+        |_| {},
+        move |program, event| {
+            if let Reply::Answer(answer, _) = &mut event.reply
+                && is_affected(program)
+            {
+                *answer = Answer::Unsat;
+            }
+        },
+    )
+}
+
+/// It answers `unsat` if `mod` or `abs` occurs, and aborts on `div`.
+fn broken() -> Solvers<Smt> {
+    let crashing = aborting_on(|program| uses(program, Op::IntDiv));
+    wrong_on(crashing, |program| {
+        uses(program, Op::Mod) || uses(program, Op::Abs)
     })
 }
 
 /// It builds no reproducer until it is closed.
 fn triager(dir: &Path, solvers: Solvers<Smt>) -> Triager<Smt> {
-    let next_build = Some(Instant::now() + Duration::from_secs(3600));
-    Triager {
-        next_build,
-        ..Triager::new(dir, solvers, Arc::default())
-    }
+    let mut triager = Triager::new(dir, solvers, Arc::default());
+    triager.defer_builds();
+    triager
+}
+
+fn replay_saved(dir: &Path, finding: &Finding, solvers: &Solvers<Smt>) -> Replayed {
+    let program = parse::<Smt>(&repro(dir, finding).unwrap());
+    replay(finding, &program, solvers).unwrap()
 }
 
 fn file(triager: &mut Triager<Smt>, program: &Program) -> Filed {
@@ -63,7 +103,7 @@ fn reduce(triager: &mut Triager<Smt>) {
         .all()
         .unwrap()
         .iter()
-        .any(|finding| !finding.reduced)
+        .any(|finding| !finding.reduced && finding.unfinished())
     {
         assert!(triager.work(Duration::ZERO).unwrap());
     }
@@ -74,7 +114,7 @@ fn summary(dir: &Path) -> Vec<(Kind, String, u64)> {
         list(dir)
             .unwrap()
             .iter()
-            .map(|found| (found.kind, found.key.word_list(), found.count)),
+            .map(|found| (found.kind, found.key.feature_list(), found.count)),
     );
     all.sort();
     all
@@ -83,7 +123,8 @@ fn summary(dir: &Path) -> Vec<(Kind, String, u64)> {
 #[test]
 fn a_crash_is_saved_once_and_counted_by_every_worker() {
     let dir = tempfile::tempdir().unwrap();
-    let (mut one, mut other) = (triager(dir.path(), broken()), triager(dir.path(), broken()));
+    let mut one = triager(dir.path(), broken());
+    let mut other = triager(dir.path(), broken());
     let crash = program("(= (div first 3) 5)");
     assert_eq!(
         [file(&mut one, &crash), file(&mut one, &crash)],
@@ -112,13 +153,10 @@ fn a_crash_is_saved_once_and_counted_by_every_worker() {
         Smt::print(&crash)
     );
     assert_eq!(
-        replay(dir.path(), found, &broken()).unwrap(),
+        replay_saved(dir.path(), found, &broken()),
         Replayed::StillFails
     );
-    assert_eq!(
-        replay(dir.path(), found, &testing::z3()).unwrap(),
-        Replayed::Fixed
-    );
+    assert_eq!(replay_saved(dir.path(), found, &sound()), Replayed::Fixed);
 }
 
 #[test]
@@ -190,7 +228,7 @@ fn a_failure_that_is_restated_as_a_known_cause_is_a_repeat() {
     }
     assert_eq!(
         triager.take_repeated_causes(),
-        vec![BTreeSet::from(["mod".to_string()]); 2]
+        vec![Features::from(["mod".to_string()]); 2]
     );
     assert_eq!(list(dir.path()).unwrap().len(), 1);
 }
@@ -205,9 +243,14 @@ fn what_waits_from_another_release_keeps_nothing_out() {
         .failure
         .unwrap()
         .site;
-    for word in 0..WAITING {
+    for word in 0..MAX_WAITING_AT_SITE {
         let old = Finding::example(&format!("wrong-unsat: {site} {{w{word}}}"));
-        triager.store.writer().unwrap().create(&old, "").unwrap();
+        triager
+            .store
+            .writer()
+            .unwrap()
+            .create(&old, "", "")
+            .unwrap();
     }
     assert_eq!(file(&mut triager, &wrong), Filed::New);
 }
@@ -222,13 +265,14 @@ fn a_spot_check_finds_the_bug_behind_another_bugs_operator() {
         .verdict
         .failure
         .unwrap()
-        .site;
+        .site
+        .to_string();
     red_herring.reduced = true;
     triager
         .store
         .writer()
         .unwrap()
-        .create(&red_herring, "")
+        .create(&red_herring, "", "")
         .unwrap();
     assert_eq!(file(&mut triager, &hidden), Filed::Repeat);
     reduce(&mut triager);
@@ -278,18 +322,20 @@ fn a_build_gives_way_to_a_new_reduction_until_it_is_overdue() {
         Filed::New
     );
     let mut first_after = |waiting| {
-        triager.next_build = Some(Instant::now() - waiting);
-        triager.claim().unwrap().unwrap().0.kind
+        triager.queue.next_build = Some(Instant::now() - waiting);
+        triager.claim(|_| true).unwrap().unwrap().0.kind
     };
     assert_eq!(
-        [first_after(Duration::ZERO), first_after(BUILD_PATIENCE)],
+        [first_after(Duration::ZERO), first_after(BUILD_OVERDUE)],
         [Kind::WrongUnsat, Kind::Crash]
     );
 }
 
+#[cfg(feature = "z3")]
 #[test]
 fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
-    let (dir, solvers) = (tempfile::tempdir().unwrap(), testing::old_z3());
+    let dir = tempfile::tempdir().unwrap();
+    let solvers = testing::old_z3();
     let wrong = parse::<Smt>(
         "(declare-const p Bool) (declare-const q Bool) (assert (or p q))
          (assert (fp.isZero (fp.fma RNE (fp #b0 #b00 #b01) (fp #b0 #b00 #b01) (_ +zero 2 3)))) (check-sat)",
@@ -332,7 +378,7 @@ fn findings_that_a_fix_cures_before_their_reduction_all_stay() {
     for assertion in ["(= (mod first 3) 1)", "(= (abs first) 1)"] {
         assert_eq!(file(&mut before, &program(assertion)), Filed::New);
     }
-    let mut after = triager(dir.path(), testing::z3());
+    let mut after = triager(dir.path(), sound());
     while after.work(Duration::ZERO).unwrap() {}
     let findings = list(dir.path()).unwrap();
     assert_eq!(
@@ -343,7 +389,7 @@ fn findings_that_a_fix_cures_before_their_reduction_all_stay() {
         2
     );
     assert_eq!(
-        replay(dir.path(), &findings[0], &testing::z3()).unwrap(),
+        replay_saved(dir.path(), &findings[0], &sound()),
         Replayed::Fixed
     );
 }
@@ -351,24 +397,14 @@ fn findings_that_a_fix_cures_before_their_reduction_all_stay() {
 #[test]
 fn a_wrong_answer_is_plain_only_if_it_needs_no_option() {
     for needs_option in [false, true] {
-        let solvers = faulty(
-            testing::z3(),
-            |_| {},
-            move |program, event| {
-                if let Reply::Answer(answer, _) = &mut event.reply
-                    && !(needs_option && program.setup.options.is_empty())
-                {
-                    *answer = Answer::Unsat;
-                }
-            },
-        );
+        let solvers = wrong_on(sound(), move |program| {
+            !(needs_option && program.setup.options.is_empty())
+        });
         let wrong = parse::<Smt>(
             "(set-option :smt.random_seed 3)(declare-const x Int)(assert (> x 0))(check-sat)",
         );
-        let (dir, failure) = (
-            tempfile::tempdir().unwrap(),
-            testing::run(&solvers, &wrong).verdict.failure.unwrap(),
-        );
+        let dir = tempfile::tempdir().unwrap();
+        let failure = testing::run(&solvers, &wrong).verdict.failure.unwrap();
         let mut triager = triager(dir.path(), solvers);
         assert_eq!(
             triager.file(&wrong, &failure, LIMITS, 0.0).unwrap(),
@@ -381,4 +417,113 @@ fn a_wrong_answer_is_plain_only_if_it_needs_no_option() {
             reduce(&mut triager);
         }
     }
+}
+
+/// A triager for `broken`, with this baseline.
+fn comparing(dir: &Path, baseline: Solvers<Smt>) -> Triager<Smt> {
+    let solvers = broken();
+    let baseline = Baseline::solver(baseline.target, &solvers);
+    let mut triager = triager(dir, solvers);
+    triager.set_baseline(Some(baseline));
+    triager
+}
+
+/// The comparison of the only finding, before and after its reduction.
+fn compare(assertion: &str, baseline: Solvers<Smt>) -> [Comparison; 2] {
+    let dir = tempfile::tempdir().unwrap();
+    let mut triager = comparing(dir.path(), baseline);
+    let comparison = || list(dir.path()).unwrap().remove(0).comparison.unwrap();
+    file(&mut triager, &program(assertion));
+    let before = comparison();
+    reduce(&mut triager);
+    [before, comparison()]
+}
+
+#[test]
+fn an_old_wrong_answer_is_only_counted_and_hides_no_new_one() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut triager = comparing(
+        dir.path(),
+        wrong_on(sound(), |program| uses(program, Op::Mod)),
+    );
+    for number in 1..4 {
+        let old = program(&format!("(= (mod first 7) {number})"));
+        assert_eq!(file(&mut triager, &old), Filed::Repeat);
+    }
+    assert!(!triager.work(Duration::ZERO).unwrap());
+    assert_eq!(
+        file(&mut triager, &program("(= (abs first) 4)")),
+        Filed::New
+    );
+    reduce(&mut triager);
+    triager.flush().unwrap();
+    let state = |finding: &Finding| (finding.novelty(), finding.reduced, finding.count);
+    assert_eq!(
+        Vec::from_iter(list(dir.path()).unwrap().iter().map(state)),
+        [
+            (Some(Novelty::New), true, 1),
+            (Some(Novelty::Old), false, 3)
+        ]
+    );
+}
+
+#[test]
+fn a_bug_that_the_baseline_shows_only_on_the_reduced_input_is_old() {
+    let when_small = wrong_on(sound(), |program| {
+        uses(program, Op::Abs) && !uses(program, Op::Or) && !uses(program, Op::And)
+    });
+    let novelties = compare("(= (abs first) 4)", when_small).map(|own| own.novelty);
+    assert_eq!(novelties, [Novelty::New, Novelty::Old]);
+}
+
+#[test]
+fn a_bug_that_the_baseline_shows_only_with_another_seed_is_old() {
+    let when_seeded = wrong_on(sound(), |program| {
+        uses(program, Op::Abs) && !program.setup.options.is_empty()
+    });
+    let [comparison, _] = compare("(= (abs first) 4)", when_seeded);
+    assert_eq!(comparison.novelty, Novelty::Old);
+    assert!(comparison.reason.contains("seed"), "{comparison}");
+}
+
+#[test]
+fn a_baseline_that_gives_up_leaves_it_undecided() {
+    let giving_up = faulty(
+        sound(),
+        |_| {},
+        |_, event| {
+            if let Reply::Answer(answer, _) = &mut event.reply {
+                *answer = Answer::Limit;
+            }
+        },
+    );
+    for comparison in compare("(= (abs first) 4)", giving_up) {
+        assert_eq!(comparison.novelty, Novelty::Undecided);
+        assert!(comparison.reason.contains("limit"), "{comparison}");
+    }
+}
+
+#[test]
+fn a_crash_is_old_only_for_a_run_whose_baseline_has_it() {
+    let dir = tempfile::tempdir().unwrap();
+    let crash = program("(= (div first 3) 5)");
+    let novelty_after = |mut triager| {
+        file(&mut triager, &crash);
+        list(dir.path()).unwrap()[0].novelty()
+    };
+    let mut fixed = sound();
+    fixed.target.name = "z3:fixed.so".into();
+    assert_eq!(
+        novelty_after(comparing(dir.path(), broken())),
+        Some(Novelty::Old)
+    );
+    assert_eq!(
+        novelty_after(comparing(dir.path(), fixed)),
+        Some(Novelty::New)
+    );
+    assert_eq!(
+        novelty_after(comparing(dir.path(), broken())),
+        Some(Novelty::Old)
+    );
+    assert_eq!(novelty_after(triager(dir.path(), broken())), None);
 }

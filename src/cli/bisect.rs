@@ -1,0 +1,119 @@
+//! `squall bisect` runs a finding or a file on several releases of a solver, to tell which of them have its bug.
+
+use super::options::{self, Bounds, Others};
+use super::saved::{Saved, Selection};
+use super::{FamilyId, Fault, Found, log, say, usage, with_family};
+use crate::base::{Limits, read_input};
+use crate::triage::{self, Presence, Release, Store};
+use crate::trial::{SolverFamily, Solvers};
+use anyhow::anyhow;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  squall bisect bug.smt2 z3:4.12/libz3.so z3:4.16/libz3.so z3
+  squall bisect squall-out/findings/crash-1f2e3d4c cmd:old/kissat cmd:new/kissat";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A finding's folder, or an input file
+    #[arg(value_name = "FINDING-or-FILE")]
+    path: PathBuf,
+    /// The releases, oldest first
+    #[arg(required = true, value_name = "TARGET")]
+    targets: Vec<String>,
+    #[command(flatten)]
+    others: Others,
+    #[command(flatten)]
+    bounds: Bounds,
+}
+
+pub fn run(arguments: &Arguments) -> Found {
+    let path = &arguments.path;
+    let releases = if Selection::is_at(path) {
+        let selection = Selection::open(path)?;
+        let saved = selection.single()?;
+        let releases = with_family!(selection.family(), F => try_finding::<F>(arguments, saved))?;
+        if let Some(directory) = &selection.directory {
+            let store = Store::at(&directory.root);
+            let writer = store.writer()?;
+            writer.update(&saved.finding.id, |finding| {
+                finding.releases.clone_from(&releases)
+            })?;
+        }
+        releases
+    } else {
+        let text = read_input(path).map_err(usage)?;
+        with_family!(FamilyId::of_file(path, &text), F => try_file::<F>(arguments, &text))?
+    };
+    let decided = Vec::from_iter(
+        releases
+            .iter()
+            .filter(|release| release.result != Presence::Undecided),
+    );
+    if decided.is_empty() {
+        return Err(anyhow!("no release gave a verdict").into());
+    }
+    for (before, after) in decided.iter().zip(&decided[1..]) {
+        let change = match (before.result, after.result) {
+            (Presence::Passes, Presence::Fails) => "came",
+            (Presence::Fails, Presence::Passes) => "went",
+            _ => continue,
+        };
+        log(format_args!(
+            "The failure {change} between {} and {}.",
+            before.target, after.target
+        ));
+    }
+    Ok(false)
+}
+
+fn try_finding<F: SolverFamily>(
+    arguments: &Arguments,
+    saved: &Saved,
+) -> Result<Vec<Release>, Fault> {
+    if arguments.bounds.given() || saved.finding.gap.is_some() {
+        return Err(usage(anyhow!(
+            "a finding keeps its own limits, and a slow one cannot be bisected"
+        )));
+    }
+    let program = saved.program::<F>().map_err(usage)?;
+    try_each::<F>(arguments, |solvers| {
+        triage::try_finding_on(&saved.finding, &program, solvers)
+    })
+}
+
+fn try_file<F: SolverFamily>(arguments: &Arguments, text: &[u8]) -> Result<Vec<Release>, Fault> {
+    let program = options::parse::<F>(&arguments.path, text)?;
+    let limits = arguments.bounds.over(Limits::PATIENT);
+    try_each::<F>(arguments, |solvers| {
+        let program = options::fit_to_solver(&arguments.path, &program, solvers);
+        triage::try_file_on(&program, limits, solvers)
+    })
+}
+
+/// Tries every release, since a bug may come and go more than once.
+fn try_each<F: SolverFamily>(
+    arguments: &Arguments,
+    try_on: impl Fn(&Solvers<F>) -> anyhow::Result<Release>,
+) -> Result<Vec<Release>, Fault> {
+    // A misspelt target is reported before any run.
+    for target in &arguments.targets {
+        Solvers::<F>::harness(target).map_err(usage)?;
+    }
+    let mut releases = Vec::new();
+    for target in &arguments.targets {
+        let release = match options::solvers::<F>(target, &arguments.others) {
+            Ok(solvers) => try_on(&solvers)?,
+            Err(Fault::Untested(error)) => Release::unusable(target, format!("{error:#}")),
+            Err(fault) => return Err(fault),
+        };
+        say(&format!("{target}: {}\n", release.result));
+        if !release.reason.is_empty() {
+            log(format_args!("  {}", release.reason));
+        }
+        releases.push(release);
+    }
+    Ok(releases)
+}

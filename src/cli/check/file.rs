@@ -1,0 +1,213 @@
+//! Checks one file. Standard output holds no time or address, so that other reducers can use it as their test.
+
+use super::Arguments;
+use crate::base::{Answer, Check, Evidence, Failure, Family, Limits, Verdict};
+use crate::cli::options::{self, Opener};
+use crate::cli::{Found, log, say};
+use crate::process;
+use crate::runner::{End, Mode};
+use crate::triage::{
+    Baseline, BaselineTest, Comparison, Key, Known, Novelty, Stage, is_wrong_result,
+};
+use crate::trial::{SolverFamily, Solvers, Trial};
+use anyhow::{Result, anyhow};
+use std::path::Path;
+
+/// What came of running a file.
+pub struct Checked {
+    pub checks: Vec<Check>,
+    pub failed: Option<Failed>,
+    /// Why the solver did not get to the end of the file, if it did not fail.
+    pub cut_short: Option<String>,
+    /// Whether the solver refused a call before it gave anything to judge.
+    pub refused_at_once: bool,
+    has_reference: bool,
+}
+
+pub struct Failed {
+    pub failure: Failure,
+    pub key: Key,
+    /// Present with `--baseline`.
+    pub comparison: Option<Comparison>,
+}
+
+impl Failed {
+    /// Why it gives exit status 0, if it does.
+    pub fn excuse(&self, known: &Known) -> Option<&'static str> {
+        let novelty = self.comparison.as_ref().map(|own| own.novelty);
+        match known.explains(&self.key) {
+            true => Some("known"),
+            false => (novelty == Some(Novelty::Old)).then_some("old"),
+        }
+    }
+
+    /// The title, the evidence, and in the last line the key.
+    pub fn details(&self) -> String {
+        let Failed { failure, key, .. } = self;
+        let baseline = match &self.comparison {
+            Some(comparison) => format!("baseline: {comparison}\n"),
+            None => String::new(),
+        };
+        format!(
+            "{} ({})\n{}\n{baseline}key: {key}",
+            failure.title, failure.evidence, failure.detail
+        )
+    }
+}
+
+impl Checked {
+    pub fn run<F: Family>(
+        program: &F::Program,
+        solvers: Solvers<F>,
+        baseline: Option<Baseline<F>>,
+        limits: Limits,
+    ) -> Result<Checked> {
+        let has_reference = solvers.reference.is_some();
+        let mut trial = Trial::new(solvers, limits, Mode::Isolated);
+        let (program, outcome) = trial.run_file(program)?;
+        let Verdict {
+            checks,
+            others,
+            rejected,
+            mut failure,
+            ..
+        } = outcome.verdict;
+        // Only a solver that overruns a work limit can be said to hang.
+        if failure.is_none() && outcome.end == End::OutOfTime && limits.work.is_some() {
+            failure = trial.hang(&program)?;
+        }
+        let failed = failure.map(|failure| -> Result<Failed> {
+            let comparison = baseline.map(|baseline| {
+                let mut test = BaselineTest::new(baseline, process::stop_flag());
+                test.compare(&program, &failure, limits, Stage::Unreduced)
+            });
+            Ok(Failed {
+                key: Key::new(&failure, F::traits(&program, trial.profile()).words),
+                comparison: comparison.transpose()?,
+                failure,
+            })
+        });
+        let cut_short = match (outcome.end, &rejected) {
+            _ if failed.is_some() => None,
+            (End::OutOfTime, _) => Some(format!(
+                "stopped after {:?}; --timeout raises the limit",
+                limits.timeout
+            )),
+            (End::OutOfMemory, _) => Some(format!(
+                "stopped at {} MiB; --memory raises the limit",
+                limits.memory_mb
+            )),
+            (_, Some(message)) => Some(format!("the solver refused a call: {message}")),
+            (_, None) => None,
+        };
+        Ok(Checked {
+            refused_at_once: cut_short.is_some() && checks.is_empty() && others == 0,
+            checks,
+            failed: failed.transpose()?,
+            cut_short,
+            has_reference,
+        })
+    }
+
+    /// Why the file does not count as fully checked.
+    pub fn gap_in_checking(&self) -> Option<String> {
+        let unchecked = Vec::from_iter(self.checks.iter().filter(|check| check.evidence.is_none()));
+        self.cut_short.clone().or_else(|| {
+            let reason = self.why_unchecked(unchecked.first()?.answer);
+            Some(format!(
+                "{} of {} answers went unchecked: {reason}",
+                unchecked.len(),
+                self.checks.len()
+            ))
+        })
+    }
+
+    fn why_unchecked(&self, answer: Answer) -> &'static str {
+        match answer {
+            Answer::Limit => "the solver met a limit",
+            Answer::Unknown => "the solver gave up",
+            _ if self.has_reference => "neither Squall nor the reference could decide it",
+            _ => "Squall could not decide it, and there is no --reference",
+        }
+    }
+
+    /// A line for each answer that says what confirmed it.
+    fn evidence_lines(&self) -> String {
+        // A check's evidence may have refuted it, and then the failure says so.
+        let has_wrong_result = self
+            .failed
+            .as_ref()
+            .is_some_and(|failed| is_wrong_result(failed.key.kind));
+        let line = |(number, check): (usize, &Check)| {
+            let evidence = match check.evidence {
+                None => format!("unchecked: {}", self.why_unchecked(check.answer)),
+                Some(_) if has_wrong_result => return None,
+                Some(Evidence::Proved | Evidence::Observed) => "proved".into(),
+                Some(Evidence::Reference) => "confirmed by the reference".into(),
+                Some(Evidence::Vote) => "confirmed by the other solvers".into(),
+            };
+            Some(format!(
+                "answer {number} ({}): {evidence}\n",
+                word(check.answer)
+            ))
+        };
+        (1..).zip(&self.checks).filter_map(line).collect()
+    }
+}
+
+/// An answer as a solver prints it.
+pub fn word(answer: Answer) -> &'static str {
+    match answer {
+        Answer::Sat => "sat",
+        Answer::Unsat => "unsat",
+        Answer::Unknown | Answer::Limit => "unknown",
+    }
+}
+
+pub fn check<F: SolverFamily>(
+    arguments: &Arguments,
+    known: &Known,
+    path: &Path,
+    text: &[u8],
+) -> Found {
+    let program = options::parse::<F>(path, text)?;
+    let (program, solvers) = Opener::<F>::new(&arguments.solvers).open(path, &program)?;
+    let baseline = options::baseline(arguments.baseline.as_deref(), &solvers)?;
+    let limits = arguments.bounds.over(Limits::PATIENT);
+    let checked = Checked::run(&program, solvers, baseline, limits)?;
+    say(&String::from_iter(
+        checked
+            .checks
+            .iter()
+            .flat_map(|check| [word(check.answer), "\n"]),
+    ));
+    let evidence = checked.evidence_lines();
+    if !evidence.is_empty() {
+        log(evidence.trim_end());
+    }
+    if let Some(failed) = &checked.failed {
+        say(&format!("failure: {}\n", failed.key.kind));
+        if let Some(comparison) = &failed.comparison {
+            say(&format!("baseline: {}\n", comparison.novelty));
+        }
+        let is_new = failed.excuse(known).is_none();
+        if let Some(nearest) = known.nearest(&failed.key).filter(|_| is_new) {
+            log(format_args!(
+                "No known entry matches this failure. The nearest is {nearest}"
+            ));
+        }
+        log(failed.details());
+        if is_new {
+            return Ok(true);
+        }
+    }
+    if let Some(gap) = checked.gap_in_checking()
+        && (arguments.strict || checked.refused_at_once)
+    {
+        return Err(anyhow!(gap).into());
+    }
+    if let Some(reason) = &checked.cut_short {
+        log(format_args!("squall: {reason}"));
+    }
+    Ok(false)
+}

@@ -1,0 +1,51 @@
+//! Checks whether the target is much slower than other solvers, for `--gap` and for findings of kind `slow`.
+
+use super::Arguments;
+use crate::base::Limits;
+use crate::cli::options::{self, Opener};
+use crate::cli::perf::warn_if_unfair;
+use crate::cli::saved::{Saved, Selection};
+use crate::cli::{Fault, Found, log, say};
+use crate::perf;
+use crate::smt::Smt;
+use crate::triage::Replayed;
+use std::path::Path;
+
+pub fn check(arguments: &Arguments, path: &Path, text: &[u8], gap: f64) -> Found {
+    let program = options::parse::<Smt>(path, text)?;
+    let (program, solvers) = Opener::<Smt>::new(&arguments.solvers).open(path, &program)?;
+    warn_if_unfair(&solvers);
+    let limits = arguments.bounds.over(Limits::PATIENT);
+    let (replayed, failure) = perf::check(&solvers, &program, gap, limits)?;
+    if let Some(failure) = &failure {
+        say(&format!("failure: {}\n", failure.kind));
+        log(format_args!(
+            "{}\n{}",
+            failure.title,
+            failure.detail.trim_end()
+        ));
+    } else if replayed != Replayed::Fixed {
+        log(format_args!("squall: {replayed}"));
+    }
+    Ok(failure.is_some())
+}
+
+/// Times a finding against the solvers that it was found with, unless the user names others.
+pub fn replay(
+    arguments: &Arguments,
+    selection: &Selection,
+    saved: &Saved,
+    gap: f64,
+) -> Result<Replayed, Fault> {
+    let mut others = arguments.solvers.others.clone();
+    if others.against.is_empty() {
+        others.against.clone_from(&saved.finding.against);
+    }
+    if others.against.is_empty() {
+        return Ok(Replayed::Undecided("it needs --against".into()));
+    }
+    let solvers = selection.solvers_with::<Smt>(&arguments.solvers, &others)?;
+    warn_if_unfair(&solvers);
+    let program = saved.program::<Smt>()?;
+    Ok(perf::check(&solvers, &program, gap, saved.finding.limits)?.0)
+}

@@ -1,0 +1,103 @@
+//! Tells whether one release of a solver has a bug, for `squall bisect`.
+
+use super::Finding;
+use super::key::{is_same_sort, one_line};
+use super::replay::{Replayed, replay, why_inconclusive};
+use crate::base::{Failure, Family, Kind, Limits};
+use crate::runner::Mode;
+use crate::trial::{Solvers, Trial};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// What one release did with a failing input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Release {
+    pub target: String,
+    pub version: String,
+    pub result: Presence,
+    /// How it fails if that is not as the finding does, or why it is undecided. Otherwise empty.
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Presence {
+    Fails,
+    Passes,
+    Undecided,
+}
+
+impl fmt::Display for Presence {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Release {
+    fn new<F: Family>(solvers: &Solvers<F>, result: Presence, reason: &str) -> Release {
+        Release {
+            target: solvers.target.name.clone(),
+            version: solvers.target.profile.version.clone(),
+            result,
+            reason: one_line(reason),
+        }
+    }
+
+    /// A release that could not be started.
+    pub fn unusable(target: &str, reason: String) -> Release {
+        Release {
+            target: target.into(),
+            version: String::new(),
+            result: Presence::Undecided,
+            reason,
+        }
+    }
+}
+
+/// Replays a finding on the target of `solvers`. A failure of the same sort counts, since sites differ between releases.
+pub fn try_finding_on<F: Family>(
+    finding: &Finding,
+    repro: &F::Program,
+    solvers: &Solvers<F>,
+) -> Result<Release> {
+    let (result, reason) = match replay(finding, repro, solvers)? {
+        Replayed::Fixed => (Presence::Passes, String::new()),
+        Replayed::StillFails => (Presence::Fails, String::new()),
+        Replayed::Changed(other) if is_same_sort(other.kind, finding.kind) => {
+            (Presence::Fails, headline(&other))
+        }
+        Replayed::Changed(other) => (
+            Presence::Undecided,
+            format!("it fails in another way: {}", headline(&other)),
+        ),
+        Replayed::Undecided(reason) => (Presence::Undecided, reason),
+    };
+    Ok(Release::new(solvers, result, &reason))
+}
+
+/// Runs a user's file on the target of `solvers`. Any failure counts, and it passes only if every answer is checked.
+pub fn try_file_on<F: Family>(
+    program: &F::Program,
+    limits: Limits,
+    solvers: &Solvers<F>,
+) -> Result<Release> {
+    if let Err(reason) = F::validate(program, &solvers.target.profile) {
+        return Ok(Release::new(solvers, Presence::Undecided, &reason));
+    }
+    let mut trial = Trial::new(solvers.clone(), limits, Mode::Isolated);
+    let (_, outcome) = trial.run_file(program)?;
+    let (result, reason) = match (
+        &outcome.verdict.failure,
+        why_inconclusive(&outcome, Kind::WrongSat),
+    ) {
+        (Some(failure), _) => (Presence::Fails, headline(failure)),
+        (None, Some(reason)) => (Presence::Undecided, reason),
+        (None, None) => (Presence::Passes, String::new()),
+    };
+    Ok(Release::new(solvers, result, &reason))
+}
+
+fn headline(failure: &Failure) -> String {
+    format!("{}: {}", failure.kind, failure.title)
+}

@@ -1,1 +1,0 @@
-//! Unused: the supervisor in `crate::process` does this job.
