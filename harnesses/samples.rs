@@ -2,18 +2,24 @@
 
 use crate::smt::{Format, Head, Op, Program, Rounding, Sort, TermId, Ty, Value};
 
+/// A format whose circuits are small.
 pub const TINY: Format = Format {
     exponent: 3,
     significand: 5,
 };
-/// Some solvers have only the usual formats.
+/// The format of 32 bits, for solvers that have only the usual formats.
 pub const SINGLE: Format = Format {
     exponent: 8,
     significand: 24,
 };
 
-/// Adds a ground application of `op`, whose operands differ from each other.
+/// Adds a ground application of `op`, whose operands differ from each other. Where any sort will do, it is `Int`.
 pub fn sample(program: &mut Program, op: Op, format: Format) -> Option<TermId> {
+    sample_over(program, op, format, Ty::Int)
+}
+
+/// Like `sample`, with `any` where any sort will do. It is `Ty::Int`, or `Ty::Bv` for a solver without integers.
+pub fn sample_over(program: &mut Program, op: Op, format: Format, any: Ty) -> Option<TermId> {
     let Format {
         exponent,
         significand,
@@ -26,7 +32,7 @@ pub fn sample(program: &mut Program, op: Op, format: Format) -> Option<TermId> {
                 1u8.into(),
             )),
             Op::SeqNth if position == 1 => program.literal(Value::Int(0.into())),
-            _ => operand(program, place, position, format),
+            _ => operand(program, place, position, format, any),
         });
     let operands: Vec<TermId> = operands.collect::<Option<_>>()?;
     let mut indices = match op {
@@ -39,21 +45,31 @@ pub fn sample(program: &mut Program, op: Op, format: Format) -> Option<TermId> {
     indices[op.info().indices..].fill(0);
     let stated = if op == Op::SeqEmpty {
         Sort::seq(Sort::Int)
+    } else if any == Ty::Bv {
+        let bits = Sort::BitVec(exponent + significand);
+        Sort::array(bits.clone(), bits)
     } else {
         Sort::array(Sort::Int, Sort::Int)
     };
     program.add(Head::Op(op, indices), &operands, Some(&stated))
 }
 
-fn operand(program: &mut Program, place: Ty, position: u32, format: Format) -> Option<TermId> {
+fn operand(
+    program: &mut Program,
+    place: Ty,
+    position: u32,
+    format: Format,
+    any: Ty,
+) -> Option<TermId> {
     let number = [6u32, 2, 1, 3][position as usize];
     let mut over = |op, place| {
-        operand(program, place, position, format).and_then(|inner| program.apply(op, &[inner]))
+        operand(program, place, position, format, any).and_then(|inner| program.apply(op, &[inner]))
     };
     let value = match place {
         Ty::Re => return over(Op::StrToRe, Ty::Str),
         Ty::Seq => return over(Op::SeqUnit, Ty::Int),
-        Ty::Array => return sample(program, Op::ConstArray, format),
+        Ty::Array => return sample_over(program, Op::ConstArray, format, any),
+        Ty::Any | Ty::Index | Ty::Element => return operand(program, any, position, format, any),
         Ty::Bool => Value::Bool(position == 0),
         Ty::Real => Value::Real(num_bigint::BigInt::from(number).into()),
         Ty::Rm => Value::Rounding(Rounding::Up),

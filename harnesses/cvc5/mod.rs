@@ -1,78 +1,98 @@
 //! Drives cvc5 through its C API, in any shared library from 1.2 on.
 
 mod api;
+mod backend;
 mod operators;
 mod probe;
-mod run;
 mod sorts;
 pub mod target;
 mod terms;
 #[cfg(test)]
 mod tests;
-mod types;
 
-use super::{Harness, Library, Log, ProcessTraits, Reproducer, c_api};
-use crate::base::{Failure, Limits, Profile};
-use crate::smt::{Event, Program, Smt};
-use api::{Api, Table};
+use super::ffi::{CProgram, Functions, Linkage, Result, Session};
+use super::smt_driver::{ErrorKind, SmtSolver, Terms, Test};
+use super::{Library, ProcessTraits};
+use crate::base::Profile;
+use crate::smt::{Call, Program};
+use api::{Api, Kinds, Table};
+use std::sync::OnceLock;
+use terms::Builder;
 
 pub struct Cvc5 {
-    library: &'static Library,
-    table: Table,
+    functions: Functions,
+    kinds: OnceLock<Kinds>,
 }
 
 impl Cvc5 {
-    pub fn load(path: &str) -> Result<Cvc5, String> {
+    pub fn load(path: &str) -> std::result::Result<Cvc5, String> {
         let library = Library::open(path)?;
-        let lacks = |name| {
+        let functions = Table::load(library).map_err(|name| {
             format!(
                 "{} is not cvc5 1.2 or later: it has no {name}",
                 library.path
             )
-        };
+        })?;
         Ok(Cvc5 {
-            library,
-            table: Table::load(library).map_err(lacks)?,
+            functions,
+            kinds: OnceLock::new(),
         })
+    }
+
+    fn start<'a>(&'a self, session: &'a Session<'a>) -> Result<Api<'a>> {
+        Api::new(session, self.kinds.get_or_init(|| api::list_kinds(session)))
     }
 }
 
-impl Harness<Smt> for Cvc5 {
-    fn probe(&self) -> Result<Profile, String> {
-        probe::probe(&Api::new(&self.table, None), self.library.path.clone())
+impl SmtSolver for Cvc5 {
+    fn functions(&self) -> &Functions {
+        &self.functions
     }
 
-    fn run(&self, program: &Program, _: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
-        run::run(&Api::new(&self.table, Some(log)), program, limits);
+    fn profile(&self, session: &Session) -> Result<Profile> {
+        probe::probe(&self.start(session)?)
     }
 
-    fn process_traits(&self) -> ProcessTraits {
-        // Releases without `cvc5_has_error` exit on any error.
-        let refusal = |output: &str| {
-            let (_, message) = output.split_once("cvc5: error: ")?;
-            (!run::is_internal(message)).then(|| message.trim().into())
-        };
-        // Some of its procedures spend no resource units while they work.
-        ProcessTraits {
-            counters: self.library.counters,
-            heeds_work_limit: false,
-            refusal,
+    fn run_test(&self, test: &Test) -> Result<()> {
+        let api = self.start(test.session)?;
+        backend::configure(&api, test)?;
+        let terms = Terms::build(&Builder::new(&api, test.program)?, test.program)?;
+        test.run(api, terms);
+        Ok(())
+    }
+
+    fn error_kind(message: &str, _: &Program, _: Option<&Call>) -> ErrorKind {
+        if is_internal(message) {
+            ErrorKind::Failure
+        } else {
+            ErrorKind::Refusal
         }
     }
 
-    fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
-        let declarations = Table::in_c();
-        let functions = Vec::from_iter(
-            declarations
-                .iter()
-                .map(|(name, code)| (*name, code.as_str())),
-        );
-        vec![c_api::reproducer(
-            self.library,
-            &functions,
-            api::HELPERS_IN_C,
-            failure,
-            recorded,
-        )]
+    fn c_program(&self) -> CProgram {
+        CProgram {
+            helpers: api::HELPERS,
+            ..CProgram::new(Linkage::Loaded(self.functions.clone()))
+        }
     }
+
+    fn traits(&self) -> ProcessTraits {
+        ProcessTraits {
+            counters: self.functions.library.and_then(|library| library.counters),
+            // Some of its procedures spend no resource units while they work.
+            heeds_work_limit: false,
+            // Releases without `cvc5_has_error` exit on any error.
+            refusal: |output| {
+                let (_, message) = output.split_once("cvc5: error: ")?;
+                (!is_internal(message)).then(|| message.trim().into())
+            },
+        }
+    }
+}
+
+/// cvc5 reports what it does not support as an error, so only a fault of its own making is a failure.
+fn is_internal(message: &str) -> bool {
+    ["Internal error", "Fatal failure", "unknown C++ exception"]
+        .iter()
+        .any(|mark| message.contains(mark))
 }

@@ -1,90 +1,89 @@
-//! Finds out what a cvc5 library can do. Early releases exit on any error, so this asks and never tries.
+//! Finds out what a cvc5 library can do. Early releases exit on any error, so the probe asks and never tries.
 
-use super::api::{Api, Result};
+use super::api::Api;
 use super::operators::kind_name;
-use super::types::{Handle, OptionInfo};
-use crate::base::{Domain, OptionSpec, Profile, Tier};
-use crate::harnesses::c_text::text;
+use crate::base::{Domain, OptionRole, OptionSpec, Profile, Tier};
 use crate::harnesses::data::entries;
-use crate::smt::feature::{
-    DATATYPES, FUNCTIONS, NONLINEAR, PARAMETRIC_DATATYPES, PROOFS, QUANTIFIERS, UNICODE,
-    UNINTERPRETED_SORTS, WORK,
-};
-use crate::smt::{Op, group};
-use std::cell::Cell;
+use crate::harnesses::ffi::{Result, text};
+use crate::harnesses::smt_driver::basic_profile;
+use crate::harnesses::z3::set_text_option_roles;
+use crate::smt::{CallKind, EngineKind, Feature, Op};
+use std::ffi::{CStr, c_char};
 
 const OPTIONS: &str = include_str!("options.txt");
-const CALLS: &str =
-    "assert assert-tracked push pop reset check check-assuming check-core get-value";
+
 /// Logics that hold more than a test needs, and so bring more of the solver into play.
 const LOGICS: &str = "ALL QF_ABV QF_AUFBV QF_AUFLIA QF_UFNRA QF_UFNIA QF_BVFP QF_SLIA BV UFBV AUFLIRA AUFNIRA UFDTLIA";
 
-pub fn probe(api: &Api, build: String) -> Result<Profile> {
-    let solver = api.cvc5_new(api.cvc5_term_manager_new()?)?;
-    let mut profile = Profile {
-        solver: "cvc5".into(),
-        version: api.cvc5_get_version(solver)?,
-        build,
-        ..Profile::default()
-    };
-    let known = |op: &&Op| kind_name(**op).is_some_and(|name| api.kind(name).is_ok());
-    profile.add(group::OP, Op::ALL.iter().filter(known).map(|op| op.key()));
+pub fn probe(api: &Api) -> Result<Profile> {
+    let has_kind = |op: &Op| kind_name(*op).is_some_and(|name| api.kind(name).is_ok());
+    let operators = Op::ALL.iter().copied().filter(has_kind);
+    let mut profile = basic_profile("cvc5", api.cvc5_get_version()?, operators);
     // Other float formats need an expert option. A recursive definition is an axiom to cvc5, so one that is endless
     // on any argument is a contradiction, and `unsat` could not be judged.
-    let features = [
-        FUNCTIONS,
-        UNINTERPRETED_SORTS,
-        DATATYPES,
-        PARAMETRIC_DATATYPES,
-        QUANTIFIERS,
-        NONLINEAR,
-        UNICODE,
-        WORK,
-    ];
-    profile.add(group::FEATURE, features.into_iter().chain([PROOFS]));
-    profile.add(group::CALL, CALLS.split(' '));
-    profile.add(group::ENGINE, ["default", "for-logic"]);
-    profile.add(group::LOGIC, LOGICS.split(' '));
-    profile.add(group::SEED, ["seed", "sat-random-seed"]);
-    options(api, solver, &mut profile)?;
+    profile.allow([
+        Feature::Functions,
+        Feature::UninterpretedSorts,
+        Feature::Datatypes,
+        Feature::ParametricDatatypes,
+        Feature::Quantifiers,
+        Feature::Nonlinear,
+        Feature::Unicode,
+        Feature::Work,
+        Feature::Proofs,
+    ]);
+    profile.allow([CallKind::Reset]);
+    profile.allow([EngineKind::ForLogic]);
+    profile.add_logics(LOGICS.split(' '));
+    profile.set_role(OptionRole::Seed, ["seed", "sat-random-seed"]);
+    set_text_option_roles(&mut profile);
+    add_options(api, &mut profile)?;
     Ok(profile)
 }
 
-fn options(api: &Api, solver: Handle, profile: &mut Profile) -> Result<()> {
-    let count = Cell::new(0);
-    let names = api.cvc5_get_option_names(solver, &count)?;
-    let names = Vec::from_iter(
-        api.items(names, count.get())
-            .into_iter()
-            .map(|name| api.string(name)),
-    );
-    for (category, tier) in [
+/// Adds those options of `options.txt` that the library has.
+fn add_options(api: &Api, profile: &mut Profile) -> Result<()> {
+    let known = option_names(api)?;
+    let categories = [
         ("common", Tier::Regular),
         ("regular", Tier::Regular),
         ("expert", Tier::Experimental),
-    ] {
-        for (name, _) in
-            entries(OPTIONS, category).filter(|(name, _)| names.iter().any(|own| own == name))
-        {
-            let info = OptionInfo::default();
-            api.cvc5_get_option_info(solver, &text(name), &info)?;
-            if let Some((domain, default)) = described(&api.cvc5_option_info_to_string(&info)?) {
-                profile.options.push(OptionSpec {
-                    name: name.into(),
-                    domain,
-                    default,
-                    tier,
-                });
-                profile.add(group::SOLITARY, (category == "regular").then_some(name));
+    ];
+    for (category, tier) in categories {
+        for (name, _) in entries(OPTIONS, category) {
+            if !known.iter().any(|known| known == name) {
+                continue;
+            }
+            // Room for a `Cvc5OptionInfo`, whose layout differs between releases. Only cvc5 reads it.
+            let mut info = [0; 256];
+            api.cvc5_get_option_info(&text(name), info.as_mut_ptr())?;
+            let description = api.cvc5_option_info_to_string(info.as_ptr())?;
+            if let Some(option) = parse_option(name, tier, &description) {
+                profile.options.push(option);
+                profile.set_role(
+                    OptionRole::Solitary,
+                    (category == "regular").then_some(name),
+                );
             }
         }
     }
     Ok(())
 }
 
+fn option_names(api: &Api) -> Result<Vec<String>> {
+    // SAFETY: the function gives an array of C strings that last until its next call, and writes the array's length.
+    unsafe {
+        let names: Vec<*const c_char> = api
+            .session
+            .sized_array(None, |size| api.cvc5_get_option_names(size))?;
+        let owned = |name| CStr::from_ptr(name).to_string_lossy().into_owned();
+        Ok(names.into_iter().map(owned).collect())
+    }
+}
+
 /// Reads `OptionInfo{ NAMES | TYPE | VALUE | default VALUE | modes: A, B }`.
-fn described(info: &str) -> Option<(Domain, String)> {
-    let parts = Vec::from_iter(info.trim_end_matches([' ', '}']).split(" | "));
+fn parse_option(name: &str, tier: Tier, description: &str) -> Option<OptionSpec> {
+    let parts = Vec::from_iter(description.trim_end_matches([' ', '}']).split(" | "));
     let after = |label| parts.iter().find_map(|part| part.strip_prefix(label));
     let domain = match *parts.get(1)? {
         "bool" => Domain::Bool,
@@ -93,5 +92,10 @@ fn described(info: &str) -> Option<(Domain, String)> {
         "uint64_t" | "int64_t" => Domain::Int { min: 0, max: 1000 },
         _ => return None,
     };
-    Some((domain, after("default ")?.into()))
+    Some(OptionSpec {
+        name: name.into(),
+        domain,
+        default: after("default ")?.into(),
+        tier,
+    })
 }

@@ -1,266 +1,223 @@
-//! Makes the terms that a program's calls need, children first.
+//! Makes terms through cvc5's API.
 
-use super::api::{Api, Result};
+use super::api::{self, Api, Term};
 use super::operators::kind_name;
 use super::sorts::Sorts;
-use super::types::Handle;
-use crate::harnesses::c_text::text;
-use crate::smt::{
-    Case, Head, Op, Program, Quantifier, Role, Rounding, Sort, SymbolId, Term, TermId, Value,
-};
+use crate::harnesses::ffi::{Error, Result, text};
+use crate::harnesses::smt_driver::{Declarations, Quantified, TermBuilder};
+use crate::smt::{self, Head, Op, Program, Rounding, Sort, Value};
+use num_bigint::BigUint;
+use std::ffi::CStr;
 
-pub struct Terms<'a> {
+pub struct Builder<'a> {
     api: &'a Api<'a>,
-    manager: Handle,
-    solver: Handle,
-    program: &'a Program,
     sorts: Sorts<'a>,
-    symbols: Vec<Option<Handle>>,
-    terms: Vec<Option<Handle>>,
 }
 
-impl<'a> Terms<'a> {
-    pub fn new(
-        api: &'a Api<'a>,
-        manager: Handle,
-        solver: Handle,
-        program: &'a Program,
-    ) -> Result<Terms<'a>> {
-        let (sorts, symbols) = (
-            Sorts::new(api, manager, program)?,
-            vec![None; program.symbols.len()],
-        );
-        let mut terms = Terms {
-            api,
-            manager,
-            solver,
-            program,
-            sorts,
-            symbols,
-            terms: Vec::new(),
+impl<'a> Builder<'a> {
+    pub fn new(api: &'a Api<'a>, program: &Program) -> Result<Builder<'a>> {
+        let sorts = Sorts::new(api, program)?;
+        Ok(Builder { api, sorts })
+    }
+
+    fn make(&self, kind: &'static str, operands: &[Term]) -> Result<Term> {
+        self.api.cvc5_mk_term(self.api.kind(kind)?, operands)
+    }
+
+    /// Makes an application, whose first operand is what is applied.
+    fn make_headed(&self, kind: &'static str, head: Term, operands: &[Term]) -> Result<Term> {
+        self.make(kind, &[&[head], operands].concat())
+    }
+
+    fn construct(&self, sort: &Sort, index: u32, fields: &[Term]) -> Result<Term> {
+        let constructor = self.sorts.constructor(sort, index)?;
+        let head = if sort.parts().is_empty() {
+            self.api.cvc5_dt_cons_get_term(constructor)
+        } else {
+            self.api
+                .cvc5_dt_cons_get_instantiated_term(constructor, self.sorts.get(sort)?)
+        }?;
+        self.make_headed("APPLY_CONSTRUCTOR", head, fields)
+    }
+
+    /// One case of a `match`. Without a constructor, its one variable matches anything.
+    fn case(
+        &self,
+        sort: &Sort,
+        constructor: Option<u32>,
+        variables: &[Term],
+        body: Term,
+    ) -> Result<Term> {
+        let pattern = match constructor {
+            Some(index) => self.construct(sort, index, variables)?,
+            None => variables[0],
         };
-        for (term, used) in program.terms.iter().zip(program.used()) {
-            let made = used.then(|| terms.make(term)).transpose()?;
-            terms.terms.push(made);
+        if variables.is_empty() {
+            return self.make("MATCH_CASE", &[pattern, body]);
         }
-        Ok(terms)
+        self.make(
+            "MATCH_BIND_CASE",
+            &[self.make("VARIABLE_LIST", variables)?, pattern, body],
+        )
+    }
+}
+
+impl TermBuilder for Builder<'_> {
+    type Sort = api::Sort;
+    type Term = Term;
+    type Function = Term;
+
+    fn sort(&self, sort: &Sort, _: &mut Declarations<Self>) -> Result<api::Sort> {
+        self.sorts.get(sort)
     }
 
-    pub fn get(&self, id: TermId) -> Handle {
-        self.terms[id.0 as usize].expect("every term that a call needs is made")
-    }
-
-    pub fn all(&self, ids: &[TermId]) -> Vec<Handle> {
-        ids.iter().map(|&id| self.get(id)).collect()
-    }
-
-    fn apply(&self, kind: &'static str, operands: &[Handle]) -> Result<Handle> {
-        self.api
-            .cvc5_mk_term(self.manager, self.api.kind(kind)?, operands.len(), operands)
-    }
-
-    fn make(&mut self, term: &Term) -> Result<Handle> {
-        let Terms {
-            api,
-            manager,
-            program,
-            ..
-        } = *self;
-        let operands = self.all(&term.operands);
-        let after = |head: Handle| [&[head], &operands[..]].concat();
-        let subject = || &program[term.operands[0]].sort;
-        match &term.head {
-            Head::Literal(value) => self.literal(value),
-            Head::Op(Op::SeqEmpty, _) => {
-                api.cvc5_mk_empty_sequence(manager, self.sorts.get(term.sort.parts()[0])?)
-            }
-            Head::Op(op, indices) => {
-                let kind =
-                    kind_name(*op).ok_or_else(|| format!("cvc5 has no {}", op.info().name))?;
-                match op.info().indices {
-                    0 => self.apply(kind, &operands),
-                    count => {
-                        let op =
-                            api.cvc5_mk_op(manager, api.kind(kind)?, count, &indices[..count])?;
-                        api.cvc5_mk_term_from_op(manager, op, operands.len(), &operands)
-                    }
-                }
-            }
-            Head::Symbol(id) if operands.is_empty() => self.symbol(*id),
-            Head::Symbol(id) => self
-                .symbol(*id)
-                .and_then(|function| self.apply("APPLY_UF", &after(function))),
-            Head::Constructor(index) => self.construct(&term.sort, *index, &operands),
-            Head::Selector(index, field) => {
-                let selector = api.cvc5_dt_cons_get_selector(
-                    self.sorts.constructor(subject(), *index)?,
-                    *field as usize,
-                )?;
-                self.apply(
-                    "APPLY_SELECTOR",
-                    &after(api.cvc5_dt_sel_get_term(selector)?),
-                )
-            }
-            Head::Tester(index) => {
-                let tester =
-                    api.cvc5_dt_cons_get_tester_term(self.sorts.constructor(subject(), *index)?)?;
-                self.apply("APPLY_TESTER", &after(tester))
-            }
-            Head::Match(cases) => {
-                let cases = cases
-                    .iter()
-                    .zip(&operands[1..])
-                    .map(|(case, &body)| self.case(subject(), case, body));
-                let parts = [Ok(operands[0])]
-                    .into_iter()
-                    .chain(cases)
-                    .collect::<Result<Vec<_>>>()?;
-                self.apply("MATCH", &parts)
-            }
-            Head::Quantifier(quantifier) => self.quantifier(quantifier, &operands),
-            Head::Lambda(_) => Err("a lambda is no array in cvc5".into()),
-            Head::Opaque(name) => Err(format!("cvc5 has no {name}")),
-        }
-    }
-
-    fn literal(&self, value: &Value) -> Result<Handle> {
-        let Terms { api, manager, .. } = *self;
-        let bits = |width, bits: &num_bigint::BigUint| {
-            api.cvc5_mk_bv(manager, width, &text(&bits.to_string()), 10)
-        };
+    fn literal(&self, value: &Value, _: api::Sort) -> Result<Term> {
+        let api = self.api;
+        let bit_vector =
+            |width, bits: &BigUint| api.cvc5_mk_bv(width, &text(&bits.to_string()), 10);
         match value {
-            Value::Bool(truth) => api.cvc5_mk_boolean(manager, *truth),
-            Value::Int(number) => api.cvc5_mk_integer(manager, &text(&number.to_string())),
-            Value::Real(number) => api.cvc5_mk_real(manager, &text(&number.to_string())),
-            Value::BitVec(width, own) => bits(*width, own),
-            Value::Float(format, own) => api.cvc5_mk_fp(
-                manager,
-                format.exponent,
-                format.significand,
-                bits(format.exponent + format.significand, own)?,
-            ),
-            Value::Rounding(mode) => api.cvc5_mk_rm(
-                manager,
-                match mode {
-                    Rounding::NearestEven => 0,
-                    Rounding::Up => 1,
-                    Rounding::Down => 2,
-                    Rounding::TowardZero => 3,
-                    Rounding::NearestAway => 4,
-                },
-            ),
+            Value::Bool(truth) => api.cvc5_mk_boolean(*truth),
+            Value::Int(number) => api.cvc5_mk_integer(&text(&number.to_string())),
+            Value::Real(number) => api.cvc5_mk_real(&text(&number.to_string())),
+            Value::BitVec(width, bits) => bit_vector(*width, bits),
+            Value::Float(format, bits) => {
+                let bits = bit_vector(format.exponent + format.significand, bits)?;
+                api.cvc5_mk_fp(format.exponent, format.significand, bits)
+            }
+            // The numbers are those of `Cvc5RoundingMode`.
+            Value::Rounding(mode) => api.cvc5_mk_rm(match mode {
+                Rounding::NearestEven => 0,
+                Rounding::Up => 1,
+                Rounding::Down => 2,
+                Rounding::TowardZero => 3,
+                Rounding::NearestAway => 4,
+            }),
             Value::String(codes) => {
-                let written = codes.iter().map(|&code| match char::from_u32(code) {
+                let escaped = codes.iter().map(|&code| match char::from_u32(code) {
                     Some(plain) if plain.is_ascii_alphanumeric() => plain.to_string(),
                     _ => format!("\\u{{{code:x}}}"),
                 });
-                api.cvc5_mk_string(manager, &text(&String::from_iter(written)), true)
+                api.cvc5_mk_string(&text(&String::from_iter(escaped)), true)
             }
             Value::Seq(_) | Value::Array(..) | Value::Member(_) | Value::Data(..) => {
-                unreachable!("it is no literal")
+                unreachable!("a program has no such literal")
             }
         }
     }
 
-    fn symbol(&mut self, id: SymbolId) -> Result<Handle> {
-        if let Some(known) = self.symbols[id.0 as usize] {
-            return Ok(known);
-        }
-        let Terms {
-            api,
-            manager,
-            solver,
-            program,
-            ..
-        } = *self;
-        let (symbol, name) = (&program[id], &text(&format!("s{}", id.0)));
-        let sort = self.sorts.get(&symbol.sort)?;
-        let made = match &symbol.role {
-            Role::Bound => api.cvc5_mk_var(manager, sort, name),
-            Role::Free if symbol.arguments.is_empty() => api.cvc5_mk_const(manager, sort, name),
-            Role::Free => {
-                let arguments = self.sorts.all(&symbol.arguments)?;
-                api.cvc5_mk_const(
-                    manager,
-                    api.cvc5_mk_fun_sort(manager, arguments.len(), &arguments, sort)?,
-                    name,
-                )
-            }
-            Role::Defined {
-                parameters, body, ..
-            } => {
-                let parameters = self.variables(parameters)?;
-                api.cvc5_define_fun(
-                    solver,
-                    name,
-                    parameters.len(),
-                    &parameters,
-                    sort,
-                    self.get(*body),
-                    true,
-                )
-            }
-        }?;
-        Ok(*self.symbols[id.0 as usize].insert(made))
-    }
-
-    fn variables(&mut self, ids: &[SymbolId]) -> Result<Vec<Handle>> {
-        ids.iter().map(|&id| self.symbol(id)).collect()
-    }
-
-    fn construct(&self, sort: &Sort, index: u32, fields: &[Handle]) -> Result<Handle> {
-        let constructor = self.sorts.constructor(sort, index)?;
-        let head = match sort.parts().is_empty() {
-            true => self.api.cvc5_dt_cons_get_term(constructor),
-            false => self
-                .api
-                .cvc5_dt_cons_get_instantiated_term(constructor, self.sorts.get(sort)?),
-        }?;
-        self.apply("APPLY_CONSTRUCTOR", &[&[head], fields].concat())
-    }
-
-    fn case(&mut self, sort: &Sort, case: &Case, body: Handle) -> Result<Handle> {
-        let variables = self.variables(&case.variables)?;
-        let pattern = case.constructor.map_or_else(
-            || Ok(variables[0]),
-            |index| self.construct(sort, index, &variables),
-        )?;
-        match variables.is_empty() {
-            true => self.apply("MATCH_CASE", &[pattern, body]),
-            false => self.apply(
-                "MATCH_BIND_CASE",
-                &[self.apply("VARIABLE_LIST", &variables)?, pattern, body],
-            ),
+    fn operator(
+        &self,
+        op: Op,
+        indices: &[u32],
+        operands: &[Term],
+        sort: api::Sort,
+    ) -> Result<Term> {
+        let api = self.api;
+        let kind = kind_name(op).ok_or(Error::Missing(op.info().name))?;
+        if op == Op::SeqEmpty {
+            api.cvc5_mk_empty_sequence(api.cvc5_sort_sequence_get_element_sort(sort)?)
+        } else if indices.is_empty() {
+            self.make(kind, operands)
+        } else {
+            api.cvc5_mk_term_from_op(api.cvc5_mk_op(api.kind(kind)?, indices)?, operands)
         }
     }
 
-    fn quantifier(&mut self, quantifier: &Quantifier, operands: &[Handle]) -> Result<Handle> {
-        let variables = self.variables(&quantifier.variables)?;
-        let (mut parts, mut rest) = (
-            vec![self.apply("VARIABLE_LIST", &variables)?, operands[0]],
-            operands[1..].iter().copied(),
-        );
-        let pattern = |&length: &u32| {
-            self.apply(
-                "INST_PATTERN",
-                &Vec::from_iter(rest.by_ref().take(length as usize)),
-            )
-        };
-        let patterns = quantifier
+    fn constant(&self, name: &CStr, sort: api::Sort) -> Result<Term> {
+        self.api.cvc5_mk_const(sort, name)
+    }
+
+    fn variable(&self, name: &CStr, sort: api::Sort) -> Result<Term> {
+        self.api.cvc5_mk_var(sort, name)
+    }
+
+    fn declare_function(
+        &self,
+        name: &CStr,
+        arguments: &[api::Sort],
+        result: api::Sort,
+    ) -> Result<Term> {
+        self.constant(name, self.api.cvc5_mk_fun_sort(arguments, result)?)
+    }
+
+    fn define_function(
+        &self,
+        name: &CStr,
+        parameters: &[Term],
+        body: Term,
+        result: api::Sort,
+    ) -> Result<Term> {
+        self.api
+            .cvc5_define_fun(name, parameters, result, body, true)
+    }
+
+    fn apply(&self, &function: &Term, operands: &[Term]) -> Result<Term> {
+        match operands {
+            [] => Ok(function),
+            _ => self.make_headed("APPLY_UF", function, operands),
+        }
+    }
+
+    fn quantifier(&self, quantified: Quantified<Term>) -> Result<Term> {
+        let mut parts = vec![
+            self.make("VARIABLE_LIST", &quantified.variables)?,
+            quantified.body,
+        ];
+        let patterns = quantified
             .patterns
             .iter()
-            .map(pattern)
-            .collect::<Result<Vec<_>>>()?;
+            .map(|terms| self.make("INST_PATTERN", terms));
+        let patterns = patterns.collect::<Result<Vec<_>>>()?;
         if !patterns.is_empty() {
-            parts.push(self.apply("INST_PATTERN_LIST", &patterns)?);
+            parts.push(self.make("INST_PATTERN_LIST", &patterns)?);
         }
-        self.apply(
-            if quantifier.universal {
+        self.make(
+            if quantified.universal {
                 "FORALL"
             } else {
                 "EXISTS"
             },
             &parts,
         )
+    }
+
+    fn datatype_term(
+        &self,
+        term: &smt::Term,
+        operands: &[Term],
+        declarations: &mut Declarations<Self>,
+    ) -> Result<Term> {
+        let api = self.api;
+        let program = declarations.program;
+        let datatype = || &program[term.operands[0]].sort;
+        match &term.head {
+            Head::Constructor(index) => self.construct(&term.sort, *index, operands),
+            Head::Selector(index, field) => {
+                let constructor = self.sorts.constructor(datatype(), *index)?;
+                let selector = api.cvc5_dt_cons_get_selector(constructor, *field as usize)?;
+                self.make_headed(
+                    "APPLY_SELECTOR",
+                    api.cvc5_dt_sel_get_term(selector)?,
+                    operands,
+                )
+            }
+            Head::Tester(index) => {
+                let constructor = self.sorts.constructor(datatype(), *index)?;
+                self.make_headed(
+                    "APPLY_TESTER",
+                    api.cvc5_dt_cons_get_tester_term(constructor)?,
+                    operands,
+                )
+            }
+            Head::Match(cases) => {
+                let mut parts = vec![operands[0]];
+                for (case, &body) in cases.iter().zip(&operands[1..]) {
+                    let variables = declarations.variables(self, &case.variables)?;
+                    parts.push(self.case(datatype(), case.constructor, &variables, body)?);
+                }
+                self.make("MATCH", &parts)
+            }
+            _ => unreachable!("the driver passes only the terms of datatypes"),
+        }
     }
 }

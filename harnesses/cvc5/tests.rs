@@ -1,13 +1,13 @@
-//! On the oldest release and a current one, which `make test` fetches.
+//! Tests on the oldest release and a current one, which `make test` fetches.
 
-use crate::base::{Context, Entropy, Evidence, Failure, Family, Kind, Tier};
-use crate::harnesses::samples::{SINGLE, sample};
+use crate::base::{Context, Entropy, Evidence, Failure, Family, Kind, OptionRole, Tier};
+use crate::harnesses::samples::SINGLE;
+use crate::harnesses::smt_driver::testing::compare_operators_with_evaluator;
 use crate::harnesses::testing::reproduces;
-use crate::runner::{End, Mode};
-use crate::smt::eval::Evaluator;
-use crate::smt::{Call, Op, Program, Reply, Smt, Value, group, rewrite};
-use crate::testing::{LIMITS, faulty, open, parse, run, smt_tour};
-use crate::trial::{Solvers, Trial};
+use crate::runner::End;
+use crate::smt::{Op, Reply, Smt, Value};
+use crate::testing::{faulty, open, parse, run, smt_tour};
+use crate::trial::Solvers;
 
 const RELEASES: [&str; 2] = ["1.2.0", "1.4.2"];
 
@@ -34,32 +34,9 @@ fn each_theory_is_answered_and_proved() {
 
 #[test]
 fn each_operator_means_what_the_evaluator_says() {
-    let solver = cvc5(RELEASES[1]);
-    let (mut trial, mut compared) = (Trial::new(solver.clone(), LIMITS, Mode::InProcess), 0);
-    for &op in Op::ALL
-        .iter()
-        .filter(|op| solver.target.profile.has(group::OP, op.key()))
-    {
-        let mut program = Program::default();
-        let mut term = sample(&mut program, op, SINGLE).unwrap();
-        if op.info().result == crate::smt::Ty::Re {
-            let word = program.literal(Value::String(vec![b'7'.into()])).unwrap();
-            term = program.apply(Op::StrInRe, &[word, term]).unwrap();
-        }
-        let expected = Evaluator::default().value(&program, &Default::default(), term);
-        program.calls = vec![Call::check(), Call::GetValue(vec![term])];
-        let program = rewrite::compact(&program);
-        if Smt::validate(&program, &solver.target.profile).is_ok() {
-            let events = trial.run(&program).unwrap().events;
-            assert_eq!(
-                events.last().unwrap().reply,
-                Reply::Values(vec![expected]),
-                "{op:?}"
-            );
-            compared += 1;
-        }
-    }
-    assert!(compared > 100, "{compared}");
+    let skipped = compare_operators_with_evaluator(&cvc5(RELEASES[1]), SINGLE);
+    // Their samples need a constant array.
+    assert_eq!(skipped, [Op::Select, Op::Store]);
 }
 
 #[test]
@@ -102,7 +79,7 @@ fn generated_programs_keep_to_the_authors_rules_on_options() {
         assert!(names().all(|name| profile.option(name).unwrap().tier == Tier::Regular));
         regular.push(
             names()
-                .filter(|name| profile.has(group::SOLITARY, name))
+                .filter(|name| profile.has_role(name, OptionRole::Solitary))
                 .count(),
         );
     }

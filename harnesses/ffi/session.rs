@@ -47,6 +47,8 @@ impl<E> TraceLog for SharedLog<'_, E> {
 #[derive(Default)]
 pub struct Variables {
     count: u32,
+    /// The number of the last variable that `declare` made.
+    last_declared: u32,
     /// Where each object was last put, by its C type and address.
     objects: FxHashMap<(&'static str, usize), Value>,
     /// Declarations that the trace is yet to get.
@@ -66,6 +68,7 @@ impl Variables {
     pub fn declare(&mut self, c_type: &str, value: Value) -> Value {
         let variable = self.fresh(c_type);
         let name = Value::Variable(variable.number);
+        self.last_declared = variable.number;
         self.declarations.push(Step::Declare(variable, value));
         name
     }
@@ -213,6 +216,26 @@ impl<'a> Session<'a> {
             item
         };
         (0..count).map(item).collect()
+    }
+
+    /// Makes a call that returns an array and writes its length to an output parameter, and copies the array. With a
+    /// subject, the length is recorded as part of the solver's reply.
+    ///
+    /// # Safety
+    /// `call` must give an array of the length that it writes.
+    pub unsafe fn sized_array<S: Scalar>(
+        &self,
+        subject: Option<Subject>,
+        call: impl FnOnce(&mut [usize]) -> Result<*const S::Raw>,
+    ) -> Result<Vec<S>> {
+        let mut length = [0];
+        let array = call(&mut length)?;
+        if let Some(subject) = subject {
+            let output = Value::Variable(self.variables.borrow().last_declared);
+            self.observe_that(subject, || format!("{output}[0] == {}", length[0]));
+        }
+        // SAFETY: the caller vouches for the length.
+        Ok(unsafe { self.items(array, length[0]) })
     }
 
     /// Records a call that is about to be made. Only `foreign_functions!` uses it.

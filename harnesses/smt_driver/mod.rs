@@ -1,1 +1,130 @@
+//! Runs SMT programs on any solver with a C API. A solver implements three traits, and gets its `Harness` from them.
 //!
+//! | Trait | Is implemented by | Says |
+//! |---|---|---|
+//! | [`SmtSolver`] | the library, linked or loaded | what it can do, how to start it, what its errors mean |
+//! | [`TermBuilder`] | a term manager or context | how to make one sort or one term |
+//! | [`SmtBackend`] | a solver object | how to assert, check, and read a value or a core |
+//!
+//! The driver has the loop over a program's calls, the walk over its terms, the reading of models, the handling of errors
+//! and limits, and the reproducers. `harnesses/cvc5` is a whole example.
+
+mod backend;
+mod run;
+mod terms;
+#[cfg(test)]
+pub mod testing;
+
+pub use backend::{CheckResult, SmtBackend};
+pub use run::{Run, Test, changes_solver};
+pub use terms::{Declarations, Quantified, TermBuilder, Terms};
+
+use super::ffi::{CProgram, Functions, Result, Session, SharedLog};
+use super::{Harness, Log, ProcessTraits, Reproducer, TextRoute};
+use crate::base::{Failure, Limits, Profile};
+use crate::smt::{Call, CallKind, EngineKind, Event, Op, Program, Smt};
+
+/// What an error of the solver's means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ErrorKind {
+    /// It stopped at a limit.
+    Limit,
+    /// It declined something that it does not support, as it may.
+    Refusal,
+    /// It failed on a legal call, which is a finding.
+    Failure,
+}
+
+/// A solver's library.
+pub trait SmtSolver: Send + Sync {
+    fn functions(&self) -> &Functions;
+
+    /// Finds out what the solver can do. Start from [`basic_profile`]. The driver fills in where a library came from.
+    fn profile(&self, session: &Session) -> Result<Profile>;
+
+    /// Starts the solver with the test's options and limits, makes the terms with [`Terms::build`], and ends in
+    /// [`Test::run`].
+    fn run_test(&self, test: &Test) -> Result<()>;
+
+    /// `call` is `None` for an error from before the first call.
+    fn error_kind(message: &str, program: &Program, call: Option<&Call>) -> ErrorKind;
+
+    fn c_program(&self) -> CProgram;
+
+    fn traits(&self) -> ProcessTraits {
+        ProcessTraits::usual(
+            self.functions()
+                .library
+                .and_then(|library| library.counters),
+        )
+    }
+
+    fn front_end(&self) -> TextRoute<Smt> {
+        TextRoute::Same
+    }
+}
+
+/// The profile of a solver that has these operators, and scopes, assumptions, values and cores.
+pub fn basic_profile(
+    solver: &str,
+    version: String,
+    operators: impl IntoIterator<Item = Op>,
+) -> Profile {
+    use CallKind::*;
+    let mut profile = Profile {
+        solver: solver.into(),
+        version,
+        ..Profile::default()
+    };
+    profile.allow(operators);
+    profile.allow([
+        Assert,
+        AssertTracked,
+        Push,
+        Pop,
+        Check,
+        CheckAssuming,
+        CheckCore,
+        GetValue,
+    ]);
+    profile.allow([EngineKind::Default]);
+    profile
+}
+
+impl<S: SmtSolver> Harness<Smt> for S {
+    fn probe(&self) -> std::result::Result<Profile, String> {
+        let session = Session::without_log(self.functions());
+        let mut profile = self.profile(&session).map_err(|error| error.to_string())?;
+        if let Some(library) = self.functions().library {
+            profile.build = library.path.clone();
+        }
+        Ok(profile)
+    }
+
+    fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+        let log = SharedLog::new(log);
+        let test = Test {
+            session: &Session::new(self.functions(), &log),
+            program,
+            profile,
+            limits,
+            send: &|event| log.event(event),
+            error_kind: S::error_kind,
+        };
+        if let Err(error) = self.run_test(&test) {
+            test.reply(0, test.error_reply(error, None));
+        }
+    }
+
+    fn process_traits(&self) -> ProcessTraits {
+        self.traits()
+    }
+
+    fn text_route(&self) -> TextRoute<Smt> {
+        self.front_end()
+    }
+
+    fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
+        self.c_program().reproducers(failure, recorded)
+    }
+}

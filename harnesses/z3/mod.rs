@@ -5,6 +5,7 @@ mod builder;
 mod checks;
 mod errors;
 mod front_end;
+mod hints;
 mod inspect;
 mod literals;
 mod model;
@@ -22,6 +23,8 @@ mod terms;
 #[cfg(all(test, feature = "z3"))]
 mod tests;
 mod values;
+
+pub(super) use hints::set_text_option_roles;
 
 use super::{Counters, Harness, Library, Log, ProcessTraits, Reproducer, TextRoute};
 use crate::base::{Failure, Limits, Profile};

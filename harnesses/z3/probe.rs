@@ -107,6 +107,7 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     let strategies = options::strategies(&profile);
     profile.add(group::STRATEGY, strategies);
     profile.add(group::EXPERIMENTAL, tactics::experimental());
+    super::hints::add(&mut profile);
     inspect::offer(z, &mut profile);
     Ok(profile)
 }

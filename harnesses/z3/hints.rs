@@ -1,0 +1,56 @@
+//! What the generators should know about Z3's tactics and options, beyond the lists that the library gives.
+
+use crate::base::{OptionRole, Profile, Topic};
+use crate::smt::Feature;
+
+/// Fragments of the names of the options, tactics and probes on each topic.
+const KEYWORDS: &[(Topic, &str)] = &[
+    (Topic::Propositional, "sat pb card cnf fd"),
+    (Topic::BitVectors, "bv bit sat aig sls"),
+    (Topic::Floats, "fpa qffp"),
+    (Topic::Strings, "seq str"),
+    (Topic::Arrays, "array store"),
+    (Topic::Functions, "uf ackerm dack"),
+    (Topic::Datatypes, "dt"),
+    (Topic::Integers, "arith lia pb bounds idl"),
+    (Topic::Reals, "arith lra ineq fm"),
+    (Topic::Nonlinear, "nl nra nia factor degree"),
+    (Topic::Quantifiers, "qe qsat mbqi qi. macro nnf"),
+    (Topic::Optimization, "opt."),
+    (Topic::Rewriter, "rewriter."),
+];
+
+/// Adds the hints to a profile whose tactics are already listed.
+pub fn add(profile: &mut Profile) {
+    for &(topic, words) in KEYWORDS {
+        let words = words.split(' ').map(String::from).collect();
+        profile.keywords.insert(topic, words);
+    }
+    set_text_option_roles(profile);
+    let tactics = &mut profile.tactics;
+    tactics.solve = tactics.names.get("smt").cloned();
+    tactics.rewrite = tactics.names.get("simplify").cloned();
+    tactics.skip = tactics.names.get("skip").cloned();
+    // Z3 documents that it supports neither unsat cores through this tactic, nor optimization under quantifiers.
+    tactics.without_cores.insert("lia2card".into());
+    profile.forbid([Feature::QuantifiedOptimization]);
+}
+
+/// The options that change what a formula, a model or an optimum means. Right answers would then look wrong.
+const CHANGE_MEANING: &str = "encoding unicode rewriter.hi_div0 rewriter.hi_fp_unspecified rewriter.elim_to_real \
+    smt.arith.ignore_int smt.arith.epsilon smt.array.extensional smt.array.weak smt.bv.enable_int2bv smt.bv.reflect \
+    smt.candidate_models smt.logic model.partial model.user_functions model_evaluator.completion opt.priority \
+    opt.incremental opt.optsmt_lex_after_unbounded algebraic.zero_accuracy sat.override_incremental solver.slice \
+    tactic.default_tactic";
+
+/// Marks the options of Z3's that are left out of a user's file. Any solver may be given a file written for Z3.
+pub fn set_text_option_roles(profile: &mut Profile) {
+    profile.set_role(
+        OptionRole::ChangesMeaning,
+        CHANGE_MEANING.split_whitespace(),
+    );
+    profile.set_role(
+        OptionRole::FrontEnd,
+        ["pp.", "smtlib2_compliant", "int-real-coercions"],
+    );
+}
