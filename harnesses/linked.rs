@@ -43,6 +43,19 @@ pub fn c_compiler() -> Vec<&'static str> {
     }
 }
 
+/// The command that builds `repro.c` against a built-in solver. `libraries` names its archive and what that needs.
+#[cfg(any_linked_solver)]
+pub fn reproducer_command(headers: &str, libraries: &[&str]) -> Vec<String> {
+    let compile = [env!("SQUALL_CXX"), "-g", "-I", headers];
+    // The program is C, and the solver needs the C++ runtime.
+    let source = ["-x", "c", "repro.c", "-x", "none"];
+    let link = ["-stdlib=libc++", "-pthread", "-o", "repro"];
+    let mut words = [&compile[..], &source, libraries, &link].concat();
+    words.extend(sanitizer_flags());
+    words.extend(option_env!("SQUALL_FAST_LINKER"));
+    words.into_iter().map(String::from).collect()
+}
+
 /// Empty unless this build has sanitizers.
 pub fn sanitizer_flags() -> impl Iterator<Item = &'static str> {
     option_env!("SQUALL_SANITIZER_FLAGS")
