@@ -5,10 +5,11 @@ use rand::rngs::SmallRng;
 use rand::{RngCore, SeedableRng};
 use std::ops::RangeInclusive;
 
-/// Enough for the largest formulas of the papers' generators.
+/// How many random bytes one generator or mutator may use. It is enough for the largest formulas of the papers'
+/// generators.
 const POOL_BYTES: usize = 1 << 20;
 
-/// Seeded bytes, renewed after each use.
+/// A pool of seeded random bytes, which are renewed after each use.
 pub struct Entropy {
     rng: SmallRng,
     pool: Vec<u8>,
@@ -34,10 +35,12 @@ impl Entropy {
     }
 }
 
-/// Once its bytes run out every draw gives the lowest value, so bound every retry loop.
+/// Makes random decisions from a pool of bytes. Once the bytes run out every draw gives the lowest value, so each
+/// retry loop needs a bound.
 pub struct Choices<'a>(Unstructured<'a>);
 
 impl Choices<'_> {
+    /// 64 random bits.
     pub fn word(&mut self) -> u64 {
         self.0.arbitrary().unwrap_or(0)
     }
@@ -55,7 +58,8 @@ impl Choices<'_> {
 
     /// A number in the range, with every order of magnitude equally likely.
     pub fn log_within(&mut self, range: RangeInclusive<usize>) -> usize {
-        let (low, high) = ((range.start() + 1) as f64, *range.end() as f64 + 2.0);
+        let low = (range.start() + 1) as f64;
+        let high = *range.end() as f64 + 2.0;
         ((low * (high / low).powf(self.fraction())) as usize - 1)
             .min(*range.end())
             .max(*range.start())

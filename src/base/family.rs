@@ -1,4 +1,5 @@
-//! What a family of programs offers to the runner, the campaign and the reducer, which are written once.
+//! A family is one kind of program, SMT or SAT. The runner, the campaign and the reducer are written once, over the
+//! trait `Family`.
 
 use super::{
     Choices, Failure, InputError, Kind, Lane, Parsed, Pass, Profile, TestKind, Tier, Traits, Usage,
@@ -33,9 +34,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     const MUTATORS: &'static [Mutator<Self>];
     /// Former names of generators and mutators, each with its present name. Users may type them, and files hold them.
     const SOURCE_ALIASES: &'static [(&'static str, &'static str)] = &[];
+    /// How a campaign divides its time among the generators and mutators.
     const LANES: &'static [Lane] = &[Lane::WHOLE];
-    /// Reduction repeats these until none gains, and then runs the polishing ones once.
+    /// The passes that reduction repeats until none makes the program smaller.
     const PASSES: &'static [Pass<Self::Program>];
+    /// The passes that reduction runs once at the end.
     const POLISH: &'static [Pass<Self::Program>];
 
     /// The name and weight of each generator, then of each mutator.
@@ -75,6 +78,7 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
         reference: &mut dyn Reference<Self>,
     ) -> Result<Self::Program, String>;
 
+    /// Decides whether what the solver said about the program is right, wrong or unchecked.
     fn judge(
         program: &Self::Program,
         transcript: &[Self::Event],
@@ -84,6 +88,7 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     /// The same checks in the same order, without options or anything else that only one solver understands.
     fn portable(program: &Self::Program) -> Self::Program;
 
+    /// How far the program strays from the way that users run a solver.
     fn kind(program: &Self::Program) -> TestKind;
 
     /// The program without whatever goes beyond `kind`; `None` if that leaves the solver nothing to do.
@@ -123,9 +128,10 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
         false
     }
 
+    /// The tier and the features by which findings with this program are grouped.
     fn traits(program: &Self::Program, profile: &Profile) -> Traits;
 
-    /// The words of `traits` that can have played a part in a failure.
+    /// Those features in `traits` that can have played a part in a failure.
     fn words_of_failure(
         program: &Self::Program,
         _failure: &Failure,
@@ -177,6 +183,7 @@ impl<'a> Context<'a> {
     }
 }
 
+/// One way to make a program from nothing.
 pub struct Generator<F: Family> {
     pub name: &'static str,
     /// Its share of the tests before any yield is known; 0 leaves it to `squall gen`.
@@ -185,9 +192,11 @@ pub struct Generator<F: Family> {
     pub run: fn(&mut Choices, &Context) -> Option<F::Program>,
 }
 
-/// Takes the parent, then a donor for splicing. Gives `None` if it does not apply to the parent.
+/// Takes the parent, then a second program from which parts may be copied. Gives `None` if it does not apply to the
+/// parent.
 type Mutation<P> = fn(&P, &P, &mut Choices, &Context) -> Option<P>;
 
+/// One way to make a program from others.
 pub struct Mutator<F: Family> {
     pub name: &'static str,
     /// Its share of the tests before any yield is known.
@@ -208,6 +217,7 @@ pub trait Reference<F: Family> {
     }
 }
 
+/// Stands in where there is no reference solver.
 pub struct NoReference;
 
 impl<F: Family> Reference<F> for NoReference {

@@ -1,4 +1,5 @@
-//! The two sides of reduction: passes propose carelessly, and a gate keeps what still fails.
+//! Reduction has two sides. A `Pass` proposes smaller programs without checking them, and a `Gate` accepts those that
+//! still fail.
 
 use super::{Failure, Tier};
 use std::collections::BTreeSet;
@@ -10,7 +11,8 @@ pub struct Pass<P> {
     pub run: fn(&mut dyn Gate<P>),
 }
 
-/// Refuses a candidate that is invalid, longer than the best so far, or does not fail in the same way.
+/// Tests the candidates of a pass. It refuses one that is invalid, longer than the best so far, or does not fail in
+/// the same way.
 pub trait Gate<P> {
     /// The smallest failing program so far. Its ids need not be those of the candidate that it came from.
     fn best(&self) -> Arc<P>;
@@ -128,9 +130,9 @@ pub fn shorter<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
 /// What sets a program apart. Once it is reduced, this hints at the cause of a wrong answer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Traits {
-    /// The highest tier of its options.
+    /// The highest tier of the options, tactics and inspections that the program uses.
     pub tier: Tier,
-    /// Its options, tactics, unusual calls and operators.
+    /// The program's features: the names of its options, tactics, unusual calls and operators.
     pub words: BTreeSet<String>,
 }
 

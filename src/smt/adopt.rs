@@ -7,15 +7,18 @@ use super::logic::Logic;
 use super::{Call, Head, Interpretation, Op, Program, Scopes, Smt, TermId, rewrite, validate};
 use crate::base::{Context, Reference};
 
-/// The reference is asked about this many quantifiers of a seed, unless it fails to settle so many first.
-const MOST_ATOMS: usize = 32;
-const MOST_MISSES: usize = 2;
+/// The most quantifiers of one seed that the reference is asked about.
+const MAX_ATOMS: usize = 32;
+/// After this many quantifiers that the reference cannot decide, it is asked about no more.
+const MAX_UNDECIDED: usize = 2;
 
+/// The seed in portable calls and with a witness, or the reason why the campaign cannot use it.
 pub fn adopt(
-    seed: Program,
+    mut seed: Program,
     context: &Context,
     reference: &mut dyn Reference<Smt>,
 ) -> Result<Program, String> {
+    super::parse::fit_to_solver(&mut seed, context.profile);
     let mut program = rewrite::portable(&seed);
     if !program.calls.iter().any(Call::is_check) {
         program.calls.push(Call::check());
@@ -77,18 +80,19 @@ fn open_quantifiers(program: &Program, formulas: &[TermId], witness: &mut Witnes
         .filter(|&id| is_atom(id));
     atoms
         .filter(|&atom| witness.truth(program, atom).is_none())
-        .take(MOST_ATOMS)
+        .take(MAX_ATOMS)
         .collect()
 }
 
-/// An atom has a truth value if, with the whole witness pinned, the reference finds the opposite unsatisfiable.
+/// Records the truth values of quantified atoms in the witness. An atom has one if the reference finds the opposite
+/// unsatisfiable while all symbols are fixed to their values.
 fn presume(
     program: &mut Program,
     atoms: &[TermId],
     witness: &mut Interpretation,
     reference: &mut dyn Reference<Smt>,
 ) {
-    let mut misses = 0;
+    let mut undecided = 0;
     for &atom in atoms {
         let pins = pin(program, &[atom], witness, true);
         let truth = [true, false].into_iter().find(|&truth| {
@@ -101,13 +105,14 @@ fn presume(
             ask(reference, program, Configuration::Default, &[question]) == [Opinion::Unsat]
         });
         witness.presumed.extend(truth.map(|truth| (atom, truth)));
-        misses += usize::from(truth.is_none());
-        if misses == MOST_MISSES {
+        undecided += usize::from(truth.is_none());
+        if undecided == MAX_UNDECIDED {
             return;
         }
     }
 }
 
+/// The reference's model of the formulas, or else of the negation of their conjunction.
 fn model(
     program: &mut Program,
     formulas: Vec<TermId>,
@@ -142,10 +147,8 @@ mod tests {
     use crate::trial::Trial;
 
     fn adopted(body: &str, logic: Option<&str>) -> Result<Program, String> {
-        let (seed, solvers) = (
-            parse::<Smt>(&format!("(declare-const x Int)(declare-const y Int){body}")),
-            z3(),
-        );
+        let seed = parse::<Smt>(&format!("(declare-const x Int)(declare-const y Int){body}"));
+        let solvers = z3();
         let profile = solvers.target.profile.clone();
         let context = Context::new(&profile, logic, Tier::Regular);
         adopt(
@@ -261,10 +264,8 @@ mod tests {
     #[test]
     fn a_seed_in_each_of_storms_logics_gets_a_whole_witness() {
         let solvers = z3();
-        let (profile, mut trial) = (
-            solvers.target.profile.clone(),
-            Trial::new(solvers, LIMITS, Mode::InProcess),
-        );
+        let profile = solvers.target.profile.clone();
+        let mut trial = Trial::new(solvers, LIMITS, Mode::InProcess);
         assert_eq!(STORM_LOGICS.split(' ').count(), 43);
         for name in STORM_LOGICS.split(' ') {
             let context = Context::new(&profile, Some(name), Tier::Regular);

@@ -15,8 +15,8 @@ use std::hash::{Hash, Hasher};
 const SMALL_SORT: u64 = 16;
 /// How many assignments a simplified term is judged under.
 const ASSIGNMENTS: usize = 24;
-/// Wider bit-vectors and floats get only a few values, since each is large.
-const WIDEST: u32 = 4096;
+/// Bit-vectors and significands wider than this get only a few values, since each is large.
+const MAX_WIDTH: u32 = 4096;
 
 /// The boundary values of a sort, the plainest first. Strings have no character beyond 255.
 pub fn values(program: &Program, sort: &Sort) -> Vec<Value> {
@@ -46,8 +46,8 @@ pub fn values(program: &Program, sort: &Sort) -> Vec<Value> {
             whole.splice(5..5, fractions);
             whole.into_iter().map(Value::Real).collect()
         }
-        Sort::BitVec(width @ ..=WIDEST) => bit_vectors(*width),
-        Sort::Float(format) if format.significand <= WIDEST => floats(*format),
+        Sort::BitVec(width @ ..=MAX_WIDTH) => bit_vectors(*width),
+        Sort::Float(format) if format.significand <= MAX_WIDTH => floats(*format),
         Sort::String => STRINGS
             .iter()
             .map(|text| Value::String(text.chars().map(u32::from).collect()))
@@ -75,7 +75,8 @@ pub fn values(program: &Program, sort: &Sort) -> Vec<Value> {
             words.into_iter().filter_map(word).map(Value::Seq).collect()
         }
         Sort::Array(pair) => {
-            let (indices, elements) = (values(program, &pair.0), values(program, &pair.1));
+            let indices = values(program, &pair.0);
+            let elements = values(program, &pair.1);
             let mut arrays = Vec::new();
             for otherwise in elements.iter().take(3) {
                 let stores = indices
@@ -120,6 +121,7 @@ pub fn values(program: &Program, sort: &Sort) -> Vec<Value> {
     values
 }
 
+/// Short words that overlap in many ways, numerals, and characters that need escapes.
 const STRINGS: [&str; 24] = [
     "",
     "a",
@@ -164,7 +166,8 @@ fn integers() -> Vec<BigInt> {
 
 fn bit_vectors(width: u32) -> Vec<Value> {
     let bit = |position: u32| BigUint::one() << position;
-    let (ones, sign) = (bit(width) - 1u8, bit(width - 1));
+    let ones = bit(width) - 1u8;
+    let sign = bit(width - 1);
     let mut patterns = vec![
         BigUint::ZERO,
         BigUint::one(),
@@ -194,17 +197,15 @@ fn bit_vectors(width: u32) -> Vec<Value> {
         .collect()
 }
 
+/// Zeros, ones, infinities and NaN, and the ends of the subnormal, normal and integral ranges.
 fn floats(format: Format) -> Vec<Value> {
     let fraction_bits = format.significand - 1;
-    let (bias, top) = (
-        (1u64 << (format.exponent - 1)) - 1,
-        (1u64 << format.exponent) - 1,
-    );
-    let (zero, one) = (BigUint::ZERO, BigUint::one());
-    let (half, full) = (
-        BigUint::one() << (fraction_bits - 1),
-        (BigUint::one() << fraction_bits) - 1u8,
-    );
+    let bias = (1u64 << (format.exponent - 1)) - 1;
+    let top = (1u64 << format.exponent) - 1;
+    let zero = BigUint::ZERO;
+    let one = BigUint::one();
+    let half = BigUint::one() << (fraction_bits - 1);
+    let full = (BigUint::one() << fraction_bits) - 1u8;
     // From here on all numbers are integers.
     let integral = (bias + u64::from(fraction_bits)).min(top - 1);
     let magnitudes = [
@@ -237,17 +238,20 @@ fn floats(format: Format) -> Vec<Value> {
 /// Some assignments to the free constants of a term.
 #[derive(Default)]
 pub struct Assignments {
+    /// Each constant's symbol, and a term for it.
     pub constants: Vec<(SymbolId, TermId)>,
-    /// A value for each constant.
+    /// The assignments. Each has a value for each constant.
     pub rows: Vec<Vec<Value>>,
 }
 
 /// Assignments of boundary values and of the term's own literals; none if the term has no free constant. They follow
 /// from the term's structure alone, so that a harness and the judge get the same ones, before and after printing.
 pub fn assignments(program: &Program, term: TermId) -> Assignments {
-    let (mut constants, mut literals) = (Vec::new(), Vec::new());
-    let (mut pending, mut seen, mut hasher) =
-        (vec![term], FxHashSet::default(), FxHasher::default());
+    let mut constants = Vec::new();
+    let mut literals = Vec::new();
+    let mut pending = vec![term];
+    let mut seen = FxHashSet::default();
+    let mut hasher = FxHasher::default();
     while let Some(id) = pending.pop() {
         if !seen.insert(id) {
             continue;
@@ -270,7 +274,7 @@ pub fn assignments(program: &Program, term: TermId) -> Assignments {
             .iter()
             .filter(|value| value.literal_sort().as_ref() == Some(&program[id].sort));
         let own = own.flat_map(|&value| match value {
-            // A language is made of its words, one after another.
+            // Repetitions of a literal are likely members of a regular language that is made of it.
             Value::String(word) if word.len() <= 8 => (1..=3)
                 .map(|times| Value::String(word.repeat(times)))
                 .collect(),

@@ -140,6 +140,7 @@ impl Program {
         written(sort) || (declared(sort) && fields.into_iter().any(|field| written(&field.1)))
     }
 
+    /// The sort of a term with this head and these operands; `None` if it is ill sorted.
     fn result(&self, head: &Head, operands: &[&Sort], stated: Option<&Sort>) -> Option<Sort> {
         let are = |sorts: &[Sort]| sorts.iter().eq(operands.iter().copied());
         let only = if let [operand] = operands {

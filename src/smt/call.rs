@@ -64,10 +64,11 @@ pub mod feature {
     pub const MAY_GIVE_UP: &str = "may-give-up";
 }
 
-/// The logic of Horn clauses. It names no theories, but makes Z3 use another engine.
+/// The logic of constrained Horn clauses. It names no theories, but makes a solver use its fixed-point engine, if it
+/// has one.
 pub const HORN: &str = "HORN";
 
-/// Names and values, as in `set-option`.
+/// The names and values of options, as in `set-option`.
 pub type Settings = Vec<(String, String)>;
 
 /// What is fixed before the first call.
@@ -75,10 +76,12 @@ pub type Settings = Vec<(String, String)>;
 pub struct Setup {
     pub options: Settings,
     pub engine: Engine,
-    /// Terms go in as SMT-LIB text, through the solver's own parser.
+    /// Whether terms go in as SMT-LIB text, through the solver's own parser.
     pub through_text: bool,
+    /// Whether the solver records proofs.
     pub proofs: bool,
-    /// Asks for `Reply::Work`, under a work limit. It is no part of a test, so text does not say it.
+    /// Whether the harness sends `Reply::Work`, under a work limit. It is no part of a test, so a program's text does
+    /// not show it.
     pub reports_work: bool,
 }
 
@@ -87,22 +90,29 @@ pub struct Setup {
 pub enum Engine {
     #[default]
     Default,
+    /// The core solver, without the preprocessing and the choice of strategy of the default one.
     Simple,
-    /// Legal only while the program's terms lie in this logic.
+    /// The solver for this logic. It is legal only while the program's terms lie in that logic.
     ForLogic(String),
+    /// A solver that runs this tactic at each check.
     Tactic(Tactic),
     /// The default solver, behind these simplifiers.
     Simplifiers(Vec<String>),
+    /// A solver that takes objectives and soft assertions.
     Optimize,
 }
 
+/// A strategy that transforms or decides a set of formulas.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tactic {
     Named(String),
+    /// Each tactic on the result of the one before.
     Then(Vec<Tactic>),
+    /// The first tactic that does not fail.
     OrElse(Vec<Tactic>),
-    /// At most this many times.
+    /// The tactic again and again, at most this many times.
     Repeat(Box<Tactic>, u32),
+    /// The tactic with these settings.
     With(Box<Tactic>, Settings),
     /// The first tactic if the probe exceeds the number, else the second.
     Cond(String, u32, Box<(Tactic, Tactic)>),
@@ -110,7 +120,7 @@ pub enum Tactic {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Call {
-    /// A core can name a tracked assertion.
+    /// Asserts a formula. Only a tracked assertion can be in an unsat core.
     Assert {
         term: TermId,
         tracked: bool,
@@ -161,8 +171,8 @@ pub enum Call {
         term: TermId,
         weight: u32,
     },
-    /// One of the profile's inspections, on these terms. It changes nothing, and only a crash in it is a failure.
-    /// It makes each of its own decisions by the next byte of `choices`, and the simplest once they run out.
+    /// Runs one of the profile's inspections on these terms. It changes no state, and only a crash or a hang in it is
+    /// a failure. It makes each of its decisions by the next byte of `choices`, and the simplest once they run out.
     Inspect {
         name: String,
         choices: Vec<u8>,
@@ -216,7 +226,7 @@ impl Call {
         )
     }
 
-    /// Whether a program needs no other call to be a test.
+    /// Whether the call asks the solver something, so that a program needs no other call to be a test.
     pub fn asks(&self) -> bool {
         self.is_check() || matches!(self, Call::Simplify { .. } | Call::Inspect { .. })
     }
@@ -228,7 +238,7 @@ impl Call {
         }
     }
 
-    /// All of them are closed.
+    /// The terms that the call takes. All of them are closed.
     pub fn terms(&self) -> Vec<TermId> {
         let terms: Vec<&TermId> = terms_of!(self, iter);
         terms.into_iter().copied().collect()

@@ -6,14 +6,19 @@ use super::logic::Logic;
 use crate::base::TestKind::{self, Configured, Inspection, Plain};
 use crate::base::{Lane, Work};
 
-/// Many tiny queries about one or two operators.
+/// The generators of many tiny queries about one or two operators.
 const SWEEPS: &[&str] = &["sweep", "small-terms", "restate", "containers"];
 /// STORM and the layered generator.
 const PAPERS: &[&str] = &["storm", "layered", "layered-bv", "no-div", "guard-div"];
+/// The generators and mutators that make or change inspections.
 const INSPECTIONS: &[&str] = &["inspection", "choices", "horn", "asides"];
+/// An empty list stands for all sources that no other lane names.
 const OTHERS: &[&str] = &[];
 
-/// Without edges, mutating the corpus and inspecting have nothing to steer by, so the sweeps get their time.
+/// Each lane with its share of the testing time: first for a target with edge counters, then for one without. Without
+/// counters, mutation and inspections have no feedback, so the sweeps get their time.
+///
+/// Triage and seeds take part of a campaign's time too, so a lane's share of the whole is lower than its share here.
 pub const LANES: &[Lane] = &[
     lane(SWEEPS, Plain, Work::AsNeeded, 0.41, 0.59),
     lane(SWEEPS, Configured, Work::AsNeeded, 0.03, 0.02),
@@ -42,8 +47,9 @@ const fn lane(
     }
 }
 
-/// Bit-blasting ends in a predictable time, and needs much work even for a tiny query. The procedures for strings,
-/// quantifiers and nonlinear arithmetic mostly answer a tiny query at once or never.
+/// The work limit for a program of tiny queries, as a multiple of the usual one. Bit-blasting ends in a predictable
+/// time, but needs much work even for a tiny query. The procedures for strings, quantifiers and nonlinear arithmetic
+/// mostly answer a tiny query at once or never.
 pub fn suitable_work(program: &Program) -> f64 {
     let Logic {
         strings,

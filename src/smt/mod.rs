@@ -1,4 +1,6 @@
-//! SMT programs: safe Rust that knows no solver.
+//! SMT programs, and all that Squall does with them apart from running them: parsing, printing, validating,
+//! generating, mutating, judging and reducing. This code is safe Rust, and learns about a solver only from its
+//! profile.
 
 mod ability;
 mod adopt;
@@ -41,8 +43,9 @@ use crate::base::{
 };
 use std::collections::BTreeSet;
 
-/// A larger file runs only once, since a second run would double a long wait.
-const MOST_TERMS_TO_PARSE: usize = 500;
+/// The most terms that a program may have to be run a second time, through the solver's parser. For a larger one that
+/// would double a long wait.
+const MAX_TERMS_TO_PARSE: usize = 500;
 
 #[derive(Clone, Debug, Hash)]
 pub struct Smt;
@@ -75,6 +78,10 @@ impl Family for Smt {
 
     fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
         validate::validate(program, profile)
+    }
+
+    fn fit_to_solver(program: &mut Program, profile: &Profile) -> Vec<String> {
+        parse::fit_to_solver(program, profile)
     }
 
     fn check_logic(logic: &str, profile: &Profile) -> Result<(), String> {
@@ -121,7 +128,7 @@ impl Family for Smt {
     fn through_parser(program: &Program, profile: &Profile) -> Option<Program> {
         let differs = profile.supports(Feature::Parser)
             && !program.setup.through_text
-            && program.terms.len() <= MOST_TERMS_TO_PARSE;
+            && program.terms.len() <= MAX_TERMS_TO_PARSE;
         differs.then(|| Program {
             setup: Setup {
                 through_text: true,

@@ -1,4 +1,4 @@
-//! The operator table. Reader, printer, generators and mutators all derive from it.
+//! The table of operators. The parser, the printer, the generators and the mutators all work from it.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,19 +12,22 @@ pub enum Theory {
     BitVectors,
     Arrays,
     Floats,
-    /// With regular expressions.
+    /// Strings and regular expressions.
     Strings,
     Sequences,
 }
 
-/// A place in a signature. Within one application, places of the same variable kind have the same sort.
+/// What may stand in one place of a signature. `Any`, `Num`, `Bv`, `Fp`, `Array` and `Seq` are sort variables: in one
+/// application, all places with the variable have the same sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
     Bool,
     Int,
     Real,
+    /// A rounding mode.
     Rm,
     Str,
+    /// A regular expression.
     Re,
     /// Any sort.
     Any,
@@ -32,8 +35,9 @@ pub enum Ty {
     Num,
     /// A bit-vector.
     Bv,
-    /// A bit-vector of a width of its own.
+    /// A bit-vector whose width may differ from those of the other operands.
     AnyBv,
+    /// A floating-point number.
     Fp,
     Array,
     /// The index sort of the `Array`.

@@ -10,7 +10,7 @@ use super::{boundary, judge, rewrite};
 use crate::base::{Answer, Failure, Kind, TestKind};
 
 /// A check with more terms than this is seldom decided by a higher limit.
-const MOST_TERMS_TO_RETRY: usize = 80;
+const MAX_TERMS_TO_RETRY: usize = 80;
 
 fn kind_of_call(call: &Call) -> TestKind {
     match call {
@@ -22,6 +22,7 @@ fn kind_of_call(call: &Call) -> TestKind {
     }
 }
 
+/// How far the program strays from a plain one.
 pub fn kind(program: &Program) -> TestKind {
     let Setup {
         options,
@@ -40,6 +41,7 @@ pub fn kind(program: &Program) -> TestKind {
     program.calls.iter().map(kind_of_call).fold(setup, Ord::max)
 }
 
+/// The program without whatever goes beyond `kind`; `None` if that leaves the solver nothing to do.
 pub fn restrict(mut program: Program, kind: TestKind) -> Option<Program> {
     let before = program.calls.len();
     if kind == TestKind::Plain {
@@ -83,17 +85,17 @@ pub fn excerpt(program: &Program, call: usize) -> Option<Program> {
     }))
 }
 
-/// See `Family::worth_retrying`.
+/// The first check that met the work limit, alone and plain, if it is small enough to be worth a higher limit.
 pub fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {
     let limited = events
         .iter()
         .find(|event| matches!(event.reply, Reply::Answer(Answer::Limit, _)))?;
     let alone = restrict(excerpt(program, limited.call)?, TestKind::Plain)?;
-    (alone.terms.len() <= MOST_TERMS_TO_RETRY).then_some(alone)
+    (alone.terms.len() <= MAX_TERMS_TO_RETRY).then_some(alone)
 }
 
-/// See `Family::plain_forms`. A wrong answer comes before an invalid model or a wrong value, and a single check before
-/// a whole session.
+/// Plain programs that may show the same bug as this wrong result. A wrong answer comes before an invalid model or a
+/// wrong value, and a single check before a whole session.
 pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Program> {
     let Some(call) = failure.call.filter(|&call| call < program.calls.len()) else {
         return Vec::new();
@@ -155,14 +157,14 @@ pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Prog
     };
     forms.dedup();
     let names_a_logic = |form: &&Program| Logic::declared(form).name() != "ALL";
-    let twins = Vec::from_iter(
+    let in_logic_all = Vec::from_iter(
         forms
             .iter()
             .filter(names_a_logic)
             .cloned()
             .map(for_any_logic),
     );
-    [forms, twins].concat()
+    [forms, in_logic_all].concat()
 }
 
 /// Checks of the formulas alone: as a single query, and in a scope, which takes a solver down its incremental path.

@@ -1,16 +1,16 @@
-//! One whole SMT test.
+//! A `Program` is one whole SMT test, and `Scopes` follows what is in force as its calls are made.
 
 use super::{Call, Head, Interpretation, Role, Setup, SortDecl, Symbol, SymbolId, Term, TermId};
 use serde::{Deserialize, Serialize};
 use std::ops::Index;
 
-/// Declarations are hoisted: they hold for every call, whatever its scope.
+/// One test. Its declarations hold for every call, whatever the call's scope.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Program {
     pub setup: Setup,
     pub sorts: Vec<SortDecl>,
     pub symbols: Vec<Symbol>,
-    /// Grow it with `add`.
+    /// All terms, each after its operands. `Program::add` adds one.
     pub terms: Vec<Term>,
     pub calls: Vec<Call>,
     /// A check is known to be satisfiable when all that it asserts and assumes is true under the witness.
@@ -80,12 +80,22 @@ impl Program {
 
     /// For each term, whether `roots` need it, through operands and the bodies of definitions.
     pub fn reachable(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<bool> {
+        self.visit(roots, |_| ())
+    }
+
+    /// Shows `visit` each term that `roots` need, once, and gives for each term whether it was shown.
+    fn visit(
+        &self,
+        roots: impl IntoIterator<Item = TermId>,
+        mut visit: impl FnMut(TermId),
+    ) -> Vec<bool> {
         let mut reached = vec![false; self.terms.len()];
         let mut pending: Vec<TermId> = roots.into_iter().collect();
         while let Some(id) = pending.pop() {
             if std::mem::replace(&mut reached[id.0 as usize], true) {
                 continue;
             }
+            visit(id);
             pending.extend(&self[id].operands);
             if let Head::Symbol(symbol) = self[id].head
                 && let Role::Defined { body, .. } = self[symbol].role
@@ -98,10 +108,11 @@ impl Program {
 
     /// The terms that `roots` need, children first.
     pub fn needed(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<TermId> {
-        let reached = self.reachable(roots);
-        self.term_ids()
-            .filter(|id| reached[id.0 as usize])
-            .collect()
+        // A scan of all terms would make a program with many small checks cost quadratic time.
+        let mut needed = Vec::new();
+        self.visit(roots, |id| needed.push(id));
+        needed.sort_unstable();
+        needed
     }
 
     /// For each term, whether a call needs it.
@@ -125,8 +136,9 @@ impl Program {
 /// Follows a program's calls, and knows which assertions, objectives and soft assertions are in force.
 #[derive(Clone, Debug, Default)]
 pub struct Scopes {
-    /// Their indices among the calls.
+    /// The indices of the calls whose assertions, objectives and soft assertions are in force.
     pub active: Vec<usize>,
+    /// For each open scope, the length that `active` had when it was opened.
     marks: Vec<usize>,
 }
 
@@ -134,10 +146,9 @@ impl Scopes {
     /// What is in force after the first calls of a program.
     pub fn after(calls: &[Call]) -> Scopes {
         let mut scopes = Scopes::default();
-        calls
-            .iter()
-            .enumerate()
-            .for_each(|(index, call)| _ = scopes.step(index, call));
+        for (index, call) in calls.iter().enumerate() {
+            scopes.step(index, call);
+        }
         scopes
     }
 

@@ -83,7 +83,7 @@ pub fn result(
 }
 
 impl Unspecified {
-    /// Its arguments and sort; `None` if it is ill sorted.
+    /// The sorts of the function's arguments and result; `None` if it is ill sorted.
     pub fn signature(&self, program: &Program) -> Option<(Vec<Sort>, Sort)> {
         match self {
             Unspecified::Op(op, indices, sorts) => Some((
@@ -101,12 +101,14 @@ impl Unspecified {
     }
 }
 
+/// The bit-vector sort of this width, if there is one.
 pub fn bit_vector(width: u64) -> Option<Sort> {
     (1..=u64::from(MAX_WIDTH))
         .contains(&width)
         .then_some(Sort::BitVec(width as u32))
 }
 
+/// The floating-point sort with these widths, if there is one.
 pub fn float(exponent: u32, significand: u32) -> Option<Sort> {
     let fits = (2..=62).contains(&exponent) && (2..=MAX_WIDTH).contains(&significand);
     fits.then_some(Sort::Float(Format {
@@ -115,6 +117,7 @@ pub fn float(exponent: u32, significand: u32) -> Option<Sort> {
     }))
 }
 
+/// The result sort of an operator whose result is `Ty::Computed`.
 fn computed(op: Op, indices: [u32; 2], operands: &[&Sort]) -> Option<Sort> {
     let width = |position: usize| operands[position].width().map_or(0, u64::from);
     let [first, second] = indices.map(u64::from);

@@ -39,7 +39,7 @@ pub enum Sort {
     RoundingMode,
     String,
     RegLan,
-    /// Index and element.
+    /// The sorts of the index and of the element.
     Array(Arc<(Sort, Sort)>),
     Seq(Arc<Sort>),
     /// An uninterpreted sort or a datatype, with its arguments.
@@ -61,6 +61,7 @@ impl Sort {
         Sort::Declared(id, Arc::new([]))
     }
 
+    /// The width of a bit-vector sort.
     pub fn width(&self) -> Option<u32> {
         if let Sort::BitVec(width) = self {
             Some(*width)

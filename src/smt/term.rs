@@ -1,4 +1,4 @@
-//! Terms: a typed DAG in an arena, children before parents, so that no pass recurses on depth.
+//! Terms form a typed DAG in an arena. Operands come before the terms that use them, so no pass needs recursion.
 
 use super::{Op, Sort, Value};
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ pub struct TermId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SymbolId(pub u32);
 
+/// A constant, a function or a bound variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Symbol {
     /// The user's name, or empty. Names may clash: the printer makes them unique, and harnesses go by id.
@@ -24,7 +25,7 @@ pub struct Symbol {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
-    /// Declared: a model gives it a value.
+    /// A declared symbol, to which a model gives a value.
     Free,
     /// A variable of a quantifier, a pattern or a definition.
     Bound,
@@ -53,16 +54,18 @@ pub struct Quantifier {
     pub patterns: Vec<u32>,
 }
 
+/// What a term applies to its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Head {
     Literal(Arc<Value>),
-    /// Unused indices are 0.
+    /// An operator and its indices. Unused indices are 0.
     Op(Op, [u32; 2]),
     Symbol(SymbolId),
-    /// By its index in the term's own sort.
+    /// A constructor, by its index in the term's own sort.
     Constructor(u32),
-    /// Constructor and field, in the operand's sort.
+    /// A selector, by the indices of its constructor in the operand's sort and of its field.
     Selector(u32, u32),
+    /// The test for a constructor, by its index in the operand's sort.
     Tester(u32),
     /// The operands are the matched term, then each case's body.
     Match(Arc<[Case]>),
@@ -85,6 +88,7 @@ pub struct Term {
 }
 
 impl Term {
+    /// Whether no bound variable occurs free in the term.
     pub fn closed(&self) -> bool {
         self.free.is_empty()
     }

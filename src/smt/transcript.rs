@@ -1,4 +1,4 @@
-//! What an SMT solver said.
+//! The events in which a harness writes down what an SMT solver said.
 
 use super::{Interpretation, TermId, Value};
 use crate::base::Answer;
@@ -11,10 +11,12 @@ pub struct Event {
     pub reply: Reply,
 }
 
-/// A value is `None` where it has no exact form of ours: an algebraic number, say.
+/// One thing that the solver said. A value is `None` where `Value` cannot hold it exactly, as with an algebraic
+/// number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
-    /// With the solver's reason for `unknown`. An answer that a tactic does not vouch for is `Unknown`.
+    /// The answer to a check, with the solver's reason for `unknown`. An answer that a tactic does not vouch for is
+    /// `Unknown`.
     Answer(Answer, String),
     /// Follows `sat`.
     Model(Interpretation),

@@ -28,7 +28,7 @@ impl Rounding {
     ];
 }
 
-/// The derived equality is structural. It is SMT-LIB's equality unless an array is inside.
+/// A value of any sort. The derived equality is structural, which is SMT-LIB's equality unless an array is inside.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Value {
     Bool(bool),
@@ -51,6 +51,7 @@ pub enum Value {
 }
 
 impl Value {
+    /// The float with these bits. All NaNs become the same one.
     pub fn float(format: Format, bits: BigUint) -> Value {
         let fraction = u64::from(format.significand - 1);
         let top_exponent =
@@ -106,7 +107,7 @@ impl Value {
     }
 }
 
-/// A function, or with no arguments a constant.
+/// The value of a function, or of a constant if it has no arguments.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Table {
     /// Arguments and result; the first match counts.
@@ -141,7 +142,7 @@ pub enum Unspecified {
     Selector(Sort, u32, u32),
 }
 
-/// Whatever is missing from it is undetermined.
+/// Values for a program's symbols. Whatever is missing from it is undetermined.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Interpretation {
     pub symbols: BTreeMap<SymbolId, Table>,

@@ -69,6 +69,7 @@ where
     }
 }
 
+/// A log that alters each event before it passes it on.
 struct Tampered<'a, E> {
     log: &'a mut dyn Log<E>,
     alter: &'a dyn Fn(&mut E),

@@ -31,19 +31,19 @@ mod counting {
     unsafe impl GlobalAlloc for Counting {
         unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
             count(layout.size() as isize);
-            // SAFETY: as above.
+            // SAFETY: the caller keeps the same contract that the system's allocator needs.
             unsafe { System.alloc(layout) }
         }
 
         unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
             count(-(layout.size() as isize));
-            // SAFETY: as above.
+            // SAFETY: the caller keeps the same contract that the system's allocator needs.
             unsafe { System.dealloc(block, layout) }
         }
 
         unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
             count(size as isize - layout.size() as isize);
-            // SAFETY: as above.
+            // SAFETY: the caller keeps the same contract that the system's allocator needs.
             unsafe { System.realloc(block, layout, size) }
         }
     }

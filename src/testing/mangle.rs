@@ -4,12 +4,14 @@ use super::heap;
 use crate::base::{Choices, Entropy};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-/// No input is longer than this, and none may take more of the heap than that.
+/// The greatest length of an input.
 const INPUT_BYTES: usize = 256 << 10;
+/// The most heap that reading one input may take.
 const HEAP_BYTES: usize = 256 << 20;
-/// Mutants that were understood become parents, so that damage adds up.
+/// How many of the mutants that were read without an error are kept as parents, so that damage adds up.
 const PARENTS: usize = 64;
-const ODD: [&str; 24] = [
+/// Words that a reader is likely to mishandle.
+const AWKWARD_WORDS: [&str; 24] = [
     "0 ",
     "-0 ",
     "-1 ",
@@ -36,6 +38,7 @@ const ODD: [&str; 24] = [
     "\u{feff}",
 ];
 
+/// A number from the environment, or 1.
 fn setting(name: &str) -> u64 {
     std::env::var(name).map_or(1, |value| value.parse().expect("a whole number"))
 }
@@ -43,10 +46,8 @@ fn setting(name: &str) -> u64 {
 /// Hands `read` mutants of the samples. It must not panic or take much memory, and says whether it understood one.
 /// Gives the share that it did.
 pub fn mangle(samples: &[&str], rounds: u64, mut read: impl FnMut(&[u8]) -> bool) -> f64 {
-    let (mut entropy, rounds) = (
-        Entropy::new(setting("MANGLE_SEED")),
-        rounds * setting("MANGLE_TIMES"),
-    );
+    let mut entropy = Entropy::new(setting("MANGLE_SEED"));
+    let rounds = rounds * setting("MANGLE_TIMES");
     let mut parents = Vec::from_iter(
         samples
             .iter()
@@ -54,7 +55,8 @@ pub fn mangle(samples: &[&str], rounds: u64, mut read: impl FnMut(&[u8]) -> bool
             .take(PARENTS + samples.len())
             .map(|text| text.as_bytes().to_vec()),
     );
-    let (mut understood, mut most) = (0, 0);
+    let mut understood = 0;
+    let mut most = 0;
     for _ in 0..rounds {
         let (text, place) = entropy.draw(|choices| {
             let parents = [0, 1].map(|_| &parents[choices.below(parents.len())][..]);
@@ -82,7 +84,7 @@ pub fn mangle(samples: &[&str], rounds: u64, mut read: impl FnMut(&[u8]) -> bool
         most = most.max(bytes);
         if result.unwrap_or_else(|panic| resume_unwind(panic)) {
             understood += 1;
-            // Now and then a line of descent starts afresh, lest all of them shrink to nothing.
+            // Now and then a parent is replaced by a sample, or all of them would shrink to nothing.
             let fresh = understood % 8 == 0 || text.len() > INPUT_BYTES / 16;
             parents[place] = if fresh {
                 samples[place % samples.len()].into()
@@ -106,15 +108,17 @@ fn mutant([parent, donor]: [&[u8]; 2], choices: &mut Choices) -> Vec<u8> {
                 .chain([Vec::new()]),
         )
     };
-    let (mut words, others) = (split(parent), split(donor));
+    let mut words = split(parent);
+    let others = split(donor);
     for _ in 0..choices.log_within(1..=3) {
-        let (at, other) = (choices.below(words.len()), choices.below(others.len()));
+        let at = choices.below(words.len());
+        let other = choices.below(others.len());
         let end = words.len().min(at + 1 + choices.below(6));
         match choices.below(16) {
             0 => words[at].clear(),
             1 => words.swap(at, end - 1),
-            2 => words.insert(at, choices.one_of(ODD).into()),
-            3 | 4 => words[at] = choices.one_of(ODD).into(),
+            2 => words.insert(at, choices.one_of(AWKWARD_WORDS).into()),
+            3 | 4 => words[at] = choices.one_of(AWKWARD_WORDS).into(),
             5 => words.truncate(at + 1),
             6 => words[at]
                 .iter_mut()

@@ -58,18 +58,18 @@ pub fn smt_tour(solvers: &Solvers<Smt>, skipped: Option<&str>) {
             "(forall ((b Bool)) (or b (bvugt x #b101)))",
         ),
     ];
-    let mut stops = Vec::from(theories);
+    let mut cases = Vec::from(theories);
     if !solver.ints {
-        stops.extend(without_numbers);
+        cases.extend(without_numbers);
     }
-    stops.retain(|(sort, ..)| Some(*sort) != skipped);
+    cases.retain(|(sort, ..)| Some(*sort) != skipped);
     let alone = Solvers {
         reference: None,
         ..solvers.clone()
     };
     let mut tried = 0;
     let mut refused = 0;
-    for (sort, declarations, formula) in &stops {
+    for (sort, declarations, formula) in &cases {
         let program = parse::<Smt>(&format!(
             "(set-option :produce-unsat-cores true){declarations}(declare-const x {sort})(declare-const p Bool)
             (assert {formula})(check-sat)(get-value (x))(push 1)(assert (! p :named a))(assert (! (not p) :named b))

@@ -4,7 +4,7 @@
 use super::{Domains, Evaluator};
 use crate::base::{Context, Entropy, Tier};
 use crate::runner::Mode;
-use crate::smt::generate::{Builder, Palette};
+use crate::smt::generate::{Builder, SwarmConfig};
 use crate::smt::logic::Logic;
 use crate::smt::signature::{admits, determined, is_variable, place};
 use crate::smt::{Call, Format, Head, Interpretation, Op, Program, Reply, Sort, TermId, Ty, print};
@@ -51,7 +51,7 @@ fn ground_terms(mut builder: Builder) -> Program {
             })
             .map(Sort::Float),
     );
-    builder.palette.wildness = builder.choices.one_of([0.0, 0.1, 0.4]);
+    builder.swarm.extreme_rate = builder.choices.one_of([0.0, 0.1, 0.4]);
     let mut ops = Op::ALL.to_vec();
     builder.choices.shuffle(&mut ops);
     for op in ops {
@@ -143,10 +143,10 @@ fn compare(terms: usize) -> Tally {
     let (mut tally, interpretation) = (Tally::default(), &Interpretation::default());
     while tally.compared < terms {
         let program = &entropy.draw(|choices| {
-            let palette = Palette::whole(choices, &context, Logic::named("ALL").unwrap());
+            let swarm = SwarmConfig::for_logic(choices, &context, Logic::named("ALL").unwrap());
             Program {
                 witness: None,
-                ..ground_terms(Builder::new(choices, &context, palette, Program::default()))
+                ..ground_terms(Builder::new(choices, &context, swarm, Program::default()))
             }
         });
         tally.built += program.calls.len();

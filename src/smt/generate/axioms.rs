@@ -1,7 +1,21 @@
-//! Quantified formulas in the shapes that solvers recognise: macros, laws of functions, and prenex forms.
+//! Makes quantified formulas in the shapes that solvers recognise: macros, laws of functions, and prenex forms.
 
 use super::Builder;
 use crate::smt::{Op, Sort, TermId};
+
+/// A law of a binary relation or operation `f`.
+#[derive(Clone, Copy)]
+enum Law {
+    Reflexive,
+    Total,
+    Antisymmetric,
+    Transitive,
+    Idempotent,
+    Commutative,
+    /// `f(x, f(x, y)) = y`
+    SelfInverse,
+    Associative,
+}
 
 impl Builder<'_, '_> {
     /// The last `count` variables in scope.
@@ -12,10 +26,8 @@ impl Builder<'_, '_> {
     /// A law about one function: a macro, perhaps guarded or implicit, or injectivity, or a relation of two values.
     pub fn axiom(&mut self) -> Option<TermId> {
         let function = *self.choices.pick(&self.functions)?;
-        let (arguments, sort) = (
-            self.program[function].arguments.clone(),
-            self.program[function].sort.clone(),
-        );
+        let arguments = self.program[function].arguments.clone();
+        let sort = self.program[function].sort.clone();
         let arity = arguments.len();
         if self.choices.chance(0.3) {
             return self.quantifier(
@@ -23,20 +35,22 @@ impl Builder<'_, '_> {
                 &[&arguments[..], &arguments[..1]].concat(),
                 &mut |builder| {
                     let variables = builder.innermost(arity + 1);
-                    let (x, y) = (variables[0], variables[arity]);
+                    let x = variables[0];
+                    let y = variables[arity];
                     let values = [
                         builder.call(function, &variables[..arity])?,
                         builder.call(function, &[&[y], &variables[1..arity]].concat())?,
                     ];
-                    let sides = match builder.choices.coin() {
-                        true => [
+                    let sides = if builder.choices.coin() {
+                        [
                             builder.apply(Op::Eq, &values)?,
                             builder.apply(Op::Eq, &[x, y])?,
-                        ],
-                        false => [
+                        ]
+                    } else {
+                        [
                             builder.compound(&Sort::Bool, &[x, y], 0)?,
                             builder.compound(&Sort::Bool, &values, 0)?,
-                        ],
+                        ]
                     };
                     builder.apply(Op::Implies, &sides)
                 },
@@ -51,11 +65,12 @@ impl Builder<'_, '_> {
             if builder.choices.chance(0.2) {
                 value = builder.compound(&sort, &[value], 0).unwrap_or(value);
             }
-            let law = match builder.choices.chance(0.7) {
-                true => builder
+            let law = if builder.choices.chance(0.7) {
+                builder
                     .term(&sort, 2)
-                    .and_then(|body| builder.apply(Op::Eq, &[value, body]))?,
-                false => builder.predicate(value, 1)?,
+                    .and_then(|body| builder.apply(Op::Eq, &[value, body]))?
+            } else {
+                builder.predicate(value, 1)?
             };
             if builder.choices.chance(0.3) {
                 builder
@@ -67,7 +82,7 @@ impl Builder<'_, '_> {
         })
     }
 
-    /// Quantifiers that alternate, in front of a formula over what `atom` makes.
+    /// `blocks` alternating blocks of quantifiers, in front of a formula over what `atom` makes.
     pub fn prenex(
         &mut self,
         blocks: usize,
@@ -85,35 +100,50 @@ impl Builder<'_, '_> {
     }
 
     /// Laws of an order over a new relation, or of an algebra over a new operation.
-    pub fn structure(&mut self) -> Option<Vec<TermId>> {
-        let (sort, order) = (self.data_sort(), self.choices.coin());
+    pub fn laws_of_structure(&mut self) -> Option<Vec<TermId>> {
+        let sort = self.data_sort();
+        let order = self.choices.coin();
         let function = self.declare(
             vec![sort.clone(); 2],
             if order { &Sort::Bool } else { &sort },
         )?;
-        let laws = Vec::from_iter((0..4).filter(|_| self.choices.chance(0.7)));
-        let state = |law: usize| {
-            let count = [1, 2, 2, 3][law];
+        use Law::*;
+        let mut laws = if order {
+            vec![Reflexive, Total, Antisymmetric, Transitive]
+        } else {
+            vec![Idempotent, Commutative, SelfInverse, Associative]
+        };
+        laws.retain(|_| self.choices.chance(0.7));
+        let state = |law: Law| {
+            let count = match law {
+                Reflexive | Idempotent => 1,
+                Transitive | Associative => 3,
+                _ => 2,
+            };
             self.quantifier(true, &vec![sort.clone(); count], &mut |builder| {
                 let variables = builder.innermost(count);
+                // With fewer than three variables, some of these are the same.
                 let [x, y, z] = [0, 1, 2].map(|index| variables[index % count]);
-                let mut of = |left, right| builder.call(function, &[left, right]);
-                let (xy, yx, yz, xz) = (of(x, y)?, of(y, x)?, of(y, z)?, of(x, z)?);
-                let (op, sides) = match (order, law) {
-                    (true, 0) => return Some(xy),
-                    (true, 1) => (Op::Or, [xy, yx]),
-                    (true, 2) => (
+                let mut f = |left, right| builder.call(function, &[left, right]);
+                let xy = f(x, y)?;
+                let yx = f(y, x)?;
+                let yz = f(y, z)?;
+                let xz = f(x, z)?;
+                let (op, sides) = match law {
+                    Reflexive => return Some(xy),
+                    Total => (Op::Or, [xy, yx]),
+                    Antisymmetric => (
                         Op::Implies,
                         [
                             builder.apply(Op::And, &[xy, yx])?,
                             builder.apply(Op::Eq, &[x, y])?,
                         ],
                     ),
-                    (true, _) => (Op::Implies, [builder.apply(Op::And, &[xy, yz])?, xz]),
-                    (false, 0) => (Op::Eq, [xy, x]),
-                    (false, 1) => (Op::Eq, [xy, yx]),
-                    (false, 2) => (Op::Eq, [of(x, xy)?, y]),
-                    (false, _) => (Op::Eq, [of(xy, z)?, of(x, yz)?]),
+                    Transitive => (Op::Implies, [builder.apply(Op::And, &[xy, yz])?, xz]),
+                    Idempotent => (Op::Eq, [xy, x]),
+                    Commutative => (Op::Eq, [xy, yx]),
+                    SelfInverse => (Op::Eq, [f(x, xy)?, y]),
+                    Associative => (Op::Eq, [f(xy, z)?, f(x, yz)?]),
                 };
                 builder.apply(op, &sides)
             })

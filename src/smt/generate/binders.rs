@@ -1,17 +1,17 @@
-//! Makes what binds variables: quantifiers with patterns, `match`, and definitions.
+//! Makes the terms that bind variables: quantifiers with patterns, `match`, and the bodies of definitions.
 
 use super::Builder;
 use crate::smt::{Case, Feature, Head, Op, Quantifier, Role, Sort, SymbolId, TermId};
 
-/// Something that makes a term.
-pub type Maker<'m, 'a, 'c> = &'m mut dyn FnMut(&mut Builder<'a, 'c>) -> Option<TermId>;
+/// A function that makes a term with the builder.
+pub type TermSource<'m, 'a, 'c> = &'m mut dyn FnMut(&mut Builder<'a, 'c>) -> Option<TermId>;
 
 impl<'a, 'c> Builder<'a, 'c> {
     /// Runs `make` with new variables of these sorts at the end of the scope.
     fn binding(
         &mut self,
         sorts: &[Sort],
-        make: Maker<'_, 'a, 'c>,
+        make: TermSource<'_, 'a, 'c>,
     ) -> Option<(Vec<SymbolId>, TermId)> {
         let variables = Vec::from_iter(
             sorts
@@ -29,18 +29,19 @@ impl<'a, 'c> Builder<'a, 'c> {
         Some((variables, body?))
     }
 
-    /// Either quantifier, over a few variables of any sort.
-    pub fn quantified(&mut self, body: Maker<'_, 'a, 'c>) -> Option<TermId> {
+    /// A universal or existential quantifier over a few variables of any sort.
+    pub fn quantified(&mut self, body: TermSource<'_, 'a, 'c>) -> Option<TermId> {
         let sorts = Vec::from_iter((0..self.choices.log_within(1..=3)).map(|_| self.data_sort()));
         let universal = self.choices.chance(0.65);
         self.quantifier(universal, &sorts, body)
     }
 
+    /// A quantifier over new variables of these sorts, at times with patterns.
     pub fn quantifier(
         &mut self,
         universal: bool,
         sorts: &[Sort],
-        body: Maker<'_, 'a, 'c>,
+        body: TermSource<'_, 'a, 'c>,
     ) -> Option<TermId> {
         let first = self.program.terms.len();
         let (variables, body) = self.binding(sorts, body)?;
@@ -104,7 +105,8 @@ impl<'a, 'c> Builder<'a, 'c> {
             constructors.truncate(self.choices.below(constructors.len().min(4)));
             constructors.push(None);
         }
-        let (mut cases, mut operands) = (Vec::new(), vec![subject]);
+        let mut cases = Vec::new();
+        let mut operands = vec![subject];
         for constructor in constructors {
             let sorts = constructor.map_or(Some(vec![datatype.clone()]), |index| {
                 self.program.fields(&datatype, index)
@@ -124,9 +126,10 @@ impl<'a, 'c> Builder<'a, 'c> {
     pub fn definition(&mut self) -> Option<SymbolId> {
         let arguments = Vec::from_iter((0..self.choices.within(1..=3)).map(|_| self.data_sort()));
         let sort = self.data_sort();
-        let counts_down = arguments[0] == Sort::Int && self.palette.logic.linear;
+        let counts_down = arguments[0] == Sort::Int && self.swarm.logic.linear;
         let descends = counts_down || !self.program.constructors(&arguments[0]).is_empty();
-        let recursive = descends && self.palette.logic.extensions && self.has(Feature::Recursion);
+        let recursive =
+            descends && self.swarm.logic.extensions && self.supports(Feature::Recursion);
         // Until its body is made the function is merely declared, and no term but its own call can use it.
         let function = self
             .program
@@ -147,9 +150,11 @@ impl<'a, 'c> Builder<'a, 'c> {
         Some(function)
     }
 
-    /// A body that ends: it calls `function` only on a smaller first argument, and only while there is one.
+    /// A body for `function` whose recursion ends: it recurs only on a smaller first argument, and only while there is
+    /// one.
     fn recursion(&mut self, function: SymbolId) -> Option<TermId> {
-        let (subject, sort) = (self.scope[0], self.program[function].sort.clone());
+        let subject = self.scope[0];
+        let sort = self.program[function].sort.clone();
         let measure = self.sort_of(subject);
         let (guard, smaller) = if measure == Sort::Int {
             let [zero, one, most] = [0, 1, 6].map(|number| self.number(&Sort::Int, number));

@@ -1,66 +1,69 @@
-//! A program under construction: its terms pooled by sort, and its witness kept up to date.
+//! The `Builder` holds a program while it is generated or mutated. It keeps the terms in pools by sort, and gives each
+//! new symbol a value in the witness. The neighbouring modules add its methods for making terms.
 
-use super::operation::circuit;
-use super::palette::Palette;
+use super::circuits::circuit_size;
 use super::pools::Pool;
+use super::swarm::SwarmConfig;
 use super::values::Values;
-use crate::base::{Choices, Context};
+use crate::base::{Ability, Choices, Context};
 use crate::smt::eval::{Evaluator, fill};
 use crate::smt::{
     Feature, Head, Interpretation, Op, Program, Role, Sort, SymbolId, Table, TermId, Value, rewrite,
 };
 
-/// Its methods give `None` where the palette has no way to make what is asked.
+/// A program under construction. Its methods give `None` where the swarm configuration has no way to make what is
+/// asked.
 pub struct Builder<'a, 'c> {
     pub choices: &'a mut Choices<'c>,
     pub context: Context<'a>,
-    pub palette: Palette,
+    pub swarm: SwarmConfig,
     pub program: Program,
+    /// A value for each free symbol. Formulas that are true under it are known to be satisfiable.
     pub witness: Interpretation,
     /// The sorts that new terms favour: those of the variables, and regular expressions.
     pub sorts: Vec<Sort>,
     /// Declared and defined symbols that take arguments.
     pub functions: Vec<SymbolId>,
-    /// The bound variables that may be used here.
+    /// The bound variables that are in scope at the term being made.
     pub scope: Vec<TermId>,
-    /// How often a bit-vector operand is cut or extended from one of any width.
-    pub coercion: f64,
-    /// Terms are made of bound variables and values alone: no free constants, and no earlier terms.
-    pub closed_world: bool,
-    /// How much more `operation::circuit` the test can afford.
-    pub(super) circuits: u32,
+    /// The chance that a bit-vector operand is an earlier term of any width, cut or extended to fit.
+    pub coercion_rate: f64,
+    /// Whether new terms use only bound variables and literals, as Horn clauses do.
+    pub only_bound_variables: bool,
+    /// The total `circuits::circuit_size` that the test's further operators may have.
+    pub(super) circuit_budget: u32,
     pub(super) pools: Vec<Pool>,
     evaluator: Evaluator,
 }
 
 impl<'a, 'c> Builder<'a, 'c> {
-    /// Goes on with `program`, which may be empty.
+    /// Starts a builder that extends `program`, which may be empty.
     pub fn new(
         choices: &'a mut Choices<'c>,
         context: &Context<'a>,
-        palette: Palette,
+        swarm: SwarmConfig,
         mut program: Program,
     ) -> Self {
         let takes_arguments = |id: &SymbolId| !program[*id].arguments.is_empty();
         let spent = program
             .terms
             .iter()
-            .filter_map(|term| Some(circuit(term.op()?, &term.sort)));
+            .filter_map(|term| Some(circuit_size(term.op()?, &term.sort)));
         let spent = spent.fold(0, u32::saturating_add);
         let mut builder = Builder {
-            circuits: choices
+            circuit_budget: choices
                 .one_of([4u32, 6, 6, 8, 8, 12])
                 .saturating_sub(spent / 2),
             functions: program.symbol_ids().filter(takes_arguments).collect(),
             witness: program.witness.take().unwrap_or_default(),
-            coercion: choices.one_of([0.0, 0.05, 0.3]),
+            coercion_rate: choices.one_of([0.0, 0.05, 0.3]),
             choices,
             context: *context,
-            palette,
+            swarm,
             program,
             sorts: Vec::new(),
             scope: Vec::new(),
-            closed_world: false,
+            only_bound_variables: false,
             pools: Vec::new(),
             evaluator: Evaluator::for_solver(context.profile),
         };
@@ -68,13 +71,13 @@ impl<'a, 'c> Builder<'a, 'c> {
             .program
             .term_ids()
             .for_each(|term| builder.pool(term));
-        if builder.palette.logic.strings {
+        if builder.swarm.logic.strings {
             builder.sorts.push(Sort::RegLan);
         }
         builder
     }
 
-    /// Gives back the program, not yet compact, and the choices.
+    /// Gives back the program, which is not yet compact, and the choices.
     pub fn finish(self) -> (Program, &'a mut Choices<'c>) {
         (
             Program {
@@ -107,15 +110,17 @@ impl<'a, 'c> Builder<'a, 'c> {
         copy
     }
 
-    pub fn has(&self, feature: Feature) -> bool {
-        self.context.profile.supports(feature)
+    /// Whether the solver has this feature, call or operator.
+    pub fn supports(&self, ability: impl Ability) -> bool {
+        self.context.profile.supports(ability)
     }
 
-    /// Whether these are numbers that may occur only in difference constraints.
+    /// Whether `sort` is numeric and the logic allows numbers only in difference constraints.
     pub fn only_differences(&self, sort: &Sort) -> bool {
-        !self.palette.logic.linear && matches!(sort, Sort::Int | Sort::Real)
+        !self.swarm.logic.linear && matches!(sort, Sort::Int | Sort::Real)
     }
 
+    /// Adds a term like `Program::add`, unless the solver or the logic rules it out.
     pub fn add(
         &mut self,
         head: Head,
@@ -135,7 +140,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             .inspect(|&term| self.pool(term))
     }
 
-    /// An associative operator on a single operand is that operand.
+    /// Adds an operator without indices. An associative operator on a single operand gives that operand.
     pub fn apply(&mut self, op: Op, operands: &[TermId]) -> Option<TermId> {
         match operands {
             [only] if op.info().variadic && op.info().operands.len() > 1 => Some(*only),
@@ -143,6 +148,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
     }
 
+    /// Adds an application of a declared or defined symbol.
     pub fn call(&mut self, function: SymbolId, arguments: &[TermId]) -> Option<TermId> {
         self.add(Head::Symbol(function), arguments, None)
     }
@@ -151,13 +157,15 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.program[term].sort.clone()
     }
 
+    /// A generator of random values for this program's sorts.
     pub fn values(&mut self) -> Values<'_, 'c> {
-        let (wildness, unicode) = (self.palette.wildness, self.has(Feature::Unicode));
+        let extreme_rate = self.swarm.extreme_rate;
+        let unicode = self.supports(Feature::Unicode);
         Values {
             choices: self.choices,
             program: &self.program,
             witness: &self.witness,
-            wildness,
+            extreme_rate,
             unicode,
         }
     }
@@ -176,33 +184,35 @@ impl<'a, 'c> Builder<'a, 'c> {
         })
     }
 
-    /// A term with this value, if the palette can write it.
-    pub fn spell(&mut self, sort: &Sort, value: &Value) -> Option<TermId> {
+    /// A term that denotes `value`, if the logic and the solver have the operators to write it.
+    pub fn term_with_value(&mut self, sort: &Sort, value: &Value) -> Option<TermId> {
         let first = self.program.terms.len();
         let term = rewrite::value_term(&mut self.program, sort, value);
-        let allowed = |op: Op| self.palette.logic.allows(op) && self.context.profile.supports(op);
+        let allowed = |op: Op| self.swarm.logic.allows(op) && self.context.profile.supports(op);
         let term = term.filter(|_| {
             self.program.terms[first..]
                 .iter()
                 .all(|made| made.op().is_none_or(allowed))
         });
-        // Some generators take up every term that there is.
-        self.program
-            .terms
-            .truncate(if term.is_some() { usize::MAX } else { first });
+        // A refused term must not stay behind, since some generators use every term of the program.
+        if term.is_none() {
+            self.program.terms.truncate(first);
+        }
         term
     }
 
+    /// A term that denotes a random value of the sort.
     pub fn constant(&mut self, sort: &Sort) -> Option<TermId> {
         if *sort == Sort::RegLan {
             let word = self.constant(&Sort::String)?;
             return self.apply(Op::StrToRe, &[word]);
         }
         let value = self.values().of(sort)?;
-        self.spell(sort, &value).inspect(|&term| self.pool(term))
+        self.term_with_value(sort, &value)
+            .inspect(|&term| self.pool(term))
     }
 
-    /// Declares a function, and gives it a meaning in the witness.
+    /// Declares a function, and gives it a random table in the witness.
     pub fn declare(&mut self, arguments: Vec<Sort>, sort: &Sort) -> Option<SymbolId> {
         let mut table = Table::constant(self.values().of(sort)?);
         for _ in 0..self.choices.below(7) {
@@ -218,6 +228,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         Some(symbol)
     }
 
+    /// A new free constant with a random value in the witness.
     pub fn fresh_variable(&mut self, sort: &Sort) -> Option<TermId> {
         let value = self.values().of(sort)?;
         self.fresh_constant(sort, value)
@@ -230,7 +241,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.call(symbol, &[])
     }
 
-    /// Its value under the witness; `None` if that is undetermined, or the term is open.
+    /// The term's value under the witness; `None` if that is undetermined, or the term has free variables.
     pub fn value(&mut self, term: TermId) -> Option<Value> {
         self.program[term].closed().then(|| {
             self.evaluator
@@ -238,6 +249,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         })?
     }
 
+    /// The formula's truth value under the witness, if that is determined.
     pub fn truth(&mut self, formula: TermId) -> Option<bool> {
         self.value(formula)?.as_bool()
     }
@@ -254,7 +266,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         if self.truth(formula)? == truth {
             return Some(formula);
         }
-        // A negated clause is a list of facts, which leaves nothing to search for. One flipped literal does as well.
+        // A negated clause is a conjunction of literals, which leaves the solver nothing to search for. Flipping one
+        // literal makes the clause true as well.
         if truth && self.program[formula].op() == Some(Op::Or) {
             let mut literals = self.program[formula].operands.clone();
             let flipped = self.choices.below(literals.len());

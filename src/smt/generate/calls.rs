@@ -1,7 +1,7 @@
 //! Makes single calls other than assertions, scopes and plain checks.
 
 use super::setup::keywords;
-use super::{Builder, Knobs, finish};
+use super::{Builder, SetupGenerator, finish};
 use crate::base::{Choices, Context, InspectionInput, Topic};
 use crate::smt::{Call, CallKind, Engine, Program, Sort, TermId, inspection};
 
@@ -37,7 +37,8 @@ pub fn inspect(
         .find(|call| inspection::is_allowed(call, context.profile, context.tier))
 }
 
-/// One inspection that needs no terms. It keeps to no logic.
+/// The generator of programs that consist of one inspection without terms. Such an inspection keeps to no logic, so
+/// there are none under `--logic`.
 pub fn standalone(choices: &mut Choices, context: &Context) -> Option<Program> {
     let names = inspections(context, InspectionInput::Nothing);
     let name = choices.pick(&names).filter(|_| context.logic.is_none())?;
@@ -51,24 +52,27 @@ pub fn standalone(choices: &mut Choices, context: &Context) -> Option<Program> {
 }
 
 impl<'c> Builder<'_, 'c> {
-    pub fn knobs(&mut self) -> Knobs<'_, 'c> {
-        let mut knobs = Knobs::new(self.choices, &self.context, &self.palette.logic);
+    /// A generator of options and tactics that suit this program's theories.
+    pub fn setup_generator(&mut self) -> SetupGenerator<'_, 'c> {
+        let mut generator = SetupGenerator::new(self.choices, &self.context, &self.swarm.logic);
         if self.program.setup.engine == Engine::Optimize {
-            knobs.topics = keywords(self.context.profile, Topic::Optimization);
+            generator.keywords = keywords(self.context.profile, Topic::Optimization);
         }
-        knobs
+        generator
     }
 
+    /// A check by a random tactic.
     pub fn tactic_check(&mut self) -> Option<Call> {
-        if self.takes(CallKind::Apply) && self.choices.chance(0.3) {
-            return self.knobs().tactic(2).map(Call::Apply);
+        if self.supports(CallKind::Apply) && self.choices.chance(0.3) {
+            return self.setup_generator().tactic(2).map(Call::Apply);
         }
-        self.knobs()
+        self.setup_generator()
             .pipeline()
             .map(Call::CheckUsing)
-            .filter(|call| self.takes(call.kind()))
+            .filter(|call| self.supports(call.kind()))
     }
 
+    /// A call that asks which values of a few variables are forced.
     pub fn consequences(&mut self, assumptions: &[TermId]) -> Option<Call> {
         let mut variables = self.variables();
         variables.retain(|&variable| {
@@ -79,9 +83,11 @@ impl<'c> Builder<'_, 'c> {
         });
         self.choices.shuffle(&mut variables);
         variables.truncate(4);
-        (!variables.is_empty() && self.takes(CallKind::Consequences)).then(|| Call::Consequences {
-            assumptions: assumptions.to_vec(),
-            variables,
+        (!variables.is_empty() && self.supports(CallKind::Consequences)).then(|| {
+            Call::Consequences {
+                assumptions: assumptions.to_vec(),
+                variables,
+            }
         })
     }
 
@@ -94,14 +100,15 @@ impl<'c> Builder<'_, 'c> {
                 maximize: self.choices.coin(),
             },
             None => {
-                let term = self.atom(1).and_then(|atom| self.signed(atom))?;
+                let term = self.atom(1).and_then(|atom| self.maybe_negated(atom))?;
                 Call::Soft {
                     term,
                     weight: self.choices.log_within(1..=20) as u32,
                 }
             }
         };
-        (self.program.setup.engine == Engine::Optimize && self.takes(call.kind())).then_some(call)
+        (self.program.setup.engine == Engine::Optimize && self.supports(call.kind()))
+            .then_some(call)
     }
 
     /// A few terms made so far that have values.
@@ -111,8 +118,8 @@ impl<'c> Builder<'_, 'c> {
             .collect()
     }
 
-    /// A call that changes no answer.
-    pub fn aside(&mut self) -> Option<Call> {
+    /// A call that changes no answer: a query for values, a rewrite, cubes, an option or an inspection.
+    pub fn extra_call(&mut self) -> Option<Call> {
         let call = match self.choices.below(16) {
             0..=4 => Call::GetValue(self.some_terms()?),
             5 | 6 => self
@@ -120,15 +127,16 @@ impl<'c> Builder<'_, 'c> {
                 .and_then(|term| self.rewriting(term))?,
             7 => Call::Cubes(self.choices.within(1..=4) as u32),
             8 => self
-                .knobs()
+                .setup_generator()
                 .options(1)
                 .pop()
                 .map(|(name, value)| Call::SetOption(name, value))?,
             _ => self.inspection()?,
         };
-        self.takes(call.kind()).then_some(call)
+        self.supports(call.kind()).then_some(call)
     }
 
+    /// One of the inspections on a program's terms.
     pub fn inspection(&mut self) -> Option<Call> {
         let names = inspections(&self.context, InspectionInput::Terms);
         let name = *self.choices.pick(&names)?;
@@ -154,12 +162,12 @@ impl<'c> Builder<'_, 'c> {
         } else {
             let flipped = if self.choices.coin() {
                 let flags = &self.context.profile.tactics.rewriter_flags;
-                self.knobs().names(flags, 12)
+                self.setup_generator().names(flags, 12)
             } else {
                 Vec::new()
             };
             Call::Simplify { term, flipped }
         };
-        self.takes(call.kind()).then_some(call)
+        self.supports(call.kind()).then_some(call)
     }
 }

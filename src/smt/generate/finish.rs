@@ -1,7 +1,7 @@
 //! The last step of every generator and mutator. It removes what is illegal for the solver or beyond the user's
 //! `--options`, so that the steps before it need not track how calls fit together.
 
-use super::palette::allowed;
+use super::swarm::allowed_logic;
 use crate::base::{Context, OptionRole, Tactics, Tier};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, CallKind, Engine, Feature, Program, Scopes, Tactic, inspection, rewrite};
@@ -20,7 +20,7 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
     {
         program.setup.engine = Engine::Default;
     }
-    logic.within(&allowed(context)).then_some(program)
+    logic.within(&allowed_logic(context)).then_some(program)
 }
 
 /// Replaces an engine that the solver lacks, and keeps only the first of the solitary options.

@@ -1,7 +1,7 @@
-//! Horn clauses, for fixed-point engines.
+//! The generator of Horn clauses, for fixed-point engines.
 
 use super::calls::{inspect, inspections};
-use super::{Builder, Palette, finish};
+use super::{Builder, SwarmConfig, finish};
 use crate::base::{Choices, Context, InspectionInput};
 use crate::smt::{Call, Op, Program, Sort, SymbolId, TermId, Value};
 
@@ -12,7 +12,7 @@ pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
         context,
         &["UFLIA", "UFLIA", "UFLIA", "UFLRA", "UFBV", "UFBV", "AUFLIA"],
     )?;
-    let finite = builder.palette.logic.bit_vectors;
+    let finite = builder.swarm.logic.bit_vectors;
     let clauses = if builder.choices.chance(if finite { 0.7 } else { 0.2 }) {
         builder.database()
     } else {
@@ -40,15 +40,16 @@ pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
     )
 }
 
+/// A builder for one of `logics` whose terms use only bound variables and literals.
 fn start<'a, 'c>(
     choices: &'a mut Choices<'c>,
     context: &Context<'a>,
-    themes: &[&str],
+    logics: &[&str],
 ) -> Option<Builder<'a, 'c>> {
-    let mut palette = Palette::exact(choices, context, themes)?.swarm(choices);
-    palette.width = palette.width.min(4);
-    let logic = palette.logic;
-    let mut builder = Builder::new(choices, context, palette, Program::default());
+    let mut swarm = SwarmConfig::for_one_of(choices, context, logics)?.without_random_ops(choices);
+    swarm.max_width = swarm.max_width.min(4);
+    let logic = swarm.logic;
+    let mut builder = Builder::new(choices, context, swarm, Program::default());
     let number = if logic.ints { Sort::Int } else { Sort::Real };
     let sort = if logic.bit_vectors {
         Sort::BitVec(builder.width())
@@ -59,11 +60,12 @@ fn start<'a, 'c>(
     builder
         .sorts
         .extend(logic.arrays.then(|| Sort::array(sort.clone(), sort)));
-    builder.closed_world = true;
+    builder.only_bound_variables = true;
     Some(builder)
 }
 
 impl Builder<'_, '_> {
+    /// Declares up to `most` predicates of one to three arguments.
     fn predicates(&mut self, most: usize) -> Option<Vec<SymbolId>> {
         let predicates = (0..self.choices.within(1..=most)).map(|_| {
             let state = Vec::from_iter((0..self.choices.within(1..=3)).map(|_| self.data_sort()));
@@ -89,14 +91,14 @@ impl Builder<'_, '_> {
             clauses.push(self.call(predicate, &row)?);
         }
         for head in (0..predicates.len()).chain([self.choices.below(predicates.len())]) {
-            clauses.push(self.join(&predicates, Some(head))?);
+            clauses.push(self.datalog_rule(&predicates, Some(head))?);
         }
-        clauses.push(self.join(&predicates, None)?);
+        clauses.push(self.datalog_rule(&predicates, None)?);
         Some(clauses)
     }
 
     /// A rule for predicate number `head`, or a query. It negates only earlier predicates.
-    fn join(&mut self, predicates: &[SymbolId], head: Option<usize>) -> Option<TermId> {
+    fn datalog_rule(&mut self, predicates: &[SymbolId], head: Option<usize>) -> Option<TermId> {
         let last = head.unwrap_or(predicates.len() - 1);
         let sorts = [last, self.choices.below(last + 1)]
             .map(|index| self.program[predicates[index]].arguments.clone());
@@ -128,7 +130,7 @@ impl Builder<'_, '_> {
                 conditions.extend(
                     builder
                         .predicate(subject, 0)
-                        .and_then(|atom| builder.signed(atom)),
+                        .and_then(|atom| builder.maybe_negated(atom)),
                 );
             }
             let head = if head.is_some() {
@@ -161,6 +163,7 @@ impl Builder<'_, '_> {
         Some(clauses)
     }
 
+    /// A clause that derives `conclusion`, or `false`, from the premises and a random constraint.
     fn horn_clause(
         &mut self,
         premises: &[SymbolId],
@@ -205,9 +208,8 @@ impl Builder<'_, '_> {
                     conditions.push(builder.apply(Op::Eq, &[next, update])?);
                 }
             }
-            for _ in 0..builder.choices.below(2)
-                + usize::from(conclusion.is_none() || conditions.is_empty())
-            {
+            let needs_constraint = conclusion.is_none() || conditions.is_empty();
+            for _ in 0..builder.choices.below(2) + usize::from(needs_constraint) {
                 let subject = *builder.choices.pick(&builder.scope)?;
                 conditions.push(builder.predicate(subject, 1)?);
             }

@@ -6,9 +6,9 @@ use crate::smt::{Constructor, Feature, Format, Sort, SortDecl, SortId};
 use std::sync::Arc;
 
 impl Builder<'_, '_> {
-    /// Declares up to `most` variables of each of a few sorts from every theory in the palette, then functions.
+    /// Declares up to `most` variables of each of a few sorts from every theory in the logic, then functions.
     pub fn inputs(&mut self, most: usize) {
-        let logic = self.palette.logic;
+        let logic = self.swarm.logic;
         let mut sorts = vec![Sort::Bool];
         sorts.extend(logic.ints.then_some(Sort::Int));
         sorts.extend(logic.reals.then_some(Sort::Real));
@@ -19,29 +19,34 @@ impl Builder<'_, '_> {
             sorts.extend(logic.sorts.then(|| self.uninterpreted_sort()));
         }
         sorts.extend((logic.floats && self.choices.coin()).then_some(Sort::RoundingMode));
-        sorts.iter().for_each(|sort| self.stock(sort, most));
+        sorts
+            .iter()
+            .for_each(|sort| self.declare_variables(sort, most));
         if logic.datatypes {
             self.datatypes()
                 .iter()
-                .for_each(|sort| self.stock(sort, most));
+                .for_each(|sort| self.declare_variables(sort, most));
         }
-        for _ in 0..if logic.arrays {
+        let array_sorts = if logic.arrays {
             self.choices.log_within(1..=3)
         } else {
             0
-        } {
-            let (index, element) = (self.component(0.03), self.component(0.3));
-            self.stock(&Sort::array(index, element), most);
+        };
+        for _ in 0..array_sorts {
+            let index = self.component(0.03);
+            let element = self.component(0.3);
+            self.declare_variables(&Sort::array(index, element), most);
         }
-        if self.palette.sequences {
+        if self.swarm.sequences {
             let element = self.component(0.1);
-            self.stock(&Sort::seq(element), most);
+            self.declare_variables(&Sort::seq(element), most);
         }
-        for _ in 0..if logic.functions {
+        let functions = if logic.functions {
             self.choices.within(1..=4)
         } else {
             0
-        } {
+        };
+        for _ in 0..functions {
             let arguments = (0..self.choices.log_within(1..=3))
                 .map(|_| self.data_sort())
                 .collect();
@@ -54,30 +59,28 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn stock(&mut self, sort: &Sort, most: usize) {
+    fn declare_variables(&mut self, sort: &Sort, most: usize) {
         for _ in 0..self.choices.within(most.min(2)..=most) {
             self.fresh_variable(sort);
         }
     }
 
-    /// An index or element sort, which is itself an array with about the chance `nested`.
+    /// An index or element sort. It may itself be an array with the chance `nested`.
     fn component(&mut self, nested: f64) -> Sort {
         // The standard's logics have arrays of one theory's sorts only.
-        let free = self.context.logic.is_none();
-        let (bool_too, arrays_too) = (
-            free && self.choices.chance(0.2),
-            free && self.choices.chance(nested),
-        );
+        let any_logic = self.context.logic.is_none();
+        let bool_too = any_logic && self.choices.chance(0.2);
+        let arrays_too = any_logic && self.choices.chance(nested);
         let Logic {
             bit_vectors,
             ints,
             reals,
             floats,
             ..
-        } = self.palette.logic;
-        let nested_arrays = self.palette.nested_arrays;
+        } = self.swarm.logic;
+        let nested_arrays = self.swarm.nested_arrays;
         let fits = |sort: &Sort| match sort {
-            _ if !free && bit_vectors && !(ints || reals || floats) => sort.width().is_some(),
+            _ if !any_logic && bit_vectors && !(ints || reals || floats) => sort.width().is_some(),
             Sort::Bool => bool_too,
             Sort::Array(_) => arrays_too && nested_arrays,
             _ => *sort != Sort::RegLan,
@@ -85,8 +88,9 @@ impl Builder<'_, '_> {
         self.sort_where(fits).unwrap_or(Sort::Bool)
     }
 
+    /// A width for a bit-vector variable: as often the greatest as any other.
     pub fn width(&mut self) -> u32 {
-        let most = self.palette.width;
+        let most = self.swarm.max_width;
         if self.choices.coin() {
             most
         } else {
@@ -96,41 +100,41 @@ impl Builder<'_, '_> {
 
     /// A floating-point format. Most are tiny, since solvers turn floats into circuits.
     fn format(&mut self) -> Format {
-        if !self.has(Feature::AnyFloatFormat) {
+        if !self.supports(Feature::AnyFloatFormat) {
             return self.standard_format();
         }
-        let (exponent, significand) =
-            if self
-                .choices
-                .chance(if self.palette.frugal { 0.04 } else { 0.5 })
-            {
-                self.choices.one_of([
-                    (5, 11),
-                    (5, 11),
-                    (8, 24),
-                    (8, 24),
-                    (11, 53),
-                    (8, 8),
-                    (4, 60),
-                ])
-            } else {
-                self.choices.one_of([
-                    (2, 3),
-                    (2, 3),
-                    (3, 3),
-                    (3, 4),
-                    (2, 4),
-                    (3, 5),
-                    (4, 4),
-                    (2, 6),
-                ])
-            };
+        let (exponent, significand) = if self.choices.chance(if self.swarm.limits_circuits {
+            0.04
+        } else {
+            0.5
+        }) {
+            self.choices.one_of([
+                (5, 11),
+                (5, 11),
+                (8, 24),
+                (8, 24),
+                (11, 53),
+                (8, 8),
+                (4, 60),
+            ])
+        } else {
+            self.choices.one_of([
+                (2, 3),
+                (2, 3),
+                (3, 3),
+                (3, 4),
+                (2, 4),
+                (3, 5),
+                (4, 4),
+                (2, 6),
+            ])
+        };
         Format::new(exponent, significand)
     }
 
     /// One of the formats of IEEE 754 that the solver has, most often its smallest.
     pub fn standard_format(&mut self) -> Format {
-        if self.has(Feature::Float16And128) && self.choices.chance(0.8) {
+        if self.supports(Feature::Float16And128) && self.choices.chance(0.8) {
             return if self.choices.chance(0.04) {
                 Format::FLOAT128
             } else {
@@ -156,7 +160,7 @@ impl Builder<'_, '_> {
 
     /// Declares a group of datatypes that may refer to each other, and gives their instances.
     fn datatypes(&mut self) -> Vec<Sort> {
-        let parametric = self.has(Feature::ParametricDatatypes) && self.choices.chance(0.2);
+        let parametric = self.supports(Feature::ParametricDatatypes) && self.choices.chance(0.2);
         let count = if parametric {
             1
         } else {
@@ -183,11 +187,12 @@ impl Builder<'_, '_> {
                 if index == 1 && !enumeration && (count > 1 || self.choices.chance(0.7)) {
                     fields.push(Sort::Declared(ids[(member + 1) % count], formals.clone()));
                 }
-                for _ in 0..if enumeration {
+                let more_fields = if enumeration {
                     0
                 } else {
                     self.choices.below(3)
-                } {
+                };
+                for _ in 0..more_fields {
                     let own = self
                         .choices
                         .pick(&ids)

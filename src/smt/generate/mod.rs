@@ -1,38 +1,42 @@
-//! Generators of SMT programs. All derive from the operator table, and are narrowed by the solver's profile, the
-//! user's logic and the tier of options. docs/smt-generation.md describes each.
+//! The generators of SMT programs. Each takes its operators from the operator table, and keeps to the solver's
+//! profile, the user's logic and the tier of options. docs/smt-generation.md describes each one.
+//!
+//! A generator draws a `SwarmConfig`, makes terms with a `Builder`, spreads them over calls with a `Script`, draws
+//! options and an engine with a `SetupGenerator`, and ends with `finish`.
 
+mod atoms;
 mod axioms;
 mod binders;
 mod builder;
 mod calls;
+mod circuits;
 mod finish;
 mod horn;
 mod inputs;
 mod layered;
+mod near_values;
 mod operation;
-mod outline;
-mod palette;
-mod pinch;
+mod planted;
 mod pools;
-mod puzzles;
-mod recipes;
 mod script;
 mod session;
 mod setup;
-mod shapes;
+mod steps;
+mod swarm;
 mod sweep;
 mod terms;
 #[cfg(test)]
 pub mod tests;
+mod theories;
 pub mod trees;
 mod values;
 
 pub use builder::Builder;
+pub use circuits::has_large_circuit;
 pub use finish::finish;
-pub use operation::has_large_circuit;
-pub use palette::Palette;
-pub use script::{Diet, Script};
-pub use setup::Knobs;
+pub use script::{ExpectedAnswer, Script};
+pub use setup::SetupGenerator;
+pub use swarm::SwarmConfig;
 pub use terms::is_connective;
 
 use super::Smt;
@@ -63,47 +67,47 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator {
         name: "terms",
         weight: 5.0,
-        run: recipes::terms,
+        run: theories::terms,
     },
     Generator {
         name: "linear",
         weight: 1.5,
-        run: recipes::linear,
+        run: theories::linear,
     },
     Generator {
         name: "difference",
         weight: 0.7,
-        run: recipes::difference,
+        run: theories::difference,
     },
     Generator {
         name: "polynomial",
         weight: 1.2,
-        run: recipes::polynomial,
+        run: theories::polynomial,
     },
     Generator {
         name: "counting",
         weight: 1.0,
-        run: recipes::counting,
+        run: theories::counting,
     },
     Generator {
         name: "words",
         weight: 1.0,
-        run: recipes::words,
+        run: theories::words,
     },
     Generator {
         name: "miter",
         weight: 0.7,
-        run: recipes::miter,
+        run: theories::miter,
     },
     Generator {
         name: "axioms",
         weight: 1.0,
-        run: recipes::axioms,
+        run: theories::axioms,
     },
     Generator {
         name: "prenex",
         weight: 1.2,
-        run: recipes::prenex,
+        run: theories::prenex,
     },
     Generator {
         name: "horn",
@@ -113,17 +117,17 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator {
         name: "clauses",
         weight: 0.5,
-        run: puzzles::clauses,
+        run: planted::clauses,
     },
     Generator {
         name: "colouring",
         weight: 0.3,
-        run: puzzles::colouring,
+        run: planted::colouring,
     },
     Generator {
         name: "scheduling",
         weight: 0.3,
-        run: puzzles::scheduling,
+        run: planted::scheduling,
     },
     Generator {
         name: "session",
@@ -133,7 +137,7 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator {
         name: "pinch",
         weight: 6.0,
-        run: pinch::pinch,
+        run: near_values::near_values,
     },
     Generator {
         name: "sweep",
@@ -158,12 +162,12 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     Generator {
         name: "optimize",
         weight: 1.0,
-        run: recipes::optimize,
+        run: theories::optimize,
     },
     Generator {
         name: "rewriting",
         weight: 1.0,
-        run: recipes::rewriting,
+        run: theories::rewriting,
     },
     Generator {
         name: "inspection",

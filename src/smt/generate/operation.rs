@@ -1,12 +1,14 @@
-//! Applies any operator of the table, reading its signature backwards from the sort that is wanted.
+//! Makes an application of any operator in the table. The sort that is wanted and the operator's signature decide the
+//! indices and the sorts of the operands.
 
 use super::Builder;
+use super::circuits::circuit_size;
 use crate::smt::signature::{admits, determined, is_variable, place};
-use crate::smt::{Feature, Head, Op, Operands, Program, Sort, TermId, Ty, Value};
+use crate::smt::{Feature, Head, Op, Operands, Sort, TermId, Ty, Value};
 use num_traits::Zero;
 
 /// Whether `op` can have a result of this sort.
-pub fn gives(op: Op, sort: &Sort) -> bool {
+pub fn can_return(op: Op, sort: &Sort) -> bool {
     let place = match (op, op.info().result) {
         (Op::ConstArray, _) => Ty::Array,
         (Op::SeqEmpty | Op::SeqUnit, _) => Ty::Seq,
@@ -27,11 +29,11 @@ pub fn gives(op: Op, sort: &Sort) -> bool {
 }
 
 /// Whether `op` can have an operand of this sort.
-pub fn takes(op: Op, sort: &Sort) -> bool {
+pub fn can_take(op: Op, sort: &Sort) -> bool {
     op.info().operands.iter().any(|&place| fits(place, sort))
 }
 
-/// Solvers take regular expressions only in the places made for them.
+/// Whether a term of `sort` can stand in `place`. Solvers take regular expressions only in the places made for them.
 fn fits(place: Ty, sort: &Sort) -> bool {
     if *sort == Sort::RegLan {
         place == Ty::Re
@@ -40,42 +42,7 @@ fn fits(place: Ty, sort: &Sort) -> bool {
     }
 }
 
-/// About how large a circuit `op` becomes on this sort. An 8-bit multiplier counts 2, and what is cheaper nothing.
-pub fn circuit(op: Op, sort: &Sort) -> u32 {
-    use Op::*;
-    let size = match sort {
-        Sort::BitVec(width) => width.min(&256).pow(2) / 32,
-        Sort::Float(format) => (format.exponent + format.significand).div_ceil(8),
-        _ => 1,
-    };
-    size * match op {
-        FpRem if !matches!(sort, Sort::Float(format) if format.exponent <= 3) => 100,
-        FpRem | FpFma | FpToReal => 6,
-        FpDiv | FpSqrt => 4,
-        FpFromReal | FpAdd | FpSub | FpMul | FpRoundToIntegral | BvUdiv | BvUrem | BvSdiv
-        | BvSrem | BvSmod => 2,
-        FpFromFp | FpFromSbv | FpFromUbv | FpToUbv | FpToSbv | BvMul | BvUmulO | BvSmulO => 1,
-        _ => 0,
-    }
-}
-
-/// Whether a solver will have to build a circuit that takes more than a campaign's usual work.
-pub fn has_large_circuit(program: &Program) -> bool {
-    program.terms.iter().any(|term| {
-        let mut sorts = term
-            .operands
-            .iter()
-            .map(|&operand| &program[operand].sort)
-            .chain([&term.sort]);
-        let is_large = |sort: &Sort| {
-            let size = term.op().map_or(0, |op| circuit(op, sort));
-            size >= if matches!(sort, Sort::Float(_)) { 1 } else { 8 }
-        };
-        sorts.any(is_large)
-    })
-}
-
-/// One way to apply an operator.
+/// The indices and operand sorts of one application of an operator.
 pub struct Signature {
     pub indices: [u32; 2],
     pub operands: Vec<Sort>,
@@ -98,14 +65,14 @@ impl Builder<'_, '_> {
             operands: sorts,
             variable,
         } = self.signature(op, result, given)?;
-        if !self.affordable(op, variable.as_ref().unwrap_or(result)) {
+        if !self.spend_circuit_budget(op, variable.as_ref().unwrap_or(result)) {
             return None;
         }
         let mut given = given.to_vec();
         let mut operands = Operands::new();
         for (position, sort) in sorts.iter().enumerate() {
             operands.push(
-                self.restricted(op, position, sort)
+                self.literal_operand(op, position, sort)
                     .or_else(|| self.operand(sort, &mut given, depth))?,
             );
         }
@@ -133,7 +100,7 @@ impl Builder<'_, '_> {
                 self.choices.one_of([0, 0, 0, 0, 0, 0, 1, 1, 2])
             };
         }
-        let (indices, operands) = match self.sized(op, result, variable.as_ref()) {
+        let (indices, operands) = match self.indices_for_width(op, result, variable.as_ref()) {
             Some(sized) => sized,
             None => {
                 let sorts =
@@ -151,7 +118,8 @@ impl Builder<'_, '_> {
         })
     }
 
-    /// The sort that the variable of the signature stands for, if it has one.
+    /// The sort that the signature's sort variable stands for. It is `Some(None)` if the signature has no variable,
+    /// and `None` if no sort fits.
     fn signature_variable(
         &mut self,
         op: Op,
@@ -185,8 +153,9 @@ impl Builder<'_, '_> {
             .map(Some)
     }
 
-    /// Indices and operand sorts, where the result's size rules the operands'. `hint` is the operand sort preferred.
-    fn sized(
+    /// The indices and operand sorts for an operator whose result's width decides those of its operands; `None` for
+    /// any other operator. `hint` is the preferred sort of an operand.
+    fn indices_for_width(
         &mut self,
         op: Op,
         result: &Sort,
@@ -246,6 +215,7 @@ impl Builder<'_, '_> {
         Some((indices, widths.into_iter().map(Sort::BitVec).collect()))
     }
 
+    /// Random indices for an application with this result and this many operands.
     fn indices(&mut self, op: Op, result: &Sort, operands: usize) -> [u32; 2] {
         let mut within =
             |low: u32, high: u32| self.choices.within(low as usize..=high as usize) as u32;
@@ -263,21 +233,21 @@ impl Builder<'_, '_> {
     /// A literal for a place where the logic or the solver takes no other term.
     pub fn required_literal(&mut self, op: Op, position: usize, sort: &Sort) -> Option<TermId> {
         match (op, position) {
-            (Op::Mul, 1..) if !self.palette.logic.nonlinear => self.constant(sort),
-            (Op::Div | Op::IntDiv | Op::Mod | Op::Rem, 1..) if !self.palette.logic.nonlinear => {
+            (Op::Mul, 1..) if !self.swarm.logic.nonlinear => self.constant(sort),
+            (Op::Div | Op::IntDiv | Op::Mod | Op::Rem, 1..) if !self.swarm.logic.nonlinear => {
                 match self.values().of(sort)? {
                     Value::Int(number) if number.is_zero() => self.number(sort, 2),
                     Value::Real(number) if number.is_zero() => self.number(sort, 2),
                     value => self.literal(value),
                 }
             }
-            (Op::ReRange, _) if !self.has(Feature::AnyRegexTerm) => self.character(),
+            (Op::ReRange, _) if !self.supports(Feature::AnyRegexTerm) => self.character(),
             _ => None,
         }
     }
 
     /// A literal where one is required, and at times where another term would make the test much slower.
-    fn restricted(&mut self, op: Op, position: usize, sort: &Sort) -> Option<TermId> {
+    fn literal_operand(&mut self, op: Op, position: usize, sort: &Sort) -> Option<TermId> {
         self.required_literal(op, position, sort)
             .or_else(|| match (op, position) {
                 (Op::Mul, 1..) if position > 1 || self.choices.chance(0.3) => self.constant(sort),
@@ -289,7 +259,8 @@ impl Builder<'_, '_> {
                     self.number(sort, exponent)
                 }
                 (Op::ReRange, _) if self.choices.chance(0.8) => self.character(),
-                // Other places take a literal one time in five. A language of variables alone is seldom decided.
+                // Other places take a literal one time in five. Solvers seldom decide a language that is made of
+                // variables alone.
                 (Op::StrToRe | Op::ConstArray, _) if self.choices.coin() => self.constant(sort),
                 _ => None,
             })
@@ -300,13 +271,13 @@ impl Builder<'_, '_> {
         self.literal(Value::String(vec![character]))
     }
 
-    /// Whether the test can still afford the circuit that `op` becomes on this sort. If so, it is paid for.
-    fn affordable(&mut self, op: Op, sort: &Sort) -> bool {
-        if !self.palette.frugal {
+    /// Takes the size of the circuit for `op` on this sort from the test's budget. False if too little is left.
+    fn spend_circuit_budget(&mut self, op: Op, sort: &Sort) -> bool {
+        if !self.swarm.limits_circuits {
             return !matches!((op, sort), (Op::FpRem, Sort::Float(format)) if format.exponent > 8);
         }
-        let left = self.circuits.checked_sub(circuit(op, sort));
-        left.map(|left| self.circuits = left).is_some()
+        let left = self.circuit_budget.checked_sub(circuit_size(op, sort));
+        left.map(|left| self.circuit_budget = left).is_some()
     }
 
     /// The term cut down, or extended, to `width` bits.
@@ -326,7 +297,8 @@ impl Builder<'_, '_> {
 
     /// A sort that `op` can give when `operand` is among its operands.
     pub fn result_for(&mut self, op: Op, operand: &Sort) -> Option<Sort> {
-        let (info, most) = (op.info(), self.palette.width);
+        let info = op.info();
+        let most = self.swarm.max_width;
         let mut within = |low: u32, high: u32| {
             (low <= high).then(|| self.choices.within(low as usize..=high as usize) as u32)
         };
@@ -345,7 +317,7 @@ impl Builder<'_, '_> {
                 info.result,
                 Some(operand).filter(|_| info.result == Ty::Element),
             )
-            .or_else(|| self.sort_where(|sort| gives(op, sort))),
+            .or_else(|| self.sort_where(|sort| can_return(op, sort))),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps a builder's closed terms by sort, and picks among them.
+//! A builder keeps its closed terms in one pool for each sort, so that new terms can share earlier ones.
 
 use super::Builder;
 use crate::smt::{Head, Role, Sort, TermId, Value};
@@ -6,11 +6,13 @@ use crate::smt::{Head, Role, Sort, TermId, Value};
 /// The closed terms of one sort.
 pub struct Pool {
     sort: Sort,
+    /// The free constants among `terms`.
     variables: Vec<TermId>,
     terms: Vec<TermId>,
 }
 
 impl Builder<'_, '_> {
+    /// Adds a term to the pool of its sort, if any other term may use it.
     pub(super) fn pool(&mut self, id: TermId) {
         let term = &self.program[id];
         if !term.closed() || (term.op().is_some() && self.only_differences(&term.sort)) {
@@ -67,14 +69,14 @@ impl Builder<'_, '_> {
     }
 
     /// Keeps new terms to bound variables and values, as in Horn clauses, and favours the sorts of those variables.
-    pub fn close_world(&mut self) {
+    pub fn use_only_bound_variables(&mut self) {
         let bound = self
             .program
             .symbols
             .iter()
             .filter(|symbol| symbol.role == Role::Bound);
         self.sorts.extend(bound.map(|symbol| symbol.sort.clone()));
-        self.closed_world = true;
+        self.only_bound_variables = true;
     }
 
     /// The free constants.
@@ -89,7 +91,7 @@ impl Builder<'_, '_> {
     /// A bound variable in scope, or a free constant.
     pub fn variable(&mut self, sort: &Sort) -> Option<TermId> {
         let bound = self.bound(sort);
-        if self.closed_world {
+        if self.only_bound_variables {
             return bound.or_else(|| self.constant(sort));
         }
         let free = self
@@ -98,7 +100,7 @@ impl Builder<'_, '_> {
         free.or(bound).or_else(|| self.fresh_variable(sort))
     }
 
-    /// A term in scope.
+    /// A bound variable of this sort that is in scope.
     pub fn bound(&mut self, sort: &Sort) -> Option<TermId> {
         let fitting: Vec<TermId> = self
             .scope
@@ -109,7 +111,7 @@ impl Builder<'_, '_> {
         self.choices.pick(&fitting).copied()
     }
 
-    /// One of the favoured sorts that passes `test`. Those of the terms in scope are likelier.
+    /// One of `Builder::sorts` that passes `test`. The sorts of the bound variables in scope are likelier.
     pub fn sort_where(&mut self, test: impl Fn(&Sort) -> bool) -> Option<Sort> {
         let in_scope = self
             .scope
@@ -119,7 +121,7 @@ impl Builder<'_, '_> {
             self.sorts
                 .iter()
                 .chain(in_scope.clone())
-                .filter(|sort| self.palette.holds(sort) && test(sort))
+                .filter(|sort| self.swarm.allows_sort(sort) && test(sort))
         };
         sorts().nth(self.choices.below(sorts().count())).cloned()
     }

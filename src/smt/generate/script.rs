@@ -1,42 +1,53 @@
-//! Turns a supply of formulas into calls: rounds of assertions and checks, in scopes, with known and unknown answers.
+//! A `Script` spreads formulas over calls: rounds of assertions and checks, with scopes, assumptions and cores. Some
+//! checks are built to be satisfiable, some to be unsatisfiable, and the rest have an unknown answer.
 
 use super::Builder;
-use super::binders::Maker;
+use super::binders::TermSource;
 use crate::smt::{Call, CallKind, Head, Op, Role, Sort, TermId, Value};
 
-/// What a round's check is to answer.
+/// The answer that a check is built to have.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Diet {
-    /// All is true under the witness.
-    Satisfiable,
-    /// Symbols are pinned to their values, and a formula that is false under the pins is added.
-    Refuted,
-    /// Formulas are added as they come.
-    Open,
+pub enum ExpectedAnswer {
+    /// Every formula in force is true under the witness.
+    Sat,
+    /// A formula is false under the witness, and equations fix its symbols to their values in the witness.
+    Unsat,
+    /// A formula is false under the witness and others are random, so either answer may be right.
+    Unknown,
 }
 
-/// How often each kind of call is made. Most are off in any one test.
+/// The calls made so far, and the chance of each kind of call. Most chances are 0 in any one test.
 #[derive(Default)]
 pub struct Script {
     pub calls: Vec<Call>,
-    /// Each round starts afresh, so that the solver takes the path that it keeps for single queries.
+    /// Whether each round starts with a reset, so that the solver takes the path that it keeps for single queries.
     pub one_shot: bool,
+    /// How many scopes are open.
     depth: usize,
-    pushing: f64,
-    assuming: f64,
-    tracking: f64,
-    cores: f64,
-    naming: f64,
-    tactics: f64,
-    asides: f64,
-    refuting: f64,
+    /// The chance of opening a scope between rounds.
+    push_rate: f64,
+    /// The chance that a check takes its own formulas as assumptions.
+    assumption_rate: f64,
+    /// The chance that an assertion is tracked for cores.
+    tracking_rate: f64,
+    /// The chance that a check with assumptions or tracked assertions asks for a core.
+    core_rate: f64,
+    /// The chance that an assumption is replaced by a new Boolean constant.
+    naming_rate: f64,
+    /// The chance that a tactic makes a check.
+    tactic_rate: f64,
+    /// The chance of one more call that changes no answer, after a check.
+    extra_call_rate: f64,
+    /// The chance that a check is not built to be satisfiable.
+    non_sat_rate: f64,
 }
 
 impl Script {
+    /// Draws which kinds of call this test makes, and how often.
     pub fn new(builder: &mut Builder) -> Script {
-        let mut rate = |kind: CallKind, on: f64, rates: [f64; 2]| {
+        let mut rate = |kind: CallKind, enabled: f64, rates: [f64; 2]| {
             let rate = builder.choices.one_of(rates);
-            if builder.takes(kind) && builder.choices.chance(on) {
+            if builder.supports(kind) && builder.choices.chance(enabled) {
                 rate
             } else {
                 0.0
@@ -44,18 +55,19 @@ impl Script {
         };
         Script {
             one_shot: rate(CallKind::Reset, 0.25, [1.0; 2]) > 0.0,
-            pushing: rate(CallKind::Push, 0.75, [0.3, 0.7]),
-            assuming: rate(CallKind::CheckAssuming, 0.4, [0.3, 0.9]),
-            tracking: rate(CallKind::AssertTracked, 0.15, [0.3, 0.9]),
-            tactics: rate(CallKind::CheckUsing, 0.3, [0.4, 1.0]),
-            asides: rate(CallKind::Check, 0.4, [0.2, 0.5]),
-            refuting: rate(CallKind::Check, 0.85, [0.4, 0.7]),
-            cores: 0.8,
-            naming: 0.2,
+            push_rate: rate(CallKind::Push, 0.75, [0.3, 0.7]),
+            assumption_rate: rate(CallKind::CheckAssuming, 0.4, [0.3, 0.9]),
+            tracking_rate: rate(CallKind::AssertTracked, 0.15, [0.3, 0.9]),
+            tactic_rate: rate(CallKind::CheckUsing, 0.3, [0.4, 1.0]),
+            extra_call_rate: rate(CallKind::Check, 0.4, [0.2, 0.5]),
+            non_sat_rate: rate(CallKind::Check, 0.85, [0.4, 0.7]),
+            core_rate: 0.8,
+            naming_rate: 0.2,
             ..Script::default()
         }
     }
 
+    /// Like `new`, but rounds never start with a reset.
     pub fn incremental(builder: &mut Builder) -> Script {
         Script {
             one_shot: false,
@@ -63,54 +75,65 @@ impl Script {
         }
     }
 
-    /// Makes `rounds` checks, each after up to `batch` new formulas.
+    /// Makes `rounds` checks, each after up to `batch` new formulas from `source`.
     pub fn run<'a, 'c>(
         &mut self,
         builder: &mut Builder<'a, 'c>,
         rounds: usize,
         batch: usize,
-        supply: Maker<'_, 'a, 'c>,
+        source: TermSource<'_, 'a, 'c>,
     ) {
         for round in 0..rounds {
             if round > 0 {
                 self.rescope(builder);
             }
-            // The first round lays a base for the others.
+            // Later rounds build on the first one's assertions, so they add fewer.
             let count = if round == 0 || self.one_shot {
                 batch
             } else {
                 builder.choices.within(0..=batch.div_ceil(2))
             };
             for _ in 0..count {
-                if let Some(formula) = builder.supplied(supply, true) {
+                if let Some(formula) = builder.formula_with_truth(source, true) {
                     self.assert(builder, formula);
                 }
             }
-            let diet = match builder.choices.chance(self.refuting) {
-                true => builder.choices.one_of([Diet::Refuted, Diet::Open]),
-                false => Diet::Satisfiable,
+            let expected = if builder.choices.chance(self.non_sat_rate) {
+                builder
+                    .choices
+                    .one_of([ExpectedAnswer::Unsat, ExpectedAnswer::Unknown])
+            } else {
+                ExpectedAnswer::Sat
             };
-            let extra = builder.extra(diet, batch, supply);
-            self.query(builder, extra, self.one_shot || diet == Diet::Satisfiable);
+            let extra = builder.formulas_for(expected, batch, source);
+            self.query(
+                builder,
+                extra,
+                self.one_shot || expected == ExpectedAnswer::Sat,
+            );
         }
     }
 
-    /// Many light checks of a few of `atoms` each, as a symbolic executor makes them. All their answers are known.
-    pub fn burst(&mut self, builder: &mut Builder, count: usize, atoms: &[TermId]) {
+    /// Makes `count` cheap checks of a few of `atoms` each, as a symbolic executor does. All their answers are known.
+    pub fn quick_checks(&mut self, builder: &mut Builder, count: usize, atoms: &[TermId]) {
         // Each name for an assumption stays in the solver, and would make every later model larger.
-        (self.tactics, self.tracking, self.naming) = (0.0, 0.0, 0.01);
-        (self.asides, self.cores) = (self.asides.min(0.01), 0.03);
-        if builder.takes(CallKind::CheckAssuming) {
-            self.assuming = builder.choices.one_of([0.5, 1.0, 1.0]);
+        self.naming_rate = 0.01;
+        self.tactic_rate = 0.0;
+        self.tracking_rate = 0.0;
+        self.extra_call_rate = self.extra_call_rate.min(0.01);
+        self.core_rate = 0.03;
+        if builder.supports(CallKind::CheckAssuming) {
+            self.assumption_rate = builder.choices.one_of([0.5, 1.0, 1.0]);
         }
         for _ in 0..count {
-            let diet = if builder.choices.chance(0.4) {
-                Diet::Refuted
+            let expected = if builder.choices.chance(0.4) {
+                ExpectedAnswer::Unsat
             } else {
-                Diet::Satisfiable
+                ExpectedAnswer::Sat
             };
-            let mut extra =
-                builder.extra(diet, 0, &mut |builder| builder.choices.pick(atoms).copied());
+            let mut extra = builder.formulas_for(expected, 0, &mut |builder| {
+                builder.choices.pick(atoms).copied()
+            });
             extra.extend(
                 builder
                     .choices
@@ -124,13 +147,13 @@ impl Script {
     pub fn assert(&mut self, builder: &mut Builder, term: TermId) {
         self.calls.push(Call::Assert {
             term,
-            tracked: builder.choices.chance(self.tracking),
+            tracked: builder.choices.chance(self.tracking_rate),
         });
     }
 
-    /// Pops, pushes or resets.
+    /// Pops, pushes or resets at random, between two rounds.
     pub fn rescope(&mut self, builder: &mut Builder) {
-        if self.one_shot || (builder.takes(CallKind::Reset) && builder.choices.chance(0.02)) {
+        if self.one_shot || (builder.supports(CallKind::Reset) && builder.choices.chance(0.02)) {
             self.calls.push(Call::Reset);
             self.depth = 0;
         } else if self.depth > 0 && builder.choices.chance(0.45) {
@@ -139,22 +162,22 @@ impl Script {
             self.depth -= count;
         }
         if self.depth == 0
-            && builder.takes(CallKind::Translate)
-            && builder.choices.chance(self.asides / 2.0)
+            && builder.supports(CallKind::Translate)
+            && builder.choices.chance(self.extra_call_rate / 2.0)
         {
             self.calls.push(Call::Translate);
         }
-        while !self.one_shot && self.depth < 6 && builder.choices.chance(self.pushing * 0.8) {
+        while !self.one_shot && self.depth < 6 && builder.choices.chance(self.push_rate * 0.8) {
             self.calls.push(Call::Push);
             self.depth += 1;
         }
     }
 
-    /// One check with `extra` in force. Unless they `may_stay`, they are gone afterwards.
+    /// Makes one check with the `extra` formulas in force. Unless `may_stay` is set, they are gone afterwards.
     pub fn query(&mut self, builder: &mut Builder, extra: Vec<TermId>, may_stay: bool) {
-        let cannot_scope = !may_stay && !builder.takes(CallKind::Push);
-        if builder.choices.chance(self.assuming)
-            || (cannot_scope && builder.takes(CallKind::CheckAssuming))
+        let cannot_scope = !may_stay && !builder.supports(CallKind::Push);
+        if builder.choices.chance(self.assumption_rate)
+            || (cannot_scope && builder.supports(CallKind::CheckAssuming))
         {
             let assumptions = extra
                 .into_iter()
@@ -162,21 +185,22 @@ impl Script {
                 .collect();
             return self.check(builder, assumptions);
         }
-        let scoped = !may_stay && !cannot_scope;
-        self.calls.extend(scoped.then_some(Call::Push));
-        extra
-            .into_iter()
-            .filter(|_| !cannot_scope)
-            .for_each(|formula| self.assert(builder, formula));
+        if cannot_scope {
+            return self.check(builder, Vec::new());
+        }
+        self.calls.extend((!may_stay).then_some(Call::Push));
+        for formula in extra {
+            self.assert(builder, formula);
+        }
         self.check(builder, Vec::new());
-        self.calls.extend(scoped.then_some(Call::Pop(1)));
+        self.calls.extend((!may_stay).then_some(Call::Pop(1)));
     }
 
     /// The formula, or a new constant that implies it.
     fn assumption(&mut self, builder: &mut Builder, formula: TermId) -> Option<TermId> {
         let Some(truth) = builder
             .truth(formula)
-            .filter(|_| builder.choices.chance(self.naming))
+            .filter(|_| builder.choices.chance(self.naming_rate))
         else {
             return Some(formula);
         };
@@ -188,52 +212,58 @@ impl Script {
     }
 
     fn check(&mut self, builder: &mut Builder, assumptions: Vec<TermId>) {
-        let by_tactic = assumptions.is_empty() && builder.choices.chance(self.tactics);
+        let by_tactic = assumptions.is_empty() && builder.choices.chance(self.tactic_rate);
         let check = if by_tactic {
             builder.tactic_check()
-        } else if builder.takes(CallKind::Consequences) && builder.choices.chance(self.asides / 8.0)
+        } else if builder.supports(CallKind::Consequences)
+            && builder.choices.chance(self.extra_call_rate / 8.0)
         {
             builder.consequences(&assumptions)
         } else {
             None
         };
-        let core = (self.tracking > 0.0 || !assumptions.is_empty())
-            && builder.takes(CallKind::CheckCore)
-            && builder.choices.chance(self.cores);
+        let core = (self.tracking_rate > 0.0 || !assumptions.is_empty())
+            && builder.supports(CallKind::CheckCore)
+            && builder.choices.chance(self.core_rate);
         self.calls
             .push(check.unwrap_or(Call::Check { assumptions, core }));
-        while builder.choices.chance(self.asides) {
-            self.calls.extend(builder.aside());
+        while builder.choices.chance(self.extra_call_rate) {
+            self.calls.extend(builder.extra_call());
         }
     }
 }
 
 impl<'a, 'c> Builder<'a, 'c> {
-    /// Whether the solver takes the call of this kind.
-    pub fn takes(&self, kind: CallKind) -> bool {
-        self.context.profile.supports(kind)
-    }
-
-    /// A formula with this truth value. One that is undetermined is given as it is, for the reference to judge.
-    fn supplied(&mut self, supply: Maker<'_, 'a, 'c>, truth: bool) -> Option<TermId> {
-        let formula = supply(self).or_else(|| supply(self))?;
+    /// A formula from `source` with this truth value. An undetermined one is given as it is, for the reference to
+    /// judge.
+    fn formula_with_truth(
+        &mut self,
+        source: TermSource<'_, 'a, 'c>,
+        truth: bool,
+    ) -> Option<TermId> {
+        let formula = source(self).or_else(|| source(self))?;
         self.with_truth(formula, truth).or(Some(formula))
     }
 
-    /// The formulas that give one check its diet.
-    pub fn extra(&mut self, diet: Diet, batch: usize, supply: Maker<'_, 'a, 'c>) -> Vec<TermId> {
-        match diet {
-            Diet::Satisfiable => (0..self.choices.below(4))
-                .filter_map(|_| self.supplied(supply, true))
+    /// The formulas that give one check its expected answer, on top of assertions that are true under the witness.
+    pub fn formulas_for(
+        &mut self,
+        expected: ExpectedAnswer,
+        batch: usize,
+        source: TermSource<'_, 'a, 'c>,
+    ) -> Vec<TermId> {
+        match expected {
+            ExpectedAnswer::Sat => (0..self.choices.below(4))
+                .filter_map(|_| self.formula_with_truth(source, true))
                 .collect(),
-            Diet::Open => {
-                let mut formulas = Vec::from_iter(self.supplied(supply, false));
+            ExpectedAnswer::Unknown => {
+                let mut formulas = Vec::from_iter(self.formula_with_truth(source, false));
                 formulas
-                    .extend((0..self.choices.within(1..=batch + 2)).filter_map(|_| supply(self)));
+                    .extend((0..self.choices.within(1..=batch + 2)).filter_map(|_| source(self)));
                 formulas
             }
-            Diet::Refuted => {
-                let Some(formula) = self.supplied(supply, false) else {
+            ExpectedAnswer::Unsat => {
+                let Some(formula) = self.formula_with_truth(source, false) else {
                     return Vec::new();
                 };
                 let mut formulas = self.pins(formula);
@@ -250,7 +280,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         let pin = |term: TermId| match self.value(term)? {
             Value::Bool(_) => self.with_truth(term, true),
             value => self
-                .spell(&self.sort_of(term), &value)
+                .term_with_value(&self.sort_of(term), &value)
                 .and_then(|value| self.apply(Op::Eq, &[term, value])),
         };
         terms.into_iter().filter_map(pin).collect()

@@ -1,19 +1,19 @@
-//! Long incremental sessions, for the bugs that take many checks on one solver to show.
+//! The generator of long incremental sessions, for the bugs that show only after many checks on one solver.
 
-use super::outline::driven;
-use super::{Builder, Palette, Script, finish};
+use super::steps::finish_with_setup;
+use super::{Builder, Script, SwarmConfig, finish};
 use crate::base::{Choices, Context};
 use crate::smt::{Call, Engine, Program};
 
-/// A long incremental session: a small base that changes now and then, and many light checks on it.
+/// A few assertions that change now and then, and many cheap checks on them.
 pub fn session(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let themes = [
+    let logics = [
         "QF_UF", "QF_BV", "QF_LIA", "QF_LRA", "QF_IDL", "QF_AX", "QF_DT", "QF_UFLIA", "QF_ABV",
         "QF_UFLRA",
     ];
-    let mut palette = Palette::exact(choices, context, &themes)?.swarm(choices);
-    palette.width = palette.width.min(6);
-    let mut builder = Builder::new(choices, context, palette, Program::default());
+    let mut swarm = SwarmConfig::for_one_of(choices, context, &logics)?.without_random_ops(choices);
+    swarm.max_width = swarm.max_width.min(6);
+    let mut builder = Builder::new(choices, context, swarm, Program::default());
     let (most, depth) = builder.choices.one_of([(2, 1), (3, 0), (3, 1)]);
     builder.inputs(most);
     let mut script = Script::incremental(&mut builder);
@@ -28,10 +28,10 @@ pub fn session(choices: &mut Choices, context: &Context) -> Option<Program> {
             script.calls.extend(clause.map(Call::assert));
         }
         let count = builder.choices.within(10..=40);
-        script.burst(&mut builder, count, &atoms);
+        script.quick_checks(&mut builder, count, &atoms);
     }
-    let mut program = driven(builder, script.calls)?;
-    // These would go over all the assertions again at each check.
+    let mut program = finish_with_setup(builder, script.calls)?;
+    // These engines would process all the assertions again at each check.
     if matches!(
         program.setup.engine,
         Engine::Tactic(_) | Engine::Simplifiers(_)

@@ -1,4 +1,4 @@
-//! Draws how a solver is driven: engine, options, tactics and their probes. Names come from the profile alone.
+//! Draws how a solver is driven: its engine, options and tactics. All their names come from the profile.
 
 use crate::base::{Choices, Context, Profile, Tier, Topic, draw_options, draw_value};
 use crate::smt::logic::Logic;
@@ -61,26 +61,28 @@ pub fn keywords(profile: &Profile, topic: Topic) -> Vec<&str> {
     }
 }
 
-pub struct Knobs<'a, 'c> {
+/// Draws engines, options and tactics for one program.
+pub struct SetupGenerator<'a, 'c> {
     pub choices: &'a mut Choices<'c>,
     pub context: Context<'a>,
-    /// Names with one of these in them are likelier, since most knobs do nothing outside their own theory.
-    pub topics: Vec<&'a str>,
+    /// A name that contains one of these is likelier to be drawn, since most options and tactics do nothing outside
+    /// their own theory.
+    pub keywords: Vec<&'a str>,
 }
 
-impl<'a, 'c> Knobs<'a, 'c> {
+impl<'a, 'c> SetupGenerator<'a, 'c> {
     pub fn new(choices: &'a mut Choices<'c>, context: &Context<'a>, logic: &Logic) -> Self {
-        Knobs {
+        SetupGenerator {
             choices,
             context: *context,
-            topics: topics(logic)
+            keywords: topics(logic)
                 .flat_map(|topic| keywords(context.profile, topic))
                 .collect(),
         }
     }
 
-    /// One of `items`; with the chance `bias`, one on topic.
-    fn topical<'t, T>(
+    /// One of `items`. With the chance `bias`, one whose name contains a keyword is preferred.
+    fn pick_by_keyword<'t, T>(
         &mut self,
         items: &'t [T],
         name: impl Fn(&T) -> &str,
@@ -89,14 +91,18 @@ impl<'a, 'c> Knobs<'a, 'c> {
         let tries = if self.choices.chance(bias) { 40 } else { 0 };
         let mut drawn = (0..tries).filter_map(|_| self.choices.pick(items));
         drawn
-            .find(|item| self.topics.iter().any(|topic| name(item).contains(topic)))
+            .find(|item| {
+                self.keywords
+                    .iter()
+                    .any(|keyword| name(item).contains(keyword))
+            })
             .or_else(|| self.choices.pick(items))
     }
 
     /// One of the profile's tactics or probes.
     pub fn name(&mut self, names: &BTreeSet<String>) -> Option<String> {
         let names = within_tier(&self.context, names);
-        self.topical(&names, |name| name, 0.35)
+        self.pick_by_keyword(&names, |name| name, 0.35)
             .map(|name| name.to_string())
     }
 
@@ -113,13 +119,13 @@ impl<'a, 'c> Knobs<'a, 'c> {
             .collect()
     }
 
-    /// Up to `most` options: some of any kind, and as many on topic.
+    /// Up to `most` options with values. About half are of any kind, and the others match a keyword.
     pub fn options(&mut self, most: usize) -> Settings {
         let mut settings = draw_options(self.choices, &self.context, most.div_ceil(2));
         let Context { profile, tier, .. } = self.context;
         let allowed = Vec::from_iter(profile.options.iter().filter(|option| option.tier <= tier));
         for _ in 0..self.choices.log_within(1..=most) {
-            if let Some(option) = self.topical(&allowed, |option| &option.name, 1.0)
+            if let Some(option) = self.pick_by_keyword(&allowed, |option| &option.name, 1.0)
                 && settings.iter().all(|(name, _)| *name != option.name)
             {
                 settings.insert(0, (option.name.clone(), draw_value(self.choices, option)));
@@ -139,7 +145,7 @@ impl<'a, 'c> Knobs<'a, 'c> {
             words.collect::<String>()
         };
         let named = Vec::from_iter(profile.strategies.iter().map(|own| (spelled(own), own)));
-        let Some(&(_, strategy)) = self.topical(&named, |(text, _)| text, 0.35) else {
+        let Some(&(_, strategy)) = self.pick_by_keyword(&named, |(text, _)| text, 0.35) else {
             return;
         };
         let is_allowed = |name| {
@@ -153,23 +159,23 @@ impl<'a, 'c> Knobs<'a, 'c> {
         }
     }
 
-    /// The tactic with settings, which are likely to be its own if its name is in theirs.
-    pub fn tuned(&mut self, tactic: Tactic) -> Tactic {
+    /// The tactic with random settings. Options whose names contain the tactic's name are likelier.
+    pub fn with_settings(&mut self, tactic: Tactic) -> Tactic {
         let profile = self.context.profile;
         let own_name = match &tactic {
             Tactic::Named(name) => name.as_str(),
             _ => "",
         };
         let as_in_options = own_name.replace('-', "_");
-        let topics = if profile.tactics.rewrite.as_deref() == Some(own_name) {
+        let keywords = if profile.tactics.rewrite.as_deref() == Some(own_name) {
             keywords(profile, Topic::Rewriter)
         } else {
             vec![as_in_options.as_str()]
         };
-        let settings = Knobs {
+        let settings = SetupGenerator {
             choices: self.choices,
             context: self.context,
-            topics,
+            keywords,
         }
         .options(8);
         if settings.is_empty() {
@@ -179,7 +185,7 @@ impl<'a, 'c> Knobs<'a, 'c> {
         }
     }
 
-    /// The tactic, or nothing where it does not apply, which would otherwise end a whole pipeline.
+    /// A tactic that tries `tactic`, and does nothing if that fails. A failure would otherwise end a whole pipeline.
     pub fn optional(&self, tactic: Tactic) -> Tactic {
         match &self.context.profile.tactics.skip {
             Some(skip) => Tactic::OrElse(vec![tactic, Tactic::Named(skip.clone())]),
@@ -187,6 +193,7 @@ impl<'a, 'c> Knobs<'a, 'c> {
         }
     }
 
+    /// A random tactic with at most `depth` levels of combinators.
     pub fn tactic(&mut self, depth: usize) -> Option<Tactic> {
         let tactics = &self.context.profile.tactics;
         let kind = if depth == 0 {
@@ -207,27 +214,30 @@ impl<'a, 'c> Knobs<'a, 'c> {
                     branches.into(),
                 )
             }
-            10 | 11 => part().map(|tactic| self.tuned(tactic))?,
+            10 | 11 => part().map(|tactic| self.with_settings(tactic))?,
             _ => Tactic::Named(self.name(&tactics.names)?),
         })
     }
 
-    /// A pipeline that mostly ends in an answer.
+    /// A sequence of tactics that mostly ends in one that decides the goal.
     pub fn pipeline(&mut self) -> Option<Tactic> {
         let tactics = &self.context.profile.tactics;
-        let tidy = tactics.rewrite.clone().map(Tactic::Named);
-        let finisher = tactics.solve.clone().map(Tactic::Named);
+        let rewrite = tactics.rewrite.clone().map(Tactic::Named);
+        let solve = tactics.solve.clone().map(Tactic::Named);
         // Many tactics take only formulas that are already simplified.
-        let mut steps = Vec::from_iter(tidy.filter(|_| self.choices.chance(0.6)));
+        let mut steps = Vec::from_iter(rewrite.filter(|_| self.choices.chance(0.6)));
         if self.choices.chance(0.3) {
-            steps = steps.into_iter().map(|tidy| self.tuned(tidy)).collect();
+            steps = steps
+                .into_iter()
+                .map(|rewrite| self.with_settings(rewrite))
+                .collect();
         }
         for _ in 0..self.choices.log_within(1..=4) {
             let depth = self.choices.one_of([0, 0, 0, 1, 2]);
             let step = self.tactic(depth)?;
             steps.push(self.optional(step));
         }
-        steps.extend(finisher.filter(|_| self.choices.chance(0.95)));
+        steps.extend(solve.filter(|_| self.choices.chance(0.95)));
         if steps.len() == 1 {
             steps.pop()
         } else {
@@ -268,6 +278,7 @@ impl<'a, 'c> Knobs<'a, 'c> {
             .unwrap_or_default()
     }
 
+    /// A whole random setup for a program in `logic`.
     pub fn setup(&mut self, logic: &Logic) -> Setup {
         let parser = self.context.profile.supports(Feature::Parser);
         let proofs = self.context.profile.supports(Feature::Proofs);

@@ -1,15 +1,16 @@
 //! Grows terms of a wanted sort from the top down, sharing earlier ones at the leaves.
 
 use super::Builder;
-use super::operation::{gives, takes};
+use super::operation::{can_return, can_take};
 use crate::smt::{Head, Op, Operands, Sort, TermId, Theory, Ty};
 
-/// Whether `op` joins formulas.
+/// Whether `op` is a Boolean connective.
 pub fn is_connective(op: Op) -> bool {
     op.info().operands.iter().all(|&place| place == Ty::Bool) && op.info().result == Ty::Bool
 }
 
 impl Builder<'_, '_> {
+    /// A random term of this sort, with at most `depth` levels of operators.
     pub fn term(&mut self, sort: &Sort, depth: usize) -> Option<TermId> {
         if depth == 0 || self.choices.chance(0.2) {
             return self.leaf(sort);
@@ -26,7 +27,7 @@ impl Builder<'_, '_> {
         if let Some(bound) = self.bound(sort).filter(|_| self.choices.coin()) {
             return Some(bound);
         }
-        if self.closed_world {
+        if self.only_bound_variables {
             return self
                 .variable(sort)
                 .filter(|_| self.choices.coin())
@@ -34,31 +35,40 @@ impl Builder<'_, '_> {
                 .or_else(|| self.bound(sort));
         }
         if let Sort::BitVec(width) = sort
-            && (self.choices.chance(self.coercion)
+            && (self.choices.chance(self.coercion_rate)
                 || (!self.sorts.contains(sort) && self.choices.chance(0.7)))
             && let Some(other) = self.pooled_where(|sort| sort.width().is_some())
             && let Some(coerced) = self.coerce(other, *width)
         {
             return Some(coerced);
         }
-        let stocked = self.sorts.contains(sort) && *sort != Sort::RegLan;
+        let has_variables = self.sorts.contains(sort) && *sort != Sort::RegLan;
         let leaf = match self.choices.below(10) {
             0..=1 if *sort != Sort::Bool || self.choices.chance(0.2) => self.constant(sort),
             2..=4 => self.pooled(sort),
             _ => None,
         };
-        leaf.or_else(|| if stocked { None } else { self.constant(sort) })
-            .or_else(|| self.variable(sort))
+        leaf.or_else(|| {
+            if has_variables {
+                None
+            } else {
+                self.constant(sort)
+            }
+        })
+        .or_else(|| self.variable(sort))
     }
 
-    /// An application of any kind, on as many of `given` as it has places for.
+    /// An application of an operator, function, constructor or selector. As many of `given` as fit become its
+    /// operands, and the other operands have at most `depth`.
     pub fn compound(&mut self, sort: &Sort, given: &[TermId], depth: usize) -> Option<TermId> {
-        let lead = given.first().map(|&term| self.sort_of(term));
-        let suits = |op: &Op| gives(*op, sort) && lead.as_ref().is_none_or(|lead| takes(*op, lead));
-        let ops: Vec<Op> = self.palette.ops.iter().copied().filter(suits).collect();
+        let first = given.first().map(|&term| self.sort_of(term));
+        let suits = |op: &Op| {
+            can_return(*op, sort) && first.as_ref().is_none_or(|first| can_take(*op, first))
+        };
+        let ops: Vec<Op> = self.swarm.ops.iter().copied().filter(suits).collect();
         (0..6).find_map(|_| match self.choices.below(10) {
             0..=2 => self.application(sort, given, depth),
-            3..=5 if self.palette.logic.datatypes => self.datatype_term(sort, given, depth),
+            3..=5 if self.swarm.logic.datatypes => self.datatype_term(sort, given, depth),
             _ => {
                 let op = *self.choices.pick(&ops)?;
                 self.operation(op, sort, given, depth)
@@ -68,10 +78,10 @@ impl Builder<'_, '_> {
 
     /// An application of a declared or defined function.
     pub fn application(&mut self, sort: &Sort, given: &[TermId], depth: usize) -> Option<TermId> {
-        let lead = given.first().map(|&term| &self.program[term].sort);
+        let first = given.first().map(|&term| &self.program[term].sort);
         let suitable = self.functions.iter().copied().filter(|&function| {
             let function = &self.program[function];
-            function.sort == *sort && lead.is_none_or(|lead| function.arguments.contains(lead))
+            function.sort == *sort && first.is_none_or(|first| function.arguments.contains(first))
         });
         let function = *self.choices.pick(&suitable.collect::<Vec<_>>())?;
         let arguments = self.operands(&self.program[function].arguments.clone(), given, depth)?;
@@ -87,6 +97,7 @@ impl Builder<'_, '_> {
             .collect()
     }
 
+    /// A term of this sort: the first that fits of `given`, which is then removed, or else a random one.
     pub fn operand(
         &mut self,
         sort: &Sort,
@@ -117,7 +128,7 @@ impl Builder<'_, '_> {
             .cloned()
             .collect();
         let datatype = match given.first() {
-            Some(&lead) => Some(self.sort_of(lead)).filter(is_datatype)?,
+            Some(&first) => Some(self.sort_of(first)).filter(is_datatype)?,
             None => self.choices.pick(&datatypes)?.clone(),
         };
         let constructor = self
@@ -141,7 +152,7 @@ impl Builder<'_, '_> {
 
     /// A formula with no connective on top, about terms of at most `depth`.
     pub fn atom(&mut self, depth: usize) -> Option<TermId> {
-        if self.palette.logic.quantifiers
+        if self.swarm.logic.quantifiers
             && depth > 0
             && self.scope.len() < 4
             && self.choices.chance(0.1)
@@ -157,7 +168,7 @@ impl Builder<'_, '_> {
             None => self
                 .application(&Sort::Bool, &[], depth)
                 .or_else(|| self.variable(&Sort::Bool)),
-            Some(sort @ (Sort::Int | Sort::Real)) if !self.palette.logic.linear => {
+            Some(sort @ (Sort::Int | Sort::Real)) if !self.swarm.logic.linear => {
                 self.difference(&sort)
             }
             Some(sort) => {
@@ -177,7 +188,7 @@ impl Builder<'_, '_> {
         if !self.program[subject].operands.is_empty() && self.choices.chance(0.25) {
             given.extend(
                 self.value(subject)
-                    .and_then(|value| self.spell(&sort, &value)),
+                    .and_then(|value| self.term_with_value(&sort, &value)),
             );
         }
         let other = self
@@ -186,9 +197,9 @@ impl Builder<'_, '_> {
             .then(|| self.compound(&Sort::Bool, &given, depth))
             .flatten();
         // `ite` and `select` can give a formula, but say little about the subject.
-        let telling = |op: Op| op != Op::Ite && op.info().theory != Theory::Arrays;
+        let constrains_subject = |op: Op| op != Op::Ite && op.info().theory != Theory::Arrays;
         other
-            .filter(|&atom| self.program[atom].op().is_none_or(telling))
+            .filter(|&atom| self.program[atom].op().is_none_or(constrains_subject))
             .or_else(|| {
                 let sides = self.operands(&[sort.clone(), sort], &given, depth)?;
                 self.apply(Op::Eq, &sides)
@@ -214,7 +225,7 @@ impl Builder<'_, '_> {
     /// Joins all of `parts`, of which there are at least two, with a connective.
     pub fn connect(&mut self, parts: &[TermId]) -> Option<TermId> {
         let joins = |op: &Op| is_connective(*op) || matches!(op, Op::Eq | Op::Ite);
-        let ops: Vec<Op> = self.palette.ops.iter().copied().filter(joins).collect();
+        let ops: Vec<Op> = self.swarm.ops.iter().copied().filter(joins).collect();
         match self
             .choices
             .pick(&ops)
@@ -234,13 +245,16 @@ impl Builder<'_, '_> {
     /// A disjunction of a few of `atoms`, each perhaps negated.
     pub fn clause(&mut self, atoms: &[TermId]) -> Option<TermId> {
         let length = self.choices.one_of([2, 2, 3, 3, 3, 4]);
-        let literals =
-            (0..length).map(|_| self.choices.pick(atoms).and_then(|&atom| self.signed(atom)));
+        let literals = (0..length).map(|_| {
+            self.choices
+                .pick(atoms)
+                .and_then(|&atom| self.maybe_negated(atom))
+        });
         let literals = literals.collect::<Option<Operands>>()?;
         self.apply(Op::Or, &literals)
     }
 
-    /// One operator on constants, with a result of this sort or of sort Bool.
+    /// One operator applied to constants, most of which have this sort.
     pub fn ground(&mut self, sort: &Sort) -> Option<TermId> {
         let others = [self.data_sort(), self.data_sort()];
         let constants = Vec::from_iter(
@@ -252,8 +266,8 @@ impl Builder<'_, '_> {
         self.compound(result, &constants, 0)
     }
 
-    /// The formula, or as often its negation.
-    pub fn signed(&mut self, formula: TermId) -> Option<TermId> {
+    /// The formula or its negation, with equal chance.
+    pub fn maybe_negated(&mut self, formula: TermId) -> Option<TermId> {
         if self.choices.coin() {
             self.negate(formula)
         } else {

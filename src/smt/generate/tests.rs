@@ -19,7 +19,7 @@ pub const LOGICS: &str = "ABVFP ALIA AUFDTLIA AUFLIA AUFLIRA AUFNIA AUFNIRA BV B
     QF_NIA QF_NIRA QF_NRA QF_RDL QF_S QF_SLIA QF_UF QF_UFBV QF_UFIDL QF_UFLIA QF_UFLRA QF_UFNIA QF_UFNRA UF UFBV UFDT \
     UFDTLIA UFIDL UFLIA UFLRA UFNIA ALL";
 
-/// A solver that takes everything.
+/// A solver that takes nearly everything. Its option, tactic and inspection called `wild` are experimental.
 pub fn full_profile() -> Profile {
     let mut profile = Profile::default();
     profile.allow(Op::ALL.iter().copied());

@@ -1,4 +1,5 @@
-//! Draws values, for constants and for the witness. They are small, so that they collide, or lie on an edge.
+//! Draws values for constants and for the witness. Most are small, so that they often coincide, or lie at a boundary
+//! of their sort.
 
 use crate::base::Choices;
 use crate::smt::{Format, Interpretation, LAST_CHARACTER, Program, Rounding, Sort, Value};
@@ -10,12 +11,15 @@ pub struct Values<'a, 'c> {
     pub choices: &'a mut Choices<'c>,
     pub program: &'a Program,
     pub witness: &'a Interpretation,
-    pub wildness: f64,
+    /// The chance that a value is large or extreme.
+    pub extreme_rate: f64,
+    /// Whether characters may lie beyond 255.
     pub unicode: bool,
 }
 
 impl Values<'_, '_> {
-    /// `None` for regular expressions, and for datatypes whose smallest value is too large.
+    /// A random value of the sort; `None` for regular expressions, and for datatypes whose smallest value is too
+    /// large.
     pub fn of(&mut self, sort: &Sort) -> Option<Value> {
         self.nested(sort, 2, &mut Vec::new(), &mut 200)
     }
@@ -55,7 +59,8 @@ impl Values<'_, '_> {
         }
     }
 
-    /// Once `depth` is spent, no datatype in `open` is entered again.
+    /// A value with about `depth` levels of containers and at most `fuel` parts. `open` holds the datatypes that were
+    /// entered after `depth` ran out, which are not entered again.
     fn nested(
         &mut self,
         sort: &Sort,
@@ -126,7 +131,7 @@ impl Values<'_, '_> {
     }
 
     fn integer(&mut self) -> BigInt {
-        let magnitude: BigInt = if self.choices.chance(self.wildness) {
+        let magnitude: BigInt = if self.choices.chance(self.extreme_rate) {
             // Solvers change their representation of numbers at the sizes of machine words.
             let power =
                 BigInt::one() << self.choices.one_of([7, 8, 10, 15, 16, 31, 32, 63, 64, 70]);
@@ -201,7 +206,7 @@ impl Values<'_, '_> {
     }
 
     pub fn character(&mut self) -> u32 {
-        if self.choices.chance(self.wildness) {
+        if self.choices.chance(self.extreme_rate) {
             let edge = self.choices.one_of([
                 0,
                 10,
@@ -227,7 +232,7 @@ impl Values<'_, '_> {
         if self.choices.chance(0.1) {
             return self.integer().to_string().bytes().map(u32::from).collect();
         }
-        let most = if self.choices.chance(self.wildness) {
+        let most = if self.choices.chance(self.extreme_rate) {
             12
         } else {
             3

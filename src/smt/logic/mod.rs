@@ -8,6 +8,7 @@ use super::{Feature, Op, Theory};
 use crate::base::Profile;
 use std::sync::LazyLock;
 
+/// The theories and features that a logic has, or that some terms need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Logic {
     pub quantifiers: bool,
@@ -71,8 +72,10 @@ impl Logic {
         {
             return None;
         }
-        (logic.ints, logic.reals) = (rest.contains('I'), rest.contains('R'));
-        (logic.linear, logic.nonlinear) = (rest.ends_with('A'), rest.starts_with('N'));
+        logic.ints = rest.contains('I');
+        logic.reals = rest.contains('R');
+        logic.linear = rest.ends_with('A');
+        logic.nonlinear = rest.starts_with('N');
         Some(logic)
     }
 
@@ -95,7 +98,7 @@ impl Logic {
         }
     }
 
-    /// Applies `combine` to each flag of two logics.
+    /// The logic in which each flag is `combine` of the two logics' flags.
     pub fn zip(self, other: Logic, mut combine: impl FnMut(bool, bool) -> bool) -> Logic {
         Logic {
             quantifiers: combine(self.quantifiers, other.quantifiers),
@@ -114,6 +117,7 @@ impl Logic {
         }
     }
 
+    /// Whether `other` has all that this logic has.
     pub fn within(&self, other: &Logic) -> bool {
         self.zip(*other, |needed, given| needed && given) == *self
     }

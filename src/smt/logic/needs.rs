@@ -9,14 +9,14 @@ use num_traits::{Signed, Zero};
 use rustc_hash::FxHashSet;
 
 impl Logic {
-    /// What the program's calls need.
+    /// The logic that the program's calls need.
     pub fn of(program: &Program) -> Logic {
         let mut needs = Needs::new(program);
         needs.terms(&program.used());
         needs.finish()
     }
 
-    /// What its text needs, where even the declarations that no call uses count.
+    /// The logic that the program's text needs, where even the declarations that no call uses count.
     pub fn declared(program: &Program) -> Logic {
         let sorts: Vec<Sort> = (0..program.sorts.len() as u32)
             .map(|id| Sort::declared(SortId(id)))
@@ -41,13 +41,13 @@ impl Logic {
     /// What an operator needs whatever its operands are, beyond their theory.
     pub(super) fn of_operator(op: Op) -> Logic {
         use Op::*;
-        let outside = matches!(
+        let is_nonstandard = matches!(
             op,
             Rem | Power | ConstArray | ExtRotateLeft | ExtRotateRight | StrLastIndexOf
         );
-        let converts = matches!(op, BvToNat | SbvToInt | IntToBv);
-        let mixes = matches!(op, ToReal | ToInt | IsInt);
-        let counts = matches!(
+        let converts_bit_vectors = matches!(op, BvToNat | SbvToInt | IntToBv);
+        let mixes_numbers = matches!(op, ToReal | ToInt | IsInt);
+        let has_string_positions = matches!(
             op,
             StrLen
                 | StrAt
@@ -59,18 +59,18 @@ impl Logic {
                 | StrToInt
                 | StrFromInt
         );
-        let whole = matches!(op, IntDiv | Mod | Rem | Divisible);
+        let divides_integers = matches!(op, IntDiv | Mod | Rem | Divisible);
         Logic {
             bit_vectors: matches!(
                 op,
                 FpFromParts | FpFromBits | FpFromSbv | FpFromUbv | FpToUbv | FpToSbv
             ),
-            ints: converts || mixes || counts || whole,
-            reals: mixes || matches!(op, Div | Power | FpFromReal | FpToReal),
-            linear: mixes || whole || matches!(op, Neg | Mul | Div | Abs),
+            ints: converts_bit_vectors || mixes_numbers || has_string_positions || divides_integers,
+            reals: mixes_numbers || matches!(op, Div | Power | FpFromReal | FpToReal),
+            linear: mixes_numbers || divides_integers || matches!(op, Neg | Mul | Div | Abs),
             nonlinear: op == Power,
-            extensions: outside
-                || converts
+            extensions: is_nonstandard
+                || converts_bit_vectors
                 || matches!(op.info().theory, Theory::Cardinality | Theory::Sequences),
             ..Logic::default()
         }
@@ -88,11 +88,13 @@ enum Shape {
     Other,
 }
 
+/// Collects what sorts, symbols and terms need.
 struct Needs<'a> {
     program: &'a Program,
     logic: Logic,
+    /// The declared sorts that have been seen.
     sorts: FxHashSet<SortId>,
-    /// There is an array that does not map bit-vectors to bit-vectors.
+    /// Whether some array does not map bit-vectors to bit-vectors.
     mixed_array: bool,
 }
 
@@ -116,7 +118,8 @@ impl<'a> Needs<'a> {
     }
 
     fn sort(&mut self, mut sort: &'a Sort) {
-        let (logic, mut pending) = (&mut self.logic, Vec::new());
+        let logic = &mut self.logic;
+        let mut pending = Vec::new();
         loop {
             match sort {
                 Sort::Bool | Sort::Parameter(_) => {}
@@ -187,7 +190,10 @@ impl<'a> Needs<'a> {
                         .for_each(|&id| self.sort(&program[id].sort));
                 }
                 // Solvers define a lambda by a quantifier.
-                Head::Lambda(_) => (self.logic.quantifiers, self.logic.extensions) = (true, true),
+                Head::Lambda(_) => {
+                    self.logic.quantifiers = true;
+                    self.logic.extensions = true;
+                }
                 Head::Opaque(_) => self.logic.extensions = true,
                 Head::Op(op, _) => {
                     let own = Logic::of_operator(*op);
@@ -202,7 +208,7 @@ impl<'a> Needs<'a> {
         }
     }
 
-    /// Whether a term is a number as it is written, and if so whether that is zero.
+    /// Whether a numeric literal, perhaps negated, is zero; `None` for any other term.
     fn is_zero(&self, id: TermId) -> Option<bool> {
         let term = &self.program[id];
         let negated = term.op() == Some(Op::Neg);

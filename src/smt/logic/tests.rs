@@ -1,3 +1,5 @@
+//! Checks the names of logics, and the logic that terms need.
+
 use super::*;
 use crate::smt::Smt;
 use crate::testing::parse;

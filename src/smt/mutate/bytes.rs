@@ -1,4 +1,4 @@
-//! Mutations of the bytes by which an inspection makes its decisions.
+//! Mutates the bytes by which an inspection makes its decisions.
 
 use crate::base::{Choices, Context};
 use crate::smt::{Call, Program, inspection};
@@ -10,7 +10,7 @@ pub fn choices(
     choices: &mut Choices,
     context: &Context,
 ) -> Option<Program> {
-    // Where there are terms, the other mutators have more to offer.
+    // In a program with terms, the other mutators find more.
     if !parent.terms.is_empty() && (parent.terms.len() > super::MAX_TERMS || choices.chance(0.9)) {
         return None;
     }
@@ -35,7 +35,8 @@ pub fn choices(
         _ => None,
     });
     // An inspection seldom reads all its bytes, so the early ones matter most.
-    let (length, kind) = (bytes.len(), choices.below(6));
+    let length = bytes.len();
+    let kind = choices.below(6);
     let early = |choices: &mut Choices| {
         let reach = choices.log_within(length.min(16)..=length);
         choices.below(reach)

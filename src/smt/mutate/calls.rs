@@ -1,7 +1,7 @@
-//! Mutations of a program's calls and scopes.
+//! Mutates a program's calls and scopes.
 
 use super::terms::substitute;
-use crate::smt::generate::{Builder, Diet, Script, is_connective};
+use crate::smt::generate::{Builder, ExpectedAnswer, Script, is_connective};
 use crate::smt::{Call, Head, Program, Scopes, Sort, TermId};
 
 /// The program's closed formulas; with `atomic`, those that have no connective on top.
@@ -15,7 +15,7 @@ fn formulas(program: &Program, atomic: bool) -> Vec<TermId> {
     program.term_ids().filter(wanted).collect()
 }
 
-/// The place just after one of the checks, or else the end.
+/// The index just after a random check, or the end of the calls if there is none.
 fn after_check(builder: &mut Builder) -> usize {
     let calls = &builder.program.calls;
     let places = Vec::from_iter((1..=calls.len()).filter(|place| calls[place - 1].is_check()));
@@ -26,57 +26,62 @@ fn after_check(builder: &mut Builder) -> usize {
         .unwrap_or(calls.len())
 }
 
+/// The builder's program, with `calls` inserted at index `place`.
 fn with_calls(mut builder: Builder, place: usize, calls: Vec<Call>) -> Option<Program> {
     builder.program.calls.splice(place..place, calls);
     Some(builder.finish().0)
 }
 
-/// A whole new script over some of the parent's formulas: STORM's idea, with every connective, call and diet.
+/// A whole new script over some of the parent's formulas. It is STORM's idea, with every connective, call and expected
+/// answer.
 pub fn fragments(mut builder: Builder, _: &Program) -> Option<Program> {
     let mut pool = formulas(&builder.program, builder.choices.chance(0.7));
     builder.choices.shuffle(&mut pool);
     pool.truncate(builder.choices.log_within(4..=48));
     let mut script = Script::new(&mut builder);
-    let rounds = builder.choices.within(
-        1..=if script.one_shot || !builder.palette.is_light() {
-            3
-        } else {
-            8
-        },
-    );
-    let (batch, style) = (
-        builder.choices.within(1..=pool.len()),
-        builder.choices.below(3),
-    );
+    let max_rounds = if script.one_shot || !builder.swarm.has_quick_checks() {
+        3
+    } else {
+        8
+    };
+    let rounds = builder.choices.within(1..=max_rounds);
+    let batch = builder.choices.within(1..=pool.len());
+    let style = builder.choices.below(3);
     script.run(&mut builder, rounds, batch, &mut |builder| match style {
         0 => builder.clause(&pool),
         _ => builder.formula(style - 1, &mut |builder| {
             builder
                 .choices
                 .pick(&pool)
-                .and_then(|&part| builder.signed(part))
+                .and_then(|&part| builder.maybe_negated(part))
         }),
     });
-    if builder.palette.is_light() && !script.one_shot {
+    if builder.swarm.has_quick_checks() && !script.one_shot {
         let count = builder.choices.below(30);
-        script.burst(&mut builder, count, &pool);
+        script.quick_checks(&mut builder, count, &pool);
     }
     builder.program.calls.clear();
     with_calls(builder, 0, script.calls)
 }
 
-/// One more check, of any diet, which leaves the others as they were.
+/// Adds one check with any expected answer, and leaves the others as they were.
 pub fn query(mut builder: Builder, _: &Program) -> Option<Program> {
     let pool = formulas(&builder.program, false);
-    let diet = builder
-        .choices
-        .one_of([Diet::Satisfiable, Diet::Refuted, Diet::Open, Diet::Open]);
-    let extra = builder.extra(diet, 3, &mut |builder| match builder.choices.coin() {
-        true => builder.atom(1),
-        false => builder
-            .choices
-            .pick(&pool)
-            .and_then(|&formula| builder.signed(formula)),
+    let expected = builder.choices.one_of([
+        ExpectedAnswer::Sat,
+        ExpectedAnswer::Unsat,
+        ExpectedAnswer::Unknown,
+        ExpectedAnswer::Unknown,
+    ]);
+    let extra = builder.formulas_for(expected, 3, &mut |builder| {
+        if builder.choices.coin() {
+            builder.atom(1)
+        } else {
+            builder
+                .choices
+                .pick(&pool)
+                .and_then(|&formula| builder.maybe_negated(formula))
+        }
     });
     let mut script = Script::new(&mut builder);
     script.query(&mut builder, extra, false);
@@ -113,10 +118,8 @@ pub fn quantify(mut builder: Builder, _: &Program) -> Option<Program> {
 pub fn shuffle(mut builder: Builder, _: &Program) -> Option<Program> {
     let mut calls = std::mem::take(&mut builder.program.calls);
     for _ in 0..builder.choices.log_within(1..=6) {
-        let (index, other) = (
-            builder.choices.below(calls.len()),
-            builder.choices.below(calls.len()),
-        );
+        let index = builder.choices.below(calls.len());
+        let other = builder.choices.below(calls.len());
         match (builder.choices.below(5), calls.get_mut(index)?) {
             (0 | 1, Call::Assert { tracked, .. }) => *tracked ^= true,
             (0, Call::Check { core, .. }) => *core ^= true,
@@ -167,7 +170,7 @@ pub fn scopes(mut builder: Builder, _: &Program) -> Option<Program> {
 }
 
 /// Adds calls that change no answer: values, rewrites, cubes and inspections. To an optimiser it adds objectives.
-pub fn asides(mut builder: Builder, _: &Program) -> Option<Program> {
+pub fn extra_calls(mut builder: Builder, _: &Program) -> Option<Program> {
     for _ in 0..builder.choices.within(2..=10) {
         let place = after_check(&mut builder);
         let call = if builder.choices.coin() {
@@ -175,7 +178,7 @@ pub fn asides(mut builder: Builder, _: &Program) -> Option<Program> {
         } else {
             None
         };
-        if let Some((place, call)) = call.or_else(|| Some((place, builder.aside()?))) {
+        if let Some((place, call)) = call.or_else(|| Some((place, builder.extra_call()?))) {
             builder.program.calls.insert(place, call);
         }
     }

@@ -4,7 +4,7 @@ use crate::base::Choices;
 use crate::smt::eval::Evaluator;
 use crate::smt::{Call, Head, Op, Program, Role, Scopes, Sort, TermId, rewrite};
 
-/// For each term, its size as a tree, with definitions written out: no less than the terms that it needs.
+/// For each term, its size as a tree with definitions written out. That is at least the number of terms that it needs.
 fn sizes(program: &Program) -> Vec<usize> {
     let mut sizes: Vec<usize> = Vec::with_capacity(program.terms.len());
     for term in &program.terms {
@@ -34,7 +34,8 @@ pub fn sample(program: &Program, choices: &mut Choices, budget: usize) -> Vec<Te
     let formulas: Vec<TermId> = formulas
         .filter(|term| sizes[term.0 as usize] <= budget)
         .collect();
-    let (mut left, mut next) = (budget, choices.below(formulas.len()));
+    let mut left = budget;
+    let mut next = choices.below(formulas.len());
     let stride = choices.log_within(1..=16);
     let mut sample = Vec::new();
     while let Some(&formula) = formulas.get(next % formulas.len().max(1))
@@ -55,10 +56,8 @@ pub fn formulas(program: &Program, choices: &mut Choices) -> Option<Program> {
         ..Program::default()
     };
     let formulas = rewrite::import(&mut excerpt, program, &sample(program, choices, budget))?;
-    let (mut evaluator, mut witness) = (
-        Evaluator::default(),
-        excerpt.witness.take().unwrap_or_default(),
-    );
+    let mut evaluator = Evaluator::default();
+    let mut witness = excerpt.witness.take().unwrap_or_default();
     for formula in formulas {
         let truth = evaluator
             .complete(&excerpt, &mut witness, formula)
@@ -86,7 +85,8 @@ pub fn calls(program: &Program, choices: &mut Choices) -> Program {
         .iter()
         .map(|&index| program.calls[index].clone())
         .collect();
-    let (mut checks, mut own) = (0, Scopes::default());
+    let mut checks = 0;
+    let mut own = Scopes::default();
     for call in program.calls[start..].iter().take(super::MAX_CALLS / 4) {
         checks += usize::from(call.is_check());
         // A pop of a scope from before the start would have dropped some of those assertions.

@@ -1,5 +1,5 @@
-//! Mutators of SMT programs. What was true under the parent's witness is true in the child, so known answers survive.
-//! docs/smt-generation.md describes each.
+//! The mutators of SMT programs. An assertion that was true under the parent's witness is true in the child, so known
+//! answers survive. docs/smt-generation.md describes each mutator.
 
 mod bytes;
 mod calls;
@@ -10,7 +10,7 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-use super::generate::{Builder, Palette, finish};
+use super::generate::{Builder, SwarmConfig, finish};
 use super::logic::Logic;
 use super::{Program, Smt, eval};
 use crate::base::{Choices, Context, Mutator};
@@ -44,15 +44,16 @@ mutators! {
     "query" 2.0 calls::query,
     "calls" 2.0 calls::shuffle,
     "scopes" 1.4 calls::scopes,
-    "asides" 2.0 calls::asides,
+    "asides" 2.0 calls::extra_calls,
     "options" 6.0 setup::options,
     "engine" 4.0 setup::engine,
     "tactics" 6.0 setup::tactics,
 }
 
-/// Takes a builder that holds the parent, and the donor.
+/// Takes a builder that holds the parent, and a second program from which parts may be copied.
 type Mutation = fn(Builder, &Program) -> Option<Program>;
 
+/// Runs one mutation, with the steps before and after it that all share.
 fn mutate(
     mutation: Mutation,
     parent: &Program,
@@ -72,15 +73,16 @@ fn mutate(
         logic.extensions = true;
         logic.nonlinear |= choices.chance(0.2);
     }
-    let palette = Palette::whole(choices, context, logic);
-    let mut builder = Builder::new(choices, context, palette, program);
+    let swarm = SwarmConfig::for_logic(choices, context, logic);
+    let mut builder = Builder::new(choices, context, swarm, program);
     if builder.variables().is_empty() && logic.quantifiers {
-        builder.close_world();
+        builder.use_only_bound_variables();
     }
     let child = mutation(builder, donor)?;
     finish(child, context).filter(|child| child != parent)
 }
 
+/// The program, or an excerpt of it if it is too large to mutate.
 fn within_bounds<'p>(program: &'p Program, choices: &mut Choices) -> Option<Cow<'p, Program>> {
     let checks = program.calls.iter().filter(|call| call.is_check()).count();
     if program.terms.len() > MAX_TERMS {

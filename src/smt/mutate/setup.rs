@@ -1,11 +1,11 @@
-//! Mutations of how the solver is driven. The formulas stay as they are.
+//! Mutates how the solver is driven. The formulas stay as they are.
 
-use crate::smt::generate::{Builder, Knobs};
+use crate::smt::generate::{Builder, SetupGenerator};
 use crate::smt::{Call, Engine, Program, Tactic};
 
 /// Keeps most of the options, and sets some more.
 pub fn options(mut builder: Builder, _: &Program) -> Option<Program> {
-    let mut options = builder.knobs().options(8);
+    let mut options = builder.setup_generator().options(8);
     for option in std::mem::take(&mut builder.program.setup.options) {
         if options.len() < 16
             && options.iter().all(|(name, _)| *name != option.0)
@@ -15,19 +15,19 @@ pub fn options(mut builder: Builder, _: &Program) -> Option<Program> {
         }
     }
     if builder.choices.chance(0.3) {
-        builder.knobs().add_strategy(&mut options);
+        builder.setup_generator().add_strategy(&mut options);
     }
     builder.program.setup.options = options;
     Some(builder.finish().0)
 }
 
-/// Another kind of solver object, way in or proof mode.
+/// Draws another engine, and draws anew whether to use the solver's parser and to record proofs.
 pub fn engine(mut builder: Builder, _: &Program) -> Option<Program> {
-    let logic = builder.palette.logic;
+    let logic = builder.swarm.logic;
     let old = std::mem::take(&mut builder.program.setup);
     // The default comes up often, and the parent has probably had it.
     let drawn = (0..4)
-        .map(|_| builder.knobs().setup(&logic))
+        .map(|_| builder.setup_generator().setup(&logic))
         .find(|setup| setup.engine != old.engine)?;
     builder.program.setup = crate::smt::Setup {
         options: old.options,
@@ -51,7 +51,9 @@ pub fn tactics(mut builder: Builder, _: &Program) -> Option<Program> {
     for call in &mut calls {
         match call {
             _ if !builder.choices.chance(share) => {}
-            Call::CheckUsing(tactic) | Call::Apply(tactic) => vary(&mut builder.knobs(), tactic)?,
+            Call::CheckUsing(tactic) | Call::Apply(tactic) => {
+                vary(&mut builder.setup_generator(), tactic)?
+            }
             Call::Check { assumptions, .. } if assumptions.is_empty() => {
                 *call = builder.tactic_check()?
             }
@@ -63,21 +65,25 @@ pub fn tactics(mut builder: Builder, _: &Program) -> Option<Program> {
     let more = Vec::from_iter((checks..3).filter_map(|_| builder.tactic_check()));
     calls.splice(last..last, more);
     if let Engine::Tactic(mut tactic) = builder.program.setup.engine.clone() {
-        vary(&mut builder.knobs(), &mut tactic)?;
+        vary(&mut builder.setup_generator(), &mut tactic)?;
         builder.program.setup.engine = Engine::Tactic(tactic);
     }
     builder.program.calls = calls;
     Some(builder.finish().0)
 }
 
-fn vary(knobs: &mut Knobs, tactic: &mut Tactic) -> Option<()> {
-    match (knobs.choices.below(5), &mut *tactic) {
+/// Adds a step to a pipeline, removes one or gives one new settings; or draws a new pipeline.
+fn vary(generator: &mut SetupGenerator, tactic: &mut Tactic) -> Option<()> {
+    match (generator.choices.below(5), &mut *tactic) {
         (0 | 1, Tactic::Then(steps)) if steps.len() < 8 => {
-            let step = knobs.tactic(1)?;
-            steps.insert(knobs.choices.below(steps.len()), knobs.optional(step));
+            let step = generator.tactic(1)?;
+            steps.insert(
+                generator.choices.below(steps.len()),
+                generator.optional(step),
+            );
         }
         (3, Tactic::Then(steps)) => {
-            let index = knobs.choices.below(steps.len());
+            let index = generator.choices.below(steps.len());
             let step = match &mut steps[index] {
                 Tactic::OrElse(alternatives) => alternatives.first_mut()?,
                 step => step,
@@ -87,12 +93,12 @@ fn vary(knobs: &mut Knobs, tactic: &mut Tactic) -> Option<()> {
             } else {
                 step.clone()
             };
-            *step = knobs.tuned(bare);
+            *step = generator.with_settings(bare);
         }
         (2, Tactic::Then(steps)) if steps.len() > 2 => {
-            drop(steps.remove(knobs.choices.below(steps.len())))
+            drop(steps.remove(generator.choices.below(steps.len())))
         }
-        _ => *tactic = knobs.pipeline()?,
+        _ => *tactic = generator.pipeline()?,
     }
     Some(())
 }

@@ -1,8 +1,9 @@
-//! Algorithm 1 of Mansur et al., "Detecting Critical Bugs in SMT Solvers Using Blackbox Mutational Fuzzing" (2020).
+//! STORM's mutator: Algorithm 1 of Mansur et al., "Detecting Critical Bugs in SMT Solvers Using Blackbox Mutational
+//! Fuzzing" (2020).
 //!
-//! The seed's witness is the paper's assignment, and our evaluator gives the truth values, with the reference's word
-//! for the seed's quantifiers. Each call makes one of the paper's NM instances, since the campaign decides how many a
-//! seed deserves.
+//! The seed's witness is the paper's assignment. Squall's evaluator gives the truth values, and the reference solver
+//! those of the seed's quantifiers. Each call makes one of the paper's NM instances, since the campaign decides how
+//! many a seed deserves.
 
 use crate::base::Choices;
 use crate::smt::eval::Evaluator;
@@ -14,9 +15,9 @@ const INITIAL_SHARE: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
-    /// Dmax.
+    /// The greatest depth of a formula, which the paper calls Dmax.
     pub depth: usize,
-    /// Amax.
+    /// The most assertions of an instance, which the paper calls Amax.
     pub assertions: usize,
     /// Whether pushes, pops and further checks stand between the assertions.
     pub incremental: bool,
@@ -32,10 +33,12 @@ impl Default for Bounds {
     }
 }
 
+/// How a formula in the pools is made. Operands are indices into `Pools::formulas`.
 #[derive(Clone, Copy)]
 enum Shape {
+    /// A formula of the seed.
     Fragment(TermId),
-    /// By their places in the pools.
+    /// A conjunction of two earlier formulas.
     And(usize, usize),
     Not(usize),
 }
@@ -50,13 +53,15 @@ struct Formula {
 /// The initial pool, then the construction pool.
 struct Pools {
     formulas: Vec<Formula>,
+    /// The size of the initial pool.
     initial: usize,
 }
 
 impl Pools {
     /// Phase 1: every closed predicate of the seed that is not too deep and has a truth value.
     fn fragments(seed: &mut Program, bounds: &Bounds) -> Option<Pools> {
-        let (mut evaluator, mut witness) = (Evaluator::default(), seed.witness.take()?);
+        let mut evaluator = Evaluator::default();
+        let mut witness = seed.witness.take()?;
         let mut formulas = Vec::new();
         for (id, depth) in seed.term_ids().zip(seed.depths()) {
             if seed[id].sort == Sort::Bool
@@ -80,6 +85,7 @@ impl Pools {
         })
     }
 
+    /// The index of a random formula from either pool.
     fn pick(&self, choices: &mut Choices) -> usize {
         let constructed = self.formulas.len() - self.initial;
         if constructed == 0 || choices.chance(INITIAL_SHARE) {
@@ -156,21 +162,17 @@ pub fn instance(seed: &Program, bounds: &Bounds, choices: &mut Choices) -> Optio
     let mut pools = Pools::fragments(&mut program, bounds)?;
     program.calls.clear();
     pools.construct(choices, bounds.depth);
-    // Phase 3.
+    // Phase 3: assert formulas from both pools.
     let picked =
         Vec::from_iter((0..choices.within(1..=bounds.assertions)).map(|_| pools.pick(choices)));
     let mut scopes = 0;
     for term in pools.true_terms(&mut program, &picked)? {
-        match if bounds.incremental {
-            choices.below(10)
-        } else {
-            usize::MAX
-        } {
-            0 | 1 => {
+        match bounds.incremental.then(|| choices.below(10)) {
+            Some(0 | 1) => {
                 program.calls.push(Call::Push);
                 scopes += 1;
             }
-            2 | 3 if scopes > 0 => {
+            Some(2 | 3) if scopes > 0 => {
                 program.calls.extend([Call::check(), Call::Pop(1)]);
                 scopes -= 1;
             }
@@ -183,7 +185,7 @@ pub fn instance(seed: &Program, bounds: &Bounds, choices: &mut Choices) -> Optio
 }
 
 pub(super) fn mutation(builder: Builder, _: &Program) -> Option<Program> {
-    let incremental = builder.takes(CallKind::Push) && builder.choices.chance(0.7);
+    let incremental = builder.supports(CallKind::Push) && builder.choices.chance(0.7);
     let (seed, choices) = builder.finish();
     instance(
         &seed,
@@ -199,7 +201,7 @@ pub(super) fn mutation(builder: Builder, _: &Program) -> Option<Program> {
 mod tests {
     use super::*;
     use crate::base::Entropy;
-    use crate::smt::generate::tests::truths;
+    use crate::smt::generate::tests::{SEEDS, truths};
     use crate::smt::{Smt, eval};
 
     /// Its quantifier is undetermined, and its last assertion false.
@@ -216,7 +218,8 @@ mod tests {
     }
 
     fn instances(bounds: Bounds) -> Vec<Program> {
-        let (seed, mut entropy) = (seed(), Entropy::new(5));
+        let seed = seed();
+        let mut entropy = Entropy::new(5);
         (0..300)
             .map(|_| {
                 entropy
@@ -266,22 +269,24 @@ mod tests {
 
     #[test]
     fn the_pools_have_the_papers_sizes_shares_and_depth() {
-        let mut pools = Pools::fragments(&mut seed(), &Bounds::default()).unwrap();
-        assert_eq!(pools.initial, 4);
-        Entropy::new(2).draw(|choices| {
-            pools.construct(choices, 5);
-            assert_eq!(pools.formulas.len() - pools.initial, 200);
-            assert_eq!(
-                pools.formulas.iter().map(|formula| formula.depth).max(),
-                Some(5)
-            );
-            assert!(
-                (2800..3200).contains(
-                    &(0..10_000)
-                        .filter(|_| pools.pick(choices) < pools.initial)
-                        .count()
-                )
-            );
-        });
+        for random_seed in SEEDS {
+            let mut pools = Pools::fragments(&mut seed(), &Bounds::default()).unwrap();
+            assert_eq!(pools.initial, 4);
+            Entropy::new(random_seed).draw(|choices| {
+                pools.construct(choices, 5);
+                assert_eq!(pools.formulas.len() - pools.initial, 200);
+                assert_eq!(
+                    pools.formulas.iter().map(|formula| formula.depth).max(),
+                    Some(5)
+                );
+                assert!(
+                    (2800..3200).contains(
+                        &(0..10_000)
+                            .filter(|_| pools.pick(choices) < pools.initial)
+                            .count()
+                    )
+                );
+            });
+        }
     }
 }

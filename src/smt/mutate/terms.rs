@@ -1,4 +1,4 @@
-//! Typed mutations of terms. Afterwards, an assertion or assumption that has become false is negated.
+//! Mutates terms, keeping their sorts. Afterwards, an assertion or assumption that has become false is negated.
 
 use super::excerpt;
 use crate::smt::generate::Builder;
@@ -11,16 +11,16 @@ fn frozen(program: &Program) -> Vec<bool> {
         _ => &[],
     });
     let patterns = program.reachable(fixed.copied());
-    let rigid = program.terms.iter().map(|term| {
+    let needs_literals = program.terms.iter().map(|term| {
         matches!(
             term.head,
             Head::Op(Op::ReRange | Op::Power, _) | Head::Opaque(_)
         )
     });
-    rigid
+    needs_literals
         .zip(patterns)
         .zip(rewrite::axioms(program))
-        .map(|((rigid, pattern), axiom)| rigid || pattern || axiom)
+        .map(|((needs_literals, pattern), axiom)| needs_literals || pattern || axiom)
         .collect()
 }
 
@@ -30,11 +30,9 @@ fn edit(
     test: impl Fn(&Program, &Term) -> bool,
     mut change: impl FnMut(&mut Builder, TermId) -> Option<TermId>,
 ) -> Option<Program> {
-    let (program, frozen, used) = (
-        &builder.program,
-        frozen(&builder.program),
-        builder.program.used(),
-    );
+    let program = &builder.program;
+    let frozen = frozen(&builder.program);
+    let used = builder.program.used();
     let open = |id: &TermId| {
         used[id.0 as usize] && !frozen[id.0 as usize] && !program[*id].operands.is_empty()
     };
@@ -55,12 +53,12 @@ fn edit(
     }
     builder.scope.clear();
     let child = builder.replaced(&pairs)?;
-    settle(builder, child)
+    restore_truth(builder, child)
 }
 
 /// Makes each of the child's assertions and assumptions true again that was true in the parent, which `parent` holds
 /// and whose calls line up with the child's. `None` if one of them is now undetermined.
-fn settle(mut parent: Builder, mut child: Program) -> Option<Program> {
+fn restore_truth(mut parent: Builder, mut child: Program) -> Option<Program> {
     let mut evaluator = crate::smt::eval::Evaluator::for_solver(parent.context.profile);
     let mut witness = child.witness.take()?;
     for index in 0..child.calls.len() {
@@ -147,6 +145,7 @@ pub fn operator(builder: Builder, _: &Program) -> Option<Program> {
     )
 }
 
+/// An operand becomes a random term of its sort.
 pub fn operand(builder: Builder, _: &Program) -> Option<Program> {
     edit(builder, binds_nothing, |builder, target| {
         with_operand(
@@ -198,11 +197,11 @@ pub fn grow(builder: Builder, _: &Program) -> Option<Program> {
                 |_| true,
                 |builder, old| {
                     // By way of another sort, at times: `x` may become `(str.len (str.from_int x))`.
-                    let detour = builder.data_sort();
+                    let other_sort = builder.data_sort();
                     let inner = builder
                         .choices
                         .chance(0.3)
-                        .then(|| builder.compound(&detour, &[old], 0))
+                        .then(|| builder.compound(&other_sort, &[old], 0))
                         .flatten();
                     builder.compound(&builder.sort_of(old), &[inner.unwrap_or(old)], 1)
                 },
@@ -211,7 +210,7 @@ pub fn grow(builder: Builder, _: &Program) -> Option<Program> {
     )
 }
 
-/// A term gives way to one of its operands.
+/// A term is replaced by one of its operands.
 pub fn hoist(builder: Builder, _: &Program) -> Option<Program> {
     edit(builder, binds_nothing, |builder, target| {
         let term = &builder.program[target];
@@ -225,24 +224,26 @@ pub fn hoist(builder: Builder, _: &Program) -> Option<Program> {
     })
 }
 
-/// Brings in formulas of the donor, over the parent's variables where the sorts agree, and plants parts of them.
+/// Copies formulas of the donor, with the parent's variables where the sorts agree. It asserts them, or uses their
+/// parts as operands.
 pub fn splice(mut builder: Builder, donor: &Program) -> Option<Program> {
     let budget = builder.choices.log_within(8..=80);
-    let (first, hosts) = (builder.program.terms.len(), builder.variables());
+    let first = builder.program.terms.len();
+    let own_variables = builder.variables();
     let sample = excerpt::sample(donor, builder.choices, budget);
     let formulas = builder.import(donor, &sample)?;
     let mut pairs = Vec::new();
-    for guest in builder
+    for copied in builder
         .variables()
         .into_iter()
-        .filter(|guest| guest.0 as usize >= first)
+        .filter(|copied| copied.0 as usize >= first)
     {
         let alike = Vec::from_iter(
-            hosts
+            own_variables
                 .iter()
-                .filter(|&&host| builder.program[host].sort == builder.program[guest].sort),
+                .filter(|&&own| builder.program[own].sort == builder.program[copied].sort),
         );
-        pairs.extend(builder.choices.pick(&alike).map(|&&host| (guest, host)));
+        pairs.extend(builder.choices.pick(&alike).map(|&&own| (copied, own)));
     }
     let formulas = substitute(&mut builder, &formulas, &pairs)?;
     if builder.choices.coin() {

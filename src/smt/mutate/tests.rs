@@ -91,7 +91,7 @@ fn known_answers_survive_every_mutator() {
             }
             untested.remove(name);
             match name {
-                // These write new checks, of every diet.
+                // These write new checks, with any expected answer.
                 "fragments" => {}
                 "query" | "quantify" => assert!(known(child) >= known(parent).min(1), "{name}"),
                 _ => assert!(all_known(child), "{name}"),
@@ -113,7 +113,8 @@ fn a_huge_parent_has_small_children() {
         let atom = parent.apply(Op::Le, &sides.map(Option::unwrap)).unwrap();
         parent.calls.extend([Call::assert(atom), Call::check()]);
     }
-    let (profile, mut entropy) = (full_profile(), Entropy::new(3));
+    let profile = full_profile();
+    let mut entropy = Entropy::new(3);
     let children = MUTATORS.iter().filter_map(|mutator| {
         entropy.draw(|c| (mutator.run)(&parent, &parent, c, &context(&profile, None)))
     });
@@ -134,7 +135,8 @@ fn each_typed_mutator_makes_its_own_kind_of_change() {
         "(declare-const x Int) (declare-const y Int) (assert (<= (+ (* 3 x) y) 5)) (check-sat)",
     );
     let donor = read("(declare-const z Int) (assert (< (mod z 77) 78)) (check-sat)");
-    let (profile, mut entropy) = (full_profile(), Entropy::new(4));
+    let profile = full_profile();
+    let mut entropy = Entropy::new(4);
     let mut makes = |name: &str, wanted: &str| {
         let mutator = MUTATORS
             .iter()
@@ -158,7 +160,8 @@ fn each_typed_mutator_makes_its_own_kind_of_change() {
 
 #[test]
 fn only_its_choices_change_in_a_standalone_inspection() {
-    let (profile, mut entropy) = (full_profile(), Entropy::new(4));
+    let profile = full_profile();
+    let mut entropy = Entropy::new(4);
     let context = context(&profile, None);
     let (_, parent) = generated(&context, 1)
         .into_iter()
@@ -196,7 +199,8 @@ fn programs_and_their_children_are_legal_for_real_solvers() {
 #[test]
 fn every_starter_seed_is_adopted_and_has_legal_children() {
     use crate::base::{Family, NoReference};
-    let (solvers, mut entropy) = (crate::testing::z3(), Entropy::new(6));
+    let solvers = crate::testing::z3();
+    let mut entropy = Entropy::new(6);
     let context = context(&solvers.target.profile, None);
     for file in include_dir::include_dir!("$CARGO_MANIFEST_DIR/corpus/seeds/smt").files() {
         let name = file.path().display().to_string();

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec<TermId>> {
     let order = in_order(from, roots)?;
     let (symbols, ids) = symbols(from, &order, into.symbols.len());
-    let names = Names {
+    let new_ids = NewIds {
         sorts: sorts(from, &order, &symbols, into.sorts.len()),
         symbols: ids,
     };
@@ -21,7 +21,7 @@ pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec
     for (declared, _) in from
         .sorts
         .iter()
-        .zip(&names.sorts)
+        .zip(&new_ids.sorts)
         .filter(|(_, id)| id.is_some())
     {
         let mut declared = declared.clone();
@@ -30,7 +30,7 @@ pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec
             .iter_mut()
             .flat_map(|constructor| &mut constructor.fields)
         {
-            *field = names.sort(field);
+            *field = new_ids.sort(field);
         }
         into.sorts.push(declared);
     }
@@ -43,24 +43,24 @@ pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec
     for id in order {
         let term = &from[id];
         let mut copy = Term {
-            head: names.head(&term.head),
+            head: new_ids.head(&term.head),
             operands: term
                 .operands
                 .iter()
                 .map(|operand| copies[operand.0 as usize])
                 .collect(),
-            sort: names.sort(&term.sort),
+            sort: new_ids.sort(&term.sort),
             free: term
                 .free
                 .iter()
-                .map(|&variable| names.symbol(variable))
+                .map(|&variable| new_ids.symbol(variable))
                 .collect(),
         };
         copy.free.sort_unstable();
         let next = TermId(into.terms.len() as u32);
-        let twin = *by_hash.entry(FxBuildHasher.hash_one(&copy)).or_insert(next);
-        let merged = twin != next && into[twin] == copy;
-        copies[id.0 as usize] = if merged { twin } else { next };
+        let equal_term = *by_hash.entry(FxBuildHasher.hash_one(&copy)).or_insert(next);
+        let merged = equal_term != next && into[equal_term] == copy;
+        copies[id.0 as usize] = if merged { equal_term } else { next };
         into.terms.extend((!merged).then_some(copy));
     }
 
@@ -76,20 +76,20 @@ pub fn terms(into: &mut Program, from: &Program, roots: &[TermId]) -> Option<Vec
             parameters, body, ..
         } = &mut role
         {
-            *parameters = names.all(parameters);
+            *parameters = new_ids.all(parameters);
             *body = copies[body.0 as usize];
         }
-        let arguments = arguments.iter().map(|sort| names.sort(sort)).collect();
+        let arguments = arguments.iter().map(|sort| new_ids.sort(sort)).collect();
         Symbol {
             name: name.clone(),
             arguments,
-            sort: names.sort(sort),
+            sort: new_ids.sort(sort),
             role,
         }
     }));
     if let Some(witness) = &from.witness {
         let own = into.witness.get_or_insert_default();
-        names.extend(own, witness);
+        new_ids.extend(own, witness);
         own.presumed.extend(
             presumed
                 .into_iter()
@@ -153,7 +153,8 @@ fn symbols(
     terms: &[TermId],
     first: usize,
 ) -> (Vec<SymbolId>, Vec<Option<SymbolId>>) {
-    let (mut met, mut ids) = (Vec::new(), vec![None; program.symbols.len()]);
+    let mut met = Vec::new();
+    let mut ids = vec![None; program.symbols.len()];
     let mut meet = |&symbol: &SymbolId| {
         ids[symbol.0 as usize].get_or_insert_with(|| {
             met.push(symbol);
@@ -217,12 +218,12 @@ fn sorts(
 }
 
 /// The new ids of what is copied.
-struct Names {
+struct NewIds {
     sorts: Vec<Option<SortId>>,
     symbols: Vec<Option<SymbolId>>,
 }
 
-impl Names {
+impl NewIds {
     fn symbol(&self, id: SymbolId) -> SymbolId {
         self.symbols[id.0 as usize].expect("every symbol in a copied term is copied")
     }
@@ -236,7 +237,7 @@ impl Names {
             .expect("every sort of a copied term is copied")
     }
 
-    /// `None` if a part of it is not copied.
+    /// The sort with its new ids; `None` if a part of it is not copied.
     fn kept(&self, sort: &Sort) -> Option<Sort> {
         if self.sorts.is_empty() {
             return Some(sort.clone());
@@ -274,7 +275,8 @@ impl Names {
         }
     }
 
-    /// Where both have made a choice for an unspecified function, that of `into` stands.
+    /// Adds to `into` the part of `from` that is about the copied symbols and sorts. Where both have a table for an
+    /// unspecified function, that of `into` stands.
     fn extend(&self, into: &mut Interpretation, from: &Interpretation) {
         let symbols = from.symbols.iter();
         into.symbols.extend(

@@ -132,10 +132,8 @@ pub fn value_term(program: &mut Program, sort: &Sort, value: &Value) -> Option<T
             exceptions
                 .iter()
                 .try_fold(constant, |array, (index, element)| {
-                    let (index, element) = (
-                        value_term(program, &pair.0, index)?,
-                        value_term(program, &pair.1, element)?,
-                    );
+                    let index = value_term(program, &pair.0, index)?;
+                    let element = value_term(program, &pair.1, element)?;
                     program.apply(Op::Store, &[array, index, element])
                 })
         }

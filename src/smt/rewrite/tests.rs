@@ -34,7 +34,8 @@ fn compacting_and_importing_keep_truth_values() {
     let mut programs = generated(&context(&full_profile(), Some("QF_UFDTLIA")), 10);
     programs.retain(|(_, program)| program.witness.is_some());
     for pair in programs.windows(2) {
-        let (mut host, guest) = (pair[0].1.clone(), &pair[1].1);
+        let mut host = pair[0].1.clone();
+        let guest = &pair[1].1;
         assert_eq!(&compact(guest), guest);
         host.witness.as_mut().unwrap().unspecified.clear();
         host.calls = guest.calls.clone();

@@ -1,11 +1,11 @@
-//! The setup and the calls.
+//! Validates a program's setup and calls.
 
 use super::{Checked, Validator, ensure};
 use crate::base::{Domain, InspectionInput};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, Feature, HORN, Head, Role, Scopes, Sort, Tactic, TermId};
 
-/// Whether it can follow the colon of a keyword.
+/// Whether the name can follow the colon of an SMT-LIB keyword.
 fn is_key(name: &str) -> bool {
     !name.is_empty()
         && !name.contains(|c: char| c.is_whitespace() || c.is_control() || "()|\";".contains(c))

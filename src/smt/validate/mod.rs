@@ -1,4 +1,4 @@
-//! The one validator: whether a program is well formed, and within the API's contract and a solver's profile.
+//! The validator checks that a program is well formed, and within the API's contract and a solver's profile.
 //!
 //! Every term must be well formed. Only those that a call needs must be within the profile.
 

@@ -1,10 +1,10 @@
-//! Sorts and datatypes.
+//! Validates sorts and datatypes.
 
 use super::{Checked, Validator, ensure};
 use crate::smt::{Feature, Sort, SortDecl, SortId, signature};
 use std::collections::BTreeMap;
 
-/// For a datatype, and for each of its arguments whether that has a value: whether it is known to have one.
+/// Whether a datatype is known to have a finite value. The key also says which of its sort arguments have one.
 type Known = BTreeMap<(SortId, Vec<bool>), bool>;
 
 /// A datatype that has no finite value, among those from index `first` on. The earlier ones are taken to have one.
@@ -24,7 +24,8 @@ pub fn baseless(sorts: &[SortDecl], first: usize) -> Option<&SortDecl> {
             .filter(|(_, has)| !**has)
             .map(|(key, _)| key.clone())
             .collect();
-        let (size, mut found) = (known.len(), false);
+        let size = known.len();
+        let mut found = false;
         for (id, arguments) in open {
             let constructors = &sorts[id.0 as usize].constructors;
             let mut has_value =

@@ -1,4 +1,4 @@
-//! Terms and symbols.
+//! Validates terms and symbols.
 
 use super::{Checked, Validator, ensure, witness};
 use crate::smt::logic::Logic;
@@ -19,7 +19,8 @@ pub fn is_pattern(program: &Program, variables: &[SymbolId], terms: &[TermId]) -
     {
         return false;
     }
-    let (mut pending, mut seen) = (terms.to_vec(), FxHashSet::default());
+    let mut pending = terms.to_vec();
+    let mut seen = FxHashSet::default();
     while let Some(id) = pending.pop() {
         match program[id].head {
             Head::Op(op, _) if op.info().theory == Theory::Core && op != Op::Eq => return false,
@@ -70,7 +71,8 @@ impl Validator<'_> {
     }
 
     pub fn term(&self, id: TermId) -> Checked {
-        let (program, term) = (self.program, &self.program[id]);
+        let program = self.program;
+        let term = &self.program[id];
         ensure!(
             term.operands.iter().all(|&operand| operand < id),
             "an operand comes after it"
@@ -84,7 +86,9 @@ impl Validator<'_> {
             "its sort or its free variables are out of date"
         );
         match &term.head {
-            Head::Literal(value) => ensure!(witness::is_proper(value), "{value:?} is no literal"),
+            Head::Literal(value) => {
+                ensure!(witness::is_canonical(value), "{value:?} is no literal")
+            }
             Head::Symbol(symbol) => {
                 let late = matches!(program[*symbol].role, Role::Defined { body, recursive: false, .. } if body >= id);
                 ensure!(!late, "the body of {symbol:?} comes after it");
@@ -111,7 +115,8 @@ impl Validator<'_> {
     }
 
     pub fn symbol(&self, id: SymbolId) -> Checked {
-        let (program, symbol) = (self.program, &self.program[id]);
+        let program = self.program;
+        let symbol = &self.program[id];
         symbol
             .arguments
             .iter()
@@ -172,7 +177,8 @@ impl Validator<'_> {
         let program = self.program;
         let used = program.used();
         let has = |name| self.profile.supports(name);
-        let (any_format, mut ops_seen) = (has(Feature::AnyFloatFormat), [false; Op::ALL.len()]);
+        let any_format = has(Feature::AnyFloatFormat);
+        let mut ops_seen = [false; Op::ALL.len()];
         for (term, _) in program.terms.iter().zip(&used).filter(|(_, used)| **used) {
             if !any_format {
                 self.float_formats(&term.sort)?;

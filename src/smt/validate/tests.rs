@@ -1,3 +1,5 @@
+//! Damages a legal program in one way at a time, and checks that the validator says why it is illegal.
+
 use super::*;
 use crate::smt::generate::tests::{bit_vector_profile, full_profile};
 use crate::smt::{
@@ -128,7 +130,8 @@ fn a_call_outside_the_contract_is_refused() {
     with("not closed", |p| Call::GetValue(vec![constant(p, "i")]));
     with("not Boolean", |p| Call::assert(constant(p, "x")));
     with("changes a sort", |p| {
-        let (x, by) = (constant(p, "x"), constant(p, "r"));
+        let x = constant(p, "x");
+        let by = constant(p, "r");
         Call::Substitute {
             term: x,
             constant: x,

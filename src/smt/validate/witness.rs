@@ -1,4 +1,4 @@
-//! Values, and the witness that is made of them.
+//! Validates the witness and its values.
 
 use super::{Checked, Validator, ensure};
 use crate::smt::eval::Domains;
@@ -6,8 +6,8 @@ use crate::smt::{Interpretation, LAST_CHARACTER, Role, Sort, Table, Value};
 use num_traits::Signed;
 use rustc_hash::FxHashSet;
 
-/// Whether a value that can be a literal is one of its sort, in its one proper form.
-pub fn is_proper(value: &Value) -> bool {
+/// Whether a literal's value lies in its sort, and has its canonical form.
+pub fn is_canonical(value: &Value) -> bool {
     match value {
         Value::Real(number) => number.denom().is_positive(),
         Value::BitVec(width, bits) => bits.bits() <= u64::from(*width),
@@ -87,7 +87,8 @@ impl Validator<'_> {
                 .all(|(value, sort)| self.is_value(witness, value, sort))
     }
 
-    /// The evaluator would find such an array different from a copy of itself, and so prove what is false.
+    /// Whether an array has two entries for one index. The evaluator would find such an array different from a copy of
+    /// itself, and so prove what is false.
     fn repeats_an_index(
         &self,
         witness: &Interpretation,
@@ -136,7 +137,7 @@ impl Validator<'_> {
                     })
                 })
             }
-            _ => value.literal_sort().as_ref() == Some(sort) && is_proper(value),
+            _ => value.literal_sort().as_ref() == Some(sort) && is_canonical(value),
         }
     }
 }

@@ -1,42 +1,44 @@
 //! The layered generator of Brummayer and Biere, "Fuzzing and Delta-Debugging SMT Solvers" (2009), section 2.
 //!
-//! The paper's is for bit-vectors and their arrays; this one works with whatever theories the palette holds. The
+//! The paper's is for bit-vectors and their arrays; this one works with the theories of any swarm configuration. The
 //! paper picks the predicates' operands at random. Here the nodes without a parent go first, or most of the main
 //! layer would be left out of the formula.
 
 #[cfg(test)]
 mod tests;
 
-use super::operation::takes;
-use super::outline::{driven, start_any};
+use super::operation::can_take;
+use super::steps::{finish_with_setup, start_any};
 use super::terms::is_connective;
-use super::{Builder, Palette, Script, finish};
+use super::{Builder, Script, SwarmConfig, finish};
 use crate::base::{Choices, Context};
 use crate::smt::{Call, Op, Program, Sort, TermId, Ty, Value};
 
+/// How the formula may divide.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Division {
     /// The paper's no-div.
     Absent,
     /// The paper's guard-div: top-level constraints rule out a zero divisor.
     Guarded,
+    /// Division by zero may happen.
     Free,
 }
 
-/// The paper's own: one formula over bit-vectors, perhaps with arrays, and one check.
+/// The paper's generator: one formula over bit-vectors, perhaps with arrays, and one check.
 pub fn bit_vectors(
     choices: &mut Choices,
     context: &Context,
     division: Division,
 ) -> Option<Program> {
-    let mut palette = Palette::exact(choices, context, &["QF_BV", "QF_ABV"])?;
-    palette.width = choices.within(2..=if division == Division::Absent { 16 } else { 10 }) as u32;
-    palette.frugal = false;
-    palette
+    let mut swarm = SwarmConfig::for_one_of(choices, context, &["QF_BV", "QF_ABV"])?;
+    swarm.max_width = choices.within(2..=if division == Division::Absent { 16 } else { 10 }) as u32;
+    swarm.limits_circuits = false;
+    swarm
         .ops
         .retain(|&op| division != Division::Absent || !divides(op));
     let layers = Layers::draw(choices);
-    let mut builder = Builder::new(choices, context, palette, Program::default());
+    let mut builder = Builder::new(choices, context, swarm, Program::default());
     let predicates = layers.predicates(&mut builder);
     let mut formulas = boolean_layer(&mut builder, predicates, 1)?;
     if division == Division::Guarded {
@@ -63,16 +65,14 @@ pub fn any_theory(choices: &mut Choices, context: &Context) -> Option<Program> {
     let predicates = layers.predicates(&mut builder);
     let mut script = Script::new(&mut builder);
     if !script.one_shot && builder.choices.chance(0.2) {
-        guards(&mut builder, &predicates)?
-            .into_iter()
-            .for_each(|guard| script.assert(&mut builder, guard));
+        for guard in guards(&mut builder, &predicates)? {
+            script.assert(&mut builder, guard);
+        }
     }
-    let (rounds, batch) = (
-        builder
-            .choices
-            .within(1..=if script.one_shot { 2 } else { 8 }),
-        builder.choices.within(1..=5),
-    );
+    let rounds = builder
+        .choices
+        .within(1..=if script.one_shot { 2 } else { 8 });
+    let batch = builder.choices.within(1..=5);
     let mut roots = Vec::new();
     script.run(&mut builder, rounds, batch, &mut |builder| {
         if roots.is_empty() {
@@ -80,9 +80,10 @@ pub fn any_theory(choices: &mut Choices, context: &Context) -> Option<Program> {
         }
         roots.pop()
     });
-    driven(builder, script.calls)
+    finish_with_setup(builder, script.calls)
 }
 
+/// The sizes of one formula's layers.
 #[derive(Clone, Copy)]
 struct Layers {
     /// The most variables, and constants, of each sort in the input layer.
@@ -105,19 +106,16 @@ impl Layers {
 
     /// Builds the input, main and predicate layers, and gives the predicates.
     fn predicates(self, builder: &mut Builder) -> Vec<TermId> {
-        builder.coercion = 1.0;
+        builder.coercion_rate = 1.0;
         self.input_layer(builder);
         let first = builder.program.terms.len();
         for _ in 0..self.main {
             self.main_node(builder);
         }
         let mut has_parent = vec![false; builder.program.terms.len()];
-        builder
-            .program
-            .terms
-            .iter()
-            .flat_map(|term| &term.operands)
-            .for_each(|id| has_parent[id.0 as usize] = true);
+        for operand in builder.program.terms.iter().flat_map(|term| &term.operands) {
+            has_parent[operand.0 as usize] = true;
+        }
         let roots = builder
             .program
             .term_ids()
@@ -133,15 +131,14 @@ impl Layers {
             .collect()
     }
 
+    /// Declares the variables and makes the constants.
     fn input_layer(self, builder: &mut Builder) {
         builder.inputs(self.inputs);
-        for _ in 0..if builder.palette.logic.bit_vectors {
-            self.inputs
-        } else {
-            0
-        } {
-            let sort = Sort::BitVec(builder.width());
-            builder.fresh_variable(&sort);
+        if builder.swarm.logic.bit_vectors {
+            for _ in 0..self.inputs {
+                let sort = Sort::BitVec(builder.width());
+                builder.fresh_variable(&sort);
+            }
         }
         for sort in builder.sorts.clone() {
             for _ in 0..builder.choices.within(1..=self.inputs) {
@@ -153,23 +150,24 @@ impl Layers {
     /// Whether `op` may take an operand of this sort in a layer below the Boolean one.
     fn applies(self, op: Op, sort: &Sort) -> bool {
         let compares_arrays = matches!((op, sort), (Op::Eq | Op::Distinct, Sort::Array(_)));
-        takes(op, sort) && *sort != Sort::Bool && (self.extensional || !compares_arrays)
+        can_take(op, sort) && *sort != Sort::Bool && (self.extensional || !compares_arrays)
     }
 
+    /// Adds one node of the main layer: a random operator on earlier nodes.
     fn main_node(self, builder: &mut Builder) -> Option<TermId> {
         let ops: Vec<Op> = builder
-            .palette
+            .swarm
             .ops
             .iter()
             .copied()
             .filter(|&op| !is_connective(op))
             .collect();
-        let logic = builder.palette.logic;
+        let logic = builder.swarm.logic;
         if (logic.functions || logic.datatypes) && builder.choices.chance(0.25) {
             let sort = builder.data_sort();
             return builder.compound(&sort, &[], 0);
         }
-        // Reads and writes are two operators among fifty, but a layer of their own.
+        // Reads and writes are only two of some fifty operators, but the paper gives them a layer of their own.
         let in_array_layer = logic.arrays && builder.choices.chance(0.25);
         let op = if in_array_layer {
             builder.choices.one_of([Op::Select, Op::Store])
@@ -190,6 +188,7 @@ impl Layers {
         }
     }
 
+    /// A node of the predicate layer, with `subject` as an operand.
     fn predicate(self, builder: &mut Builder, subject: TermId) -> Option<TermId> {
         let sort = builder.sort_of(subject);
         match &sort {
@@ -201,7 +200,7 @@ impl Layers {
             _ => {}
         }
         let suits = |op: &Op| op.info().result == Ty::Bool && self.applies(*op, &sort);
-        let ops: Vec<Op> = builder.palette.ops.iter().copied().filter(suits).collect();
+        let ops: Vec<Op> = builder.swarm.ops.iter().copied().filter(suits).collect();
         let op = *builder.choices.pick(&ops)?;
         builder.operation(op, &Sort::Bool, &[subject], 0)
     }
@@ -209,7 +208,7 @@ impl Layers {
 
 /// Makes a predicate an operand for the main layer: `(ite p #b1 #b0)`, or two leaves of another sort.
 fn wrap(builder: &mut Builder, predicate: TermId) -> Option<TermId> {
-    let [yes, no] = if builder.palette.logic.bit_vectors {
+    let [yes, no] = if builder.swarm.logic.bit_vectors {
         [1u8, 0].map(|bit| builder.literal(Value::BitVec(1, bit.into())))
     } else {
         let sort = builder.data_sort();

@@ -1,18 +1,22 @@
+//! Checks that the layered generator makes what its paper describes.
+
 use super::{Division, bit_vectors, divides};
 use crate::base::Entropy;
-use crate::smt::generate::tests::{context, full_profile};
+use crate::smt::generate::tests::{SEEDS, context, full_profile};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Head, Op, Program, Sort, Term, Theory};
 
 fn programs(division: Division) -> Vec<Program> {
-    let (profile, mut entropy) = (full_profile(), Entropy::new(1));
-    (0..300)
-        .map(|_| {
+    let profile = full_profile();
+    let with_seed = |seed| {
+        let mut entropy = Entropy::new(seed);
+        Vec::from_iter((0..100).map(|_| {
             entropy
                 .draw(|c| bit_vectors(c, &context(&profile, None), division))
                 .unwrap()
-        })
-        .collect()
+        }))
+    };
+    SEEDS.into_iter().flat_map(with_seed).collect()
 }
 
 #[test]

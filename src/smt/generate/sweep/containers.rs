@@ -1,8 +1,9 @@
-//! Puts every sort inside every container, and asks what only counting decides: equal values that are written
-//! differently must be equal there, different values must be able to differ, and a finite sort has no value to spare.
+//! Puts every sort inside every kind of container, and asks about equality there. Equal values that are written
+//! differently must be equal, different values must be able to differ, and a finite sort must have exactly its number
+//! of values.
 
 use super::Sweep;
-use super::operands::Surroundings;
+use super::operands::OperandContext;
 use super::pins::Pin;
 use crate::base::{Choices, Context};
 use crate::smt::eval::Domains;
@@ -10,8 +11,8 @@ use crate::smt::{Head, Op, Program, Role, Sort, SymbolId, Table, TermId, Value};
 use num_bigint::BigUint;
 use std::mem::{Discriminant, discriminant};
 
-/// With more pigeons, a solver's search takes exponential time.
-const MOST_PIGEONS: usize = 7;
+/// The most variables that must all differ. Such a question is a pigeonhole problem, which takes exponential time.
+const MAX_DISTINCT_VARIABLES: usize = 7;
 /// How many random nestings compete for one test.
 const CANDIDATES: usize = 6;
 
@@ -42,17 +43,28 @@ impl Nesting {
 
 /// A way to put terms of one sort into a container.
 enum Wrapper {
+    /// As the first field of this datatype.
     Field(Sort),
+    /// As a sequence of one element.
     Unit,
-    /// The array's sort, and the index to store at; without one, the array is constant.
-    Element(Sort, Option<TermId>),
-    /// An array, and an element that it does not have.
-    StoreAt(TermId, TermId),
+    /// As an element of an array of this sort: stored at the index, or without one as the element of a constant array.
+    Element {
+        sort: Sort,
+        index: Option<TermId>,
+    },
+    /// As the index at which `element`, which `array` holds nowhere, is stored.
+    StoreAt {
+        array: TermId,
+        element: TermId,
+    },
+    /// As the index at which this array is read.
     SelectFrom(TermId),
+    /// As the argument of this function.
     Argument(SymbolId),
     Bare,
 }
 
+/// Questions about values inside one or two containers.
 pub fn containers(choices: &mut Choices, context: &Context) -> Option<Program> {
     use Container::*;
     let mut sweep = Sweep::new(choices, context);
@@ -95,12 +107,12 @@ pub fn containers(choices: &mut Choices, context: &Context) -> Option<Program> {
 
 impl Sweep<'_, '_> {
     fn has_container(&self, container: Container) -> bool {
-        let palette = &self.builder.palette;
+        let swarm = &self.builder.swarm;
         match container {
-            Container::Datatype => palette.logic.datatypes,
-            Container::Sequence => palette.sequences,
-            Container::ArrayElement | Container::ArrayIndex => palette.logic.arrays,
-            Container::Function => palette.logic.functions,
+            Container::Datatype => swarm.logic.datatypes,
+            Container::Sequence => swarm.sequences,
+            Container::ArrayElement | Container::ArrayIndex => swarm.logic.arrays,
+            Container::Function => swarm.logic.functions,
             Container::Bare => true,
         }
     }
@@ -123,19 +135,22 @@ impl Sweep<'_, '_> {
             (Container::Datatype, _) => Wrapper::Field(sort),
             (Container::Sequence, _) => Wrapper::Unit,
             (Container::ArrayElement, Sort::Array(pair)) => {
-                let at = self.filler(&pair.0).filter(|_| self.builder.choices.coin());
-                Wrapper::Element(sort, at)
+                let index = self
+                    .any_value(&pair.0)
+                    .filter(|_| self.builder.choices.coin());
+                Wrapper::Element { sort, index }
             }
             (Container::ArrayIndex, _) if self.builder.choices.coin() => {
                 Wrapper::SelectFrom(self.builder.fresh_variable(&sort)?)
             }
             (Container::ArrayIndex, Sort::Array(pair)) => {
                 let elements = crate::smt::boundary::values(&self.builder.program, &pair.1);
-                let array = self.builder.spell(
+                let array = self.builder.term_with_value(
                     &sort,
                     &Value::Array(Box::new(elements.first()?.clone()), Vec::new()),
                 )?;
-                Wrapper::StoreAt(array, self.builder.spell(&pair.1, elements.get(1)?)?)
+                let element = self.builder.term_with_value(&pair.1, elements.get(1)?)?;
+                Wrapper::StoreAt { array, element }
             }
             (Container::Function, _) => {
                 let result = if self.allows(&Sort::Int) && self.builder.choices.coin() {
@@ -158,20 +173,24 @@ impl Sweep<'_, '_> {
         })
     }
 
+    /// The term inside the wrapper's container.
     fn wrapped(&mut self, wrapper: &Wrapper, term: TermId) -> Option<TermId> {
         match wrapper {
             Wrapper::Field(record) => self.constructed(record, term),
             Wrapper::Unit => self.builder.apply(Op::SeqUnit, &[term]),
-            Wrapper::Element(sort, None) => {
+            Wrapper::Element { sort, index: None } => {
                 self.builder
                     .add(Head::Op(Op::ConstArray, [0, 0]), &[term], Some(sort))
             }
-            Wrapper::Element(sort, Some(at)) => {
+            Wrapper::Element {
+                sort,
+                index: Some(at),
+            } => {
                 let empty = crate::smt::eval::default_value(&self.builder.program, sort)?;
-                let empty = self.builder.spell(sort, &empty)?;
+                let empty = self.builder.term_with_value(sort, &empty)?;
                 self.builder.apply(Op::Store, &[empty, *at, term])
             }
-            Wrapper::StoreAt(array, element) => {
+            Wrapper::StoreAt { array, element } => {
                 self.builder.apply(Op::Store, &[*array, term, *element])
             }
             Wrapper::SelectFrom(array) => self.builder.apply(Op::Select, &[*array, term]),
@@ -180,14 +199,15 @@ impl Sweep<'_, '_> {
         }
     }
 
-    /// Two values, the same or neighbours, each written in its own way, are equal or differ inside the container.
+    /// A question on whether two values are equal inside the container. They are the same or neighbours, and each is
+    /// written in its own way.
     fn compare(&mut self, sort: &Sort, wrapper: &Wrapper) -> Option<Vec<TermId>> {
         let first = if self.builder.choices.coin() {
             self.boundary_value(sort, true)
         } else {
             self.builder.values().of(sort)
         }?;
-        let around = Surroundings {
+        let around = OperandContext {
             values: vec![first.clone()],
             sorts: vec![sort.clone()],
         };
@@ -210,7 +230,8 @@ impl Sweep<'_, '_> {
         Some(formulas)
     }
 
-    /// As many different values as the sort has, or one more. Some are literals, and the rest variables.
+    /// A question on whether as many terms as the sort has values, or one more, can all differ. Some are literals, and
+    /// the rest variables.
     fn count(&mut self, sort: &Sort, wrapper: &Wrapper) -> Option<Vec<TermId>> {
         let mut members = Domains {
             program: &self.builder.program,
@@ -219,14 +240,17 @@ impl Sweep<'_, '_> {
         .members(sort)?;
         self.builder.choices.shuffle(&mut members);
         let total = members.len() + self.builder.choices.below(2);
-        let variables = self
-            .builder
-            .choices
-            .within(1..=if total <= MOST_PIGEONS { total } else { 2 });
+        let variables = self.builder.choices.within(
+            1..=if total <= MAX_DISTINCT_VARIABLES {
+                total
+            } else {
+                2
+            },
+        );
         let mut terms = Vec::new();
         for (place, member) in members.iter().cycle().take(total).enumerate() {
             let term = if place + variables < total {
-                self.builder.spell(sort, member)
+                self.builder.term_with_value(sort, member)
             } else {
                 self.builder.fresh_constant(sort, member.clone())
             };
@@ -252,7 +276,7 @@ impl Sweep<'_, '_> {
     /// A term that has this value, given the formulas that are added to `facts`.
     fn written(&mut self, sort: &Sort, value: &Value, facts: &mut Vec<TermId>) -> Option<TermId> {
         match self.builder.choices.below(6) {
-            0 => self.builder.spell(sort, value),
+            0 => self.builder.term_with_value(sort, value),
             1 | 2 if let Some(term) = self.assembled(sort, value, facts) => Some(term),
             _ => {
                 let variable = self.builder.fresh_constant(sort, value.clone())?;
@@ -295,7 +319,9 @@ impl Sweep<'_, '_> {
                     | BigUint::from(self.builder.choices.below(2));
                 let other = Some(bits ^ flips)
                     .filter(|other| Value::float(*format, other.clone()) == *value);
-                self.allows(&Sort::BitVec(width)).then_some(())?;
+                if !self.allows(&Sort::BitVec(width)) {
+                    return None;
+                }
                 let bits = self.written(
                     &Sort::BitVec(width),
                     &Value::BitVec(width, other.unwrap_or(bits.clone())),
@@ -308,13 +334,15 @@ impl Sweep<'_, '_> {
                 )
             }
             (Sort::Array(pair), Value::Array(otherwise, entries)) => {
-                let (mut otherwise, mut entries) = (Value::clone(otherwise), entries.clone());
+                let mut otherwise = Value::clone(otherwise);
+                let mut entries = entries.clone();
                 // Stores at every index hide the constant array below them, and one of its own element changes nothing.
                 if let Some(all) = self
                     .entries_in_full(sort, value)
                     .filter(|_| self.builder.choices.coin())
                 {
-                    (otherwise, entries) = (self.boundary_value(&pair.1, false)?, all);
+                    otherwise = self.boundary_value(&pair.1, false)?;
+                    entries = all;
                 } else if self.builder.choices.coin() {
                     let at = self.boundary_value(&pair.0, true)?;
                     entries.insert(0, (at, otherwise.clone()));
@@ -324,10 +352,8 @@ impl Sweep<'_, '_> {
                     self.builder
                         .add(Head::Op(Op::ConstArray, [0, 0]), &[otherwise], Some(sort))?;
                 for (at, element) in &entries {
-                    let (at, element) = (
-                        self.written(&pair.0, at, facts)?,
-                        self.written(&pair.1, element, facts)?,
-                    );
+                    let at = self.written(&pair.0, at, facts)?;
+                    let element = self.written(&pair.1, element, facts)?;
                     array = self.builder.apply(Op::Store, &[array, at, element])?;
                 }
                 Some(array)
@@ -364,7 +390,8 @@ impl Sweep<'_, '_> {
 
     /// Adds formulas that leave the term only this value. A container is mostly described by what it holds.
     fn describe(&mut self, term: TermId, value: &Value, facts: &mut Vec<TermId>) -> Option<()> {
-        let (sort, by_parts) = (self.builder.sort_of(term), self.builder.choices.chance(0.7));
+        let sort = self.builder.sort_of(term);
+        let by_parts = self.builder.choices.chance(0.7);
         let mut parts = Vec::new();
         match value {
             Value::Data(constructor, fields) if by_parts => {
@@ -394,7 +421,7 @@ impl Sweep<'_, '_> {
                 if by_parts && let Some(entries) = self.entries_in_full(&sort, value) =>
             {
                 for (at, element) in entries {
-                    let at = self.builder.spell(sort.parts()[0], &at)?;
+                    let at = self.builder.term_with_value(sort.parts()[0], &at)?;
                     parts.push((self.builder.apply(Op::Select, &[term, at])?, element));
                 }
             }

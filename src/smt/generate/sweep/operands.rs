@@ -8,23 +8,23 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::One;
 
-/// What else is in the term that a value is drawn for.
+/// The other values and sorts in the term for which a value is drawn.
 #[derive(Clone, Default)]
-pub struct Surroundings {
+pub struct OperandContext {
     pub values: Vec<Value>,
     pub sorts: Vec<Sort>,
 }
 
 impl Sweep<'_, '_> {
-    /// One of the sort's boundary values. `plainest` favours those that rewrite rules know: zero, one, all ones and so on.
-    pub(super) fn boundary_value(&mut self, sort: &Sort, plainest: bool) -> Option<Value> {
+    /// One of the sort's boundary values. `simplest` favours those that rewrite rules know: zero, one, all ones and so on.
+    pub(super) fn boundary_value(&mut self, sort: &Sort, simplest: bool) -> Option<Value> {
         let program = &self.builder.program;
         let values = self
             .boundary_values
             .entry(sort.clone())
             .or_insert_with(|| boundary::values(program, sort));
         let last = values.len().checked_sub(1)?;
-        let place = if plainest {
+        let place = if simplest {
             self.builder.choices.log_within(0..=last)
         } else {
             self.builder.choices.within(0..=last)
@@ -32,7 +32,8 @@ impl Sweep<'_, '_> {
         Some(values[place].clone())
     }
 
-    pub(super) fn operand_value(&mut self, sort: &Sort, around: &Surroundings) -> Option<Value> {
+    /// A value for an operand: one related to the rest of the term, a boundary value, or a random one.
+    pub(super) fn operand_value(&mut self, sort: &Sort, around: &OperandContext) -> Option<Value> {
         let drawn = match self.builder.choices.below(10) {
             0..=2 => self.related(sort, around),
             3..=5 => self
@@ -47,8 +48,9 @@ impl Sweep<'_, '_> {
         }
     }
 
-    /// Another operand of this sort, its neighbour, its negation, or for words a part or a repetition of it.
-    fn related(&mut self, sort: &Sort, around: &Surroundings) -> Option<Value> {
+    /// The value of another operand of this sort, its neighbour or its negation. For strings and sequences it may be a
+    /// part or a repetition.
+    fn related(&mut self, sort: &Sort, around: &OperandContext) -> Option<Value> {
         let is_alike = |value: &&Value| match value {
             Value::Seq(_) => matches!(sort, Sort::Seq(_)),
             _ => value.literal_sort().as_ref() == Some(sort),
@@ -106,7 +108,7 @@ impl Sweep<'_, '_> {
     }
 
     /// A number at which one of the term's other sorts overflows or rounds, or near the length of one of its words.
-    fn number_near_a_limit(&mut self, own: &Sort, around: &Surroundings) -> Option<BigRational> {
+    fn number_near_a_limit(&mut self, own: &Sort, around: &OperandContext) -> Option<BigRational> {
         let others =
             Vec::from_iter(around.sorts.iter().filter(|sort| {
                 *sort != own && **sort != Sort::Bool && **sort != Sort::RoundingMode
@@ -123,7 +125,7 @@ impl Sweep<'_, '_> {
                         exponent,
                         significand,
                     }),
-                    &Surroundings::default(),
+                    &OperandContext::default(),
                 )?;
                 let finer = Format {
                     exponent: exponent + 1,

@@ -1,26 +1,29 @@
-//! Ties a variable to a value in ways that preprocessing does not see through. Were the variable replaced by its value,
-//! the rewriter would fold the term, and neither the bit-blaster nor a theory solver would ever see it.
+//! A pin is a set of formulas that force a variable to one value. Most pins are written so that preprocessing cannot
+//! substitute the value. Otherwise the rewriter would fold the term, and neither the bit-blaster nor a theory solver
+//! would ever see it.
 
 use super::Sweep;
 use crate::smt::eval::Domains;
 use crate::smt::{Op, Role, Sort, SymbolId, Table, TermId, Value};
 use std::collections::BTreeMap;
 
+/// How a pin is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pin {
-    /// Hidden from preprocessing only by an assumption, a scope or a disjunction.
+    /// An equation. Only an assumption, a scope or a disjunction hides it from preprocessing.
     Equality,
-    /// A bound from each side.
+    /// An upper and a lower bound.
     Inequalities,
-    /// Differs from every other value of a small sort.
+    /// The variable differs from every other value of a small sort.
     Exclusion,
-    /// Equals one branch of an `ite` whose condition takes a step of resolution to learn.
+    /// The variable equals one branch of an `ite` whose condition takes a step of resolution to learn.
     Ite,
-    /// Equals a function's result at an argument that two inequalities fix.
+    /// The variable equals a function's result at an argument that two inequalities fix.
     Function,
 }
 
 impl Pin {
+    /// The pins that preprocessing does not see through. One that is repeated is likelier.
     pub const HIDDEN: [Pin; 7] = [
         Pin::Inequalities,
         Pin::Inequalities,
@@ -35,10 +38,11 @@ impl Pin {
 /// The symbols that pins need, declared once for a test.
 #[derive(Default)]
 pub struct Helpers {
+    /// The two Boolean constants of `hidden_truth`.
     conditions: Option<[TermId; 2]>,
-    /// By the sort of the result.
+    /// The function for `Pin::Function`, by the sort of its result.
     functions: BTreeMap<Sort, SymbolId>,
-    /// By the variable that is pinned.
+    /// The argument for `Pin::Function`, by the variable that is pinned.
     arguments: BTreeMap<TermId, TermId>,
 }
 
@@ -46,7 +50,7 @@ impl Sweep<'_, '_> {
     /// Formulas that hold only if the variable has this value.
     pub(super) fn pin(&mut self, variable: TermId, value: &Value, how: Pin) -> Option<Vec<TermId>> {
         let sort = self.builder.sort_of(variable);
-        let literal = self.builder.spell(&sort, value)?;
+        let literal = self.builder.term_with_value(&sort, value)?;
         let hidden = match how {
             Pin::Equality => return Some(vec![self.has_value(variable, value)?]),
             Pin::Inequalities => self
@@ -63,13 +67,15 @@ impl Sweep<'_, '_> {
             .or_else(|| self.pin(variable, value, Pin::Equality))
     }
 
-    /// The plainest formula that says so.
+    /// The simplest formula that says that the term has this value.
     pub(super) fn has_value(&mut self, term: TermId, value: &Value) -> Option<TermId> {
         match value {
             Value::Bool(true) => Some(term),
             Value::Bool(false) => self.builder.negate(term),
             _ => {
-                let literal = self.builder.spell(&self.builder.sort_of(term), value)?;
+                let literal = self
+                    .builder
+                    .term_with_value(&self.builder.sort_of(term), value)?;
                 let sides = if self.builder.choices.chance(0.8) {
                     [term, literal]
                 } else {
@@ -101,7 +107,8 @@ impl Sweep<'_, '_> {
         ])
     }
 
-    /// No comparison holds of NaN, and none tells the zeros apart.
+    /// Bounds that force a float to the literal. NaN and the zeros need more: no comparison holds of NaN, and none
+    /// tells the zeros apart.
     fn float_bounds(&mut self, variable: TermId, literal: TermId) -> Option<Vec<TermId>> {
         let mut holds = |test: Op| {
             self.builder
@@ -145,7 +152,7 @@ impl Sweep<'_, '_> {
         others.retain(|other| domains.equal(&sort, other, value) == Some(false));
         let others = others
             .iter()
-            .map(|other| self.builder.spell(&sort, other))
+            .map(|other| self.builder.term_with_value(&sort, other))
             .collect::<Option<Vec<_>>>()?;
         if self.builder.choices.coin() {
             return Some(vec![
@@ -160,7 +167,7 @@ impl Sweep<'_, '_> {
             .collect()
     }
 
-    /// A Boolean constant, and clauses that make it true.
+    /// A Boolean constant, and two clauses that make it true without being unit clauses.
     pub(super) fn hidden_truth(&mut self) -> Option<(TermId, Vec<TermId>)> {
         let mut fresh = || self.builder.fresh_constant(&Sort::Bool, Value::Bool(true));
         let [condition, other] = self
@@ -182,7 +189,7 @@ impl Sweep<'_, '_> {
             variable
         } else {
             self.boundary_value(&sort, false)
-                .and_then(|other| self.builder.spell(&sort, &other))?
+                .and_then(|other| self.builder.term_with_value(&sort, &other))?
         };
         let choice = self.builder.apply(Op::Ite, &[condition, literal, other])?;
         formulas.push(self.builder.apply(Op::Eq, &[variable, choice])?);
@@ -195,8 +202,10 @@ impl Sweep<'_, '_> {
         literal: TermId,
         value: &Value,
     ) -> Option<Vec<TermId>> {
-        let logic = self.builder.palette.logic;
-        logic.functions.then_some(())?;
+        let logic = self.builder.swarm.logic;
+        if !logic.functions {
+            return None;
+        }
         // Each variable has a point of the function to itself.
         let (domain, place) = if logic.ints {
             (Sort::Int, Value::Int(variable.0.into()))

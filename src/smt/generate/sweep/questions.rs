@@ -1,32 +1,36 @@
-//! Turns a term into checks.
+//! Turns a term under test into checks, here called questions.
 
-use super::operands::Surroundings;
+use super::operands::OperandContext;
 use super::pins::Pin;
 use super::{Subject, Sweep};
+use crate::base::Choices;
 use crate::smt::eval::Evaluator;
 use crate::smt::generate::Builder;
-use crate::smt::generate::operation::circuit;
+use crate::smt::generate::circuits::circuit_size;
 use crate::smt::{Call, CallKind, Head, Op, Sort, Table, TermId, Ty, Value, signature};
 
 /// How checks are kept apart. Solvers have separate code for a single query and for a session.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
+    /// A reset follows each check.
     Reset,
+    /// Each check has a scope of its own.
     Scopes,
+    /// Each check takes its formulas as assumptions.
     Assumptions,
-    /// The solver has no way, so the test has one check.
+    /// The solver has none of these calls, so the test has one check.
     Once,
 }
 
 impl Mode {
     pub fn draw(builder: &mut Builder) -> Mode {
-        let scopes = builder.takes(CallKind::Push);
+        let scopes = builder.supports(CallKind::Push);
         let modes = [
-            (Mode::Reset, builder.takes(CallKind::Reset)),
+            (Mode::Reset, builder.supports(CallKind::Reset)),
             (Mode::Scopes, scopes),
             (
                 Mode::Assumptions,
-                scopes && builder.takes(CallKind::CheckAssuming),
+                scopes && builder.supports(CallKind::CheckAssuming),
             ),
         ];
         let modes = Vec::from_iter(
@@ -48,16 +52,32 @@ impl Mode {
     }
 }
 
+/// The kinds of check on a term's value.
+#[derive(Clone, Copy)]
+enum Question {
+    RightAtAPoint,
+    WrongAtAPoint,
+    Table,
+    Region,
+}
+
+impl Question {
+    fn draw(choices: &mut Choices) -> Question {
+        use Question::*;
+        [RightAtAPoint, WrongAtAPoint, Table, Region][choices.weighted(&[3.0, 2.0, 0.5, 2.0])]
+    }
+}
+
 /// Values for a subject's variables, and its value under them.
 struct Row {
     values: Vec<Value>,
     result: Value,
-    /// If not, the standard allows any result, so only `sat` is known.
+    /// Whether the standard fixes the result. If it does not, only a `sat` answer can be known.
     specified: bool,
 }
 
 impl Sweep<'_, '_> {
-    /// One check of these formulas, which are gone afterwards.
+    /// Makes one check of these formulas, which are gone afterwards.
     pub(super) fn ask(&mut self, mut formulas: Vec<TermId>) {
         self.builder.choices.shuffle(&mut formulas);
         let assertions = formulas.iter().copied().map(Call::assert);
@@ -80,7 +100,7 @@ impl Sweep<'_, '_> {
     }
 
     pub(super) fn simplify(&mut self, subject: &Subject) {
-        if self.builder.takes(CallKind::Simplify) {
+        if self.builder.supports(CallKind::Simplify) {
             self.calls.push(Call::Simplify {
                 term: subject.term,
                 flipped: Vec::new(),
@@ -88,7 +108,7 @@ impl Sweep<'_, '_> {
         }
     }
 
-    /// Asks about many terms without variables at once: all have their values, and none has another.
+    /// Makes two checks for many terms without variables: that all have their values, and that one has another.
     pub(super) fn ask_about_literals(&mut self, subjects: &[Subject]) {
         let mut right = Vec::new();
         for subject in subjects {
@@ -102,8 +122,10 @@ impl Sweep<'_, '_> {
         }
     }
 
+    /// Makes several checks on the value of one term.
     pub(super) fn ask_about(&mut self, subject: Subject) {
-        let (mut base, mut result) = (subject.facts.clone(), subject.term);
+        let mut base = subject.facts.clone();
+        let mut result = subject.term;
         // With a name for the result, a session builds the term's circuit or axioms only once.
         if self
             .builder
@@ -122,31 +144,35 @@ impl Sweep<'_, '_> {
                     .chain(base.drain(..).map(Call::assert)),
             );
         }
-        let count = match self.mode.is_incremental() {
-            _ if subject.variables.is_empty() => 2,
-            true => self.builder.choices.within(3..=8),
-            false => 3,
+        let count = if subject.variables.is_empty() {
+            2
+        } else if self.mode.is_incremental() {
+            self.builder.choices.within(3..=8)
+        } else {
+            3
         };
         for number in 0..count {
             // A table covers the most points for one check, so every term gets one. It comes last, as it is the likeliest to
             // meet the limit, which ends the test.
-            let question = match if number + 1 == count {
-                2
+            let kind = if number + 1 == count {
+                Question::Table
             } else {
-                self.builder.choices.weighted(&[3.0, 2.0, 0.5, 2.0])
-            } {
-                0 => self.at_a_point(&subject, result, true),
-                1 => self.at_a_point(&subject, result, false),
-                2 => self.over_a_table(&subject, result),
-                _ => self.in_a_region(&subject, result),
+                Question::draw(self.builder.choices)
             };
-            question
-                .into_iter()
-                .for_each(|question| self.ask([base.clone(), question].concat()));
+            let question = match kind {
+                Question::RightAtAPoint => self.at_a_point(&subject, result, true),
+                Question::WrongAtAPoint => self.at_a_point(&subject, result, false),
+                Question::Table => self.over_a_table(&subject, result),
+                Question::Region => self.in_a_region(&subject, result),
+            };
+            if let Some(question) = question {
+                self.ask([base.clone(), question].concat());
+            }
         }
         self.calls.extend(scoped.then_some(Call::Pop(1)));
     }
 
+    /// A new constant for the subject's result, and the equation that defines it.
     fn named(&mut self, subject: &Subject) -> Option<(TermId, TermId)> {
         let value = self.builder.value(subject.term)?;
         let name = self
@@ -155,7 +181,7 @@ impl Sweep<'_, '_> {
         Some((name, self.builder.apply(Op::Eq, &[name, subject.term])?))
     }
 
-    /// All variables are pinned, and the claim about the result has this truth value.
+    /// A question in which all variables are pinned, and a claim about the result has this truth value.
     fn at_a_point(
         &mut self,
         subject: &Subject,
@@ -183,7 +209,8 @@ impl Sweep<'_, '_> {
         Some(formulas)
     }
 
-    /// At one of many points the result is wrong. That is unsatisfiable, and covers them all in one check.
+    /// A question that says that the result is wrong at one of many points. It is unsatisfiable, and covers them all
+    /// in one check.
     fn over_a_table(&mut self, subject: &Subject, result: TermId) -> Option<Vec<TermId>> {
         let mut cases = Vec::new();
         for _ in 0..self.builder.choices.one_of([6, 16, 32]) {
@@ -205,8 +232,8 @@ impl Sweep<'_, '_> {
         Some(vec![self.builder.apply(Op::Or, &cases)?])
     }
 
-    /// The variables are only bounded, or left free, so the solver picks the point. The witness satisfies the question
-    /// unless the claim is about some other result, which the solver's model must then bear out.
+    /// A question in which the variables are only bounded, or free, so that the solver picks the point. The witness
+    /// satisfies it unless the claim is about another result. Then the solver's model is evaluated.
     fn in_a_region(&mut self, subject: &Subject, result: TermId) -> Option<Vec<TermId>> {
         let mut formulas = Vec::new();
         for &variable in &subject.variables {
@@ -215,11 +242,13 @@ impl Sweep<'_, '_> {
                 formulas.extend(self.comparison(variable, &value, true));
             }
         }
-        let value = match self.builder.choices.coin() {
-            true => self.builder.value(subject.term)?,
-            false => {
-                self.operand_value(&self.builder.sort_of(result), &self.surroundings(subject))?
-            }
+        let value = if self.builder.choices.coin() {
+            self.builder.value(subject.term)?
+        } else {
+            self.operand_value(
+                &self.builder.sort_of(result),
+                &self.operand_context(subject),
+            )?
         };
         formulas.push(self.claim(result, &value, true)?);
         Some(formulas)
@@ -240,7 +269,7 @@ impl Sweep<'_, '_> {
         }
     }
 
-    /// Likewise, by a predicate on the term, alone or with a literal that is mostly next to the value.
+    /// Like `claim`, but by a predicate on the term, alone or with a literal that is mostly next to the value.
     fn comparison(&mut self, term: TermId, value: &Value, truth: bool) -> Option<TermId> {
         let sort = self.builder.sort_of(term);
         let compares = |op: &Op| {
@@ -253,22 +282,20 @@ impl Sweep<'_, '_> {
             info.result == Ty::Bool
                 && info.indices == 0
                 && takes_only_this
-                && circuit(*op, &Sort::BitVec(64)) == 0
+                && circuit_size(*op, &Sort::BitVec(64)) == 0
         };
         let op = *self.builder.choices.pick(&Vec::from_iter(
-            self.builder.palette.ops.iter().copied().filter(compares),
+            self.builder.swarm.ops.iter().copied().filter(compares),
         ))?;
         let other = if self.builder.choices.chance(0.7) {
             self.builder.values().near(value.clone())
         } else {
             self.boundary_value(&sort, false)?
         };
-        let (own, other) = (
-            self.builder.spell(&sort, value)?,
-            self.builder.spell(&sort, &other)?,
-        );
+        let own = self.builder.term_with_value(&sort, value)?;
+        let other = self.builder.term_with_value(&sort, &other)?;
         let swapped = op.info().operands.len() > 1 && self.builder.choices.coin();
-        let mut atom = |subject| {
+        let mut compare = |subject| {
             let operands = if swapped {
                 [other, subject]
             } else {
@@ -277,7 +304,8 @@ impl Sweep<'_, '_> {
             self.builder
                 .apply(op, &operands[..op.info().operands.len()])
         };
-        let (atom, at_value) = (atom(term)?, atom(own)?);
+        let atom = compare(term)?;
+        let at_value = compare(own)?;
         if self.builder.truth(at_value)? == truth {
             Some(atom)
         } else {
@@ -285,8 +313,9 @@ impl Sweep<'_, '_> {
         }
     }
 
-    fn surroundings(&self, subject: &Subject) -> Surroundings {
-        let (program, mut around) = (&self.builder.program, Surroundings::default());
+    fn operand_context(&self, subject: &Subject) -> OperandContext {
+        let program = &self.builder.program;
+        let mut around = OperandContext::default();
         for id in program.needed([subject.term]) {
             around.sorts.push(program[id].sort.clone());
             if let Head::Literal(value) = &program[id].head {
@@ -296,9 +325,11 @@ impl Sweep<'_, '_> {
         around
     }
 
+    /// Draws values for the subject's variables, and evaluates it.
     fn drawn_row(&mut self, subject: &Subject) -> Option<Row> {
-        let mut around = self.surroundings(subject);
-        let (first, program) = (around.values.len(), &self.builder.program);
+        let mut around = self.operand_context(subject);
+        let first = around.values.len();
+        let program = &self.builder.program;
         let language = program
             .needed([subject.term])
             .into_iter()
@@ -316,8 +347,10 @@ impl Sweep<'_, '_> {
         self.row(subject, around.values.split_off(first))
     }
 
+    /// Evaluates the subject with these values for its variables.
     fn row(&mut self, subject: &Subject, values: Vec<Value>) -> Option<Row> {
-        let (program, profile) = (&self.builder.program, self.builder.context.profile);
+        let program = &self.builder.program;
+        let profile = self.builder.context.profile;
         let mut under = crate::smt::Interpretation::default();
         for id in program.needed([subject.term]) {
             if let Head::Symbol(symbol) = program[id].head {

@@ -1,4 +1,4 @@
-//! Says a term again through other machinery, so that a solver must get the same answer by other code.
+//! Wraps a term in other constructs that keep its value, so that a solver must reach the same answer by other code.
 
 use super::pins::Pin;
 use super::{Subject, Sweep};
@@ -22,9 +22,10 @@ struct Abstraction {
 type Restatement<'a, 'c> = fn(&mut Sweep<'a, 'c>, &mut Subject) -> Option<TermId>;
 
 impl<'a, 'c> Sweep<'a, 'c> {
+    /// The subject wrapped one to three times.
     pub(super) fn restated(&mut self, mut subject: Subject) -> Option<Subject> {
         let ways: [Restatement<'a, 'c>; 9] = [
-            Self::through_choice,
+            Self::through_ite_branch,
             Self::through_array,
             Self::through_sequence,
             Self::through_datatype,
@@ -44,7 +45,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     /// A literal with this value, or a constant that the subject's facts hold to it.
     fn known(&mut self, subject: &mut Subject, sort: &Sort, value: Value) -> Option<TermId> {
         if self.builder.choices.chance(0.4) {
-            return self.builder.spell(sort, &value);
+            return self.builder.term_with_value(sort, &value);
         }
         let constant = self.builder.fresh_constant(sort, value.clone())?;
         let how =
@@ -55,16 +56,17 @@ impl<'a, 'c> Sweep<'a, 'c> {
         Some(constant)
     }
 
-    /// Any value of the sort, for a place that is not to matter.
-    pub(super) fn filler(&mut self, sort: &Sort) -> Option<TermId> {
+    /// A term for any value of the sort, for a place that does not affect the result.
+    pub(super) fn any_value(&mut self, sort: &Sort) -> Option<TermId> {
         self.boundary_value(sort, true)
-            .and_then(|value| self.builder.spell(sort, &value))
+            .and_then(|value| self.builder.term_with_value(sort, &value))
     }
 
-    fn through_choice(&mut self, subject: &mut Subject) -> Option<TermId> {
+    /// The term is the branch that an `ite` takes.
+    fn through_ite_branch(&mut self, subject: &mut Subject) -> Option<TermId> {
         let (condition, facts) = self.hidden_truth()?;
         subject.facts.extend(facts);
-        let other = self.filler(&self.builder.sort_of(subject.term))?;
+        let other = self.any_value(&self.builder.sort_of(subject.term))?;
         let negated = self.builder.negate(condition)?;
         let operands = self.builder.choices.one_of([
             [condition, subject.term, other],
@@ -75,14 +77,16 @@ impl<'a, 'c> Sweep<'a, 'c> {
 
     /// The term is read back from a constant array or from a store, past another store.
     fn through_array(&mut self, subject: &mut Subject) -> Option<TermId> {
-        let (element, index) = (self.builder.sort_of(subject.term), self.component());
+        let element = self.builder.sort_of(subject.term);
+        let index = self.component();
         let sort = Some(Sort::array(index.clone(), element.clone()))
-            .filter(|sort| self.allows(sort) && self.builder.palette.logic.extensions)?;
+            .filter(|sort| self.allows(sort) && self.builder.swarm.logic.extensions)?;
         let [here, elsewhere] = [
             self.boundary_value(&index, true)?,
             self.boundary_value(&index, false)?,
         ];
-        let (other, stored) = (self.filler(&element)?, self.builder.choices.coin());
+        let other = self.any_value(&element)?;
+        let stored = self.builder.choices.coin();
         let mut array = self.builder.add(
             Head::Op(Op::ConstArray, [0, 0]),
             &[if stored { other } else { subject.term }],
@@ -100,9 +104,12 @@ impl<'a, 'c> Sweep<'a, 'c> {
         self.builder.apply(Op::Select, &[array, at])
     }
 
+    /// The term is read back from a short sequence.
     fn through_sequence(&mut self, subject: &mut Subject) -> Option<TermId> {
-        self.builder.palette.sequences.then_some(())?;
-        let other = self.filler(&self.builder.sort_of(subject.term))?;
+        if !self.builder.swarm.sequences {
+            return None;
+        }
+        let other = self.any_value(&self.builder.sort_of(subject.term))?;
         let mut elements = vec![other; self.builder.choices.within(1..=3)];
         let place = self.builder.choices.below(elements.len());
         elements[place] = subject.term;
@@ -110,16 +117,16 @@ impl<'a, 'c> Sweep<'a, 'c> {
             .into_iter()
             .map(|element| self.builder.apply(Op::SeqUnit, &[element]))
             .collect::<Option<Vec<_>>>()?;
-        let (sequence, at) = (
-            self.builder.apply(Op::SeqConcat, &units)?,
-            self.known(subject, &Sort::Int, Value::Int(place.into()))?,
-        );
+        let sequence = self.builder.apply(Op::SeqConcat, &units)?;
+        let at = self.known(subject, &Sort::Int, Value::Int(place.into()))?;
         self.builder.apply(Op::SeqNth, &[sequence, at])
     }
 
     /// Declares a datatype whose first constructor has a first field of this sort.
     pub(super) fn record(&mut self, field: &Sort) -> Option<Sort> {
-        self.builder.palette.logic.datatypes.then_some(())?;
+        if !self.builder.swarm.logic.datatypes {
+            return None;
+        }
         let sort = Sort::declared(SortId(self.builder.program.sorts.len() as u32));
         let mut shapes = vec![vec![field.clone()]];
         match self.builder.choices.below(6) {
@@ -148,17 +155,18 @@ impl<'a, 'c> Sweep<'a, 'c> {
         Some(sort)
     }
 
-    /// The first constructor of a `record`, on the term and on the plainest values.
+    /// The first constructor of a `record`, on the term and on the simplest values.
     pub(super) fn constructed(&mut self, record: &Sort, term: TermId) -> Option<TermId> {
         let mut fields = vec![term];
         for sort in &self.builder.program.fields(record, 0)?[1..] {
             let value = crate::smt::eval::default_value(&self.builder.program, sort)?;
-            fields.push(self.builder.spell(sort, &value)?);
+            fields.push(self.builder.term_with_value(sort, &value)?);
         }
         self.builder
             .add(Head::Constructor(0), &fields, Some(record))
     }
 
+    /// The term is read back from a constructor, by a selector or a `match`.
     fn through_datatype(&mut self, subject: &mut Subject) -> Option<TermId> {
         let sort = self.builder.sort_of(subject.term);
         let record = self.record(&sort)?;
@@ -170,7 +178,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
                 variables: Vec::new(),
                 facts: Vec::new(),
             };
-            whole = self.through_choice(&mut inner)?;
+            whole = self.through_ite_branch(&mut inner)?;
             subject.facts.extend(inner.facts);
         }
         if self.builder.choices.chance(0.7) {
@@ -191,23 +199,19 @@ impl<'a, 'c> Sweep<'a, 'c> {
                     .declare(Vec::new(), record, Role::Bound),
             ],
         };
-        let otherwise = self.filler(&sort)?;
-        self.builder.add(
-            Head::Match(
-                [
-                    Case {
-                        constructor: Some(0),
-                        variables,
-                    },
-                    rest,
-                ]
-                .into(),
-            ),
-            &[whole, first, otherwise],
-            None,
-        )
+        let otherwise = self.any_value(&sort)?;
+        let cases = [
+            Case {
+                constructor: Some(0),
+                variables,
+            },
+            rest,
+        ];
+        self.builder
+            .add(Head::Match(cases.into()), &[whole, first, otherwise], None)
     }
 
+    /// Replaces one of `variables` in the term by a new bound variable.
     fn abstraction(&mut self, term: TermId, variables: &[TermId]) -> Option<Abstraction> {
         let argument = *self.builder.choices.pick(variables)?;
         let variable =
@@ -240,13 +244,16 @@ impl<'a, 'c> Sweep<'a, 'c> {
         }
     }
 
+    /// The term is read back from a lambda over one of its variables.
     fn through_lambda(&mut self, subject: &mut Subject) -> Option<TermId> {
-        let logic = self.builder.palette.logic;
-        (logic.extensions
+        let logic = self.builder.swarm.logic;
+        if !(logic.extensions
             && logic.quantifiers
             && logic.arrays
-            && self.builder.has(Feature::Lambdas))
-        .then_some(())?;
+            && self.builder.supports(Feature::Lambdas))
+        {
+            return None;
+        }
         let Abstraction {
             variable,
             body,
@@ -254,19 +261,20 @@ impl<'a, 'c> Sweep<'a, 'c> {
             ..
         } = self.abstraction(subject.term, &subject.variables)?;
         let sort = Sort::array(self.builder.sort_of(argument), self.builder.sort_of(body));
-        self.builder.palette.holds(&sort).then_some(())?;
+        if !self.builder.swarm.allows_sort(&sort) {
+            return None;
+        }
         let mut array = self.builder.add(Head::Lambda(variable), &[body], None)?;
         // A store hides the lambda from the rewriter. The evaluator then needs all of the array, so its index is small.
         if self.is_small(&self.builder.sort_of(argument)) && self.builder.choices.chance(0.7) {
-            let (at, element) = (
-                self.filler(&self.builder.sort_of(argument))?,
-                self.filler(&self.builder.sort_of(body))?,
-            );
+            let at = self.any_value(&self.builder.sort_of(argument))?;
+            let element = self.any_value(&self.builder.sort_of(body))?;
             array = self.builder.apply(Op::Store, &[array, at, element])?;
         }
         self.builder.apply(Op::Select, &[array, argument])
     }
 
+    /// Whether the sort has few enough values to go through them all.
     pub(super) fn is_small(&self, sort: &Sort) -> bool {
         let domains = Domains {
             program: &self.builder.program,
@@ -277,9 +285,14 @@ impl<'a, 'c> Sweep<'a, 'c> {
 
     /// A function that counts down to zero and then gives the term. Its body may name the term's constants itself.
     fn through_recursion(&mut self, subject: &mut Subject) -> Option<TermId> {
-        let logic = self.builder.palette.logic;
-        (logic.extensions && logic.ints && logic.linear && self.builder.has(Feature::Recursion))
-            .then_some(())?;
+        let logic = self.builder.swarm.logic;
+        if !(logic.extensions
+            && logic.ints
+            && logic.linear
+            && self.builder.supports(Feature::Recursion))
+        {
+            return None;
+        }
         let abstraction = self
             .abstraction(subject.term, &subject.variables)
             .filter(|_| self.builder.choices.coin());
@@ -289,16 +302,12 @@ impl<'a, 'c> Sweep<'a, 'c> {
             .builder
             .program
             .declare(Vec::new(), Sort::Int, Role::Bound);
-        let (count, zero, one) = (
-            self.builder.call(counter, &[])?,
-            self.builder.number(&Sort::Int, 0)?,
-            self.builder.number(&Sort::Int, 1)?,
-        );
-        let (mut parameters, mut next, mut last) = (
-            vec![counter],
-            vec![self.builder.apply(Op::Sub, &[count, one])?],
-            subject.term,
-        );
+        let count = self.builder.call(counter, &[])?;
+        let zero = self.builder.number(&Sort::Int, 0)?;
+        let one = self.builder.number(&Sort::Int, 1)?;
+        let mut parameters = vec![counter];
+        let mut next = vec![self.builder.apply(Op::Sub, &[count, one])?];
+        let mut last = subject.term;
         if let Some(Abstraction {
             variable,
             bound,
@@ -319,10 +328,8 @@ impl<'a, 'c> Sweep<'a, 'c> {
             .builder
             .program
             .declare(sorts, self.builder.sort_of(last), Role::Free);
-        let (again, done) = (
-            self.builder.call(function, &next)?,
-            self.builder.apply(Op::Le, &[count, zero])?,
-        );
+        let again = self.builder.call(function, &next)?;
+        let done = self.builder.apply(Op::Le, &[count, zero])?;
         let body = self.builder.apply(Op::Ite, &[done, last, again])?;
         self.builder.program.symbols[function.0 as usize].role = Role::Defined {
             parameters,
@@ -334,11 +341,11 @@ impl<'a, 'c> Sweep<'a, 'c> {
 
     /// A formula about the term, with one variable quantified over a small sort or behind a guard.
     fn through_quantifier(&mut self, subject: &mut Subject) -> Option<TermId> {
-        self.builder.palette.logic.quantifiers.then_some(())?;
-        let (value, truth) = (
-            self.builder.value(subject.term)?,
-            self.builder.choices.coin(),
-        );
+        if !self.builder.swarm.logic.quantifiers {
+            return None;
+        }
+        let value = self.builder.value(subject.term)?;
+        let truth = self.builder.choices.coin();
         let formula = self.claim(subject.term, &value, truth)?;
         let Abstraction {
             variable,
@@ -363,7 +370,8 @@ impl<'a, 'c> Sweep<'a, 'c> {
             .add(Head::Quantifier(quantifier.into()), &[body], None)
     }
 
-    /// A formula that leaves the bound variable the constant's value, or a few values from its value in the witness on.
+    /// A formula that confines the bound variable to the constant, or to a few values from the constant's value in the
+    /// witness upwards.
     fn guard(&mut self, bound: TermId, constant: TermId) -> Option<TermId> {
         let sort = self.builder.sort_of(bound);
         let order = match sort {

@@ -1,4 +1,5 @@
-//! Small and awkward sorts. Most code is written with a few usual widths and formats in mind.
+//! Draws the sorts for the sweeps. They are small and unusual, since most solver code is written with a few usual
+//! widths and formats in mind.
 
 use super::Sweep;
 use crate::smt::{Feature, Format, Sort};
@@ -28,8 +29,10 @@ impl Sweep<'_, '_> {
         self.builder.sorts = sorts;
     }
 
+    /// Whether terms may have this sort and each sort in it.
     pub(super) fn allows(&self, sort: &Sort) -> bool {
-        self.builder.palette.holds(sort) && sort.parts().into_iter().all(|part| self.allows(part))
+        self.builder.swarm.allows_sort(sort)
+            && sort.parts().into_iter().all(|part| self.allows(part))
     }
 
     /// A sort to put in a container. Most have few values.
@@ -44,13 +47,13 @@ impl Sweep<'_, '_> {
             _ => Sort::Float(self.format()),
         };
         // The standard's logics have arrays of one theory's sorts only.
-        let palette = &self.builder.palette;
-        let only_bits = !palette.logic.extensions && palette.logic.bit_vectors;
+        let swarm = &self.builder.swarm;
+        let only_bits = !swarm.logic.extensions && swarm.logic.bit_vectors;
         if only_bits {
             Sort::BitVec(self.builder.choices.within(1..=3) as u32)
         } else if self.allows(&sort) {
             sort
-        } else if palette.logic.bit_vectors && self.builder.choices.chance(0.7) {
+        } else if swarm.logic.bit_vectors && self.builder.choices.chance(0.7) {
             Sort::BitVec(self.builder.choices.within(1..=4) as u32)
         } else {
             Sort::Bool
@@ -66,9 +69,9 @@ impl Sweep<'_, '_> {
         }
     }
 
-    /// Any mix of exponent and significand width.
+    /// A floating-point format with any mix of exponent and significand width that the solver has.
     fn format(&mut self) -> Format {
-        if !self.builder.has(Feature::AnyFloatFormat) {
+        if !self.builder.supports(Feature::AnyFloatFormat) {
             return self.builder.standard_format();
         }
         let choices = &mut *self.builder.choices;

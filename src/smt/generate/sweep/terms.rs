@@ -1,14 +1,15 @@
 //! Builds the small terms that the sweeps ask about.
 
-use super::operands::Surroundings;
+use super::operands::OperandContext;
 use super::{Subject, Sweep};
 use crate::base::Choices;
-use crate::smt::generate::operation::{Signature, circuit, gives};
+use crate::smt::generate::circuits::circuit_size;
+use crate::smt::generate::operation::{Signature, can_return};
 use crate::smt::shrink::operator_words;
 use crate::smt::{Feature, Head, Op, Sort, TermId, Ty, Value};
 
-/// How many inner operators compete for a place by how often they have stood there.
-const RIVALS: usize = 4;
+/// How many random operators compete for an inner place. The one that has stood there least often wins.
+const CANDIDATES: usize = 4;
 /// Counts at which 16 and 32 bits overflow, alone or when two are multiplied.
 pub const LARGE_COUNTS: [u32; 7] = [65_536, 256, 255, 65_535, (1 << 31) - 1, 1 << 31, u32::MAX];
 
@@ -17,15 +18,16 @@ pub const LARGE_COUNTS: [u32; 7] = [65_536, 256, 255, 65_535, (1 << 31) - 1, 1 <
 pub struct Shape {
     /// How many operators it has below the outermost.
     pub inner: usize,
-    /// How often a leaf is a variable.
+    /// The chance that a leaf is a variable.
     pub variable_rate: f64,
-    /// How often an operand is one that the term already has.
+    /// The chance that an operand is one that the term already has.
     pub repeat_rate: f64,
-    /// In the unit of `operation::circuit`.
+    /// The greatest `circuit_size` that one of its operators may have.
     pub largest_circuit: u32,
 }
 
 impl Shape {
+    /// One operator on leaves.
     pub fn single(variable_rate: f64) -> Shape {
         Shape {
             inner: 0,
@@ -35,11 +37,10 @@ impl Shape {
         }
     }
 
+    /// Two to five operators.
     pub fn nested(choices: &mut Choices) -> Shape {
-        let (inner, variable_rate) = (
-            choices.one_of([1, 1, 1, 2, 2, 3, 4]),
-            choices.one_of([0.3, 0.5, 0.5, 0.8]),
-        );
+        let inner = choices.one_of([1, 1, 1, 2, 2, 3, 4]);
+        let variable_rate = choices.one_of([0.3, 0.5, 0.5, 0.8]);
         Shape {
             inner,
             variable_rate,
@@ -48,7 +49,7 @@ impl Shape {
         }
     }
 
-    /// For a term that is only rewritten, so that its size as a circuit does not matter.
+    /// The same shape for a term that is only rewritten, so that its size as a circuit does not matter.
     pub fn unsolved(self) -> Shape {
         Shape {
             largest_circuit: 256,
@@ -58,13 +59,13 @@ impl Shape {
 }
 
 /// A term that is being built.
-struct Growing {
+struct PartialTerm {
     shape: Shape,
     /// Its finished parts.
     parts: Vec<TermId>,
     variables: Vec<TermId>,
-    around: Surroundings,
-    /// The indices so far that decide no sort.
+    around: OperandContext,
+    /// The indices so far that are counts, such as those of rotations and loops. They decide no sort.
     counts: Vec<u32>,
 }
 
@@ -72,31 +73,29 @@ impl Sweep<'_, '_> {
     /// A term with `op` outermost, or with a test on top of that if it is a regular expression.
     pub(super) fn subject(&mut self, op: Op, mut shape: Shape) -> Option<Subject> {
         // Wide multipliers and dividers are slow, but have bugs of their own.
-        shape.largest_circuit *= if shape.largest_circuit > 2 && self.builder.choices.chance(0.04) {
-            16
-        } else {
-            1
-        };
-        let (term, growing) = (0..12).find_map(|_| {
+        if shape.largest_circuit > 2 && self.builder.choices.chance(0.04) {
+            shape.largest_circuit *= 16;
+        }
+        let (term, partial) = (0..12).find_map(|_| {
             self.draw_sorts();
             let sort = self.result_sort(op)?;
-            let (parts, variables, around, counts) = Default::default();
-            let mut growing = Growing {
+            let mut partial = PartialTerm {
                 shape,
-                parts,
-                variables,
-                around,
-                counts,
+                parts: Vec::new(),
+                variables: Vec::new(),
+                around: OperandContext::default(),
+                counts: Vec::new(),
             };
-            let term = self.application(op, &sort, &mut growing)?;
+            let term = self.application(op, &sort, &mut partial)?;
             let term = if sort == Sort::RegLan {
-                self.test_of_language(term, &mut growing)?
+                self.test_of_language(term, &mut partial)?
             } else {
                 term
             };
-            Some((term, growing))
+            Some((term, partial))
         })?;
-        let (usage, builder) = (self.builder.context.usage, &mut self.builder);
+        let usage = self.builder.context.usage;
+        let builder = &mut self.builder;
         if usage.is_some_and(|usage| {
             usage.avoids(builder.choices, || operator_words(&builder.program, [term]))
         }) {
@@ -104,14 +103,14 @@ impl Sweep<'_, '_> {
         }
         Some(Subject {
             term,
-            variables: growing.variables,
+            variables: partial.variables,
             facts: Vec::new(),
         })
     }
 
     fn result_sort(&mut self, op: Op) -> Option<Sort> {
         if op.info().result != Ty::Element {
-            return self.builder.sort_where(|sort| gives(op, sort));
+            return self.builder.sort_where(|sort| can_return(op, sort));
         }
         let place = op.info().operands[0];
         let container = self
@@ -120,56 +119,56 @@ impl Sweep<'_, '_> {
         container.parts().pop().cloned()
     }
 
-    fn test_of_language(&mut self, language: TermId, growing: &mut Growing) -> Option<TermId> {
-        if self.builder.has(Feature::AnyRegexTerm) && self.builder.choices.chance(0.12) {
-            let other = self.leaf(&Sort::RegLan, growing)?;
+    /// A formula about a regular expression: a word's membership in it, or its equality with another.
+    fn test_of_language(&mut self, language: TermId, partial: &mut PartialTerm) -> Option<TermId> {
+        if self.builder.supports(Feature::AnyRegexTerm) && self.builder.choices.chance(0.12) {
+            let other = self.leaf(&Sort::RegLan, partial)?;
             return self.builder.apply(Op::Eq, &[language, other]);
         }
-        let is_variable = growing.shape.variable_rate > 0.0 && self.builder.choices.chance(0.7);
-        growing.shape.variable_rate = f64::from(is_variable);
-        let word = match is_variable || self.builder.choices.chance(0.3) {
-            true => self.leaf(&Sort::String, growing)?,
-            false => {
-                let word = Value::String(self.word_near(language));
-                self.builder.literal(word)?
-            }
+        let is_variable = partial.shape.variable_rate > 0.0 && self.builder.choices.chance(0.7);
+        partial.shape.variable_rate = f64::from(is_variable);
+        let word = if is_variable || self.builder.choices.chance(0.3) {
+            self.leaf(&Sort::String, partial)?
+        } else {
+            let word = Value::String(self.word_near(language));
+            self.builder.literal(word)?
         };
         self.builder.apply(Op::StrInRe, &[word, language])
     }
 
-    fn application(&mut self, op: Op, sort: &Sort, growing: &mut Growing) -> Option<TermId> {
+    /// An application of `op` with this sort. The inner operators that the term has left go into its operands.
+    fn application(&mut self, op: Op, sort: &Sort, partial: &mut PartialTerm) -> Option<TermId> {
         let Signature {
             mut indices,
             operands: sorts,
             variable,
         } = self.builder.signature(op, sort, &[])?;
-        (circuit(op, variable.as_ref().unwrap_or(sort)) <= growing.shape.largest_circuit)
-            .then_some(())?;
-        self.widen_indices(op, sort, &mut indices, growing);
-        growing
+        if circuit_size(op, variable.as_ref().unwrap_or(sort)) > partial.shape.largest_circuit {
+            return None;
+        }
+        self.widen_indices(op, sort, &mut indices, partial);
+        partial
             .around
             .sorts
             .extend(sorts.iter().chain([sort]).cloned());
         // The operators that are left go to places drawn at random, so that siblings are as likely as chains.
         let mut shares = vec![0; sorts.len()];
-        for _ in 0..if sorts.is_empty() {
-            0
-        } else {
-            std::mem::take(&mut growing.shape.inner)
-        } {
-            shares[self.builder.choices.below(sorts.len())] += 1;
+        if !sorts.is_empty() {
+            for _ in 0..std::mem::take(&mut partial.shape.inner) {
+                shares[self.builder.choices.below(sorts.len())] += 1;
+            }
         }
         let mut operands = Vec::new();
         for (position, (sort, share)) in sorts.iter().zip(shares).enumerate() {
             let required = self.builder.required_literal(op, position, sort);
             let operand =
-                required.or_else(|| self.inner((op, position), sort, share, &operands, growing));
-            operands.push(operand.or_else(|| self.leaf(sort, growing))?);
+                required.or_else(|| self.inner((op, position), sort, share, &operands, partial));
+            operands.push(operand.or_else(|| self.leaf(sort, partial))?);
         }
         let term = self
             .builder
             .add(Head::Op(op, indices), &operands, Some(sort))?;
-        growing.parts.push(term);
+        partial.parts.push(term);
         (self.builder.program[term].sort == *sort).then_some(term)
     }
 
@@ -180,16 +179,16 @@ impl Sweep<'_, '_> {
         sort: &Sort,
         operators: usize,
         siblings: &[TermId],
-        growing: &mut Growing,
+        partial: &mut PartialTerm,
     ) -> Option<TermId> {
         let below = operators.checked_sub(1)?;
         let fitting = Vec::from_iter(
             self.builder
-                .palette
+                .swarm
                 .ops
                 .iter()
                 .copied()
-                .filter(|&op| gives(op, sort)),
+                .filter(|&op| can_return(op, sort)),
         );
         // Many rules are about an operator under itself, or about two operands with the same operator.
         let sibling = siblings
@@ -201,21 +200,22 @@ impl Sweep<'_, '_> {
         let mut alike = alike.filter(|_| self.builder.choices.chance(0.4));
         (0..3).find_map(|_| {
             let op = alike.take().or_else(|| {
-                let rivals = (0..RIVALS)
+                let candidates = (0..CANDIDATES)
                     .filter_map(|_| self.builder.choices.pick(&fitting))
                     .map(|&op| (place, op));
-                Some(self.builder.context.least_used(rivals)?.1)
+                Some(self.builder.context.least_used(candidates)?.1)
             })?;
-            growing.shape.inner = below;
-            let term = self.application(op, sort, growing);
-            growing.shape.inner = 0;
+            partial.shape.inner = below;
+            let term = self.application(op, sort, partial);
+            partial.shape.inner = 0;
             term
         })
     }
 
-    fn leaf(&mut self, sort: &Sort, growing: &mut Growing) -> Option<TermId> {
+    /// A part that the term already has, a variable or a literal.
+    fn leaf(&mut self, sort: &Sort, partial: &mut PartialTerm) -> Option<TermId> {
         let earlier = Vec::from_iter(
-            growing
+            partial
                 .parts
                 .iter()
                 .copied()
@@ -225,28 +225,28 @@ impl Sweep<'_, '_> {
             .builder
             .choices
             .pick(&earlier)
-            .filter(|_| self.builder.choices.chance(growing.shape.repeat_rate))
+            .filter(|_| self.builder.choices.chance(partial.shape.repeat_rate))
         {
             return Some(part);
         }
         let leaf = if *sort == Sort::RegLan {
-            self.small_language(growing)?
-        } else if self.builder.choices.chance(growing.shape.variable_rate) {
-            let variable = self.variable(sort, &growing.variables)?;
-            growing.variables.push(variable);
+            self.small_language(partial)?
+        } else if self.builder.choices.chance(partial.shape.variable_rate) {
+            let variable = self.variable(sort, &partial.variables)?;
+            partial.variables.push(variable);
             variable
         } else {
-            let plainest = growing.shape.repeat_rate > 0.1 && self.builder.choices.coin();
-            let value = if plainest {
+            let simplest = partial.shape.repeat_rate > 0.1 && self.builder.choices.coin();
+            let value = if simplest {
                 self.boundary_value(sort, true)
             } else {
-                self.operand_value(sort, &growing.around)
+                self.operand_value(sort, &partial.around)
             }?;
-            let literal = self.builder.spell(sort, &value)?;
-            growing.around.values.push(value);
+            let literal = self.builder.term_with_value(sort, &value)?;
+            partial.around.values.push(value);
             literal
         };
-        growing.parts.push(leaf);
+        partial.parts.push(leaf);
         Some(leaf)
     }
 
@@ -254,14 +254,15 @@ impl Sweep<'_, '_> {
     pub(super) fn variable(&mut self, sort: &Sort, taken: &[TermId]) -> Option<TermId> {
         let free = |id: &TermId| self.builder.program[*id].sort == *sort && !taken.contains(id);
         self.variables.iter().copied().find(free).or_else(|| {
-            let value = self.operand_value(sort, &Surroundings::default())?;
+            let value = self.operand_value(sort, &OperandContext::default())?;
             self.builder
                 .fresh_constant(sort, value)
                 .inspect(|&variable| self.variables.push(variable))
         })
     }
 
-    fn small_language(&mut self, growing: &mut Growing) -> Option<TermId> {
+    /// A regular expression of one or two operators.
+    fn small_language(&mut self, partial: &mut PartialTerm) -> Option<TermId> {
         let op = match self.builder.choices.below(12) {
             0..=2 => self
                 .builder
@@ -275,8 +276,8 @@ impl Sweep<'_, '_> {
             _ => Op::StrToRe,
         };
         // Solvers decide few questions about a language that depends on variables.
-        let outer = growing.shape;
-        growing.shape = Shape {
+        let outer = partial.shape;
+        partial.shape = Shape {
             inner: 0,
             variable_rate: outer.variable_rate / 4.0,
             ..outer
@@ -288,9 +289,9 @@ impl Sweep<'_, '_> {
                 let bounds = bounds.map(|bound| self.builder.literal(bound));
                 self.builder.apply(op, &[bounds[0]?, bounds[1]?])
             }
-            _ => self.application(op, &Sort::RegLan, growing),
+            _ => self.application(op, &Sort::RegLan, partial),
         };
-        growing.shape = outer;
+        partial.shape = outer;
         language
     }
 
@@ -300,7 +301,7 @@ impl Sweep<'_, '_> {
         op: Op,
         sort: &Sort,
         indices: &mut [u32; 2],
-        growing: &mut Growing,
+        partial: &mut PartialTerm,
     ) {
         let counts = matches!(
             op,
@@ -312,11 +313,11 @@ impl Sweep<'_, '_> {
                 | Op::AtMost
                 | Op::AtLeast
         );
+        if !counts {
+            return;
+        }
         let width = sort.width().unwrap_or(2);
-        for index in indices
-            .iter_mut()
-            .take(if counts { op.info().indices } else { 0 })
-        {
+        for index in &mut indices[..op.info().indices] {
             *index = match self.builder.choices.below(8) {
                 0 => LARGE_COUNTS[self.builder.choices.below(self.large_counts)],
                 1 | 2 => self
@@ -326,12 +327,12 @@ impl Sweep<'_, '_> {
                 3 | 4 => self
                     .builder
                     .choices
-                    .pick(&growing.counts)
+                    .pick(&partial.counts)
                     .copied()
                     .unwrap_or(*index),
                 _ => *index,
             };
-            growing.counts.push(*index);
+            partial.counts.push(*index);
         }
     }
 }

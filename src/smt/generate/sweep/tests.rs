@@ -1,15 +1,18 @@
+//! Checks what the sweeps cover, and that most of their answers are known.
+
 use super::*;
 use crate::base::{Entropy, Usage};
-use crate::smt::generate::tests::{context, full_profile};
+use crate::smt::generate::tests::{SEEDS, context, full_profile};
 use crate::smt::judge::{Found, search};
 use crate::smt::{Head, Role};
 use std::collections::BTreeSet;
 
 type Generate = fn(&mut Choices, &Context) -> Option<Program>;
 
-/// What a campaign would make in so many tests.
-fn campaign(generate: Generate, tests: usize, mut usage: Usage) -> Vec<Program> {
-    let (profile, mut entropy) = (full_profile(), Entropy::new(5));
+/// What a campaign with this seed would make in so many tests.
+fn campaign(generate: Generate, tests: usize, seed: u64, mut usage: Usage) -> Vec<Program> {
+    let profile = full_profile();
+    let mut entropy = Entropy::new(seed);
     let make = |_| {
         let program = entropy.draw(|choices| {
             generate(
@@ -34,7 +37,7 @@ fn the_sweep_gives_every_operand_of_every_operator_a_literal_and_a_variable() {
     };
     let both = |op: Op| places(op).flat_map(move |at| [(op, at, true), (op, at, false)]);
     let mut missing = BTreeSet::from_iter(Op::ALL.iter().copied().flat_map(both));
-    for program in campaign(sweep, 2 * Op::ALL.len(), Usage::default()) {
+    for program in campaign(sweep, 2 * Op::ALL.len(), 5, Usage::default()) {
         for term in &program.terms {
             for (at, &operand) in term.operands.iter().enumerate() {
                 let is_variable = matches!(program[operand].head, Head::Symbol(_));
@@ -54,19 +57,22 @@ fn most_questions_are_settled_without_a_solver_and_both_answers_are_common() {
         ("restate", restate),
         ("containers", containers),
     ] {
-        let [mut sat, mut unsat, mut all] = [0; 3];
-        for program in campaign(generate, 60, Usage::default()) {
-            for check in (0..program.calls.len()).filter(|&call| program.calls[call].is_check()) {
-                let found = search(&program, &program.goals(check), &profile, 1);
-                sat += usize::from(matches!(found, Found::Model(_)));
-                unsat += usize::from(matches!(found, Found::Unsatisfiable));
-                all += 1;
+        for seed in SEEDS {
+            let [mut sat, mut unsat, mut all] = [0; 3];
+            for program in campaign(generate, 30, seed, Usage::default()) {
+                for check in (0..program.calls.len()).filter(|&call| program.calls[call].is_check())
+                {
+                    let found = search(&program, &program.goals(check), &profile, 1);
+                    sat += usize::from(matches!(found, Found::Model(_)));
+                    unsat += usize::from(matches!(found, Found::Unsatisfiable));
+                    all += 1;
+                }
             }
+            assert!(
+                sat * 5 > all && unsat * 5 > all && (sat + unsat) * 3 > all * 2,
+                "{name}: {sat} and {unsat} of {all}"
+            );
         }
-        assert!(
-            sat * 5 > all && unsat * 5 > all && (sat + unsat) * 3 > all * 2,
-            "{name}: {sat} and {unsat} of {all}"
-        );
     }
 }
 
@@ -82,7 +88,7 @@ fn every_kind_of_restatement_is_made() {
         "recursion",
         "quantifier",
     ]);
-    for program in campaign(restate, 100, Usage::default()) {
+    for program in campaign(restate, 100, 5, Usage::default()) {
         for term in &program.terms {
             missing.remove(match &term.head {
                 Head::Op(op, _) => op.info().name,
@@ -110,19 +116,22 @@ fn every_kind_of_restatement_is_made() {
 
 #[test]
 fn an_operator_that_keeps_failing_is_mostly_left_out() {
-    let uses = |usage| {
-        let programs = campaign(small_terms, 40, usage);
+    let uses = |seed, usage| {
+        let programs = campaign(small_terms, 40, seed, usage);
         programs
             .iter()
             .flat_map(|program| &program.terms)
             .filter(|term| term.op() == Some(Op::BvSmod))
             .count()
     };
-    let mut usage = Usage::default();
-    (0..100).for_each(|_| usage.repeated(BTreeSet::from(["bvsmod".to_string()])));
-    let (usual, avoided) = (uses(Usage::default()), uses(usage));
-    assert!(
-        usual > 20 && avoided * 4 < usual,
-        "{avoided} against {usual}"
-    );
+    for seed in SEEDS {
+        let mut usage = Usage::default();
+        (0..100).for_each(|_| usage.repeated(BTreeSet::from(["bvsmod".to_string()])));
+        let usual = uses(seed, Usage::default());
+        let avoided = uses(seed, usage);
+        assert!(
+            usual > 20 && avoided * 4 < usual,
+            "{avoided} against {usual}"
+        );
+    }
 }

@@ -5,10 +5,10 @@ use super::Sweep;
 use crate::smt::{Op, Sort, TermId, Value};
 
 /// Longer words are cut, since solvers are slow on them.
-const LONGEST: usize = 12;
+const MAX_LENGTH: usize = 12;
 
 impl Sweep<'_, '_> {
-    /// Follows the expression, with each count of repetitions at or just beyond one of its bounds.
+    /// A word that follows the regular expression, with each count of repetitions at or just beyond one of its bounds.
     pub(super) fn word_near(&mut self, language: TermId) -> Vec<u32> {
         let term = self.builder.program[language].clone();
         let crate::smt::Head::Op(op, [least, most]) = term.head else {
@@ -37,7 +37,7 @@ impl Sweep<'_, '_> {
                     .builder
                     .choices
                     .one_of([least, most, 1])
-                    .min(LONGEST as u32) as usize;
+                    .min(MAX_LENGTH as u32) as usize;
                 let times =
                     (bound + self.builder.choices.one_of([0, 1, 1, 1, 2])).saturating_sub(1);
                 (0..times)
@@ -57,7 +57,7 @@ impl Sweep<'_, '_> {
                     .map_or(Vec::new(), |&&part| self.word_near(part))
             }
         };
-        word.truncate(LONGEST);
+        word.truncate(MAX_LENGTH);
         word
     }
 }

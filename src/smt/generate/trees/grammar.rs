@@ -9,34 +9,37 @@ use crate::smt::{Format, Head, Op, Rounding, Sort, Theory, Ty, Value};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What the user may set.
+/// The logic and the size of the instances, as the user sets them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
     pub logic: String,
-    /// Of each sort.
+    /// How many variables there are of each sort.
     pub variables: u32,
     pub assertions: u32,
     /// Levels of operators above the leaves.
     pub depth: u32,
-    /// Of floats and bit-vectors.
+    /// The width of floats and bit-vectors.
     pub bits: u32,
-    /// Empty for all.
+    /// The names of the constructs to use. If it is empty, all are used.
     pub operators: Vec<String>,
     /// How often a construct is drawn, where 1 is usual.
     pub weights: BTreeMap<String, f64>,
 }
 
+/// What may stand as one operand of a construct.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Slot {
     Any(Sort),
-    /// Any other term would leave the logic. A number is not 0.
+    /// A literal, where any other term would leave the logic. A number there is never 0.
     Literal(Sort),
+    /// A string literal of one character.
     Character,
 }
 
+/// An operator at one signature, or a rounding mode. The paper calls these grammatical constructs.
 #[derive(Debug)]
 pub struct Construct {
-    /// Several signatures may share one.
+    /// The SMT-LIB name, which several constructs may share.
     pub name: &'static str,
     pub head: Head,
     pub slots: Vec<Slot>,
@@ -50,7 +53,7 @@ pub struct Grammar {
 }
 
 impl Grammar {
-    /// Takes only what all the solvers have.
+    /// The grammar for `shape`, with only the operators that all the solvers have.
     pub fn new(shape: Shape, profiles: &[&Profile]) -> Result<Grammar, String> {
         profiles
             .iter()
@@ -118,6 +121,7 @@ impl Grammar {
         Ok(Grammar { shape, constructs })
     }
 
+    /// The names of the constructs that can be drawn.
     pub fn names(&self) -> BTreeSet<&'static str> {
         self.constructs
             .iter()
@@ -166,8 +170,10 @@ fn sorts(logic: &Logic, bits: u32) -> Vec<Sort> {
     sorts
 }
 
+/// A construct for each signature that `op` has over `sorts`.
 fn signatures(op: Op, sorts: &[Sort], logic: &Logic, bits: u32) -> Vec<Construct> {
-    let (info, mut found) = (op.info(), Vec::<Construct>::new());
+    let info = op.info();
+    let mut found = Vec::<Construct>::new();
     let exists = |sort: &Sort| {
         sorts.contains(sort) || matches!(sort, Sort::Bool | Sort::RoundingMode | Sort::RegLan)
     };

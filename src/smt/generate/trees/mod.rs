@@ -15,19 +15,19 @@ use grammar::Slot;
 use num_traits::Zero;
 use std::collections::BTreeMap;
 
-/// How often a leaf is a constant.
-const CONSTANTS: f64 = 0.2;
+/// The chance that a leaf is a constant.
+const CONSTANT_RATE: f64 = 0.2;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Tree {
     Variable(Sort, usize),
     /// A string stands for its language where a regular expression is wanted.
     Constant(Value),
-    /// By its index in the grammar.
+    /// A construct, by its index in the grammar, and its operands.
     Node(usize, Vec<Tree>),
 }
 
-/// Assertions, and one check.
+/// The trees of a test. Each is asserted, and one check follows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instance(Vec<Tree>);
 
@@ -50,6 +50,7 @@ pub fn standalone(choices: &mut Choices, context: &Context) -> Option<Program> {
 }
 
 impl Grammar {
+    /// A random instance of the grammar's shape.
     pub fn instance(&self, choices: &mut Choices) -> Instance {
         Instance(
             (0..self.shape.assertions)
@@ -78,7 +79,7 @@ impl Grammar {
         match sort {
             Sort::RegLan => constant(&Sort::String, choices, false),
             Sort::Array(_) | Sort::Seq(_) | Sort::Bool => self.variable(sort, choices),
-            _ if choices.chance(CONSTANTS) => constant(sort, choices, false),
+            _ if choices.chance(CONSTANT_RATE) => constant(sort, choices, false),
             _ => self.variable(sort, choices),
         }
     }
@@ -87,7 +88,7 @@ impl Grammar {
         Tree::Variable(sort.clone(), choices.below(self.shape.variables as usize))
     }
 
-    /// Takes what it can of `spare`, from the left, and grows the rest.
+    /// A node of this construct. Its operands are the first trees of `spare` that fit, and new trees for the rest.
     fn node(
         &self,
         construct: usize,
@@ -115,10 +116,8 @@ impl Grammar {
     ) -> Option<(Instance, &'static str)> {
         let own =
             || (0..self.constructs.len()).filter(|&index| self.constructs[index].name == name);
-        let (mut places, mut pending) = (
-            Vec::new(),
-            Vec::from_iter((0..).zip(&instance.0).map(|(at, tree)| (vec![at], tree))),
-        );
+        let mut places = Vec::new();
+        let mut pending = Vec::from_iter((0..).zip(&instance.0).map(|(at, tree)| (vec![at], tree)));
         while let Some((path, tree)) = pending.pop() {
             let Tree::Node(old, children) = tree else {
                 continue;
@@ -133,7 +132,8 @@ impl Grammar {
                     .map(|(at, child)| ([&path[..], &[at]].concat(), child)),
             );
         }
-        let (mut mutant, (path, new)) = (instance.clone(), choices.pick(&places)?);
+        let (path, new) = choices.pick(&places)?;
+        let mut mutant = instance.clone();
         let mut tree: &mut Tree = &mut mutant.0[path[0]];
         for &at in &path[1..] {
             let Tree::Node(_, children) = tree else {
@@ -144,10 +144,8 @@ impl Grammar {
         let Tree::Node(old, children) = tree else {
             return None;
         };
-        let (old, depth) = (
-            &self.constructs[*old],
-            (self.shape.depth + 1).saturating_sub(path.len() as u32),
-        );
+        let old = &self.constructs[*old];
+        let depth = (self.shape.depth + 1).saturating_sub(path.len() as u32);
         *tree = self.node(
             *new,
             old.slots.iter().zip(std::mem::take(children)).collect(),
@@ -157,8 +155,10 @@ impl Grammar {
         Some((mutant, old.name))
     }
 
+    /// The program that asserts the instance's trees.
     pub fn program(&self, instance: &Instance) -> Program {
-        let (mut program, mut variables) = (Program::default(), BTreeMap::new());
+        let mut program = Program::default();
+        let mut variables = BTreeMap::new();
         for tree in &instance.0 {
             let term = self
                 .term(tree, &Sort::Bool, &mut program, &mut variables)
@@ -212,6 +212,7 @@ impl Grammar {
     }
 }
 
+/// The symbol of each variable, by its sort and number.
 type Variables = BTreeMap<(Sort, usize), crate::smt::SymbolId>;
 
 fn constant(sort: &Sort, choices: &mut Choices, nonzero: bool) -> Tree {
@@ -220,7 +221,7 @@ fn constant(sort: &Sort, choices: &mut Choices, nonzero: bool) -> Tree {
         choices,
         program,
         witness,
-        wildness: 0.0,
+        extreme_rate: 0.0,
         unicode: false,
     }
     .of(sort);
@@ -251,10 +252,8 @@ mod tests {
     }
 
     fn grammar(logic: &str, operators: &str) -> Result<Grammar, String> {
-        let (logic, operators) = (
-            logic.into(),
-            operators.split_whitespace().map(String::from).collect(),
-        );
+        let logic = logic.into();
+        let operators = operators.split_whitespace().map(String::from).collect();
         let weights = BTreeMap::from([("=".into(), 3.0)]);
         Grammar::new(
             Shape {
@@ -275,7 +274,8 @@ mod tests {
         for logic in [
             "QF_FP", "QF_SLIA", "QF_S", "QF_ABV", "QF_BVFP", "QF_LIA", "QF_NRA", "QF_UF", "QF_ALL",
         ] {
-            let (grammar, mut entropy) = (grammar(logic, "").unwrap(), Entropy::new(1));
+            let grammar = grammar(logic, "").unwrap();
+            let mut entropy = Entropy::new(1);
             // Nothing else gives an array, so `store` has no place to take.
             for name in grammar.names().into_iter().filter(|name| *name != "store") {
                 let mutate = |choices: &mut Choices| {

@@ -1,4 +1,4 @@
-//! Atoms in the shapes that solvers have special engines for, and that random terms seldom take.
+//! Makes atoms in the shapes that solvers have special procedures for, and that random terms seldom take.
 
 use super::Builder;
 use crate::smt::{Op, Sort, TermId, Value};
@@ -8,15 +8,16 @@ impl Builder<'_, '_> {
         self.sort_where(|sort| matches!(sort, Sort::Int | Sort::Real))
     }
 
-    /// A variable, or at times a function's value, a choice or a rounded term.
-    fn unknown(&mut self, sort: &Sort) -> Option<TermId> {
-        let compound = self.palette.logic.linear && self.choices.chance(0.12);
+    /// A term that stands as a variable in a polynomial. At times it is an application of a function or another
+    /// operator.
+    fn indeterminate(&mut self, sort: &Sort) -> Option<TermId> {
+        let compound = self.swarm.logic.linear && self.choices.chance(0.12);
         let other = if compound {
             self.compound(sort, &[], 0)
         } else {
             None
         };
-        let applied = self.palette.logic.functions && self.choices.chance(0.2);
+        let applied = self.swarm.logic.functions && self.choices.chance(0.2);
         other
             .or_else(|| {
                 if applied {
@@ -28,6 +29,7 @@ impl Builder<'_, '_> {
             .or_else(|| self.variable(sort))
     }
 
+    /// A random comparison of numbers.
     fn relation(&mut self) -> Op {
         self.choices.one_of([
             Op::Le,
@@ -42,7 +44,7 @@ impl Builder<'_, '_> {
     }
 
     /// Compares a number with a constant, most often one at or next to its value under the witness.
-    fn bounded(&mut self, term: TermId) -> Option<TermId> {
+    fn compare_with_constant(&mut self, term: TermId) -> Option<TermId> {
         let slack = num_bigint::BigInt::from(self.choices.one_of([0, 0, 0, 1, -1, 2, -3]));
         let bound = match self.value(term).filter(|_| self.choices.chance(0.7)) {
             Some(Value::Int(number)) => self.literal(Value::Int(number + slack)),
@@ -55,13 +57,13 @@ impl Builder<'_, '_> {
 
     /// `x - y` against a constant, or `x` against `y`.
     pub fn difference(&mut self, sort: &Sort) -> Option<TermId> {
-        let sides = [self.unknown(sort)?, self.unknown(sort)?];
+        let sides = [self.indeterminate(sort)?, self.indeterminate(sort)?];
         if self.choices.chance(0.15) {
             let relation = self.relation();
             return self.apply(relation, &sides);
         }
         let difference = self.apply(Op::Sub, &sides)?;
-        self.bounded(difference)
+        self.compare_with_constant(difference)
     }
 
     pub fn difference_atom(&mut self) -> Option<TermId> {
@@ -80,13 +82,13 @@ impl Builder<'_, '_> {
                     .flatten(),
             );
             for _ in 0..self.choices.within(1..=degree) {
-                factors.push(self.unknown(&sort)?);
+                factors.push(self.indeterminate(&sort)?);
             }
             self.apply(Op::Mul, &factors)
         });
         let monomials = monomials.collect::<Option<Vec<_>>>()?;
         let sum = self.apply(Op::Add, &monomials)?;
-        self.bounded(sum)
+        self.compare_with_constant(sum)
     }
 
     pub fn linear_atom(&mut self) -> Option<TermId> {
@@ -105,12 +107,10 @@ impl Builder<'_, '_> {
     /// bit-vector on one side.
     pub fn intervals(&mut self) -> Vec<TermId> {
         let mut bounds = Vec::new();
-        let reach = self.choices.one_of([1, 1, 3, 8]);
+        let span = self.choices.one_of([1, 1, 3, 8]);
         for variable in self.variables() {
-            let (below, sort) = (
-                self.choices.within(0..=reach) as i64,
-                self.sort_of(variable),
-            );
+            let below = self.choices.within(0..=span) as i64;
+            let sort = self.sort_of(variable);
             let middle = match self.value(variable) {
                 Some(Value::Int(number)) => i32::try_from(number).ok(),
                 Some(Value::Real(number)) => i32::try_from(number.floor().to_integer()).ok(),
@@ -133,7 +133,7 @@ impl Builder<'_, '_> {
             };
             for (relation, end) in [
                 (Op::Ge, low),
-                (Op::Le, low + reach as i64 + i64::from(sort == Sort::Real)),
+                (Op::Le, low + span as i64 + i64::from(sort == Sort::Real)),
             ] {
                 bounds.extend(
                     self.number(&sort, end)
@@ -164,32 +164,34 @@ impl Builder<'_, '_> {
         let literal = |builder: &mut Self| {
             builder
                 .variable(&Sort::Bool)
-                .and_then(|variable| builder.signed(variable))
+                .and_then(|variable| builder.maybe_negated(variable))
         };
         let literals = (0..self.choices.within(2..=8))
             .map(|_| literal(self))
             .collect::<Option<Vec<_>>>()?;
-        if !self.palette.logic.ints || self.choices.chance(0.3) {
+        if !self.swarm.logic.ints || self.choices.chance(0.3) {
             return self.connect(&literals);
         }
         let heaviest = self.choices.one_of([1, 3, 9, 40]);
         let summands = literals.into_iter().map(|literal| {
             let weight = self.choices.within(1..=heaviest) as i64;
-            let (weight, zero) = (
-                self.number(&Sort::Int, weight)?,
-                self.number(&Sort::Int, 0)?,
-            );
+            let weight = self.number(&Sort::Int, weight)?;
+            let zero = self.number(&Sort::Int, 0)?;
             self.apply(Op::Ite, &[literal, weight, zero])
         });
         let summands = summands.collect::<Option<Vec<_>>>()?;
         let sum = self.apply(Op::Add, &summands)?;
-        self.bounded(sum)
+        self.compare_with_constant(sum)
     }
 
+    /// A concatenation of string variables and constants.
     fn word(&mut self) -> Option<TermId> {
-        let parts = (0..self.choices.within(1..=4)).map(|_| match self.choices.chance(0.35) {
-            true => self.constant(&Sort::String),
-            false => self.variable(&Sort::String),
+        let parts = (0..self.choices.within(1..=4)).map(|_| {
+            if self.choices.chance(0.35) {
+                self.constant(&Sort::String)
+            } else {
+                self.variable(&Sort::String)
+            }
         });
         let parts = parts.collect::<Option<Vec<_>>>()?;
         self.apply(Op::StrConcat, &parts)
@@ -211,9 +213,9 @@ impl Builder<'_, '_> {
                 let language = self.compound(&Sort::RegLan, &[], 2)?;
                 self.apply(Op::StrInRe, &[subject, language])
             }
-            6 if self.palette.logic.ints => self
+            6 if self.swarm.logic.ints => self
                 .apply(Op::StrLen, &[word])
-                .and_then(|length| self.bounded(length)),
+                .and_then(|length| self.compare_with_constant(length)),
             _ => self.predicate(word, 1),
         }
     }
@@ -225,23 +227,27 @@ impl Builder<'_, '_> {
         let [x, y, z] = [self.term(&sort, 1)?, self.leaf(&sort)?, self.leaf(&sort)?];
         let inner = self.compound(&sort, &[x, y], 0)?;
         let outer = self.compound(&sort, &[inner, z], 0)?;
-        let redo = |builder: &mut Self, model: TermId, old: TermId, new: TermId| {
-            let model = builder.program[model].clone();
+        let with_operand = |builder: &mut Self, template: TermId, old: TermId, new: TermId| {
+            let template = builder.program[template].clone();
             let operands = Vec::from_iter(
-                model
+                template
                     .operands
                     .iter()
                     .map(|&operand| if operand == old { new } else { operand }),
             );
-            builder.add(model.head, &operands, Some(&sort))
+            builder.add(template.head, &operands, Some(&sort))
         };
         let other = match self.choices.below(3) {
-            0 => redo(self, outer, inner, x).and_then(|first| redo(self, inner, x, first)),
+            0 => with_operand(self, outer, inner, x)
+                .and_then(|first| with_operand(self, inner, x, first)),
             1 => {
-                let (left, right) = (redo(self, outer, inner, x)?, redo(self, outer, inner, y)?);
-                redo(self, inner, x, left).and_then(|half| redo(self, half, y, right))
+                let left = with_operand(self, outer, inner, x)?;
+                let right = with_operand(self, outer, inner, y)?;
+                with_operand(self, inner, x, left)
+                    .and_then(|half| with_operand(self, half, y, right))
             }
-            _ => redo(self, inner, y, z).and_then(|first| redo(self, outer, inner, first)),
+            _ => with_operand(self, inner, y, z)
+                .and_then(|first| with_operand(self, outer, inner, first)),
         };
         self.apply(Op::Eq, &[outer, other?])
     }

@@ -1,38 +1,42 @@
-//! The generators: each picks theories, a kind of atom and a kind of script.
+//! The generators for particular theories and shapes of formula. Each picks a logic, a kind of atom and a kind of
+//! script.
 
-use super::outline::{Atom, driven, rounds, start, start_any};
-use super::{Builder, Palette, Script, finish};
+use super::steps::{Atom, finish_with_setup, rounds, start, start_any};
+use super::{Builder, Script, SwarmConfig, finish};
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, CallKind, Engine, EngineKind, Program, Sort};
 
-fn shaped(
+/// Rounds of checks on what `atom` makes, in one of `logics`, with at most `variables` variables of each sort.
+fn checks_on_atoms(
     choices: &mut Choices,
     context: &Context,
-    themes: &[&str],
+    logics: &[&str],
     variables: usize,
     atom: Atom,
 ) -> Option<Program> {
     let most = choices.within(2..=variables);
-    let mut builder = start(choices, context, themes, most)?;
+    let mut builder = start(choices, context, logics, most)?;
     let base = if builder.choices.chance(0.3) {
         builder.intervals()
     } else {
         Vec::new()
     };
     let calls = rounds(&mut builder, base, atom);
-    driven(builder, calls)
+    finish_with_setup(builder, calls)
 }
 
+/// Terms grown from the top down, over any theories.
 pub fn terms(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut builder = start_any(choices, context);
     let most = builder.choices.within(1..=4);
     builder.inputs(most);
-    while builder.choices.chance(if builder.palette.logic.extensions {
+    let definition_rate = if builder.swarm.logic.extensions {
         0.4
     } else {
         0.1
-    }) {
+    };
+    while builder.choices.chance(definition_rate) {
         builder.definition();
     }
     let atom: Atom = if builder.choices.chance(0.6) {
@@ -46,20 +50,22 @@ pub fn terms(choices: &mut Choices, context: &Context) -> Option<Program> {
         _ => Vec::new(),
     };
     let calls = rounds(&mut builder, base, atom);
-    driven(builder, calls)
+    finish_with_setup(builder, calls)
 }
 
+/// Linear inequalities whose bounds lie near the witness.
 pub fn linear(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let themes = [
+    let logics = [
         "QF_LIA", "QF_LIA", "QF_LIA", "QF_LRA", "QF_LIRA", "QF_UFLIA", "QF_UFLRA", "QF_ALIA",
     ];
-    shaped(choices, context, &themes, 8, |builder| {
+    checks_on_atoms(choices, context, &logics, 8, |builder| {
         builder.linear_atom()
     })
 }
 
+/// Difference constraints.
 pub fn difference(choices: &mut Choices, context: &Context) -> Option<Program> {
-    shaped(
+    checks_on_atoms(
         choices,
         context,
         &["QF_IDL", "QF_RDL", "QF_UFIDL"],
@@ -68,44 +74,37 @@ pub fn difference(choices: &mut Choices, context: &Context) -> Option<Program> {
     )
 }
 
+/// Polynomial inequalities of low degree.
 pub fn polynomial(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let themes = [
+    let logics = [
         "QF_NRA", "QF_NRA", "QF_NIA", "QF_NIA", "QF_NIRA", "QF_UFNRA",
     ];
-    shaped(choices, context, &themes, 4, |builder| {
+    checks_on_atoms(choices, context, &logics, 4, |builder| {
         builder.polynomial_atom()
     })
 }
 
+/// Cardinality constraints, weighted sums and parities of Booleans.
 pub fn counting(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let mut palette = Palette::whole(
-        choices,
-        context,
-        Logic {
-            extensions: true,
-            ..Logic::default()
-        },
-    );
+    let with_extensions = |logic| Logic {
+        extensions: true,
+        ..logic
+    };
+    let mut swarm = SwarmConfig::for_logic(choices, context, with_extensions(Logic::default()));
     if choices.coin() {
-        palette = Palette::whole(
-            choices,
-            context,
-            Logic {
-                extensions: true,
-                ..Logic::named("QF_LIA")?
-            },
-        );
+        swarm = SwarmConfig::for_logic(choices, context, with_extensions(Logic::named("QF_LIA")?));
     }
-    let mut builder = Builder::new(choices, context, palette, Program::default());
+    let mut builder = Builder::new(choices, context, swarm, Program::default());
     for _ in 0..builder.choices.within(4..=24) {
         builder.fresh_variable(&Sort::Bool);
     }
     let calls = rounds(&mut builder, Vec::new(), |builder| builder.counting_atom());
-    driven(builder, calls)
+    finish_with_setup(builder, calls)
 }
 
+/// Word equations, memberships in regular languages, and length constraints.
 pub fn words(choices: &mut Choices, context: &Context) -> Option<Program> {
-    shaped(
+    checks_on_atoms(
         choices,
         context,
         &["QF_SLIA", "QF_SLIA", "QF_S"],
@@ -114,8 +113,9 @@ pub fn words(choices: &mut Choices, context: &Context) -> Option<Program> {
     )
 }
 
+/// Equations between terms that differ in one step.
 pub fn miter(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let themes = [
+    let logics = [
         "QF_BV",
         "QF_BV",
         "QF_UF",
@@ -127,10 +127,10 @@ pub fn miter(choices: &mut Choices, context: &Context) -> Option<Program> {
         "QF_FP",
         "QF_SLIA",
     ];
-    shaped(choices, context, &themes, 4, |builder| builder.miter_atom())
+    checks_on_atoms(choices, context, &logics, 4, |builder| builder.miter_atom())
 }
 
-/// Laws about functions, then ground formulas that set them off.
+/// Quantified laws about functions, then ground formulas that trigger them.
 pub fn axioms(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut builder = start(
         choices,
@@ -138,11 +138,10 @@ pub fn axioms(choices: &mut Choices, context: &Context) -> Option<Program> {
         &["UF", "UFLIA", "UFLIA", "UFBV", "UFLRA", "AUFLIA", "UFDTLIA"],
         3,
     )?;
-    let laws = match builder.choices.chance(0.2) {
-        true => builder.structure()?,
-        false => {
-            Vec::from_iter((0..builder.choices.log_within(1..=4)).filter_map(|_| builder.axiom()))
-        }
+    let laws = if builder.choices.chance(0.2) {
+        builder.laws_of_structure()?
+    } else {
+        Vec::from_iter((0..builder.choices.log_within(1..=4)).filter_map(|_| builder.axiom()))
     };
     let laws = laws
         .into_iter()
@@ -160,46 +159,43 @@ pub fn axioms(choices: &mut Choices, context: &Context) -> Option<Program> {
             .or_else(|| builder.leaf(&sort))?;
         builder.predicate(subject, 0)
     });
-    driven(builder, calls)
+    finish_with_setup(builder, calls)
 }
 
 /// Alternating quantifiers over one theory, for the engines that eliminate them.
 pub fn prenex(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let themes = [
+    let logics = [
         "LIA", "LIA", "LRA", "LRA", "NRA", "BV", "BV", "LIRA", "ALIA", "UFDT", "DTLIA", "NIA",
     ];
-    let mut builder = start(choices, context, &themes, 2)?;
-    let logic = builder.palette.logic;
-    let atom: Atom = match (
-        logic.nonlinear,
-        logic.linear && !logic.arrays && !logic.datatypes,
-    ) {
-        (true, _) => |builder| builder.polynomial_atom(),
-        (_, true) => |builder| builder.linear_atom(),
-        _ => |builder| builder.atom(1),
+    let mut builder = start(choices, context, &logics, 2)?;
+    let logic = builder.swarm.logic;
+    let atom: Atom = if logic.nonlinear {
+        |builder| builder.polynomial_atom()
+    } else if logic.linear && !logic.arrays && !logic.datatypes {
+        |builder| builder.linear_atom()
+    } else {
+        |builder| builder.atom(1)
     };
     let mut script = Script::new(&mut builder);
-    script.one_shot |= builder.takes(CallKind::Reset) && builder.choices.coin();
+    script.one_shot |= builder.supports(CallKind::Reset) && builder.choices.coin();
     for round in 0..builder.choices.within(1..=3) {
         script
             .calls
             .extend((round > 0 && script.one_shot).then_some(Call::Reset));
-        let (blocks, universal) = (
-            builder.choices.log_within(1..=3),
-            builder.choices.chance(0.7),
-        );
+        let blocks = builder.choices.log_within(1..=3);
+        let universal = builder.choices.chance(0.7);
         let mut formulas = vec![builder.prenex(blocks, universal, atom)?];
         formulas.extend(atom(&mut builder).and_then(|fact| builder.with_truth(fact, true)));
         script.query(&mut builder, formulas, script.one_shot);
     }
-    driven(builder, script.calls)
+    finish_with_setup(builder, script.calls)
 }
 
+/// Up to three checks with objectives and soft assertions.
 pub fn optimize(choices: &mut Choices, context: &Context) -> Option<Program> {
-    context
-        .profile
-        .supports(EngineKind::Optimize)
-        .then_some(())?;
+    if !context.profile.supports(EngineKind::Optimize) {
+        return None;
+    }
     let mut builder = start(
         choices,
         context,
@@ -214,7 +210,7 @@ pub fn optimize(choices: &mut Choices, context: &Context) -> Option<Program> {
     } else {
         Vec::new()
     };
-    let atom: Atom = if builder.palette.logic.linear {
+    let atom: Atom = if builder.swarm.logic.linear {
         |builder| builder.linear_atom()
     } else {
         |builder| builder.atom(1)
@@ -233,21 +229,22 @@ pub fn optimize(choices: &mut Choices, context: &Context) -> Option<Program> {
             .unwrap_or(&0);
         calls.splice(before..before, builder.objective());
     }
-    driven(builder, calls)
+    finish_with_setup(builder, calls)
 }
 
-/// Many rewrites of ground and open terms, and no search.
+/// Many calls that simplify or substitute into a term, and no check.
 pub fn rewriting(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut builder = start_any(choices, context);
-    builder.palette.frugal = false;
-    builder.palette.wildness = builder.choices.one_of([0.05, 0.2, 0.4]);
-    builder.palette.width = builder
+    builder.swarm.limits_circuits = false;
+    builder.swarm.extreme_rate = builder.choices.one_of([0.05, 0.2, 0.4]);
+    builder.swarm.max_width = builder
         .choices
         .one_of([1, 2, 4, 8, 8, 16, 32, 33, 64, 65, 128]);
     builder.inputs(2);
     let count = builder.choices.log_within(20..=120);
     let calls = (0..count).filter_map(|_| {
-        let (sort, depth) = (builder.data_sort(), builder.choices.one_of([0, 1, 1, 2]));
+        let sort = builder.data_sort();
+        let depth = builder.choices.one_of([0, 1, 1, 2]);
         let term = match builder.choices.below(4) {
             0 => builder.atom(depth),
             1 => builder.ground(&sort),

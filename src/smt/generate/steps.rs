@@ -1,14 +1,16 @@
-//! The steps that generators share: a builder for some theories, rounds of checks, and a setup.
+//! The steps that most generators share: starting a builder for some logic, making rounds of checks, and finishing
+//! with a random setup.
 
-use super::{Builder, Palette, Script, finish};
+use super::{Builder, Script, SwarmConfig, finish};
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, Program, TermId};
 
+/// A way to make one atom.
 pub(super) type Atom = fn(&mut Builder) -> Option<TermId>;
 
 /// Logics that solvers have strategies of their own for.
-const THEMES: &[&str] = &[
+const LOGICS: &[&str] = &[
     "QF_UF",
     "QF_BV",
     "QF_BV",
@@ -43,15 +45,15 @@ const THEMES: &[&str] = &[
     "UFDTLIA",
 ];
 
-/// A builder with its inputs declared, for one of `themes`.
+/// A builder for about one of `logics`, with up to `most` variables of each sort declared.
 pub(super) fn start<'a, 'c>(
     choices: &'a mut Choices<'c>,
     context: &Context<'a>,
-    themes: &[&str],
+    logics: &[&str],
     most: usize,
 ) -> Option<Builder<'a, 'c>> {
-    let palette = Palette::themed(choices, context, themes)?.swarm(choices);
-    let mut builder = Builder::new(choices, context, palette, Program::default());
+    let swarm = SwarmConfig::around_one_of(choices, context, logics)?.without_random_ops(choices);
+    let mut builder = Builder::new(choices, context, swarm, Program::default());
     builder.inputs(most);
     Some(builder)
 }
@@ -61,20 +63,20 @@ pub(super) fn start_any<'a, 'c>(
     choices: &'a mut Choices<'c>,
     context: &Context<'a>,
 ) -> Builder<'a, 'c> {
-    let themed = (context.logic.is_none() && choices.chance(0.65))
-        .then(|| Palette::themed(choices, context, THEMES));
-    let palette = themed
+    let usual = (context.logic.is_none() && choices.chance(0.65))
+        .then(|| SwarmConfig::around_one_of(choices, context, LOGICS));
+    let swarm = usual
         .flatten()
-        .unwrap_or_else(|| Palette::mixed(choices, context))
-        .swarm(choices);
-    Builder::new(choices, context, palette, Program::default())
+        .unwrap_or_else(|| SwarmConfig::for_random_theories(choices, context))
+        .without_random_ops(choices);
+    Builder::new(choices, context, swarm, Program::default())
 }
 
-/// The finished program, with a drawn setup.
-pub(super) fn driven(mut builder: Builder, calls: Vec<Call>) -> Option<Program> {
+/// Finishes the builder's program with these calls and a random setup. An engine that the generator chose stays.
+pub(super) fn finish_with_setup(mut builder: Builder, calls: Vec<Call>) -> Option<Program> {
     builder.program.calls = calls;
     let logic = Logic::of(&builder.program);
-    let mut setup = builder.knobs().setup(&logic);
+    let mut setup = builder.setup_generator().setup(&logic);
     if builder.program.setup.engine != Engine::Default {
         setup.engine = builder.program.setup.engine.clone();
     }
@@ -88,49 +90,45 @@ pub(super) fn driven(mut builder: Builder, calls: Vec<Call>) -> Option<Program> 
     )
 }
 
-/// Rounds of checks on `base` and on formulas over `atom`: plain facts, trees of connectives, or clauses over so few
-/// atoms that the solver has to search.
+/// Asserts `base`, then makes rounds of checks on formulas over what `atom` makes. The formulas are literals, or trees
+/// of connectives, or clauses over so few atoms that the solver has to search.
 pub(super) fn rounds(builder: &mut Builder, base: Vec<TermId>, atom: Atom) -> Vec<Call> {
     let mut script = Script::new(builder);
     script.one_shot &= base.is_empty();
-    base.into_iter()
-        .for_each(|formula| script.assert(builder, formula));
-    let light = builder.palette.is_light();
-    let scale = if light && builder.choices.chance(0.05) {
+    for formula in base {
+        script.assert(builder, formula);
+    }
+    // A few of the cheap tests are three times as large.
+    let is_cheap = builder.swarm.has_quick_checks();
+    let scale = if is_cheap && builder.choices.chance(0.05) {
         3
     } else {
         1
     };
-    let rounds = builder.choices.within(
-        1..=if script.one_shot || !light {
-            3
-        } else {
-            8 * scale
-        },
-    );
+    let max_rounds = if script.one_shot || !is_cheap {
+        3
+    } else {
+        8 * scale
+    };
+    let rounds = builder.choices.within(1..=max_rounds);
     match builder.choices.below(3) {
         0 => {
             let batch = builder.choices.within(2..=6 * scale);
             script.run(builder, rounds, batch, &mut |builder| {
-                atom(builder).and_then(|atom| builder.signed(atom))
+                atom(builder).and_then(|atom| builder.maybe_negated(atom))
             });
         }
         1 => {
-            let (batch, depth) = (
-                builder.choices.within(1..=3 * scale),
-                builder.choices.log_within(1..=2),
-            );
+            let batch = builder.choices.within(1..=3 * scale);
+            let depth = builder.choices.log_within(1..=2);
             script.run(builder, rounds, batch, &mut |builder| {
                 builder.formula(depth, &mut |builder| atom(builder))
             });
         }
         _ => {
-            let atoms = Vec::from_iter(
-                (0..builder
-                    .choices
-                    .within(4..=if light { 16 * scale } else { 8 }))
-                    .filter_map(|_| atom(builder)),
-            );
+            let max_atoms = if is_cheap { 16 * scale } else { 8 };
+            let count = builder.choices.within(4..=max_atoms);
+            let atoms = Vec::from_iter((0..count).filter_map(|_| atom(builder)));
             let batch = builder
                 .choices
                 .within(atoms.len()..=2 * atoms.len())
@@ -140,10 +138,10 @@ pub(super) fn rounds(builder: &mut Builder, base: Vec<TermId>, atom: Atom) -> Ve
             });
         }
     }
-    if light && !script.one_shot && builder.choices.chance(0.6) {
+    if is_cheap && !script.one_shot && builder.choices.chance(0.6) {
         let atoms = Vec::from_iter((0..6).filter_map(|_| atom(builder)));
         let count = builder.choices.within(8..=40);
-        script.burst(builder, count, &atoms);
+        script.quick_checks(builder, count, &atoms);
     }
     script.calls
 }

@@ -1,13 +1,13 @@
-//! Generators whose formulas are simple but many, so that the solver has to search: conflicts, restarts and the
-//! upkeep of learnt clauses happen only then.
+//! The generators of many simple constraints around a planted solution. They make the solver search, and only then
+//! does it learn clauses, restart and clean up.
 
-use super::outline::{driven, rounds, start};
-use super::{Builder, Palette};
+use super::steps::{finish_with_setup, rounds, start};
+use super::{Builder, SwarmConfig};
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
 use crate::smt::{Op, Program, Sort, TermId};
 
-/// `count` formulas that are true under the witness, a few to an assertion.
+/// Makes `count` formulas true under the witness, and joins them into at most 40 conjunctions.
 fn planted(
     builder: &mut Builder,
     count: usize,
@@ -25,7 +25,7 @@ fn planted(
 /// Short clauses near the threshold of satisfiability, with gates, parities and counts among them.
 pub fn clauses(choices: &mut Choices, context: &Context) -> Option<Program> {
     let extensions = choices.coin();
-    let palette = Palette::whole(
+    let swarm = SwarmConfig::for_logic(
         choices,
         context,
         Logic {
@@ -33,15 +33,13 @@ pub fn clauses(choices: &mut Choices, context: &Context) -> Option<Program> {
             ..Logic::default()
         },
     )
-    .swarm(choices);
-    let mut builder = Builder::new(choices, context, palette, Program::default());
+    .without_random_ops(choices);
+    let mut builder = Builder::new(choices, context, swarm, Program::default());
     let variables = Vec::from_iter(
         (0..builder.choices.within(10..=70)).filter_map(|_| builder.fresh_variable(&Sort::Bool)),
     );
-    let (gates, binary) = (
-        builder.choices.one_of([0.0, 0.1, 0.4]),
-        builder.choices.one_of([0.0, 0.1, 0.3]),
-    );
+    let gates = builder.choices.one_of([0.0, 0.1, 0.4]);
+    let binary = builder.choices.one_of([0.0, 0.1, 0.3]);
     let count = variables.len() * builder.choices.within(2..=4);
     let base = planted(&mut builder, count, |builder| {
         let gate = builder.choices.chance(gates);
@@ -54,7 +52,7 @@ pub fn clauses(choices: &mut Choices, context: &Context) -> Option<Program> {
             builder
                 .choices
                 .pick(&variables)
-                .and_then(|&variable| builder.signed(variable))
+                .and_then(|&variable| builder.maybe_negated(variable))
         });
         let literals = literals.collect::<Option<Vec<_>>>()?;
         match (gate, builder.choices.coin()) {
@@ -66,20 +64,21 @@ pub fn clauses(choices: &mut Choices, context: &Context) -> Option<Program> {
         }
     });
     let calls = rounds(&mut builder, base, |builder| builder.variable(&Sort::Bool));
-    driven(builder, calls)
+    finish_with_setup(builder, calls)
 }
 
 /// Graph colouring, in which the colours are terms of any one sort.
 pub fn colouring(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let themes = [
+    let logics = [
         "QF_UF", "QF_UF", "QF_LIA", "QF_IDL", "QF_BV", "QF_DT", "QF_AX", "QF_LRA", "QF_UFLIA",
     ];
-    let mut builder = start(choices, context, &themes, 4)?;
+    let mut builder = start(choices, context, &logics, 4)?;
     let sort = builder.sort_where(|sort| !matches!(sort, Sort::Bool | Sort::RegLan))?;
     let colours = (0..builder.choices.within(3..=4))
         .map(|_| builder.leaf(&sort))
         .collect::<Option<Vec<_>>>()?;
-    let (mut nodes, mut base) = (Vec::new(), Vec::new());
+    let mut nodes = Vec::new();
+    let mut base = Vec::new();
     for &colour in colours.iter().cycle().take(builder.choices.within(5..=14)) {
         let node = builder
             .value(colour)
@@ -101,18 +100,18 @@ pub fn colouring(choices: &mut Choices, context: &Context) -> Option<Program> {
             .filter(|&edge| builder.truth(edge) == Some(true))
     }));
     let calls = rounds(&mut builder, base, |builder| builder.atom(0));
-    driven(builder, calls)
+    finish_with_setup(builder, calls)
 }
 
 /// Many disjunctions of difference constraints on few variables. Solvers keep a matrix for such dense problems.
 pub fn scheduling(choices: &mut Choices, context: &Context) -> Option<Program> {
-    let palette = Palette::exact(choices, context, &["QF_IDL", "QF_IDL", "QF_RDL"])?;
-    let sort = if palette.logic.ints {
+    let swarm = SwarmConfig::for_one_of(choices, context, &["QF_IDL", "QF_IDL", "QF_RDL"])?;
+    let sort = if swarm.logic.ints {
         Sort::Int
     } else {
         Sort::Real
     };
-    let mut builder = Builder::new(choices, context, palette, Program::default());
+    let mut builder = Builder::new(choices, context, swarm, Program::default());
     let tasks = (0..builder.choices.within(3..=6))
         .filter_map(|_| builder.fresh_variable(&sort))
         .count();
@@ -121,5 +120,5 @@ pub fn scheduling(choices: &mut Choices, context: &Context) -> Option<Program> {
         builder.apply(Op::Or, &orders)
     });
     let calls = rounds(&mut builder, base, |builder| builder.difference_atom());
-    driven(builder, calls)
+    finish_with_setup(builder, calls)
 }

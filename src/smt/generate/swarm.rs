@@ -1,4 +1,5 @@
-//! What one test may use: what the solver and the user allow, less what the swarm switches off.
+//! A `SwarmConfig` is what one test may use: what the solver and the user allow, less a random part that is switched
+//! off.
 //!
 //! Swarm testing is from Groce et al., "Swarm Testing" (ISSTA 2012): a test that lacks most features uses the rest
 //! densely.
@@ -8,22 +9,24 @@ use crate::smt::logic::Logic;
 use crate::smt::{Op, Sort, Theory, Ty};
 
 #[derive(Clone)]
-pub struct Palette {
+pub struct SwarmConfig {
     pub logic: Logic,
+    /// The operators from which terms are drawn.
     pub ops: Vec<Op>,
+    /// Whether there are sequence sorts. No logic's name says so.
     pub sequences: bool,
     /// Whether an array may have an array as its index or element sort.
     pub nested_arrays: bool,
-    /// The widest bit-vector variable.
-    pub width: u32,
-    /// Whether terms must be cheap to search over. Those that are only rewritten need not be.
-    pub frugal: bool,
-    /// How often a constant is large or extreme.
-    pub wildness: f64,
+    /// The greatest width of a bit-vector variable.
+    pub max_width: u32,
+    /// Whether operators that become large circuits are rationed. Terms that are only rewritten need no such limit.
+    pub limits_circuits: bool,
+    /// The chance that a constant is large or extreme.
+    pub extreme_rate: f64,
 }
 
 /// All that the user's `--logic` and the solver allow.
-pub fn allowed(context: &Context) -> Logic {
+pub fn allowed_logic(context: &Context) -> Logic {
     let solver = Logic::of_solver(context.profile);
     context
         .logic
@@ -32,98 +35,108 @@ pub fn allowed(context: &Context) -> Logic {
 }
 
 /// One of the logics in `names` that the context allows. A name that is repeated is likelier.
-fn theme(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Logic> {
-    let allowed = allowed(context);
+fn pick_logic(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Logic> {
+    let allowed = allowed_logic(context);
     // A logic with functions is still of use without uninterpreted sorts.
     let fitted = |logic: Logic| Logic {
         sorts: logic.sorts && (allowed.sorts || !logic.functions),
         ..logic
     };
-    let themes = names
+    let logics = names
         .iter()
         .filter_map(|name| Logic::named(name))
         .map(fitted);
-    let themes = Vec::from_iter(themes.filter(|theme| theme.within(&allowed)));
-    choices.pick(&themes).copied()
+    let logics = Vec::from_iter(logics.filter(|logic| logic.within(&allowed)));
+    choices.pick(&logics).copied()
 }
 
-impl Palette {
-    /// Every operator of `logic` that the context allows.
-    pub fn whole(choices: &mut Choices, context: &Context, logic: Logic) -> Palette {
-        let logic = allowed(context).zip(logic, |a, b| a && b);
+impl SwarmConfig {
+    /// A configuration with every operator of `logic` that the context allows.
+    pub fn for_logic(choices: &mut Choices, context: &Context, logic: Logic) -> SwarmConfig {
+        let logic = allowed_logic(context).zip(logic, |a, b| a && b);
         let sequences =
             logic.extensions && logic.strings && context.profile.supports(Op::SeqConcat);
-        let width = choices.one_of([2, 3, 4, 4, 4, 5, 6, 8, 8, 8, 8, 12, 16, 33]);
-        let wildness = choices.one_of([0.0, 0.0, 0.03, 0.1, 0.3]);
-        let mut palette = Palette {
+        let max_width = choices.one_of([2, 3, 4, 4, 4, 5, 6, 8, 8, 8, 8, 12, 16, 33]);
+        let extreme_rate = choices.one_of([0.0, 0.0, 0.03, 0.1, 0.3]);
+        let mut swarm = SwarmConfig {
             logic,
             ops: Vec::new(),
             sequences,
             nested_arrays: !context.profile.flat_arrays,
-            width,
-            frugal: true,
-            wildness,
+            max_width,
+            limits_circuits: true,
+            extreme_rate,
         };
-        let usable = |op: &Op| palette.admits(*op) && context.profile.supports(*op);
-        palette.ops = Op::ALL.iter().copied().filter(usable).collect();
-        palette
+        let usable = |op: &Op| swarm.allows_op(*op) && context.profile.supports(*op);
+        swarm.ops = Op::ALL.iter().copied().filter(usable).collect();
+        swarm
     }
 
-    /// One of the logics named; `None` if the context allows none of them.
-    pub fn exact(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Palette> {
-        theme(choices, context, names).map(|logic| Palette::whole(choices, context, logic))
+    /// A configuration for one of the named logics; `None` if the context allows none of them.
+    pub fn for_one_of(
+        choices: &mut Choices,
+        context: &Context,
+        names: &[&str],
+    ) -> Option<SwarmConfig> {
+        pick_logic(choices, context, names)
+            .map(|logic| SwarmConfig::for_logic(choices, context, logic))
     }
 
-    /// Like `exact`, but at times with more theories.
-    pub fn themed(choices: &mut Choices, context: &Context, names: &[&str]) -> Option<Palette> {
-        let mut logic = theme(choices, context, names)?;
+    /// Like `for_one_of`, but at times with more theories, or with operators outside the standard.
+    pub fn around_one_of(
+        choices: &mut Choices,
+        context: &Context,
+        names: &[&str],
+    ) -> Option<SwarmConfig> {
+        let mut logic = pick_logic(choices, context, names)?;
         if choices.chance(0.15) {
-            logic = logic.zip(allowed(context), |own, other| {
+            logic = logic.zip(allowed_logic(context), |own, other| {
                 own || (other && choices.chance(0.15))
             });
         }
         logic.linear |= logic.nonlinear;
         logic.extensions = choices.chance(0.35);
-        Some(Palette::whole(choices, context, logic))
+        Some(SwarmConfig::for_logic(choices, context, logic))
     }
 
-    /// A random mix of theories; under `--logic`, mostly that very logic.
-    pub fn mixed(choices: &mut Choices, context: &Context) -> Palette {
+    /// A configuration for a random mix of theories. Under `--logic` it mostly has all theories of that logic.
+    pub fn for_random_theories(choices: &mut Choices, context: &Context) -> SwarmConfig {
         let share = if context.logic.is_some() {
             0.85
         } else {
             choices.one_of([0.15, 0.25, 0.4])
         };
-        let allowed = allowed(context);
+        let allowed = allowed_logic(context);
         let mut logic = allowed.zip(allowed, |_, _| choices.chance(share));
         logic.linear = true;
         logic.ints |= logic.strings;
-        // Solvers seldom finish these under a quantifier.
+        // Solvers seldom decide floats, strings or nonlinear arithmetic under a quantifier.
         if context.logic.is_none() && (logic.floats || logic.strings || logic.nonlinear) {
             logic.quantifiers &= choices.chance(0.15);
         }
         logic.extensions = choices.coin();
-        Palette::whole(choices, context, logic)
+        SwarmConfig::for_logic(choices, context, logic)
     }
 
     /// Switches a random share of the operators off.
-    pub fn swarm(mut self, choices: &mut Choices) -> Palette {
+    pub fn without_random_ops(mut self, choices: &mut Choices) -> SwarmConfig {
         let share = choices.one_of([0.2, 0.35, 0.5, 0.7, 1.0]);
         let essential = |op| matches!(op, Op::Not | Op::Or | Op::Eq | Op::Select | Op::StrToRe);
-        self.ops.retain(|&op| {
-            essential(op)
-                || choices.chance(if op.info().theory == Theory::Arrays {
-                    0.9
-                } else {
-                    share
-                })
-        });
+        let keep_rate = |op: Op| {
+            if op.info().theory == Theory::Arrays {
+                0.9
+            } else {
+                share
+            }
+        };
+        self.ops
+            .retain(|&op| essential(op) || choices.chance(keep_rate(op)));
         self.sequences &= choices.coin();
         self
     }
 
     /// Whether checks tend to be quick, so that a test can have many.
-    pub fn is_light(&self) -> bool {
+    pub fn has_quick_checks(&self) -> bool {
         let Logic {
             quantifiers,
             floats,
@@ -135,7 +148,7 @@ impl Palette {
     }
 
     /// Whether terms of this sort may be made.
-    pub fn holds(&self, sort: &Sort) -> bool {
+    pub fn allows_sort(&self, sort: &Sort) -> bool {
         let logic = &self.logic;
         match sort {
             Sort::Bool | Sort::Declared(..) => true,
@@ -150,8 +163,10 @@ impl Palette {
         }
     }
 
-    fn admits(&self, op: Op) -> bool {
-        let (info, logic) = (op.info(), &self.logic);
+    /// Whether the logic has the operator, and the sorts of its operands and result.
+    fn allows_op(&self, op: Op) -> bool {
+        let info = op.info();
+        let logic = &self.logic;
         let present = |place: &Ty| match place {
             Ty::Int => logic.ints,
             Ty::Real => logic.reals,
