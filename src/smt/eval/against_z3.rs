@@ -136,11 +136,10 @@ fn compare(terms: usize) -> Tally {
     let solvers = z3();
     let profile = solvers.target.profile.clone();
     let context = Context::new(&profile, None, Tier::None);
-    let (mut trial, mut entropy) = (
-        Trial::new(solvers, LIMITS, Mode::InProcess),
-        Entropy::new(1),
-    );
-    let (mut tally, interpretation) = (Tally::default(), &Interpretation::default());
+    let mut trial = Trial::new(solvers, LIMITS, Mode::InProcess);
+    let mut entropy = Entropy::new(1);
+    let mut tally = Tally::default();
+    let interpretation = &Interpretation::default();
     while tally.compared < terms {
         let program = &entropy.draw(|choices| {
             let swarm = SwarmConfig::for_logic(choices, &context, Logic::named("ALL").unwrap());
@@ -150,7 +149,8 @@ fn compare(terms: usize) -> Tally {
             }
         });
         tally.built += program.calls.len();
-        let (mut evaluator, before) = (Evaluator::default(), tally.compared);
+        let mut evaluator = Evaluator::default();
+        let before = tally.compared;
         for event in trial.run(program).unwrap().events {
             let (term, Reply::Rewritten(Some(theirs), _)) =
                 (program.calls[event.call].terms()[0], event.reply)

@@ -8,24 +8,25 @@ use smallvec::SmallVec;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-/// Values up to this size cost no credit.
+/// Values up to this size cost none of the evaluator's steps.
 const FREE_SIZE: usize = 32;
-/// More operands of `distinct` are not compared pair by pair.
-const MOST_PAIRWISE: usize = 256;
+/// With more operands than this, `distinct` uses a hash set in place of comparing all pairs.
+const MAX_PAIRWISE: usize = 256;
 
 /// What the standard says of an operator on some operands.
 pub enum Outcome {
     Is(Value),
     /// Any value of the sort will do, as long as equal operands give equal results.
-    Open,
-    /// Likewise, but it must be one of the operands.
-    AnOperand,
-    /// A model may tell, but we may not choose: solvers tie it to other functions.
-    SolversOwn,
+    Unspecified,
+    /// The result is unspecified too, but must be one of the operands.
+    EitherOperand,
+    /// A model may give the result, but a witness may not choose it, since solvers define it
+    /// through other functions.
+    SolverDefined,
 }
 
 impl Machine<'_> {
-    pub fn apply(&mut self, term: &Term, got: &[Slot]) -> Slot {
+    pub fn apply(&mut self, term: &Term, slots: &[Slot]) -> Slot {
         let value = match &term.head {
             Head::Literal(value) => {
                 return self.evaluator.in_alphabet(value).then(|| value.clone());
@@ -33,34 +34,34 @@ impl Machine<'_> {
             Head::Op(op, indices)
                 if matches!(op.info().theory, Theory::Core | Theory::Cardinality) =>
             {
-                Value::Bool(self.connective(term, *op, indices[0] as usize, got)?)
+                Value::Bool(self.connective(term, *op, indices[0] as usize, slots)?)
             }
             Head::Symbol(symbol) if !has_regex(&term.sort) => {
                 let table = self.interpretation().symbols.get(symbol)?;
                 let arguments = if table.entries.is_empty() {
                     SmallVec::new()
                 } else {
-                    determined(got)?
+                    determined(slots)?
                 };
                 self.domains()
                     .look_up(table, &self.program[*symbol].arguments, &arguments)??
                     .clone()
             }
             _ => self
-                .strict(term, &determined(got)?)
+                .strict(term, &determined(slots)?)
                 .filter(|value| size(value) <= MAX_SIZE)?,
         };
-        self.pay_for(value)
+        self.charge(value)
     }
 
-    /// The value, unless it is too large.
-    pub fn afford(&mut self, value: Value) -> Slot {
-        (size(&value) <= MAX_SIZE).then(|| self.pay_for(value))?
+    /// The value, unless it is too large or too few steps are left for it.
+    pub fn within_limits(&mut self, value: Value) -> Slot {
+        (size(&value) <= MAX_SIZE).then(|| self.charge(value))?
     }
 
-    fn pay_for(&mut self, value: Value) -> Slot {
+    fn charge(&mut self, value: Value) -> Slot {
         let cost = size(&value).saturating_sub(FREE_SIZE);
-        let affordable = cost <= self.evaluator.credit(self.program);
+        let affordable = cost <= self.evaluator.steps_left(self.program);
         self.evaluator.spent += cost;
         (affordable && self.evaluator.in_alphabet(&value)).then(|| Arc::new(value))
     }
@@ -69,12 +70,14 @@ impl Machine<'_> {
         &self.program[term.operands[position]].sort
     }
 
-    /// The operators that some undetermined operands need not leave undetermined.
-    fn connective(&self, term: &Term, op: Op, bound: usize, got: &[Slot]) -> Option<bool> {
-        let equal = |first: usize, second: usize| match (&got[first], &got[second]) {
+    /// Applies a Boolean, equality or counting operator. These can have a value although some
+    /// operands are undetermined.
+    fn connective(&self, term: &Term, op: Op, bound: usize, slots: &[Slot]) -> Option<bool> {
+        let equal = |first: usize, second: usize| match (&slots[first], &slots[second]) {
             _ if term.operands[first] == term.operands[second] => Some(true),
             (Some(a), Some(b)) if *self.operand_sort(term, 0) == Sort::RegLan => {
-                // Text shares no leaf, so `re.all` read twice is two terms.
+                // The reader does not share operators without operands, so `re.all` read twice is
+                // two terms.
                 let same =
                     self.program[term.operands[first]] == self.program[term.operands[second]];
                 (same
@@ -88,37 +91,43 @@ impl Machine<'_> {
             _ => None,
         };
         let count = |wanted| {
-            got.iter()
+            slots
+                .iter()
                 .filter(|slot| truth(slot) == Some(wanted))
                 .count()
         };
-        let at_least = |bound| match () {
-            _ if count(true) >= bound => Some(true),
-            _ => (got.len() - count(false) < bound).then_some(false),
+        let at_least = |bound| {
+            if count(true) >= bound {
+                Some(true)
+            } else {
+                (slots.len() - count(false) < bound).then_some(false)
+            }
         };
-        let outnumbered = || {
+        let exceeds_sort = || {
             self.domains()
                 .cardinality(self.operand_sort(term, 0))
-                .is_some_and(|n| n < got.len() as u64)
+                .is_some_and(|n| n < slots.len() as u64)
         };
         match op {
-            Op::Distinct if outnumbered() => Some(false),
-            Op::Not => truth(&got[0]).map(|truth| !truth),
-            Op::Xor => got
+            Op::Distinct if exceeds_sort() => Some(false),
+            Op::Not => truth(&slots[0]).map(|truth| !truth),
+            Op::Xor => slots
                 .iter()
                 .try_fold(false, |odd, slot| Some(odd ^ truth(slot)?)),
-            Op::Eq => all((1..got.len()).map(|next| equal(next - 1, next))),
-            Op::Distinct if got.len() > MOST_PAIRWISE => {
+            Op::Eq => all((1..slots.len()).map(|next| equal(next - 1, next))),
+            Op::Distinct if slots.len() > MAX_PAIRWISE => {
                 let values: FxHashSet<&Value> =
-                    got.iter().flatten().map(|value| &**value).collect();
-                let by_form =
+                    slots.iter().flatten().map(|value| &**value).collect();
+                let is_canonical =
                     |value: &&Value| !value.any(&mut |part| matches!(part, Value::Array(..)));
-                let exact = values.iter().all(by_form) && !has_regex(self.operand_sort(term, 0));
-                let repeats = values.len() < got.iter().flatten().count();
-                (repeats || (exact && values.len() == got.len())).then_some(!repeats)
+                let exact =
+                    values.iter().all(is_canonical) && !has_regex(self.operand_sort(term, 0));
+                let repeats = values.len() < slots.iter().flatten().count();
+                (repeats || (exact && values.len() == slots.len())).then_some(!repeats)
             }
             Op::Distinct => {
-                all((1..got.len()).flat_map(|b| (0..b).map(move |a| equal(a, b).map(|same| !same))))
+                all((1..slots.len())
+                    .flat_map(|b| (0..b).map(move |a| equal(a, b).map(|same| !same))))
             }
             Op::AtLeast => at_least(bound),
             Op::AtMost => at_least(bound + 1).map(|more| !more),
@@ -126,6 +135,7 @@ impl Machine<'_> {
         }
     }
 
+    /// Applies a head that needs the values of all its operands.
     fn strict(&mut self, term: &Term, operands: &[&Value]) -> Option<Value> {
         match (&term.head, operands) {
             (Head::Op(op @ (Op::Div | Op::IntDiv), indices), [first, rest @ ..]) => {
@@ -146,7 +156,7 @@ impl Machine<'_> {
             (Head::Selector(index, field), _) => {
                 let function =
                     Unspecified::Selector(self.operand_sort(term, 0).clone(), *index, *field);
-                self.unspecified(function, operands, &term.sort, Outcome::Open)
+                self.unspecified(function, operands, &term.sort, Outcome::Unspecified)
             }
             _ => None,
         }
@@ -217,12 +227,14 @@ impl Machine<'_> {
         Some(Value::Array(otherwise.clone(), entries))
     }
 
+    /// The result of a function that the standard leaves open on these operands: the
+    /// interpretation's, or else a new choice if the interpretation may grow.
     fn unspecified(
         &mut self,
         function: Unspecified,
         operands: &[&Value],
         sort: &Sort,
-        how: Outcome,
+        outcome: Outcome,
     ) -> Option<Value> {
         let sorts = match &function {
             Unspecified::Op(_, _, sorts) => sorts,
@@ -231,21 +243,21 @@ impl Machine<'_> {
         if let Some(table) = self.interpretation().unspecified.get(&function)
             && let Some(value) = self.domains().look_up(table, sorts, operands)?
         {
-            return (!matches!(how, Outcome::AnOperand) || operands.contains(&value))
+            return (!matches!(outcome, Outcome::EitherOperand) || operands.contains(&value))
                 .then(|| value.clone());
         }
         let operands: Vec<Value> = operands.iter().copied().cloned().collect();
-        let made = self
+        let entry_count = self
             .interpretation()
             .unspecified
             .get(&function)
             .map_or(0, |table| table.entries.len());
-        let allowed = match (how, &self.source) {
-            _ if made >= MAX_ENTRIES => return None,
-            (Outcome::Open, Source::Growing(_)) if !sorts.iter().any(has_regex) => {
+        let allowed = match (outcome, &self.source) {
+            _ if entry_count >= MAX_ENTRIES => return None,
+            (Outcome::Unspecified, Source::Growing(_)) if !sorts.iter().any(has_regex) => {
                 self.domains().samples(sort)
             }
-            (Outcome::AnOperand, Source::Growing(_)) => operands.clone(),
+            (Outcome::EitherOperand, Source::Growing(_)) => operands.clone(),
             _ => return None,
         };
         // Varied choices catch a solver that has quietly fixed one.
@@ -265,11 +277,12 @@ impl Machine<'_> {
     }
 }
 
+/// The values, unless one is undetermined.
 fn determined(slots: &[Slot]) -> Option<SmallVec<[&Value; 4]>> {
     slots.iter().map(Option::as_deref).collect()
 }
 
-/// Nesting weighs most, so that no value is too deep to recurse on.
+/// The cost of a value in steps. Nesting counts most, so that no value is too deep to recurse on.
 fn size(value: &Value) -> usize {
     let number = |bits: u64| {
         if bits > MAX_BITS {

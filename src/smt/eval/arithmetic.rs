@@ -1,4 +1,4 @@
-//! Integers and reals.
+//! Evaluates the operators on integers and reals.
 
 use super::MAX_BITS;
 use super::apply::Outcome;
@@ -8,7 +8,7 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{Euclid, Signed, ToPrimitive, Zero};
 
-/// `/` and `div` take two operands here.
+/// Applies an operator. The caller folds `/` and `div`, so they have two operands here.
 pub fn apply(op: Op, index: u32, operands: &[&Value]) -> Option<Outcome> {
     use Value::{Bool, Int, Real};
     // Values of one numeric sort are ordered as numbers.
@@ -23,13 +23,13 @@ pub fn apply(op: Op, index: u32, operands: &[&Value]) -> Option<Outcome> {
         (Op::Neg, [Real(a)]) => Real(-a),
         (Op::Abs, [Int(a)]) => Int(a.abs()),
         (Op::Abs, [Real(a)]) => Real(a.abs()),
-        (Op::Div, [_, Real(b)]) if b.is_zero() => return Some(Outcome::Open),
-        (Op::IntDiv | Op::Mod, [_, Int(b)]) if b.is_zero() => return Some(Outcome::Open),
-        (Op::Rem, [_, Int(b)]) if b.is_zero() => return Some(Outcome::SolversOwn),
+        (Op::Div, [_, Real(b)]) if b.is_zero() => return Some(Outcome::Unspecified),
+        (Op::IntDiv | Op::Mod, [_, Int(b)]) if b.is_zero() => return Some(Outcome::Unspecified),
+        (Op::Rem, [_, Int(b)]) if b.is_zero() => return Some(Outcome::SolverDefined),
         (Op::Div, [Real(a), Real(b)]) => Real(a / b),
         (Op::IntDiv, [Int(a), Int(b)]) => Int(a.div_euclid(b)),
         (Op::Mod, [Int(a), Int(b)]) => Int(a.rem_euclid(b)),
-        // Z3's own: `mod` with the divisor's sign.
+        // `rem` is Z3's extension: `mod` with the divisor's sign.
         (Op::Rem, [Int(a), Int(b)]) => Int(a.rem_euclid(b) * b.signum()),
         (Op::Power, [Real(base), Real(exponent)]) => return power(base, exponent),
         (Op::Divisible, [Int(a)]) => Bool(a.is_multiple_of(&BigInt::from(index))),
@@ -44,11 +44,12 @@ pub fn apply(op: Op, index: u32, operands: &[&Value]) -> Option<Outcome> {
     }))
 }
 
-/// Those of the longer of numerator and denominator.
+/// The number of bits in the longer of numerator and denominator.
 pub fn bits(real: &BigRational) -> u64 {
     real.numer().bits().max(real.denom().bits())
 }
 
+/// Adds, subtracts or multiplies.
 fn ring(op: Op, left: Value, right: &Value) -> Option<Value> {
     use Value::{Int, Real};
     Some(match (op, left, right) {
@@ -64,10 +65,10 @@ fn ring(op: Op, left: Value, right: &Value) -> Option<Value> {
     })
 }
 
-/// Roots are left undetermined.
+/// Raises to an integer power. Roots are left undetermined.
 fn power(base: &BigRational, exponent: &BigRational) -> Option<Outcome> {
     if base.is_zero() && !exponent.is_positive() {
-        return exponent.is_zero().then_some(Outcome::SolversOwn);
+        return exponent.is_zero().then_some(Outcome::SolverDefined);
     }
     let exponent = exponent.is_integer().then(|| exponent.numer().to_i32())??;
     (bits(base) * u64::from(exponent.unsigned_abs()) <= MAX_BITS)

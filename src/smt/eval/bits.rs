@@ -1,4 +1,4 @@
-//! Bit-vectors. Every operator is total.
+//! Evaluates the operators on bit-vectors, all of which are total.
 
 use crate::smt::{Op, Value};
 use num_bigint::{BigInt, BigUint};
@@ -8,10 +8,12 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 /// Multiplying or dividing wider numbers takes too long.
 const MAX_FACTOR_BITS: u64 = 1 << 16;
 
+/// The number that has `width` bits, all set.
 pub fn ones(width: u32) -> BigUint {
     (BigUint::one() << width) - 1u8
 }
 
+/// The number that the bits stand for in two's complement.
 pub fn signed(width: u32, bits: &BigUint) -> BigInt {
     let number = BigInt::from(bits.clone());
     if bits.bit(u64::from(width) - 1) {
@@ -90,7 +92,8 @@ fn binary(op: Op, left: &Value, right: &Value) -> Option<Value> {
             },
         )
     };
-    let (x, y) = (|| signed(width, a), || signed(width, b));
+    let x = || signed(width, a);
+    let y = || signed(width, b);
     let shift = || b.to_u32().map_or(width, |by| by.min(width));
     let overflows = |number: BigInt| Value::Bool(!fits_signed(width, &number));
     Some(match op {

@@ -1,10 +1,11 @@
-//! The few values that comparisons with known values leave to a term.
+//! Finds the few values that a term can have, from its comparisons with known values.
 
 use super::bits::{signed, wrap};
 use crate::smt::{Op, Term, TermId, Value};
 use num_bigint::{BigInt, BigUint};
 
-/// Each is antisymmetric, except that `Float` does not tell the two zeros apart.
+/// The orders that operators compare by. Each is antisymmetric, except that `Float` does not tell
+/// the two zeros apart.
 #[derive(Clone, Copy, PartialEq)]
 enum Order {
     Number,
@@ -17,7 +18,7 @@ enum Order {
     Infix,
 }
 
-/// `low` comes before `high` in an order.
+/// The fact that `low` comes before `high` in an order.
 #[derive(Clone, Copy)]
 pub struct Comparison {
     pub low: TermId,
@@ -85,7 +86,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The term is the comparison's `high`, and its `low` has this value.
+    /// Adds a lower bound: the term is the comparison's `high`, and its `low` has this value.
     pub fn above(&mut self, Comparison { order, strict, .. }: Comparison, value: Value) {
         self.lower.push(Bound {
             order,
@@ -94,7 +95,7 @@ impl Bounds {
         });
     }
 
-    /// The term is the comparison's `low`, and its `high` has this value.
+    /// Adds an upper bound: the term is the comparison's `low`, and its `high` has this value.
     pub fn below(&mut self, Comparison { order, strict, .. }: Comparison, value: Value) {
         self.upper.push(Bound {
             order,
@@ -103,9 +104,10 @@ impl Bounds {
         });
     }
 
-    /// At most `most` values, among which are all that the term can have.
-    pub fn values(&self, most: usize) -> Option<Vec<Value>> {
-        // The latest bounds will do, and keep this quick on a term that has thousands.
+    /// A list of at most `max_count` values that includes all that the term can have, if the bounds
+    /// are that narrow.
+    pub fn values(&self, max_count: usize) -> Option<Vec<Value>> {
+        // Only the latest bounds are paired, which keeps this quick on a term that has thousands.
         let pairs = self.lower.iter().rev().take(8).flat_map(|low| {
             self.upper
                 .iter()
@@ -115,12 +117,12 @@ impl Bounds {
                 .map(move |high| (low, high))
         });
         pairs
-            .filter_map(|(low, high)| between(low, high, most))
+            .filter_map(|(low, high)| between(low, high, max_count))
             .min_by_key(Vec::len)
     }
 }
 
-fn between(low: &Bound, high: &Bound, most: usize) -> Option<Vec<Value>> {
+fn between(low: &Bound, high: &Bound, max_count: usize) -> Option<Vec<Value>> {
     let number = |bound: &Bound| match (&bound.value, bound.order) {
         (Value::Int(number), _) => Some(number.clone()),
         (Value::BitVec(width, bits), Order::Signed) => Some(signed(*width, bits)),
@@ -130,7 +132,9 @@ fn between(low: &Bound, high: &Bound, most: usize) -> Option<Vec<Value>> {
     if let (Some(first), Some(last)) = (number(low), number(high)) {
         let first = first + u8::from(low.strict);
         let count = (last + u8::from(!high.strict) - &first).max(BigInt::ZERO);
-        let count = usize::try_from(count).ok().filter(|&count| count <= most)?;
+        let count = usize::try_from(count)
+            .ok()
+            .filter(|&count| count <= max_count)?;
         let value = |step| match low.value {
             Value::BitVec(width, _) => wrap(width, &first + step),
             _ => Value::Int(&first + step),

@@ -1,4 +1,4 @@
-//! What values a sort has, and when two of them are equal.
+//! Says which values a sort has, and when two of them are equal.
 
 use super::bits::ones;
 use super::{all, default_value};
@@ -38,7 +38,8 @@ impl Domains<'_> {
             }
             (Sort::Array(pair), Value::Array(a_rest, a), Value::Array(b_rest, b)) => {
                 let (index, element) = &**pair;
-                let (mut truths, mut covered) = (Vec::new(), a.len() as u64);
+                let mut truths = Vec::new();
+                let mut covered = a.len() as u64;
                 for (at, value) in a {
                     truths.push(self.equal(
                         element,
@@ -66,7 +67,8 @@ impl Domains<'_> {
         }
     }
 
-    /// Which entry has this key, if any. The outer `None` is undetermined.
+    /// The position of the entry with this key, if there is one. The outer `None` means that
+    /// equality is undetermined.
     pub(super) fn position<T>(
         self,
         sort: &Sort,
@@ -101,8 +103,10 @@ impl Domains<'_> {
         Some(table.otherwise.as_ref())
     }
 
-    /// How many values the sort has at least; `u64::MAX` is any more. Clears `exact` if a universe has a say.
-    fn size(self, sort: &Sort, within: &mut Vec<Sort>, exact: &mut bool) -> u64 {
+    /// A lower bound on the number of the sort's values, where `u64::MAX` stands for any larger
+    /// number. Clears `exact` if the number depends on a universe. `enclosing` holds the datatypes
+    /// around this sort.
+    fn size(self, sort: &Sort, enclosing: &mut Vec<Sort>, exact: &mut bool) -> u64 {
         match sort {
             Sort::Bool => 2,
             Sort::RoundingMode => 5,
@@ -111,11 +115,11 @@ impl Domains<'_> {
                 (1 << (format.exponent + format.significand)) - (1 << format.significand) + 3
             }
             Sort::Array(pair) => {
-                let indices = self.size(&pair.0, within, exact).min(64) as u32;
-                self.size(&pair.1, within, exact).saturating_pow(indices)
+                let indices = self.size(&pair.0, enclosing, exact).min(64) as u32;
+                self.size(&pair.1, enclosing, exact).saturating_pow(indices)
             }
             Sort::Declared(..)
-                if self.program.constructors(sort).is_empty() || within.len() > MAX_NESTING =>
+                if self.program.constructors(sort).is_empty() || enclosing.len() > MAX_NESTING =>
             {
                 *exact = false;
                 self.interpretation
@@ -123,17 +127,17 @@ impl Domains<'_> {
                     .get(sort)
                     .map_or(1, |&size| size.into())
             }
-            Sort::Declared(..) if !within.contains(sort) => {
-                within.push(sort.clone());
+            Sort::Declared(..) if !enclosing.contains(sort) => {
+                enclosing.push(sort.clone());
                 let mut sum = 0u64;
-                for fields in alternatives(self.program, sort) {
+                for fields in constructor_fields(self.program, sort) {
                     let times = |product: u64, field: &Sort| match (sum, product) {
                         (u64::MAX, _) | (_, u64::MAX) => product,
-                        _ => product.saturating_mul(self.size(field, within, exact)),
+                        _ => product.saturating_mul(self.size(field, enclosing, exact)),
                     };
                     sum = sum.saturating_add(fields.iter().fold(1, times));
                 }
-                within.pop();
+                enclosing.pop();
                 sum
             }
             _ => u64::MAX,
@@ -152,10 +156,10 @@ impl Domains<'_> {
         self.members_up_to(sort, MAX_MEMBERS)
     }
 
-    /// All of a sort's values, if it has at most `most`.
-    pub fn members_up_to(self, sort: &Sort, most: u64) -> Option<Vec<Value>> {
+    /// All of a sort's values, if it has at most `max_count`.
+    pub fn members_up_to(self, sort: &Sort, max_count: u64) -> Option<Vec<Value>> {
         let size =
-            Some(self.size(sort, &mut Vec::new(), &mut true)).filter(|&size| size <= most)?;
+            Some(self.size(sort, &mut Vec::new(), &mut true)).filter(|&size| size <= max_count)?;
         Some(match sort {
             Sort::Bool => vec![Value::Bool(false), Value::Bool(true)],
             Sort::RoundingMode => Rounding::ALL.map(Value::Rounding).into(),
@@ -175,16 +179,18 @@ impl Domains<'_> {
             }
             Sort::Declared(..) => {
                 let mut members = Vec::new();
-                for (constructor, fields) in (0..).zip(alternatives(self.program, sort)) {
-                    let columns = fields.iter().map(|field| self.members_up_to(field, most));
+                for (constructor, fields) in (0..).zip(constructor_fields(self.program, sort)) {
+                    let columns = fields
+                        .iter()
+                        .map(|field| self.members_up_to(field, max_count));
                     let rows = product(&columns.collect::<Option<Vec<_>>>()?);
                     members.extend(rows.into_iter().map(|row| Value::Data(constructor, row)));
                 }
                 members
             }
             Sort::Array(pair) => {
-                let (indices, elements) =
-                    (self.members(&pair.0)?, self.members_up_to(&pair.1, most)?);
+                let indices = self.members(&pair.0)?;
+                let elements = self.members_up_to(&pair.1, max_count)?;
                 let array = |row: Vec<Value>| {
                     Value::Array(
                         Box::new(row[0].clone()),
@@ -216,10 +222,8 @@ impl Domains<'_> {
                 );
             }
             Sort::Float(format) => {
-                let (fraction, sign) = (
-                    format.significand - 1,
-                    format.exponent + format.significand - 1,
-                );
+                let fraction = format.significand - 1;
+                let sign = format.exponent + format.significand - 1;
                 let one = ones(format.exponent - 1) << fraction;
                 let patterns = [
                     one,
@@ -246,7 +250,7 @@ impl Domains<'_> {
 }
 
 /// The field sorts of each constructor.
-pub fn alternatives<'a>(
+pub fn constructor_fields<'a>(
     program: &'a Program,
     sort: &'a Sort,
 ) -> impl Iterator<Item = Vec<Sort>> + 'a {

@@ -1,4 +1,4 @@
-//! Floating point, in any format and rounding mode.
+//! Evaluates the operators on floating-point numbers, in any format and rounding mode.
 
 use super::MAX_BITS;
 use super::apply::Outcome;
@@ -11,7 +11,7 @@ use num_rational::BigRational;
 use num_traits::One;
 use std::cmp::Ordering;
 
-/// `sort` is the result's.
+/// Applies an operator whose result has this sort.
 pub fn apply(op: Op, sort: &Sort, operands: &[&Value]) -> Option<Outcome> {
     let (mode, operands) = match operands {
         [Value::Rounding(mode), rest @ ..] => (*mode, rest),
@@ -20,7 +20,7 @@ pub fn apply(op: Op, sort: &Sort, operands: &[&Value]) -> Option<Outcome> {
     let value = match (op, sort, operands) {
         (Op::FpMin | Op::FpMax, _, &[a, b]) => match compare(a, b) {
             None => if matches!(decode(a)?, Nan) { b } else { a }.clone(),
-            Some(Ordering::Equal) if a != b => return Some(Outcome::AnOperand),
+            Some(Ordering::Equal) if a != b => return Some(Outcome::EitherOperand),
             Some(order) => if order.is_lt() == (op == Op::FpMin) {
                 a
             } else {
@@ -37,13 +37,13 @@ pub fn apply(op: Op, sort: &Sort, operands: &[&Value]) -> Option<Outcome> {
             compute(op, *format, mode, &floats)?.round(*format, mode)
         }
         (_, Sort::Float(format), _) => convert(op, *format, mode, operands)?,
-        (_, Sort::Bool, _) => Value::Bool(test(op, operands)?),
+        (_, Sort::Bool, _) => Value::Bool(predicate(op, operands)?),
         (_, Sort::BitVec(width), [a]) => {
             return to_bits(op == Op::FpToSbv, *width, mode, decode(a)?);
         }
         (_, _, [a]) => {
             let Finite(number) = decode(a)? else {
-                return Some(Outcome::Open);
+                return Some(Outcome::Unspecified);
             };
             Value::Real(to_real(&number)?)
         }
@@ -81,16 +81,14 @@ fn with_sign(float: &Float, negative: bool) -> Float {
     }
 }
 
-/// `None` if either is NaN.
+/// Compares two floats as IEEE 754 does. Gives `None` if either is NaN.
 fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     let rank = |value: &Value| {
         let Value::Float(format, bits) = value else {
             return None;
         };
-        let (mut magnitude, sign) = (
-            BigInt::from(bits.clone()),
-            u64::from(format.exponent + format.significand - 1),
-        );
+        let mut magnitude = BigInt::from(bits.clone());
+        let sign = u64::from(format.exponent + format.significand - 1);
         magnitude.set_bit(sign, false);
         (!matches!(decode(value)?, Nan)).then(|| {
             if bits.bit(sign) {
@@ -103,7 +101,7 @@ fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     Some(rank(a)?.cmp(&rank(b)?))
 }
 
-fn test(op: Op, operands: &[&Value]) -> Option<bool> {
+fn predicate(op: Op, operands: &[&Value]) -> Option<bool> {
     let chain = |holds: fn(Ordering) -> bool| {
         operands
             .windows(2)
@@ -135,7 +133,7 @@ fn test(op: Op, operands: &[&Value]) -> Option<bool> {
     })
 }
 
-/// The result before it is rounded.
+/// The result of an arithmetic operator, before it is rounded.
 fn compute(op: Op, format: Format, mode: Rounding, operands: &[Float]) -> Option<Float> {
     let precision = format.significand;
     let add = |a: &Float, b: &Float| match (a, b) {
@@ -211,7 +209,7 @@ fn convert(op: Op, format: Format, mode: Rounding, operands: &[&Value]) -> Optio
 fn to_bits(is_signed: bool, width: u32, mode: Rounding, float: Float) -> Option<Outcome> {
     let number = match float {
         Finite(number) if number.is_zero() || number.top() <= i128::from(width) => number,
-        _ => return Some(Outcome::Open),
+        _ => return Some(Outcome::Unspecified),
     };
     let whole = number.with_sign(number.multiples(0, mode));
     let below_zero = number.negative && !number.is_zero();
@@ -227,7 +225,7 @@ fn to_bits(is_signed: bool, width: u32, mode: Rounding, float: Float) -> Option<
     Some(if fits {
         Outcome::Is(wrap(width, whole))
     } else {
-        Outcome::Open
+        Outcome::Unspecified
     })
 }
 
@@ -235,10 +233,8 @@ fn to_real(number: &Dyadic) -> Option<BigRational> {
     let Some(zeros) = number.digits.trailing_zeros() else {
         return Some(BigRational::default());
     };
-    let (odd, exponent) = (
-        number.with_sign(&number.digits >> zeros),
-        number.exponent + i128::from(zeros),
-    );
+    let odd = number.with_sign(&number.digits >> zeros);
+    let exponent = number.exponent + i128::from(zeros);
     let scale = (exponent.abs() <= MAX_BITS.into())
         .then(|| BigInt::from(BigUint::one() << exponent.abs()))?;
     Some(if exponent < 0 {

@@ -6,18 +6,23 @@ use super::{Bounds, Comparison};
 use crate::smt::{Head, Op, SymbolId, TermId, Value};
 
 /// A wider range is not enumerated.
-const MOST_VALUES: usize = 256;
+const MAX_VALUES: usize = 256;
 /// How many parts of the body are searched for a guard.
-const MOST_PARTS: usize = 32;
+const MAX_PARTS: usize = 32;
 
 impl Machine<'_> {
     /// Values outside which the body is true if `universal`, and false otherwise. Never empty.
-    pub fn guarded(&self, variable: SymbolId, universal: bool, body: TermId) -> Option<Vec<Value>> {
+    pub fn guarded_values(
+        &self,
+        variable: SymbolId,
+        universal: bool,
+        body: TermId,
+    ) -> Option<Vec<Value>> {
         let is_variable = |id: TermId| self.program[id].head == Head::Symbol(variable);
         let mut bounds = Bounds::default();
         // Each formula with the truth value that it has in every instance that matters.
         let mut pending = vec![(body, !universal)];
-        for _ in 0..MOST_PARTS {
+        for _ in 0..MAX_PARTS {
             let Some((id, truth)) = pending.pop() else {
                 break;
             };
@@ -28,7 +33,7 @@ impl Machine<'_> {
                     pending.extend(
                         operands
                             .iter()
-                            .take(MOST_PARTS)
+                            .take(MAX_PARTS)
                             .rev()
                             .map(|&operand| (operand, truth)),
                     );
@@ -60,7 +65,7 @@ impl Machine<'_> {
             }
         }
         bounds
-            .values(MOST_VALUES)
+            .values(MAX_VALUES)
             .filter(|values| !values.is_empty())
     }
 

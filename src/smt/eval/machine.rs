@@ -1,5 +1,7 @@
-//! Walks a term with a stack of its own, and decides which operands to evaluate under which bindings.
+//! Walks a term with an explicit stack, so that depth is no limit, and decides which operands to
+//! evaluate under which bindings.
 
+use super::cache::Cached;
 use super::{Domains, Evaluator};
 use crate::smt::{
     Case, Head, Interpretation, Op, Program, Quantifier, Role, SymbolId, Term, TermId, Value,
@@ -8,29 +10,25 @@ use rustc_hash::FxHashMap;
 use std::slice;
 use std::sync::Arc;
 
-/// Steps under binders, for one term. Other steps are free, since each closed term is visited once.
+/// The steps under binders that one term may take. Other steps are not counted, since each closed
+/// term is visited once.
 const FUEL: usize = 20_000;
-/// The most instances of a quantifier that are tried when they are all there are, and when they are only a sample.
-const INSTANCES: usize = 1024;
-const SAMPLES: usize = 32;
+/// A quantifier with up to this many instances is evaluated on all of them.
+const MAX_INSTANCES: usize = 1024;
+/// Any other quantifier is tried on this many instances, in search of one that decides it.
+const MAX_SAMPLES: usize = 32;
 
 /// A value, or `None` for undetermined.
 pub type Slot = Option<Arc<Value>>;
 
-#[derive(Clone)]
-pub struct Memo {
-    /// The newest binding among the term's variables, which fixes all the others. 0 for a closed term.
-    binding: u64,
-    value: Slot,
-    /// Whether choices were allowed. If not, they may yet determine the value.
-    chosen: bool,
-}
-
+/// The interpretation under which terms are evaluated.
 pub enum Source<'a> {
     Fixed(&'a Interpretation),
+    /// The evaluator adds its choices for unspecified results to this one.
     Growing(&'a mut Interpretation),
 }
 
+/// The state of one call of the evaluator.
 pub struct Machine<'a> {
     pub evaluator: &'a mut Evaluator,
     pub program: &'a Program,
@@ -40,6 +38,7 @@ pub struct Machine<'a> {
     fuel: usize,
 }
 
+/// A term whose evaluation has begun.
 struct Frame<'a> {
     term: TermId,
     /// Where the values that it has asked for start, on the stack of values.
@@ -56,8 +55,10 @@ struct Instances {
     exhaustive: bool,
 }
 
+/// What a frame needs next.
 enum Step<'a> {
     Visit(TermId),
+    /// Evaluate the term with these variables bound to these values.
     Bind(&'a [SymbolId], Vec<Slot>, TermId),
     Done(Slot),
 }
@@ -76,7 +77,7 @@ impl<'a> Machine<'a> {
         program: &'a Program,
         source: Source<'a>,
     ) -> Machine<'a> {
-        let fuel = (FUEL + program.terms.len()).min(evaluator.credit(program));
+        let fuel = (FUEL + program.terms.len()).min(evaluator.steps_left(program));
         Machine {
             evaluator,
             program,
@@ -101,7 +102,9 @@ impl<'a> Machine<'a> {
     }
 
     pub fn run(&mut self, root: TermId) -> Slot {
-        let (mut frames, mut values, fuel) = (Vec::new(), Vec::new(), self.fuel);
+        let mut frames = Vec::new();
+        let mut values = Vec::new();
+        let fuel = self.fuel;
         self.visit(root, &mut frames, &mut values);
         while let Some(frame) = frames.last_mut() {
             for variable in std::mem::take(&mut frame.bound) {
@@ -112,23 +115,23 @@ impl<'a> Machine<'a> {
                 Step::Bind(..) if self.fuel == 0 => values.push(None),
                 Step::Bind(variables, slots, body) => {
                     self.fuel -= 1;
-                    self.evaluator.serial += 1;
+                    self.evaluator.binding_count += 1;
                     for (variable, slot) in variables.iter().zip(slots) {
                         self.bindings
                             .entry(*variable)
                             .or_default()
-                            .push((self.evaluator.serial, slot));
+                            .push((self.evaluator.binding_count, slot));
                     }
                     frame.bound = variables;
                     self.visit(body, &mut frames, &mut values);
                 }
                 Step::Done(value) => {
-                    let memo = Memo {
+                    let cached = Cached {
                         binding: self.binding(frame.term),
                         value: value.clone(),
-                        chosen: self.chooses(),
+                        could_choose: self.can_choose(),
                     };
-                    self.evaluator.memo[frame.term.0 as usize] = Some(memo);
+                    self.evaluator.cache.insert(frame.term, cached);
                     values.truncate(frame.base);
                     values.push(value);
                     frames.pop();
@@ -139,7 +142,7 @@ impl<'a> Machine<'a> {
         values.pop().flatten()
     }
 
-    fn chooses(&self) -> bool {
+    fn can_choose(&self) -> bool {
         matches!(self.source, Source::Growing(_))
     }
 
@@ -147,23 +150,27 @@ impl<'a> Machine<'a> {
         self.bindings.get(&variable)?.last()
     }
 
+    /// The number of the newest binding among the term's free variables; 0 if it has none.
     fn binding(&self, term: TermId) -> u64 {
         let serials = self.program[term]
             .free
             .iter()
             .filter_map(|&variable| self.innermost(variable));
-        serials.map(|(serial, _)| *serial).max().unwrap_or(0)
+        serials
+            .map(|(binding_count, _)| *binding_count)
+            .max()
+            .unwrap_or(0)
     }
 
     fn visit(&mut self, term: TermId, frames: &mut Vec<Frame<'a>>, values: &mut Vec<Slot>) {
         let binding = self.binding(term);
         self.fuel = self.fuel.saturating_sub(usize::from(binding != 0));
-        match &self.evaluator.memo[term.0 as usize] {
-            Some(memo)
-                if memo.binding == binding
-                    && (memo.value.is_some() || memo.chosen || !self.chooses()) =>
+        match self.evaluator.cache.get(term) {
+            Some(cached)
+                if cached.binding == binding
+                    && (cached.value.is_some() || cached.could_choose || !self.can_choose()) =>
             {
-                values.push(memo.value.clone());
+                values.push(cached.value.clone());
             }
             _ => frames.push(Frame {
                 term,
@@ -175,47 +182,51 @@ impl<'a> Machine<'a> {
     }
 
     /// What a frame does next, given the values that it has so far.
-    fn step(&mut self, frame: &mut Frame<'a>, got: &[Slot]) -> Step<'a> {
+    fn step(&mut self, frame: &mut Frame<'a>, results: &[Slot]) -> Step<'a> {
         let program = self.program;
         let term = &program[frame.term];
         match &term.head {
             Head::Opaque(_) => return Step::Done(None),
-            Head::Op(Op::Ite, _) => return self.choose_branch(term, got),
-            Head::Match(cases) => return match_case(term, cases, got),
+            Head::Op(Op::Ite, _) => return self.choose_branch(term, results),
+            Head::Match(cases) => return match_case(term, cases, results),
             Head::Quantifier(_)
                 if let Some(&truth) = self.interpretation().presumed.get(&frame.term) =>
             {
                 return Step::Done(boolean(Some(truth)));
             }
-            Head::Quantifier(quantifier) => return self.instantiate(frame, quantifier, got),
-            Head::Lambda(variable) => return self.tabulate(frame, variable, got),
-            // This way the index sort need not be small.
+            Head::Quantifier(quantifier) => return self.instantiate(frame, quantifier, results),
+            Head::Lambda(variable) => return self.tabulate(frame, variable, results),
+            // A `select` on a `lambda` evaluates the body at that index, so the index sort need not
+            // be small.
             Head::Op(Op::Select, _)
                 if let Head::Lambda(variable) = &program[term.operands[0]].head =>
             {
-                return match got {
+                return match results {
                     [] => Step::Visit(term.operands[1]),
                     [_] => Step::Bind(
                         slice::from_ref(variable),
-                        got.to_vec(),
+                        results.to_vec(),
                         program[term.operands[0]].operands[0],
                     ),
                     [.., element] => Step::Done(element.clone()),
                 };
             }
             Head::Op(op @ (Op::And | Op::Or | Op::Implies), _) => {
-                let is_premise = *op == Op::Implies && got.len() < term.operands.len();
-                if got.last().and_then(truth) == Some(*op != Op::And && !is_premise) {
+                let is_premise = *op == Op::Implies && results.len() < term.operands.len();
+                if results.last().and_then(truth) == Some(*op != Op::And && !is_premise) {
                     return Step::Done(boolean(Some(*op != Op::And)));
-                } else if got.len() == term.operands.len() {
+                } else if results.len() == term.operands.len() {
                     return Step::Done(boolean(
-                        got.iter().all(Option::is_some).then_some(*op == Op::And),
+                        results
+                            .iter()
+                            .all(Option::is_some)
+                            .then_some(*op == Op::And),
                     ));
                 }
             }
             _ => {}
         }
-        if let Some(&operand) = term.operands.get(got.len()) {
+        if let Some(&operand) = term.operands.get(results.len()) {
             return Step::Visit(operand);
         }
         if let Head::Symbol(symbol) = term.head {
@@ -226,22 +237,22 @@ impl<'a> Machine<'a> {
                 Role::Defined {
                     parameters, body, ..
                 } => {
-                    return match got.get(term.operands.len()) {
+                    return match results.get(term.operands.len()) {
                         Some(result) => Step::Done(result.clone()),
-                        None => Step::Bind(parameters, got.to_vec(), *body),
+                        None => Step::Bind(parameters, results.to_vec(), *body),
                     };
                 }
                 Role::Free => {}
             }
         }
-        Step::Done(self.apply(term, got))
+        Step::Done(self.apply(term, results))
     }
 
-    fn choose_branch(&self, term: &Term, got: &[Slot]) -> Step<'a> {
-        match (got.first().and_then(truth), got) {
+    fn choose_branch(&self, term: &Term, results: &[Slot]) -> Step<'a> {
+        match (results.first().and_then(truth), results) {
             (Some(condition), [_]) => Step::Visit(term.operands[if condition { 1 } else { 2 }]),
             (Some(_), [_, branch]) => Step::Done(branch.clone()),
-            (None, [] | [_] | [_, Some(_)]) => Step::Visit(term.operands[got.len()]),
+            (None, [] | [_] | [_, Some(_)]) => Step::Visit(term.operands[results.len()]),
             (None, [_, Some(first), Some(second)])
                 if self.domains().equal(&term.sort, first, second) == Some(true) =>
             {
@@ -251,15 +262,17 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// First tries the body with its variables undetermined, which settles it for all values or for none.
+    /// Evaluates a quantifier. The body is first tried with its variables undetermined: a value
+    /// that it has then holds for all instances.
     fn instantiate(
         &mut self,
         frame: &mut Frame<'a>,
         quantifier: &'a Quantifier,
-        got: &[Slot],
+        results: &[Slot],
     ) -> Step<'a> {
-        let (variables, body) = (&quantifier.variables, self.program[frame.term].operands[0]);
-        let Some((last, earlier)) = got.split_last() else {
+        let variables = &quantifier.variables;
+        let body = self.program[frame.term].operands[0];
+        let Some((last, earlier)) = results.split_last() else {
             return Step::Bind(variables, vec![None; variables.len()], body);
         };
         if truth(last).is_some_and(|truth| earlier.is_empty() || truth != quantifier.universal) {
@@ -269,7 +282,7 @@ impl<'a> Machine<'a> {
             Box::new(self.instances(variables, Some((quantifier.universal, body))))
         });
         if earlier.len() == instances.count {
-            let settled = instances.exhaustive && got[1..].iter().all(Option::is_some);
+            let settled = instances.exhaustive && results[1..].iter().all(Option::is_some);
             return Step::Done(boolean(settled.then_some(quantifier.universal)));
         } else if self.fuel == 0 {
             return Step::Done(None);
@@ -288,17 +301,17 @@ impl<'a> Machine<'a> {
         &mut self,
         frame: &mut Frame<'a>,
         variable: &'a SymbolId,
-        got: &[Slot],
+        results: &[Slot],
     ) -> Step<'a> {
         let variables = slice::from_ref(variable);
         let instances = frame
             .instances
             .get_or_insert_with(|| Box::new(self.instances(variables, None)));
-        if !instances.exhaustive || got.last().is_some_and(Option::is_none) {
+        if !instances.exhaustive || results.last().is_some_and(Option::is_none) {
             return Step::Done(None);
         }
         let indices = &instances.domains[0];
-        if let Some(index) = indices.get(got.len()) {
+        if let Some(index) = indices.get(results.len()) {
             return Step::Bind(
                 variables,
                 vec![Some(index.clone())],
@@ -307,26 +320,28 @@ impl<'a> Machine<'a> {
         }
         let mut entries = indices
             .iter()
-            .zip(got.iter().flatten())
+            .zip(results.iter().flatten())
             .map(|(at, value)| (Value::clone(at), Value::clone(value)));
         let array = entries
             .next()
             .map(|(_, first)| Value::Array(Box::new(first), entries.collect()));
-        Step::Done(array.and_then(|array| self.afford(array)))
+        Step::Done(array.and_then(|array| self.within_limits(array)))
     }
 
-    /// `quantified` is whether the variables are universal, and the body, whose guard may leave them few values.
+    /// The values to try for the variables. For a quantifier, `quantified` says whether it is
+    /// universal, and gives its body, whose guard may leave few values.
     fn instances(
         &mut self,
         variables: &[SymbolId],
         quantified: Option<(bool, TermId)>,
     ) -> Instances {
-        let (domains, mut exhaustive) = (self.domains(), true);
+        let domains = self.domains();
+        let mut exhaustive = true;
         let values = variables.iter().map(|&variable| {
             let sort = &self.program[variable].sort;
-            let guarded =
-                quantified.and_then(|(universal, body)| self.guarded(variable, universal, body));
-            let values = guarded
+            let guarded_values = quantified
+                .and_then(|(universal, body)| self.guarded_values(variable, universal, body));
+            let values = guarded_values
                 .or_else(|| domains.members(sort))
                 .unwrap_or_else(|| {
                     exhaustive = false;
@@ -339,25 +354,25 @@ impl<'a> Machine<'a> {
         let count = domains.iter().fold(1usize, |count, domain| {
             count.saturating_mul(domain.len().max(1))
         });
-        exhaustive &= count <= INSTANCES;
+        exhaustive &= count <= MAX_INSTANCES;
         Instances {
             domains,
             count: if exhaustive {
                 count
             } else {
-                count.min(SAMPLES)
+                count.min(MAX_SAMPLES)
             },
             exhaustive,
         }
     }
 }
 
-fn match_case<'a>(term: &Term, cases: &'a [Case], got: &[Slot]) -> Step<'a> {
-    let [Some(matched)] = got else {
-        return if got.is_empty() {
+fn match_case<'a>(term: &Term, cases: &'a [Case], results: &[Slot]) -> Step<'a> {
+    let [Some(matched)] = results else {
+        return if results.is_empty() {
             Step::Visit(term.operands[0])
         } else {
-            Step::Done(got.get(1).cloned().flatten())
+            Step::Done(results.get(1).cloned().flatten())
         };
     };
     let Value::Data(constructor, fields) = &**matched else {

@@ -1,4 +1,4 @@
-//! The exact, three-valued evaluator, limited in fuel and value size.
+//! Evaluates terms exactly, in three-valued logic, within limits on steps and on the size of values.
 //!
 //! A value that it gives holds in every interpretation that extends the given one. `None` is the third value: the
 //! interpretation or the standard leaves the term open, or working it out would cost too much.
@@ -9,6 +9,8 @@ mod apply;
 mod arithmetic;
 mod bits;
 mod bounds;
+mod cache;
+mod complete;
 mod domain;
 mod float;
 mod guard;
@@ -18,34 +20,38 @@ mod rounding;
 #[cfg(test)]
 mod tests;
 mod text;
-mod whole;
 
 pub use bounds::{Bounds, Comparison};
+pub use complete::{default_value, fill};
 pub use domain::{Domains, product};
-pub use whole::{default_value, fill};
 
-use super::{Interpretation, LAST_CHARACTER, Program, Sort, TermId, Value, feature, group};
+use super::{Feature, Interpretation, LAST_CHARACTER, Program, Sort, TermId, Value};
 use crate::base::Profile;
-use machine::{Machine, Memo, Source};
+use cache::Cache;
+use machine::{Machine, Source};
 
 /// The most bits in a computed integer or fraction.
 const MAX_BITS: u64 = 1 << 14;
 /// The longest computed string, and about the most parts in any other value.
 const MAX_SIZE: usize = 1 << 13;
-/// Tables are searched entry by entry, so those of our own making grow no longer than this.
+/// The most entries in a table that Squall builds. Tables are searched entry by entry.
 pub const MAX_ENTRIES: usize = 1 << 10;
-/// What one evaluator may spend on steps under binders and on large values: this much, and so much for each term.
-const CREDIT: (usize, usize) = (1 << 21, 16);
+/// The steps that one evaluator may spend under binders and on large values.
+const STEP_BUDGET: usize = 1 << 21;
+/// The further steps that it may spend for each term of the program.
+const STEP_BUDGET_PER_TERM: usize = 16;
 
-/// Remembers values, so use one evaluator for one interpretation. The program may grow between calls.
+/// An evaluator caches values, so use each for one interpretation only. The program may grow
+/// between calls.
 #[derive(Default)]
 pub struct Evaluator {
-    memo: Vec<Option<Memo>>,
-    /// How many bindings of variables have been made.
-    serial: u64,
+    cache: Cache,
+    /// How many times variables have been bound. Each binding is known by its number.
+    binding_count: u64,
     spent: usize,
     regexes: regex::Regexes,
-    /// Leaves undetermined every string with a character that is no byte.
+    /// Whether the solver's alphabet is bytes. A string with any other character is then
+    /// undetermined.
     bytes_only: bool,
 }
 
@@ -53,7 +59,7 @@ impl Evaluator {
     /// An evaluator whose values hold in this solver's alphabet too.
     pub fn for_solver(profile: &Profile) -> Evaluator {
         Evaluator {
-            bytes_only: !profile.has(group::FEATURE, feature::UNICODE),
+            bytes_only: !profile.supports(Feature::Unicode),
             ..Evaluator::default()
         }
     }
@@ -105,16 +111,16 @@ impl Evaluator {
         if self.bytes_only { 255 } else { LAST_CHARACTER }
     }
 
-    /// What is left to spend. It keeps time and memory linear in the program.
-    fn credit(&self, program: &Program) -> usize {
-        (CREDIT.0 + CREDIT.1 * program.terms.len()).saturating_sub(self.spent)
+    /// The steps that are left. The budget keeps time and memory linear in the size of the program.
+    fn steps_left(&self, program: &Program) -> usize {
+        (STEP_BUDGET + STEP_BUDGET_PER_TERM * program.terms.len()).saturating_sub(self.spent)
     }
 
     fn run(&mut self, program: &Program, source: Source, term: TermId) -> Option<Value> {
         if has_regex(&program[term].sort) || !program[term].closed() {
             return None;
         }
-        self.memo.resize(program.terms.len(), None);
+        self.cache.make_room(program.terms.len());
         Machine::new(self, program, source)
             .run(term)
             .as_deref()
@@ -122,6 +128,7 @@ impl Evaluator {
     }
 }
 
+/// Whether the sort is that of regular expressions, or is built from it.
 fn has_regex(sort: &Sort) -> bool {
     *sort == Sort::RegLan || sort.parts().into_iter().any(has_regex)
 }

@@ -1,4 +1,4 @@
-//! Regular expressions. Inside the evaluator one is a `Value::Member`, numbered by its place in `Regexes`.
+//! Evaluates regular expressions. Inside the evaluator one is a `Value::Member`, numbered by its place in `Regexes`.
 //!
 //! Matching finds, for an expression and a start, the set of all ends. That makes complement as easy as union.
 
@@ -10,12 +10,14 @@ use std::collections::BTreeSet;
 
 /// Matching recurses on an expression, so a deeper one is left undetermined.
 const MAX_DEPTH: u32 = 256;
-/// Steps for one string.
+/// The steps that matching one string may take.
 const FUEL: usize = 100_000;
-/// Two languages are compared on this many words, each made of two pieces of at most this length.
-const MOST_WORDS: usize = 64;
-const LONGEST_PIECE: usize = 16;
+/// Two languages are compared on this many words, each made of two pieces from their expressions.
+const MAX_WORDS: usize = 64;
+/// Longer pieces are not used in those words.
+const MAX_PIECE_LENGTH: usize = 16;
 
+/// An expression. Its parts are positions in `Regexes`.
 enum Regex {
     Word(Vec<u32>),
     Range(u32, u32),
@@ -24,11 +26,10 @@ enum Regex {
     Union(Vec<u32>),
     Intersection(Vec<u32>),
     Complement(u32),
-    /// The least and the most repetitions.
-    Loop(u32, u32, u32),
+    Loop { part: u32, min: u32, max: u32 },
 }
 
-/// Each with its depth.
+/// The expressions that have been built, each with its depth.
 #[derive(Default)]
 pub struct Regexes(Vec<(Regex, u32)>);
 
@@ -62,11 +63,31 @@ impl Regexes {
                 Regex::Intersection(vec![parts[0], self.0.len() as u32 - 1])
             }
             (Op::ReComp, _) => Regex::Complement(parts[0]),
-            (Op::ReStar, _) => Regex::Loop(parts[0], 0, u32::MAX),
-            (Op::RePlus, _) => Regex::Loop(parts[0], 1, u32::MAX),
-            (Op::ReOpt, _) => Regex::Loop(parts[0], 0, 1),
-            (Op::RePower, _) => Regex::Loop(parts[0], low, low),
-            (Op::ReLoop, _) => Regex::Loop(parts[0], low, high),
+            (Op::ReStar, _) => Regex::Loop {
+                part: parts[0],
+                min: 0,
+                max: u32::MAX,
+            },
+            (Op::RePlus, _) => Regex::Loop {
+                part: parts[0],
+                min: 1,
+                max: u32::MAX,
+            },
+            (Op::ReOpt, _) => Regex::Loop {
+                part: parts[0],
+                min: 0,
+                max: 1,
+            },
+            (Op::RePower, _) => Regex::Loop {
+                part: parts[0],
+                min: low,
+                max: low,
+            },
+            (Op::ReLoop, _) => Regex::Loop {
+                part: parts[0],
+                min: low,
+                max: high,
+            },
             _ => return None,
         };
         self.0.push((regex, depth));
@@ -81,14 +102,15 @@ impl Regexes {
         let mut pieces = BTreeSet::from([Vec::new(), vec![last]]);
         self.collect_pieces(a, &mut pieces, &mut FxHashSet::default());
         self.collect_pieces(b, &mut pieces, &mut FxHashSet::default());
-        pieces
-            .retain(|piece| piece.len() <= LONGEST_PIECE && piece.iter().all(|&code| code <= last));
+        pieces.retain(|piece| {
+            piece.len() <= MAX_PIECE_LENGTH && piece.iter().all(|&code| code <= last)
+        });
         let pairs = pieces.iter().flat_map(|first| {
             pieces
                 .iter()
                 .map(move |second| [&first[..], second].concat())
         });
-        pairs.take(MOST_WORDS).any(|word| {
+        pairs.take(MAX_WORDS).any(|word| {
             let mut matcher = self.matcher(&word);
             let mut holds = |regex| {
                 matcher
@@ -118,7 +140,7 @@ impl Regexes {
                     .iter()
                     .for_each(|&part| self.collect_pieces(part, pieces, seen));
             }
-            Regex::Complement(part) | Regex::Loop(part, ..) => {
+            Regex::Complement(part) | Regex::Loop { part, .. } => {
                 self.collect_pieces(*part, pieces, seen)
             }
         }
@@ -150,13 +172,14 @@ pub struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    /// Has a bit set for each position at which a match from `start` can end.
+    /// The positions at which a match from `start` can end, as a set of bits.
     pub fn ends(&mut self, regex: u32, start: usize) -> Option<BigUint> {
         self.fuel = self.fuel.checked_sub(1)?;
         if let Some(ends) = self.known.get(&(regex, start)) {
             return Some(ends.clone());
         }
-        let (rest, only) = (&self.text[start..], |end: usize| BigUint::one() << end);
+        let rest = &self.text[start..];
+        let only = |end: usize| BigUint::one() << end;
         let every = || only(start + rest.len() + 1) - only(start);
         let ends = match &self.regexes.0[regex as usize].0 {
             Regex::Word(word) if rest.starts_with(word) => only(start + word.len()),
@@ -179,7 +202,7 @@ impl Matcher<'_> {
                 .iter()
                 .try_fold(every(), |a, &part| Some(a & self.ends(part, start)?))?,
             Regex::Complement(part) => every() ^ self.ends(*part, start)?,
-            Regex::Loop(part, low, high) => self.repeat(*part, *low, *high, only(start))?,
+            Regex::Loop { part, min, max } => self.repeat(*part, *min, *max, only(start))?,
         };
         self.known.insert((regex, start), ends.clone());
         Some(ends)

@@ -1,4 +1,5 @@
-//! Binary fractions, and their rounding to a floating-point format. No step's cost depends on an exponent's size.
+//! Computes with binary fractions, and rounds them to a floating-point format. No step's cost
+//! depends on the size of an exponent.
 
 use super::bits::ones;
 use crate::smt::{Format, Rounding, Value};
@@ -134,11 +135,9 @@ impl Dyadic {
             return &self.digits << (self.exponent - unit);
         }
         let dropped = (unit - self.exponent).min(i128::from(self.digits.bits()) + 1) as u64;
-        let (kept, half, more) = (
-            &self.digits >> dropped,
-            self.digits.bit(dropped - 1),
-            zeros < dropped - 1,
-        );
+        let kept = &self.digits >> dropped;
+        let half = self.digits.bit(dropped - 1);
+        let more = zeros < dropped - 1;
         let outward = match mode {
             Rounding::NearestEven => half && (more || kept.is_odd()),
             Rounding::NearestAway => half,
@@ -150,10 +149,8 @@ impl Dyadic {
     }
 
     pub fn times(&self, other: &Dyadic) -> Dyadic {
-        let (negative, exponent) = (
-            self.negative != other.negative,
-            self.exponent + other.exponent,
-        );
+        let negative = self.negative != other.negative;
+        let exponent = self.exponent + other.exponent;
         Dyadic {
             negative,
             digits: &self.digits * &other.digits,
@@ -161,7 +158,8 @@ impl Dyadic {
         }
     }
 
-    /// Like the operations below, exact enough to be rounded to `precision` digits.
+    /// The sum. As with `over` and `root`, the result is not exact, but rounds to `precision`
+    /// digits as the exact one would.
     pub fn plus(&self, other: &Dyadic, precision: u32, mode: Rounding) -> Dyadic {
         let cancelled = Dyadic::zero(if self.negative == other.negative {
             self.negative
@@ -181,12 +179,12 @@ impl Dyadic {
         };
         // Below this, only the sign of the smaller number matters.
         let floor = large.exponent.min(large.top() - i128::from(precision)) - 4;
-        let speck = Dyadic {
+        let tiny = Dyadic {
             negative: small.negative,
             digits: BigUint::one(),
             exponent: floor,
         };
-        let small = if small.top() < floor { &speck } else { small };
+        let small = if small.top() < floor { &tiny } else { small };
         let exponent = large.exponent.min(small.exponent);
         let aligned = |number: &Dyadic| number.with_sign(number.multiples(exponent, mode));
         let sum = aligned(large) + aligned(small);
@@ -248,7 +246,7 @@ impl Dyadic {
     }
 }
 
-/// Appends a digit that stands for all that was cut off.
+/// Appends a sticky bit, which is set if anything was cut off.
 fn sticky(negative: bool, digits: BigUint, exponent: i128, inexact: bool) -> Dyadic {
     Dyadic {
         negative,

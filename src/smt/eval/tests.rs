@@ -22,10 +22,8 @@ fn asserting(lines: &str) -> (Program, Interpretation, Vec<TermId>) {
         .map(|line| format!("(assert {line})\n"))
         .collect();
     let mut program = parse::<Smt>(&format!("{DECLARATIONS}{assertions}"));
-    let (witness, formulas) = (
-        program.witness.take().unwrap(),
-        program.calls.iter().flat_map(Call::terms).collect(),
-    );
+    let witness = program.witness.take().unwrap();
+    let formulas = program.calls.iter().flat_map(Call::terms).collect();
     (program, witness, formulas)
 }
 
@@ -124,10 +122,8 @@ fn costly_terms_are_undetermined_or_cheap() {
         (> (^ 3.0 1000000000.0) 0.0)
         (> (fp.to_real ((_ to_fp 60 4) #x7000000000000000)) 0.0)",
     );
-    let (huge, tiny) = (
-        "((_ to_fp 60 4) #x7000000000000000)",
-        "((_ to_fp 60 4) #x0000000000000003)",
-    );
+    let huge = "((_ to_fp 60 4) #x7000000000000000)";
+    let tiny = "((_ to_fp 60 4) #x0000000000000003)";
     expect(
         Some(true),
         &format!(
@@ -217,7 +213,9 @@ fn single_precision_agrees_with_the_processor() {
                     choices.word() as u32 & choices.one_of([!0, 0xc1ff_ffff, 0xffe0_0001]),
                 )
             };
-            let (a, b, c) = (draw(), draw(), draw());
+            let a = draw();
+            let b = draw();
+            let c = draw();
             let cases: [(Op, &[f32], f32); 6] = [
                 (Op::FpAdd, &[a, b], a + b),
                 (Op::FpMul, &[a, b], a * b),

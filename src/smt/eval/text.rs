@@ -1,4 +1,5 @@
-//! Strings and sequences. A sequence is treated as a string with a letter for each of its different elements.
+//! Evaluates the operators on strings and sequences. A sequence is treated as a string with one
+//! letter for each distinct element.
 
 use super::apply::Outcome;
 use super::regex::Regexes;
@@ -64,7 +65,8 @@ pub fn string(op: Op, operands: &[&Value], regexes: &Regexes) -> Option<Value> {
     })
 }
 
-/// `sort` is the first operand's.
+/// Applies an operator on sequences. `sort` is that of the first operand, or of the result if there
+/// is none.
 pub fn sequence(op: Op, sort: &Sort, operands: &[&Value], domains: Domains) -> Option<Outcome> {
     let element = match (op, sort, operands) {
         (Op::SeqEmpty | Op::SeqUnit, _, _) => {
@@ -74,7 +76,7 @@ pub fn sequence(op: Op, sort: &Sort, operands: &[&Value], domains: Domains) -> O
         }
         (Op::SeqNth, _, [Value::Seq(elements), Value::Int(index)]) => {
             let element = index.to_usize().and_then(|index| elements.get(index));
-            return Some(element.cloned().map_or(Outcome::Open, Outcome::Is));
+            return Some(element.cloned().map_or(Outcome::Unspecified, Outcome::Is));
         }
         (_, Sort::Seq(element), _) => element,
         _ => return None,
@@ -177,13 +179,15 @@ fn find(text: &[u32], word: &[u32], start: usize) -> Option<usize> {
     (start..=text.len()).find(|&at| text[at..].starts_with(word))
 }
 
-/// `match_at` gives the length of the match at a position, if there is one. That is never 0.
+/// Replaces each match, from the left. `match_at` gives the length of the match at a position,
+/// which is never 0, or `Some(None)` if there is no match there, or `None` if it cannot tell.
 fn replace_all(
     text: &[u32],
     new: &[u32],
     mut match_at: impl FnMut(usize) -> Option<Option<usize>>,
 ) -> Option<Vec<u32>> {
-    let (mut result, mut at) = (Vec::new(), 0);
+    let mut result = Vec::new();
+    let mut at = 0;
     while at < text.len() {
         let length = match_at(at)?;
         result.extend(if length.is_some() {

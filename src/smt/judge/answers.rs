@@ -1,181 +1,178 @@
-//! The oracles for `sat`, `unsat` and `unknown`, and for cores and consequences.
+//! Holds the oracles for the answers `sat`, `unsat` and `unknown`, and for unsat cores and consequences.
 
-use super::claims::{Oracle, Refutation};
-use super::witness::binding_part;
-use super::{Doubt, Judge, Question, Witness, blanked};
-use crate::base::{Answer, Check, Evidence, Failure, Kind};
+use super::unsat::{ClaimSource, UnsatClaim};
+use super::witness::symbols_only;
+use super::{Judge, Question, UnprovedSat, Witness, message};
+use crate::base::{Answer, Cause, Check, Evidence, Failure};
 use crate::smt::eval::Evaluator;
 use crate::smt::logic::Logic;
 use crate::smt::{
-    Call, Engine, Interpretation, Op, Scopes, TermId, Value, feature, group, print, rewrite,
-};
-
-const UNSAT: Oracle = Oracle {
-    kind: Kind::WrongUnsat,
-    site: "unsat on satisfiable assertions",
-    expected: "sat",
-    actual: "unsat",
-};
-const CORE: Oracle = Oracle {
-    kind: Kind::InvalidCore,
-    site: "the core is satisfiable",
-    expected: "an unsatisfiable core",
-    actual: "a satisfiable core",
-};
-const FORCED: Oracle = Oracle {
-    kind: Kind::WrongValue,
-    site: "a consequence does not follow",
-    expected: "values that every model has",
-    actual: "a value that some model lacks",
+    Call, Engine, Feature, Interpretation, Op, Scopes, TermId, Value, print, rewrite,
 };
 
 impl Judge<'_> {
-    pub(super) fn answer(
+    /// `reason` is the solver's reason for `unknown`.
+    pub(super) fn check_answer(
         &mut self,
         question: &Question,
         answer: Answer,
         reason: &str,
         model: Option<&Interpretation>,
     ) {
-        let Question {
-            call,
-            check,
-            formulas,
-        } = question.clone();
         self.verdict.checks.push(Check {
             answer,
             evidence: None,
         });
         match answer {
-            Answer::Sat => self.sat(question, model),
-            Answer::Unsat => self.refutations.push(Refutation {
-                call,
-                check: Some(check),
-                formulas,
-                oracle: &UNSAT,
+            Answer::Sat => self.check_sat(question, model),
+            Answer::Unsat => self.unsat_claims.push(UnsatClaim {
+                call: question.call,
+                formulas: question.formulas.clone(),
+                source: ClaimSource::Answer {
+                    check: question.check,
+                },
             }),
-            // A solver that says what it lacks is not failing.
-            Answer::Unknown if !reason.contains("not supported") && self.must_decide(call) => {
-                self.verdict.checks[check].evidence = Some(Evidence::Observed);
-                let site = format!("unknown in a decidable logic: {}", blanked(reason));
-                let detail = format!(
-                    "The logic is {}. The solver's reason: {reason}",
-                    Logic::of(&self.program).name()
-                );
-                let failure = Failure {
-                    detail,
-                    ..Failure::new(Kind::Incomplete, Evidence::Observed, site)
+            // A solver that says which feature it lacks is not failing.
+            Answer::Unknown
+                if !reason.contains("not supported") && self.must_decide(question.call) =>
+            {
+                self.verdict.checks[question.check].evidence = Some(Evidence::Observed);
+                let logic = Logic::of(&self.program).name();
+                let cause = Cause::UnknownInDecidableLogic {
+                    reason: message::without_input(reason),
                 };
-                self.fail(call, "sat or unsat", "unknown", failure);
+                let failure = Failure::of(cause, Evidence::Observed)
+                    .expecting("sat or unsat", "unknown")
+                    .with_detail(format!(
+                        "The logic is {logic}. The solver's reason: {reason}"
+                    ));
+                self.fail(question.call, failure);
             }
             Answer::Unknown | Answer::Limit => {}
         }
     }
 
-    fn sat(&mut self, question: &Question, model: Option<&Interpretation>) {
-        let mut doubt = Doubt {
-            question: question.clone(),
-            model: None,
-            falsified: None,
-        };
-        if let Some(model) = model {
-            let mut witness =
-                Witness::of_model(&self.program, model, &question.formulas, self.profile);
-            let satisfied = witness.satisfies(&self.program, &question.formulas) == Some(true);
-            self.remember(witness);
-            if satisfied {
-                return self.verdict.checks[question.check].evidence = Some(Evidence::Proved);
-            }
-            let (model, mut evaluator) = (binding_part(model), Evaluator::for_solver(self.profile));
-            let is_false =
-                |formula: &TermId| evaluator.truth(&self.program, &model, *formula) == Some(false);
-            doubt.falsified = question.formulas.iter().copied().find(is_false);
-            doubt.model = Some(model);
+    fn check_sat(&mut self, question: &Question, model: Option<&Interpretation>) {
+        if model.is_some_and(|model| self.model_proves(model, &question.formulas)) {
+            self.verdict.checks[question.check].evidence = Some(Evidence::Proved);
+            return;
         }
-        self.doubts.push(doubt);
+        let model = model.map(symbols_only);
+        let falsified = model.as_ref().and_then(|model| {
+            let mut evaluator = Evaluator::for_solver(self.profile);
+            let mut formulas = question.formulas.iter().copied();
+            formulas.find(|&formula| evaluator.truth(&self.program, model, formula) == Some(false))
+        });
+        self.unproved_sats.push(UnprovedSat {
+            question: question.clone(),
+            model,
+            falsified,
+        });
     }
 
-    /// No option is known to keep a solver complete, so any option excuses it.
+    /// Whether the model, completed if need be, makes all the formulas true. The model is kept as a witness.
+    fn model_proves(&mut self, model: &Interpretation, formulas: &[TermId]) -> bool {
+        // A witness has a value for every symbol of the program. To make one for each of thousands of checks would take
+        // quadratic time, so once there is no room to keep it, the model is first tried as it is.
+        if self.witnesses.len() > self.witness_capacity() {
+            let model = symbols_only(model);
+            let mut evaluator = Evaluator::for_solver(self.profile);
+            if formulas
+                .iter()
+                .all(|&formula| evaluator.truth(&self.program, &model, formula) == Some(true))
+            {
+                return true;
+            }
+        }
+        let mut witness = Witness::of_model(&self.program, model, formulas, self.profile);
+        let satisfies = witness.satisfies(&self.program, formulas) == Some(true);
+        self.keep_witness(witness);
+        satisfies
+    }
+
+    /// Whether `unknown` is a failure at this call. Any option may make a solver incomplete, so any option excuses it.
     fn must_decide(&self, call: usize) -> bool {
-        let (setup, calls) = (&self.program.setup, &self.program.calls);
+        let setup = &self.program.setup;
+        let calls = &self.program.calls;
         matches!(calls[call], Call::Check { .. })
             && matches!(setup.engine, Engine::Default | Engine::Simple)
-            && !self.profile.has(group::FEATURE, feature::MAY_GIVE_UP)
+            && !self.profile.supports(Feature::MayGiveUp)
             && setup.options.is_empty()
             && !calls[..call]
                 .iter()
                 .any(|call| matches!(call, Call::SetOption(..)))
-            && !self.hit_a_limit()
+            && !self.has_hit_a_limit()
             && Logic::of(&self.program).decidable()
     }
 
-    pub(super) fn core(
+    /// The core has the tracked `assertions`, by the indices of their calls, the `assumptions`, and the
+    /// `unknown_names` that the harness could not match with either.
+    pub(super) fn check_core(
         &mut self,
         call: usize,
         scopes: &Scopes,
-        named: &[usize],
-        assumed: &[TermId],
-        others: &[String],
+        assertions: &[usize],
+        assumptions: &[TermId],
+        unknown_names: &[String],
     ) {
-        let (program, mut strangers) = (&*self.program, others.to_vec());
-        let given = program.calls[call].assumptions();
-        let retracted = named.iter().filter(|index| !scopes.active.contains(index));
-        strangers.extend(retracted.map(|index| format!("the assertion of call {index}")));
-        strangers.extend(
-            assumed
-                .iter()
-                .filter(|term| !given.contains(term))
-                .map(|&term| print::term(program, term)),
-        );
-        if !strangers.is_empty() {
+        let program = &*self.program;
+        let popped = assertions
+            .iter()
+            .filter(|index| !scopes.active.contains(index));
+        let not_assumed = assumptions
+            .iter()
+            .filter(|term| !program.calls[call].assumptions().contains(term));
+        let mut not_given = unknown_names.to_vec();
+        not_given.extend(popped.map(|index| format!("the assertion of call {index}")));
+        not_given.extend(not_assumed.map(|&term| print::term(program, term)));
+        if !not_given.is_empty() {
             self.verdict.others += 1;
-            let failure = Failure::new(
-                Kind::InvalidCore,
-                Evidence::Proved,
-                "the core names what was not given",
-            );
-            let failure = Failure {
-                detail: format!("Not in force at this check:\n{}", strangers.join("\n")),
-                ..failure
-            };
-            return self.fail(
-                call,
-                "a subset of the tracked assertions and assumptions",
-                strangers.join(", "),
-                failure,
-            );
+            let failure = Failure::of(Cause::CoreNamesUngiven, Evidence::Proved)
+                .expecting(
+                    "a subset of the tracked assertions and assumptions",
+                    not_given.join(", "),
+                )
+                .with_detail(format!(
+                    "Not in force at this check:\n{}",
+                    not_given.join("\n")
+                ));
+            return self.fail(call, failure);
         }
-        let kept = scopes
+        // Assertions that are not tracked belong to every core.
+        let in_core = scopes
             .active
             .iter()
             .filter_map(|index| match program.calls[*index] {
-                Call::Assert { term, tracked } if !tracked || named.contains(index) => Some(term),
+                Call::Assert { term, tracked } if !tracked || assertions.contains(index) => {
+                    Some(term)
+                }
                 _ => None,
             });
-        let formulas = kept.chain(assumed.iter().copied()).collect();
-        self.refutations.push(Refutation {
+        let formulas = in_core.chain(assumptions.iter().copied()).collect();
+        self.unsat_claims.push(UnsatClaim {
             call,
-            check: None,
             formulas,
-            oracle: &CORE,
+            source: ClaimSource::Core,
         });
     }
 
-    pub(super) fn forced(&mut self, question: &Question, forced: &[(TermId, Option<Value>)]) {
+    /// `forced` holds variables, each with the value that the solver says it has in every model.
+    pub(super) fn check_consequences(
+        &mut self,
+        question: &Question,
+        forced: &[(TermId, Option<Value>)],
+    ) {
         let program = self.program.to_mut();
-        let differences = forced.iter().filter_map(|(variable, value)| {
-            let value =
-                rewrite::value_term(program, &program[*variable].sort.clone(), value.as_ref()?)?;
+        let differences = Vec::from_iter(forced.iter().filter_map(|(variable, value)| {
+            let sort = program[*variable].sort.clone();
+            let value = rewrite::value_term(program, &sort, value.as_ref()?)?;
             program.apply(Op::Distinct, &[*variable, value])
-        });
-        let differences: Vec<TermId> = differences.collect();
-        if let Some(escape) = program.join(Op::Or, &differences) {
-            let formulas = [&question.formulas[..], &[escape]].concat();
-            self.refutations.push(Refutation {
+        }));
+        if let Some(some_value_differs) = program.join(Op::Or, &differences) {
+            self.unsat_claims.push(UnsatClaim {
                 call: question.call,
-                check: None,
-                formulas,
-                oracle: &FORCED,
+                formulas: [&question.formulas[..], &[some_value_differs]].concat(),
+                source: ClaimSource::Consequences,
             });
         }
     }

@@ -1,7 +1,10 @@
-//! Refutes an `unsat` on Horn clauses. Their models are formulas, which no table of values can hold, so the reference
-//! proposes invariants, and must then find in both of its configurations that no clause can be false under them.
+//! Refutes an `unsat` on Horn clauses.
+//!
+//! The models of Horn clauses are formulas, which no table of values can hold. So the reference
+//! proposes invariants, and must then find, in both of its configurations, that no clause can be
+//! false under them.
 
-use super::{Configuration, Judge, Opinion, ask};
+use super::{Configuration, Judge, ReferenceAnswer, ask};
 use crate::smt::print::ById;
 use crate::smt::{Call, Engine, HORN, Program, Reply, Setup, TermId, parse};
 
@@ -9,7 +12,9 @@ impl Judge<'_> {
     /// Definitions of the predicates under which all of these clauses hold, if the program is in the logic `HORN`.
     pub(super) fn invariants(&mut self, clauses: &[TermId]) -> Option<String> {
         let engine = Engine::ForLogic(HORN.into());
-        (self.program.setup.engine == engine && self.beyond_dispute(clauses)).then_some(())?;
+        if self.program.setup.engine != engine || !self.is_unambiguous(clauses) {
+            return None;
+        }
         let calls = clauses
             .iter()
             .copied()
@@ -35,12 +40,12 @@ impl Judge<'_> {
                 })?;
         let violation = violation(&self.program, clauses, &definitions)?;
         let formulas = [violation.goals(violation.calls.len())];
-        let denies = |configuration| {
-            ask(self.reference, &violation, configuration, &formulas) == [Opinion::Unsat]
+        let refutes = |configuration| {
+            ask(self.reference, &violation, configuration, &formulas) == [ReferenceAnswer::Unsat]
         };
         [Configuration::Unusual, Configuration::Default]
             .into_iter()
-            .all(denies)
+            .all(refutes)
             .then_some(definitions)
     }
 }

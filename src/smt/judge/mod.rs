@@ -1,54 +1,57 @@
-//! Judges what an SMT solver said. `docs/judging.md` lists the oracles.
+//! Judges an SMT solver's transcript. `docs/judging.md` lists the oracles.
 //!
-//! One walk through the transcript settles what evaluation alone can, and turns the rest into claims. Those that no
-//! known interpretation refutes and no pins prove then go to the reference together.
+//! One pass over the transcript decides all that evaluation alone can. What is left are claims that some formulas are
+//! unsatisfiable (`unsat.rs`), and `sat` answers that their models do not prove (`sat.rs`). Squall's own search tries
+//! these next, and the rest go to the reference solver together.
 
 mod answers;
-mod claims;
-mod doubts;
 mod invariants;
-mod opinion;
+mod message;
 mod optimum;
 mod pinning;
 mod propagate;
+mod reference;
+mod sat;
 mod search;
 #[cfg(test)]
 mod tests;
+mod unsat;
 mod values;
 #[cfg(all(test, feature = "z3"))]
 mod with_z3;
 mod witness;
 
-pub use opinion::{Configuration, Opinion, ask};
 pub use pinning::pin;
+pub use reference::{Configuration, ReferenceAnswer, ReferenceAnswer as Opinion, ask};
 pub use search::{Found, search};
 pub use witness::Witness;
 
 use super::{Call, Event, Interpretation, Program, Reply, Scopes, Smt, TermId};
-use crate::base::{Answer, Evidence, Failure, Kind, Profile, Reference, Verdict};
-use claims::Refutation;
-use doubts::Doubt;
+use crate::base::{Answer, Cause, Evidence, Failure, Profile, Reference, Verdict};
+use sat::UnprovedSat;
 use std::borrow::Cow;
+use unsat::UnsatClaim;
 
-/// After this many searches have come to nothing, the program's other questions are probably as hard.
-const MOST_FRUITLESS_SEARCHES: usize = 4;
-/// After this many steps for one program, its other questions are left to the reference.
-const MOST_SEARCH_STEPS: usize = 1_500_000;
-const MOST_WITNESSES: usize = 64;
-/// Values of terms, in all witnesses together.
-const MOST_REMEMBERED: usize = 1 << 22;
+/// After this many of Squall's own searches have found nothing, the program's other questions are probably as hard.
+const MAX_FAILED_SEARCHES: usize = 4;
+/// After this many search steps for one program, its other questions are left to the reference.
+const MAX_SEARCH_STEPS: usize = 1_500_000;
+/// How many models are kept, to refute other answers with.
+const MAX_WITNESSES: usize = 64;
+/// A witness caches a value for every term. This bounds those values over all witnesses.
+const MAX_CACHED_VALUES: usize = 1 << 22;
 
 struct Judge<'a> {
-    /// Gains the terms that claims are made of.
+    /// The program under test. It is copied once the judge adds terms of its own, to state a claim.
     program: Cow<'a, Program>,
+    /// The target's profile.
     profile: &'a Profile,
     reference: &'a mut dyn Reference<Smt>,
-    /// The program's own first, then those made of models.
+    /// The program's own witness, if it has one, and then those made from models.
     witnesses: Vec<Witness>,
-    refutations: Vec<Refutation>,
-    doubts: Vec<Doubt>,
-    /// How many searches of our own have come to nothing.
-    fruitless_searches: usize,
+    unsat_claims: Vec<UnsatClaim>,
+    unproved_sats: Vec<UnprovedSat>,
+    failed_searches: usize,
     search_steps: usize,
     verdict: Verdict,
 }
@@ -57,7 +60,7 @@ struct Judge<'a> {
 #[derive(Clone, Default)]
 struct Question {
     call: usize,
-    /// Its place in `Verdict::checks`.
+    /// The index in `Verdict::checks`.
     check: usize,
     /// The assertions in force, and the assumptions.
     formulas: Vec<TermId>,
@@ -69,62 +72,55 @@ pub fn judge(
     profile: &Profile,
     reference: &mut dyn Reference<Smt>,
 ) -> Verdict {
-    let witnesses = program
+    let own_witness = program
         .witness
-        .iter()
-        .map(|witness| Witness::new(program, witness.clone(), profile))
-        .collect();
-    let (refutations, doubts, verdict) = Default::default();
+        .clone()
+        .map(|witness| Witness::new(program, witness, profile));
     let mut judge = Judge {
         program: Cow::Borrowed(program),
         profile,
         reference,
-        witnesses,
-        refutations,
-        doubts,
-        fruitless_searches: 0,
+        witnesses: Vec::from_iter(own_witness),
+        unsat_claims: Vec::new(),
+        unproved_sats: Vec::new(),
+        failed_searches: 0,
         search_steps: 0,
-        verdict,
+        verdict: Verdict::default(),
     };
-    judge.walk(program, events);
-    judge.settle();
+    judge.check_replies(program, events);
+    judge.decide_the_rest();
     judge.verdict
 }
 
 impl Judge<'_> {
-    fn walk(&mut self, program: &Program, events: &[Event]) {
-        let (mut scopes, mut stepped) = (Scopes::default(), 0);
-        let (mut question, mut model) = (Question::default(), None::<&Interpretation>);
-        for (position, Event { call: index, reply }) in events.iter().enumerate() {
-            let Some(call) = program.calls.get(*index) else {
+    /// Stops at the first reply after which the solver's state is unknown.
+    fn check_replies(&mut self, program: &Program, events: &[Event]) {
+        let mut scopes = Scopes::default();
+        let mut next_call = 0;
+        // The last check, and its model.
+        let mut question = Question::default();
+        let mut model: Option<&Interpretation> = None;
+        for (position, event) in events.iter().enumerate() {
+            let index = event.call;
+            let Some(call) = program.calls.get(index) else {
                 return;
             };
-            for earlier in stepped..*index {
+            for earlier in next_call..index {
                 scopes.step(earlier, &program.calls[earlier]);
             }
-            stepped = stepped.max(*index);
-            match reply {
+            next_call = next_call.max(index);
+            match &event.reply {
                 Reply::Answer(answer, reason) => {
-                    let formulas = scopes
-                        .assertions(&program.calls)
-                        .chain(call.assumptions().iter().copied())
-                        .collect();
+                    let assertions = scopes.assertions(&program.calls);
                     question = Question {
-                        call: *index,
+                        call: index,
                         check: self.verdict.checks.len(),
-                        formulas,
+                        formulas: assertions
+                            .chain(call.assumptions().iter().copied())
+                            .collect(),
                     };
-                    let mut replies = events[position..]
-                        .iter()
-                        .take_while(|event| event.call == *index);
-                    model = replies.find_map(|event| {
-                        if let Reply::Model(m) = &event.reply {
-                            Some(m)
-                        } else {
-                            None
-                        }
-                    });
-                    self.answer(&question, *answer, reason, model);
+                    model = model_of_call(&events[position..], index);
+                    self.check_answer(&question, *answer, reason, model);
                 }
                 Reply::Model(_) | Reply::Definitions(_) | Reply::Work(_) => {}
                 Reply::Core {
@@ -132,24 +128,19 @@ impl Judge<'_> {
                     assumptions,
                     strangers,
                 } => {
-                    self.core(*index, &scopes, assertions, assumptions, strangers);
+                    self.check_core(index, &scopes, assertions, assumptions, strangers);
                 }
-                Reply::Values(values) => self.values(*index, &question, model, values),
-                Reply::Rewritten(value, text) => self.rewritten(*index, value.as_ref(), text),
+                Reply::Values(values) => self.check_values(index, &question, model, values),
+                Reply::Rewritten(value, text) => self.check_rewritten(index, value.as_ref(), text),
                 Reply::Sampled(values) => {
-                    let text = events[..position].last().map(|event| &event.reply);
-                    self.sampled(
-                        *index,
-                        values,
-                        if let Some(Reply::Rewritten(_, text)) = text {
-                            text
-                        } else {
-                            ""
-                        },
-                    );
+                    let text = match events[..position].last().map(|event| &event.reply) {
+                        Some(Reply::Rewritten(_, text)) => text,
+                        _ => "",
+                    };
+                    self.check_sampled(index, values, text);
                 }
-                Reply::Forced(forced) => self.forced(&question, forced),
-                Reply::Optima(optima) => self.optima(&question, &scopes, model, optima),
+                Reply::Forced(forced) => self.check_consequences(&question, forced),
+                Reply::Optima(optima) => self.check_optima(&question, &scopes, model, optima),
                 Reply::Refused { message, fatal } => {
                     self.verdict.rejected.get_or_insert_with(|| message.clone());
                     if *fatal || changes_state(call) {
@@ -157,59 +148,43 @@ impl Judge<'_> {
                     }
                 }
                 Reply::Cancelled => return,
-                Reply::Error(message) => {
-                    let site = format!("error: {}", blanked(message));
-                    let failure = Failure::new(Kind::UnexpectedError, Evidence::Observed, site);
-                    return self.fail(
-                        *index,
-                        "no error",
-                        message,
-                        Failure {
-                            detail: message.clone(),
-                            ..failure
-                        },
-                    );
+                Reply::Error(text) => {
+                    let cause = Cause::SolverError {
+                        message: message::without_input(text),
+                    };
+                    let failure =
+                        Failure::of(cause, Evidence::Observed).expecting("no error", text);
+                    return self.fail(index, failure.with_detail(text));
                 }
             }
         }
     }
 
-    /// Keeps the failure of the earliest call, and of those the most severe.
-    fn fail(
-        &mut self,
-        call: usize,
-        expected: impl Into<String>,
-        actual: impl Into<String>,
-        failure: Failure,
-    ) {
-        if self
-            .verdict
-            .failure
-            .as_ref()
-            .is_none_or(|known| (Some(call), failure.kind) < (known.call, known.kind))
-        {
-            let (expected, actual) = (expected.into(), actual.into());
-            self.verdict.failure = Some(Failure {
-                call: Some(call),
-                expected,
-                actual,
-                ..failure
-            });
+    /// Records a failure. The verdict keeps that of the earliest call, and among those the most severe.
+    fn fail(&mut self, call: usize, failure: Failure) {
+        let comes_first = |known: &Failure| (Some(call), failure.kind) < (known.call, known.kind);
+        if self.verdict.failure.as_ref().is_none_or(comes_first) {
+            self.verdict.failure = Some(failure.at_call(call));
         }
     }
 
-    /// Keeps a witness as the last one. Each holds a value for every term, so a large program keeps few.
-    fn remember(&mut self, witness: Witness) {
-        self.witnesses
-            .truncate((MOST_REMEMBERED / self.program.terms.len().max(1)).clamp(1, MOST_WITNESSES));
-        self.witnesses.push(witness);
+    /// How many witnesses are kept for good. One more is kept until the next takes its place.
+    fn witness_capacity(&self) -> usize {
+        (MAX_CACHED_VALUES / self.program.terms.len().max(1)).clamp(1, MAX_WITNESSES)
     }
 
-    /// Our own search, with `boost` times the usual effort.
+    /// Keeps a witness, and gives its index.
+    fn keep_witness(&mut self, witness: Witness) -> usize {
+        self.witnesses.truncate(self.witness_capacity());
+        self.witnesses.push(witness);
+        self.witnesses.len() - 1
+    }
+
+    /// Runs Squall's own search, with `boost` times the usual effort.
     fn search(&mut self, formulas: &[TermId], boost: usize) -> Found {
-        let goes_on = self.fruitless_searches < MOST_FRUITLESS_SEARCHES
-            && self.search_steps < boost * MOST_SEARCH_STEPS;
-        let effort = if goes_on {
+        let has_budget = self.failed_searches < MAX_FAILED_SEARCHES
+            && self.search_steps < boost * MAX_SEARCH_STEPS;
+        let effort = if has_budget {
             boost * self.reference.effort()
         } else {
             0
@@ -221,11 +196,11 @@ impl Judge<'_> {
             effort,
             &mut self.search_steps,
         );
-        self.fruitless_searches += usize::from(matches!(found, Found::Nothing));
+        self.failed_searches += usize::from(matches!(found, Found::Nothing));
         found
     }
 
-    fn hit_a_limit(&self) -> bool {
+    fn has_hit_a_limit(&self) -> bool {
         self.verdict
             .checks
             .iter()
@@ -233,48 +208,20 @@ impl Judge<'_> {
     }
 }
 
+/// The model among the first events, as far as they belong to `call`.
+fn model_of_call(events: &[Event], call: usize) -> Option<&Interpretation> {
+    let mut replies = events.iter().take_while(|event| event.call == call);
+    replies.find_map(|event| match &event.reply {
+        Reply::Model(model) => Some(model),
+        _ => None,
+    })
+}
+
+/// Whether the call changes what later checks ask.
 fn changes_state(call: &Call) -> bool {
     use Call::{Assert, Objective, Pop, Push, Reset, Soft};
     matches!(
         call,
         Assert { .. } | Push | Pop(_) | Reset | Objective { .. } | Soft { .. }
     )
-}
-
-/// The first line of a message, with `_` for whatever may come from the input: numbers, names, quotes and terms.
-fn blanked(message: &str) -> String {
-    let mut line = message.trim().lines().next().unwrap_or_default();
-    for wrapper in ["(error \"", "("] {
-        line = line.strip_prefix(wrapper).unwrap_or(line);
-    }
-    let (mut kept, mut depth, mut quote) = (String::new(), 0usize, None);
-    let mut previous = ' ';
-    for letter in line.trim_end_matches([')', '"']).chars() {
-        match letter {
-            _ if quote.is_some() => quote = quote.filter(|&open| open != letter),
-            '\'' | '"' | '|' if !previous.is_alphanumeric() => {
-                quote = Some(letter);
-                kept.push('0');
-            }
-            '(' => {
-                depth += 1;
-                kept.push('0');
-            }
-            ')' => depth = depth.saturating_sub(1),
-            _ if depth == 0 => kept.push(letter),
-            _ => {}
-        }
-        previous = letter;
-    }
-    let words = kept.split_whitespace().map(|word| {
-        if word.contains(|c: char| c.is_ascii_digit()) {
-            "_"
-        } else {
-            word
-        }
-    });
-    let mut words: Vec<&str> = words.collect();
-    words.dedup();
-    words.truncate(16);
-    words.join(" ")
 }

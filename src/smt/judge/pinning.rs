@@ -1,4 +1,5 @@
-//! Writes an interpretation as formulas, to hold the reference to it.
+//! Writes an interpretation as formulas, called pins, so that the reference must keep to its
+//! values.
 
 use crate::smt::eval::{Domains, all};
 use crate::smt::{
@@ -8,13 +9,14 @@ use crate::smt::{
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Formulas that the interpretation satisfies, and that hold the symbols of `formulas` to it as far as terms can.
-/// With `everywhere`, quantifiers also fix the universes, and functions beyond their entries.
+/// Formulas that the interpretation satisfies, and that fix the symbols of `formulas` to its values
+/// as far as terms can express them. With `quantified`, they also fix the universes, and functions
+/// beyond their listed entries.
 pub fn pin(
     program: &mut Program,
     formulas: &[TermId],
-    under: &Interpretation,
-    everywhere: bool,
+    interpretation: &Interpretation,
+    quantified: bool,
 ) -> Vec<TermId> {
     let used = program
         .needed(formulas.iter().copied())
@@ -26,18 +28,18 @@ pub fn pin(
     let used: BTreeSet<SymbolId> = used.collect();
     let mut pinner = Pinner {
         program,
-        under,
+        interpretation,
         members: BTreeMap::new(),
         pins: Vec::new(),
     };
-    for (&symbol, table) in under
+    for (&symbol, table) in interpretation
         .symbols
         .iter()
         .filter(|(symbol, _)| used.contains(symbol))
     {
-        pinner.table(symbol, table, everywhere);
+        pinner.table(symbol, table, quantified);
     }
-    for (sort, &size) in under.universes.iter().filter(|_| everywhere) {
+    for (sort, &size) in interpretation.universes.iter().filter(|_| quantified) {
         pinner.universe(sort, size);
     }
     let Pinner {
@@ -55,18 +57,19 @@ pub fn pin(
 
 struct Pinner<'a> {
     program: &'a mut Program,
-    under: &'a Interpretation,
+    interpretation: &'a Interpretation,
     /// A fresh constant for each member of an uninterpreted sort.
     members: BTreeMap<Sort, BTreeMap<u32, TermId>>,
     pins: Vec<TermId>,
 }
 
 impl Pinner<'_> {
-    fn fresh(&mut self, sort: &Sort, role: Role) -> Option<(SymbolId, TermId)> {
+    fn new_symbol(&mut self, sort: &Sort, role: Role) -> Option<(SymbolId, TermId)> {
         let symbol = self.program.declare(Vec::new(), sort.clone(), role);
         Some((symbol, self.program.add(Head::Symbol(symbol), &[], None)?))
     }
 
+    /// A term that has this value.
     fn term(&mut self, sort: &Sort, value: &Value) -> Option<TermId> {
         let Value::Member(member) = value else {
             return rewrite::value_term(self.program, sort, value);
@@ -78,7 +81,7 @@ impl Pinner<'_> {
         {
             return Some(*known);
         }
-        let (_, constant) = self.fresh(sort, Role::Free)?;
+        let (_, constant) = self.new_symbol(sort, Role::Free)?;
         self.members
             .entry(sort.clone())
             .or_default()
@@ -94,18 +97,26 @@ impl Pinner<'_> {
             .collect()
     }
 
-    fn gives(&mut self, symbol: SymbolId, arguments: &[TermId], result: &Value) -> Option<TermId> {
+    /// The formula that `symbol` has this result for these arguments.
+    fn equation(
+        &mut self,
+        symbol: SymbolId,
+        arguments: &[TermId],
+        result: &Value,
+    ) -> Option<TermId> {
         let application = self.program.add(Head::Symbol(symbol), arguments, None)?;
         let result = self.term(&self.program[symbol].sort.clone(), result)?;
         self.program.apply(Op::Eq, &[application, result])
     }
 
-    fn table(&mut self, symbol: SymbolId, table: &Table, everywhere: bool) -> Option<()> {
+    /// Pins a symbol to its table. An entry whose arguments may equal an earlier entry's is left
+    /// out.
+    fn table(&mut self, symbol: SymbolId, table: &Table, quantified: bool) -> Option<()> {
         let sorts = self.program[symbol].arguments.clone();
         for (position, (key, result)) in table.entries.iter().enumerate() {
             let domains = Domains {
                 program: self.program,
-                interpretation: self.under,
+                interpretation: self.interpretation,
             };
             let same = |other: &[Value]| {
                 all(sorts
@@ -120,19 +131,19 @@ impl Pinner<'_> {
             {
                 let pin = self
                     .terms(&sorts, key)
-                    .and_then(|key| self.gives(symbol, &key, result));
+                    .and_then(|key| self.equation(symbol, &key, result));
                 self.pins.extend(pin);
             }
         }
         let otherwise = table
             .otherwise
             .as_ref()
-            .filter(|_| everywhere || sorts.is_empty())?;
+            .filter(|_| quantified || sorts.is_empty())?;
         let (variables, terms): (Vec<_>, Vec<_>) = sorts
             .iter()
-            .map(|sort| self.fresh(sort, Role::Bound))
+            .map(|sort| self.new_symbol(sort, Role::Bound))
             .collect::<Option<_>>()?;
-        let mut cases = vec![self.gives(symbol, &terms, otherwise)?];
+        let mut cases = vec![self.equation(symbol, &terms, otherwise)?];
         for (key, _) in &table.entries {
             let pairs = terms.iter().zip(self.terms(&sorts, key)?);
             let equalities: Vec<_> = pairs
@@ -140,21 +151,22 @@ impl Pinner<'_> {
                 .collect::<Option<_>>()?;
             cases.push(self.program.join(Op::And, &equalities)?);
         }
-        self.always(variables, &cases)
+        self.pin_for_all(variables, &cases)
     }
 
+    /// Pins that a sort has no more than `size` members.
     fn universe(&mut self, sort: &Sort, size: u32) -> Option<()> {
-        let (variable, any) = self.fresh(sort, Role::Bound)?;
+        let (variable, any) = self.new_symbol(sort, Role::Bound)?;
         let cases = (0..size).map(|member| {
             let member = self.term(sort, &Value::Member(member))?;
             self.program.apply(Op::Eq, &[any, member])
         });
         let cases: Vec<TermId> = cases.collect::<Option<_>>()?;
-        self.always(vec![variable], &cases)
+        self.pin_for_all(vec![variable], &cases)
     }
 
     /// Pins that one of the cases holds, whatever the variables are.
-    fn always(&mut self, variables: Vec<SymbolId>, cases: &[TermId]) -> Option<()> {
+    fn pin_for_all(&mut self, variables: Vec<SymbolId>, cases: &[TermId]) -> Option<()> {
         let mut pin = self.program.join(Op::Or, cases)?;
         if !variables.is_empty() {
             let quantifier = Quantifier {

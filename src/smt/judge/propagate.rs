@@ -1,5 +1,6 @@
-//! Finds the values that formulas force, without a solver: literals, equalities and pairs of bounds pin values. If one
-//! of the formulas is false under just those, they are unsatisfiable.
+//! Finds the values that formulas force, without a solver. Literals, equalities and pairs of bounds
+//! force values. If one of the formulas is false under just those values, the formulas are
+//! unsatisfiable.
 
 use crate::base::Profile;
 use crate::smt::eval::{Bounds, Comparison, Evaluator, MAX_ENTRIES};
@@ -9,34 +10,53 @@ use crate::smt::{
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// A pin can determine the other side of another equality; longer chains are left to the reference.
-const PASSES: usize = 6;
+/// How often the goals are gone through. One forced value can determine the other side of another
+/// equality, and longer chains than this are left to the reference.
+const MAX_PASSES: usize = 6;
 
 /// A formula, and the truth value that it must have.
-pub type Goal = (TermId, bool);
+#[derive(Clone, Copy, PartialEq)]
+pub struct Goal {
+    pub formula: TermId,
+    pub truth: bool,
+}
 
+/// A goal that holds if one of its alternatives does.
+pub struct Disjunction {
+    pub goal: Goal,
+    pub alternatives: Vec<Goal>,
+}
+
+/// The goals that all these formulas are true.
 pub fn goals(formulas: &[TermId]) -> Vec<Goal> {
-    formulas.iter().map(|&formula| (formula, true)).collect()
+    formulas
+        .iter()
+        .map(|&formula| Goal {
+            formula,
+            truth: true,
+        })
+        .collect()
 }
 
 /// What is left once nothing more is forced.
 #[derive(Default)]
 pub struct Propagated {
+    /// The values so far.
     pub pinned: Interpretation,
-    /// The goals that need one of several others to hold, with those others.
-    pub disjunctions: Vec<(Goal, Vec<Goal>)>,
+    pub disjunctions: Vec<Disjunction>,
     /// The undetermined terms that are compared with values.
     pub bounds: BTreeMap<TermId, Bounds>,
     /// Whether some goal is still undetermined.
-    pub open: bool,
+    pub has_open_goal: bool,
 }
 
+/// One pass over the goals.
 struct Pass<'a> {
     program: &'a Program,
     found: Propagated,
     evaluator: Evaluator,
     /// Whether this pass has pinned anything.
-    grew: bool,
+    has_pinned: bool,
 }
 
 /// Adds to `pinned` the values that the goals then force. `None` if one of them turns out to fail. Work under
@@ -58,14 +78,14 @@ pub fn extend(
             program,
             found,
             evaluator: Evaluator::for_solver(profile),
-            grew: false,
+            has_pinned: false,
         };
-        let conflict = pass.conflict(goals) || pass.bounds_conflict();
+        let has_conflict = pass.has_conflict(goals) || pass.pin_by_bounds();
         *spent += pass.evaluator.spent();
-        if conflict {
+        if has_conflict {
             return None;
         }
-        if !pass.grew || passes.next() == Some(PASSES) {
+        if !pass.has_pinned || passes.next() == Some(MAX_PASSES) {
             return Some(pass.found);
         }
         pinned = pass.found.pinned;
@@ -85,15 +105,16 @@ pub fn assign(
         .operands
         .iter()
         .map(|&operand| program[operand].sort.clone());
-    let open = &mut into.unspecified;
     let table: &mut Table = match term.head {
         Head::Symbol(symbol) if program[symbol].role == Role::Free => {
             into.symbols.entry(symbol).or_default()
         }
-        Head::Op(op, indices) => open
+        Head::Op(op, indices) => into
+            .unspecified
             .entry(Unspecified::Op(op, indices, sorts.collect()))
             .or_default(),
-        Head::Selector(index, field) => open
+        Head::Selector(index, field) => into
+            .unspecified
             .entry(Unspecified::Selector(sorts.next()?, index, field))
             .or_default(),
         _ => return None,
@@ -114,10 +135,15 @@ impl Pass<'_> {
         self.evaluator.value(self.program, &self.found.pinned, term)
     }
 
-    fn conflict(&mut self, goals: &[Goal]) -> bool {
+    /// Pins what the goals force. Gives true if one of them cannot hold.
+    fn has_conflict(&mut self, goals: &[Goal]) -> bool {
         let mut pending = goals.to_vec();
         let mut required = FxHashMap::default();
-        while let Some((id, wanted)) = pending.pop() {
+        while let Some(goal) = pending.pop() {
+            let Goal {
+                formula: id,
+                truth: wanted,
+            } = goal;
             if let Some(earlier) = required.insert(id, wanted) {
                 if earlier != wanted {
                     return true;
@@ -130,18 +156,25 @@ impl Pass<'_> {
                 }
                 continue;
             }
-            self.found.open = true;
-            self.require((id, wanted), &mut pending);
+            self.found.has_open_goal = true;
+            self.require(goal, &mut pending);
         }
         false
     }
 
     /// Draws the conclusions from an undetermined goal.
-    fn require(&mut self, (id, wanted): Goal, pending: &mut Vec<Goal>) {
+    fn require(&mut self, goal: Goal, pending: &mut Vec<Goal>) {
+        let Goal {
+            formula: id,
+            truth: wanted,
+        } = goal;
         let term = &self.program[id];
         let last = term.operands.len().saturating_sub(1);
         match term.op() {
-            Some(Op::Not) => pending.push((term.operands[0], !wanted)),
+            Some(Op::Not) => pending.push(Goal {
+                formula: term.operands[0],
+                truth: !wanted,
+            }),
             Some(op @ (Op::And | Op::Or | Op::Implies)) => {
                 let sign = |position| wanted != (op == Op::Implies && position < last);
                 let open = term
@@ -150,12 +183,18 @@ impl Pass<'_> {
                     .enumerate()
                     .filter(|(_, operand)| self.value(**operand).is_none());
                 let open: Vec<Goal> = open
-                    .map(|(position, &operand)| (operand, sign(position)))
+                    .map(|(position, &operand)| Goal {
+                        formula: operand,
+                        truth: sign(position),
+                    })
                     .collect();
                 if wanted == (op == Op::And) || open.len() == 1 {
                     pending.extend(open);
                 } else {
-                    self.found.disjunctions.push(((id, wanted), open));
+                    self.found.disjunctions.push(Disjunction {
+                        goal,
+                        alternatives: open,
+                    });
                 }
             }
             Some(Op::FpIsNaN)
@@ -175,7 +214,10 @@ impl Pass<'_> {
                 };
                 for &operand in &term.operands {
                     match value {
-                        Value::Bool(truth) => pending.push((operand, truth)),
+                        Value::Bool(truth) => pending.push(Goal {
+                            formula: operand,
+                            truth,
+                        }),
                         _ => _ = self.pin(operand, value.clone()),
                     }
                 }
@@ -183,7 +225,8 @@ impl Pass<'_> {
             _ => {
                 self.pin(id, Value::Bool(wanted));
                 for comparison in Comparison::of(term, wanted) {
-                    let (low, high) = (self.value(comparison.low), self.value(comparison.high));
+                    let low = self.value(comparison.low);
+                    let high = self.value(comparison.high);
                     match (low, high) {
                         (Some(low), None) => self
                             .found
@@ -205,7 +248,7 @@ impl Pass<'_> {
     }
 
     /// Pins each term that its bounds leave one value. True if they leave some term none.
-    fn bounds_conflict(&mut self) -> bool {
+    fn pin_by_bounds(&mut self) -> bool {
         let narrow = self
             .found
             .bounds
@@ -221,14 +264,19 @@ impl Pass<'_> {
         false
     }
 
+    /// Gives a value to a term that has none, if it is a symbol or an unspecified function on known
+    /// operands.
     fn pin(&mut self, id: TermId, value: Value) -> Option<()> {
         let program = self.program;
-        self.value(id).is_none().then_some(())?;
+        if self.value(id).is_some() {
+            return None;
+        }
         let operands = program[id]
             .operands
             .iter()
             .map(|&operand| self.value(operand))
             .collect::<Option<_>>()?;
-        assign(program, &mut self.found.pinned, id, operands, value).map(|()| self.grew = true)
+        assign(program, &mut self.found.pinned, id, operands, value)
+            .map(|()| self.has_pinned = true)
     }
 }

@@ -1,8 +1,8 @@
-//! Each oracle on hand-made transcripts, with no reference or a scripted one.
+//! Tests each oracle on hand-made transcripts, with no reference or a scripted one.
 
 use super::*;
 use crate::base::Evidence::{Observed, Proved};
-use crate::base::{Check, NoReference};
+use crate::base::{Check, Kind, NoReference};
 use crate::smt::{SymbolId, Table, Value};
 use crate::testing::parse;
 
@@ -200,10 +200,8 @@ fn pins_prove_unsat() {
 #[test]
 fn our_own_search_refutes_either_answer_and_confirms_the_other() {
     let searched = |body, reply: Reply| judged_with(&mut NoReference, body, &[&[reply]]);
-    let (satisfiable, unsatisfiable) = (
-        "(assert (> (* x x) y 70))(check-sat)",
-        "(assert (< 0 x 9))(assert (= (* x x) 70))(check-sat)",
-    );
+    let satisfiable = "(assert (> (* x x) y 70))(check-sat)";
+    let unsatisfiable = "(assert (< 0 x 9))(assert (= (* x x) 70))(check-sat)";
     assert_eq!(
         alarm(searched(satisfiable, UNSAT)),
         Some((Kind::WrongUnsat, Proved))
@@ -253,6 +251,26 @@ fn a_model_fails_only_if_it_falsifies() {
 }
 
 #[test]
+fn models_are_still_checked_once_no_more_witnesses_are_kept() {
+    let count = 2 * MAX_WITNESSES;
+    let body = format!("(assert (> x y)){}", "(check-sat)".repeat(count));
+    let ending_in = |last: Reply| {
+        let mut replies = vec![[SAT, model(&[2, 1])]; count - 1];
+        replies.push([SAT, last]);
+        judged(
+            &body,
+            &Vec::from_iter(replies.iter().map(|group| &group[..])),
+        )
+    };
+    assert_eq!(passed(ending_in(model(&[1]))), vec![Some(Proved); count]);
+    let failure = ending_in(model(&[1, 2])).failure.unwrap();
+    assert_eq!(
+        (failure.kind, failure.call),
+        (Kind::InvalidModel, Some(count))
+    );
+}
+
+#[test]
 fn a_model_that_is_silent_on_division_by_zero_is_completed() {
     assert_eq!(
         passed(judged(
@@ -296,7 +314,7 @@ fn the_references_sat_needs_a_true_model() {
 }
 
 #[test]
-fn one_question_settles_all_supersets_but_an_echo_counts_for_nothing() {
+fn one_question_settles_all_supersets_but_a_solver_cannot_confirm_itself() {
     let body = "(assert (> x x))(check-sat)(assert (> y 0))(check-sat)(check-sat)";
     for (solver, evidence) in [("other", Some(Evidence::Reference)), ("", None)] {
         let mut reference = scripted(solver, &[UNSAT]);
@@ -313,7 +331,7 @@ fn one_question_settles_all_supersets_but_an_echo_counts_for_nothing() {
 }
 
 #[test]
-fn the_reference_is_not_heard_on_what_solvers_read_differently() {
+fn the_reference_does_not_count_on_what_solvers_read_differently() {
     let with = |body| {
         judged_with(
             &mut scripted("other", &[UNSAT]),
@@ -378,10 +396,8 @@ fn values_are_compared_where_they_are_determined() {
             &[&[Reply::Rewritten(int(number), String::new())]],
         )
     };
-    let (simplify, substitute) = (
-        "(simplify (* 2 x))",
-        "; squall substitute (* 2 x) x (+ x 1)",
-    );
+    let simplify = "(simplify (* 2 x))";
+    let substitute = "; squall substitute (* 2 x) x (+ x 1)";
     for right in [get(2), rewrite(simplify, 6), rewrite(substitute, 8)] {
         assert_eq!((right.failure, right.others), (None, 1));
     }
@@ -415,20 +431,18 @@ fn optima_are_attained_and_lexicographically_best() {
             &[&[SAT, model(values), Reply::Optima(optima.map(int).into())]],
         )
         .failure
-        .map(|failure| failure.site)
+        .map(|failure| failure.cause)
     };
     assert_eq!(with(&[5, 2], [5, 0]), None);
-    assert!(with(&[4, 2], [5, 0]).unwrap().contains("attain"));
-    assert!(with(&[4, 2], [4, 0]).unwrap().contains("better"));
-    assert!(with(&[5, 0], [5, 1]).unwrap().contains("better"));
+    assert_eq!(with(&[4, 2], [5, 0]), Some(Cause::ModelMissesOptimum));
+    assert_eq!(with(&[4, 2], [4, 0]), Some(Cause::OptimumCanBeBeaten));
+    assert_eq!(with(&[5, 0], [5, 1]), Some(Cause::OptimumCanBeBeaten));
 }
 
 #[test]
 fn unknown_is_a_failure_only_without_excuse() {
-    let (linear, limit) = (
-        "(assert (> x y))",
-        Reply::Answer(Answer::Limit, String::new()),
-    );
+    let linear = "(assert (> x y))";
+    let limit = Reply::Answer(Answer::Limit, String::new());
     assert_eq!(
         alarm(judged(&format!("{linear}(check-sat)"), &[&[UNKNOWN]])),
         Some((Kind::Incomplete, Observed))

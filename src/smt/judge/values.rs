@@ -1,181 +1,173 @@
-//! The oracles for values: those of `get-value`, and those of simplified and substituted terms.
+//! Holds the oracles for values: those of `get-value`, and those of simplified and substituted terms.
 
-use super::witness::binding_part;
+use super::witness::symbols_only;
 use super::{Judge, Question, propagate};
-use crate::base::{Evidence, Failure, Kind};
+use crate::base::{Cause, Evidence, Failure};
 use crate::smt::eval::{Domains, Evaluator};
 use crate::smt::{Call, Head, Interpretation, Table, TermId, Value, boundary, print};
 
-const SIMPLIFY: &str = "simplify changes a term's value";
-
 /// A value that the solver gave for a term.
-pub struct Stated<'a> {
+pub struct StatedValue<'a> {
     pub call: usize,
     pub term: TermId,
     pub value: &'a Value,
-    pub site: &'static str,
-    /// More for the finding's detail.
-    pub note: &'a str,
+    /// The cause of the failure if the value is wrong.
+    pub cause: Cause,
+    /// The text of the term that the solver made, if it rewrote `term`.
+    pub rewritten: Option<&'a str>,
 }
 
 impl Judge<'_> {
-    pub(super) fn values(
+    /// Checks the reply to `get-value` against the model of the last check.
+    pub(super) fn check_values(
         &mut self,
         call: usize,
         question: &Question,
         model: Option<&Interpretation>,
         values: &[Option<Value>],
     ) {
-        let Some(model) = model.map(binding_part) else {
+        let Some(model) = model.map(symbols_only) else {
             return;
         };
         let mut evaluator = Evaluator::for_solver(self.profile);
         for (term, value) in self.program.calls[call].terms().into_iter().zip(values) {
             let Some(value) = value else { continue };
-            let stated = Stated {
+            let stated = StatedValue {
                 call,
                 term,
                 value,
-                site: "get-value disagrees with the model",
-                note: "",
+                cause: Cause::GetValueDisagrees,
+                rewritten: None,
             };
-            self.compare(&stated, &model, &mut evaluator);
+            self.check_stated_value(stated, &model, &mut evaluator);
         }
-        self.stated_choices(call, question, model, values);
+        self.check_unspecified_values(call, question, &model, values);
     }
 
-    /// A model need not say how it divides by zero, but what the solver then states must satisfy the assertions.
-    fn stated_choices(
+    /// A model need not say how it divides by zero, but what `get-value` then says must satisfy the assertions.
+    fn check_unspecified_values(
         &mut self,
         call: usize,
         question: &Question,
-        model: Interpretation,
+        model: &Interpretation,
         values: &[Option<Value>],
     ) {
-        let (program, mut evaluator, mut stated) = (
-            &*self.program,
-            Evaluator::for_solver(self.profile),
-            model.clone(),
-        );
+        let program = &*self.program;
+        let mut evaluator = Evaluator::for_solver(self.profile);
+        let mut extended = model.clone();
         for (term, value) in program.calls[call].terms().into_iter().zip(values) {
-            let is_open = matches!(program[term].head, Head::Op(..) | Head::Selector(..))
-                && evaluator.value(program, &model, term).is_none();
+            let is_unspecified = matches!(program[term].head, Head::Op(..) | Head::Selector(..))
+                && evaluator.value(program, model, term).is_none();
             let operands = program[term]
                 .operands
                 .iter()
-                .map(|&operand| evaluator.value(program, &model, operand));
-            if let (true, Some(operands), Some(value)) = (is_open, operands.collect(), value) {
-                propagate::assign(program, &mut stated, term, operands, value.clone());
+                .map(|&operand| evaluator.value(program, model, operand));
+            if is_unspecified
+                && let Some(operands) = operands.collect()
+                && let Some(value) = value
+            {
+                propagate::assign(program, &mut extended, term, operands, value.clone());
             }
         }
-        let mut with_choices = Evaluator::for_solver(self.profile);
-        let is_newly_false = |formula: &&TermId| {
-            with_choices.truth(program, &stated, **formula) == Some(false)
-                && evaluator.truth(program, &model, **formula).is_none()
+        if extended.unspecified.is_empty() {
+            return;
+        }
+        let mut extended_evaluator = Evaluator::for_solver(self.profile);
+        let is_newly_false = |&formula: &TermId| {
+            extended_evaluator.truth(program, &extended, formula) == Some(false)
+                && evaluator.truth(program, model, formula).is_none()
         };
-        let Some(&formula) = question
-            .formulas
-            .iter()
-            .filter(|_| !stated.unspecified.is_empty())
-            .find(is_newly_false)
-        else {
+        let Some(formula) = question.formulas.iter().copied().find(is_newly_false) else {
             return;
         };
-        let (formula, stated) = (
-            print::term(program, formula),
-            print::interpretation(program, &stated),
-        );
-        let failure = Failure::new(
-            Kind::InvalidModel,
-            Evidence::Proved,
-            "the values that it states falsify an assertion",
-        );
-        let detail = format!(
-            "False under the model:\n{formula}\nThe model, with the values from get-value:\n{stated}"
-        );
-        self.fail(
-            call,
-            "a model of the assertions",
-            "values under which one is false",
-            Failure { detail, ..failure },
-        );
+        let formula = print::term(program, formula);
+        let extended = print::interpretation(program, &extended);
+        let failure = Failure::of(Cause::StatedValuesFalsifyAssertion, Evidence::Proved)
+            .expecting("a model of the assertions", "values under which one is false")
+            .with_detail(format!(
+                "False under the model:\n{formula}\nThe model, with the values from get-value:\n{extended}"
+            ));
+        self.fail(call, failure);
     }
 
-    pub(super) fn rewritten(&mut self, call: usize, value: Option<&Value>, text: &str) {
-        let (program, Some(value)) = (&*self.program, value) else {
-            return;
-        };
-        let mut under = program
+    /// Checks the result of `simplify` or `substitute`, which has this `text`, and this `value` under the witness.
+    pub(super) fn check_rewritten(&mut self, call: usize, value: Option<&Value>, text: &str) {
+        let Some(value) = value else { return };
+        let program = &*self.program;
+        let mut interpretation = program
             .witness
             .as_ref()
-            .map(binding_part)
+            .map(symbols_only)
             .unwrap_or_default();
-        let (term, site) = match program.calls[call] {
-            Call::Simplify { term, .. } => (term, SIMPLIFY),
+        let (term, cause) = match program.calls[call] {
+            Call::Simplify { term, .. } => (term, Cause::SimplifyChangesValue),
             Call::Substitute { term, constant, by } => {
                 let Head::Symbol(symbol) = program[constant].head else {
                     return;
                 };
                 // Solvers differ on whether substitution enters definitions.
-                if program
-                    .needed(program.bodies())
+                let in_definitions = program.needed(program.bodies());
+                if in_definitions
                     .into_iter()
                     .any(|id| program[id].head == Head::Symbol(symbol))
                 {
                     return;
                 }
-                let otherwise = Evaluator::for_solver(self.profile).value(program, &under, by);
-                under.symbols.insert(
+                let otherwise =
+                    Evaluator::for_solver(self.profile).value(program, &interpretation, by);
+                interpretation.symbols.insert(
                     symbol,
                     Table {
                         entries: Vec::new(),
                         otherwise,
                     },
                 );
-                (term, "substitute gives a term of another value")
+                (term, Cause::SubstituteChangesValue)
             }
             _ => return,
         };
-        let note = &format!("The solver's result:\n{text}\n");
-        self.compare(
-            &Stated {
-                call,
-                term,
-                value,
-                site,
-                note,
-            },
-            &under,
+        let stated = StatedValue {
+            call,
+            term,
+            value,
+            cause,
+            rewritten: Some(text),
+        };
+        self.check_stated_value(
+            stated,
+            &interpretation,
             &mut Evaluator::for_solver(self.profile),
         );
     }
 
-    /// `values` are those of a simplified term under the boundary assignments, and `text` is that term.
-    pub(super) fn sampled(&mut self, call: usize, values: &[Option<Value>], text: &str) {
+    /// Checks the result of `simplify`, which has this `text`, and these `values` under the boundary assignments.
+    pub(super) fn check_sampled(&mut self, call: usize, values: &[Option<Value>], text: &str) {
         let Call::Simplify { term, .. } = self.program.calls[call] else {
             return;
         };
         let assignments = boundary::assignments(&self.program, term);
-        let note = &format!("The solver's result:\n{text}\n");
         for (row, value) in values.iter().enumerate().take(assignments.rows.len()) {
             let Some(value) = value else { continue };
-            let (stated, under) = (
-                Stated {
-                    call,
-                    term,
-                    value,
-                    site: SIMPLIFY,
-                    note,
-                },
-                assignments.applied(row, Interpretation::default()),
+            let stated = StatedValue {
+                call,
+                term,
+                value,
+                cause: Cause::SimplifyChangesValue,
+                rewritten: Some(text),
+            };
+            let interpretation = assignments.applied(row, Interpretation::default());
+            self.check_stated_value(
+                stated,
+                &interpretation,
+                &mut Evaluator::for_solver(self.profile),
             );
-            self.compare(&stated, &under, &mut Evaluator::for_solver(self.profile));
         }
     }
 
-    pub(super) fn compare(
+    /// Compares the solver's value with the evaluator's, if the interpretation determines one.
+    pub(super) fn check_stated_value(
         &mut self,
-        stated: &Stated,
+        stated: StatedValue,
         interpretation: &Interpretation,
         evaluator: &mut Evaluator,
     ) {
@@ -184,30 +176,30 @@ impl Judge<'_> {
         let Some(expected) = evaluator.value(program, interpretation, stated.term) else {
             return;
         };
-        let Some(equal) = Domains {
+        let domains = Domains {
             program,
             interpretation,
-        }
-        .equal(sort, &expected, stated.value) else {
+        };
+        let Some(is_equal) = domains.equal(sort, &expected, stated.value) else {
             return;
         };
         self.verdict.others += 1;
-        if !equal {
-            let (term, under) = (
-                print::term(program, stated.term),
-                print::interpretation(program, interpretation),
-            );
-            let detail = format!(
-                "The term:\n{term}\n{}Evaluated under:\n{under}",
-                stated.note
-            );
-            let failure = Failure {
-                detail,
-                ..Failure::new(Kind::WrongValue, Evidence::Proved, stated.site)
-            };
-            let [expected, actual] =
-                [&expected, stated.value].map(|value| print::value(program, sort, value));
-            self.fail(stated.call, expected, actual, failure);
+        if is_equal {
+            return;
         }
+        let term = print::term(program, stated.term);
+        let result = stated.rewritten.map_or(String::new(), |text| {
+            format!("The solver's result:\n{text}\n")
+        });
+        let interpretation = print::interpretation(program, interpretation);
+        let failure = Failure::of(stated.cause, Evidence::Proved)
+            .expecting(
+                print::value(program, sort, &expected),
+                print::value(program, sort, stated.value),
+            )
+            .with_detail(format!(
+                "The term:\n{term}\n{result}Evaluated under:\n{interpretation}"
+            ));
+        self.fail(stated.call, failure);
     }
 }

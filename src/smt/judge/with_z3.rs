@@ -1,4 +1,5 @@
-//! The judge on real Z3: sound, with planted faults, and in an old release with a known bug.
+//! Tests the judge on the real Z3: as it is, with planted faults, and in an old release with a
+//! known bug.
 
 use crate::base::Evidence::{self, Proved, Reference};
 use crate::base::{Answer, Kind};
@@ -12,8 +13,8 @@ fn program(body: &str) -> Program {
     ))
 }
 
-/// What the faulty Z3 is accused of. The sound one must pass, with evidence for every answer.
-fn accusation(faulty: &Solvers<Smt>, body: &str) -> Option<(Kind, Evidence)> {
+/// How the faulty Z3 fails. The real one must pass, with evidence for every answer.
+fn failure_of(faulty: &Solvers<Smt>, body: &str) -> Option<(Kind, Evidence)> {
     let sound = run(&z3(), &program(body)).verdict;
     assert_eq!(sound.failure, None);
     assert!(
@@ -52,15 +53,15 @@ fn flipping() -> Solvers<Smt> {
 #[test]
 fn a_flipped_answer_is_caught() {
     assert_eq!(
-        accusation(&flipping(), "(assert (> x y 7))(check-sat)"),
+        failure_of(&flipping(), "(assert (> x y 7))(check-sat)"),
         Some((Kind::WrongUnsat, Proved))
     );
     assert_eq!(
-        accusation(&flipping(), "(assert (> x y x))(check-sat)"),
+        failure_of(&flipping(), "(assert (> x y x))(check-sat)"),
         Some((Kind::WrongSat, Reference))
     );
     assert_eq!(
-        accusation(&flipping(), "(assert (> x y 7))(apply simplify)"),
+        failure_of(&flipping(), "(assert (> x y 7))(apply simplify)"),
         Some((Kind::WrongUnsat, Proved))
     );
 }
@@ -89,7 +90,7 @@ fn the_reference_does_not_settle_what_the_standard_leaves_unclear() {
 fn a_quantified_unsat_is_refuted_by_the_opposite() {
     let body = "(declare-fun f (Int) Int)(assert (> x 3))(assert (forall ((z Int)) (> (+ (f z) (abs z)) x)))(check-sat)";
     assert_eq!(
-        accusation(&flipping(), body),
+        failure_of(&flipping(), body),
         Some((Kind::WrongUnsat, Reference))
     );
 }
@@ -120,7 +121,7 @@ fn a_wrong_value_is_caught() {
     for call in ["(get-value ((+ x 1)))", "(simplify (* x 2))"] {
         let body = format!("; squall witness x 3\n(assert (> x 0))(check-sat){call}");
         assert_eq!(
-            accusation(&zeroing, &body),
+            failure_of(&zeroing, &body),
             Some((Kind::WrongValue, Proved))
         );
     }
@@ -135,7 +136,7 @@ fn giving_up_or_an_error_is_caught() {
         (Reply::Error("no".into()), Kind::UnexpectedError),
     ] {
         assert_eq!(
-            accusation(&tampering(move |reply| *reply = said.clone()), body),
+            failure_of(&tampering(move |reply| *reply = said.clone()), body),
             Some((kind, Evidence::Observed))
         );
     }
@@ -152,12 +153,12 @@ fn a_corrupt_model_is_caught() {
         }
     });
     assert_eq!(
-        accusation(&zeroing, "(assert (> x y))(check-sat)"),
+        failure_of(&zeroing, "(assert (> x y))(check-sat)"),
         Some((Kind::InvalidModel, Proved))
     );
     let beyond_sampling = "(assert (forall ((z Int)) (=> (= (+ z 1) 12346) (> x z))))(check-sat)";
     assert_eq!(
-        accusation(&zeroing, beyond_sampling),
+        failure_of(&zeroing, beyond_sampling),
         Some((Kind::InvalidModel, Reference))
     );
 }
@@ -173,7 +174,7 @@ fn a_forgotten_pop_is_caught() {
     };
     let body = "(assert (> x y))(push)(assert (< x y))(check-sat)(pop)(check-sat)";
     assert_eq!(
-        accusation(&faulty(z3(), forget, |_, _| {}), body),
+        failure_of(&faulty(z3(), forget, |_, _| {}), body),
         Some((Kind::WrongUnsat, Proved))
     );
 }
@@ -187,7 +188,7 @@ fn a_short_core_is_caught() {
     });
     let body = "(check-sat-assuming ((> x y) (> y x)))(get-unsat-assumptions)";
     assert_eq!(
-        accusation(&dropping, body),
+        failure_of(&dropping, body),
         Some((Kind::InvalidCore, Proved))
     );
 }
@@ -203,7 +204,7 @@ fn optimising_the_wrong_way_is_caught() {
     };
     let body = "; squall engine optimize\n(assert (< 0 x y 9))(assert-soft (< y 7))(maximize x)(check-sat)";
     assert_eq!(
-        accusation(&faulty(z3(), turn, |_, _| {}), body),
+        failure_of(&faulty(z3(), turn, |_, _| {}), body),
         Some((Kind::WrongValue, Proved))
     );
 }

@@ -1,4 +1,4 @@
-//! Interpretations, in the two roles that they play: proving formulas satisfiable, and being shown wrong.
+//! Completes an interpretation to a witness, with which the judge proves formulas satisfiable.
 
 use super::propagate;
 use crate::base::Profile;
@@ -6,28 +6,34 @@ use crate::smt::eval::{Evaluator, all, fill};
 use crate::smt::{Head, Interpretation, Op, Program, Role, Table, TermId, Unspecified};
 use rustc_hash::FxHashSet;
 
-/// A whole interpretation that every conforming solver must admit. Where it came from does not matter: formulas
-/// that are true under it are satisfiable.
+/// A complete interpretation that every conforming solver must admit. It does not matter where it
+/// came from: formulas that are true under it are satisfiable.
 pub struct Witness {
     pub interpretation: Interpretation,
     evaluator: Evaluator,
 }
 
 impl Witness {
+    /// Drops from the interpretation what this solver need not admit, and gives default values to
+    /// what is missing.
     pub fn new(
         program: &Program,
         mut interpretation: Interpretation,
         profile: &Profile,
     ) -> Witness {
         let evaluator = Evaluator::for_solver(profile);
-        let admitted = |table: &Table| table.values().all(|value| evaluator.in_alphabet(value));
-        interpretation.symbols.retain(|_, table| admitted(table));
-        // Solvers tie these two to other functions, so one solver's choice binds no other.
-        let tied =
+        let is_in_alphabet =
+            |table: &Table| table.values().all(|value| evaluator.in_alphabet(value));
+        interpretation
+            .symbols
+            .retain(|_, table| is_in_alphabet(table));
+        // Solvers define `rem` and `^` through other functions, so one solver's choice binds no
+        // other.
+        let is_solver_defined =
             |function: &Unspecified| matches!(function, Unspecified::Op(Op::Rem | Op::Power, ..));
         interpretation
             .unspecified
-            .retain(|function, table| admitted(table) && !tied(function));
+            .retain(|function, table| is_in_alphabet(table) && !is_solver_defined(function));
         interpretation.presumed.clear();
         fill(program, &mut interpretation);
         Witness {
@@ -36,8 +42,9 @@ impl Witness {
         }
     }
 
-    /// A witness made of a solver's model of these formulas. Models seldom say how they divide by zero, so where our
-    /// own choices do not do, those that the formulas force come first.
+    /// A witness made from a solver's model of these formulas. Models seldom say how they divide by
+    /// zero. If Squall's own choices for that falsify a formula, the values that the formulas force
+    /// are taken instead.
     pub fn of_model(
         program: &Program,
         model: &Interpretation,
@@ -59,7 +66,7 @@ impl Witness {
         witness
     }
 
-    /// See `Evaluator::spent`.
+    /// The evaluation steps that it has taken: see `Evaluator::spent`.
     pub fn spent(&self) -> usize {
         self.evaluator.spent()
     }
@@ -70,6 +77,7 @@ impl Witness {
             .as_bool()
     }
 
+    /// Whether all the formulas are true; `None` if none is false but some are undetermined.
     pub fn satisfies(&mut self, program: &Program, formulas: &[TermId]) -> Option<bool> {
         // The newest formula is the likeliest to be false.
         all(formulas
@@ -81,7 +89,8 @@ impl Witness {
     /// Whether every call of a recursive function that the formulas make is closed and has a value. An endless
     /// definition can be a contradiction, even where no formula's truth depends on it.
     pub fn ends_recursion(&mut self, program: &Program, formulas: &[TermId]) -> bool {
-        let (mut pending, mut seen) = (formulas.to_vec(), FxHashSet::default());
+        let mut pending = formulas.to_vec();
+        let mut seen = FxHashSet::default();
         while let Some(id) = pending.pop() {
             if !seen.insert(id) {
                 continue;
@@ -108,23 +117,24 @@ impl Witness {
     }
 }
 
-/// Whether a recursive body may have a value although a call that a solver unfolds in it has none. Only a branch that is
-/// not taken hides a call from the solver too.
+/// Whether the evaluator may give a recursive body a value without evaluating a recursive call that
+/// a solver would unfold. A solver skips only the calls in a branch that is not taken.
 fn may_skip_a_call(program: &Program, body: TermId) -> bool {
-    let (mut pending, mut seen) = (vec![(body, false)], FxHashSet::default());
-    while let Some((id, optional)) = pending.pop() {
-        if !seen.insert((id, optional)) {
+    let mut pending = vec![(body, false)];
+    let mut seen = FxHashSet::default();
+    while let Some((id, may_be_skipped)) = pending.pop() {
+        if !seen.insert((id, may_be_skipped)) {
             continue;
         }
         let term = &program[id];
         // How many of its first operands the evaluator can do without.
-        let lazy = match term.head {
+        let skippable_operands = match term.head {
             Head::Symbol(symbol) => match program[symbol].role {
                 Role::Defined {
                     recursive: true, ..
-                } if optional => return true,
+                } if may_be_skipped => return true,
                 Role::Defined { body, .. } => {
-                    pending.push((body, optional));
+                    pending.push((body, may_be_skipped));
                     usize::MAX
                 }
                 _ => usize::MAX,
@@ -139,15 +149,15 @@ fn may_skip_a_call(program: &Program, body: TermId) -> bool {
             term.operands
                 .iter()
                 .enumerate()
-                .map(|(at, &operand)| (operand, optional || at < lazy)),
+                .map(|(at, &operand)| (operand, may_be_skipped || at < skippable_operands)),
         );
     }
     false
 }
 
-/// The part of an interpretation that a solver is held to. Solvers do not promise to report how they divide by zero,
-/// nor every member of a universe.
-pub fn binding_part(interpretation: &Interpretation) -> Interpretation {
+/// The values of the symbols alone, which is the part of a model that a solver must get right.
+/// Solvers do not promise to report how they divide by zero, nor every member of a universe.
+pub fn symbols_only(interpretation: &Interpretation) -> Interpretation {
     Interpretation {
         symbols: interpretation.symbols.clone(),
         ..Interpretation::default()

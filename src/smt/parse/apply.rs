@@ -1,6 +1,6 @@
 //! Finds what an identifier means for its operands, among the file's own functions first.
 
-use super::lexer::{Token, shown};
+use super::lexer::{Token, quote};
 use super::scope::Function;
 use super::{Read, Reader, spelling};
 use crate::smt::{Head, Op, Operands, Sort, SortId, TermId, Value, print};
@@ -83,7 +83,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn apply(&mut self, identifier: &Identifier, operands: &[TermId]) -> Read<TermId> {
-        let (name, stated) = (identifier.name, identifier.stated.as_ref());
+        let name = identifier.name;
+        let stated = identifier.stated.as_ref();
         let local = if stated.is_some() && operands.is_empty() {
             self.scope.local(name)
         } else {
@@ -107,7 +108,7 @@ impl<'a> Reader<'a> {
         let functions = self.scope.functions(name);
         let known =
             local.is_some() || !functions.is_empty() || spelling::is_built_in(name) || name == "is";
-        let name = shown(&identifier.to_string());
+        let name = quote(&identifier.to_string());
         self.lexer.fail(match (stated, operands) {
             _ if !known => format!("unknown symbol {name}"),
             (Some(sort), _) => format!(
@@ -119,7 +120,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// An integer is taken for a real only if no meaning of the name fits without that.
+    /// Applies one of the file's own functions. An integer is converted to a real only if no
+    /// meaning of the name fits without that.
     fn declared(
         &mut self,
         name: &str,
@@ -151,7 +153,7 @@ impl<'a> Reader<'a> {
                 {
                     return self.lexer.fail(format!(
                         "{} is ambiguous here: give its sort with `as`",
-                        shown(name)
+                        quote(name)
                     ));
                 }
             }

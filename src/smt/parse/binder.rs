@@ -1,8 +1,9 @@
-//! The terms that are not applications: quantifiers, `match`, and annotations with their patterns.
+//! Reads the terms that are not applications: quantifiers, `match`, and annotations with their
+//! patterns.
 
-use super::lexer::{Token, shown};
+use super::lexer::{Token, quote};
 use super::scope::Function;
-use super::term::{Item, Parts};
+use super::term::{Item, TermStack};
 use super::{Read, Reader};
 use crate::smt::{Case, Head, Quantifier, Sort, SymbolId, TermId, validate};
 
@@ -12,10 +13,11 @@ impl Reader<'_> {
         universal: bool,
         variables: Vec<SymbolId>,
         body: TermId,
-        parts: &mut Parts,
+        parts: &mut TermStack,
     ) -> Read<TermId> {
         self.scope.unbind(variables.len());
-        let (mut operands, mut patterns) = (vec![body], Vec::new());
+        let mut operands = vec![body];
+        let mut patterns = Vec::new();
         for pattern in parts
             .patterns
             .take()
@@ -100,19 +102,21 @@ impl Reader<'_> {
             None if enclosed => {
                 return self
                     .lexer
-                    .fail(format!("{} is no constructor of this sort", shown(name)));
+                    .fail(format!("{} is no constructor of this sort", quote(name)));
             }
             _ => (None, vec![name], vec![matched]),
         };
         if names.len() != sorts.len() {
             return self
                 .lexer
-                .fail(format!("{} has {} fields", shown(name), sorts.len()));
+                .fail(format!("{} has {} fields", quote(name), sorts.len()));
         }
         if enclosed {
             self.lexer.close()?;
         }
-        sorts.iter().try_for_each(|sort| self.measure(sort))?;
+        sorts
+            .iter()
+            .try_for_each(|sort| self.check_sort_size(sort))?;
         let variables: Vec<_> = names
             .into_iter()
             .zip(sorts)
@@ -127,12 +131,12 @@ impl Reader<'_> {
     /// Goes on after the annotated term or a term of a pattern.
     pub fn attributes(
         &mut self,
-        starts: &mut Vec<usize>,
-        open: &mut bool,
+        pattern_starts: &mut Vec<usize>,
+        in_pattern: &mut bool,
         base: usize,
-        parts: &mut Parts,
+        parts: &mut TermStack,
     ) -> Read<Option<TermId>> {
-        if starts.is_empty() {
+        if pattern_starts.is_empty() {
             let annotated = self.take(&mut parts.items, base)[0];
             parts.items.push(Item::Term(annotated));
         }
@@ -140,18 +144,18 @@ impl Reader<'_> {
             unreachable!("it was made a term before the first pattern")
         };
         loop {
-            if *open && !self.lexer.eat(Token::Close) {
+            if *in_pattern && !self.lexer.eat(Token::Close) {
                 return Ok(None);
             }
-            *open = false;
+            *in_pattern = false;
             if !self.lexer.more() {
                 break;
             }
             match self.lexer.keyword()? {
                 "pattern" => {
                     self.lexer.open()?;
-                    starts.push(parts.items.len());
-                    *open = true;
+                    pattern_starts.push(parts.items.len());
+                    *in_pattern = true;
                 }
                 "named" if self.program[term].closed() => {
                     let name = self.lexer.name()?;
@@ -161,7 +165,7 @@ impl Reader<'_> {
                 _ => self.lexer.skip_value()?,
             }
         }
-        let own: Vec<_> = starts
+        let own: Vec<_> = pattern_starts
             .iter()
             .rev()
             .map(|&start| self.take(&mut parts.items, start))

@@ -1,6 +1,6 @@
-//! Commands, and the calls that they become.
+//! Reads commands, and turns them into calls.
 
-use super::lexer::{Token, shown};
+use super::lexer::{Token, quote};
 use super::scope::Scope;
 use super::{Mode, Read, Reader, limits};
 use crate::smt::logic::Logic;
@@ -84,23 +84,23 @@ impl Reader<'_> {
                 Call::Reset
             }
             "reset" => {
-                (self.scope, self.mode) = (
-                    Scope::default(),
-                    Mode {
-                        ours: self.mode.ours,
-                        ..Mode::default()
-                    },
-                );
+                self.scope = Scope::default();
+                self.mode = Mode {
+                    has_version: self.mode.has_version,
+                    ..Mode::default()
+                };
                 Call::Reset
             }
             _ if IGNORED.contains(&name) => return self.lexer.skip_rest(),
-            _ => self.z3_command(name)?,
+            _ => self.extension_command(name)?,
         };
         self.program.calls.push(call);
         Ok(())
     }
 
-    fn z3_command(&mut self, name: &str) -> Read<Call> {
+    /// Reads a command that is not in the standard: those of Z3 for tactics, optimisation and
+    /// consequences.
+    fn extension_command(&mut self, name: &str) -> Read<Call> {
         let mut call = match name {
             "check-sat-using" => Call::CheckUsing(self.tactic_with_settings()?),
             "apply" => Call::Apply(self.tactic_with_settings()?),
@@ -122,17 +122,17 @@ impl Reader<'_> {
                 weight: 1,
             },
             "benchmark" => return self.lexer.fail("this is SMT-LIB 1; Squall reads SMT-LIB 2"),
-            _ => return self.lexer.fail(format!("unknown command {}", shown(name))),
+            _ => return self.lexer.fail(format!("unknown command {}", quote(name))),
         };
         for (key, value) in self.settings()? {
             match (&mut call, key.as_str()) {
-                (Call::Soft { weight, .. }, "weight") => *weight = self.lexer.small(&value)?,
+                (Call::Soft { weight, .. }, "weight") => *weight = self.lexer.parse_u32(&value)?,
                 (Call::Simplify { flipped, .. }, _) if value == "true" => {
                     flipped.push(key.replace('-', "_"))
                 }
                 _ => self.warn(format!(
                     "the setting {} of `{name}` is left out",
-                    shown(&key)
+                    quote(&key)
                 )),
             }
         }
@@ -167,7 +167,7 @@ impl Reader<'_> {
 
     fn push(&mut self) -> Read<()> {
         let count = self.scope_count()?;
-        self.within(
+        self.check_limit(
             self.scope.depth() + count,
             limits::OPEN_SCOPES,
             "open scopes",
@@ -181,7 +181,8 @@ impl Reader<'_> {
     }
 
     fn pop(&mut self) -> Read<Call> {
-        let (count, open) = (self.scope_count()?, self.scope.depth());
+        let count = self.scope_count()?;
+        let open = self.scope.depth();
         if count > open {
             return self.lexer.fail(format!(
                 "cannot pop {count} when the open scopes number {open}"
@@ -200,10 +201,12 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Z3 picks most logics' strategies by the terms, but those for quantified bit-vectors and Horn clauses only by name.
+    /// Selects the solver object for the file's logic where a text front end would. Most logics are
+    /// recognised from the terms, but quantified bit-vectors and Horn clauses only from
+    /// `set-logic`.
     pub fn choose_engine(&mut self) {
         if let Some(name @ ("BV" | "UFBV")) = self.mode.logic.as_deref()
-            && !self.mode.ours
+            && !self.mode.has_version
             && self.program.setup.engine == Engine::Default
             && Logic::named(name).is_some_and(|logic| Logic::of(&self.program).within(&logic))
         {
@@ -227,9 +230,9 @@ impl Reader<'_> {
 
     fn set_option(&mut self) -> Read<()> {
         let (name, value) = self.setting()?;
-        // In our own files the options of the setup are those before `set-logic`.
+        // In Squall's own files, the options of the setup are those before `set-logic`.
         let in_setup =
-            self.program.calls.is_empty() && !(self.mode.ours && self.mode.logic.is_some());
+            self.program.calls.is_empty() && !(self.mode.has_version && self.mode.logic.is_some());
         match name.as_str() {
             "global-declarations" | "global-decls" => self.scope.global = value == "true",
             "produce-unsat-cores" => self.mode.cores = value == "true",

@@ -1,6 +1,6 @@
-//! Datatype declarations, in SMT-LIB 2.6's syntax and in the older one of Z3 and CVC4.
+//! Reads datatype declarations, in SMT-LIB 2.6's syntax and in the older one of Z3 and CVC4.
 
-use super::lexer::{Token, shown};
+use super::lexer::{Token, quote};
 use super::scope::Function;
 use super::{Read, Reader, limits};
 use crate::smt::{Constructor, SortId, validate};
@@ -30,7 +30,7 @@ impl<'a> Reader<'a> {
         } else {
             self.old_datatypes()?
         }
-        self.within(
+        self.check_limit(
             self.program.sorts.len() - first,
             limits::GROUP,
             "datatypes in one declaration",
@@ -38,11 +38,12 @@ impl<'a> Reader<'a> {
         self.well_founded(first)
     }
 
-    /// `((List 1)) ((par (T) ((nil) (cons (hd T) (tl (List T))))))`
+    /// Reads `((List 1)) ((par (T) ((nil) (cons (hd T) (tl (List T))))))`
     fn datatypes(&mut self) -> Read<()> {
         let ids = self.list(|reader| {
             reader.lexer.open()?;
-            let (name, parameters) = (reader.lexer.name()?, reader.lexer.number()?);
+            let name = reader.lexer.name()?;
+            let parameters = reader.lexer.number()?;
             reader.lexer.close()?;
             reader.new_sort(name, parameters)
         })?;
@@ -51,7 +52,7 @@ impl<'a> Reader<'a> {
         self.lexer.close()
     }
 
-    /// `(T) ((List nil (cons (hd T) (tl List))))`
+    /// Reads `(T) ((List nil (cons (hd T) (tl List))))`
     fn old_datatypes(&mut self) -> Read<()> {
         let parameters = self.sort_parameters()?;
         let start = self.lexer.clone();
@@ -84,7 +85,7 @@ impl<'a> Reader<'a> {
         if parameters.len() != declared.parameters as usize {
             return self.lexer.fail(format!(
                 "{} takes {} parameters",
-                shown(&declared.name),
+                quote(&declared.name),
                 declared.parameters
             ));
         }
@@ -96,7 +97,7 @@ impl<'a> Reader<'a> {
         self.lexer.close()
     }
 
-    /// Reads through the `)` that ends them.
+    /// Reads a datatype's constructors, and the `)` that ends them.
     fn constructors(&mut self, id: SortId, parameters: &[&str]) -> Read<()> {
         let mut constructors = Vec::new();
         while constructors.is_empty() || self.lexer.more() {
@@ -133,7 +134,7 @@ impl<'a> Reader<'a> {
         match validate::baseless(&self.program.sorts, first) {
             Some(empty) => self.lexer.fail(format!(
                 "the datatype {} has no finite value",
-                shown(&empty.name)
+                quote(&empty.name)
             )),
             None => Ok(()),
         }

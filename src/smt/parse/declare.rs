@@ -1,6 +1,6 @@
-//! Declarations and definitions of functions.
+//! Reads declarations and definitions of functions.
 
-use super::lexer::shown;
+use super::lexer::quote;
 use super::scope::Function;
 use super::{Read, Reader};
 use crate::smt::{Program, Role, Sort, Symbol, SymbolId, TermId, print};
@@ -35,7 +35,7 @@ impl<'a> Reader<'a> {
         {
             return self
                 .lexer
-                .fail(format!("{} is already declared", shown(name)));
+                .fail(format!("{} is already declared", quote(name)));
         }
         self.scope.add_function(name, function);
         Ok(())
@@ -65,7 +65,8 @@ impl<'a> Reader<'a> {
     pub fn variables(&mut self) -> Read<Vec<Variable<'a>>> {
         self.list(|reader| {
             reader.lexer.open()?;
-            let (name, sort) = (reader.lexer.name()?, reader.sort()?);
+            let name = reader.lexer.name()?;
+            let sort = reader.sort()?;
             reader.lexer.close()?;
             Ok(reader.variable(name, sort))
         })
@@ -140,9 +141,11 @@ impl<'a> Reader<'a> {
         self.lexer.close()
     }
 
-    /// The symbol stays free until its body is read.
+    /// Declares a recursive function. Its symbol counts as free until its body is read.
     fn recursive_signature(&mut self) -> Read<(SymbolId, Vec<Variable<'a>>)> {
-        let (name, parameters, sort) = (self.lexer.name()?, self.variables()?, self.sort()?);
+        let name = self.lexer.name()?;
+        let parameters = self.variables()?;
+        let sort = self.sort()?;
         let arguments = parameters
             .iter()
             .map(|&(_, id)| self.program[id].sort.clone())
@@ -174,10 +177,11 @@ impl<'a> Reader<'a> {
         self.scope.unbind(parameters.len());
         let body = self.coerce(body, sort)?;
         if self.program[body].sort != *sort {
-            let (found, sort) = (self.sorts_of(&[body]), print::sort(&self.program, sort));
+            let found = self.sorts_of(&[body]);
+            let sort = print::sort(&self.program, sort);
             return self.lexer.fail(format!(
                 "the body of {} has sort {found}, not {sort}",
-                shown(name)
+                quote(name)
             ));
         }
         Ok((parameters, body))

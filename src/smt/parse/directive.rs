@@ -1,6 +1,6 @@
-//! The `; squall` comment lines, which say what SMT-LIB cannot.
+//! Reads the `; squall` comment lines, which say what SMT-LIB cannot.
 
-use super::lexer::{Token, shown};
+use super::lexer::{Token, quote};
 use super::{Read, Reader, VERSION};
 use crate::smt::{Call, Engine};
 
@@ -12,7 +12,7 @@ impl Reader<'_> {
         };
         match word {
             "version" => return self.version(),
-            _ if !self.mode.ours => return Ok(()),
+            _ if !self.mode.has_version => return Ok(()),
             "engine" => self.program.setup.engine = self.engine()?,
             "through-text" => self.program.setup.through_text = true,
             "definition" => self.mode.keep_definition = true,
@@ -30,7 +30,7 @@ impl Reader<'_> {
                 let Some(call) = self.api_call(word)? else {
                     self.warn(format!(
                         "the `squall` line {} is unknown, and taken for a comment",
-                        shown(word)
+                        quote(word)
                     ));
                     return Ok(());
                 };
@@ -47,8 +47,8 @@ impl Reader<'_> {
         if !number.bytes().all(|byte| byte.is_ascii_digit()) {
             return Ok(());
         }
-        self.mode.ours = number.parse().is_ok_and(|version: u32| version <= VERSION);
-        if !self.mode.ours {
+        self.mode.has_version = number.parse().is_ok_and(|version: u32| version <= VERSION);
+        if !self.mode.has_version {
             return self.lexer.fail(format!(
                 "the file has format version {number:.20}; this Squall reads up to {VERSION}"
             ));
@@ -67,7 +67,7 @@ impl Reader<'_> {
             "tactic" => Engine::Tactic(self.tactic_with_settings()?),
             "simplifiers" => Engine::Simplifiers(self.names()?),
             "optimize" => Engine::Optimize,
-            other => return self.lexer.fail(format!("unknown engine {}", shown(other))),
+            other => return self.lexer.fail(format!("unknown engine {}", quote(other))),
         })
     }
 

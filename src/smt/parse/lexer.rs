@@ -24,8 +24,8 @@ impl fmt::Display for Token<'_> {
         match self {
             Token::Open => f.write_str("`(`"),
             Token::Close => f.write_str("`)`"),
-            Token::Word(word) | Token::Quoted(word) => f.write_str(&shown(word)),
-            Token::Keyword(word) => write!(f, "the keyword {}", shown(word)),
+            Token::Word(word) | Token::Quoted(word) => f.write_str(&quote(word)),
+            Token::Keyword(word) => write!(f, "the keyword {}", quote(word)),
             Token::Text(_) => f.write_str("a string"),
             Token::End => f.write_str("nothing more"),
         }
@@ -33,7 +33,7 @@ impl fmt::Display for Token<'_> {
 }
 
 /// A word of the file as a message shows it: in backticks, short, and without control characters.
-pub fn shown(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     const MAX_CHARACTERS: usize = 60;
     let printable = word.chars().map(|c| if c.is_control() { '?' } else { c });
     let start = String::from_iter(printable.take(MAX_CHARACTERS));
@@ -270,13 +270,13 @@ impl<'a> Lexer<'a> {
 
     pub fn number(&mut self) -> Read<u32> {
         match self.next()? {
-            Token::Word(word) => self.small(word),
+            Token::Word(word) => self.parse_u32(word),
             other => self.expected("a number", other),
         }
     }
 
     /// Parses a word as a number that fits 32 bits.
-    pub fn small(&self, word: &str) -> Read<u32> {
+    pub fn parse_u32(&self, word: &str) -> Read<u32> {
         word.parse().or_else(|_| {
             self.expected(
                 &format!("a number from 0 to {}", u32::MAX),

@@ -1,18 +1,19 @@
-//! The reader's limits, which keep its time and memory linear in the text. docs/smt-format.md lists them.
+//! Holds the reader's limits, which keep its time and memory linear in the text. docs/smt-format.md
+//! lists them.
 
 use super::{Read, Reader};
 use crate::smt::Sort;
 
 pub const TERM_DEPTH: usize = 1_000_000;
 pub const SORT_DEPTH: usize = 100;
-/// Sorts that one sort is made of, with definitions expanded.
+/// How many sorts one sort may be made of, with definitions expanded.
 const SORT_SIZE: usize = 2_000;
 pub const TACTIC_DEPTH: usize = 100;
-/// In the witness.
+/// The nesting of a value in the witness.
 pub const VALUE_DEPTH: usize = 2_000;
 pub const DIGITS: usize = 20_000;
 pub const OPEN_SCOPES: usize = 1_000_000;
-/// Datatypes that are declared together, and the parameters of a sort.
+/// How many datatypes may be declared together, and how many parameters a sort may have.
 pub const GROUP: usize = 1_000;
 pub const WARNINGS: usize = 20;
 
@@ -22,6 +23,7 @@ pub fn budget(text_length: usize) -> usize {
 }
 
 impl Reader<'_> {
+    /// Takes steps from the budget. `on` names what they are for, in the error if too few are left.
     pub fn spend(&mut self, steps: usize, on: &str) -> Read<()> {
         let Some(left) = self.budget.checked_sub(steps) else {
             return self.lexer.fail(format!(
@@ -32,7 +34,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub fn within(&self, count: usize, limit: usize, what: &str) -> Read<()> {
+    pub fn check_limit(&self, count: usize, limit: usize, what: &str) -> Read<()> {
         if count > limit {
             self.lexer.fail(format!("past the limit of {limit} {what}"))
         } else {
@@ -41,14 +43,14 @@ impl Reader<'_> {
     }
 
     /// Refuses a sort that is too deep or too large, without walking more of it than the limit.
-    pub fn measure(&mut self, sort: &Sort) -> Read<()> {
+    pub fn check_sort_size(&mut self, sort: &Sort) -> Read<()> {
         let mut pending: Vec<(&Sort, usize)> =
             sort.parts().into_iter().map(|part| (part, 2)).collect();
         let mut size = 0;
         while let Some((sort, depth)) = pending.pop() {
             size += 1;
-            self.within(depth, SORT_DEPTH, "levels in a sort")?;
-            self.within(size, SORT_SIZE, "parts in a sort")?;
+            self.check_limit(depth, SORT_DEPTH, "levels in a sort")?;
+            self.check_limit(size, SORT_SIZE, "parts in a sort")?;
             pending.extend(sort.parts().into_iter().map(|part| (part, depth + 1)));
         }
         self.spend(8 * size, "sorts")

@@ -1,7 +1,8 @@
-//! Literals: numbers, bit-vectors, floats and strings, and the applications that only spell a constant.
+//! Reads literals: numbers, bit-vectors, floats and strings, and the applications that only spell a
+//! constant.
 
 use super::apply::Identifier;
-use super::lexer::shown;
+use super::lexer::quote;
 use super::{Read, Reader, limits, spelling};
 use crate::smt::signature::{self, MAX_WIDTH};
 use crate::smt::{LAST_CHARACTER, Sort, Value};
@@ -84,7 +85,7 @@ pub fn lone_byte_escape(string: &[u32]) -> Option<u32> {
 }
 
 impl Reader<'_> {
-    /// `None` if the word is no literal.
+    /// Reads a word as a literal. Gives `None` if it is none.
     pub fn word_literal(&mut self, word: &str) -> Read<Option<Value>> {
         let (radix, bits_per_digit) = match word.as_bytes() {
             [b'0'..=b'9', ..] => return self.number(word).map(Some),
@@ -97,14 +98,14 @@ impl Reader<'_> {
         };
         let digits = &word[2..];
         let width = digits.len() * bits_per_digit;
-        self.within(width, MAX_WIDTH as usize, "bits in a bit-vector")?;
+        self.check_limit(width, MAX_WIDTH as usize, "bits in a bit-vector")?;
         match BigUint::parse_bytes(digits.as_bytes(), radix)
             .filter(|_| !digits.contains(['+', '_']))
         {
             Some(bits) => Ok(Some(Value::BitVec(width as u32, bits))),
             None => self
                 .lexer
-                .fail(format!("{} is not a bit-vector literal", shown(word))),
+                .fail(format!("{} is not a bit-vector literal", quote(word))),
         }
     }
 
@@ -118,7 +119,7 @@ impl Reader<'_> {
             });
         };
         if !is_digits(whole) || !(fraction.is_empty() || is_digits(fraction)) {
-            return self.lexer.fail(format!("{} is not a number", shown(word)));
+            return self.lexer.fail(format!("{} is not a number", quote(word)));
         }
         let fraction = fraction.trim_end_matches('0');
         let scaled = BigInt::from(self.natural(&[whole, fraction].concat())?);
@@ -132,13 +133,13 @@ impl Reader<'_> {
     }
 
     fn natural(&mut self, digits: &str) -> Read<BigUint> {
-        self.within(digits.len(), limits::DIGITS, "digits in a number")?;
+        self.check_limit(digits.len(), limits::DIGITS, "digits in a number")?;
         // Reducing a fraction takes quadratic time.
         self.spend(digits.len() * digits.len() / 128, "numbers")?;
         let number = digits.parse().ok().filter(|_| is_digits(digits));
         number.ok_or_else(|| {
             self.lexer
-                .error(format!("{} is not a number", shown(digits)))
+                .error(format!("{} is not a number", quote(digits)))
         })
     }
 
@@ -174,7 +175,7 @@ impl Reader<'_> {
                 _ => {
                     return self.lexer.fail(format!(
                         "{} is not a character from #x0 to #x2FFFF",
-                        shown(code)
+                        quote(code)
                     ));
                 }
             },
@@ -219,6 +220,7 @@ impl Reader<'_> {
         Ok(Value::String(codes))
     }
 
+    /// The character and the length of `\xHH`, which is an escape only before SMT-LIB 2.6.
     fn byte_escape(&mut self, code: u32) -> Option<(u32, usize)> {
         if self.mode.old_standard.is_none() {
             self.warn("\\xHH is one character only as a bound of re.range, and four elsewhere: write \\u{HH}");

@@ -1,7 +1,7 @@
 //! Reads SMT-LIB 2.6, with older and newer spellings and Z3's common extensions, into a `Program`.
 //!
-//! One pass over the text, with no syntax tree and no recursion on the depth of terms. Declarations are hoisted, so
-//! only names have scope. docs/smt-format.md says what is read.
+//! The reader makes one pass over the text, with no syntax tree and no recursion on the depth of terms. A declaration
+//! holds for the whole program, so only its name has a scope. docs/smt-format.md says what is read.
 
 mod apply;
 mod binder;
@@ -50,7 +50,7 @@ pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
     };
     reader.script()?;
     reader.choose_engine();
-    if reader.program == Program::default() && !reader.mode.ours {
+    if reader.program == Program::default() && !reader.mode.has_version {
         reader.warn("the file declares and asks nothing");
     }
     Ok(Parsed {
@@ -71,20 +71,21 @@ struct Reader<'a> {
     constants: FxHashMap<SymbolId, TermId>,
     /// The only instance of a parametric datatype that the text has named; `None` once there are two.
     instances: FxHashMap<SortId, Option<Sort>>,
-    /// What is left of `limits::budget`.
+    /// The steps that are left of `limits::budget`.
     budget: usize,
 }
 
 /// What earlier lines say about how to read later ones.
 #[derive(Default)]
 struct Mode {
-    /// The version line has been seen, so `; squall` lines count.
-    ours: bool,
+    /// Whether `; squall version` has been read. Until then, other `; squall` lines are comments.
+    has_version: bool,
     logic: Option<String>,
     /// The logic has reals and no integers.
     real_numerals: bool,
     /// Whether `:smt-lib-version` is below 2.6, if it is given.
     old_standard: Option<bool>,
+    /// Whether `:produce-unsat-cores` is on, so that named assertions are tracked.
     cores: bool,
     /// The next definition is a symbol even if it has no parameters.
     keep_definition: bool,
@@ -112,7 +113,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Items up to the `)` of the enclosing list, which is left unread.
+    /// Reads items up to the `)` of the enclosing list, which is left unread.
     fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
         let mut items = Vec::new();
         while self.lexer.more() {
@@ -121,7 +122,7 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    /// Items in parentheses.
+    /// Reads items in parentheses.
     fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
         self.lexer.open()?;
         let items = self.items(item)?;
@@ -129,7 +130,7 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    /// Each cause is told once.
+    /// Adds a warning, unless the same was given before.
     fn warn(&mut self, cause: impl Into<String>) {
         let cause = cause.into();
         if self.warnings.len() < limits::WARNINGS
@@ -139,7 +140,7 @@ impl Reader<'_> {
         }
     }
 
-    /// `None` if the term is ill sorted.
+    /// Adds a term to the program, within the limits. Gives `None` if it is ill sorted.
     fn add(
         &mut self,
         head: Head,
@@ -164,7 +165,7 @@ impl Reader<'_> {
                 Sort::Array(_) | Sort::Seq(_) | Sort::Declared(..)
             )
         {
-            self.measure(&self.program[id].sort.clone())?;
+            self.check_sort_size(&self.program[id].sort.clone())?;
         }
         Ok(Some(id))
     }
@@ -194,11 +195,11 @@ impl Reader<'_> {
 
     /// The sorts of some terms, for a message.
     fn sorts_of(&self, terms: &[TermId]) -> String {
-        let shown = terms
+        let sorts = terms
             .iter()
             .take(8)
             .map(|&id| print::sort(&self.program, &self.program[id].sort));
-        shown
+        sorts
             .chain((terms.len() > 8).then(|| "...".into()))
             .collect::<Vec<_>>()
             .join(", ")

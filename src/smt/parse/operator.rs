@@ -18,7 +18,7 @@ impl Reader<'_> {
         let indices = identifier
             .indices
             .iter()
-            .map(|index| self.lexer.small(index))
+            .map(|index| self.lexer.parse_u32(index))
             .collect::<Read<Vec<u32>>>()?;
         let stated = identifier.stated.as_ref();
         for lenient in [false, true] {
@@ -26,7 +26,7 @@ impl Reader<'_> {
                 let head = Head::Op(op, [0, 1].map(|at| indices.get(at).copied().unwrap_or(0)));
                 let fitted = match op {
                     Op::ReRange => self.range_bounds(operands),
-                    _ if lenient => self.fit(op.info().operands, operands, stated)?,
+                    _ if lenient => self.coerce_operands(op.info().operands, operands, stated)?,
                     _ => operands.into(),
                 };
                 if let Some(term) = self.add(head, &fitted, stated)? {
@@ -35,7 +35,7 @@ impl Reader<'_> {
             }
         }
         for &op in ops {
-            if let Some(term) = self.loose(op, &indices, operands, stated)? {
+            if let Some(term) = self.nonstandard_form(op, &indices, operands, stated)? {
                 return Ok(Some(term));
             }
         }
@@ -43,7 +43,7 @@ impl Reader<'_> {
     }
 
     /// The sort of a signature's variable. Of integers and reals together, it is Real.
-    fn variable_of(&self, places: &[Ty], operands: &[TermId]) -> Option<Sort> {
+    fn sort_variable(&self, places: &[Ty], operands: &[TermId]) -> Option<Sort> {
         let sorts = operands
             .iter()
             .zip(repeating(places))
@@ -59,10 +59,15 @@ impl Reader<'_> {
         )
     }
 
-    /// Takes integers for reals where the places ask for that.
-    fn fit(&mut self, places: &[Ty], operands: &[TermId], stated: Option<&Sort>) -> Read<Operands> {
+    /// Converts integer operands to reals where the signature asks for reals.
+    fn coerce_operands(
+        &mut self,
+        places: &[Ty],
+        operands: &[TermId],
+        stated: Option<&Sort>,
+    ) -> Read<Operands> {
         let variable = self
-            .variable_of(places, operands)
+            .sort_variable(places, operands)
             .or_else(|| stated.cloned());
         let mut fitted = Operands::from_slice(operands);
         for (operand, place) in fitted.iter_mut().zip(repeating(places)) {
@@ -73,9 +78,10 @@ impl Reader<'_> {
         Ok(fitted)
     }
 
-    /// A bound must be one character, so here `"\x41"` can only be the old escape.
+    /// Reads `"\x41"` as the old escape in the bounds of `re.range`, since a bound must be one
+    /// character.
     fn range_bounds(&mut self, operands: &[TermId]) -> Operands {
-        let may_be_old = !self.mode.ours && self.mode.old_standard.is_none();
+        let may_be_old = !self.mode.has_version && self.mode.old_standard.is_none();
         let bound = |&id: &TermId| match self.value_of(id) {
             Some(Value::String(codes)) if may_be_old => literal::lone_byte_escape(codes)
                 .map_or(id, |code| self.literal(Value::String(vec![code]))),
@@ -96,8 +102,9 @@ impl Reader<'_> {
         self.add(Head::Op(op, [0, 0]), operands, None)
     }
 
-    /// Forms with too few or too many operands or indices.
-    fn loose(
+    /// Applies an operator in a form that only some solvers take, with fewer or more operands or
+    /// indices than the standard's.
+    fn nonstandard_form(
         &mut self,
         op: Op,
         indices: &[u32],
@@ -212,8 +219,8 @@ impl Reader<'_> {
             return self.add(head, operands, bits.as_ref());
         }
         for &(index_count, places, result) in spelling::opaque(identifier.name) {
-            let fitted = self.fit(places, operands, None)?;
-            let variable = self.variable_of(places, &fitted);
+            let fitted = self.coerce_operands(places, operands, None)?;
+            let variable = self.sort_variable(places, &fitted);
             let sort_of = |place| signature::determined(place, variable.as_ref());
             let fits = |(&id, &place): (&TermId, &Ty)| {
                 let sort = &self.program[id].sort;
@@ -229,7 +236,7 @@ impl Reader<'_> {
     }
 }
 
-/// The places of a signature, the last one for ever.
+/// The operand types of a signature, with the last one repeated without end.
 fn repeating(places: &[Ty]) -> impl Iterator<Item = Ty> {
     places
         .iter()

@@ -3,7 +3,7 @@
 //! The reader keeps them as written, since it does not know the solver. The solver's profile says which options must
 //! not reach it.
 
-use super::lexer::shown;
+use super::lexer::quote;
 use crate::base::{OptionRole, Profile};
 use crate::smt::{Call, Engine, Program, Settings, Tactic};
 use std::collections::BTreeSet;
@@ -31,7 +31,7 @@ pub fn fit_to_solver(program: &mut Program, profile: &Profile) -> Vec<String> {
     let warning = |name: &String| {
         format!(
             "the option {} changes what formulas mean, and is left out",
-            shown(name)
+            quote(name)
         )
     };
     fitter.changing_meaning.iter().map(warning).collect()

@@ -6,9 +6,9 @@ use super::{Reader, limits};
 use crate::smt::{Program, Sort, Value};
 use std::collections::BTreeMap;
 
-const MOST_DEPTH: usize = 400;
-/// With `let`, a short text could make a huge value.
-const MOST_NODES: usize = 100_000;
+const MAX_DEPTH: usize = 400;
+/// The most parts in one value. With `let`, a short text could make a huge value.
+const MAX_NODES: usize = 100_000;
 
 /// An atom, or a list in parentheses.
 pub struct Expression<'a> {
@@ -16,13 +16,15 @@ pub struct Expression<'a> {
     pub items: Vec<Expression<'a>>,
 }
 
-/// `None` if the text is ill formed or nested too deeply.
+/// Splits text into s-expressions. Gives `None` if it is ill formed or nested too deeply.
 pub fn expressions(text: &str) -> Option<Vec<Expression<'_>>> {
-    let (mut lexer, mut open, mut items) = (Lexer::new(text), Vec::new(), Vec::new());
+    let mut lexer = Lexer::new(text);
+    let mut open = Vec::new();
+    let mut items = Vec::new();
     loop {
         match lexer.next().ok()? {
             Token::End => return open.is_empty().then_some(items),
-            Token::Open if open.len() == MOST_DEPTH => return None,
+            Token::Open if open.len() == MAX_DEPTH => return None,
             Token::Open => open.push((lexer.start, std::mem::take(&mut items))),
             Token::Close => {
                 let (start, outer) = open.pop()?;
@@ -58,7 +60,8 @@ impl<'a> Expression<'a> {
     }
 }
 
-/// Use one for one model, since it numbers the members of uninterpreted sorts as it meets them.
+/// Reads the values of one model. It numbers the members of uninterpreted sorts as it meets them,
+/// so each model needs its own.
 pub struct ValueReader<'p> {
     program: &'p Program,
     /// Whether the solver is known to write the standard's escapes in strings.
@@ -92,17 +95,19 @@ impl<'p> ValueReader<'p> {
         bound: &mut Bound<'e, 'a>,
     ) -> Option<&'e Expression<'a>> {
         loop {
-            self.nodes = Some(self.nodes + 1).filter(|&nodes| nodes < MOST_NODES)?;
+            self.nodes = Some(self.nodes + 1).filter(|&nodes| nodes < MAX_NODES)?;
             at = match &at.items[..] {
                 [mark, bindings, body] if mark.text == "let" => {
                     for binding in &bindings.items {
                         let [name, value] = &binding.items[..] else {
                             return None;
                         };
-                        bound
+                        if bound
                             .insert(name.text, value)
-                            .is_none_or(|old| std::ptr::eq(old, value))
-                            .then_some(())?;
+                            .is_some_and(|old| !std::ptr::eq(old, value))
+                        {
+                            return None;
+                        }
                     }
                     body
                 }
@@ -121,9 +126,11 @@ impl<'p> ValueReader<'p> {
     ) -> Option<Value> {
         let expression = self
             .resolve(expression, bound)
-            .filter(|_| depth < MOST_DEPTH)?;
+            .filter(|_| depth < MAX_DEPTH)?;
         let mut part = |reader: &mut Self, part: &'e Expression<'a>, sort: &Sort| {
-            reader.read(part, sort, bound, depth + 1)
+            stacker::maybe_grow(64 << 10, 1 << 20, || {
+                reader.read(part, sort, bound, depth + 1)
+            })
         };
         match (sort, expression.application()) {
             (Sort::Array(pair), ("const", [otherwise])) => Some(Value::Array(
@@ -175,7 +182,10 @@ impl<'p> ValueReader<'p> {
     }
 
     fn member(&mut self, name: &str, sort: &Sort) -> Option<Value> {
-        (name.trim_start_matches('|').starts_with('@') || name.contains("!val!")).then_some(())?;
+        // The standard starts an abstract value with `@`; Z3 spells one `S!val!0`.
+        if !name.trim_start_matches('|').starts_with('@') && !name.contains("!val!") {
+            return None;
+        }
         let known = self.members.entry(sort.clone()).or_default();
         let number = known
             .iter()
@@ -189,8 +199,12 @@ impl<'p> ValueReader<'p> {
 
     fn scalar(&self, text: &str, sort: &Sort) -> Option<Value> {
         let plain = |c: char| matches!(c, ' '..='~') && (self.escapes || c != '\\');
-        (*sort != Sort::String || text.chars().all(plain)).then_some(())?;
-        if may_be_rounded(text) && *sort != Sort::String {
+        let is_certain = if *sort == Sort::String {
+            text.chars().all(plain)
+        } else {
+            !may_be_rounded(text)
+        };
+        if !is_certain {
             return None;
         }
         let mut reader = Reader {

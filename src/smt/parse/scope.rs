@@ -1,4 +1,4 @@
-//! What each name means at this point of the text.
+//! Tracks what each name means at the current point of the text.
 
 use crate::smt::{Sort, SortId, SymbolId, TermId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +9,9 @@ pub enum Function {
     Symbol(SymbolId),
     /// A name for a closed term.
     Term(TermId),
+    /// A datatype, and the index of one of its constructors.
     Constructor(SortId, u32),
+    /// A datatype, the index of a constructor, and the index of one of its fields.
     Selector(SortId, u32, u32),
 }
 
@@ -22,15 +24,16 @@ pub struct SortName {
 
 #[derive(Default)]
 pub struct Scope<'a> {
-    /// Declarations outlive `pop` and `reset-assertions`.
+    /// Whether declarations outlive `pop` and `reset-assertions`.
     pub global: bool,
     functions: FxHashMap<&'a str, SmallVec<[Function; 1]>>,
     sorts: FxHashMap<&'a str, SortName>,
     /// The declarations that `pop` takes back. `None` stands for a sort.
     trail: Vec<(&'a str, Option<Function>)>,
+    /// The length of `trail` at each open `push`.
     marks: Vec<usize>,
     /// Names from before `reset-assertions`, and whether each is a function's.
-    stale: FxHashSet<(&'a str, bool)>,
+    before_reset: FxHashSet<(&'a str, bool)>,
     locals: FxHashMap<&'a str, TermId>,
     /// Each local name, and the meaning that it hides.
     hidden: Vec<(&'a str, Option<TermId>)>,
@@ -95,7 +98,7 @@ impl<'a> Scope<'a> {
     /// that. They stay, and `replace` lets a file declare them again.
     pub fn reset_assertions(&mut self) {
         self.pop_to(0);
-        self.stale.extend(
+        self.before_reset.extend(
             self.trail
                 .drain(..)
                 .map(|(name, function)| (name, function.is_some())),
@@ -104,7 +107,7 @@ impl<'a> Scope<'a> {
 
     /// Drops what a function's or a sort's name meant before `reset-assertions`.
     pub fn replace(&mut self, name: &'a str, is_function: bool) {
-        match (self.stale.remove(&(name, is_function)), is_function) {
+        match (self.before_reset.remove(&(name, is_function)), is_function) {
             (true, true) => drop(self.functions.remove(name)),
             (true, false) => drop(self.sorts.remove(name)),
             (false, _) => {}

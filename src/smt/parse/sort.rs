@@ -1,6 +1,6 @@
-//! Sorts, and the commands that declare and define them.
+//! Reads sorts, and the commands that declare and define them.
 
-use super::lexer::{Token, shown};
+use super::lexer::{Token, quote};
 use super::scope::SortName;
 use super::{Read, Reader, limits};
 use crate::smt::signature::{self, MAX_WIDTH};
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
     }
 
     fn nested_sort(&mut self, parameters: &[&str], depth: usize) -> Read<Sort> {
-        self.within(depth, limits::SORT_DEPTH, "levels in a sort")?;
+        self.check_limit(depth, limits::SORT_DEPTH, "levels in a sort")?;
         let name = match self.lexer.next()? {
             Token::Word(name) | Token::Quoted(name) => name,
             Token::Open => {
@@ -72,21 +72,21 @@ impl<'a> Reader<'a> {
             Some(known) if known.parameters != arguments.len() => {
                 return self.lexer.fail(format!(
                     "the sort {} takes {} arguments",
-                    shown(name),
+                    quote(name),
                     known.parameters
                 ));
             }
             Some(known) if arguments.is_empty() => known.sort.clone(),
             Some(known) => known.sort.instantiate(arguments),
             None => built_in(name, arguments).ok_or_else(|| match arguments.len() {
-                0 => self.lexer.error(format!("unknown sort {}", shown(name))),
+                0 => self.lexer.error(format!("unknown sort {}", quote(name))),
                 count => self.lexer.error(format!(
                     "unknown sort {} with {count} arguments",
-                    shown(name)
+                    quote(name)
                 )),
             })?,
         };
-        self.measure(&sort)?;
+        self.check_sort_size(&sort)?;
         if let Sort::Declared(id, own) = &sort
             && !own.is_empty()
             && is_ground(&sort)
@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
             }
             _ => self
                 .lexer
-                .fail(format!("unknown sort {}", shown(&identifier.to_string()))),
+                .fail(format!("unknown sort {}", quote(&identifier.to_string()))),
         }
     }
 
@@ -121,13 +121,16 @@ impl<'a> Reader<'a> {
         width.ok_or_else(|| {
             self.lexer.error(format!(
                 "a bit-vector has 1 to {MAX_WIDTH} bits, not {}",
-                shown(word)
+                quote(word)
             ))
         })
     }
 
     pub fn format(&self, exponent: &str, significand: &str) -> Read<Format> {
-        match signature::float(self.lexer.small(exponent)?, self.lexer.small(significand)?) {
+        match signature::float(
+            self.lexer.parse_u32(exponent)?,
+            self.lexer.parse_u32(significand)?,
+        ) {
             Some(Sort::Float(format)) => Ok(format),
             _ => self.lexer.fail(format!(
                 "a float has 2 to 62 exponent bits and 2 to {MAX_WIDTH} significand bits"
@@ -137,13 +140,13 @@ impl<'a> Reader<'a> {
 
     pub fn sort_parameters(&mut self) -> Read<Vec<&'a str>> {
         let parameters = self.list(|reader| reader.lexer.name())?;
-        self.within(parameters.len(), limits::GROUP, "parameters of a sort")?;
+        self.check_limit(parameters.len(), limits::GROUP, "parameters of a sort")?;
         Ok(parameters)
     }
 
     /// Adds a sort that has no constructors yet.
     pub fn new_sort(&mut self, name: &'a str, parameters: u32) -> Read<SortId> {
-        self.within(parameters as usize, limits::GROUP, "parameters of a sort")?;
+        self.check_limit(parameters as usize, limits::GROUP, "parameters of a sort")?;
         self.spend(32 * parameters as usize, "sorts")?;
         let id = SortId(self.program.sorts.len() as u32);
         self.program.sorts.push(SortDecl {
@@ -164,7 +167,7 @@ impl<'a> Reader<'a> {
         if self.scope.sort(name).is_some() {
             return self
                 .lexer
-                .fail(format!("the sort {} is already declared", shown(name)));
+                .fail(format!("the sort {} is already declared", quote(name)));
         }
         self.scope.add_sort(name, SortName { parameters, sort });
         Ok(())

@@ -1,4 +1,5 @@
-//! Names beyond the operator table: other spellings of its operators, and operators that it lacks.
+//! Lists the names that the operator table lacks: other spellings of its operators, and operators
+//! that Squall cannot evaluate.
 
 use crate::smt::Ty::{self, Array, Bool, Bv, Element, Int, Re, Real, Seq, Str};
 use crate::smt::{Op, Rounding};
@@ -78,7 +79,8 @@ pub fn operators(name: &str) -> &'static [Op] {
     BY_NAME.get(name).map_or(&[], Vec::as_slice)
 }
 
-/// Operators outside the table: names, the number of indices, operands and result.
+/// Operators that Squall cannot evaluate. Each row has names, the number of indices, the operands'
+/// sorts and the result's.
 const OPAQUE: &[(&str, usize, &[Ty], Ty)] = &[
     ("pi euler real.pi", 0, &[], Real),
     (
@@ -126,7 +128,7 @@ const OPAQUE: &[(&str, usize, &[Ty], Ty)] = &[
 
 /// Z3's weighted counting constraints: a bound, then an index for each Boolean operand.
 pub const PSEUDO_BOOLEAN: [&str; 3] = ["pble", "pbge", "pbeq"];
-/// Z3's bits of a float.
+/// Z3's conversion of a float to its bits.
 pub const FLOAT_BITS: [&str; 2] = ["fp.to_ieee_bv", "to_ieee_bv"];
 
 /// The signatures of an operator outside the table.

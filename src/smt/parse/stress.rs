@@ -1,10 +1,11 @@
-//! The reader on huge, deep and mangled input, with all that handles a program after it.
+//! Tests the reader on huge, deep and mangled input, together with all that handles a program after
+//! it.
 
 use super::tests::{read, refusal};
 use super::{limits, program};
 use crate::base::{Answer, Context, NoReference, Tier};
 use crate::smt::generate::tests::full_profile;
-use crate::smt::{Event, Program, Reply, adopt, feature, group, judge, print, validate};
+use crate::smt::{Event, Feature, Program, Reply, adopt, judge, print, validate};
 use crate::testing::mangle;
 
 fn nested(before: &str, inside: &str, after: &str, depth: usize) -> String {
@@ -14,7 +15,7 @@ fn nested(before: &str, inside: &str, after: &str, depth: usize) -> String {
 /// Takes a program through all that a seed or a checked file meets, and says whether it was adopted.
 fn digest(program: &Program) -> bool {
     let mut profile = full_profile();
-    profile.add(group::FEATURE, [feature::OPAQUE]);
+    profile.allow([Feature::Opaque]);
     let text = print::program(program);
     assert_eq!(read(&text).calls.len(), program.calls.len(), "{text:.2000}");
     let context = Context::new(&profile, None, Tier::Regular);
@@ -70,10 +71,8 @@ fn what_lies_past_a_limit_is_refused() {
         .map(|i| format!("(define-sort S{} () (Array S{i} S{i}))", i + 1))
         .collect();
     let variables = |each: fn(usize) -> String| (0..20_000).map(each).collect::<String>();
-    let (binders, uses) = (
-        variables(|i| format!("(forall ((x{i} Bool)) ")),
-        variables(|i| format!("x{i} ")),
-    );
+    let binders = variables(|i| format!("(forall ((x{i} Bool)) "));
+    let uses = variables(|i| format!("x{i} "));
     for (script, cause) in [
         (
             format!("(assert {}", "(not ".repeat(limits::TERM_DEPTH + 1)),

@@ -1,6 +1,6 @@
 //! Z3's tactic expressions, and lists of settings.
 
-use super::lexer::{Token, shown};
+use super::lexer::{Token, quote};
 use super::{Read, Reader, limits};
 use crate::smt::{Settings, Tactic};
 
@@ -22,7 +22,7 @@ impl Reader<'_> {
         if changes {
             self.warn(format!(
                 "the option {} changes what formulas mean, and is left out",
-                shown(name)
+                quote(name)
             ));
         }
         changes
@@ -64,7 +64,7 @@ impl Reader<'_> {
     }
 
     fn tactic(&mut self, depth: usize) -> Read<Tactic> {
-        self.within(depth, limits::TACTIC_DEPTH, "levels in a tactic")?;
+        self.check_limit(depth, limits::TACTIC_DEPTH, "levels in a tactic")?;
         if !self.lexer.eat(Token::Open) {
             return Ok(Tactic::Named(self.lexer.name()?.into()));
         }
@@ -90,7 +90,8 @@ impl Reader<'_> {
                 inner(self).and_then(|tactic| self.lexer.number().map(|_| tactic))?
             }
             name @ ("if" | "cond" | "when") => {
-                let ((probe, bound), first) = (self.probe()?, inner(self)?);
+                let (probe, bound) = self.probe()?;
+                let first = inner(self)?;
                 let second = if name == "when" {
                     Tactic::Named("skip".into())
                 } else {
@@ -101,7 +102,7 @@ impl Reader<'_> {
             other => {
                 return self.lexer.fail(format!(
                     "the tactic combinator {} is not supported",
-                    shown(other)
+                    quote(other)
                 ));
             }
         };

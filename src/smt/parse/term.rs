@@ -1,4 +1,4 @@
-//! Terms, read with a stack of unfinished ones in place of recursion.
+//! Reads terms, with a stack of unfinished ones in place of recursion.
 
 use super::apply::Identifier;
 use super::lexer::Token;
@@ -12,15 +12,24 @@ pub enum Item {
     Term(TermId),
 }
 
+/// What kind of term is being read, and what is known of it so far.
 enum Form<'a> {
     Apply(Identifier<'a>),
-    /// The names so far, and whether they are all bound and the body is being read.
-    Let(Vec<&'a str>, bool),
-    Quantifier(bool, Vec<SymbolId>),
+    Let {
+        names: Vec<&'a str>,
+        in_body: bool,
+    },
+    Quantifier {
+        universal: bool,
+        variables: Vec<SymbolId>,
+    },
     Lambda(SymbolId),
     Match(Vec<Case>),
-    /// Where each pattern starts among the items, and whether the last one is still open.
-    Annotated(Vec<usize>, bool),
+    Annotated {
+        /// Where each pattern starts among the items.
+        pattern_starts: Vec<usize>,
+        in_pattern: bool,
+    },
 }
 
 /// An unfinished term.
@@ -32,8 +41,9 @@ struct Frame<'a> {
     start: usize,
 }
 
+/// The finished parts of the terms that are being read.
 #[derive(Default)]
-pub struct Parts {
+pub struct TermStack {
     pub items: Vec<Item>,
     /// The last term that had patterns, and those, for its quantifier to take.
     pub patterns: Option<(TermId, Vec<Operands>)>,
@@ -48,7 +58,8 @@ impl<'a> Reader<'a> {
 
     /// A term, and whether it is `:named` as a whole.
     pub fn named_term(&mut self) -> Read<(TermId, bool)> {
-        let (mut frames, mut parts) = (Vec::<Frame>::new(), Parts::default());
+        let mut frames = Vec::<Frame>::new();
+        let mut parts = TermStack::default();
         loop {
             self.begin(&mut frames, &mut parts.items)?;
             while let Some(frame) = frames.last_mut() {
@@ -86,7 +97,7 @@ impl<'a> Reader<'a> {
                         base: items.len(),
                         start,
                     });
-                    return self.within(frames.len(), limits::TERM_DEPTH, "levels in a term");
+                    return self.check_limit(frames.len(), limits::TERM_DEPTH, "levels in a term");
                 }
             },
             other => return self.lexer.expected("a term", other),
@@ -115,13 +126,22 @@ impl<'a> Reader<'a> {
 
     fn form(&mut self, first: Token<'a>) -> Read<Form<'a>> {
         Ok(match first {
-            Token::Word("let") => self.lexer.open().map(|()| Form::Let(Vec::new(), false))?,
+            Token::Word("let") => self.lexer.open().map(|()| Form::Let {
+                names: Vec::new(),
+                in_body: false,
+            })?,
             Token::Word(kind @ ("forall" | "exists")) => {
                 let variables = self.variables()?;
-                Form::Quantifier(kind == "forall", self.bind(&variables))
+                Form::Quantifier {
+                    universal: kind == "forall",
+                    variables: self.bind(&variables),
+                }
             }
             Token::Word("match") => Form::Match(Vec::new()),
-            Token::Word("!") => Form::Annotated(Vec::new(), false),
+            Token::Word("!") => Form::Annotated {
+                pattern_starts: Vec::new(),
+                in_pattern: false,
+            },
             Token::Word("lambda") if self.scope.functions("lambda").is_empty() => {
                 let variables = self.variables()?;
                 let [variable] = self.bind(&variables)[..] else {
@@ -150,26 +170,30 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads on, to the end of the frame's term, or to the start of its next part (`None`).
-    fn resume(&mut self, frame: &mut Frame<'a>, parts: &mut Parts) -> Read<Option<Item>> {
-        let (base, count) = (frame.base, parts.items.len() - frame.base);
+    fn resume(&mut self, frame: &mut Frame<'a>, parts: &mut TermStack) -> Read<Option<Item>> {
+        let base = frame.base;
+        let count = parts.items.len() - frame.base;
         let term = match &mut frame.form {
             Form::Apply(_) if self.lexer.more() => None,
             Form::Apply(identifier) => {
                 self.lexer.close()?;
                 self.lexer.start = frame.start;
-                if let Some(value) = self.spelled(identifier, &parts.items[base..]) {
+                if let Some(value) = self.as_literal(identifier, &parts.items[base..]) {
                     parts.items.truncate(base);
                     return Ok(Some(Item::Literal(value)));
                 }
                 let operands = self.take(&mut parts.items, base);
                 return Ok(Some(Item::Term(self.apply(identifier, &operands)?)));
             }
-            Form::Let(names, bound @ false) => {
+            Form::Let {
+                names,
+                in_body: in_body @ false,
+            } => {
                 if count > 0 {
                     self.lexer.close()?;
                 }
-                *bound = self.lexer.eat(Token::Close);
-                if *bound {
+                *in_body = self.lexer.eat(Token::Close);
+                if *in_body {
                     let terms = self.take(&mut parts.items, base);
                     names
                         .iter()
@@ -181,12 +205,18 @@ impl<'a> Reader<'a> {
                 }
                 None
             }
-            Form::Let(names, true) => {
+            Form::Let {
+                names,
+                in_body: true,
+            } => {
                 self.scope.unbind(names.len());
                 Some(self.take(&mut parts.items, base)[0])
             }
             _ if count == 0 => None,
-            Form::Quantifier(universal, variables) => {
+            Form::Quantifier {
+                universal,
+                variables,
+            } => {
                 let body = self.take(&mut parts.items, base)[0];
                 Some(self.quantifier(*universal, std::mem::take(variables), body, parts)?)
             }
@@ -197,14 +227,17 @@ impl<'a> Reader<'a> {
                 Some(lambda.ok_or_else(|| self.lexer.error("`lambda` takes one term"))?)
             }
             Form::Match(cases) => self.cases(cases, base, &mut parts.items)?,
-            Form::Annotated(starts, open) => self.attributes(starts, open, base, parts)?,
+            Form::Annotated {
+                pattern_starts,
+                in_pattern,
+            } => self.attributes(pattern_starts, in_pattern, base, parts)?,
         };
         term.map(|term| self.lexer.close().map(|()| Item::Term(term)))
             .transpose()
     }
 
     /// The literal that an application spells, if it does.
-    fn spelled(&self, identifier: &Identifier, operands: &[Item]) -> Option<Value> {
+    fn as_literal(&self, identifier: &Identifier, operands: &[Item]) -> Option<Value> {
         let values = operands.iter().map(|item| {
             if let Item::Literal(value) = item {
                 Some(value)

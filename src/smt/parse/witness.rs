@@ -1,6 +1,6 @@
-//! The witness's lines, and the values in them, each read as its sort requires.
+//! Reads the `; squall` lines of the witness. Each value is read as its sort requires.
 
-use super::lexer::{Token, shown};
+use super::lexer::{Token, quote};
 use super::scope::Function;
 use super::{Read, Reader, limits, spelling};
 use crate::smt::{Head, Interpretation, Role, Sort, Table, Unspecified, Value, print, signature};
@@ -10,7 +10,7 @@ impl Reader<'_> {
         self.program.witness.get_or_insert_default()
     }
 
-    /// `witness NAME TABLE`, or `witness` alone for one that is empty.
+    /// Reads `witness NAME TABLE`, or `witness` alone for one that is empty.
     pub fn witness(&mut self) -> Read<()> {
         self.interpretation();
         if !self.lexer.more() {
@@ -28,38 +28,37 @@ impl Reader<'_> {
             _ => {
                 self.warn(format!(
                     "the witness's value for {} is left out: it is not declared",
-                    shown(name)
+                    quote(name)
                 ));
                 self.lexer.skip_rest()
             }
         }
     }
 
-    /// `universe SORT SIZE`
+    /// Reads `universe SORT SIZE`.
     pub fn universe(&mut self) -> Read<()> {
-        let (sort, size) = (self.sort()?, self.lexer.number()?);
+        let sort = self.sort()?;
+        let size = self.lexer.number()?;
         self.interpretation().universes.insert(sort, size);
         Ok(())
     }
 
-    /// `presumed TRUTH QUANTIFIER`
+    /// Reads `presumed TRUTH QUANTIFIER`.
     pub fn presumed(&mut self) -> Read<()> {
-        let (truth, term) = (
-            self.scalar(&Sort::Bool)? == Value::Bool(true),
-            self.formula()?,
-        );
+        let truth = self.scalar(&Sort::Bool)? == Value::Bool(true);
+        let term = self.formula()?;
         self.interpretation().presumed.insert(term, truth);
         Ok(())
     }
 
-    /// `unspecified FUNCTION (SORTS) TABLE`
+    /// Reads `unspecified FUNCTION (SORTS) TABLE`.
     pub fn unspecified(&mut self) -> Read<()> {
         let mut indices = [0, 0];
         let name = if self.lexer.eat(Token::Open) {
             self.lexer.expect(Token::Word("_"))?;
             let identifier = self.qualified("_")?;
             for (index, word) in indices.iter_mut().zip(&identifier.indices) {
-                *index = self.lexer.small(word)?;
+                *index = self.lexer.parse_u32(word)?;
             }
             identifier.name
         } else {
@@ -96,7 +95,7 @@ impl Reader<'_> {
         let Some((function, result)) = selector.or(operator) else {
             return self.lexer.fail(format!(
                 "{} is no operator or selector for these sorts",
-                shown(name)
+                quote(name)
             ));
         };
         let table = self.table(&sorts, &result)?;
@@ -104,7 +103,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// `:at (ARGUMENTS) RESULT` for each entry, then the result everywhere else if there is one.
+    /// Reads `:at (ARGUMENTS) RESULT` for each entry, then the result everywhere else if there is one.
     fn table(&mut self, arguments: &[Sort], sort: &Sort) -> Read<Table> {
         let mut entries = Vec::new();
         while self.lexer.eat(Token::Keyword("at")) {
@@ -127,8 +126,8 @@ impl Reader<'_> {
     }
 
     fn value(&mut self, sort: &Sort, depth: usize) -> Read<Value> {
-        self.within(depth, limits::VALUE_DEPTH, "levels in a value")?;
-        self.measure(sort)?;
+        self.check_limit(depth, limits::VALUE_DEPTH, "levels in a value")?;
+        self.check_sort_size(sort)?;
         stacker::maybe_grow(64 << 10, 1 << 20, || match sort {
             Sort::Array(pair) => self.array(&pair.0, &pair.1, depth + 1),
             Sort::Seq(element) => self.sequence(element, depth + 1),
@@ -137,7 +136,7 @@ impl Reader<'_> {
             }
             Sort::Declared(..) => match self.lexer.next()? {
                 Token::Word(word) if word.starts_with('@') => {
-                    self.lexer.small(&word[1..]).map(Value::Member)
+                    self.lexer.parse_u32(&word[1..]).map(Value::Member)
                 }
                 other => self.lexer.expected("a member such as `@0`", other),
             },
@@ -157,7 +156,8 @@ impl Reader<'_> {
                 ));
             }
         };
-        // The witness's values are no terms of the program.
+        // A value of the witness is not a term of the program, so the term that reading it made is
+        // removed.
         if self.program.terms.len() == known + 1 && term.0 as usize == known {
             self.program.terms.pop();
             self.literals.remove(&value);
@@ -166,7 +166,7 @@ impl Reader<'_> {
     }
 
     /// Takes `(` and this word, if they come next.
-    fn opens(&mut self, word: &str) -> bool {
+    fn eat_application(&mut self, word: &str) -> bool {
         let mut after = self.lexer.clone();
         let found = after.eat(Token::Open) && after.eat(Token::Word(word));
         if found {
@@ -177,7 +177,7 @@ impl Reader<'_> {
 
     /// A name, alone or as in `(as NAME SORT)`.
     fn sorted_name(&mut self) -> Read<&str> {
-        if self.opens("as") {
+        if self.eat_application("as") {
             Ok(self.qualified("as")?.name)
         } else {
             self.lexer.name()
@@ -193,7 +193,7 @@ impl Reader<'_> {
     }
 
     fn array(&mut self, index: &Sort, element: &Sort, depth: usize) -> Read<Value> {
-        let stores = std::iter::from_fn(|| self.opens("store").then_some(())).count();
+        let stores = std::iter::from_fn(|| self.eat_application("store").then_some(())).count();
         self.lexer.open()?;
         self.expect_name("const")?;
         let otherwise = self.value(element, depth)?;
@@ -207,9 +207,9 @@ impl Reader<'_> {
     }
 
     fn sequence(&mut self, element: &Sort, depth: usize) -> Read<Value> {
-        let joined = self.opens("seq.++");
+        let joined = self.eat_application("seq.++");
         let mut elements = Vec::new();
-        while (joined || elements.is_empty()) && self.opens("seq.unit") {
+        while (joined || elements.is_empty()) && self.eat_application("seq.unit") {
             elements.push(self.value(element, depth)?);
             self.lexer.close()?;
         }
@@ -223,7 +223,7 @@ impl Reader<'_> {
 
     fn data(&mut self, sort: &Sort, depth: usize) -> Read<Value> {
         let start = self.lexer.clone();
-        let bare = self.opens("as");
+        let bare = self.eat_application("as");
         self.lexer = start;
         let applied = !bare && self.lexer.eat(Token::Open);
         let name = self.sorted_name()?.to_owned();
@@ -233,7 +233,7 @@ impl Reader<'_> {
         let Some((index, fields)) = found else {
             return self
                 .lexer
-                .fail(format!("{} is no constructor of this sort", shown(&name)));
+                .fail(format!("{} is no constructor of this sort", quote(&name)));
         };
         let fields = fields
             .iter()

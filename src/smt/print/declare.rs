@@ -1,4 +1,4 @@
-//! Declarations of sorts and symbols, and definitions.
+//! Prints the declarations of sorts and symbols, and the definitions.
 
 use super::names::Names;
 use super::plan::{Edge, Plan};
@@ -34,7 +34,8 @@ impl<'a> Printer<'a> {
             self.out.push_str(")\n");
         }
 
-        let (groups, mut plan) = (order::definitions(program), Plan::new(program));
+        let groups = order::definitions(program);
+        let mut plan = Plan::new(program);
         let mut bodies = Vec::new();
         for group in &groups {
             let root = |&id| {

@@ -24,7 +24,7 @@ pub fn program(program: &Program) -> String {
 
 /// One closed term, with the names that `program` prints.
 pub fn term(program: &Program, id: TermId) -> String {
-    Printer::readable(program).print(|printer| printer.lone_term(id))
+    Printer::readable(program).print(|printer| printer.single_term(id))
 }
 
 pub fn sort(program: &Program, sort: &Sort) -> String {
@@ -36,12 +36,12 @@ pub fn value(program: &Program, sort: &Sort, value: &Value) -> String {
     Printer::readable(program).print(|printer| printer.value(sort, value))
 }
 
-/// An interpretation, for people: a line for each value.
+/// An interpretation for people to read, with one line for each value.
 pub fn interpretation(program: &Program, interpretation: &Interpretation) -> String {
     Printer::readable(program).print(|printer| printer.equations(interpretation))
 }
 
-/// In the syntax of Z3's `check-sat-using`.
+/// A tactic, in the syntax of `check-sat-using`.
 pub fn tactic(tactic: &Tactic) -> String {
     let list = |tactics: &[Tactic]| {
         tactics
@@ -73,7 +73,7 @@ pub fn tactic(tactic: &Tactic) -> String {
     }
 }
 
-/// As it follows `set-option`.
+/// An option and its value, as they follow `set-option`.
 pub fn setting(name: &str, value: &str) -> String {
     if !value.is_empty() && value.chars().all(names::is_plain) {
         return format!(":{name} {value}");
@@ -114,7 +114,7 @@ impl ById<'_> {
     }
 
     pub fn term(&self, id: TermId) -> String {
-        self.printer().print(|printer| printer.lone_term(id))
+        self.printer().print(|printer| printer.single_term(id))
     }
 
     fn printer(&self) -> Printer<'_> {
@@ -166,7 +166,7 @@ impl<'a> Printer<'a> {
         self.out
     }
 
-    fn lone_term(&mut self, id: TermId) {
+    fn single_term(&mut self, id: TermId) {
         let mut plan = Plan::new(self.program);
         let root = plan.root(id, &[], false);
         plan.finish();

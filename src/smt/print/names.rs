@@ -1,4 +1,4 @@
-//! Names that are unique and that no solver keeps for itself, as near to the user's as that allows.
+//! Chooses names that are unique and that no solver reserves, as close to the user's as that allows.
 //!
 //! The printer's own names, for shared terms, tracked assertions and sort parameters, are `$` and a number.
 
@@ -9,9 +9,9 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 /// Longer names are cut, since a name is printed at each use.
-const LONGEST: usize = 200;
+const MAX_NAME_LENGTH: usize = 200;
 
-/// Words of the standard, Z3 and cvc5 that the reader gives no meaning as functions.
+/// Function names that the standard or some solver reserves, beyond those that the reader knows.
 const RESERVED: &str = "_ ! as let exists forall match par lambda choice is true false NaN +oo -oo +zero -zero char \
     BINARY DECIMAL HEXADECIMAL NUMERAL STRING assert echo exit pop push reset simplify include assume -> && equals \
     equiv if_then_else map as-array array-ext card arctan2 bit0 bit1 mkbv eqrange update update-field tuple sep pto \
@@ -19,10 +19,11 @@ const RESERVED: &str = "_ ! as let exists forall match par lambda choice is true
 const RESERVED_SORTS: &str = "_ ! as let exists forall match par -> => Bool bool Proof Int Real Complex Array BitVec bv \
     FloatingPoint Float16 Float32 Float64 Float128 RoundingMode String StringSequence Seq RegLan RegEx Unicode Char \
     List Set FiniteSet Bag Tuple UnitTuple Relation Table Nullable FiniteField";
-/// Solvers keep adding to these families.
-const RESERVED_STARTS: &str = "bv is- str. seq. re. fp. char. int. real. set. bag. rel. table. tuple. nullable. sep. ff. \
+/// Names with these prefixes count as reserved too, since solvers keep adding to these families.
+const RESERVED_PREFIXES: &str = "bv is- str. seq. re. fp. char. int. real. set. bag. rel. table. tuple. nullable. sep. ff. \
     complex. set- get- check- declare- define- reset- block-model";
 
+/// Whether a symbol may hold this character without being quoted.
 pub fn is_plain(c: char) -> bool {
     c.is_ascii_alphanumeric() || "~!@$%^&*_-+=<>.?/".contains(c)
 }
@@ -44,7 +45,7 @@ pub fn quoted(name: &str) -> String {
 fn is_reserved(name: &str) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
     let in_family = || {
-        RESERVED_STARTS
+        RESERVED_PREFIXES
             .split(' ')
             .any(|start| name.starts_with(start))
     };
@@ -58,15 +59,15 @@ fn is_reserved(name: &str) -> bool {
         || (name.len() > 2 && in_family() && !numbered())
 }
 
-/// One name space.
-pub struct Space {
+/// The names that are taken among sorts, or among functions.
+pub struct Namespace {
     taken: FxHashSet<String>,
     is_reserved: fn(&str) -> bool,
     /// The first letter of the names that are made up.
     letter: u8,
 }
 
-impl Space {
+impl Namespace {
     /// The user's name, without what no symbol may hold. Those that start with `.` or `@` belong to solvers.
     fn wanted(name: &str) -> String {
         let ours = name
@@ -83,7 +84,7 @@ impl Space {
         start
             .into_iter()
             .chain(name.chars().map(safe))
-            .take(LONGEST)
+            .take(MAX_NAME_LENGTH)
             .collect()
     }
 
@@ -99,7 +100,10 @@ impl Space {
             ("", round) => format!("{letter}{round}"),
             _ => format!(
                 "{}_{}",
-                wanted.chars().take(LONGEST - 12).collect::<String>(),
+                wanted
+                    .chars()
+                    .take(MAX_NAME_LENGTH - 12)
+                    .collect::<String>(),
                 n + 1
             ),
         }
@@ -108,7 +112,7 @@ impl Space {
     /// Names that need no change are settled first, so that no made-up name displaces one.
     fn assign<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> Vec<String> {
         let settle = |name| {
-            let wanted = Space::wanted(name);
+            let wanted = Namespace::wanted(name);
             let kept = self.is_free(&wanted) && self.taken.insert(wanted.clone());
             (wanted, kept)
         };
@@ -119,7 +123,7 @@ impl Space {
                 return quoted(&wanted);
             }
             let counter = counters
-                .entry(wanted.chars().take(LONGEST - 12).collect())
+                .entry(wanted.chars().take(MAX_NAME_LENGTH - 12).collect())
                 .or_default();
             loop {
                 let name = self.variant(&wanted, *counter);
@@ -133,6 +137,7 @@ impl Space {
     }
 }
 
+/// How sorts and symbols are named: by their ids for a solver's parser, or as the user named them.
 pub enum Names {
     ById {
         old: bool,
@@ -143,14 +148,14 @@ pub enum Names {
         members: Vec<Vec<Vec<String>>>,
         /// Empty for bound variables.
         symbols: Vec<String>,
-        functions: Space,
+        functions: Namespace,
     },
 }
 
 impl Names {
     pub fn readable(program: &Program) -> Names {
         let is_reserved_sort = |name: &str| RESERVED_SORTS.split(' ').any(|word| word == name);
-        let mut sorts = Space {
+        let mut sorts = Namespace {
             taken: FxHashSet::default(),
             is_reserved: is_reserved_sort,
             letter: b'A',
@@ -168,7 +173,7 @@ impl Names {
                 .into_iter()
                 .chain(c.fields.iter().map(|(name, _)| &**name))
         });
-        let mut functions = Space {
+        let mut functions = Namespace {
             taken: FxHashSet::default(),
             is_reserved,
             letter: b'a',
@@ -202,7 +207,7 @@ impl Names {
     }
 
     /// Whether to use the spellings that every Z3 reads.
-    pub fn are_old(&self) -> bool {
+    pub fn use_old_spellings(&self) -> bool {
         matches!(self, Names::ById { old: true })
     }
 
@@ -240,7 +245,8 @@ pub struct Variables {
     visible: FxHashSet<String>,
     /// Each variable, its name in `visible`, and how an outer binding of the same variable is printed.
     trail: Vec<(SymbolId, String, Option<String>)>,
-    /// Variants below this number are not tried, so that a search never goes over the same ground.
+    /// For each variable in scope, the lowest variant of a name that an inner variable tries, which
+    /// keeps naming linear.
     counters: Vec<usize>,
 }
 
@@ -254,7 +260,7 @@ impl Variables {
         let name = match names {
             Names::ById { .. } => names.symbol(id).into_owned(),
             Names::Readable { functions, .. } => {
-                let wanted = Space::wanted(&program[id].name);
+                let wanted = Namespace::wanted(&program[id].name);
                 let mut name = wanted.clone();
                 while !functions.is_free(&name) || self.visible.contains(&name) {
                     name = if wanted.is_empty() {

@@ -1,4 +1,5 @@
-//! The order of declarations: each after those that it needs, and together with those that need it in turn.
+//! Orders declarations: each comes after those that it needs, and together with those that need it
+//! in turn.
 
 use crate::smt::{Head, Program, Role, Sort, SymbolId, TermId};
 use std::ops::Range;
@@ -42,7 +43,8 @@ enum Step {
     Leave(SymbolId),
 }
 
-/// A recursive group holds every definition that its first one needs and that is not yet printed.
+/// The definitions in the order in which to print them. A recursive group holds every definition
+/// that its first one needs and that is not yet printed.
 pub fn definitions(program: &Program) -> Vec<Definitions> {
     let is_defined = |&id: &SymbolId| matches!(program[id].role, Role::Defined { .. });
     let mut steps: Vec<Step> = program
@@ -54,11 +56,10 @@ pub fn definitions(program: &Program) -> Vec<Definitions> {
     if steps.is_empty() {
         return Vec::new();
     }
-    let (mut seen_terms, mut seen_symbols) = (
-        vec![false; program.terms.len()],
-        vec![false; program.symbols.len()],
-    );
-    let (mut done, mut group) = (Vec::new(), Vec::new());
+    let mut seen_terms = vec![false; program.terms.len()];
+    let mut seen_symbols = vec![false; program.symbols.len()];
+    let mut done = Vec::new();
+    let mut group = Vec::new();
     while let Some(step) = steps.pop() {
         match step {
             Step::Term(id) if !std::mem::replace(&mut seen_terms[id.0 as usize], true) => {

@@ -11,6 +11,7 @@ use std::ops::Range;
 /// A place where a `let` can stand. An inner place has a higher number than those around it.
 pub type Place = u32;
 const NOWHERE: Place = 0;
+/// Marks a node that several commands use.
 const MANY: Place = Place::MAX;
 
 /// A use of a node, and the place in front of it, if there is one.
@@ -24,6 +25,7 @@ pub struct Edge {
 pub struct Node {
     pub term: TermId,
     operands: Range<u32>,
+    /// Where its `let` stands, if it gets one.
     home: Place,
     uses: u32,
     /// The number in its name, if it has one.
@@ -57,10 +59,13 @@ enum Step<'a> {
     Build(TermId, Place, Place),
     /// Like `Visit`, in a new place that binds these variables.
     Within(TermId, Place, &'a [SymbolId]),
+    /// Like `Visit`, for a term that shares nothing with the others.
     Copy(TermId),
+    /// Gives a variable back the binder that it had before.
     Restore(SymbolId, Option<Place>),
 }
 
+/// Whether a literal is long enough to be worth a name when it is used twice.
 fn is_long(value: &Value) -> bool {
     match value {
         Value::Int(number) => number.bits() > 256,
@@ -74,19 +79,17 @@ fn is_long(value: &Value) -> bool {
 
 impl<'a> Plan<'a> {
     pub fn new(program: &'a Program) -> Plan<'a> {
-        let (nodes, edges, roots, definitions) = Default::default();
-        let (known, long_literals, binders, lets) = Default::default();
         Plan {
             program,
-            nodes,
-            edges,
-            roots,
+            nodes: Vec::new(),
+            edges: Vec::new(),
+            roots: Vec::new(),
             places: NOWHERE,
-            known,
-            long_literals,
-            binders,
-            definitions,
-            lets,
+            known: FxHashMap::default(),
+            long_literals: FxHashMap::default(),
+            binders: FxHashMap::default(),
+            definitions: Vec::new(),
+            lets: FxHashMap::default(),
             names: 0,
         }
     }
@@ -101,21 +104,27 @@ impl<'a> Plan<'a> {
         self.places
     }
 
-    /// Takes in a term of a command, or the body of a definition. One that stands `apart` shares with no other.
-    pub fn root(&mut self, id: TermId, parameters: &'a [SymbolId], apart: bool) -> Edge {
-        let floor = if apart { self.places + 1 } else { NOWHERE };
-        let (mut steps, mut done) = (vec![Step::Within(id, floor, parameters)], Vec::new());
+    /// Adds a term of a command, or the body of a definition. One that `is_isolated` shares no
+    /// subterm with any other.
+    pub fn root(&mut self, id: TermId, parameters: &'a [SymbolId], is_isolated: bool) -> Edge {
+        let outermost = if is_isolated {
+            self.places + 1
+        } else {
+            NOWHERE
+        };
+        let mut steps = vec![Step::Within(id, outermost, parameters)];
+        let mut done = Vec::new();
         while let Some(step) = steps.pop() {
             match step {
-                Step::Visit(id, floor, place) => {
-                    self.visit(id, floor, place, &mut steps, &mut done)
+                Step::Visit(id, outermost, place) => {
+                    self.visit(id, outermost, place, &mut steps, &mut done)
                 }
                 Step::Build(id, home, place) => {
                     let start = self.edges.len() as u32;
                     self.edges
                         .extend(done.drain(done.len() - self.program[id].operands.len()..));
-                    let (node, operands) =
-                        (self.nodes.len() as u32, start..self.edges.len() as u32);
+                    let node = self.nodes.len() as u32;
+                    let operands = start..self.edges.len() as u32;
                     self.nodes.push(Node {
                         term: id,
                         operands,
@@ -127,14 +136,14 @@ impl<'a> Plan<'a> {
                     self.known.insert((id, home), node);
                     done.push(Edge { node, place });
                 }
-                Step::Within(id, floor, variables) => {
+                Step::Within(id, outermost, variables) => {
                     let place = self.place();
                     steps.extend(
                         variables
                             .iter()
                             .map(|&own| Step::Restore(own, self.binders.insert(own, place))),
                     );
-                    steps.push(Step::Visit(id, floor, place));
+                    steps.push(Step::Visit(id, outermost, place));
                 }
                 Step::Copy(id) => steps.push(Step::Within(id, self.places + 1, &[])),
                 Step::Restore(variable, Some(place)) => drop(self.binders.insert(variable, place)),
@@ -148,7 +157,7 @@ impl<'a> Plan<'a> {
     fn visit(
         &mut self,
         id: TermId,
-        floor: Place,
+        outermost: Place,
         place: Place,
         steps: &mut Vec<Step<'a>>,
         done: &mut Vec<Edge>,
@@ -158,7 +167,7 @@ impl<'a> Plan<'a> {
             .free
             .iter()
             .filter_map(|variable| self.binders.get(variable).copied())
-            .fold(floor, Place::max);
+            .fold(outermost, Place::max);
         let mut known = self.known.get(&(id, home)).copied();
         // The reader has one term for equal literals.
         if let (None, Head::Literal(value)) = (known, &term.head)
@@ -179,8 +188,8 @@ impl<'a> Plan<'a> {
         steps.extend(term.operands.iter().enumerate().rev().map(
             |(at, &operand)| match term.head {
                 Head::Quantifier(_) if at > 0 => Step::Copy(operand),
-                _ if term.head.binds(at).is_empty() => Step::Visit(operand, floor, NOWHERE),
-                _ => Step::Within(operand, floor, term.head.binds(at)),
+                _ if term.head.binds(at).is_empty() => Step::Visit(operand, outermost, NOWHERE),
+                _ => Step::Within(operand, outermost, term.head.binds(at)),
             },
         ));
     }

@@ -1,4 +1,4 @@
-//! A whole program: its setup, declarations, calls and witness.
+//! Prints a whole program: its setup, declarations, calls and witness.
 
 use super::names::quoted;
 use super::plan::{Edge, Plan};
@@ -46,7 +46,8 @@ impl Printer<'_> {
             .flat_map(Call::terms)
             .chain(presumed.iter().map(|&(term, _)| term));
         let (plan, roots) = self.declarations(terms);
-        let (mut roots, mut names) = (&roots[..], plan.names..);
+        let mut roots = &roots[..];
+        let mut names = plan.names..;
         for call in &program.calls {
             let own;
             (own, roots) = roots.split_at(call.terms().len());
@@ -113,7 +114,7 @@ impl Printer<'_> {
         }
         let logic = Logic::declared(self.program);
         match &setup.engine {
-            // Then Z3's front end makes the same solver.
+            // With this logic, a text front end makes the same solver object.
             Engine::ForLogic(name)
                 if name == HORN || Logic::named(name).is_some_and(|named| logic.within(&named)) =>
             {

@@ -34,7 +34,7 @@ impl<'a> Printer<'a> {
     /// The body of the definition that a shared node becomes.
     pub fn shared_body(&mut self, plan: &Plan, edge: Edge) {
         let mut pieces = Vec::new();
-        behind_lets(plan, edge, Piece::Node(edge.node), &mut pieces);
+        within_lets(plan, edge, Piece::Node(edge.node), &mut pieces);
         pieces.reverse();
         self.pieces(plan, pieces);
     }
@@ -48,7 +48,7 @@ impl<'a> Printer<'a> {
                     let inner = plan.nodes[edge.node as usize]
                         .name
                         .map_or(Piece::Node(edge.node), Piece::Name);
-                    behind_lets(plan, edge, inner, &mut pieces);
+                    within_lets(plan, edge, inner, &mut pieces);
                 }
                 Piece::Node(node) => self.node(
                     &self.program[plan.nodes[node as usize].term],
@@ -174,10 +174,10 @@ impl<'a> Printer<'a> {
     pub fn operator(&mut self, op: Op, [first, second]: [u32; 2]) {
         let old = spelling::OLD
             .iter()
-            .find(|(_, own)| self.names.are_old() && *own == op);
+            .find(|(_, own)| self.names.use_old_spellings() && *own == op);
         let name = old.map_or(op.info().name, |(name, _)| name);
         match op.info().indices {
-            _ if op == Op::Divisible && self.names.are_old() => {
+            _ if op == Op::Divisible && self.names.use_old_spellings() => {
                 put!(self, "divides {first}")
             }
             0 => self.out.push_str(name),
@@ -219,7 +219,7 @@ impl<'a> Printer<'a> {
 }
 
 /// Appends `inner` to `pieces`, inside the `let`s of the edge's place.
-fn behind_lets<'a>(plan: &Plan, edge: Edge, inner: Piece<'a>, pieces: &mut Vec<Piece<'a>>) {
+fn within_lets<'a>(plan: &Plan, edge: Edge, inner: Piece<'a>, pieces: &mut Vec<Piece<'a>>) {
     let bound = plan.lets.get(&edge.place).map_or(&[][..], Vec::as_slice);
     let levels =
         || bound.chunk_by(|&a, &b| plan.nodes[a as usize].height == plan.nodes[b as usize].height);

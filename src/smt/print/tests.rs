@@ -39,10 +39,8 @@ fn a_round_trip_keeps_the_setup_the_calls_and_the_witness() {
 #[test]
 fn generated_programs_read_back_with_their_calls_sharing_and_values() {
     let facts = |program: &Program| {
-        let (mut evaluator, witness) = (
-            Evaluator::default(),
-            program.witness.clone().unwrap_or_default(),
-        );
+        let mut evaluator = Evaluator::default();
+        let witness = program.witness.clone().unwrap_or_default();
         let terms = program.calls.iter().flat_map(Call::terms);
         let values: Vec<_> = terms
             .map(|term| evaluator.value(program, &witness, term))
@@ -55,9 +53,11 @@ fn generated_programs_read_back_with_their_calls_sharing_and_values() {
         (program.setup.clone(), calls, values)
     };
     for (name, program) in generated(&context(&full_profile(), None), 40) {
-        let (again, text) = (reread(&program), print::program(&program));
+        let again = reread(&program);
+        let text = print::program(&program);
         assert!(facts(&again) == facts(&program), "{name}\n{text}");
-        let (once, twice) = (print::program(&again), print::program(&reread(&again)));
+        let once = print::program(&again);
+        let twice = print::program(&reread(&again));
         assert_eq!(once, twice, "{name}");
         assert_eq!(
             once.matches('(').count(),
@@ -133,7 +133,8 @@ fn awkward_names() -> Program {
 
 #[test]
 fn any_names_come_out_unique_and_good_ones_unchanged() {
-    let (before, after) = (awkward_names(), reread(&awkward_names()));
+    let before = awkward_names();
+    let after = reread(&awkward_names());
     assert_eq!(after.terms, before.terms);
     assert_eq!(
         [1, 3, 11].map(|index| &*after.symbols[index].name),

@@ -1,4 +1,4 @@
-//! Sorts and values.
+//! Prints sorts and values.
 
 use super::term::datatype;
 use super::{Printer, put};
@@ -16,7 +16,7 @@ impl Printer<'_> {
                 put!(self, "{sort:?}")
             }
             // Z3 4.8.7 does not know `RegLan`.
-            Sort::RegLan if self.names.are_old() => self.out.push_str("(RegEx String)"),
+            Sort::RegLan if self.names.use_old_spellings() => self.out.push_str("(RegEx String)"),
             Sort::RegLan => self.out.push_str("RegLan"),
             Sort::BitVec(width) => put!(self, "(_ BitVec {width})"),
             Sort::Float(Format {
@@ -40,6 +40,7 @@ impl Printer<'_> {
         self.out.extend((!parts.is_empty()).then_some(')'));
     }
 
+    /// Writes `(as NAME SORT)`.
     pub fn stated(&mut self, name: &str, sort: &Sort) {
         put!(self, "(as {name} ");
         self.sort(sort);
@@ -62,7 +63,8 @@ impl Printer<'_> {
                 self.signed(number.is_negative(), number.magnitude().to_string())
             }
             (Value::Real(number), _) => {
-                let (above, below) = (number.numer().magnitude(), number.denom());
+                let above = number.numer().magnitude();
+                let below = number.denom();
                 let text = if below.is_one() {
                     format!("{above}.0")
                 } else {
@@ -129,7 +131,7 @@ impl Printer<'_> {
         )
     }
 
-    /// The shorter of its two spellings.
+    /// Writes a bit-vector in the shorter of its two spellings.
     fn bit_vector(&mut self, width: u32, bits: &BigUint) {
         let length = 2 + if width.is_multiple_of(4) {
             width / 4
@@ -148,7 +150,8 @@ impl Printer<'_> {
             significand,
         } = format;
         let field = |from: u32, width: u32| (bits >> from) & ((BigUint::one() << width) - 1u8);
-        let (fraction, power) = (field(0, significand - 1), field(significand - 1, exponent));
+        let fraction = field(0, significand - 1);
+        let power = field(significand - 1, exponent);
         let negative = bits.bit(u64::from(exponent + significand - 1));
         let sign = if negative { '-' } else { '+' };
         match (
@@ -161,10 +164,8 @@ impl Printer<'_> {
                 put!(self, "(_ {sign}zero {exponent} {significand})")
             }
             (false, _) => {
-                let (power, fraction) = (
-                    Self::digits(exponent, &power),
-                    Self::digits(significand - 1, &fraction),
-                );
+                let power = Self::digits(exponent, &power);
+                let fraction = Self::digits(significand - 1, &fraction);
                 put!(self, "(fp #b{} {power} {fraction})", u8::from(negative));
             }
         }

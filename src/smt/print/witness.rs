@@ -1,11 +1,11 @@
-//! Interpretations: the witness's comment lines, and equations for people.
+//! Prints interpretations: as the witness's comment lines, and as equations for people to read.
 
 use super::term::datatype;
 use super::{Printer, put};
 use crate::smt::{Interpretation, Sort, Table, Unspecified, Value};
 
 /// A function that has a table.
-struct Row<'t> {
+struct FunctionTable<'t> {
     name: String,
     arguments: Vec<Sort>,
     sort: Sort,
@@ -14,14 +14,18 @@ struct Row<'t> {
 }
 
 impl Printer<'_> {
-    fn rows<'t>(&mut self, interpretation: &'t Interpretation) -> Vec<Row<'t>> {
-        let mut rows = Vec::new();
+    fn function_tables<'t>(
+        &mut self,
+        interpretation: &'t Interpretation,
+    ) -> Vec<FunctionTable<'t>> {
+        let mut function_tables = Vec::new();
         for (&id, table) in &interpretation.symbols {
             let Some(symbol) = self.program.symbols.get(id.0 as usize) else {
                 continue;
             };
-            let (name, arguments) = (self.names.symbol(id).into_owned(), symbol.arguments.clone());
-            rows.push(Row {
+            let name = self.names.symbol(id).into_owned();
+            let arguments = symbol.arguments.clone();
+            function_tables.push(FunctionTable {
                 name,
                 arguments,
                 sort: symbol.sort.clone(),
@@ -40,7 +44,7 @@ impl Printer<'_> {
                     self.out += &self.names.member(datatype(of), *index, Some(*field))
                 }
             }
-            rows.push(Row {
+            function_tables.push(FunctionTable {
                 name: self.out.split_off(start),
                 arguments,
                 sort,
@@ -48,7 +52,7 @@ impl Printer<'_> {
                 unspecified: true,
             });
         }
-        rows
+        function_tables
     }
 
     fn values(&mut self, sorts: &[Sort], values: &[Value]) {
@@ -64,13 +68,13 @@ impl Printer<'_> {
             self.sort(sort);
             put!(self, " {size}\n");
         }
-        for Row {
+        for FunctionTable {
             name,
             arguments,
             sort,
             table,
             unspecified,
-        } in self.rows(witness)
+        } in self.function_tables(witness)
         {
             if unspecified {
                 put!(self, "; squall unspecified {name} ");
@@ -104,13 +108,13 @@ impl Printer<'_> {
                 if *size == 1 { "" } else { "s" }
             );
         }
-        for Row {
+        for FunctionTable {
             name,
             arguments,
             sort,
             table,
             unspecified,
-        } in self.rows(interpretation)
+        } in self.function_tables(interpretation)
         {
             for (point, result) in &table.entries {
                 put!(self, "({name} ");

@@ -1,4 +1,4 @@
-//! Fewer and plainer calls.
+//! Drops calls, and replaces calls by simpler ones.
 
 use crate::base::{Gate, shorter, without};
 use crate::smt::{Call, Engine, Op, Program, Scopes, rewrite};
@@ -48,7 +48,7 @@ pub fn calls(gate: &mut dyn Gate<Program>) {
 
 /// Puts plainer calls in place of each call.
 pub fn plain(gate: &mut dyn Gate<Program>) {
-    let at = |program: &Program, place: usize| {
+    let edits_at = |program: &Program, place: usize| {
         Some(
             plainer(program, program.calls.get(place)?)
                 .into_iter()
@@ -56,13 +56,14 @@ pub fn plain(gate: &mut dyn Gate<Program>) {
                 .collect(),
         )
     };
-    gate.sweep(at, |program, (place, calls): &(usize, Vec<Call>)| {
+    gate.sweep(edits_at, |program, (place, calls): &(usize, Vec<Call>)| {
         Some(with_calls(
             program,
             [&program.calls[..*place], calls, &program.calls[place + 1..]].concat(),
         ))
     });
-    // Standard text can say this, so any binary of the solver replays it.
+    // A tactic as the engine becomes `check-sat-using`, which a solver's binary can replay from the
+    // text.
     let mut using = Program::clone(&gate.best());
     if let Engine::Tactic(tactic) = std::mem::take(&mut using.setup.engine) {
         using
@@ -74,8 +75,9 @@ pub fn plain(gate: &mut dyn Gate<Program>) {
     }
 }
 
+/// The lists of calls that may replace this call, the simplest first.
 fn plainer(program: &Program, call: &Call) -> Vec<Vec<Call>> {
-    fn each<T: Clone>(items: &[T], make: impl Fn(Vec<T>) -> Call) -> Vec<Vec<Call>> {
+    fn with_fewer<T: Clone>(items: &[T], make: impl Fn(Vec<T>) -> Call) -> Vec<Vec<Call>> {
         shorter(items)
             .into_iter()
             .map(|fewer| vec![make(fewer)])
@@ -96,7 +98,7 @@ fn plainer(program: &Program, call: &Call) -> Vec<Vec<Call>> {
                 assumptions: assumptions.clone(),
                 core: false,
             }];
-            let fewer = each(&assumptions, |assumptions| Call::Check {
+            let fewer = with_fewer(&assumptions, |assumptions| Call::Check {
                 assumptions,
                 core,
             });
@@ -113,17 +115,17 @@ fn plainer(program: &Program, call: &Call) -> Vec<Vec<Call>> {
                 assumptions: assumptions.clone(),
                 core: false,
             }];
-            let fewer = each(&variables, |variables| Call::Consequences {
+            let fewer = with_fewer(&variables, |variables| Call::Consequences {
                 assumptions: assumptions.clone(),
                 variables,
             });
-            let freer = each(&assumptions, |assumptions| Call::Consequences {
+            let fewer_assumptions = with_fewer(&assumptions, |assumptions| Call::Consequences {
                 assumptions,
                 variables: variables.clone(),
             });
-            [vec![check], fewer, freer].concat()
+            [vec![check], fewer, fewer_assumptions].concat()
         }
-        Call::GetValue(terms) => each(&terms, Call::GetValue),
+        Call::GetValue(terms) => with_fewer(&terms, Call::GetValue),
         Call::Inspect {
             name,
             choices,
@@ -134,15 +136,15 @@ fn plainer(program: &Program, call: &Call) -> Vec<Vec<Call>> {
                 choices,
                 terms,
             };
-            let fewer = each(&terms, |terms| inspect(choices.clone(), terms));
+            let fewer = with_fewer(&terms, |terms| inspect(choices.clone(), terms));
             [
                 fewer,
-                each(&choices, |choices| inspect(choices, terms.clone())),
+                with_fewer(&choices, |choices| inspect(choices, terms.clone())),
             ]
             .concat()
         }
         Call::Simplify { term, flipped } => {
-            each(&flipped, |flipped| Call::Simplify { term, flipped })
+            with_fewer(&flipped, |flipped| Call::Simplify { term, flipped })
         }
         Call::Substitute { term, .. } => vec![vec![Call::Simplify {
             term,

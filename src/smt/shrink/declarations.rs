@@ -1,10 +1,11 @@
-//! Smaller declarations and shorter names.
+//! Makes declarations smaller, and names shorter.
 
 use super::edit::rebuild;
 use crate::base::Gate;
 use crate::smt::{Head, Program, Role, Sort, SortId, SymbolId};
 use std::sync::Arc;
 
+/// A part of a declaration that can be dropped.
 #[derive(Clone, Copy)]
 enum Part {
     Argument(SymbolId, usize),
@@ -15,7 +16,7 @@ enum Part {
 
 /// Drops arguments of functions, and constructors and fields of datatypes.
 pub fn parts(gate: &mut dyn Gate<Program>) {
-    let at = |program: &Program, place: usize| {
+    let edits_at = |program: &Program, place: usize| {
         let mut parts = Vec::new();
         for id in program.symbol_ids() {
             parts.extend(
@@ -32,31 +33,33 @@ pub fn parts(gate: &mut dyn Gate<Program>) {
         }
         Some(vec![*parts.get(place)?])
     };
-    gate.sweep(at, |program, &part| without_part(program, part));
+    gate.sweep(edits_at, |program, &part| without_part(program, part));
 }
 
 fn without_part(program: &Program, part: Part) -> Option<Program> {
-    let mut into = program.clone();
+    let mut edited = program.clone();
     // The witness's values no longer fit. A wrong `unsat` gets a new witness from the reference.
-    into.witness = None;
+    edited.witness = None;
     match part {
         Part::Argument(id, position) => {
-            let symbol = &mut into.symbols[id.0 as usize];
+            let symbol = &mut edited.symbols[id.0 as usize];
             symbol.arguments.remove(position);
             if let Role::Defined {
                 parameters, body, ..
             } = &mut symbol.role
             {
-                (!program[*body].free.contains(&parameters.remove(position))).then_some(())?;
+                if program[*body].free.contains(&parameters.remove(position)) {
+                    return None;
+                }
             }
         }
         Part::Constructor(id, index) => drop(
-            into.sorts[id.0 as usize]
+            edited.sorts[id.0 as usize]
                 .constructors
                 .remove(index as usize),
         ),
         Part::Field(id, index, field) => drop(
-            into.sorts[id.0 as usize].constructors[index as usize]
+            edited.sorts[id.0 as usize].constructors[index as usize]
                 .fields
                 .remove(field as usize),
         ),
@@ -64,7 +67,7 @@ fn without_part(program: &Program, part: Part) -> Option<Program> {
     // What follows the part that goes moves up; a use of the part itself ends the attempt.
     let renumber =
         |own: &mut u32, gone: u32| (*own != gone).then(|| *own -= u32::from(*own > gone));
-    rebuild(program, into, |_, id, head, operands| {
+    rebuild(program, edited, |_, id, head, operands| {
         let term = &program[id];
         let subject = if let Head::Constructor(_) = head {
             Some(id)
@@ -99,7 +102,8 @@ fn without_part(program: &Program, part: Part) -> Option<Program> {
     })
 }
 
-/// One letter each, while they last. A name can matter, so they are shortened in groups.
+/// Renames symbols and sorts to single letters, as far as those last. A name can matter to a
+/// failure, so this is tested too.
 pub fn names(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     let count = names_of(&mut Program::clone(&program)).count();
@@ -111,10 +115,8 @@ pub fn names(gate: &mut dyn Gate<Program>) {
         {
             // Solvers take `e` for Euler's number.
             let letters = b"abcdfghijkmnpqrstuvwxyz";
-            let (letter, round) = (
-                char::from(letters[index % letters.len()]),
-                index / letters.len(),
-            );
+            let letter = char::from(letters[index % letters.len()]);
+            let round = index / letters.len();
             *name = if round == 0 {
                 letter.to_string()
             } else {

@@ -1,15 +1,15 @@
-//! DeltaSMT, from Brummayer and Biere, "Fuzzing and Delta-Debugging SMT Solvers".
+//! Implements the reducer DeltaSMT, from Brummayer and Biere, "Fuzzing and Delta-Debugging SMT Solvers".
 //!
 //! The paper's formula has one root; here each term of each call is one. Where there is a witness, a new root that
-//! is false under it is negated, so that a wrong `unsat` stays wrong. The paper's timeouts are the gate's.
+//! is false under it is negated, so that a wrong `unsat` stays wrong. Timeouts are left to the `Gate`.
 
 use super::edit::{Edit, breadth_first, each_term, small_value, witness_value};
 use crate::base::Gate;
 use crate::smt::{Call, Head, Op, Program, Sort, TermId, Value, rewrite};
 
-/// The first step: each root gives way to one of its Boolean children, again and again.
+/// The first step: replaces each root by one of its Boolean children, repeatedly.
 pub fn boolean_layer(gate: &mut dyn Gate<Program>) {
-    roots(gate, |program, root| {
+    replace_roots(gate, |program, root| {
         // Under a negation that the witness asks for, the children are one level down.
         let inner = if program[root].op() == Some(Op::Not) {
             program[root].operands[0]
@@ -23,7 +23,8 @@ pub fn boolean_layer(gate: &mut dyn Gate<Program>) {
     });
 }
 
-/// The second step: each term, breadth first, gives way to 0, 1, the end of a chain below it, or a child.
+/// The second step: replaces each term, breadth first, by 0, 1, the end of a chain below it, or a
+/// child.
 pub fn terms(gate: &mut dyn Gate<Program>) {
     each_term(gate, |program, id| {
         let term = &program[id];
@@ -43,7 +44,7 @@ pub fn terms(gate: &mut dyn Gate<Program>) {
     });
 }
 
-/// What is left when unary operators and writes are skipped.
+/// The first term from `id` down that is neither a unary operator nor a `store`.
 fn chain_end(program: &Program, mut id: TermId) -> TermId {
     while program[id]
         .op()
@@ -54,15 +55,24 @@ fn chain_end(program: &Program, mut id: TermId) -> TermId {
     id
 }
 
-/// The last step: each root gives way to any term of its kind below it, the deepest first.
+/// The last step: replaces each root by any suitable term below it, the deepest first.
 pub fn new_root(gate: &mut dyn Gate<Program>) {
-    roots(gate, |program, root| {
+    replace_roots(gate, |program, root| {
         breadth_first(program, [root]).into_iter().rev().collect()
     });
 }
 
-fn roots(gate: &mut dyn Gate<Program>, below: impl Fn(&Program, TermId) -> Vec<TermId>) {
-    let at = |program: &Program, place: usize| {
+/// A new term for the root at `place`, counted over the terms of all calls.
+struct NewRoot {
+    place: usize,
+    id: TermId,
+    /// Whether the root is a formula that the program asserts or assumes.
+    asserted: bool,
+}
+
+/// Tries the terms that `below` gives in place of each root.
+fn replace_roots(gate: &mut dyn Gate<Program>, below: impl Fn(&Program, TermId) -> Vec<TermId>) {
+    let edits_at = |program: &Program, place: usize| {
         let terms = program
             .calls
             .iter()
@@ -79,13 +89,22 @@ fn roots(gate: &mut dyn Gate<Program>, below: impl Fn(&Program, TermId) -> Vec<T
             below(program, root)
                 .into_iter()
                 .filter(fits)
-                .map(|id| (place, id, asserted))
+                .map(|id| NewRoot {
+                    place,
+                    id,
+                    asserted,
+                })
                 .collect(),
         )
     };
     gate.sweep(
-        at,
-        |program, &(place, id, asserted): &(usize, TermId, bool)| {
+        edits_at,
+        |program,
+         &NewRoot {
+             place,
+             id,
+             asserted,
+         }: &NewRoot| {
             let mut edited = program.clone();
             let negate = asserted && witness_value(program, id) == Some(Value::Bool(false));
             let root = match program[id].op() {

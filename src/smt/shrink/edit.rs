@@ -1,4 +1,4 @@
-//! Edits of single terms, and the order in which passes visit terms.
+//! Edits single terms for the passes, and gives the order in which they visit terms.
 
 use crate::base::Gate;
 use crate::smt::eval::Evaluator;
@@ -14,8 +14,10 @@ pub enum Edit {
 }
 
 impl Edit {
+    /// The program with this in place of the term `id`; `None` if that is ill sorted.
     pub fn make(&self, program: &Program, id: TermId) -> Option<Program> {
-        let (mut edited, sort) = (program.clone(), &program[id].sort);
+        let mut edited = program.clone();
+        let sort = &program[id].sort;
         let new = match self {
             Edit::Term(term) => *term,
             Edit::Value(value) => rewrite::value_term(&mut edited, sort, value)?,
@@ -45,7 +47,8 @@ pub fn witness_value(program: &Program, id: TermId) -> Option<Value> {
     )
 }
 
-/// The terms under `roots` and in the definitions that they use, level by level. Axioms are left out.
+/// The terms under `roots` and in the definitions that they use, level by level. Recursive
+/// definitions are left out.
 pub fn breadth_first(program: &Program, roots: impl IntoIterator<Item = TermId>) -> Vec<TermId> {
     let mut seen = vec![false; program.terms.len()];
     let mut first_time = |id: &TermId| !std::mem::replace(&mut seen[id.0 as usize], true);
@@ -128,13 +131,14 @@ pub fn rebuild(
     mut into: Program,
     change: impl Fn(&Program, TermId, &mut Head, &mut Vec<TermId>) -> Option<Sort>,
 ) -> Option<Program> {
-    // That would change an axiom.
+    // A recursive definition is an axiom, and must not change.
     if program.has_recursion() {
         return None;
     }
     into.terms.clear();
     for (id, term) in program.term_ids().zip(&program.terms) {
-        let (mut head, mut operands) = (term.head.clone(), term.operands.to_vec());
+        let mut head = term.head.clone();
+        let mut operands = term.operands.to_vec();
         let sort = change(&into, id, &mut head, &mut operands)?;
         into.add(head, &operands, Some(&sort))?;
     }

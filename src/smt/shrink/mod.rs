@@ -1,8 +1,10 @@
-//! Passes that make an SMT program smaller. Those that remove the most for a test come first.
+//! Holds the passes that make an SMT program smaller. Those that remove the most for one test come
+//! first.
 
 mod calls;
 mod declarations;
 mod deltasmt;
+mod depth;
 mod edit;
 mod setup;
 mod storm;
@@ -22,6 +24,10 @@ pub const PASSES: &[Pass<Program>] = &[
     Pass {
         name: "calls",
         run: calls::calls,
+    },
+    Pass {
+        name: "deep terms",
+        run: depth::shorten,
     },
     Pass {
         name: "options",
@@ -81,6 +87,7 @@ pub const PASSES: &[Pass<Program>] = &[
     },
 ];
 
+/// The passes that run once, at the end.
 pub const POLISH: &[Pass<Program>] = &[
     Pass {
         name: "operators",

@@ -1,4 +1,4 @@
-//! Back towards the solver's defaults: fewer options, a plainer engine, smaller tactics.
+//! Moves a program towards the solver's defaults: fewer options, a simpler engine, smaller tactics.
 
 use crate::base::{Gate, shorter, without};
 use crate::smt::{Call, Engine, Program, Setup, Tactic};
@@ -12,6 +12,7 @@ pub fn options(gate: &mut dyn Gate<Program>) {
         proofs,
         ..
     } = &program.setup;
+    // The first three edits reset the engine, the route through text and proofs. The others each drop an option.
     gate.prune(3 + options.len(), |gone| {
         let setup = Setup {
             reports_work: false,
@@ -52,7 +53,7 @@ pub fn options(gate: &mut dyn Gate<Program>) {
 }
 
 pub fn tactics(gate: &mut dyn Gate<Program>) {
-    let at = |program: &Program, place| {
+    let edits_at = |program: &Program, place| {
         Some(
             smaller(tactics_of(&mut program.clone()).nth(place)?)
                 .into_iter()
@@ -60,7 +61,7 @@ pub fn tactics(gate: &mut dyn Gate<Program>) {
                 .collect(),
         )
     };
-    gate.sweep(at, |program, (place, tactic): &(usize, Tactic)| {
+    gate.sweep(edits_at, |program, (place, tactic): &(usize, Tactic)| {
         let mut edited = program.clone();
         *tactics_of(&mut edited).nth(*place)? = tactic.clone();
         Some(edited)
@@ -94,11 +95,11 @@ pub fn parts(tactic: &Tactic) -> Vec<&Tactic> {
 /// Each tactic that is one step smaller.
 fn smaller(tactic: &Tactic) -> Vec<Tactic> {
     let lists = |list: &[Tactic]| {
-        let with = |at: usize, part| [&list[..at], &[part], &list[at + 1..]].concat();
-        let within = (0..list.len()).flat_map(|at| {
-            smaller(&list[at])
+        let with = |index: usize, part| [&list[..index], &[part], &list[index + 1..]].concat();
+        let within = (0..list.len()).flat_map(|index| {
+            smaller(&list[index])
                 .into_iter()
-                .map(move |part| with(at, part))
+                .map(move |part| with(index, part))
         });
         Vec::from_iter(
             shorter(list)

@@ -1,4 +1,4 @@
-//! Algorithm 2 of Mansur et al., "Detecting Critical Bugs in SMT Solvers Using Blackbox Mutational Fuzzing" (2020).
+//! Implements Algorithm 2 of Mansur et al., "Detecting Critical Bugs in SMT Solvers Using Blackbox Mutational Fuzzing" (2020).
 //!
 //! The failing program is fuzzed again under ever tighter bounds, found by binary search: first on the number of
 //! assertions, then on their depth. Every instance is true under the witness, so a wrong `unsat` stays wrong.
@@ -7,15 +7,16 @@ use crate::base::{Entropy, Gate, Kind};
 use crate::smt::mutate::storm::{Bounds, instance};
 use crate::smt::{Call, Program};
 
-/// The paper's NM is 300 to 1000. Other passes go on where this one stops, and gain more for a test.
+/// The instances that are generated for each bound. The paper's NM is 300 to 1000, but here other
+/// passes go on where this one stops, and gain more for a test.
 const INSTANCES: usize = 12;
 /// On a smaller input the other passes need fewer tests than one step of this one.
-const FEWEST_TERMS: usize = 40;
+const MIN_TERMS: usize = 40;
 
 pub fn bounds(gate: &mut dyn Gate<Program>) {
     if gate.failure().kind != Kind::WrongUnsat
         || gate.best().witness.is_none()
-        || gate.best().terms.len() < FEWEST_TERMS
+        || gate.best().terms.len() < MIN_TERMS
     {
         return;
     }
@@ -26,9 +27,9 @@ pub fn bounds(gate: &mut dyn Gate<Program>) {
         depth: deepest,
         ..Bounds::default()
     });
-    let most = assertions(&gate.best()).max(1);
+    let max_assertions = assertions(&gate.best()).max(1);
     minimize(gate, &mut entropy, depth, |depth| Bounds {
-        assertions: most,
+        assertions: max_assertions,
         depth,
         ..Bounds::default()
     });
@@ -40,13 +41,16 @@ fn minimize(
     measure: fn(&Program) -> usize,
     bounds: impl Fn(usize) -> Bounds,
 ) {
-    let (mut low, mut high) = (1, measure(&gate.best()));
+    let mut low = 1;
+    let mut high = measure(&gate.best());
     while low < high && gate.open() {
-        let (seed, middle) = (gate.best(), (low + high) / 2);
+        let seed = gate.best();
+        let middle = (low + high) / 2;
         let drawn = (0..INSTANCES)
             .filter_map(|_| entropy.draw(|choices| instance(&seed, &bounds(middle), choices)));
         let mut instances = Vec::from_iter(drawn.map(|instance| with_check_of(&seed, instance)));
-        // So the first that fails is the paper's smallest of all that fail.
+        // In this order the first instance that fails is also the smallest, which is the one that
+        // the paper takes.
         instances.sort_by_cached_key(measure);
         match gate.first(instances, |instance| Some(instance.clone())) {
             Some(_) => high = middle,
@@ -55,7 +59,7 @@ fn minimize(
     }
 }
 
-/// The failure may need the seed's tactic.
+/// Ends the instance with the seed's last call if that uses a tactic, which the failure may need.
 fn with_check_of(seed: &Program, mut instance: Program) -> Program {
     if let (Some(check @ (Call::CheckUsing(_) | Call::Apply(_))), Some(last)) =
         (seed.calls.last(), instance.calls.last_mut())

@@ -1,5 +1,7 @@
-//! Looks for the innermost term that the solver gets wrong, by asserting only that term's value. The operators above it
-//! then go at once, where other passes would have to change the literal that they are compared with at the same time.
+//! Looks for the innermost term that the solver gets wrong, by asserting only that term's value.
+//!
+//! All operators above that term then go in one step. Other passes would have to remove each
+//! together with a change to the literal that it is compared with.
 
 use super::calls::with_calls;
 use super::edit::witness_value;
@@ -7,10 +9,11 @@ use crate::base::{Gate, Kind};
 use crate::smt::{Call, Head, Op, Program, Scopes, TermId, judge, rewrite};
 
 /// A larger input is left to the passes that remove more for a test.
-const MOST_TERMS: usize = 120;
+const MAX_TERMS: usize = 120;
 
 pub fn innermost(gate: &mut dyn Gate<Program>) {
-    let (program, kind) = (gate.best(), gate.failure().kind);
+    let program = gate.best();
+    let kind = gate.failure().kind;
     let Some(check) = gate
         .failure()
         .call
@@ -22,33 +25,36 @@ pub fn innermost(gate: &mut dyn Gate<Program>) {
         return;
     }
     let goals = program.goals(check);
-    if program.terms.len() > MOST_TERMS {
+    if program.terms.len() > MAX_TERMS {
         return;
     }
-    let operators = |id: TermId| {
+    let operator_count = |id: TermId| {
         program
             .needed([id])
             .into_iter()
             .filter(|&part| !program[part].operands.is_empty())
             .count()
     };
-    let is_glue = |id: TermId| {
+    let is_connective = |id: TermId| {
         matches!(
             program[id].op(),
             Some(Op::Not | Op::And | Op::Or | Op::Eq | Op::Distinct)
         )
     };
     let mut terms = program.needed(goals.iter().copied());
-    terms.retain(|&id| program[id].closed() && !program[id].operands.is_empty() && !is_glue(id));
-    terms.sort_by_cached_key(|&id| operators(id));
-    // An operator on a variable and a literal is mostly a pin, and another pass leaves it alone if it is not.
-    let is_pin = |id: TermId| goals.contains(&id) && operators(id) == 1;
+    terms.retain(|&id| {
+        program[id].closed() && !program[id].operands.is_empty() && !is_connective(id)
+    });
+    terms.sort_by_cached_key(|&id| operator_count(id));
+    // An assertion with one operator mostly just fixes a constant. If it is the wrong one, other
+    // passes will isolate it.
+    let is_pin = |id: TermId| goals.contains(&id) && operator_count(id) == 1;
     let candidates = terms
         .into_iter()
         .filter(|&id| !is_pin(id))
         .flat_map(|id| [(id, false), (id, true)]);
     gate.first(candidates, |&(term, by_equalities)| {
-        about(
+        check_of_value(
             &program,
             check,
             term,
@@ -63,7 +69,7 @@ pub fn innermost(gate: &mut dyn Gate<Program>) {
 pub fn ground(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     let is_answer = matches!(gate.failure().kind, Kind::WrongUnsat | Kind::WrongSat)
-        && program.terms.len() <= 4 * MOST_TERMS;
+        && program.terms.len() <= 4 * MAX_TERMS;
     let Some(check) = gate
         .failure()
         .call
@@ -107,16 +113,18 @@ pub fn ground(gate: &mut dyn Gate<Program>) {
     }
 }
 
-/// A check that the term has its value under the witness, or that it has another. Its constants are held by the
-/// formulas that do not contain it, or else by equalities.
-fn about(
+/// A program that checks that the term has its value under the witness or, unless `satisfiable`,
+/// another value. The term's constants are fixed by equalities, or else by the formulas that do not
+/// contain the term.
+fn check_of_value(
     program: &Program,
     check: usize,
     term: TermId,
     satisfiable: bool,
     by_equalities: bool,
 ) -> Option<Program> {
-    let (mut edited, value) = (program.clone(), witness_value(program, term)?);
+    let mut edited = program.clone();
+    let value = witness_value(program, term)?;
     let mut formulas = program.goals(check);
     if by_equalities {
         formulas = judge::pin(&mut edited, &[term], program.witness.as_ref()?, false);
@@ -126,7 +134,9 @@ fn about(
                 .iter()
                 .any(|&id| matches!(program[id].head, Head::Symbol(_)))
         };
-        has_constant(&program.needed([term])).then_some(())?;
+        if !has_constant(&program.needed([term])) {
+            return None;
+        }
         formulas.retain(|&formula| !program.needed([formula]).contains(&term));
     }
     let value = rewrite::value_term(&mut edited, &program[term].sort, &value)?;

@@ -1,17 +1,19 @@
-//! Edits of terms that DeltaSMT does not make.
+//! Holds the passes on terms that go beyond DeltaSMT's.
 
 use super::edit::{Edit, breadth_first, each_term, witness_value};
 use crate::base::{Gate, shorter};
 use crate::smt::{Head, Op, Program, Quantifier, Sort, TermId, Value};
 use num_traits::{One, Signed};
 
-/// How many terms of its own sort, further down, a term may give way to.
+/// How many deeper terms of the same sort are tried in place of a term.
 const DESCENDANTS: usize = 4;
 
-/// The operators that others give way to where any will do. They say nothing about the cause of a failure.
+/// The operators that replace others where any operator will do. They say nothing about the cause
+/// of a failure.
 pub const PLAIN_OPERATORS: [Op; 6] = [Op::Eq, Op::Or, Op::Lt, Op::Add, Op::BvOr, Op::BvUlt];
 
-/// A term gives way to its value, which leaves every assertion as true as it was.
+/// Replaces terms by their values under the witness, which leaves every assertion as true as it
+/// was.
 pub fn witness_values(gate: &mut dyn Gate<Program>) {
     each_term(gate, |program, id| match program[id].head {
         Head::Literal(_) => Vec::new(),
@@ -22,7 +24,8 @@ pub fn witness_values(gate: &mut dyn Gate<Program>) {
     });
 }
 
-/// Fewer operands, bound variables and patterns; a deeper term, or a constant of the program's, or a new one.
+/// Drops operands, bound variables and patterns, and replaces terms by a deeper term, an existing
+/// constant or a new one.
 pub fn structure(gate: &mut dyn Gate<Program>) {
     each_term(gate, |program, id| {
         let term = &program[id];
@@ -62,7 +65,8 @@ pub fn structure(gate: &mut dyn Gate<Program>) {
         let is_constant = |id: &TermId| {
             matches!(program[*id].head, Head::Symbol(_)) && program[*id].operands.is_empty()
         };
-        // Constants give way only to earlier ones, lest two take turns.
+        // A constant is replaced only by an earlier one, so that two cannot replace each other for
+        // ever.
         let constants = program
             .term_ids()
             .filter(is_constant)
@@ -81,7 +85,7 @@ pub fn structure(gate: &mut dyn Gate<Program>) {
     });
 }
 
-/// Literals lose digits or characters.
+/// Shortens literals by digits or characters.
 pub fn constants(gate: &mut dyn Gate<Program>) {
     each_term(gate, |program, id| match &program[id].head {
         Head::Literal(value) => smaller(value).into_iter().map(Edit::Value).collect(),
@@ -146,7 +150,7 @@ pub fn smaller(value: &Value) -> Vec<Value> {
     }
 }
 
-/// An operator gives way to a plain one, so that those that remain are the ones that matter.
+/// Replaces operators by plain ones, so that those that remain are the ones that matter.
 pub fn operators(gate: &mut dyn Gate<Program>) {
     each_term(gate, |program, id| {
         let term = &program[id];

@@ -20,10 +20,8 @@ fn shrunk(pass: fn(&mut dyn Gate<Program>), text: &str, needed: &[&str]) -> Stri
 
 #[track_caller]
 fn check(pass: fn(&mut dyn Gate<Program>), text: &str, needed: &[&str], expected: &str) {
-    let (result, expected) = (
-        shrunk(pass, text, needed),
-        crate::smt::rewrite::compact(&read(expected)),
-    );
+    let result = shrunk(pass, text, needed);
+    let expected = crate::smt::rewrite::compact(&read(expected));
     assert_eq!(result, print::program(&expected));
 }
 
@@ -149,6 +147,8 @@ fn traits_name_what_is_unusual() {
     let text = format!(
         "(set-option :a.b 3){INTS}(assert (or p (<= (mod x 2) y)))(check-sat-using (then nnf smt))"
     );
-    let words = traits(&read(&text), &Default::default()).words;
+    let mut profile = crate::base::Profile::default();
+    profile.tactics.solve = Some("smt".into());
+    let words = traits(&read(&text), &profile).words;
     assert_eq!(Vec::from_iter(words), ["a.b", "mod", "tactic:nnf"]);
 }

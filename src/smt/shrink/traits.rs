@@ -1,4 +1,5 @@
-//! The words by which reduced wrong results are grouped.
+//! Lists the features of a program by which findings are grouped: its options, tactics, unusual
+//! calls and operators.
 
 use super::setup::parts;
 use super::terms::PLAIN_OPERATORS;
@@ -6,8 +7,8 @@ use crate::base::{Failure, Profile, Tier, Traits};
 use crate::smt::{Call, Engine, Head, Op, Program, Role, Scopes, Tactic, TermId, Theory};
 use std::collections::BTreeSet;
 
-/// Any formula needs some of these to say anything.
-const GLUE: [Op; 9] = [
+/// Operators that are too common to say anything about a failure.
+const COMMON_OPERATORS: [Op; 9] = [
     Op::Le,
     Op::Ge,
     Op::Gt,
@@ -74,12 +75,12 @@ fn traits_with(
             _ => _ = words.insert(format!("call:{}", call.key())),
         }
     }
-    let scripted = !tactics.is_empty();
+    let has_tactics = !tactics.is_empty();
     while let Some(tactic) = tactics.pop() {
         tactics.extend(parts(tactic));
         match tactic {
-            // It only finishes what the tactics before it began.
-            Tactic::Named(name) if name == "smt" => {}
+            // This tactic only finishes what the tactics before it began.
+            Tactic::Named(name) if profile.tactics.solve.as_ref() == Some(name) => {}
             Tactic::Named(name) => _ = words.insert(format!("tactic:{name}")),
             Tactic::With(_, settings) => {
                 words.extend(settings.iter().map(|(name, _)| format!("with:{name}")))
@@ -94,7 +95,7 @@ fn traits_with(
         .map(|(name, _)| profile.option(name).map_or(Tier::Regular, |spec| spec.tier));
     Traits {
         tier: tiers
-            .chain(scripted.then_some(Tier::Regular))
+            .chain(has_tactics.then_some(Tier::Regular))
             .max()
             .unwrap_or(Tier::None),
         words,
@@ -111,7 +112,7 @@ pub fn operator_words(
         names.extend(match &program[id].head {
             Head::Op(op, _)
                 if op.info().theory == Theory::Core
-                    || GLUE.contains(op)
+                    || COMMON_OPERATORS.contains(op)
                     || PLAIN_OPERATORS.contains(op) =>
             {
                 None

@@ -1,4 +1,4 @@
-//! Narrower bit-vectors.
+//! Makes bit-vectors narrower.
 
 use super::edit::rebuild;
 use crate::base::Gate;
@@ -6,9 +6,15 @@ use crate::smt::{Head, Op, Program, Sort, Unspecified, Value};
 use num_bigint::BigUint;
 use std::collections::BTreeSet;
 
+/// Gives all bit-vectors of the widths `from` the width `to`.
+struct Narrowing {
+    from: std::ops::RangeInclusive<u32>,
+    to: u32,
+}
+
 /// Caps all widths at once, and then narrows them one at a time, the widest first.
 pub fn widths(gate: &mut dyn Gate<Program>) {
-    let at = |program: &Program, place: usize| {
+    let edits_at = |program: &Program, place: usize| {
         let widths: BTreeSet<u32> = program
             .terms
             .iter()
@@ -20,24 +26,34 @@ pub fn widths(gate: &mut dyn Gate<Program>) {
             .filter(|to| (1..width).contains(to));
         Some(
             narrower
-                .map(|to| (if place == 0 { to } else { width }, width, to))
+                .map(|to| Narrowing {
+                    from: if place == 0 {
+                        to..=width
+                    } else {
+                        width..=width
+                    },
+                    to,
+                })
                 .collect(),
         )
     };
-    gate.sweep(at, |program, &(low, high, to)| {
-        resize(program, |width| {
-            if (low..=high).contains(&width) {
-                to
-            } else {
-                width
-            }
-        })
+    gate.sweep(edits_at, |program, Narrowing { from, to }| {
+        resize(
+            program,
+            |width| {
+                if from.contains(&width) { *to } else { width }
+            },
+        )
     });
 }
 
-fn resize(program: &Program, new: impl Fn(u32) -> u32 + Copy) -> Option<Program> {
+/// The program with each width mapped to a new one.
+fn resize(program: &Program, new_width: impl Fn(u32) -> u32 + Copy) -> Option<Program> {
     let sort = |sort: &Sort| {
-        sort.map(&mut |part| part.width().map_or(part, |width| Sort::BitVec(new(width))))
+        sort.map(&mut |part| {
+            part.width()
+                .map_or(part, |width| Sort::BitVec(new_width(width)))
+        })
     };
     let mut into = program.clone();
     for symbol in &mut into.symbols {
@@ -65,7 +81,7 @@ fn resize(program: &Program, new: impl Fn(u32) -> u32 + Copy) -> Option<Program>
                 .flat_map(|(arguments, result)| arguments.iter_mut().chain([result]));
             entries
                 .chain(&mut table.otherwise)
-                .for_each(|value| narrow(value, new));
+                .for_each(|value| narrow(value, new_width));
         }
     }
     rebuild(program, into, |into, id, head, operands| {
@@ -74,7 +90,7 @@ fn resize(program: &Program, new: impl Fn(u32) -> u32 + Copy) -> Option<Program>
             .first()
             .and_then(|&operand| into[operand].sort.width());
         match (head, stated.width(), inner) {
-            (Head::Literal(value), ..) => narrow(std::sync::Arc::make_mut(value), new),
+            (Head::Literal(value), ..) => narrow(std::sync::Arc::make_mut(value), new_width),
             (Head::Op(Op::Extract, [high, low]), Some(width), Some(inner)) => {
                 *low = (*low).min(inner.saturating_sub(width));
                 *high = *low + width.min(inner) - 1;
@@ -95,13 +111,13 @@ fn resize(program: &Program, new: impl Fn(u32) -> u32 + Copy) -> Option<Program>
 }
 
 /// Keeps the low bits, and the sign.
-fn narrow(value: &mut Value, new: impl Fn(u32) -> u32 + Copy) {
+fn narrow(value: &mut Value, new_width: impl Fn(u32) -> u32 + Copy) {
     let mut pending = vec![value];
     while let Some(value) = pending.pop() {
         match value {
-            Value::BitVec(width, bits) if new(*width) < *width => {
+            Value::BitVec(width, bits) if new_width(*width) < *width => {
                 let negative = bits.bit(u64::from(*width) - 1);
-                *width = new(*width);
+                *width = new_width(*width);
                 *bits &= (BigUint::from(1u8) << *width) - 1u8;
                 if negative {
                     bits.set_bit(u64::from(*width) - 1, true);
@@ -110,7 +126,9 @@ fn narrow(value: &mut Value, new: impl Fn(u32) -> u32 + Copy) {
             Value::Seq(items) | Value::Data(_, items) => pending.extend(items),
             Value::Array(otherwise, stores) => {
                 // Two indices may become one, which an array value must not have.
-                stores.iter_mut().for_each(|(index, _)| narrow(index, new));
+                stores
+                    .iter_mut()
+                    .for_each(|(index, _)| narrow(index, new_width));
                 let mut seen = BTreeSet::new();
                 stores.retain(|(index, _)| seen.insert(index.clone()));
                 pending.extend(

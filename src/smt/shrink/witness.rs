@@ -18,7 +18,8 @@ pub fn satisfies(program: &Program, goals: &[TermId]) -> bool {
         .all(|&goal| evaluator.truth(program, witness, goal) == Some(true))
 }
 
-/// Makes the model of our own search, or else the reference's, the witness, if only that shows the `unsat` to be wrong.
+/// Gives the program a witness that proves its `unsat` wrong, from Squall's own search or else from
+/// the reference. Gives `None` if it has one already, or none is found.
 pub fn prove(
     program: &Program,
     failure: &Failure,
@@ -70,7 +71,8 @@ pub fn prove(
     .filter(|proved| satisfies(proved, &goals))
 }
 
-/// See `Family::cannot_fail`: every check is known to have the very answer that is to be wrong.
+/// Whether every check is known to have the answer that `kind` calls wrong, so that no solver can
+/// fail in that way.
 pub fn cannot_fail(program: &Program, kind: Kind) -> bool {
     let checks =
         Vec::from_iter((0..program.calls.len()).filter(|&call| program.calls[call].is_check()));
@@ -98,7 +100,7 @@ pub fn shrink(gate: &mut dyn Gate<Program>) {
             ..Program::clone(&program)
         });
     }
-    gate.sweep(lesser, |program, witness| {
+    gate.sweep(smaller_witnesses, |program, witness| {
         let edited = Program {
             witness: Some(witness.clone()),
             ..program.clone()
@@ -110,7 +112,7 @@ pub fn shrink(gate: &mut dyn Gate<Program>) {
 }
 
 /// Witnesses in which table number `place` is gone or smaller.
-fn lesser(program: &Program, place: usize) -> Option<Vec<Interpretation>> {
+fn smaller_witnesses(program: &Program, place: usize) -> Option<Vec<Interpretation>> {
     let witness = program.witness.as_ref()?;
     let edited = |edit: &dyn Fn(&mut Interpretation)| {
         let mut edited = witness.clone();
@@ -122,7 +124,7 @@ fn lesser(program: &Program, place: usize) -> Option<Vec<Interpretation>> {
             .unspecified
             .iter()
             .nth(place - witness.symbols.len())?;
-        let smaller = lesser_tables(table, Vec::new())
+        let smaller = smaller_tables(table, Vec::new())
             .map(|t| edited(&|w| _ = w.unspecified.insert(function.clone(), t.clone())));
         return Some(
             [edited(&|w| _ = w.unspecified.remove(function))]
@@ -138,13 +140,13 @@ fn lesser(program: &Program, place: usize) -> Option<Vec<Interpretation>> {
         .take_while(|value| table.otherwise.as_ref() != Some(value))
         .collect();
     Some(
-        lesser_tables(table, constants)
+        smaller_tables(table, constants)
             .map(|t| edited(&|w| _ = w.symbols.insert(*id, t.clone())))
             .collect(),
     )
 }
 
-fn lesser_tables(table: &Table, constants: Vec<Value>) -> impl Iterator<Item = Table> {
+fn smaller_tables(table: &Table, constants: Vec<Value>) -> impl Iterator<Item = Table> {
     let fewer = shorter(&table.entries).into_iter().map(|entries| Table {
         entries,
         otherwise: table.otherwise.clone(),

@@ -11,14 +11,14 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use std::collections::BTreeMap;
 
-/// More steps than this many times a campaign's seldom find more.
-pub const MOST_EFFORT: usize = 50;
+/// The local search gets at most this many times a campaign's steps, since more seldom find more.
+pub const MAX_EFFORT: usize = 50;
 /// How often a step that makes more formulas false is kept.
 const NOISE: f64 = 0.1;
 
 impl Search<'_> {
     /// `pinned` holds what the formulas force.
-    pub(super) fn locally(&mut self, pinned: Interpretation) -> Option<Box<Witness>> {
+    pub(super) fn search_locally(&mut self, pinned: Interpretation) -> Option<Box<Witness>> {
         let open = self.unassigned(&pinned);
         let mut candidates = BTreeMap::<&Sort, Vec<Value>>::new();
         for &constant in &open {
@@ -28,10 +28,8 @@ impl Search<'_> {
                 .or_insert_with(|| self.candidates(sort));
         }
         let mut rng = SmallRng::seed_from_u64(0);
-        let (goals, halfway) = (
-            propagate::goals(self.formulas),
-            self.spent.midpoint(self.limit),
-        );
+        let goals = propagate::goals(self.formulas);
+        let halfway = self.spent.midpoint(self.limit);
         // Each value may force others, as where one constant is defined by the rest.
         while !open.is_empty() && self.spent < halfway {
             let mut partial = Some(pinned.clone());
@@ -70,6 +68,7 @@ impl Search<'_> {
         values
     }
 
+    /// Starts from default values, and changes one symbol of one unsatisfied formula at a time.
     fn repair(
         &mut self,
         pinned: Interpretation,
@@ -77,9 +76,10 @@ impl Search<'_> {
         candidates: &BTreeMap<&Sort, Vec<Value>>,
         rng: &mut SmallRng,
     ) -> Option<Box<Witness>> {
-        let (program, conjuncts) = (self.program, self.conjuncts());
+        let program = self.program;
+        let conjuncts = self.conjuncts();
         let mut current = Witness::new(program, pinned, self.profile);
-        let failing = |witness: &mut Witness| {
+        let unsatisfied_under = |witness: &mut Witness| {
             Vec::from_iter(
                 conjuncts
                     .iter()
@@ -87,9 +87,11 @@ impl Search<'_> {
                     .filter(|&formula| witness.truth(program, formula) != Some(true)),
             )
         };
-        let mut false_now = failing(&mut current);
-        while let Some(&formula) = false_now.choose(rng) {
-            self.spend().then_some(())?;
+        let mut unsatisfied = unsatisfied_under(&mut current);
+        while let Some(&formula) = unsatisfied.choose(rng) {
+            if !self.spend() {
+                return None;
+            }
             let parts = program.needed([formula]);
             let changeable = |id: &TermId| match program[*id].head {
                 Head::Symbol(_) if program[*id].operands.is_empty() => {
@@ -100,18 +102,17 @@ impl Search<'_> {
                 }
                 _ => false,
             };
-            let &site = Vec::from_iter(parts.iter().copied().filter(changeable)).choose(rng)?;
-            let sort = &program[site].sort;
-            let (mut changed, mut evaluator) = (
-                current.interpretation.clone(),
-                Evaluator::for_solver(self.profile),
-            );
+            let &changed_term =
+                Vec::from_iter(parts.iter().copied().filter(changeable)).choose(rng)?;
+            let sort = &program[changed_term].sort;
+            let mut changed = current.interpretation.clone();
+            let mut evaluator = Evaluator::for_solver(self.profile);
             // The value of another term of the formula, or one next to it, repairs an equality or a comparison.
             let others = Vec::from_iter(
                 parts
                     .iter()
                     .copied()
-                    .filter(|&id| id != site && program[id].sort == *sort),
+                    .filter(|&id| id != changed_term && program[id].sort == *sort),
             );
             let other = others
                 .choose(rng)
@@ -121,19 +122,18 @@ impl Search<'_> {
                 (_, Some(candidates)) => candidates.choose(rng).cloned().into_iter().collect(),
                 _ => boundary::values(program, sort),
             };
-            let operands = program[site]
+            let operands = program[changed_term]
                 .operands
                 .iter()
                 .map(|&operand| evaluator.value(program, &changed, operand));
-            let (Some(operands), Head::Symbol(symbol)) =
-                (operands.collect::<Option<Vec<_>>>(), &program[site].head)
-            else {
+            let (Some(operands), Head::Symbol(symbol)) = (
+                operands.collect::<Option<Vec<_>>>(),
+                &program[changed_term].head,
+            ) else {
                 continue;
             };
-            let (table, value) = (
-                changed.symbols.entry(*symbol).or_default(),
-                values.choose(rng)?.clone(),
-            );
+            let table = changed.symbols.entry(*symbol).or_default();
+            let value = values.choose(rng)?.clone();
             if operands.is_empty() {
                 table.otherwise = Some(value);
             } else {
@@ -141,10 +141,11 @@ impl Search<'_> {
                 table.entries.insert(0, (operands, value));
             }
             let mut next = Witness::new(program, changed, self.profile);
-            let false_next = failing(&mut next);
+            let next_unsatisfied = unsatisfied_under(&mut next);
             self.spent += next.spent() + evaluator.spent();
-            if false_next.len() <= false_now.len() || rng.random_bool(NOISE) {
-                (current, false_now) = (next, false_next);
+            if next_unsatisfied.len() <= unsatisfied.len() || rng.random_bool(NOISE) {
+                current = next;
+                unsatisfied = next_unsatisfied;
             }
         }
         self.model(current.interpretation)
@@ -186,7 +187,7 @@ fn neighbours(value: &Value) -> Vec<Value> {
         Value::String(text) => {
             values.extend(
                 [
-                    [text, &[97][..]].concat(),
+                    [text, &[u32::from('a')][..]].concat(),
                     text[..text.len().saturating_sub(1)].to_vec(),
                 ]
                 .map(Value::String),

@@ -1,4 +1,4 @@
-//! Squall's own search for a model, which needs no solver.
+//! Searches for a model of some formulas, without a solver.
 //!
 //! It splits into cases on disjunctions, narrow ranges and constants of small sorts. If every case fails, the formulas
 //! are unsatisfiable. Where cases remain, `local` tries boundary values and then repairs one false formula at a time.
@@ -9,23 +9,28 @@ mod local;
 mod tests;
 
 use super::Witness;
-use super::propagate::{self, Goal, Propagated};
+use super::propagate::{self, Disjunction, Goal, Propagated};
 use crate::base::Profile;
 use crate::smt::eval::Domains;
 use crate::smt::{Head, Interpretation, Program, Role, Table, TermId, Value};
 
-/// Evaluation steps for one question in a campaign, and further ones for each of its terms.
+/// The evaluation steps that one question gets in a campaign.
 const STEPS: usize = 6_000;
-const STEPS_A_TERM: usize = 150;
+/// The further steps that a question gets for each of its terms, up to `MAX_FUNDED_TERMS`.
+const STEPS_PER_TERM: usize = 150;
+/// A larger question gets no more steps, since its search would not end anyway.
+const MAX_FUNDED_TERMS: usize = 600;
 /// What a case costs beyond the evaluation of its terms.
-const STEPS_A_CASE: usize = 8;
+const STEPS_PER_CASE: usize = 8;
 /// Cases nest no deeper, which bounds the stack.
 const MAX_DEPTH: usize = 48;
 
+/// The result of a search.
 pub enum Found {
-    /// All the formulas are true under it.
+    /// All the formulas are true under this witness.
     Model(Box<Witness>),
     Unsatisfiable,
+    /// The search ended without deciding.
     Nothing,
 }
 
@@ -42,19 +47,20 @@ struct Search<'a> {
     limit: usize,
 }
 
+/// A split into cases, one of which must hold.
 enum Cases {
-    /// One of these goals must hold for the first to hold.
-    Goals(Goal, Vec<Goal>),
+    Goals(Disjunction),
     /// A free constant has one of these values.
     Values(TermId, Vec<Value>),
 }
 
-/// `effort` multiplies a campaign's budget; at 0 only what the formulas force is worked out.
+/// Searches with `effort` times a campaign's budget. At 0, only the values that the formulas force
+/// are worked out.
 pub fn search(program: &Program, formulas: &[TermId], profile: &Profile, effort: usize) -> Found {
     search_counting(program, formulas, profile, effort, &mut 0)
 }
 
-/// Likewise, and adds the steps that it takes to `spent`.
+/// Does what `search` does, and adds the steps that it takes to `spent`.
 pub fn search_counting(
     program: &Program,
     formulas: &[TermId],
@@ -62,14 +68,14 @@ pub fn search_counting(
     effort: usize,
     spent: &mut usize,
 ) -> Found {
-    let mut forcing = 0;
+    let mut propagation_steps = 0;
     let goals = propagate::goals(formulas);
     let Some(forced) = propagate::extend(
         program,
         &goals,
         profile,
         Interpretation::default(),
-        &mut forcing,
+        &mut propagation_steps,
     ) else {
         return Found::Unsatisfiable;
     };
@@ -82,22 +88,23 @@ pub fn search_counting(
             && matches!(program[*id].head, Head::Symbol(own) if program[own].role == Role::Free)
     };
     let constants = terms.iter().copied().filter(is_constant).collect();
-    // A large input gets no more than a middling one, since its search would not end anyway.
-    let limit = (STEPS + STEPS_A_TERM * terms.len().min(600)) * effort;
+    let limit = (STEPS + STEPS_PER_TERM * terms.len().min(MAX_FUNDED_TERMS)) * effort;
     let mut search = Search {
         program,
         profile,
         formulas,
         terms,
         constants,
-        spent: forcing,
+        spent: propagation_steps,
         limit,
     };
     let pinned = forced.pinned.clone();
     let found = match search.split(&goals, forced, 0) {
         Found::Nothing => {
-            search.limit = search.spent + STEPS * effort.min(local::MOST_EFFORT);
-            search.locally(pinned).map_or(Found::Nothing, Found::Model)
+            search.limit = search.spent + STEPS * effort.min(local::MAX_EFFORT);
+            search
+                .search_locally(pinned)
+                .map_or(Found::Nothing, Found::Model)
         }
         found => found,
     };
@@ -106,15 +113,16 @@ pub fn search_counting(
 }
 
 impl Search<'_> {
-    /// Pays for one evaluation of the formulas, if it can.
+    /// Counts the steps for one evaluation of the formulas. Gives false if that is past the limit.
     fn spend(&mut self) -> bool {
         self.spent += self.cost_of_a_case();
         self.spent <= self.limit
     }
 
-    /// An evaluator has a slot for each term of the program, whether the formulas need it or not.
+    /// A new evaluator also takes time for terms that the formulas do not need, to set up its
+    /// cache.
     fn cost_of_a_case(&self) -> usize {
-        self.terms.len() + STEPS_A_CASE + self.program.terms.len() / 32
+        self.terms.len() + STEPS_PER_CASE + self.program.terms.len() / 32
     }
 
     fn propagate(&mut self, goals: &[Goal], pinned: Interpretation) -> Option<Propagated> {
@@ -131,7 +139,7 @@ impl Search<'_> {
     }
 
     fn split(&mut self, goals: &[Goal], mut forced: Propagated, depth: usize) -> Found {
-        let Some(cases) = (forced.open && depth < MAX_DEPTH)
+        let Some(cases) = (forced.has_open_goal && depth < MAX_DEPTH)
             .then(|| self.fewest_cases(&mut forced))
             .flatten()
         else {
@@ -140,7 +148,7 @@ impl Search<'_> {
                 .map_or(Found::Nothing, Found::Model);
         };
         let count = match &cases {
-            Cases::Goals(_, goals) => goals.len(),
+            Cases::Goals(disjunction) => disjunction.alternatives.len(),
             Cases::Values(_, values) => values.len(),
         };
         let mut all_fail = true;
@@ -148,11 +156,12 @@ impl Search<'_> {
             if !self.spend() {
                 return Found::Nothing;
             }
-            let (mut goals, mut pinned) = (goals.to_vec(), forced.pinned.clone());
+            let mut goals = goals.to_vec();
+            let mut pinned = forced.pinned.clone();
             match &cases {
-                Cases::Goals(whole, parts) => {
-                    goals.retain(|goal| goal != whole);
-                    goals.push(parts[case]);
+                Cases::Goals(disjunction) => {
+                    goals.retain(|goal| *goal != disjunction.goal);
+                    goals.push(disjunction.alternatives[case]);
                 }
                 Cases::Values(constant, values) => {
                     self.set(&mut pinned, *constant, values[case].clone())
@@ -188,6 +197,8 @@ impl Search<'_> {
         self.constants.iter().copied().filter(is_open).collect()
     }
 
+    /// The split with the fewest cases: on a disjunction, on a narrow range, or on all values of a
+    /// small sort.
     fn fewest_cases(&self, forced: &mut Propagated) -> Option<Cases> {
         let domains = Domains {
             program: self.program,
@@ -196,29 +207,29 @@ impl Search<'_> {
         let affordable = self.limit.saturating_sub(self.spent) / self.cost_of_a_case();
         let disjunction = std::mem::take(&mut forced.disjunctions)
             .into_iter()
-            .min_by_key(|(_, parts)| parts.len());
+            .min_by_key(|disjunction| disjunction.alternatives.len());
         // A disjunct tends to pin several constants at once, so only a much smaller split goes before it.
-        let most = disjunction.as_ref().map_or(affordable, |(_, parts)| {
-            (parts.len() / 16).max(1).min(affordable)
+        let max_cases = disjunction.as_ref().map_or(affordable, |disjunction| {
+            (disjunction.alternatives.len() / 16).max(1).min(affordable)
         });
         let open = self.unassigned(&forced.pinned);
         let ranges = open
             .iter()
-            .filter_map(|&id| Some((id, forced.bounds.get(&id)?.values(most)?)));
+            .filter_map(|&id| Some((id, forced.bounds.get(&id)?.values(max_cases)?)));
         let range = ranges.min_by_key(|(_, values)| values.len());
-        let most = range.as_ref().map_or(most, |(_, values)| values.len());
+        let max_cases = range.as_ref().map_or(max_cases, |(_, values)| values.len());
         let sizes = open
             .iter()
             .filter_map(|&id| Some((domains.cardinality(&self.program[id].sort)?, id)));
-        let whole = sizes.min().and_then(|(_, id)| {
+        let whole_sort = sizes.min().and_then(|(_, id)| {
             Some((
                 id,
-                domains.members_up_to(&self.program[id].sort, most as u64)?,
+                domains.members_up_to(&self.program[id].sort, max_cases as u64)?,
             ))
         });
-        let values = whole
+        let values = whole_sort
             .or(range)
             .map(|(id, values)| Cases::Values(id, values));
-        values.or(disjunction.map(|(whole, parts)| Cases::Goals(whole, parts)))
+        values.or(disjunction.map(Cases::Goals))
     }
 }

@@ -72,7 +72,8 @@ fn nothing_is_proved_from_what_the_standard_leaves_open_or_from_a_sample() {
 
 #[test]
 fn a_check_that_its_witness_satisfies_is_never_proved_unsatisfiable() {
-    let (profile, mut searched) = (full_profile(), 0);
+    let profile = full_profile();
+    let mut searched = 0;
     for (name, program) in generated(&context(&profile, None), 6) {
         let mut witness = Witness::new(
             &program,

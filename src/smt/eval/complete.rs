@@ -1,17 +1,20 @@
-//! Makes a partial interpretation whole.
+//! Completes a partial interpretation with default values and universes.
 
-use super::domain::{MAX_NESTING, alternatives};
+use super::domain::{MAX_NESTING, constructor_fields};
 use crate::smt::{Interpretation, Program, Role, Rounding, Sort, Value};
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The plainest value of a sort. Regular expressions have none, nor has a datatype without a base case.
+/// The default value of a sort: zero, false or empty. Regular expressions have none, nor has a
+/// datatype without a base case.
 pub fn default_value(program: &Program, sort: &Sort) -> Option<Value> {
     default_within(program, sort, &mut Vec::new())
 }
 
-fn default_within(program: &Program, sort: &Sort, within: &mut Vec<Sort>) -> Option<Value> {
+/// `enclosing` holds the datatypes whose values are being built around this one, so that recursion
+/// ends.
+fn default_within(program: &Program, sort: &Sort, enclosing: &mut Vec<Sort>) -> Option<Value> {
     Some(match sort {
         Sort::Bool => Value::Bool(false),
         Sort::Int => Value::Int(BigInt::ZERO),
@@ -22,28 +25,28 @@ fn default_within(program: &Program, sort: &Sort, within: &mut Vec<Sort>) -> Opt
         Sort::String => Value::String(Vec::new()),
         Sort::Seq(_) => Value::Seq(Vec::new()),
         Sort::Array(pair) => Value::Array(
-            Box::new(default_within(program, &pair.1, within)?),
+            Box::new(default_within(program, &pair.1, enclosing)?),
             Vec::new(),
         ),
         Sort::Declared(..) if program.constructors(sort).is_empty() => Value::Member(0),
-        Sort::Declared(..) if !within.contains(sort) && within.len() <= MAX_NESTING => {
-            let mut constructors: Vec<_> = (0..).zip(alternatives(program, sort)).collect();
+        Sort::Declared(..) if !enclosing.contains(sort) && enclosing.len() <= MAX_NESTING => {
+            let mut constructors: Vec<_> = (0..).zip(constructor_fields(program, sort)).collect();
             constructors.sort_by_key(|(_, fields)| fields.len());
-            within.push(sort.clone());
+            enclosing.push(sort.clone());
             let value = constructors.iter().find_map(|(constructor, fields)| {
                 let fields = fields
                     .iter()
-                    .map(|field| default_within(program, field, within));
+                    .map(|field| default_within(program, field, enclosing));
                 Some(Value::Data(*constructor, fields.collect::<Option<_>>()?))
             });
-            within.pop();
+            enclosing.pop();
             value?
         }
         _ => return None,
     })
 }
 
-/// Makes an interpretation whole: a value for every free symbol everywhere, and a universe for every sort in use.
+/// Gives every free symbol a value everywhere, and every uninterpreted sort in use a universe.
 pub fn fill(program: &Program, interpretation: &mut Interpretation) {
     for id in program
         .symbol_ids()
@@ -88,7 +91,7 @@ pub fn fill(program: &Program, interpretation: &mut Interpretation) {
             .map(|(_, value)| value)
             .chain(&table.otherwise);
         for (sort, value) in keys.chain(results.map(|value| (&result, value))) {
-            make_room(program, sort, value, universes);
+            grow_universes(program, sort, value, universes);
         }
     }
     let declared = program
@@ -106,17 +109,22 @@ pub fn fill(program: &Program, interpretation: &mut Interpretation) {
             .parts()
             .into_iter()
             .cloned()
-            .chain(alternatives(program, &sort).flatten());
+            .chain(constructor_fields(program, &sort).flatten());
         pending.extend(parts.map(|part| (part, nesting + 1)));
         if matches!(sort, Sort::Declared(..)) && program.constructors(&sort).is_empty() {
-            make_room(program, &sort, &Value::Member(0), universes);
+            grow_universes(program, &sort, &Value::Member(0), universes);
         }
     }
 }
 
 /// Grows the universes until they hold every member in the value.
-fn make_room(program: &Program, sort: &Sort, value: &Value, universes: &mut BTreeMap<Sort, u32>) {
-    let mut inside = |sort: &Sort, value: &Value| make_room(program, sort, value, universes);
+fn grow_universes(
+    program: &Program,
+    sort: &Sort,
+    value: &Value,
+    universes: &mut BTreeMap<Sort, u32>,
+) {
+    let mut inside = |sort: &Sort, value: &Value| grow_universes(program, sort, value, universes);
     match (sort, value) {
         (Sort::Seq(element), Value::Seq(elements)) => {
             elements.iter().for_each(|value| inside(element, value))
