@@ -251,14 +251,6 @@ impl Profile {
 
 // The interface by strings, which reads and writes the same data as the typed one.
 
-impl Ability for crate::sat::Verb {
-    const KIND: &'static str = "call";
-
-    fn key(self) -> &'static str {
-        self.name()
-    }
-}
-
 fn role_named(group: &str) -> Option<OptionRole> {
     Some(match group {
         "seed" => OptionRole::Seed,

@@ -1,11 +1,21 @@
-//! The calls of incremental SAT and QBF solvers. Each is declared once; reader, printer and mutators read the table.
+//! Defines the calls of incremental SAT and QBF solvers. Each is declared once, in a table that the
+//! reader, the printer and the mutators share.
 
+use crate::base::Ability;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// A variable or its negation, as in DIMACS; never 0.
 pub type Lit = i32;
 pub type Lits = SmallVec<[Lit; 4]>;
+
+/// The names in `Profile::logics` and for `--logic`.
+pub mod logic {
+    /// Programs without a quantifier prefix.
+    pub const SAT: &str = "SAT";
+    /// Programs with a quantifier prefix.
+    pub const QBF: &str = "QBF";
+}
 
 /// The groups of a solver's profile.
 pub mod group {
@@ -33,7 +43,7 @@ pub mod group {
     pub const SLOW: &str = "slow";
 }
 
-/// What a verb takes.
+/// The arguments that a call takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Nothing,
@@ -45,6 +55,8 @@ pub enum Shape {
 
 macro_rules! verbs {
     ($($(#[$doc:meta])* $verb:ident $name:literal $shape:expr;)*) => {
+        /// A call without its arguments.
+        ///
         /// Any order of calls is legal: a harness skips those that the solver's state forbids. No call that may be
         /// skipped changes what a later check means.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -67,7 +79,7 @@ macro_rules! verbs {
 
 verbs! {
     Add "add" Clause;
-    /// Holds up to the next call for which `ends_assumptions` is true.
+    /// An assumption, which holds up to the next call for which `ends_assumptions` is true.
     Assume "assume" Literal;
     /// A clause that lives as long as an assumption, and replaces the one before.
     Constrain "constrain" Clause;
@@ -145,6 +157,14 @@ verbs! {
     Backtrack "backtrack" Count(32);
 }
 
+impl Ability for Verb {
+    const KIND: &'static str = "call";
+
+    fn key(self) -> &'static str {
+        self.name()
+    }
+}
+
 impl Verb {
     pub fn named(name: &str) -> Option<Verb> {
         Verb::ALL.iter().copied().find(|verb| verb.name() == name)
@@ -171,7 +191,7 @@ impl Verb {
         )
     }
 
-    /// Whether the call has an effect only before all others.
+    /// Whether the call has an effect only at the start of a program.
     pub fn configures(self) -> bool {
         matches!(self, Verb::Configure | Verb::Trace | Verb::OpenProof)
     }
@@ -180,7 +200,7 @@ impl Verb {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Call {
     pub verb: Verb,
-    /// As the verb's shape says.
+    /// The arguments, which fit `Verb::shape`. A clause has no closing 0 here.
     pub args: Lits,
 }
 
@@ -230,10 +250,10 @@ impl Call {
                 Err(format!("`{name}` has a bad literal"))
             }
             (Shape::Nothing, []) | (Shape::Literal, [_]) | (Shape::Clause, _) => Ok(()),
-            (Shape::Count(most), [count]) if (0..=most).contains(count) => Ok(()),
+            (Shape::Count(max), [count]) if (0..=max).contains(count) => Ok(()),
             (Shape::Nothing, _) => Err(format!("`{name}` takes no argument")),
             (Shape::Literal, _) => Err(format!("`{name}` takes one literal")),
-            (Shape::Count(most), _) => Err(format!("`{name}` takes one number from 0 to {most}")),
+            (Shape::Count(max), _) => Err(format!("`{name}` takes one number from 0 to {max}")),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! SAT and QBF programs: safe Rust that knows no solver.
+//! Defines SAT and QBF programs, and how they are read, generated, mutated, judged and reduced.
+//! Nothing here depends on a particular solver.
 
 mod adopt;
 mod call;
@@ -13,7 +14,7 @@ mod shrink;
 mod transcript;
 mod validate;
 
-pub use call::{Call, Lit, Lits, Shape, Verb, group};
+pub use call::{Call, Lit, Lits, Shape, Verb, group, logic};
 pub use print::Ended;
 pub use program::{Block, Program, Quantifier, State};
 pub use transcript::{Event, Reply};
@@ -56,10 +57,10 @@ impl Family for Sat {
     }
 
     fn check_logic(logic: &str, profile: &Profile) -> Result<(), String> {
-        if profile.has(group::LOGIC, logic) {
+        if profile.logics.contains(logic) {
             return Ok(());
         }
-        let known: Vec<_> = profile.list(group::LOGIC).collect();
+        let known = Vec::from_iter(profile.logics.iter().map(String::as_str));
         Err(format!(
             "{} has no logic `{logic}`; it has {}",
             profile.solver,
@@ -102,9 +103,9 @@ impl Family for Sat {
 
     fn kind(program: &Program) -> TestKind {
         let verbs = || program.calls.iter().map(|call| call.verb);
-        let dimacs = verbs().next_back() == Some(Verb::Solve)
+        let is_dimacs = verbs().next_back() == Some(Verb::Solve)
             && verbs().rev().skip(1).all(|verb| verb == Verb::Add);
-        if dimacs && program.options.is_empty() {
+        if is_dimacs && program.options.is_empty() {
             TestKind::Plain
         } else {
             TestKind::Configured

@@ -3,10 +3,11 @@
 use super::{Call, Lit, Program, Quantifier, Shape, Verb};
 use std::fmt::{self, Display, Formatter};
 
-/// Of the trace format and of the `c squall` lines.
+/// The version of the trace format and of the `c squall` lines.
 pub const VERSION: u32 = 1;
 
-/// The configuring calls and the clauses, if one `solve` is all that follows them.
+/// The configuring calls and the clauses, if only one `solve` follows them, so that DIMACS can
+/// express the program.
 fn as_dimacs(program: &Program) -> Option<(&[Call], &[Call])> {
     let (last, calls) = program.calls.split_last()?;
     let (setup, clauses) = calls.split_at(
@@ -51,24 +52,24 @@ impl Display for Call {
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let dimacs = as_dimacs(self);
-        let bare = self.options.is_empty() && self.witness.is_empty();
-        if !bare || dimacs.is_none_or(|(setup, _)| !setup.is_empty()) {
+        let has_no_extras = self.options.is_empty() && self.witness.is_empty();
+        if !has_no_extras || dimacs.is_none_or(|(setup, _)| !setup.is_empty()) {
             writeln!(f, "c squall version {VERSION}")?;
         }
-        let hidden = if dimacs.is_some() { "c squall " } else { "" };
+        let line_start = if dimacs.is_some() { "c squall " } else { "" };
         if dimacs.is_none() {
             writeln!(f, "p trace")?;
         }
         self.options
             .iter()
-            .try_for_each(|(name, value)| writeln!(f, "{hidden}set {name} {value}"))?;
+            .try_for_each(|(name, value)| writeln!(f, "{line_start}set {name} {value}"))?;
         if !self.witness.is_empty() {
-            writeln!(f, "{hidden}witness {}", Ended(&self.witness))?;
+            writeln!(f, "{line_start}witness {}", Ended(&self.witness))?;
         }
         if let Some((setup, clauses)) = dimacs {
             setup
                 .iter()
-                .try_for_each(|call| writeln!(f, "{hidden}{call}"))?;
+                .try_for_each(|call| writeln!(f, "{line_start}{call}"))?;
             writeln!(f, "p cnf {} {}", self.max_variable(), clauses.len())?;
         }
         for block in &self.prefix {

@@ -1,6 +1,7 @@
-//! One whole test: an optional quantifier prefix and a list of incremental calls.
+//! Defines a SAT or QBF program, which is one whole test: an optional quantifier prefix and a list
+//! of incremental calls.
 
-use super::{Call, Lit, Verb, group};
+use super::{Call, Lit, Verb, logic};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +11,7 @@ pub enum Quantifier {
     Forall,
 }
 
+/// A block of variables with one quantifier.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Block {
     pub quantifier: Quantifier,
@@ -23,8 +25,9 @@ pub struct Program {
     /// Names and values, set before the first clause.
     pub options: Vec<(String, String)>,
     pub calls: Vec<Call>,
-    /// A planted model: true literals, at most one a variable. It proves each check satisfiable whose clauses and
-    /// assumptions it satisfies. That is computed, never stored, so no change to the calls makes it wrong.
+    /// A planted model, as true literals, with at most one for each variable. It proves each check
+    /// satisfiable whose clauses and assumptions it satisfies. Which checks those are is computed
+    /// when needed, so no change to the calls can make the witness wrong.
     pub witness: Vec<Lit>,
 }
 
@@ -45,9 +48,9 @@ impl Program {
     /// `SAT` or `QBF`.
     pub fn logic(&self) -> &'static str {
         if self.prefix.is_empty() {
-            group::SAT
+            logic::SAT
         } else {
-            group::QBF
+            logic::QBF
         }
     }
 
@@ -92,7 +95,7 @@ impl Program {
 
     /// Gives a prefix its normal form: free variables become outermost and existential, empty blocks go, and
     /// neighbours of one kind merge. A program without a prefix stays so.
-    pub fn tidy_prefix(&mut self) {
+    pub fn normalize_prefix(&mut self) {
         if self.prefix.iter().all(|block| block.variables.is_empty()) {
             return self.prefix.clear();
         }
@@ -137,6 +140,7 @@ impl Program {
         });
     }
 
+    /// Appends a `solve` unless the last call is one.
     pub fn end_with_check(&mut self) {
         if self
             .calls
@@ -149,21 +153,11 @@ impl Program {
 
     /// The check at call `check` as a DIMACS file would ask it, with its assumptions as unit clauses.
     pub fn as_single_check(&self, check: usize) -> Program {
-        let mut state = State::default();
-        self.calls
-            .iter()
-            .take(check)
-            .for_each(|call| state.step(call));
-        let clauses = state
-            .clauses
-            .iter()
-            .copied()
-            .chain(state.constraint)
-            .chain(state.assumptions.chunks(1));
+        let state = State::after(&self.calls[..check.min(self.calls.len())]);
         Program {
             prefix: self.prefix.clone(),
             witness: self.witness.clone(),
-            ..Program::from_clauses(clauses)
+            ..Program::from_clauses(state.all_clauses())
         }
     }
 
@@ -219,6 +213,12 @@ impl<'a> State<'a> {
         let mut state = State::default();
         calls.iter().for_each(|call| state.step(call));
         state
+    }
+
+    /// The clauses, the constraint, and the assumptions as unit clauses.
+    pub fn all_clauses(&self) -> impl Iterator<Item = &[Lit]> {
+        let clauses = self.clauses.iter().copied().chain(self.constraint);
+        clauses.chain(self.assumptions.chunks(1))
     }
 
     /// Moves past a call. Look at the state before stepping over a check, which ends its assumptions.

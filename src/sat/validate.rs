@@ -1,22 +1,22 @@
-//! The one test of whether a program is well formed and within a solver's profile.
+//! Checks that a program is well formed, and that a solver's profile allows it.
 
-use super::{Program, Verb, group};
+use super::{Program, Verb, logic};
 use crate::base::{Domain, Profile};
 use rustc_hash::FxHashSet;
 
 pub fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
-    let logic = program.logic();
+    let needed = program.logic();
     // A formula without quantifiers is a QBF too.
-    if !profile.has(group::LOGIC, logic) && !profile.has(group::LOGIC, group::QBF) {
-        return Err(format!("{} does not solve {logic}", profile.solver));
+    if !profile.logics.contains(needed) && !profile.logics.contains(logic::QBF) {
+        return Err(format!("{} does not solve {needed}", profile.solver));
     }
-    let mut known = [false; Verb::ALL.len()];
+    let mut verb_is_checked = [false; Verb::ALL.len()];
     let mut depth = 0usize;
     for (index, call) in program.calls.iter().enumerate() {
         call.check()
             .map_err(|cause| format!("call {}: {cause}", index + 1))?;
-        if !std::mem::replace(&mut known[call.verb as usize], true)
-            && !profile.has(group::CALL, call.verb.name())
+        if !std::mem::replace(&mut verb_is_checked[call.verb as usize], true)
+            && !profile.supports(call.verb)
         {
             return Err(format!(
                 "{} has no call `{}`",
@@ -34,10 +34,10 @@ pub fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
             _ => {}
         }
     }
-    let mut planted = FxHashSet::default();
+    let mut has_value = FxHashSet::default();
     if !program.witness.iter().all(|lit| {
         lit.checked_abs()
-            .is_some_and(|v| v > 0 && planted.insert(v))
+            .is_some_and(|v| v > 0 && has_value.insert(v))
     }) {
         return Err("the witness must give each variable at most one value".into());
     }
@@ -112,8 +112,8 @@ mod tests {
             solver: "it".into(),
             ..Profile::default()
         };
-        profile.add(group::LOGIC, [group::SAT]);
-        profile.add(group::CALL, ["add", "solve", "push", "pop"]);
+        profile.add_logics([logic::SAT]);
+        profile.allow([Verb::Add, Verb::Solve, Verb::Push, Verb::Pop]);
         let cause =
             |text, profile: &Profile| validate(&read(text), profile).err().unwrap_or_default();
         assert_eq!(cause("p trace\npush\nadd 1 0\npop\nsolve", &profile), "");
@@ -132,7 +132,7 @@ mod tests {
         );
         assert!(cause("p trace\nwitness 1 -1 0", &profile).contains("witness"));
 
-        profile.add(group::LOGIC, [group::QBF]);
+        profile.add_logics([logic::QBF]);
         let mut open = read("p cnf 1 1\na 1 0\n1 0");
         assert_eq!(validate(&open, &profile), Ok(()));
         open.calls.push(Call::add(&[2]));

@@ -1,10 +1,10 @@
-//! Pieces made of gates, for congruence closure, sweeping and elimination by definition.
+//! Builds pieces from gates, for congruence closure, sweeping and elimination by definition.
 
 use super::Formula;
 use crate::sat::{Lit, Lits};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Op {
+pub enum Gate {
     And,
     Xor,
     Ite,
@@ -12,24 +12,25 @@ pub enum Op {
     Table(u64),
 }
 
-const MAJORITY: Op = Op::Table(0b1110_1000);
+const MAJORITY: Gate = Gate::Table(0b1110_1000);
 
-impl Op {
+impl Gate {
     fn value(self, row: usize, arity: usize) -> bool {
         match self {
-            Op::And => row.count_ones() as usize == arity,
-            Op::Xor => row.count_ones() % 2 == 1,
-            Op::Ite => row & if row & 1 == 1 { 2 } else { 4 } != 0,
-            Op::Table(bits) => bits >> row & 1 == 1,
+            Gate::And => row.count_ones() as usize == arity,
+            Gate::Xor => row.count_ones() % 2 == 1,
+            Gate::Ite => row & if row & 1 == 1 { 2 } else { 4 } != 0,
+            Gate::Table(bits) => bits >> row & 1 == 1,
         }
     }
 }
 
 impl Formula<'_, '_> {
-    pub fn output(&self, op: Op, inputs: &[Lit]) -> bool {
-        match op {
-            Op::And => inputs.iter().all(|&lit| self.holds(lit)),
-            _ => op.value(
+    /// The gate's value under the planted model.
+    pub fn output(&self, kind: Gate, inputs: &[Lit]) -> bool {
+        match kind {
+            Gate::And => inputs.iter().all(|&lit| self.holds(lit)),
+            _ => kind.value(
                 inputs
                     .iter()
                     .rfold(0, |row, &lit| 2 * row + usize::from(self.holds(lit))),
@@ -38,73 +39,79 @@ impl Formula<'_, '_> {
         }
     }
 
-    pub fn define(&mut self, out: Lit, op: Op, inputs: &[Lit]) {
-        match (op, inputs) {
-            (Op::And, _) => {
+    /// Adds the clauses that make `out` the gate's output.
+    pub fn define(&mut self, out: Lit, kind: Gate, inputs: &[Lit]) {
+        match (kind, inputs) {
+            (Gate::And, _) => {
                 inputs
                     .iter()
-                    .for_each(|&input| self.require(&[-out, input]));
-                self.require(&Lits::from_iter(
+                    .for_each(|&input| self.add_clause(&[-out, input]));
+                self.add_clause(&Lits::from_iter(
                     inputs.iter().map(|input| -input).chain([out]),
                 ));
             }
-            (Op::Ite, &[c, t, e]) => {
+            (Gate::Ite, &[c, t, e]) => {
                 [[-c, -t, out], [-c, t, -out], [c, -e, out], [c, e, -out]]
                     .iter()
-                    .for_each(|lits| self.require(lits));
+                    .for_each(|lits| self.add_clause(lits));
             }
             _ => {
                 for row in 0..1 << inputs.len() {
                     let others = (0..)
                         .zip(inputs)
                         .map(|(at, &lit)| if row >> at & 1 == 1 { -lit } else { lit });
-                    let out = if op.value(row, inputs.len()) {
+                    let out = if kind.value(row, inputs.len()) {
                         out
                     } else {
                         -out
                     };
-                    self.require(&Lits::from_iter(others.chain([out])));
+                    self.add_clause(&Lits::from_iter(others.chain([out])));
                 }
             }
         }
     }
 
-    pub fn gate(&mut self, op: Op, inputs: &[Lit]) -> Lit {
-        let out = self.fresh_valued(self.output(op, inputs));
-        self.define(out, op, inputs);
+    /// Adds a gate, and gives its new output.
+    pub fn gate(&mut self, kind: Gate, inputs: &[Lit]) -> Lit {
+        let out = self.fresh_with_value(self.output(kind, inputs));
+        self.define(out, kind, inputs);
         out
     }
 
-    /// The same function from other gates, which takes more than matching to see.
-    fn disguised(&mut self, op: Op, inputs: &[Lit]) -> Lit {
-        match (op, inputs) {
-            (Op::Xor, &[a, b]) => self.gate(Op::Ite, &[a, -b, b]),
-            (Op::And, &[a, b]) => self.gate(Op::Ite, &[a, b, a]),
-            (Op::And | Op::Xor, [first, rest @ ..]) if !rest.is_empty() => {
-                let inner = self.gate(op, rest);
-                self.gate(op, &[*first, inner])
+    /// The same function built from other gates, so that structural matching does not see the
+    /// equivalence.
+    fn equivalent_gate(&mut self, kind: Gate, inputs: &[Lit]) -> Lit {
+        match (kind, inputs) {
+            (Gate::Xor, &[a, b]) => self.gate(Gate::Ite, &[a, -b, b]),
+            (Gate::And, &[a, b]) => self.gate(Gate::Ite, &[a, b, a]),
+            (Gate::And | Gate::Xor, [first, rest @ ..]) if !rest.is_empty() => {
+                let inner = self.gate(kind, rest);
+                self.gate(kind, &[*first, inner])
             }
-            (Op::Ite, &[c, t, e]) => {
-                let arms = [-self.gate(Op::And, &[c, t]), -self.gate(Op::And, &[-c, e])];
-                -self.gate(Op::And, &arms)
+            (Gate::Ite, &[c, t, e]) => {
+                let arms = [
+                    -self.gate(Gate::And, &[c, t]),
+                    -self.gate(Gate::And, &[-c, e]),
+                ];
+                -self.gate(Gate::And, &arms)
             }
-            _ => self.gate(op, inputs),
+            _ => self.gate(kind, inputs),
         }
     }
 
     /// How likely AND, XOR, if-then-else and table gates are in one piece.
-    pub fn mix(&mut self) -> [f64; 4] {
+    pub fn gate_weights(&mut self) -> [f64; 4] {
         [1.0, 1.0, 1.0, 0.15].map(|weight| weight * self.choices.one_of([0.01, 0.3, 1.0, 1.0]))
     }
 
-    pub fn draw_gate(&mut self, mix: &[f64; 4], pool: &[Lit]) -> (Op, Lits) {
-        let (op, arity) = match self.choices.weighted(mix) {
-            0 => (Op::And, self.choices.one_of([2, 2, 2, 3, 3, 4, 6])),
-            1 => (Op::Xor, self.choices.one_of([2, 2, 2, 2, 3, 3, 4])),
-            2 => (Op::Ite, 3),
-            _ => (Op::Table(self.choices.word()), self.choices.within(2..=3)),
+    pub fn draw_gate(&mut self, gate_weights: &[f64; 4], pool: &[Lit]) -> (Gate, Lits) {
+        let (kind, arity) = match self.choices.weighted(gate_weights) {
+            0 => (Gate::And, self.choices.one_of([2, 2, 2, 3, 3, 4, 6])),
+            1 => (Gate::Xor, self.choices.one_of([2, 2, 2, 2, 3, 3, 4])),
+            2 => (Gate::Ite, 3),
+            _ => (Gate::Table(self.choices.word()), self.choices.within(2..=3)),
         };
-        (op, self.some(pool, arity))
+        (kind, self.lits_from(pool, arity))
     }
 
     /// Makes it a goal that some pair differs.
@@ -112,9 +119,9 @@ impl Formula<'_, '_> {
         let same = Vec::from_iter(
             left.iter()
                 .zip(right)
-                .map(|(&a, &b)| -self.gate(Op::Xor, &[a, b])),
+                .map(|(&a, &b)| -self.gate(Gate::Xor, &[a, b])),
         );
-        let all = self.gate(Op::And, &same);
+        let all = self.gate(Gate::And, &same);
         self.goals.push(-all);
     }
 
@@ -122,8 +129,8 @@ impl Formula<'_, '_> {
         let mut carry = None;
         let column = |(&a, &b): (&Lit, &Lit)| {
             let inputs = Lits::from_iter([a, b].into_iter().chain(carry));
-            carry = Some(self.gate(if carry.is_some() { MAJORITY } else { Op::And }, &inputs));
-            self.gate(Op::Xor, &inputs)
+            carry = Some(self.gate(if carry.is_some() { MAJORITY } else { Gate::And }, &inputs));
+            self.gate(Gate::Xor, &inputs)
         };
         left.iter().zip(right).map(column).collect()
     }
@@ -134,7 +141,7 @@ impl Formula<'_, '_> {
             let row = Vec::from_iter(
                 left[..left.len() - shift]
                     .iter()
-                    .map(|&a| self.gate(Op::And, &[a, bit])),
+                    .map(|&a| self.gate(Gate::And, &[a, bit])),
             );
             let upper = if shift == 0 {
                 row
@@ -147,17 +154,17 @@ impl Formula<'_, '_> {
     }
 }
 
-/// Two copies of a circuit, the second partly disguised and sometimes faulty, with the goal that they differ.
+/// Adds two copies of a circuit, with the goal that they differ. The second is partly built from
+/// other gates, and sometimes has a fault.
 pub fn miter(formula: &mut Formula, size: usize) {
     let inputs = formula.choices.within(2..=3 + size / 3);
-    let (mut left, mix) = (formula.pool(inputs), formula.mix());
+    let mut left = formula.pool(inputs);
+    let gate_weights = formula.gate_weights();
     let mut right = left.clone();
-    let (disguise, faulty) = (
-        formula.choices.one_of([0.0, 0.2, 0.8]),
-        formula.choices.below(2 * size),
-    );
+    let rewrite_rate = formula.choices.one_of([0.0, 0.2, 0.8]);
+    let faulty = formula.choices.below(2 * size);
     for index in 0..size.div_ceil(2) {
-        let (op, inputs) = formula.draw_gate(&mix, &left);
+        let (kind, inputs) = formula.draw_gate(&gate_weights, &left);
         let mirror = |lit: &Lit| {
             left.iter()
                 .position(|old| old.abs() == lit.abs())
@@ -167,12 +174,12 @@ pub fn miter(formula: &mut Formula, size: usize) {
         if index == faulty {
             mirrored[0] = -mirrored[0];
         }
-        left.push(formula.gate(op, &inputs));
-        let disguised = formula.choices.chance(disguise);
-        right.push(if disguised {
-            formula.disguised(op, &mirrored)
+        left.push(formula.gate(kind, &inputs));
+        let equivalent_gate = formula.choices.chance(rewrite_rate);
+        right.push(if equivalent_gate {
+            formula.equivalent_gate(kind, &mirrored)
         } else {
-            formula.gate(op, &mirrored)
+            formula.gate(kind, &mirrored)
         });
     }
     let outputs = formula.choices.within(inputs..=left.len() - 1);
@@ -187,7 +194,8 @@ pub fn arithmetic(formula: &mut Formula, size: usize) {
         (formula.product(&a, &b), formula.product(&b, &a))
     } else {
         let c = formula.pool(width);
-        let (ab, bc) = (formula.sum(&a, &b), formula.sum(&b, &c));
+        let ab = formula.sum(&a, &b);
+        let bc = formula.sum(&b, &c);
         (formula.sum(&ab, &c), formula.sum(&a, &bc))
     };
     formula.compare(&left, &right);

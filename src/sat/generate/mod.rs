@@ -1,21 +1,22 @@
-//! Makes programs from nothing.
+//! Generates SAT programs: the formulas of the papers, and incremental scripts over structured
+//! formulas.
 
+mod call_mix;
 mod circuit;
 mod formula;
-mod menu;
+mod gates;
 mod papers;
 mod script;
 mod settings;
 mod structure;
-mod tangle;
 
+pub use call_mix::CallMix;
 pub use formula::Formula;
-pub use menu::Menu;
 pub use script::{Script, setup};
 pub use settings::{draw_settings, redraw};
 pub use structure::any_piece;
 
-use super::{Lits, Program, Sat, group};
+use super::{Lits, Program, Sat, logic};
 use crate::base::{Choices, Context, Generator};
 use papers::{CnFuzz, FuzzSat, ThreeSat};
 use structure::Piece;
@@ -24,52 +25,58 @@ pub const GENERATORS: &[Generator<Sat>] = &[
     Generator {
         name: "3satgen",
         weight: 0.01,
-        run: |c, x| once(c, x, |c| ThreeSat::PAPER.clauses(c)),
+        run: |choices, context| {
+            single_check(choices, context, |choices| ThreeSat::PAPER.clauses(choices))
+        },
     },
     Generator {
         name: "cnfuzz",
         weight: 0.02,
-        run: |c, x| once(c, x, |c| CnFuzz::PAPER.clauses(c)),
+        run: |choices, context| {
+            single_check(choices, context, |choices| CnFuzz::PAPER.clauses(choices))
+        },
     },
     Generator {
         name: "fuzzsat",
         weight: 0.02,
-        run: |c, x| once(c, x, |c| FuzzSat::PAPER.clauses(c)),
+        run: |choices, context| {
+            single_check(choices, context, |choices| FuzzSat::PAPER.clauses(choices))
+        },
     },
     Generator {
         name: "api-script",
         weight: 4.0,
-        run: |c, x| scripted(c, x, any_piece),
+        run: |choices, context| scripted(choices, context, any_piece),
     },
     Generator {
         name: "gates",
         weight: 3.0,
-        run: |c, x| scripted(c, x, tangle::tangle),
+        run: |choices, context| scripted(choices, context, gates::collapsing_gates),
     },
     Generator {
         name: "miter",
         weight: 0.5,
-        run: |c, x| scripted(c, x, circuit::miter),
+        run: |choices, context| scripted(choices, context, circuit::miter),
     },
     Generator {
         name: "xors",
         weight: 0.2,
-        run: |c, x| scripted(c, x, structure::xors),
+        run: |choices, context| scripted(choices, context, structure::xors),
     },
     Generator {
         name: "equivalences",
         weight: 0.2,
-        run: |c, x| scripted(c, x, structure::equivalences),
+        run: |choices, context| scripted(choices, context, structure::equivalences),
     },
     Generator {
         name: "cardinality",
         weight: 0.2,
-        run: |c, x| scripted(c, x, structure::cardinality),
+        run: |choices, context| scripted(choices, context, structure::cardinality),
     },
     Generator {
         name: "pigeonhole",
         weight: 0.2,
-        run: |c, x| scripted(c, x, structure::pigeonhole),
+        run: |choices, context| scripted(choices, context, structure::pigeonhole),
     },
     super::qbf::generate::BLOCKSQBF,
     super::qbf::generate::QBFUZZ,
@@ -77,17 +84,17 @@ pub const GENERATORS: &[Generator<Sat>] = &[
     super::qbf::generate::SCRIPT,
 ];
 
-fn wanted(context: &Context) -> bool {
-    context.logic != Some(group::QBF) && context.profile.has(group::LOGIC, group::SAT)
+fn allows_sat(context: &Context) -> bool {
+    context.logic != Some(logic::QBF) && context.profile.logics.contains(logic::SAT)
 }
 
 /// One formula and one check, as in a DIMACS file.
-fn once(
+fn single_check(
     choices: &mut Choices,
     context: &Context,
     clauses: fn(&mut Choices) -> Vec<Lits>,
 ) -> Option<Program> {
-    wanted(context).then(|| {
+    allows_sat(context).then(|| {
         let mut program = setup(choices, context);
         program
             .calls
@@ -97,7 +104,7 @@ fn once(
 }
 
 fn scripted(choices: &mut Choices, context: &Context, piece: Piece) -> Option<Program> {
-    wanted(context).then(|| script::script(choices, context, piece))
+    allows_sat(context).then(|| script::script(choices, context, piece))
 }
 
 #[cfg(all(test, feature = "cadical"))]

@@ -1,4 +1,4 @@
-//! The three SAT generators of Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers"
+//! Implements the three SAT generators of Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers"
 //! (SAT 2010), section 2.1.
 
 use crate::base::Choices;
@@ -51,6 +51,12 @@ pub struct CnFuzz {
     pub ratio: RangeInclusive<f64>,
 }
 
+struct Layer {
+    variables: RangeInclusive<usize>,
+    /// The variables that no clause has yet.
+    unused: Vec<usize>,
+}
+
 impl CnFuzz {
     pub const PAPER: CnFuzz = CnFuzz {
         layers: 1..=20,
@@ -60,21 +66,25 @@ impl CnFuzz {
 
     pub fn clauses(&self, choices: &mut Choices) -> Vec<Lits> {
         let width = choices.within(self.width.clone());
-        // Each layer's variables, and those of them that no clause has yet.
-        let mut layers: Vec<(RangeInclusive<usize>, Vec<usize>)> = Vec::new();
+        let mut layers: Vec<Layer> = Vec::new();
         let mut clauses = Vec::new();
         for top in 0..choices.within(self.layers.clone()) {
-            let below = layers.last().map_or(0, |layer| *layer.0.end());
+            let below = layers.last().map_or(0, |layer| *layer.variables.end());
             let size = choices.within(*self.width.start()..=width);
             let mut unused = Vec::from_iter(below + 1..=below + size);
             choices.shuffle(&mut unused);
-            layers.push((below + 1..=below + size, unused));
+            layers.push(Layer {
+                variables: below + 1..=below + size,
+                unused,
+            });
             for _ in 0..(size as f64 * real(choices, &self.ratio)) as usize {
                 let mut clause = Lits::new();
                 while clause.len() < 3 || choices.chance(1.0 / 3.0) {
                     let descent = (0..top).take_while(|_| choices.coin()).count();
-                    let (all, unused) = &mut layers[top - descent];
-                    let variable = unused.pop().unwrap_or_else(|| choices.within(all.clone()));
+                    let Layer { variables, unused } = &mut layers[top - descent];
+                    let variable = unused
+                        .pop()
+                        .unwrap_or_else(|| choices.within(variables.clone()));
                     clause.push(signed(choices, variable));
                 }
                 clauses.push(clause);
@@ -101,18 +111,19 @@ impl FuzzSat {
         noise: 0.01..=0.1,
         noise_length: 2..=6,
     };
-    /// The last input may never be drawn, so growth ends here.
-    const MOST_NODES: usize = 20_000;
+    /// An input may never be drawn, so beyond this many nodes the unused inputs are picked on
+    /// purpose.
+    const MAX_NODES: usize = 20_000;
 
     pub fn clauses(&self, choices: &mut Choices) -> Vec<Lits> {
         let inputs = choices.within(self.inputs.clone());
         // By node, counted from 1.
         let mut uses = vec![0; inputs + 1];
-        let (mut clauses, mut lacking) = (Vec::new(), inputs * self.references);
+        let mut clauses = Vec::new();
+        let mut lacking = inputs * self.references;
         while lacking > 0 {
-            // The paper draws blindly. Past the bound we pick the inputs that are left, so that it ends.
             let left = || (1..=inputs).find(|&input| uses[input] < self.references);
-            let forced = if uses.len() > Self::MOST_NODES {
+            let forced = if uses.len() > Self::MAX_NODES {
                 left()
             } else {
                 None
@@ -145,10 +156,8 @@ impl FuzzSat {
 
 /// Defines `node` as AND, OR, XOR or IFF of the operands, each negated half of the time.
 fn operator(choices: &mut Choices, node: usize, operands: [usize; 2], clauses: &mut Vec<Lits>) {
-    let (x, [a, b]) = (
-        node as Lit,
-        operands.map(|operand| signed(choices, operand)),
-    );
+    let x = node as Lit;
+    let [a, b] = operands.map(|operand| signed(choices, operand));
     let and =
         |x: Lit, a: Lit, b: Lit| vec![smallvec![-x, a], smallvec![-x, b], smallvec![x, -a, -b]];
     let xor = |x: Lit| {
@@ -174,8 +183,10 @@ mod tests {
     use std::collections::BTreeSet;
 
     fn samples(clauses: impl Fn(&mut Choices) -> Vec<Lits>) -> Vec<Vec<Lits>> {
-        let mut entropy = Entropy::new(1);
-        (0..60).map(|_| entropy.draw(&clauses)).collect()
+        let mut entropies = [1, 2, 3, 4].map(Entropy::new);
+        (0..60)
+            .map(|index| entropies[index % 4].draw(&clauses))
+            .collect()
     }
 
     fn variables(clauses: &[Lits]) -> BTreeSet<Lit> {

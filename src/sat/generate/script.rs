@@ -1,16 +1,19 @@
-//! Incremental programs: rounds of clauses and checks, with any other call anywhere between them.
+//! Generates incremental programs: rounds of clauses and checks, with any other call anywhere
+//! between them.
 
-use super::settings::{check_itself, choose_format};
+use super::settings::{choose_proof_format, enable_own_checker};
 use super::structure::{Piece, any_piece, threshold};
-use super::{Formula, Menu, draw_settings};
+use super::{CallMix, Formula, draw_settings};
 use crate::base::{Choices, Context, Profile, Tier};
-use crate::sat::{Call, Lit, Lits, Program, Shape, Verb, group};
+use crate::sat::{Call, Lit, Lits, Program, Shape, Verb};
 
-/// A tracer changes the solver's code path, so some programs go without. Their `unsat` costs a second run.
-const TRACED: f64 = 0.75;
-const PROPAGATOR: f64 = 0.15;
-/// No round starts after this many.
-const ENOUGH_CALLS: usize = 500;
+/// The share of programs that trace their proof. A tracer changes the solver's code path, so some
+/// go without, although their `unsat` then costs a run of the reference.
+const TRACED_SHARE: f64 = 0.75;
+/// The share of programs that connect an external propagator.
+const PROPAGATOR_SHARE: f64 = 0.15;
+/// No round starts once a program has this many calls.
+const MAX_CALLS_BEFORE_ROUND: usize = 500;
 
 /// A program with options and the calls that must come first.
 pub fn setup(choices: &mut Choices, context: &Context) -> Program {
@@ -23,20 +26,20 @@ pub fn setup(choices: &mut Choices, context: &Context) -> Program {
     } else {
         0.03
     };
-    let (traced, written) = if choices.chance(TRACED) {
+    let (traced, proof_file) = if choices.chance(TRACED_SHARE) {
         (1.0, 0.04)
     } else {
         (0.0, 0.15)
     };
     if traced == 0.0 && choices.chance(0.4) {
-        check_itself(&mut program.options, choices, context);
+        enable_own_checker(&mut program.options, choices, context);
     }
     for (verb, share) in [
         (Verb::Configure, configured),
-        (Verb::OpenProof, written),
+        (Verb::OpenProof, proof_file),
         (Verb::Trace, traced),
     ] {
-        if choices.chance(share) && context.profile.has(group::CALL, verb.name()) {
+        if choices.chance(share) && context.profile.supports(verb) {
             let arg = match verb {
                 Verb::Configure => Some(choices.below(4) as i32),
                 Verb::Trace => Some(choices.chance(0.1).into()),
@@ -44,27 +47,27 @@ pub fn setup(choices: &mut Choices, context: &Context) -> Program {
             };
             program.calls.push(Call::new(verb, arg.as_slice()));
             if verb == Verb::OpenProof {
-                choose_format(&mut program.options, choices, context);
+                choose_proof_format(&mut program.options, choices, context);
             }
         }
     }
     program
 }
 
-/// Calls under construction.
+/// A list of calls that is being built, with the formula that they add.
 pub struct Script<'c, 'b> {
     pub formula: Formula<'c, 'b>,
     pub calls: Vec<Call>,
-    menu: Menu,
+    call_mix: CallMix,
     can_assume: bool,
-    /// Those of the last check.
+    /// The assumptions of the last check.
     assumptions: Vec<Lit>,
     frozen: Vec<Lit>,
 }
 
 impl<'c, 'b> Script<'c, 'b> {
-    /// For calls that are to become part of `program`.
-    pub fn within(
+    /// Starts a list of calls that are to become part of `program`.
+    pub fn extending(
         program: &Program,
         choices: &'c mut Choices<'b>,
         profile: &Profile,
@@ -76,17 +79,15 @@ impl<'c, 'b> Script<'c, 'b> {
                 .filter(move |call| call.verb == verb)
                 .map(Call::arg)
         };
-        let menu = Menu::draw(choices, profile, with(Verb::Connect).next().is_some());
-        let mut formula = Formula::over(program, choices);
+        let call_mix = CallMix::draw(choices, profile, with(Verb::Connect).next().is_some());
+        let mut formula = Formula::extending(program, choices);
         formula.goals.extend(with(Verb::Assume));
-        let (can_assume, frozen) = (
-            profile.has(group::CALL, Verb::Assume.name()),
-            with(Verb::Freeze).collect(),
-        );
+        let can_assume = profile.supports(Verb::Assume);
+        let frozen = with(Verb::Freeze).collect();
         Script {
             formula,
             calls: Vec::new(),
-            menu,
+            call_mix,
             can_assume,
             assumptions: Vec::new(),
             frozen,
@@ -105,12 +106,12 @@ impl<'c, 'b> Script<'c, 'b> {
                     .max(usize::from(formula.choices.chance(0.95)));
                 self.calls.push(Call {
                     verb,
-                    args: (0..length).map(|_| formula.any()).collect(),
+                    args: (0..length).map(|_| formula.any_lit()).collect(),
                 });
             }
-            Shape::Count(most) => {
+            Shape::Count(max) => {
                 let count = match verb {
-                    Verb::Connect | Verb::Inspect => formula.choices.within(0..=most as usize),
+                    Verb::Connect | Verb::Inspect => formula.choices.within(0..=max as usize),
                     Verb::Simplify | Verb::LimitPreprocessing => {
                         formula.choices.one_of([0, 1, 1, 1, 1, 2, 2, 3, 6])
                     }
@@ -118,21 +119,21 @@ impl<'c, 'b> Script<'c, 'b> {
                         formula.choices.log_within(0..=300)
                     }
                     Verb::Backtrack | Verb::Cubes => formula.choices.log_within(0..=4),
-                    _ => formula.choices.log_within(0..=most as usize),
+                    _ => formula.choices.log_within(0..=max as usize),
                 };
                 self.calls.push(Call::new(verb, &[count as i32]));
             }
             Shape::Literal => {
-                let most = if verb == Verb::Assume {
+                let max = if verb == Verb::Assume {
                     2
                 } else {
                     formula.model.len().clamp(1, 40)
                 };
-                for _ in 0..formula.choices.log_within(1..=most) {
+                for _ in 0..formula.choices.log_within(1..=max) {
                     let lit = if formula.choices.chance(0.01) {
                         formula.fresh()
                     } else {
-                        formula.any()
+                        formula.any_lit()
                     };
                     let melted = if verb == Verb::Melt {
                         self.frozen.pop()
@@ -146,8 +147,9 @@ impl<'c, 'b> Script<'c, 'b> {
         }
     }
 
+    /// Adds one of the calls that may stand anywhere.
     pub fn extra(&mut self) {
-        if let Some(verb) = self.menu.extra(self.formula.choices) {
+        if let Some(verb) = self.call_mix.extra(self.formula.choices) {
             self.call(verb);
         }
     }
@@ -158,8 +160,8 @@ impl<'c, 'b> Script<'c, 'b> {
         }
     }
 
-    /// Hands the formula's new clauses to the solver.
-    pub fn deliver(&mut self) {
+    /// Turns the formula's new clauses into calls.
+    pub fn emit_clauses(&mut self) {
         let mut clauses = std::mem::take(&mut self.formula.clauses);
         let choices = &mut *self.formula.choices;
         if choices.coin() {
@@ -170,17 +172,17 @@ impl<'c, 'b> Script<'c, 'b> {
                 .iter_mut()
                 .for_each(|clause| choices.shuffle(clause));
         }
-        let interruptions = choices.one_of([0.0, 0.0, 1.0, 3.0]) / (clauses.len() + 6) as f64;
+        let extra_rate = choices.one_of([0.0, 0.0, 1.0, 3.0]) / (clauses.len() + 6) as f64;
         for args in clauses {
             self.calls.push(Call {
-                verb: self.menu.delivery(self.formula.choices),
+                verb: self.call_mix.clause_verb(self.formula.choices),
                 args,
             });
-            self.extras(interruptions);
+            self.extras(extra_rate);
         }
     }
 
-    /// Assumptions, which often start like the last ones, and a check.
+    /// Adds assumptions, which often start like the last ones, and a check.
     pub fn check(&mut self) {
         let formula = &mut self.formula;
         let kept = if formula.choices.chance(0.3) {
@@ -201,9 +203,9 @@ impl<'c, 'b> Script<'c, 'b> {
             .choices
             .log_within(0..=(formula.model.len() / 3).clamp(1, 30))
         {
-            let lit = formula.any();
+            let lit = formula.any_lit();
             self.assumptions.push(if formula.choices.chance(agreeing) {
-                formula.valued(lit, true)
+                formula.with_value(lit, true)
             } else {
                 lit
             });
@@ -219,29 +221,30 @@ impl<'c, 'b> Script<'c, 'b> {
         );
         self.extras(0.2);
         self.calls.push(Call::solve());
-        if self.menu.has(Verb::Flip) && self.formula.choices.coin() {
+        if self.call_mix.has(Verb::Flip) && self.formula.choices.coin() {
             self.call(Verb::Flip);
         }
     }
 
-    /// Checks with a few clauses between them, as a model checker or an enumerator makes.
-    pub fn checks(&mut self, most: usize) {
+    /// Adds up to `max` checks with a few clauses between them, as a model checker or an enumerator
+    /// would.
+    pub fn checks(&mut self, max: usize) {
         let growth = self.formula.choices.one_of([0.0, 0.3, 0.6]);
-        for _ in 0..self.formula.choices.within(1..=most) {
+        for _ in 0..self.formula.choices.within(1..=max) {
             self.check();
             while self.formula.choices.chance(growth) {
                 let length = self.formula.choices.log_within(1..=4);
-                let mut args = Lits::from_iter((0..length).map(|_| self.formula.any()));
-                args[0] = self.formula.valued(args[0], true);
+                let mut args = Lits::from_iter((0..length).map(|_| self.formula.any_lit()));
+                args[0] = self.formula.with_value(args[0], true);
                 self.calls.push(Call {
-                    verb: self.menu.delivery(self.formula.choices),
+                    verb: self.call_mix.clause_verb(self.formula.choices),
                     args,
                 });
             }
         }
     }
 
-    /// A few pieces, and checks on them.
+    /// Adds a few pieces, and checks on them.
     fn round(&mut self, piece: Piece, largest: usize) {
         let formula = &mut self.formula;
         for index in 0..formula.choices.log_within(1..=3) {
@@ -254,21 +257,21 @@ impl<'c, 'b> Script<'c, 'b> {
             piece(formula, size);
             formula.end_piece();
         }
-        if !formula.planted && formula.choices.coin() {
+        if !formula.keeps_model && formula.choices.coin() {
             formula
                 .clauses
                 .extend(formula.goals.pop().map(|goal| Lits::from_slice(&[goal])));
         }
-        self.deliver();
-        if self.menu.has(Verb::Simplify) && self.formula.choices.chance(0.85) {
+        self.emit_clauses();
+        if self.call_mix.has(Verb::Simplify) && self.formula.choices.chance(0.85) {
             self.call(Verb::Simplify);
         }
-        let most = self.formula.choices.one_of([6, 20, 40]);
-        self.checks(if self.formula.planted { most } else { 2 });
+        let max = self.formula.choices.one_of([6, 20, 40]);
+        self.checks(if self.formula.keeps_model { max } else { 2 });
     }
 
     /// Asserts the last goals for good, which mostly ends in a refutation without assumptions.
-    fn finale(&mut self) {
+    fn assert_goals(&mut self) {
         self.calls.extend(
             self.formula
                 .goals
@@ -284,7 +287,7 @@ impl<'c, 'b> Script<'c, 'b> {
 
 pub fn script(choices: &mut Choices, context: &Context, piece: Piece) -> Program {
     let mut program = setup(choices, context);
-    if choices.chance(PROPAGATOR) && context.profile.has(group::CALL, Verb::Connect.name()) {
+    if choices.chance(PROPAGATOR_SHARE) && context.profile.supports(Verb::Connect) {
         program
             .calls
             .push(Call::new(Verb::Connect, &[choices.below(16) as i32]));
@@ -296,17 +299,18 @@ pub fn script(choices: &mut Choices, context: &Context, piece: Piece) -> Program
         .any(|call| call.verb == Verb::OpenProof)
         && choices.coin();
     let rounds = choices.log_within(1..=4);
-    let mut script = Script::within(&program, choices, context.profile);
-    // Once a program is inconsistent the rest of it is idle, so only the last round may give up the planted model.
-    let planted = script.formula.planted;
+    let mut script = Script::extending(&program, choices, context.profile);
+    // Once a program is inconsistent its remaining calls test nothing, so only the last round may
+    // give up the planted model.
+    let planted = script.formula.keeps_model;
     for left in (0..rounds).rev() {
-        script.formula.planted = planted || left > 0;
-        if script.calls.len() < ENOUGH_CALLS {
+        script.formula.keeps_model = planted || left > 0;
+        if script.calls.len() < MAX_CALLS_BEFORE_ROUND {
             script.round(piece, largest);
         }
     }
     if planted && script.formula.choices.coin() {
-        script.finale();
+        script.assert_goals();
     }
     if closes {
         script.call(Verb::CloseProof);

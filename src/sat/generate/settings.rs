@@ -1,179 +1,177 @@
-//! Draws options so that, on a formula that is solved in a hundred conflicts, all of a solver gets to run.
+//! Draws a solver's options so that all its techniques get to run on a formula that is solved in a hundred conflicts.
 
-use crate::base::{Choices, Context, Domain, OptionSpec, draw_value};
-use crate::sat::{Program, group};
+use crate::base::{Choices, Context, Domain, OptionRole, OptionSpec, draw_value};
+use crate::sat::Program;
 
 type Settings = Vec<(String, String)>;
 
-fn allowed<'a>(context: &Context<'a>, group: &'a str) -> impl Iterator<Item = &'a OptionSpec> {
-    let (profile, tier) = (context.profile, context.tier);
-    profile
-        .list(group)
-        .filter_map(|name| profile.option(name))
-        .filter(move |option| option.tier <= tier)
+/// The share of programs that keep all defaults.
+const DEFAULTS_SHARE: f64 = 0.03;
+/// The share of programs that may set options that slow the solver down.
+const SLOW_SHARE: f64 = 0.04;
+
+/// The options with this role that the context's tier allows.
+fn with_role<'a>(
+    context: &Context<'a>,
+    role: OptionRole,
+) -> impl Iterator<Item = &'a OptionSpec> + use<'a> {
+    let Context { profile, tier, .. } = *context;
+    let options = profile
+        .with_role(role)
+        .filter_map(|name| profile.option(name));
+    options.filter(move |option| option.tier <= tier)
 }
 
-fn set(settings: &mut Settings, option: &OptionSpec, value: String) {
-    match settings.iter_mut().find(|(name, _)| *name == option.name) {
-        Some(old) => old.1 = value,
-        None => settings.push((option.name.clone(), value)),
-    }
-}
-
-/// Sets about this share of a group's options.
-fn set_share<'a>(
-    settings: &mut Settings,
-    choices: &mut Choices,
-    options: impl Iterator<Item = &'a OptionSpec>,
-    share: f64,
-    value: impl Fn(&mut Choices, &OptionSpec) -> String,
-) {
-    if share > 0.0 {
-        for option in options {
-            if choices.chance(share) {
-                set(settings, option, value(choices, option));
-            }
-        }
-    }
-}
-
-/// A number that lies above the least by `offset`.
-fn above_least(choices: &mut Choices, option: &OptionSpec, offset: usize) -> String {
+/// A value that lies `offset` above the option's minimum, as far as its range allows.
+fn above_minimum(choices: &mut Choices, option: &OptionSpec, offset: usize) -> String {
     match option.domain {
         Domain::Int { min, max } => (min + offset as i64).min(max).to_string(),
         _ => draw_value(choices, option),
     }
 }
 
+/// Changes one program's options.
+struct Editor<'a, 'b> {
+    settings: &'a mut Settings,
+    choices: &'a mut Choices<'b>,
+    context: &'a Context<'a>,
+}
+
+impl Editor<'_, '_> {
+    fn set(&mut self, option: &OptionSpec, value: String) {
+        match self
+            .settings
+            .iter_mut()
+            .find(|(name, _)| *name == option.name)
+        {
+            Some((_, old)) => *old = value,
+            None => self.settings.push((option.name.clone(), value)),
+        }
+    }
+
+    fn set_randomly(&mut self, option: &OptionSpec) {
+        let value = draw_value(self.choices, option);
+        self.set(option, value);
+    }
+
+    /// Sets about this share of the options that have a role.
+    fn set_share(
+        &mut self,
+        role: OptionRole,
+        share: f64,
+        draw: impl Fn(&mut Choices, &OptionSpec) -> String,
+    ) {
+        if share == 0.0 {
+            return;
+        }
+        for option in with_role(self.context, role) {
+            if self.choices.chance(share) {
+                let value = draw(self.choices, option);
+                self.set(option, value);
+            }
+        }
+    }
+
+    /// Sets any one option, unless it is a slow one.
+    fn set_any(&mut self) {
+        let Context { profile, tier, .. } = *self.context;
+        if let Some(option) = self.choices.pick(&profile.options)
+            && option.tier <= tier
+            && !profile.has_role(&option.name, OptionRole::Slow)
+        {
+            self.set_randomly(option);
+        }
+    }
+}
+
 pub fn draw_settings(choices: &mut Choices, context: &Context) -> Settings {
     let mut settings = Settings::new();
-    if choices.chance(0.03) {
+    if choices.chance(DEFAULTS_SHARE) {
         return settings;
     }
-    let (share, most) = (
-        choices.one_of([0.3, 0.7, 0.9, 1.0]),
-        choices.one_of([1, 3, 10, 30]),
-    );
-    set_share(
-        &mut settings,
+    let mut editor = Editor {
+        settings: &mut settings,
         choices,
-        allowed(context, group::INTERVAL),
-        share,
-        |choices, option| {
-            let offset = choices.log_within(0..=most);
-            above_least(choices, option, offset)
-        },
-    );
-    let share = choices.one_of([0.0, 0.3, 0.9]);
-    set_share(
-        &mut settings,
-        choices,
-        allowed(context, group::EFFORT),
-        share,
-        |choices, option| {
-            let offset = choices.log_within(100..=20_000);
-            above_least(choices, option, offset)
-        },
-    );
-    // A technique sees only what those before it leave, so many go off, and dormant ones come on.
-    let share = choices.one_of([0.1, 0.3, 0.5, 0.7]);
-    set_share(
-        &mut settings,
-        choices,
-        allowed(context, group::DORMANT),
-        share,
-        draw_value,
-    );
-    let share = choices.one_of([0.0, 0.15, 0.3, 0.5, 0.7]);
-    set_share(
-        &mut settings,
-        choices,
-        allowed(context, group::TECHNIQUE),
-        share,
-        draw_value,
-    );
-    let share = choices.one_of([0.0, 0.8, 0.8]);
-    set_share(
-        &mut settings,
-        choices,
-        allowed(context, group::SHORTCUT),
-        share,
-        draw_value,
-    );
-    for _ in 0..choices.log_within(0..=context.profile.options.len() / 3) {
-        set_any(&mut settings, choices, context);
+        context,
+    };
+
+    let share = editor.choices.one_of([0.3, 0.7, 0.9, 1.0]);
+    let max_offset = editor.choices.one_of([1, 3, 10, 30]);
+    editor.set_share(OptionRole::Interval, share, |choices, option| {
+        let offset = choices.log_within(0..=max_offset);
+        above_minimum(choices, option, offset)
+    });
+    let share = editor.choices.one_of([0.0, 0.3, 0.9]);
+    editor.set_share(OptionRole::Effort, share, |choices, option| {
+        let offset = choices.log_within(100..=20_000);
+        above_minimum(choices, option, offset)
+    });
+    // A technique sees only what those before it leave, so many are switched off, and dormant ones on.
+    let share = editor.choices.one_of([0.1, 0.3, 0.5, 0.7]);
+    editor.set_share(OptionRole::Dormant, share, draw_value);
+    let share = editor.choices.one_of([0.0, 0.15, 0.3, 0.5, 0.7]);
+    editor.set_share(OptionRole::Technique, share, draw_value);
+    let share = editor.choices.one_of([0.0, 0.8, 0.8]);
+    editor.set_share(OptionRole::Shortcut, share, draw_value);
+    for _ in 0..editor
+        .choices
+        .log_within(0..=context.profile.options.len() / 3)
+    {
+        editor.set_any();
     }
-    let share = if choices.chance(0.04) { 0.6 } else { 0.0 };
-    set_share(
-        &mut settings,
-        choices,
-        allowed(context, group::SLOW),
-        share,
-        draw_value,
-    );
+    if editor.choices.chance(SLOW_SHARE) {
+        editor.set_share(OptionRole::Slow, 0.6, draw_value);
+    }
     settings
 }
 
-fn set_any(settings: &mut Settings, choices: &mut Choices, context: &Context) {
-    let usable = |option: &&OptionSpec| {
-        option.tier <= context.tier && !context.profile.has(group::SLOW, &option.name)
-    };
-    if let Some(option) = choices.pick(&context.profile.options).filter(usable) {
-        set(settings, option, draw_value(choices, option));
-    }
-}
-
 /// Selects one of the formats of proof files, or the default one.
-pub fn choose_format(settings: &mut Settings, choices: &mut Choices, context: &Context) {
-    let formats = Vec::from_iter(allowed(context, group::FORMAT));
+pub fn choose_proof_format(settings: &mut Settings, choices: &mut Choices, context: &Context) {
+    let formats = Vec::from_iter(with_role(context, OptionRole::ProofFormat));
     settings.retain(|(name, _)| formats.iter().all(|format| format.name != *name));
     if let Some(format) = formats.get(choices.below(formats.len() + 1)) {
         let offset = choices.within(1..=4);
-        set(settings, format, above_least(choices, format, offset));
+        settings.push((format.name.clone(), above_minimum(choices, format, offset)));
     }
 }
 
-/// Turns the solver's own checker on. Without a tracer nothing else sees a wrong step that leaves the answer right.
-pub fn check_itself(settings: &mut Settings, choices: &mut Choices, context: &Context) {
-    set_share(
+/// Turns on the solver's own proof checker. Without a tracer, nothing else sees a wrong step that leaves the answer right.
+pub fn enable_own_checker(settings: &mut Settings, choices: &mut Choices, context: &Context) {
+    let mut editor = Editor {
         settings,
         choices,
-        allowed(context, group::CHECKER),
-        1.0,
-        |choices, option| above_least(choices, option, 1),
-    );
+        context,
+    };
+    editor.set_share(OptionRole::ProofChecker, 1.0, |choices, option| {
+        above_minimum(choices, option, 1)
+    });
 }
 
 /// Changes a few options: sets one, drops one, or draws one anew.
 pub fn redraw(program: &mut Program, choices: &mut Choices, context: &Context) {
-    let settings = &mut program.options;
-    for _ in 0..choices.log_within(1..=8) {
-        let at = choices.below(settings.len());
-        let old = settings
-            .get(at)
+    let mut editor = Editor {
+        settings: &mut program.options,
+        choices,
+        context,
+    };
+    for _ in 0..editor.choices.log_within(1..=8) {
+        let index = editor.choices.below(editor.settings.len());
+        let old = editor
+            .settings
+            .get(index)
             .and_then(|(name, _)| context.profile.option(name));
-        match (choices.below(8), old) {
-            (0 | 1, Some(_)) => _ = settings.remove(at),
-            (2, Some(option)) => set(settings, option, draw_value(choices, option)),
-            (3, _) => set_share(
-                settings,
-                choices,
-                allowed(context, group::DORMANT),
-                0.1,
-                draw_value,
-            ),
-            (4, _) => set_share(
-                settings,
-                choices,
-                allowed(context, group::TECHNIQUE),
-                0.1,
-                draw_value,
-            ),
-            _ => set_any(settings, choices, context),
+        match (editor.choices.below(8), old) {
+            (0 | 1, Some(_)) => _ = editor.settings.remove(index),
+            (2, Some(option)) => editor.set_randomly(option),
+            (3, _) => editor.set_share(OptionRole::Dormant, 0.1, draw_value),
+            (4, _) => editor.set_share(OptionRole::Technique, 0.1, draw_value),
+            _ => editor.set_any(),
         }
     }
-    // Else they would spread through the corpus, since each reaches much that is new.
+    // Slow options reach much new code, so they would spread through the corpus if mutants always kept them.
     if choices.coin() {
-        settings.retain(|(name, _)| !context.profile.has(group::SLOW, name));
+        program
+            .options
+            .retain(|(name, _)| !context.profile.has_role(name, OptionRole::Slow));
     }
 }

@@ -1,19 +1,20 @@
-//! Pieces of formulas, each with a structure that some inprocessor looks for.
+//! Builds pieces of formulas, each with a structure that some inprocessing technique looks for.
 
 use super::Formula;
-use super::circuit::{self, Op};
+use super::circuit::{self, Gate};
 use super::papers::{CnFuzz, FuzzSat};
 use crate::sat::{Lit, Lits};
 
-/// Adds clauses over about this many variables.
+/// A piece adds clauses over about this many variables to a formula.
 pub type Piece = fn(&mut Formula, usize);
 
+/// Each piece, with its weight.
 const PIECES: [(Piece, f64); 14] = [
     (threshold, 4.0),
-    (ragged, 2.0),
+    (mixed_lengths, 2.0),
     (layers, 0.5),
     (tseitin, 0.5),
-    (super::tangle::tangle, 3.0),
+    (super::gates::collapsing_gates, 3.0),
     (circuit::miter, 1.5),
     (circuit::arithmetic, 0.4),
     (xors, 1.0),
@@ -21,8 +22,8 @@ const PIECES: [(Piece, f64); 14] = [
     (cardinality, 0.7),
     (pigeonhole, 0.7),
     (product, 1.0),
-    (relatives, 2.0),
-    (oddities, 0.7),
+    (near_duplicates, 2.0),
+    (corner_cases, 0.7),
 ];
 
 pub fn any_piece(formula: &mut Formula, size: usize) {
@@ -32,27 +33,26 @@ pub fn any_piece(formula: &mut Formula, size: usize) {
 
 /// Uniform clauses near the ratio at which they are hardest, for conflicts.
 pub fn threshold(formula: &mut Formula, size: usize) {
-    let (length, ratio, most) = formula.choices.one_of([
+    // The clause length, the ratio of clauses to variables, and the most variables that stay cheap to solve.
+    let (length, ratio, max) = formula.choices.one_of([
         (3, 4.3, 200),
         (3, 4.3, 200),
         (3, 4.3, 200),
         (4, 9.9, 30),
         (5, 21.0, 14),
     ]);
-    let pool = formula.pool((size + length).min(most));
+    let pool = formula.pool((size + length).min(max));
     for _ in 0..(pool.len() as f64 * ratio * (0.75 + 0.35 * formula.choices.fraction())) as usize {
-        let clause = formula.some(&pool, length);
-        formula.require(&clause);
+        let clause = formula.lits_from(&pool, length);
+        formula.add_clause(&clause);
     }
 }
 
 /// Clauses of mixed length, sparse enough that variables can be eliminated and clauses are blocked.
-fn ragged(formula: &mut Formula, size: usize) {
+fn mixed_lengths(formula: &mut Formula, size: usize) {
     let pool = formula.pool(size + 2);
-    let (binary, longer) = (
-        0.6 * formula.choices.fraction(),
-        0.7 * formula.choices.fraction(),
-    );
+    let binary = 0.6 * formula.choices.fraction();
+    let longer = 0.7 * formula.choices.fraction();
     for _ in 0..formula.choices.within(size..=4 * size) {
         let extra = (0..size)
             .take_while(|_| formula.choices.chance(longer))
@@ -62,12 +62,12 @@ fn ragged(formula: &mut Formula, size: usize) {
         } else {
             3 + extra
         };
-        let clause = formula.some(&pool, length);
-        formula.require(&clause);
+        let clause = formula.lits_from(&pool, length);
+        formula.add_clause(&clause);
     }
 }
 
-/// Takes over clauses whose variables are numbered from 1.
+/// Adds clauses whose variables are numbered from 1, renamed to literals of the formula.
 fn embed(formula: &mut Formula, clauses: &[Lits]) {
     let pool = formula.pool(
         clauses
@@ -78,7 +78,7 @@ fn embed(formula: &mut Formula, clauses: &[Lits]) {
             .unwrap_or(0),
     );
     for clause in clauses {
-        formula.require(&Lits::from_iter(
+        formula.add_clause(&Lits::from_iter(
             clause
                 .iter()
                 .map(|lit| lit.signum() * pool[lit.unsigned_abs() as usize - 1]),
@@ -112,11 +112,11 @@ pub fn xors(formula: &mut Formula, size: usize) {
     let longest = formula.choices.within(3..=5);
     for left in (0..formula.choices.within(pool.len() / 2..=pool.len() + 1)).rev() {
         let length = formula.choices.within(longest - 1..=longest);
-        let lits = formula.some(&pool, length);
-        let agreeing = formula.valued(lits[0], formula.output(Op::Xor, &lits[1..]));
+        let lits = formula.lits_from(&pool, length);
+        let agreeing = formula.with_value(lits[0], formula.output(Gate::Xor, &lits[1..]));
         formula.define(
             if left < 2 { lits[0] } else { agreeing },
-            Op::Xor,
+            Gate::Xor,
             &lits[1..],
         );
     }
@@ -125,13 +125,11 @@ pub fn xors(formula: &mut Formula, size: usize) {
 /// Chains of implications, with shortcuts, some closed to cycles. Ternary clauses hide some of the links.
 pub fn equivalences(formula: &mut Formula, size: usize) {
     let pool = formula.pool(size + 2);
-    let (hidden, length) = (
-        formula.choices.one_of([0.0, 0.1, 0.5]),
-        formula.choices.log_within(2..=12),
-    );
+    let hidden = formula.choices.one_of([0.0, 0.1, 0.5]);
+    let length = formula.choices.log_within(2..=12);
     for chain in pool.chunks(length) {
         let value = formula.choices.coin();
-        let chain = Vec::from_iter(chain.iter().map(|&lit| formula.valued(lit, value)));
+        let chain = Vec::from_iter(chain.iter().map(|&lit| formula.with_value(lit, value)));
         let mut links = Vec::from_iter(chain.windows(2).map(|pair| [-pair[0], pair[1]]));
         for _ in 0..formula.choices.below(3) {
             let from = formula.choices.below(chain.len());
@@ -140,8 +138,9 @@ pub fn equivalences(formula: &mut Formula, size: usize) {
                 chain[formula.choices.within(from..=chain.len() - 1)],
             ]);
         }
-        let (first, last) = (chain[0], chain[chain.len() - 1]);
-        let other = formula.some(&pool, 1)[0];
+        let first = chain[0];
+        let last = chain[chain.len() - 1];
+        let other = formula.lits_from(&pool, 1)[0];
         links.push(formula.choices.one_of([
             [-last, first],
             [-last, first],
@@ -150,18 +149,18 @@ pub fn equivalences(formula: &mut Formula, size: usize) {
         ]));
         for [a, b] in links {
             if formula.choices.chance(hidden) {
-                let split = formula.any();
+                let split = formula.any_lit();
                 [split, -split]
                     .iter()
-                    .for_each(|&lit| formula.require(&[a, b, lit]));
+                    .for_each(|&lit| formula.add_clause(&[a, b, lit]));
             } else {
-                formula.require(&[a, b]);
+                formula.add_clause(&[a, b]);
             }
         }
     }
     for _ in 0..formula.choices.below(2 * size) {
-        let clause = formula.some(&pool, 3);
-        formula.require(&clause);
+        let clause = formula.lits_from(&pool, 3);
+        formula.add_clause(&clause);
     }
 }
 
@@ -172,12 +171,12 @@ fn at_most(formula: &mut Formula, lits: &[Lit], bound: usize) {
         count += usize::from(formula.holds(lit));
         // `above[n]` says that more than `n` are true so far.
         let above = Vec::from_iter(
-            (0..bound.min(before.len() + 1)).map(|n| formula.fresh_valued(count > n)),
+            (0..bound.min(before.len() + 1)).map(|n| formula.fresh_with_value(count > n)),
         );
-        formula.require(&[-lit, above[0]]);
+        formula.add_clause(&[-lit, above[0]]);
         for (n, &old) in before.iter().enumerate() {
-            formula.require(&[-old, above[n]]);
-            formula.require(&Lits::from_iter(
+            formula.add_clause(&[-old, above[n]]);
+            formula.add_clause(&Lits::from_iter(
                 [-lit, -old].into_iter().chain(above.get(n + 1).copied()),
             ));
         }
@@ -200,18 +199,19 @@ pub fn pigeonhole(formula: &mut Formula, size: usize) {
     let holes = size.isqrt().clamp(2, 5);
     let pigeons = holes + usize::from(formula.choices.chance(0.7));
     let places = formula.pool(pigeons * holes);
-    // The planted model seats all that fit, which leaves most clauses unguarded.
-    let seated = |(at, &lit): (usize, &Lit)| formula.valued(lit, at / holes == at % holes);
-    let places = Vec::from_iter(places.iter().enumerate().map(seated));
+    // The planted model gives a hole to every pigeon that fits, which leaves most clauses without a
+    // guard.
+    let planted = |(at, &lit): (usize, &Lit)| formula.with_value(lit, at / holes == at % holes);
+    let places = Vec::from_iter(places.iter().enumerate().map(planted));
     places
         .chunks(holes)
-        .for_each(|pigeon| formula.require(pigeon));
+        .for_each(|pigeon| formula.add_clause(pigeon));
     for (at, &place) in places.iter().enumerate() {
         places[at..]
             .iter()
             .step_by(holes)
             .skip(1)
-            .for_each(|&rival| formula.require(&[-place, -rival]));
+            .for_each(|&rival| formula.add_clause(&[-place, -rival]));
     }
 }
 
@@ -222,18 +222,18 @@ fn product(formula: &mut Formula, size: usize) {
     let gaps = formula.choices.one_of([0.0, 0.1]);
     for _ in 0..formula.choices.within(3..=8) {
         let length = formula.choices.log_within(1..=3);
-        let mut quotient = formula.some(rest, length);
-        quotient[0] = formula.valued(quotient[0], true);
+        let mut quotient = formula.lits_from(rest, length);
+        quotient[0] = formula.with_value(quotient[0], true);
         for &factor in factors {
             if !formula.choices.chance(gaps) {
-                formula.require(&[&quotient[..], &[factor]].concat());
+                formula.add_clause(&[&quotient[..], &[factor]].concat());
             }
         }
     }
 }
 
 /// Clauses that differ little from one another, for subsumption, strengthening and vivification.
-fn relatives(formula: &mut Formula, size: usize) {
+fn near_duplicates(formula: &mut Formula, size: usize) {
     let pool = formula.pool(size / 2 + 4);
     let first = formula.clauses.len().saturating_sub(4 * size);
     for _ in 0..2 * size {
@@ -244,33 +244,33 @@ fn relatives(formula: &mut Formula, size: usize) {
             .filter(|_| formula.choices.chance(0.8));
         let mut clause = model
             .filter(|clause| !clause.is_empty())
-            .unwrap_or_else(|| formula.some(&pool, 4));
+            .unwrap_or_else(|| formula.lits_from(&pool, 4));
         for _ in 0..formula.choices.log_within(0..=3) {
             let at = formula.choices.below(clause.len());
             match formula.choices.below(4) {
                 0 => clause[at] = -clause[at],
                 1 if clause.len() > 2 => _ = clause.remove(at),
-                2 => clause[at] = formula.some(&pool, 1)[0],
-                _ => clause.push(formula.some(&pool, 1)[0]),
+                2 => clause[at] = formula.lits_from(&pool, 1)[0],
+                _ => clause.push(formula.lits_from(&pool, 1)[0]),
             }
         }
-        formula.require(&clause);
+        formula.add_clause(&clause);
     }
 }
 
 /// Units, tautologies, repeated literals and very long clauses.
-fn oddities(formula: &mut Formula, size: usize) {
+fn corner_cases(formula: &mut Formula, size: usize) {
     for _ in 0..formula.choices.log_within(1..=size) {
         let length = if formula.choices.coin() {
             1
         } else {
             formula.choices.log_within(1..=3 * size)
         };
-        let mut clause = Lits::from_iter((0..length).map(|_| formula.any()));
+        let mut clause = Lits::from_iter((0..length).map(|_| formula.any_lit()));
         if formula.choices.chance(0.2) {
-            clause.push(formula.either(clause[0]));
+            clause.push(formula.random_sign(clause[0]));
         }
-        formula.require(&clause);
+        formula.add_clause(&clause);
     }
 }
 
@@ -285,8 +285,8 @@ mod tests {
         let mut entropy = Entropy::new(1);
         for size in 1..60 {
             entropy.draw(|choices| {
-                let mut formula = Formula::over(&Program::default(), choices);
-                formula.planted = true;
+                let mut formula = Formula::extending(&Program::default(), choices);
+                formula.keeps_model = true;
                 for (piece, _) in PIECES {
                     let before = formula.clauses.len();
                     piece(&mut formula, size);
@@ -307,8 +307,8 @@ mod tests {
         let mut entropy = Entropy::new(2);
         for bound in (1..5).cycle().take(200) {
             entropy.draw(|choices| {
-                let mut formula = Formula::over(&Program::default(), choices);
-                formula.planted = true;
+                let mut formula = Formula::extending(&Program::default(), choices);
+                formula.keeps_model = true;
                 let lits = formula.pool(6);
                 at_most(&mut formula, &lits, bound);
                 let count = lits.iter().filter(|&&lit| formula.holds(lit)).count();

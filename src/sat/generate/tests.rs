@@ -1,14 +1,20 @@
 use crate::base::{Answer, Context, Entropy, Evidence, Family, Limits, Profile, Tier};
 use crate::runner::Mode;
-use crate::sat::{Program, Sat, Verb, group, read};
+use crate::sat::{Program, Sat, Verb, logic, read};
 use crate::testing::{LIMITS, cadical};
 use crate::trial::Trial;
 use std::collections::BTreeSet;
 
 /// Programs from every generator, and a chain of mutants of each, with the name of their source.
-fn programs(profile: &Profile, tier: Tier, rounds: usize) -> Vec<(&'static str, Program)> {
-    let context = Context::new(profile, Some(group::SAT), tier);
-    let (mut entropy, mut all) = (Entropy::new(1), Vec::new());
+fn programs(
+    profile: &Profile,
+    tier: Tier,
+    rounds: usize,
+    seed: u64,
+) -> Vec<(&'static str, Program)> {
+    let context = Context::new(profile, Some(logic::SAT), tier);
+    let mut entropy = Entropy::new(seed);
+    let mut all = Vec::new();
     for generator in Sat::GENERATORS
         .iter()
         .cycle()
@@ -42,8 +48,11 @@ fn verbs(programs: &[(&str, Program)]) -> BTreeSet<&'static str> {
 #[test]
 fn every_call_and_option_of_cadical_is_used_and_survives_printing() {
     let profile = cadical().target.profile;
-    let all = programs(&profile, Tier::Regular, 40);
-    assert_eq!(verbs(&all), profile.list(group::CALL).collect());
+    let all = [1, 2, 3, 4]
+        .map(|seed| programs(&profile, Tier::Regular, 12, seed))
+        .concat();
+    let supported = Verb::ALL.iter().filter(|&&verb| profile.supports(verb));
+    assert_eq!(verbs(&all), supported.map(|verb| verb.name()).collect());
     let set = BTreeSet::from_iter(
         all.iter()
             .flat_map(|(_, program)| &program.options)
@@ -57,7 +66,7 @@ fn every_call_and_option_of_cadical_is_used_and_survives_printing() {
         assert!(read(&program.to_string()) == *program, "{source}");
     }
     assert!(
-        programs(&profile, Tier::None, 3)
+        programs(&profile, Tier::None, 3, 1)
             .iter()
             .all(|(_, program)| program.options.is_empty())
     );
@@ -66,13 +75,10 @@ fn every_call_and_option_of_cadical_is_used_and_survives_printing() {
 #[test]
 fn a_plain_incremental_solver_gets_only_its_own_calls() {
     let mut profile = Profile::default();
-    profile.add(group::LOGIC, [group::SAT]);
-    profile.add(
-        group::CALL,
-        [Verb::Add, Verb::Assume, Verb::Solve].map(Verb::name),
-    );
+    profile.add_logics([logic::SAT]);
+    profile.allow([Verb::Add, Verb::Assume, Verb::Solve]);
     assert_eq!(
-        verbs(&programs(&profile, Tier::Regular, 10)),
+        verbs(&programs(&profile, Tier::Regular, 10, 1)),
         BTreeSet::from(["add", "assume", "solve"])
     );
 }
@@ -89,11 +95,7 @@ const FAULTY: [Verb; 6] = [
 
 fn sound_part_of(profile: &Profile) -> Profile {
     let mut sound = profile.clone();
-    sound
-        .abilities
-        .get_mut(group::CALL)
-        .unwrap()
-        .retain(|name| FAULTY.iter().all(|verb| verb.name() != name));
+    sound.forbid(FAULTY);
     sound
 }
 
@@ -101,7 +103,11 @@ fn sound_part_of(profile: &Profile) -> Profile {
 fn the_real_solver_raises_no_alarm_and_both_answers_are_common() {
     let mut trial = Trial::new(cadical(), LIMITS, Mode::InProcess);
     let mut checks = Vec::new();
-    for (source, program) in programs(&sound_part_of(&cadical().target.profile), Tier::Regular, 5) {
+    let profile = sound_part_of(&cadical().target.profile);
+    for (source, program) in [1, 2, 3]
+        .into_iter()
+        .flat_map(|seed| programs(&profile, Tier::Regular, 2, seed))
+    {
         let verdict = trial.run(&program).unwrap().verdict;
         assert_eq!(verdict.failure, None, "{source}\n{program}");
         checks.extend(verdict.checks);
@@ -118,10 +124,8 @@ fn the_real_solver_raises_no_alarm_and_both_answers_are_common() {
 fn scrambling_and_deriving_keep_every_answer() {
     let profile = sound_part_of(&cadical().target.profile);
     let context = Context::new(&profile, None, Tier::None);
-    let (mut trial, mut entropy) = (
-        Trial::new(cadical(), Limits::PATIENT, Mode::InProcess),
-        Entropy::new(2),
-    );
+    let mut trial = Trial::new(cadical(), Limits::PATIENT, Mode::InProcess);
+    let mut entropy = Entropy::new(2);
     let mut checks = |program: &Program| trial.run(&program.portable()).unwrap().verdict.checks;
     for name in ["scramble", "derive-clauses"].repeat(15) {
         let mutator = Sat::MUTATORS

@@ -8,9 +8,10 @@ pub struct Model {
 }
 
 impl Model {
-    /// Ignores variables above `highest`. Gives a literal if its variable has both values.
-    pub fn new(lits: &[Lit], highest: Lit) -> Result<Model, Lit> {
-        let mut values = vec![0; highest as usize + 1];
+    /// Makes a model of true literals, without variables above `max_variable`. The error is a
+    /// literal whose variable has both values.
+    pub fn new(lits: &[Lit], max_variable: Lit) -> Result<Model, Lit> {
+        let mut values = vec![0; max_variable as usize + 1];
         for &lit in lits.iter().filter(|&&lit| lit != 0) {
             let sign = lit.signum() as i8;
             if values
@@ -23,6 +24,7 @@ impl Model {
         Ok(Model { values })
     }
 
+    /// 1 if the literal is true, -1 if it is false, and 0 if its variable has no value.
     pub fn value(&self, lit: Lit) -> i8 {
         self.values
             .get(lit.unsigned_abs() as usize)

@@ -5,7 +5,7 @@
 use super::model::Model;
 use super::replies::{Outcome, check_replies};
 use crate::base::{Answer, Reference};
-use crate::sat::{Call, Lit, Program, Sat, State, Verb, group};
+use crate::sat::{Call, Lit, Program, Sat, State, Verb};
 
 /// How often the reference may go on with a question after it hit its work limit. The target answered the same
 /// question within the limit, but with other options.
@@ -85,7 +85,7 @@ fn run_reference(
         max_variable,
         checks: Vec::new(),
     };
-    if profile.has(group::CALL, Verb::Trace.name()) {
+    if profile.supports(Verb::Trace) {
         query.program.calls.push(Call::new(Verb::Trace, &[0]));
     }
     let mut state = State::default();

@@ -1,4 +1,4 @@
-//! Each oracle, against the real CaDiCaL and against one with a fault made for it.
+//! Tests each oracle on the real CaDiCaL, and on one with a fault made for that oracle.
 
 use crate::base::{Answer, Evidence, Kind, Verdict};
 use crate::sat::{Call, Event, Program, Reply, Sat, Verb, read};
@@ -9,7 +9,7 @@ use crate::trial::Solvers;
 const CHAIN: &str = "add 1 2 3 0\nadd 1 2 -3 0\nadd 1 -2 3 0\nadd 1 -2 -3 0\nadd -1 4 5 0\n";
 
 /// The program with a proof tracer and without one.
-fn both(calls: &str) -> [Program; 2] {
+fn with_and_without_tracer(calls: &str) -> [Program; 2] {
     ["trace 0\n", ""].map(|tracer| {
         read(&format!(
             "p trace\nset lucky 0\nset phase 0\n{tracer}{calls}"
@@ -44,7 +44,7 @@ fn assert_oracle(programs: &[Program], broken: &Solvers<Sat>, kind: Kind, site: 
     }
 }
 
-fn lying(alter: fn(&mut Reply)) -> Solvers<Sat> {
+fn altering_replies(alter: fn(&mut Reply)) -> Solvers<Sat> {
     faulty(
         cadical(),
         |_| {},
@@ -53,38 +53,37 @@ fn lying(alter: fn(&mut Reply)) -> Solvers<Sat> {
 }
 
 /// A solver that takes one call for another.
-fn mishearing(said: &str, heard: &str) -> Solvers<Sat> {
-    let [said, heard] = [said, heard].map(|call| read(&format!("p trace\n{call}")).calls.remove(0));
+fn swapping_call(said: &str, run_instead: &str) -> Solvers<Sat> {
+    let [said, run_instead] =
+        [said, run_instead].map(|call| read(&format!("p trace\n{call}")).calls.remove(0));
     let swap = move |program: &mut Program| {
         program
             .calls
             .iter_mut()
             .filter(|call| **call == said)
-            .for_each(|call: &mut Call| *call = heard.clone());
+            .for_each(|call: &mut Call| *call = run_instead.clone());
     };
     faulty(cadical(), swap, |_, _| {})
 }
 
 #[test]
 fn wrong_answers_are_caught() {
-    let (sat, unsat) = (
-        both("add 1 2 0\nadd -1 0\nsolve"),
-        both(&format!("{CHAIN}assume -1\nsolve")),
-    );
+    let sat = with_and_without_tracer("add 1 2 0\nadd -1 0\nsolve");
+    let unsat = with_and_without_tracer(&format!("{CHAIN}assume -1\nsolve"));
     assert_oracle(
         &sat,
-        &mishearing("add 1 2 0", "add 1 0"),
+        &swapping_call("add 1 2 0", "add 1 0"),
         Kind::WrongUnsat,
         "unsat, but the formula has a model",
     );
-    let forgetful = mishearing("assume -1", "phase -1");
+    let forgetful = swapping_call("assume -1", "phase -1");
     assert_oracle(
         &unsat,
         &forgetful,
         Kind::WrongSat,
         "sat, but the formula has a refutation",
     );
-    let silent = lying(|reply| *reply = Reply::Answer(Answer::Unknown));
+    let silent = altering_replies(|reply| *reply = Reply::Answer(Answer::Unknown));
     assert_oracle(
         &sat,
         &silent,
@@ -97,7 +96,7 @@ fn wrong_answers_are_caught() {
 fn a_planted_model_shows_a_wrong_unsat_without_a_reference() {
     let broken = Solvers {
         reference: None,
-        ..mishearing("add 1 2 0", "add 1 0")
+        ..swapping_call("add 1 2 0", "add 1 0")
     };
     let kind = |witness| {
         run(
@@ -122,11 +121,12 @@ fn models_must_meet_clauses_lemmas_assumptions_and_the_constraint() {
         ("", "assume 2", "an assumption"),
         ("", "constrain 2 0", "the constraint"),
     ] {
-        let programs = both(&format!("{before}add 1 2 0\nadd 1 -2 0\n{call}\nsolve"));
+        let programs =
+            with_and_without_tracer(&format!("{before}add 1 2 0\nadd 1 -2 0\n{call}\nsolve"));
         let site = format!("the model falsifies {what}");
         assert_oracle(
             &programs,
-            &mishearing(call, "add -2 0"),
+            &swapping_call(call, "add -2 0"),
             Kind::InvalidModel,
             &site,
         );
@@ -135,13 +135,13 @@ fn models_must_meet_clauses_lemmas_assumptions_and_the_constraint() {
 
 #[test]
 fn a_partial_model_may_leave_out_only_what_no_clause_needs() {
-    let partial = lying(|reply| {
+    let partial = altering_replies(|reply| {
         if let Reply::Model(lits) = reply {
             lits.retain(|lit| lit.abs() != 2);
         }
     });
     assert_oracle(
-        &both("add 1 0\nadd -1 2 0\nsolve"),
+        &with_and_without_tracer("add 1 0\nadd -1 2 0\nsolve"),
         &partial,
         Kind::InvalidModel,
         "the model falsifies a clause",
@@ -156,8 +156,8 @@ fn a_partial_model_may_leave_out_only_what_no_clause_needs() {
 
 #[test]
 fn failed_assumptions_must_be_assumed_and_unsatisfiable() {
-    let programs = both("add -1 -2 0\nassume 3\nassume 1\nassume 2\nsolve");
-    let short = lying(|reply| {
+    let programs = with_and_without_tracer("add -1 -2 0\nassume 3\nassume 1\nassume 2\nsolve");
+    let short = altering_replies(|reply| {
         if let Reply::Failed { assumptions, .. } = reply {
             assumptions.pop();
         }
@@ -168,7 +168,7 @@ fn failed_assumptions_must_be_assumed_and_unsatisfiable() {
         Kind::InvalidCore,
         "the failed assumptions have a model",
     );
-    let stray = lying(|reply| {
+    let stray = altering_replies(|reply| {
         if let Reply::Failed { assumptions, .. } = reply {
             assumptions.push(-3);
         }
@@ -179,12 +179,12 @@ fn failed_assumptions_must_be_assumed_and_unsatisfiable() {
         Kind::InvalidCore,
         "a failed literal was not assumed",
     );
-    let unconstrained = lying(|reply| {
+    let unconstrained = altering_replies(|reply| {
         if let Reply::Failed { constraint, .. } = reply {
             *constraint = false;
         }
     });
-    let constrained = both("add -1 -2 0\nassume 1\nconstrain 2 0\nsolve");
+    let constrained = with_and_without_tracer("add -1 -2 0\nassume 1\nconstrain 2 0\nsolve");
     assert_oracle(
         &constrained,
         &unconstrained,
@@ -195,7 +195,7 @@ fn failed_assumptions_must_be_assumed_and_unsatisfiable() {
 
 #[test]
 fn fixed_implied_learned_and_listed_clauses_must_follow() {
-    let negating = lying(|reply| {
+    let negating = altering_replies(|reply| {
         if let Reply::Fixed(lits) | Reply::Implied(lits) | Reply::Learned(lits) = reply {
             lits.iter_mut().for_each(|lit| *lit = -*lit);
         }
@@ -219,7 +219,7 @@ fn fixed_implied_learned_and_listed_clauses_must_follow() {
         ),
         ("add 1 2 0\ntraverse".into(), "a learned or listed clause"),
     ] {
-        let programs = both(&calls);
+        let programs = with_and_without_tracer(&calls);
         assert!(
             programs
                 .iter()
@@ -237,10 +237,10 @@ fn fixed_implied_learned_and_listed_clauses_must_follow() {
 
 #[test]
 fn a_flip_must_change_the_value_and_keep_the_model() {
-    let programs = both("add 1 0\nadd 1 2 0\nadd 1 3 0\nsolve\nflip 2");
+    let programs = with_and_without_tracer("add 1 0\nadd 1 2 0\nadd 1 3 0\nsolve\nflip 2");
     assert_oracle(
         &programs,
-        &mishearing("flip 2", "flip 3"),
+        &swapping_call("flip 2", "flip 3"),
         Kind::WrongValue,
         "a flipped literal keeps its value",
     );
@@ -261,8 +261,8 @@ fn a_flip_must_change_the_value_and_keep_the_model() {
 
 #[test]
 fn a_real_proof_is_rejected_once_it_is_corrupted_or_cut_short() {
-    let [traced, _] = both(&format!("{CHAIN}assume -1\nsolve"));
-    let unfinished = lying(|reply| {
+    let [traced, _] = with_and_without_tracer(&format!("{CHAIN}assume -1\nsolve"));
+    let unfinished = altering_replies(|reply| {
         if let Reply::Proof(words) = reply {
             words.clear();
         }
@@ -275,7 +275,7 @@ fn a_real_proof_is_rejected_once_it_is_corrupted_or_cut_short() {
         site,
     );
     // The last word is the last hint of the conclusion.
-    let misled = lying(|reply| {
+    let misled = altering_replies(|reply| {
         if let Reply::Proof(words) = reply {
             *words.last_mut().unwrap() = 5;
         }
@@ -290,8 +290,8 @@ fn a_real_proof_is_rejected_once_it_is_corrupted_or_cut_short() {
 
 #[test]
 fn refusals_and_broken_promises_are_failures() {
-    let programs = both("add 1 0\nsolve");
-    let refusing = lying(|reply| *reply = Reply::Error("no".into()));
+    let programs = with_and_without_tracer("add 1 0\nsolve");
+    let refusing = altering_replies(|reply| *reply = Reply::Error("no".into()));
     assert_oracle(
         &programs,
         &refusing,
@@ -300,7 +300,7 @@ fn refusals_and_broken_promises_are_failures() {
     );
     assert_oracle(
         &programs,
-        &lying(|reply| *reply = Reply::Broken("it".into())),
+        &altering_replies(|reply| *reply = Reply::Broken("it".into())),
         Kind::WrongValue,
         "it",
     );
@@ -309,7 +309,7 @@ fn refusals_and_broken_promises_are_failures() {
 #[test]
 fn a_limit_is_no_failure() {
     for limit in ["limit-conflicts 0", "limit-decisions 0", "terminate 0"] {
-        let [program, _] = both(&format!("{CHAIN}{limit}\nsolve\nsolve"));
+        let [program, _] = with_and_without_tracer(&format!("{CHAIN}{limit}\nsolve\nsolve"));
         let verdict = run(&cadical(), &program).verdict;
         let answers = Vec::from_iter(verdict.checks.iter().map(|check| check.answer));
         assert_eq!(

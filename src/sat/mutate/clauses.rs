@@ -1,26 +1,26 @@
-//! Mutations of the formula.
+//! Mutates the clauses.
 
-use super::Tools;
+use super::MutationInput;
 use crate::sat::generate::{Script, any_piece};
 use crate::sat::{Call, Lit, Lits, Program, Verb};
 
 /// A literal from near a call, since neighbouring clauses belong to one piece.
-fn nearby(program: &Program, at: usize, tools: &mut Tools) -> Option<Lit> {
-    let reach = tools.choices.log_within(2..=200);
-    let call = tools
+fn nearby(program: &Program, at: usize, input: &mut MutationInput) -> Option<Lit> {
+    let reach = input.choices.log_within(2..=200);
+    let call = input
         .choices
         .pick(&program.calls[at.saturating_sub(reach)..program.calls.len().min(at + reach)])?;
-    Some(tools.choices.pick(call.lits())? * tools.choices.one_of([1, -1]))
+    Some(input.choices.pick(call.lits())? * input.choices.one_of([1, -1]))
 }
 
 /// Negates, removes, replaces or adds literals.
-pub fn literals(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    for _ in 0..tools.choices.log_within(1..=8) {
-        let at = tools.find(program, Verb::adds_clause)?;
-        let other = nearby(program, at, tools);
+pub fn literals(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    for _ in 0..input.choices.log_within(1..=8) {
+        let at = input.random_call(program, Verb::adds_clause)?;
+        let other = nearby(program, at, input);
         let clause = &mut program.calls[at].args;
-        let position = tools.choices.below(clause.len());
-        match (tools.choices.below(4), other) {
+        let position = input.choices.below(clause.len());
+        match (input.choices.below(4), other) {
             (0, _) if !clause.is_empty() => clause[position] = -clause[position],
             (1, _) if clause.len() > 1 => _ = clause.remove(position),
             (2, Some(other)) if !clause.is_empty() => clause[position] = other,
@@ -31,23 +31,24 @@ pub fn literals(program: &mut Program, tools: &mut Tools) -> Option<()> {
 }
 
 /// Drops a run of clauses, or scattered ones.
-pub fn drop(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    let start = tools.find(program, Verb::adds_clause)?;
-    let run = start..start + tools.choices.log_within(1..=program.calls.len());
-    let (share, mut indices) = (tools.choices.one_of([0.1, 0.5, 1.0]), 0..);
+pub fn drop(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    let start = input.random_call(program, Verb::adds_clause)?;
+    let run = start..start + input.choices.log_within(1..=program.calls.len());
+    let share = input.choices.one_of([0.1, 0.5, 1.0]);
+    let mut indices = 0..;
     program.calls.retain(|call| {
         let within = indices.next().is_some_and(|at| run.contains(&at));
-        !(within && call.verb.adds_clause() && tools.choices.chance(share))
+        !(within && call.verb.adds_clause() && input.choices.chance(share))
     });
     Some(())
 }
 
 /// Adds clauses that follow from others, or splits one on a literal: the meaning stays, and there is more to simplify.
-pub fn derive(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    for _ in 0..tools.choices.log_within(1..=12) {
-        let at = tools.find(program, Verb::adds_clause)?;
+pub fn derive(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    for _ in 0..input.choices.log_within(1..=12) {
+        let at = input.random_call(program, Verb::adds_clause)?;
         let Call { verb, mut args } = program.calls[at].clone();
-        match (tools.choices.below(4), nearby(program, at, tools)) {
+        match (input.choices.below(4), nearby(program, at, input)) {
             (0, _) => args.reverse(),
             (1, Some(lit)) => args.push(lit),
             (2, Some(lit)) => {
@@ -55,7 +56,7 @@ pub fn derive(program: &mut Program, tools: &mut Tools) -> Option<()> {
                 program.calls[at].args.push(-lit);
             }
             _ => {
-                let Some(&pivot) = tools.choices.pick(&args) else {
+                let Some(&pivot) = input.choices.pick(&args) else {
                     continue;
                 };
                 let mut earlier = program.calls[..at]
@@ -74,10 +75,11 @@ pub fn derive(program: &mut Program, tools: &mut Tools) -> Option<()> {
     Some(())
 }
 
-/// Makes two literals one, by renaming or by an equivalence, or fixes one. Gates that use them degenerate.
-pub fn merge(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    for _ in 0..tools.choices.log_within(1..=3) {
-        let at = tools.find(program, Verb::adds_clause)?;
+/// Makes two literals equal, by renaming or by an equivalence, or fixes one. Gates that use them
+/// then degenerate.
+pub fn merge(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    for _ in 0..input.choices.log_within(1..=3) {
+        let at = input.random_call(program, Verb::adds_clause)?;
         let planted = |lit: Lit| {
             if program.witness.contains(&-lit) {
                 -lit
@@ -85,11 +87,9 @@ pub fn merge(program: &mut Program, tools: &mut Tools) -> Option<()> {
                 lit
             }
         };
-        let (old, new) = (
-            planted(*tools.choices.pick(&program.calls[at].args)?),
-            planted(nearby(program, at, tools)?),
-        );
-        let clauses: &[&[Lit]] = match tools.choices.below(4) {
+        let old = planted(*input.choices.pick(&program.calls[at].args)?);
+        let new = planted(nearby(program, at, input)?);
+        let clauses: &[&[Lit]] = match input.choices.below(4) {
             0 => &[&[old]],
             1 => &[&[old, new], &[old, -new]],
             2 => &[&[-old, new], &[old, -new]],
@@ -100,10 +100,10 @@ pub fn merge(program: &mut Program, tools: &mut Tools) -> Option<()> {
                 &[]
             }
         };
-        let place = if tools.choices.coin() {
+        let place = if input.choices.coin() {
             at
         } else {
-            tools.place(program)
+            input.insertion_point(program)
         };
         program
             .calls
@@ -113,10 +113,11 @@ pub fn merge(program: &mut Program, tools: &mut Tools) -> Option<()> {
 }
 
 /// Adds a structured piece, tied to the old variables, and a check on it.
-pub fn plant(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    let (at, size) = (tools.place(program), tools.choices.log_within(2..=30));
-    let mut script = Script::within(program, tools.choices, tools.context.profile);
-    // Pieces that vary older clauses find these.
+pub fn plant(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    let at = input.insertion_point(program);
+    let size = input.choices.log_within(2..=30);
+    let mut script = Script::extending(program, input.choices, input.context.profile);
+    // The clauses before this place are lent to the formula, for pieces that make near duplicates.
     let before = program.calls[..at]
         .iter()
         .rev()
@@ -126,10 +127,10 @@ pub fn plant(program: &mut Program, tools: &mut Tools) -> Option<()> {
         .formula
         .clauses
         .extend(before.map(|call| Lits::clone(&call.args)));
-    let lent = script.formula.clauses.len();
+    let old_count = script.formula.clauses.len();
     any_piece(&mut script.formula, size);
-    script.formula.clauses.drain(..lent);
-    script.deliver();
+    script.formula.clauses.drain(..old_count);
+    script.emit_clauses();
     if script.formula.choices.coin() {
         script.checks(4);
     }

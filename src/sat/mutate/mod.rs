@@ -1,17 +1,19 @@
-//! Makes programs from others. Any order of calls is legal, so a mutant needs no repair beyond its scopes.
+//! Mutates SAT programs. Any order of calls is legal, so a mutant needs no repair beyond balancing
+//! its scopes.
 
 mod calls;
 mod clauses;
 mod whole;
 
-use super::{Program, Sat, Verb, group};
+use super::{Program, Sat, Verb, logic};
 use crate::base::{Choices, Context, Mutator};
 
 /// Mutants stop growing here: a larger test costs more and shows no more.
-const MOST_CALLS: usize = 1500;
+const MAX_CALLS: usize = 1500;
 
 /// What a mutator works with, besides the program that it changes.
-pub struct Tools<'a, 'b> {
+pub struct MutationInput<'a, 'b> {
+    /// Another corpus entry, to take parts from.
     donor: &'a Program,
     choices: &'a mut Choices<'b>,
     context: &'a Context<'a>,
@@ -25,7 +27,7 @@ macro_rules! mutator {
             run: |parent, donor, choices, context| {
                 apply(
                     parent,
-                    Tools {
+                    MutationInput {
                         donor,
                         choices,
                         context,
@@ -45,7 +47,7 @@ pub const MUTATORS: &[Mutator<Sat>] = &[
     mutator!("plant", 1.0, clauses::plant),
     mutator!("insert-calls", 1.5, calls::insert),
     mutator!("drop-calls", 0.5, calls::drop),
-    mutator!("move-calls", 0.7, calls::shift),
+    mutator!("move-calls", 0.7, calls::move_run),
     mutator!("arguments", 0.5, calls::arguments),
     mutator!("more-checks", 1.0, calls::checks),
     mutator!("propagator", 0.4, calls::propagator),
@@ -63,21 +65,21 @@ pub const MUTATORS: &[Mutator<Sat>] = &[
 
 fn apply(
     parent: &Program,
-    mut tools: Tools,
-    change: fn(&mut Program, &mut Tools) -> Option<()>,
+    mut input: MutationInput,
+    change: fn(&mut Program, &mut MutationInput) -> Option<()>,
 ) -> Option<Program> {
-    if !parent.prefix.is_empty() || tools.context.logic == Some(group::QBF) {
+    if !parent.prefix.is_empty() || input.context.logic == Some(logic::QBF) {
         return None;
     }
     let mut mutant = parent.clone();
-    change(&mut mutant, &mut tools)?;
+    change(&mut mutant, &mut input)?;
     mutant.balance_scopes();
-    let fits = mutant.calls.len() <= MOST_CALLS.max(parent.calls.len() + parent.calls.len() / 16);
+    let fits = mutant.calls.len() <= MAX_CALLS.max(parent.calls.len() + parent.calls.len() / 16);
     (fits && mutant != *parent).then_some(mutant)
 }
 
-/// The index of the first call that does not configure the solver.
-fn body(program: &Program) -> usize {
+/// The number of calls at the start that configure the solver.
+fn setup_length(program: &Program) -> usize {
     program
         .calls
         .iter()
@@ -85,25 +87,23 @@ fn body(program: &Program) -> usize {
         .count()
 }
 
-impl Tools<'_, '_> {
-    fn offers(&self, verb: Verb) -> bool {
-        self.context.profile.has(group::CALL, verb.name())
-    }
-
+impl MutationInput<'_, '_> {
     /// The index of a random call of some kind.
-    fn find(&mut self, program: &Program, wanted: impl Fn(Verb) -> bool) -> Option<usize> {
+    fn random_call(&mut self, program: &Program, wanted: impl Fn(Verb) -> bool) -> Option<usize> {
         let all = || (0..program.calls.len()).filter(|&at| wanted(program.calls[at].verb));
         all().nth(self.choices.below(all().count()))
     }
 
     /// A place for new calls. Most calls add clauses, but most places that matter are next to a check.
-    fn place(&mut self, program: &Program) -> usize {
+    fn insertion_point(&mut self, program: &Program) -> usize {
         let check = self
-            .find(program, Verb::ends_assumptions)
+            .random_call(program, Verb::ends_assumptions)
             .filter(|_| self.choices.chance(0.8));
         match check {
             Some(at) => at + usize::from(self.choices.chance(0.3)),
-            None => self.choices.within(body(program)..=program.calls.len()),
+            None => self
+                .choices
+                .within(setup_length(program)..=program.calls.len()),
         }
     }
 }

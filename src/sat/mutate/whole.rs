@@ -1,32 +1,33 @@
-//! Mutations of a program as a whole.
+//! Mutates a program as a whole.
 
-use super::{Tools, body};
+use super::{MutationInput, setup_length};
 use crate::sat::generate::{redraw, setup};
 use crate::sat::{Call, Lit, Program, Verb};
 
-pub fn options(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    redraw(program, tools.choices, tools.context);
+pub fn options(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    redraw(program, input.choices, input.context);
     Some(())
 }
 
 /// Takes the options and the tracers of the donor, or new ones.
-pub fn new_setup(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    let drawn = tools
+pub fn new_setup(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    let drawn = input
         .choices
         .coin()
-        .then(|| setup(tools.choices, tools.context));
-    let source = drawn.as_ref().unwrap_or(tools.donor);
+        .then(|| setup(input.choices, input.context));
+    let source = drawn.as_ref().unwrap_or(input.donor);
     program.options.clone_from(&source.options);
     program.calls.splice(
-        ..body(program),
-        source.calls[..body(source)].iter().cloned(),
+        ..setup_length(program),
+        source.calls[..setup_length(source)].iter().cloned(),
     );
     Some(())
 }
 
-/// The same checks, with other names, signs or orders, so that the same structure meets the solver another way round.
-pub fn scramble(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    let choices = &mut *tools.choices;
+/// Renames and negates variables, and reorders literals and clauses. Every answer stays the same,
+/// but the solver meets the structure in another order.
+pub fn scramble(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    let choices = &mut *input.choices;
     let mut names = Vec::from_iter(1..=program.max_variable());
     if choices.coin() {
         choices.shuffle(&mut names);
@@ -54,14 +55,12 @@ pub fn scramble(program: &mut Program, tools: &mut Tools) -> Option<()> {
     Some(())
 }
 
-/// Keeps a part: the start, the end, or the clauses with fewer checks. An entry needs little of itself for what it was
-/// kept for, and smaller entries make cheaper mutants.
-pub fn excerpt(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    let (start, cut) = (
-        body(program),
-        tools.find(program, Verb::ends_assumptions)? + 1,
-    );
-    match tools.choices.below(4) {
+/// Keeps a part: the start, the end, or the clauses with fewer checks. Little of a corpus entry is
+/// needed for the coverage that it was kept for, and smaller entries make cheaper mutants.
+pub fn excerpt(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    let start = setup_length(program);
+    let cut = input.random_call(program, Verb::ends_assumptions)? + 1;
+    match input.choices.below(4) {
         0 | 1 => program.calls.truncate(cut),
         2 => _ = program.calls.drain(start..cut),
         _ => {
@@ -74,29 +73,29 @@ pub fn excerpt(program: &mut Program, tools: &mut Tools) -> Option<()> {
     }
     program.end_with_check();
     // On its own a part would mostly take the same path again.
-    if tools.choices.coin() {
-        scramble(program, tools)
+    if input.choices.coin() {
+        scramble(program, input)
     } else {
-        options(program, tools)
+        options(program, input)
     }
 }
 
 /// Inserts a run of the donor's calls, or goes on with it, over new variables or partly over the old ones.
-pub fn splice(program: &mut Program, tools: &mut Tools) -> Option<()> {
-    let donor = Some(tools.donor).filter(|donor| donor.prefix.is_empty())?;
-    let calls = &donor.calls[body(donor)..];
-    let start = if tools.choices.coin() {
+pub fn splice(program: &mut Program, input: &mut MutationInput) -> Option<()> {
+    let donor = Some(input.donor).filter(|donor| donor.prefix.is_empty())?;
+    let calls = &donor.calls[setup_length(donor)..];
+    let start = if input.choices.coin() {
         0
     } else {
-        tools.choices.below(calls.len())
+        input.choices.below(calls.len())
     };
     let mut calls =
-        calls[start..calls.len().min(start + tools.choices.log_within(20..=1000))].to_vec();
+        calls[start..calls.len().min(start + input.choices.log_within(20..=1000))].to_vec();
     let highest = program.max_variable() as usize;
-    let offset = if tools.choices.coin() {
+    let offset = if input.choices.coin() {
         highest
     } else {
-        tools.choices.below(highest)
+        input.choices.below(highest)
     } as Lit;
     let shifted = |lit: Lit| lit + lit.signum() * offset;
     calls
@@ -110,8 +109,8 @@ pub fn splice(program: &mut Program, tools: &mut Tools) -> Option<()> {
             .map(|&lit| shifted(lit))
             .filter(|lit| lit.abs() > highest as Lit),
     );
-    let at = tools.place(program);
-    let end = if tools.choices.chance(0.3) {
+    let at = input.insertion_point(program);
+    let end = if input.choices.chance(0.3) {
         program.calls.len()
     } else {
         at

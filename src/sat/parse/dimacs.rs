@@ -340,7 +340,7 @@ impl Reader {
         {
             self.program.calls.push(Call::solve());
         }
-        self.program.tidy_prefix();
+        self.program.normalize_prefix();
         Ok(Parsed {
             program: self.program,
             warnings: self.warnings,

@@ -1,4 +1,4 @@
-//! Programs with a quantifier prefix: how they are made, mutated and judged.
+//! Generates, mutates and judges programs with a quantifier prefix.
 //!
 //! The prefix is fixed for the whole program. Only its outermost existential variables may be assumed, so that an
 //! assumption means the same as a unit clause.
@@ -39,9 +39,9 @@ pub fn prefix_of(program: &Program) -> Vec<Block> {
     }))
 }
 
-/// What a program with a prefix must obey, beyond the rules for all programs.
+/// Checks the rule for programs with a prefix: only outermost existential variables are assumed.
 pub fn validate(program: &Program) -> Result<(), String> {
-    let free: FxHashSet<Lit> = outermost(program, Quantifier::Exists)
+    let assumable: FxHashSet<Lit> = outermost(program, Quantifier::Exists)
         .iter()
         .copied()
         .collect();
@@ -50,7 +50,7 @@ pub fn validate(program: &Program) -> Result<(), String> {
         .iter()
         .filter(|call| call.verb == Verb::Assume)
         .map(|call| call.arg());
-    match assumed.find(|lit| !free.contains(&lit.abs())) {
+    match assumed.find(|lit| !assumable.contains(&lit.abs())) {
         Some(lit) => Err(format!(
             "`assume {lit}`: only an outermost existential variable can be assumed"
         )),

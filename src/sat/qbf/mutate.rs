@@ -1,14 +1,15 @@
-//! Mutators of a QBF's prefix, clauses, calls and options. They edit carelessly; `mutant` makes the result legal.
+//! Mutates a QBF's prefix, clauses, calls and options. An edit may leave the program illegal, and
+//! `mutant` then repairs it.
 
 use super::generate::circuit::gate;
-use super::generate::{OPTIONS, script};
+use super::generate::{MAX_OPTIONS, script};
 use super::outermost;
 use super::prefix::{Prefix, opposite, signed};
 use crate::base::{Choices, Context, Mutator, draw_options};
-use crate::sat::{Block, Call, Lit, Lits, Program, Quantifier, Sat, Verb, group};
+use crate::sat::{Block, Call, Lit, Lits, Program, Quantifier, Sat, Verb};
 
 /// A mutant grows no further than this.
-const MOST_CALLS: usize = 600;
+const MAX_CALLS: usize = 600;
 
 macro_rules! mutator {
     ($name:literal, $weight:literal, $edit:ident) => {
@@ -26,7 +27,7 @@ pub const SPLICE: Mutator<Sat> = mutator!("qbf-splice", 0.3, splice);
 pub const CALLS: Mutator<Sat> = mutator!("qbf-calls", 0.6, calls);
 pub const SETTINGS: Mutator<Sat> = mutator!("qbf-options", 0.6, options);
 
-/// Takes the program to change, then the donor.
+/// An edit takes the program to change, and then a donor to take parts from.
 type Edit = fn(&mut Program, &Program, &mut Choices, &Context) -> Option<()>;
 
 fn mutant(
@@ -40,7 +41,7 @@ fn mutant(
     let mut program = parent.clone();
     for _ in 0..choices.log_within(1..=4) {
         edit(&mut program, donor, choices, context);
-        program.tidy_prefix();
+        program.normalize_prefix();
     }
     let assumable = outermost(&program, Quantifier::Exists).to_vec();
     program
@@ -48,13 +49,14 @@ fn mutant(
         .retain(|call| call.verb != Verb::Assume || assumable.contains(&call.arg().abs()));
     program.balance_scopes();
     program.end_with_check();
-    (program != *parent && program.calls.len() <= MOST_CALLS.max(parent.calls.len() + 1))
+    (program != *parent && program.calls.len() <= MAX_CALLS.max(parent.calls.len() + 1))
         .then_some(program)
 }
 
 fn prefix(program: &mut Program, _: &Program, choices: &mut Choices, _: &Context) -> Option<()> {
     let blocks = &mut program.prefix;
-    let (from, to) = (choices.below(blocks.len()), choices.below(blocks.len()));
+    let from = choices.below(blocks.len());
+    let to = choices.below(blocks.len());
     let place = choices.below(blocks[from].variables.len());
     match choices.below(8) {
         0 => blocks[from].quantifier = opposite(blocks[from].quantifier),
@@ -96,8 +98,10 @@ fn clauses(program: &mut Program, _: &Program, choices: &mut Choices, _: &Contex
     let places = Vec::from_iter(
         (0..program.calls.len()).filter(|&place| program.calls[place].verb == Verb::Add),
     );
-    let (place, variable) = (*choices.pick(&places)?, *choices.pick(&prefix.variables())?);
-    let (lit, clause) = (signed(choices, variable), &mut program.calls[place].args);
+    let place = *choices.pick(&places)?;
+    let variable = *choices.pick(&prefix.variables())?;
+    let lit = signed(choices, variable);
+    let clause = &mut program.calls[place].args;
     let position = choices.below(clause.len());
     match choices.below(8) {
         0 => *clause.get_mut(position)? *= -1,
@@ -108,7 +112,8 @@ fn clauses(program: &mut Program, _: &Program, choices: &mut Choices, _: &Contex
         4 => _ = program.calls.remove(place),
         // A resolvent, on a variable of either kind.
         5 => {
-            let (pivot, clause) = (*clause.get(position)?, clause.clone());
+            let pivot = *clause.get(position)?;
+            let clause = clause.clone();
             let partner = program
                 .calls
                 .iter()
@@ -123,10 +128,8 @@ fn clauses(program: &mut Program, _: &Program, choices: &mut Choices, _: &Contex
         }
         // A new gate takes a literal's place.
         6 => {
-            let (inputs, output) = (
-                prefix.variables(),
-                prefix.variables().into_iter().max()?.checked_add(1)?,
-            );
+            let inputs = prefix.variables();
+            let output = prefix.variables().into_iter().max()?.checked_add(1)?;
             *clause.get_mut(position)? = output;
             program.prefix.push(Block {
                 quantifier: Quantifier::Exists,
@@ -144,7 +147,8 @@ fn clauses(program: &mut Program, _: &Program, choices: &mut Choices, _: &Contex
     Some(())
 }
 
-/// Takes a run of the donor's clauses. Its variables become ours of the same kind, at about the same depth.
+/// Inserts a run of the donor's clauses. Its variables are renamed to the program's variables of
+/// the same kind, at about the same depth.
 fn splice(
     program: &mut Program,
     donor: &Program,
@@ -152,7 +156,8 @@ fn splice(
     _: &Context,
 ) -> Option<()> {
     donor.prefix.first()?;
-    let (ours, theirs) = (Prefix::new(&program.prefix), Prefix::new(&donor.prefix));
+    let ours = Prefix::new(&program.prefix);
+    let theirs = Prefix::new(&donor.prefix);
     let rename = |&lit: &Lit| {
         let exists = theirs.is_existential(lit);
         let [from, to] = [&theirs, &ours].map(|prefix| {
@@ -196,7 +201,7 @@ fn calls(
             let check = script::check(choices, program, context);
             insert(program, choices, check);
         }
-        3 if context.profile.has(group::CALL, Verb::Push.name()) => {
+        3 if context.profile.supports(Verb::Push) => {
             let end = choices.within(0..=program.calls.len());
             program
                 .calls
@@ -223,7 +228,7 @@ fn options(
     context: &Context,
 ) -> Option<()> {
     let options = &mut program.options;
-    if options.len() >= 2 * OPTIONS || (!options.is_empty() && choices.chance(0.3)) {
+    if options.len() >= 2 * MAX_OPTIONS || (!options.is_empty() && choices.chance(0.3)) {
         options.remove(choices.below(options.len()));
     } else {
         let setting = draw_options(choices, context, 1).pop()?;
@@ -248,8 +253,9 @@ mod tests {
     fn generated_programs_and_their_mutants_are_legal_and_use_every_call() {
         let profile = open::<Sat>("depqbf").target.profile;
         let context = Context::new(&profile, None, Tier::Experimental);
-        let (mut entropy, mut verbs, mut applied) =
-            (Entropy::new(1), BTreeSet::new(), [0; ALL.len()]);
+        let mut entropy = Entropy::new(1);
+        let mut verbs = BTreeSet::new();
+        let mut applied = [0; ALL.len()];
         let mut donor = read("p cnf 1 0\na 1 0\n");
         for generator in [BLOCKSQBF, QBFUZZ, VARIED, SCRIPT].iter().cycle().take(80) {
             let mut program = entropy
@@ -267,17 +273,16 @@ mod tests {
             donor = program;
         }
         assert!(applied.iter().all(|&count| count > 200), "{applied:?}");
-        assert_eq!(verbs, profile.list(group::CALL).collect());
+        let supported = Verb::ALL.iter().filter(|&&verb| profile.supports(verb));
+        assert_eq!(verbs, supported.map(|verb| verb.name()).collect());
     }
 
     #[test]
-    fn mutators_bear_empty_formulas_and_leave_sat_programs_alone() {
+    fn mutators_handle_empty_formulas_and_leave_sat_programs_alone() {
         let profile = open::<Sat>("depqbf").target.profile;
         let context = Context::new(&profile, None, Tier::Regular);
-        let (sat, bare) = (
-            read("p cnf 1 1\n1 0\n"),
-            [read("p trace\na 1 0\n"), read("p cnf 1 1\ne 1 0\n0\n")],
-        );
+        let sat = read("p cnf 1 1\n1 0\n");
+        let bare = [read("p trace\na 1 0\n"), read("p cnf 1 1\ne 1 0\n0\n")];
         let mut entropy = Entropy::new(2);
         for mutator in ALL.iter().cycle().take(300) {
             assert_eq!(

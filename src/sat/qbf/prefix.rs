@@ -1,4 +1,4 @@
-//! A prefix, arranged for making clauses over it.
+//! Indexes a quantifier prefix, and draws literals and clauses over it.
 
 use crate::base::Choices;
 use crate::sat::{Block, Lit, Lits, Quantifier};
@@ -33,6 +33,7 @@ pub fn blocks(sizes: &[usize]) -> Vec<Block> {
     sizes.iter().enumerate().map(block).collect()
 }
 
+/// The variable or its negation, at random.
 pub fn signed(choices: &mut Choices, variable: Lit) -> Lit {
     if choices.coin() { -variable } else { variable }
 }
@@ -74,6 +75,7 @@ impl Prefix {
         prefix
     }
 
+    /// The number of the literal's block, counted from the outermost.
     pub fn level(&self, lit: Lit) -> usize {
         self.levels[lit.unsigned_abs() as usize]
     }
@@ -95,7 +97,8 @@ impl Prefix {
 
     /// A random clause that is short enough to matter, and seldom false on its own.
     pub fn short_clause(&self, choices: &mut Choices) -> Lits {
-        let (existential, universal) = (choices.one_of([1, 2, 2, 2, 3, 3]), choices.below(3));
+        let existential = choices.one_of([1, 2, 2, 2, 3, 3]);
+        let universal = choices.below(3);
         self.clause(choices, existential, universal)
     }
 

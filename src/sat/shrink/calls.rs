@@ -1,4 +1,5 @@
-//! What the papers' reducers leave alone: incremental calls, options, whole variables and the witness.
+//! Reduces what the papers' reducers leave alone: incremental calls, options, whole variables and
+//! the witness.
 
 use super::without_calls;
 use crate::base::{Gate, Kind, without};
@@ -55,7 +56,8 @@ pub fn options(gate: &mut dyn Gate<Program>) {
     gate.prune(program.options.len(), |gone| Some(fewer(gone)));
 }
 
-/// Gives variables a value: the witness's, else false; then the opposite. One run so removes many clauses and literals.
+/// Assigns variables, which removes many clauses and literals for one test. Each is first given its
+/// value in the witness, or false, and then the opposite.
 pub fn variables(gate: &mut dyn Gate<Program>) {
     for sign in [1, -1] {
         let program = gate.best();
@@ -126,7 +128,7 @@ pub fn arguments(gate: &mut dyn Gate<Program>) {
     });
 }
 
-/// Only a wrong `unsat` has a use for the witness.
+/// Drops the witness, unless it proves a wrong `unsat`.
 pub fn witness(gate: &mut dyn Gate<Program>) {
     if gate.failure().kind != Kind::WrongUnsat {
         gate.offer(&Program {

@@ -1,8 +1,10 @@
-//! cnfdd and mtcnfdd, from Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers".
+//! Implements cnfdd and mtcnfdd, from Brummayer, Lonsing and Biere, "Automated Testing and
+//! Debugging of SAT and QBF Solvers".
 //!
-//! Clauses go in ever smaller chunks, with no complements and no restart; then single literals; then the variable
-//! range. The reduction loop is the paper's restart. With several jobs, mtcnfdd's threads take their steps in time
-//! with each other, so that the result does not depend on which is faster.
+//! Clauses are removed in ever smaller chunks, with no complements and no restart. Then single
+//! literals are removed, and then the range of variables is closed up. The reducer's outer loop is
+//! the paper's restart. With several jobs, mtcnfdd's threads work in lockstep, so that the result
+//! does not depend on which is faster.
 
 use super::{clause_calls, occurrences, without_calls, without_literals};
 use crate::base::{Gate, marked, unmarked};
@@ -113,12 +115,12 @@ pub fn literals(gate: &mut dyn Gate<Program>) {
 
 /// Closes the gaps among the variables, or failing that, moves the highest ones into gaps.
 pub fn range(gate: &mut dyn Gate<Program>) {
-    let mut tidy = Program::clone(&gate.best());
-    let used: FxHashSet<Lit> = tidy.used_variables().collect();
-    tidy.witness.retain(|lit| used.contains(&lit.abs()));
-    gate.offer(&tidy);
-    tidy.renumber();
-    if gate.offer(&tidy) {
+    let mut smaller = Program::clone(&gate.best());
+    let used: FxHashSet<Lit> = smaller.used_variables().collect();
+    smaller.witness.retain(|lit| used.contains(&lit.abs()));
+    gate.offer(&smaller);
+    smaller.renumber();
+    if gate.offer(&smaller) {
         return;
     }
     let gap = |program: &Program| {

@@ -1,4 +1,4 @@
-//! Passes that make a SAT or QBF program smaller.
+//! Holds the passes that make a SAT or QBF program smaller.
 
 mod calls;
 mod cnfdd;
@@ -56,6 +56,8 @@ pub const POLISH: &[Pass<Program>] = &[Pass {
     run: calls::witness,
 }];
 
+/// The tier of a program's options, and the features by which findings are grouped: its options and
+/// unusual calls.
 pub fn traits(program: &Program, profile: &Profile) -> Traits {
     let tiers = program
         .options
@@ -78,7 +80,8 @@ pub fn traits(program: &Program, profile: &Profile) -> Traits {
     }
 }
 
-/// Makes the reference's model the witness, if only that model shows the `unsat` to be wrong.
+/// Gives the program the reference's model as a witness that proves its `unsat` wrong. Gives `None`
+/// if it has such a witness already, or none is found.
 pub fn prove(
     program: &Program,
     failure: &Failure,
@@ -87,20 +90,8 @@ pub fn prove(
     let call = failure
         .call
         .filter(|_| failure.kind == Kind::WrongUnsat && program.prefix.is_empty())?;
-    let mut state = State::default();
-    program
-        .calls
-        .iter()
-        .take(call)
-        .for_each(|call| state.step(call));
-    let clauses = Vec::from_iter(
-        state
-            .clauses
-            .iter()
-            .copied()
-            .chain(state.constraint)
-            .chain(state.assumptions.chunks(1)),
-    );
+    let state = State::after(program.calls.get(..call)?);
+    let clauses = Vec::from_iter(state.all_clauses());
     let satisfies = |model: &[Lit]| {
         let model: FxHashSet<&Lit> = model.iter().collect();
         clauses
@@ -134,15 +125,26 @@ fn clause_calls(program: &Program) -> Vec<usize> {
         .collect()
 }
 
-/// The place of each literal in a clause or a constraint: its call, and its position there.
-fn occurrences(program: &Program) -> Vec<(usize, usize)> {
+/// The place of a literal in a clause or a constraint.
+#[derive(Clone, Copy)]
+struct Occurrence {
+    call: usize,
+    position: usize,
+}
+
+fn occurrences(program: &Program) -> Vec<Occurrence> {
     let clauses = program
         .calls
         .iter()
         .enumerate()
         .filter(|(_, call)| call.verb.shape() == super::Shape::Clause);
     clauses
-        .flat_map(|(index, call)| (0..call.args.len()).map(move |position| (index, position)))
+        .flat_map(|(index, call)| {
+            (0..call.args.len()).map(move |position| Occurrence {
+                call: index,
+                position,
+            })
+        })
         .collect()
 }
 
@@ -153,27 +155,20 @@ fn without_calls(program: &Program, places: &[usize], gone: &[bool]) -> Program 
         .iter()
         .zip(gone)
         .for_each(|(&place, &gone)| dropped[place] = gone);
-    let Program {
-        prefix,
-        options,
-        calls,
-        witness,
-    } = program;
-    let (prefix, options, witness) = (prefix.clone(), options.clone(), witness.clone());
     let mut fewer = Program {
-        prefix,
-        options,
-        calls: without(calls, &dropped),
-        witness,
+        prefix: program.prefix.clone(),
+        options: program.options.clone(),
+        calls: without(&program.calls, &dropped),
+        witness: program.witness.clone(),
     };
     fewer.balance_scopes();
     fewer
 }
 
 /// Drops those of the `occurrences` that are gone.
-fn without_literals(program: &Program, occurrences: &[(usize, usize)], gone: &[bool]) -> Program {
+fn without_literals(program: &Program, occurrences: &[Occurrence], gone: &[bool]) -> Program {
     let mut shorter = program.clone();
-    for (&(call, position), _) in occurrences
+    for (&Occurrence { call, position }, _) in occurrences
         .iter()
         .zip(gone)
         .rev()

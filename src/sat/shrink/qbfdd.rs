@@ -1,4 +1,4 @@
-//! qbfdd, from Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers".
+//! Implements qbfdd, from Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers".
 //!
 //! The tool has the user choose one of three strategies. Here each has the job that suits it: DDMIN takes the clauses,
 //! complements the unused variables of the prefix, and one-by-one the literals.
@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
-    /// Zeller's: keep one subset, or else drop one.
+    /// Zeller's delta debugging: keeps one subset, or else drops one.
     Ddmin,
     /// Only ever drop a subset.
     Complements,
@@ -26,7 +26,8 @@ impl Strategy {
             while let Some(hit) =
                 gate.first(next..count, |&item| Some(build(&marked(&gone, &[item]))))
             {
-                (gone[hit], next) = (true, hit + 1);
+                gone[hit] = true;
+                next = hit + 1;
             }
             return;
         }
@@ -80,7 +81,7 @@ pub fn prefix(gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     let used: FxHashSet<Lit> = program.used_variables().collect();
     let unused = Vec::from_iter(
-        bound(&program)
+        quantified(&program)
             .map(|(_, variable)| variable)
             .filter(|v| !used.contains(v)),
     );
@@ -96,11 +97,11 @@ pub fn prefix(gate: &mut dyn Gate<Program>) {
             .prefix
             .iter_mut()
             .for_each(|block| block.variables.retain(|variable| !gone.contains(variable)));
-        fewer.tidy_prefix();
+        fewer.normalize_prefix();
         fewer
     });
     let moves = |program: &Program, place| {
-        let (from, variable) = bound(program).nth(place)?;
+        let (from, variable) = quantified(program).nth(place)?;
         Some(Vec::from_iter(
             (from.saturating_sub(2)..from).map(|to| (variable, from, to)),
         ))
@@ -111,13 +112,13 @@ pub fn prefix(gate: &mut dyn Gate<Program>) {
             .variables
             .retain(|&other| other != variable);
         moved.prefix[to].variables.push(variable);
-        moved.tidy_prefix();
+        moved.normalize_prefix();
         Some(moved)
     });
 }
 
-/// Each variable of the prefix, after the number of its block.
-fn bound(program: &Program) -> impl Iterator<Item = (usize, Lit)> {
+/// Each variable of the prefix, with the number of its block.
+fn quantified(program: &Program) -> impl Iterator<Item = (usize, Lit)> {
     program
         .prefix
         .iter()

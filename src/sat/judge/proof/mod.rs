@@ -25,45 +25,53 @@ const WEAKENED: i32 = 5;
 const DELETED: i32 = 6;
 
 /// How far an id or a variable may lie beyond those seen so far. It bounds what a corrupt proof allocates.
-const GAP: usize = 1 << 20;
+const MAX_GAP: usize = 1 << 20;
 
+/// A step of a proof, and the rule that it breaks.
 #[derive(Debug, PartialEq)]
-pub struct Flaw {
+pub struct InvalidStep {
     pub rule: &'static str,
     pub step: String,
 }
 
+/// A clause of the proof. Its literals are `arena[start..end]`.
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct Clause {
     start: u32,
     end: u32,
     live: bool,
+    /// Whether it may be restored after its deletion.
     weakened: bool,
 }
 
 #[derive(Default)]
 pub struct Checker {
     /// The program's highest variable.
-    highest: Lit,
-    entries: Vec<Entry>,
-    /// The literals of all clauses, as `code` gives them.
+    max_variable: Lit,
+    clauses_by_id: Vec<Clause>,
+    /// The literals of all clauses, as `lit_index` gives them.
     arena: Vec<u32>,
-    /// By code: whether the literal is false in the step at hand, and whether it is a proved unit.
+    /// By literal index: whether the literal is false in the current step.
     falsified: Vec<bool>,
+    /// By literal index: whether the literal is a proved unit.
     units: Vec<bool>,
+    /// The literals that the current step has made false.
     trail: Vec<u32>,
     /// The clauses that hold each literal of the solver's own variables.
     occurrences: FxHashMap<u32, Vec<i32>>,
     /// Where in the program the next original clause is likely to be.
-    cursor: usize,
+    next_original: usize,
+    /// Whether the empty clause has been derived.
     inconsistent: bool,
+    /// The clauses that were concluded since `forget_conclusions`.
     conclusions: Vec<Vec<Lit>>,
-    /// The clauses by their highest code, for the ids below `indexed`. Built only when `implies` needs it.
+    /// The clauses by their highest literal index, for the ids below `indexed`. Built only when `implies` needs it.
     by_literal: FxHashMap<u32, Vec<u32>>,
     indexed: usize,
 }
 
-fn code(lit: Lit) -> u32 {
+/// The index of a literal in tables. That of its negation differs in the lowest bit.
+fn lit_index(lit: Lit) -> u32 {
     lit.unsigned_abs() << 1 | u32::from(lit < 0)
 }
 
@@ -80,10 +88,10 @@ fn list<'a>(words: &mut &'a [i32]) -> Result<&'a [i32], &'static str> {
 }
 
 impl Checker {
-    pub fn new(highest: Lit) -> Checker {
-        let literals = vec![false; code(-highest) as usize + 2];
+    pub fn new(max_variable: Lit) -> Checker {
+        let literals = vec![false; lit_index(-max_variable) as usize + 2];
         Checker {
-            highest,
+            max_variable,
             falsified: literals.clone(),
             units: literals,
             ..Checker::default()
@@ -91,10 +99,10 @@ impl Checker {
     }
 
     /// Checks more steps. `clauses` are the program's so far.
-    pub fn feed(&mut self, mut words: &[i32], clauses: &[&[Lit]]) -> Result<(), Flaw> {
+    pub fn feed(&mut self, mut words: &[i32], clauses: &[&[Lit]]) -> Result<(), InvalidStep> {
         while !words.is_empty() {
             let before = words;
-            self.step(&mut words, clauses).map_err(|rule| Flaw {
+            self.step(&mut words, clauses).map_err(|rule| InvalidStep {
                 rule,
                 step: describe(before),
             })?;
@@ -124,63 +132,72 @@ impl Checker {
         if self.inconsistent
             || clause
                 .iter()
-                .any(|&lit| self.units.get(code(lit) as usize) == Some(&true))
+                .any(|&lit| self.units.get(lit_index(lit) as usize) == Some(&true))
         {
             return true;
         }
-        for id in self.indexed..self.entries.len() {
+        for id in self.indexed..self.clauses_by_id.len() {
             let open = self
-                .literals(self.entries[id])
+                .literals(self.clauses_by_id[id])
                 .iter()
                 .filter(|&&lit| !self.units[lit as usize ^ 1]);
             if let Some(&highest) = open.max() {
                 self.by_literal.entry(highest).or_default().push(id as u32);
             }
         }
-        self.indexed = self.entries.len();
-        let codes = Vec::from_iter(clause.iter().map(|&lit| code(lit)));
-        let covered = |lit: &u32| codes.contains(lit) || self.units[*lit as usize ^ 1];
-        let mut candidates = codes
+        self.indexed = self.clauses_by_id.len();
+        let indices = Vec::from_iter(clause.iter().map(|&lit| lit_index(lit)));
+        let covered = |lit: &u32| indices.contains(lit) || self.units[*lit as usize ^ 1];
+        let mut candidates = indices
             .iter()
             .filter_map(|lit| self.by_literal.get(lit))
             .flatten();
-        candidates.any(|&id| self.literals(self.entries[id as usize]).iter().all(covered))
+        candidates.any(|&id| {
+            self.literals(self.clauses_by_id[id as usize])
+                .iter()
+                .all(covered)
+        })
     }
 
-    fn literals(&self, entry: Entry) -> &[u32] {
-        &self.arena[entry.start as usize..entry.end as usize]
+    fn literals(&self, clause: Clause) -> &[u32] {
+        &self.arena[clause.start as usize..clause.end as usize]
     }
 
     fn step(&mut self, words: &mut &[i32], clauses: &[&[Lit]]) -> Result<(), &'static str> {
-        let (tag, id) = (word(words)?, word(words)?);
+        let tag = word(words)?;
+        let id = word(words)?;
         if let WEAKENED | DELETED = tag {
-            let entry = self.entries.get_mut(id as usize).filter(|entry| entry.live);
-            let entry = entry.ok_or("a clause that is not there is deleted")?;
-            (entry.live, entry.weakened) = (tag == WEAKENED, entry.weakened || tag == WEAKENED);
+            let clause = self
+                .clauses_by_id
+                .get_mut(id as usize)
+                .filter(|clause| clause.live);
+            let clause = clause.ok_or("a clause that is not there is deleted")?;
+            clause.live = tag == WEAKENED;
+            clause.weakened = clause.weakened || tag == WEAKENED;
             return Ok(());
         }
         let lits = list(words)?;
         self.make_room(id, lits)?;
         match tag {
             ORIGINAL => {
-                let mut order =
-                    (self.cursor..clauses.len()).chain(0..self.cursor.min(clauses.len()));
-                self.cursor = 1 + order
+                let mut order = (self.next_original..clauses.len())
+                    .chain(0..self.next_original.min(clauses.len()));
+                self.next_original = 1 + order
                     .find(|&at| clauses[at] == lits)
                     .ok_or("an original clause was never added")?;
             }
             RESTORED => {
-                let entry = self.entries[id as usize];
+                let clause = self.clauses_by_id[id as usize];
                 let kept = self
-                    .literals(entry)
+                    .literals(clause)
                     .iter()
-                    .all(|&old| lits.iter().any(|&lit| code(lit) == old));
-                self.entries[id as usize] = Entry {
+                    .all(|&old| lits.iter().any(|&lit| lit_index(lit) == old));
+                self.clauses_by_id[id as usize] = Clause {
                     live: true,
                     weakened: false,
-                    ..entry
+                    ..clause
                 };
-                return if entry.weakened && kept {
+                return if clause.weakened && kept {
                     Ok(())
                 } else {
                     Err("a restored clause was never weakened")
@@ -200,44 +217,47 @@ impl Checker {
     fn make_room(&mut self, id: i32, lits: &[Lit]) -> Result<(), &'static str> {
         let literals = lits
             .iter()
-            .map(|&lit| code(lit) as usize | 1)
+            .map(|&lit| lit_index(lit) as usize | 1)
             .max()
             .unwrap_or(0)
             + 1;
         let bad = lits.iter().any(|&lit| lit == 0 || lit == Lit::MIN)
-            || literals > self.units.len() + GAP;
-        if bad || id <= 0 || id as usize > self.entries.len() + GAP {
+            || literals > self.units.len() + MAX_GAP;
+        if bad || id <= 0 || id as usize > self.clauses_by_id.len() + MAX_GAP {
             return Err("an id or a literal is out of range");
         }
         if literals > self.units.len() {
             self.units.resize(literals, false);
             self.falsified.resize(literals, false);
         }
-        if id as usize >= self.entries.len() {
-            self.entries.resize(id as usize + 1, Entry::default());
+        if id as usize >= self.clauses_by_id.len() {
+            self.clauses_by_id
+                .resize(id as usize + 1, Clause::default());
         }
         Ok(())
     }
 
     fn insert(&mut self, id: i32, lits: &[Lit]) -> Result<(), &'static str> {
-        let old = self.entries[id as usize];
+        let old = self.clauses_by_id[id as usize];
         if old.live || old.weakened {
             return Err("a clause id is used twice");
         }
         let start = self.arena.len() as u32;
-        self.arena.extend(lits.iter().map(|&lit| code(lit)));
-        self.entries[id as usize] = Entry {
+        self.arena.extend(lits.iter().map(|&lit| lit_index(lit)));
+        self.clauses_by_id[id as usize] = Clause {
             start,
             end: self.arena.len() as u32,
             live: true,
             weakened: false,
         };
-        for &lit in lits.iter().filter(|lit| lit.abs() > self.highest) {
-            self.occurrences.entry(code(lit)).or_default().push(id);
+        for &lit in lits.iter().filter(|lit| lit.abs() > self.max_variable) {
+            self.occurrences.entry(lit_index(lit)).or_default().push(id);
         }
         match lits {
             [] => self.inconsistent = true,
-            &[unit] if unit.abs() <= self.highest => self.units[code(unit) as usize] = true,
+            &[unit] if unit.abs() <= self.max_variable => {
+                self.units[lit_index(unit) as usize] = true
+            }
             _ => {}
         }
         Ok(())
@@ -258,10 +278,13 @@ impl Checker {
     /// Propagates along the hints up to the first negative one; true on a conflict.
     fn propagate(&mut self, hints: &[i32]) -> Result<bool, &'static str> {
         for &hint in hints.iter().take_while(|&&hint| hint >= 0) {
-            let entry = self.entries.get(hint as usize).filter(|entry| entry.live);
-            let entry = *entry.ok_or("a hint names a clause that is not there")?;
+            let clause = self
+                .clauses_by_id
+                .get(hint as usize)
+                .filter(|clause| clause.live);
+            let clause = *clause.ok_or("a hint names a clause that is not there")?;
             let mut unit = 0;
-            for &lit in self.literals(entry) {
+            for &lit in self.literals(clause) {
                 if !self.falsified[lit as usize] {
                     if unit != 0 && unit != lit {
                         return Err("a hint is neither unit nor false");
@@ -279,14 +302,14 @@ impl Checker {
     }
 
     fn derive(&mut self, lits: &[Lit], pivot: Lit, hints: &[i32]) -> Result<(), &'static str> {
-        if !self.falsify(lits.iter().map(|&lit| code(lit))) && !self.propagate(hints)? {
+        if !self.falsify(lits.iter().map(|&lit| lit_index(lit))) && !self.propagate(hints)? {
             if pivot == 0 {
                 return Err("the hints lead to no conflict");
             }
-            if !lits.contains(&pivot) || pivot.abs() <= self.highest {
+            if !lits.contains(&pivot) || pivot.abs() <= self.max_variable {
                 return Err("a RAT pivot is not the solver's own variable");
             }
-            self.resolve_on(code(-pivot), hints)?;
+            self.resolve_on(lit_index(-pivot), hints)?;
         }
         self.trail
             .drain(..)
@@ -298,10 +321,10 @@ impl Checker {
     fn resolve_on(&mut self, opposite: u32, hints: &[i32]) -> Result<(), &'static str> {
         let shared = self.trail.len();
         for id in self.occurrences.get(&opposite).cloned().unwrap_or_default() {
-            let entry = self.entries[id as usize];
-            if entry.live || entry.weakened {
+            let clause = self.clauses_by_id[id as usize];
+            if clause.live || clause.weakened {
                 let others = Vec::from_iter(
-                    self.literals(entry)
+                    self.literals(clause)
                         .iter()
                         .copied()
                         .filter(|&lit| lit != opposite),
@@ -327,7 +350,8 @@ impl Checker {
 
 /// The first step of `words`, much as LRAT text has it.
 fn describe(mut words: &[i32]) -> String {
-    let (tag, id) = (word(&mut words).unwrap_or(0), word(&mut words).unwrap_or(0));
+    let tag = word(&mut words).unwrap_or(0);
+    let id = word(&mut words).unwrap_or(0);
     if let WEAKENED | DELETED = tag {
         return format!("d {id} 0");
     }

@@ -1,4 +1,4 @@
-//! BlocksQBF, from Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers": distinct
+//! Implements BlocksQBF, from Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers": distinct
 //! clauses, each with a fixed number of literals from every block.
 //!
 //! The paper avoids settings that allow too few distinct clauses. Here they give fewer clauses.
@@ -8,20 +8,33 @@ use crate::sat::qbf::prefix::{blocks, literals};
 use crate::sat::{Lits, Program};
 use rustc_hash::FxHashSet;
 
-/// Draws for each clause that is wanted.
-const ATTEMPTS: usize = 10;
+/// How many clauses are drawn for each distinct one that is wanted.
+const ATTEMPTS_PER_CLAUSE: usize = 10;
 
 pub struct BlocksQbf {
     pub clauses: usize,
-    /// For each block, its variables and how many of them are in a clause. The last block is existential.
-    pub blocks: Vec<(usize, usize)>,
+    /// The outermost first. The last block is existential.
+    pub blocks: Vec<BlockShape>,
+}
+
+pub struct BlockShape {
+    pub variables: usize,
+    /// How many of the block's variables are in each clause.
+    pub per_clause: usize,
+}
+
+fn shape(variables: usize, per_clause: usize) -> BlockShape {
+    BlockShape {
+        variables,
+        per_clause,
+    }
 }
 
 impl Default for BlocksQbf {
     fn default() -> BlocksQbf {
         BlocksQbf {
             clauses: 160,
-            blocks: vec![(15, 2), (10, 2), (25, 1)],
+            blocks: vec![shape(15, 2), shape(10, 2), shape(25, 1)],
         }
     }
 }
@@ -32,14 +45,12 @@ impl BlocksQbf {
         let count = choices.within(2..=5);
         let largest = choices.log_within(2..=40 / count);
         let mut blocks = Vec::from_iter(
-            (0..count).map(|_| (choices.within(2..=largest), choices.one_of([1, 1, 2]))),
+            (0..count).map(|_| shape(choices.within(2..=largest), choices.one_of([1, 1, 2]))),
         );
-        blocks[count - 1].1 = choices.within(1..=2);
-        let (variables, width) = blocks
-            .iter()
-            .rev()
-            .step_by(2)
-            .fold((0, 0), |sum, block| (sum.0 + block.0, sum.1 + block.1));
+        blocks[count - 1].per_clause = choices.within(1..=2);
+        let existential = || blocks.iter().rev().step_by(2);
+        let variables: usize = existential().map(|block| block.variables).sum();
+        let width: usize = existential().map(|block| block.per_clause).sum();
         // Each existential literal in a clause about doubles the clauses that it takes to make the formula false.
         let clauses = (variables << width.min(5)) as f64 * (0.5 + 1.5 * choices.fraction());
         BlocksQbf {
@@ -49,17 +60,19 @@ impl BlocksQbf {
     }
 
     pub fn generate(&self, choices: &mut Choices) -> Program {
-        let prefix = blocks(&Vec::from_iter(self.blocks.iter().map(|block| block.0)));
+        let prefix = blocks(&Vec::from_iter(
+            self.blocks.iter().map(|block| block.variables),
+        ));
         let draw = |_| {
             let parts = prefix.iter().zip(&self.blocks);
             let mut clause: Lits = parts
-                .flat_map(|(block, size)| literals(choices, &block.variables, size.1))
+                .flat_map(|(block, size)| literals(choices, &block.variables, size.per_clause))
                 .collect();
             clause.sort_unstable_by_key(|lit| lit.abs());
             clause
         };
         let mut seen = FxHashSet::default();
-        let distinct = (0..self.clauses * ATTEMPTS)
+        let distinct = (0..self.clauses * ATTEMPTS_PER_CLAUSE)
             .map(draw)
             .filter(|clause| seen.insert(clause.clone()));
         let program = Program::from_clauses(distinct.take(self.clauses));
@@ -102,7 +115,7 @@ mod tests {
     fn impossible_settings_end_with_every_clause_that_there_is() {
         let settings = BlocksQbf {
             clauses: 50,
-            blocks: vec![(1, 1), (2, 2)],
+            blocks: vec![shape(1, 1), shape(2, 2)],
         };
         assert_eq!(
             Entropy::new(1)

@@ -1,4 +1,4 @@
-//! A random circuit over quantified inputs. Its gates give blocked clauses and sparse dependencies, which random
+//! Generates a random circuit over quantified inputs. Its gates give blocked clauses and sparse dependencies, which random
 //! clauses lack and which QBF solvers have much code for.
 
 use crate::base::Choices;
@@ -8,15 +8,16 @@ use crate::sat::{Call, Lit, Program};
 /// Clauses that make `output` an AND, XOR or if-then-else of some of the inputs. Now and then they say only one
 /// direction of that, as the Plaisted-Greenbaum encoding does.
 pub fn gate(choices: &mut Choices, output: Lit, inputs: &[Lit]) -> Vec<Call> {
-    let (count, other) = (choices.within(2..=3), choices.coin());
+    let count = choices.within(2..=3);
+    let is_xor_or_ite = choices.coin();
     let mut clauses = match literals(choices, inputs, count)[..] {
-        [a, b] if other => vec![
+        [a, b] if is_xor_or_ite => vec![
             vec![-output, a, b],
             vec![-output, -a, -b],
             vec![output, -a, b],
             vec![output, a, -b],
         ],
-        [c, a, b] if other => {
+        [c, a, b] if is_xor_or_ite => {
             vec![
                 vec![-output, -c, a],
                 vec![-output, c, b],
@@ -44,7 +45,8 @@ pub fn generate(choices: &mut Choices) -> Program {
         prefix: blocks(&sizes),
         ..Program::default()
     };
-    let (mut nodes, early) = (Prefix::new(&program.prefix).variables(), choices.coin());
+    let mut nodes = Prefix::new(&program.prefix).variables();
+    let quantifies_early = choices.coin();
     for _ in 0..choices.log_within(2..=36) {
         let output = nodes.len() as Lit + 1;
         let clauses = gate(choices, output, &nodes);
@@ -54,12 +56,14 @@ pub fn generate(choices: &mut Choices) -> Program {
             .flat_map(|call| call.lits())
             .filter(|lit| lit.abs() != output);
         // A gate is quantified last, or in the first existential block that knows its inputs.
-        let known = inputs
+        let earliest_block = inputs
             .map(|&lit| prefix.level(lit) + usize::from(!prefix.is_existential(lit)))
             .max();
-        program.prefix[known.filter(|_| early).unwrap_or(sizes.len() - 1)]
-            .variables
-            .push(output);
+        program.prefix[earliest_block
+            .filter(|_| quantifies_early)
+            .unwrap_or(sizes.len() - 1)]
+        .variables
+        .push(output);
         program.calls.extend(clauses);
         nodes.push(output);
     }

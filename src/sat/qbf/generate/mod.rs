@@ -1,18 +1,18 @@
-//! Makes QBFs from nothing: the paper's two generators with its settings, and more varied ones.
+//! Generates QBFs: with the two generators of Brummayer, Lonsing and Biere in their settings, and
+//! with more varied ones.
 
 mod blocksqbf;
 pub(super) mod circuit;
 mod qbfuzz;
 pub(super) mod script;
 
-use super::MAJOR;
-use crate::base::{Choices, Context, Generator, draw_options, draw_value};
-use crate::sat::{Program, Sat, group};
+use crate::base::{Choices, Context, Generator, OptionRole, draw_options, draw_value};
+use crate::sat::{Program, Sat, logic};
 use blocksqbf::BlocksQbf;
 use qbfuzz::QbFuzz;
 
 /// How many options a program may set.
-pub(super) const OPTIONS: usize = 8;
+pub(super) const MAX_OPTIONS: usize = 8;
 
 pub const BLOCKSQBF: Generator<Sat> = Generator {
     name: "blocksqbf",
@@ -56,20 +56,20 @@ fn with_options(
     context: &Context,
     make: impl Fn(&mut Choices) -> Program,
 ) -> Option<Program> {
-    if !context.profile.has(group::LOGIC, group::QBF)
-        || context.logic.is_some_and(|logic| logic != group::QBF)
+    if !context.profile.logics.contains(logic::QBF)
+        || context.logic.is_some_and(|logic| logic != logic::QBF)
     {
         return None;
     }
     let program = make(choices);
     let mut options = if choices.chance(0.75) {
-        draw_options(choices, context, OPTIONS)
+        draw_options(choices, context, MAX_OPTIONS)
     } else {
         Vec::new()
     };
     for major in context
         .profile
-        .list(MAJOR)
+        .with_role(OptionRole::Major)
         .filter_map(|name| context.profile.option(name))
     {
         if major.tier <= context.tier

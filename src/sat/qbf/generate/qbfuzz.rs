@@ -1,4 +1,4 @@
-//! QBFuzz, from Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers": a random
+//! Implements QBFuzz, from Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers": a random
 //! prefix, and clauses of varying length with literals from any block.
 //!
 //! The paper does not say which quantifier comes last. Here it is the existential one, since forall reduction would
@@ -10,7 +10,8 @@ use crate::sat::{Lit, Program};
 use rustc_hash::FxHashSet;
 use std::ops::RangeInclusive;
 
-/// The counts are maxima: the clean-up may lower each.
+/// QBFuzz's parameters. The counts are maxima, since duplicate clauses and unused variables are
+/// removed.
 pub struct QbFuzz {
     pub clauses: usize,
     pub variables: usize,
@@ -35,11 +36,10 @@ impl Default for QbFuzz {
 impl QbFuzz {
     /// Other settings, mostly smaller than the paper's.
     pub fn varied(choices: &mut Choices) -> QbFuzz {
-        let (variables, shortest) = (choices.log_within(6..=50), choices.within(3..=5));
-        let (length, ratio) = (
-            shortest..=shortest + choices.log_within(0..=4),
-            0.5 + 0.3 * choices.fraction(),
-        );
+        let variables = choices.log_within(6..=50);
+        let shortest = choices.within(3..=5);
+        let length = shortest..=shortest + choices.log_within(0..=4);
+        let ratio = 0.5 + 0.3 * choices.fraction();
         // About half of the formulas are then true.
         let clauses = variables as f64
             * (shortest as f64 * ratio).round().exp2()
@@ -59,7 +59,8 @@ impl QbFuzz {
 
     /// Each block gets one variable, and the others of its kind go anywhere.
     fn sizes(&self, choices: &mut Choices) -> Vec<usize> {
-        let (mut sizes, existential) = (vec![1; self.blocks], self.existential(self.variables));
+        let mut sizes = vec![1; self.blocks];
+        let existential = self.existential(self.variables);
         for (last, variables) in [
             (self.blocks, existential),
             (self.blocks - 1, self.variables - existential),
@@ -77,7 +78,8 @@ impl QbFuzz {
 
     pub fn generate(&self, choices: &mut Choices) -> Program {
         let mut blocks = blocks(&self.sizes(choices));
-        let (prefix, mut seen) = (Prefix::new(&blocks), FxHashSet::default());
+        let prefix = Prefix::new(&blocks);
+        let mut seen = FxHashSet::default();
         let draw = |_| {
             let length = choices.within(self.length.clone());
             let mut clause = prefix.clause(
@@ -99,7 +101,7 @@ impl QbFuzz {
             .iter_mut()
             .for_each(|block| block.variables.retain(|variable| used.contains(variable)));
         program.prefix = blocks;
-        program.tidy_prefix();
+        program.normalize_prefix();
         program
     }
 }
@@ -112,14 +114,13 @@ mod tests {
 
     #[test]
     fn the_papers_settings_give_clean_forall_reduced_formulas_within_its_bounds() {
-        let (mut lengths, mut existentials, mut shapes) =
-            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        let mut lengths = BTreeSet::new();
+        let mut existentials = BTreeSet::new();
+        let mut shapes = BTreeSet::new();
         for seed in 0..20 {
             let program = Entropy::new(seed).draw(|choices| QbFuzz::default().generate(choices));
-            let (prefix, calls) = (
-                Prefix::new(&program.prefix),
-                program.calls.split_last().unwrap().1,
-            );
+            let prefix = Prefix::new(&program.prefix);
+            let calls = program.calls.split_last().unwrap().1;
             assert_eq!(
                 (
                     program.prefix.len(),

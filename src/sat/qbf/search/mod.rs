@@ -7,8 +7,9 @@ use crate::sat::{Block, Lit, Quantifier};
 use rustc_hash::FxHashMap;
 use sets::{Literals, Set};
 
-/// Resolving a variable away may add this many clauses while a universal one is left, whose splits cost far more.
-const GROWTH: usize = 24;
+/// How many clauses resolving a variable away may add while a universal variable is left. Splitting
+/// on those costs far more.
+const MAX_GROWTH: usize = 24;
 
 /// Whether the formula is true. `None` if it has over 512 variables, or `budget` runs out; it counts clauses visited.
 /// Every variable of the clauses must be in the prefix, whose blocks need not alternate.
@@ -32,7 +33,8 @@ struct Search<'a, const N: usize> {
 
 impl<const N: usize> Search<'_, N> {
     fn run(prefix: &[Block], clauses: &[&[Lit]], budget: &mut usize) -> Option<bool> {
-        let (mut places, mut existential) = (FxHashMap::default(), Set::<N>::EMPTY);
+        let mut places = FxHashMap::default();
+        let mut existential = Set::<N>::EMPTY;
         let bound = prefix.iter().flat_map(|block| {
             block
                 .variables
@@ -53,7 +55,7 @@ impl<const N: usize> Search<'_, N> {
             .map(|lits| lits.iter().try_fold(Literals::NONE, add))
             .collect::<Option<_>>()?;
         // Forall reduction is unsound on a tautology.
-        matrix.retain(|clause| !clause.clashes().any());
+        matrix.retain(|clause| !clause.complementary().any());
         Search {
             existential,
             budget,
@@ -70,9 +72,10 @@ impl<const N: usize> Search<'_, N> {
     fn truth(&mut self, mut matrix: Vec<Literals<N>>, mut assigned: Literals<N>) -> Option<bool> {
         loop {
             self.spend(matrix.len())?;
-            matrix.retain(|clause| !clause.meets(assigned));
-            let (open, mut units, mut all) =
-                (!assigned.variables(), Literals::NONE, Literals::NONE);
+            matrix.retain(|clause| !clause.intersects(assigned));
+            let open = !assigned.variables();
+            let mut units = Literals::NONE;
+            let mut all = Literals::NONE;
             for clause in &mut matrix {
                 let innermost = (clause.variables() & open & self.existential).end();
                 *clause = clause.within(open & Set::before(innermost));
@@ -83,10 +86,10 @@ impl<const N: usize> Search<'_, N> {
                 }
                 all = all.with(*clause);
             }
-            if matrix.is_empty() || units.clashes().any() {
+            if matrix.is_empty() || units.complementary().any() {
                 return Some(matrix.is_empty());
             }
-            let pure = all.within(!all.clashes());
+            let pure = all.within(!all.complementary());
             assigned = units
                 .with(pure.within(self.existential))
                 .with(pure.within(!self.existential).negated());
@@ -99,38 +102,42 @@ impl<const N: usize> Search<'_, N> {
     /// Replaces the clauses of innermost variables by their resolvents, where that is cheap. Says whether it did.
     fn resolve(&mut self, matrix: &mut Vec<Literals<N>>, occurring: Set<N>) -> Option<bool> {
         let universal = occurring & !self.existential;
-        let (growth, mut resolved) = (if universal.any() { GROWTH } else { 0 }, false);
+        let growth = if universal.any() { MAX_GROWTH } else { 0 };
+        let mut resolved = false;
         let innermost = occurring & !Set::before(universal.end());
-        let counts = self.tally(matrix, innermost, |_| 1)?;
+        let counts = self.literal_weights(matrix, innermost, |_| 1)?;
         for place in innermost
             .places()
             .filter(|&at| counts[at][0] * counts[at][1] <= counts[at][0] + counts[at][1] + growth)
         {
-            let (lit, rest) = (Literals::one(place, true), !Set::only(place));
+            let lit = Literals::one(place, true);
+            let rest = !Set::only(place);
             let side = |lit| {
                 Vec::from_iter(
                     matrix
                         .iter()
-                        .filter(|clause| clause.meets(lit))
+                        .filter(|clause| clause.intersects(lit))
                         .map(|clause| clause.within(rest)),
                 )
             };
-            let (ayes, noes) = (side(lit), side(lit.negated()));
+            let positive = side(lit);
+            let negative = side(lit.negated());
             self.spend(matrix.len())?;
-            // Earlier resolvents may have made it dearer.
-            if ayes.len() * noes.len() <= ayes.len() + noes.len() + growth {
-                matrix.retain(|clause| !clause.meets(lit.with(lit.negated())));
-                let resolvents = ayes
+            // Earlier resolvents may have made it cost more.
+            if positive.len() * negative.len() <= positive.len() + negative.len() + growth {
+                matrix.retain(|clause| !clause.intersects(lit.with(lit.negated())));
+                let resolvents = positive
                     .iter()
-                    .flat_map(|aye| noes.iter().map(|no| aye.with(*no)));
-                matrix.extend(resolvents.filter(|clause| !clause.clashes().any()));
+                    .flat_map(|first| negative.iter().map(|second| first.with(*second)));
+                matrix.extend(resolvents.filter(|clause| !clause.complementary().any()));
                 resolved = true;
             }
         }
         Some(resolved)
     }
 
-    /// Tries both values of the outermost block's busiest variable, first the one that its player would prefer.
+    /// Tries both values of the outermost block's most frequent variable, first the one that its
+    /// player would prefer.
     fn split(&mut self, matrix: Vec<Literals<N>>, occurring: Set<N>) -> Option<bool> {
         let exists = (Set::only(occurring.places().next()?) & self.existential).any();
         let opponents = occurring
@@ -140,7 +147,8 @@ impl<const N: usize> Search<'_, N> {
                 self.existential
             };
         let outermost = occurring & Set::before(opponents.places().next().unwrap_or(N * 64));
-        let weights = self.tally(&matrix, outermost, |length| 1 + (256 >> length.min(8)))?;
+        let weights =
+            self.literal_weights(&matrix, outermost, |length| 1 + (256 >> length.min(8)))?;
         let place = outermost
             .places()
             .max_by_key(|&place| weights[place][0] * weights[place][1])?;
@@ -153,7 +161,7 @@ impl<const N: usize> Search<'_, N> {
     }
 
     /// For each of the variables, what the clauses of its positive and its negative literal weigh, by their length.
-    fn tally(
+    fn literal_weights(
         &mut self,
         matrix: &[Literals<N>],
         variables: Set<N>,
@@ -198,7 +206,7 @@ mod tests {
 
     #[test]
     fn the_search_agrees_with_full_expansion_at_every_width() {
-        let (mut entropy, mut seen) = (Entropy::new(1), [0; 2]);
+        let mut seen = [0; 2];
         let mut compare = |c: &mut Choices| {
             let kinds = [Quantifier::Exists, Quantifier::Exists, Quantifier::Forall];
             let bound = Vec::from_iter(
@@ -214,7 +222,8 @@ mod tests {
             let clauses = Vec::from_iter((0..c.below(4 << shortest)).map(|_| clause(c)));
             let clauses = Vec::from_iter(clauses.iter().map(Vec::as_slice));
             // Unused variables spread the others over several words.
-            let (padding, mut unused) = (c.one_of([0, 12, 50]), 10..);
+            let padding = c.one_of([0, 12, 50]);
+            let mut unused = 10..;
             let block = |&(variable, quantifier): &(Lit, Quantifier)| Block {
                 quantifier,
                 variables: unused.by_ref().take(padding).chain([variable]).collect(),
@@ -228,7 +237,9 @@ mod tests {
             );
             seen[usize::from(truth)] += 1;
         };
-        (0..4000).for_each(|_| entropy.draw(&mut compare));
+        for mut entropy in [1, 2, 3, 4].map(Entropy::new) {
+            (0..1000).for_each(|_| entropy.draw(&mut compare));
+        }
         assert!(seen[0] > 1000 && seen[1] > 1000, "{seen:?}");
     }
 

@@ -1,4 +1,5 @@
-//! Sets of variables and of literals as `N` words of bits, on which a rule of the search is a few instructions.
+//! Holds sets of variables and of literals in `N` words of bits, so that a rule of the search takes
+//! a few instructions.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -104,11 +105,11 @@ impl<const N: usize> Literals<N> {
     }
 
     /// The variables that are there with both signs.
-    pub fn clashes(self) -> Set<N> {
+    pub fn complementary(self) -> Set<N> {
         self.positive & self.negative
     }
 
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         (self.positive & other.positive | self.negative & other.negative).any()
     }
 
