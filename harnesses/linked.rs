@@ -50,10 +50,10 @@ pub fn reproducer_command(headers: &str, libraries: &[&str]) -> Vec<String> {
     // The program is C, and the solver needs the C++ runtime.
     let source = ["-x", "c", "repro.c", "-x", "none"];
     let link = ["-stdlib=libc++", "-pthread", "-o", "repro"];
-    let mut words = [&compile[..], &source, libraries, &link].concat();
-    words.extend(sanitizer_flags());
-    words.extend(option_env!("SQUALL_FAST_LINKER"));
-    words.into_iter().map(String::from).collect()
+    let words = [&compile[..], &source, libraries, &link].concat();
+    let flags = sanitizer_flags().chain(option_env!("SQUALL_FAST_LINKER"));
+    let words = words.into_iter().map(String::from);
+    words.chain(flags.map(String::from)).collect()
 }
 
 /// Empty unless this build has sanitizers.
