@@ -1,4 +1,4 @@
-//! How a family wants a campaign's time divided.
+//! Describes how a family wants a campaign's time divided among its generators and mutators.
 
 /// How far a test strays from the way that users run a solver. Each kind allows all of those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,29 +13,32 @@ pub enum TestKind {
 
 /// A fixed share of a campaign's time, for which some generators and mutators compete.
 pub struct Lane {
-    /// Their names. Empty stands for all that no lane names.
+    /// The names of those generators and mutators. An empty list stands for all that no other share names.
     pub sources: &'static [&'static str],
-    /// Whatever goes beyond this kind is taken out of the lane's tests.
+    /// Whatever goes beyond this kind is taken out of the share's tests.
     pub kind: TestKind,
     pub work: Work,
     /// Whether its generators leave out known causes term by term, so that no whole test need be dropped for one.
     pub avoids_causes: bool,
+    /// The size of the share, relative to the others, if the target has edge counters.
     pub share: f64,
-    /// Its share if the target has no edge counters.
+    /// The size of the share if the target has no edge counters.
     pub blind_share: f64,
 }
 
-/// The work limit of a lane's tests.
+/// The work limit of a share's tests.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
+    /// The campaign's own limit.
     Usual,
-    /// What `Family::suitable_work` gives. A test ends at its first check that meets it.
+    /// The limit that `Family::suitable_work` gives. A test ends at its first check that meets it.
     AsNeeded,
+    /// Several times the usual limit. A test ends at its first check that meets it.
     Higher,
 }
 
 impl Lane {
-    /// All the time, for every source, with tests as they come.
+    /// One share of all the time, for every generator and mutator, which takes nothing out of their tests.
     pub const WHOLE: Lane = Lane {
         sources: &[],
         kind: TestKind::Inspection,

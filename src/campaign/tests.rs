@@ -1,56 +1,32 @@
-//! Whole campaigns on faulty solvers, bounded by tests and not by the clock.
+//! Runs whole campaigns on faulty solvers. Each is bounded by its number of tests, and not by the clock.
 
-use super::*;
-use crate::base::{Kind, Limits, Tier};
+use super::engine::{Worker, seeds};
+use super::stats::Aggregator;
+use super::supervisor::slot::WorkerSlot;
+use super::{Campaign, Plan};
+use crate::base::{Family, Kind, Limits};
 use crate::runner::Mode;
 use crate::testing::{LIMITS, faulty};
-use std::path::Path;
-
-pub fn plan(out: &Path, runs: u64) -> Plan {
-    let (seeds, tier, mode) = (Vec::new(), Tier::None, Mode::InProcess);
-    Plan {
-        out: out.into(),
-        seeds,
-        time: None,
-        runs: Some(runs),
-        jobs: 1,
-        part: Part::WHOLE,
-        only: Vec::new(),
-        seed: 1,
-        seeded: true,
-        logic: None,
-        focus: Vec::new(),
-        tier,
-        feedback: true,
-        mode,
-        limits: LIMITS,
-        ceiling: LIMITS,
-        kind: TestKind::Inspection,
-    }
-}
+use crate::trial::{Solvers, Trial};
+use std::time::{Duration, Instant};
 
 /// Runs one worker in this process, where a failed assertion of the test can be seen.
-fn fuzz<F: Family>(plan: Plan, solvers: Solvers<F>) -> Tally {
-    let campaign = Campaign::prepare(plan, solvers).unwrap();
+fn fuzz<F: Family>(plan: Plan, solvers: Solvers<F>) -> Aggregator {
+    let campaign = Campaign::prepare(plan, solvers, None).unwrap();
     work(&campaign);
-    Tally::new(&campaign).unwrap()
+    campaign.aggregator().unwrap()
 }
 
-fn work<F: Family>(campaign: &Campaign<F>) -> Post {
-    let post = Post::new(
-        &campaign.plan,
-        0,
-        Tally::new(campaign).unwrap().stats.counts.tests,
-    );
-    Worker::new(campaign, &post, Instant::now())
-        .unwrap()
-        .fuzz()
-        .unwrap();
-    post
+fn work<F: Family>(campaign: &Campaign<F>) -> WorkerSlot {
+    let slot = WorkerSlot::new(&campaign.setup.plan, 0, 0);
+    let mut worker = Worker::new(&campaign.setup, &slot.assignment, Instant::now()).unwrap();
+    worker.fuzz().unwrap();
+    slot
 }
 
-fn kinds(tally: &Tally) -> Vec<Kind> {
-    tally
+/// The kinds of the findings that repeat alone.
+fn kinds(result: &Aggregator) -> Vec<Kind> {
+    result
         .findings
         .iter()
         .filter(|finding| finding.reproducible_alone)
@@ -61,7 +37,7 @@ fn kinds(tally: &Tally) -> Vec<Kind> {
 #[cfg(feature = "z3")]
 mod smt {
     use super::*;
-    use crate::base::Answer;
+    use crate::base::{Answer, TestKind};
     use crate::smt::{Call, Reply, Smt, Value};
     use crate::testing::z3;
 
@@ -70,7 +46,7 @@ mod smt {
         kinds(&fuzz(
             Plan {
                 logic: Some("QF_LIA".into()),
-                ..plan(out.path(), 80)
+                ..Plan::for_test(out.path(), 80)
             },
             solvers,
         ))
@@ -154,9 +130,9 @@ mod smt {
         let plan = Plan {
             logic: Some(logic.into()),
             kind: TestKind::Plain,
-            ..plan(out.path(), 1000)
+            ..Plan::for_test(out.path(), 1000)
         };
-        let Tally {
+        let Aggregator {
             stats, findings, ..
         } = fuzz(plan, z3());
         assert_eq!(
@@ -189,15 +165,15 @@ mod smt {
     #[test]
     fn a_check_that_meets_the_limit_is_retried_with_more_work() {
         let out = tempfile::tempdir().unwrap();
-        let ceiling = Limits {
+        let max_limits = Limits {
             work: Some(64),
             ..LIMITS
         };
         let plan = Plan {
             logic: Some("QF_FP".into()),
             only: vec!["pinch".into()],
-            ceiling,
-            ..plan(out.path(), 30)
+            max_limits,
+            ..Plan::for_test(out.path(), 30)
         };
         assert!(fuzz(plan, z3()).stats.counts.sources["retry"].tests > 0);
     }
@@ -217,7 +193,7 @@ mod smt {
         let plan = Plan {
             logic: Some("QF_BV".into()),
             only: vec!["small-terms".into()],
-            ..plan(out.path(), 20)
+            ..Plan::for_test(out.path(), 20)
         };
         let findings = fuzz(plan, faulty(z3(), strict, |_, _| {})).findings;
         assert!(
@@ -235,9 +211,10 @@ mod smt {
 #[cfg(feature = "cadical")]
 mod sat {
     use super::*;
-    use crate::base::Answer;
+    use crate::base::{Answer, Tier, names};
     use crate::sat::{Program, Reply, Sat};
     use crate::testing::cadical;
+    use std::path::Path;
     use std::sync::atomic::{AtomicU32, Ordering};
 
     /// A CaDiCaL that has `fault` on programs with an even number of calls.
@@ -276,19 +253,22 @@ mod sat {
                 }
             },
         );
-        assert!(kinds(&fuzz(plan(out.path(), 30), solvers)).contains(&Kind::WrongUnsat));
+        assert!(kinds(&fuzz(Plan::for_test(out.path(), 30), solvers)).contains(&Kind::WrongUnsat));
     }
 
     #[test]
     fn crashes_at_one_site_are_one_finding_with_its_input() {
         let out = tempfile::tempdir().unwrap();
-        let tally = fuzz(plan(out.path(), 40), now_and_then(|| std::process::abort()));
-        let aborts: Vec<_> = tally
+        let result = fuzz(
+            Plan::for_test(out.path(), 40),
+            now_and_then(|| std::process::abort()),
+        );
+        let aborts: Vec<_> = result
             .findings
             .iter()
             .filter(|finding| finding.title == "SIGABRT")
             .collect();
-        assert_eq!((tally.stats.counts.tests, aborts.len()), (40, 1));
+        assert_eq!((result.stats.counts.tests, aborts.len()), (40, 1));
         assert!(aborts[0].count > 5 && aborts[0].reproducible_alone);
         assert!(kept(out.path(), &format!("findings/{}", aborts[0].id)) > 0);
     }
@@ -302,9 +282,12 @@ mod sat {
             }
         };
         let out = tempfile::tempdir().unwrap();
-        let tally = fuzz(plan(out.path(), 40), faulty(cadical(), tenth, |_, _| {}));
+        let result = fuzz(
+            Plan::for_test(out.path(), 40),
+            faulty(cadical(), tenth, |_, _| {}),
+        );
         assert!(
-            tally
+            result
                 .findings
                 .iter()
                 .any(|finding| finding.title == "SIGABRT" && !finding.reproducible_alone)
@@ -338,15 +321,15 @@ mod sat {
         ];
         for (fault, limits, folder) in cases {
             let out = tempfile::tempdir().unwrap();
-            let tally = fuzz(
+            let result = fuzz(
                 Plan {
                     limits,
-                    ..plan(out.path(), 12)
+                    ..Plan::for_test(out.path(), 12)
                 },
                 now_and_then(fault),
             );
-            assert!(kept(out.path(), folder) > 0 && tally.stats.counts.answers.limit > 0);
-            assert_eq!((tally.stats.counts.tests, kinds(&tally)), (12, vec![]));
+            assert!(kept(out.path(), folder) > 0 && result.stats.counts.answers.limit > 0);
+            assert_eq!((result.stats.counts.tests, kinds(&result)), (12, vec![]));
         }
     }
 
@@ -416,30 +399,23 @@ mod sat {
         let out = tempfile::tempdir().unwrap();
         let plan = Plan {
             only: vec!["3satgen".into()],
-            ..plan(out.path(), 8)
+            ..Plan::for_test(out.path(), 8)
         };
-        let campaign = Campaign::prepare(plan, faulty(cadical(), broken, |_, _| {})).unwrap();
+        let campaign = Campaign::prepare(plan, faulty(cadical(), broken, |_, _| {}), None).unwrap();
         work(&campaign);
-        let counts = Tally::new(&campaign).unwrap().stats.counts;
-        assert!(
-            counts
-                .check_since(&Default::default())
-                .unwrap_err()
-                .to_string()
-                .contains("fault in Squall")
-        );
+        let counts = campaign.aggregator().unwrap().stats.counts;
+        assert!(counts.why_untested().unwrap().contains("fault in Squall"));
     }
 
     #[test]
     fn a_borrowed_corpus_keeps_its_options() {
-        let (out, solvers) = (tempfile::tempdir().unwrap(), cadical());
-        let (plan, profile) = (
-            Plan {
-                tier: Tier::Regular,
-                ..plan(out.path(), 40)
-            },
-            solvers.target.profile.clone(),
-        );
+        let out = tempfile::tempdir().unwrap();
+        let solvers = cadical();
+        let profile = solvers.target.profile.clone();
+        let plan = Plan {
+            tier: Tier::Regular,
+            ..Plan::for_test(out.path(), 40)
+        };
         fuzz(plan.clone(), solvers);
         let context = plan.context(&profile);
         let found = seeds::find::<Sat>(&[out.path().into()], &context).unwrap();
@@ -458,14 +434,17 @@ mod sat {
     #[test]
     fn a_workers_successor_runs_what_is_left_of_its_share_and_draws_other_tests() {
         let out = tempfile::tempdir().unwrap();
-        let campaign = Campaign::prepare(plan(out.path(), 8), cadical()).unwrap();
-        let dead = Post {
-            runs: 20,
-            ..work(&campaign)
-        };
-        let successor = dead.successor(&campaign.plan, &campaign.directory);
-        assert_eq!(successor.runs, 12);
-        assert!(successor.seed != dead.seed && successor.name != dead.name);
+        let campaign = Campaign::prepare(Plan::for_test(out.path(), 8), cadical(), None).unwrap();
+        let mut dead = work(&campaign);
+        dead.assignment.max_tests = 20;
+        let setup = &campaign.setup;
+        let successor = dead
+            .successor(&setup.plan, &setup.directory)
+            .unwrap()
+            .assignment;
+        assert_eq!(successor.max_tests, 12);
+        assert_ne!(successor.random_seed, dead.assignment.random_seed);
+        assert_ne!(successor.name, dead.assignment.name);
     }
 
     #[test]

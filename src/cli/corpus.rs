@@ -1,15 +1,15 @@
-//! `squall corpus`.
+//! `squall corpus` merges corpora, or minimizes one.
 
 use super::options::{self, Bounds};
-use super::{Found, say, usage};
-use crate::base::{Family, Limits};
+use super::{FamilyId, Found, say, usage, warn, with_family};
+use crate::base::Limits;
 use crate::campaign::Directory;
 use crate::campaign::corpus::{self, Merged, Minimized};
-use crate::runner::process;
-use crate::sat::Sat;
-use crate::smt::Smt;
-use crate::trial::SolverFamily;
-use anyhow::{Result, anyhow};
+use crate::harnesses::OptionTable;
+use crate::process;
+use crate::runner::Solver;
+use crate::trial::{SolverFamily, Solvers};
+use anyhow::{Context, Result, anyhow, ensure};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -46,60 +46,53 @@ pub fn run(arguments: &Arguments) -> Found {
         Arguments::Merge { dir, sources } => merge(dir, sources),
         Arguments::Minimize(arguments) => {
             let directory = open(&arguments.dir).map_err(usage)?;
-            let minimize = if directory.manifest.family == Sat::NAME {
-                minimize::<Sat>
-            } else {
-                minimize::<Smt>
-            };
-            minimize(arguments, &directory)
+            with_family!(FamilyId::of_directory(&directory), F => minimize::<F>(arguments, &directory))
         }
     }
 }
 
+/// Opens a directory that `squall fuzz` wrote.
 fn open(dir: &Path) -> Result<Directory> {
     let directory = Directory::open(dir)?;
-    let fuzzed = [Sat::NAME, Smt::NAME].contains(&&*directory.manifest.family)
-        && directory.corpus().is_dir();
-    if fuzzed {
-        Ok(directory)
-    } else {
-        Err(anyhow!("{} has no corpus", dir.display()))
-    }
+    let has_corpus =
+        FamilyId::named(&directory.manifest.family).is_some() && directory.corpus().is_dir();
+    ensure!(has_corpus, "{} has no corpus", dir.display());
+    Ok(directory)
+}
+
+/// The `--option-table` that is stored in `dir`, if `target` takes one.
+fn option_table(target: &str, dir: &Path) -> Result<Option<OptionTable>> {
+    OptionTable::find(None, target, dir).map_err(|reason| anyhow!(reason))
 }
 
 fn merge(dir: &Path, sources: &[PathBuf]) -> Found {
-    let sources = sources
+    let sources: Result<Vec<_>> = sources.iter().map(|source| open(source)).collect();
+    let sources = sources.map_err(usage)?;
+    let owner = Directory::open(dir).unwrap_or_else(|_| sources[0].clone());
+    let family = &owner.manifest.family;
+    if let Some(other) = sources
         .iter()
-        .map(|source| open(source))
-        .collect::<Result<Vec<_>>>()
-        .map_err(usage)?;
-    let owner =
-        Directory::open(dir).map_or(sources[0].manifest.clone(), |directory| directory.manifest);
-    if let Some(odd) = sources
-        .iter()
-        .find(|source| source.manifest.family != owner.family)
+        .find(|source| source.manifest.family != *family)
     {
         return Err(usage(anyhow!(
-            "{} holds {} inputs, not {}",
-            odd.root.display(),
-            odd.manifest.family,
-            owner.family
+            "{} holds {} inputs, not {family}",
+            other.root.display(),
+            other.manifest.family
         )));
     }
-    let into = Directory::claim(dir, &owner.target, &owner.family).map_err(usage)?;
-    let merge = if owner.family == Sat::NAME {
-        corpus::merge::<Sat>
-    } else {
-        corpus::merge::<Smt>
-    };
+    let target = owner.target();
+    let into = Directory::claim(dir, &target, family).map_err(usage)?;
+    if let Some(table) = option_table(&target, &owner.root).map_err(usage)? {
+        table.store(dir)?;
+    }
     let Merged {
         added,
         present,
         damaged,
-    } = merge(&into, &sources)?;
-    damaged
-        .iter()
-        .for_each(|reason| eprintln!("squall: warning: left out {reason}"));
+    } = with_family!(FamilyId::of_directory(&into), F => corpus::merge::<F>(&into, &sources))?;
+    for reason in &damaged {
+        warn(format_args!("left out {reason}"));
+    }
     say(&format!(
         "{added} entries added, {present} already there, {} damaged\n",
         damaged.len()
@@ -108,20 +101,20 @@ fn merge(dir: &Path, sources: &[PathBuf]) -> Found {
 }
 
 fn minimize<F: SolverFamily>(arguments: &Minimize, directory: &Directory) -> Found {
-    let busy = || {
-        usage(anyhow!(
-            "a campaign is running in {}; stop it first",
-            directory.root.display()
-        ))
-    };
-    let _alone = directory.alone()?.ok_or_else(busy)?;
-    let solver =
-        options::solvers::<F>(&directory.manifest.target, &options::Others::default())?.target;
+    let _exclusive = directory
+        .try_exclusive()?
+        .with_context(|| {
+            format!(
+                "a campaign is running in {}; stop it first",
+                directory.root.display()
+            )
+        })
+        .map_err(usage)?;
+    let target = directory.target();
+    let solver = Solver::probe(&target, Solvers::<F>::harness(&target).map_err(usage)?)?;
     process::stop_on_signals()?;
-    let (limits, jobs) = (
-        arguments.bounds.over(Limits::CAMPAIGN),
-        options::jobs(arguments.jobs),
-    );
+    let limits = arguments.bounds.over(Limits::CAMPAIGN);
+    let jobs = options::jobs(arguments.jobs);
     let Minimized {
         before,
         after,

@@ -1,33 +1,35 @@
-//! `squall fuzz`.
+//! `squall fuzz` runs a campaign, or resumes one.
 
 use super::options::{self, Bounds, Others, Search};
-use super::{Found, say, usage};
-use crate::base::{Family, Limits, TestKind, Tier};
+use super::{FamilyId, Fault, Found, log, say, usage, warn, with_family};
+use crate::base::{Limits, TestKind, Tier};
 use crate::campaign::{Campaign, Part, Plan};
-use crate::harnesses;
+use crate::harnesses::{self, Opened, OptionTable};
+use crate::process;
 use crate::report::live::Status;
 use crate::report::{ci, terminal};
-use crate::runner::{Mode, Solver, process};
-use crate::sat::Sat;
-use crate::trial::Solvers;
+use crate::runner::{Mode, Solver};
+use crate::triage::Known;
+use crate::trial::{SolverFamily, Solvers};
 use anyhow::anyhow;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-/// A campaign that is to repeat waits this many times as long for a test, so that the clock seldom decides.
-const REPEAT_PATIENCE: u32 = 5;
+/// A deterministic campaign waits this many times as long for a test, so that the clock seldom decides.
+const DETERMINISTIC_TIMEOUT_FACTOR: u32 = 5;
 
 const EXAMPLES: &str = "\
 Examples:
   squall fuzz z3 --seeds benchmarks/ --time 1h
   squall fuzz cadical --focus change.diff --time 5m --known known.txt
+  squall fuzz z3:new/libz3.so --baseline z3:old/libz3.so --time 5m --fail-fast
   squall fuzz cadical --seed 1 --runs 20000 --jobs 1
   squall fuzz 'cmd:cvc5 --incremental' --against z3 --out cvc5-out";
 
 #[derive(clap::Parser)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// z3, cadical, z3:LIB, cvc5:LIB, ipasir:LIB, depqbf[:LIB] or cmd:COMMAND
+    #[arg(help = harnesses::targets_help())]
     target: String,
     /// A seed file, a folder of them, or another campaign whose corpus is borrowed
     #[arg(long, value_name = "PATH")]
@@ -41,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
     /// Be number I, from 0, of N runs that share the directory
-    #[arg(long, value_name = "I/N", value_parser = part)]
+    #[arg(long, value_name = "I/N", value_parser = parse_part)]
     pub part: Option<Part>,
     /// Stay within an SMT-LIB logic, or SAT or QBF
     #[arg(long, value_name = "L")]
@@ -52,6 +54,15 @@ pub struct Arguments {
     /// Test only what the solver's own binary runs from text, with default options
     #[arg(long, conflicts_with = "options")]
     plain: bool,
+    /// Draw these options for a cmd: target: one a line, as `kissat --range` prints them
+    #[arg(long, value_name = "FILE", conflicts_with = "plain")]
+    option_table: Option<PathBuf>,
+    /// An older solver, or squall:PATH; a failure that it shows too is old, and does not fail the run
+    #[arg(long, value_name = "TARGET")]
+    baseline: Option<String>,
+    /// Stop once the first new finding is reduced and has its reproducer
+    #[arg(long)]
+    fail_fast: bool,
     /// Steer to a source file or folder, FILE:LINE[-LINE], or what a unified diff changes (- for standard input)
     #[arg(long, value_name = "PATH-or-DIFF", conflicts_with = "no_feedback")]
     pub focus: Vec<String>,
@@ -70,122 +81,163 @@ pub struct Arguments {
     bounds: Bounds,
 }
 
-fn part(text: &str) -> Result<Part, String> {
-    let parts = text.split_once('/').and_then(|(index, of)| {
+fn parse_part(text: &str) -> Result<Part, String> {
+    let part = text.split_once('/').and_then(|(index, of)| {
         Some(Part {
             index: index.parse().ok()?,
             of: of.parse().ok()?,
         })
     });
-    parts
-        .filter(|part| part.index < part.of)
+    part.filter(|part| part.index < part.of)
         .ok_or("expected I/N, with I below N".into())
 }
 
+impl Arguments {
+    fn plan(&self, known: &Known) -> Plan {
+        let mut plan = Plan {
+            out: self.out.clone(),
+            seeds: self.seeds.clone(),
+            time: self.search.time,
+            runs: self.search.runs,
+            jobs: options::jobs(self.jobs),
+            part: self.part.unwrap_or(Part::WHOLE),
+            seed: self.search.seed(),
+            seeded: self.search.seed.is_some(),
+            logic: self.logic.clone(),
+            focus: self.focus.clone(),
+            only: self.only.clone(),
+            tier: if self.plain { Tier::None } else { self.options },
+            kind: if self.plain {
+                TestKind::Plain
+            } else {
+                TestKind::Inspection
+            },
+            feedback: !self.no_feedback,
+            mode: if self.isolate {
+                Mode::Isolated
+            } else {
+                Mode::InProcess
+            },
+            limits: Limits::CAMPAIGN,
+            // A limit that the user gives holds for every test.
+            max_limits: self.bounds.over(Limits {
+                work: Some(u32::MAX),
+                ..Limits::PATIENT
+            }),
+            fail_fast: self.fail_fast.then(|| known.clone()),
+        };
+        if plan.is_deterministic() {
+            plan.limits.timeout *= DETERMINISTIC_TIMEOUT_FACTOR;
+        }
+        plan.limits = self.bounds.over(plan.limits);
+        plan
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Fuzz,
+    OnlyPrepare,
+}
+
 pub fn run(arguments: &Arguments) -> Found {
-    start(arguments, false)
+    start(arguments, Goal::Fuzz)
 }
 
-/// Finds every fault in the arguments and makes the directory, but runs no test.
-pub fn rehearse(arguments: &Arguments) -> Found {
-    start(arguments, true)
+/// Finds every mistake in the arguments and makes the directory, but runs no test.
+pub fn prepare(arguments: &Arguments) -> Result<(), Fault> {
+    start(arguments, Goal::OnlyPrepare).map(drop)
 }
 
-fn start(arguments: &Arguments, rehearsal: bool) -> Found {
-    let Arguments { target, others, .. } = arguments;
-    let opened = harnesses::open(target).map_err(|reason| usage(anyhow!(reason)))?;
+/// Goes on with the first family that the target answers in.
+fn start(arguments: &Arguments, goal: Goal) -> Found {
+    let target = &arguments.target;
+    let bad_usage = |reason: String| usage(anyhow!(reason));
+    let table = OptionTable::find(arguments.option_table.as_deref(), target, &arguments.out)
+        .map_err(bad_usage)?;
+    let opened = harnesses::open_with_table(target, table.as_ref()).map_err(bad_usage)?;
     if opened.unsure {
-        // Probing a binary takes a while, and its inputs must be removed.
+        // Probing a binary takes a while, and its inputs must be removed after Ctrl-C too.
         process::stop_on_signals()?;
     }
-    let sat = Solvers::<Sat>::harness_of(target, &opened).map_err(usage);
-    let Some(smt) = opened
-        .smt
-        .filter(|_| !options::is_sat_logic(arguments.logic.as_deref()))
-    else {
-        return fuzz(
-            arguments,
-            rehearsal,
-            options::around(Solver::probe(target, sat?)?, others)?,
-        );
-    };
-    match Solver::probe(target, smt) {
-        Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, others)?),
-        Err(error) if !opened.unsure => Err(error.into()),
-        Err(first) => match Solver::probe(target, sat?) {
-            Ok(solver) => fuzz(arguments, rehearsal, options::around(solver, others)?),
-            Err(second) if second.to_string() == first.to_string() => Err(first.into()),
-            Err(second) => Err(anyhow!("{first:#}\n{second:#}").into()),
-        },
+    let mut reasons = Vec::new();
+    for family in families_to_try(&opened, arguments.logic.as_deref()) {
+        with_family!(family, F => {
+            let harness = Solvers::<F>::harness_of(target, &opened).map_err(usage)?;
+            match Solver::probe(target, harness) {
+                Ok(solver) => return fuzz(arguments, goal, solver, table.as_ref()),
+                Err(error) => reasons.push(format!("{error:#}")),
+            }
+        });
     }
+    reasons.dedup();
+    Err(anyhow!(reasons.join("\n")).into())
 }
 
-fn fuzz<F: Family>(arguments: &Arguments, rehearsal: bool, solvers: Solvers<F>) -> Found {
+/// The families that the target may take, starting with that of the logic. Only a binary leaves a choice.
+fn families_to_try(opened: &Opened, logic: Option<&str>) -> Vec<FamilyId> {
+    let mut families = FamilyId::ALL.to_vec();
+    families.retain(|&family| with_family!(family, F => F::harness(opened).is_some()));
+    families.sort_by_key(|&family| Some(family) != logic.map(FamilyId::of_logic));
+    if !opened.unsure {
+        families.truncate(1);
+    }
+    families
+}
+
+fn fuzz<F: SolverFamily>(
+    arguments: &Arguments,
+    goal: Goal,
+    solver: Solver<F>,
+    table: Option<&OptionTable>,
+) -> Found {
+    let out = &arguments.out;
+    let solvers = options::around(solver.clone(), &arguments.others)?;
+    let baseline = options::baseline(arguments.baseline.as_deref(), &solvers)?;
     let known = arguments.search.known()?;
-    let mut plan = Plan {
-        out: arguments.out.clone(),
-        seeds: arguments.seeds.clone(),
-        time: arguments.search.time,
-        runs: arguments.search.runs,
-        jobs: options::jobs(arguments.jobs),
-        part: arguments.part.unwrap_or(Part::WHOLE),
-        seed: arguments.search.seed(),
-        seeded: arguments.search.seed.is_some(),
-        logic: arguments.logic.clone(),
-        focus: arguments.focus.clone(),
-        only: arguments.only.clone(),
-        tier: if arguments.plain {
-            Tier::None
-        } else {
-            arguments.options
-        },
-        kind: if arguments.plain {
-            TestKind::Plain
-        } else {
-            TestKind::Inspection
-        },
-        feedback: !arguments.no_feedback,
-        mode: if arguments.isolate {
-            Mode::Isolated
-        } else {
-            Mode::InProcess
-        },
-        limits: Limits::CAMPAIGN,
-        // A limit that the user gives holds for every test.
-        ceiling: arguments.bounds.over(Limits {
-            work: Some(u32::MAX),
-            ..Limits::PATIENT
-        }),
-    };
-    let repeats = plan.repeats();
-    plan.limits.timeout *= if repeats { REPEAT_PATIENCE } else { 1 };
-    plan.limits = arguments.bounds.over(plan.limits);
-    let solver = solvers.target.clone();
-    let campaign = Campaign::prepare(plan, solvers).map_err(usage)?;
-    campaign
-        .warnings
-        .iter()
-        .for_each(|warning| eprintln!("squall: warning: {warning}"));
-    if rehearsal {
+    let plan = arguments.plan(&known);
+    let deterministic = plan.is_deterministic();
+    let campaign = Campaign::prepare(plan, solvers, baseline).map_err(usage)?;
+    if let Some(table) = table {
+        table.store(out)?;
+    }
+    for note in &solver.profile.notes {
+        log(format_args!("squall: note: {note}"));
+    }
+    campaign.warnings.iter().for_each(warn);
+    if goal == Goal::OnlyPrepare {
         return Ok(false);
     }
+
     process::stop_on_signals()?;
-    let (out, mut status) = (&arguments.out, Status::new());
     // A job that fails from here on must not show an earlier run's result.
     ci::clear(out);
+    let mut status = Status::new();
     let summary = campaign.run(|stats, findings| status.show(stats, findings))?;
     status.clear();
+
     say(&terminal::summary(&summary, &known, out));
-    if repeats && summary.stats.counts.timeouts > 0 {
+    if deterministic && summary.stats.counts.timeouts > 0 {
         say(
             "The clock stopped some tests, so another run with this seed may differ; --timeout gives them longer.\n",
         );
     }
-    let new = ci::write(out, &summary.stats, &summary.met, &known)?;
+    let any_new = summary
+        .met
+        .iter()
+        .any(|finding| known.excuse(finding).is_none());
+    let inconclusive = summary.inconclusive.filter(|_| !any_new);
+    // CI would show the files of an inconclusive run as a pass.
+    if inconclusive.is_none() {
+        ci::write(out, &summary.stats, &summary.met, &known)?;
+    }
     let page = super::report::write_closing(out, &summary.stats, &solver)?;
     say(&format!(
         "{} has all of this on one page.\n",
         page.display()
     ));
-    Ok(new)
+    match inconclusive {
+        Some(reason) => Err(anyhow!(reason).into()),
+        None => Ok(any_new),
+    }
 }

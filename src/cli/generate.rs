@@ -1,16 +1,14 @@
-//! `squall gen`.
+//! `squall gen` prints one generated or mutated input.
 
 use super::options;
-use super::{Fault, Found, say, usage};
+use super::{FamilyId, Fault, Found, say, usage, with_family};
 use crate::base::{Choices, Context, Entropy, Family, Limits, Tier, read_input};
 use crate::runner::Mode;
-use crate::sat::Sat;
-use crate::smt::Smt;
 use crate::trial::{SolverFamily, Trial};
 use anyhow::anyhow;
 use std::path::PathBuf;
 
-/// A generator or mutator may decline any one draw.
+/// How often a generator or mutator is tried, since it may decline any one draw.
 const ATTEMPTS: usize = 200;
 
 const EXAMPLES: &str = "\
@@ -42,58 +40,56 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Found {
-    let listing = format!(
-        "smt: {}\nsat: {}\n",
-        kinds::<Smt>().join(" "),
-        kinds::<Sat>().join(" ")
-    );
-    if arguments.kind == "list" {
-        say(&listing);
+    let kind = &arguments.kind;
+    if kind == "list" {
+        say(&listing());
         return Ok(false);
     }
-    let from = arguments
-        .from
-        .as_deref()
-        .map(|path| read_input(path).map(|text| (path, text)))
-        .transpose()
-        .map_err(usage)?;
-    let wants_sat = options::is_sat_logic(arguments.logic.as_deref())
-        || from
-            .as_ref()
-            .is_some_and(|(path, text)| options::is_sat(path, text));
-    let text = from.as_ref().map(|(_, text)| text.as_slice());
-    let printed = match (
-        offers::<Smt>(&arguments.kind),
-        offers::<Sat>(&arguments.kind),
-    ) {
-        (false, false) => {
-            return Err(usage(anyhow!(
-                "no generator or mutator is called `{}`; there are\n{listing}",
-                arguments.kind
-            )));
-        }
-        (true, sat) if !(sat && wants_sat) => print::<Smt>(arguments, text),
-        _ => print::<Sat>(arguments, text),
-    };
-    say(&printed?);
+    let from = arguments.from.as_deref();
+    let text = from.map(read_input).transpose().map_err(usage)?;
+    // Several families may have a mutator of this name. Then the logic or the input decides.
+    let of_logic = arguments.logic.as_deref().map(FamilyId::of_logic);
+    let of_input = from
+        .zip(text.as_ref())
+        .map(|(path, text)| FamilyId::of_file(path, text));
+    let family = FamilyId::ALL
+        .into_iter()
+        .filter(|&family| with_family!(family, F => offers::<F>(kind)))
+        .min_by_key(|&family| Some(family) != of_logic.or(of_input))
+        .ok_or_else(|| {
+            usage(anyhow!(
+                "no generator or mutator is called `{kind}`; there are\n{}",
+                listing()
+            ))
+        })?;
+    say(&with_family!(family, F => print::<F>(arguments, text.as_deref()))?);
     Ok(false)
 }
 
-fn kinds<F: Family>() -> Vec<&'static str> {
-    F::sources().map(|(name, _)| name).collect()
+/// A line for each family, with the names of its generators and mutators.
+fn listing() -> String {
+    String::from_iter(FamilyId::ALL.map(|family| {
+        let names = with_family!(family, F => Vec::from_iter(F::sources().map(|(name, _)| name)));
+        format!("{}: {}\n", family.name(), names.join(" "))
+    }))
 }
 
 fn offers<F: Family>(kind: &str) -> bool {
-    kind == F::NAME || kinds::<F>().contains(&kind)
+    kind == F::NAME || F::sources().any(|(name, _)| name == F::current_source_name(kind))
 }
 
 fn print<F: SolverFamily>(arguments: &Arguments, from: Option<&[u8]>) -> Result<String, Fault> {
-    match &arguments.target {
-        Some(target) => print_for::<F>(target, arguments, from),
-        // Z3 takes the QBFs that CaDiCaL cannot.
-        None => print_for::<F>(F::BUILT_IN, arguments, from)
-            .or_else(|fault| print_for::<F>(Smt::BUILT_IN, arguments, from).map_err(|_| fault)),
+    if let Some(target) = &arguments.target {
+        return print_for::<F>(target, arguments, from);
     }
+    // Another family's solver may take what this one's cannot, as an SMT solver takes QBF.
+    print_for::<F>(F::BUILT_IN, arguments, from).or_else(|fault| {
+        let built_in = FamilyId::ALL.map(|family| with_family!(family, Other => Other::BUILT_IN));
+        let mut others = built_in.into_iter().filter(|target| *target != F::BUILT_IN);
+        others
+            .find_map(|target| print_for::<F>(target, arguments, from).ok())
+            .ok_or(fault)
+    })
 }
 
 fn print_for<F: SolverFamily>(
@@ -110,15 +106,13 @@ fn print_for<F: SolverFamily>(
     }
     let mut seed = None;
     if let Some((path, text)) = arguments.from.as_deref().zip(from) {
+        let program = options::fit_to_solver(path, &options::parse::<F>(path, text)?, &solvers);
         let mut trial = Trial::new(solvers, Limits::CAMPAIGN, Mode::InProcess);
-        let adopted = F::adopt(
-            options::parse::<F>(path, text)?,
-            &context,
-            &mut trial.reference(),
-        );
+        let adopted = F::adopt(program, &context, &mut trial.reference());
         seed = Some(adopted.map_err(|reason| usage(anyhow!("{}: {reason}", path.display())))?);
     }
-    let any = |choices: &mut Choices| {
+    let name = F::current_source_name(&arguments.kind);
+    let any_generator = |choices: &mut Choices| {
         let weights: Vec<f64> = F::GENERATORS
             .iter()
             .map(|generator| generator.weight)
@@ -126,19 +120,17 @@ fn print_for<F: SolverFamily>(
         (F::GENERATORS.get(choices.weighted(&weights))?.run)(choices, &context)
     };
     let make = |choices: &mut Choices| {
-        if let Some(mutator) = F::MUTATORS
-            .iter()
-            .find(|mutator| mutator.name == arguments.kind)
-        {
-            let (parent, donor) = (seed.clone().or_else(|| any(choices))?, any(choices)?);
+        if let Some(mutator) = F::MUTATORS.iter().find(|mutator| mutator.name == name) {
+            let parent = seed.clone().or_else(|| any_generator(choices))?;
+            let donor = any_generator(choices)?;
             return (mutator.run)(&parent, &donor, choices, &context);
         }
         match F::GENERATORS
             .iter()
-            .find(|generator| generator.name == arguments.kind)
+            .find(|generator| generator.name == name)
         {
             Some(generator) => (generator.run)(choices, &context),
-            None => any(choices),
+            None => any_generator(choices),
         }
     };
     let mut entropy = Entropy::new(arguments.seed);

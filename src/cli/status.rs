@@ -1,7 +1,7 @@
-//! `squall status`.
+//! `squall status` prints a campaign's figures, findings and nodes.
 
 use super::{Found, options, say, usage};
-use crate::campaign::{Directory, Stats, Tally};
+use crate::campaign::{Directory, Stats, snapshot};
 use crate::perf::Record;
 use crate::report::terminal;
 use anyhow::anyhow;
@@ -23,7 +23,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Found {
-    let (dir, known) = (&arguments.dir, options::known(arguments.known.as_deref())?);
+    let dir = &arguments.dir;
+    let known = options::known(arguments.known.as_deref())?;
     let directory = Directory::open(dir).map_err(usage)?;
     if Record::read(dir).map_err(usage)?.is_some() {
         return Err(usage(anyhow!(
@@ -34,12 +35,14 @@ pub fn run(arguments: &Arguments) -> Found {
     if !dir.join(Stats::FILE).exists() {
         return Err(anyhow!("no run has started in {} yet", dir.display()).into());
     }
-    let (stats, findings) = Tally::current(&directory).map_err(usage)?;
-    match arguments.json {
-        true => say(&(serde_json::to_string_pretty(&stats)? + "\n")),
-        false => say(&(terminal::overview(&stats)
-            + &terminal::findings(&findings, &known, dir)
-            + &terminal::nodes(&stats))),
+    super::warn_of_damage(dir)?;
+    let (stats, findings) = snapshot(&directory).map_err(usage)?;
+    if arguments.json {
+        say(&(serde_json::to_string_pretty(&stats)? + "\n"));
+    } else {
+        say(&terminal::overview(&stats));
+        say(&terminal::findings(&findings, &known, dir));
+        say(&terminal::nodes(&stats));
     }
     Ok(false)
 }

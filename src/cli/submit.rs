@@ -1,7 +1,7 @@
-//! `squall submit`.
+//! `squall submit` submits a campaign to Slurm.
 
-use super::{Found, fuzz, say, usage};
-use crate::campaign::cluster::Array;
+use super::{Found, fuzz, log, say, usage};
+use crate::campaign::JobArray;
 use anyhow::anyhow;
 use clap::Parser;
 use std::num::NonZeroUsize;
@@ -44,32 +44,27 @@ pub fn run(arguments: &Arguments) -> Found {
             "each task gets its own --part, and has no standard input for --focus"
         )));
     }
-    let array = Array {
+    let array = JobArray {
         tasks: arguments.tasks.get(),
         jobs: campaign.jobs.map(NonZeroUsize::get),
         time: campaign.search.time,
         out: &campaign.out,
-        words,
-        options: &arguments.sbatch,
+        fuzz_arguments: words,
+        sbatch_options: &arguments.sbatch,
     };
-    let (options, script) = (
-        array.options().map_err(usage)?,
-        array.script().map_err(usage)?,
-    );
+    let command = array.shell_command().map_err(usage)?;
     if arguments.dry_run {
-        say(&format!(
-            "sbatch {} <<'END'\n{script}END\n",
-            shlex::try_join(options.iter().map(String::as_str))?
-        ));
+        say(&command);
         return Ok(false);
     }
     // A mistake should show now, and not when the queue gets to it.
-    fuzz::rehearse(&campaign)?;
+    fuzz::prepare(&campaign)?;
     let id = array.submit()?;
     say(&format!("{id}\n"));
-    eprintln!(
+    let out = campaign.out.to_string_lossy();
+    log(format_args!(
         "Submitted. `squall status {}` follows it, and `scancel {id}` stops it.",
-        campaign.out.display()
-    );
+        shlex::try_quote(&out)?
+    ));
     Ok(false)
 }

@@ -1,18 +1,55 @@
-use crate::{command, folder, names, squall, stats};
+//! One campaign from start to end: its counts, seeds, exit status, damaged files and signals.
+
+use crate::{Ran, command, folder, names, squall, stats};
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
+use serde_json::{Value, json};
+use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::time::Duration;
 
 const FUZZ: &str = "fuzz cadical --jobs 1 --seed 1 --options none --timeout 30s";
+
+/// PicoSAT, but for an abort on any input of more than twelve lines.
+const ABORTS: &str =
+    "#!/bin/sh\n[ $(wc -l <\"$1\") -gt 12 ] && kill -ABRT $$\nexec picosat \"$1\"\n";
+
+/// Runs `squall WORDS`, which must end with this exit status.
+#[track_caller]
+pub fn expect(status: i32, folder: &Path, words: &str) -> Ran {
+    let ran = squall(folder, words);
+    assert_eq!(ran.status, status, "{words}\n{}{}", ran.out, ran.err);
+    ran
+}
+
+/// Waits for something that another process does. The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    assert!((0..6000).any(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        holds()
+    }));
+}
+
+/// A new folder with these executable files.
+pub fn scripts(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = folder(files);
+    for (name, _) in files {
+        fs::set_permissions(folder.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    folder
+}
 
 #[test]
 fn counts_its_work_and_resumes() {
     let folder = folder(&[]);
     let out = folder.path().join("squall-out");
     let ran = squall(folder.path(), &format!("{FUZZ} --runs 150"));
-    assert!(ran.status <= 1 && ran.out.contains("edges"), "{}", ran.err);
-    let (first, entries) = (stats(&out), names(&out.join("corpus")));
+    assert!(ran.status == 0 && ran.out.contains("edges"), "{}", ran.err);
+    let first = stats(&out);
+    let entries = names(&out.join("corpus"));
     let number = |value: &Value| value.as_u64().unwrap();
     let answers = ["sat", "unsat", "unknown"].map(|answer| number(&first["answers"][answer]));
     assert_eq!(
@@ -20,9 +57,9 @@ fn counts_its_work_and_resumes() {
         (150, answers.iter().sum())
     );
     assert!(answers[0] > 0 && answers[1] > 0 && number(&first["edges"]) > 1000);
-    assert_eq!(first["internal_errors"], serde_json::json!({}));
+    assert_eq!(first["internal_errors"], json!({}));
 
-    assert!(squall(folder.path(), &format!("{FUZZ} --runs 5")).status <= 1);
+    expect(0, folder.path(), &format!("{FUZZ} --runs 5"));
     let second = stats(&out);
     assert!(number(&second["tests"]) == 155 && number(&second["edges"]) >= number(&first["edges"]));
     assert!(
@@ -33,12 +70,12 @@ fn counts_its_work_and_resumes() {
 }
 
 #[test]
-fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_standing() {
+fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_score() {
     let folder = folder(&[]);
     let journal = |out: &str| {
         squall(folder.path(), &format!("{FUZZ} --runs 400 --out {out}"));
         let workers = folder.path().join(out).join("workers");
-        let text = std::fs::read_to_string(
+        let text = fs::read_to_string(
             workers.join(
                 names(&workers)
                     .iter()
@@ -81,11 +118,11 @@ fn only_a_finding_outside_the_known_list_fails_the_job() {
         "out/squall.json",
         r#"{"format": 1, "target": "cadical", "family": "sat"}"#,
     )]);
-    std::fs::create_dir(folder.path().join("out/corpus")).unwrap();
+    fs::create_dir(folder.path().join("out/corpus")).unwrap();
     let run = |name: &str, flags: &str| {
         // A new name makes it run again.
         let bug = include_str!("../../corpus/bugs/cadical/empty-constraint-segv.trace");
-        std::fs::write(folder.path().join("out/corpus").join(name), bug).unwrap();
+        fs::write(folder.path().join("out/corpus").join(name), bug).unwrap();
         let status = squall(
             folder.path(),
             &format!("{FUZZ} --out out --runs 2 --only 3satgen {flags}"),
@@ -94,7 +131,7 @@ fn only_a_finding_outside_the_known_list_fails_the_job() {
         (
             status,
             ["junit.xml", "summary.md"]
-                .map(|file| std::fs::read_to_string(folder.path().join("out").join(file)).unwrap()),
+                .map(|file| fs::read_to_string(folder.path().join("out").join(file)).unwrap()),
         )
     };
     let (status, [junit, summary]) = run("a.trace", "");
@@ -102,7 +139,7 @@ fn only_a_finding_outside_the_known_list_fails_the_job() {
         status == 1 && junit.contains(r#"failures="1""#) && summary.contains("1 new finding"),
         "{junit}"
     );
-    std::fs::write(
+    fs::write(
         folder.path().join("known"),
         names(&folder.path().join("out/findings")).join("\n"),
     )
@@ -188,23 +225,327 @@ fn a_campaign_that_ran_no_test_could_not_test() {
 }
 
 #[test]
-fn a_signal_ends_it_with_a_summary() {
+fn a_campaign_that_is_mostly_rejected_or_unknown_could_not_test() {
+    for (reply, reason) in [
+        (r#"(error "line 7: too large for me")"#, "too large for me"),
+        ("unknown", "answered `unknown`"),
+    ] {
+        let script = format!(
+            "#!/bin/sh\n[ $(wc -c <\"$1\") -lt $(cat limit) ] && exec z3 \"$1\"\necho '{reply}'\n"
+        );
+        let folder = scripts(&[("solver", &script)]);
+        let fuzz = "fuzz cmd:./solver --plain --logic QF_UF --only banditfuzz --runs 12 --jobs 1 --seed 1 --timeout 30s";
+        fs::write(folder.path().join("limit"), "400").unwrap();
+        let ran = expect(3, folder.path(), fuzz);
+        assert!(
+            ran.err.contains("no usable answer") && ran.err.contains(reason),
+            "{}",
+            ran.err
+        );
+        assert!(!folder.path().join("squall-out/junit.xml").exists());
+        // Only the run's own tests decide.
+        fs::write(folder.path().join("limit"), "100000000").unwrap();
+        expect(0, folder.path(), &fuzz.replace("--runs 12", "--runs 4"));
+    }
+}
+
+#[test]
+fn a_finding_whose_record_is_lost_is_filed_again() {
+    let folder = scripts(&[("solver", ABORTS)]);
+    let fuzz = "fuzz cmd:./solver --only 3satgen --runs 3 --jobs 1 --seed 1";
+    let findings = folder.path().join("squall-out/findings");
+    expect(1, folder.path(), fuzz);
+    let [id] = &names(&findings)[..] else {
+        panic!()
+    };
+    fs::remove_file(findings.join(id).join("finding.json")).unwrap();
+    assert!(expect(1, folder.path(), fuzz).err.contains(id));
+    assert!(findings.join(id).join("finding.json").exists());
+    assert!(
+        folder
+            .path()
+            .join("squall-out/aside/damaged")
+            .join(id)
+            .exists()
+    );
+}
+
+#[test]
+fn a_failing_test_without_a_finding_is_no_pass() {
+    // The run that should confirm the abort never ends, and says when it has begun.
+    let script = "#!/bin/sh\n[ $(wc -l <\"$1\") -gt 60 ] || exec picosat \"$1\"\n\
+        mkdir aborted && kill -ABRT $$\nmkdir confirming\nexec sleep 600\n";
+    let folder = scripts(&[("solver", script)]);
+    let fuzz = "fuzz cmd:./solver --only 3satgen --jobs 1 --seed 1 --timeout 60s";
+    let mut child = command(folder.path(), fuzz);
+    let child = child
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    eventually(|| folder.path().join("confirming").exists());
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let err = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(3) && err.contains("1 test(s) failed"),
+        "{err}"
+    );
+    assert_eq!(
+        names(&folder.path().join("squall-out/aside/unconfirmed")).len(),
+        1
+    );
+}
+
+#[test]
+fn damaged_statistics_counts_and_journals_are_set_aside_and_named() {
     let folder = folder(&[]);
-    let mut child = command(folder.path(), FUZZ)
+    let out = folder.path().join("squall-out");
+    let fuzz = format!("{FUZZ} --only cnfuzz --runs 10");
+    expect(0, folder.path(), &fuzz);
+    let before = stats(&out);
+    let journal = names(&out.join("workers"))
+        .into_iter()
+        .find(|name| name.ends_with(".jsonl"))
+        .unwrap();
+    let lines = fs::read_to_string(out.join("workers").join(&journal)).unwrap();
+    let damage = || {
+        fs::write(out.join("stats.json"), "{\"form").unwrap();
+        fs::write(out.join("workers/torn.json"), "").unwrap();
+        fs::write(
+            out.join("workers").join(&journal),
+            format!("{{\"kep\n{lines}"),
+        )
+        .unwrap();
+    };
+    for words in ["status squall-out --json", "report squall-out", &fuzz] {
+        damage();
+        let ran = expect(0, folder.path(), words);
+        for name in ["stats.json", "torn.json", &journal] {
+            assert!(ran.err.contains(name), "{words}: {}", ran.err);
+        }
+        if let Ok(status) = serde_json::from_str::<Value>(&ran.out) {
+            for key in ["tests", "edges", "edges_total", "elapsed_s"] {
+                assert_eq!(status[key], before[key]);
+            }
+        }
+    }
+    let after = stats(&out);
+    assert!(
+        after["tests"] == 20 && after["sources"]["corpus"].is_null(),
+        "{after}"
+    );
+    assert_eq!(names(&out.join("aside/damaged")).len(), 7);
+    assert!(!expect(0, folder.path(), &fuzz).err.contains("damaged"));
+}
+
+#[test]
+fn a_resumed_run_goes_on_with_the_seeds_that_have_not_run() {
+    let folder = folder(&[]);
+    fs::create_dir(folder.path().join("seeds")).unwrap();
+    for number in 3..63 {
+        let text = format!("p cnf {number} 1\n1 {number} 0\n");
+        fs::write(folder.path().join(format!("seeds/{number}.cnf")), text).unwrap();
+    }
+    let mut used = 0;
+    // The folder of seeds moves between the runs.
+    for (run, runs) in [40, 40, 200, 40].into_iter().enumerate() {
+        let seeds = folder.path().join(format!("seeds{run}"));
+        fs::rename(folder.path().join("seeds"), &seeds).unwrap();
+        expect(
+            0,
+            folder.path(),
+            &format!("{FUZZ} --plain --only literals --seeds seeds{run} --runs {runs}")
+                .replace("--options none", ""),
+        );
+        fs::rename(&seeds, folder.path().join("seeds")).unwrap();
+        let now = stats(&folder.path().join("squall-out"))["seeds_used"]
+            .as_u64()
+            .unwrap();
+        assert!(
+            if run < 2 {
+                now > used && now < 60
+            } else {
+                now == 60
+            },
+            "{run}: {now}"
+        );
+        used = now;
+    }
+}
+
+#[test]
+fn a_directory_works_from_any_folder_and_after_it_has_moved() {
+    let folder = scripts(&[("project/solver", ABORTS)]);
+    let root = folder.path();
+    let flags = "--only 3satgen --runs 2 --jobs 1 --seed 1";
+    expect(
+        1,
+        &root.join("project"),
+        &format!("fuzz cmd:./solver {flags}"),
+    );
+    expect(1, root, "check project/squall-out");
+    // It moves with its solver, and then without.
+    fs::rename(root.join("project"), root.join("moved")).unwrap();
+    expect(
+        1,
+        root,
+        &format!("fuzz cmd:moved/solver {flags} --out moved/squall-out"),
+    );
+    expect(1, root, "check moved/squall-out");
+    expect(
+        1,
+        &root.join("moved"),
+        &format!("fuzz cmd:./solver {flags}"),
+    );
+    fs::rename(root.join("moved/squall-out"), root.join("alone")).unwrap();
+    expect(1, root, "check alone");
+    expect(
+        1,
+        root,
+        &format!("fuzz cmd:moved/solver {flags} --out alone"),
+    );
+    assert_eq!(names(&root.join("alone/findings")).len(), 1);
+    fs::copy(root.join("moved/solver"), root.join("another")).unwrap();
+    expect(2, root, &format!("fuzz cmd:./another {flags} --out alone"));
+}
+
+#[test]
+fn a_folder_with_only_placeholders_counts_as_empty() {
+    let folder = folder(&[("out/.gitkeep", ""), ("out/lost+found/#12", "")]);
+    expect(
+        0,
+        folder.path(),
+        &format!("{FUZZ} --only cnfuzz --runs 2 --out out"),
+    );
+    assert!(folder.path().join("out/lost+found/#12").exists());
+}
+
+#[test]
+fn a_summary_that_cannot_be_written_is_an_error() {
+    let folder = folder(&[]);
+    let mut fuzz = command(folder.path(), &format!("{FUZZ} --only cnfuzz --runs 2"));
+    let output = fuzz
+        .stdout(fs::File::create("/dev/full").unwrap())
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(3), "{output:?}");
+}
+
+#[test]
+fn fail_fast_stops_all_workers_at_the_first_new_finding_but_not_at_a_known_one() {
+    let folder = scripts(&[("solver", ABORTS)]);
+    let out = folder.path().join("squall-out");
+    let fuzz = "fuzz cmd:./solver --only 3satgen --seed 1 --fail-fast";
+    expect(1, folder.path(), &format!("{fuzz} --jobs 2"));
+    let [id] = &names(&out.join("findings"))[..] else {
+        panic!()
+    };
+    let record = fs::read(out.join("findings").join(id).join("finding.json")).unwrap();
+    let finding: Value = serde_json::from_slice(&record).unwrap();
+    assert!(
+        finding["reduced"] == true && finding["reproducers"][0]["reproduces"] == true,
+        "{finding}"
+    );
+
+    fs::write(folder.path().join("known"), id).unwrap();
+    expect(
+        0,
+        folder.path(),
+        &format!("{fuzz} --jobs 1 --runs 6 --known known --out accepted"),
+    );
+    assert_eq!(stats(&folder.path().join("accepted"))["tests"], 6);
+    expect(
+        1,
+        folder.path(),
+        &format!("{fuzz} --jobs 1 --runs 6 --out repeatable"),
+    );
+    assert_eq!(stats(&folder.path().join("repeatable"))["failures"], 1);
+}
+
+#[test]
+fn only_a_failure_that_the_baseline_lacks_fails_the_run() {
+    let folder = scripts(&[("solver", ABORTS), ("before", ABORTS)]);
+    let fuzz = "fuzz cmd:./solver --only 3satgen --runs 4 --jobs 1 --seed 1 --fail-fast";
+    expect(
+        0,
+        folder.path(),
+        &format!("{fuzz} --baseline cmd:./before --out old"),
+    );
+    let old = stats(&folder.path().join("old"));
+    assert_eq!(old["baseline"], json!({"new": 0, "old": 1, "undecided": 0}));
+    assert_eq!(old["tests"], 4);
+    expect(
+        1,
+        folder.path(),
+        &format!("{fuzz} --baseline cmd:picosat --out new"),
+    );
+    assert_eq!(
+        stats(&folder.path().join("new"))["baseline"],
+        json!({"new": 1, "old": 0, "undecided": 0})
+    );
+    expect(2, folder.path(), &format!("{fuzz} --baseline nothing"));
+}
+
+/// Starts a campaign without an end, and returns once it has run some tests.
+fn start_endless(folder: &Path) -> Child {
+    let mut fuzz = command(
+        folder,
+        "fuzz cadical --plain --jobs 2 --seed 1 --timeout 30s",
+    );
+    let mut child = fuzz
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let mut status = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(
-        status.any(
-            |line| line.is_ok_and(|line| line.contains(" tests") && !line.contains(" 0 tests"))
-        )
-    );
+    let mut status = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map_while(Result::ok);
+    assert!(status.any(|line| line.contains(" tests") && !line.contains(" 0 tests")));
+    child
+}
+
+fn terminate(child: Child) {
     kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(
-        output.status.code().unwrap() <= 1
-            && String::from_utf8_lossy(&output.stdout).contains("answers")
+    assert_eq!(output.status.code(), Some(0));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("answers"));
+}
+
+#[test]
+fn a_signal_ends_it_with_a_summary() {
+    terminate(start_endless(folder(&[]).path()));
+}
+
+/// Says of a process and of each of its living descendants whether it is suspended.
+fn suspended(pid: &str) -> Vec<bool> {
+    let read = |file: &str| fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
+    let stat = read("stat");
+    let state = stat
+        .rsplit_once(") ")
+        .and_then(|(_, fields)| fields.chars().next());
+    let mut all = Vec::from_iter(
+        state
+            .filter(|&state| state != 'Z')
+            .map(|state| state == 'T'),
     );
+    all.extend(
+        read(&format!("task/{pid}/children"))
+            .split_whitespace()
+            .flat_map(suspended),
+    );
+    all
+}
+
+#[test]
+fn ctrl_z_suspends_the_workers_and_their_runners_too() {
+    let folder = folder(&[]);
+    let child = start_endless(folder.path());
+    let pid = child.id().to_string();
+    kill_process(Pid::from_child(&child), Signal::TSTP).unwrap();
+    eventually(|| !suspended(&pid).contains(&false));
+    assert!(suspended(&pid).len() > 3);
+    kill_process(Pid::from_child(&child), Signal::CONT).unwrap();
+    eventually(|| !suspended(&pid).contains(&true));
+    terminate(child);
 }

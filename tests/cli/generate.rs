@@ -1,3 +1,5 @@
+//! `squall gen`.
+
 use crate::{folder, squall};
 
 #[test]

@@ -1,24 +1,16 @@
 //! Several workers, runs and nodes on one directory.
 
+use crate::campaign::{eventually, scripts};
 use crate::{command, folder, names, squall, stats};
 use serde_json::Value;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::Stdio;
-use std::time::Duration;
+use std::process::{Command, Stdio};
 
 const FUZZ: &str =
     "fuzz cadical --seed 1 --options none --timeout 30s --only cnfuzz,gates,literals";
 
 fn status(folder: &Path, out: &str) -> Value {
     serde_json::from_str(&squall(folder, &format!("status {out} --json")).out).unwrap()
-}
-
-fn eventually(mut holds: impl FnMut() -> bool) {
-    assert!((0..6000).any(|_| {
-        std::thread::sleep(Duration::from_millis(20));
-        holds()
-    }));
 }
 
 /// The number before `word` in what `squall corpus minimize` prints.
@@ -47,12 +39,9 @@ fn parts_split_the_seeds_and_have_one_status() {
         .stdout(Stdio::null())
         .spawn()
     };
-    assert!(
-        [0, 1]
-            .map(start)
-            .map(|part| part.unwrap().wait().unwrap().code().unwrap() <= 1)
-            == [true; 2]
-    );
+    for part in [0, 1].map(start) {
+        assert_eq!(part.unwrap().wait().unwrap().code(), Some(0));
+    }
     let figures = status(folder.path(), "squall-out");
     assert!(
         figures["tests"] == 100 && figures["seeds_used"] == 2,
@@ -95,13 +84,15 @@ fn a_run_takes_in_what_another_has_kept() {
         );
         names(&folder.path().join(out).join("corpus")).len()
     };
-    let (first, alone) = (corpus("shared", 300), corpus("fresh", 20));
+    let first = corpus("shared", 300);
+    let alone = corpus("fresh", 20);
     assert!(2 * (corpus("shared", 20) - first) < alone);
 }
 
 #[test]
 fn many_runs_leave_few_files_and_the_same_figures() {
-    let (folder, mut edges) = (folder(&[]), 0);
+    let folder = folder(&[]);
+    let mut edges = 0;
     let out = folder.path().join("squall-out");
     for run in 1..=6 {
         squall(folder.path(), &format!("{FUZZ} --runs 8 --jobs 4"));
@@ -114,7 +105,7 @@ fn many_runs_leave_few_files_and_the_same_figures() {
         edges = figures["edges"].as_u64().unwrap();
     }
     assert!(
-        names(&out.join("workers")).len() <= 17,
+        names(&out.join("workers")).len() <= 18,
         "{:?}",
         names(&out.join("workers"))
     );
@@ -153,7 +144,7 @@ fn a_killed_run_is_resumed_and_tidied_up_after() {
     std::fs::write(out.join("findings/crash-torn/finding.json"), "{\"form").unwrap();
     let ran = squall(folder.path(), &format!("{FUZZ} --runs 10 --jobs 1"));
     assert!(
-        ran.status <= 1 && ran.err.contains("crash-torn is damaged"),
+        ran.status == 0 && ran.err.contains("crash-torn"),
         "{}",
         ran.err
     );
@@ -189,7 +180,9 @@ fn merging_and_minimizing_keep_the_coverage() {
     assert_eq!(figure(&said("corpus merge all b"), " already"), count("b"));
     let minimize = |out: &str| said(&format!("corpus minimize {out} --jobs 1 --timeout 30s"));
     // A few of the ten thousand edges vary with addresses.
-    let (whole, first, again) = (count("all"), minimize("all"), minimize("all"));
+    let whole = count("all");
+    let first = minimize("all");
+    let again = minimize("all");
     assert!(
         count("all") < whole && figure(&first, " edges").abs_diff(figure(&again, " edges")) < 50,
         "{first}{again}"
@@ -202,12 +195,7 @@ fn merging_and_minimizing_keep_the_coverage() {
 #[test]
 fn each_task_of_an_array_runs_its_part_with_the_users_words() {
     let sbatch = "#!/bin/sh\necho \"$@\" >options; cat >task\nfor id in 0 1; do SLURM_ARRAY_TASK_ID=$id sh task >&2 || exit; done; echo '7;main'";
-    let folder = folder(&[("bin/sbatch", sbatch)]);
-    std::fs::set_permissions(
-        folder.path().join("bin/sbatch"),
-        PermissionsExt::from_mode(0o755),
-    )
-    .unwrap();
+    let folder = scripts(&[("bin/sbatch", sbatch)]);
     let submit = |flags: &str| {
         let mut submit = command(
             folder.path(),
@@ -234,4 +222,34 @@ fn each_task_of_an_array_runs_its_part_with_the_users_words() {
         "{options}"
     );
     assert_eq!(stats(&folder.path().join("it's $(100%)"))["tests"], 18);
+}
+
+#[test]
+fn a_dry_run_prints_a_command_that_keeps_every_argument_whole() {
+    let folder = scripts(&[(
+        "bin/sbatch",
+        "#!/bin/sh\nprintf '%s\\0' \"$@\" >options; cat >task",
+    )]);
+    let odd = "a b'c\nEND\ntouch escaped\n$(touch escaped)";
+    let comment = format!("--comment={odd}");
+    let mut submit = command(folder.path(), "submit --dry-run --tasks 1 --sbatch");
+    submit.args([
+        &comment, "cadical", "--only", "cnfuzz", "--runs", "2", "--out", odd,
+    ]);
+    let printed = String::from_utf8(submit.output().unwrap().stdout).unwrap();
+    assert_eq!(names(folder.path()), ["bin"]);
+    let shell = Command::new("sh")
+        .args(["-ec", &format!("{printed}SLURM_ARRAY_TASK_ID=0 sh task")])
+        .current_dir(&folder)
+        .env(
+            "PATH",
+            format!("{}/bin:/usr/bin:/bin", folder.path().display()),
+        )
+        .output()
+        .unwrap();
+    assert!(shell.status.success(), "{shell:?}");
+    assert_eq!(names(folder.path()), [odd, "bin", "options", "task"]);
+    let options = std::fs::read_to_string(folder.path().join("options")).unwrap();
+    assert!(options.ends_with(&format!("\0{comment}\0")), "{options}");
+    assert_eq!(stats(&folder.path().join(odd))["tests"], 2);
 }

@@ -1,0 +1,110 @@
+//! Holds what the last test did, and compares its edges with the worker's edge map.
+
+use super::Setup;
+use super::deterministic::Deterministic;
+use super::edge_map::{EdgeMap, Novelty};
+use super::focus::Focus;
+use crate::base::{Failure, Family, Limits};
+use crate::runner::Hit;
+use libafl::executors::ExitKind;
+use libafl::observers::Observer;
+use libafl::{Error, HasMetadata};
+use libafl_bolts::Named;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+/// A test that meets a limit gives no answer to judge, so scheduling counts its time this many times.
+const LIMIT_PENALTY: f64 = 5.0;
+
+/// What one test did. The executor fills in the first group of fields, and the observer the second.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Observation {
+    pub hits: Vec<Hit>,
+    pub failure: Option<Failure>,
+    /// The solver's message, if it refused the program before anything could be judged.
+    pub refusal: Option<String>,
+    /// The limits that the test ran under.
+    pub limits: Option<Limits>,
+    /// Whether the test met a limit on work, time or memory.
+    pub limited: bool,
+    /// Whether the test is no inspection, and some reply of the solver was confirmed or refuted.
+    pub judged: bool,
+    /// How many checks the solver answered.
+    pub checks: usize,
+    /// The seconds that the target and the reference took.
+    pub cost: f64,
+
+    pub exit: Option<ExitKind>,
+    pub novelty: Novelty,
+    /// How much of the `--focus` code the test ran. It is 0 unless the test was judged.
+    pub focus_score: f64,
+    /// Whether the test was judged, and has a new hit in a focused function.
+    pub new_in_focus: bool,
+}
+
+impl Observation {
+    /// The cost that scheduling goes by.
+    pub fn penalized_cost(&self) -> f64 {
+        if self.limited {
+            LIMIT_PENALTY * self.cost
+        } else {
+            self.cost
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TestObserver {
+    pub last: Observation,
+    #[serde(skip)]
+    deterministic: Option<Deterministic>,
+    #[serde(skip)]
+    focus: Option<Arc<Focus>>,
+}
+
+impl TestObserver {
+    pub fn new<F: Family>(setup: &Setup<F>) -> TestObserver {
+        let counters = setup.solvers.target.counters();
+        TestObserver {
+            last: Observation::default(),
+            deterministic: setup
+                .plan
+                .is_deterministic()
+                .then(|| Deterministic::new(counters)),
+            focus: setup.focus.clone(),
+        }
+    }
+}
+
+impl Named for TestObserver {
+    fn name(&self) -> &Cow<'static, str> {
+        &Cow::Borrowed("test")
+    }
+}
+
+impl<I, S: HasMetadata> Observer<I, S> for TestObserver {
+    fn post_exec(&mut self, state: &mut S, _: &I, exit: &ExitKind) -> Result<(), Error> {
+        let edge_map = state.metadata_mut::<EdgeMap>()?;
+        let test = &mut self.last;
+        test.exit = Some(*exit);
+        // Running the focused code shows a wrong result only if the result is checked, so other tests earn nothing.
+        let rewarding_focus = self.focus.as_ref().filter(|_| test.judged);
+        test.focus_score = rewarding_focus.map_or(0.0, |focus| focus.score(&test.hits));
+        if let Some(deterministic) = &self.deterministic {
+            let (stable, unstable) = deterministic.split(&test.hits, self.focus.as_deref());
+            // The unstable edges still count as reached, but steer nothing.
+            edge_map.count_test(&unstable, test.judged);
+            test.cost = Deterministic::estimated_cost(stable.len(), test.checks);
+            test.hits = stable;
+        }
+        test.novelty = edge_map.count_test(&test.hits, test.judged);
+        test.new_in_focus = rewarding_focus.is_some_and(|focus| {
+            test.novelty
+                .hits
+                .iter()
+                .any(|hit| focus.contains(hit.edge()))
+        });
+        Ok(())
+    }
+}

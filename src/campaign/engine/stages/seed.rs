@@ -1,0 +1,192 @@
+//! Runs the seeds, and the corpus entries that have not yet run on this build. It takes a few at a time, so that a huge
+//! folder does not hold the search up.
+
+use super::sync::ImportedEntries;
+use super::{Candidate, StageContext, has_tests_left};
+use crate::base::{Family, NoReference};
+use crate::campaign::engine::executor::SolverExecutor;
+use crate::campaign::engine::focus::FeatureScores;
+use crate::campaign::engine::seeds::Seed;
+use crate::campaign::engine::{
+    Assignment, Events, Fuzzer, Setup, State, TestInput, catch_panic, fatal,
+};
+use crate::campaign::store::{EntryFile, name_hash, seed_log};
+use libafl::stages::Stage;
+use libafl::{Error, HasMetadata};
+use std::collections::VecDeque;
+use std::time::Instant;
+
+/// How many inputs run between two rounds of new tests.
+const INPUTS_PER_ROUND: usize = 8;
+/// Under a focus, an entry that is less promising than this waits until the others have run.
+const MIN_PROMISE: f64 = 0.5;
+
+enum Pending<'a> {
+    Seed(&'a Seed),
+    /// A file in the corpus, and whether it has already been sent to the back of the queue.
+    Entry {
+        name: &'a str,
+        postponed: bool,
+    },
+}
+
+pub(in crate::campaign::engine) struct SeedStage<'a, F: Family> {
+    setup: &'a Setup<F>,
+    worker: String,
+    queue: VecDeque<Pending<'a>>,
+}
+
+impl<'a, F: Family> SeedStage<'a, F> {
+    /// `state` must already hold the entries that the journals describe, which need not run again.
+    pub fn new(
+        setup: &'a Setup<F>,
+        assignment: &Assignment,
+        state: &State<F>,
+    ) -> Result<SeedStage<'a, F>, Error> {
+        let is_ours = |number: usize| setup.plan.assigns(number, assignment.index);
+        let seeds = setup
+            .seeds
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| is_ours(*number));
+        let (tried, untried): (Vec<_>, Vec<_>) = seeds.map(|(_, seed)| seed).partition(|seed| {
+            seed.id
+                .is_some_and(|id| setup.earlier.tried_seeds.contains_key(&id))
+        });
+        let imported = &state.metadata::<ImportedEntries>()?.0;
+        // Entries are shared out by name, since runs that start at different times see different lists.
+        let entries = setup.earlier.entries.iter().filter(|name| {
+            let hash = name_hash(name);
+            is_ours(hash as usize) && !imported.contains(&hash)
+        });
+        let mut queue = VecDeque::from_iter(untried.into_iter().map(Pending::Seed));
+        queue.extend(entries.map(|name| Pending::Entry {
+            name,
+            postponed: false,
+        }));
+        // A seed that an earlier run tried comes last. It may have failed, or may suit this build or logic better.
+        queue.extend(tried.into_iter().map(Pending::Seed));
+        Ok(SeedStage {
+            setup,
+            worker: assignment.name.clone(),
+            queue,
+        })
+    }
+
+    fn run_entry(
+        &mut self,
+        stage: &mut StageContext<F>,
+        name: &'a str,
+        postponed: bool,
+    ) -> Result<(), Error> {
+        let Some(program) = stage.read_entry(name)? else {
+            return Ok(());
+        };
+        // The entry may come from a run with another logic, or from a build that could do more.
+        let context = self.setup.context();
+        let suits = F::validate(&program, context.profile).is_ok()
+            && (context.logic.is_none()
+                || F::adopt(program.clone(), &context, &mut NoReference).is_ok());
+        if !suits {
+            return Ok(());
+        }
+        if self.setup.focus.is_some() && !postponed {
+            let features = self.setup.features(&program);
+            if stage.state.metadata::<FeatureScores>()?.promise(&features) < MIN_PROMISE {
+                self.queue.push_back(Pending::Entry {
+                    name,
+                    postponed: true,
+                });
+                return Ok(());
+            }
+        }
+        self.run_for_corpus(stage, "corpus", program).map(drop)
+    }
+
+    fn run_seed(&self, stage: &mut StageContext<F>, seed: &Seed) -> Result<(), Error> {
+        let path = seed.path.display().to_string();
+        let context = self.setup.context();
+        let start = Instant::now();
+        let adopted =
+            catch_panic(|| seed.adopt::<F>(&context, &mut stage.executor.trial.reference()));
+        // Nearly all of that time is the reference's search for a witness.
+        stage.counts()?.time.reference_s += start.elapsed().as_secs_f64();
+        let imported = &stage.state.metadata::<ImportedEntries>()?.0;
+        let why_skipped = match adopted {
+            Ok(Ok(program))
+                if imported.contains(&name_hash(&EntryFile::of::<F>(&program).name)) =>
+            {
+                None
+            }
+            Ok(Ok(program)) => self
+                .run_for_corpus(stage, "seeds", program)?
+                .map(|message| format!("{path}: the solver refused it: {message}")),
+            Ok(Err(reason)) => Some(format!("{reason:#}")),
+            Err(fault) => Some(format!("{path}: internal error: {fault}")),
+        };
+        // The built-in seeds have no id, and are not counted.
+        let Some(id) = seed.id else { return Ok(()) };
+        let used = why_skipped.is_none();
+        let used_earlier = self.setup.earlier.tried_seeds.get(&id).copied();
+        match why_skipped {
+            Some(reason) => _ = stage.counts()?.skipped.insert(path, reason),
+            None if used_earlier != Some(true) => stage.counts()?.seeds_used += 1,
+            None => {}
+        }
+        if used_earlier != Some(used) {
+            seed_log::note(&self.setup.directory, &self.worker, id, used).map_err(fatal)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the solver's message if it refuses the program.
+    fn run_for_corpus(
+        &self,
+        stage: &mut StageContext<F>,
+        source: &'static str,
+        program: F::Program,
+    ) -> Result<Option<String>, Error> {
+        let Some(program) = F::restrict(program, self.setup.plan.kind) else {
+            return Ok(None);
+        };
+        let evaluation = stage.evaluate(&Candidate {
+            input: TestInput::new(program),
+            source,
+            is_seed: true,
+            work_factor: None,
+            started: Instant::now(),
+        })?;
+        Ok(evaluation.and_then(|_| stage.executor.observation().refusal.clone()))
+    }
+}
+
+impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for SeedStage<'_, F> {
+    fn perform(
+        &mut self,
+        fuzzer: &mut Fuzzer,
+        executor: &mut SolverExecutor<F>,
+        state: &mut State<F>,
+        _: &mut Events,
+    ) -> Result<(), Error> {
+        let setup = self.setup;
+        let stage = &mut StageContext {
+            setup,
+            fuzzer,
+            executor,
+            state,
+        };
+        for _ in 0..INPUTS_PER_ROUND {
+            if !has_tests_left(stage.state)? {
+                break;
+            }
+            match self.queue.pop_front() {
+                Some(Pending::Seed(seed)) => self.run_seed(stage, seed)?,
+                Some(Pending::Entry { name, postponed }) => {
+                    self.run_entry(stage, name, postponed)?
+                }
+                None => break,
+            }
+        }
+        Ok(())
+    }
+}
