@@ -1,118 +1,144 @@
-//! A safe handle on the shim, which can write down each call before it makes it.
+//! The functions of the shim, which gives CaDiCaL's C++ API a C interface. All of CaDiCaL's methods go through one of
+//! them, `squall_cadical_call`, and `shim/solver.h` lists those methods.
 
-use crate::harnesses::Log;
-use crate::sat::Event;
-use std::ffi::{CStr, c_char};
+use crate::harnesses::ffi::{Caller, Functions, Session, Subject, foreign_functions, handles};
+use std::ffi::CStr;
+use std::sync::LazyLock;
 
 #[allow(non_camel_case_types)]
-mod bindings {
+pub mod sys {
     include!(concat!(env!("OUT_DIR"), "/cadical.rs"));
 }
 
-pub use bindings::*;
+pub static FUNCTIONS: LazyLock<Functions> = LazyLock::new(Table::linked);
 
-fn text(pointer: *const c_char) -> &'static str {
-    // SAFETY: the shim returns only string literals.
-    unsafe { CStr::from_ptr(pointer) }
-        .to_str()
-        .unwrap_or_default()
+/// Why no call of the shim gives an error.
+const LINKED: &str = "the shim is linked in, and reports no errors";
+
+handles! {
+    Solver(*mut sys::squall_session) = "Solver";
 }
 
-pub fn version() -> &'static str {
-    // SAFETY: it has no preconditions.
-    text(unsafe { squall_cadical_version() })
+pub struct Api<'a> {
+    pub session: Session<'a>,
+    solver: Solver,
 }
 
-/// The solver's own table of options, with their names.
-pub fn options() -> impl Iterator<Item = (&'static str, &'static squall_option)> {
-    let mut count = 0;
-    // SAFETY: the table is static, and has `count` rows.
-    let table = unsafe { std::slice::from_raw_parts(squall_cadical_options(&mut count), count) };
-    table.iter().map(|option| (text(option.name), option))
+impl Caller for Api<'_> {
+    fn session(&self) -> &Session<'_> {
+        &self.session
+    }
 }
 
-pub struct Session<'a> {
-    raw: *mut squall_session,
-    pub log: &'a mut dyn Log<Event>,
-    recording: bool,
-}
+foreign_functions! {
+    #[header(sys)]
+    #[linked(feature = "cadical")]
+    struct Table;
 
-impl<'a> Session<'a> {
-    pub fn new(log: &'a mut dyn Log<Event>) -> Session<'a> {
-        // SAFETY: it has no preconditions.
-        Session {
-            raw: unsafe { squall_cadical_new() },
-            recording: log.recording(),
-            log,
-        }
+    required impl Api<'_> {
+        fn squall_cadical_new() -> Solver;
+        fn squall_cadical_version() -> String;
+        fn squall_cadical_options(count: &mut [usize]) -> *const sys::squall_option;
+        fn squall_cadical_statement, squall_cadical_mobical(method: u32) -> String;
     }
 
-    /// Makes a call that takes at most a number. A call outside CaDiCaL's contract aborts.
-    pub fn call(&mut self, call: squall_call, arg: i32) -> i64 {
-        self.named(call, c"", arg)
+    #[first_argument(solver: Solver)]
+    required impl Api<'_> {
+        fn squall_cadical_delete();
+        fn squall_cadical_call(method: u32, number: i32, name: &CStr) -> i64;
+        fn squall_cadical_take(buffer: u32, length: &mut [usize]) -> *const i32;
+        fn squall_cadical_is_clean(variable: i32) -> i32;
+        fn squall_cadical_broken() -> Option<String>;
+    }
+}
+
+/// One row of CaDiCaL's own table of options.
+pub struct OptionRow {
+    pub name: String,
+    pub default: i32,
+    pub low: i32,
+    pub high: i32,
+    /// Whether it switches a preprocessing or inprocessing technique.
+    pub is_technique: bool,
+}
+
+impl<'a> Api<'a> {
+    /// There is no solver object until `open`.
+    pub fn new(session: Session<'a>) -> Api<'a> {
+        let solver = Solver::NULL;
+        Api { session, solver }
     }
 
-    /// Records `C++ <tab> Mobical` before the call, and `= result` after it.
-    pub fn named(&mut self, call: squall_call, name: &CStr, arg: i32) -> i64 {
-        if self.recording {
-            // SAFETY: `call` is one of the shim's constants, so it is a row of both tables.
-            let (statement, line) =
-                unsafe { (squall_cadical_statement(call), squall_cadical_mobical(call)) };
-            let fill = |template, name: &str| {
-                text(template)
-                    .replace("ARG", &arg.to_string())
-                    .replace("NAME", name)
-            };
-            let name = name.to_string_lossy();
-            self.log.record(&format!(
-                "{};\t{}\n",
-                fill(statement, &format!("{name:?}")),
-                fill(line, &name)
-            ));
-        }
-        // SAFETY: the session is live, and the name ends in a zero byte.
-        let result = unsafe { squall_cadical_call(self.raw, call, arg, name.as_ptr()) };
-        if self.recording {
-            self.log.record(&format!("= {result}\n"));
-        }
+    /// For the functions that need no solver object.
+    pub fn without_log() -> Api<'static> {
+        Api::new(Session::without_log(&FUNCTIONS))
+    }
+
+    pub fn options(&self) -> Vec<OptionRow> {
+        let mut count = [0];
+        let table = self.squall_cadical_options(&mut count).expect(LINKED);
+        // SAFETY: the table is static, and has `count` rows.
+        let table = unsafe { std::slice::from_raw_parts(table, count[0]) };
+        let row = |row: &sys::squall_option| OptionRow {
+            // SAFETY: each name is a string literal.
+            name: unsafe { CStr::from_ptr(row.name) }.to_string_lossy().into(),
+            default: row.value,
+            low: row.low,
+            high: row.high,
+            is_technique: row.is_technique != 0,
+        };
+        table.iter().map(row).collect()
+    }
+
+    pub fn open(&mut self) {
+        self.solver = self.squall_cadical_new().expect(LINKED);
+    }
+
+    /// Calls a method that takes at most a number. A call outside CaDiCaL's contract aborts.
+    pub fn call(&self, method: sys::squall_call, number: i32) -> i64 {
+        self.call_named(method, c"", number)
+    }
+
+    pub fn call_named(&self, method: sys::squall_call, name: &CStr, number: i32) -> i64 {
+        self.squall_cadical_call(method, number, name)
+            .expect(LINKED)
+    }
+
+    /// Calls a method whose result is part of the solver's reply. A reproducer has that result in `r`.
+    pub fn ask(&self, subject: Subject, method: sys::squall_call, number: i32) -> i64 {
+        let result = self.call(method, number);
+        self.session
+            .observe_that(subject, || format!("r == {result}"));
         result
     }
 
-    /// Records where a call of the program starts.
-    pub fn mark(&mut self, index: usize) {
-        if self.recording {
-            self.log.record(&format!("@ {index}\n"));
-        }
+    /// Reads an option or a statistic that only informs the harness, so that a reproducer leaves the call out.
+    pub fn peek(&self, method: sys::squall_call, name: &CStr) -> i64 {
+        self.session.unrecorded(|| self.call_named(method, name, 0))
     }
 
-    pub fn take(&mut self, buffer: squall_buffer) -> Vec<i32> {
-        let mut length = 0;
-        // SAFETY: the session is live.
-        let start = unsafe { squall_cadical_take(self.raw, buffer, &mut length) };
-        // SAFETY: the shim keeps `length` numbers at `start` until the next such call.
-        if length == 0 {
-            Vec::new()
-        } else {
-            unsafe { std::slice::from_raw_parts(start, length) }.to_vec()
-        }
+    /// Empties one of the buffers that the shim's callbacks fill.
+    pub fn take(&self, buffer: sys::squall_buffer) -> Vec<i32> {
+        self.session.unrecorded(|| {
+            let mut length = [0];
+            let start = self.squall_cadical_take(buffer, &mut length).expect(LINKED);
+            match length[0] {
+                0 => Vec::new(),
+                // SAFETY: the shim keeps `length` numbers at `start` until the next such call.
+                length => unsafe { std::slice::from_raw_parts(start, length) }.to_vec(),
+            }
+        })
     }
 
-    pub fn is_clean(&self, lit: i32) -> bool {
-        // SAFETY: the session is live.
-        unsafe { squall_cadical_is_clean(self.raw, lit.abs()) != 0 }
+    /// Whether a propagator may observe the literal: its variable has no part in model reconstruction.
+    pub fn is_observable(&self, lit: i32) -> bool {
+        let is_clean = || self.squall_cadical_is_clean(lit.abs());
+        self.session.unrecorded(is_clean).expect(LINKED) != 0
     }
 
-    pub fn broken(&self) -> Option<&'static str> {
-        // SAFETY: the session is live.
-        Some(unsafe { squall_cadical_broken(self.raw) })
-            .filter(|promise| !promise.is_null())
-            .map(text)
-    }
-}
-
-impl Drop for Session<'_> {
-    fn drop(&mut self) {
-        // SAFETY: the session is live, and is not used again.
-        unsafe { squall_cadical_delete(self.raw) }
+    /// The first promise to the propagator that the solver broke.
+    pub fn broken_promise(&self) -> Option<String> {
+        let broken = || self.squall_cadical_broken();
+        self.session.unrecorded(broken).expect(LINKED)
     }
 }

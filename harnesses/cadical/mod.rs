@@ -1,16 +1,18 @@
-//! The built-in CaDiCaL, driven through its C++ API.
+//! Drives the built-in CaDiCaL through its C++ API.
 
 mod api;
-mod driver;
+mod backend;
 mod profile;
 mod reproduce;
 pub mod target;
 #[cfg(test)]
 mod tests;
 
-use super::{Harness, Log, ProcessTraits, Reproducer, counters};
+use super::ffi::{Session, SharedLog};
+use super::{Harness, Log, ProcessTraits, Reproducer, counters, sat_driver};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat};
+use backend::Backend;
 use std::sync::Once;
 
 pub struct Cadical;
@@ -31,10 +33,12 @@ impl Harness<Sat> for Cadical {
         Ok(profile::profile())
     }
 
-    fn run(&self, program: &Program, _: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+    fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
         static CLEARED: Once = Once::new();
         CLEARED.call_once(clear_environment);
-        driver::run(program, limits, log);
+        let log = &SharedLog::new(log);
+        let backend = Backend::new(Session::new(&api::FUNCTIONS, log));
+        sat_driver::run(backend, program, profile, limits, log);
     }
 
     fn process_traits(&self) -> ProcessTraits {

@@ -1,21 +1,22 @@
-//! What CaDiCaL can be asked. The options come from the solver's own table.
+//! Says which calls and options the built-in CaDiCaL takes. The options come from the solver's own table.
 
-use super::api;
-use crate::base::{Domain, OptionSpec, Profile, Tier};
+use super::api::{Api, OptionRow};
+use crate::base::{Domain, OptionRole, OptionSpec, Profile, Tier};
+use crate::harnesses::sat_driver::guess_role;
 use crate::sat::{Verb, group};
 
 /// Set before a program's own options. None changes the search: they spare output and timers.
-pub const BASE: [(&str, i32); 3] = [("quiet", 1), ("realtime", 1), ("profile", 0)];
+pub const BASE_OPTIONS: [(&str, i32); 3] = [("quiet", 1), ("realtime", 1), ("profile", 0)];
 
-/// These tighten the API's contract, or are for the solver's own tests.
-const LEFT_ALONE: [&str; 4] = [
+/// Never fuzzed, since they tighten the API's contract or are for the solver's own tests.
+const EXCLUDED_OPTIONS: [&str; 4] = [
     "checkfrozen",
     "factorcheck",
     "terminateint",
     "exttracecalls",
 ];
 
-/// Above these values the solver does as told, and that takes minutes.
+/// The highest values that are drawn for these options. Above them the solver does as told, and that takes minutes.
 const CEILINGS: [(&str, i32); 7] = [
     ("congruencexorcounts", 64),
     ("elimboundmax", 256),
@@ -27,63 +28,64 @@ const CEILINGS: [(&str, i32); 7] = [
 ];
 
 pub fn profile() -> Profile {
+    let api = Api::without_log();
     let mut profile = Profile {
         solver: "CaDiCaL".into(),
-        version: api::version().into(),
+        version: api.squall_cadical_version().unwrap_or_default(),
         build: crate::harnesses::linked::linked_build!("cadical"),
         ..Profile::default()
     };
-    profile.add(group::LOGIC, [group::SAT]);
-    let verbs = Verb::ALL
-        .iter()
-        .filter(|verb| !matches!(verb, Verb::Push | Verb::Pop));
-    profile.add(group::CALL, verbs.map(|verb| verb.name()));
-    for (name, row) in api::options().filter(|(name, _)| !LEFT_ALONE.contains(name)) {
-        let listed = |list: &[(&str, i32)]| {
-            list.iter()
-                .find(|entry| entry.0 == name)
-                .map(|entry| entry.1)
-        };
-        let domain = match (row.low, listed(&CEILINGS).unwrap_or(row.high)) {
-            (0, 1) => Domain::Bool,
-            (min, max) => Domain::Int {
-                min: min.into(),
-                max: max.into(),
-            },
-        };
-        let default = listed(&BASE).unwrap_or(row.value).to_string();
-        // CaDiCaL marks no option as experimental, and its own tester sets them all.
-        profile.options.push(OptionSpec {
-            name: name.into(),
-            domain,
-            default,
-            tier: Tier::Regular,
-        });
-        if let Some(group) = group_of(name, row) {
-            profile.add(group, [name]);
+    profile.add_logics([group::SAT]);
+    profile.allow(Verb::ALL.iter().copied());
+    profile.forbid([Verb::Push, Verb::Pop]);
+    for row in api.options() {
+        if EXCLUDED_OPTIONS.contains(&row.name.as_str()) {
+            continue;
         }
+        let option = option_of(&row);
+        if let Some(role) = role_of(&option, &row) {
+            profile.set_role(role, [&row.name]);
+        }
+        profile.options.push(option);
     }
-    profile.add(group::CHECKER, ["check", "checkproof"]);
+    profile.set_role(OptionRole::ProofChecker, ["check", "checkproof"]);
     profile
 }
 
-fn group_of(name: &str, row: &api::squall_option) -> Option<&'static str> {
-    let ends_in =
-        |endings: &[&str]| row.high > 1 && endings.iter().any(|ending| name.ends_with(ending));
-    Some(match name {
-        "check" | "profile" | "quiet" | "realtime" | "report" | "verbose" => group::SLOW,
-        "frat" | "idrup" | "lidrup" | "lrat" | "veripb" => group::FORMAT,
-        "lucky" => group::SHORTCUT,
-        "compactmin" | "compactlim" | "radixsortlim" | "reluctantmax" => group::INTERVAL,
-        "backbone" => group::TECHNIQUE,
-        // Three that cost much time, and two switches that would turn most techniques off at once.
-        "preprocessinit" | "sweepcomplete" | "walkfullocc" | "inprocessing" | "inprobing" => {
-            return None;
+fn option_of(row: &OptionRow) -> OptionSpec {
+    let value_in = |list: &[(&str, i32)]| {
+        let entry = list.iter().find(|(name, _)| *name == row.name);
+        entry.map(|&(_, value)| value)
+    };
+    let domain = match (row.low, value_in(&CEILINGS).unwrap_or(row.high)) {
+        (0, 1) => Domain::Bool,
+        (min, max) => Domain::Int {
+            min: min.into(),
+            max: max.into(),
+        },
+    };
+    OptionSpec {
+        name: row.name.clone(),
+        domain,
+        default: value_in(&BASE_OPTIONS).unwrap_or(row.default).to_string(),
+        // CaDiCaL marks no option as experimental, and its own tester sets them all.
+        tier: Tier::Regular,
+    }
+}
+
+fn role_of(option: &OptionSpec, row: &OptionRow) -> Option<OptionRole> {
+    match option.name.as_str() {
+        "frat" | "idrup" | "lidrup" | "lrat" | "veripb" => Some(OptionRole::ProofFormat),
+        "compactmin" | "compactlim" | "radixsortlim" | "reluctantmax" => Some(OptionRole::Interval),
+        "backbone" => Some(OptionRole::Technique),
+        // These cost much time.
+        "preprocessinit" | "sweepcomplete" | "walkfullocc" => None,
+        // These would turn most techniques off at once.
+        "inprocessing" | "inprobing" => None,
+        _ => {
+            // CaDiCaL's table says which options are techniques, so that needs no guess.
+            let guess = guess_role(option).filter(|&role| role != OptionRole::Technique);
+            guess.or(row.is_technique.then_some(OptionRole::Technique))
         }
-        _ if ends_in(&["int", "init", "thresh", "delay", "levelim"]) => group::INTERVAL,
-        _ if ends_in(&["effort", "mineff"]) => group::EFFORT,
-        _ if row.value == 0 && row.high <= 5 => group::DORMANT,
-        _ if row.is_technique != 0 => group::TECHNIQUE,
-        _ => return None,
-    })
+    }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::base::{Answer, Evidence, Kind};
+use crate::base::{Answer, Cause, Claim, Evidence, Kind};
 use crate::harnesses::testing::{build_and_run, reproducer};
 use crate::runner::Mode;
 use crate::sat::{Verb, read};
@@ -52,10 +52,10 @@ fn shows(file: &str, text: &str, failure: &Failure) -> bool {
         .success()
 }
 
-fn claimed(kind: Kind, site: &str, text: &str) -> Failure {
+fn claimed(kind: Kind, text: &str) -> Failure {
     Failure {
         call: Some(read(text).calls.len() - 1),
-        ..Failure::new(kind, Evidence::Proved, site)
+        ..Failure::new(kind, Evidence::Proved, "")
     }
 }
 
@@ -64,28 +64,31 @@ fn the_cpp_reproducer_fails_only_if_the_solver_says_what_was_reported() {
     assert!(!shows(
         "repro.cpp",
         EVERYTHING,
-        &claimed(Kind::InvalidModel, "", EVERYTHING)
+        &claimed(Kind::InvalidModel, EVERYTHING)
     ));
     let unsat = "p trace\nadd 1 0\nassume -1\nsolve";
-    assert!(shows(
-        "repro.cpp",
-        unsat,
-        &claimed(Kind::WrongUnsat, "", unsat)
-    ));
-    let listed = "p trace\nadd 1 2 0\ntraverse";
-    let failure = claimed(
-        Kind::WrongValue,
-        "a learned or listed clause does not follow",
-        listed,
-    );
-    assert!(shows(
-        "repro.cpp",
-        listed,
-        &Failure {
-            actual: "1 2 0".into(),
-            ..failure
-        }
-    ));
+    assert!(shows("repro.cpp", unsat, &claimed(Kind::WrongUnsat, unsat)));
+    for (calls, claim, clause, expected) in [
+        ("add 1 2 0\ntraverse", Claim::Learned, &[1, 2][..], true),
+        ("add 1 2 0\ntraverse", Claim::Learned, &[1, 3], false),
+        ("listen 1\nadd 1 0\nsolve", Claim::Fixed, &[1], true),
+        ("add 1 0\nfixed 1", Claim::Fixed, &[1], true),
+        (
+            "add 1 2 0\nassume -1\npropagate",
+            Claim::Implied,
+            &[2],
+            true,
+        ),
+    ] {
+        let text = format!("p trace\n{calls}");
+        let clause = clause.to_vec();
+        let failure = Failure::of(
+            Cause::ClaimDoesNotFollow { claim, clause },
+            Evidence::Proved,
+        );
+        let failure = failure.at_call(read(&text).calls.len() - 1);
+        assert_eq!(shows("repro.cpp", &text, &failure), expected, "{calls}");
+    }
 }
 
 #[test]
@@ -105,17 +108,21 @@ fn mobical_replays_every_call_that_it_knows() {
     assert!(!shows(
         "repro.mobical",
         &text,
-        &claimed(Kind::WrongSat, "", &text)
+        &claimed(Kind::WrongSat, &text)
     ));
 }
 
 #[test]
 fn a_work_limit_keeps_the_level_of_optimize_low() {
-    let recorded = |limits| {
-        Trial::new(cadical(), limits, Mode::Isolated)
-            .record(&read("p trace\noptimize 9\nsolve"))
-            .unwrap()
+    let program = read("p trace\noptimize 9\nsolve");
+    let crash = Failure::new(Kind::Crash, Evidence::Observed, "");
+    let cpp = |limits| {
+        let recorded = Trial::new(cadical(), limits, Mode::Isolated).record(&program);
+        Cadical
+            .reproducers(&program, &crash, &recorded.unwrap())
+            .remove(0)
+            .text
     };
-    assert!(recorded(LIMITS).contains("optimize 2"));
-    assert!(recorded(Limits::PATIENT).contains("optimize 9"));
+    assert!(cpp(LIMITS).contains("s->optimize(2)"));
+    assert!(cpp(Limits::PATIENT).contains("s->optimize(9)"));
 }

@@ -1,8 +1,8 @@
 //! On the system's DepQBF.
 
-use super::options::{SCOPES, flags};
+use super::options::{self, SCOPES, flags, gives_values};
 use crate::base::Answer::{Limit, Sat as Yes, Unsat as No};
-use crate::base::{Context, Domain, Entropy, Evidence, Failure, Kind, Tier};
+use crate::base::{Context, Domain, Entropy, Evidence, Failure, Kind, Profile, Tier};
 use crate::harnesses::testing::{answers, proved_answers, reproduces};
 use crate::sat::{Sat, Verb, qbf, read};
 use crate::testing::open;
@@ -83,10 +83,24 @@ fn the_last_setting_of_a_switch_wins() {
         program.options = [first, last]
             .map(|value: &str| ("no-cdcl".into(), value.into()))
             .into();
-        flags(&program, &profile, false)
+        flags(&program, &profile)
     };
     assert_eq!(flags("false", "true"), ["--no-cdcl"]);
     assert!(flags("true", "false").is_empty());
+}
+
+#[test]
+fn release_6_keeps_nenofex_by_default_and_gives_values_only_without_it() {
+    let release_6 = Profile {
+        options: options::all(),
+        ..Profile::default()
+    };
+    let single = flags(&read("p cnf 2 1\ne 1 2 0\n1 2 0\n"), &release_6);
+    assert!(single.is_empty() && !gives_values(&single, &release_6));
+    let incremental = flags(&read("p trace\nsolve\nsolve"), &release_6);
+    assert!(incremental.contains(&"--no-trivial-truth".into()));
+    assert!(gives_values(&incremental, &release_6));
+    assert!(gives_values(&[], &open::<Sat>("depqbf").target.profile));
 }
 
 #[test]

@@ -13,6 +13,17 @@ fn cadical() -> Solvers<Sat> {
     open(&format!("ipasir:{LIBRARY}"))
 }
 
+/// Builds a library from a file in this folder.
+fn compile(source: &str, defines: &[String], library: &str) {
+    let mut cc = std::process::Command::new("cc");
+    cc.args(["-shared", "-fPIC", "-o", library]).args(defines);
+    cc.arg(format!(
+        "{}/harnesses/ipasir/{source}",
+        env!("CARGO_MANIFEST_DIR")
+    ));
+    assert!(cc.status().unwrap().success());
+}
+
 /// One pigeon more than there are holes, unless variable 99 is true.
 fn pigeons(holes: i32) -> String {
     let sits = |pigeon: i32, hole: i32| pigeon * holes + hole + 1;
@@ -92,8 +103,6 @@ fn learned_clauses_are_judged_and_reproduced() {
 #[test]
 fn a_faulty_library_is_caught_and_only_it_fails_the_reproducer() {
     let folder = tempfile::tempdir().unwrap();
-    let source = folder.path().join("faulty.c");
-    std::fs::write(&source, include_str!("faulty.c")).unwrap();
     let program = read("p trace\nwitness 1 -2 0\nadd 1 0\nadd -1 -2 0\nsolve");
     let cases = [
         ("20", "0", Kind::WrongUnsat),
@@ -105,22 +114,8 @@ fn a_faulty_library_is_caught_and_only_it_fails_the_reproducer() {
     for (answer, value, kind) in cases {
         // A name that a shell or C would trip over.
         let library = format!("{}/{kind} \"$x'.so", folder.path().display());
-        let flags = [
-            "-shared",
-            "-fPIC",
-            &format!("-DANSWER={answer}"),
-            &format!("-DVALUE={value}"),
-            "-o",
-            &library,
-        ];
-        assert!(
-            std::process::Command::new("cc")
-                .args(flags)
-                .arg(&source)
-                .status()
-                .unwrap()
-                .success()
-        );
+        let defines = [format!("-DANSWER={answer}"), format!("-DVALUE={value}")];
+        compile("faulty.c", &defines, &library);
         let solver = open::<Sat>(&format!("ipasir:{library}"));
         let failure = run(&solver, &program).verdict.failure.unwrap();
         assert_eq!(failure.kind, kind);
@@ -130,6 +125,20 @@ fn a_faulty_library_is_caught_and_only_it_fails_the_reproducer() {
             "{kind}"
         );
     }
+}
+
+#[test]
+fn a_library_that_solves_only_once_gets_a_new_solver_for_each_check() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = format!("{}/once.so", folder.path().display());
+    compile("once.c", &[], &library);
+    let solver = open::<Sat>(&format!("ipasir:{library}"));
+    assert!(solver.target.profile.notes[0].contains("solves only once"));
+    assert_eq!(cadical().target.profile.notes, [""; 0]);
+    let text = "p trace\nadd 1 2 0\nsolve\nadd -1 0\nassume -2\nsolve\nsolve";
+    assert_eq!(answers(&solver, text), [Yes, No, Yes]);
+    let failure = Failure::new(Kind::WrongUnsat, Evidence::Proved, "").at_call(4);
+    assert!(reproduces(&solver, &read(text), &failure, None));
 }
 
 #[test]
