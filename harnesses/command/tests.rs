@@ -361,7 +361,7 @@ fn limits_take_all_that_the_command_started() {
             },
             End::OutOfMemory,
         ),
-        ("yes c flood", "wait", LIMITS, End::Finished),
+        ("yes c $(printf %09999d 0)", "wait", LIMITS, End::Finished),
         ("sleep 600", ":", LIMITS, End::Finished),
     ] {
         let script = format!(
