@@ -23,7 +23,6 @@ pub const TARGETS: &[Target] = &[
     command::target::TARGET,
 ];
 
-mod c_api;
 mod c_text;
 mod counters;
 mod crash_rules;

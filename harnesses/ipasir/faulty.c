@@ -1,4 +1,4 @@
-// The worst IPASIR solver, for tests: it ignores the formula. ANSWER and VALUE are defined when it is compiled.
+// For tests: an IPASIR solver that ignores the formula. ANSWER and VALUE are defined when it is compiled.
 const char *ipasir_signature(void) { return "faulty"; }
 void *ipasir_init(void) { return "solver"; }
 void ipasir_release(void *solver) {}

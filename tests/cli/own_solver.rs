@@ -1,3 +1,5 @@
+//! Campaigns on a solver of the user's own: an instrumented library, a focus on a change, a binary.
+
 use crate::{command, folder, squall, stats};
 use serde_json::json;
 use std::path::Path;
@@ -5,7 +7,7 @@ use std::process::Command;
 
 const FUZZ: &str = "--jobs 1 --seed 1 --options none --timeout 30s";
 
-/// An IPASIR library that gives up at once. The numbers of its lines matter.
+/// An IPASIR library that calls every formula unsatisfiable. The numbers of its lines matter.
 const LIBRARY: &str = "volatile int sink, never;
 const char *ipasir_signature(void) { return \"toy-1\"; }
 void *ipasir_init(void) { return (void *) &sink; }
@@ -46,13 +48,16 @@ fn a_library_built_with_the_flags_gives_feedback_and_says_which_changed_lines_ra
     let folder = folder(&[("src/toy.c", LIBRARY), ("change.diff", diff)]);
     let path = folder.path();
     compile(path, &squall(path, "flags").out, "toy.so");
-    for runs in [5, 1] {
+    // The second run resumes the first.
+    for _ in 0..2 {
         let ran = squall(
             path,
-            &format!("fuzz ipasir:./toy.so {FUZZ} --runs {runs} --focus change.diff"),
+            &format!("fuzz ipasir:./toy.so {FUZZ} --runs 5 --focus change.diff"),
         );
         assert!(
-            ran.out.contains("src/toy.c: lines reached: 5-6; never: 7") && ran.err.contains("NEWS"),
+            ran.status == 1
+                && ran.out.contains("src/toy.c: lines reached: 5-6; never: 7")
+                && ran.err.contains("NEWS"),
             "{}{}",
             ran.out,
             ran.err
@@ -62,13 +67,15 @@ fn a_library_built_with_the_flags_gives_feedback_and_says_which_changed_lines_ra
     assert!(stats["edges"].as_u64() > Some(2) && stats["focus"][0]["never"] == json!([7]));
 
     compile(path, "", "blind.so");
+    let blind = squall(
+        path,
+        &format!("fuzz ipasir:./blind.so {FUZZ} --runs 5 --out b"),
+    );
     assert!(
-        squall(
-            path,
-            &format!("fuzz ipasir:./blind.so {FUZZ} --runs 2 --out b")
-        )
-        .out
-        .contains("fuzzed blind")
+        blind.status == 1 && blind.out.contains("fuzzed blind"),
+        "{}{}",
+        blind.out,
+        blind.err
     );
     let refused = squall(path, "fuzz ipasir:./blind.so --focus toy.c --out c");
     assert!(

@@ -4,7 +4,7 @@ struct Propagator : CaDiCaL::ExternalPropagator {
   struct Lemma {
     std::vector<int> lits;
     int delivery;
-    bool given = false; // For good: the solver may not forget it.
+    bool given = false; // Whether the solver has it and may not forget it.
     int times = 0;      // How often it was handed over as a clause.
   };
   struct Literal {
@@ -14,14 +14,21 @@ struct Propagator : CaDiCaL::ExternalPropagator {
   };
 
   CaDiCaL::Solver &solver;
+  // Whether the solver may forget the lemmas, and whether a variable is observed only once a model needs it.
   bool forgettable, observes_late;
-  std::vector<int> open, decisions, backtracks, trail;
+  // The literals of the lemma that is being added.
+  std::vector<int> open;
+  // The decisions and the backtracks that the program has asked for, and the true literals in order.
+  std::vector<int> decisions, backtracks, trail;
   std::vector<Lemma> lemmas;
   std::vector<Literal> table;
   // Lemmas that may propagate, that wait to be handed over, and that go as soon as the search is under way.
   std::vector<size_t> touched, ready, eager;
+  // The length of the trail at each decision.
   std::vector<size_t> levels;
+  // The lemma that is being handed over, its next literal, and a count of callbacks that spaces actions out.
   size_t giving = 0, position = 0, polls = 0;
+  // The first promise of the interface that the solver broke.
   const char *broken = nullptr;
 
   Propagator(CaDiCaL::Solver &solver, int bits) : solver(solver), forgettable(bits & 4), observes_late(bits & 8) {

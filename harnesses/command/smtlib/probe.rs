@@ -94,6 +94,8 @@ pub fn probe(binary: &Binary) -> Result<Profile, String> {
         }
     }
     let mut profile = probe.profile.clone();
+    // The binary may be Z3, and a file that was written for Z3 may be checked on any solver.
+    crate::harnesses::z3::set_text_option_roles(&mut profile);
     profile.notes = notes(&binary.words[0], &profile);
     binary.probe_options(&mut profile, |options| {
         refusal_of(binary, &probe.profile, options)
