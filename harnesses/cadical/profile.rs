@@ -3,7 +3,7 @@
 use super::api::{Api, OptionRow};
 use crate::base::{Domain, OptionRole, OptionSpec, Profile, Tier};
 use crate::harnesses::sat_driver::guess_role;
-use crate::sat::{Verb, group};
+use crate::sat::{Verb, logic};
 
 /// Set before a program's own options. None changes the search: they spare output and timers.
 pub const BASE_OPTIONS: [(&str, i32); 3] = [("quiet", 1), ("realtime", 1), ("profile", 0)];
@@ -35,7 +35,7 @@ pub fn profile() -> Profile {
         build: crate::harnesses::linked::linked_build!("cadical"),
         ..Profile::default()
     };
-    profile.add_logics([group::SAT]);
+    profile.add_logics([logic::SAT]);
     profile.allow(Verb::ALL.iter().copied());
     profile.forbid([Verb::Push, Verb::Pop]);
     for row in api.options() {

@@ -10,7 +10,7 @@ mod tests;
 use super::ffi::{CProgram, Functions, Linkage, Session, SharedLog};
 use super::{Harness, Library, Log, ProcessTraits, Reproducer, sat_driver};
 use crate::base::{Failure, Limits, Profile};
-use crate::sat::{Event, Program, Sat, Verb, group};
+use crate::sat::{Event, Program, Sat, Verb, logic};
 use backend::Backend;
 
 const SYSTEM_LIBRARY: &str = "libqdpll.so.1";
@@ -47,7 +47,7 @@ impl Harness<Sat> for DepQbf {
             build: self.library.path.clone(),
             ..Profile::default()
         };
-        profile.add_logics([group::QBF]);
+        profile.add_logics([logic::QBF]);
         profile.allow([Add, Assume, Solve, Push, Pop, LimitDecisions, Inspect]);
         options::probe(&self.functions, &mut profile).map_err(|error| error.to_string())?;
         Ok(profile)

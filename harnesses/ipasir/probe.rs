@@ -7,7 +7,7 @@ use crate::base::Profile;
 use crate::harnesses::ffi::{self, Functions, Session};
 use crate::harnesses::sat_driver::decided;
 use crate::process::{Child, Exit};
-use crate::sat::{Verb, group};
+use crate::sat::{Verb, logic};
 use rustix::process::Signal;
 use std::time::{Duration, Instant};
 
@@ -30,7 +30,7 @@ pub fn probe(functions: &Functions) -> Result<Profile, String> {
             .map_or(String::new(), |library| library.path.clone()),
         ..Profile::default()
     };
-    profile.add_logics([group::SAT]);
+    profile.add_logics([logic::SAT]);
     profile.allow([Verb::Add, Verb::Solve]);
     profile.allow(
         functions

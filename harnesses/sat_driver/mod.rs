@@ -8,7 +8,7 @@ pub use option_roles::{assign_option_roles, guess_role};
 
 use super::ffi::{self, Caller, SharedLog};
 use crate::base::{Answer, Limits, Profile};
-use crate::sat::{Block, Call, Event, Lit, Program, Quantifier, Reply, State, Verb, group, qbf};
+use crate::sat::{Block, Call, Event, Lit, Program, Quantifier, Reply, State, Verb, logic, qbf};
 
 /// Why a backend cannot go on. Either is a failure of the solver, and ends the run.
 #[derive(Debug)]
@@ -125,7 +125,7 @@ pub fn run(
     limits: &Limits,
     log: &SharedLog<Event>,
 ) {
-    let is_qbf = profile.logics.contains(group::QBF);
+    let is_qbf = profile.logics.contains(logic::QBF);
     let mut run = Run {
         program,
         profile,

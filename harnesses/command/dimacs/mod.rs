@@ -8,7 +8,7 @@ use super::ending::End;
 use super::repro;
 use crate::base::{Answer, Failure, Limits, Profile};
 use crate::harnesses::{Harness, Log, ProcessTraits, Reproducer};
-use crate::sat::{Block, Event, Lit, Program, Reply, Sat, State, Verb, group, qbf};
+use crate::sat::{Block, Event, Lit, Program, Reply, Sat, State, Verb, logic, qbf};
 use output::{Habit, Output};
 use std::sync::Arc;
 
@@ -172,7 +172,7 @@ impl Harness<Sat> for Dimacs {
     }
 
     fn run(&self, program: &Program, profile: &Profile, _: &Limits, log: &mut dyn Log<Event>) {
-        let (language, prefix) = if profile.logics.contains(group::QBF) {
+        let (language, prefix) = if profile.logics.contains(logic::QBF) {
             (Language::Qdimacs, qbf::prefix_of(program))
         } else {
             (Language::Dimacs, Vec::new())

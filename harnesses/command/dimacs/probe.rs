@@ -7,7 +7,7 @@ use crate::base::{Answer, Profile};
 use crate::harnesses::command::binary::{Binary, Input, Language, Patience};
 use crate::harnesses::command::ending::{End, Ending};
 use crate::harnesses::sat_driver::assign_option_roles;
-use crate::sat::{Lit, Verb, group};
+use crate::sat::{Lit, Verb, logic};
 
 /// The only model of the formula from which the form of a solver's models is learned.
 const KNOWN_MODEL: [Lit; 7] = [-1, 2, 3, -4, 5, -6, -7];
@@ -83,10 +83,10 @@ impl Probe<'_> {
         let false_qbf = self.attempt(&quantified("1 -2"), false)?;
         let samples =
             if [true_qbf.answer(), false_qbf.answer()] == [Answer::Sat, Answer::Unsat].map(Some) {
-                self.profile.add_logics([group::QBF]);
+                self.profile.add_logics([logic::QBF]);
                 [true_qbf, false_qbf]
             } else if plain.answer().is_some() {
-                self.profile.add_logics([group::SAT]);
+                self.profile.add_logics([logic::SAT]);
                 self.language = Language::Dimacs;
                 let unsatisfiable = "p cnf 2 4\n1 2 0\n-1 2 0\n1 -2 0\n-1 -2 0\n";
                 [plain, self.attempt(unsatisfiable, false)?]
