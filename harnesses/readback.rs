@@ -58,7 +58,9 @@ impl<'a> Readback<'a> {
     /// The terms whose values make up a model of these formulas.
     pub fn wanted(&self, formulas: &[TermId]) -> Vec<TermId> {
         let with_operands = |id: TermId| self.program[id].operands.iter().copied().chain([id]);
-        let wanted: BTreeSet<TermId> = subterms(self.program, formulas.iter().copied())
+        let wanted: BTreeSet<TermId> = self
+            .program
+            .needed(formulas.iter().copied())
             .into_iter()
             .filter(|&id| self.is_application(id))
             .flat_map(with_operands)
@@ -111,22 +113,4 @@ impl<'a> Readback<'a> {
         };
         (self.program[symbol].role == Role::Free).then_some(symbol)
     }
-}
-
-/// The terms that `roots` need. Unlike `Program::needed`, it takes no time for the rest of the program.
-pub fn subterms(program: &Program, roots: impl IntoIterator<Item = TermId>) -> BTreeSet<TermId> {
-    let mut reached = BTreeSet::new();
-    let mut pending = Vec::from_iter(roots);
-    while let Some(id) = pending.pop() {
-        if !reached.insert(id) {
-            continue;
-        }
-        pending.extend(&program[id].operands);
-        if let Head::Symbol(symbol) = program[id].head
-            && let Role::Defined { body, .. } = program[symbol].role
-        {
-            pending.push(body);
-        }
-    }
-    reached
 }

@@ -16,13 +16,6 @@ pub use smtlib::{Dialect, converse_in_process};
 use super::Opened;
 use std::sync::Arc;
 
-pub const DIALECT: &str = "dialect";
-pub const OLD: &str = "old";
-pub const ESCAPES: &str = "escapes";
-pub const SCOPES: &str = "scopes";
-pub const RESILIENT: &str = "resilient";
-pub const RESILIENT_WITH_SORTS: &str = "resilient-with-sorts";
-
 pub fn open(line: &str) -> Result<Opened, String> {
     open_with_table(line, None)
 }

@@ -1,4 +1,5 @@
-//! cvc5's C API, as far as Squall uses it. Its PyPI package has no headers, so the functions are declared here.
+//! cvc5's C API, as far as Squall uses it. Its PyPI package has no headers, so the functions are declared here, and
+//! `signature_tests.rs` compares them with the library.
 
 use crate::harnesses::ffi::{
     Argument, Caller, Error, Helper, Result, Session, Subject, Traced, Value, Variables,
@@ -80,7 +81,7 @@ foreign_functions! {
 
         fn cvc5_mk_boolean(value: bool) -> Term;
         fn cvc5_mk_integer, cvc5_mk_real(number: &CStr) -> Term;
-        fn cvc5_mk_bv(width: u32, digits: &CStr, base: u8) -> Term;
+        fn cvc5_mk_bv(width: u32, digits: &CStr, base: u32) -> Term;
         fn cvc5_mk_fp(exponent: u32, significand: u32, bits: Term) -> Term;
         fn cvc5_mk_rm(mode: u32) -> Term;
         fn cvc5_mk_string(string: &CStr, escapes: bool) -> Term;

@@ -4,6 +4,8 @@ mod api;
 mod backend;
 mod operators;
 mod probe;
+#[cfg(test)]
+mod signature_tests;
 mod sorts;
 pub mod target;
 mod terms;

@@ -2,16 +2,18 @@
 
 use crate::base::{Context, Entropy, Evidence, Failure, Family, Kind, OptionRole, Tier};
 use crate::harnesses::samples::SINGLE;
-use crate::harnesses::smt_driver::testing::compare_operators_with_evaluator;
+use crate::harnesses::smt_driver::testing::{
+    compare_operators_with_evaluator, operators_never_generated,
+};
 use crate::harnesses::testing::reproduces;
 use crate::runner::End;
 use crate::smt::{Op, Reply, Smt, Value};
 use crate::testing::{faulty, open, parse, run, smt_tour};
 use crate::trial::Solvers;
 
-const RELEASES: [&str; 2] = ["1.2.0", "1.4.2"];
+pub const RELEASES: [&str; 2] = ["1.2.0", "1.4.2"];
 
-fn cvc5(release: &str) -> Solvers<Smt> {
+pub fn library(release: &str) -> String {
     let folder = format!(
         "{}/tools/cvc5-{release}/cvc5.libs",
         env!("SQUALL_CACHE_DIR")
@@ -19,10 +21,19 @@ fn cvc5(release: &str) -> Solvers<Smt> {
     let mut files = std::fs::read_dir(folder)
         .unwrap()
         .map(|entry| entry.unwrap().path().display().to_string());
-    open(&format!(
-        "cvc5:{}",
-        files.find(|path| path.contains("/libcvc5-")).unwrap()
-    ))
+    files.find(|path| path.contains("/libcvc5-")).unwrap()
+}
+
+pub fn cvc5(release: &str) -> Solvers<Smt> {
+    open(&format!("cvc5:{}", library(release)))
+}
+
+#[test]
+fn each_operator_in_the_profile_is_generated() {
+    assert_eq!(
+        operators_never_generated(&cvc5(RELEASES[1]).target.profile),
+        []
+    );
 }
 
 #[test]

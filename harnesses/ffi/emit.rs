@@ -273,20 +273,17 @@ fn steps_to_show(trace: &Trace, expectation: Expectation) -> Option<Vec<&Step>> 
         end = last_about(compared)?;
         failing = Some((steps[end].0, compared));
     }
-    let stays = |&&(index, step): &&(usize, &Step)| match step {
+    let stays = |&(position, &(index, step)): &(usize, &(usize, &Step))| match step {
         Step::Observed(Subject::Answer, _) => true,
+        // A harness may have worked around the earlier errors.
+        Step::Observed(Subject::Error, _) => failing.is_some() && position == end,
         Step::Observed(subject, _) => failing.is_some_and(|(call, compared)| {
             call == index && compared.is_none_or(|compared| compared == *subject)
         }),
         _ => true,
     };
-    Some(
-        steps[..=end]
-            .iter()
-            .filter(stays)
-            .map(|&(_, step)| step)
-            .collect(),
-    )
+    let kept = steps[..=end].iter().enumerate().filter(stays);
+    Some(kept.map(|(_, &(_, step))| step).collect())
 }
 
 /// What stands in for the solver's header, and the statements that load the functions which `code` uses.

@@ -12,6 +12,8 @@ mod emit;
 mod functions;
 mod session;
 #[cfg(test)]
+pub mod testing;
+#[cfg(test)]
 mod tests;
 mod trace;
 mod types;

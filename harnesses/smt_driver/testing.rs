@@ -1,6 +1,6 @@
 //! Tests that every SMT backend should pass.
 
-use crate::base::Family;
+use crate::base::{Context, Entropy, Family, Profile, Tier};
 use crate::harnesses::samples::sample_over;
 use crate::runner::Mode;
 use crate::smt::eval::Evaluator;
@@ -41,4 +41,27 @@ pub fn compare_operators_with_evaluator(solvers: &Solvers<Smt>, format: Format) 
         );
     }
     skipped
+}
+
+/// The operators in a profile that no call needs in many generated programs. With `compare_operators_with_evaluator`,
+/// an empty list shows that a campaign really sends each operator to the solver.
+pub fn operators_never_generated(profile: &Profile) -> Vec<Op> {
+    const MAX_PROGRAMS: usize = 30_000;
+    let context = Context::new(profile, None, Tier::Regular);
+    let mut entropy = Entropy::new(1);
+    let mut missing = Vec::from_iter(Op::ALL.iter().copied().filter(|&op| profile.supports(op)));
+    for generator in Smt::GENERATORS.iter().cycle().take(MAX_PROGRAMS) {
+        let program = entropy.draw(|choices| (generator.run)(choices, &context));
+        let Some(program) = program.filter(|program| Smt::validate(program, profile).is_ok())
+        else {
+            continue;
+        };
+        for id in program.needed(program.calls.iter().flat_map(Call::terms)) {
+            missing.retain(|&op| program[id].op() != Some(op));
+        }
+        if missing.is_empty() {
+            break;
+        }
+    }
+    missing
 }

@@ -1,194 +1,186 @@
-//! Makes terms through Z3's API.
+//! Makes terms through Z3's API. A bound variable is a constant until its binder abstracts or replaces it.
 
-use super::api::{App, Ast, Context, Error, Function, Result};
-use super::sorts::Sorts;
+use super::api::{self, App, Ast, Context, Error, Result};
 use super::{literals, operators};
-use crate::smt::{Case, Head, Program, Quantifier, Role, SymbolId, Term, TermId};
-use rustc_hash::FxHashMap;
+use crate::harnesses::smt_driver::{Declarations, Quantified, TermBuilder};
+use crate::smt::{Case, Head, Op, Sort, Term, Value};
+use std::cell::Cell;
+use std::ffi::CStr;
 
-/// Fills in `asts` for the `used` terms, which come children first.
-pub fn build<'a>(
-    z: &'a Context<'a>,
-    program: &'a Program,
-    used: &[TermId],
-    asts: &'a mut [Option<Ast>],
-) -> Result<()> {
-    Builder {
-        z,
-        program,
-        sorts: Sorts::new(z, program),
-        functions: FxHashMap::default(),
-        asts,
-    }
-    .build(used)
+pub struct Builder<'a> {
+    pub z: &'a Context<'a>,
+    /// How many instances of parametric sorts have been named.
+    pub instances: Cell<u32>,
 }
 
-/// A bound variable is a constant until its binder abstracts or replaces it.
-struct Builder<'a> {
-    z: &'a Context<'a>,
-    program: &'a Program,
-    sorts: Sorts<'a>,
-    functions: FxHashMap<SymbolId, Function>,
-    asts: &'a mut [Option<Ast>],
+pub enum Function {
+    Declared(api::Function),
+    /// The API has no plain definitions, so each use is expanded.
+    Defined {
+        parameters: Vec<Ast>,
+        body: Ast,
+    },
+}
+
+impl TermBuilder for Builder<'_> {
+    type Sort = api::Sort;
+    type Term = Ast;
+    type Function = Function;
+
+    fn sort(&self, sort: &Sort, declarations: &mut Declarations<Self>) -> Result<api::Sort> {
+        self.make_sort(sort, declarations)
+    }
+
+    fn literal(&self, value: &Value, sort: api::Sort) -> Result<Ast> {
+        literals::make(self.z, value, sort)
+    }
+
+    fn operator(&self, op: Op, indices: &[u32], operands: &[Ast], sort: api::Sort) -> Result<Ast> {
+        operators::apply(self.z, op, indices, operands, sort)
+    }
+
+    fn constant(&self, name: &CStr, sort: api::Sort) -> Result<Ast> {
+        self.z.Z3_mk_const(self.z.Z3_mk_string_symbol(name)?, sort)
+    }
+
+    fn variable(&self, name: &CStr, sort: api::Sort) -> Result<Ast> {
+        self.constant(name, sort)
+    }
+
+    fn declare_function(
+        &self,
+        name: &CStr,
+        arguments: &[api::Sort],
+        result: api::Sort,
+    ) -> Result<Function> {
+        let name = self.z.Z3_mk_string_symbol(name)?;
+        self.z
+            .Z3_mk_func_decl(name, arguments, result)
+            .map(Function::Declared)
+    }
+
+    fn define_function(
+        &self,
+        _: &CStr,
+        parameters: &[Ast],
+        body: Ast,
+        _: api::Sort,
+    ) -> Result<Function> {
+        let parameters = parameters.to_vec();
+        Ok(Function::Defined { parameters, body })
+    }
+
+    fn declare_recursive(
+        &self,
+        name: &CStr,
+        arguments: &[api::Sort],
+        result: api::Sort,
+    ) -> Result<Function> {
+        let name = self.z.Z3_mk_string_symbol(name)?;
+        self.z
+            .Z3_mk_rec_func_decl(name, arguments, result)
+            .map(Function::Declared)
+    }
+
+    fn define_recursive(&self, function: &Function, parameters: &[Ast], body: Ast) -> Result<()> {
+        let Function::Declared(function) = *function else {
+            unreachable!("`declare_recursive` made the function");
+        };
+        self.z
+            .Z3_add_rec_def(function, &mut parameters.to_vec(), body)
+    }
+
+    fn apply(&self, function: &Function, operands: &[Ast]) -> Result<Ast> {
+        match function {
+            Function::Declared(function) => self.z.Z3_mk_app(*function, operands),
+            Function::Defined { parameters, body } => self.substitute(*body, parameters, operands),
+        }
+    }
+
+    fn quantifier(&self, quantified: Quantified<Ast>) -> Result<Ast> {
+        let z = self.z;
+        let bound = Vec::from_iter(quantified.variables.iter().copied().map(App));
+        // Patterns are hints, and Z3's parser too drops those that it cannot use.
+        let patterns = quantified.patterns.iter();
+        let patterns = Vec::from_iter(patterns.filter_map(|terms| z.Z3_mk_pattern(terms).ok()));
+        let make = |patterns| {
+            z.Z3_mk_quantifier_const(quantified.universal, 1, &bound, patterns, quantified.body)
+        };
+        make(&patterns).or_else(|_| make(&[]))
+    }
+
+    fn lambda(&self, variable: Ast, body: Ast) -> Result<Ast> {
+        self.z.Z3_mk_lambda_const(&[App(variable)], body)
+    }
+
+    fn datatype_term(
+        &self,
+        term: &Term,
+        operands: &[Ast],
+        declarations: &mut Declarations<Self>,
+    ) -> Result<Ast> {
+        let z = self.z;
+        let datatype = match term.head {
+            Head::Constructor(_) => &term.sort,
+            _ => &declarations.program[term.operands[0]].sort,
+        };
+        let datatype = declarations.sort(self, datatype)?;
+        let function = match &term.head {
+            Head::Constructor(index) => z.Z3_get_datatype_sort_constructor(datatype, *index),
+            Head::Selector(index, field) => {
+                z.Z3_get_datatype_sort_constructor_accessor(datatype, *index, *field)
+            }
+            Head::Tester(index) => z.Z3_get_datatype_sort_recognizer(datatype, *index),
+            Head::Match(cases) => {
+                return self.expand_match(datatype, cases, operands, declarations);
+            }
+            _ => unreachable!("the driver passes only the terms of datatypes"),
+        };
+        z.Z3_mk_app(function?, operands)
+    }
 }
 
 impl Builder<'_> {
-    fn build(mut self, used: &[TermId]) -> Result<()> {
-        let program = self.program;
-        for &id in used {
-            self.asts[id.0 as usize] = Some(self.term(&program[id])?);
-        }
-        for id in program.symbol_ids() {
-            if let (
-                Role::Defined {
-                    parameters, body, ..
-                },
-                Some(&function),
-            ) = (&program[id].role, self.functions.get(&id))
-            {
-                self.z.Z3_add_rec_def(
-                    function,
-                    &mut self.variables(parameters)?,
-                    self.made(*body)?,
-                )?;
-            }
-        }
-        Ok(())
-    }
-
-    fn made(&self, id: TermId) -> Result<Ast> {
-        self.asts[id.0 as usize].ok_or(Error::Missing("a term that is used before it is made"))
-    }
-
-    fn term(&mut self, term: &Term) -> Result<Ast> {
-        let (z, program) = (self.z, self.program);
-        let operands = term
-            .operands
-            .iter()
-            .map(|&id| self.made(id))
-            .collect::<Result<Vec<_>>>()?;
-        let sort = self.sorts.get(&term.sort)?;
-        let mut datatype = || self.sorts.get(&program[term.operands[0]].sort);
-        let function = match &term.head {
-            Head::Literal(value) => return literals::make(z, value, sort),
-            Head::Op(op, indices) => return operators::apply(z, *op, *indices, &operands, sort),
-            Head::Match(cases) => return self.matching(term, cases, &operands),
-            Head::Quantifier(quantifier) => return self.quantifier(quantifier, &operands),
-            Head::Lambda(variable) => {
-                return z.Z3_mk_lambda_const(&[App(self.variables(&[*variable])?[0])], operands[0]);
-            }
-            Head::Opaque(_) => return Err(Error::Missing("an opaque operator")),
-            Head::Constructor(index) => z.Z3_get_datatype_sort_constructor(sort, *index),
-            Head::Selector(index, field) => {
-                z.Z3_get_datatype_sort_constructor_accessor(datatype()?, *index, *field)
-            }
-            Head::Tester(index) => z.Z3_get_datatype_sort_recognizer(datatype()?, *index),
-            Head::Symbol(id) => match &program[*id].role {
-                Role::Defined {
-                    parameters,
-                    body,
-                    recursive: false,
-                } => {
-                    return self.replace(self.made(*body)?, parameters, &operands);
-                }
-                Role::Free | Role::Bound if operands.is_empty() => {
-                    return z.constant(&format!("s{}", id.0), sort);
-                }
-                _ => self.function(*id),
-            },
-        };
-        z.Z3_mk_app(function?, &operands)
-    }
-
-    fn function(&mut self, id: SymbolId) -> Result<Function> {
-        if let Some(&function) = self.functions.get(&id) {
-            return Ok(function);
-        }
-        let symbol = &self.program[id];
-        let arguments = symbol
-            .arguments
-            .iter()
-            .map(|sort| self.sorts.get(sort))
-            .collect::<Result<Vec<_>>>()?;
-        let declare = if symbol.role == Role::Free {
-            Context::Z3_mk_func_decl
-        } else {
-            Context::Z3_mk_rec_func_decl
-        };
-        let function = declare(
-            self.z,
-            self.z.symbol(&format!("s{}", id.0))?,
-            &arguments,
-            self.sorts.get(&symbol.sort)?,
-        )?;
-        self.functions.insert(id, function);
-        Ok(function)
-    }
-
-    fn variables(&mut self, ids: &[SymbolId]) -> Result<Vec<Ast>> {
-        ids.iter()
-            .map(|&id| {
-                self.z.constant(
-                    &format!("s{}", id.0),
-                    self.sorts.get(&self.program[id].sort)?,
-                )
-            })
-            .collect()
-    }
-
-    fn replace(&mut self, body: Ast, variables: &[SymbolId], by: &[Ast]) -> Result<Ast> {
-        if variables.is_empty() {
-            Ok(body)
-        } else {
-            self.z.Z3_substitute(body, &self.variables(variables)?, by)
+    fn substitute(&self, body: Ast, variables: &[Ast], by: &[Ast]) -> Result<Ast> {
+        match variables {
+            [] => Ok(body),
+            _ => self.z.Z3_substitute(body, variables, by),
         }
     }
 
     /// The API has no `match`, so it becomes tests and selectors.
-    fn matching(&mut self, term: &Term, cases: &[Case], operands: &[Ast]) -> Result<Ast> {
-        let (z, matched) = (self.z, &operands[..1]);
-        let sort = self.sorts.get(&self.program[term.operands[0]].sort)?;
-        let mut rest = None;
-        for (case, &body) in cases.iter().zip(&operands[1..]).rev() {
+    fn expand_match(
+        &self,
+        datatype: api::Sort,
+        cases: &[Case],
+        operands: &[Ast],
+        declarations: &mut Declarations<Self>,
+    ) -> Result<Ast> {
+        let z = self.z;
+        let (matched, bodies) = operands.split_at(1);
+        let mut later_cases = None;
+        for (case, &body) in cases.iter().zip(bodies).rev() {
+            let variables = declarations.variables(self, &case.variables)?;
             let Some(index) = case.constructor else {
-                rest = Some(self.replace(body, &case.variables, matched)?);
+                later_cases = Some(self.substitute(body, &variables, matched)?);
                 continue;
             };
             let select = |field| {
                 z.Z3_mk_app(
-                    z.Z3_get_datatype_sort_constructor_accessor(sort, index, field)?,
+                    z.Z3_get_datatype_sort_constructor_accessor(datatype, index, field)?,
                     matched,
                 )
             };
-            let fields = (0..case.variables.len() as u32)
+            let fields = (0..variables.len() as u32)
                 .map(select)
                 .collect::<Result<Vec<_>>>()?;
-            let body = self.replace(body, &case.variables, &fields)?;
-            let test = || z.Z3_mk_app(z.Z3_get_datatype_sort_recognizer(sort, index)?, matched);
-            rest = Some(rest.map_or(Ok(body), |rest| z.Z3_mk_ite(test()?, body, rest))?);
+            let body = self.substitute(body, &variables, &fields)?;
+            let test = || z.Z3_mk_app(z.Z3_get_datatype_sort_recognizer(datatype, index)?, matched);
+            later_cases = Some(match later_cases {
+                Some(otherwise) => z.Z3_mk_ite(test()?, body, otherwise)?,
+                None => body,
+            });
         }
-        rest.ok_or(Error::Missing("a match with no case"))
-    }
-
-    fn quantifier(&mut self, quantifier: &Quantifier, operands: &[Ast]) -> Result<Ast> {
-        let z = self.z;
-        let bound: Vec<App> = self
-            .variables(&quantifier.variables)?
-            .into_iter()
-            .map(App)
-            .collect();
-        let mut rest = &operands[1..];
-        let patterns = quantifier
-            .patterns
-            .iter()
-            .map(|&length| rest.split_off(..length as usize).unwrap_or_default());
-        let patterns: Vec<_> = patterns
-            .filter_map(|terms| z.Z3_mk_pattern(terms).ok())
-            .collect();
-        let make = |patterns| {
-            z.Z3_mk_quantifier_const(quantifier.universal, 1, &bound, patterns, operands[0])
-        };
-        // Patterns are hints, and Z3's parser too drops those that it cannot use.
-        make(&patterns).or_else(|_| make(&[]))
+        later_cases.ok_or(Error::Missing("a match with no case"))
     }
 }

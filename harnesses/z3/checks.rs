@@ -1,138 +1,123 @@
-//! The calls that search: checks, tactics, consequences and cubes.
+//! The calls that search (checks, tactics, consequences and cubes), and what follows their answers.
 
 use super::api::{Ast, Context, Model, Result};
 use super::errors::is_limit;
-use super::run::{BUDGET, Run};
-use super::solver::{Solver, answered};
+use super::run::Backend;
+use super::solver::{Solver, satisfiable};
 use super::values::{Members, Reader, number};
-use super::{model, repro, tactics};
+use super::{model, observe, tactics};
 use crate::base::Answer;
+use crate::harnesses::smt_driver::{CheckResult, Run};
 use crate::smt::{Call, Engine, HORN, Reply, Sort, Tactic, TermId, Value};
 use num_rational::BigRational;
 
-// `Z3_goal_prec`: a goal may have lost models (under), gained some (over), or neither.
+// The values of `Z3_goal_prec`: a goal may have lost models (under), gained some (over), or neither.
 const PRECISE: u32 = 0;
 const UNDER: u32 = 1;
 const OVER: u32 = 2;
+
 /// The `Z3_ast_print_mode` in which a model is a list of `define-fun`s.
 const PRINT_SMTLIB2: u32 = 2;
 
-impl Run<'_> {
-    pub fn check(&mut self, assumptions: &[TermId], core: bool) -> Result<()> {
-        let solver = self.solver;
-        let answer = solver.check(&self.z, &self.asts(assumptions)?);
-        match self.answer(solver, answer)? {
-            Some(true) => {
-                self.report_model(solver.model(&self.z)?, assumptions)?;
-                self.definitions()?;
-                self.optima()
-            }
-            Some(false) => {
-                if let (true, Ok(solver)) = (self.program.setup.proofs, solver.plain()) {
-                    // Not every engine gives one.
-                    let _ = self.z.Z3_solver_get_proof(solver);
-                }
-                if core { self.core(assumptions) } else { Ok(()) }
-            }
-            None => Ok(()),
-        }
-    }
-
-    pub fn check_using(&mut self, tactic: &Tactic) -> Result<()> {
-        let solver = self
-            .z
-            .Z3_mk_solver_from_tactic(tactics::tactic(&self.z, tactic)?)
-            .map(Solver::Plain)?;
-        let answer = self.solve(solver, &self.asts(&self.active())?);
-        match self.answer(solver, answer)? {
-            Some(true) => self.report_model(solver.model(&self.z)?, &[]),
-            _ => Ok(()),
-        }
-    }
-
+impl Backend<'_> {
+    /// Asserts the formulas in a solver other than the program's, and checks them.
     pub fn solve(&self, solver: Solver, formulas: &[Ast]) -> Result<Option<bool>> {
-        formulas
-            .iter()
-            .try_for_each(|&formula| solver.assert(&self.z, formula))?;
+        for &formula in formulas {
+            solver.assert(&self.z, formula)?;
+        }
         solver.check(&self.z, &[])
     }
 
-    /// Replies with the answer, and hands it on.
-    fn answer(&mut self, solver: Solver, answer: Result<Option<bool>>) -> Result<Option<bool>> {
-        let reply = match answer {
-            Ok(Some(true)) => Reply::Answer(Answer::Sat, String::new()),
-            Ok(Some(false)) => Reply::Answer(Answer::Unsat, String::new()),
-            Ok(None) => self.unknown(solver)?,
-            Err(ref error) if is_limit(&error.to_string()) => {
-                Reply::Answer(Answer::Limit, error.to_string())
-            }
+    /// Reads what a check of this solver returned.
+    pub fn result(
+        &mut self,
+        solver: Solver,
+        satisfiable: Result<Option<bool>>,
+    ) -> Result<CheckResult> {
+        let result = match satisfiable {
+            Ok(Some(true)) => Answer::Sat.into(),
+            Ok(Some(false)) => Answer::Unsat.into(),
+            Ok(None) => return self.explain_unknown(solver),
+            Err(error) if is_limit(&error.to_string()) => CheckResult {
+                answer: Answer::Limit,
+                reason: error.to_string(),
+            },
             Err(error) => return Err(error),
         };
-        self.reply(reply);
-        self.spend(solver)?;
-        if self.program.setup.reports_work {
-            self.reply(Reply::Work(f64::from(self.work) / f64::from(BUDGET)));
-        }
-        Ok(answer.unwrap_or(None))
+        self.update_rlimit_count(solver)?;
+        Ok(result)
     }
 
     /// A part of Z3 that meets the limit may give another reason, so the work done counts too.
-    fn unknown(&mut self, solver: Solver) -> Result<Reply> {
+    fn explain_unknown(&mut self, solver: Solver) -> Result<CheckResult> {
         let reason = solver.reason(&self.z)?;
-        let limited = self.spend(solver)? || is_limit(&reason);
-        Ok(Reply::Answer(
-            if limited {
-                Answer::Limit
-            } else {
-                Answer::Unknown
-            },
-            reason,
-        ))
+        let limited = self.update_rlimit_count(solver)? || is_limit(&reason);
+        let answer = if limited {
+            Answer::Limit
+        } else {
+            Answer::Unknown
+        };
+        Ok(CheckResult { answer, reason })
     }
 
-    /// Whether a whole budget has been spent since this was last asked.
-    fn spend(&mut self, solver: Solver) -> Result<bool> {
-        let Some(budget) = self.budget else {
+    /// Gives whether the count has grown by a whole `rlimit`.
+    fn update_rlimit_count(&mut self, solver: Solver) -> Result<bool> {
+        let Some(rlimit) = self.rlimit else {
             return Ok(false);
         };
-        let before = std::mem::replace(&mut self.work, self.z.aside(|| solver.work(&self.z))?);
-        Ok(self.work.saturating_sub(before) >= budget)
+        let count = self.z.aside(|| solver.rlimit_count(&self.z))?;
+        let before = std::mem::replace(&mut self.rlimit_count, count);
+        Ok(count.saturating_sub(before) >= rlimit)
     }
+}
 
-    fn report_model(&mut self, model: Model, assumptions: &[TermId]) -> Result<()> {
-        let claims = [&self.active(), assumptions].concat();
-        repro::note_model(&self.z, model, || self.asts(&claims).unwrap_or_default());
-        let mut members = Members::default();
-        let found = model::read(
-            &self.z,
-            self.program,
-            &self.terms,
-            (model, &mut members),
-            &claims,
-        )?;
-        self.model = Some((model, members));
-        self.reply(Reply::Model(found));
+impl Run<'_, Backend<'_>> {
+    pub fn check_using(&mut self, tactic: &Tactic) -> Result<()> {
+        let z = &self.backend.z;
+        let solver = Solver::Plain(z.Z3_mk_solver_from_tactic(tactics::tactic(z, tactic)?)?);
+        let satisfiable = self.backend.solve(solver, &self.terms.all(&self.active())?);
+        let result = self.backend.result(solver, satisfiable)?;
+        if self.report_answer(result)? == Answer::Sat {
+            self.reply_with_model(solver.model(&self.backend.z)?, &[])?;
+        }
         Ok(())
     }
 
-    fn definitions(&mut self) -> Result<()> {
-        let is_horn = matches!(&self.program.setup.engine, Engine::ForLogic(name) if name == HORN);
-        let Some((model, _)) = self.model.as_ref().filter(|_| is_horn) else {
+    pub fn reply_with_model(&mut self, model: Model, assumptions: &[TermId]) -> Result<()> {
+        let formulas = [&self.active(), assumptions].concat();
+        observe::model(&self.backend.z, model, || {
+            self.terms.all(&formulas).unwrap_or_default()
+        });
+        let mut members = Members::default();
+        let interpretation = model::read(self, model, &mut members, &formulas)?;
+        self.backend.model = Some((model, members));
+        self.has_model = true;
+        self.reply(Reply::Model(interpretation));
+        Ok(())
+    }
+
+    /// For Horn clauses, replies with the definitions of the predicates.
+    pub fn definitions(&mut self) -> Result<()> {
+        let is_horn =
+            matches!(&self.test.program.setup.engine, Engine::ForLogic(name) if name == HORN);
+        let Some(model) = self.model().filter(|_| is_horn) else {
             return Ok(());
         };
-        self.z.Z3_set_ast_print_mode(PRINT_SMTLIB2)?;
-        let text = self.z.Z3_model_to_string(*model)?;
+        self.backend.z.Z3_set_ast_print_mode(PRINT_SMTLIB2)?;
+        let text = self.backend.z.Z3_model_to_string(model)?;
         self.reply(Reply::Definitions(text));
         Ok(())
     }
 
-    fn core(&mut self, given: &[TermId]) -> Result<()> {
-        let z = &self.z;
-        let core = self.solver.core(z)?;
-        repro::note_core(z, core);
-        let (mut assertions, mut assumptions, mut strangers) = (Vec::new(), Vec::new(), Vec::new());
+    pub fn core(&mut self, given: &[TermId]) -> Result<()> {
+        let z = &self.backend.z;
+        let core = self.backend.solver.core(z)?;
+        observe::core(z, core);
+        let mut assertions = Vec::new();
+        let mut assumptions = Vec::new();
+        let mut strangers = Vec::new();
         for term in z.items(core)? {
-            if let Some(&id) = given.iter().find(|&&id| self.terms.get(id) == Ok(term)) {
+            if let Some(id) = self.find(given, term) {
                 assumptions.push(id);
             } else if let Some(call) = z
                 .parts(term)
@@ -151,22 +136,33 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn optima(&mut self) -> Result<()> {
-        let (z, Ok(optimizer)) = (&self.z, self.solver.optimizer()) else {
+    /// Which of the program's terms `ids` is this term of Z3's.
+    fn find(&self, ids: &[TermId], term: Ast) -> Option<TermId> {
+        ids.iter()
+            .copied()
+            .find(|&id| self.terms.get(id) == Ok(term))
+    }
+
+    /// For an optimizer, replies with the optimum of each objective.
+    pub fn optima(&mut self) -> Result<()> {
+        let z = &self.backend.z;
+        let program = self.test.program;
+        let Solver::Optimize(optimizer) = self.backend.solver else {
             return Ok(());
         };
-        let (mut optima, mut bounds, mut soft) = (Vec::new(), Vec::new(), false);
+        let mut optima = Vec::new();
+        let mut bounds = Vec::new();
+        let mut met_soft = false;
         for call in &self.scopes.active {
-            let sort = match self.program.calls[*call] {
-                Call::Objective { term, .. } => &self.program[term].sort,
-                Call::Soft { .. } if !std::mem::replace(&mut soft, true) => &Sort::Int,
+            let sort = match program.calls[*call] {
+                Call::Objective { term, .. } => &program[term].sort,
+                // All soft assertions together are one objective.
+                Call::Soft { .. } if !std::mem::replace(&mut met_soft, true) => &Sort::Int,
                 _ => continue,
             };
-            let objective = self.objectives[call];
-            let (lower, upper) = (
-                z.Z3_optimize_get_lower(optimizer, objective)?,
-                z.Z3_optimize_get_upper(optimizer, objective)?,
-            );
+            let objective = self.backend.objectives[call];
+            let lower = z.Z3_optimize_get_lower(optimizer, objective)?;
+            let upper = z.Z3_optimize_get_upper(optimizer, objective)?;
             bounds.extend([lower, upper]);
             let optimum = number::<BigRational>(z, lower)
                 .filter(|lower| number(z, upper).as_ref() == Some(lower));
@@ -180,98 +176,94 @@ impl Run<'_> {
             }));
         }
         if !optima.is_empty() {
-            repro::note_values(z, &bounds);
+            observe::values(z, &bounds);
             self.reply(Reply::Optima(optima));
         }
         Ok(())
     }
 
-    pub fn apply(&mut self, tree: &Tactic) -> Result<()> {
+    /// Applies a tactic, and solves the subgoals until one has a model.
+    pub fn apply(&mut self, tactic: &Tactic) -> Result<()> {
         // A tactic that does not apply leaves the goal as it is.
-        let make = |z: &Context| {
-            tactics::tactic(z, tree)
-                .and_then(|tactic| z.Z3_tactic_or_else(tactic, z.Z3_tactic_skip()?))
-        };
-        let formulas = self.asts(&self.active())?;
-        if self.budget.is_some() {
+        let make =
+            |z: &Context| z.Z3_tactic_or_else(tactics::tactic(z, tactic)?, z.Z3_tactic_skip()?);
+        let formulas = self.terms.all(&self.active())?;
+        let backend = &mut self.backend;
+        if backend.rlimit.is_some() {
             // `Z3_tactic_apply` heeds no `rlimit`, so a solver that does tries the tactic first.
-            let trial = Solver::Plain(self.z.Z3_mk_solver_from_tactic(make(&self.z)?)?);
-            if self.solve(trial, &formulas)?.is_none()
-                && let limit @ Reply::Answer(Answer::Limit, _) = self.unknown(trial)?
+            let trial = Solver::Plain(backend.z.Z3_mk_solver_from_tactic(make(&backend.z)?)?);
+            if backend.solve(trial, &formulas)?.is_none()
+                && let CheckResult {
+                    answer: Answer::Limit,
+                    reason,
+                } = backend.explain_unknown(trial)?
             {
-                self.reply(limit);
+                self.reply(Reply::Answer(Answer::Limit, reason));
                 return Ok(());
             }
         }
-        let z = &self.z;
-        let goal = z.Z3_mk_goal(true, false, self.program.setup.proofs)?;
-        formulas
-            .into_iter()
-            .try_for_each(|formula| z.Z3_goal_assert(goal, formula))?;
+        let z = &backend.z;
+        let goal = z.Z3_mk_goal(true, false, self.test.program.setup.proofs)?;
+        for formula in formulas {
+            z.Z3_goal_assert(goal, formula)?;
+        }
         let subgoals = z.Z3_tactic_apply(make(z)?, goal)?;
-        let mut reply = Reply::Answer(Answer::Unsat, String::new());
+        let mut result = CheckResult::from(Answer::Unsat);
         for index in 0..z.Z3_apply_result_get_num_subgoals(subgoals)? {
-            let z = &self.z;
+            let z = &self.backend.z;
             let goal = z.Z3_apply_result_get_subgoal(subgoals, index)?;
             let formulas = (0..z.Z3_goal_size(goal)?).map(|index| z.Z3_goal_formula(goal, index));
             let solver = Solver::Plain(z.Z3_mk_simple_solver()?);
-            match (
-                self.solve(solver, &formulas.collect::<Result<Vec<_>>>()?)?,
-                z.Z3_goal_precision(goal)?,
-            ) {
+            let satisfiable = self
+                .backend
+                .solve(solver, &formulas.collect::<Result<Vec<_>>>()?)?;
+            match (satisfiable, z.Z3_goal_precision(goal)?) {
                 (Some(true), PRECISE | UNDER) => {
                     // A compact model lacks the tactic's own constants, which the conversion needs.
                     z.api.set("model.compact", "false")?;
                     self.reply(Reply::Answer(Answer::Sat, String::new()));
-                    return self.report_model(
-                        self.z.Z3_goal_convert_model(goal, solver.model(&self.z)?)?,
-                        &[],
-                    );
+                    let z = &self.backend.z;
+                    let model = z.Z3_goal_convert_model(goal, solver.model(z)?)?;
+                    return self.reply_with_model(model, &[]);
                 }
                 (Some(false), PRECISE | OVER) => {}
                 (Some(_), _) => {
-                    reply = Reply::Answer(Answer::Unknown, "the tactic approximates".into())
+                    result.answer = Answer::Unknown;
+                    result.reason = "the tactic approximates".into();
                 }
                 (None, _) => {
-                    reply = self.unknown(solver)?;
+                    result = self.backend.explain_unknown(solver)?;
                     break;
                 }
             }
         }
-        self.reply(reply);
+        self.reply(Reply::Answer(result.answer, result.reason));
         Ok(())
     }
 
     pub fn consequences(&mut self, assumptions: &[TermId], variables: &[TermId]) -> Result<()> {
-        let z = &self.z;
-        let (given, asked, found) = (
-            z.vector(&self.asts(assumptions)?)?,
-            z.vector(&self.asts(variables)?)?,
-            z.vector(&[])?,
-        );
-        let answer = z
-            .Z3_solver_get_consequences(self.solver.plain()?, given, asked, found)
-            .map(|answer| answered(z, answer));
-        if self.answer(self.solver, answer)? != Some(true) {
+        let z = &self.backend.z;
+        let solver = self.backend.solver;
+        let given = z.vector(&self.terms.all(assumptions)?)?;
+        let asked = z.vector(&self.terms.all(variables)?)?;
+        let found = z.vector(&[])?;
+        let answer = z.Z3_solver_get_consequences(solver.plain()?, given, asked, found);
+        let answer = answer.map(|answer| satisfiable(z, answer));
+        let result = self.backend.result(solver, answer)?;
+        if self.report_answer(result)? != Answer::Sat {
             return Ok(());
         }
-        let (z, mut members) = (&self.z, Members::default());
-        let found = z.items(found)?;
-        repro::note_values(z, &found);
-        let mut reader = Reader::new(z, self.program, z.Z3_mk_model()?, &mut members);
-        let variable = |term| {
-            variables
-                .iter()
-                .copied()
-                .find(|&id| self.terms.get(id) == Ok(term))
-        };
+        let z = &self.backend.z;
+        let program = self.test.program;
+        let implications = z.items(found)?;
+        observe::values(z, &implications);
+        let mut members = Members::default();
+        let mut reader = Reader::new(z, program, z.Z3_mk_model()?, &mut members);
+        let variable = |term| self.find(variables, term);
         // Each is an implication from assumptions to `v`, `(not v)` or `(= v value)`.
-        let forced = found.into_iter().filter_map(|implication| {
-            let conclusion = *z
-                .parts(implication)
-                .filter(|parts| parts.0 == "=>")?
-                .1
-                .get(1)?;
+        let forced = implications.into_iter().filter_map(|implication| {
+            let (_, sides) = z.parts(implication).filter(|(name, _)| name == "=>")?;
+            let conclusion = *sides.get(1)?;
             let (name, operands) = z.parts(conclusion)?;
             match (name.as_str(), &operands[..]) {
                 ("not", &[term]) => Some((variable(term)?, Some(Value::Bool(false)))),
@@ -279,7 +271,7 @@ impl Run<'_> {
                     let (id, value) = variable(a)
                         .map(|id| (id, b))
                         .or(variable(b).map(|id| (id, a)))?;
-                    Some((id, reader.value(value, &self.program[id].sort)))
+                    Some((id, reader.value(value, &program[id].sort)))
                 }
                 _ => Some((variable(conclusion)?, Some(Value::Bool(true)))),
             }
@@ -289,10 +281,11 @@ impl Run<'_> {
         Ok(())
     }
 
-    pub fn cubes(&mut self, most: u32) -> Result<()> {
-        let (z, solver) = (&self.z, self.solver.plain()?);
+    pub fn cubes(&mut self, count: u32) -> Result<()> {
+        let z = &self.backend.z;
+        let solver = self.backend.solver.plain()?;
         let variables = z.vector(&[])?;
-        for _ in 0..most {
+        for _ in 0..count {
             // A constant cube, or an empty one, is the last.
             let cube = z.items(z.Z3_solver_cube(solver, variables, u32::MAX)?)?;
             if cube

@@ -1,16 +1,14 @@
 //! Gives a program to Z3 as SMT-LIB text. `Z3_eval_smtlib2_string` runs the same command interpreter as Z3's binary.
 
-use super::api::{Api, Error, Table, text};
-use super::run;
+use super::api::{Error, text};
+use super::{Z3, run};
 use crate::base::{Limits, Profile};
-use crate::harnesses::command::{
-    self, DIALECT, ESCAPES, OLD, RESILIENT, RESILIENT_WITH_SORTS, SCOPES,
-};
+use crate::harnesses::command::{self, Dialect};
+use crate::harnesses::ffi::Session;
 use crate::harnesses::{Harness, Log, ProcessTraits};
-use crate::smt::{Event, HORN, Program, Smt, feature, group};
-use std::sync::Arc;
+use crate::smt::{Event, Feature, HORN, Program, Reply, Smt};
 
-pub struct FrontEnd(pub Arc<Table>);
+pub struct FrontEnd(pub Z3);
 
 impl Harness<Smt> for FrontEnd {
     fn probe(&self) -> Result<Profile, String> {
@@ -18,39 +16,27 @@ impl Harness<Smt> for FrontEnd {
     }
 
     fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
-        let mut dialect = Profile::default();
-        dialect.add(
-            DIALECT,
-            [
-                OLD,
-                SCOPES,
-                RESILIENT,
-                RESILIENT_WITH_SORTS,
-                "produce-models",
-            ],
-        );
-        dialect.add(group::LOGIC, [HORN]);
-        if profile.has(group::FEATURE, feature::UNICODE) {
-            dialect
-                .abilities
-                .entry(DIALECT.into())
-                .or_default()
-                .remove(OLD);
-            dialect.add(DIALECT, [ESCAPES]);
-        }
-        let api = Api::new(&self.0, None);
-        let budget = run::budget(limits);
-        let Ok(z) = api
+        let session = Session::without_log(&self.0.functions);
+        let api = self.0.api(&session);
+        let context = api
             .start_afresh()
-            .and_then(|()| run::reset(&api, budget))
-            .and_then(|()| api.context())
-        else {
-            return;
+            .and_then(|()| run::reset(&api, run::rlimit(limits)))
+            .and_then(|()| api.context());
+        let z = match context {
+            Ok(z) => z,
+            Err(error) => {
+                let message = error.to_string();
+                let reply = Reply::Refused {
+                    message,
+                    fatal: true,
+                };
+                return log.event(&Event { call: 0, reply });
+            }
         };
-        command::converse_in_process(program, &dialect, log, |commands| {
+        command::converse_in_process(program, &dialect(profile), log, |commands| {
             match z.Z3_eval_smtlib2_string(&text(commands)) {
                 // After an error the message is the whole output.
-                Ok(output) | Err(Error::Z3(output)) => output,
+                Ok(output) | Err(Error::Solver(output)) => output,
                 Err(missing) => format!("(error \"{missing}\")"),
             }
         });
@@ -59,4 +45,23 @@ impl Harness<Smt> for FrontEnd {
     fn process_traits(&self) -> ProcessTraits {
         ProcessTraits::usual(None)
     }
+}
+
+/// What a probe of this release's binary would learn.
+fn dialect(profile: &Profile) -> Profile {
+    let strings = if profile.supports(Feature::Unicode) {
+        Dialect::Escapes
+    } else {
+        Dialect::OldStrings
+    };
+    let mut dialect = Profile::default();
+    dialect.allow([
+        strings,
+        Dialect::Scopes,
+        Dialect::SurvivesErrors,
+        Dialect::SurvivesErrorsWithSorts,
+        Dialect::ProduceModels,
+    ]);
+    dialect.add_logics([HORN]);
+    dialect
 }

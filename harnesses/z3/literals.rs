@@ -1,6 +1,7 @@
 //! Turns values into Z3's terms.
 
 use super::api::{Ast, Context, Error, Result, Sort, text};
+use crate::harnesses::ffi::Bytes;
 use crate::smt::{Rounding, Value};
 use num_bigint::BigUint;
 
@@ -44,10 +45,8 @@ pub fn make(z: &Context, value: &Value, sort: Sort) -> Result<Ast> {
             }
         }
         Value::Array(otherwise, entries) => {
-            let (index, element) = (
-                z.Z3_get_array_sort_domain(sort)?,
-                z.Z3_get_array_sort_range(sort)?,
-            );
+            let index = z.Z3_get_array_sort_domain(sort)?;
+            let element = z.Z3_get_array_sort_range(sort)?;
             let base = z.Z3_mk_const_array(index, make(z, otherwise, element)?)?;
             let store = |array, (at, value): &_| {
                 z.Z3_mk_store(array, make(z, at, index)?, make(z, value, element)?)
@@ -72,7 +71,7 @@ fn string(z: &Context, codes: &[u32]) -> Result<Ast> {
         .map(|&code| u8::try_from(code).ok())
         .collect::<Option<Vec<u8>>>()
     {
-        Some(bytes) => z.Z3_mk_lstring(&bytes),
+        Some(bytes) => z.Z3_mk_lstring(Bytes(&bytes)),
         None => z.Z3_mk_u32string(codes).or_else(|_| {
             z.Z3_mk_string(&text(
                 &codes

@@ -9,10 +9,10 @@ mod hints;
 mod inspect;
 mod literals;
 mod model;
+mod observe;
 mod operators;
 mod options;
 mod probe;
-mod repro;
 mod rewrites;
 mod run;
 mod solver;
@@ -26,13 +26,16 @@ mod values;
 
 pub(super) use hints::set_text_option_roles;
 
-use super::{Counters, Harness, Library, Log, ProcessTraits, Reproducer, TextRoute};
-use crate::base::{Failure, Limits, Profile};
-use crate::smt::{Event, Program, Smt};
-use api::{Api, Table};
-use std::cell::RefCell;
+use super::ffi::{CProgram, Functions, Linkage, Result, Session};
+use super::smt_driver::{ErrorKind, SmtSolver, Test};
+use super::{Counters, Library, ProcessTraits, TextRoute};
+use crate::base::Profile;
+use crate::smt::{Call, Program, Smt};
+use api::{Api, OriginalParameters, Table};
 use std::path::Path;
 use std::sync::Arc;
+
+const INCLUDES: &str = "#include <z3.h>";
 
 // SAFETY: `shim/timer.cpp` defines it as a `bool`, which has the same layout.
 #[cfg(feature = "z3")]
@@ -42,117 +45,99 @@ unsafe extern "C" {
     safe static TIMERS: std::sync::atomic::AtomicBool;
 }
 
+#[derive(Clone)]
 pub struct Z3 {
-    table: Arc<Table>,
+    functions: Functions,
+    originals: Arc<OriginalParameters>,
     counters: Option<Counters>,
-    /// Where it came from.
+    /// How it was built, or where it was loaded from.
     build: String,
-    /// The command that builds a reproducer.
-    compile: Vec<String>,
+    linkage: Linkage,
 }
 
 impl Z3 {
     #[cfg(feature = "z3")]
     pub fn linked() -> Z3 {
-        let (headers, archive) = (
-            concat!("-I", env!("SQUALL_Z3_SOURCE"), "/src/api"),
-            concat!(env!("SQUALL_Z3_BUILD"), "/libz3.a"),
-        );
+        let headers = concat!(env!("SQUALL_Z3_SOURCE"), "/src/api");
+        let archive = concat!(env!("SQUALL_Z3_BUILD"), "/libz3.a");
         // Tactics register themselves, so nothing refers to their objects.
-        let whole = ["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"];
-        let compile = [
-            env!("SQUALL_CXX"),
-            "-g",
-            headers,
-            "-x",
-            "c",
-            "repro.c",
-            "-x",
-            "none",
-        ];
+        let whole_archive = ["-Wl,--whole-archive", archive, "-Wl,--no-whole-archive"];
         Z3 {
-            table: Table::linked().into(),
+            functions: Table::linked(),
+            originals: Arc::default(),
             counters: Some(super::counters::linked_counters!("z3")),
             build: super::linked::linked_build!("z3"),
-            compile: compile
-                .into_iter()
-                .chain(whole)
-                .chain(["-stdlib=libc++", "-pthread", "-o", "repro"])
-                .chain(super::sanitizer_flags())
-                .chain(option_env!("SQUALL_FAST_LINKER"))
-                .map(String::from)
-                .collect(),
+            linkage: Linkage::Linked {
+                includes: INCLUDES,
+                command: super::linked::reproducer_command(headers, &whole_archive),
+            },
         }
     }
 
-    pub fn load(path: &str) -> Result<Z3, String> {
+    pub fn load(path: &str) -> std::result::Result<Z3, String> {
         let library = Library::open(path)?;
-        library
-            .symbol("Z3_mk_context")
-            .ok_or_else(|| format!("{} is not a Z3 library", library.path))?;
-        let words = super::c_compiler()
-            .into_iter()
-            .chain(["-g", "repro.c", "-o", "repro"]);
-        let mut compile = Vec::from_iter(words.map(String::from));
-        let folder = Path::new(&library.path)
-            .parent()
-            .filter(|folder| folder.is_absolute());
+        let mut functions =
+            Table::load(library).map_err(|_| format!("{} is not a Z3 library", library.path))?;
+        api::remove_changed_functions(&mut functions);
         // A release keeps its headers beside its library's folder, and a build folder lies in its source tree.
-        let beside = folder
+        let beside = library
+            .folder()
             .into_iter()
             .flat_map(|folder| [folder.join("../include"), folder.join("../src/api")]);
-        let ours = option_env!("SQUALL_Z3_SOURCE").map(|source| Path::new(source).join("src/api"));
-        compile.extend(
-            beside
-                .chain(ours)
-                .find(|headers| headers.join("z3.h").exists())
-                .map(|headers| format!("-I{}", headers.display())),
-        );
-        match folder {
-            Some(folder) => compile.extend([
-                library.path.clone(),
-                "-Xlinker".into(),
-                format!("-rpath={}", folder.display()),
-            ]),
-            None => compile.push(format!("-l:{}", library.path)),
-        }
+        let built_in =
+            option_env!("SQUALL_Z3_SOURCE").map(|source| Path::new(source).join("src/api"));
+        let headers = beside
+            .chain(built_in)
+            .find(|headers| headers.join("z3.h").exists());
         Ok(Z3 {
-            table: Table::loaded(library).into(),
+            functions,
+            originals: Arc::default(),
             counters: library.counters,
             build: library.path.clone(),
-            compile,
+            linkage: Linkage::shared(library, INCLUDES, headers.as_deref()),
         })
+    }
+
+    fn api<'a>(&'a self, session: &'a Session<'a>) -> Api<'a> {
+        Api::new(session, &self.originals)
     }
 }
 
-impl Harness<Smt> for Z3 {
-    fn probe(&self) -> Result<Profile, String> {
-        probe::probe(&Api::new(&self.table, None), self.build.clone())
-            .map_err(|error| error.to_string())
+impl SmtSolver for Z3 {
+    fn functions(&self) -> &Functions {
+        &self.functions
     }
 
-    fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+    fn profile(&self, session: &Session) -> Result<Profile> {
+        probe::probe(&self.api(session), self.build.clone())
+    }
+
+    fn run_test(&self, test: &Test) -> Result<()> {
         #[cfg(feature = "z3")]
-        TIMERS.store(limits.work.is_none(), std::sync::atomic::Ordering::Relaxed);
-        run::run(
-            &Api::new(&self.table, Some(&RefCell::new(log))),
-            program,
-            profile,
-            limits,
+        TIMERS.store(
+            test.limits.work.is_none(),
+            std::sync::atomic::Ordering::Relaxed,
         );
+        run::run(&self.api(test.session), test)
     }
 
-    fn process_traits(&self) -> ProcessTraits {
+    fn error_kind(message: &str, program: &Program, call: Option<&Call>) -> ErrorKind {
+        errors::kind(message, program, call)
+    }
+
+    fn c_program(&self) -> CProgram {
+        CProgram {
+            helpers: observe::HELPERS,
+            accessors: &["Z3_get_", "Z3_is_", "Z3_model_get_num_"],
+            ..CProgram::new(self.linkage.clone())
+        }
+    }
+
+    fn traits(&self) -> ProcessTraits {
         ProcessTraits::usual(self.counters)
     }
 
-    fn text_route(&self) -> TextRoute<Smt> {
-        TextRoute::FrontEnd(Arc::new(front_end::FrontEnd(self.table.clone())))
-    }
-
-    fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
-        repro::reproducer(failure, recorded, self.compile.clone())
-            .into_iter()
-            .collect()
+    fn front_end(&self) -> TextRoute<Smt> {
+        TextRoute::FrontEnd(Arc::new(front_end::FrontEnd(self.clone())))
     }
 }

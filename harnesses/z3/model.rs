@@ -1,88 +1,104 @@
 //! Reads a model back as an interpretation of a program's symbols.
 
 use super::api::{App, Ast, Context, Model, Result};
-use super::terms::Terms;
+use super::run::Backend;
+use super::terms::{Terms, Unknowns};
 use super::values::{Members, Reader};
+use crate::harnesses::readback::MAX_CONSTANTS_READ_IN_FULL;
+use crate::harnesses::smt_driver::Run;
 use crate::smt::{
-    Head, Interpretation, Op, Program, Role, Sort, SortId, SymbolId, Table, TermId, Unspecified,
-    Value,
+    Call, Head, Interpretation, Op, Program, Role, Sort, SortId, SymbolId, Table, TermId,
+    Unspecified, Value,
 };
 use num_traits::Zero;
+use std::borrow::Cow;
 
-/// `claims` are the formulas that the model is to satisfy. The members that it names are left in `members`.
+/// `formulas` are those that the model is to satisfy. The members that it names are left in `members`.
 pub fn read(
-    z: &Context,
-    program: &Program,
-    terms: &Terms,
-    (model, members): (Model, &mut Members),
-    claims: &[TermId],
+    run: &Run<Backend>,
+    model: Model,
+    members: &mut Members,
+    formulas: &[TermId],
 ) -> Result<Interpretation> {
+    let z = &run.backend.z;
+    let program = run.test.program;
+    let unknowns = &unknowns_to_read(run, formulas);
     let universes = universes(z, program, model)?;
     *members = Members {
         known: universes.iter().cloned().collect(),
         open: true,
     };
-    let reader = Reader::new(z, program, model, members);
     let mut reading = Reading {
         z,
         program,
-        terms,
+        terms: &run.terms,
+        unknowns,
         model,
-        reader,
+        reader: Reader::new(z, program, model, members),
         found: Interpretation::default(),
     };
     reading.constants()?;
-    if !terms.sites.is_empty() {
-        let claimed = program.reachable(claims.iter().copied());
-        reading.functions(&claimed)?;
-        reading.unspecified(&claimed, claims)?;
+    if !unknowns.applications.is_empty() {
+        let needed = program.needed(formulas.iter().copied());
+        let is_needed = |id: TermId| program[id].closed() && needed.binary_search(&id).is_ok();
+        reading.functions(&is_needed)?;
+        reading.unspecified(&is_needed, formulas)?;
     }
     let mut found = reading.found;
     members.open = false;
-    // With a member from outside it, the universe was not the whole sort.
+    // If a value had a member from outside a universe, that universe was not the whole sort.
     let whole = universes
         .into_iter()
         .filter(|(sort, universe)| members.known[sort].len() == universe.len());
     found.universes = whole
         .map(|(sort, universe)| (sort, universe.len() as u32))
         .collect();
-    if !found.universes.is_empty() && leans_on_unnamed_members(program, claims) {
+    if !found.universes.is_empty() && may_need_unnamed_members(program, formulas) {
         found.universes.clear();
     }
     Ok(found)
 }
 
+/// In a large program, only what the formulas, the objectives and the next requests for values need.
+fn unknowns_to_read<'a>(run: &'a Run<Backend>, formulas: &[TermId]) -> Cow<'a, Unknowns> {
+    let all = &run.backend.unknowns;
+    if all.constants.len() <= MAX_CONSTANTS_READ_IN_FULL {
+        return Cow::Borrowed(all);
+    }
+    let calls = &run.test.program.calls;
+    let active = run.scopes.active.iter().map(|&index| &calls[index]);
+    let until_next_check = calls[run.call + 1..]
+        .iter()
+        .take_while(|call| !call.is_check());
+    let requests = until_next_check.filter(|call| matches!(call, Call::GetValue(_)));
+    let roots = active.chain(requests).flat_map(Call::terms);
+    Cow::Owned(all.needed_by(run.test.program, roots.chain(formulas.iter().copied())))
+}
+
 /// Without quantifiers Z3 lists only the members that it has named, and tells constant arrays apart at the others.
-fn leans_on_unnamed_members(program: &Program, claims: &[TermId]) -> bool {
-    let claimed = program.reachable(claims.iter().copied());
-    let heads = || {
-        program
-            .terms
-            .iter()
-            .zip(&claimed)
-            .filter(|(_, claimed)| **claimed)
-            .map(|(term, _)| &term.head)
-    };
+fn may_need_unnamed_members(program: &Program, formulas: &[TermId]) -> bool {
+    let needed = program.needed(formulas.iter().copied());
+    let heads = || needed.iter().map(|&id| &program[id].head);
     heads().any(|head| matches!(head, Head::Op(Op::ConstArray, _) | Head::Lambda(_)))
         && !heads().any(|head| matches!(head, Head::Quantifier(_)))
 }
 
+/// The members that the model lists for each uninterpreted sort.
 fn universes(z: &Context, program: &Program, model: Model) -> Result<Vec<(Sort, Vec<Ast>)>> {
     let mut found = Vec::new();
-    for index in 0..if program.sorts.is_empty() {
-        0
-    } else {
-        z.Z3_model_get_num_sorts(model)?
-    } {
+    if program.sorts.is_empty() {
+        return Ok(found);
+    }
+    for index in 0..z.Z3_model_get_num_sorts(model)? {
         let sort = z.Z3_model_get_sort(model, index)?;
         let name = z.Z3_get_symbol_string(z.Z3_get_sort_name(sort)?)?;
-        let plain = |&id: &u32| {
+        let is_uninterpreted = |&id: &u32| {
             program
                 .sorts
                 .get(id as usize)
                 .is_some_and(|sort| sort.parameters == 0 && sort.constructors.is_empty())
         };
-        if let Some(id) = numbered(&name, 'S').filter(plain) {
+        if let Some(id) = numbered(&name, 'S').filter(is_uninterpreted) {
             let universe = z.items(z.Z3_model_get_sort_universe(model, sort)?)?;
             let is_member = |&term: &Ast| {
                 z.parts(term)
@@ -101,10 +117,12 @@ pub fn numbered(name: &str, letter: char) -> Option<u32> {
     name.strip_prefix(letter)?.parse().ok()
 }
 
+/// The state of reading one model.
 struct Reading<'a> {
     z: &'a Context<'a>,
     program: &'a Program,
     terms: &'a Terms,
+    unknowns: &'a Unknowns,
     model: Model,
     reader: Reader<'a>,
     found: Interpretation,
@@ -112,8 +130,9 @@ struct Reading<'a> {
 
 impl Reading<'_> {
     fn constants(&mut self) -> Result<()> {
-        for &(symbol, id) in &self.terms.constants {
-            let (term, sort) = (self.terms.get(id)?, &self.program[id].sort);
+        for (&symbol, &id) in &self.unknowns.constants {
+            let term = self.terms.get(id)?;
+            let sort = &self.program[id].sort;
             let given = self
                 .z
                 .Z3_model_get_const_interp(self.model, self.z.Z3_get_app_decl(App(term))?);
@@ -125,8 +144,9 @@ impl Reading<'_> {
         Ok(())
     }
 
-    fn functions(&mut self, claimed: &[bool]) -> Result<()> {
-        let (z, program) = (self.z, self.program);
+    /// Reads each function's table. One without a default gets an entry for each application that `is_needed`.
+    fn functions(&mut self, is_needed: &dyn Fn(TermId) -> bool) -> Result<()> {
+        let Reading { z, program, .. } = *self;
         for index in 0..z.Z3_model_get_num_funcs(self.model)? {
             let function = z.Z3_model_get_func_decl(self.model, index)?;
             let declared = |id| Some((SymbolId(id), program.symbols.get(id as usize)?));
@@ -137,7 +157,7 @@ impl Reading<'_> {
                 self.found.symbols.insert(id, table);
             }
         }
-        for &id in &self.terms.sites {
+        for &id in &self.unknowns.applications {
             let Head::Symbol(symbol) = program[id].head else {
                 continue;
             };
@@ -152,10 +172,7 @@ impl Reading<'_> {
                 });
                 self.found.symbols.insert(symbol, table.unwrap_or_default());
             }
-            if self.found.symbols[&symbol].otherwise.is_none()
-                && claimed[id.0 as usize]
-                && program[id].closed()
-            {
+            if self.found.symbols[&symbol].otherwise.is_none() && is_needed(id) {
                 let entry = self.entry(id);
                 self.found
                     .symbols
@@ -183,15 +200,19 @@ impl Reading<'_> {
             .evaluate(self.terms.get(id).ok()?, &self.program[id].sort)
     }
 
-    /// What Z3 makes of division by zero and the like. Its models often leave that out, and then its evaluator makes
-    /// something up; so the choices count only if Z3 itself finds the claims true under them.
-    fn unspecified(&mut self, claimed: &[bool], claims: &[TermId]) -> Result<()> {
+    /// Reads what Z3 makes of division by zero and the like. Its models often leave that out, and then its evaluator makes
+    /// something up; so the choices count only if Z3 itself finds the formulas true under them.
+    fn unspecified(
+        &mut self,
+        is_needed: &dyn Fn(TermId) -> bool,
+        formulas: &[TermId],
+    ) -> Result<()> {
         let program = self.program;
         for &id in self
-            .terms
-            .sites
+            .unknowns
+            .applications
             .iter()
-            .filter(|id| claimed[id.0 as usize] && program[**id].closed())
+            .filter(|&&id| is_needed(id))
         {
             let operands = &program[id].operands;
             let sorts = || {
@@ -229,7 +250,7 @@ impl Reading<'_> {
             }
         }
         if !self.found.unspecified.is_empty()
-            && !claims
+            && !formulas
                 .iter()
                 .all(|&id| self.value(id) == Some(Value::Bool(true)))
         {

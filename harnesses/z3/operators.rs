@@ -1,16 +1,11 @@
-//! Each operator of the table, in Z3's API.
+//! Maps each of Squall's operators to Z3's API.
 
 use super::api::{Ast, Context, Error, Result, Sort};
 use crate::smt::Op;
 
-/// `sort` is that of the result.
-pub fn apply<'a>(
-    z: &Context<'a>,
-    op: Op,
-    [i, j]: [u32; 2],
-    all: &[Ast],
-    sort: Sort,
-) -> Result<Ast> {
+/// `all` are the operands, and `sort` is that of the result.
+pub fn apply<'a>(z: &Context<'a>, op: Op, indices: &[u32], all: &[Ast], sort: Sort) -> Result<Ast> {
+    let [i, j] = std::array::from_fn(|position| indices.get(position).copied().unwrap_or(0));
     let [a, b, c, d] =
         std::array::from_fn(|position| all.get(position).copied().unwrap_or(Ast::NULL));
     type Binary<'a> = fn(&Context<'a>, Ast, Ast) -> Result<Ast>;
@@ -62,10 +57,8 @@ pub fn apply<'a>(
         }),
         Op::Power => z.Z3_mk_power(a, b),
         Op::Divisible => {
-            let [zero, by] = [
-                z.numeral(0, z.Z3_get_sort(a)?)?,
-                z.numeral(i, z.Z3_get_sort(a)?)?,
-            ];
+            let zero = z.numeral(0, z.Z3_get_sort(a)?)?;
+            let by = z.numeral(i, z.Z3_get_sort(a)?)?;
             // Old releases have the function, but it always fails.
             z.Z3_mk_divides(by, a)
                 .or_else(|_| z.Z3_mk_eq(z.Z3_mk_mod(a, by)?, zero))

@@ -3,35 +3,55 @@
 use super::api::{Context, Error, text};
 use crate::base::{Domain, OptionSpec, Profile, Tier};
 use crate::harnesses::data::{entries, fits, section};
+use crate::smt::Settings;
+use std::collections::BTreeSet;
 
 pub const TIERS: &str = include_str!("options.txt");
+
+/// An option as `options.txt` lists it.
+struct Listed {
+    name: &'static str,
+    values: &'static str,
+    tier: Tier,
+}
+
+impl Listed {
+    /// A value with a star says that the line holds only for releases in which that value is the default.
+    fn fits_default(&self, default: &str) -> bool {
+        let mut starred = self
+            .values
+            .split(' ')
+            .filter_map(|word| word.strip_suffix('*'));
+        starred.all(|word| word == default)
+    }
+}
 
 /// The API lists no module's parameters, but the complaint about an unknown one does.
 pub fn list(z: &Context) -> Vec<OptionSpec> {
     let never: Vec<_> = entries(TIERS, "never").collect();
-    let tier = |name, tier| entries(TIERS, name).map(move |(name, values)| (name, values, tier));
-    let listed: Vec<_> = tier("regular", Tier::Regular)
-        .chain(tier("experimental", Tier::Experimental))
-        .collect();
+    let section = |heading, tier| {
+        entries(TIERS, heading).map(move |(name, values)| Listed { name, values, tier })
+    };
+    let listed = Vec::from_iter(
+        section("regular", Tier::Regular).chain(section("experimental", Tier::Experimental)),
+    );
     let mut options = Vec::new();
     for (module, _) in entries(TIERS, "modules") {
-        let (Ok(complaint) | Err(Error::Z3(complaint))) =
+        let (Ok(complaint) | Err(Error::Solver(complaint))) =
             z.Z3_eval_smtlib2_string(&text(&format!("(set-option :{module}.? 1)")))
         else {
             continue;
         };
-        for (name, kind, default) in complaint.lines().filter_map(described) {
+        for (name, kind, default) in complaint.lines().filter_map(split_description) {
             let name = format!("{module}.{name}");
             if never.iter().any(|(pattern, _)| fits(pattern, &name)) {
                 continue;
             }
-            let holds = |values: &str| {
-                values
-                    .split(' ')
-                    .all(|word| word.strip_suffix('*').is_none_or(|word| word == default))
-            };
-            let line = listed.iter().find(|line| line.0 == name && holds(line.1));
-            let (values, tier) = line.map_or(("", Tier::Experimental), |line| (line.1, line.2));
+            let line = listed
+                .iter()
+                .find(|line| line.name == name && line.fits_default(default));
+            let values = line.map_or("", |line| line.values);
+            let tier = line.map_or(Tier::Experimental, |line| line.tier);
             if let Some(domain) = domain(kind, default, values) {
                 options.push(OptionSpec {
                     name,
@@ -45,26 +65,33 @@ pub fn list(z: &Context) -> Vec<OptionSpec> {
     options
 }
 
-/// Sets of options that put another engine to work, as far as the library has them.
-pub fn strategies(profile: &Profile) -> Vec<&'static str> {
-    let known = |setting: &str| {
-        setting
-            .split_once('=')
-            .is_some_and(|(name, _)| profile.option(name).is_some())
+/// The sets of options that put another engine to work, as far as the library has them.
+pub fn strategies(profile: &Profile) -> Vec<Settings> {
+    let is_known = |strategy: &Settings| {
+        strategy
+            .iter()
+            .all(|(name, _)| profile.option(name).is_some())
     };
-    section(TIERS, "strategies")
-        .filter(|line| line.split(' ').all(known))
+    let lines = BTreeSet::from_iter(section(TIERS, "strategies"));
+    lines.into_iter().map(settings).filter(is_known).collect()
+}
+
+/// Reads `name=value name=value`.
+pub fn settings(line: &str) -> Settings {
+    let pairs = line.split(' ').filter_map(|pair| pair.split_once('='));
+    pairs
+        .map(|(name, value)| (name.into(), value.into()))
         .collect()
 }
 
 /// Splits `  name (type) (default: value)`.
-fn described(line: &str) -> Option<(&str, &str, &str)> {
+fn split_description(line: &str) -> Option<(&str, &str, &str)> {
     let (name, rest) = line.strip_prefix("  ")?.split_once(" (")?;
     let (kind, default) = rest.split_once(") (default: ")?;
     Some((name, kind, default.split_once(')')?.0))
 }
 
-/// A number with no stated range stays near its default, and off 0, which many cannot bear.
+/// A number with no stated range stays near its default, and above 0, on which many parameters fail.
 fn domain(kind: &str, default: &str, values: &str) -> Option<Domain> {
     Some(match (kind, values.split_once("..")) {
         ("bool", _) => Domain::Bool,

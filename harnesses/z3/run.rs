@@ -1,274 +1,243 @@
-//! Runs a program's calls in turn.
+//! Sets Z3 up for a test, and maps each call of a program to Z3's API.
 
-use super::api::{Api, Ast, Context, Model, Result, text};
-use super::errors::{failed, unbuilt};
+use super::api::{Api, Ast, Context, Error, Model, Result, text};
+use super::inspect;
 use super::solver::Solver;
-use super::terms::Terms;
+use super::terms::{self, Unknowns};
 use super::values::Members;
-use super::{inspect, repro};
-use crate::base::{Answer, Limits, Profile};
-use crate::smt::{Call, Engine, Event, Program, Reply, Scopes, TermId, group};
+use crate::base::{Answer, Limits};
+use crate::harnesses::smt_driver::{self, CheckResult, SmtBackend, Test};
+use crate::smt::{Call, Engine, TermId};
 use rustc_hash::FxHashMap;
 
-/// A campaign's `rlimit` for one check.
-pub const BUDGET: u32 = 25_000;
+/// The `rlimit` of one check, for each unit of `Limits::work`.
+const RLIMIT_PER_WORK: u32 = 25_000;
 
-pub struct Run<'a> {
+/// Z3's own calls are methods of this type, in `checks.rs` and `rewrites.rs`.
+pub type Run<'a> = smt_driver::Run<'a, Backend<'a>>;
+
+pub struct Backend<'a> {
     pub z: Context<'a>,
-    pub program: &'a Program,
-    pub profile: &'a Profile,
-    pub terms: Terms,
+    test: Test<'a>,
     pub solver: Solver,
-    pub scopes: Scopes,
-    /// The index of the call being made.
-    pub call: usize,
-    /// The last check's model, while nothing has changed.
+    pub unknowns: Unknowns,
+    /// The last model, and the members that it names. Use it only while `Run::has_model`.
     pub model: Option<(Model, Members)>,
-    /// Z3's number for each objective, by call.
+    /// Z3's number for each objective, by the index of its call.
     pub objectives: FxHashMap<usize, u32>,
-    pub budget: Option<u32>,
-    /// The context's work when it was last looked up.
-    pub work: u32,
-    pub limits_hit: u32,
+    pub rlimit: Option<u32>,
+    /// The context's `rlimit count` when it was last looked up.
+    pub rlimit_count: u32,
 }
 
-/// The `rlimit` for one check.
-pub fn budget(limits: &Limits) -> Option<u32> {
+/// The `rlimit` of one check.
+pub fn rlimit(limits: &Limits) -> Option<u32> {
+    let divisor = if limits.brief { 4 } else { 1 };
     limits
         .work
-        .map(|work| work.saturating_mul(BUDGET) / if limits.brief { 4 } else { 1 })
+        .map(|work| work.saturating_mul(RLIMIT_PER_WORK) / divisor)
 }
 
-pub fn run<'a>(api: &'a Api<'a>, program: &'a Program, profile: &'a Profile, limits: &Limits) {
-    let budget = budget(limits);
-    if let Err(error) = api.start_afresh() {
-        return api.event(&Event {
-            call: 0,
-            reply: unbuilt(program, error),
-        });
-    }
-    if let [Call::Inspect { name, choices, .. }] = &program.calls[..]
-        && profile.has(group::STANDALONE, name)
+pub fn run<'a>(api: &'a Api<'a>, test: &Test<'a>) -> Result<()> {
+    api.start_afresh()?;
+    configure(api, test, 0)?;
+    if let [Call::Inspect { name, choices, .. }] = &test.program.calls[..]
+        && test.profile.is_standalone(name)
     {
-        // It makes its own context, and a second one would double its cost.
-        let _ =
-            configure(api, program, budget, 0).and_then(|()| inspect::alone(api, name, choices));
-        return;
+        // It makes its own context, and a second one would double its cost. An error only ends it.
+        let _ = inspect::alone(api, name, choices);
+        return Ok(());
     }
-    let mut run = match Run::start(api, program, profile, budget) {
-        Ok(run) => run,
-        Err(error) => {
-            return api.event(&Event {
-                call: 0,
-                reply: unbuilt(program, error),
-            });
-        }
+    let (z, terms, unknowns) = terms::in_new_context(api, test.program, test.profile)?;
+    let backend = Backend {
+        solver: Solver::new(&z, &test.program.setup.engine, test.needs_cores())?,
+        z,
+        test: *test,
+        unknowns,
+        model: None,
+        objectives: FxHashMap::default(),
+        rlimit: rlimit(test.limits),
+        rlimit_count: 0,
     };
-    for (index, call) in program.calls.iter().enumerate() {
-        run.call = index;
-        repro::note_call(api, index);
-        if let Err(error) = run.make(call) {
-            repro::note_error(&run.z);
-            let reply = failed(program, call, error);
-            let goes_on = matches!(reply, Reply::Refused { fatal: false, .. });
-            run.reply(reply);
-            if !goes_on {
-                return;
-            }
-        }
-        run.scopes.step(index, call);
-        // Once a few checks have proved too hard for a campaign, the rest are seldom worth their time.
-        let most = match *limits {
-            Limits { brief: true, .. } => 4,
-            Limits {
-                ends_early: true, ..
-            } => 1,
-            Limits { work, .. } if work == Limits::CAMPAIGN.work => 2,
-            _ => u32::MAX,
-        };
-        if run.limits_hit >= most && index + 1 < program.calls.len() {
-            return api.event(&Event {
-                call: index + 1,
-                reply: Reply::Cancelled,
-            });
-        }
-    }
+    test.run(backend, terms);
+    Ok(())
 }
 
 /// Puts the global parameters back to what each test starts from.
-pub fn reset(api: &Api, budget: Option<u32>) -> Result<()> {
+pub fn reset(api: &Api, rlimit: Option<u32>) -> Result<()> {
     api.restore()?;
     api.set("warning", "false")?;
     api.set("ctrl_c", "false")?;
     // The optimizer of old releases sets it for good.
     api.will_set("smt.arith.solver")?;
-    budget.map_or(Ok(()), |budget| api.set("rlimit", &budget.to_string()))
+    rlimit.map_or(Ok(()), |rlimit| api.set("rlimit", &rlimit.to_string()))
 }
 
-/// Gives the global parameters the values that they have just before call number `call`.
-fn configure(api: &Api, program: &Program, budget: Option<u32>, call: usize) -> Result<()> {
-    reset(api, budget)?;
+/// Gives the global parameters the values that they have just before the call with this index.
+fn configure(api: &Api, test: &Test, call: usize) -> Result<()> {
+    let program = test.program;
+    reset(api, rlimit(test.limits))?;
     if program.setup.proofs {
         api.set("proof", "true")?;
     }
-    program
-        .setup
-        .options
-        .iter()
-        .try_for_each(|(name, value)| api.set(name, value))?;
-    program.calls[..call]
-        .iter()
-        .try_for_each(|call| match call {
-            Call::SetOption(name, value) => api.set(name, value),
-            _ => Ok(()),
-        })
-}
-
-fn fresh_solver(z: &Context, program: &Program) -> Result<Solver> {
-    let cores = |call: &Call| {
-        matches!(
-            call,
-            Call::Check { core: true, .. } | Call::Consequences { .. }
-        )
-    };
-    Solver::new(z, &program.setup.engine, program.calls.iter().any(cores))
-}
-
-impl<'a> Run<'a> {
-    fn start(
-        api: &'a Api<'a>,
-        program: &'a Program,
-        profile: &'a Profile,
-        budget: Option<u32>,
-    ) -> Result<Run<'a>> {
-        configure(api, program, budget, 0)?;
-        let (z, terms) = Terms::with_context(api, program, profile)?;
-        let solver = fresh_solver(&z, program).inspect_err(|_| repro::note_error(&z))?;
-        let (scopes, objectives) = Default::default();
-        Ok(Run {
-            z,
-            program,
-            profile,
-            terms,
-            solver,
-            scopes,
-            call: 0,
-            model: None,
-            objectives,
-            budget,
-            work: 0,
-            limits_hit: 0,
-        })
+    for (name, value) in &program.setup.options {
+        api.set(name, value)?;
     }
-
-    pub fn reply(&mut self, reply: Reply) {
-        self.limits_hit += u32::from(matches!(reply, Reply::Answer(Answer::Limit, _)));
-        self.z.api.event(&Event {
-            call: self.call,
-            reply,
-        });
-    }
-
-    /// The hard assertions in force.
-    pub fn active(&self) -> Vec<TermId> {
-        self.scopes.assertions(&self.program.calls).collect()
-    }
-
-    fn make(&mut self, call: &Call) -> Result<()> {
-        if !matches!(
-            call,
-            Call::GetValue(_)
-                | Call::Simplify { .. }
-                | Call::Substitute { .. }
-                | Call::Inspect { .. }
-        ) {
-            self.model = None;
+    for call in &program.calls[..call] {
+        if let Call::SetOption(name, value) = call {
+            api.set(name, value)?;
         }
-        let (z, solver) = (&self.z, self.solver);
+    }
+    Ok(())
+}
+
+impl SmtBackend for Backend<'_> {
+    type Term = Ast;
+
+    fn assert(&mut self, formula: Ast) -> Result<()> {
+        self.solver.assert(&self.z, formula)
+    }
+
+    /// A core names the assertion by a constant `t` and the index of its call.
+    fn assert_tracked(&mut self, formula: Ast, call: usize) -> Result<()> {
+        let z = &self.z;
+        let name = z.constant(&format!("t{call}"), z.Z3_mk_bool_sort()?)?;
+        self.solver.track(z, formula, name)
+    }
+
+    fn push(&mut self) -> Result<()> {
+        self.solver.push(&self.z)
+    }
+
+    fn pop(&mut self, scopes: u32) -> Result<()> {
+        self.solver.pop(&self.z, scopes)
+    }
+
+    fn reset(&mut self) -> Result<()> {
+        match &self.test.program.setup.engine {
+            // An optimizer has no reset, and a solver's would drop its simplifiers.
+            engine @ (Engine::Optimize | Engine::Simplifiers(_)) => {
+                self.solver = Solver::new(&self.z, engine, self.test.needs_cores())?;
+                Ok(())
+            }
+            _ => self.z.Z3_solver_reset(self.solver.plain()?),
+        }
+    }
+
+    /// Z3's own `set-option` does the same: it sets the global parameter, and has the solver read them all again.
+    fn set_option(&mut self, name: &str, value: &str) -> Result<()> {
+        self.z.api.set(name, value)?;
+        self.solver.set(&self.z, self.z.Z3_mk_params()?)
+    }
+
+    fn check(&mut self, assumptions: &[Ast]) -> Result<CheckResult> {
+        let satisfiable = self.solver.check(&self.z, assumptions);
+        self.result(self.solver, satisfiable)
+    }
+
+    fn work(&mut self) -> Result<f64> {
+        Ok(f64::from(self.rlimit_count) / f64::from(RLIMIT_PER_WORK))
+    }
+
+    fn report_model(run: &mut smt_driver::Run<Self>, assumptions: &[TermId]) -> Result<()> {
+        let model = run.backend.solver.model(&run.backend.z)?;
+        run.reply_with_model(model, assumptions)
+    }
+
+    fn report_values(run: &mut smt_driver::Run<Self>, terms: &[TermId]) -> Result<()> {
+        run.values(terms)
+    }
+
+    fn report_core(run: &mut smt_driver::Run<Self>, assumptions: &[TermId]) -> Result<()> {
+        run.core(assumptions)
+    }
+
+    fn after_check(run: &mut smt_driver::Run<Self>, answer: Answer) -> Result<()> {
+        match (answer, run.backend.solver) {
+            (Answer::Sat, _) => run.definitions().and_then(|()| run.optima()),
+            (Answer::Unsat, Solver::Plain(solver)) if run.test.program.setup.proofs => {
+                // Not every engine gives a proof.
+                let _ = run.backend.z.Z3_solver_get_proof(solver);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn other_call(run: &mut smt_driver::Run<Self>, call: &Call) -> Result<()> {
         match call {
-            Call::Assert {
-                term,
-                tracked: false,
-            } => solver.assert(z, self.terms.get(*term)?),
-            Call::Assert {
-                term,
-                tracked: true,
-            } => solver.track(
-                z,
-                self.terms.get(*term)?,
-                z.constant(&format!("t{}", self.call), z.Z3_mk_bool_sort()?)?,
-            ),
-            Call::Push => solver.push(z),
-            Call::Pop(scopes) => solver.pop(z, *scopes),
-            Call::Reset => match self.program.setup.engine {
-                // An optimizer has no reset, and a solver's would drop its simplifiers.
-                Engine::Optimize | Engine::Simplifiers(_) => {
-                    fresh_solver(z, self.program).map(|new| self.solver = new)
-                }
-                _ => z.Z3_solver_reset(solver.plain()?),
-            },
-            // As Z3's own `set-option` does it.
-            Call::SetOption(name, value) => z
-                .api
-                .set(name, value)
-                .and_then(|()| solver.set(z, z.Z3_mk_params()?)),
-            Call::Translate => self.translate(),
-            Call::Objective { term, maximize } => {
-                let add = if *maximize {
-                    Context::Z3_optimize_maximize
-                } else {
-                    Context::Z3_optimize_minimize
-                };
-                self.objectives.insert(
-                    self.call,
-                    add(z, solver.optimizer()?, self.terms.get(*term)?)?,
-                );
-                Ok(())
-            }
-            Call::Soft { term, weight } => {
-                let (term, weight) = (self.terms.get(*term)?, text(&weight.to_string()));
-                let number = z.Z3_optimize_assert_soft(
-                    solver.optimizer()?,
-                    term,
-                    &weight,
-                    z.symbol("soft")?,
-                )?;
-                self.objectives.insert(self.call, number);
-                Ok(())
-            }
-            Call::Check { assumptions, core } => self.check(assumptions, *core),
-            Call::CheckUsing(tactic) => self.check_using(tactic),
-            Call::Apply(tactic) => self.apply(tactic),
+            Call::Translate => run.translate(),
+            Call::Objective { term, maximize } => run.add_objective(*term, *maximize),
+            Call::Soft { term, weight } => run.assert_soft(*term, *weight),
+            Call::CheckUsing(tactic) => run.check_using(tactic),
+            Call::Apply(tactic) => run.apply(tactic),
             Call::Consequences {
                 assumptions,
                 variables,
-            } => self.consequences(assumptions, variables),
-            Call::Cubes(most) => self.cubes(*most),
-            Call::GetValue(terms) => self.values(terms),
-            Call::Simplify { term, flipped } => self.simplify(*term, flipped),
-            Call::Substitute { term, constant, by } => self.substitute(*term, *constant, *by),
+            } => run.consequences(assumptions, variables),
+            Call::Cubes(count) => run.cubes(*count),
+            Call::Simplify { term, flipped } => run.simplify(*term, flipped),
+            Call::Substitute { term, constant, by } => run.substitute(*term, *constant, *by),
             Call::Inspect {
                 name,
                 choices,
                 terms,
             } => {
                 // An error only ends an inspection.
-                let _ = inspect::run(self, name, choices, terms);
-                configure(z.api, self.program, self.budget, self.call)
+                let _ = inspect::run(run, name, choices, terms);
+                configure(run.backend.z.api, &run.test, run.call)
             }
+            _ => Err(Error::Missing("this call")),
         }
     }
+}
 
-    /// The old context goes at once, so that anything which still points into it shows.
+impl smt_driver::Run<'_, Backend<'_>> {
+    /// The last check's model, if nothing has changed since.
+    pub fn model(&self) -> Option<Model> {
+        let (model, _) = self.backend.model.as_ref()?;
+        self.has_model.then_some(*model)
+    }
+
+    /// The old context is deleted at once, so that anything which still points into it shows.
     fn translate(&mut self) -> Result<()> {
-        let new = self.z.api.context()?;
-        self.terms.translate(&self.z, &new)?;
-        self.solver = self.solver.translate(&self.z, &new)?;
-        (self.z, self.work) = (new, 0);
+        let backend = &mut self.backend;
+        let new = backend.z.api.context()?;
+        terms::translate(&mut self.terms, &backend.z, &new)?;
+        backend.solver = backend.solver.translate(&backend.z, &new)?;
+        backend.z = new;
+        backend.rlimit_count = 0;
         Ok(())
     }
 
-    pub fn asts(&self, ids: &[TermId]) -> Result<Vec<Ast>> {
-        ids.iter().map(|&id| self.terms.get(id)).collect()
+    fn add_objective(&mut self, term: TermId, maximize: bool) -> Result<()> {
+        let add = if maximize {
+            Context::Z3_optimize_maximize
+        } else {
+            Context::Z3_optimize_minimize
+        };
+        let backend = &mut self.backend;
+        let number = add(
+            &backend.z,
+            backend.solver.optimizer()?,
+            self.terms.get(term)?,
+        )?;
+        backend.objectives.insert(self.call, number);
+        Ok(())
+    }
+
+    fn assert_soft(&mut self, term: TermId, weight: u32) -> Result<()> {
+        let Backend {
+            z,
+            solver,
+            objectives,
+            ..
+        } = &mut self.backend;
+        let formula = self.terms.get(term)?;
+        let weight = text(&weight.to_string());
+        let number =
+            z.Z3_optimize_assert_soft(solver.optimizer()?, formula, &weight, z.symbol("soft")?)?;
+        objectives.insert(self.call, number);
+        Ok(())
     }
 }

@@ -1,7 +1,8 @@
-//! One face for Z3's two kinds of solver object.
+//! Gives Z3's two kinds of solver object, `Z3_solver` and `Z3_optimize`, one interface.
 
 use super::api::{self, Ast, Context, Error, Model, Result, Statistics, Vector};
-use super::{repro, tactics};
+use super::tactics;
+use crate::harnesses::ffi::Subject;
 use crate::smt::Engine;
 
 #[derive(Clone, Copy)]
@@ -10,7 +11,7 @@ pub enum Solver {
     Optimize(api::Optimize),
 }
 
-/// A method that both kinds have.
+/// Declares methods that both kinds have, each with its function for a solver and for an optimizer.
 macro_rules! either {
     ($($name:ident($($argument:ident: $type:ty),*) -> $result:ty = $plain:ident | $optimize:ident;)*) => {$(
         pub fn $name(self, z: &Context, $($argument: $type),*) -> Result<$result> {
@@ -79,14 +80,14 @@ impl Solver {
         }
     }
 
-    /// `None` for unknown.
+    /// Whether the assertions are satisfiable, or `None` for `unknown`.
     pub fn check(self, z: &Context, assumptions: &[Ast]) -> Result<Option<bool>> {
         let answer = match self {
             Solver::Plain(solver) if assumptions.is_empty() => z.Z3_solver_check(solver),
             Solver::Plain(solver) => z.Z3_solver_check_assumptions(solver, assumptions),
             Solver::Optimize(solver) => z.Z3_optimize_check(solver, assumptions),
         };
-        Ok(answered(z, answer?))
+        Ok(satisfiable(z, answer?))
     }
 
     pub fn translate(self, from: &Context, to: &Context) -> Result<Solver> {
@@ -99,7 +100,7 @@ impl Solver {
     }
 
     /// All the work that the context has done, in the units of `rlimit`.
-    pub fn work(self, z: &Context) -> Result<u32> {
+    pub fn rlimit_count(self, z: &Context) -> Result<u32> {
         let statistics = self.statistics(z)?;
         for index in (0..z.Z3_stats_size(statistics)?).rev() {
             if z.Z3_stats_get_key(statistics, index)? == "rlimit count" {
@@ -112,8 +113,8 @@ impl Solver {
     }
 }
 
-/// Reads the `Z3_lbool` that the last call returned.
-pub fn answered(z: &Context, answer: i32) -> Option<bool> {
-    repro::note_answer(z, answer);
+/// Reads the `Z3_lbool` that the last call returned, and records it as an answer.
+pub fn satisfiable(z: &Context, answer: i32) -> Option<bool> {
+    z.api.session.observe(Subject::Answer);
     (answer != 0).then_some(answer > 0)
 }

@@ -4,19 +4,20 @@ use super::api::{self, Context, Error, Params, Result, Simplifier, text};
 use crate::harnesses::data::entries;
 use crate::smt::{Settings, Tactic};
 
-const CARE: &str = include_str!("tactics.txt");
+const RULES: &str = include_str!("tactics.txt");
 
 /// Whether a tactic, probe or simplifier may be fuzzed.
 pub fn allowed(name: &str) -> bool {
-    entries(CARE, "never").all(|(never, _)| never != name)
+    entries(RULES, "never").all(|(never, _)| never != name)
 }
 
+/// Whether the tactic runs only behind a probe.
 pub fn is_guarded(name: &str) -> bool {
-    entries(CARE, "guards").any(|(guarded, _)| guarded == name)
+    entries(RULES, "guards").any(|(guarded, _)| guarded == name)
 }
 
 pub fn experimental() -> impl Iterator<Item = &'static str> {
-    entries(CARE, "experimental").map(|(name, _)| name)
+    entries(RULES, "experimental").map(|(name, _)| name)
 }
 
 pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
@@ -31,10 +32,10 @@ pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
         Tactic::Named(name) => named(z, name),
         Tactic::Then(parts) => joined(parts, &|first, second| z.Z3_tactic_and_then(first, second)),
         Tactic::OrElse(parts) => joined(parts, &|first, second| z.Z3_tactic_or_else(first, second)),
-        Tactic::Repeat(inner, most) => z.Z3_tactic_repeat(tactic(z, inner)?, *most),
+        Tactic::Repeat(inner, times) => z.Z3_tactic_repeat(tactic(z, inner)?, *times),
         Tactic::With(inner, settings) => {
             let inner = tactic(z, inner)?;
-            z.Z3_tactic_using_params(inner, understood(z, inner, settings)?)
+            z.Z3_tactic_using_params(inner, known_settings(z, inner, settings)?)
         }
         Tactic::Cond(probe, number, branches) => {
             let exceeds = z.Z3_probe_gt(
@@ -46,11 +47,12 @@ pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
     }
 }
 
+/// The tactic of this name, behind its guards.
 pub fn named(z: &Context, name: &str) -> Result<api::Tactic> {
     let tactic = z.Z3_mk_tactic(&text(name))?;
-    let guards = entries(CARE, "guards")
-        .filter(|guard| guard.0 == name)
-        .flat_map(|guard| guard.1.split(' '));
+    let guards = entries(RULES, "guards")
+        .filter(|(guarded, _)| *guarded == name)
+        .flat_map(|(_, probes)| probes.split(' '));
     match guards
         .map(|probe| z.Z3_mk_probe(&text(probe)))
         .reduce(|a, b| z.Z3_probe_or(a?, b?))
@@ -61,8 +63,9 @@ pub fn named(z: &Context, name: &str) -> Result<api::Tactic> {
 }
 
 /// Those of the settings that the tactic has; any other would be an error. Tactics know them without their module.
-fn understood(z: &Context, tactic: api::Tactic, settings: &Settings) -> Result<Params> {
-    let (params, known) = (z.Z3_mk_params()?, z.Z3_tactic_get_param_descrs(tactic)?);
+fn known_settings(z: &Context, tactic: api::Tactic, settings: &Settings) -> Result<Params> {
+    let params = z.Z3_mk_params()?;
+    let known = z.Z3_tactic_get_param_descrs(tactic)?;
     for (name, value) in settings {
         for name in [
             Some(name.as_str()),

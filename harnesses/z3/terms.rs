@@ -1,154 +1,159 @@
 //! Makes the terms that a program's calls need: through the API, or through Z3's parser.
 
 use super::api::{Api, App, Ast, Context, Error, Result, text};
-use super::{builder, repro};
+use super::builder::Builder;
 use crate::base::Profile;
+use crate::harnesses::smt_driver;
 use crate::smt::print::ById;
-use crate::smt::{Call, Head, Op, Program, Role, Sort, SymbolId, TermId, feature, group};
+use crate::smt::{Call, Feature, Head, Op, Program, Role, Sort, SymbolId, TermId};
+use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-/// The parser gets each site as a term of its own, so their number is limited.
-const MOST_PARSED_SITES: usize = 64;
+/// The parser gets each of `Unknowns::applications` as a term of its own, so their number is limited.
+const MAX_PARSED_APPLICATIONS: usize = 64;
 
-pub struct Terms {
-    asts: Vec<Option<Ast>>,
+/// It has the terms of all calls and of `Unknowns`, and the operands of those.
+pub type Terms = smt_driver::Terms<Ast>;
+
+/// The terms whose values a model decides.
+#[derive(Clone, Default)]
+pub struct Unknowns {
     /// The free constants in use, with a term for each.
-    pub constants: Vec<(SymbolId, TermId)>,
-    /// Applications of free functions, and of those that the standard leaves partly open.
-    pub sites: Vec<TermId>,
+    pub constants: BTreeMap<SymbolId, TermId>,
+    /// The applications of free functions, and of those that the standard leaves partly open, in ascending order.
+    pub applications: Vec<TermId>,
 }
 
-impl Terms {
-    /// The terms in a new context. What the API cannot say goes through the parser, in a context that is not yet
-    /// littered with half of the definitions.
-    pub fn with_context<'a>(
-        api: &'a Api<'a>,
-        program: &Program,
-        profile: &Profile,
-    ) -> Result<(Context<'a>, Terms)> {
-        let attempt = |through_text| {
-            let z = api.context()?;
-            let terms = Terms::new(&z, program, profile, through_text)
-                .inspect_err(|_| repro::note_error(&z))?;
-            Ok((z, terms))
-        };
-        match attempt(program.setup.through_text) {
-            Err(Error::Missing(_)) if !program.setup.through_text => attempt(true),
-            done => done,
-        }
-    }
-
-    pub fn new(
-        z: &Context,
-        program: &Program,
-        profile: &Profile,
-        through_text: bool,
-    ) -> Result<Terms> {
-        let used = program.used();
-        let used: Vec<TermId> = program
-            .term_ids()
-            .filter(|id| used[id.0 as usize])
-            .collect();
-        let mut terms = Terms {
-            asts: vec![None; program.terms.len()],
-            constants: Vec::new(),
-            sites: Vec::new(),
-        };
-        for &id in &used {
+impl Unknowns {
+    /// `terms` are in ascending order.
+    fn among(program: &Program, terms: &[TermId]) -> Unknowns {
+        let mut unknowns = Unknowns::default();
+        for &id in terms {
             match program[id].head {
                 Head::Symbol(symbol) if program[symbol].role != Role::Free => {}
                 Head::Symbol(symbol) if program[id].operands.is_empty() => {
-                    terms.constants.push((symbol, id))
+                    unknowns.constants.entry(symbol).or_insert(id);
                 }
-                Head::Symbol(_) | Head::Selector(..) => terms.sites.push(id),
-                Head::Op(op, _) if is_partial(op) => terms.sites.push(id),
+                Head::Symbol(_) | Head::Selector(..) => unknowns.applications.push(id),
+                Head::Op(op, _) if is_partial(op) => unknowns.applications.push(id),
                 _ => {}
             }
         }
-        terms.constants.sort_unstable();
-        terms.constants.dedup_by_key(|constant| constant.0);
-        let opaque = used
+        unknowns
+    }
+
+    /// Those that `roots` need.
+    pub fn needed_by(
+        &self,
+        program: &Program,
+        roots: impl IntoIterator<Item = TermId>,
+    ) -> Unknowns {
+        let mut needed = Unknowns::among(program, &program.needed(roots));
+        for (symbol, term) in &mut needed.constants {
+            *term = self.constants[symbol];
+        }
+        needed
+            .applications
+            .retain(|id| self.applications.binary_search(id).is_ok());
+        needed
+    }
+}
+
+/// Makes a context with the program's terms. What the API cannot say goes through the parser, in a second context that
+/// does not hold half of the definitions already.
+pub fn in_new_context<'a>(
+    api: &'a Api<'a>,
+    program: &Program,
+    profile: &Profile,
+) -> Result<(Context<'a>, Terms, Unknowns)> {
+    let attempt = |through_text| {
+        let z = api.context()?;
+        let (terms, unknowns) = make(&z, program, profile, through_text)?;
+        Ok((z, terms, unknowns))
+    };
+    match attempt(program.setup.through_text) {
+        Err(Error::Missing(_)) if !program.setup.through_text => attempt(true),
+        done => done,
+    }
+}
+
+pub fn make(
+    z: &Context,
+    program: &Program,
+    profile: &Profile,
+    through_text: bool,
+) -> Result<(Terms, Unknowns)> {
+    let used = program.needed(program.calls.iter().flat_map(Call::terms));
+    let mut unknowns = Unknowns::among(program, &used);
+    let terms = if through_text
+        || used
             .iter()
-            .any(|&id| matches!(program[id].head, Head::Opaque(_)));
-        if through_text || opaque {
-            terms.parse(z, program, profile)?;
-        } else {
-            builder::build(z, program, &used, &mut terms.asts)?;
-        }
-        Ok(terms)
-    }
+            .any(|&id| matches!(program[id].head, Head::Opaque(_)))
+    {
+        unknowns.applications.retain(|&id| program[id].closed());
+        unknowns.applications.truncate(MAX_PARSED_APPLICATIONS);
+        parse(z, program, profile, &unknowns)?
+    } else {
+        let instances = Cell::new(0);
+        Terms::build(&Builder { z, instances }, program)?
+    };
+    Ok((terms, unknowns))
+}
 
-    /// Any term of a call, any constant, and any site and its operands.
-    pub fn get(&self, id: TermId) -> Result<Ast> {
-        self.asts[id.0 as usize].ok_or(Error::Missing("a term that no call needs"))
+/// Moves all terms to another context.
+pub fn translate(terms: &mut Terms, from: &Context, to: &Context) -> Result<()> {
+    let old = from.vector(&Vec::from_iter(terms.0.iter().flatten().copied()))?;
+    let new = from.hand(from.api.Z3_ast_vector_translate(from.raw, old, to.raw), to)?;
+    for (term, new) in terms.0.iter_mut().flatten().zip(to.items(new)?) {
+        *term = new;
     }
+    Ok(())
+}
 
-    pub fn translate(&mut self, from: &Context, to: &Context) -> Result<()> {
-        let old: Vec<Ast> = self.asts.iter().flatten().copied().collect();
-        let new = from
-            .api
-            .Z3_ast_vector_translate(from.raw, from.vector(&old)?, to.raw);
-        let new = to.items(from.hand(new, to)?)?;
-        self.asts
-            .iter_mut()
-            .flatten()
-            .zip(new)
-            .for_each(|(ast, new)| *ast = new);
-        Ok(())
+/// Parses one script that asserts each term, so that everything is declared once.
+fn parse(z: &Context, program: &Program, profile: &Profile, unknowns: &Unknowns) -> Result<Terms> {
+    let with_operands = |&id: &TermId| program[id].operands.iter().copied().chain([id]);
+    let mut roots: Vec<TermId> = program.calls.iter().flat_map(Call::terms).collect();
+    roots.extend(unknowns.constants.values());
+    roots.extend(unknowns.applications.iter().flat_map(with_operands));
+    roots.sort_unstable();
+    roots.dedup();
+    let printer = ById { program, old: true };
+    let mut script = printer.declarations();
+    for &id in &roots {
+        let _ = match program[id].sort {
+            Sort::Bool => writeln!(script, "(assert {})", printer.term(id)),
+            _ => writeln!(script, "(assert (let ((t {})) (= t t)))", printer.term(id)),
+        };
     }
-
-    /// Parses one script that asserts each term, so that everything is declared once.
-    fn parse(&mut self, z: &Context, program: &Program, profile: &Profile) -> Result<()> {
-        self.sites.retain(|&id| program[id].closed());
-        self.sites.truncate(MOST_PARSED_SITES);
-        let mut roots: Vec<TermId> = program.calls.iter().flat_map(Call::terms).collect();
-        roots.extend(self.constants.iter().map(|constant| constant.1));
-        roots.extend(
-            self.sites
-                .iter()
-                .flat_map(|&id| program[id].operands.iter().copied().chain([id])),
-        );
-        roots.sort_unstable();
-        roots.dedup();
-        let printer = ById { program, old: true };
-        let mut script = printer.declarations();
-        for &id in &roots {
-            let _ = match program[id].sort {
-                Sort::Bool => writeln!(script, "(assert {})", printer.term(id)),
-                _ => writeln!(script, "(assert (let ((t {})) (= t t)))", printer.term(id)),
-            };
-        }
-        let parsed = z.items(z.Z3_parse_smtlib2_string(
-            &text(&escaped(script, profile)),
-            &[],
-            &[],
-            &[],
-            &[],
-        )?)?;
-        if parsed.len() != roots.len() {
-            return Err(Error::Z3("the parser lost or added an assertion".into()));
-        }
-        for (id, ast) in roots.into_iter().zip(parsed) {
-            let ast = if program[id].sort == Sort::Bool {
-                ast
-            } else {
-                z.Z3_get_app_arg(App(ast), 0)?
-            };
-            self.asts[id.0 as usize] = Some(ast);
-        }
-        Ok(())
+    let script = text(&escaped(script, profile));
+    let assertions = z.items(z.Z3_parse_smtlib2_string(&script, &[], &[], &[], &[])?)?;
+    if assertions.len() != roots.len() {
+        return Err(Error::Solver(
+            "the parser lost or added an assertion".into(),
+        ));
     }
+    let mut terms = vec![None; program.terms.len()];
+    for (id, assertion) in roots.into_iter().zip(assertions) {
+        terms[id.0 as usize] = Some(match program[id].sort {
+            Sort::Bool => assertion,
+            _ => z.Z3_get_app_arg(App(assertion), 0)?,
+        });
+    }
+    Ok(smt_driver::Terms(terms))
 }
 
 /// Text from `ById`, with the string escapes that this release reads.
 pub fn escaped(script: String, profile: &Profile) -> String {
-    if profile.has(group::FEATURE, feature::UNICODE) {
+    if profile.supports(Feature::Unicode) {
         script
     } else {
         ById::with_byte_escapes(&script)
     }
 }
 
+/// Whether the standard leaves the operator's value open on some operands.
 fn is_partial(op: Op) -> bool {
     use Op::*;
     matches!(

@@ -1,13 +1,12 @@
 use crate::base::{Answer, Domain, Evidence, Failure, Kind, Tier};
 use crate::harnesses::data::{entries, fits};
 use crate::harnesses::samples::{TINY, sample};
+use crate::harnesses::smt_driver::testing::operators_never_generated;
 use crate::harnesses::testing::{build_and_run, reproducer};
 use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;
-use crate::smt::{
-    Call, Engine, Interpretation, Op, Program, Reply, Smt, Sort, Tactic, Value, group,
-};
-use crate::testing::{LIMITS, old_z3, parse, run, z3};
+use crate::smt::{Call, Engine, Interpretation, Op, Program, Reply, Smt, Sort, Tactic, Value};
+use crate::testing::{LIMITS, old_z3, open, parse, run, z3};
 use crate::trial::{Solvers, Trial};
 
 fn program(text: &str) -> Program {
@@ -52,14 +51,14 @@ fn an_old_string_solver_that_names_its_limit_is_no_failure() {
 #[test]
 fn each_operator_in_a_profile_has_the_standard_value() {
     let (new, old) = (z3(), old_z3());
-    assert_eq!(new.target.profile.list(group::OP).count(), Op::ALL.len());
+    assert!(Op::ALL.iter().all(|&op| new.target.profile.supports(op)));
     let mut wrong = Vec::new();
     for (solvers, through_text) in [(&new, false), (&new, true), (&old, false), (&old, true)] {
         let (profile, mut trial) = (
             &solvers.target.profile,
             Trial::new(solvers.clone(), LIMITS, Mode::InProcess),
         );
-        for &op in Op::ALL.iter().filter(|op| profile.has(group::OP, op.key())) {
+        for &op in Op::ALL.iter().filter(|&&op| profile.supports(op)) {
             let mut program = Program::default();
             program.setup.through_text = through_text;
             let mut term = sample(&mut program, op, TINY).unwrap();
@@ -103,6 +102,47 @@ fn each_operator_in_a_profile_has_the_standard_value() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn each_operator_in_the_profile_is_generated() {
+    assert_eq!(operators_never_generated(&z3().target.profile), []);
+}
+
+#[test]
+fn a_function_with_another_signature_is_not_called() {
+    let library = concat!(env!("SQUALL_CACHE_DIR"), "/tools/z3-4.13.4/z3/lib/libz3.so");
+    let program = program("(assert true) (check-sat)\n; squall inspect equalities :choices #x00\n");
+    let outcome = Trial::new(
+        open::<Smt>(&format!("z3:{library}")),
+        LIMITS,
+        Mode::Isolated,
+    )
+    .run(&program)
+    .unwrap();
+    assert_eq!(
+        (outcome.end, outcome.verdict.failure),
+        (End::Finished, None)
+    );
+}
+
+#[test]
+fn a_model_of_a_long_incremental_file_holds_only_what_is_asked_about() {
+    let round = |n| {
+        format!(
+            "(push 1) (declare-const x{n} Int) (declare-const y{n} Int) (assert (> x{n} {n})) (check-sat) (get-value (y{n})) (pop 1)"
+        )
+    };
+    let outcome = run(&z3(), &program(&String::from_iter((0..100).map(round))));
+    assert_eq!(outcome.verdict.failure, None);
+    let sizes = outcome
+        .events
+        .iter()
+        .filter_map(|event| match &event.reply {
+            Reply::Model(model) => Some(model.symbols.len()),
+            _ => None,
+        });
+    assert_eq!(Vec::from_iter(sizes), [2; 100]);
 }
 
 #[test]
@@ -319,5 +359,12 @@ fn a_tactic_is_not_run_outside_its_fragment() {
         parse::<Smt>("(assert (= #b00 (bvor #b00 #b00)))(check-sat-using (then bv1-blast smt))");
     let verdict = run(&z3(), &program).verdict;
     assert_eq!((verdict.checks.len(), verdict.failure), (1, None));
-    assert!(!z3().target.profile.has(group::SIMPLIFIER, "bv1-blast"));
+    assert!(
+        !z3()
+            .target
+            .profile
+            .tactics
+            .simplifiers
+            .contains("bv1-blast")
+    );
 }

@@ -1,13 +1,14 @@
 //! Reads Z3's terms as values. Whatever is not plainly a value is `None`: a misread would be a false alarm.
 
-use super::api::{Ast, Context, Function, Model, Word};
+use super::api::{Ast, Context, Function, Model};
 use crate::smt::{Format, Program, Rounding, Sort, Table, Value};
 use num_bigint::BigUint;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-const MOST_NODES: u32 = 100_000;
-const MOST_DEPTH: u32 = 200;
+/// A value with more nodes, or nested more deeply, is not read.
+const MAX_NODES: u32 = 100_000;
+const MAX_DEPTH: u32 = 200;
 /// `Z3_VAR_AST`.
 const VARIABLE: u32 = 2;
 
@@ -15,10 +16,11 @@ const VARIABLE: u32 = 2;
 #[derive(Default)]
 pub struct Members {
     pub known: BTreeMap<Sort, Vec<Ast>>,
-    /// Whether a new one gets the next number.
+    /// Whether a member that is not yet known gets the next number.
     pub open: bool,
 }
 
+/// Reads terms as values. Arrays and functions may refer to the tables of the model.
 pub struct Reader<'a> {
     z: &'a Context<'a>,
     program: &'a Program,
@@ -54,11 +56,11 @@ impl<'a> Reader<'a> {
         self.nested(|reader| reader.read(term, sort))
     }
 
-    /// A value is a tree, so a small shared term could make a huge one.
+    /// Reads one part of a value, within the limits on size. A value is a tree, so a small shared term could make a huge one.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.nodes = if self.depth == 0 { 0 } else { self.nodes + 1 };
         self.depth += 1;
-        let value = if self.nodes < MOST_NODES && self.depth < MOST_DEPTH {
+        let value = if self.nodes < MAX_NODES && self.depth < MAX_DEPTH {
             read(self)
         } else {
             None
@@ -160,7 +162,7 @@ impl<'a> Reader<'a> {
         let bytes = match z.Z3_get_lstring(term, &mut length) {
             // SAFETY: Z3 returned this many bytes, which last until its next call that returns text.
             Ok(start) => unsafe {
-                std::slice::from_raw_parts(start.raw().cast::<u8>(), length[0] as usize)
+                std::slice::from_raw_parts(start.0.cast::<u8>(), length[0] as usize)
             },
             Err(_) => &[],
         };
@@ -173,8 +175,9 @@ impl<'a> Reader<'a> {
     }
 
     fn sequence(&mut self, term: Ast, element: &Sort) -> Option<Value> {
-        let (mut pending, mut elements) = (vec![term], Vec::new());
-        for _ in 0..MOST_NODES {
+        let mut pending = vec![term];
+        let mut elements = Vec::new();
+        for _ in 0..MAX_NODES {
             let Some(term) = pending.pop() else {
                 return Some(Value::Seq(elements));
             };
@@ -238,7 +241,8 @@ impl<'a> Reader<'a> {
         self.program.array_value(index, otherwise, entries)
     }
 
-    /// Reads a lambda that only compares its variable with values. Adds those to `entries`, and returns the rest.
+    /// Reads a lambda that only compares its variable with values. Adds an entry for each of those values, and gives the
+    /// element at all other indices.
     fn lambda(
         &mut self,
         term: Ast,
@@ -251,18 +255,18 @@ impl<'a> Reader<'a> {
             .ok()
             .filter(|&lambda| lambda && !self.program.holds_array(index))?;
         let body = self.z.Z3_get_quantifier_body(term).ok()?;
-        // An index that takes another way through the body than the rest equals a value met on the rest's way.
+        // Evaluating at an index that equals no value meets each comparison that could lead to another element.
         let mut met = Vec::new();
-        let otherwise = self.at(body, element, (index, None), &mut met)?;
+        let otherwise = self.body_at(body, element, (index, None), &mut met)?;
         for point in met {
-            let value = self.at(body, element, (index, Some(&point)), &mut Vec::new())?;
+            let value = self.body_at(body, element, (index, Some(&point)), &mut Vec::new())?;
             entries.push((point, value));
         }
         Some(otherwise)
     }
 
     /// A lambda's body at a point, or with `None` at an index that equals none of the values that it adds to `met`.
-    fn at(
+    fn body_at(
         &mut self,
         body: Ast,
         sort: &Sort,
@@ -271,7 +275,7 @@ impl<'a> Reader<'a> {
     ) -> Option<Value> {
         self.nested(|reader| {
             let (name, operands) = reader.z.parts(body)?;
-            let mut truth = |term| reader.at(term, &Sort::Bool, point, met)?.as_bool();
+            let mut truth = |term| reader.body_at(term, &Sort::Bool, point, met)?.as_bool();
             match (name.as_str(), &operands[..]) {
                 ("not", &[a]) => Some(Value::Bool(!truth(a)?)),
                 ("and" | "or", _) => {
@@ -287,7 +291,7 @@ impl<'a> Reader<'a> {
                 }
                 ("if" | "ite", &[test, then, otherwise]) => {
                     let taken = if truth(test)? { then } else { otherwise };
-                    reader.at(taken, sort, point, met)
+                    reader.body_at(taken, sort, point, met)
                 }
                 ("=", &[a, b]) => {
                     let is_variable = |term| reader.z.Z3_get_ast_kind(term) == Ok(VARIABLE);
@@ -329,6 +333,7 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The value of a numeral, unless it is irrational.
 pub fn number<T: FromStr>(z: &Context, term: Ast) -> Option<T> {
     let exact = z.Z3_is_numeral_ast(term).ok()? && !z.Z3_is_algebraic_number(term).ok()?;
     exact.then(|| z.Z3_get_numeral_string(term).ok()?.parse().ok())?

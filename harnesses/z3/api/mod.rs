@@ -1,25 +1,19 @@
-//! Z3's C API, through one table of function pointers that is filled from the linked Z3 or from a loaded one.
-//!
-//! Each method makes the C call of its name, turns an error code into `Err`, and in a recording run first writes the
-//! call down as C. Handles are plain pointers that live as long as their context. The methods are not `unsafe`,
-//! though a wrong argument can crash Z3: they only run in a runner, whose death is an outcome like any other.
+//! Z3's C API, linked or loaded. Each method makes the C call of its name, and turns an error code into `Err`. Handles
+//! are plain pointers that live as long as their context.
 
-#[macro_use]
-mod declare;
 mod functions;
-mod journal;
 mod parameters;
+#[cfg(test)]
+mod tests;
 mod types;
 
-pub use crate::harnesses::c_text::{quoted, text};
+pub use crate::harnesses::ffi::{Error, Result, text};
 pub use functions::Table;
+pub use parameters::OriginalParameters;
 pub use types::*;
 
-use crate::harnesses::Log;
-use crate::smt::Event;
-use journal::Journal;
+use crate::harnesses::ffi::{Caller, Functions, Named, Session, Subject};
 use std::cell::RefCell;
-use std::fmt;
 
 #[allow(warnings, clippy::all)]
 mod sys {
@@ -37,89 +31,44 @@ mod sys {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Error {
-    /// This library has no call that says it.
-    Missing(&'static str),
-    /// Z3's message.
-    Z3(String),
-}
+/// A release's major, minor and patch number.
+pub type Release = [u32; 3];
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Error::Missing(what) => write!(f, "this Z3's API does not have {what}"),
-            Error::Z3(message) => f.write_str(message.trim()),
+/// The functions that have another signature than ours in some release, and so count as missing there.
+const CHANGED_SIGNATURES: &[(&str, Release)] = &[("Z3_solver_solve_for", [4, 13, 4])];
+
+/// Drops the functions whose signature in this library is not the declared one.
+pub fn remove_changed_functions(functions: &mut Functions) {
+    let session = Session::without_log(functions);
+    let own = Api::new(&session, &OriginalParameters::default()).release();
+    for &(name, release) in CHANGED_SIGNATURES {
+        if own == Ok(release) {
+            functions.remove(name);
         }
     }
 }
 
-pub type Result<T> = std::result::Result<T, Error>;
-
-/// A log that several contexts can share.
-pub trait SharedLog {
-    fn with(&self, write: &mut dyn FnMut(&mut dyn Log<Event>));
-}
-
-impl SharedLog for RefCell<&mut dyn Log<Event>> {
-    fn with(&self, write: &mut dyn FnMut(&mut dyn Log<Event>)) {
-        write(*self.borrow_mut());
-    }
-}
-
-/// The calls that take no context, and what all calls share.
+/// Makes the calls that take no context.
 pub struct Api<'a> {
-    table: &'a Table,
-    log: Option<&'a dyn SharedLog>,
-    journal: RefCell<Journal>,
-    recording: bool,
+    pub session: &'a Session<'a>,
+    originals: &'a OriginalParameters,
+}
+
+impl Caller for Api<'_> {
+    fn session(&self) -> &Session<'_> {
+        self.session
+    }
 }
 
 impl<'a> Api<'a> {
-    pub fn new(table: &'a Table, log: Option<&'a dyn SharedLog>) -> Api<'a> {
-        let mut recording = false;
-        log.inspect(|log| log.with(&mut |log| recording = log.recording()));
-        Api {
-            table,
-            log,
-            journal: RefCell::default(),
-            recording,
-        }
+    pub fn new(session: &'a Session<'a>, originals: &'a OriginalParameters) -> Api<'a> {
+        Api { session, originals }
     }
 
-    pub fn event(&self, event: &Event) {
-        self.log
-            .inspect(|log| log.with(&mut |log| log.event(event)));
-    }
-
-    /// In a recording run, writes a line of the caller's own.
-    pub fn note(&self, line: impl FnOnce() -> String) {
-        if self.recording {
-            self.record(line() + "\n");
-        }
-    }
-
-    fn record(&self, lines: String) {
-        self.log
-            .inspect(|log| log.with(&mut |log| log.record(&lines)));
-    }
-
-    /// The C variable that holds a handle.
-    pub fn spell(&self, handle: impl Word) -> String {
-        handle.spell(&self.journal.borrow())
-    }
-
-    /// The C variable that holds the last result.
-    pub fn last(&self) -> String {
-        self.journal.borrow().last()
-    }
-
-    /// Makes calls that the reproducer is not to make.
-    pub fn unrecorded<T>(&self, calls: impl FnOnce() -> T) -> T {
-        let before = std::mem::replace(&mut self.journal.borrow_mut().muted, true);
-        let result = calls();
-        self.journal.borrow_mut().muted = before;
-        result
+    pub fn release(&self) -> Result<Release> {
+        let [mut major, mut minor, mut patch, mut revision] = [[0]; 4];
+        self.Z3_get_version(&mut major, &mut minor, &mut patch, &mut revision)?;
+        Ok([major[0], minor[0], patch[0]])
     }
 
     /// A context under the global parameters of the moment. It keeps every term until it is dropped.
@@ -128,7 +77,13 @@ impl<'a> Api<'a> {
         let raw = self.Z3_mk_context(config)?;
         self.Z3_del_config(config)?;
         // The default handler exits.
-        self.Z3_set_error_handler(raw, NoHandler)?;
+        self.Z3_set_error_handler(
+            raw,
+            Named {
+                value: None,
+                in_c: "NULL",
+            },
+        )?;
         Ok(Context {
             api: self,
             raw,
@@ -137,38 +92,55 @@ impl<'a> Api<'a> {
     }
 }
 
+/// Makes the calls that take a context. Dropping it deletes the context.
 pub struct Context<'a> {
     pub api: &'a Api<'a>,
     pub raw: RawContext,
-    /// Every object that a call has returned.
-    held: RefCell<Vec<Object>>,
+    /// Every counted object that a call has returned.
+    held: RefCell<Vec<Held>>,
+}
+
+impl Caller for Context<'_> {
+    fn session(&self) -> &Session<'_> {
+        self.api.session
+    }
+
+    fn last_error(&self) -> Result<()> {
+        let api = self.api;
+        let code = api.session.unrecorded(|| api.Z3_get_error_code(self.raw))?;
+        if code == 0 {
+            return Ok(());
+        }
+        api.session.observe_that(Subject::Error, || {
+            format!(
+                "Z3_get_error_code({}) != Z3_OK",
+                api.session.variable(self.raw)
+            )
+        });
+        let message = api
+            .session
+            .unrecorded(|| api.Z3_get_error_msg(self.raw, code))?;
+        // Not every call clears the code.
+        api.Z3_set_error(self.raw, 0)?;
+        Err(Error::Solver(message))
+    }
 }
 
 impl Context<'_> {
-    /// Fails if the last call did.
-    fn status(&self) -> Result<()> {
-        self.api
-            .unrecorded(|| match self.api.Z3_get_error_code(self.raw)? {
-                0 => Ok(()),
-                code => {
-                    let message = self.api.Z3_get_error_msg(self.raw, code)?;
-                    // Not every call clears the code.
-                    self.api.Z3_set_error(self.raw, 0)?;
-                    Err(Error::Z3(message))
-                }
-            })
+    fn keep(&self, result: &impl Reference) -> Result<()> {
+        result.hold(self)
     }
 
-    /// Gives the outcome of a translation from this context into the keeping of its target.
-    pub fn hand<T: Output>(&self, translated: Result<T>, target: &Context) -> Result<T> {
-        let object = self.status().and(translated)?;
+    /// Takes the result of a translation out of this context, and has the target context hold it.
+    pub fn hand<T: Reference>(&self, translated: Result<T>, target: &Context) -> Result<T> {
+        let object = self.last_error().and(translated)?;
         object.hold(target)?;
         Ok(object)
     }
 
     /// Makes calls that the reproducer is not to make, and lets go of the objects that they return.
     pub fn aside<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.api.unrecorded(|| {
+        self.api.session.unrecorded(|| {
             let kept = self.held.borrow().len();
             let result = calls();
             let returned = self.held.borrow_mut().split_off(kept);
@@ -227,7 +199,7 @@ impl Context<'_> {
         let mut value = [Ast::NULL];
         let done = self.Z3_model_eval(model, term, true, &mut value)?;
         done.then_some(value[0])
-            .ok_or_else(|| Error::Z3("the model cannot evaluate the term".into()))
+            .ok_or_else(|| Error::Solver("the model cannot evaluate the term".into()))
     }
 }
 

@@ -1,90 +1,54 @@
-//! What crosses the C API: how each type is passed, received and spelled in C.
+//! The types of Z3's objects, and the counting of references to them.
 
-use super::journal::Journal;
-use super::{Context, Error, Result, quoted, sys};
-use std::ffi::{CStr, c_char};
+use super::{Context, Result, sys};
+use crate::harnesses::ffi::{Returned, Scalar, Value, Variables, handles};
 
-/// A value with the layout of its `Raw` type.
-pub trait Word: Copy {
-    type Raw;
-    const C: &'static str;
-    fn raw(self) -> Self::Raw;
-    fn spell(self, journal: &Journal) -> String;
-    /// Notes that a C variable holds it.
-    fn bind(self, _: &mut Journal, _variable: String) {}
-}
-
-pub trait Argument {
-    type Raw;
-    fn pass(&mut self) -> Self::Raw;
-    fn before(&self, journal: &mut Journal) -> String;
-    /// `spelled` is what `before` gave.
-    fn after(&self, _: &mut Journal, _spelled: &str) {}
-}
-
-pub trait Output: Sized {
-    type Raw;
-    const C: &'static str;
-    fn receive(raw: Self::Raw) -> Result<Self>;
-    fn remember(&self, _: &mut Journal, _variable: String) {}
-    /// Keeps an object alive until its context is dropped.
+/// A result of one of Z3's functions.
+pub trait Reference {
+    /// If Z3 counts references to it, keeps it alive until the context is dropped.
     fn hold(&self, _: &Context) -> Result<()> {
         Ok(())
     }
 }
 
-macro_rules! numbers {
-    ($($type:ident $c:literal,)*) => {$(
-        impl Word for $type {
-            type Raw = $type;
-            const C: &'static str = $c;
-            fn raw(self) -> $type { self }
-            fn spell(self, _: &Journal) -> String { format!("{self:?}") }
-        }
+impl Reference for () {}
+impl Reference for bool {}
+impl Reference for i32 {}
+impl Reference for u32 {}
+impl Reference for f64 {}
+impl Reference for String {}
 
-        impl Output for $type {
-            type Raw = $type;
-            const C: &'static str = $c;
-            fn receive(raw: $type) -> Result<$type> { Ok(raw) }
-        }
-    )*};
+/// An object to which a context holds a reference.
+pub struct Held {
+    address: usize,
+    release: fn(&Context, usize) -> Result<()>,
 }
 
-numbers! { bool "bool", u32 "unsigned", i32 "int", f64 "double", }
+impl Held {
+    pub fn release(self, z: &Context) -> Result<()> {
+        (self.release)(z, self.address)
+    }
+}
 
-macro_rules! handles {
-    ($($name:ident $raw:ident $(($hold:ident $release:ident))?,)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(transparent)]
-        pub struct $name(sys::$raw);
+/// Each row has a type's name in Rust and in C, and then any functions that count references to it.
+macro_rules! objects {
+    ($($name:ident $c_type:ident $(($hold:ident $release:ident))?,)*) => {$(
+        handles! { $name(sys::$c_type) = stringify!($c_type); }
 
-        impl Word for $name {
-            type Raw = sys::$raw;
-            const C: &'static str = stringify!($raw);
-            fn raw(self) -> sys::$raw { self.0 }
-            fn spell(self, journal: &Journal) -> String { journal.name(stringify!($raw), self.0 as usize) }
-            fn bind(self, journal: &mut Journal, variable: String) {
-                journal.bind(stringify!($raw), self.0 as usize, variable)
-            }
-        }
-
-        impl Output for $name {
-            type Raw = sys::$raw;
-            const C: &'static str = stringify!($raw);
-            fn receive(raw: sys::$raw) -> Result<$name> {
-                if raw.is_null() { Err(Error::Z3(format!("a null {}", stringify!($raw)))) } else { Ok($name(raw)) }
-            }
-            fn remember(&self, journal: &mut Journal, variable: String) { self.bind(journal, variable) }
-            $(fn hold(&self, z: &Context) -> Result<()> {
+        impl Reference for $name {$(
+            fn hold(&self, z: &Context) -> Result<()> {
                 z.$hold(*self)?;
-                z.held.borrow_mut().push(Object(self.0 as usize, |z, raw| z.$release($name(raw as sys::$raw))));
+                z.held.borrow_mut().push(Held {
+                    address: self.0 as usize,
+                    release: |z, address| z.$release($name(address as sys::$c_type)),
+                });
                 Ok(())
-            })?
-        }
+            }
+        )?}
     )*};
 }
 
-handles! {
+objects! {
     Config Z3_config,
     RawContext Z3_context,
     Symbol Z3_symbol,
@@ -94,7 +58,7 @@ handles! {
     Pattern Z3_pattern,
     Constructor Z3_constructor,
     Constructors Z3_constructor_list,
-    Bytes Z3_char_ptr,
+    Characters Z3_string,
     Rcf Z3_rcf_num,
     Map Z3_ast_map (Z3_ast_map_inc_ref Z3_ast_map_dec_ref),
     Fixedpoint Z3_fixedpoint (Z3_fixedpoint_inc_ref Z3_fixedpoint_dec_ref),
@@ -114,29 +78,9 @@ handles! {
     Statistics Z3_stats (Z3_stats_inc_ref Z3_stats_dec_ref),
 }
 
-impl Ast {
-    pub const NULL: Ast = Ast(std::ptr::null_mut());
-}
-
-impl Bytes {
-    pub const NULL: Bytes = Bytes(std::ptr::null());
-}
-
 impl Rcf {
-    pub const ZERO: Rcf = Rcf(std::ptr::null_mut());
-}
-
-impl Sort {
-    pub const NULL: Sort = Sort(std::ptr::null_mut());
-}
-
-/// A held object, and how to let go of it.
-pub struct Object(usize, fn(&Context, usize) -> Result<()>);
-
-impl Object {
-    pub fn release(self, z: &Context) -> Result<()> {
-        self.1(z, self.0)
-    }
+    /// Z3 represents zero by a null pointer.
+    pub const ZERO: Rcf = Rcf::NULL;
 }
 
 /// A term that is known to be an application.
@@ -144,144 +88,24 @@ impl Object {
 #[repr(transparent)]
 pub struct App(pub Ast);
 
-impl Word for App {
+// SAFETY: the type is a transparent wrapper of a pointer.
+unsafe impl Scalar for App {
     type Raw = sys::Z3_app;
-    const C: &'static str = "Z3_app";
+    const C_TYPE: &'static str = "Z3_app";
+
+    fn from_raw(raw: sys::Z3_app) -> Result<App> {
+        Ast::from_raw(raw.cast()).map(App)
+    }
 
     fn raw(self) -> sys::Z3_app {
-        self.0.0.cast()
+        self.0.raw().cast()
     }
 
-    fn spell(self, journal: &Journal) -> String {
-        format!("(Z3_app){}", self.0.spell(journal))
-    }
-}
-
-pub struct NoHandler;
-
-impl Argument for NoHandler {
-    type Raw = sys::Z3_error_handler;
-
-    fn pass(&mut self) -> Self::Raw {
-        None
+    fn identity(self) -> Returned {
+        self.0.identity()
     }
 
-    fn before(&self, _: &mut Journal) -> String {
-        "NULL".into()
-    }
-}
-
-impl<W: Word> Argument for W {
-    type Raw = W::Raw;
-
-    fn pass(&mut self) -> W::Raw {
-        self.raw()
-    }
-
-    fn before(&self, journal: &mut Journal) -> String {
-        self.spell(journal)
-    }
-}
-
-fn braced<W: Word>(words: &[W], journal: &Journal) -> String {
-    let words: Vec<String> = words.iter().map(|word| word.spell(journal)).collect();
-    format!(
-        "{{{}}}",
-        if words.is_empty() {
-            "0".into()
-        } else {
-            words.join(", ")
-        }
-    )
-}
-
-impl<W: Word> Argument for &[W] {
-    type Raw = *const W::Raw;
-
-    fn pass(&mut self) -> Self::Raw {
-        self.as_ptr().cast()
-    }
-
-    fn before(&self, journal: &mut Journal) -> String {
-        if self.is_empty() {
-            "NULL".into()
-        } else {
-            format!("({}[]){}", W::C, braced(self, journal))
-        }
-    }
-}
-
-/// An array that Z3 may write to.
-impl<W: Word> Argument for &mut [W] {
-    type Raw = *mut W::Raw;
-
-    fn pass(&mut self) -> Self::Raw {
-        self.as_mut_ptr().cast()
-    }
-
-    fn before(&self, journal: &mut Journal) -> String {
-        let variable = journal.variable();
-        journal.line(&format!(
-            "{} {variable}[] = {};",
-            W::C,
-            braced(self, journal)
-        ));
-        variable
-    }
-
-    fn after(&self, journal: &mut Journal, spelled: &str) {
-        self.iter()
-            .enumerate()
-            .for_each(|(index, word)| word.bind(journal, format!("{spelled}[{index}]")));
-    }
-}
-
-impl Argument for &CStr {
-    type Raw = *const c_char;
-
-    fn pass(&mut self) -> Self::Raw {
-        self.as_ptr()
-    }
-
-    fn before(&self, _: &mut Journal) -> String {
-        quoted(self.to_bytes())
-    }
-}
-
-/// Characters that may include NUL, so their number is passed too.
-impl Argument for &[u8] {
-    type Raw = *const c_char;
-
-    fn pass(&mut self) -> Self::Raw {
-        self.as_ptr().cast()
-    }
-
-    fn before(&self, _: &mut Journal) -> String {
-        quoted(self)
-    }
-}
-
-impl Output for () {
-    type Raw = ();
-    const C: &'static str = "void";
-
-    fn receive(_: ()) -> Result<()> {
-        Ok(())
-    }
-}
-
-impl Output for String {
-    type Raw = *const c_char;
-    const C: &'static str = "Z3_string";
-
-    fn receive(raw: *const c_char) -> Result<String> {
-        // SAFETY: Z3 returns null, or a C string that lasts until its next call.
-        Ok(if raw.is_null() {
-            String::new()
-        } else {
-            unsafe { CStr::from_ptr(raw) }
-                .to_string_lossy()
-                .into_owned()
-        })
+    fn value(self, variables: &Variables) -> Value {
+        Value::Code(format!("(Z3_app){}", self.0.value(variables)))
     }
 }

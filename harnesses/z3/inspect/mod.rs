@@ -152,15 +152,15 @@ pub fn offer(z: &Context, profile: &mut Profile) {
 /// Runs an inspection in the middle of a program. It may change Z3's global parameters.
 pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()> {
     if let Some(view) = VIEWS.iter().find(|view| view.name == name) {
-        return (view.run)(run, &run.asts(terms)?, &mut ByteChoices(choices));
+        return (view.run)(run, &run.terms.all(terms)?, &mut ByteChoices(choices));
     }
-    let formulas = match run.profile.inspections.get(name).map(|own| own.input) {
+    let formulas = match run.test.profile.inspections.get(name).map(|own| own.input) {
         Some(InspectionInput::Terms) => run.active(),
         Some(InspectionInput::HornClauses) => terms.to_vec(),
-        Some(InspectionInput::Nothing) | None => return alone(run.z.api, name, choices),
+        Some(InspectionInput::Nothing) | None => return alone(run.backend.z.api, name, choices),
     };
     let printer = ById {
-        program: run.program,
+        program: run.test.program,
         old: true,
     };
     let problem = || {
@@ -174,7 +174,10 @@ pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()
         term: &|id| printer.term(id),
     };
     let script = script(&GRAMMAR, name, choices, terms, &quotes);
-    run_script(&limited_context(run.z.api)?, &escaped(script, run.profile))
+    run_script(
+        &limited_context(run.backend.z.api)?,
+        &escaped(script, run.test.profile),
+    )
 }
 
 /// Runs an inspection that makes up its own problem. It may change Z3's global parameters.

@@ -2,7 +2,8 @@
 
 use super::{STANDALONE, alone};
 use crate::base::{Entropy, Evidence, Failure, InspectionInput, Kind, Limits, Profile};
-use crate::harnesses::z3::api::{Api, Table};
+use crate::harnesses::ffi::Session;
+use crate::harnesses::z3::Z3;
 use crate::harnesses::z3::run::reset;
 use crate::harnesses::z3::tests::reproduced;
 use crate::harnesses::{Harness, Log, ProcessTraits};
@@ -35,11 +36,12 @@ impl Harness<Smt> for Candid {
     }
 
     fn run(&self, program: &Program, _: &Profile, _: &Limits, log: &mut dyn Log<Event>) {
-        let (Call::Inspect { name, choices, .. }, table) = (&program.calls[0], Table::linked())
-        else {
+        let Call::Inspect { name, choices, .. } = &program.calls[0] else {
             return;
         };
-        let api = Api::new(&table, None);
+        let z3 = Z3::linked();
+        let session = Session::without_log(&z3.functions);
+        let api = z3.api(&session);
         if let Err(error) = reset(&api, None).and_then(|()| alone(&api, name, choices)) {
             log.event(&Event {
                 call: 0,

@@ -13,7 +13,7 @@ const MODES: usize = 3;
 const MOST_VISITS: usize = 40;
 
 pub fn print(run: &Run, terms: &[Ast], dice: &mut Dice) -> Result<()> {
-    let (z, assertions) = (&run.z, run.asts(&run.active())?);
+    let (z, assertions) = (&run.backend.z, run.terms.all(&run.active())?);
     z.Z3_benchmark_to_smtlib_string(c"name", c"", c"unknown", c"", &assertions, z.Z3_mk_true()?)?;
     z.Z3_set_ast_print_mode(dice.below(MODES) as u32)?;
     let printed = terms.iter().try_for_each(|&term| {
@@ -22,16 +22,18 @@ pub fn print(run: &Run, terms: &[Ast], dice: &mut Dice) -> Result<()> {
         if z.Z3_is_app(term)? {
             z.Z3_func_decl_to_string(z.Z3_get_app_decl(App(term))?)?;
         }
-        run.model
-            .as_ref()
-            .map_or(Ok(()), |(model, _)| z.Z3_model_to_string(*model).map(drop))
+        run.model()
+            .map_or(Ok(()), |model| z.Z3_model_to_string(model).map(drop))
     });
     z.Z3_set_ast_print_mode(DEFAULT_MODE).and(printed)
 }
 
 /// Walks terms as a binding does, and builds each anew.
 pub fn accessors(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
-    let (z, mut pending) = (&run.z, [&run.asts(&run.active())?, terms].concat());
+    let (z, mut pending) = (
+        &run.backend.z,
+        [&run.terms.all(&run.active())?, terms].concat(),
+    );
     for _ in 0..MOST_VISITS {
         let Some(term) = pending.pop() else { break };
         z.Z3_get_sort_kind(z.Z3_get_sort(term)?)?;
@@ -52,9 +54,9 @@ pub fn accessors(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
 }
 
 pub fn solver(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
-    let z = &run.z;
-    z.Z3_stats_to_string(run.solver.statistics(z)?)?;
-    match (run.solver, dice.below(6)) {
+    let z = &run.backend.z;
+    z.Z3_stats_to_string(run.backend.solver.statistics(z)?)?;
+    match (run.backend.solver, dice.below(6)) {
         (Solver::Optimize(solver), _) => {
             z.Z3_optimize_get_assertions(solver)?;
             z.Z3_optimize_get_objectives(solver)?;
@@ -74,27 +76,29 @@ pub fn solver(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
 
 /// Evaluates without completion, and copies the model to another context.
 pub fn model(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
-    let (z, Some((model, _))) = (&run.z, &run.model) else {
+    let z = &run.backend.z;
+    let Some(model) = run.model() else {
         return Ok(());
     };
     for &term in terms {
-        z.Z3_model_eval(*model, term, false, &mut [Ast::NULL])?;
+        z.Z3_model_eval(model, term, false, &mut [Ast::NULL])?;
     }
     let other = z.api.context()?;
     other
-        .Z3_model_to_string(z.hand(z.api.Z3_model_translate(z.raw, *model, other.raw), &other)?)
+        .Z3_model_to_string(z.hand(z.api.Z3_model_translate(z.raw, model, other.raw), &other)?)
         .map(drop)
 }
 
 /// Measures the assertions with every probe, and asks a tactic and a simplifier for their help.
 pub fn goal(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
-    let z = &run.z;
+    let z = &run.backend.z;
     let goal = z.Z3_mk_goal(true, false, false)?;
-    run.asts(&run.active())?
+    run.terms
+        .all(&run.active())?
         .into_iter()
         .try_for_each(|formula| z.Z3_goal_assert(goal, formula))?;
     z.Z3_goal_num_exprs(goal)?;
-    for probe in &run.profile.tactics.probes {
+    for probe in &run.test.profile.tactics.probes {
         z.Z3_probe_apply(z.Z3_mk_probe(&text(probe))?, goal)?;
     }
     let other = z.api.context()?;
@@ -104,25 +108,26 @@ pub fn goal(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
             .cloned()
             .unwrap_or_default()
     };
-    z.Z3_tactic_get_help(tactics::named(z, &any(&run.profile.tactics.names))?)?;
-    z.Z3_simplifier_get_help(z.Z3_mk_simplifier(&text(&any(&run.profile.tactics.simplifiers)))?)
-        .map(drop)
+    z.Z3_tactic_get_help(tactics::named(z, &any(&run.test.profile.tactics.names))?)?;
+    z.Z3_simplifier_get_help(
+        z.Z3_mk_simplifier(&text(&any(&run.test.profile.tactics.simplifiers)))?,
+    )
+    .map(drop)
 }
 
 /// What a second solver, once it has a model, knows about equalities between the constants.
 pub fn equalities(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
-    let (z, solver) = (&run.z, run.z.Z3_mk_simple_solver()?);
-    if run.model.is_none()
-        || run.solve(Solver::Plain(solver), &run.asts(&run.active())?)? != Some(true)
+    let (z, solver) = (&run.backend.z, run.backend.z.Z3_mk_simple_solver()?);
+    if run.model().is_none()
+        || run
+            .backend
+            .solve(Solver::Plain(solver), &run.terms.all(&run.active())?)?
+            != Some(true)
     {
         return Ok(());
     }
-    let constants = run.asts(&Vec::from_iter(
-        run.terms
-            .constants
-            .iter()
-            .take(5)
-            .map(|constant| constant.1),
+    let constants = run.terms.all(&Vec::from_iter(
+        run.backend.unknowns.constants.values().copied().take(5),
     ))?;
     for &constant in &constants {
         z.Z3_solver_congruence_next(solver, constant)?;
@@ -131,10 +136,6 @@ pub fn equalities(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
             constant,
             z.Z3_solver_congruence_root(solver, constant)?,
         )?;
-    }
-    // In this one release the function has another signature.
-    if run.profile.version == "4.13.4" {
-        return Ok(());
     }
     let asked = z.vector(dice.pick(&constants).as_slice())?;
     z.Z3_solver_solve_for(solver, asked, z.vector(&[])?, z.vector(&[])?)
