@@ -1,16 +1,17 @@
-//! Makes a SAT and QBF solver of an SMT solver's harness, by way of quantified Booleans.
+//! Lets an SMT solver serve as a SAT and QBF solver, by translating each program to quantified Boolean terms.
 
 #[cfg(all(test, feature = "z3"))]
 mod tests;
 mod translate;
 
 use super::{Harness, Log, ProcessTraits, Reproducer, Shared};
-use crate::base::{Answer, Domain, Failure, Limits, OptionSpec, Profile, Tier};
-use crate::sat::{Event, Program, Reply, Sat, Verb, group, qbf};
-use crate::smt::{self, Smt};
+use crate::base::{Answer, Domain, Failure, Limits, OptionRole, OptionSpec, Profile, Tier};
+use crate::sat::logic::{QBF, SAT};
+use crate::sat::{Event, Program, Reply, Sat, Verb};
+use crate::smt::{self, CallKind, Smt};
 use translate::{ENGINE, Translation, engines};
 
-/// The modules whose options act on Boolean formulas, and the theories in them whose options do not.
+/// The modules whose options act on Boolean formulas.
 const MODULES: [&str; 6] = [
     "smt.",
     "sat.",
@@ -19,8 +20,11 @@ const MODULES: [&str; 6] = [
     "model.",
     "combined_solver.",
 ];
+
+/// How the names of those options in `MODULES` start that belong to another theory.
 const THEORIES: [&str; 8] = ["arith", "array", "bv", "dt_", "pb", "seq", "str", "recfun"];
 
+/// Wraps the harness of the SMT solver.
 pub struct QbfAsSmt(pub Shared<Smt>);
 
 impl Harness<Sat> for QbfAsSmt {
@@ -32,27 +36,23 @@ impl Harness<Sat> for QbfAsSmt {
     /// The profile keeps the SMT solver's other abilities, which its harness needs.
     fn probe(&self) -> Result<Profile, String> {
         let mut profile = self.0.probe()?;
-        let acts = |name: &str| {
+        let acts_on_booleans = |name: &str| {
             let own = MODULES.iter().find_map(|module| name.strip_prefix(module));
             own.is_some_and(|own| !THEORIES.iter().any(|theory| own.starts_with(theory)))
         };
-        profile.options.retain(|option| acts(&option.name));
-        let (name, domain) = (ENGINE.into(), Domain::Words(engines(&profile)));
+        profile
+            .options
+            .retain(|option| acts_on_booleans(&option.name));
         profile.options.push(OptionSpec {
-            name,
-            domain,
+            name: ENGINE.into(),
+            domain: Domain::Words(engines(&profile)),
             default: "default".into(),
             tier: Tier::Regular,
         });
-        profile
-            .abilities
-            .retain(|name, _| name != group::LOGIC && name != group::CALL);
-        profile.add(group::LOGIC, [group::SAT, group::QBF]);
-        profile.add(
-            group::CALL,
-            [Verb::Add, Verb::Assume, Verb::Solve, Verb::Push, Verb::Pop].map(Verb::name),
-        );
-        profile.add(qbf::MAJOR, [ENGINE]);
+        profile.set_role(OptionRole::Major, [ENGINE]);
+        profile.logics = [SAT, QBF].map(String::from).into();
+        profile.forbid(CallKind::ALL.iter().copied());
+        profile.allow([Verb::Add, Verb::Assume, Verb::Solve, Verb::Push, Verb::Pop]);
         Ok(profile)
     }
 
@@ -62,7 +62,7 @@ impl Harness<Sat> for QbfAsSmt {
                 &translation.program,
                 profile,
                 limits,
-                &mut Interpreter {
+                &mut ReplyTranslator {
                     translation: &translation,
                     log,
                 },
@@ -96,13 +96,13 @@ impl Harness<Sat> for QbfAsSmt {
     }
 }
 
-/// Says the SMT solver's replies in the words of SAT.
-struct Interpreter<'a> {
+/// Turns the SMT solver's replies into those of a SAT solver.
+struct ReplyTranslator<'a> {
     translation: &'a Translation,
     log: &'a mut dyn Log<Event>,
 }
 
-impl Log<smt::Event> for Interpreter<'_> {
+impl Log<smt::Event> for ReplyTranslator<'_> {
     fn event(&mut self, event: &smt::Event) {
         let Translation {
             program, origins, ..

@@ -1,4 +1,4 @@
-//! Says a SAT or QBF program in SMT.
+//! Translates a SAT or QBF program to SMT.
 //!
 //! The outermost existential variables become constants, so that they can be assumed and read from a model. Clauses
 //! over those alone are asserted as they come. The others share one nest of quantifiers, asserted anew for each check.
@@ -7,12 +7,11 @@ use crate::base::Profile;
 use crate::sat::{self, Block, Lit, Quantifier, Verb, qbf};
 use crate::smt::{
     self, Call, Engine, Head, Interpretation, Op, Role, Sort, SymbolId, Tactic, TermId, Value,
-    group,
 };
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// Our own option: the kind of solver object.
+/// An option of Squall's own, which chooses the kind of solver object: `default`, `simple`, a logic or a tactic.
 pub const ENGINE: &str = "engine";
 const LOGICS: [&str; 5] = ["UF", "BV", "LIA", "LRA", "NRA"];
 const TACTICS: [&str; 7] = ["qsat", "qe2", "qe_rec", "qe", "qe-light", "ufbv", "nnf"];
@@ -21,10 +20,10 @@ const TACTICS: [&str; 7] = ["qsat", "qe2", "qe_rec", "qe", "qe-light", "ufbv", "
 pub fn engines(profile: &Profile) -> Vec<String> {
     let logics = LOGICS
         .into_iter()
-        .filter(|logic| profile.has(group::LOGIC, logic));
+        .filter(|logic| profile.logics.contains(*logic));
     let tactics = TACTICS
         .into_iter()
-        .filter(|tactic| profile.has(group::TACTIC, tactic));
+        .filter(|tactic| profile.tactics.names.contains(*tactic));
     ["default", "simple"]
         .into_iter()
         .chain(logics)
@@ -61,60 +60,65 @@ pub struct Translation {
 impl Translation {
     /// `None` only if the program is not valid.
     pub fn new(source: &sat::Program) -> Option<Translation> {
-        let mut to = Translation::default();
+        let mut translation = Translation::default();
         let (engines, options): (Vec<_>, _) = source
             .options
             .iter()
             .cloned()
             .partition(|(name, _)| name == ENGINE);
-        to.program.setup.engine = engine(engines.last().map_or("default", |(_, name)| name));
-        to.program.setup.options = options;
-        to.may_give_up = source.prefix.is_empty() && !source.options.is_empty();
+        translation.program.setup.engine =
+            engine(engines.last().map_or("default", |(_, name)| name));
+        translation.program.setup.options = options;
+        translation.may_give_up = source.prefix.is_empty() && !source.options.is_empty();
         let mut prefix = qbf::prefix_of(source);
         if prefix
             .first()
             .is_some_and(|block| block.quantifier == Quantifier::Exists)
         {
-            to.constants = prefix.remove(0).variables;
+            translation.constants = prefix.remove(0).variables;
         }
-        let constants = to
+        let constants = translation
             .constants
             .clone()
             .into_iter()
             .map(|variable| (variable, Role::Free));
-        for (variable, role) in constants.chain(
-            prefix
-                .iter()
-                .flat_map(|b| &b.variables)
-                .map(|&v| (v, Role::Bound)),
-        ) {
-            to.symbols
-                .insert(variable, to.program.declare(Vec::new(), Sort::Bool, role));
+        let bound = prefix
+            .iter()
+            .flat_map(|block| &block.variables)
+            .map(|&variable| (variable, Role::Bound));
+        for (variable, role) in constants.chain(bound) {
+            translation.symbols.insert(
+                variable,
+                translation.program.declare(Vec::new(), Sort::Bool, role),
+            );
         }
-        let (mut matrix, mut marks, mut assumptions) = (Vec::new(), Vec::new(), Vec::new());
+        // The clauses that have a bound variable, and their number at each open scope.
+        let mut matrix = Vec::new();
+        let mut scope_starts = Vec::new();
+        let mut assumptions = Vec::new();
         for (index, call) in source.calls.iter().enumerate() {
             let lits = call
                 .lits()
                 .iter()
-                .map(|&lit| to.literal(lit))
+                .map(|&lit| translation.literal(lit))
                 .collect::<Option<Vec<_>>>()?;
             match call.verb {
-                Verb::Add => match to.join(Op::Or, &lits)? {
-                    clause if to.program[clause].closed() => {
-                        to.program.calls.push(Call::assert(clause))
+                Verb::Add => match translation.join(Op::Or, &lits)? {
+                    clause if translation.program[clause].closed() => {
+                        translation.program.calls.push(Call::assert(clause))
                     }
                     clause => matrix.push(clause),
                 },
                 Verb::Assume => assumptions.extend(lits),
                 Verb::Push => {
-                    marks.push(matrix.len());
-                    to.program.calls.push(Call::Push);
+                    scope_starts.push(matrix.len());
+                    translation.program.calls.push(Call::Push);
                 }
                 Verb::Pop => {
-                    matrix.truncate(marks.pop()?);
-                    to.program.calls.push(Call::Pop(1));
+                    matrix.truncate(scope_starts.pop()?);
+                    translation.program.calls.push(Call::Pop(1));
                 }
-                Verb::Solve => to.check(
+                Verb::Solve => translation.check(
                     &prefix,
                     &matrix,
                     std::mem::take(&mut assumptions),
@@ -122,9 +126,11 @@ impl Translation {
                 )?,
                 _ => return None,
             }
-            to.origins.resize(to.program.calls.len(), index);
+            translation
+                .origins
+                .resize(translation.program.calls.len(), index);
         }
-        Some(to)
+        Some(translation)
     }
 
     fn literal(&mut self, lit: Lit) -> Option<TermId> {
@@ -150,15 +156,16 @@ impl Translation {
         }
     }
 
+    /// Adds a check, with the quantified clauses asserted for it alone.
     fn check(
         &mut self,
         prefix: &[Block],
         matrix: &[TermId],
         assumptions: Vec<TermId>,
-        last: bool,
+        is_last_call: bool,
     ) -> Option<()> {
-        // A `push` would take a single check away from the solver's engine for those.
-        let scoped = !matrix.is_empty() && !last;
+        // After a `push`, Z3 no longer uses its engine for single checks.
+        let scoped = !matrix.is_empty() && !is_last_call;
         self.program.calls.extend(scoped.then_some(Call::Push));
         if !matrix.is_empty() {
             let mut formula = self.join(Op::And, matrix)?;

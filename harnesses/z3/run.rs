@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 const RLIMIT_PER_WORK: u32 = 25_000;
 
 /// Z3's own calls are methods of this type, in `checks.rs` and `rewrites.rs`.
-pub type Run<'a> = smt_driver::Run<'a, Backend<'a>>;
+pub type Run<'a, 'z> = smt_driver::Run<'a, Backend<'z>>;
 
 pub struct Backend<'a> {
     pub z: Context<'a>,
@@ -192,7 +192,7 @@ impl SmtBackend for Backend<'_> {
     }
 }
 
-impl smt_driver::Run<'_, Backend<'_>> {
+impl Run<'_, '_> {
     /// The last check's model, if nothing has changed since.
     pub fn model(&self) -> Option<Model> {
         let (model, _) = self.backend.model.as_ref()?;

@@ -35,7 +35,10 @@ mod sys {
 pub type Release = [u32; 3];
 
 /// The functions that have another signature than ours in some release, and so count as missing there.
-const CHANGED_SIGNATURES: &[(&str, Release)] = &[("Z3_solver_solve_for", [4, 13, 4])];
+const CHANGED_SIGNATURES: &[(&str, Release)] = &[
+    ("Z3_solver_to_dimacs_string", [4, 8, 7]),
+    ("Z3_solver_solve_for", [4, 13, 4]),
+];
 
 /// Drops the functions whose signature in this library is not the declared one.
 pub fn remove_changed_functions(functions: &mut Functions) {

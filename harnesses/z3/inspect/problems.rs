@@ -95,7 +95,8 @@ pub fn dimacs(z: &Context, dice: &mut Dice) -> Result<()> {
         solver,
         &text(&format!("p cnf 24 {}\n{clauses}", clauses.lines().count())),
     )?;
-    z.Z3_solver_to_dimacs_string(solver, dice.coin())?;
+    // The oldest release lacks it.
+    let _ = z.Z3_solver_to_dimacs_string(solver, dice.coin());
     for _ in 0..dice.below(6) {
         let cube = z.items(z.Z3_solver_cube(solver, z.vector(&[])?, u32::MAX)?)?;
         if cube
