@@ -1,6 +1,6 @@
-//! Files that other processes, and other machines, may read at any moment.
+//! Writes, lists and locks files that other processes and other machines may read at any moment.
 //!
-//! All of it holds on NFS too: renaming within a folder, and locks on files that are open for writing.
+//! It relies only on what holds on NFS too: renaming within a folder, and locks on files that are open for writing.
 
 use anyhow::{Context, Result};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags};
@@ -9,18 +9,19 @@ use std::io::{self, ErrorKind, Write};
 use std::os::fd::AsRawFd;
 use std::path::Path;
 
-/// Starts the name of a file or folder that is not yet in its place.
+/// The prefix of a file or folder that is still being written, and will be renamed into place.
 pub const DRAFT: &str = ".squall-draft-";
 
 /// Writes under a draft's name and renames it into place, so that no one sees half a file.
 pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let (bytes, mut drafts) = (bytes.as_ref(), tempfile::Builder::new());
+    let bytes = bytes.as_ref();
+    let mut drafts = tempfile::Builder::new();
     let folder = path
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."));
     // Where the file system allows it, the file has no name until it is whole, so a kill leaves no part of it.
-    let nameless = |draft: &Path| {
+    let write_unnamed = |draft: &Path| {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         let mut file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666))?);
         file.write_all(bytes)?;
@@ -33,7 +34,7 @@ pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
             AtFlags::SYMLINK_FOLLOW,
         )?)
     };
-    let named = |draft: &Path| {
+    let write_named = |draft: &Path| {
         let mut file = File::create_new(draft)?;
         // NFS tells of a full disk only when the data reaches its server.
         file.write_all(bytes)
@@ -44,7 +45,7 @@ pub fn write_atomic(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         .prefix(DRAFT)
         .rand_bytes(12)
         .make_in(folder, |draft| {
-            nameless(draft).or_else(|_: io::Error| named(draft))
+            write_unnamed(draft).or_else(|_: io::Error| write_named(draft))
         });
     draft
         .and_then(|draft| Ok(draft.persist(path)?))
@@ -82,13 +83,13 @@ pub fn names(folder: &Path) -> Result<Vec<String>> {
 pub struct Lock(File);
 
 impl Lock {
-    /// Waits until no one else has it.
+    /// Takes an exclusive lock, and waits for it if need be.
     pub fn sole(path: &Path) -> io::Result<Lock> {
         let lock = Lock::open(path)?;
         lock.0.lock().map(|()| lock)
     }
 
-    /// `None` if another has it.
+    /// Takes an exclusive lock. Gives `None` if another process has a lock.
     pub fn try_sole(path: &Path) -> io::Result<Option<Lock>> {
         let lock = Lock::open(path)?;
         match lock.0.try_lock() {
@@ -98,7 +99,7 @@ impl Lock {
         }
     }
 
-    /// Waits until no one has it for their sole use.
+    /// Takes a shared lock, and waits while another process has an exclusive one.
     pub fn shared(path: &Path) -> io::Result<Lock> {
         let lock = Lock::open(path)?;
         lock.0.lock_shared().map(|()| lock)

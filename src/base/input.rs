@@ -1,4 +1,4 @@
-//! What reading a user's file gives.
+//! Reads a user's file, and says where in it a fault lies.
 
 use super::Family;
 use anyhow::{Context, anyhow, ensure};
@@ -54,7 +54,8 @@ pub fn parse_named<F: Family>(
 /// A file's bytes, unless there are too many.
 pub fn read_input(path: &Path) -> anyhow::Result<Vec<u8>> {
     let read = || -> anyhow::Result<Vec<u8>> {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        let file = File::open(path)?;
+        let mut bytes = Vec::new();
         let stated = file.metadata()?.len();
         if stated <= MAX_INPUT_BYTES {
             // A pipe states no size.

@@ -1,4 +1,4 @@
-//! Temporary folders that do not pile up when their owners are killed.
+//! Makes temporary folders that do not pile up when their owners are killed.
 
 use super::files::Lock;
 use std::io;
@@ -8,10 +8,10 @@ use std::time::Duration;
 
 const PREFIX: &str = "squall-scratch-";
 const LOCK: &str = ".owner";
-/// A younger folder may not have been locked yet.
-const SETTLED: Duration = Duration::from_secs(10);
+/// A folder is removed only at this age, since a younger one may not have been locked yet.
+const MIN_AGE: Duration = Duration::from_secs(10);
 
-/// Removed when dropped, or else by the next Squall that needs one.
+/// A temporary folder. It is removed when it is dropped, or else by the next Squall that needs one.
 pub struct Scratch {
     folder: tempfile::TempDir,
     _owner: Lock,
@@ -20,7 +20,7 @@ pub struct Scratch {
 impl Scratch {
     pub fn new() -> io::Result<Scratch> {
         static SWEPT: Once = Once::new();
-        SWEPT.call_once(|| sweep(&std::env::temp_dir(), SETTLED));
+        SWEPT.call_once(|| sweep(&std::env::temp_dir(), MIN_AGE));
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
         Ok(Scratch {
             _owner: Lock::sole(&folder.path().join(LOCK))?,
@@ -33,28 +33,26 @@ impl Scratch {
     }
 }
 
-fn sweep(parent: &Path, settled: Duration) {
+/// Removes the scratch folders in `parent` whose owners are gone.
+fn sweep(parent: &Path, min_age: Duration) {
     for entry in parent.read_dir().into_iter().flatten().flatten() {
-        let (ours, lock) = (
-            entry.file_name().to_string_lossy().starts_with(PREFIX),
-            entry.path().join(LOCK),
-        );
-        let old = || {
-            Some(
-                lock.symlink_metadata()
-                    .ok()
-                    .filter(|about| about.is_file())?
-                    .modified()
-                    .ok()?
-                    .elapsed()
-                    .ok()?
-                    >= settled,
-            )
-        };
-        if ours && old() == Some(true) && Lock::try_sole(&lock).is_ok_and(|lock| lock.is_some()) {
+        let lock = entry.path().join(LOCK);
+        let is_abandoned = entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && file_age(&lock).is_some_and(|age| age >= min_age)
+            && Lock::try_sole(&lock).is_ok_and(|lock| lock.is_some());
+        if is_abandoned {
             let _ = std::fs::remove_dir_all(entry.path());
         }
     }
+}
+
+/// The time since a regular file was last changed. A symbolic link has none.
+fn file_age(path: &Path) -> Option<Duration> {
+    let metadata = path
+        .symlink_metadata()
+        .ok()
+        .filter(|metadata| metadata.is_file())?;
+    metadata.modified().ok()?.elapsed().ok()
 }
 
 #[cfg(test)]

@@ -1,10 +1,10 @@
-//! `squall perf`.
+//! Implements `squall perf`.
 
 use super::options::{self, Bounds, Search};
-use super::{Found, say, usage};
-use crate::perf::{self, Hunt, Plan, Strategy};
+use super::{Found, log, say, usage, warn};
+use crate::perf::{self, PerfCampaign, Plan, Strategy};
+use crate::process;
 use crate::report::{self, html, terminal};
-use crate::runner::process;
 use crate::smt::Smt;
 use crate::smt::generate::trees::Shape;
 use crate::smt::logic::Logic;
@@ -14,8 +14,8 @@ use clap::value_parser;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-/// A status line comes with every so many saves.
-const SAVES_A_LINE: u32 = 5;
+/// A status line is printed once for this many saves of the record.
+const SAVES_PER_STATUS_LINE: u32 = 5;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,8 +37,8 @@ pub struct Arguments {
     /// Workers, each on a core of its own [default: one a core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// bandit, random, mutation or genetic
-    #[arg(long, default_value = "bandit", value_parser = strategy)]
+    /// How inputs are chosen
+    #[arg(long, value_enum, default_value_t = Strategy::Bandit)]
     strategy: Strategy,
     /// How many times as slow the target must be for a finding; with inf, none is
     #[arg(long, value_name = "N", default_value_t = 10.0, value_parser = options::gap)]
@@ -73,11 +73,6 @@ pub struct Arguments {
     bounds: Bounds,
 }
 
-fn strategy(text: &str) -> Result<Strategy, String> {
-    serde_json::from_value(text.into())
-        .map_err(|_| "the strategies are bandit, random, mutation and genetic".into())
-}
-
 fn weight(text: &str) -> Result<(String, f64), String> {
     let parsed = text
         .rsplit_once('=')
@@ -88,9 +83,33 @@ fn weight(text: &str) -> Result<(String, f64), String> {
 }
 
 pub fn warn_if_unfair(solvers: &Solvers<Smt>) {
-    perf::unfairness(solvers)
-        .iter()
-        .for_each(|text| eprintln!("{}", console::style(text).for_stderr().red().bold()));
+    if let Some(text) = perf::unfairness(solvers) {
+        log(console::style(text).for_stderr().red().bold());
+    }
+}
+
+impl Arguments {
+    fn plan(&self) -> Plan {
+        Plan {
+            out: self.out.clone(),
+            time: self.search.time,
+            runs: self.search.runs,
+            jobs: self.jobs.map(NonZeroUsize::get),
+            seed: self.search.seed(),
+            strategy: self.strategy,
+            shape: Shape {
+                logic: self.logic.clone(),
+                variables: self.variables,
+                assertions: self.assertions,
+                depth: self.depth,
+                bits: self.bits,
+                operators: self.operators.clone(),
+                weights: self.weight.iter().cloned().collect(),
+            },
+            gap: self.gap,
+            limits: self.bounds.over(perf::LIMITS),
+        }
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Found {
@@ -99,48 +118,11 @@ pub fn run(arguments: &Arguments) -> Found {
         against,
         out,
         logic,
-        operators,
         ..
     } = arguments;
-    let Search { time, runs, .. } = arguments.search;
-    let Arguments {
-        strategy,
-        gap,
-        variables,
-        assertions,
-        depth,
-        bits,
-        ..
-    } = *arguments;
     let known = arguments.search.known()?;
-    let (operators, weights) = (
-        operators.clone(),
-        arguments.weight.iter().cloned().collect(),
-    );
-    let shape = Shape {
-        logic: logic.clone(),
-        variables,
-        assertions,
-        depth,
-        bits,
-        operators,
-        weights,
-    };
-    let (jobs, seed) = (
-        arguments.jobs.map(NonZeroUsize::get),
-        arguments.search.seed(),
-    );
-    let plan = Plan {
-        out: out.clone(),
-        time,
-        runs,
-        jobs,
-        seed,
-        strategy,
-        shape,
-        gap,
-        limits: arguments.bounds.over(perf::LIMITS),
-    };
+    let plan = arguments.plan();
+    let seed = plan.seed;
     let solvers = options::solvers::<Smt>(
         target,
         &options::Others {
@@ -148,19 +130,21 @@ pub fn run(arguments: &Arguments) -> Found {
             reference: None,
         },
     )?;
-    let hunt = Hunt::prepare(plan, solvers.clone()).map_err(usage)?;
+    let campaign = PerfCampaign::prepare(plan, solvers.clone()).map_err(usage)?;
     warn_if_unfair(&solvers);
     if Logic::named(logic).is_some_and(|logic| !logic.decidable()) {
-        eprintln!(
-            "squall: warning: no solver is expected to decide all of {logic}, so a slow input may be no bug"
-        );
+        warn(format!(
+            "no solver is expected to decide all of {logic}, so a slow input may be no bug"
+        ));
     }
     process::stop_on_signals()?;
-    let (before, scored, mut saves) = (triage::list(out)?, hunt.scored(), 0);
-    let record = hunt.run(|record| {
-        saves = (saves + 1) % SAVES_A_LINE;
+    let before = triage::list(out)?;
+    let scored = campaign.scored();
+    let mut saves = 0;
+    let record = campaign.run(|record| {
+        saves = (saves + 1) % SAVES_PER_STATUS_LINE;
         if saves == 1 {
-            eprint!("{}", report::perf::line(record));
+            log(report::perf::line(record).trim_end());
         }
     })?;
     let findings = triage::list(out)?;
@@ -171,7 +155,7 @@ pub fn run(arguments: &Arguments) -> Found {
     ));
     warn_if_unfair(&solvers);
     let met = triage::met(&before, &findings);
-    if met.is_empty() && hunt.scored() == scored {
+    if met.is_empty() && campaign.scored() == scored {
         let advice = "lower --assertions, --depth or --bits, or raise --timeout or --time";
         return Err(anyhow::anyhow!("no input was scored: {advice}").into());
     }

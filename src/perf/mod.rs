@@ -2,7 +2,7 @@
 //! Reinforcement-Learning based Performance Fuzzer for SMT Solvers". docs/performance.md says where it departs from that.
 
 mod bandit;
-mod duel;
+mod compare;
 mod record;
 mod scale;
 mod slowdown;
@@ -17,12 +17,14 @@ pub use strategy::Strategy;
 
 use crate::base::{Entropy, Failure, Family, Limits};
 use crate::campaign::Directory;
-use crate::runner::{Mode, Solver, cores, process};
+use crate::process::{self, cores};
+use crate::runner::{Mode, Solver};
 use crate::smt::generate::trees::{Grammar, Shape};
 use crate::smt::{Program, Smt};
 use crate::triage::Replayed;
 use crate::trial::{Solvers, Trial};
 use anyhow::{Result, anyhow, ensure};
+use compare::{Comparator, Measurement};
 use record::Comparison;
 use scale::Scale;
 use std::path::PathBuf;
@@ -32,10 +34,11 @@ use std::time::{Duration, Instant};
 
 /// The directory's family, which keeps `squall fuzz` out of it.
 const FAMILY: &str = "smt-perf";
-const POLL: Duration = Duration::from_millis(20);
-const REFRESH: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 /// A solver that can run none of this many generated inputs is refused.
-const SAMPLES: usize = 20;
+const FIT_SAMPLES: usize = 20;
+/// The limits of a run, where the user gives none.
 pub const LIMITS: Limits = Limits {
     work: None,
     timeout: Duration::from_secs(1),
@@ -47,7 +50,7 @@ pub struct Plan {
     pub out: PathBuf,
     pub time: Option<Duration>,
     pub runs: Option<u64>,
-    /// `None` for one a core.
+    /// How many workers to run; `None` for one on each core.
     pub jobs: Option<usize>,
     pub seed: u64,
     pub strategy: Strategy,
@@ -57,34 +60,37 @@ pub struct Plan {
     pub limits: Limits,
 }
 
-pub struct Hunt {
+/// One run of `squall perf`, shared by its workers.
+pub struct PerfCampaign {
     plan: Plan,
     solvers: Solvers<Smt>,
     grammar: Grammar,
     directory: Directory,
-    /// One for each worker.
+    /// The core of each worker.
     cores: Vec<usize>,
     record: Mutex<Record>,
-    /// The seconds and tests of earlier runs.
-    earlier: (f64, u64),
+    /// The seconds that earlier runs took.
+    earlier_s: f64,
+    earlier_tests: u64,
     started: Instant,
 }
 
-impl Hunt {
-    /// An error is the user's to mend.
-    pub fn prepare(plan: Plan, solvers: Solvers<Smt>) -> Result<Hunt> {
+impl PerfCampaign {
+    /// Checks the plan, and opens or creates the directory. An error is one of usage.
+    pub fn prepare(plan: Plan, solvers: Solvers<Smt>) -> Result<PerfCampaign> {
         let all = || [&solvers.target].into_iter().chain(&solvers.against);
         let profiles = Vec::from_iter(all().map(|solver| &*solver.profile));
         let grammar =
             Grammar::new(plan.shape.clone(), &profiles).map_err(|reason| anyhow!(reason))?;
         all().try_for_each(|solver| check_fit(&grammar, solver))?;
-        let (scale, mut cores) = (Scale::new(&solvers, plan.limits), cores::separate());
-        let least = plan.gap * scale.floor();
+        let scale = Scale::new(&solvers, plan.limits);
+        let mut cores = cores::separate();
+        let min_limit = plan.gap * scale.floor();
         ensure!(
-            plan.gap.is_infinite() || least <= scale.limit,
+            plan.gap.is_infinite() || min_limit <= scale.limit,
             "a gap of {} needs a limit of {}",
             plan.gap,
-            scale.show(least)
+            scale.show(min_limit)
         );
         let jobs = plan.jobs.unwrap_or(cores.len());
         ensure!(
@@ -93,11 +99,10 @@ impl Hunt {
             cores.len()
         );
         cores.truncate(jobs);
-        let (names, shape) = (
-            all().map(|solver| solver.name.clone()).collect(),
-            plan.shape.clone(),
-        );
-        // As it will read back, since JSON may change the last digit of a number.
+        let names = all().map(|solver| solver.name.clone()).collect();
+        let shape = plan.shape.clone();
+        // It is compared with the stored one after a trip through JSON, which may change the last
+        // digit of a number.
         let comparison = serde_json::to_string(&Comparison {
             solvers: names,
             strategy: plan.strategy,
@@ -113,31 +118,28 @@ impl Hunt {
             "{} holds a search with other solvers or settings, as its perf.json says; choose another --out",
             plan.out.display()
         );
-        record.bandit.0 = grammar
+        let arms = &mut record.bandit.arms;
+        *arms = grammar
             .names()
             .iter()
-            .map(|&name| {
-                (
-                    name.into(),
-                    record.bandit.0.remove(name).unwrap_or_default(),
-                )
-            })
+            .map(|&name| (name.into(), arms.remove(name).unwrap_or_default()))
             .collect();
         record.warning = unfairness(&solvers);
-        let earlier = (record.elapsed_s, record.tests);
-        Ok(Hunt {
+        Ok(PerfCampaign {
             plan,
             solvers,
             grammar,
             directory,
             cores,
+            earlier_s: record.elapsed_s,
+            earlier_tests: record.tests,
             record: Mutex::new(record),
-            earlier,
             started: Instant::now(),
         })
     }
 
-    /// Calls `show` now and then. An error means that the solvers could not be compared.
+    /// Runs the workers to the end, and calls `show` after each save. An error means that the
+    /// solvers could not be compared.
     pub fn run(&self, mut show: impl FnMut(&Record)) -> Result<Record> {
         for solver in self.solvers.against.iter().chain([&self.solvers.target]) {
             Trial::new(
@@ -154,7 +156,7 @@ impl Hunt {
         let work = |index: usize| {
             cores::pin(self.cores[index]);
             // A resumed search must not draw the same tests again.
-            let stream = [self.plan.seed, index as u64, self.earlier.1].map(u64::to_le_bytes);
+            let stream = [self.plan.seed, index as u64, self.earlier_tests].map(u64::to_le_bytes);
             worker::Worker::new(self, xxhash_rust::xxh3::xxh3_64(stream.as_flattened()))
                 .run()
                 .inspect_err(|_| stop())
@@ -162,11 +164,13 @@ impl Hunt {
         std::thread::scope(|scope| {
             let workers =
                 Vec::from_iter((0..self.cores.len()).map(|index| scope.spawn(move || work(index))));
-            let (mut refreshed, mut saved) = (Instant::now(), Ok(()));
+            let mut last_save = Instant::now();
+            let mut saved = Ok(());
             while !workers.iter().all(|worker| worker.is_finished()) {
-                std::thread::sleep(POLL);
-                if saved.is_ok() && refreshed.elapsed() >= REFRESH {
-                    (refreshed, saved) = (Instant::now(), self.save().map(|record| show(&record)));
+                std::thread::sleep(POLL_INTERVAL);
+                if saved.is_ok() && last_save.elapsed() >= SAVE_INTERVAL {
+                    last_save = Instant::now();
+                    saved = self.save().map(|record| show(&record));
                 }
                 if saved.is_err()
                     || self
@@ -206,7 +210,7 @@ impl Hunt {
     }
 
     fn elapsed_s(&self) -> f64 {
-        self.earlier.0 + self.started.elapsed().as_secs_f64()
+        self.earlier_s + self.started.elapsed().as_secs_f64()
     }
 
     fn is_over(&self) -> bool {
@@ -214,11 +218,12 @@ impl Hunt {
             || self
                 .plan
                 .runs
-                .is_some_and(|runs| self.record().tests - self.earlier.1 >= runs)
+                .is_some_and(|runs| self.record().tests - self.earlier_tests >= runs)
     }
 }
 
-/// The grammar keeps to the operators that all solvers have, but one may lack its sorts.
+/// Checks that a solver can run the grammar's inputs. The grammar keeps to the operators that all
+/// solvers have, but one may lack its sorts.
 fn check_fit(grammar: &Grammar, solver: &Solver<Smt>) -> Result<()> {
     let mut entropy = Entropy::new(0);
     let sample = |_| {
@@ -227,7 +232,7 @@ fn check_fit(grammar: &Grammar, solver: &Solver<Smt>) -> Result<()> {
             &solver.profile,
         )
     };
-    let fit = (0..SAMPLES)
+    let fit = (0..FIT_SAMPLES)
         .map(sample)
         .reduce(Result::or)
         .unwrap_or(Ok(()));
@@ -244,31 +249,32 @@ fn stop() {
     process::stop_flag().store(true, Ordering::Relaxed);
 }
 
-/// Whether the target is `gap` times as slow as its references on this input with every seed, or fails on it. It is
-/// fixed only if it is seen to answer within the gap.
+/// Tests whether the target is `gap` times as slow as its references on this input with every seed,
+/// or fails on it. The input counts as fixed only if the target is seen to answer within the gap.
 pub fn check(
     solvers: &Solvers<Smt>,
     program: &Program,
     gap: f64,
     limits: Limits,
 ) -> Result<(Replayed, Option<Failure>)> {
-    let mut duel = duel::Duel::new(solvers, Scale::new(solvers, limits));
-    if let Some(slow) = duel.confirm(program, gap)? {
+    let scale = Scale::new(solvers, limits);
+    let mut comparator = Comparator::new(solvers, scale);
+    if let Some(slow) = comparator.confirm(program, gap)? {
         return Ok((Replayed::StillFails, Some(slow)));
     }
-    let (measured, scale) = (duel.measure(program, f64::MIN)?, duel.scale);
-    Ok(match (duel.failures.pop(), measured) {
-        (Some((_, failure)), _) => (Replayed::Changed(failure.clone().into()), Some(failure)),
-        (_, duel::Measured::Above(score))
-            if !score.has_gap(gap, &scale) && score.costs[0] <= scale.limit =>
+    let measurement = comparator.measure(program, f64::MIN)?;
+    if let Some((_, failure)) = comparator.failures.pop() {
+        return Ok((Replayed::Changed(failure.clone().into()), Some(failure)));
+    }
+    let replayed = match measurement {
+        Measurement::Above(score)
+            if !score.has_gap(gap, &scale) && !score.target_hit_limit(&scale) =>
         {
-            (Replayed::Fixed, None)
+            Replayed::Fixed
         }
-        _ => (
-            Replayed::Undecided(
-                "the gap does not hold in every run, or a solver gives no answer".into(),
-            ),
-            None,
+        _ => Replayed::Undecided(
+            "the gap does not hold in every run, or a solver gives no answer".into(),
         ),
-    })
+    };
+    Ok((replayed, None))
 }

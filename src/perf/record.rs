@@ -1,6 +1,8 @@
-//! `perf.json`: all that a search resumes from, and that its report shows.
+//! Reads and writes `perf.json`, which holds all that a search resumes from and that its report
+//! shows.
 
-use super::bandit::{Bandit, Rank};
+use super::bandit::{Bandit, Rank, Replacement};
+use super::compare::Measurement;
 use super::scale::Scale;
 use super::strategy::Strategy;
 use crate::base::write_atomic;
@@ -11,14 +13,17 @@ use std::path::Path;
 
 const FILE: &str = "perf.json";
 const FORMAT: u32 = 1;
-/// The margin is that of so many inputs, and the cactus plot has up to `KEPT`.
+/// The campaign's margin is the sum over this many of its best inputs.
 pub const SUITE: usize = 10;
-const KEPT: usize = 100;
+/// How many of the best inputs are kept, for the cactus plot.
+const MAX_INPUTS: usize = 100;
+/// How many inputs may wait to be confirmed.
+const MAX_UNCONFIRMED: usize = 20;
 
 /// Scores are comparable only while all of this stays the same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
-    /// The target first.
+    /// The solvers' names, the target first.
     pub solvers: Vec<String>,
     pub strategy: Strategy,
     pub shape: Shape,
@@ -27,8 +32,8 @@ pub struct Comparison {
 
 /// The best input of one search.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Scored {
-    /// In `corpus/`.
+pub struct ScoredInput {
+    /// The name of its file in `corpus/`.
     pub file: String,
     pub margin: f64,
     /// The PAR-2 score of each solver.
@@ -47,42 +52,40 @@ pub struct Record {
     pub unscored: u64,
     /// The sum over the first `SUITE` inputs.
     pub margin: f64,
-    /// The widest margin first.
-    pub inputs: Vec<Scored>,
-    /// Seconds, and the margin by then.
+    /// The best input of each search, the widest margin first.
+    pub inputs: Vec<ScoredInput>,
+    /// Pairs of the elapsed seconds and the campaign's margin at that time.
     pub history: Vec<(f64, f64)>,
     pub ranking: Vec<Rank>,
     /// The text of inputs that seemed slow, and have yet to be confirmed and reduced.
     pub unconfirmed: Vec<String>,
-    /// Those of them that a worker has.
+    /// The unconfirmed inputs that some worker is busy with.
     #[serde(skip)]
-    pub(super) taken: Vec<String>,
+    pub(super) claimed: Vec<String>,
     #[serde(skip)]
     pub(super) bandit: Bandit,
 }
 
 impl Record {
     pub(super) fn new(comparison: Comparison) -> Record {
-        let (warning, elapsed_s, tests, unscored, margin, inputs, history, ranking, bandit) =
-            Default::default();
         Record {
-            unconfirmed: Vec::new(),
-            taken: Vec::new(),
             format: FORMAT,
             comparison,
-            warning,
-            elapsed_s,
-            tests,
-            unscored,
-            margin,
-            inputs,
-            history,
-            ranking,
-            bandit,
+            warning: None,
+            elapsed_s: 0.0,
+            tests: 0,
+            unscored: 0,
+            margin: 0.0,
+            inputs: Vec::new(),
+            history: Vec::new(),
+            ranking: Vec::new(),
+            unconfirmed: Vec::new(),
+            claimed: Vec::new(),
+            bandit: Bandit::default(),
         }
     }
 
-    /// `None` if `dir` holds no such search.
+    /// Reads the record in `dir`. Gives `None` if there is none.
     pub fn read(dir: &Path) -> Result<Option<Record>> {
         let path = dir.join(FILE);
         let read = || {
@@ -97,13 +100,13 @@ impl Record {
                 record.inputs.iter().all(|input| input.costs.len() == count),
                 "an input lacks a solver's cost"
             );
-            let bandit = Bandit(
-                record
-                    .ranking
-                    .iter()
-                    .map(|rank| (rank.construct.clone(), rank.arm))
-                    .collect(),
-            );
+            let arms = record
+                .ranking
+                .iter()
+                .map(|rank| (rank.construct.clone(), rank.arm));
+            let bandit = Bandit {
+                arms: arms.collect(),
+            };
             Ok(Record { bandit, ..record })
         };
         path.exists()
@@ -112,13 +115,39 @@ impl Record {
             .with_context(|| path.display().to_string())
     }
 
-    pub(super) fn take_unconfirmed(&mut self) -> Option<String> {
+    /// Counts a test, and lets the bandit learn from it if it was a mutant.
+    pub(super) fn count_test(
+        &mut self,
+        measurement: &Measurement,
+        replacement: Option<&Replacement>,
+    ) {
+        self.tests += 1;
+        self.unscored += u64::from(matches!(measurement, Measurement::Unscored));
+        if let Some(replacement) = replacement {
+            self.bandit
+                .learn(replacement, measurement, self.comparison.scale.floor());
+        }
+    }
+
+    pub(super) fn add_unconfirmed(&mut self, text: String) {
+        if self.unconfirmed.len() < MAX_UNCONFIRMED && !self.unconfirmed.contains(&text) {
+            self.unconfirmed.push(text);
+        }
+    }
+
+    pub(super) fn remove_unconfirmed(&mut self, text: &str) {
+        self.unconfirmed.retain(|other| other != text);
+        self.claimed.retain(|other| other != text);
+    }
+
+    /// Gives an unconfirmed input that no other worker has. It stays on record until it is removed.
+    pub(super) fn claim_unconfirmed(&mut self) -> Option<String> {
         let text = self
             .unconfirmed
             .iter()
-            .find(|text| !self.taken.contains(text))?
+            .find(|text| !self.claimed.contains(text))?
             .clone();
-        self.taken.push(text.clone());
+        self.claimed.push(text.clone());
         Some(text)
     }
 
@@ -127,20 +156,25 @@ impl Record {
         write_atomic(&dir.join(FILE), serde_json::to_string_pretty(self)? + "\n")
     }
 
-    /// Puts a search's best input in place of its last one. Gives the files that are no longer listed.
-    pub(super) fn enter(&mut self, input: Scored, last: Option<&str>, at: f64) -> Vec<String> {
+    /// Puts a search's best input in place of its previous one. Gives the files that are no longer listed.
+    pub(super) fn add_input(
+        &mut self,
+        input: ScoredInput,
+        previous: Option<&str>,
+        elapsed_s: f64,
+    ) -> Vec<String> {
         let (stale, kept) = self
             .inputs
             .drain(..)
-            .partition(|old| old.file == input.file || Some(&*old.file) == last);
-        let mut gone: Vec<Scored> = stale;
+            .partition(|old| old.file == input.file || Some(&*old.file) == previous);
+        let mut removed: Vec<ScoredInput> = stale;
         self.inputs = kept;
         self.inputs.insert(
             self.inputs
                 .partition_point(|other| other.margin >= input.margin),
             input,
         );
-        gone.extend(self.inputs.drain(self.inputs.len().min(KEPT)..));
+        removed.extend(self.inputs.drain(self.inputs.len().min(MAX_INPUTS)..));
         let margin = self
             .inputs
             .iter()
@@ -148,9 +182,10 @@ impl Record {
             .map(|input| input.margin)
             .sum();
         if std::mem::replace(&mut self.margin, margin) != margin {
-            self.history.push((at, margin));
+            self.history.push((elapsed_s, margin));
         }
-        gone.into_iter()
+        removed
+            .into_iter()
             .map(|old| old.file)
             .filter(|file| self.inputs.iter().all(|input| input.file != *file))
             .collect()

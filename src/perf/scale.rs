@@ -1,27 +1,30 @@
-//! What the solvers' costs are measured in, and whether the comparison is fair.
+//! Decides what the solvers' costs are measured in, and whether their comparison is fair.
 
 use crate::base::Limits;
 use crate::runner::Solver;
-use crate::smt::{Smt, feature, group};
+use crate::smt::{Feature, Smt};
 use crate::trial::Solvers;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-/// Conditions that only a build of Z3 or cvc5 with assertions holds as text.
-const ASSERTIONS: [&str; 2] = ["idx < size()", "d_nv->d_rc > 0"];
+/// Texts of assertions, which a binary or library of Z3 or cvc5 holds only if it was built with
+/// assertions.
+const ASSERTION_TEXTS: [&str; 2] = ["idx < size()", "d_nv->d_rc > 0"];
 /// The work limit, where the user gives none.
-const WORK: u32 = 40;
-/// When work is what counts, the clock only stops a solver that counts none.
-const BACKSTOP: u32 = 10;
+const DEFAULT_WORK: u32 = 40;
+/// When work is counted, the timeout is this many times as long. It then only stops a solver that
+/// loops without counting work.
+const TIMEOUT_FACTOR_UNDER_WORK_LIMIT: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
     Seconds,
-    /// That of `--work`.
+    /// The solver's own count of its work, in the unit of `--work`.
     Work,
 }
 
+/// The unit of costs, and their limit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
     pub unit: Unit,
@@ -31,16 +34,17 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// Counts work if all the solvers are one build, since no noise moves that.
+    /// Counts work if all the solvers are one build, since that is free of noise, and seconds
+    /// otherwise.
     pub fn new(solvers: &Solvers<Smt>, limits: Limits) -> Scale {
         let target = &solvers.target.profile;
-        if target.has(group::FEATURE, feature::WORK)
+        if target.supports(Feature::Work)
             && solvers
                 .against
                 .iter()
                 .all(|other| other.profile.build == target.build)
         {
-            let work = limits.work.unwrap_or(WORK);
+            let work = limits.work.unwrap_or(DEFAULT_WORK);
             return Scale {
                 unit: Unit::Work,
                 limit: work.into(),
@@ -60,7 +64,7 @@ impl Scale {
         }
     }
 
-    /// Smaller costs count as this much in a ratio: they are mostly set-up.
+    /// The least cost that a ratio is computed with. Smaller costs are mostly set-up.
     pub fn floor(&self) -> f64 {
         match self.unit {
             Unit::Seconds => 0.02,
@@ -68,26 +72,26 @@ impl Scale {
         }
     }
 
-    /// A cost that is not worth saving.
-    pub fn brief(&self) -> f64 {
+    /// A cost that is too small to be worth saving.
+    pub fn negligible(&self) -> f64 {
         5.0 * self.floor()
     }
 
     /// The least gain over `cost` that is more than noise.
-    pub fn step(&self, cost: f64) -> f64 {
+    pub fn noise(&self, cost: f64) -> f64 {
         0.1 * cost + 0.1 * self.floor()
     }
 
-    /// The limits of a run that may cost `most`, on a solver that takes `overhead` to start.
-    pub fn limits(&self, most: f64, overhead: Duration) -> Limits {
+    /// The limits of a run that may cost `max_cost`, on a solver that takes `overhead` to start.
+    pub fn limits(&self, max_cost: f64, overhead: Duration) -> Limits {
         match self.unit {
             Unit::Seconds => Limits {
-                timeout: Duration::from_secs_f64(most) + overhead,
+                timeout: Duration::from_secs_f64(max_cost) + overhead,
                 ..self.limits
             },
             Unit::Work => Limits {
-                work: Some(most.ceil() as u32),
-                timeout: self.limits.timeout * BACKSTOP,
+                work: Some(max_cost.ceil() as u32),
+                timeout: self.limits.timeout * TIMEOUT_FACTOR_UNDER_WORK_LIMIT,
                 ..self.limits
             },
         }
@@ -101,37 +105,35 @@ impl Scale {
     }
 }
 
-/// What a reader must know if only some of the solvers are built to be tested.
+/// A warning, if only some of the solvers are built with edge counters or assertions.
 pub fn unfairness(solvers: &Solvers<Smt>) -> Option<String> {
-    let (checked, release): (Vec<_>, Vec<_>) = solvers
+    let (instrumented, release): (Vec<_>, Vec<_>) = solvers
         .against
         .iter()
         .chain([&solvers.target])
-        .partition(|one| is_checked(one));
+        .partition(|one| is_instrumented(one));
     let names = |solvers: &[&Solver<Smt>]| {
         Vec::from_iter(solvers.iter().map(|solver| solver.name.as_str())).join(", ")
     };
-    (!checked.is_empty() && !release.is_empty()).then(|| {
+    (!instrumented.is_empty() && !release.is_empty()).then(|| {
         format!(
             "UNFAIR COMPARISON: edge counters or assertions slow down {}, but not {}. A gap may come from the build alone.",
-            names(&checked),
+            names(&instrumented),
             names(&release)
         )
     })
 }
 
-fn is_checked(solver: &Solver<Smt>) -> bool {
+fn is_instrumented(solver: &Solver<Smt>) -> bool {
     // A library's build is its path, and a binary's is its command.
     let build = &solver.profile.build;
-    let (program, path) = (
-        build.split(' ').next().unwrap_or_default(),
-        std::env::var_os("PATH").unwrap_or_default(),
-    );
+    let program = build.split(' ').next().unwrap_or_default();
+    let path = std::env::var_os("PATH").unwrap_or_default();
     let files = [build.into(), program.into()]
         .into_iter()
         .chain(std::env::split_paths(&path).map(|folder| folder.join(program)));
     let holds_assertions = |code: Vec<u8>| {
-        ASSERTIONS
+        ASSERTION_TEXTS
             .iter()
             .any(|text| memchr::memmem::find(&code, text.as_bytes()).is_some())
     };

@@ -1,42 +1,45 @@
 //! Makes a finding of a slow input: confirms it, and reduces it with the common reducer while it stays slow.
 
-use super::duel::{Duel, slow_failure};
+use super::compare::{Comparator, slow_failure};
 use crate::base::{Failure, Family};
-use crate::runner::process;
+use crate::process;
 use crate::smt::logic::Logic;
 use crate::smt::{Program, Smt};
-use crate::triage::reduce::{Candidate, Form, Reduction, Run, Shift, Test};
+use crate::triage::reduce::{Candidate, Form, Reduction, Run, Slice, Test};
 use crate::trial::Solvers;
 use anyhow::{Context, Result};
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
-/// Reduction ends at the very edge of what counts as slow, so it keeps a wider gap if the input has one.
-const HEADROOM: [f64; 2] = [3.0, 1.0];
+/// The multiples of the gap that reduction tries to keep, in this order. It ends at the very edge
+/// of what counts as slow, so it keeps a wider gap if the input has one.
+const GAP_FACTORS: [f64; 2] = [3.0, 1.0];
 /// One reduction may take this many timeouts.
 const REDUCTION_TIMEOUTS: u32 = 40;
 
-struct Slowness {
+/// The reducer's test of whether a candidate is still slow.
+struct SlownessTest {
     /// Takes the wrong answers and crashes that candidates meet.
-    met: Sender<(Program, Failure)>,
-    duel: Duel,
+    failure_sender: Sender<(Program, Failure)>,
+    comparator: Comparator,
     gap: f64,
-    /// That of the input, since another may be one that no solver is expected to be quick in.
+    /// The input's logic. A candidate outside it may be one that no solver is expected to be quick
+    /// on.
     logic: Logic,
 }
 
-impl Drop for Slowness {
+impl Drop for SlownessTest {
     fn drop(&mut self) {
-        self.duel
+        self.comparator
             .failures
             .drain(..)
-            .for_each(|failure| _ = self.met.send(failure));
+            .for_each(|failure| _ = self.failure_sender.send(failure));
     }
 }
 
-impl Test<Program> for Slowness {
+impl Test<Program> for SlownessTest {
     fn confirm(&mut self, candidate: &Candidate<Program>) -> Result<Run> {
-        let failure = self.duel.confirm(&candidate.program, self.gap)?;
+        let failure = self.comparator.confirm(&candidate.program, self.gap)?;
         Ok(Run {
             failure,
             elapsed: Duration::ZERO,
@@ -45,15 +48,15 @@ impl Test<Program> for Slowness {
     }
 
     fn probe(&mut self, candidate: &Candidate<Program>, _: Duration, alone: bool) -> Result<Run> {
-        let within = Logic::of(&candidate.program).within(&self.logic);
+        let is_in_logic = Logic::of(&candidate.program).within(&self.logic);
         // The reducer asks for more care once a candidate has been slow with the first seed only.
-        if within && alone {
+        if is_in_logic && alone {
             return self.confirm(candidate);
         }
-        let slow = within
+        let slow = is_in_logic
             && self
-                .duel
-                .is_slow(&candidate.program, self.gap, 0)?
+                .comparator
+                .slowdown(&candidate.program, self.gap, 0)?
                 .is_some();
         Ok(Run {
             failure: slow.then(slow_failure),
@@ -66,34 +69,33 @@ impl Test<Program> for Slowness {
 /// The reduction of `program`, if the target is `gap` times as slow on it with every seed.
 pub fn reduce(
     solvers: &Solvers<Smt>,
-    duel: &mut Duel,
+    comparator: &mut Comparator,
     program: &Program,
     gap: f64,
 ) -> Result<Option<Reduction<Program>>> {
-    let scale = duel.scale;
+    let scale = comparator.scale;
     let form = || Form::of::<Smt>(Some(solvers.target.profile.clone()));
     let start = form()
         .candidate(Smt::print(program))
         .context("a slow input does not read back")?;
-    for kept in HEADROOM.map(|headroom| headroom * gap) {
-        let Some(failure) = duel.confirm(program, kept)? else {
+    for kept_gap in GAP_FACTORS.map(|factor| factor * gap) {
+        let Some(failure) = comparator.confirm(program, kept_gap)? else {
             continue;
         };
-        let (logic, (met, failures)) = (Logic::of(program), channel());
+        let logic = Logic::of(program);
+        let (failure_sender, failures) = channel();
         let tests = || -> Result<Box<dyn Test<Program>>> {
-            Ok(Box::new(Slowness {
-                met: met.clone(),
-                duel: Duel::new(solvers, scale),
-                gap: kept,
+            Ok(Box::new(SlownessTest {
+                failure_sender: failure_sender.clone(),
+                comparator: Comparator::new(solvers, scale),
+                gap: kept_gap,
                 logic,
             }))
         };
-        let (mut reduction, stop) = (
-            Reduction::new(form(), start.clone(), failure.clone()),
-            &process::stop_flag(),
-        );
+        let mut reduction = Reduction::new(form(), start.clone(), failure.clone());
+        let stop = &process::stop_flag();
         let deadline = Some(Instant::now() + scale.limits.timeout * REDUCTION_TIMEOUTS);
-        reduction.run(Shift {
+        reduction.run(Slice {
             tests: &tests,
             jobs: 1,
             slack: Duration::ZERO,
@@ -101,9 +103,9 @@ pub fn reduce(
             stop,
             checkpoint: &mut |_| Ok(()),
         })?;
-        duel.failures.extend(failures.try_iter());
-        // The reducer gives a candidate several tries, so its word is not enough.
-        let holds = duel.confirm(&reduction.best.program, gap)?.is_some();
+        comparator.failures.extend(failures.try_iter());
+        // The reducer gives a candidate several tries, so its result is confirmed once more.
+        let holds = comparator.confirm(&reduction.best.program, gap)?.is_some();
         return Ok((!process::stopping()).then(|| {
             if holds {
                 reduction

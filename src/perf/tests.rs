@@ -1,8 +1,9 @@
-//! Whole searches on a Z3 that is made slow. Both sides are one build, so they count work and no clock matters.
+//! Tests whole searches on a Z3 that is made slow. Both solvers are one build, so work is counted
+//! and no clock matters.
 
 use super::*;
 use crate::base::{Answer, Kind};
-use crate::smt::{Op, Reply, feature, group};
+use crate::smt::{Feature, Op, Reply};
 use crate::testing::{LIMITS, faulty, old_z3, parse, z3};
 use crate::triage;
 use std::path::Path;
@@ -32,7 +33,9 @@ fn slow_on(op: Op, when: fn(&Program) -> bool) -> Solvers<Smt> {
 }
 
 fn plan(out: &Path, seed: u64, runs: u64, gap: f64) -> Plan {
-    let (logic, operators, weights) = ("QF_LRA".into(), Vec::new(), Default::default());
+    let logic = "QF_LRA".into();
+    let operators = Vec::new();
+    let weights = Default::default();
     let shape = Shape {
         logic,
         variables: 5,
@@ -59,8 +62,11 @@ fn plan(out: &Path, seed: u64, runs: u64, gap: f64) -> Plan {
     }
 }
 
-fn hunt(plan: Plan, solvers: Solvers<Smt>) -> Record {
-    Hunt::prepare(plan, solvers).unwrap().run(|_| {}).unwrap()
+fn search(plan: Plan, solvers: Solvers<Smt>) -> Record {
+    PerfCampaign::prepare(plan, solvers)
+        .unwrap()
+        .run(|_| {})
+        .unwrap()
 }
 
 #[test]
@@ -68,7 +74,7 @@ fn the_slow_operator_ranks_first_in_nine_of_ten_runs() {
     let solvers = slow_on(Op::Abs, |_| true);
     let first = |seed| {
         let out = tempfile::tempdir().unwrap();
-        hunt(plan(out.path(), seed, 60, f64::INFINITY), solvers.clone())
+        search(plan(out.path(), seed, 60, f64::INFINITY), solvers.clone())
             .ranking
             .remove(0)
             .construct
@@ -82,8 +88,9 @@ fn the_slow_operator_ranks_first_in_nine_of_ten_runs() {
 
 #[test]
 fn a_slow_input_is_reduced_and_filed_and_the_search_resumes() {
-    let (out, solvers) = (tempfile::tempdir().unwrap(), slow_on(Op::Abs, |_| true));
-    let first = hunt(plan(out.path(), 1, 50, 4.0), solvers.clone());
+    let out = tempfile::tempdir().unwrap();
+    let solvers = slow_on(Op::Abs, |_| true);
+    let first = search(plan(out.path(), 1, 50, 4.0), solvers.clone());
     let finding = &triage::list(out.path()).unwrap()[0];
     assert_eq!(
         finding.key.to_string(),
@@ -100,7 +107,7 @@ fn a_slow_input_is_reduced_and_filed_and_the_search_resumes() {
             .is_some()
     );
 
-    let second = hunt(plan(out.path(), 1, 5, 4.0), solvers.clone());
+    let second = search(plan(out.path(), 1, 5, 4.0), solvers.clone());
     assert!(second.tests == 55 && second.margin >= first.margin && first.margin > 0.0);
     assert!(
         second
@@ -113,7 +120,7 @@ fn a_slow_input_is_reduced_and_filed_and_the_search_resumes() {
         ..plan(out.path(), 1, 5, 4.0)
     };
     assert!(
-        Hunt::prepare(other, solvers)
+        PerfCampaign::prepare(other, solvers)
             .err()
             .unwrap()
             .to_string()
@@ -129,11 +136,9 @@ fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
         (Strategy::Genetic, true),
         (Strategy::Bandit, false),
     ] {
-        let (out, solvers) = (
-            tempfile::tempdir().unwrap(),
-            slow_on(if slow { Op::Abs } else { Op::BvAdd }, |_| true),
-        );
-        let record = hunt(
+        let out = tempfile::tempdir().unwrap();
+        let solvers = slow_on(if slow { Op::Abs } else { Op::BvAdd }, |_| true);
+        let record = search(
             Plan {
                 strategy,
                 ..plan(out.path(), 2, 40, if slow { f64::INFINITY } else { 2.0 })
@@ -150,22 +155,21 @@ fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
 
 #[test]
 fn a_float_format_that_a_reference_lacks_is_named() {
-    let (out, mut solvers) = (tempfile::tempdir().unwrap(), slow_on(Op::Abs, |_| false));
-    let abilities = &mut Arc::make_mut(&mut solvers.against[0].profile).abilities;
-    abilities
-        .get_mut(group::FEATURE)
-        .unwrap()
-        .remove(feature::ANY_FLOAT_FORMAT);
+    let out = tempfile::tempdir().unwrap();
+    let mut solvers = slow_on(Op::Abs, |_| false);
+    Arc::make_mut(&mut solvers.against[0].profile)
+        .forbid([Feature::AnyFloatFormat, Feature::Float16And128]);
     let refusal = |bits| {
         let mut plan = plan(out.path(), 1, 1, 4.0);
-        (plan.shape.logic, plan.shape.bits) = ("QF_FP".into(), bits);
-        Hunt::prepare(plan, solvers.clone())
+        plan.shape.logic = "QF_FP".into();
+        plan.shape.bits = bits;
+        PerfCampaign::prepare(plan, solvers.clone())
             .err()
             .map(|error| error.to_string())
     };
     let said = refusal(16).unwrap();
     assert!(
-        said.contains("--bits 16") && said.contains(feature::ANY_FLOAT_FORMAT),
+        said.contains("--bits 16") && said.contains("float"),
         "{said}"
     );
     assert_eq!(refusal(32), None);
@@ -205,7 +209,7 @@ fn a_wrong_answer_on_the_way_is_a_finding() {
         },
     );
     let out = tempfile::tempdir().unwrap();
-    hunt(plan(out.path(), 1, 20, f64::INFINITY), lying);
+    search(plan(out.path(), 1, 20, f64::INFINITY), lying);
     assert!(
         triage::list(out.path())
             .unwrap()

@@ -1,210 +1,197 @@
-//! One worker: runs searches one after another, and hands what they find to triage.
+//! Runs one worker: it makes searches one after another, and hands what they find to triage.
 
-use super::duel::{Duel, Measured, Score, slow_failure, slowest};
-use super::record::Scored;
+use super::compare::{Comparator, Measurement, Score, slow_failure};
+use super::record::ScoredInput;
 use super::strategy::{Proposal, Search};
-use super::{Hunt, slowdown};
+use super::{PerfCampaign, slowdown};
 use crate::base::{Entropy, Family, Limits};
-use crate::runner::process;
+use crate::process;
 use crate::smt::{Program, Smt};
 use crate::triage::Triager;
 use anyhow::Result;
 use std::time::{Duration, Instant};
 
-/// The shares of a worker's time that slow inputs, and other failures, may take to be reduced.
-const SLOW_SHARE: f64 = 0.5;
+/// The share of a worker's time that may go to confirming and reducing slow inputs.
+const SLOW_INPUT_SHARE: f64 = 0.5;
+/// The share of a worker's time that may go to other failures, such as wrong answers.
 const TRIAGE_SHARE: f64 = 0.1;
-/// With the target at its limit and the references this close to nothing, a search has no more to gain.
-const SATURATED: f64 = 0.95;
-
-/// So many inputs may wait to be confirmed.
-const WAITING: usize = 20;
+/// The longest that work on other failures may interrupt a search.
+const MAX_TRIAGE_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct Worker<'a> {
-    hunt: &'a Hunt,
-    duel: Duel,
+    campaign: &'a PerfCampaign,
+    comparator: Comparator,
     triager: Triager<Smt>,
-    /// Those that findings are recorded with.
+    /// The limits that findings are recorded with.
     limits: Limits,
     entropy: Entropy,
     started: Instant,
-    slow_time: Duration,
+    slow_input_time: Duration,
     triage_time: Duration,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(hunt: &'a Hunt, seed: u64) -> Worker<'a> {
-        let scale = hunt.record().comparison.scale;
+    pub fn new(campaign: &'a PerfCampaign, seed: u64) -> Worker<'a> {
+        let scale = campaign.record().comparison.scale;
         Worker {
-            hunt,
+            campaign,
             limits: scale.limits(scale.limit, Duration::ZERO),
-            duel: Duel::new(&hunt.solvers, scale),
+            comparator: Comparator::new(&campaign.solvers, scale),
             triager: Triager::new(
-                &hunt.directory.root,
-                hunt.solvers.clone(),
+                &campaign.directory.root,
+                campaign.solvers.clone(),
                 process::stop_flag(),
             ),
             entropy: Entropy::new(seed),
             started: Instant::now(),
-            slow_time: Duration::ZERO,
+            slow_input_time: Duration::ZERO,
             triage_time: Duration::ZERO,
         }
     }
 
     pub fn run(&mut self) -> Result<()> {
-        while !self.hunt.is_over() {
-            while self.slow_time <= self.started.elapsed().mul_f64(SLOW_SHARE) && self.settle()? {}
+        while !self.campaign.is_over() {
+            while self.slow_input_time <= self.started.elapsed().mul_f64(SLOW_INPUT_SHARE)
+                && self.confirm_next()?
+            {}
             self.search()?;
         }
-        // Once its tests are done there is no deadline.
-        while self.settle()? {}
+        // If the campaign ended by `--runs`, there is no deadline, so all waiting inputs are confirmed.
+        while self.confirm_next()? {}
         self.triager.flush()
     }
 
     fn search(&mut self) -> Result<()> {
-        let (hunt, scale) = (self.hunt, self.duel.scale);
-        let (mut search, mut file, mut suspect) = (Search::new(hunt.plan.strategy), None, None);
-        let saturated = |search: &Search| {
-            search
-                .best()
-                .is_some_and(|(_, best)| best.margin >= SATURATED * 2.0 * scale.limit)
-        };
-        while !search.has_stalled(scale.limit) && !saturated(&search) && !hunt.is_over() {
-            let Proposal { instance, change } = self
-                .entropy
-                .draw(|choices| search.propose(&hunt.grammar, &hunt.record().bandit, choices));
-            // A timeout's score is fixed, so only the references' noise is in such a margin.
-            let step = |score: &Score| {
-                scale.step(if score.costs[0] > scale.limit {
-                    slowest(&score.costs)
-                } else {
-                    score.costs[0]
-                })
-            };
-            let (program, bar) = (
-                hunt.grammar.program(&instance),
-                search.weakest().map(|score| score.margin + step(score)),
-            );
-            // An input that the references find much harder is a poor start.
-            let measured = self.duel.measure(&program, bar.unwrap_or(-scale.brief()))?;
-            self.triage()?;
+        let campaign = self.campaign;
+        let scale = self.comparator.scale;
+        let mut search = Search::new(campaign.plan.strategy, scale);
+        let mut best_file = None;
+        let mut last_with_gap = None;
+        while !search.is_over() && !campaign.is_over() {
+            let Proposal {
+                instance,
+                replacement,
+            } = self.entropy.draw(|choices| {
+                search.propose(&campaign.grammar, &campaign.record().bandit, choices)
+            });
+            let program = campaign.grammar.program(&instance);
+            // An input that the references find much harder than the target does is a poor start.
+            let threshold = search
+                .score_to_beat()
+                .map_or(-scale.negligible(), |score| score.margin_to_beat(&scale));
+            let measurement = self.comparator.measure(&program, threshold)?;
+            self.triage_failures()?;
             if process::stopping() {
                 break;
             }
-            self.credit(&measured, change);
-            let score = if let Measured::Above(score) = measured {
-                Some(score)
-            } else {
-                None
+            campaign
+                .record()
+                .count_test(&measurement, replacement.as_ref());
+            let score = match measurement {
+                Measurement::Above(score) => Some(score),
+                _ => None,
             };
-            // A wider margin may have a narrower gap.
+            // The margin is a difference and the gap a ratio, so a later, better input may lack the gap.
             if score
                 .as_ref()
-                .is_some_and(|score| score.has_gap(hunt.plan.gap, &scale))
+                .is_some_and(|score| score.has_gap(campaign.plan.gap, &scale))
             {
-                suspect = Some(Smt::print(&program));
+                last_with_gap = Some(Smt::print(&program));
             }
-            if search.learn(instance, score)
-                && let Some((_, Score { margin, costs })) = search
-                    .best()
-                    .filter(|(_, best)| best.margin > scale.floor())
+            if search.record(instance, score)
+                && let Some(best) = search
+                    .best_score()
+                    .filter(|best| best.margin > scale.floor())
             {
-                let input = Scored {
-                    file: hunt.directory.store::<Smt>(&program)?,
-                    margin: *margin,
-                    costs: costs.clone(),
-                };
-                let last = file.replace(input.file.clone());
-                let unlisted = hunt
-                    .record()
-                    .enter(input, last.as_deref(), hunt.elapsed_s());
-                unlisted
-                    .iter()
-                    .for_each(|name| _ = std::fs::remove_file(hunt.directory.corpus().join(name)));
+                best_file = Some(self.store_best(&program, best, best_file.as_deref())?);
             }
         }
-        let waiting = &mut hunt.record().unconfirmed;
-        waiting.extend(suspect.filter(|text| waiting.len() < WAITING && !waiting.contains(text)));
+        if let Some(text) = last_with_gap {
+            campaign.record().add_unconfirmed(text);
+        }
         Ok(())
     }
 
-    /// Confirms and reduces an input that seemed slow. It stays on record until that is done. False if none waits.
-    fn settle(&mut self) -> Result<bool> {
-        let Some(text) = self
-            .hunt
+    /// Stores a search's best input in place of its `previous` one, and gives the name of its file.
+    fn store_best(
+        &self,
+        program: &Program,
+        score: &Score,
+        previous: Option<&str>,
+    ) -> Result<String> {
+        let campaign = self.campaign;
+        let file = campaign.directory.store::<Smt>(program)?;
+        let input = ScoredInput {
+            file: file.clone(),
+            margin: score.margin,
+            costs: score.costs.clone(),
+        };
+        let unlisted = campaign
             .record()
-            .take_unconfirmed()
-            .filter(|_| !process::stopping())
-        else {
+            .add_input(input, previous, campaign.elapsed_s());
+        for name in unlisted {
+            _ = std::fs::remove_file(campaign.directory.corpus().join(name));
+        }
+        Ok(file)
+    }
+
+    /// Confirms and reduces an input that seemed slow. Gives false if none is waiting.
+    fn confirm_next(&mut self) -> Result<bool> {
+        if process::stopping() {
+            return Ok(false);
+        }
+        let Some(text) = self.campaign.record().claim_unconfirmed() else {
             return Ok(false);
         };
         if let Ok(parsed) = Smt::parse(text.as_bytes()) {
-            self.slow(&parsed.program)?;
+            self.file_if_slow(&parsed.program)?;
         }
-        self.hunt
-            .record()
-            .unconfirmed
-            .retain(|other| *other != text || process::stopping());
-        self.hunt.record().taken.retain(|other| *other != text);
+        // An input whose confirmation was cut short stays on record, for the next run.
+        if !process::stopping() {
+            self.campaign.record().remove_unconfirmed(&text);
+        }
         Ok(true)
     }
 
-    fn credit(&self, measured: &Measured, change: Option<(String, &str, f64)>) {
-        let mut record = self.hunt.record();
-        record.tests += 1;
-        record.unscored += u64::from(matches!(measured, Measured::Void));
-        let Some((added, removed, before)) = change else {
-            return;
-        };
-        record.bandit.reward(
-            &added,
-            matches!(measured, Measured::Above(score) if score.margin > before),
-        );
-        if let (Measured::Below(most), true) = (measured, before > self.duel.scale.floor()) {
-            record.bandit.reward(removed, *most < before / 2.0);
-        }
-    }
-
-    fn slow(&mut self, program: &Program) -> Result<()> {
-        let (hunt, start) = (self.hunt, Instant::now());
-        if let Some(group) = self.triager.explanation(program, &slow_failure())? {
-            // It may have been fixed since, so only a confirmed input counts.
-            if self.duel.confirm(program, hunt.plan.gap)?.is_some() {
-                self.triager.count(&group)?;
+    fn file_if_slow(&mut self, program: &Program) -> Result<()> {
+        let campaign = self.campaign;
+        let gap = campaign.plan.gap;
+        let start = Instant::now();
+        if let Some(finding) = self.triager.explanation(program, &slow_failure())? {
+            // That finding's bug may have been fixed since, so the input counts with it only if it is confirmed.
+            if self.comparator.confirm(program, gap)?.is_some() {
+                self.triager.count(&finding)?;
             }
         } else if let Some(mut reduction) =
-            slowdown::reduce(&hunt.solvers, &mut self.duel, program, hunt.plan.gap)?
+            slowdown::reduce(&campaign.solvers, &mut self.comparator, program, gap)?
         {
             reduction
                 .failure
                 .detail
-                .extend(hunt.record().warning.clone());
+                .extend(campaign.record().warning.clone());
             self.triager.file_slow(
                 &Smt::print(program),
                 &reduction,
-                (hunt.plan.gap, self.limits),
-                hunt.elapsed_s(),
+                (gap, self.limits),
+                campaign.elapsed_s(),
                 start.elapsed(),
             )?;
         }
-        self.slow_time += start.elapsed();
-        self.triage()
+        self.slow_input_time += start.elapsed();
+        self.triage_failures()
     }
 
-    fn triage(&mut self) -> Result<()> {
+    /// Files the wrong answers and crashes that were met, and reduces them as far as their share of time allows.
+    fn triage_failures(&mut self) -> Result<()> {
         let start = Instant::now();
-        for (program, failure) in std::mem::take(&mut self.duel.failures) {
+        for (program, failure) in std::mem::take(&mut self.comparator.failures) {
             self.triager
-                .file(&program, &failure, self.limits, self.hunt.elapsed_s())?;
+                .file(&program, &failure, self.limits, self.campaign.elapsed_s())?;
         }
         self.triager.flush()?;
-        if let Some(budget) = self
-            .started
-            .elapsed()
-            .mul_f64(TRIAGE_SHARE)
-            .checked_sub(self.triage_time)
-        {
-            self.triager.work(budget.min(Duration::from_secs(2)))?;
+        let allowed = self.started.elapsed().mul_f64(TRIAGE_SHARE);
+        if let Some(budget) = allowed.checked_sub(self.triage_time) {
+            self.triager.work(budget.min(MAX_TRIAGE_PAUSE))?;
         }
         self.triage_time += start.elapsed();
         Ok(())

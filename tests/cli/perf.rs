@@ -43,6 +43,7 @@ fn a_checked_build_against_a_release_is_called_unfair() {
         &format!("perf z3 --against {OLD_Z3} {SEARCH}"),
     );
     let page = std::fs::read_to_string(folder.path().join("squall-perf/report.html")).unwrap();
+    assert_eq!(ran.status, 0, "{}", ran.err);
     assert!(
         ran.err.contains("UNFAIR COMPARISON") && page.contains("UNFAIR COMPARISON"),
         "{}",
@@ -58,6 +59,7 @@ fn settings_that_cannot_work_are_bad_usage() {
         "--against z3 --operators bvadd",
         "--against z3 --logic QF_IDL",
         "--against z3 --jobs 9999",
+        "--against z3 --strategy luck",
     ] {
         assert_eq!(
             squall(folder.path(), &format!("perf z3 {flags}")).status,
