@@ -21,21 +21,20 @@ const IGNORED: &[&str] = &[
     "labels",
 ];
 
-/// Whether an option means something only to a solver's text front end.
+/// Whether an option means something only to a text front end, in the standard or by common use.
+/// `fit_to_solver` leaves out those of single solvers.
 fn is_for_front_end(name: &str) -> bool {
     const NAMES: &[&str] = &[
         "diagnostic-output-channel",
         "error-behavior",
         "expand-definitions",
         "incremental",
-        "int-real-coercions",
         "interactive-mode",
         "regular-output-channel",
-        "smtlib2_compliant",
         "verbosity",
     ];
     NAMES.contains(&name)
-        || ["produce-", "print-", "pp."]
+        || ["produce-", "print-"]
             .iter()
             .any(|prefix| name.starts_with(prefix))
 }
@@ -238,7 +237,6 @@ impl Reader<'_> {
             "produce-unsat-cores" => self.mode.cores = value == "true",
             "produce-proofs" => self.program.setup.proofs = value == "true",
             name if is_for_front_end(name) => {}
-            name if self.leaves_out(name) => {}
             _ if in_setup => self.program.setup.options.push((name, value)),
             _ => self.program.calls.push(Call::SetOption(name, value)),
         }

@@ -115,7 +115,7 @@ mod tests {
         let mut program = read(
             "(set-option :Rewriter.total-div false)(set-option :show.decimal true)(set-option :lax-sorts true)
             (set-option :smt.mbqi false)(check-sat)(set-option :opt.order box)
-            (apply (if is-qfbv (using-params simplify :total_div false :som true) nothing))",
+            (apply (when is-qfbv (using-params simplify :total_div false :som true)))",
         );
         let warnings = fit_to_solver(&mut program, &profile);
         let expected = "(set-option :smt.mbqi false)(check-sat)
@@ -123,7 +123,7 @@ mod tests {
         assert_eq!(program, read(expected));
         assert_eq!(warnings.len(), 3, "{warnings:?}");
         assert_eq!(
-            warnings[2],
+            warnings[1],
             "the option `opt.order` changes what formulas mean, and is left out"
         );
     }

@@ -1,33 +1,10 @@
-//! Z3's tactic expressions, and lists of settings.
+//! Reads tactic expressions, in the syntax that Z3 introduced, and lists of settings.
 
 use super::lexer::{Token, quote};
 use super::{Read, Reader, limits};
 use crate::smt::{Settings, Tactic};
 
-/// Z3's options that change what a formula, a model or an optimum means. Right answers would then look wrong.
-const CHANGE_MEANING: &str = "encoding unicode rewriter.hi_div0 rewriter.hi_fp_unspecified rewriter.elim_to_real \
-    smt.arith.ignore_int smt.arith.epsilon smt.array.extensional smt.array.weak smt.bv.enable_int2bv smt.bv.reflect \
-    smt.candidate_models smt.logic model.partial model.user_functions model_evaluator.completion opt.priority \
-    opt.incremental opt.optsmt_lex_after_unbounded algebraic.zero_accuracy sat.override_incremental solver.slice \
-    tactic.default_tactic";
-
 impl Reader<'_> {
-    /// Whether a setting changes meaning, and so is left out with a warning. A tactic's lack their module.
-    pub fn leaves_out(&mut self, name: &str) -> bool {
-        let own = name.to_lowercase().replace('-', "_");
-        let is_own = |known: &str| {
-            known == own || known.split_once('.').is_some_and(|(_, rest)| rest == own)
-        };
-        let changes = CHANGE_MEANING.split_whitespace().any(is_own);
-        if changes {
-            self.warn(format!(
-                "the option {} changes what formulas mean, and is left out",
-                quote(name)
-            ));
-        }
-        changes
-    }
-
     /// Reads `:name value`. A missing value is `true`.
     pub fn setting(&mut self) -> Read<(String, String)> {
         let name = self.lexer.keyword()?.into();
@@ -46,12 +23,10 @@ impl Reader<'_> {
     }
 
     pub fn settings(&mut self) -> Read<Settings> {
-        let mut settings = self.items(Self::setting)?;
-        settings.retain(|(name, _)| !self.leaves_out(name));
-        Ok(settings)
+        self.items(Self::setting)
     }
 
-    /// The arguments of `check-sat-using` and `apply`.
+    /// Reads the arguments of `check-sat-using` and `apply`. Settings that only print are left out.
     pub fn tactic_with_settings(&mut self) -> Read<Tactic> {
         let tactic = self.tactic(1)?;
         let mut settings = self.settings()?;
@@ -93,7 +68,8 @@ impl Reader<'_> {
                 let (probe, bound) = self.probe()?;
                 let first = inner(self)?;
                 let second = if name == "when" {
-                    Tactic::Named("skip".into())
+                    // The empty sequence does nothing. `fit_to_solver` puts the solver's own name for that here.
+                    Tactic::Then(Vec::new())
                 } else {
                     inner(self)?
                 };

@@ -227,10 +227,6 @@ fn a_foreign_file_of_quantified_bit_vectors_gets_that_logics_solver() {
 fn what_is_left_out_is_told_once() {
     for (script, cause) in [
         (
-            "(set-option :rewriter.hi-div0 false)",
-            "changes what formulas mean",
-        ),
-        (
             "(assert (forall ((y Int)) (! (> y 0) :pattern (x))))",
             "a pattern is left out",
         ),
@@ -244,17 +240,6 @@ fn what_is_left_out_is_told_once() {
         );
     }
     assert_eq!(warnings(""), ["1: the file declares and asks nothing"]);
-    assert_eq!(
-        read("(set-option :opt.priority box)(set-option :tactic.default_tactic smt)")
-            .setup
-            .options,
-        []
-    );
-    let bare = Tactic::With(Tactic::Named("simplify".into()).into(), Vec::new());
-    assert_eq!(
-        read("(apply (using-params simplify :hi_div0 false))").calls,
-        [Call::Apply(bare)]
-    );
 }
 
 #[test]

@@ -62,13 +62,19 @@ pub fn tactic(tactic: &Tactic) -> String {
                 .collect();
             format!("(with {}{settings})", self::tactic(inner))
         }
-        Tactic::Cond(probe, bound, pair) => {
-            format!(
-                "(if (> {} {bound}) {} {})",
-                names::quoted(probe),
-                self::tactic(&pair.0),
-                self::tactic(&pair.1)
-            )
+        Tactic::Cond(probe, bound, branches) => {
+            let condition = format!("(> {} {bound})", names::quoted(probe));
+            let (first, second) = &**branches;
+            match second {
+                Tactic::Then(steps) if steps.is_empty() => {
+                    format!("(when {condition} {})", self::tactic(first))
+                }
+                _ => format!(
+                    "(if {condition} {} {})",
+                    self::tactic(first),
+                    self::tactic(second)
+                ),
+            }
         }
     }
 }

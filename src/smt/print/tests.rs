@@ -94,6 +94,14 @@ fn a_shared_term_is_printed_once_and_equal_ones_twice() {
 }
 
 #[test]
+fn a_tactic_with_one_branch_is_printed_with_one() {
+    assert_eq!(
+        commands("(apply (when (> size 9) first))"),
+        "(apply (when (> size 9) first))"
+    );
+}
+
+#[test]
 fn an_operation_on_literals_is_not_taken_for_a_literal() {
     let mut program = Program::default();
     let three = program.literal(Value::Int(3.into())).unwrap();
