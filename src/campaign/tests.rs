@@ -408,6 +408,35 @@ mod sat {
     }
 
     #[test]
+    fn focused_lines_count_as_judged_only_if_a_judged_test_ran_them() {
+        let run = |solvers| {
+            let out = tempfile::tempdir().unwrap();
+            let plan = Plan {
+                focus: vec!["src/decide.cpp:1-400".into()],
+                only: vec!["3satgen".into()],
+                kind: crate::base::TestKind::Plain,
+                seeded: false,
+                ..Plan::for_test(out.path(), 6)
+            };
+            fuzz(plan, solvers).stats.focus.remove(0)
+        };
+        let judged = run(cadical());
+        assert!(
+            !judged.reached.is_empty() && !judged.never.is_empty(),
+            "{judged:?}"
+        );
+        assert!(judged.unjudged.is_empty(), "{judged:?}");
+        let never_answers = faulty(
+            cadical(),
+            |_| {},
+            |_, event| event.reply = Reply::Answer(Answer::Limit),
+        );
+        let unjudged = run(never_answers);
+        assert!(!unjudged.reached.is_empty());
+        assert_eq!(unjudged.unjudged, unjudged.reached);
+    }
+
+    #[test]
     fn a_borrowed_corpus_keeps_its_options() {
         let out = tempfile::tempdir().unwrap();
         let solvers = cadical();

@@ -48,8 +48,8 @@ pub struct Arguments {
     /// Stay within an SMT-LIB logic, or SAT or QBF
     #[arg(long, value_name = "L")]
     logic: Option<String>,
-    /// Fuzz solver options up to this tier: none, regular or experimental
-    #[arg(long, value_name = "TIER", default_value = "regular", value_parser = options::tier)]
+    /// Fuzz solver options up to this tier
+    #[arg(long, value_name = "TIER", default_value = "regular")]
     options: Tier,
     /// Test only what the solver's own binary runs from text, with default options
     #[arg(long, conflicts_with = "options")]

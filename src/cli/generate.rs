@@ -31,8 +31,8 @@ pub struct Arguments {
     /// Stay within an SMT-LIB logic, or SAT or QBF
     #[arg(long, value_name = "L")]
     logic: Option<String>,
-    /// Set solver options up to this tier: none, regular or experimental
-    #[arg(long, value_name = "TIER", default_value = "none", value_parser = options::tier)]
+    /// Set solver options up to this tier
+    #[arg(long, value_name = "TIER", default_value = "none")]
     options: Tier,
     /// Use only what this solver takes [default: a built-in one]
     #[arg(long)]

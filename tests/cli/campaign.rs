@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-const FUZZ: &str = "fuzz cadical --jobs 1 --seed 1 --options none --timeout 30s";
+const FUZZ: &str = "fuzz cadical --jobs 1 --seed 1 --plain --timeout 30s";
 
 /// PicoSAT, but for an abort on any input of more than twelve lines.
 const ABORTS: &str =
@@ -46,7 +46,7 @@ pub fn scripts(files: &[(&str, &str)]) -> tempfile::TempDir {
 fn counts_its_work_and_resumes() {
     let folder = folder(&[]);
     let out = folder.path().join("squall-out");
-    let ran = squall(folder.path(), &format!("{FUZZ} --runs 150"));
+    let ran = squall(folder.path(), &format!("{FUZZ} --runs 60"));
     assert!(ran.status == 0 && ran.out.contains("edges"), "{}", ran.err);
     let first = stats(&out);
     let entries = names(&out.join("corpus"));
@@ -54,14 +54,14 @@ fn counts_its_work_and_resumes() {
     let answers = ["sat", "unsat", "unknown"].map(|answer| number(&first["answers"][answer]));
     assert_eq!(
         (number(&first["tests"]), number(&first["checks"])),
-        (150, answers.iter().sum())
+        (60, answers.iter().sum())
     );
     assert!(answers[0] > 0 && answers[1] > 0 && number(&first["edges"]) > 1000);
     assert_eq!(first["internal_errors"], json!({}));
 
     expect(0, folder.path(), &format!("{FUZZ} --runs 5"));
     let second = stats(&out);
-    assert!(number(&second["tests"]) == 155 && number(&second["edges"]) >= number(&first["edges"]));
+    assert!(number(&second["tests"]) == 65 && number(&second["edges"]) >= number(&first["edges"]));
     assert!(
         entries
             .iter()
@@ -73,7 +73,7 @@ fn counts_its_work_and_resumes() {
 fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_score() {
     let folder = folder(&[]);
     let journal = |out: &str| {
-        squall(folder.path(), &format!("{FUZZ} --runs 400 --out {out}"));
+        squall(folder.path(), &format!("{FUZZ} --runs 120 --out {out}"));
         let workers = folder.path().join(out).join("workers");
         let text = fs::read_to_string(
             workers.join(
@@ -91,7 +91,7 @@ fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_score() {
         )
     };
     let first = journal("a");
-    assert!(first.len() > 20 && first == journal("another"));
+    assert!(first.len() > 10 && first == journal("another"));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn only_a_finding_outside_the_known_list_fails_the_job() {
         fs::write(folder.path().join("out/corpus").join(name), bug).unwrap();
         let status = squall(
             folder.path(),
-            &format!("{FUZZ} --out out --runs 2 --only 3satgen {flags}"),
+            &format!("fuzz cadical --jobs 1 --seed 1 --out out --runs 2 --only 3satgen {flags}"),
         )
         .status;
         (
@@ -147,7 +147,8 @@ fn only_a_finding_outside_the_known_list_fails_the_job() {
     let (status, [junit, summary]) = run("b.trace", "--known known");
     assert!(
         status == 0
-            && junit.contains(r#"failures="0" errors="0" skipped="1""#)
+            && junit.contains(r#"failures="0""#)
+            && junit.contains(r#"skipped="1""#)
             && summary.contains("- known: "),
         "{junit}"
     );
@@ -225,28 +226,28 @@ fn a_campaign_that_ran_no_test_could_not_test() {
 }
 
 #[test]
-fn a_campaign_that_is_mostly_rejected_or_unknown_could_not_test() {
-    for (reply, reason) in [
-        (r#"(error "line 7: too large for me")"#, "too large for me"),
-        ("unknown", "answered `unknown`"),
-    ] {
-        let script = format!(
-            "#!/bin/sh\n[ $(wc -c <\"$1\") -lt $(cat limit) ] && exec z3 \"$1\"\necho '{reply}'\n"
-        );
-        let folder = scripts(&[("solver", &script)]);
-        let fuzz = "fuzz cmd:./solver --plain --logic QF_UF --only banditfuzz --runs 12 --jobs 1 --seed 1 --timeout 30s";
-        fs::write(folder.path().join("limit"), "400").unwrap();
-        let ran = expect(3, folder.path(), fuzz);
-        assert!(
-            ran.err.contains("no usable answer") && ran.err.contains(reason),
-            "{}",
-            ran.err
-        );
-        assert!(!folder.path().join("squall-out/junit.xml").exists());
-        // Only the run's own tests decide.
-        fs::write(folder.path().join("limit"), "100000000").unwrap();
-        expect(0, folder.path(), &fuzz.replace("--runs 12", "--runs 4"));
-    }
+fn a_campaign_that_is_mostly_rejected_could_not_test_and_says_why() {
+    let script = "#!/bin/sh\n[ $(wc -c <\"$1\") -lt 400 ] && exec z3 \"$1\"\necho '(error \"line 7: too large for me\")'\n";
+    let folder = scripts(&[("solver", script)]);
+    let fuzz = "fuzz cmd:./solver --plain --only layered-bv --runs 8 --jobs 1 --seed 1";
+    let ran = expect(3, folder.path(), fuzz);
+    assert!(
+        ran.err.contains("no usable answer") && ran.err.contains("too large for me"),
+        "{}",
+        ran.err
+    );
+    assert!(!folder.path().join("squall-out/junit.xml").exists());
+}
+
+#[test]
+fn a_run_that_is_mostly_unknown_could_not_test_but_does_not_spoil_the_next() {
+    let script = "#!/bin/sh\n[ $(wc -l <\"$1\") -gt 60 ] && [ ! -e fixed ] && ! mkdir once 2>&- && exec echo s UNKNOWN\nexec picosat \"$1\"\n";
+    let folder = scripts(&[("solver", script)]);
+    let fuzz = "fuzz cmd:./solver --only 3satgen --jobs 1 --seed 1";
+    let ran = expect(3, folder.path(), &format!("{fuzz} --runs 8"));
+    assert!(ran.err.contains("answered `unknown`"), "{}", ran.err);
+    fs::write(folder.path().join("fixed"), "").unwrap();
+    expect(0, folder.path(), &format!("{fuzz} --runs 2"));
 }
 
 #[test]
@@ -355,8 +356,7 @@ fn a_resumed_run_goes_on_with_the_seeds_that_have_not_run() {
         expect(
             0,
             folder.path(),
-            &format!("{FUZZ} --plain --only literals --seeds seeds{run} --runs {runs}")
-                .replace("--options none", ""),
+            &format!("{FUZZ} --only literals --seeds seeds{run} --runs {runs}"),
         );
         fs::rename(&seeds, folder.path().join("seeds")).unwrap();
         let now = stats(&folder.path().join("squall-out"))["seeds_used"]

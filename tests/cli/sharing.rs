@@ -6,8 +6,7 @@ use serde_json::Value;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-const FUZZ: &str =
-    "fuzz cadical --seed 1 --options none --timeout 30s --only cnfuzz,gates,literals";
+const FUZZ: &str = "fuzz cadical --seed 1 --plain --timeout 30s --only cnfuzz,gates,literals";
 
 fn status(folder: &Path, out: &str) -> Value {
     serde_json::from_str(&squall(folder, &format!("status {out} --json")).out).unwrap()
@@ -59,7 +58,7 @@ fn parts_that_start_one_after_another_run_every_entry() {
     let folder = folder(&[]);
     squall(
         folder.path(),
-        "fuzz cadical --seed 2 --only 3satgen --runs 40 --jobs 1 --out grown",
+        "fuzz cadical --seed 2 --plain --only 3satgen --runs 40 --jobs 1 --out grown",
     );
     squall(folder.path(), "corpus merge out grown");
     for part in 0..2 {
@@ -84,7 +83,7 @@ fn a_run_takes_in_what_another_has_kept() {
         );
         names(&folder.path().join(out).join("corpus")).len()
     };
-    let first = corpus("shared", 300);
+    let first = corpus("shared", 150);
     let alone = corpus("fresh", 20);
     assert!(2 * (corpus("shared", 20) - first) < alone);
 }

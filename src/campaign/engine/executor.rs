@@ -20,6 +20,8 @@ pub(super) struct SolverExecutor<F: Family> {
     pub limited_check: Option<F::Program>,
     line_tracer: Option<LineTracer<F>>,
     deterministic: bool,
+    /// Whether the solver heeds `Limits::work`.
+    has_work_limit: bool,
 }
 
 impl<F: Family> SolverExecutor<F> {
@@ -31,6 +33,12 @@ impl<F: Family> SolverExecutor<F> {
             limited_check: None,
             line_tracer: focus.and_then(|focus| LineTracer::new(focus, &setup.solvers.target)),
             deterministic: setup.plan.is_deterministic(),
+            has_work_limit: setup
+                .solvers
+                .target
+                .harness
+                .process_traits()
+                .heeds_work_limit,
         }
     }
 
@@ -69,7 +77,12 @@ impl<F: Family, Z> Executor<Events, TestInput<F>, State<F>, Z> for SolverExecuto
         if process::stopping() {
             return Err(Error::shutting_down());
         }
-        state.metadata_mut::<Counts>()?.count(&outcome, kind);
+        let counts = state.metadata_mut::<Counts>()?;
+        counts.count(&outcome);
+        // An inspection may ask for what the solver rightly refuses.
+        if kind != TestKind::Inspection {
+            counts.count_if_unanswered(&outcome, self.has_work_limit);
+        }
         // How far a test got before the clock stopped it must not steer a deterministic campaign.
         if self.deterministic && outcome.end == End::OutOfTime {
             outcome.edges.clear();

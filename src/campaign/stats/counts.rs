@@ -1,6 +1,6 @@
 //! Counts what a worker's tests did, and tells from the counts whether a run tested the solver at all.
 
-use crate::base::{Answer, Family, TestKind};
+use crate::base::{Answer, Family};
 use crate::runner::End;
 use crate::trial::Outcome;
 use serde::{Deserialize, Serialize};
@@ -87,8 +87,7 @@ pub struct SourceCounts {
 }
 
 impl Counts {
-    pub fn count<F: Family>(&mut self, outcome: &Outcome<F>, kind: TestKind) {
-        let before = self.answers.clone();
+    pub fn count<F: Family>(&mut self, outcome: &Outcome<F>) {
         self.tests += 1;
         for check in &outcome.verdict.checks {
             *match check.answer {
@@ -110,18 +109,38 @@ impl Counts {
             self.rejected += 1;
             count_message(&mut self.rejections, message);
         }
-        if kind != TestKind::Inspection && outcome.verdict.failure.is_none() {
-            let unknown = self.answers.unknown - before.unknown;
-            let decided = self.answers.sat + self.answers.unsat - before.sat - before.unsat;
-            let is_rejected = outcome.verdict.rejected.is_some();
-            self.unanswered += u64::from(is_rejected || unknown > decided);
-            self.unanswered_unknown += u64::from(!is_rejected && unknown > decided);
-        }
         self.time.target_s += outcome.elapsed.as_secs_f64();
         if outcome.limited() {
             self.time.limited_s += outcome.elapsed.as_secs_f64();
         }
         self.time.reference_s += outcome.reference_elapsed.as_secs_f64();
+    }
+
+    /// Counts a test as unanswered if it was. A solver without a work limit meets a limit only by giving up, which is
+    /// as good as `unknown`.
+    pub fn count_if_unanswered<F: Family>(&mut self, outcome: &Outcome<F>, has_work_limit: bool) {
+        let verdict = &outcome.verdict;
+        let gave_up = !has_work_limit && outcome.end == End::Finished;
+        let answered = |wanted: &[Answer]| {
+            verdict
+                .checks
+                .iter()
+                .filter(|check| wanted.contains(&check.answer))
+                .count()
+        };
+        let unknown = answered(&[Answer::Unknown])
+            + if gave_up {
+                answered(&[Answer::Limit])
+            } else {
+                0
+            };
+        let is_rejected = verdict.rejected.is_some();
+        if verdict.failure.is_none()
+            && (is_rejected || unknown > answered(&[Answer::Sat, Answer::Unsat]))
+        {
+            self.unanswered += 1;
+            self.unanswered_unknown += u64::from(!is_rejected);
+        }
     }
 
     /// Counts a fault in Squall itself, which cost a test from this generator or mutator.
@@ -179,7 +198,7 @@ impl Counts {
                     message.replace(char::is_control, " ")
                 )
             }
-            _ => "the solver answered `unknown`".into(),
+            _ => "the solver answered `unknown`, or gave up".into(),
         }
     }
 }
