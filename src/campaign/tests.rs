@@ -416,6 +416,11 @@ mod sat {
                 only: vec!["3satgen".into()],
                 kind: crate::base::TestKind::Plain,
                 seeded: false,
+                // A test that meets the work limit is not judged.
+                limits: Limits {
+                    work: None,
+                    ..LIMITS
+                },
                 ..Plan::for_test(out.path(), 6)
             };
             fuzz(plan, solvers).stats.focus.remove(0)

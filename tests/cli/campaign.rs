@@ -73,7 +73,12 @@ fn counts_its_work_and_resumes() {
 fn a_seed_and_a_number_of_runs_repeat_every_entry_and_its_score() {
     let folder = folder(&[]);
     let journal = |out: &str| {
-        squall(folder.path(), &format!("{FUZZ} --runs 120 --out {out}"));
+        squall(
+            folder.path(),
+            &format!(
+                "fuzz cadical --jobs 1 --seed 1 --options none --timeout 30s --runs 200 --out {out}"
+            ),
+        );
         let workers = folder.path().join(out).join("workers");
         let text = fs::read_to_string(
             workers.join(
