@@ -1,6 +1,7 @@
 //! The registry of solvers, each in a folder of its own, and what their harnesses share. A harness
 //! turns a program into calls and writes down what came back; it judges nothing.
 
+mod bitwuzla;
 #[cfg(feature = "cadical")]
 mod cadical;
 #[cfg(not(feature = "cadical"))]
@@ -17,6 +18,7 @@ mod z3;
 pub const TARGETS: &[Target] = &[
     z3::target::TARGET,
     cadical::target::TARGET,
+    bitwuzla::target::TARGET,
     cvc5::target::TARGET,
     ipasir::target::TARGET,
     depqbf::target::TARGET,

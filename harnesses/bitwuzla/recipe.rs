@@ -12,7 +12,7 @@ pub const RECIPE: Recipe = Recipe {
     package: "bitwuzla-sys",
     marker: "include/bitwuzla/c/bitwuzla.h",
     header: |source| source.dir.join(RECIPE.marker),
-    api: "(?i)bitwuzla.*",
+    api: "(bitwuzla|Bitwuzla|BITWUZLA).*",
     build,
     shim_defines: &[],
     link_arguments: &["-lgmp"],

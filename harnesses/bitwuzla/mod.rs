@@ -1,0 +1,152 @@
+//! Drives Bitwuzla through its C API: the one that is linked in, or a shared library.
+
+mod api;
+mod backend;
+mod operators;
+mod options;
+pub mod target;
+mod terms;
+#[cfg(all(test, feature = "bitwuzla"))]
+mod tests;
+
+use super::ffi::{CProgram, Error, Functions, Linkage, Result, Session};
+use super::smt_driver::{ErrorKind, SmtSolver, Terms, Test, basic_profile};
+use super::{Counters, Library, ProcessTraits};
+use crate::base::{OptionRole, Profile};
+use crate::smt::{Call, Feature, Program};
+use api::{Api, Options, Solver, Table, TermManager, sys};
+use operators::KINDS;
+use options::KnownOption;
+use std::sync::OnceLock;
+
+pub struct Bitwuzla {
+    functions: Functions,
+    counters: Option<Counters>,
+    /// How it was built, if it is linked in.
+    build: String,
+    linkage: Linkage,
+    options: OnceLock<Vec<KnownOption>>,
+}
+
+impl Bitwuzla {
+    #[cfg(feature = "bitwuzla")]
+    pub fn linked() -> Bitwuzla {
+        let headers = concat!(env!("SQUALL_BITWUZLA_SOURCE"), "/include");
+        let archive = concat!(env!("SQUALL_BITWUZLA_BUILD"), "/libbitwuzla.a");
+        Bitwuzla {
+            functions: Table::linked(),
+            counters: Some(super::counters::linked_counters!("bitwuzla")),
+            build: super::linked::linked_build!("bitwuzla"),
+            linkage: Linkage::Linked {
+                includes: "#include <bitwuzla/c/bitwuzla.h>",
+                command: super::linked::reproducer_command(headers, &[archive, "-lgmp"]),
+            },
+            options: OnceLock::new(),
+        }
+    }
+
+    pub fn load(path: &str) -> std::result::Result<Bitwuzla, String> {
+        let library = Library::open(path)?;
+        let lacks = |name| format!("{} is not Bitwuzla 0.8: it has no {name}", library.path);
+        let functions = Table::load(library).map_err(lacks)?;
+        Ok(Bitwuzla {
+            counters: library.counters,
+            build: String::new(),
+            linkage: Linkage::Loaded(functions.clone()),
+            functions,
+            options: OnceLock::new(),
+        })
+    }
+
+    fn known_options(&self, api: &Api) -> &[KnownOption] {
+        let list = || api.session.unrecorded(|| options::list(api));
+        self.options.get_or_init(|| list().unwrap_or_default())
+    }
+}
+
+/// Makes the objects that come before the solver.
+fn start<'a>(session: &'a Session<'a>) -> Result<Api<'a>> {
+    let mut api = Api {
+        session,
+        manager: TermManager::NULL,
+        options: Options::NULL,
+        solver: Solver::NULL,
+    };
+    api.manager = api.bitwuzla_term_manager_new()?;
+    api.options = api.bitwuzla_options_new()?;
+    Ok(api)
+}
+
+impl SmtSolver for Bitwuzla {
+    fn functions(&self) -> &Functions {
+        &self.functions
+    }
+
+    fn profile(&self, session: &Session) -> Result<Profile> {
+        let api = start(session)?;
+        // Another release would take these numbers for other operators, and all its answers would look wrong.
+        for &(_, kind) in KINDS {
+            if api.bitwuzla_kind_to_string(kind)? != kind.name {
+                let message = "it numbers its kinds of term unlike the header that Squall was built \
+                               with; build Squall with BITWUZLA_SRC set to its source";
+                return Err(Error::Solver(message.into()));
+            }
+        }
+        let operators = KINDS.iter().map(|(op, _)| *op);
+        let mut profile = basic_profile("Bitwuzla", api.bitwuzla_version()?, operators);
+        profile.build = self.build.clone();
+        // It takes only the four standard formats of floats, and no equality over uninterpreted sorts.
+        profile.allow([
+            Feature::Functions,
+            Feature::Quantifiers,
+            Feature::Float16And128,
+        ]);
+        profile.flat_arrays = true;
+        let known = self.known_options(&api).iter();
+        profile.options = known.map(|option| option.spec.clone()).collect();
+        profile.set_role(OptionRole::Seed, ["seed"]);
+        Ok(profile)
+    }
+
+    fn run_test(&self, test: &Test) -> Result<()> {
+        let mut api = start(test.session)?;
+        api.bitwuzla_set_option(sys::BITWUZLA_OPT_PRODUCE_MODELS, 1)?;
+        if test.needs_cores() {
+            api.bitwuzla_set_option(sys::BITWUZLA_OPT_PRODUCE_UNSAT_CORES, 1)?;
+        }
+        for (name, value) in &test.program.setup.options {
+            options::set(&api, self.known_options(&api), name, value)?;
+        }
+        api.solver = api.bitwuzla_new(api.options)?;
+        let terms = Terms::build(&api, test.program)?;
+        test.run(backend::Backend::new(&api, test.limits.work)?, terms);
+        api.bitwuzla_delete()?;
+        api.bitwuzla_options_delete()?;
+        api.bitwuzla_term_manager_delete()
+    }
+
+    fn error_kind(_: &str, _: &Program, _: Option<&Call>) -> ErrorKind {
+        ErrorKind::Failure
+    }
+
+    fn c_program(&self) -> CProgram {
+        CProgram {
+            helpers: backend::HELPERS,
+            ..CProgram::new(self.linkage.clone())
+        }
+    }
+
+    fn traits(&self) -> ProcessTraits {
+        ProcessTraits {
+            counters: self.counters,
+            // It does not ask whether to stop while it blasts terms to bits.
+            heeds_work_limit: false,
+            refusal: |output| {
+                let (_, message) = output.split_once("bitwuzla: error: ")?;
+                let is_refusal =
+                    message.contains("not supported") || message.contains("Unsupported");
+                is_refusal.then(|| message.trim().into())
+            },
+        }
+    }
+}
