@@ -104,7 +104,9 @@ fn try_each<F: SolverFamily>(
     }
     let mut releases = Vec::new();
     for target in &arguments.targets {
-        let release = match options::solvers::<F>(target, &arguments.others) {
+        let opened = options::target_near::<F>(target, None, &arguments.path)
+            .and_then(|target| options::around(target, &arguments.others));
+        let release = match opened {
             Ok(solvers) => try_on(&solvers)?,
             Err(Fault::Untested(error)) => Release::unusable(target, format!("{error:#}")),
             Err(fault) => return Err(fault),

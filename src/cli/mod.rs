@@ -4,6 +4,7 @@ mod about;
 mod bisect;
 mod check;
 mod corpus;
+mod export;
 mod family;
 mod fuzz;
 mod generate;
@@ -57,6 +58,8 @@ enum Command {
     Reduce(reduce::Arguments),
     /// Tell which releases of a solver have a bug
     Bisect(bisect::Arguments),
+    /// Write a finding as a test for the solver's own regression suite
+    Export(export::Arguments),
     /// Search for inputs on which a solver is far slower than others
     Perf(perf::Arguments),
     /// Write a campaign's report.html, junit.xml and summary.md, and print its coverage
@@ -147,6 +150,7 @@ fn run(command: Command) -> Found {
         Command::Check(arguments) => check::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Bisect(arguments) => bisect::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Perf(arguments) => perf::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),

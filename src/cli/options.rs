@@ -2,6 +2,7 @@
 
 use super::{FamilyId, Fault, usage, warn};
 use crate::base::{Family, Limits, Tier, parse_named};
+use crate::harnesses::OptionTable;
 use crate::runner::Solver;
 use crate::smt::Smt;
 use crate::triage::{Baseline, Known};
@@ -14,11 +15,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// The solvers of a command that takes its target as a flag.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct SolverArguments {
     /// The solver to test [default: z3 for SMT-LIB, cadical for SAT, depqbf or else z3 for QBF]
     #[arg(long)]
     pub target: Option<String>,
+    /// The options of a cmd: target, one a line, as `kissat --range` prints them [default: those of the campaign]
+    #[arg(long, value_name = "FILE")]
+    option_table: Option<PathBuf>,
     #[command(flatten)]
     pub others: Others,
 }
@@ -32,6 +36,37 @@ pub struct Others {
     /// The solver that settles what Squall cannot prove itself [default: the built-in z3, or cadical for SAT]
     #[arg(long, value_name = "TARGET")]
     pub reference: Option<String>,
+}
+
+impl SolverArguments {
+    /// Opens `target` for the file or campaign directory `path`, whose option table it gets if the user names none.
+    pub fn open<F: SolverFamily>(&self, target: &str, path: &Path) -> Result<Solvers<F>, Fault> {
+        around(
+            target_near(target, self.option_table.as_deref(), path)?,
+            &self.others,
+        )
+    }
+
+    /// Opens the baseline `name` for the file or campaign directory `path`.
+    pub fn baseline<F: SolverFamily>(
+        &self,
+        name: Option<&str>,
+        solvers: &Solvers<F>,
+        path: &Path,
+    ) -> Result<Option<Baseline<F>>, Fault> {
+        baseline_near(name, solvers, self.option_table.as_deref(), path)
+    }
+}
+
+/// Opens a target with the given option table, or else with that of the campaign directory that holds `path`.
+pub fn target_near<F: SolverFamily>(
+    name: &str,
+    table: Option<&Path>,
+    path: &Path,
+) -> Result<Solver<F>, Fault> {
+    let table = OptionTable::find(table, name, path).map_err(|reason| usage(anyhow!(reason)))?;
+    let harness = Solvers::<F>::harness_with_table(name, table.as_ref()).map_err(usage)?;
+    Ok(Solver::probe(name, harness)?)
 }
 
 /// Opens the solvers for a user's files. Each target is probed only once.
@@ -75,7 +110,7 @@ impl<'a, F: SolverFamily> Opener<'a, F> {
         program: &F::Program,
     ) -> Result<(F::Program, Solvers<F>), Fault> {
         if !self.opened.contains_key(target) {
-            let solvers = solvers::<F>(target, &self.arguments.others)?;
+            let solvers = self.arguments.open::<F>(target, path)?;
             self.opened.insert(target.into(), solvers);
         }
         let solvers = self.opened[target].clone();
@@ -122,16 +157,28 @@ fn solver<F: SolverFamily>(name: &str) -> Result<Solver<F>, Fault> {
     Ok(Solver::probe(name, harness)?)
 }
 
-/// Opens what `--baseline` names, for comparison with the target of `solvers`.
+/// Opens what `--baseline` names, for comparison with the target of `solvers`. A binary gets the target's option table.
+pub fn baseline_near<F: SolverFamily>(
+    name: Option<&str>,
+    solvers: &Solvers<F>,
+    table: Option<&Path>,
+    path: &Path,
+) -> Result<Option<Baseline<F>>, Fault> {
+    let open = |name: &str| match name.strip_prefix("squall:") {
+        Some(binary) => Baseline::other_squall(Path::new(binary), solvers).map_err(usage),
+        None => {
+            let table = table.filter(|_| name.starts_with("cmd"));
+            Ok(Baseline::solver(target_near(name, table, path)?, solvers))
+        }
+    };
+    name.map(open).transpose()
+}
+
 pub fn baseline<F: SolverFamily>(
     name: Option<&str>,
     solvers: &Solvers<F>,
 ) -> Result<Option<Baseline<F>>, Fault> {
-    let open = |name: &str| match name.strip_prefix("squall:") {
-        Some(path) => Baseline::other_squall(Path::new(path), solvers).map_err(usage),
-        None => Ok(Baseline::solver(solver(name)?, solvers)),
-    };
-    name.map(open).transpose()
+    baseline_near(name, solvers, None, Path::new(""))
 }
 
 /// The limits on one test, as far as the user gives them.

@@ -1,6 +1,6 @@
 //! Opens the saved findings that a path names: those of a campaign directory, or the one in a finding's folder.
 
-use super::options::{self, Others, SolverArguments};
+use super::options::SolverArguments;
 use super::{FamilyId, Fault, usage, warn};
 use crate::base::Family;
 use crate::campaign::Directory;
@@ -26,7 +26,10 @@ impl Saved {
     }
 }
 
+/// The findings that a path names.
 pub struct Selection {
+    /// The path that the user gave.
+    pub path: PathBuf,
     /// `None` for a finding's folder that was copied out of its campaign.
     pub directory: Option<Directory>,
     pub findings: Vec<Saved>,
@@ -60,6 +63,7 @@ impl Selection {
             finding,
         };
         Ok(Selection {
+            path: dir.into(),
             findings: store.list()?.into_iter().map(with_folder).collect(),
             damaged: store.find_damaged()?,
             directory: Some(directory),
@@ -74,6 +78,7 @@ impl Selection {
         let campaign =
             campaign.filter(|dir| triage::folder(dir, &id) == folder && Selection::is_at(dir));
         let mut selection = Selection {
+            path: path.into(),
             directory: campaign.map(Directory::open).transpose()?,
             findings: Vec::new(),
             damaged: Vec::new(),
@@ -106,7 +111,7 @@ impl Selection {
     }
 
     /// The user's `--target`, or else the solver that the findings were made with.
-    pub fn target(&self, arguments: &SolverArguments) -> String {
+    fn target(&self, arguments: &SolverArguments) -> String {
         let of_campaign = || {
             self.directory
                 .as_ref()
@@ -125,16 +130,7 @@ impl Selection {
         &self,
         arguments: &SolverArguments,
     ) -> Result<Solvers<F>, Fault> {
-        self.solvers_with(arguments, &arguments.others)
-    }
-
-    /// Like `solvers`, with other voters or another reference than the user gave.
-    pub fn solvers_with<F: SolverFamily>(
-        &self,
-        arguments: &SolverArguments,
-        others: &Others,
-    ) -> Result<Solvers<F>, Fault> {
-        options::solvers(&self.target(arguments), others)
+        arguments.open(&self.target(arguments), &self.path)
     }
 }
 

@@ -527,3 +527,23 @@ fn a_crash_is_old_only_for_a_run_whose_baseline_has_it() {
     );
     assert_eq!(novelty_after(triager(dir.path(), broken())), None);
 }
+
+#[test]
+fn a_mutant_of_a_reduced_input_makes_it_old_only_if_it_needs_no_other_operator() {
+    const REDUCED: &str = "(declare-const x Int)(assert (= (abs x) 4))(check-sat)";
+    let reduced = parse::<Smt>(REDUCED);
+    let failure = testing::run(&broken(), &reduced).verdict.failure.unwrap();
+    let novelty = |is_affected: fn(&Program) -> bool, stage| {
+        let baseline = Baseline::solver(wrong_on(sound(), is_affected).target, &broken());
+        let mut test = BaselineTest::new(baseline, Arc::default());
+        test.compare(&reduced, &failure, LIMITS, stage)
+            .unwrap()
+            .novelty
+    };
+    let on_others =
+        |program: &Program| uses(program, Op::Abs) && !Smt::print(program).contains("(abs x) 4");
+    assert_eq!(novelty(on_others, Stage::Reduced), Novelty::Old);
+    assert_eq!(novelty(on_others, Stage::Unreduced), Novelty::New);
+    let on_products = |program: &Program| uses(program, Op::Mul);
+    assert_eq!(novelty(on_products, Stage::Reduced), Novelty::New);
+}

@@ -1,1 +1,128 @@
-//!
+//! Every input in corpus/bugs must still fail on its solver, with a key that the solver's list in known/ has.
+
+use crate::{command, names};
+use std::path::{Path, PathBuf};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const TOOLS: &str = concat!(env!("SQUALL_CACHE_DIR"), "/tools");
+
+/// Some bugs show only when a work limit cancels the solver, and others only without one. A hang is what outlasts
+/// its timeout many times over, so it needs a short one; the others get time enough on a busy machine.
+fn limits_to_try(name: &str) -> &'static [&'static str] {
+    match name.starts_with("hang-") {
+        true => &["--work 1 --timeout 100ms"],
+        false => &["--work 1 --timeout 20s", "--timeout 20s"],
+    }
+}
+
+/// Why the input does not count as a known failure of `target`.
+fn complaint(path: &Path, target: &str, known: Option<&Path>) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy();
+    for limits in limits_to_try(&name) {
+        let mut check = command(Path::new(ROOT), &format!("check {limits}"));
+        check.arg(path).args(["--target", target]);
+        check.args(known.iter().flat_map(|list| [Path::new("--known"), list]));
+        let ran = check.output().unwrap();
+        if String::from_utf8_lossy(&ran.stdout).contains("failure: ") {
+            let err = String::from_utf8_lossy(&ran.stderr);
+            let key = err.lines().last().unwrap_or_default();
+            let expected = i32::from(known.is_none());
+            return (ran.status.code() != Some(expected))
+                .then(|| format!("{name}: no list has its {key}"));
+        }
+    }
+    Some(format!("{name}: it no longer fails"))
+}
+
+fn inputs(solver: &str) -> Vec<PathBuf> {
+    let folder = Path::new(ROOT).join("corpus/bugs").join(solver);
+    names(&folder)
+        .iter()
+        .map(|name| folder.join(name))
+        .collect()
+}
+
+/// Whether `squall check` on this build's solver can show the bug.
+fn shows_here(path: &Path) -> bool {
+    let name = path.file_name().unwrap().to_string_lossy();
+    // These need an old release, Z3's own parser or a C compiler.
+    let needs_more =
+        name.starts_with("old-") || name.starts_with("finite-set-") || name.ends_with(".c");
+    !needs_more && (cfg!(feature = "asan") || !name.starts_with("sanitizer-"))
+}
+
+/// Replays every `parts`-th input of a solver, from number `part` on. Z3 has enough for several threads.
+fn replay(solver: &str, target: &str, part: usize, parts: usize) {
+    let known = Path::new(ROOT).join(format!("known/{solver}.txt"));
+    let mut inputs = inputs(solver);
+    inputs.retain(|path| shows_here(path));
+    assert!(inputs.len() >= parts);
+    let own = inputs.iter().skip(part).step_by(parts);
+    let complaints = Vec::from_iter(own.filter_map(|path| complaint(path, target, Some(&known))));
+    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+}
+
+#[test]
+fn z3_even() {
+    replay("z3", "z3", 0, 2);
+}
+
+#[test]
+fn z3_odd() {
+    replay("z3", "z3", 1, 2);
+}
+
+#[test]
+fn cadical() {
+    replay("cadical", "cadical", 0, 1);
+}
+
+#[test]
+fn depqbf() {
+    replay("depqbf", "depqbf", 0, 1);
+}
+
+#[test]
+fn cvc5() {
+    let folder = PathBuf::from(format!("{TOOLS}/cvc5-1.4.2/cvc5.libs"));
+    let library = names(&folder)
+        .into_iter()
+        .find(|name| name.starts_with("libcvc5-"));
+    replay(
+        "cvc5",
+        &format!("cvc5:{}", folder.join(library.unwrap()).display()),
+        0,
+        1,
+    );
+}
+
+#[test]
+fn old_releases_of_z3() {
+    let bugs = [
+        ("old-div-zero.smt2", "4.8.7"),
+        ("old-option-after-push.smt2", "4.8.7"),
+        ("old-high-byte.smt2", "4.8.10"),
+        ("old-soft-cost.smt2", "4.8.10"),
+    ];
+    let complaints = Vec::from_iter(bugs.iter().filter_map(|(name, release)| {
+        let path = Path::new(ROOT).join("corpus/bugs/z3").join(name);
+        complaint(
+            &path,
+            &format!("z3:{TOOLS}/z3-{release}/z3/lib/libz3.so"),
+            None,
+        )
+    }));
+    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+}
+
+#[test]
+fn a_page_names_every_input() {
+    let read = |page: &str| std::fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
+    let pages = read("docs/solver-bugs.md") + &read("docs/solver-failures.md");
+    for solver in names(&Path::new(ROOT).join("corpus/bugs")) {
+        for input in inputs(&solver) {
+            let name = input.file_name().unwrap().to_string_lossy();
+            assert!(pages.contains(&*name), "{}", input.display());
+        }
+    }
+}

@@ -8,6 +8,8 @@ mod bugs;
 mod campaign;
 #[cfg(feature = "z3")]
 mod check;
+#[cfg(feature = "cadical")]
+mod findings;
 #[cfg(all(feature = "z3", feature = "cadical"))]
 mod generate;
 mod layers;

@@ -1,16 +1,21 @@
-use crate::{folder, squall, stats};
+use crate::{command, folder, squall, stats};
 
 #[test]
 fn a_campaign_writes_its_page_and_report_writes_it_again_with_coverage() {
     let folder = folder(&[]);
-    let (dir, page) = (folder.path(), folder.path().join("squall-out/report.html"));
+    let dir = folder.path();
+    let page = dir.join("squall-out/report.html");
+    let fuzzed = squall(
+        dir,
+        "fuzz cadical --jobs 1 --seed 1 --options none --only cnfuzz --timeout 30s --runs 40",
+    );
+    assert_eq!(fuzzed.status, 0, "{}{}", fuzzed.out, fuzzed.err);
     assert!(
-        squall(
-            dir,
-            "fuzz cadical --jobs 1 --seed 1 --options none --timeout 30s --runs 40"
-        )
-        .status
-            <= 1
+        fuzzed
+            .out
+            .contains("Parts of the solver that never ran:\n  src/"),
+        "{}",
+        fuzzed.out
     );
     let first = std::fs::read_to_string(&page).unwrap();
     std::fs::remove_file(&page).unwrap();
@@ -68,4 +73,32 @@ fn another_folder_is_refused_and_left_alone() {
         ran.err
     );
     assert!(!folder.path().join("notes/report.html").exists());
+}
+
+#[test]
+fn output_that_cannot_be_written_is_an_error() {
+    let folder = folder(&[("a.cnf", "p cnf 1 1\n1 0\n")]);
+    for words in ["check a.cnf", "gen cnfuzz", "flags", "--help", "--version"] {
+        let full = std::fs::File::options()
+            .write(true)
+            .open("/dev/full")
+            .unwrap();
+        let ran = command(folder.path(), words).stdout(full).output().unwrap();
+        let err = String::from_utf8_lossy(&ran.stderr);
+        assert_eq!(ran.status.code(), Some(3), "{words}");
+        assert!(
+            err.contains("cannot write to standard output"),
+            "{words}: {err}"
+        );
+    }
+}
+
+#[test]
+fn a_reader_that_has_gone_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = command(folder(&[]).path(), "licences")
+        .stdout(writer)
+        .status();
+    assert_eq!(status.unwrap().code(), Some(0));
 }

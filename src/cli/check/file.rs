@@ -172,7 +172,9 @@ pub fn check<F: SolverFamily>(
 ) -> Found {
     let program = options::parse::<F>(path, text)?;
     let (program, solvers) = Opener::<F>::new(&arguments.solvers).open(path, &program)?;
-    let baseline = options::baseline(arguments.baseline.as_deref(), &solvers)?;
+    let baseline = arguments
+        .solvers
+        .baseline(arguments.baseline.as_deref(), &solvers, path)?;
     let limits = arguments.bounds.over(Limits::PATIENT);
     let checked = Checked::run(&program, solvers, baseline, limits)?;
     say(&String::from_iter(

@@ -2,7 +2,7 @@
 
 use super::{Arguments, conclude, speed};
 use crate::cli::saved::{Saved, Selection};
-use crate::cli::{Fault, Found, log, options, say, usage, with_family};
+use crate::cli::{Fault, Found, log, say, usage, with_family};
 use crate::process;
 use crate::report::terminal;
 use crate::triage::{self, BaselineTest, Finding, Known, Novelty, Replayed, Stage};
@@ -73,7 +73,10 @@ fn replay_all<F: SolverFamily>(
     totals: &mut Totals,
 ) -> Result<(), Fault> {
     let solvers = selection.solvers::<F>(&arguments.solvers)?;
-    let baseline = options::baseline(arguments.baseline.as_deref(), &solvers)?;
+    let baseline =
+        arguments
+            .solvers
+            .baseline(arguments.baseline.as_deref(), &solvers, &selection.path)?;
     let mut baseline = baseline.map(|baseline| BaselineTest::new(baseline, process::stop_flag()));
     for saved in &selection.findings {
         let Saved { finding, .. } = saved;

@@ -37,14 +37,14 @@ pub fn replay(
     saved: &Saved,
     gap: f64,
 ) -> Result<Replayed, Fault> {
-    let mut others = arguments.solvers.others.clone();
-    if others.against.is_empty() {
-        others.against.clone_from(&saved.finding.against);
+    let mut named = arguments.solvers.clone();
+    if named.others.against.is_empty() {
+        named.others.against.clone_from(&saved.finding.against);
     }
-    if others.against.is_empty() {
+    if named.others.against.is_empty() {
         return Ok(Replayed::Undecided("it needs --against".into()));
     }
-    let solvers = selection.solvers_with::<Smt>(&arguments.solvers, &others)?;
+    let solvers = selection.solvers::<Smt>(&named)?;
     warn_if_unfair(&solvers);
     let program = saved.program::<Smt>()?;
     Ok(perf::check(&solvers, &program, gap, saved.finding.limits)?.0)

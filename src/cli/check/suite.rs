@@ -149,7 +149,9 @@ fn check_one<F: SolverFamily>(
     let (program, solvers) = opened.opener.open(path, &program)?;
     let name = &solvers.target.name;
     if !opened.baselines.contains_key(name) {
-        let baseline = options::baseline(arguments.baseline.as_deref(), &solvers)?;
+        let baseline = arguments
+            .solvers
+            .baseline(arguments.baseline.as_deref(), &solvers, path)?;
         opened.baselines.insert(name.clone(), baseline);
     }
     let baseline = opened.baselines[name].clone();

@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::campaign::Directory;
 use crate::cli::saved::Selection;
-use crate::cli::{Fault, Found, log, options, report, say, usage, with_family};
+use crate::cli::{Fault, Found, log, report, say, usage, with_family};
 use crate::process;
 use crate::triage::{self, Finding, Triager};
 use crate::trial::SolverFamily;
@@ -110,7 +110,9 @@ fn work<F: SolverFamily>(
     let dir = &directory.root;
     let started = Instant::now();
     let solvers = selection.solvers::<F>(&arguments.solvers)?;
-    let baseline = options::baseline(arguments.baseline.as_deref(), &solvers)?;
+    let baseline = arguments
+        .solvers
+        .baseline(arguments.baseline.as_deref(), &solvers, dir)?;
     let unfinished = || -> Result<Vec<Finding>> {
         let mut findings = triage::list(dir)?;
         findings.retain(|finding| finding.unfinished() && wanted.includes(finding));

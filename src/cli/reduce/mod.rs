@@ -59,7 +59,7 @@ pub struct Arguments {
     #[command(flatten)]
     bounds: Bounds,
     /// Any program as the test. It gets a candidate's path last, and must end as it does on FILE
-    #[arg(last = true, conflicts_with_all = ["target", "against", "reference", "memory", "work"])]
+    #[arg(last = true, conflicts_with_all = ["target", "option_table", "against", "reference", "memory", "work"])]
     command: Vec<OsString>,
 }
 
