@@ -2,11 +2,14 @@
 //! there, and passes once it is fixed.
 
 use super::saved::{Saved, Selection};
-use super::{FamilyId, Found, say, usage};
+use super::{FamilyId, Found, say, usage, warn};
 use crate::base::{Kind, write_atomic};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+/// Starts a comment that Squall reads.
+const DIRECTIVE: &str = "; squall ";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -135,6 +138,23 @@ fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// Whether a line is one of Squall's comments that change which calls are made. The others only serve the judge.
+fn is_api_directive(line: &str) -> bool {
+    const FOR_THE_JUDGE: [&str; 7] = [
+        "version",
+        "witness",
+        "universe",
+        "unspecified",
+        "presumed",
+        "definition",
+        "through-text",
+    ];
+    let name = line
+        .strip_prefix(DIRECTIVE)
+        .and_then(|rest| rest.split_whitespace().next());
+    name.is_some_and(|name| !FOR_THE_JUDGE.contains(&name))
+}
+
 /// An SMT-LIB script whose only output is the answer to one check.
 struct SingleCheck {
     script: String,
@@ -156,13 +176,17 @@ impl SingleCheck {
                 "the right answer to the input of a {kind} finding is not known; try --format c"
             ),
         };
-        ensure!(
-            saved.finding.plain,
-            "its text alone does not show the failure; try --format c"
-        );
         // Squall prints each command on a line of its own.
         let text = read(&path)?;
-        let lines = Vec::from_iter(text.lines().filter(|line| !line.starts_with("; squall")));
+        if let Some(line) = text.lines().find(|line| is_api_directive(line)) {
+            bail!("a solver's text cannot say `{line}`; try --format c");
+        }
+        if !saved.finding.plain {
+            warn(
+                "the finding is not known to be plain, so see that the test fails on the solver's binary",
+            );
+        }
+        let lines = Vec::from_iter(text.lines().filter(|line| !line.starts_with(DIRECTIVE)));
         let is_check = |line: &str| line.starts_with("(check-sat");
         let (check, before) = match lines.iter().rposition(|line| is_check(line)) {
             Some(at) => (lines[at], &lines[..at]),

@@ -2,7 +2,7 @@
 
 use crate::base::Family;
 use crate::campaign::{Directory, has_extension};
-use crate::sat::group;
+use crate::sat::logic;
 use std::path::Path;
 
 /// A `Family` as a value, for choices that are made at run time. `with_family!` turns it back into the type.
@@ -49,9 +49,9 @@ impl FamilyId {
     }
 
     /// The family that a `--logic` belongs to.
-    pub fn of_logic(logic: &str) -> FamilyId {
-        match logic {
-            group::SAT | group::QBF => FamilyId::Sat,
+    pub fn of_logic(name: &str) -> FamilyId {
+        match name {
+            logic::SAT | logic::QBF => FamilyId::Sat,
             _ => FamilyId::Smt,
         }
     }
@@ -64,9 +64,12 @@ impl FamilyId {
     /// Goes by the file's extension, and without a known one by whether its text starts like SMT-LIB.
     pub fn of_file(path: &Path, text: &[u8]) -> FamilyId {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        Self::of_extension(path).unwrap_or(match text.trim_ascii_start().first() {
-            Some(b'(' | b';') | None => FamilyId::Smt,
-            Some(_) => FamilyId::Sat,
-        })
+        let text = text.trim_ascii_start();
+        let starts = ["(", ";", "#|"];
+        let is_smt = text.is_empty()
+            || starts
+                .iter()
+                .any(|start| text.starts_with(start.as_bytes()));
+        Self::of_extension(path).unwrap_or(if is_smt { FamilyId::Smt } else { FamilyId::Sat })
     }
 }

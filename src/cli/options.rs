@@ -1,6 +1,6 @@
 //! The arguments that several commands share, and how they become solvers, limits and programs.
 
-use super::{FamilyId, Fault, usage, warn};
+use super::{Fault, usage, warn};
 use crate::base::{Family, Limits, Tier, parse_named};
 use crate::harnesses::OptionTable;
 use crate::runner::Solver;
@@ -275,14 +275,6 @@ pub fn gap(text: &str) -> Result<f64, String> {
 pub fn tier(text: &str) -> Result<Tier, String> {
     serde_json::from_value(text.into())
         .map_err(|_| "the tiers are none, regular and experimental".into())
-}
-
-pub fn is_sat_logic(logic: Option<&str>) -> bool {
-    logic.map(FamilyId::of_logic) == Some(FamilyId::Sat)
-}
-
-pub fn is_sat(path: &Path, text: &[u8]) -> bool {
-    FamilyId::of_file(path, text) == FamilyId::Sat
 }
 
 /// Parses the user's file, and prints its warnings.

@@ -3,7 +3,7 @@
 use super::saved::Selection;
 use super::{FamilyId, Found, log, options, say, usage, warn, warn_of_damage, with_family};
 use crate::base::Family;
-use crate::campaign::{Directory, FileCoverage, Stats, Tally, coverage_by_file};
+use crate::campaign::{Directory, FileCoverage, Stats, coverage_by_file, snapshot};
 use crate::perf::Record;
 use crate::process;
 use crate::report::{ci, coverage, html, terminal};
@@ -85,7 +85,7 @@ pub fn write_page(dir: &Path) -> Result<Page> {
         });
     }
     let directory = Directory::open(dir)?;
-    let (stats, _) = Tally::current(&directory)?;
+    let (stats, _) = snapshot(&directory)?;
     let coverage = match shows_coverage(&stats) {
         true => {
             with_family!(FamilyId::of_directory(&directory), F => read_coverage::<F>(&directory, &stats))?
@@ -118,7 +118,7 @@ fn read_coverage<F: SolverFamily>(
     directory: &Directory,
     stats: &Stats,
 ) -> Result<Vec<FileCoverage>> {
-    match Solvers::<F>::probe(&directory.manifest.target) {
+    match Solvers::<F>::probe(&directory.target()) {
         Ok(solver) => coverage_by_file(directory, stats, &solver),
         // The rest of the page is worth having on a machine without the solver.
         Err(error) => {

@@ -112,11 +112,7 @@ impl Selection {
 
     /// The user's `--target`, or else the solver that the findings were made with.
     fn target(&self, arguments: &SolverArguments) -> String {
-        let of_campaign = || {
-            self.directory
-                .as_ref()
-                .map(|directory| directory.manifest.target.clone())
-        };
+        let of_campaign = || self.directory.as_ref().map(Directory::target);
         let of_finding = || Some(self.findings.first()?.finding.target.clone());
         let target = arguments
             .target

@@ -305,12 +305,11 @@ pub(super) fn focus(file: &Progress) -> String {
             file.file, file.edges, file.edges_total
         );
     }
-    format!(
-        "{}: lines reached: {}; never: {}",
-        file.file,
-        ranges(&file.reached),
-        ranges(&file.never)
-    )
+    let mut text = format!("{}: lines reached: {}", file.file, ranges(&file.reached));
+    if !file.unjudged.is_empty() {
+        text += &format!("; only by unjudged tests: {}", ranges(&file.unjudged));
+    }
+    text + "; never: " + &ranges(&file.never)
 }
 
 /// Sorted line numbers, as in `3-5, 9`.

@@ -251,11 +251,6 @@ impl Store {
         Ok(damaged)
     }
 
-    /// The ids of the damaged findings.
-    pub fn damaged(&self) -> Result<Vec<String>> {
-        Ok(self.find_damaged()?.into_iter().map(|own| own.id).collect())
-    }
-
     fn ids(&self) -> Result<Vec<String>> {
         let root = self.dir.join(FINDINGS);
         if !root.exists() {

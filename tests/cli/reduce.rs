@@ -1,5 +1,6 @@
 use crate::{command, folder, squall};
 use std::path::Path;
+use std::process::Stdio;
 
 fn read(dir: &Path, name: &str) -> String {
     std::fs::read_to_string(dir.join(name)).unwrap()
@@ -90,15 +91,17 @@ fn bad_requests_are_refused_and_nothing_is_written() {
 
 #[test]
 fn an_interrupted_reduction_leaves_its_best_result() {
-    // It interrupts Squall, its parent, once a smaller input is saved. It is slow, so that this is before the end.
-    let solver = "[ $(wc -l <out.cnf) -lt 30 ] && kill -INT $PPID && sleep 60; sleep 0.25; grep -q '^41 ' $1 && exit 7; exit 0";
+    // It interrupts Squall once a smaller input is saved. It is slow, so that this is before the end.
+    let solver = "[ $(wc -l <out.cnf) -lt 30 ] && kill -INT $(cat pid) && sleep 60; sleep 0.25; grep -q '^41 ' $1 && exit 7; exit 0";
     let folder = folder(&[("in.cnf", &chain()), ("solver", solver)]);
-    let ran = command(
-        folder.path(),
-        "reduce in.cnf -o out.cnf --jobs 1 --timeout 60s -- sh solver",
-    )
-    .output()
-    .unwrap();
+    let words = "reduce in.cnf -o out.cnf --jobs 1 --timeout 60s -- sh solver";
+    let child = command(folder.path(), words)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    std::fs::write(folder.path().join("pid"), child.id().to_string()).unwrap();
+    let ran = child.wait_with_output().unwrap();
     assert!(
         ran.status.success() && String::from_utf8_lossy(&ran.stdout).contains("stopped early"),
         "{ran:?}"

@@ -160,9 +160,6 @@ pub struct Reduction<P: 'static> {
     polish_passes_done: usize,
 }
 
-/// The old name of `Slice`.
-pub type Shift<'a, P> = Slice<'a, P>;
-
 /// What one call of `Reduction::run` works with, and when it must pause.
 pub struct Slice<'a, P: 'static> {
     pub tests: Tests<'a, P>,

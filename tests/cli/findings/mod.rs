@@ -20,8 +20,9 @@ const ABORTS: &str =
     "#!/bin/sh\n[ $(wc -l <\"$1\") -gt 12 ] && kill -ABRT $$\nexec picosat \"$1\"\n";
 const SOUND: &str = "#!/bin/sh\nexec picosat \"$1\"\n";
 
-/// Z3 4.8.7 rounds this tiny product to infinity, and later releases do not.
-const WRONG_UNSAT: &str = "(assert (fp.isZero (fp.fma RNE (fp #b0 #b00 #b01) (fp #b0 #b00 #b01) (_ +zero 2 3))))(check-sat)";
+/// Z3 4.8.7 calls this `unsat`, and 4.16.0 does not.
+const WRONG_UNSAT: &str = "(set-logic QF_S)\n(declare-const s String)\n\
+    (assert (str.< \"p\" s))\n(assert (str.< s \"q\"))\n(check-sat)\n";
 
 /// A new folder with these files, those that end in `.sh` executable, and links to released Z3s: `old` is 4.8.7 and
 /// `new` is 4.16.0.
@@ -31,14 +32,14 @@ fn workspace(files: &[(&str, &str)]) -> tempfile::TempDir {
         fs::set_permissions(folder.path().join(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
     for (link, release) in [("old", "4.8.7"), ("new", "4.16.0")] {
-        let installed = format!("{}/tools/z3-{release}/z3", env!("SQUALL_CACHE_DIR"));
+        let installed = format!("{}/tools/z3-{release}", env!("SQUALL_CACHE_DIR"));
         std::os::unix::fs::symlink(installed, folder.path().join(link)).unwrap();
     }
     folder
 }
 
-const OLD_Z3: &str = "z3:old/lib/libz3.so";
-const NEW_Z3: &str = "z3:new/lib/libz3.so";
+const OLD_Z3: &str = "z3:old/z3/lib/libz3.so";
+const NEW_Z3: &str = "z3:new/z3/lib/libz3.so";
 
 /// The folder of the only finding of the campaign directory `out`.
 fn only_finding(out: &Path) -> PathBuf {

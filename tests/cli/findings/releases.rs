@@ -8,11 +8,18 @@ use std::process::Command;
 
 const FINDING: &str = "out/findings/wrong-unsat-e5989275";
 
+/// A workspace with the file `a.smt2` and the finding `FINDING`, which both fail only on the old Z3.
+fn fixed_bug() -> tempfile::TempDir {
+    let folder = workspace(&[("a.smt2", WRONG_UNSAT)]);
+    copy_into("smt", folder.path());
+    fs::write(folder.path().join(FINDING).join("repro.smt2"), WRONG_UNSAT).unwrap();
+    folder
+}
+
 #[test]
 fn bisect_tells_which_releases_fail_and_records_it() {
-    let folder = workspace(&[("a.smt2", WRONG_UNSAT)]);
+    let folder = fixed_bug();
     let dir = folder.path();
-    copy_into("smt", dir);
     for subject in ["a.smt2", FINDING] {
         let ran = squall(dir, &format!("bisect {subject} {OLD_Z3} cmd:true {NEW_Z3}"));
         ran.shows(0, &[&format!("went between {OLD_Z3} and {NEW_Z3}")]);
@@ -32,9 +39,8 @@ fn bisect_tells_which_releases_fail_and_records_it() {
 
 #[test]
 fn an_exported_test_fails_on_the_faulty_release_and_passes_on_a_later_one() {
-    let folder = workspace(&[]);
+    let folder = fixed_bug();
     let dir = folder.path();
-    copy_into("smt", dir);
     let export = |format| {
         squall(
             dir,
@@ -46,7 +52,7 @@ fn an_exported_test_fails_on_the_faulty_release_and_passes_on_a_later_one() {
         let output = Command::new(dir.join(solver)).arg(dir.join(file)).output();
         String::from_utf8(output.unwrap().stdout).unwrap()
     };
-    export("z3test").shows(0, &[]);
+    export("z3test").shows(0, &["is not known to be plain"]);
     let expected = read("z3test/wrong-unsat-e5989275.expected.out");
     assert_ne!(
         answer("old/bin/z3", "z3test/wrong-unsat-e5989275.smt2"),
@@ -67,6 +73,10 @@ fn an_exported_test_fails_on_the_faulty_release_and_passes_on_a_later_one() {
     fs::write(dir.join("c/wrong-unsat-e5989275.c"), "edited").unwrap();
     export("c").shows(2, &["exists already"]);
     assert_eq!(read("c/wrong-unsat-e5989275.c"), "edited");
+
+    let needs_api = format!("; squall version 1\n; squall engine simple\n{WRONG_UNSAT}");
+    fs::write(dir.join(FINDING).join("repro.smt2"), needs_api).unwrap();
+    export("z3test").shows(2, &["text cannot say `; squall engine simple`"]);
 }
 
 #[test]
