@@ -2,7 +2,7 @@
 //! the assertions, or else of their negation. Unlike STORM, it falls back on default values, since any whole
 //! interpretation gives known answers.
 
-use super::judge::{Configuration, Opinion, Witness, ask, pin};
+use super::judge::{Configuration, ReferenceAnswer, Witness, ask, pin};
 use super::logic::Logic;
 use super::{Call, Head, Interpretation, Op, Program, Scopes, Smt, TermId, rewrite, validate};
 use crate::base::{Context, Reference};
@@ -102,7 +102,7 @@ fn presume(
                 Some(atom)
             };
             let question = pins.iter().copied().chain(opposite).collect();
-            ask(reference, program, Configuration::Default, &[question]) == [Opinion::Unsat]
+            ask(reference, program, Configuration::Default, &[question]) == [ReferenceAnswer::Unsat]
         });
         witness.presumed.extend(truth.map(|truth| (atom, truth)));
         undecided += usize::from(truth.is_none());
@@ -126,7 +126,7 @@ fn model(
     )
     .pop()
     {
-        Some(Opinion::Sat(model)) => Some(model),
+        Some(ReferenceAnswer::Sat(model)) => Some(model),
         _ => None,
     };
     solve(program, formulas.clone()).or_else(|| {

@@ -1,68 +1,8 @@
-//! The calls of a program. Where an API has several ways to say one thing, the call carries its choice.
-//!
-//! A profile lists what a solver takes under the groups in [`group`].
+//! The calls of a program, and the setup that comes before them. Where an API has several ways to say one thing, the
+//! call carries its choice.
 
 use super::TermId;
 use serde::{Deserialize, Serialize};
-
-/// The groups of an SMT profile.
-pub mod group {
-    /// `Op::key`.
-    pub const OP: &str = "op";
-    /// `Call::key`.
-    pub const CALL: &str = "call";
-    /// `Engine::key`.
-    pub const ENGINE: &str = "engine";
-    /// The names in [`super::feature`].
-    pub const FEATURE: &str = "feature";
-    /// Names for `Engine::ForLogic`.
-    pub const LOGIC: &str = "logic";
-    pub const TACTIC: &str = "tactic";
-    pub const PROBE: &str = "probe";
-    pub const SIMPLIFIER: &str = "simplifier";
-
-    /// Those inspections that look at no term and no assertion, so that one of them alone is a whole test.
-    pub const STANDALONE: &str = "standalone";
-    /// The tactics, simplifiers and inspections that are to be generated only in the experimental tier.
-    pub const EXPERIMENTAL: &str = "experimental";
-    /// The Boolean settings that `Call::Simplify` takes.
-    pub const REWRITE: &str = "rewrite";
-    /// Sets of options, as `name=value` with spaces between, that put a whole other engine to work.
-    pub const STRATEGY: &str = "strategy";
-    /// Options, as `name=value`, under which a reference shares the least code with its default self.
-    pub const SECOND_OPINION: &str = "second-opinion";
-    /// Options that take a random seed.
-    pub const SEED: &str = "seed";
-    /// Options of which a test below the experimental tier sets at most one.
-    pub const SOLITARY: &str = "solitary";
-}
-
-/// What a profile can list under [`group::FEATURE`].
-pub mod feature {
-    pub const FUNCTIONS: &str = "functions";
-    pub const UNINTERPRETED_SORTS: &str = "uninterpreted-sorts";
-    pub const DATATYPES: &str = "datatypes";
-    pub const PARAMETRIC_DATATYPES: &str = "parametric-datatypes";
-    pub const QUANTIFIERS: &str = "quantifiers";
-    pub const RECURSION: &str = "recursion";
-    /// `lambda` makes an array.
-    pub const LAMBDAS: &str = "lambdas";
-    /// The bounds of `re.range` may be any terms, and `=` takes regular expressions.
-    pub const ANY_REGEX_TERM: &str = "any-regex-term";
-    pub const NONLINEAR: &str = "nonlinear";
-    /// Floating-point formats other than 32 and 64 bits.
-    pub const ANY_FLOAT_FORMAT: &str = "any-float-format";
-    /// The standard's alphabet of 196,608 code points. Without it a solver's alphabet is 256 bytes.
-    pub const UNICODE: &str = "unicode";
-    pub const OPAQUE: &str = "opaque";
-    /// `Setup::through_text`.
-    pub const PARSER: &str = "parser";
-    pub const PROOFS: &str = "proofs";
-    /// `Setup::reports_work`.
-    pub const WORK: &str = "work";
-    /// The user's own settings may make it answer `unknown` in any logic.
-    pub const MAY_GIVE_UP: &str = "may-give-up";
-}
 
 /// The logic of constrained Horn clauses. It names no theories, but makes a solver use its fixed-point engine, if it
 /// has one.

@@ -11,7 +11,7 @@ const SWEEPS: &[&str] = &["sweep", "small-terms", "restate", "containers"];
 /// STORM and the layered generator.
 const PAPERS: &[&str] = &["storm", "layered", "layered-bv", "no-div", "guard-div"];
 /// The generators and mutators that make or change inspections.
-const INSPECTIONS: &[&str] = &["inspection", "choices", "horn", "asides"];
+const INSPECTIONS: &[&str] = &["inspection", "choices", "horn", "extra-calls"];
 /// An empty list stands for all sources that no other lane names.
 const OTHERS: &[&str] = &[];
 

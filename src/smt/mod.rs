@@ -29,7 +29,7 @@ mod validate;
 mod value;
 
 pub use ability::{CallKind, EngineKind, Feature};
-pub use call::{Call, Engine, HORN, Settings, Setup, Tactic, feature, group};
+pub use call::{Call, Engine, HORN, Settings, Setup, Tactic};
 pub use op::{Op, Theory, Ty};
 pub use program::{Program, Scopes};
 pub use sort::{Constructor, Format, Sort, SortDecl, SortId};
@@ -60,6 +60,8 @@ impl Family for Smt {
         "(declare-const p Bool)(declare-const q Bool)(assert (xor p q))(check-sat)";
     const GENERATORS: &'static [Generator<Smt>] = generate::GENERATORS;
     const MUTATORS: &'static [Mutator<Smt>] = mutate::MUTATORS;
+    const SOURCE_ALIASES: &'static [(&'static str, &'static str)] =
+        &[("pinch", "near-values"), ("asides", "extra-calls")];
     const LANES: &'static [Lane] = lanes::LANES;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
     const POLISH: &'static [Pass<Program>] = shrink::POLISH;

@@ -240,12 +240,12 @@ mod tests {
         let profile = full_profile();
         let context = context(&profile, None);
         for (name, program) in generated(&context, 5) {
-            for most in [TestKind::Plain, TestKind::Configured] {
-                let Some(restricted) = restrict(program.clone(), most) else {
+            for max in [TestKind::Plain, TestKind::Configured] {
+                let Some(restricted) = restrict(program.clone(), max) else {
                     continue;
                 };
                 assert_legal(name, &restricted, &context);
-                assert!(kind(&restricted) <= most, "{name}");
+                assert!(kind(&restricted) <= max, "{name}");
                 let text = print::program(&restricted);
                 let marks = [
                     "check-sat-using",
@@ -256,7 +256,7 @@ mod tests {
                     "(apply",
                 ];
                 assert!(
-                    most > TestKind::Plain || !marks.iter().any(|mark| text.contains(mark)),
+                    max > TestKind::Plain || !marks.iter().any(|mark| text.contains(mark)),
                     "{text}"
                 );
             }

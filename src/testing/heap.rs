@@ -23,8 +23,8 @@ mod counting {
     static ALLOCATOR: Counting = Counting;
 
     fn count(bytes: isize) {
-        let (held, most) = super::HELD.get();
-        super::HELD.set((held + bytes, most.max(held + bytes)));
+        let (held, max) = super::HELD.get();
+        super::HELD.set((held + bytes, max.max(held + bytes)));
     }
 
     // SAFETY: each method hands its arguments, and so its contract, on to the system's allocator.

@@ -56,7 +56,7 @@ pub fn mangle(samples: &[&str], rounds: u64, mut read: impl FnMut(&[u8]) -> bool
             .map(|text| text.as_bytes().to_vec()),
     );
     let mut understood = 0;
-    let mut most = 0;
+    let mut max = 0;
     for _ in 0..rounds {
         let (text, place) = entropy.draw(|choices| {
             let parents = [0, 1].map(|_| &parents[choices.below(parents.len())][..]);
@@ -81,7 +81,7 @@ pub fn mangle(samples: &[&str], rounds: u64, mut read: impl FnMut(&[u8]) -> bool
             "{} bytes of input took {bytes} of heap",
             text.len()
         );
-        most = most.max(bytes);
+        max = max.max(bytes);
         if result.unwrap_or_else(|panic| resume_unwind(panic)) {
             understood += 1;
             // Now and then a parent is replaced by a sample, or all of them would shrink to nothing.
@@ -95,7 +95,7 @@ pub fn mangle(samples: &[&str], rounds: u64, mut read: impl FnMut(&[u8]) -> bool
     }
     println!(
         "{rounds} inputs, {understood} understood, at most {} KiB of heap",
-        most >> 10
+        max >> 10
     );
     understood as f64 / rounds as f64
 }

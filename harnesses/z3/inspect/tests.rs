@@ -1,7 +1,7 @@
 //! Runs the inspections on real libraries of Z3.
 
 use super::{STANDALONE, alone};
-use crate::base::{Entropy, Evidence, Failure, InspectionInput, Kind, Limits, Profile};
+use crate::base::{Entropy, Evidence, Failure, Kind, Limits, Profile};
 use crate::harnesses::ffi::Session;
 use crate::harnesses::z3::Z3;
 use crate::harnesses::z3::run::reset;
@@ -27,10 +27,10 @@ fn inspection(name: &str, seed: u8) -> Call {
     }
 }
 
-/// Reports the error of a standalone inspection, which the real harness drops.
-struct Candid;
+/// A harness that reports the error of a standalone inspection, which the real harness drops.
+struct ReportsErrors;
 
-impl Harness<Smt> for Candid {
+impl Harness<Smt> for ReportsErrors {
     fn probe(&self) -> Result<Profile, String> {
         Ok(Profile::default())
     }
@@ -59,7 +59,7 @@ impl Harness<Smt> for Candid {
 fn standalone_inspections_are_well_formed_and_run_to_their_end() {
     let mut solver = z3().target;
     let profile = solver.profile.clone();
-    solver.harness = Arc::new(Candid);
+    solver.harness = Arc::new(ReportsErrors);
     let mut runner = Runner::new(solver, Mode::InProcess);
     let listed = ["none", "regular", "experimental"]
         .map(|tier| super::entries(super::SCRIPTS, tier).count());
@@ -108,7 +108,8 @@ fn standalone_inspections_are_well_formed_and_run_to_their_end() {
 fn inspections_reach_new_code_and_change_no_reply() {
     let text = "(declare-const x Int) (assert (> (* 2 x) 7)) (check-sat) (get-value (x)) (assert (< x 6)) (check-sat)";
     for solvers in [z3(), old_z3()] {
-        let (plain, profile) = (parse::<Smt>(text), &solvers.target.profile);
+        let plain = parse::<Smt>(text);
+        let profile = &solvers.target.profile;
         let before = run(&solvers, &plain);
         let replies =
             |events: &[Event]| Vec::from_iter(events.iter().map(|event| event.reply.clone()));
@@ -119,11 +120,12 @@ fn inspections_reach_new_code_and_change_no_reply() {
             .filter(|name| !profile.is_standalone(name));
         // The last one sets global parameters of its own.
         for name in on_program.chain(["simplex"]) {
-            let (mut program, mut call) = (plain.clone(), inspection(name, 1));
-            if let Call::Inspect { terms, .. } = &mut call {
-                if profile.inspections[name].input != InspectionInput::Nothing {
-                    *terms = plain.calls[0].terms();
-                }
+            let mut program = plain.clone();
+            let mut call = inspection(name, 1);
+            if let Call::Inspect { terms, .. } = &mut call
+                && !profile.is_standalone(name)
+            {
+                *terms = plain.calls[0].terms();
             }
             program.calls.insert(2, call);
             let after = run(&solvers, &program);
@@ -144,7 +146,7 @@ fn inspections_reach_new_code_and_change_no_reply() {
 fn a_reproducer_makes_the_calls_of_inspections_too() {
     let calls = STANDALONE
         .iter()
-        .map(|row| row.0)
+        .map(|function| function.name)
         .chain(["spacer"])
         .map(|name| inspection(name, 1))
         .collect();

@@ -1,21 +1,25 @@
 //! Inspections of the program's own terms, solver and model. They leave all three as they are.
 
-use crate::base::ByteChoices as Dice;
+use crate::base::ByteChoices;
 use crate::harnesses::z3::api::{App, Ast, Result, text};
 use crate::harnesses::z3::run::Run;
 use crate::harnesses::z3::solver::Solver;
 use crate::harnesses::z3::tactics;
 use std::collections::BTreeSet;
 
-/// `Z3_PRINT_SMTLIB_FULL`, and how many modes there are.
+/// The print mode `Z3_PRINT_SMTLIB_FULL`.
 const DEFAULT_MODE: u32 = 0;
+/// How many print modes there are.
 const MODES: usize = 3;
-const MOST_VISITS: usize = 40;
+/// The most terms that `accessors` takes apart.
+const MAX_VISITS: usize = 40;
 
-pub fn print(run: &Run, terms: &[Ast], dice: &mut Dice) -> Result<()> {
-    let (z, assertions) = (&run.backend.z, run.terms.all(&run.active())?);
+/// Prints terms, sorts, declarations and the model, in a random print mode.
+pub fn print(run: &Run, terms: &[Ast], choices: &mut ByteChoices) -> Result<()> {
+    let z = &run.backend.z;
+    let assertions = run.terms.all(&run.active())?;
     z.Z3_benchmark_to_smtlib_string(c"name", c"", c"unknown", c"", &assertions, z.Z3_mk_true()?)?;
-    z.Z3_set_ast_print_mode(dice.below(MODES) as u32)?;
+    z.Z3_set_ast_print_mode(choices.below(MODES) as u32)?;
     let printed = terms.iter().try_for_each(|&term| {
         z.Z3_ast_to_string(term)?;
         z.Z3_sort_to_string(z.Z3_get_sort(term)?)?;
@@ -28,13 +32,11 @@ pub fn print(run: &Run, terms: &[Ast], dice: &mut Dice) -> Result<()> {
     z.Z3_set_ast_print_mode(DEFAULT_MODE).and(printed)
 }
 
-/// Walks terms as a binding does, and builds each anew.
-pub fn accessors(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
-    let (z, mut pending) = (
-        &run.backend.z,
-        [&run.terms.all(&run.active())?, terms].concat(),
-    );
-    for _ in 0..MOST_VISITS {
+/// Takes terms apart as a language binding does, and builds each anew.
+pub fn accessors(run: &Run, terms: &[Ast], _: &mut ByteChoices) -> Result<()> {
+    let z = &run.backend.z;
+    let mut pending = [&run.terms.all(&run.active())?, terms].concat();
+    for _ in 0..MAX_VISITS {
         let Some(term) = pending.pop() else { break };
         z.Z3_get_sort_kind(z.Z3_get_sort(term)?)?;
         let Some((_, operands)) = z.parts(term) else {
@@ -53,10 +55,11 @@ pub fn accessors(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
         .try_for_each(|&term| z.Z3_is_well_sorted(term).map(drop))
 }
 
-pub fn solver(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
+/// Reads the solver's statistics, and one other part of its state.
+pub fn solver(run: &Run, _: &[Ast], choices: &mut ByteChoices) -> Result<()> {
     let z = &run.backend.z;
     z.Z3_stats_to_string(run.backend.solver.statistics(z)?)?;
-    match (run.backend.solver, dice.below(6)) {
+    match (run.backend.solver, choices.below(6)) {
         (Solver::Optimize(solver), _) => {
             z.Z3_optimize_get_assertions(solver)?;
             z.Z3_optimize_get_objectives(solver)?;
@@ -75,7 +78,7 @@ pub fn solver(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
 }
 
 /// Evaluates without completion, and copies the model to another context.
-pub fn model(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
+pub fn model(run: &Run, terms: &[Ast], _: &mut ByteChoices) -> Result<()> {
     let z = &run.backend.z;
     let Some(model) = run.model() else {
         return Ok(());
@@ -90,7 +93,7 @@ pub fn model(run: &Run, terms: &[Ast], _: &mut Dice) -> Result<()> {
 }
 
 /// Measures the assertions with every probe, and asks a tactic and a simplifier for their help.
-pub fn goal(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
+pub fn goal(run: &Run, _: &[Ast], choices: &mut ByteChoices) -> Result<()> {
     let z = &run.backend.z;
     let goal = z.Z3_mk_goal(true, false, false)?;
     run.terms
@@ -104,7 +107,8 @@ pub fn goal(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
     let other = z.api.context()?;
     other.Z3_goal_to_string(z.hand(z.api.Z3_goal_translate(z.raw, goal, other.raw), &other)?)?;
     let mut any = |names: &BTreeSet<String>| {
-        dice.pick(&Vec::from_iter(names))
+        choices
+            .pick(&Vec::from_iter(names))
             .cloned()
             .unwrap_or_default()
     };
@@ -116,8 +120,9 @@ pub fn goal(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
 }
 
 /// What a second solver, once it has a model, knows about equalities between the constants.
-pub fn equalities(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
-    let (z, solver) = (&run.backend.z, run.backend.z.Z3_mk_simple_solver()?);
+pub fn equalities(run: &Run, _: &[Ast], choices: &mut ByteChoices) -> Result<()> {
+    let z = &run.backend.z;
+    let solver = run.backend.z.Z3_mk_simple_solver()?;
     if run.model().is_none()
         || run
             .backend
@@ -137,6 +142,6 @@ pub fn equalities(run: &Run, _: &[Ast], dice: &mut Dice) -> Result<()> {
             z.Z3_solver_congruence_root(solver, constant)?,
         )?;
     }
-    let asked = z.vector(dice.pick(&constants).as_slice())?;
+    let asked = z.vector(choices.pick(&constants).as_slice())?;
     z.Z3_solver_solve_for(solver, asked, z.vector(&[])?, z.vector(&[])?)
 }

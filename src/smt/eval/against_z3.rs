@@ -82,7 +82,7 @@ fn ground_terms(mut builder: Builder) -> Program {
                 flipped: Vec::new(),
             }));
     }
-    builder.finish().0
+    builder.into_program()
 }
 
 fn application(

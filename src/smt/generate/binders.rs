@@ -157,9 +157,9 @@ impl<'a, 'c> Builder<'a, 'c> {
         let sort = self.program[function].sort.clone();
         let measure = self.sort_of(subject);
         let (guard, smaller) = if measure == Sort::Int {
-            let [zero, one, most] = [0, 1, 6].map(|number| self.number(&Sort::Int, number));
+            let [zero, one, max] = [0, 1, 6].map(|number| self.number(&Sort::Int, number));
             (
-                self.apply(Op::Lt, &[zero?, subject, most?])?,
+                self.apply(Op::Lt, &[zero?, subject, max?])?,
                 self.apply(Op::Sub, &[subject, one?])?,
             )
         } else {

@@ -2,13 +2,15 @@
 //! new symbol a value in the witness. The neighbouring modules add its methods for making terms.
 
 use super::circuits::circuit_size;
+use super::finish;
 use super::pools::Pool;
 use super::swarm::SwarmConfig;
 use super::values::Values;
 use crate::base::{Ability, Choices, Context};
 use crate::smt::eval::{Evaluator, fill};
 use crate::smt::{
-    Feature, Head, Interpretation, Op, Program, Role, Sort, SymbolId, Table, TermId, Value, rewrite,
+    Call, Feature, Head, Interpretation, Op, Program, Role, Sort, SymbolId, Table, TermId, Value,
+    rewrite,
 };
 
 /// A program under construction. Its methods give `None` where the swarm configuration has no way to make what is
@@ -77,15 +79,22 @@ impl<'a, 'c> Builder<'a, 'c> {
         builder
     }
 
-    /// Gives back the program, which is not yet compact, and the choices.
-    pub fn finish(self) -> (Program, &'a mut Choices<'c>) {
-        (
-            Program {
-                witness: Some(self.witness),
-                ..self.program
-            },
-            self.choices,
-        )
+    /// The program so far with its witness. It is not yet compact.
+    pub fn into_program(self) -> Program {
+        self.into_program_and_choices().0
+    }
+
+    /// Like `into_program`, for a caller that goes on drawing.
+    pub fn into_program_and_choices(mut self) -> (Program, &'a mut Choices<'c>) {
+        self.program.witness = Some(self.witness);
+        (self.program, self.choices)
+    }
+
+    /// The program with these calls, made legal by [`finish`].
+    pub fn finish(mut self, calls: Vec<Call>) -> Option<Program> {
+        let context = self.context;
+        self.program.calls = calls;
+        finish(self.into_program(), &context)
     }
 
     /// Copies closed terms of another program, with their part of its witness.

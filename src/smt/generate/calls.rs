@@ -5,6 +5,9 @@ use super::{Builder, SetupGenerator, finish};
 use crate::base::{Choices, Context, InspectionInput, Topic};
 use crate::smt::{Call, CallKind, Engine, Program, Sort, TermId, inspection};
 
+/// How often the choices of an inspection are drawn before giving up on a script within the tier.
+const INSPECTION_TRIES: usize = 64;
+
 /// The names of the inspections on this kind of input that the context's tier allows.
 pub fn inspections<'a>(context: &Context<'a>, input: InspectionInput) -> Vec<&'a str> {
     let all = context.profile.inspections.iter();
@@ -12,9 +15,6 @@ pub fn inspections<'a>(context: &Context<'a>, input: InspectionInput) -> Vec<&'a
         .map(|(name, _)| name.as_str())
         .collect()
 }
-
-/// How often the choices of an inspection are drawn before giving up on a script within the tier.
-const INSPECTION_TRIES: usize = 64;
 
 /// The inspection `name` with random choices, such that all that it uses is within the context's tier.
 pub fn inspect(

@@ -1,7 +1,7 @@
 //! The generator of Horn clauses, for fixed-point engines.
 
 use super::calls::{inspect, inspections};
-use super::{Builder, SwarmConfig, finish};
+use super::{Builder, SwarmConfig};
 use crate::base::{Choices, Context, InspectionInput};
 use crate::smt::{Call, Op, Program, Sort, SymbolId, TermId, Value};
 
@@ -31,13 +31,7 @@ pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
     {
         calls.extend(clauses.into_iter().map(Call::assert).chain([Call::check()]));
     }
-    finish(
-        Program {
-            calls,
-            ..builder.finish().0
-        },
-        context,
-    )
+    builder.finish(calls)
 }
 
 /// A builder for one of `logics` whose terms use only bound variables and literals.
@@ -65,9 +59,9 @@ fn start<'a, 'c>(
 }
 
 impl Builder<'_, '_> {
-    /// Declares up to `most` predicates of one to three arguments.
-    fn predicates(&mut self, most: usize) -> Option<Vec<SymbolId>> {
-        let predicates = (0..self.choices.within(1..=most)).map(|_| {
+    /// Declares up to `max` predicates of one to three arguments.
+    fn predicates(&mut self, max: usize) -> Option<Vec<SymbolId>> {
+        let predicates = (0..self.choices.within(1..=max)).map(|_| {
             let state = Vec::from_iter((0..self.choices.within(1..=3)).map(|_| self.data_sort()));
             self.declare(state, &Sort::Bool)
         });

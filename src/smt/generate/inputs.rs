@@ -2,12 +2,12 @@
 
 use super::Builder;
 use crate::smt::logic::Logic;
-use crate::smt::{Constructor, Feature, Format, Sort, SortDecl, SortId};
+use crate::smt::{Feature, Format, Sort, SortDecl, SortId};
 use std::sync::Arc;
 
 impl Builder<'_, '_> {
-    /// Declares up to `most` variables of each of a few sorts from every theory in the logic, then functions.
-    pub fn inputs(&mut self, most: usize) {
+    /// Declares up to `max` variables of each of a few sorts from every theory in the logic, then functions.
+    pub fn inputs(&mut self, max: usize) {
         let logic = self.swarm.logic;
         let mut sorts = vec![Sort::Bool];
         sorts.extend(logic.ints.then_some(Sort::Int));
@@ -21,11 +21,11 @@ impl Builder<'_, '_> {
         sorts.extend((logic.floats && self.choices.coin()).then_some(Sort::RoundingMode));
         sorts
             .iter()
-            .for_each(|sort| self.declare_variables(sort, most));
+            .for_each(|sort| self.declare_variables(sort, max));
         if logic.datatypes {
             self.datatypes()
                 .iter()
-                .for_each(|sort| self.declare_variables(sort, most));
+                .for_each(|sort| self.declare_variables(sort, max));
         }
         let array_sorts = if logic.arrays {
             self.choices.log_within(1..=3)
@@ -35,11 +35,11 @@ impl Builder<'_, '_> {
         for _ in 0..array_sorts {
             let index = self.component(0.03);
             let element = self.component(0.3);
-            self.declare_variables(&Sort::array(index, element), most);
+            self.declare_variables(&Sort::array(index, element), max);
         }
         if self.swarm.sequences {
             let element = self.component(0.1);
-            self.declare_variables(&Sort::seq(element), most);
+            self.declare_variables(&Sort::seq(element), max);
         }
         let functions = if logic.functions {
             self.choices.within(1..=4)
@@ -59,8 +59,8 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn declare_variables(&mut self, sort: &Sort, most: usize) {
-        for _ in 0..self.choices.within(most.min(2)..=most) {
+    fn declare_variables(&mut self, sort: &Sort, max: usize) {
+        for _ in 0..self.choices.within(max.min(2)..=max) {
             self.fresh_variable(sort);
         }
     }
@@ -90,11 +90,11 @@ impl Builder<'_, '_> {
 
     /// A width for a bit-vector variable: as often the greatest as any other.
     pub fn width(&mut self) -> u32 {
-        let most = self.swarm.max_width;
+        let max = self.swarm.max_width;
         if self.choices.coin() {
-            most
+            max
         } else {
-            self.choices.within(1..=most as usize) as u32
+            self.choices.within(1..=max as usize) as u32
         }
     }
 
@@ -156,80 +156,5 @@ impl Builder<'_, '_> {
             .universes
             .insert(sort.clone(), self.choices.within(1..=4) as u32);
         sort
-    }
-
-    /// Declares a group of datatypes that may refer to each other, and gives their instances.
-    fn datatypes(&mut self) -> Vec<Sort> {
-        let parametric = self.supports(Feature::ParametricDatatypes) && self.choices.chance(0.2);
-        let count = if parametric {
-            1
-        } else {
-            self.choices.log_within(1..=3)
-        };
-        let parameters = if parametric {
-            self.choices.within(1..=2) as u32
-        } else {
-            0
-        };
-        let formals: Arc<[Sort]> = (0..parameters).map(Sort::Parameter).collect();
-        let ids = Vec::from_iter(
-            (self.program.sorts.len()..)
-                .take(count)
-                .map(|id| SortId(id as u32)),
-        );
-        for member in 0..count {
-            let enumeration = !parametric && count == 1 && self.choices.chance(0.25);
-            let least = if count > 1 { 2 } else { 1 };
-            let mut constructors = Vec::new();
-            for index in 0..self.choices.within(least..=if enumeration { 6 } else { 3 }) {
-                // The first constructor keeps the datatype inhabited; the second ties the group into one cycle.
-                let mut fields = Vec::new();
-                if index == 1 && !enumeration && (count > 1 || self.choices.chance(0.7)) {
-                    fields.push(Sort::Declared(ids[(member + 1) % count], formals.clone()));
-                }
-                let more_fields = if enumeration {
-                    0
-                } else {
-                    self.choices.below(3)
-                };
-                for _ in 0..more_fields {
-                    let own = self
-                        .choices
-                        .pick(&ids)
-                        .filter(|_| index > 0 && self.choices.chance(0.25));
-                    let formal = self
-                        .choices
-                        .pick(&formals)
-                        .filter(|_| self.choices.chance(0.7));
-                    let field = own
-                        .map(|&id| Sort::Declared(id, formals.clone()))
-                        .or(formal.cloned());
-                    fields.push(field.unwrap_or_else(|| self.data_sort()));
-                }
-                let fields = fields
-                    .into_iter()
-                    .map(|sort| (Arc::default(), sort))
-                    .collect();
-                constructors.push(Constructor {
-                    name: Arc::default(),
-                    fields,
-                });
-            }
-            self.choices.shuffle(&mut constructors);
-            self.program.sorts.push(SortDecl {
-                name: Arc::default(),
-                parameters,
-                constructors,
-            });
-        }
-        let instances = if parametric {
-            vec![ids[0]; self.choices.within(1..=2)]
-        } else {
-            ids
-        };
-        instances
-            .into_iter()
-            .map(|id| Sort::Declared(id, formals.iter().map(|_| self.data_sort()).collect()))
-            .collect()
     }
 }

@@ -10,6 +10,7 @@ mod binders;
 mod builder;
 mod calls;
 mod circuits;
+mod datatypes;
 mod finish;
 mod horn;
 mod inputs;
@@ -39,144 +40,51 @@ pub use setup::SetupGenerator;
 pub use swarm::SwarmConfig;
 pub use terms::is_connective;
 
-use super::Smt;
-use crate::base::Generator;
+use super::{Program, Smt};
+use crate::base::{Choices, Context, Generator};
 use layered::Division;
 
+const fn generator(
+    name: &'static str,
+    weight: f64,
+    run: fn(&mut Choices, &Context) -> Option<Program>,
+) -> Generator<Smt> {
+    Generator { name, weight, run }
+}
+
+/// Each generator, with the name that users type and its weight among the others in its lane.
 pub const GENERATORS: &[Generator<Smt>] = &[
-    Generator {
-        name: "layered-bv",
-        weight: 0.3,
-        run: |c, context| layered::bit_vectors(c, context, Division::Free),
-    },
-    Generator {
-        name: "no-div",
-        weight: 0.1,
-        run: |c, context| layered::bit_vectors(c, context, Division::Absent),
-    },
-    Generator {
-        name: "guard-div",
-        weight: 0.1,
-        run: |c, context| layered::bit_vectors(c, context, Division::Guarded),
-    },
-    Generator {
-        name: "layered",
-        weight: 2.0,
-        run: layered::any_theory,
-    },
-    Generator {
-        name: "terms",
-        weight: 5.0,
-        run: theories::terms,
-    },
-    Generator {
-        name: "linear",
-        weight: 1.5,
-        run: theories::linear,
-    },
-    Generator {
-        name: "difference",
-        weight: 0.7,
-        run: theories::difference,
-    },
-    Generator {
-        name: "polynomial",
-        weight: 1.2,
-        run: theories::polynomial,
-    },
-    Generator {
-        name: "counting",
-        weight: 1.0,
-        run: theories::counting,
-    },
-    Generator {
-        name: "words",
-        weight: 1.0,
-        run: theories::words,
-    },
-    Generator {
-        name: "miter",
-        weight: 0.7,
-        run: theories::miter,
-    },
-    Generator {
-        name: "axioms",
-        weight: 1.0,
-        run: theories::axioms,
-    },
-    Generator {
-        name: "prenex",
-        weight: 1.2,
-        run: theories::prenex,
-    },
-    Generator {
-        name: "horn",
-        weight: 1.0,
-        run: horn::horn,
-    },
-    Generator {
-        name: "clauses",
-        weight: 0.5,
-        run: planted::clauses,
-    },
-    Generator {
-        name: "colouring",
-        weight: 0.3,
-        run: planted::colouring,
-    },
-    Generator {
-        name: "scheduling",
-        weight: 0.3,
-        run: planted::scheduling,
-    },
-    Generator {
-        name: "session",
-        weight: 1.0,
-        run: session::session,
-    },
-    Generator {
-        name: "pinch",
-        weight: 6.0,
-        run: near_values::near_values,
-    },
-    Generator {
-        name: "sweep",
-        weight: 4.0,
-        run: sweep::sweep,
-    },
-    Generator {
-        name: "small-terms",
-        weight: 4.0,
-        run: sweep::small_terms,
-    },
-    Generator {
-        name: "restate",
-        weight: 1.2,
-        run: sweep::restate,
-    },
-    Generator {
-        name: "containers",
-        weight: 1.0,
-        run: sweep::containers,
-    },
-    Generator {
-        name: "optimize",
-        weight: 1.0,
-        run: theories::optimize,
-    },
-    Generator {
-        name: "rewriting",
-        weight: 1.0,
-        run: theories::rewriting,
-    },
-    Generator {
-        name: "inspection",
-        weight: 9.0,
-        run: calls::standalone,
-    },
-    Generator {
-        name: "banditfuzz",
-        weight: 0.0,
-        run: trees::standalone,
-    },
+    generator("layered-bv", 0.3, |c, context| {
+        layered::bit_vectors(c, context, Division::Free)
+    }),
+    generator("no-div", 0.1, |c, context| {
+        layered::bit_vectors(c, context, Division::Absent)
+    }),
+    generator("guard-div", 0.1, |c, context| {
+        layered::bit_vectors(c, context, Division::Guarded)
+    }),
+    generator("layered", 2.0, layered::any_theory),
+    generator("terms", 5.0, theories::terms),
+    generator("linear", 1.5, theories::linear),
+    generator("difference", 0.7, theories::difference),
+    generator("polynomial", 1.2, theories::polynomial),
+    generator("counting", 1.0, theories::counting),
+    generator("words", 1.0, theories::words),
+    generator("miter", 0.7, theories::miter),
+    generator("axioms", 1.0, theories::axioms),
+    generator("prenex", 1.2, theories::prenex),
+    generator("horn", 1.0, horn::horn),
+    generator("clauses", 0.5, planted::clauses),
+    generator("colouring", 0.3, planted::colouring),
+    generator("scheduling", 0.3, planted::scheduling),
+    generator("session", 1.0, session::session),
+    generator("near-values", 6.0, near_values::near_values),
+    generator("sweep", 4.0, sweep::sweep),
+    generator("small-terms", 4.0, sweep::small_terms),
+    generator("restate", 1.2, sweep::restate),
+    generator("containers", 1.0, sweep::containers),
+    generator("optimize", 1.0, theories::optimize),
+    generator("rewriting", 1.0, theories::rewriting),
+    generator("inspection", 9.0, calls::standalone),
+    generator("banditfuzz", 0.0, trees::standalone),
 ];

@@ -298,18 +298,18 @@ impl Builder<'_, '_> {
     /// A sort that `op` can give when `operand` is among its operands.
     pub fn result_for(&mut self, op: Op, operand: &Sort) -> Option<Sort> {
         let info = op.info();
-        let most = self.swarm.max_width;
+        let max = self.swarm.max_width;
         let mut within = |low: u32, high: u32| {
             (low <= high).then(|| self.choices.within(low as usize..=high as usize) as u32)
         };
         match (op, operand) {
             (Op::Extract, &Sort::BitVec(width)) => within(1, width).map(Sort::BitVec),
-            (Op::Concat, &Sort::BitVec(width)) => within(width + 1, most).map(Sort::BitVec),
+            (Op::Concat, &Sort::BitVec(width)) => within(width + 1, max).map(Sort::BitVec),
             (Op::ZeroExtend | Op::SignExtend, &Sort::BitVec(width)) => {
-                within(width, most).map(Sort::BitVec)
+                within(width, max).map(Sort::BitVec)
             }
             (Op::Repeat, &Sort::BitVec(width)) => {
-                within(1, most / width).map(|times| Sort::BitVec(width * times))
+                within(1, max / width).map(|times| Sort::BitVec(width * times))
             }
             (Op::BvComp | Op::BvRedAnd | Op::BvRedOr, _) => Some(Sort::BitVec(1)),
             _ if is_variable(info.result) && fits(info.result, operand) => Some(operand.clone()),

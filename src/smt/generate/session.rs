@@ -14,8 +14,8 @@ pub fn session(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut swarm = SwarmConfig::for_one_of(choices, context, &logics)?.without_random_ops(choices);
     swarm.max_width = swarm.max_width.min(6);
     let mut builder = Builder::new(choices, context, swarm, Program::default());
-    let (most, depth) = builder.choices.one_of([(2, 1), (3, 0), (3, 1)]);
-    builder.inputs(most);
+    let (max, depth) = builder.choices.one_of([(2, 1), (3, 0), (3, 1)]);
+    builder.inputs(max);
     let mut script = Script::incremental(&mut builder);
     for _ in 0..builder.choices.within(2..=5) {
         let atoms =

@@ -106,10 +106,10 @@ impl<'a, 'c> SetupGenerator<'a, 'c> {
             .map(|name| name.to_string())
     }
 
-    /// Up to `most` different simplifiers or rewriter flags of the profile.
-    pub fn names(&mut self, names: &BTreeSet<String>, most: usize) -> Vec<String> {
+    /// Up to `max` different simplifiers or rewriter flags of the profile.
+    pub fn names(&mut self, names: &BTreeSet<String>, max: usize) -> Vec<String> {
         let mut names = within_tier(&self.context, names);
-        let count = self.choices.log_within(1..=most).min(names.len());
+        let count = self.choices.log_within(1..=max).min(names.len());
         (0..count)
             .map(|_| {
                 names
@@ -119,19 +119,19 @@ impl<'a, 'c> SetupGenerator<'a, 'c> {
             .collect()
     }
 
-    /// Up to `most` options with values. About half are of any kind, and the others match a keyword.
-    pub fn options(&mut self, most: usize) -> Settings {
-        let mut settings = draw_options(self.choices, &self.context, most.div_ceil(2));
+    /// Up to `max` options with values. About half are of any kind, and the others match a keyword.
+    pub fn options(&mut self, max: usize) -> Settings {
+        let mut settings = draw_options(self.choices, &self.context, max.div_ceil(2));
         let Context { profile, tier, .. } = self.context;
         let allowed = Vec::from_iter(profile.options.iter().filter(|option| option.tier <= tier));
-        for _ in 0..self.choices.log_within(1..=most) {
+        for _ in 0..self.choices.log_within(1..=max) {
             if let Some(option) = self.pick_by_keyword(&allowed, |option| &option.name, 1.0)
                 && settings.iter().all(|(name, _)| *name != option.name)
             {
                 settings.insert(0, (option.name.clone(), draw_value(self.choices, option)));
             }
         }
-        settings.truncate(most);
+        settings.truncate(max);
         settings
     }
 

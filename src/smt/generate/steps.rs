@@ -45,16 +45,16 @@ const LOGICS: &[&str] = &[
     "UFDTLIA",
 ];
 
-/// A builder for about one of `logics`, with up to `most` variables of each sort declared.
+/// A builder for one of `logics`, at times with more theories, and with up to `max` variables of each sort declared.
 pub(super) fn start<'a, 'c>(
     choices: &'a mut Choices<'c>,
     context: &Context<'a>,
     logics: &[&str],
-    most: usize,
+    max: usize,
 ) -> Option<Builder<'a, 'c>> {
     let swarm = SwarmConfig::around_one_of(choices, context, logics)?.without_random_ops(choices);
     let mut builder = Builder::new(choices, context, swarm, Program::default());
-    builder.inputs(most);
+    builder.inputs(max);
     Some(builder)
 }
 
@@ -80,14 +80,9 @@ pub(super) fn finish_with_setup(mut builder: Builder, calls: Vec<Call>) -> Optio
     if builder.program.setup.engine != Engine::Default {
         setup.engine = builder.program.setup.engine.clone();
     }
+    builder.program.setup = setup;
     let context = builder.context;
-    finish(
-        Program {
-            setup,
-            ..builder.finish().0
-        },
-        &context,
-    )
+    finish(builder.into_program(), &context)
 }
 
 /// Asserts `base`, then makes rounds of checks on formulas over what `atom` makes. The formulas are literals, or trees
@@ -98,8 +93,8 @@ pub(super) fn rounds(builder: &mut Builder, base: Vec<TermId>, atom: Atom) -> Ve
     for formula in base {
         script.assert(builder, formula);
     }
-    // A few of the cheap tests are three times as large.
     let is_cheap = builder.swarm.has_quick_checks();
+    // A few of the cheap tests are three times as large.
     let scale = if is_cheap && builder.choices.chance(0.05) {
         3
     } else {
@@ -112,12 +107,14 @@ pub(super) fn rounds(builder: &mut Builder, base: Vec<TermId>, atom: Atom) -> Ve
     };
     let rounds = builder.choices.within(1..=max_rounds);
     match builder.choices.below(3) {
+        // Literals.
         0 => {
             let batch = builder.choices.within(2..=6 * scale);
             script.run(builder, rounds, batch, &mut |builder| {
                 atom(builder).and_then(|atom| builder.maybe_negated(atom))
             });
         }
+        // Trees of connectives.
         1 => {
             let batch = builder.choices.within(1..=3 * scale);
             let depth = builder.choices.log_within(1..=2);
@@ -125,6 +122,7 @@ pub(super) fn rounds(builder: &mut Builder, base: Vec<TermId>, atom: Atom) -> Ve
                 builder.formula(depth, &mut |builder| atom(builder))
             });
         }
+        // Clauses over few atoms.
         _ => {
             let max_atoms = if is_cheap { 16 * scale } else { 8 };
             let count = builder.choices.within(4..=max_atoms);

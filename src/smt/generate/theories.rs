@@ -2,7 +2,7 @@
 //! script.
 
 use super::steps::{Atom, finish_with_setup, rounds, start, start_any};
-use super::{Builder, Script, SwarmConfig, finish};
+use super::{Builder, Script, SwarmConfig};
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, CallKind, Engine, EngineKind, Program, Sort};
@@ -15,8 +15,8 @@ fn checks_on_atoms(
     variables: usize,
     atom: Atom,
 ) -> Option<Program> {
-    let most = choices.within(2..=variables);
-    let mut builder = start(choices, context, logics, most)?;
+    let max = choices.within(2..=variables);
+    let mut builder = start(choices, context, logics, max)?;
     let base = if builder.choices.chance(0.3) {
         builder.intervals()
     } else {
@@ -29,8 +29,8 @@ fn checks_on_atoms(
 /// Terms grown from the top down, over any theories.
 pub fn terms(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut builder = start_any(choices, context);
-    let most = builder.choices.within(1..=4);
-    builder.inputs(most);
+    let max = builder.choices.within(1..=4);
+    builder.inputs(max);
     let definition_rate = if builder.swarm.logic.extensions {
         0.4
     } else {
@@ -253,11 +253,5 @@ pub fn rewriting(choices: &mut Choices, context: &Context) -> Option<Program> {
         builder.rewriting(term?)
     });
     let calls: Vec<Call> = calls.collect();
-    finish(
-        Program {
-            calls,
-            ..builder.finish().0
-        },
-        context,
-    )
+    builder.finish(calls)
 }

@@ -89,7 +89,7 @@ impl Values<'_, '_> {
             }
             Sort::Array(pair) => {
                 // Two indices that hold arrays may be equal though they look different.
-                let most =
+                let max =
                     if pair.0.parts().is_empty() && self.program.constructors(&pair.0).is_empty() {
                         3
                     } else {
@@ -97,7 +97,7 @@ impl Values<'_, '_> {
                     };
                 let otherwise = self.nested(&pair.1, below, open, fuel)?;
                 let mut exceptions: Vec<(Value, Value)> = Vec::new();
-                for _ in 0..self.choices.within(0..=most.min(2 * depth)) {
+                for _ in 0..self.choices.within(0..=max.min(2 * depth)) {
                     let index = self.nested(&pair.0, below, open, fuel)?;
                     if exceptions.iter().all(|(other, _)| *other != index) {
                         exceptions.push((index, self.nested(&pair.1, below, open, fuel)?));
@@ -137,8 +137,8 @@ impl Values<'_, '_> {
                 BigInt::one() << self.choices.one_of([7, 8, 10, 15, 16, 31, 32, 63, 64, 70]);
             power + self.choices.below(3) - 1
         } else {
-            let most = self.choices.one_of([2, 4, 9, 40]);
-            self.choices.log_within(0..=most).into()
+            let max = self.choices.one_of([2, 4, 9, 40]);
+            self.choices.log_within(0..=max).into()
         };
         if self.choices.chance(0.3) {
             -magnitude
@@ -232,12 +232,12 @@ impl Values<'_, '_> {
         if self.choices.chance(0.1) {
             return self.integer().to_string().bytes().map(u32::from).collect();
         }
-        let most = if self.choices.chance(self.extreme_rate) {
+        let max = if self.choices.chance(self.extreme_rate) {
             12
         } else {
             3
         };
-        (0..self.choices.within(0..=most))
+        (0..self.choices.within(0..=max))
             .map(|_| self.character())
             .collect()
     }

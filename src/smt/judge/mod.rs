@@ -22,7 +22,7 @@ mod with_z3;
 mod witness;
 
 pub use pinning::pin;
-pub use reference::{Configuration, ReferenceAnswer, ReferenceAnswer as Opinion, ask};
+pub use reference::{Configuration, ReferenceAnswer, ask};
 pub use search::{Found, search};
 pub use witness::Witness;
 

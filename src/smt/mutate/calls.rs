@@ -29,7 +29,7 @@ fn after_check(builder: &mut Builder) -> usize {
 /// The builder's program, with `calls` inserted at index `place`.
 fn with_calls(mut builder: Builder, place: usize, calls: Vec<Call>) -> Option<Program> {
     builder.program.calls.splice(place..place, calls);
-    Some(builder.finish().0)
+    Some(builder.into_program())
 }
 
 /// A whole new script over some of the parent's formulas. It is STORM's idea, with every connective, call and expected
@@ -182,5 +182,5 @@ pub fn extra_calls(mut builder: Builder, _: &Program) -> Option<Program> {
             builder.program.calls.insert(place, call);
         }
     }
-    Some(builder.finish().0)
+    Some(builder.into_program())
 }

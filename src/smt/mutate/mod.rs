@@ -31,6 +31,7 @@ macro_rules! mutators {
     };
 }
 
+// Each row has the name that users type, the weight among the others in its lane, and the mutation.
 mutators! {
     "storm" 2.0 storm::mutation,
     "fragments" 4.0 calls::fragments,
@@ -44,7 +45,7 @@ mutators! {
     "query" 2.0 calls::query,
     "calls" 2.0 calls::shuffle,
     "scopes" 1.4 calls::scopes,
-    "asides" 2.0 calls::extra_calls,
+    "extra-calls" 2.0 calls::extra_calls,
     "options" 6.0 setup::options,
     "engine" 4.0 setup::engine,
     "tactics" 6.0 setup::tactics,

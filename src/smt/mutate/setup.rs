@@ -18,7 +18,7 @@ pub fn options(mut builder: Builder, _: &Program) -> Option<Program> {
         builder.setup_generator().add_strategy(&mut options);
     }
     builder.program.setup.options = options;
-    Some(builder.finish().0)
+    Some(builder.into_program())
 }
 
 /// Draws another engine, and draws anew whether to use the solver's parser and to record proofs.
@@ -40,7 +40,7 @@ pub fn engine(mut builder: Builder, _: &Program) -> Option<Program> {
         );
         builder.program.calls.splice(0..0, objectives);
     }
-    Some(builder.finish().0)
+    Some(builder.into_program())
 }
 
 /// Varies the tactics that the program has, and has tactics make some of its other checks.
@@ -69,7 +69,7 @@ pub fn tactics(mut builder: Builder, _: &Program) -> Option<Program> {
         builder.program.setup.engine = Engine::Tactic(tactic);
     }
     builder.program.calls = calls;
-    Some(builder.finish().0)
+    Some(builder.into_program())
 }
 
 /// Adds a step to a pipeline, removes one or gives one new settings; or draws a new pipeline.

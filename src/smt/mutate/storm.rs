@@ -96,7 +96,7 @@ impl Pools {
     }
 
     /// Phase 2: NC new formulas, from 200 to 1500 by the size of the initial pool.
-    fn construct(&mut self, choices: &mut Choices, most: usize) {
+    fn construct(&mut self, choices: &mut Choices, max: usize) {
         let wanted = (5 * self.initial).clamp(200, 1500);
         // Under a low bound on depth, few tries or none succeed.
         for _ in 0..4 * wanted {
@@ -118,7 +118,7 @@ impl Pools {
                 }
             };
             self.formulas
-                .extend((formula.depth <= most).then_some(formula));
+                .extend((formula.depth <= max).then_some(formula));
             if self.formulas.len() == self.initial + wanted {
                 break;
             }
@@ -186,7 +186,7 @@ pub fn instance(seed: &Program, bounds: &Bounds, choices: &mut Choices) -> Optio
 
 pub(super) fn mutation(builder: Builder, _: &Program) -> Option<Program> {
     let incremental = builder.supports(CallKind::Push) && builder.choices.chance(0.7);
-    let (seed, choices) = builder.finish();
+    let (seed, choices) = builder.into_program_and_choices();
     instance(
         &seed,
         &Bounds {

@@ -259,7 +259,7 @@ pub fn splice(mut builder: Builder, donor: &Program) -> Option<Program> {
                 .map(Call::assert),
         );
         builder.program.calls.splice(before..before, assertions);
-        return Some(builder.finish().0);
+        return Some(builder.into_program());
     }
     let mut parts = builder.program.needed(formulas);
     parts.retain(|&part| builder.program[part].closed());

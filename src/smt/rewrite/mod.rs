@@ -89,10 +89,9 @@ pub fn replace(program: &Program, pairs: &[(TermId, TermId)]) -> Option<Program>
     }
     if !broken.is_empty() {
         let used = edited.used();
-        broken
-            .iter()
-            .all(|body| !used[body.0 as usize])
-            .then_some(())?;
+        if broken.iter().any(|body| used[body.0 as usize]) {
+            return None;
+        }
     }
     compacted(&edited)
 }

@@ -1,3 +1,5 @@
+//! Checks that compacting, importing and replacing keep what a program means.
+
 use super::*;
 use crate::smt::eval::Evaluator;
 use crate::smt::generate::tests::{context, full_profile, generated, truths};
@@ -34,23 +36,23 @@ fn compacting_and_importing_keep_truth_values() {
     let mut programs = generated(&context(&full_profile(), Some("QF_UFDTLIA")), 10);
     programs.retain(|(_, program)| program.witness.is_some());
     for pair in programs.windows(2) {
-        let mut host = pair[0].1.clone();
-        let guest = &pair[1].1;
-        assert_eq!(&compact(guest), guest);
-        host.witness.as_mut().unwrap().unspecified.clear();
-        host.calls = guest.calls.clone();
+        let mut into = pair[0].1.clone();
+        let from = &pair[1].1;
+        assert_eq!(&compact(from), from);
+        into.witness.as_mut().unwrap().unspecified.clear();
+        into.calls = from.calls.clone();
         let copies = import(
-            &mut host,
-            guest,
-            &Vec::from_iter(guest.calls.iter().flat_map(Call::terms)),
+            &mut into,
+            from,
+            &Vec::from_iter(from.calls.iter().flat_map(Call::terms)),
         )
         .unwrap();
-        host.calls
+        into.calls
             .iter_mut()
             .flat_map(Call::terms_mut)
             .zip(copies)
             .for_each(|(term, copy)| *term = copy);
-        assert_eq!(truths(&compact(&host)), truths(guest));
+        assert_eq!(truths(&compact(&into)), truths(from));
     }
 }
 

@@ -10,7 +10,7 @@ mod tests;
 use super::operation::can_take;
 use super::steps::{finish_with_setup, start_any};
 use super::terms::is_connective;
-use super::{Builder, Script, SwarmConfig, finish};
+use super::{Builder, Script, SwarmConfig};
 use crate::base::{Choices, Context};
 use crate::smt::{Call, Op, Program, Sort, TermId, Ty, Value};
 
@@ -49,13 +49,7 @@ pub fn bit_vectors(
         .map(Call::assert)
         .chain([Call::check()])
         .collect();
-    finish(
-        Program {
-            calls,
-            ..builder.finish().0
-        },
-        context,
-    )
+    builder.finish(calls)
 }
 
 /// The same layers over any theories, with the Boolean layer's roots spread over a script.
@@ -96,10 +90,10 @@ struct Layers {
 
 impl Layers {
     fn draw(choices: &mut Choices) -> Layers {
-        let most = if choices.chance(0.03) { 200 } else { 30 };
+        let max = if choices.chance(0.03) { 200 } else { 30 };
         Layers {
             inputs: choices.within(1..=4),
-            main: choices.log_within(4..=most),
+            main: choices.log_within(4..=max),
             extensional: choices.coin(),
         }
     }

@@ -11,7 +11,7 @@ impl Sweep<'_, '_> {
     /// A word that follows the regular expression, with each count of repetitions at or just beyond one of its bounds.
     pub(super) fn word_near(&mut self, language: TermId) -> Vec<u32> {
         let term = self.builder.program[language].clone();
-        let crate::smt::Head::Op(op, [least, most]) = term.head else {
+        let crate::smt::Head::Op(op, [min, max]) = term.head else {
             return Vec::new();
         };
         let mut word = match op {
@@ -36,7 +36,7 @@ impl Sweep<'_, '_> {
                 let bound = self
                     .builder
                     .choices
-                    .one_of([least, most, 1])
+                    .one_of([min, max, 1])
                     .min(MAX_LENGTH as u32) as usize;
                 let times =
                     (bound + self.builder.choices.one_of([0, 1, 1, 1, 2])).saturating_sub(1);
