@@ -20,8 +20,9 @@ pub const RECIPE: Recipe = Recipe {
 
 /// Bitwuzla's CaDiCaL gets a namespace of its own, apart from that of the target `cadical`.
 const COMMON_FLAGS: &str = "-fPIC -w -DCaDiCaL=BitwuzlaSat $flags";
-/// That CaDiCaL is not under test here, so it has neither assertions nor edge counters.
-const SAT_FLAGS: &str = "-O1 -DNDEBUG -DNBUILD -DQUIET";
+/// That CaDiCaL is not under test here, so it has neither assertions nor edge counters. `Reap` is its
+/// one class outside the namespace.
+const SAT_FLAGS: &str = "-O1 -DNDEBUG -DNBUILD -DQUIET -DReap=BitwuzlaReap";
 /// The programs and the C interfaces of CaDiCaL, whose names have no namespace.
 const SAT_LEFT_OUT: [&str; 4] = ["cadical.cpp", "mobical.cpp", "ccadical.cpp", "ipasir.cpp"];
 
