@@ -1,4 +1,4 @@
-//! Text for C: as an argument of a call, and as a literal in a reproducer.
+//! Turns text into an argument of a C function, or into a literal in a reproducer.
 
 use std::ffi::CString;
 use std::fmt::Write;

@@ -1,4 +1,4 @@
-//! A solver's shared library.
+//! Loads a solver's shared library.
 
 use super::counters::{Counters, announced_during};
 use libloading::os::unix::{Library as Handle, RTLD_LOCAL, RTLD_NOW};
@@ -8,9 +8,10 @@ use std::path::Path;
 use std::ptr::NonNull;
 use std::sync::Mutex;
 
-/// Stays loaded for good, so its functions and counters never dangle.
+/// A loaded library. It is never unloaded, so its functions and counters never dangle.
 pub struct Library {
     pub path: String,
+    /// Its edge counters, if it was built with them.
     pub counters: Option<Counters>,
     handle: Handle,
 }

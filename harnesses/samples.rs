@@ -1,4 +1,4 @@
-//! An application of each SMT operator, for probing solvers.
+//! Builds a ground application of each SMT operator, with which a probe or a test tries a solver.
 
 use crate::smt::{Format, Head, Op, Program, Rounding, Sort, TermId, Ty, Value};
 
@@ -54,6 +54,7 @@ pub fn sample_over(program: &mut Program, op: Op, format: Format, any: Ty) -> Op
     program.add(Head::Op(op, indices), &operands, Some(&stated))
 }
 
+/// A ground term for the operand at `position`, which has the type `place` in the operator's signature.
 fn operand(
     program: &mut Program,
     place: Ty,

@@ -1,4 +1,4 @@
-//! What the harnesses' tests share.
+//! Helpers that the tests of several harnesses share.
 
 use super::Reproducer;
 use crate::base::{Answer, Context, Entropy, Evidence, Failure, Family, Kind, Tier};
@@ -16,25 +16,23 @@ pub fn answers(solvers: &Solvers<Sat>, text: &str) -> Vec<Answer> {
     verdict.checks.iter().map(|check| check.answer).collect()
 }
 
-/// Runs generated programs without the `shunned` calls. All must pass; gives how often `sat` and `unsat` were proved.
+/// Runs generated programs without the `excluded` calls. All must pass; gives how often `sat` and `unsat` were proved.
 pub fn proved_answers(
     solvers: &Solvers<Sat>,
     logic: &str,
     programs: usize,
-    shunned: &[Verb],
+    excluded: &[Verb],
 ) -> [usize; 2] {
     let context = Context::new(&solvers.target.profile, Some(logic), Tier::None);
-    let (mut trial, mut entropy) = (
-        Trial::new(solvers.clone(), LIMITS, Mode::InProcess),
-        Entropy::new(1),
-    );
+    let mut trial = Trial::new(solvers.clone(), LIMITS, Mode::InProcess);
+    let mut entropy = Entropy::new(1);
     let generated = Sat::GENERATORS
         .iter()
         .cycle()
         .filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
     let mut checks = Vec::new();
     for mut program in generated.take(programs) {
-        program.calls.retain(|call| !shunned.contains(&call.verb));
+        program.calls.retain(|call| !excluded.contains(&call.verb));
         assert_eq!(
             Sat::validate(&program, context.profile),
             Ok(()),

@@ -1,4 +1,4 @@
-//! The name of cvc5's kind for each operator.
+//! Maps each of Squall's operators to the name of cvc5's kind, without `CVC5_KIND_`.
 
 use crate::smt::Op::{self, *};
 
@@ -159,6 +159,7 @@ pub fn kind_name(op: Op) -> Option<&'static str> {
         SeqReplaceAll => "SEQ_REPLACE_ALL",
         // These need an expert option, or hold only for some operands.
         ConstArray | Power => return None,
+        // cvc5 lacks these.
         StrLastIndexOf | SeqLastIndexOf => return None,
         AtMost | AtLeast | Rem | ExtRotateLeft | ExtRotateRight | BvRedAnd | BvRedOr => {
             return None;

@@ -85,7 +85,8 @@ fn compare_stated_signatures(release: &str) -> BTreeSet<&'static str> {
 #[test]
 fn each_function_has_the_signature_that_the_library_states_or_else_behaves_as_declared() {
     let mut program = parse::<Smt>(
-        "(declare-datatype L (par (T) ((nil) (cons (hd T) (tl (L T)))))) (declare-datatype P ((no) (pair (a Int) (b Int))))
+        "(set-option :produce-unsat-cores true)
+        (declare-datatype L (par (T) ((nil) (cons (hd T) (tl (L T)))))) (declare-datatype P ((no) (pair (a Int) (b Int))))
         (declare-const l (L Int)) (declare-const p P) (declare-const s (Seq Int))
         (assert (and ((_ is cons) l) (= l (cons 5 (as nil (L Int)))) (= p (pair 1 (hd l))) (= s (as seq.empty (Seq Int)))))
         (check-sat) (assert (! (= (b p) 6) :named six)) (check-sat) (get-unsat-core)",

@@ -75,7 +75,8 @@ fn an_error_is_a_refusal_even_where_it_ends_the_process() {
 #[test]
 fn generated_programs_keep_to_the_authors_rules_on_options() {
     let profile = cvc5(RELEASES[1]).target.profile;
-    let (context, mut entropy) = (Context::new(&profile, None, Tier::Regular), Entropy::new(1));
+    let context = Context::new(&profile, None, Tier::Regular);
+    let mut entropy = Entropy::new(1);
     let generated = Smt::GENERATORS
         .iter()
         .cycle()

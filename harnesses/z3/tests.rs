@@ -1,3 +1,5 @@
+//! Tests on the built-in Z3 and on the oldest release that Squall drives.
+
 use crate::base::{Answer, Domain, Evidence, Failure, Kind, Tier};
 use crate::harnesses::data::{entries, fits};
 use crate::harnesses::samples::{TINY, sample};
@@ -50,14 +52,13 @@ fn an_old_string_solver_that_names_its_limit_is_no_failure() {
 
 #[test]
 fn each_operator_in_a_profile_has_the_standard_value() {
-    let (new, old) = (z3(), old_z3());
+    let new = z3();
+    let old = old_z3();
     assert!(Op::ALL.iter().all(|&op| new.target.profile.supports(op)));
     let mut wrong = Vec::new();
     for (solvers, through_text) in [(&new, false), (&new, true), (&old, false), (&old, true)] {
-        let (profile, mut trial) = (
-            &solvers.target.profile,
-            Trial::new(solvers.clone(), LIMITS, Mode::InProcess),
-        );
+        let profile = &solvers.target.profile;
+        let mut trial = Trial::new(solvers.clone(), LIMITS, Mode::InProcess);
         for &op in Op::ALL.iter().filter(|&&op| profile.supports(op)) {
             let mut program = Program::default();
             program.setup.through_text = through_text;
@@ -203,10 +204,8 @@ fn each_engine_answers_with_and_without_proofs() {
     let solvers = z3();
     let mut program =
         program("(declare-const x Int) (assert (> x 1)) (check-sat) (assert (< x 2)) (check-sat)");
-    let (tactic, simplifiers) = (
-        Tactic::Named("smt".into()),
-        vec!["simplify".into(), "solve-eqs".into()],
-    );
+    let tactic = Tactic::Named("smt".into());
+    let simplifiers = vec!["simplify".into(), "solve-eqs".into()];
     let special = [
         Engine::ForLogic("QF_LIA".into()),
         Engine::Tactic(tactic),
@@ -217,7 +216,8 @@ fn each_engine_answers_with_and_without_proofs() {
         .chain(special)
     {
         for proofs in [false, true] {
-            (program.setup.engine, program.setup.proofs) = (engine.clone(), proofs);
+            program.setup.engine = engine.clone();
+            program.setup.proofs = proofs;
             assert_eq!(replies(&solvers, &program), "Sat Model Unsat", "{engine:?}");
         }
     }
@@ -242,7 +242,8 @@ fn the_work_limit_stops_a_hard_check_and_is_no_failure() {
 
 #[test]
 fn options_come_from_the_library_in_their_tiers() {
-    let (new, old) = (z3().target.profile, old_z3().target.profile);
+    let new = z3().target.profile;
+    let old = old_z3().target.profile;
     let tier = |name| new.option(name).map(|option| option.tier);
     assert_eq!(
         (tier("smt.relevancy"), tier("sat.smt")),
@@ -290,10 +291,8 @@ pub fn reproduced(solvers: &Solvers<Smt>, program: &Program, failure: &Failure) 
 
 #[test]
 fn a_reproducer_shows_a_real_failure_and_no_other() {
-    let (solvers, program) = (
-        old_z3(),
-        parse::<Smt>(include_str!("../../tests/data/string-between.smt2")),
-    );
+    let solvers = old_z3();
+    let program = parse::<Smt>(include_str!("../../tests/data/string-between.smt2"));
     let failure = run(&solvers, &program).verdict.failure.unwrap();
     assert_eq!(failure.kind, Kind::WrongUnsat);
     assert!(reproduced(&solvers, &program, &failure).1);
@@ -314,7 +313,8 @@ fn hostile_names_and_strings_stay_text() {
         r#"(declare-const {hostile} String) (assert (= {hostile} """); abort(); //\u{{a}}")) (check-sat)"#
     );
     for start in ["", "; squall through-text\n"] {
-        let (solvers, program) = (old_z3(), program(&format!("{start}{text}")));
+        let solvers = old_z3();
+        let program = program(&format!("{start}{text}"));
         assert_eq!(replies(&solvers, &program), "Sat Model");
         let (source, shows) = reproduced(
             &solvers,
