@@ -24,12 +24,13 @@ const COMPLAINTS_ABOUT_NAMES: &[&str] = &[
     "unknown sort",
 ];
 
-/// What Z3 says when an engine lacks something, or a count is 2^31 or more.
+/// What Z3 says when an engine lacks something, such as a parameter, or a count is 2^31 or more.
 const REFUSALS: &[&str] = &[
     "support",
     "not implemented",
     "not handled",
     "not available",
+    "unknown parameter",
     "must be built from",
     "non-negative integer parameter",
 ];
