@@ -90,6 +90,37 @@ impl fmt::Display for Frame {
     }
 }
 
+/// The text that tells failures of one kind apart, in a finding's key: the assertion, the top frames, the error, or the
+/// oracle that fired. It holds no line number, address or name from the input, so it survives reduction and edits to the
+/// solver. It is only compared and shown; to learn what happened, see `Cause`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Site(String);
+
+impl Site {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<T: Into<String>> From<T> for Site {
+    fn from(text: T) -> Site {
+        Site(text.into())
+    }
+}
+
+impl PartialEq<&str> for Site {
+    fn eq(&self, text: &&str) -> bool {
+        self.0 == *text
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 /// One thing that a solver did wrong. `site` identifies it, `title` describes it, and code branches on `cause`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
@@ -97,10 +128,8 @@ pub struct Failure {
     pub evidence: Evidence,
     #[serde(default)]
     pub cause: Cause,
-    /// Tells failures of one kind apart: the assertion, the top frames, the error, or the oracle that fired. It holds
-    /// no line number, address or name from the input, so it survives reduction and edits to the solver.
-    pub site: String,
-    /// One line for a tracker.
+    pub site: Site,
+    /// One line for a bug tracker. Unlike the site, it may hold a line number.
     pub title: String,
     /// The index of the call that failed, if known.
     pub call: Option<usize>,
@@ -122,13 +151,13 @@ impl Failure {
     }
 
     /// A failure with no particular cause, such as a crash. Its title is its site.
-    pub fn new(kind: Kind, evidence: Evidence, site: impl Into<String>) -> Failure {
-        let site = site.into();
+    pub fn new(kind: Kind, evidence: Evidence, site: impl Into<Site>) -> Failure {
+        let site: Site = site.into();
         Failure {
             kind,
             evidence,
             cause: Cause::Unspecified,
-            title: site.clone(),
+            title: site.to_string(),
             site,
             call: None,
             expected: String::new(),
@@ -157,7 +186,7 @@ impl Failure {
     /// Appends `context` to the site and the title, which makes this a different finding.
     pub fn qualified(self, context: &str) -> Failure {
         Failure {
-            site: format!("{} {context}", self.site),
+            site: format!("{} {context}", self.site).into(),
             title: format!("{} {context}", self.title),
             ..self
         }
@@ -184,7 +213,8 @@ pub struct Check {
     pub evidence: Option<Evidence>,
 }
 
-/// With no failure, a run passed if every check has evidence, and is inconclusive otherwise.
+/// What the judge says about one run. With no failure, the run passed if every check has evidence,
+/// and is inconclusive otherwise.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
     /// One for each check that was answered, in order.

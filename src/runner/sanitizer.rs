@@ -173,7 +173,7 @@ mod tests {
                 _ => Vec::new(),
             }
         };
-        failure(log, &reader(), &resolve).map(|failure| failure.site)
+        failure(log, &reader(), &resolve).map(|failure| failure.site.to_string())
     }
 
     #[test]
@@ -253,7 +253,7 @@ mod tests {
         ];
         let reports = crate::testing::mangle(&samples, 3000, |text| {
             let text = String::from_utf8_lossy(text);
-            assert!(!reader().death(None, &text, Vec::new()).site.is_empty());
+            assert!(!reader().death(None, &text, Vec::new()).site.as_str().is_empty());
             site(&text).is_some()
         });
         assert!(reports > 0.1, "{reports}");

@@ -141,6 +141,30 @@ fn a_mobical_trace_is_read_with_or_without_its_numbers() {
     );
 }
 
+#[cfg(feature = "cadical")]
+#[test]
+fn squalls_own_mobical_reproducer_reads_back_with_the_same_answers() {
+    use crate::base::{Cause, Evidence, Failure, Family};
+    use crate::harnesses::testing::reproducer;
+    use crate::sat::Sat;
+    use crate::testing::{cadical, run};
+
+    let original = read(
+        "p trace\nset elim 0\nconfigure 2\ntrace 0\nopen-proof\ndeclare 2\noptimize 1\nadd 1 2 0\nadd -1 3 0\nfreeze 1\n\
+        phase 2\nlimit-decisions 90\nlimit-preprocessing 1\nlimit-local-search 1\nsolve\nflippable 2\nfixed 1\n\
+        assume -2\nreset-assumptions\nassume 1\npropagate\nlookahead\nsimplify 1\nmelt 1\ninspect 2\nflush-proof\n\
+        assume -2\nconstrain -3 0\nsolve\nclose-proof",
+    );
+    let solvers = cadical();
+    let failure = Failure::of(Cause::SatButFormulaIsRefuted, Evidence::Proved).at_call(0);
+    let text = reproducer(&solvers, &original, &failure, "repro.mobical").text;
+    let reread = read(&text);
+    assert_eq!(Sat::validate(&reread, &solvers.target.profile), Ok(()), "{text}");
+    let checks = run(&solvers, &reread).verdict.checks;
+    assert_eq!(checks.len(), 2);
+    assert_eq!(checks, run(&solvers, &original).verdict.checks, "{text}");
+}
+
 #[test]
 fn faults_are_named_with_their_line() {
     for (text, error) in [

@@ -15,9 +15,6 @@ use super::{Block, Lit, Program, Quantifier, Verb};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
-/// The profile's group of options that choose between whole algorithms, and so are set in every other program.
-pub const MAJOR: &str = "major";
-
 /// The outermost block's variables, if it has this quantifier.
 pub fn outermost(program: &Program, quantifier: Quantifier) -> &[Lit] {
     program
