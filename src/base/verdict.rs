@@ -13,7 +13,7 @@ pub enum Answer {
     Sat,
     Unsat,
     Unknown,
-    /// The solver stopped at a limit that we set. That is counted, and is no finding.
+    /// The solver stopped at a limit that Squall set. That is counted, but is no finding.
     Limit,
 }
 

@@ -99,14 +99,12 @@ impl PerfCampaign {
             cores.len()
         );
         cores.truncate(jobs);
-        let names = all().map(|solver| solver.name.clone()).collect();
-        let shape = plan.shape.clone();
-        // It is compared with the stored one after a trip through JSON, which may change the last
+        // The settings are compared with the stored ones after a trip through JSON, which may change the last
         // digit of a number.
         let comparison = serde_json::to_string(&Comparison {
-            solvers: names,
+            solvers: all().map(|solver| solver.name.clone()).collect(),
             strategy: plan.strategy,
-            shape,
+            shape: plan.shape.clone(),
             scale,
         })?;
         let comparison: Comparison = serde_json::from_str(&comparison)?;

@@ -30,10 +30,9 @@ struct SlownessTest {
 
 impl Drop for SlownessTest {
     fn drop(&mut self) {
-        self.comparator
-            .failures
-            .drain(..)
-            .for_each(|failure| _ = self.failure_sender.send(failure));
+        for failure in self.comparator.failures.drain(..) {
+            _ = self.failure_sender.send(failure);
+        }
     }
 }
 

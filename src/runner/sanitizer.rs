@@ -253,7 +253,13 @@ mod tests {
         ];
         let reports = crate::testing::mangle(&samples, 3000, |text| {
             let text = String::from_utf8_lossy(text);
-            assert!(!reader().death(None, &text, Vec::new()).site.as_str().is_empty());
+            assert!(
+                !reader()
+                    .death(None, &text, Vec::new())
+                    .site
+                    .as_str()
+                    .is_empty()
+            );
             site(&text).is_some()
         });
         assert!(reports > 0.1, "{reports}");

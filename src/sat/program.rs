@@ -211,7 +211,9 @@ impl<'a> State<'a> {
     /// The state after these first calls of a program.
     pub fn after(calls: &'a [Call]) -> State<'a> {
         let mut state = State::default();
-        calls.iter().for_each(|call| state.step(call));
+        for call in calls.iter() {
+            state.step(call);
+        }
         state
     }
 

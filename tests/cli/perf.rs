@@ -1,3 +1,5 @@
+//! Tests `squall perf` as its users run it.
+
 use crate::{OLD_Z3, folder, squall};
 
 const SEARCH: &str = "--logic QF_LIA --runs 12 --jobs 1 --seed 1 --timeout 30s --gap inf";

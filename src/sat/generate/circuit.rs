@@ -15,11 +15,15 @@ pub enum Gate {
 const MAJORITY: Gate = Gate::Table(0b1110_1000);
 
 impl Gate {
+    /// The output when the inputs are the bits of `row`, the first input in the lowest bit.
     fn value(self, row: usize, arity: usize) -> bool {
         match self {
             Gate::And => row.count_ones() as usize == arity,
             Gate::Xor => row.count_ones() % 2 == 1,
-            Gate::Ite => row & if row & 1 == 1 { 2 } else { 4 } != 0,
+            Gate::Ite => {
+                let chosen_input = if row & 1 == 1 { 1 } else { 2 };
+                row >> chosen_input & 1 == 1
+            }
             Gate::Table(bits) => bits >> row & 1 == 1,
         }
     }
@@ -43,17 +47,17 @@ impl Formula<'_, '_> {
     pub fn define(&mut self, out: Lit, kind: Gate, inputs: &[Lit]) {
         match (kind, inputs) {
             (Gate::And, _) => {
-                inputs
-                    .iter()
-                    .for_each(|&input| self.add_clause(&[-out, input]));
+                for &input in inputs.iter() {
+                    self.add_clause(&[-out, input]);
+                }
                 self.add_clause(&Lits::from_iter(
                     inputs.iter().map(|input| -input).chain([out]),
                 ));
             }
             (Gate::Ite, &[c, t, e]) => {
-                [[-c, -t, out], [-c, t, -out], [c, -e, out], [c, e, -out]]
-                    .iter()
-                    .for_each(|lits| self.add_clause(lits));
+                for lits in &[[-c, -t, out], [-c, t, -out], [c, -e, out], [c, e, -out]] {
+                    self.add_clause(lits);
+                }
             }
             _ => {
                 for row in 0..1 << inputs.len() {
@@ -104,6 +108,7 @@ impl Formula<'_, '_> {
         [1.0, 1.0, 1.0, 0.15].map(|weight| weight * self.choices.one_of([0.01, 0.3, 1.0, 1.0]))
     }
 
+    /// Draws a kind of gate, and its inputs from `pool`.
     pub fn draw_gate(&mut self, gate_weights: &[f64; 4], pool: &[Lit]) -> (Gate, Lits) {
         let (kind, arity) = match self.choices.weighted(gate_weights) {
             0 => (Gate::And, self.choices.one_of([2, 2, 2, 3, 3, 4, 6])),

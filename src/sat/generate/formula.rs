@@ -28,10 +28,9 @@ impl<'c, 'b> Formula<'c, 'b> {
         let mut model = Vec::from_iter(
             (1..=program.max_variable()).map(|v| if choices.coin() { v } else { -v }),
         );
-        program
-            .witness
-            .iter()
-            .for_each(|&lit| model[lit.unsigned_abs() as usize - 1] = lit);
+        for &lit in program.witness.iter() {
+            model[lit.unsigned_abs() as usize - 1] = lit;
+        }
         Formula {
             keeps_model: choices.chance(0.7),
             choices,

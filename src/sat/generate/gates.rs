@@ -37,9 +37,9 @@ impl Formula<'_, '_> {
                 vec![free, self.fresh_with_value(value != self.holds(free))],
             ),
         };
-        [a, b]
-            .iter()
-            .for_each(|&out| self.define(out, kind, &inputs));
+        for out in [a, b] {
+            self.define(out, kind, &inputs);
+        }
     }
 
     /// A new literal that is made equal to this one.

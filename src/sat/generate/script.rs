@@ -21,35 +21,26 @@ pub fn setup(choices: &mut Choices, context: &Context) -> Program {
         options: draw_settings(choices, context),
         ..Program::default()
     };
-    let configured = if context.tier == Tier::None {
-        0.0
-    } else {
-        0.03
-    };
-    let (traced, proof_file) = if choices.chance(TRACED_SHARE) {
-        (1.0, 0.04)
-    } else {
-        (0.0, 0.15)
-    };
-    if traced == 0.0 && choices.chance(0.4) {
+    let is_traced = choices.chance(TRACED_SHARE);
+    if !is_traced && choices.chance(0.4) {
         enable_own_checker(&mut program.options, choices, context);
     }
-    for (verb, share) in [
-        (Verb::Configure, configured),
-        (Verb::OpenProof, proof_file),
-        (Verb::Trace, traced),
-    ] {
-        if choices.chance(share) && context.profile.supports(verb) {
-            let arg = match verb {
-                Verb::Configure => Some(choices.below(4) as i32),
-                Verb::Trace => Some(choices.chance(0.1).into()),
-                _ => None,
-            };
-            program.calls.push(Call::new(verb, arg.as_slice()));
-            if verb == Verb::OpenProof {
-                choose_proof_format(&mut program.options, choices, context);
-            }
-        }
+    let supports = |verb| context.profile.supports(verb);
+    if choices.chance(0.03) && context.tier != Tier::None && supports(Verb::Configure) {
+        program
+            .calls
+            .push(Call::new(Verb::Configure, &[choices.below(4) as i32]));
+    }
+    let proof_file_share = if is_traced { 0.04 } else { 0.15 };
+    if choices.chance(proof_file_share) && supports(Verb::OpenProof) {
+        program.calls.push(Call::new(Verb::OpenProof, &[]));
+        choose_proof_format(&mut program.options, choices, context);
+    }
+    if is_traced && supports(Verb::Trace) {
+        let finalizes = choices.chance(0.1);
+        program
+            .calls
+            .push(Call::new(Verb::Trace, &[finalizes.into()]));
     }
     program
 }
@@ -168,9 +159,9 @@ impl<'c, 'b> Script<'c, 'b> {
             choices.shuffle(&mut clauses);
         }
         if choices.coin() {
-            clauses
-                .iter_mut()
-                .for_each(|clause| choices.shuffle(clause));
+            for clause in clauses.iter_mut() {
+                choices.shuffle(clause);
+            }
         }
         let extra_rate = choices.one_of([0.0, 0.0, 1.0, 3.0]) / (clauses.len() + 6) as f64;
         for args in clauses {

@@ -150,9 +150,9 @@ pub fn equivalences(formula: &mut Formula, size: usize) {
         for [a, b] in links {
             if formula.choices.chance(hidden) {
                 let split = formula.any_lit();
-                [split, -split]
-                    .iter()
-                    .for_each(|&lit| formula.add_clause(&[a, b, lit]));
+                for lit in [split, -split] {
+                    formula.add_clause(&[a, b, lit]);
+                }
             } else {
                 formula.add_clause(&[a, b]);
             }
@@ -203,15 +203,13 @@ pub fn pigeonhole(formula: &mut Formula, size: usize) {
     // guard.
     let planted = |(at, &lit): (usize, &Lit)| formula.with_value(lit, at / holes == at % holes);
     let places = Vec::from_iter(places.iter().enumerate().map(planted));
-    places
-        .chunks(holes)
-        .for_each(|pigeon| formula.add_clause(pigeon));
+    for pigeon in places.chunks(holes) {
+        formula.add_clause(pigeon);
+    }
     for (at, &place) in places.iter().enumerate() {
-        places[at..]
-            .iter()
-            .step_by(holes)
-            .skip(1)
-            .for_each(|&rival| formula.add_clause(&[-place, -rival]));
+        for &rival in places[at..].iter().step_by(holes).skip(1) {
+            formula.add_clause(&[-place, -rival]);
+        }
     }
 }
 

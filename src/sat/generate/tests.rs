@@ -1,3 +1,5 @@
+//! Tests the SAT generators and mutators against CaDiCaL's profile, and on CaDiCaL itself.
+
 use crate::base::{Answer, Context, Entropy, Evidence, Family, Limits, Profile, Tier};
 use crate::runner::Mode;
 use crate::sat::{Program, Sat, Verb, logic, read};

@@ -95,8 +95,9 @@ pub fn merge(program: &mut Program, input: &mut MutationInput) -> Option<()> {
             2 => &[&[-old, new], &[old, -new]],
             _ => {
                 let lits = program.calls.iter_mut().flat_map(Call::lits_mut);
-                lits.filter(|lit| lit.abs() == old.abs())
-                    .for_each(|lit| *lit = *lit / old * new);
+                for lit in lits.filter(|lit| lit.abs() == old.abs()) {
+                    *lit = *lit / old * new;
+                }
                 &[]
             }
         };

@@ -33,24 +33,25 @@ pub fn scramble(program: &mut Program, input: &mut MutationInput) -> Option<()> 
         choices.shuffle(&mut names);
     }
     if choices.coin() {
-        names
-            .iter_mut()
-            .for_each(|name| *name *= choices.one_of([1, -1]));
+        for name in names.iter_mut() {
+            *name *= choices.one_of([1, -1]);
+        }
     }
     for lit in program.lits_mut() {
         *lit = lit.signum() * names[lit.unsigned_abs() as usize - 1];
     }
     if choices.coin() {
-        program
-            .calls
-            .iter_mut()
-            .for_each(|call| choices.shuffle(call.lits_mut()));
+        for call in program.calls.iter_mut() {
+            choices.shuffle(call.lits_mut());
+        }
     }
     if choices.coin() {
         let runs = program
             .calls
             .chunk_by_mut(|one, next| one.verb.adds_clause() && next.verb.adds_clause());
-        runs.for_each(|run| choices.shuffle(run));
+        for run in runs {
+            choices.shuffle(run);
+        }
     }
     Some(())
 }
@@ -98,10 +99,9 @@ pub fn splice(program: &mut Program, input: &mut MutationInput) -> Option<()> {
         input.choices.below(highest)
     } as Lit;
     let shifted = |lit: Lit| lit + lit.signum() * offset;
-    calls
-        .iter_mut()
-        .flat_map(Call::lits_mut)
-        .for_each(|lit| *lit = shifted(*lit));
+    for lit in calls.iter_mut().flat_map(Call::lits_mut) {
+        *lit = shifted(*lit);
+    }
     program.witness.extend(
         donor
             .witness

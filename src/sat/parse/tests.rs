@@ -1,3 +1,5 @@
+//! Tests what the readers of SAT and QBF files accept, warn of and refuse.
+
 use super::*;
 use crate::sat::read;
 
@@ -145,9 +147,10 @@ fn a_mobical_trace_is_read_with_or_without_its_numbers() {
 #[test]
 fn squalls_own_mobical_reproducer_reads_back_with_the_same_answers() {
     use crate::base::{Cause, Evidence, Failure, Family};
-    use crate::harnesses::testing::reproducer;
+    use crate::runner::Mode;
     use crate::sat::Sat;
-    use crate::testing::{cadical, run};
+    use crate::testing::{LIMITS, cadical, run};
+    use crate::trial::Trial;
 
     let original = read(
         "p trace\nset elim 0\nconfigure 2\ntrace 0\nopen-proof\ndeclare 2\noptimize 1\nadd 1 2 0\nadd -1 3 0\nfreeze 1\n\
@@ -157,9 +160,23 @@ fn squalls_own_mobical_reproducer_reads_back_with_the_same_answers() {
     );
     let solvers = cadical();
     let failure = Failure::of(Cause::SatButFormulaIsRefuted, Evidence::Proved).at_call(0);
-    let text = reproducer(&solvers, &original, &failure, "repro.mobical").text;
+    let mut trial = Trial::new(solvers.clone(), LIMITS, Mode::Isolated);
+    let recorded = trial.record(&original).unwrap();
+    let mut reproducers = solvers
+        .target
+        .harness
+        .reproducers(&original, &failure, &recorded)
+        .into_iter();
+    let text = reproducers
+        .find(|reproducer| reproducer.file == "repro.mobical")
+        .unwrap()
+        .text;
     let reread = read(&text);
-    assert_eq!(Sat::validate(&reread, &solvers.target.profile), Ok(()), "{text}");
+    assert_eq!(
+        Sat::validate(&reread, &solvers.target.profile),
+        Ok(()),
+        "{text}"
+    );
     let checks = run(&solvers, &reread).verdict.checks;
     assert_eq!(checks.len(), 2);
     assert_eq!(checks, run(&solvers, &original).verdict.checks, "{text}");

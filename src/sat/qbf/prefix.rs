@@ -63,10 +63,9 @@ impl Prefix {
             universal: vec![],
         };
         for (level, block) in blocks.iter().enumerate() {
-            block
-                .variables
-                .iter()
-                .for_each(|&variable| prefix.levels[variable as usize] = level);
+            for &variable in block.variables.iter() {
+                prefix.levels[variable as usize] = level;
+            }
             match block.quantifier {
                 Quantifier::Exists => prefix.existential.extend(&block.variables),
                 Quantifier::Forall => prefix.universal.extend(&block.variables),

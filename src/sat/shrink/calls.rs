@@ -100,11 +100,9 @@ pub fn arguments(gate: &mut dyn Gate<Program>) {
     );
     gate.prune(places.len(), |made| {
         let mut plain = Program::clone(&program);
-        places
-            .iter()
-            .zip(made)
-            .filter(|(_, made)| **made)
-            .for_each(|(&at, _)| plain.calls[at].verb = Verb::Add);
+        for (&at, _) in places.iter().zip(made).filter(|(_, made)| **made) {
+            plain.calls[at].verb = Verb::Add;
+        }
         Some(plain)
     });
     let lower = |program: &Program, place: usize| {

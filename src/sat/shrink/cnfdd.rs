@@ -136,10 +136,9 @@ pub fn range(gate: &mut dyn Gate<Program>) {
         |program, place| (place == 0).then(|| gap(program)),
         |program, &(from, to)| {
             let mut moved = program.clone();
-            moved
-                .lits_mut()
-                .filter(|lit| lit.abs() == from)
-                .for_each(|lit| *lit = lit.signum() * to);
+            for lit in moved.lits_mut().filter(|lit| lit.abs() == from) {
+                *lit = lit.signum() * to;
+            }
             Some(moved)
         },
     );

@@ -151,10 +151,9 @@ fn occurrences(program: &Program) -> Vec<Occurrence> {
 /// Drops the calls at those of `places` that are gone, and each `pop` that then has no `push`.
 fn without_calls(program: &Program, places: &[usize], gone: &[bool]) -> Program {
     let mut dropped = vec![false; program.calls.len()];
-    places
-        .iter()
-        .zip(gone)
-        .for_each(|(&place, &gone)| dropped[place] = gone);
+    for (&place, &gone) in places.iter().zip(gone) {
+        dropped[place] = gone;
+    }
     let mut fewer = Program {
         prefix: program.prefix.clone(),
         options: program.options.clone(),

@@ -93,10 +93,9 @@ pub fn prefix(gate: &mut dyn Gate<Program>) {
             .map(|(v, _)| *v)
             .collect();
         let mut fewer = Program::clone(&program);
-        fewer
-            .prefix
-            .iter_mut()
-            .for_each(|block| block.variables.retain(|variable| !gone.contains(variable)));
+        for block in fewer.prefix.iter_mut() {
+            block.variables.retain(|variable| !gone.contains(variable));
+        }
         fewer.normalize_prefix();
         fewer
     });

@@ -13,7 +13,7 @@ use crate::trial::Trial;
 use std::collections::BTreeMap;
 
 #[derive(Default)]
-struct Tally {
+struct Counts {
     built: usize,
     compared: usize,
     by_operator: BTreeMap<Op, usize>,
@@ -132,15 +132,15 @@ fn application(
     builder.apply(Op::StrInRe, &[word, term])
 }
 
-fn compare(terms: usize) -> Tally {
+fn compare(terms: usize) -> Counts {
     let solvers = z3();
     let profile = solvers.target.profile.clone();
     let context = Context::new(&profile, None, Tier::None);
     let mut trial = Trial::new(solvers, LIMITS, Mode::InProcess);
     let mut entropy = Entropy::new(1);
-    let mut tally = Tally::default();
+    let mut counts = Counts::default();
     let interpretation = &Interpretation::default();
-    while tally.compared < terms {
+    while counts.compared < terms {
         let program = &entropy.draw(|choices| {
             let swarm = SwarmConfig::for_logic(choices, &context, Logic::named("ALL").unwrap());
             Program {
@@ -148,9 +148,9 @@ fn compare(terms: usize) -> Tally {
                 ..ground_terms(Builder::new(choices, &context, swarm, Program::default()))
             }
         });
-        tally.built += program.calls.len();
+        counts.built += program.calls.len();
         let mut evaluator = Evaluator::default();
-        let before = tally.compared;
+        let before = counts.compared;
         for event in trial.run(program).unwrap().events {
             let (term, Reply::Rewritten(Some(theirs), _)) =
                 (program.calls[event.call].terms()[0], event.reply)
@@ -170,12 +170,12 @@ fn compare(terms: usize) -> Tally {
             {
                 let [ours, theirs] =
                     [ours, theirs].map(|value| print::value(program, sort, &value));
-                tally.differences.push(format!(
+                counts.differences.push(format!(
                     "{} is {ours}, for Z3 {theirs}",
                     print::term(program, term)
                 ));
             }
-            tally.compared += 1;
+            counts.compared += 1;
             let regexes = program[term]
                 .operands
                 .iter()
@@ -184,25 +184,25 @@ fn compare(terms: usize) -> Tally {
                 .chain([&term])
                 .filter_map(|&term| program[term].op())
             {
-                *tally.by_operator.entry(op).or_default() += 1;
+                *counts.by_operator.entry(op).or_default() += 1;
             }
         }
         assert!(
-            tally.compared > before || tally.built < 2 * tally.compared,
+            counts.compared > before || counts.built < 2 * counts.compared,
             "Z3 gives too few values"
         );
     }
-    tally
+    counts
 }
 
 #[test]
 fn every_operator_agrees_with_z3() {
-    let tally = compare(10_000);
-    assert_eq!(tally.differences, [""; 0]);
+    let counts = compare(10_000);
+    assert_eq!(counts.differences, [""; 0]);
     // Z3 evaluates neither. The evaluator's own tests hold cvc5's values for them.
     let uncompared = Op::ALL
         .iter()
-        .filter(|op| !tally.by_operator.contains_key(op));
+        .filter(|op| !counts.by_operator.contains_key(op));
     assert_eq!(
         Vec::from_iter(uncompared),
         [&Op::StrReplaceRe, &Op::StrReplaceReAll]
@@ -212,7 +212,7 @@ fn every_operator_agrees_with_z3() {
 #[test]
 #[ignore = "takes minutes"]
 fn a_million_terms_agree_with_z3() {
-    let Tally {
+    let Counts {
         built,
         compared,
         by_operator,

@@ -141,7 +141,10 @@ fn between(low: &Bound, high: &Bound, max_count: usize) -> Option<Vec<Value>> {
         };
         return Some((0..count).map(value).collect());
     }
-    (low.value == high.value).then_some(())?;
+    // In the other orders, only equal bounds leave few values.
+    if low.value != high.value {
+        return None;
+    }
     Some(match &low.value {
         Value::Float(format, bits) => {
             let minus_zero = BigUint::from(1u8) << (format.exponent + format.significand - 1);

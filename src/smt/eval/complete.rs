@@ -138,10 +138,9 @@ fn grow_universes(
         }
         (_, Value::Data(constructor, fields)) => {
             let sorts = program.fields(sort, *constructor).unwrap_or_default();
-            sorts
-                .iter()
-                .zip(fields)
-                .for_each(|(sort, field)| inside(sort, field));
+            for (sort, field) in sorts.iter().zip(fields) {
+                inside(sort, field);
+            }
         }
         (_, Value::Member(member)) => {
             let size = universes.entry(sort.clone()).or_default();

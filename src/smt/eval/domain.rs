@@ -83,7 +83,8 @@ impl Domains<'_> {
         Some(None)
     }
 
-    /// What the table gives, if anything. The outer `None` means that we cannot tell which entry applies.
+    /// The table's result for this key, if it has one. The outer `None` means that it is
+    /// undetermined which entry applies.
     pub(super) fn look_up<'t>(
         self,
         table: &'t Table,

@@ -136,9 +136,9 @@ impl Regexes {
             Regex::Range(low, high) => pieces.extend([vec![*low], vec![*high]]),
             Regex::Anything => {}
             Regex::Concat(parts) | Regex::Union(parts) | Regex::Intersection(parts) => {
-                parts
-                    .iter()
-                    .for_each(|&part| self.collect_pieces(part, pieces, seen));
+                for &part in parts.iter() {
+                    self.collect_pieces(part, pieces, seen);
+                }
             }
             Regex::Complement(part) | Regex::Loop { part, .. } => {
                 self.collect_pieces(*part, pieces, seen)

@@ -1,3 +1,5 @@
+//! Tests the evaluator on terms whose values are known.
+
 use super::*;
 use crate::base::Entropy;
 use crate::smt::{Call, Format, Op, Rounding, Smt};

@@ -62,7 +62,7 @@ fn judged(body: &str, groups: &[&[Reply]]) -> Verdict {
     judged_with(&mut NoSearch, body, groups)
 }
 
-/// No reference, and no search of our own, so that a test sees one oracle alone.
+/// Has no reference and allows no search, so that a test sees one oracle alone.
 struct NoSearch;
 
 impl Reference<Smt> for NoSearch {

@@ -137,12 +137,12 @@ pub fn opaque(name: &str) -> &'static [(usize, &'static [Ty], Ty)] {
     static BY_NAME: LazyLock<FxHashMap<&str, Signatures>> = LazyLock::new(|| {
         let mut by_name = FxHashMap::<_, Signatures>::default();
         for &(names, indices, operands, result) in OPAQUE {
-            names.split(' ').for_each(|name| {
+            for name in names.split(' ') {
                 by_name
                     .entry(name)
                     .or_default()
-                    .push((indices, operands, result))
-            });
+                    .push((indices, operands, result));
+            }
         }
         by_name
     });

@@ -195,10 +195,9 @@ impl<'a> Reader<'a> {
                 *in_body = self.lexer.eat(Token::Close);
                 if *in_body {
                     let terms = self.take(&mut parts.items, base);
-                    names
-                        .iter()
-                        .zip(terms)
-                        .for_each(|(name, term)| self.scope.bind(name, term));
+                    for (name, term) in names.iter().zip(terms) {
+                        self.scope.bind(name, term);
+                    }
                 } else {
                     self.lexer.open()?;
                     names.push(self.lexer.name()?);

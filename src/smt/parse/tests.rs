@@ -1,3 +1,5 @@
+//! Tests what the SMT-LIB reader accepts, warns of and refuses.
+
 use super::program;
 use crate::smt::{Call, Engine, Head, Program, Sort, Tactic, print, rewrite};
 

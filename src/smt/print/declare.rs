@@ -63,7 +63,9 @@ impl<'a> Printer<'a> {
                 (symbols, bodies) => self.define_together(&plan, symbols, bodies),
             }
         }
-        shared.for_each(|&edge| self.shared(&plan, edge));
+        for &edge in shared {
+            self.shared(&plan, edge);
+        }
         (plan, roots)
     }
 

@@ -212,9 +212,9 @@ impl<'a> Plan<'a> {
                 MANY
             }
         };
-        self.roots
-            .iter()
-            .for_each(|root| claim(&mut owners[root.node as usize], root.place));
+        for root in self.roots.iter() {
+            claim(&mut owners[root.node as usize], root.place);
+        }
         for index in (0..self.nodes.len()).rev() {
             let mut owner = owners[index];
             if owner == MANY && self.needs_name(&self.nodes[index]) {
@@ -226,9 +226,9 @@ impl<'a> Plan<'a> {
             } else if self.nodes[index].home == NOWHERE {
                 self.nodes[index].home = owner;
             }
-            self.operands(index as u32)
-                .iter()
-                .for_each(|edge| claim(&mut owners[edge.node as usize], owner));
+            for edge in self.operands(index as u32).iter() {
+                claim(&mut owners[edge.node as usize], owner);
+            }
         }
         self.definitions.reverse();
 
@@ -251,8 +251,8 @@ impl<'a> Plan<'a> {
                 }
             }
         }
-        self.lets
-            .values_mut()
-            .for_each(|nodes| nodes.sort_by_key(|&node| self.nodes[node as usize].height));
+        for nodes in self.lets.values_mut() {
+            nodes.sort_by_key(|&node| self.nodes[node as usize].height);
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! Tests that printed programs read back, and that solvers accept them.
+
 use crate::smt::eval::Evaluator;
 use crate::smt::generate::tests::{context, full_profile, generated};
 use crate::smt::{Call, Op, Program, Role, Smt, Sort, Value, print, rewrite};

@@ -83,9 +83,9 @@ impl Printer<'_> {
                 self.out.push('(');
                 self.stated("const", sort);
                 self.operands([(&pair.1, &**otherwise)]);
-                entries.iter().for_each(|(index, element)| {
-                    self.operands([(&pair.0, index), (&pair.1, element)])
-                });
+                for (index, element) in entries.iter() {
+                    self.operands([(&pair.0, index), (&pair.1, element)]);
+                }
             }
             (Value::Data(index, fields), _)
                 if let Some(sorts) = self.program.fields(sort, *index) =>

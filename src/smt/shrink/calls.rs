@@ -66,11 +66,13 @@ pub fn plain(gate: &mut dyn Gate<Program>) {
     // text.
     let mut using = Program::clone(&gate.best());
     if let Engine::Tactic(tactic) = std::mem::take(&mut using.setup.engine) {
-        using
+        for c in using
             .calls
             .iter_mut()
             .filter(|call| **call == Call::check())
-            .for_each(|c| *c = Call::CheckUsing(tactic.clone()));
+        {
+            *c = Call::CheckUsing(tactic.clone());
+        }
         gate.offer(&using);
     }
 }

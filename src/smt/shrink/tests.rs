@@ -1,3 +1,5 @@
+//! Tests each reduction pass with a predicate in place of a solver.
+
 use super::*;
 use crate::base::{Bench, Gate};
 use crate::smt::{parse, print};

@@ -57,18 +57,18 @@ fn resize(program: &Program, new_width: impl Fn(u32) -> u32 + Copy) -> Option<Pr
     };
     let mut into = program.clone();
     for symbol in &mut into.symbols {
-        symbol
-            .arguments
-            .iter_mut()
-            .chain([&mut symbol.sort])
-            .for_each(|own| *own = sort(own));
+        for own in symbol.arguments.iter_mut().chain([&mut symbol.sort]) {
+            *own = sort(own);
+        }
     }
     let fields = into
         .sorts
         .iter_mut()
         .flat_map(|sort| &mut sort.constructors)
         .flat_map(|one| &mut one.fields);
-    fields.for_each(|(_, field)| *field = sort(field));
+    for (_, field) in fields {
+        *field = sort(field);
+    }
     if let Some(witness) = &mut into.witness {
         witness.unspecified.retain(|function, _| match function {
             Unspecified::Op(_, _, sorts) => sorts.iter().all(|own| *own == sort(own)),
@@ -79,9 +79,9 @@ fn resize(program: &Program, new_width: impl Fn(u32) -> u32 + Copy) -> Option<Pr
                 .entries
                 .iter_mut()
                 .flat_map(|(arguments, result)| arguments.iter_mut().chain([result]));
-            entries
-                .chain(&mut table.otherwise)
-                .for_each(|value| narrow(value, new_width));
+            for value in entries.chain(&mut table.otherwise) {
+                narrow(value, new_width);
+            }
         }
     }
     rebuild(program, into, |into, id, head, operands| {
@@ -126,9 +126,9 @@ fn narrow(value: &mut Value, new_width: impl Fn(u32) -> u32 + Copy) {
             Value::Seq(items) | Value::Data(_, items) => pending.extend(items),
             Value::Array(otherwise, stores) => {
                 // Two indices may become one, which an array value must not have.
-                stores
-                    .iter_mut()
-                    .for_each(|(index, _)| narrow(index, new_width));
+                for (index, _) in stores.iter_mut() {
+                    narrow(index, new_width);
+                }
                 let mut seen = BTreeSet::new();
                 stores.retain(|(index, _)| seen.insert(index.clone()));
                 pending.extend(

@@ -61,9 +61,9 @@ pub fn prove(
         }
     })?;
     let mut evaluator = Evaluator::default();
-    goals
-        .iter()
-        .for_each(|&goal| _ = evaluator.complete(program, &mut model, goal));
+    for &goal in goals.iter() {
+        _ = evaluator.complete(program, &mut model, goal);
+    }
     Some(Program {
         witness: Some(model),
         ..program.clone()

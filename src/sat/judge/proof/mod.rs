@@ -311,9 +311,9 @@ impl Checker {
             }
             self.resolve_on(lit_index(-pivot), hints)?;
         }
-        self.trail
-            .drain(..)
-            .for_each(|lit| self.falsified[lit as usize] = false);
+        for lit in self.trail.drain(..) {
+            self.falsified[lit as usize] = false;
+        }
         Ok(())
     }
 
@@ -339,9 +339,9 @@ impl Checker {
                 }
                 // A hint may have made a literal false a second time.
                 let undone = Vec::from_iter(self.trail.drain(shared..));
-                undone
-                    .iter()
-                    .for_each(|lit| self.falsified[*lit as usize] = self.trail.contains(lit));
+                for lit in undone.iter() {
+                    self.falsified[*lit as usize] = self.trail.contains(lit);
+                }
             }
         }
         Ok(())

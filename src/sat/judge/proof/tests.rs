@@ -1,3 +1,5 @@
+//! Tests the LRAT checker on valid proofs and on faulty ones.
+
 use super::*;
 
 const CLAUSES: [&[Lit]; 4] = [&[1, 2], &[-1, 2], &[1, -2], &[-1, -2]];

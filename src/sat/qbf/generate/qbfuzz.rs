@@ -67,10 +67,9 @@ impl QbFuzz {
         ] {
             let own = Vec::from_iter((0..last).rev().step_by(2));
             for _ in own.len()..variables {
-                choices
-                    .pick(&own)
-                    .into_iter()
-                    .for_each(|&block| sizes[block] += 1);
+                for &block in choices.pick(&own) {
+                    sizes[block] += 1;
+                }
             }
         }
         sizes
@@ -97,9 +96,9 @@ impl QbFuzz {
                 .filter(|clause| seen.insert(clause.clone())),
         );
         let used: FxHashSet<Lit> = program.lits().map(Lit::abs).collect();
-        blocks
-            .iter_mut()
-            .for_each(|block| block.variables.retain(|variable| used.contains(variable)));
+        for block in blocks.iter_mut() {
+            block.variables.retain(|variable| used.contains(variable));
+        }
         program.prefix = blocks;
         program.normalize_prefix();
         program

@@ -37,7 +37,9 @@ pub fn judge(program: &Program, events: &[Event]) -> Verdict {
         let Some(calls) = program.calls.get(next_call..event.call) else {
             break;
         };
-        calls.iter().for_each(|call| state.step(call));
+        for call in calls.iter() {
+            state.step(call);
+        }
         next_call = event.call;
         let failure = match &event.reply {
             Reply::Answer(answer) => {

@@ -1,4 +1,4 @@
-//! Each oracle, on a real DepQBF and on one that is made to lie.
+//! Tests each oracle on the real DepQBF, and on one that is made to give wrong replies.
 
 use crate::base::{Answer, Evidence, Kind, Verdict};
 use crate::sat::{Lit, Reply, Sat, read};

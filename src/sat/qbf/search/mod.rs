@@ -171,12 +171,12 @@ impl<const N: usize> Search<'_, N> {
         let mut sums = vec![[0; 2]; variables.end()];
         for clause in matrix {
             let weight = weight(clause.variables().len());
-            (clause.positive & variables)
-                .places()
-                .for_each(|place| sums[place][0] += weight);
-            (clause.negative & variables)
-                .places()
-                .for_each(|place| sums[place][1] += weight);
+            for place in (clause.positive & variables).places() {
+                sums[place][0] += weight;
+            }
+            for place in (clause.negative & variables).places() {
+                sums[place][1] += weight;
+            }
         }
         Some(sums)
     }
@@ -238,7 +238,9 @@ mod tests {
             seen[usize::from(truth)] += 1;
         };
         for mut entropy in [1, 2, 3, 4].map(Entropy::new) {
-            (0..1000).for_each(|_| entropy.draw(&mut compare));
+            for _ in (0..1000) {
+                entropy.draw(&mut compare);
+            }
         }
         assert!(seen[0] > 1000 && seen[1] > 1000, "{seen:?}");
     }

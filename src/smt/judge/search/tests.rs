@@ -1,3 +1,5 @@
+//! Tests what Squall's own search finds, proves and leaves open.
+
 use super::*;
 use crate::smt::Smt;
 use crate::smt::eval::Evaluator;
