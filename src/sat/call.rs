@@ -17,32 +17,6 @@ pub mod logic {
     pub const QBF: &str = "QBF";
 }
 
-/// The groups of a solver's profile.
-pub mod group {
-    /// The names of the verbs that the harness drives.
-    pub const CALL: &str = "call";
-    /// Holds `SAT` if programs without a prefix are wanted, and `QBF` if those with one are.
-    pub const LOGIC: &str = "logic";
-    pub const SAT: &str = "SAT";
-    pub const QBF: &str = "QBF";
-    /// Options whose small values make periodic work happen on small formulas.
-    pub const INTERVAL: &str = "interval";
-    /// Options whose large values let a technique do more.
-    pub const EFFORT: &str = "effort";
-    /// Switches of the main techniques that are on by default.
-    pub const TECHNIQUE: &str = "technique";
-    /// Options that are 0 by default, and otherwise bring more code into play.
-    pub const DORMANT: &str = "dormant";
-    /// Switches of cheap guesses that solve a small formula before anything else runs.
-    pub const SHORTCUT: &str = "shortcut";
-    /// Options that each select a format for proof files.
-    pub const FORMAT: &str = "format";
-    /// Options that, one above their least, have the solver check its own proof without making it write hints.
-    pub const CHECKER: &str = "checker";
-    /// Options that slow a run down much, such as logging.
-    pub const SLOW: &str = "slow";
-}
-
 /// The arguments that a call takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {

@@ -14,7 +14,7 @@ mod shrink;
 mod transcript;
 mod validate;
 
-pub use call::{Call, Lit, Lits, Shape, Verb, group, logic};
+pub use call::{Call, Lit, Lits, Shape, Verb, logic};
 pub use print::Ended;
 pub use program::{Block, Program, Quantifier, State};
 pub use transcript::{Event, Reply};

@@ -159,8 +159,9 @@ fn squalls_own_mobical_reproducer_reads_back_with_the_same_answers() {
         assume -2\nconstrain -3 0\nsolve\nclose-proof",
     );
     let solvers = cadical();
-    let failure = Failure::of(Cause::SatButFormulaIsRefuted, Evidence::Proved).at_call(0);
-    let mut trial = Trial::new(solvers.clone(), LIMITS, Mode::Isolated);
+    let last_call = original.calls.len() - 1;
+    let failure = Failure::of(Cause::SatButFormulaIsRefuted, Evidence::Proved).at_call(last_call);
+    let trial = Trial::new(solvers.clone(), LIMITS, Mode::Isolated);
     let recorded = trial.record(&original).unwrap();
     let mut reproducers = solvers
         .target
@@ -178,7 +179,7 @@ fn squalls_own_mobical_reproducer_reads_back_with_the_same_answers() {
         "{text}"
     );
     let checks = run(&solvers, &reread).verdict.checks;
-    assert_eq!(checks.len(), 2);
+    assert_eq!(checks.len(), 2, "{text}");
     assert_eq!(checks, run(&solvers, &original).verdict.checks, "{text}");
 }
 

@@ -67,7 +67,7 @@ impl QbFuzz {
         ] {
             let own = Vec::from_iter((0..last).rev().step_by(2));
             for _ in own.len()..variables {
-                for &block in choices.pick(&own) {
+                if let Some(&block) = choices.pick(&own) {
                     sizes[block] += 1;
                 }
             }

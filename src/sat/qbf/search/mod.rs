@@ -238,7 +238,7 @@ mod tests {
             seen[usize::from(truth)] += 1;
         };
         for mut entropy in [1, 2, 3, 4].map(Entropy::new) {
-            for _ in (0..1000) {
+            for _ in 0..1000 {
                 entropy.draw(&mut compare);
             }
         }
