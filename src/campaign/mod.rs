@@ -13,7 +13,6 @@ mod supervisor;
 mod tests;
 
 pub use engine::{Part, Plan, has_extension};
-pub use stats::Aggregator as Tally;
 pub use stats::{FileCoverage, Node, Progress, Stats, coverage_by_file, now, snapshot};
 pub use store::{Directory, corpus};
 pub use supervisor::{Campaign, JobArray, Summary};

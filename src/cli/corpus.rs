@@ -7,8 +7,7 @@ use crate::campaign::Directory;
 use crate::campaign::corpus::{self, Merged, Minimized};
 use crate::harnesses::OptionTable;
 use crate::process;
-use crate::runner::Solver;
-use crate::trial::{SolverFamily, Solvers};
+use crate::trial::SolverFamily;
 use anyhow::{Context, Result, anyhow, ensure};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -111,7 +110,7 @@ fn minimize<F: SolverFamily>(arguments: &Minimize, directory: &Directory) -> Fou
         })
         .map_err(usage)?;
     let target = directory.target();
-    let solver = Solver::probe(&target, Solvers::<F>::harness(&target).map_err(usage)?)?;
+    let solver = options::target_near::<F>(&target, None, &directory.root)?;
     process::stop_on_signals()?;
     let limits = arguments.bounds.over(Limits::CAMPAIGN);
     let jobs = options::jobs(arguments.jobs);

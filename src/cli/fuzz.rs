@@ -193,7 +193,12 @@ fn fuzz<F: SolverFamily>(
 ) -> Found {
     let out = &arguments.out;
     let solvers = options::around(solver.clone(), &arguments.others)?;
-    let baseline = options::baseline(arguments.baseline.as_deref(), &solvers)?;
+    let baseline = options::baseline_near(
+        arguments.baseline.as_deref(),
+        &solvers,
+        arguments.option_table.as_deref(),
+        out,
+    )?;
     let known = arguments.search.known()?;
     let plan = arguments.plan(&known);
     let deterministic = plan.is_deterministic();

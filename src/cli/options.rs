@@ -1,7 +1,7 @@
 //! The arguments that several commands share, and how they become solvers, limits and programs.
 
 use super::{Fault, usage, warn};
-use crate::base::{Family, Limits, Tier, parse_named};
+use crate::base::{Family, Limits, parse_named};
 use crate::harnesses::OptionTable;
 use crate::runner::Solver;
 use crate::smt::Smt;
@@ -174,13 +174,6 @@ pub fn baseline_near<F: SolverFamily>(
     name.map(open).transpose()
 }
 
-pub fn baseline<F: SolverFamily>(
-    name: Option<&str>,
-    solvers: &Solvers<F>,
-) -> Result<Option<Baseline<F>>, Fault> {
-    baseline_near(name, solvers, None, Path::new(""))
-}
-
 /// The limits on one test, as far as the user gives them.
 #[derive(clap::Args)]
 pub struct Bounds {
@@ -270,11 +263,6 @@ pub fn gap(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|gap| *gap > 1.0)
         .ok_or("expected a number above 1".into())
-}
-
-pub fn tier(text: &str) -> Result<Tier, String> {
-    serde_json::from_value(text.into())
-        .map_err(|_| "the tiers are none, regular and experimental".into())
 }
 
 /// Parses the user's file, and prints its warnings.

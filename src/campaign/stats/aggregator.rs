@@ -37,10 +37,6 @@ pub fn snapshot(directory: &Directory) -> Result<(Stats, Vec<Finding>)> {
 }
 
 impl Aggregator {
-    pub fn current(directory: &Directory) -> Result<(Stats, Vec<Finding>)> {
-        snapshot(directory)
-    }
-
     /// `stats` describes the run, and `entries` are the names in the corpus. `update` fills in the figures.
     pub fn new(directory: &Directory, stats: Stats, entries: &[String]) -> Aggregator {
         let edges = stats.edges_total.min(MAX_EDGES) as usize;
