@@ -40,7 +40,6 @@ foreign_functions! {
 
     required impl Api<'_> {
         fn bitwuzla_version() -> String;
-        fn bitwuzla_kind_to_string(kind: Enumerator) -> String;
         fn bitwuzla_term_manager_new() -> TermManager;
         fn bitwuzla_options_new() -> Options;
         fn bitwuzla_term_to_string(term: Term) -> String;

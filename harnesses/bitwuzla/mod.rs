@@ -19,6 +19,8 @@ use operators::KINDS;
 use options::KnownOption;
 use std::sync::OnceLock;
 
+const HEADER_VERSION: &str = include_str!(concat!(env!("OUT_DIR"), "/bitwuzla.version"));
+
 pub struct Bitwuzla {
     functions: Functions,
     counters: Option<Counters>,
@@ -84,16 +86,20 @@ impl SmtSolver for Bitwuzla {
 
     fn profile(&self, session: &Session) -> Result<Profile> {
         let api = start(session)?;
-        // Another release would take these numbers for other operators, and all its answers would look wrong.
-        for &(_, kind) in KINDS {
-            if api.bitwuzla_kind_to_string(kind)? != kind.name {
-                let message = "it numbers its kinds of term unlike the header that Squall was built \
-                               with; build Squall with BITWUZLA_SRC set to its source";
-                return Err(Error::Solver(message.into()));
-            }
+        let version = api.bitwuzla_version()?;
+        // Releases number their operators differently, so all answers of another one would look wrong.
+        if !version
+            .split('.')
+            .take(2)
+            .eq(HEADER_VERSION.split('.').take(2))
+        {
+            return Err(Error::Solver(format!(
+                "it is release {version}, and Squall was built with the header of {HEADER_VERSION}; \
+                 build Squall with BITWUZLA_SRC set to its source"
+            )));
         }
         let operators = KINDS.iter().map(|(op, _)| *op);
-        let mut profile = basic_profile("Bitwuzla", api.bitwuzla_version()?, operators);
+        let mut profile = basic_profile("Bitwuzla", version, operators);
         profile.build = self.build.clone();
         // It takes only the four standard formats of floats, and no equality over uninterpreted sorts.
         profile.allow([

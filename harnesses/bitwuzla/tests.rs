@@ -1,5 +1,7 @@
 use crate::base::{Answer, Evidence, Failure, Kind, Limits};
-use crate::harnesses::smt_driver::testing::compare_operators_with_evaluator;
+use crate::harnesses::smt_driver::testing::{
+    compare_operators_with_evaluator, operators_never_generated,
+};
 use crate::harnesses::testing::reproduces;
 use crate::runner::Mode;
 use crate::smt::{Format, Reply, Smt};
@@ -113,4 +115,12 @@ fn a_reproducer_makes_the_same_calls_and_sees_the_same_model() {
         ));
         assert!(!reproduces(&solvers, &program, &failure(Kind::Crash), None));
     }
+}
+
+#[test]
+fn every_operator_is_generated() {
+    assert_eq!(
+        operators_never_generated(&open::<Smt>("bitwuzla").target.profile),
+        []
+    );
 }
