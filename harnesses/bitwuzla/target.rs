@@ -19,8 +19,17 @@ pub const TARGET: Target = Target {
     },
     crash_rules: Some(CrashRules {
         fatal_messages: &["bitwuzla: error: "],
-        reporting_functions: &["bitwuzla_abort", "BitwuzlaAbortStream"],
-        utility_files: &["src/node/node.", "src/type/type.", "src/lib/bv/bitvector."],
+        reporting_functions: &[
+            "bitwuzla_abort",
+            "BitwuzlaAbortStream",
+            "bzla::fp::SymFpuTraits::",
+        ],
+        utility_files: &[
+            "src/node/node.",
+            "src/type/type.",
+            "src/lib/bv/bitvector.",
+            "src/solver/fp/symfpu_wrapper.",
+        ],
         ..CrashRules::NONE
     }),
 };

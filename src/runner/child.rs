@@ -51,7 +51,7 @@ pub fn serve<F: Family>(
     }
     catch_deaths();
     solver
-        .tripwires
+        .breakpoints
         .iter()
         .for_each(|breakpoints| breakpoints.insert());
     // A solver may dump files where it stands. Nobody can write here, so the user's folder stays clean.

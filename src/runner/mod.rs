@@ -18,7 +18,7 @@ mod tests;
 mod throws;
 
 pub(crate) use crate::process::{self, cores};
-pub use breakpoints::{Breakpoints, Breakpoints as Tripwires};
+pub use breakpoints::Breakpoints;
 pub use edges::Hit;
 pub use sanitizer::fault as sanitizer_fault;
 pub use symbols::{Symbols, relative};
@@ -52,7 +52,7 @@ pub struct Solver<F: Family> {
     pub harness: Shared<F>,
     pub profile: Arc<Profile>,
     /// Lines that its runners watch for.
-    pub tripwires: Option<Arc<Breakpoints>>,
+    pub breakpoints: Option<Arc<Breakpoints>>,
 }
 
 impl<F: Family> Solver<F> {
@@ -61,7 +61,7 @@ impl<F: Family> Solver<F> {
             name: name.into(),
             harness,
             profile: Arc::default(),
-            tripwires: None,
+            breakpoints: None,
         };
         let mut session = Session::start(&solver, Capacity::SMALLEST)?;
         let stop = session.request(&Request::<&F::Program>::Probe, &Limits::PATIENT)?;

@@ -25,7 +25,7 @@ impl<F: Family> TextTest<F> {
             TextRoute::FrontEnd(harness) => {
                 let mut solvers = solvers.clone();
                 solvers.target.harness = harness;
-                solvers.target.tripwires = None;
+                solvers.target.breakpoints = None;
                 TextTest::FrontEnd(Box::new(Trial::new(solvers, limits, mode)))
             }
         }

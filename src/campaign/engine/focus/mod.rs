@@ -147,7 +147,7 @@ impl Focus {
             any_test,
             judged_tests,
         });
-        target.tripwires = breakpoints
+        target.breakpoints = breakpoints
             .as_ref()
             .map(|breakpoints| breakpoints.any_test.clone());
         Ok(Focus {

@@ -22,7 +22,7 @@ impl<F: Family> LineTracer<F> {
         let has_lines = focus.files.iter().any(|file| !file.lines.is_empty());
         let breakpoints = focus.breakpoints.as_ref().filter(|_| has_lines)?;
         let mut solver = target.clone();
-        solver.tripwires = Some(breakpoints.judged_tests.clone());
+        solver.breakpoints = Some(breakpoints.judged_tests.clone());
         Some(LineTracer {
             focus: focus.clone(),
             runner: Runner::new(solver, Mode::InProcess),
