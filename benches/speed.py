@@ -3,10 +3,14 @@
     speed.py checks [cvc5]     Z3, or cvc5, in a campaign against the same build's own binary
     speed.py share TARGET      needs `perf`
     speed.py memory TARGET     resident memory of the campaign's processes, minute by minute
+    speed.py compare TARGET --baseline OLD     tests a second of two builds of Squall, side by side on a core each
 """
 
 import argparse
+import json
+import os
 import re
+import statistics
 import subprocess
 import tempfile
 import time
@@ -80,14 +84,38 @@ def memory(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
         print(f"minute {minute + 1}: median {ordered[len(ordered) // 2]:.0f} MiB, peak {ordered[-1]:.0f} MiB")
 
 
+def compare(target: str, baseline: Path, seconds: float, flags: list[str]) -> None:
+    """Both builds run at once, and swap cores from seed to seed, so that neither gains from the machine's load."""
+    builds = {"this build": common.SQUALL, "the baseline": baseline}
+    rates: dict[str, list[float]] = {name: [] for name in builds}
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    for seed in (1, 2, 3):
+        cores.reverse()
+        with tempfile.TemporaryDirectory() as scratch:
+            runs = []
+            for (name, squall), core in zip(builds.items(), cores, strict=True):
+                fuzz = common.fuzz_command(target, Path(scratch) / name, seconds, "--seed", str(seed), *flags, squall=squall)
+                runs.append(subprocess.Popen(["taskset", "-c", str(core), *fuzz], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+            for name, run in zip(builds, runs, strict=True):
+                if run.wait() not in (0, 1):
+                    raise SystemExit(f"{name} exits with {run.returncode}")
+                figures = json.loads((Path(scratch) / name / "stats.json").read_text())
+                rates[name].append(figures["tests"] / figures["elapsed_s"])
+    for name, found in rates.items():
+        print(f"{name}: {statistics.mean(found):.1f} tests/s ({', '.join(f'{rate:.1f}' for rate in found)})")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(allow_abbrev=False, description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("figure", choices=["checks", "share", "memory"])
+    parser.add_argument("figure", choices=["checks", "share", "memory", "compare"])
     parser.add_argument("target", nargs="?", default="z3")
     parser.add_argument("--seconds", type=float, help="default: 600 for memory, else 60")
     parser.add_argument("--out", type=Path, help="keep the campaign here")
+    parser.add_argument("--baseline", type=Path, help="the other Squall, for compare")
     arguments, flags = parser.parse_known_args()
     seconds = arguments.seconds or (600 if arguments.figure == "memory" else 60)
+    if arguments.figure == "compare":
+        return compare(arguments.target, arguments.baseline or parser.error("compare needs --baseline"), seconds, flags)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.out or Path(scratch)
         folder.mkdir(exist_ok=True)
