@@ -1,3 +1,5 @@
+//! `squall check` on one file.
+
 use crate::{OLD_Z3, folder, squall};
 
 #[test]

@@ -41,12 +41,27 @@ const OLD_Z3: &str = concat!(
     "/tools/z3-4.8.7/z3/lib/libz3.so"
 );
 
+/// How a run of Squall ended, and what it printed.
 struct Ran {
     status: i32,
     out: String,
     err: String,
 }
 
+impl Ran {
+    /// Asserts the exit status, and that each piece is in standard output or standard error.
+    #[track_caller]
+    fn shows(&self, status: i32, pieces: &[&str]) -> &Ran {
+        let text = format!("{}{}", self.out, self.err);
+        assert_eq!(self.status, status, "{text}");
+        for piece in pieces {
+            assert!(text.contains(piece), "no `{piece}` in\n{text}");
+        }
+        self
+    }
+}
+
+/// The command `squall WORDS`, to be run in `folder`.
 fn command(folder: &Path, words: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_squall"));
     command.args(words.split_whitespace()).current_dir(folder);
@@ -119,7 +134,8 @@ fn it_tells_about_itself_and_its_solvers() {
         );
     }
     for name in [
-        "fuzz", "check", "reduce", "perf", "report", "status", "submit", "corpus", "gen",
+        "fuzz", "check", "reduce", "bisect", "export", "perf", "report", "status", "submit",
+        "corpus", "gen",
     ] {
         assert!(
             said(&format!("{name} --help")).contains(&format!("Examples:\n  squall {name} ")),

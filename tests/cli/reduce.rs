@@ -1,3 +1,5 @@
+//! `squall reduce`, with a command and with a solver as the test.
+
 use crate::{command, folder, squall};
 use std::path::Path;
 use std::process::Stdio;

@@ -1,3 +1,5 @@
+//! `squall report`, and what every command does when its output is lost.
+
 use crate::{command, folder, squall, stats};
 
 #[test]

@@ -6,7 +6,7 @@ mod damage;
 mod releases;
 mod suite;
 
-use crate::{Ran, folder};
+use crate::folder;
 use serde_json::Value;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -50,17 +50,4 @@ fn only_finding(out: &Path) -> PathBuf {
 
 fn record(finding: &Path) -> Value {
     serde_json::from_slice(&fs::read(finding.join("finding.json")).unwrap()).unwrap()
-}
-
-impl Ran {
-    /// Asserts the exit status, and that each piece is in standard output or standard error.
-    #[track_caller]
-    pub fn shows(&self, status: i32, pieces: &[&str]) -> &Ran {
-        let text = format!("{}{}", self.out, self.err);
-        assert_eq!(self.status, status, "{text}");
-        for piece in pieces {
-            assert!(text.contains(piece), "no `{piece}` in\n{text}");
-        }
-        self
-    }
 }
