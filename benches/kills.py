@@ -73,26 +73,26 @@ def role(pid: int, chief: int) -> str:
     return "squall" if pid == chief else "worker" if name == common.SQUALL.name[:15] else name.removeprefix("squall-")
 
 
-def kill_one(fuzz: list[str], out: Path, dice: random.Random, stops: list[float]) -> str | None:
+def kill_one(fuzz: list[str], out: Path, rng: random.Random, stops: list[float]) -> str | None:
     """The role of the process that was killed; None if the run ended first."""
     # After its last test, a campaign reduces its findings and builds their reproducers.
-    short = dice.random() < 0.3
+    short = rng.random() < 0.3
     with subprocess.Popen([*fuzz, *["--runs", "10"] * short], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
-        time.sleep(dice.uniform(0, 1.5))
+        time.sleep(rng.uniform(0, 1.5))
         roles = collections.defaultdict(list)
         for pid in processes.family(run.pid):
             roles[role(pid, run.pid)].append(pid)
-        before, victim = holdings(out), dice.choice(sorted(roles))
+        before, victim = holdings(out), rng.choice(sorted(roles))
         if run.poll() is not None or not victim:
             run.terminate()
             run.communicate()
             return None
         with suppress(ProcessLookupError):
-            os.kill(dice.choice(roles[victim]), signal.SIGKILL)
+            os.kill(rng.choice(roles[victim]), signal.SIGKILL)
         if victim != "squall":
             time.sleep(0.7)
             alive, start = run.poll() is None, time.monotonic()
-            run.send_signal(dice.choice([signal.SIGINT, signal.SIGTERM]))
+            run.send_signal(rng.choice([signal.SIGINT, signal.SIGTERM]))
             said = run.communicate()[0].decode()
             stops.append(time.monotonic() - start)
             check(alive or short, f"killing a {victim} ended the campaign:\n{said}")
@@ -109,13 +109,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-    dice, memory = random.Random(arguments.seed), shared_memory()
+    rng, memory = random.Random(arguments.seed), shared_memory()
     victims, stops, ever = collections.Counter[str](), list[float](), set[str]()
     with tempfile.TemporaryDirectory() as scratch:
         out, squall = Path(scratch) / "out", str(common.SQUALL)
         fuzz = [squall, "fuzz", arguments.target, "--out", str(out), "--jobs", "2", "--seed", str(arguments.seed)]
         while victims.total() < arguments.kills:
-            victims.update(filter(None, [kill_one([*fuzz, "--options", "experimental"], out, dice, stops)]))
+            victims.update(filter(None, [kill_one([*fuzz, "--options", "experimental"], out, rng, stops)]))
             check_no_orphan()
             check_whole(out)
             check(shared_memory() == memory, "shared memory is left")

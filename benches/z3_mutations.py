@@ -173,13 +173,13 @@ def draw(source: Path, count: int, seed: int, ill_typed: Set[Mutation] = frozens
     """The groups take turns. The same seed gives the same faults, but for stand-ins for those in `ill_typed`."""
     faults: list[Fault] = []
     for number in range(count):
-        group, dice = list(GROUPS)[number % len(GROUPS)], random.Random(f"{seed} {number}")
+        group, rng = list(GROUPS)[number % len(GROUPS)], random.Random(f"{seed} {number}")
         files, functions = GROUPS[group]
         sites = [mutation for file in files for mutation in mutations(source, file, functions)]
         # The square root keeps a few long files, and the commonest kinds of edit, from taking nearly every fault.
         alike = Counter((site.file, site.kind) for site in sites)
-        [(file, kind)] = dice.choices(list(alike), [math.sqrt(size) for size in alike.values()])
-        dice.shuffle(sites)
+        [(file, kind)] = rng.choices(list(alike), [math.sqrt(size) for size in alike.values()])
+        rng.shuffle(sites)
         # A stand-in comes from the same file if it can, so that no other is compiled again.
         sites.sort(key=lambda site: (site.file != file, site.kind != kind))
         free = (site for site in sites if site not in ill_typed and not any(site.overlaps(fault.mutation) for fault in faults))

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-/// What makes clang lay counters out so, with line tables.
+/// Clang's flags for 8-bit edge counters, the table of their addresses, and line tables.
 pub const COMPILER_FLAGS: &str = env!("SQUALL_COVERAGE_FLAGS");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,10 +44,10 @@ macro_rules! linked_counters {
             #[link_name = concat!("__start_", $name, "_pcs")]
             static TABLE: u8;
         }
-        let (start, stop) = (&raw const START as usize, &raw const STOP as usize);
+        let start = &raw const START as usize;
         $crate::harnesses::Counters {
             start,
-            len: stop - start,
+            len: &raw const STOP as usize - start,
             table: &raw const TABLE as usize,
         }
     }};

@@ -56,9 +56,9 @@ pub trait Harness<F: Family>: Send + Sync {
     }
 }
 
-/// How to learn what the solver's own binary does with the text of a plain program.
+/// How to run a plain program as SMT-LIB or DIMACS text, to learn what the solver's own binary does with it.
 pub enum TextRoute<F: Family> {
-    /// The harness runs that text, or has no nearer way than its API.
+    /// The same harness serves: it runs text already, or the solver has only its API.
     Same,
     /// This harness gives the text to the solver's front end.
     FrontEnd(Shared<F>),

@@ -41,7 +41,7 @@ mod smt_driver;
 mod targets;
 #[cfg(test)]
 mod testing;
-mod tuned;
+mod with_options;
 
 pub use command::OptionTable;
 pub use counters::{COMPILER_FLAGS, Counters};

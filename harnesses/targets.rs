@@ -1,6 +1,6 @@
 //! Turns a TARGET word, such as `z3:libz3.so`, into a harness.
 
-use super::tuned::Tuned;
+use super::with_options::WithOptions;
 use super::{CrashRules, Harness, Linked, OptionTable, TARGETS, command};
 use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
@@ -102,17 +102,17 @@ impl Opened {
         }
     }
 
-    fn tuned(self, settings: &Settings) -> Opened {
-        let smt = |real| -> Shared<Smt> {
-            Arc::new(Tuned::<Smt> {
-                real,
+    fn with_options(self, settings: &Settings) -> Opened {
+        let smt = |inner| -> Shared<Smt> {
+            Arc::new(WithOptions::<Smt> {
+                inner,
                 settings: settings.clone(),
                 options: |program| &mut program.setup.options,
             })
         };
-        let sat = |real| -> Shared<Sat> {
-            Arc::new(Tuned::<Sat> {
-                real,
+        let sat = |inner| -> Shared<Sat> {
+            Arc::new(WithOptions::<Sat> {
+                inner,
                 settings: settings.clone(),
                 options: |program| &mut program.options,
             })
@@ -151,6 +151,6 @@ pub fn open_with_table(target: &str, table: Option<&OptionTable>) -> Result<Open
     Ok(if settings.is_empty() {
         opened
     } else {
-        opened.tuned(&settings)
+        opened.with_options(&settings)
     })
 }

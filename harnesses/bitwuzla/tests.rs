@@ -78,7 +78,7 @@ fn a_core_is_judged() {
         |_| {},
         move |_, event| empty(&mut event.reply),
     );
-    let kind = |solvers| {
+    let kind = |solvers: &Solvers<Smt>| {
         run(solvers, &parse::<Smt>(CORE))
             .verdict
             .failure

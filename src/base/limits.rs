@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
+/// The limits on work, time and memory under which a program runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     /// Work for each check, in multiples of the harness's campaign budget, measured by the solver's own counter so

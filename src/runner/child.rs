@@ -1,4 +1,4 @@
-//! The runner's side: serves requests, and leaves its stack and edges behind when it dies.
+//! The runner's side: serves requests, and records its stack and edges when it dies.
 
 use super::exchange::{Area, Exchange, Request};
 use super::{Solver, breakpoints, edges};
@@ -111,7 +111,7 @@ fn answer<F: Family>(solver: &Solver<F>, mut exchange: Exchange, socket: &UnixSt
                 super::asan::checking_leaks(&mut run);
                 #[cfg(not(feature = "asan"))]
                 run();
-                leave_edges();
+                record_edges();
             } else {
                 run();
             }
@@ -181,7 +181,7 @@ fn keep_only(socket: RawFd, output: RawFd) -> UnixStream {
 
 fn catch_deaths() {
     // The unwinder allocates on its first use, which a signal handler must not.
-    leave_stack::<DEPTH>(Area::Stack);
+    record_stack::<DEPTH>(Area::Stack);
     let spare = Vec::leak(vec![0u8; 256 << 10]);
     let fatal = [
         libc::SIGABRT,
@@ -229,16 +229,16 @@ fn catch_deaths() {
 extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut libc::ucontext_t) {
     match signal {
         libc::SIGTRAP if breakpoints::caught(context) => return,
-        SAMPLE => return leave_stack::<DEPTH>(Area::Stack),
+        SAMPLE => return record_stack::<DEPTH>(Area::Stack),
         // A scheduler signals every process of a job. The parent ends this one, lest that pass for a crash.
         libc::SIGINT | libc::SIGTERM => return,
         // SAFETY: no memory is involved. The runner leads its own group, so this ends only what it started.
         libc::SIGHUP => _ = unsafe { libc::kill(0, libc::SIGKILL) },
-        GIVE_UP => leave_edges(),
+        GIVE_UP => record_edges(),
         _ => {
-            leave_allocation_error();
-            leave_edges();
-            leave_stack::<DEPTH>(Area::Stack);
+            record_allocation_error();
+            record_edges();
+            record_stack::<DEPTH>(Area::Stack);
         }
     }
     // SAFETY: both are safe in a signal handler. The signal is delivered again on return, and ends the process.
@@ -249,15 +249,15 @@ extern "C" fn on_signal(signal: c_int, _: *mut libc::siginfo_t, context: &mut li
 }
 
 extern "C" fn on_solver_exit(status: c_int, _: *mut c_void) {
-    leave_allocation_error();
-    leave_edges();
-    leave_stack::<DEPTH>(Area::Stack);
+    record_allocation_error();
+    record_edges();
+    record_stack::<DEPTH>(Area::Stack);
     // SAFETY: ends the process before the parent's exit handlers run a second time.
     unsafe { libc::_exit(status) }
 }
 
 /// Tells the parent if the last call that failed before this death was an allocation.
-fn leave_allocation_error() {
+fn record_allocation_error() {
     if let Some(&(mut exchange, _)) = SHARED.get()
         && std::io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM)
     {
@@ -265,14 +265,14 @@ fn leave_allocation_error() {
     }
 }
 
-fn leave_edges() {
+fn record_edges() {
     if let Some(&(mut exchange, Some(counters))) = SHARED.get() {
         exchange.append(Area::Edges, |free| Some(edges::collect(counters, free)));
     }
 }
 
 /// Puts the innermost frames in place of what `area` held.
-pub fn leave_stack<const FRAMES: usize>(area: Area) {
+pub fn record_stack<const FRAMES: usize>(area: Area) {
     let Some(&(mut exchange, _)) = SHARED.get() else {
         return;
     };

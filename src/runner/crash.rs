@@ -17,7 +17,7 @@ const RUNTIME: CrashRules = CrashRules {
     ..CrashRules::NONE
 };
 
-/// Reads the deaths of one target.
+/// Turns a crash or a hang of one target into a `Failure`.
 pub struct CrashReader {
     rules: Vec<&'static CrashRules>,
 }

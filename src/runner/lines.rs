@@ -9,7 +9,7 @@ const LAST_FUNCTION_BYTES: usize = 1 << 16;
 
 /// The start of some instructions that a line of a chosen file gave.
 pub struct Site {
-    /// What the chooser gave for the file.
+    /// The number that `choose` gave to its file.
     pub file: usize,
     pub line: u32,
     pub address: usize,

@@ -8,8 +8,8 @@ mod crash;
 mod edges;
 mod exchange;
 pub mod lines;
+mod parent;
 mod sanitizer;
-mod session;
 mod symbols;
 mod system_limits;
 #[cfg(all(test, feature = "cadical"))]
@@ -17,18 +17,18 @@ mod tests;
 #[cfg(any_linked_solver)]
 mod throws;
 
-pub(crate) use crate::process::{self, cores};
 pub use breakpoints::Breakpoints;
 pub use edges::Hit;
-pub use sanitizer::fault as sanitizer_fault;
+pub use sanitizer::sanitizer_fault;
 pub use symbols::{Symbols, relative};
 
 use crate::base::{Failure, Family, Limits, Profile};
 use crate::harnesses::{Counters, Shared};
+use crate::process::Exit;
 use anyhow::{Result, anyhow, bail};
 use crash::CrashReader;
 use exchange::{Area, Capacity, Request};
-use session::{Session, Stop};
+use parent::{RunnerProcess, WaitResult};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use system_limits::SystemLimit;
@@ -63,16 +63,16 @@ impl<F: Family> Solver<F> {
             profile: Arc::default(),
             breakpoints: None,
         };
-        let mut session = Session::start(&solver, Capacity::SMALLEST)?;
-        let stop = session.request(&Request::<&F::Program>::Probe, &Limits::PATIENT)?;
-        if stop != Stop::Done {
+        let mut process = RunnerProcess::start(&solver, Capacity::SMALLEST)?;
+        let stop = process.request(&Request::<&F::Program>::Probe, &Limits::PATIENT)?;
+        if stop != WaitResult::Done {
             bail!(
                 "{name} {stop} while it was probed{}\n{}",
                 system_limits::hint(),
-                session.output()
+                process.output()
             );
         }
-        let probed: Result<Profile, String> = postcard::from_bytes(session.read(Area::Events))?;
+        let probed: Result<Profile, String> = postcard::from_bytes(process.read(Area::Events))?;
         solver.profile = Arc::new(probed.map_err(|reason| anyhow!("{name}: {reason}"))?);
         Ok(solver)
     }
@@ -92,6 +92,7 @@ pub enum End {
     OutOfMemory,
 }
 
+/// What came back from one program.
 pub struct Run<F: Family> {
     pub end: End,
     /// What the solver said before the end.
@@ -103,11 +104,12 @@ pub struct Run<F: Family> {
     pub refusal: Option<String>,
 }
 
+/// Runs programs on one solver in a forked child, and starts a new child when one dies.
 pub struct Runner<F: Family> {
     pub solver: Solver<F>,
     pub mode: Mode,
-    session: Option<Session>,
-    /// How many programs the present session has run.
+    process: Option<RunnerProcess>,
+    /// How many programs the present process has run.
     served: u32,
     capacity: Capacity,
     crashes: CrashReader,
@@ -123,7 +125,7 @@ impl<F: Family> Runner<F> {
             crashes: CrashReader::new(&solver.name),
             solver,
             mode,
-            session: None,
+            process: None,
             served: 0,
             symbols,
         }
@@ -144,7 +146,7 @@ impl<F: Family> Runner<F> {
 
     /// Runs a program for its transcript alone.
     pub fn ask(&mut self, program: &F::Program, limits: &Limits) -> Result<Vec<F::Event>> {
-        let (session, stop) = self.submit(
+        let (process, stop) = self.submit(
             &Request::Run {
                 program,
                 limits: *limits,
@@ -153,8 +155,8 @@ impl<F: Family> Runner<F> {
             },
             limits,
         )?;
-        let events = session.events();
-        self.keep(session, stop == Stop::Done);
+        let events = process.events();
+        self.keep(process, stop == WaitResult::Done);
         events
     }
 
@@ -166,16 +168,16 @@ impl<F: Family> Runner<F> {
             edges: false,
             record: true,
         };
-        let (session, _) =
+        let (process, _) =
             Runner::new(self.solver.clone(), Mode::Isolated).submit(&request, limits)?;
-        Ok(String::from_utf8_lossy(session.read(Area::Record)).into_owned())
+        Ok(String::from_utf8_lossy(process.read(Area::Record)).into_owned())
     }
 
     /// Runs a slow program in a fresh runner. Gives a hang if the solver says nothing for the whole timeout, and a
     /// crash if it dies first.
     pub fn stuck(&self, program: &F::Program, limits: &Limits) -> Result<Option<Failure>> {
-        let mut session = Session::start(&self.solver, self.capacity)?;
-        let sent = session.send(&Request::Run {
+        let mut process = RunnerProcess::start(&self.solver, self.capacity)?;
+        let sent = process.send(&Request::Run {
             program,
             limits: *limits,
             edges: false,
@@ -184,9 +186,9 @@ impl<F: Family> Runner<F> {
         if !sent {
             return Ok(None);
         }
-        Ok(match session.wait_for_silence(limits)? {
-            Some(Stop::OutOfTime) => {
-                let samples = session.sample_stacks();
+        Ok(match process.wait_for_silence(limits)? {
+            Some(WaitResult::OutOfTime) => {
+                let samples = process.sample_stacks();
                 Some(
                     self.crashes.hang(
                         samples
@@ -197,11 +199,11 @@ impl<F: Family> Runner<F> {
                     ),
                 )
             }
-            Some(stop @ Stop::Died(_))
-                if SystemLimit::behind(stop, &session).is_none()
-                    && self.refusal(stop, &session.output()).is_none() =>
+            Some(stop @ WaitResult::Died(_))
+                if SystemLimit::behind(stop, &process).is_none()
+                    && self.refusal(stop, &process.output()).is_none() =>
             {
-                self.fault(&session, stop, &session.output())
+                self.fault(&process, stop, &process.output())
             }
             _ => None,
         })
@@ -214,50 +216,53 @@ impl<F: Family> Runner<F> {
 
     fn serve(&mut self, request: &Request<&F::Program>, limits: &Limits) -> Result<Run<F>> {
         let start = Instant::now();
-        let (session, stop) = self.submit(request, limits)?;
+        let (process, stop) = self.submit(request, limits)?;
         let elapsed = start.elapsed();
-        let output = session.output();
+        let output = process.output();
         let refusal = self.refusal(stop, &output);
         let end = match stop {
             _ if refusal.is_some() => End::Finished,
-            Stop::Panicked => bail!(
+            WaitResult::Panicked => bail!(
                 "Squall's own harness for {} failed: {}",
                 self.solver.name,
                 output.trim()
             ),
-            _ if let Some(limit) = SystemLimit::behind(stop, &session) => {
+            _ if let Some(limit) = SystemLimit::behind(stop, &process) => {
                 limit.warn_once(&self.solver.name);
                 limit.end()
             }
-            _ if let Some(failure) = self.fault(&session, stop, &output) => {
+            _ if let Some(failure) = self.fault(&process, stop, &output) => {
                 End::Died(failure.into())
             }
-            Stop::OutOfTime => End::OutOfTime,
-            Stop::OutOfMemory | Stop::OutOfRoom => End::OutOfMemory,
+            WaitResult::OutOfTime => End::OutOfTime,
+            WaitResult::OutOfMemory | WaitResult::OutOfRoom => End::OutOfMemory,
             _ => End::Finished,
         };
-        let edges = edges::decode(session.read(Area::Edges));
+        let edges = edges::decode(process.read(Area::Edges));
         let run = Run {
-            events: session.events()?,
+            events: process.events()?,
             edges,
             elapsed,
             end,
             refusal,
         };
-        self.keep(session, run.end == End::Finished && stop == Stop::Done);
+        self.keep(
+            process,
+            run.end == End::Finished && stop == WaitResult::Done,
+        );
         Ok(run)
     }
 
     /// A runner may live on after a fault: a leak, or an assertion that the solver only printed.
-    fn fault(&self, session: &Session, stop: Stop, output: &str) -> Option<Failure> {
-        let exit = if let Stop::Died(exit) = stop {
+    fn fault(&self, process: &RunnerProcess, stop: WaitResult, output: &str) -> Option<Failure> {
+        let exit = if let WaitResult::Died(exit) = stop {
             Some(exit)
         } else {
             None
         };
         let asserted = self.crashes.announced_assertion(output).is_some();
         // A report that a limit cut short would name the wrong place.
-        let whole = !asserted && (exit.is_some() || stop == Stop::Done);
+        let whole = !asserted && (exit.is_some() || stop == WaitResult::Done);
         let report = whole.then(|| {
             sanitizer::failure(output, &self.crashes, &|address| {
                 self.symbols.stack(&[address])
@@ -270,59 +275,59 @@ impl<F: Family> Runner<F> {
         };
         let death = || {
             self.crashes
-                .death(exit, output, self.symbols.stack(&session.stack(stack)))
+                .death(exit, output, self.symbols.stack(&process.stack(stack)))
         };
         report
             .flatten()
             .or_else(|| (exit.is_some() || asserted).then(death))
     }
 
-    fn refusal(&self, stop: Stop, output: &str) -> Option<String> {
-        matches!(stop, Stop::Died(process::Exit::Status(_)))
+    fn refusal(&self, stop: WaitResult, output: &str) -> Option<String> {
+        matches!(stop, WaitResult::Died(Exit::Status(_)))
             .then(|| (self.solver.harness.process_traits().refusal)(output))?
     }
 
-    /// Has a runner serve the request. The session is left to the caller, to read and to `keep`.
+    /// Has a runner serve the request. The process is left to the caller, to read and to `keep`.
     fn submit(
         &mut self,
         request: &Request<&F::Program>,
         limits: &Limits,
-    ) -> Result<(Session, Stop)> {
+    ) -> Result<(RunnerProcess, WaitResult)> {
         let mut retried = false;
         loop {
-            let mut session = match self.session.take() {
-                Some(session) => session,
+            let mut process = match self.process.take() {
+                Some(process) => process,
                 None => {
                     self.served = 0;
-                    Session::start(&self.solver, self.capacity)?
+                    RunnerProcess::start(&self.solver, self.capacity)?
                 }
             };
-            let stop = session.request(request, limits)?;
+            let stop = process.request(request, limits)?;
             match stop {
-                Stop::OutOfRoom if let Some(larger) = self.capacity.larger() => {
+                WaitResult::OutOfRoom if let Some(larger) = self.capacity.larger() => {
                     self.capacity = larger
                 }
-                Stop::OutOfRoom if !session.began() => {
+                WaitResult::OutOfRoom if !process.began() => {
                     bail!("the program is too large for a runner")
                 }
                 // A death while idle says nothing about this program. Nor does a kill from outside,
                 // or a system limit that earlier programs in this runner helped to reach.
-                Stop::Died(_)
+                WaitResult::Died(_)
                     if !retried
-                        && (!session.began() || SystemLimit::behind(stop, &session).is_some()) =>
+                        && (!process.began() || SystemLimit::behind(stop, &process).is_some()) =>
                 {
                     retried = true
                 }
-                _ => return Ok((session, stop)),
+                _ => return Ok((process, stop)),
             }
         }
     }
 
     /// Keeps a runner that is in good order for the next program, unless it is due to be replaced.
-    fn keep(&mut self, session: Session, finished: bool) {
+    fn keep(&mut self, process: RunnerProcess, finished: bool) {
         self.served += 1;
         let is_due = self.served >= PROGRAMS_PER_RUNNER
-            || (self.served.is_multiple_of(64) && session.has_grown_too_much());
-        self.session = (finished && !is_due && self.mode == Mode::InProcess).then_some(session);
+            || (self.served.is_multiple_of(64) && process.has_grown_too_much());
+        self.process = (finished && !is_due && self.mode == Mode::InProcess).then_some(process);
     }
 }

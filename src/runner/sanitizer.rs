@@ -4,7 +4,7 @@ use super::crash::CrashReader;
 use super::symbols::{is_solver_file, relative};
 use crate::base::{Evidence, Failure, Frame, Kind};
 
-const UNDEFINED: &str = ": runtime error: ";
+const UBSAN_MARKER: &str = ": runtime error: ";
 const LEAKS: &str = "LeakSanitizer: detected memory leaks";
 
 /// `None` if `output` holds no report, or only leaks in which the solver had no part. `resolve` names an address.
@@ -13,7 +13,7 @@ pub fn failure(
     reader: &CrashReader,
     resolve: &dyn Fn(usize) -> Vec<Frame>,
 ) -> Option<Failure> {
-    let fault = fault(output)?;
+    let fault = sanitizer_fault(output)?;
     let mut detail = String::new();
     let mut stacks = Vec::<Vec<Frame>>::new();
     for line in output
@@ -48,7 +48,7 @@ pub fn failure(
     // UBSan prints a stack only when asked, but always the place.
     let place = output
         .lines()
-        .find_map(|line| line.split_once(UNDEFINED)?.0.split(':').next());
+        .find_map(|line| line.split_once(UBSAN_MARKER)?.0.split(':').next());
     let bare = place.map(|file| Frame {
         function: relative(file),
         ..Frame::default()
@@ -94,9 +94,9 @@ pub fn failure(
 }
 
 /// The first fault reported. UBSan names its check only when asked, so its message stands for it everywhere.
-pub fn fault(output: &str) -> Option<String> {
+pub fn sanitizer_fault(output: &str) -> Option<String> {
     output.lines().find_map(|line| {
-        if let Some((_, message)) = line.split_once(UNDEFINED) {
+        if let Some((_, message)) = line.split_once(UBSAN_MARKER) {
             return without_values(message);
         }
         if line.contains(LEAKS) {

@@ -2,7 +2,7 @@
 
 use super::End;
 use super::exchange::Area;
-use super::session::{Session, Stop};
+use super::parent::{RunnerProcess, WaitResult};
 use crate::process::Exit;
 use rustix::process::{Resource, getrlimit};
 use std::sync::Mutex;
@@ -25,17 +25,17 @@ pub enum SystemLimit {
 
 impl SystemLimit {
     /// The limit that ended a runner, if one did.
-    pub fn behind(stop: Stop, session: &Session) -> Option<SystemLimit> {
+    pub fn behind(stop: WaitResult, process: &RunnerProcess) -> Option<SystemLimit> {
         let allocation_failed = || {
-            let output = session.output();
-            !session.read(Area::AllocationFailed).is_empty()
+            let output = process.output();
+            !process.read(Area::AllocationFailed).is_empty()
                 || ALLOCATION_FAILURES.iter().any(|text| output.contains(text))
         };
         match stop {
-            Stop::Died(Exit::Signal(libc::SIGKILL)) => Some(SystemLimit::Killed),
-            Stop::Died(Exit::Signal(libc::SIGXCPU)) => Some(SystemLimit::CpuTime),
-            Stop::Died(Exit::Signal(libc::SIGXFSZ)) => Some(SystemLimit::FileSize),
-            Stop::Died(_) if memory_limit().is_some() && allocation_failed() => {
+            WaitResult::Died(Exit::Signal(libc::SIGKILL)) => Some(SystemLimit::Killed),
+            WaitResult::Died(Exit::Signal(libc::SIGXCPU)) => Some(SystemLimit::CpuTime),
+            WaitResult::Died(Exit::Signal(libc::SIGXFSZ)) => Some(SystemLimit::FileSize),
+            WaitResult::Died(_) if memory_limit().is_some() && allocation_failed() => {
                 Some(SystemLimit::AddressSpace)
             }
             _ => None,

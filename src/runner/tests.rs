@@ -189,7 +189,7 @@ fn a_panic_in_our_harness_is_an_error_and_no_finding() {
 fn a_runner_killed_between_tests_costs_none() {
     let mut runner = Runner::new(cadical().target, Mode::InProcess);
     assert_sound(&mut runner);
-    runner.session.as_mut().unwrap().child.end();
+    runner.process.as_mut().unwrap().child.end();
     assert_sound(&mut runner);
 }
 

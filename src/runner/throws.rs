@@ -17,7 +17,7 @@ unsafe extern "C-unwind" fn __wrap___cxa_throw(
     destructor: *mut c_void,
 ) -> ! {
     // Solvers throw at every limit, so this must be cheap.
-    super::child::leave_stack::<12>(Area::Thrown);
+    super::child::record_stack::<12>(Area::Thrown);
     // SAFETY: the arguments are the thrower's own.
     unsafe { __real___cxa_throw(exception, kind, destructor) }
 }

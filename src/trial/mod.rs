@@ -43,7 +43,7 @@ impl<F: Family> Outcome<F> {
     }
 }
 
-/// The runners of the target, the reference and the voters.
+/// Runs programs on the target and judges them, with the help of the reference and the `--against` solvers.
 pub struct Trial<F: Family> {
     pub limits: Limits,
     target: Runner<F>,

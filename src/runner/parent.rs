@@ -24,7 +24,7 @@ const MAX_GROWTH_MB: u64 = 256;
 
 /// Why the wait for a runner ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
+pub enum WaitResult {
     Done,
     Died(Exit),
     /// Squall's own code in the runner panicked.
@@ -35,20 +35,21 @@ pub enum Stop {
     OutOfRoom,
 }
 
-impl std::fmt::Display for Stop {
+impl std::fmt::Display for WaitResult {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Stop::Done => write!(f, "finished"),
-            Stop::Died(exit) => write!(f, "died ({exit})"),
-            Stop::Panicked => write!(f, "made Squall's harness fail"),
-            Stop::OutOfTime => write!(f, "ran out of time"),
-            Stop::OutOfMemory => write!(f, "ran out of memory"),
-            Stop::OutOfRoom => write!(f, "said more than a runner can hold"),
+            WaitResult::Done => write!(f, "finished"),
+            WaitResult::Died(exit) => write!(f, "died ({exit})"),
+            WaitResult::Panicked => write!(f, "made Squall's harness fail"),
+            WaitResult::OutOfTime => write!(f, "ran out of time"),
+            WaitResult::OutOfMemory => write!(f, "ran out of memory"),
+            WaitResult::OutOfRoom => write!(f, "said more than a runner can hold"),
         }
     }
 }
 
-pub struct Session {
+/// A forked runner, with the socket and the memory that it shares with this process.
+pub struct RunnerProcess {
     pub(super) child: Child,
     socket: UnixStream,
     /// The runner's standard output and error.
@@ -58,9 +59,9 @@ pub struct Session {
     inherited_mb: u64,
 }
 
-impl Session {
-    pub fn start<F: Family>(solver: &Solver<F>, capacity: Capacity) -> Result<Session> {
-        let start = || -> std::io::Result<Session> {
+impl RunnerProcess {
+    pub fn start<F: Family>(solver: &Solver<F>, capacity: Capacity) -> Result<RunnerProcess> {
+        let start = || -> std::io::Result<RunnerProcess> {
             let edges = solver.counters().map_or(0, |counters| counters.len);
             let shared = Mapping::new(capacity, edges)?;
             let output = memory_file()?;
@@ -69,7 +70,7 @@ impl Session {
             let child = Child::fork(|| {
                 child::serve(solver, shared.0, theirs.as_raw_fd(), output.as_raw_fd())
             })?;
-            Ok(Session {
+            Ok(RunnerProcess {
                 child,
                 socket,
                 output,
@@ -86,12 +87,16 @@ impl Session {
     }
 
     /// Unless this gives `Done`, the runner is of no further use.
-    pub fn request<P: Serialize>(&mut self, request: &Request<P>, limits: &Limits) -> Result<Stop> {
+    pub fn request<P: Serialize>(
+        &mut self,
+        request: &Request<P>,
+        limits: &Limits,
+    ) -> Result<WaitResult> {
         if !self.send(request)? {
-            return Ok(Stop::OutOfRoom);
+            return Ok(WaitResult::OutOfRoom);
         }
         let stop = self.wait(limits)?;
-        if matches!(stop, Stop::OutOfTime | Stop::OutOfMemory) {
+        if matches!(stop, WaitResult::OutOfTime | WaitResult::OutOfMemory) {
             self.child.signal_and_end_descendants(child::GIVE_UP);
             let deadline = Instant::now() + 10 * TICK;
             while self.reply()?.is_none() && Instant::now() < deadline {}
@@ -115,24 +120,24 @@ impl Session {
     }
 
     /// At a limit, the runner is left running.
-    pub fn wait(&mut self, limits: &Limits) -> Result<Stop> {
+    pub fn wait(&mut self, limits: &Limits) -> Result<WaitResult> {
         let start = Instant::now();
         loop {
             if let Some(stop) = self.reply()? {
                 return Ok(stop);
             }
             if start.elapsed() >= limits.timeout || process::stopping() {
-                return Ok(Stop::OutOfTime);
+                return Ok(WaitResult::OutOfTime);
             }
             if self.grown_mb() + (self.output_bytes() >> 20) > limits.memory_mb {
-                return Ok(Stop::OutOfMemory);
+                return Ok(WaitResult::OutOfMemory);
             }
         }
     }
 
     /// Like `wait`, but each reply restarts the timeout, and waiting for a busy machine's CPU does not count. `None` if
     /// the solver still makes progress after twice the timeout, or the process is asked to stop.
-    pub fn wait_for_silence(&mut self, limits: &Limits) -> Result<Option<Stop>> {
+    pub fn wait_for_silence(&mut self, limits: &Limits) -> Result<Option<WaitResult>> {
         let slice = Limits {
             timeout: limits.timeout / 10,
             ..*limits
@@ -143,7 +148,7 @@ impl Session {
             let said = self.read(Area::Events).len();
             let used = self.child.cpu_time();
             let stop = self.wait(&slice)?;
-            if stop != Stop::OutOfTime {
+            if stop != WaitResult::OutOfTime {
                 return Ok(Some(stop));
             }
             // A deadlock uses no CPU time.
@@ -159,25 +164,25 @@ impl Session {
                 Duration::ZERO
             };
             if silent >= limits.timeout && !process::stopping() {
-                return Ok(Some(Stop::OutOfTime));
+                return Ok(Some(WaitResult::OutOfTime));
             }
         }
         Ok(None)
     }
 
     /// Waits for one tick.
-    fn reply(&mut self) -> Result<Option<Stop>> {
+    fn reply(&mut self) -> Result<Option<WaitResult>> {
         let mut reply = [0];
         Ok(Some(match self.socket.read(&mut reply) {
-            Ok(1) if reply[0] == child::DONE => Stop::Done,
-            Ok(1) if reply[0] == child::FULL => Stop::OutOfRoom,
-            Ok(1) => Stop::Panicked,
-            Ok(_) => Stop::Died(self.child.end()),
+            Ok(1) if reply[0] == child::DONE => WaitResult::Done,
+            Ok(1) if reply[0] == child::FULL => WaitResult::OutOfRoom,
+            Ok(1) => WaitResult::Panicked,
+            Ok(_) => WaitResult::Died(self.child.end()),
             Err(error) => match error.kind() {
                 ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted => {
                     return Ok(None);
                 }
-                ErrorKind::ConnectionReset => Stop::Died(self.child.end()),
+                ErrorKind::ConnectionReset => WaitResult::Died(self.child.end()),
                 _ => return Err(error).context("cannot read from a runner"),
             },
         }))

@@ -4,25 +4,26 @@ use super::{Harness, Log, ProcessTraits, Reproducer, Shared, TextRoute};
 use crate::base::{Failure, Family, Limits, OptionRole, Profile, Tier};
 use crate::smt::{Feature, Settings};
 
-pub struct Tuned<F: Family> {
-    pub real: Shared<F>,
+/// Adds the options of a TARGET word to every program, and passes it on to `inner`.
+pub struct WithOptions<F: Family> {
+    pub inner: Shared<F>,
     pub settings: Settings,
     /// Where a program keeps its options.
     pub options: fn(&mut F::Program) -> &mut Settings,
 }
 
-impl<F: Family> Tuned<F> {
+impl<F: Family> WithOptions<F> {
     /// The user's options come last, so they win.
-    fn tune(&self, program: &F::Program) -> F::Program {
+    fn add_options(&self, program: &F::Program) -> F::Program {
         let mut program = program.clone();
         (self.options)(&mut program).extend(self.settings.iter().cloned());
         program
     }
 }
 
-impl<F: Family> Harness<F> for Tuned<F> {
+impl<F: Family> Harness<F> for WithOptions<F> {
     fn probe(&self) -> Result<Profile, String> {
-        let mut profile = self.real.probe()?;
+        let mut profile = self.inner.probe()?;
         // A solver may ignore a misspelt option.
         if let Some((name, _)) = self
             .settings
@@ -40,7 +41,7 @@ impl<F: Family> Harness<F> for Tuned<F> {
         let hello = F::parse(F::HELLO.as_bytes())
             .map_err(|error| error.to_string())?
             .program;
-        F::validate(&self.tune(&hello), &profile)?;
+        F::validate(&self.add_options(&hello), &profile)?;
         if self
             .settings
             .iter()
@@ -64,11 +65,12 @@ impl<F: Family> Harness<F> for Tuned<F> {
         limits: &Limits,
         log: &mut dyn Log<F::Event>,
     ) {
-        self.real.run(&self.tune(program), profile, limits, log);
+        self.inner
+            .run(&self.add_options(program), profile, limits, log);
     }
 
     fn process_traits(&self) -> ProcessTraits {
-        self.real.process_traits()
+        self.inner.process_traits()
     }
 
     fn text_route(&self) -> TextRoute<F> {
@@ -81,7 +83,7 @@ impl<F: Family> Harness<F> for Tuned<F> {
         failure: &Failure,
         recorded: &str,
     ) -> Vec<Reproducer> {
-        self.real
-            .reproducers(&self.tune(program), failure, recorded)
+        self.inner
+            .reproducers(&self.add_options(program), failure, recorded)
     }
 }
