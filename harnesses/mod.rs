@@ -25,7 +25,6 @@ pub const TARGETS: &[Target] = &[
     command::target::TARGET,
 ];
 
-mod c_text;
 mod counters;
 mod crash_rules;
 mod data;

@@ -54,7 +54,6 @@ impl Functions {
         })
     }
 
-    #[allow(dead_code, reason = "a build may have no linked solver")]
     pub fn linked(declarations: &'static [Declaration], addresses: &[*const ()]) -> Functions {
         let addresses = addresses
             .iter()

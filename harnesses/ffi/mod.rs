@@ -7,6 +7,16 @@
 //! The methods are not `unsafe`, though a wrong argument can crash the solver. They only run in a runner process, whose
 //! death is an outcome like any other.
 
+#![cfg_attr(
+    not(all(feature = "z3", feature = "cadical", feature = "bitwuzla")),
+    allow(
+        dead_code,
+        unused_imports,
+        unused_macros,
+        reason = "some parts serve only a built-in solver"
+    )
+)]
+
 mod declare;
 mod emit;
 mod functions;
@@ -15,14 +25,15 @@ mod session;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod text;
 mod trace;
 mod types;
 
-pub use super::c_text::{quoted, text};
 pub(crate) use declare::{enumerator, foreign_functions, handles};
 pub use emit::{CProgram, Expectation, Helper, Linkage};
 pub use functions::{Declaration, Functions, Signature};
 pub use session::{Caller, Session, SharedLog, Variables};
+pub use text::{quoted, text};
 pub use trace::{Call, Condition, Step, Subject, Trace, Value, Variable};
 pub use types::{
     Argument, Bytes, Enumerator, Named, Output, Returned, SameInC, Scalar, Traced, zero_terminated,
