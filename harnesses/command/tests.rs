@@ -133,6 +133,17 @@ fn a_solver_that_assumes_only_literals_gets_names_for_other_assumptions() {
 }
 
 #[test]
+fn a_solver_whose_all_is_linear_gets_a_nonlinear_logic() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"if grep -q 'logic ALL' "$1" && grep -qF '(* ' "$1"; then echo '(error)'; else z3 "$1"; fi"#;
+    let solver = scripted::<Smt>(folder.path(), script).unwrap();
+    let text =
+        "(declare-const x Int)(declare-fun f (Int) Int)(assert (= (* x x) (f x)))(check-sat)";
+    let verdict = run(&solver, &parse::<Smt>(text)).verdict;
+    assert_eq!((verdict.rejected, verdict.checks[0].answer), (None, Yes));
+}
+
+#[test]
 fn a_model_in_any_learned_form_is_read_and_a_wrong_one_is_still_caught() {
     let folder = tempfile::tempdir().unwrap();
     let units = (1..=40).map(|v| format!("{} 0\n", if v % 3 == 0 { v } else { -v }));

@@ -22,6 +22,9 @@ const OPERATOR_PATIENCE: Patience = Patience {
 const LOGICS: &str = "QF_AX QF_IDL QF_RDL QF_LIA QF_LRA QF_NIA QF_NRA QF_ABV QF_UFBV QF_AUFBV QF_UFLIA QF_UFLRA \
     QF_AUFLIA QF_FP QF_SLIA QF_DT BV UFBV LIA LRA";
 
+/// Tried only if `ALL` does not serve in their place.
+const MIXED_NONLINEAR_LOGICS: &str = "QF_NIRA QF_UFNIA QF_UFNRA QF_UFNIRA QF_AUFNIA";
+
 /// Each is followed by a check. Recursion is never sent: to some solvers an endless definition is a contradiction.
 const FEATURES: [(Feature, &str); 7] = [
     (
@@ -218,7 +221,13 @@ impl Probe<'_> {
                 "it does not answer `check-sat` and `echo` in SMT-LIB: {reason}"
             ));
         }
-        for logic in LOGICS.split(' ') {
+        let product =
+            "(set-logic ALL)(declare-fun x () Int)(declare-fun y () Int)(assert (= (* x y) 0))";
+        let linear_all =
+            self.profile.logics.contains("ALL") && self.attempt(product)?.has_refusal();
+        self.profile.allow(linear_all.then_some(Dialect::LinearAll));
+        let mixed = MIXED_NONLINEAR_LOGICS.split(' ').filter(|_| linear_all);
+        for logic in LOGICS.split(' ').chain(mixed) {
             let accepted = self.attempt(&format!("(set-logic {logic})"))?.accepted();
             self.profile.add_logics(accepted.then_some(logic));
         }

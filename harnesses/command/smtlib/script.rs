@@ -25,6 +25,8 @@ ability_enum! {
         SurvivesErrorsWithSorts = "resilient-with-sorts",
         /// It assumes only literals, as the standard says, so any other assumption is first given a name.
         NamedAssumptions = "named-assumptions",
+        /// It takes nonlinear arithmetic only in a logic that names it, and not in `ALL`. Yices is such a solver.
+        LinearAll = "linear-all",
         /// It refuses an input with a message and an exit status, in place of the standard's `(error ...)`.
         RefusesByStatus = "refuses-by-status",
         ProduceModels = "produce-models",
@@ -141,13 +143,21 @@ impl Writer<'_> {
     fn logic_and_declarations(&mut self) {
         let needed = Logic::declared(self.program);
         let listed = |name: &str| self.profile.logics.contains(name);
+        let suffices = |name: &str| Logic::named(name).is_some_and(|named| needed.within(&named));
+        let narrower = || {
+            let names = self.profile.logics.iter();
+            let names = names.filter(|name| *name != "ALL" && suffices(name));
+            names.min_by_key(|name| name.len())
+        };
         let logic = match &self.program.setup.engine {
-            Engine::ForLogic(name)
-                if Logic::named(name).is_some_and(|named| needed.within(&named)) =>
+            Engine::ForLogic(name) if suffices(name) => name.clone(),
+            Engine::ForLogic(name) if name == HORN && listed(HORN) => name.clone(),
+            _ if needed.nonlinear
+                && self.profile.supports(Dialect::LinearAll)
+                && let Some(name) = narrower() =>
             {
                 name.clone()
             }
-            Engine::ForLogic(name) if name == HORN && listed(HORN) => name.clone(),
             _ if listed("ALL") && !listed(&needed.name()) => "ALL".into(),
             _ => needed.name(),
         };
