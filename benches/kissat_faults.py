@@ -24,8 +24,10 @@ MANIFEST = """[package]
 name = "kissat-source"
 version = "0.0.0"
 edition = "2021"
-lib = { path = "/dev/null" }
-dependencies = { rustsat-kissat = "=0.7.5" }
+[lib]
+path = "/dev/null"
+[dependencies]
+rustsat-kissat = "=0.7.5"
 [workspace]
 """
 
