@@ -1,6 +1,6 @@
 //! Campaigns on `cmd:` targets. Each solver is a shell script around PicoSAT or Z3.
 
-use crate::{Ran, folder, names, squall};
+use crate::{folder, names, squall};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -16,16 +16,6 @@ fn with_solver(script: &str, files: &[(&str, &str)]) -> tempfile::TempDir {
     let executable = std::fs::Permissions::from_mode(0o755);
     std::fs::set_permissions(folder.path().join("solver"), executable).unwrap();
     folder
-}
-
-#[track_caller]
-fn expect(ran: &Ran, status: i32, text: &str) {
-    let said = format!("{}{}", ran.out, ran.err);
-    assert!(
-        ran.status == status && said.contains(text),
-        "{}: {said}",
-        ran.status
-    );
 }
 
 /// The text of a file of the first finding.
@@ -47,11 +37,7 @@ fn an_early_end_on_valid_dimacs_is_a_crash_whatever_the_solver_prints() {
     ] {
         let script = format!("if {IS_LONG}; then {fault}; fi; exec picosat \"$1\"");
         let folder = with_solver(&script, &[]);
-        expect(
-            &squall(folder.path(), &format!("{FUZZ} --runs 8")),
-            1,
-            title,
-        );
+        squall(folder.path(), &format!("{FUZZ} --runs 8")).shows(1, &[title]);
     }
 }
 
@@ -63,14 +49,14 @@ fn a_wrong_answer_before_a_hang_is_judged() {
         folder.path(),
         "check a.cnf --target cmd:./solver --timeout 3s",
     );
-    expect(&ran, 1, "failure: wrong-unsat");
+    ran.shows(1, &["failure: wrong-unsat"]);
 }
 
 #[test]
 fn a_solver_that_answers_and_never_exits_is_told_so() {
     let folder = with_solver("picosat \"$1\"; exec sleep 600", &[]);
     let ran = squall(folder.path(), &format!("{FUZZ} --runs 8"));
-    expect(&ran, 3, "it answered, but did not exit");
+    ran.shows(3, &["it answered, but did not exit"]);
 }
 
 #[test]
@@ -83,11 +69,7 @@ fn a_sound_solver_with_its_own_form_of_models_passes_and_the_form_is_named() {
         ("/^v/s/ -[0-9]*//g", "only the true variables"),
     ] {
         let folder = with_solver(&format!("picosat \"$1\" | sed '{filter}'"), &[]);
-        expect(
-            &squall(folder.path(), &format!("{FUZZ} --runs 15")),
-            0,
-            note,
-        );
+        squall(folder.path(), &format!("{FUZZ} --runs 15")).shows(0, &[note]);
     }
 }
 
@@ -106,23 +88,19 @@ fn an_option_table_finds_a_fault_and_the_campaign_keeps_the_table() {
     let folder = with_solver(FAULTY_UNDER_AN_OPTION, &[("table", table)]);
     let path = folder.path();
     let blind = squall(path, &format!("{FUZZ} --runs 20 --out blind"));
-    expect(&blind, 0, "--option-table");
+    blind.shows(0, &["--option-table"]);
 
     let ran = squall(path, &format!("{FUZZ} --runs 20 --option-table table"));
-    expect(&ran, 1, "left out: misspelt");
+    ran.shows(1, &["left out: misspelt"]);
     std::fs::remove_file(path.join("table")).unwrap();
-    expect(&squall(path, "reduce squall-out"), 0, "done");
+    squall(path, "reduce squall-out").shows(0, &["done"]);
     assert!(finding_file(path, "repro.sh").contains(r#""$@" -elim 0 "$work/input.cnf""#));
-    expect(&squall(path, "check squall-out"), 1, "still fails");
-    expect(
-        &squall(path, &format!("{FUZZ} --runs 20")),
-        1,
-        "left out: misspelt",
-    );
+    squall(path, "check squall-out").shows(1, &["still fails"]);
+    squall(path, &format!("{FUZZ} --runs 20")).shows(1, &["left out: misspelt"]);
 
     let fixed = FAULTY_UNDER_AN_OPTION.replace("kill -ABRT $$", ":");
     std::fs::write(path.join("solver"), format!("#!/bin/sh{fixed}")).unwrap();
-    expect(&squall(path, "check squall-out"), 0, "fixed");
+    squall(path, "check squall-out").shows(0, &["fixed"]);
 }
 
 #[test]
@@ -135,7 +113,7 @@ fn options_that_a_solver_refuses_together_are_no_crash() {
         folder.path(),
         "check a.cnf --target cmd:./solver --option-table table",
     );
-    expect(&ran, 3, "not both");
+    ran.shows(3, &["not both"]);
 }
 
 #[test]
@@ -148,7 +126,7 @@ fn an_smt_binary_gets_the_options_of_its_table_as_arguments() {
         folder.path(),
         "check a.smt2 --target cmd:./solver --option-table table",
     );
-    expect(&ran, 1, "failure: crash");
+    ran.shows(1, &["failure: crash"]);
 }
 
 #[test]
@@ -168,10 +146,6 @@ fn a_table_of_no_use_is_refused() {
             "unknown option --other=1",
         ),
     ] {
-        expect(
-            &squall(folder.path(), &format!("fuzz {words} --runs 1")),
-            status,
-            reason,
-        );
+        squall(folder.path(), &format!("fuzz {words} --runs 1")).shows(status, &[reason]);
     }
 }
