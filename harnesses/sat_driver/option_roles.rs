@@ -3,7 +3,13 @@
 
 use crate::base::{Domain, OptionRole, OptionSpec, Profile};
 
+/// Also marks the options from 0 to 1 as switches, so that a draw always flips them.
 pub fn assign_option_roles(profile: &mut Profile) {
+    for option in &mut profile.options {
+        if option.domain == (Domain::Int { min: 0, max: 1 }) {
+            option.domain = Domain::Bool;
+        }
+    }
     let roles = profile.options.iter();
     let roles = roles.filter_map(|option| Some((guess_role(option)?, option.name.clone())));
     for (role, name) in Vec::from_iter(roles) {
@@ -11,11 +17,14 @@ pub fn assign_option_roles(profile: &mut Profile) {
     }
 }
 
+/// `None` leaves the option to the generator's plain draw.
 pub fn guess_role(option: &OptionSpec) -> Option<OptionRole> {
     let high = match option.domain {
         Domain::Bool => 1,
         Domain::Int { max, .. } => max,
-        Domain::Float { .. } | Domain::Words(_) => return None,
+        // Each other word brings other code into play.
+        Domain::Words(_) => return Some(OptionRole::Dormant),
+        Domain::Float { .. } => return None,
     };
     let name = option.name.as_str();
     let ends_in = |endings: &[&str]| high > 1 && endings.iter().any(|end| name.ends_with(end));

@@ -87,16 +87,19 @@ fn an_option_table_finds_a_fault_and_the_campaign_keeps_the_table() {
     let table = "spelling -NAME VALUE\nelim 0 1 1\nmode fast slow\nmisspelt 0 1 9\n";
     let folder = with_solver(FAULTY_UNDER_AN_OPTION, &[("table", table)]);
     let path = folder.path();
-    let blind = squall(path, &format!("{FUZZ} --runs 20 --out blind"));
+    let blind = squall(path, &format!("{FUZZ} --runs 20 --only cnfuzz --out blind"));
     blind.shows(0, &["--option-table"]);
 
-    let ran = squall(path, &format!("{FUZZ} --runs 20 --option-table table"));
+    let ran = squall(
+        path,
+        &format!("{FUZZ} --runs 30 --only cnfuzz --option-table table"),
+    );
     ran.shows(1, &["left out: misspelt"]);
     std::fs::remove_file(path.join("table")).unwrap();
     squall(path, "reduce squall-out").shows(0, &["done"]);
     assert!(finding_file(path, "repro.sh").contains(r#""$@" -elim 0 "$work/input.cnf""#));
     squall(path, "check squall-out").shows(1, &["still fails"]);
-    squall(path, &format!("{FUZZ} --runs 20")).shows(1, &["left out: misspelt"]);
+    squall(path, &format!("{FUZZ} --runs 30 --only cnfuzz")).shows(1, &["left out: misspelt"]);
 
     let fixed = FAULTY_UNDER_AN_OPTION.replace("kill -ABRT $$", ":");
     std::fs::write(path.join("solver"), format!("#!/bin/sh{fixed}")).unwrap();
