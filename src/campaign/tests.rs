@@ -171,7 +171,7 @@ mod smt {
         };
         let plan = Plan {
             logic: Some("QF_FP".into()),
-            only: vec!["pinch".into()],
+            only: vec!["near-values".into()],
             max_limits,
             ..Plan::for_test(out.path(), 30)
         };
@@ -415,7 +415,7 @@ mod sat {
                 focus: vec!["src/decide.cpp:1-400".into()],
                 only: vec!["3satgen".into()],
                 kind: crate::base::TestKind::Plain,
-                seeded: false,
+                random_seed_given: false,
                 // A test that meets the work limit is not judged.
                 limits: Limits {
                     work: None,

@@ -3,7 +3,7 @@
 use super::options::{self, Bounds, Others, Search};
 use super::{FamilyId, Fault, Found, log, say, usage, warn, with_family};
 use crate::base::{Limits, TestKind, Tier};
-use crate::campaign::{Campaign, Part, Plan};
+use crate::campaign::{Campaign, Plan, Shard};
 use crate::harnesses::{self, Opened, OptionTable};
 use crate::process;
 use crate::report::live::Status;
@@ -44,7 +44,7 @@ pub struct Arguments {
     pub jobs: Option<NonZeroUsize>,
     /// Be number I, from 0, of N runs that share the directory
     #[arg(long, value_name = "I/N", value_parser = parse_part)]
-    pub part: Option<Part>,
+    pub part: Option<Shard>,
     /// Stay within an SMT-LIB logic, or SAT or QBF
     #[arg(long, value_name = "L")]
     logic: Option<String>,
@@ -81,9 +81,9 @@ pub struct Arguments {
     bounds: Bounds,
 }
 
-fn parse_part(text: &str) -> Result<Part, String> {
+fn parse_part(text: &str) -> Result<Shard, String> {
     let part = text.split_once('/').and_then(|(index, of)| {
-        Some(Part {
+        Some(Shard {
             index: index.parse().ok()?,
             of: of.parse().ok()?,
         })
@@ -96,13 +96,13 @@ impl Arguments {
     fn plan(&self, known: &Known) -> Plan {
         let mut plan = Plan {
             out: self.out.clone(),
-            seeds: self.seeds.clone(),
+            seed_paths: self.seeds.clone(),
             time: self.search.time,
             runs: self.search.runs,
             jobs: options::jobs(self.jobs),
-            part: self.part.unwrap_or(Part::WHOLE),
-            seed: self.search.seed(),
-            seeded: self.search.seed.is_some(),
+            shard: self.part.unwrap_or(Shard::WHOLE),
+            random_seed: self.search.seed(),
+            random_seed_given: self.search.seed.is_some(),
             logic: self.logic.clone(),
             focus: self.focus.clone(),
             only: self.only.clone(),

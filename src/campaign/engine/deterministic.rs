@@ -12,18 +12,19 @@ use rustc_hash::FxHashSet;
 /// The source folders of container code. Whether a container grows or rehashes depends on addresses too.
 const CONTAINER_FOLDERS: [&str; 2] = ["/include/c++/", "src/util/"];
 
-pub struct Deterministic {
+/// Reduces the coverage of a test to the functions that it entered, so that a campaign repeats.
+pub struct StableCoverageFilter {
     /// The first edge of each of the solver's own functions.
     function_entries: FxHashSet<u32>,
 }
 
-impl Deterministic {
-    pub fn new(counters: Option<Counters>) -> Deterministic {
+impl StableCoverageFilter {
+    pub fn new(counters: Option<Counters>) -> StableCoverageFilter {
         let symbols = Symbols::new(counters);
         let own = symbols
             .functions()
             .filter(|(file, _)| !CONTAINER_FOLDERS.iter().any(|folder| file.contains(folder)));
-        Deterministic {
+        StableCoverageFilter {
             function_entries: own.map(|(_, edges)| edges.start).collect(),
         }
     }

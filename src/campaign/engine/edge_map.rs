@@ -1,20 +1,20 @@
 //! Remembers which edges a worker's tests have taken, and which of them its corpus has.
 //!
 //! It works on a test's sparse list of hits. LibAFL's own map observers would walk a million counters several times for
-//! each test. A hit is an edge with the magnitude of its count, in powers of two.
+//! each test. A hit is an edge with the bucket of its hit count, as in AFL.
 
 use crate::runner::Hit;
 use serde::{Deserialize, Serialize};
 
-/// The low byte of a cell has a bit for each magnitude with which some corpus entry takes the edge.
-const MAGNITUDE_BITS: u32 = 0xff;
-/// Above its low byte, a cell of `all` counts the tests that took the edge.
-const ONE_TEST: u32 = 1 << 8;
-/// Above its low byte, a cell of `judged` has a flag for whether any judged test took the edge.
+const BUCKET_BITS: u32 = 0xff;
+const TEST_COUNT_UNIT: u32 = 1 << 8;
 const REACHED: u16 = 1 << 8;
 /// How many of an entry's edges stand for its rarity.
 const RARE_EDGES: usize = 24;
 
+/// Each edge has a cell in `all` and one in `judged`. The low byte of a cell (`BUCKET_BITS`) has a bit for each bucket
+/// with which some corpus entry takes the edge. Above that, a cell of `all` counts the tests that took the edge, in
+/// steps of `TEST_COUNT_UNIT`, and a cell of `judged` has the flag `REACHED`.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct EdgeMap {
     /// A cell for each edge, over all tests.
@@ -36,19 +36,19 @@ pub struct Unreported {
 
 /// What a test has that no corpus entry has.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Novelty {
+pub struct NewCoverage {
     pub hits: Vec<Hit>,
-    /// The edges among those hits that no entry takes with any magnitude.
+    /// The edges among those hits that no entry takes in any bucket.
     pub edges: Vec<u32>,
 }
 
-impl Novelty {
+impl NewCoverage {
     /// Adds a hit unless `cell` shows it to be in the corpus. Says whether it added it.
     fn add_if_new(&mut self, hit: Hit, cell: u32) -> bool {
         let is_new = cell & 1 << hit.magnitude() == 0;
         if is_new {
             self.hits.push(hit);
-            if cell & MAGNITUDE_BITS == 0 {
+            if cell & BUCKET_BITS == 0 {
                 self.edges.push(hit.edge());
             }
         }
@@ -66,8 +66,8 @@ impl EdgeMap {
     }
 
     /// Counts a test's hits, and gives the new ones. To a judged test, what only other tests have reached is still new.
-    pub fn count_test(&mut self, hits: &[Hit], judged: bool) -> Novelty {
-        let mut novelty = Novelty::default();
+    pub fn count_test(&mut self, hits: &[Hit], judged: bool) -> NewCoverage {
+        let mut novelty = NewCoverage::default();
         for &hit in hits {
             let edge = hit.edge() as usize;
             let Some(cell) = self.all.get_mut(edge) else {
@@ -76,7 +76,7 @@ impl EdgeMap {
             if *cell == 0 {
                 self.unreported.reached.push(hit.edge());
             }
-            *cell = cell.checked_add(ONE_TEST).unwrap_or(*cell);
+            *cell = cell.checked_add(TEST_COUNT_UNIT).unwrap_or(*cell);
             if !judged {
                 novelty.add_if_new(hit, *cell);
             } else if novelty.add_if_new(hit, self.judged[edge].into()) {
@@ -126,7 +126,7 @@ impl EdgeMap {
     fn tests_through(&self, edge: u32) -> u32 {
         self.all
             .get(edge as usize)
-            .map_or(0, |cell| cell / ONE_TEST)
+            .map_or(0, |cell| cell / TEST_COUNT_UNIT)
     }
 }
 

@@ -14,7 +14,7 @@ use libafl_bolts::Named;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
-/// A new hit count on a known edge earns a place only while the corpus has less than one entry for this many tests.
+/// A new hit count on a known edge adds a test to the corpus only while the corpus has less than one entry for this many tests.
 const TESTS_PER_ENTRY: u64 = 100;
 
 /// Finds a test interesting if it passes and reaches something that no corpus entry does.

@@ -32,9 +32,9 @@ mod time_shares;
 mod triage_budget;
 mod worker;
 
-pub use plan::{Part, Plan};
+pub use plan::{Plan, Shard};
 pub use seeds::has_extension;
-pub use setup::{FirstFinding, Setup};
+pub use setup::{FailFastState, Setup};
 pub use worker::{Assignment, Worker};
 
 use crate::base::Family;

@@ -1,8 +1,8 @@
 //! Holds what the last test did, and compares its edges with the worker's edge map.
 
 use super::Setup;
-use super::deterministic::Deterministic;
-use super::edge_map::{EdgeMap, Novelty};
+use super::deterministic::StableCoverageFilter;
+use super::edge_map::{EdgeMap, NewCoverage};
 use super::focus::Focus;
 use crate::base::{Failure, Family, Limits};
 use crate::runner::Hit;
@@ -36,7 +36,7 @@ pub struct Observation {
     pub cost: f64,
 
     pub exit: Option<ExitKind>,
-    pub novelty: Novelty,
+    pub novelty: NewCoverage,
     /// How much of the `--focus` code the test ran. It is 0 unless the test was judged.
     pub focus_score: f64,
     /// Whether the test was judged, and has a new hit in a focused function.
@@ -58,7 +58,7 @@ impl Observation {
 pub struct TestObserver {
     pub last: Observation,
     #[serde(skip)]
-    deterministic: Option<Deterministic>,
+    stable_filter: Option<StableCoverageFilter>,
     #[serde(skip)]
     focus: Option<Arc<Focus>>,
 }
@@ -68,10 +68,10 @@ impl TestObserver {
         let counters = setup.solvers.target.counters();
         TestObserver {
             last: Observation::default(),
-            deterministic: setup
+            stable_filter: setup
                 .plan
                 .is_deterministic()
-                .then(|| Deterministic::new(counters)),
+                .then(|| StableCoverageFilter::new(counters)),
             focus: setup.focus.clone(),
         }
     }
@@ -91,11 +91,11 @@ impl<I, S: HasMetadata> Observer<I, S> for TestObserver {
         // Running the focused code shows a wrong result only if the result is checked, so other tests earn nothing.
         let rewarding_focus = self.focus.as_ref().filter(|_| test.judged);
         test.focus_score = rewarding_focus.map_or(0.0, |focus| focus.score(&test.hits));
-        if let Some(deterministic) = &self.deterministic {
-            let (stable, unstable) = deterministic.split(&test.hits, self.focus.as_deref());
+        if let Some(filter) = &self.stable_filter {
+            let (stable, unstable) = filter.split(&test.hits, self.focus.as_deref());
             // The unstable edges still count as reached, but steer nothing.
             edge_map.count_test(&unstable, test.judged);
-            test.cost = Deterministic::estimated_cost(stable.len(), test.checks);
+            test.cost = StableCoverageFilter::estimated_cost(stable.len(), test.checks);
             test.hits = stable;
         }
         test.novelty = edge_map.count_test(&test.hits, test.judged);

@@ -7,26 +7,26 @@ use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::time::Duration;
 
+/// The settings from the command line.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub out: PathBuf,
     /// The seed files and folders.
-    pub seeds: Vec<PathBuf>,
+    pub seed_paths: Vec<PathBuf>,
     pub time: Option<Duration>,
     pub runs: Option<u64>,
     pub jobs: usize,
-    pub part: Part,
-    /// The random seed.
-    pub seed: u64,
+    pub shard: Shard,
+    pub random_seed: u64,
     /// Whether the user chose the random seed.
-    pub seeded: bool,
+    pub random_seed_given: bool,
     pub logic: Option<String>,
     pub focus: Vec<String>,
     /// The generators and mutators to use; empty for all.
     pub only: Vec<String>,
     /// The highest tier of solver options to draw.
     pub tier: Tier,
-    /// The furthest that a test may stray from how users run the solver.
+    /// The most that a test may use: text only, options and API calls too, or inspections too.
     pub kind: TestKind,
     /// Whether coverage steers the campaign.
     pub feedback: bool,
@@ -41,15 +41,15 @@ pub struct Plan {
 
 /// This run's place among those that share the directory. They split the seeds, and draw different tests.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Part {
+pub struct Shard {
     /// The number of this run, from 0.
     pub index: usize,
     /// How many runs share the directory.
     pub of: usize,
 }
 
-impl Part {
-    pub const WHOLE: Part = Part { index: 0, of: 1 };
+impl Shard {
+    pub const WHOLE: Shard = Shard { index: 0, of: 1 };
 }
 
 impl Plan {
@@ -59,12 +59,12 @@ impl Plan {
 
     /// Whether the campaign must repeat exactly, so that none of its choices may go by the clock.
     pub fn is_deterministic(&self) -> bool {
-        self.seeded && self.runs.is_some() && self.jobs == 1
+        self.random_seed_given && self.runs.is_some() && self.jobs == 1
     }
 
     /// Whether worker `index` is to run seed or entry number `item`.
     pub(super) fn assigns(&self, item: usize, index: usize) -> bool {
-        item % self.part.of == self.part.index && item / self.part.of % self.jobs == index
+        item % self.shard.of == self.shard.index && item / self.shard.of % self.jobs == index
     }
 
     /// The weight that each generator, and then each mutator, starts with.
@@ -106,13 +106,13 @@ impl Plan {
     pub fn for_test(out: &std::path::Path, runs: u64) -> Plan {
         Plan {
             out: out.into(),
-            seeds: Vec::new(),
+            seed_paths: Vec::new(),
             time: None,
             runs: Some(runs),
             jobs: 1,
-            part: Part::WHOLE,
-            seed: 1,
-            seeded: true,
+            shard: Shard::WHOLE,
+            random_seed: 1,
+            random_seed_given: true,
             logic: None,
             focus: Vec::new(),
             only: Vec::new(),

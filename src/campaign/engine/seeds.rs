@@ -15,11 +15,11 @@ pub struct Seed {
     pub path: PathBuf,
     /// Identifies a user's seed from run to run, even if its folder has moved. A built-in seed has no id.
     pub id: Option<u64>,
-    origin: Origin,
+    origin: SeedOrigin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Origin {
+enum SeedOrigin {
     File,
     /// An entry of another campaign on this release of the solver. It keeps its options and calls, if they suit.
     SameSolver,
@@ -28,7 +28,7 @@ enum Origin {
 
 impl Seed {
     /// A file at or below `root`, the path that the user gave. Its id comes from its size and its path from there on.
-    fn file(root: &Path, path: PathBuf, origin: Origin) -> Seed {
+    fn file(root: &Path, path: PathBuf, origin: SeedOrigin) -> Seed {
         let below_root = path
             .strip_prefix(root)
             .ok()
@@ -52,10 +52,10 @@ impl Seed {
         reference: &mut dyn Reference<F>,
     ) -> Result<F::Program> {
         let (program, _) = match self.origin {
-            Origin::File | Origin::SameSolver => read_program::<F>(&self.path)?,
-            Origin::BuiltIn(text) => parse_named::<F>(&self.path, text)?,
+            SeedOrigin::File | SeedOrigin::SameSolver => read_program::<F>(&self.path)?,
+            SeedOrigin::BuiltIn(text) => parse_named::<F>(&self.path, text)?,
         };
-        let suits_as_it_is = self.origin == Origin::SameSolver
+        let suits_as_it_is = self.origin == SeedOrigin::SameSolver
             && context.logic.is_none()
             && F::validate(&program, context.profile).is_ok()
             && F::traits(&program, context.profile).tier <= context.tier;
@@ -75,12 +75,12 @@ pub fn find<F: Family>(paths: &[PathBuf], context: &Context) -> Result<Vec<Seed>
     let mut seeds = Vec::from_iter(built_in.map(|file| Seed {
         path: file.path().into(),
         id: None,
-        origin: Origin::BuiltIn(file.contents()),
+        origin: SeedOrigin::BuiltIn(file.contents()),
     }));
     for path in paths {
         let found = match Directory::open(path) {
             Ok(other) => files::<F>(&other.corpus(), origin_of_entries(&other, context))?,
-            Err(_) => files::<F>(path, Origin::File)?,
+            Err(_) => files::<F>(path, SeedOrigin::File)?,
         };
         let mut attempts = found
             .iter()
@@ -105,7 +105,7 @@ pub fn find<F: Family>(paths: &[PathBuf], context: &Context) -> Result<Vec<Seed>
 }
 
 /// Tells whether another campaign's entries were made for this release of this solver, with its options.
-fn origin_of_entries(other: &Directory, context: &Context) -> Origin {
+fn origin_of_entries(other: &Directory, context: &Context) -> SeedOrigin {
     let profile = context.profile;
     let solver = other
         .manifest
@@ -117,14 +117,14 @@ fn origin_of_entries(other: &Directory, context: &Context) -> Origin {
         && Stats::read(&other.root).is_ok_and(|stats| stats.version == profile.version)
         && !profile.options.is_empty();
     if is_same {
-        Origin::SameSolver
+        SeedOrigin::SameSolver
     } else {
-        Origin::File
+        SeedOrigin::File
     }
 }
 
 /// A file that the user names counts whatever its extension. Hidden files in a folder do not count.
-fn files<F: Family>(root: &Path, origin: Origin) -> Result<Vec<Seed>> {
+fn files<F: Family>(root: &Path, origin: SeedOrigin) -> Result<Vec<Seed>> {
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };

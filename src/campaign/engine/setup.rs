@@ -12,6 +12,7 @@ use anyhow::{Result, anyhow};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+/// All that is opened and read before the workers start: the plan, with its solvers, directory, focus and seeds.
 pub struct Setup<F: Family> {
     pub plan: Plan,
     pub solvers: Solvers<F>,
@@ -36,11 +37,12 @@ pub struct EarlierRuns {
 
 /// How far a `--fail-fast` run is from its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FirstFinding {
+pub enum FailFastState {
     /// The run has met no new finding, or is not to stop at one.
-    None,
+    Searching,
     /// A new finding has yet to be reduced, or to get its reproducer.
     Unfinished,
+    /// A new finding is reduced and has its reproducer, so the run stops.
     Finished,
 }
 
@@ -60,7 +62,7 @@ impl<F: Family> Setup<F> {
                 .map_err(|reason| anyhow!("--logic {logic}: {reason}"))?;
         }
         plan.check_source_names::<F>()?;
-        let mut seeds = seeds::find::<F>(&plan.seeds, &plan.context(&target.profile))?;
+        let mut seeds = seeds::find::<F>(&plan.seed_paths, &plan.context(&target.profile))?;
         if !plan.uses_mutators::<F>() {
             seeds.clear();
         }
@@ -105,18 +107,18 @@ impl<F: Family> Setup<F> {
     }
 
     /// `findings` are all that the directory has now.
-    pub fn first_finding(&self, findings: &[Finding]) -> FirstFinding {
+    pub fn fail_fast_state(&self, findings: &[Finding]) -> FailFastState {
         let Some(known) = &self.plan.fail_fast else {
-            return FirstFinding::None;
+            return FailFastState::Searching;
         };
         let met = triage::met(&self.earlier.findings, findings);
         let new = met
             .iter()
             .filter(|finding| known.excuse(finding).is_none() && !finding.stopped_failing);
         let progress = new.map(|finding| match finding.unfinished() {
-            true => FirstFinding::Unfinished,
-            false => FirstFinding::Finished,
+            true => FailFastState::Unfinished,
+            false => FailFastState::Finished,
         });
-        progress.max().unwrap_or(FirstFinding::None)
+        progress.max().unwrap_or(FailFastState::Searching)
     }
 }

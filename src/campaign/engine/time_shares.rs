@@ -6,6 +6,7 @@ use super::source_scheduler::{FOCUS_SHARE, SourceScheduler};
 use crate::base::{Family, Lane, TestKind};
 use std::ops::{Index, IndexMut};
 
+/// One fixed share of a worker's time, and the generators and mutators that compete for it.
 pub struct TimeShare {
     /// The family's description of this share.
     pub rules: &'static Lane,
@@ -17,6 +18,7 @@ pub struct TimeShare {
     seconds_behind: f64,
 }
 
+/// All the shares of one worker's time.
 pub struct TimeShares(Vec<TimeShare>);
 
 impl TimeShares {

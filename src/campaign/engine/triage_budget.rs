@@ -3,7 +3,7 @@
 use crate::trial::HANG_FACTOR;
 use std::time::{Duration, Instant};
 
-/// The time between two turns.
+/// The time between two turns, which are the periods that a worker spends on its findings.
 const TURN_INTERVAL: Duration = Duration::from_millis(500);
 /// The tests between two turns of a deterministic campaign.
 const TESTS_PER_TURN: u64 = 2000;

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 const MAX_ENTRIES_PER_EDGE: u8 = 16;
 
 /// What reading a corpus entry gave.
-pub enum Entry<P> {
+pub enum ReadResult<P> {
     Program(P),
     /// The file cannot be read just now, as when another machine replaces it.
     Unavailable,
@@ -21,17 +21,17 @@ pub enum Entry<P> {
     Damaged(String),
 }
 
-pub fn read_entry<F: Family>(directory: &Directory, name: &str) -> Entry<F::Program> {
+pub fn read_entry<F: Family>(directory: &Directory, name: &str) -> ReadResult<F::Program> {
     let path = directory.corpus().join(name);
     // The second attempt gets past a stale NFS handle.
     let Ok(text) = read_input(&path).or_else(|_| read_input(&path)) else {
-        return Entry::Unavailable;
+        return ReadResult::Unavailable;
     };
     match parse_named::<F>(&path, &text) {
-        Ok((program, _)) => Entry::Program(program),
+        Ok((program, _)) => ReadResult::Program(program),
         Err(error) => {
             directory.set_aside_damaged(&path, &error);
-            Entry::Damaged(format!("{error:#}"))
+            ReadResult::Damaged(format!("{error:#}"))
         }
     }
 }
@@ -136,7 +136,7 @@ pub fn minimize<F: Family>(
             && !process::stopping()
         {
             match read_entry::<F>(directory, name) {
-                Entry::Program(program) if F::validate(&program, &solver.profile).is_ok() => {
+                ReadResult::Program(program) if F::validate(&program, &solver.profile).is_ok() => {
                     let run = runner.run(&program, &limits)?;
                     if run.end == End::Finished {
                         let edges = run.edges.iter().map(|hit| hit.edge());
@@ -146,8 +146,8 @@ pub fn minimize<F: Family>(
                             .add(entry, edges);
                     }
                 }
-                Entry::Damaged(_) => _ = damaged.fetch_add(1, Ordering::Relaxed),
-                Entry::Program(_) | Entry::Unavailable => {}
+                ReadResult::Damaged(_) => _ = damaged.fetch_add(1, Ordering::Relaxed),
+                ReadResult::Program(_) | ReadResult::Unavailable => {}
             }
         }
         Ok(())

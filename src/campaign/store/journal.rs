@@ -95,13 +95,13 @@ pub fn build_key<F: Family>(solver: &Solver<F>, logic: Option<&str>) -> String {
 }
 
 /// The journals that were written for one build.
-pub struct Build {
+pub struct BuildJournals {
     pub key: String,
     pub journals: Vec<PathBuf>,
 }
 
 /// The builds that have journals, starting with the one that ran last.
-pub fn builds(directory: &Directory) -> Result<Vec<Build>> {
+pub fn builds(directory: &Directory) -> Result<Vec<BuildJournals>> {
     let mut by_key = BTreeMap::<String, Vec<PathBuf>>::new();
     for name in names(&directory.workers())? {
         if let Some(key) = build_key_in(&name) {
@@ -115,7 +115,7 @@ pub fn builds(directory: &Directory) -> Result<Vec<Build>> {
     let mut builds = Vec::from_iter(
         by_key
             .into_iter()
-            .map(|(key, journals)| Build { key, journals }),
+            .map(|(key, journals)| BuildJournals { key, journals }),
     );
     builds.sort_by_cached_key(|build| Reverse(build.journals.iter().map(modified).max()));
     Ok(builds)
@@ -139,7 +139,7 @@ pub enum Keep {
     OnlyEdges,
 }
 
-impl Build {
+impl BuildJournals {
     /// Replaces the journals by one that has each fact once. No worker may be running.
     pub fn compact(&self, directory: &Directory, keep: Keep) -> Result<()> {
         let mut text = String::new();

@@ -8,7 +8,7 @@ mod slurm;
 
 pub use slurm::JobArray;
 
-use super::engine::{FirstFinding, Plan, Setup};
+use super::engine::{FailFastState, Plan, Setup};
 use super::stats::{Aggregator, Counts, Stats, workers};
 use super::store::{FORMAT, Throttle};
 use crate::base::{Family, Lock};
@@ -113,7 +113,7 @@ impl<F: Family> Campaign<F> {
                 self.update(aggregator, pool.campaign_time())?;
                 updating.done(start);
                 show(&aggregator.stats, &aggregator.findings);
-                if self.setup.first_finding(&aggregator.findings) == FirstFinding::Finished {
+                if self.setup.fail_fast_state(&aggregator.findings) == FailFastState::Finished {
                     break;
                 }
             }
@@ -144,7 +144,7 @@ impl<F: Family> Campaign<F> {
             build: target.profile.build.clone(),
             build_key: build_key.clone(),
             logic: plan.logic.clone(),
-            seed: plan.seed,
+            seed: plan.random_seed,
             jobs: plan.jobs,
             feedback: plan.feedback,
             edges_total: target.counters().map_or(0, |counters| counters.len as u64),

@@ -110,7 +110,7 @@ impl<'a, F: Family> WorkerPool<'a, F> {
                 Exit::Status(INTERRUPTED) => {}
                 Exit::Status(_) => bail!("a worker stopped with the error above"),
                 Exit::Signal(signal) => {
-                    let is_early = worker.slot.filled_at.elapsed() < EARLY_DEATH;
+                    let is_early = worker.slot.started_at.elapsed() < EARLY_DEATH;
                     self.early_deaths = if is_early { self.early_deaths + 1 } else { 0 };
                     ensure!(
                         self.early_deaths < MAX_EARLY_DEATHS,

@@ -6,10 +6,11 @@ use crate::campaign::store::Directory;
 use anyhow::Result;
 use std::time::{Instant, SystemTime};
 
+/// One of a run's `--jobs`, and the worker that is doing it now.
 pub struct WorkerSlot {
     pub assignment: Assignment,
     /// When the slot's current worker started.
-    pub filled_at: Instant,
+    pub started_at: Instant,
 }
 
 impl WorkerSlot {
@@ -19,8 +20,8 @@ impl WorkerSlot {
             .elapsed()
             .unwrap_or_default()
             .as_nanos();
-        let position = (plan.part.index as u64) << 32 | index as u64;
-        let seed_parts = [plan.seed, position, salt].map(u64::to_le_bytes);
+        let position = (plan.shard.index as u64) << 32 | index as u64;
+        let seed_parts = [plan.random_seed, position, salt].map(u64::to_le_bytes);
         let share_of = |runs: u64| runs.saturating_sub(index as u64).div_ceil(plan.jobs as u64);
         WorkerSlot {
             assignment: Assignment {
@@ -29,7 +30,7 @@ impl WorkerSlot {
                 max_tests: plan.runs.map_or(u64::MAX, share_of),
                 random_seed: xxhash_rust::xxh3::xxh3_64(seed_parts.as_flattened()),
             },
-            filled_at: Instant::now(),
+            started_at: Instant::now(),
         }
     }
 

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 
 /// Each mean starts as if this many tests had had the overall mean, so that one lucky test decides little.
 const PRIOR_TESTS: f64 = 8.0;
-/// Even the least promising test runs with this chance, since the focused code may have other ways in.
-const MIN_PROMISE: f64 = 0.1;
+/// Even a test with no useful feature runs with this chance, since the focused code may have other ways in.
+const MIN_RUN_CHANCE: f64 = 0.1;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct FeatureScores {
@@ -52,7 +52,7 @@ impl FeatureScores {
 
     /// The chance with which a test with these features should run. It is 1 for a test that has the feature with the
     /// most lift, and near 1 for every test while no feature matters.
-    pub fn promise(&self, features: &BTreeSet<String>) -> f64 {
+    pub fn run_chance(&self, features: &BTreeSet<String>) -> f64 {
         let best = self
             .by_feature
             .values()
@@ -66,7 +66,7 @@ impl FeatureScores {
         let relative_lift = own.map(|sums| self.lift(sums)).fold(0.0, f64::max) / self.lift(best);
         // This is the part of its tests' score that the best feature accounts for.
         let importance = self.lift(best) / best.mean(self.mean_score());
-        (1.0 - importance * (1.0 - relative_lift.powi(2))).max(MIN_PROMISE)
+        (1.0 - importance * (1.0 - relative_lift.powi(2))).max(MIN_RUN_CHANCE)
     }
 
     fn lift(&self, with: &Sums) -> f64 {
@@ -97,24 +97,24 @@ mod tests {
         scores
     }
 
-    fn promise(scores: &FeatureScores, features: [&str; 2]) -> f64 {
-        scores.promise(&BTreeSet::from(features.map(String::from)))
+    fn run_chance(scores: &FeatureScores, features: [&str; 2]) -> f64 {
+        scores.run_chance(&BTreeSet::from(features.map(String::from)))
     }
 
     #[test]
     fn tests_without_the_operator_that_leads_to_the_focus_seldom_run() {
         for seed in 1..=5 {
             let scores = trained(seed, |features| f64::from(features.contains("op7")));
-            assert_eq!(promise(&scores, ["op1", "op7"]), 1.0);
-            assert_eq!(promise(&scores, ["op1", "op2"]), MIN_PROMISE);
+            assert_eq!(run_chance(&scores, ["op1", "op7"]), 1.0);
+            assert_eq!(run_chance(&scores, ["op1", "op2"]), MIN_RUN_CHANCE);
         }
     }
 
     #[test]
     fn nearly_all_tests_run_if_no_operator_matters() {
         for seed in 1..=5 {
-            assert!(promise(&trained(seed, |_| 1.0), ["op1", "op2"]) > 0.8);
-            assert_eq!(promise(&trained(seed, |_| 0.0), ["op1", "op2"]), 1.0);
+            assert!(run_chance(&trained(seed, |_| 1.0), ["op1", "op2"]) > 0.8);
+            assert_eq!(run_chance(&trained(seed, |_| 0.0), ["op1", "op2"]), 1.0);
         }
     }
 }

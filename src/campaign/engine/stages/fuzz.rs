@@ -135,11 +135,11 @@ impl<'a, F: Family> FuzzStage<'a, F> {
             }
             // Making a test is mostly far cheaper than running it, so one that will probably miss the focus is dropped.
             if self.setup.focus.is_some() && attempt < ATTEMPTS_PER_TEST {
-                let promise = stage
+                let run_chance = stage
                     .state
                     .metadata::<FeatureScores>()?
-                    .promise(&features());
-                if !self.entropy.draw(|choices| choices.chance(promise)) {
+                    .run_chance(&features());
+                if !self.entropy.draw(|choices| choices.chance(run_chance)) {
                     self.usage.penalize(MISSED_FOCUS_PENALTY);
                     self.usage.charge(0.0);
                     continue;

@@ -16,7 +16,7 @@ use super::source_scheduler::Reward;
 use super::{Events, Fuzzer, Setup, State, TestInput, catch_panic};
 use crate::base::{Family, TestKind};
 use crate::campaign::stats::Counts;
-use crate::campaign::store::corpus::{self, Entry};
+use crate::campaign::store::corpus::{self, ReadResult};
 use libafl::executors::ExitKind;
 use libafl::{Error, Evaluator, ExecuteInputResult, ExecutionProcessor, HasMetadata};
 use serde::{Deserialize, Serialize};
@@ -96,9 +96,9 @@ impl<F: Family> StageContext<'_, F> {
     /// Reads a corpus entry from disk. A damaged one is set aside, and counted as skipped.
     fn read_entry(&mut self, name: &str) -> Result<Option<F::Program>, Error> {
         match corpus::read_entry::<F>(&self.setup.directory, name) {
-            Entry::Program(program) => return Ok(Some(program)),
-            Entry::Unavailable => {}
-            Entry::Damaged(reason) => {
+            ReadResult::Program(program) => return Ok(Some(program)),
+            ReadResult::Unavailable => {}
+            ReadResult::Damaged(reason) => {
                 let path = self.setup.directory.corpus().join(name);
                 self.counts()?
                     .skipped

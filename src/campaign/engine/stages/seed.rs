@@ -18,10 +18,10 @@ use std::time::Instant;
 
 /// How many inputs run between two rounds of new tests.
 const INPUTS_PER_ROUND: usize = 8;
-/// Under a focus, an entry that is less promising than this waits until the others have run.
-const MIN_PROMISE: f64 = 0.5;
+/// Under a focus, an entry whose `FeatureScores::run_chance` is below this waits until the others have run.
+const MIN_RUN_CHANCE_FOR_ENTRY: f64 = 0.5;
 
-enum Pending<'a> {
+enum QueuedInput<'a> {
     Seed(&'a Seed),
     /// A file in the corpus, and whether it has already been sent to the back of the queue.
     Entry {
@@ -33,7 +33,7 @@ enum Pending<'a> {
 pub(in crate::campaign::engine) struct SeedStage<'a, F: Family> {
     setup: &'a Setup<F>,
     worker: String,
-    queue: VecDeque<Pending<'a>>,
+    queue: VecDeque<QueuedInput<'a>>,
 }
 
 impl<'a, F: Family> SeedStage<'a, F> {
@@ -59,13 +59,13 @@ impl<'a, F: Family> SeedStage<'a, F> {
             let hash = name_hash(name);
             is_ours(hash as usize) && !imported.contains(&hash)
         });
-        let mut queue = VecDeque::from_iter(untried.into_iter().map(Pending::Seed));
-        queue.extend(entries.map(|name| Pending::Entry {
+        let mut queue = VecDeque::from_iter(untried.into_iter().map(QueuedInput::Seed));
+        queue.extend(entries.map(|name| QueuedInput::Entry {
             name,
             postponed: false,
         }));
         // A seed that an earlier run tried comes last. It may have failed, or may suit this build or logic better.
-        queue.extend(tried.into_iter().map(Pending::Seed));
+        queue.extend(tried.into_iter().map(QueuedInput::Seed));
         Ok(SeedStage {
             setup,
             worker: assignment.name.clone(),
@@ -92,8 +92,13 @@ impl<'a, F: Family> SeedStage<'a, F> {
         }
         if self.setup.focus.is_some() && !postponed {
             let features = self.setup.features(&program);
-            if stage.state.metadata::<FeatureScores>()?.promise(&features) < MIN_PROMISE {
-                self.queue.push_back(Pending::Entry {
+            if stage
+                .state
+                .metadata::<FeatureScores>()?
+                .run_chance(&features)
+                < MIN_RUN_CHANCE_FOR_ENTRY
+            {
+                self.queue.push_back(QueuedInput::Entry {
                     name,
                     postponed: true,
                 });
@@ -180,8 +185,8 @@ impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for SeedStage
                 break;
             }
             match self.queue.pop_front() {
-                Some(Pending::Seed(seed)) => self.run_seed(stage, seed)?,
-                Some(Pending::Entry { name, postponed }) => {
+                Some(QueuedInput::Seed(seed)) => self.run_seed(stage, seed)?,
+                Some(QueuedInput::Entry { name, postponed }) => {
                     self.run_entry(stage, name, postponed)?
                 }
                 None => break,

@@ -132,8 +132,8 @@ impl<'a, F: Family> SyncStage<'a, F> {
             .nodename()
             .to_string_lossy()
             .into_owned();
-        let node_name = if plan.part.of > 1 {
-            format!("task {}", plan.part.index)
+        let node_name = if plan.shard.of > 1 {
+            format!("task {}", plan.shard.index)
         } else {
             host.clone()
         };

@@ -5,7 +5,7 @@ use crate::base::{Failure, Family, Limits};
 use crate::campaign::engine::executor::SolverExecutor;
 use crate::campaign::engine::feedback::Symptom;
 use crate::campaign::engine::triage_budget::{self, MAX_TURN, TriageBudget, Turn};
-use crate::campaign::engine::{Events, FirstFinding, Setup, State, catch_panic, fatal};
+use crate::campaign::engine::{Events, FailFastState, Setup, State, catch_panic, fatal};
 use crate::campaign::stats::Counts;
 use crate::campaign::store::Throttle;
 use crate::process;
@@ -91,7 +91,7 @@ impl<'a, F: Family> TriageStage<'a, F> {
     pub fn finish_findings(&mut self, state: &mut State<F>) -> Result<()> {
         self.triager.close();
         while !process::stopping()
-            && self.first_finding()? != FirstFinding::Finished
+            && self.fail_fast_state()? != FailFastState::Finished
             && self.work(MAX_TURN)?
         {}
         self.record_time(state)
@@ -200,13 +200,13 @@ impl<'a, F: Family> TriageStage<'a, F> {
     /// Under `--fail-fast`, gives a new finding all the time that it needs, and then stops the worker.
     fn stop_at_first_finding(&mut self, state: &mut State<F>) -> Result<()> {
         while !process::stopping() {
-            match self.first_finding()? {
-                FirstFinding::None => break,
-                FirstFinding::Finished => {
+            match self.fail_fast_state()? {
+                FailFastState::Searching => break,
+                FailFastState::Finished => {
                     state.request_stop();
                     break;
                 }
-                FirstFinding::Unfinished => {
+                FailFastState::Unfinished => {
                     self.triager.close();
                     // With nothing to do, another worker has the finding, and this one goes on testing meanwhile.
                     if !self.work(Duration::ZERO)? {
@@ -218,11 +218,11 @@ impl<'a, F: Family> TriageStage<'a, F> {
         Ok(())
     }
 
-    fn first_finding(&self) -> Result<FirstFinding> {
+    fn fail_fast_state(&self) -> Result<FailFastState> {
         if self.setup.plan.fail_fast.is_none() {
-            return Ok(FirstFinding::None);
+            return Ok(FailFastState::Searching);
         }
-        Ok(self.setup.first_finding(&self.store.list()?))
+        Ok(self.setup.fail_fast_state(&self.store.list()?))
     }
 
     /// Says whether any finding needed work.
