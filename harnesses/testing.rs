@@ -1,4 +1,4 @@
-//! Helpers that the tests of several harnesses share.
+//! Functions that the tests of several harnesses share.
 
 use super::Reproducer;
 use crate::base::{Answer, Context, Entropy, Evidence, Failure, Family, Kind, Tier};

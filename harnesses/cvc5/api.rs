@@ -149,7 +149,7 @@ impl Argument for Kind {
     }
 }
 
-/// Makes the calls that ask for errors, after which there is nothing to ask.
+/// Makes calls without the check for an error that follows each other call. It is for the error functions themselves.
 struct Unchecked<'a>(&'a Session<'a>);
 
 impl Caller for Unchecked<'_> {

@@ -27,6 +27,7 @@ impl Signature {
     }
 }
 
+/// The addresses of one solver's declared functions.
 #[derive(Clone)]
 pub struct Functions {
     pub declarations: &'static [Declaration],

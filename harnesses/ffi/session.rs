@@ -32,7 +32,7 @@ impl<'a, E> SharedLog<'a, E> {
     }
 }
 
-/// Hides a `SharedLog`'s type of event.
+/// A `SharedLog` without its parameter for the type of events.
 trait TraceLog {
     fn append(&self, line: &str);
 }
@@ -101,7 +101,8 @@ struct LastResult {
     value: Option<Value>,
 }
 
-/// Unless the run is for a reproducer, each method that records does nothing and calls no closure.
+/// Holds the table of functions for one run, and records the run's calls if it is for a reproducer. In any other run,
+/// each method that records does nothing and calls no closure.
 pub struct Session<'a> {
     functions: &'a Functions,
     log: Option<&'a dyn TraceLog>,

@@ -4,6 +4,7 @@ use super::quoted;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// All that a run did to the solver, in order.
 pub struct Trace {
     pub steps: Vec<Step>,
 }
@@ -20,6 +21,7 @@ impl Trace {
     }
 }
 
+/// One entry of a trace. Most become one statement of a reproducer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step {
     /// The program's call with this index starts here.
@@ -33,6 +35,7 @@ pub enum Step {
     Observed(Subject, Condition),
 }
 
+/// One call of a foreign function.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub function: String,
@@ -48,7 +51,7 @@ pub struct Variable {
     pub c_type: String,
 }
 
-/// What a reply of the solver is about.
+/// The kind of reply that an observation belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Subject {
     /// The answer to a check, or any other reply on which it depends whether the later calls are legal.
@@ -60,6 +63,7 @@ pub enum Subject {
     Error,
 }
 
+/// A test that a reproducer makes on the solver's results.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
     /// Two numbers are equal, or two strings have the same text.

@@ -40,6 +40,7 @@ pub trait Traced {
     fn after_call(&self, _variables: &mut Variables, _passed: &Value) {}
 }
 
+/// A Rust type that a foreign function may take.
 pub trait Argument: Traced {
     type Raw;
 
@@ -47,6 +48,7 @@ pub trait Argument: Traced {
     fn to_raw(&mut self) -> Self::Raw;
 }
 
+/// A Rust type that a foreign function may return.
 pub trait Output: Sized {
     type Raw;
 

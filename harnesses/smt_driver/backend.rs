@@ -21,7 +21,7 @@ impl From<Answer> for CheckResult {
     }
 }
 
-/// A solver object. The driver makes only calls that the solver's profile lists. Dropping it deletes the solver.
+/// The solver object of one test. The driver makes only calls that the solver's profile lists. Dropping it deletes the solver.
 pub trait SmtBackend: Sized {
     type Term: Copy;
 

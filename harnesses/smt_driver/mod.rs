@@ -35,7 +35,7 @@ pub enum ErrorKind {
     Failure,
 }
 
-/// A solver's library.
+/// A solver's library, linked or loaded. It lasts for all tests, and starts an [`SmtBackend`] for each.
 pub trait SmtSolver: Send + Sync {
     fn functions(&self) -> &Functions;
 

@@ -8,7 +8,7 @@ use crate::smt::parse::{ValueReader, expressions};
 use crate::smt::{Call, Event, Program, Reply, Scopes, TermId, Value};
 use std::cell::OnceCell;
 
-/// One program to run, and where its replies go.
+/// One program to run, and where its replies go. It never changes; what does is in [`Run`].
 #[derive(Clone, Copy)]
 pub struct Test<'a> {
     pub session: &'a Session<'a>,
@@ -94,7 +94,7 @@ fn keeps_model(call: &Call) -> bool {
     )
 }
 
-/// The state of a test while its calls are made.
+/// The state that changes while the calls of a [`Test`] are made.
 pub struct Run<'a, B: SmtBackend> {
     pub backend: B,
     pub terms: Terms<B::Term>,

@@ -4,17 +4,17 @@ use super::api::{Ast, Context, Model, Result};
 use super::errors::is_limit;
 use super::run::Backend;
 use super::solver::{Solver, satisfiable};
-use super::values::{Members, Reader, number};
-use super::{model, observe, tactics};
+use super::values::{Members, ValueReader, number};
+use super::{conditions, model, tactics};
 use crate::base::Answer;
 use crate::harnesses::smt_driver::{CheckResult, Run};
 use crate::smt::{Call, Engine, HORN, Reply, Sort, Tactic, TermId, Value};
 use num_rational::BigRational;
 
 // The values of `Z3_goal_prec`: a goal may have lost models (under), gained some (over), or neither.
-const PRECISE: u32 = 0;
-const UNDER: u32 = 1;
-const OVER: u32 = 2;
+const Z3_GOAL_PRECISE: u32 = 0;
+const Z3_GOAL_UNDER: u32 = 1;
+const Z3_GOAL_OVER: u32 = 2;
 
 /// The `Z3_ast_print_mode` in which a model is a list of `define-fun`s.
 const PRINT_SMTLIB2: u32 = 2;
@@ -65,7 +65,7 @@ impl Backend<'_> {
         let Some(rlimit) = self.rlimit else {
             return Ok(false);
         };
-        let count = self.z.aside(|| solver.rlimit_count(&self.z))?;
+        let count = self.z.unrecorded(|| solver.rlimit_count(&self.z))?;
         let before = std::mem::replace(&mut self.rlimit_count, count);
         Ok(count.saturating_sub(before) >= rlimit)
     }
@@ -85,7 +85,7 @@ impl Run<'_, Backend<'_>> {
 
     pub fn reply_with_model(&mut self, model: Model, assumptions: &[TermId]) -> Result<()> {
         let formulas = [&self.active(), assumptions].concat();
-        observe::model(&self.backend.z, model, || {
+        conditions::record_model(&self.backend.z, model, || {
             self.terms.all(&formulas).unwrap_or_default()
         });
         let mut members = Members::default();
@@ -112,7 +112,7 @@ impl Run<'_, Backend<'_>> {
     pub fn core(&mut self, given: &[TermId]) -> Result<()> {
         let z = &self.backend.z;
         let core = self.backend.solver.core(z)?;
-        observe::core(z, core);
+        conditions::record_core(z, core);
         let mut assertions = Vec::new();
         let mut assumptions = Vec::new();
         let mut strangers = Vec::new();
@@ -176,7 +176,7 @@ impl Run<'_, Backend<'_>> {
             }));
         }
         if !optima.is_empty() {
-            observe::values(z, &bounds);
+            conditions::record_values(z, &bounds);
             self.reply(Reply::Optima(optima));
         }
         Ok(())
@@ -218,7 +218,7 @@ impl Run<'_, Backend<'_>> {
                 .backend
                 .solve(solver, &formulas.collect::<Result<Vec<_>>>()?)?;
             match (satisfiable, z.Z3_goal_precision(goal)?) {
-                (Some(true), PRECISE | UNDER) => {
+                (Some(true), Z3_GOAL_PRECISE | Z3_GOAL_UNDER) => {
                     // A compact model lacks the tactic's own constants, which the conversion needs.
                     z.api.set("model.compact", "false")?;
                     self.reply(Reply::Answer(Answer::Sat, String::new()));
@@ -226,7 +226,7 @@ impl Run<'_, Backend<'_>> {
                     let model = z.Z3_goal_convert_model(goal, solver.model(z)?)?;
                     return self.reply_with_model(model, &[]);
                 }
-                (Some(false), PRECISE | OVER) => {}
+                (Some(false), Z3_GOAL_PRECISE | Z3_GOAL_OVER) => {}
                 (Some(_), _) => {
                     result.answer = Answer::Unknown;
                     result.reason = "the tactic approximates".into();
@@ -256,9 +256,9 @@ impl Run<'_, Backend<'_>> {
         let z = &self.backend.z;
         let program = self.test.program;
         let implications = z.items(found)?;
-        observe::values(z, &implications);
+        conditions::record_values(z, &implications);
         let mut members = Members::default();
-        let mut reader = Reader::new(z, program, z.Z3_mk_model()?, &mut members);
+        let mut reader = ValueReader::new(z, program, z.Z3_mk_model()?, &mut members);
         let variable = |term| self.find(variables, term);
         // Each is an implication from assumptions to `v`, `(not v)` or `(= v value)`.
         let forced = implications.into_iter().filter_map(|implication| {

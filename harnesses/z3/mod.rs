@@ -3,13 +3,13 @@
 mod api;
 mod builder;
 mod checks;
+mod conditions;
 mod errors;
 mod front_end;
 mod hints;
 mod inspect;
 mod literals;
 mod model;
-mod observe;
 mod operators;
 mod options;
 mod probe;
@@ -127,7 +127,7 @@ impl SmtSolver for Z3 {
 
     fn c_program(&self) -> CProgram {
         CProgram {
-            helpers: observe::HELPERS,
+            helpers: conditions::HELPERS,
             accessors: &["Z3_get_", "Z3_is_", "Z3_model_get_num_"],
             ..CProgram::new(self.linkage.clone())
         }

@@ -3,7 +3,7 @@
 use super::api::{App, Ast, Context, Model, Result};
 use super::run::Backend;
 use super::terms::{Terms, Unknowns};
-use super::values::{Members, Reader};
+use super::values::{Members, ValueReader};
 use crate::harnesses::readback::MAX_CONSTANTS_READ_IN_FULL;
 use crate::harnesses::smt_driver::Run;
 use crate::smt::{
@@ -28,13 +28,13 @@ pub fn read(
         known: universes.iter().cloned().collect(),
         open: true,
     };
-    let mut reading = Reading {
+    let mut reading = ModelReader {
         z,
         program,
         terms: &run.terms,
         unknowns,
         model,
-        reader: Reader::new(z, program, model, members),
+        reader: ValueReader::new(z, program, model, members),
         found: Interpretation::default(),
     };
     reading.constants()?;
@@ -117,18 +117,18 @@ pub fn numbered(name: &str, letter: char) -> Option<u32> {
     name.strip_prefix(letter)?.parse().ok()
 }
 
-/// The state of reading one model.
-struct Reading<'a> {
+/// Reads one model of Z3's into `found`.
+struct ModelReader<'a> {
     z: &'a Context<'a>,
     program: &'a Program,
     terms: &'a Terms,
     unknowns: &'a Unknowns,
     model: Model,
-    reader: Reader<'a>,
+    reader: ValueReader<'a>,
     found: Interpretation,
 }
 
-impl Reading<'_> {
+impl ModelReader<'_> {
     fn constants(&mut self) -> Result<()> {
         for (&symbol, &id) in &self.unknowns.constants {
             let term = self.terms.get(id)?;
@@ -146,7 +146,7 @@ impl Reading<'_> {
 
     /// Reads each function's table. One without a default gets an entry for each application that `is_needed`.
     fn functions(&mut self, is_needed: &dyn Fn(TermId) -> bool) -> Result<()> {
-        let Reading { z, program, .. } = *self;
+        let ModelReader { z, program, .. } = *self;
         for index in 0..z.Z3_model_get_num_funcs(self.model)? {
             let function = z.Z3_model_get_func_decl(self.model, index)?;
             let declared = |id| Some((SymbolId(id), program.symbols.get(id as usize)?));

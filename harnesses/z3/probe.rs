@@ -7,7 +7,7 @@ use crate::harnesses::samples::{TINY, sample};
 use crate::harnesses::smt_driver::basic_profile;
 use crate::smt::{Call, CallKind, EngineKind, Feature, Op, Program};
 
-const OLDEST: Release = [4, 8, 7];
+const OLDEST_SUPPORTED_RELEASE: Release = [4, 8, 7];
 
 /// The first release whose alphabet is the standard's.
 const FIRST_WITH_UNICODE: Release = [4, 8, 11];
@@ -36,12 +36,12 @@ const FEATURES: [Feature; 14] = [
 ];
 
 /// As a reference under these options, Z3 shares the least code with its default configuration.
-const SECOND_OPINION: &str = "smt.arith.solver=2 smt.phase_selection=0 smt.random_seed=7";
+const REFERENCE_OPTIONS: &str = "smt.arith.solver=2 smt.phase_selection=0 smt.random_seed=7";
 
 pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     let release = api.release()?;
     let version = release.map(|number| number.to_string()).join(".");
-    if release < OLDEST {
+    if release < OLDEST_SUPPORTED_RELEASE {
         return Err(Error::Solver(format!(
             "Z3 {version} is too old; the oldest that Squall drives is 4.8.7"
         )));
@@ -51,7 +51,7 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     let mut profile = Profile {
         build,
         options: options::list(z),
-        second_opinion: options::settings(SECOND_OPINION),
+        second_opinion: options::settings(REFERENCE_OPTIONS),
         ..basic_profile("z3", version, [])
     };
     profile.allow(FEATURES);

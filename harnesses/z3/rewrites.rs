@@ -2,8 +2,8 @@
 
 use super::api::{Ast, Params, Result};
 use super::run::Backend;
-use super::values::{Members, Reader};
-use super::{literals, observe};
+use super::values::{Members, ValueReader};
+use super::{conditions, literals};
 use crate::harnesses::smt_driver::Run;
 use crate::smt::boundary::{self, Assignments};
 use crate::smt::{Reply, TermId, Value};
@@ -21,8 +21,8 @@ impl Run<'_, Backend<'_>> {
             .into_iter()
             .map(|term| z.evaluate(*model, term));
         let results = results.collect::<Result<Vec<_>>>()?;
-        observe::values(z, &results);
-        let mut reader = Reader::new(z, program, *model, members);
+        conditions::record_values(z, &results);
+        let mut reader = ValueReader::new(z, program, *model, members);
         let values = results.into_iter().zip(ids);
         let values = values
             .map(|(result, &id)| reader.value(result, &program[id].sort))
@@ -150,9 +150,9 @@ impl Run<'_, Backend<'_>> {
     fn read_ground(&self, id: TermId, terms: &[Ast]) -> Result<Vec<Option<Value>>> {
         let z = &self.backend.z;
         let program = self.test.program;
-        observe::values(z, terms);
+        conditions::record_values(z, terms);
         let mut members = Members::default();
-        let mut reader = Reader::new(z, program, z.Z3_mk_model()?, &mut members);
+        let mut reader = ValueReader::new(z, program, z.Z3_mk_model()?, &mut members);
         Ok(terms
             .iter()
             .map(|&term| reader.value(term, &program[id].sort))

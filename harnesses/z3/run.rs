@@ -16,7 +16,9 @@ const RLIMIT_PER_WORK: u32 = 25_000;
 /// Z3's own calls are methods of this type, in `checks.rs` and `rewrites.rs`.
 pub type Run<'a, 'z> = smt_driver::Run<'a, Backend<'z>>;
 
+/// The solver object of one test, with its context.
 pub struct Backend<'a> {
+    /// The context, which is called `z` throughout this folder.
     pub z: Context<'a>,
     test: Test<'a>,
     pub solver: Solver,

@@ -4,20 +4,21 @@ use super::api::{self, Context, Error, Params, Result, Simplifier, text};
 use crate::harnesses::data::entries;
 use crate::smt::{Settings, Tactic};
 
-const RULES: &str = include_str!("tactics.txt");
+/// Lists the tactics, probes and simplifiers that are left out, experimental or guarded.
+const TACTICS_FILE: &str = include_str!("tactics.txt");
 
 /// Whether a tactic, probe or simplifier may be fuzzed.
 pub fn allowed(name: &str) -> bool {
-    entries(RULES, "never").all(|(never, _)| never != name)
+    entries(TACTICS_FILE, "never").all(|(never, _)| never != name)
 }
 
 /// Whether the tactic runs only behind a probe.
 pub fn is_guarded(name: &str) -> bool {
-    entries(RULES, "guards").any(|(guarded, _)| guarded == name)
+    entries(TACTICS_FILE, "guards").any(|(guarded, _)| guarded == name)
 }
 
 pub fn experimental() -> impl Iterator<Item = &'static str> {
-    entries(RULES, "experimental").map(|(name, _)| name)
+    entries(TACTICS_FILE, "experimental").map(|(name, _)| name)
 }
 
 pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
@@ -50,7 +51,7 @@ pub fn tactic(z: &Context, tree: &Tactic) -> Result<api::Tactic> {
 /// The tactic of this name, behind its guards.
 pub fn named(z: &Context, name: &str) -> Result<api::Tactic> {
     let tactic = z.Z3_mk_tactic(&text(name))?;
-    let guards = entries(RULES, "guards")
+    let guards = entries(TACTICS_FILE, "guards")
         .filter(|(guarded, _)| *guarded == name)
         .flat_map(|(_, probes)| probes.split(' '));
     match guards

@@ -13,7 +13,7 @@ use std::fmt::Write;
 /// The parser gets each of `Unknowns::applications` as a term of its own, so their number is limited.
 const MAX_PARSED_APPLICATIONS: usize = 64;
 
-/// It has the terms of all calls and of `Unknowns`, and the operands of those.
+/// Z3's term for each term that a call or a model needs.
 pub type Terms = smt_driver::Terms<Ast>;
 
 /// The terms whose values a model decides.

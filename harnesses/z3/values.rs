@@ -21,7 +21,7 @@ pub struct Members {
 }
 
 /// Reads terms as values. Arrays and functions may refer to the tables of the model.
-pub struct Reader<'a> {
+pub struct ValueReader<'a> {
     z: &'a Context<'a>,
     program: &'a Program,
     model: Model,
@@ -30,14 +30,14 @@ pub struct Reader<'a> {
     depth: u32,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ValueReader<'a> {
     pub fn new(
         z: &'a Context<'a>,
         program: &'a Program,
         model: Model,
         members: &'a mut Members,
-    ) -> Reader<'a> {
-        Reader {
+    ) -> ValueReader<'a> {
+        ValueReader {
             z,
             program,
             model,

@@ -130,19 +130,19 @@ impl Caller for Context<'_> {
 }
 
 impl Context<'_> {
-    fn keep(&self, result: &impl Reference) -> Result<()> {
+    fn keep(&self, result: &impl RefCounted) -> Result<()> {
         result.hold(self)
     }
 
     /// Takes the result of a translation out of this context, and has the target context hold it.
-    pub fn hand<T: Reference>(&self, translated: Result<T>, target: &Context) -> Result<T> {
+    pub fn hand<T: RefCounted>(&self, translated: Result<T>, target: &Context) -> Result<T> {
         let object = self.last_error().and(translated)?;
         object.hold(target)?;
         Ok(object)
     }
 
     /// Makes calls that the reproducer is not to make, and lets go of the objects that they return.
-    pub fn aside<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn unrecorded<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
         self.api.session.unrecorded(|| {
             let kept = self.held.borrow().len();
             let result = calls();

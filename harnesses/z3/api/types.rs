@@ -3,20 +3,20 @@
 use super::{Context, Result, sys};
 use crate::harnesses::ffi::{Returned, Scalar, Value, Variables, handles};
 
-/// A result of one of Z3's functions.
-pub trait Reference {
+/// A result of one of Z3's functions, to which Z3 may count references.
+pub trait RefCounted {
     /// If Z3 counts references to it, keeps it alive until the context is dropped.
     fn hold(&self, _: &Context) -> Result<()> {
         Ok(())
     }
 }
 
-impl Reference for () {}
-impl Reference for bool {}
-impl Reference for i32 {}
-impl Reference for u32 {}
-impl Reference for f64 {}
-impl Reference for String {}
+impl RefCounted for () {}
+impl RefCounted for bool {}
+impl RefCounted for i32 {}
+impl RefCounted for u32 {}
+impl RefCounted for f64 {}
+impl RefCounted for String {}
 
 /// An object to which a context holds a reference.
 pub struct Held {
@@ -35,7 +35,7 @@ macro_rules! objects {
     ($($name:ident $c_type:ident $(($hold:ident $release:ident))?,)*) => {$(
         handles! { $name(sys::$c_type) = stringify!($c_type); }
 
-        impl Reference for $name {$(
+        impl RefCounted for $name {$(
             fn hold(&self, z: &Context) -> Result<()> {
                 z.$hold(*self)?;
                 z.held.borrow_mut().push(Held {

@@ -19,7 +19,7 @@ static bool refutes(Z3_context z, Z3_model model, Z3_ast formula) {
 ];
 
 /// A model is as wrong as before if it is the same, or if Z3 finds one of the formulas false in it.
-pub fn model(z: &Context, model: Model, formulas: impl FnOnce() -> Vec<Ast>) {
+pub fn record_model(z: &Context, model: Model, formulas: impl FnOnce() -> Vec<Ast>) {
     let session = z.api.session;
     session.observe_that(Subject::Model, || {
         let mut condition = prints_the_same(z, "model", model, || z.Z3_model_to_string(model));
@@ -35,12 +35,12 @@ pub fn model(z: &Context, model: Model, formulas: impl FnOnce() -> Vec<Ast>) {
     });
 }
 
-pub fn core(z: &Context, core: Vector) {
+pub fn record_core(z: &Context, core: Vector) {
     let condition = || prints_the_same(z, "ast_vector", core, || z.Z3_ast_vector_to_string(core));
     z.api.session.observe_that(Subject::Core, condition);
 }
 
-pub fn values(z: &Context, values: &[Ast]) {
+pub fn record_values(z: &Context, values: &[Ast]) {
     for &value in values {
         let condition = || prints_the_same(z, "ast", value, || z.Z3_ast_to_string(value));
         z.api.session.observe_that(Subject::Value, condition);
