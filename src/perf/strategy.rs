@@ -44,7 +44,7 @@ pub struct Proposal {
     pub replacement: Option<Replacement>,
 }
 
-struct Member {
+struct ScoredInstance {
     instance: Instance,
     score: Score,
 }
@@ -53,7 +53,7 @@ pub struct Search {
     strategy: Strategy,
     scale: Scale,
     /// The best inputs so far, the widest margin first.
-    population: Vec<Member>,
+    population: Vec<ScoredInstance>,
     /// No input is tested twice. The bandit asks for one construct again and again, which may fit only a few places.
     tested: Vec<Instance>,
     tests_since_gain: u32,
@@ -158,7 +158,8 @@ impl Search {
         let rank = self
             .population
             .partition_point(|other| other.score.margin >= score.margin);
-        self.population.insert(rank, Member { instance, score });
+        self.population
+            .insert(rank, ScoredInstance { instance, score });
         if rank == 0 {
             self.tests_since_gain = 0;
         }

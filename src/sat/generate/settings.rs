@@ -113,10 +113,9 @@ pub fn draw_settings(choices: &mut Choices, context: &Context) -> Settings {
     editor.set_share(OptionRole::Technique, share, draw_value);
     let share = editor.choices.one_of([0.0, 0.8, 0.8]);
     editor.set_share(OptionRole::Shortcut, share, draw_value);
-    for _ in 0..editor
-        .choices
-        .log_within(0..=context.profile.options.len() / 3)
-    {
+    // The least bound is for solvers with very few options, which would otherwise never get one.
+    let max_others = (context.profile.options.len() / 3).max(3);
+    for _ in 0..editor.choices.log_within(0..=max_others) {
         editor.set_any();
     }
     if editor.choices.chance(SLOW_SHARE) {

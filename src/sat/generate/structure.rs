@@ -166,7 +166,8 @@ pub fn equivalences(formula: &mut Formula, size: usize) {
 
 /// A sequential counter (Sinz, CP 2005): at most `bound` of the literals are true.
 fn at_most(formula: &mut Formula, lits: &[Lit], bound: usize) {
-    let (mut before, mut count): (Vec<Lit>, _) = (Vec::new(), 0);
+    let mut before: Vec<Lit> = Vec::new();
+    let mut count = 0;
     for &lit in lits {
         count += usize::from(formula.holds(lit));
         // `above[n]` says that more than `n` are true so far.

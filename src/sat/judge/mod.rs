@@ -15,7 +15,7 @@ pub use replies::protocol_failure;
 use super::{Ended, Event, Program, Reply, Sat, State, Verb};
 use crate::base::{Cause, Check, Claim, Evidence, Failure, Kind, Reference, Verdict};
 use model::Model;
-use question::{Question, Solution, solve};
+use question::{Question, ReferenceAnswer, solve};
 use replies::{Outcome, check_replies};
 
 /// A reply that the transcript alone neither proves nor refutes.
@@ -95,11 +95,11 @@ pub fn judge(program: &Program, events: &[Event], reference: &mut dyn Reference<
         }
     });
     let questions = Vec::from_iter(unproved.iter().map(|reply| &reply.question));
-    let solutions = solve(program, &questions, reference);
-    for (reply, solution) in unproved.into_iter().zip(solutions) {
+    let answers = solve(program, &questions, reference);
+    for (reply, answer) in unproved.into_iter().zip(answers) {
         let UnprovedReply { call, check, .. } = reply;
-        let is_decided = !matches!(solution, Solution::Unknown);
-        let failure = failure_of(program, reply, solution, reference);
+        let is_decided = !matches!(answer, ReferenceAnswer::Unknown);
+        let failure = failure_of(program, reply, answer, reference);
         if is_decided || failure.is_some() {
             mark_proved(&mut verdict, check);
         }
@@ -162,20 +162,20 @@ fn wrong_unsat(model: &Model) -> Failure {
     refuted_by(model, Cause::UnsatButFormulaHasModel).expecting("sat", "unsat")
 }
 
-/// Compares what the solver stated with the solution of the reply's question.
+/// Compares what the solver stated with the reference's answer to the reply's question.
 fn failure_of(
     program: &Program,
     reply: UnprovedReply,
-    solution: Solution,
+    answer: ReferenceAnswer,
     reference: &mut dyn Reference<Sat>,
 ) -> Option<Failure> {
-    match (reply.statement, solution) {
-        (Statement::Unsat { whole, .. }, Solution::Sat(model)) => {
+    match (reply.statement, answer) {
+        (Statement::Unsat { whole, .. }, ReferenceAnswer::Sat(model)) => {
             if whole.assumptions_hold_in(&model) {
                 return Some(wrong_unsat(&model));
             }
             // The core is wrong. The answer is wrong too if the check has a model under all its assumptions.
-            if let Some(Solution::Sat(model)) = solve(program, &[&whole], reference).pop() {
+            if let Some(ReferenceAnswer::Sat(model)) = solve(program, &[&whole], reference).pop() {
                 return Some(wrong_unsat(&model));
             }
             let core = Ended(&reply.question.assumptions).to_string();
@@ -189,9 +189,9 @@ fn failure_of(
                 whole,
                 proof_is_incomplete,
             },
-            solution,
+            answer,
         ) => {
-            if matches!(solution, Solution::Unknown)
+            if matches!(answer, ReferenceAnswer::Unknown)
                 && let Some(model) = planted_model(program, &whole)
             {
                 return Some(wrong_unsat(&model));
@@ -201,7 +201,7 @@ fn failure_of(
                     .expecting("a refutation", "none")
             })
         }
-        (Statement::Sat { model_failure }, Solution::Unsat) => {
+        (Statement::Sat { model_failure }, ReferenceAnswer::Unsat) => {
             let detail = model_failure
                 .map(|failure| failure.detail)
                 .unwrap_or_default();
@@ -209,7 +209,7 @@ fn failure_of(
             Some(failure.expecting("unsat", "sat").with_detail(detail))
         }
         (Statement::Sat { model_failure }, _) => model_failure,
-        (Statement::Consequences(claim), Solution::Sat(model)) => {
+        (Statement::Consequences(claim), ReferenceAnswer::Sat(model)) => {
             let mut claimed = reply.question.claimed_clauses.into_iter();
             let clause = claimed.find(|clause| !model.satisfies(clause))?;
             let actual = Ended(&clause).to_string();

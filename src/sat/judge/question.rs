@@ -29,8 +29,8 @@ impl Question {
     }
 }
 
-/// The proved answer to a question.
-pub enum Solution {
+/// The reference's answer to a question, as far as Squall's own checks prove it.
+pub enum ReferenceAnswer {
     Sat(Model),
     Unsat,
     Unknown,
@@ -41,27 +41,27 @@ pub fn solve(
     program: &Program,
     questions: &[&Question],
     reference: &mut dyn Reference<Sat>,
-) -> Vec<Solution> {
+) -> Vec<ReferenceAnswer> {
     // Between two pops the clauses only grow, so one incremental run serves all questions there.
     let no_pop_between = |first: &&Question, second: &&Question| {
         program.calls[first.call..second.call]
             .iter()
             .all(|call| call.verb != Verb::Pop)
     };
-    let mut solutions = Vec::new();
+    let mut answers = Vec::new();
     for batch in questions.chunk_by(no_pop_between) {
         let mut run = run_reference(program, batch, 1, reference);
         if run.hit_limit {
             run = run_reference(program, batch, ATTEMPTS_AFTER_LIMIT, reference);
         }
-        solutions.append(&mut run.solutions);
+        answers.append(&mut run.answers);
     }
-    solutions
+    answers
 }
 
 struct ReferenceRun {
     /// One for each question.
-    solutions: Vec<Solution>,
+    answers: Vec<ReferenceAnswer>,
     hit_limit: bool,
 }
 
@@ -73,7 +73,7 @@ fn run_reference(
     reference: &mut dyn Reference<Sat>,
 ) -> ReferenceRun {
     let mut run = ReferenceRun {
-        solutions: Vec::from_iter(questions.iter().map(|_| Solution::Unknown)),
+        answers: Vec::from_iter(questions.iter().map(|_| ReferenceAnswer::Unknown)),
         hit_limit: false,
     };
     let Some(profile) = reference.profile() else {
@@ -106,12 +106,13 @@ fn run_reference(
         let Ok(check) = query.checks.binary_search(&call) else {
             return;
         };
-        let solution = &mut run.solutions[check / attempts];
+        let answer = &mut run.answers[check / attempts];
         match outcome {
             Outcome::SatProved(lits) => {
-                *solution = Model::new(lits, max_variable).map_or(Solution::Unknown, Solution::Sat)
+                *answer = Model::new(lits, max_variable)
+                    .map_or(ReferenceAnswer::Unknown, ReferenceAnswer::Sat)
             }
-            Outcome::UnsatProved => *solution = Solution::Unsat,
+            Outcome::UnsatProved => *answer = ReferenceAnswer::Unsat,
             Outcome::Answered(Answer::Limit) => run.hit_limit = true,
             _ => {}
         }

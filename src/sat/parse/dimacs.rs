@@ -6,7 +6,7 @@ use crate::sat::print::VERSION;
 use crate::sat::{Block, Call, Lit, Lits, Program, Quantifier, Shape, Verb};
 use rustc_hash::FxHashSet;
 
-const IS_WCNF: &str = "this is WCNF, for MaxSAT, which Squall does not read";
+const WCNF_ERROR: &str = "this is WCNF, for MaxSAT, which Squall does not read";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Header {
@@ -116,7 +116,7 @@ impl Reader {
         match first {
             "c" if words.next() == Some("squall") => self.directive(&Vec::from_iter(words)),
             "p" | "P" => self.header(&Vec::from_iter(rest)),
-            "h" if self.header == Header::Missing => Err(IS_WCNF.into()),
+            "h" if self.header == Header::Missing => Err(WCNF_ERROR.into()),
             _ if starts_comment_among_names(first) => Ok(()),
             _ if self.header == Header::Trace && !matches!(first, "a" | "e") => {
                 self.call(first, &Vec::from_iter(rest))
@@ -177,7 +177,7 @@ impl Reader {
             }
             ("inccnf", [_]) => Header::Incremental,
             ("trace", [_]) => Header::Trace,
-            ("wcnf", _) => return Err(IS_WCNF.into()),
+            ("wcnf", _) => return Err(WCNF_ERROR.into()),
             _ => {
                 return Err(
                     "expected the header `p cnf VARIABLES CLAUSES`, `p inccnf` or `p trace`".into(),

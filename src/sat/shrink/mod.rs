@@ -51,6 +51,7 @@ pub const PASSES: &[Pass<Program>] = &[
     },
 ];
 
+/// The passes that run once, at the end.
 pub const POLISH: &[Pass<Program>] = &[Pass {
     name: "witness",
     run: calls::witness,

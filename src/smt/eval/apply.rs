@@ -1,6 +1,6 @@
 //! Applies a term's head to the values of its operands, and looks up what only an interpretation can tell.
 
-use super::machine::{Machine, Slot, Source, truth};
+use super::machine::{InterpretationRef, Machine, Slot, truth};
 use super::{MAX_BITS, MAX_ENTRIES, MAX_SIZE, all, arithmetic, bits, float, has_regex, text};
 use crate::smt::{Head, Op, Sort, Term, Theory, Unspecified, Value};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -254,17 +254,19 @@ impl Machine<'_> {
             .map_or(0, |table| table.entries.len());
         let allowed = match (outcome, &self.source) {
             _ if entry_count >= MAX_ENTRIES => return None,
-            (Outcome::Unspecified, Source::Growing(_)) if !sorts.iter().any(has_regex) => {
+            (Outcome::Unspecified, InterpretationRef::Growing(_))
+                if !sorts.iter().any(has_regex) =>
+            {
                 self.domains().samples(sort)
             }
-            (Outcome::EitherOperand, Source::Growing(_)) => operands.clone(),
+            (Outcome::EitherOperand, InterpretationRef::Growing(_)) => operands.clone(),
             _ => return None,
         };
         // Varied choices catch a solver that has quietly fixed one.
         let choice = allowed
             [(FxBuildHasher.hash_one(&operands) as usize).checked_rem(allowed.len())?]
         .clone();
-        let Source::Growing(witness) = &mut self.source else {
+        let InterpretationRef::Growing(witness) = &mut self.source else {
             return None;
         };
         witness

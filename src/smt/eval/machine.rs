@@ -22,7 +22,7 @@ const MAX_SAMPLES: usize = 32;
 pub type Slot = Option<Arc<Value>>;
 
 /// The interpretation under which terms are evaluated.
-pub enum Source<'a> {
+pub enum InterpretationRef<'a> {
     Fixed(&'a Interpretation),
     /// The evaluator adds its choices for unspecified results to this one.
     Growing(&'a mut Interpretation),
@@ -32,7 +32,7 @@ pub enum Source<'a> {
 pub struct Machine<'a> {
     pub evaluator: &'a mut Evaluator,
     pub program: &'a Program,
-    pub source: Source<'a>,
+    pub source: InterpretationRef<'a>,
     /// Each variable's bindings, innermost last, with their serial numbers.
     bindings: FxHashMap<SymbolId, Vec<(u64, Slot)>>,
     fuel: usize,
@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
     pub fn new(
         evaluator: &'a mut Evaluator,
         program: &'a Program,
-        source: Source<'a>,
+        source: InterpretationRef<'a>,
     ) -> Machine<'a> {
         let fuel = (FUEL + program.terms.len()).min(evaluator.steps_left(program));
         Machine {
@@ -89,8 +89,8 @@ impl<'a> Machine<'a> {
 
     pub fn interpretation(&self) -> &Interpretation {
         match &self.source {
-            Source::Fixed(interpretation) => interpretation,
-            Source::Growing(interpretation) => interpretation,
+            InterpretationRef::Fixed(interpretation) => interpretation,
+            InterpretationRef::Growing(interpretation) => interpretation,
         }
     }
 
@@ -143,7 +143,7 @@ impl<'a> Machine<'a> {
     }
 
     fn can_choose(&self) -> bool {
-        matches!(self.source, Source::Growing(_))
+        matches!(self.source, InterpretationRef::Growing(_))
     }
 
     fn innermost(&self, variable: SymbolId) -> Option<&(u64, Slot)> {

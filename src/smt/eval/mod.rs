@@ -3,8 +3,6 @@
 //! A value that it gives holds in every interpretation that extends the given one. `None` is the third value: the
 //! interpretation or the standard leaves the term open, or working it out would cost too much.
 
-#[cfg(all(test, feature = "z3"))]
-mod against_z3;
 mod apply;
 mod arithmetic;
 mod bits;
@@ -20,6 +18,8 @@ mod rounding;
 #[cfg(test)]
 mod tests;
 mod text;
+#[cfg(all(test, feature = "z3"))]
+mod z3_tests;
 
 pub use bounds::{Bounds, Comparison};
 pub use complete::{default_value, fill};
@@ -28,7 +28,7 @@ pub use domain::{Domains, product};
 use super::{Feature, Interpretation, LAST_CHARACTER, Program, Sort, TermId, Value};
 use crate::base::Profile;
 use cache::Cache;
-use machine::{Machine, Source};
+use machine::{InterpretationRef, Machine};
 
 /// The most bits in a computed integer or fraction.
 const MAX_BITS: u64 = 1 << 14;
@@ -71,7 +71,7 @@ impl Evaluator {
         interpretation: &Interpretation,
         term: TermId,
     ) -> Option<Value> {
-        self.run(program, Source::Fixed(interpretation), term)
+        self.run(program, InterpretationRef::Fixed(interpretation), term)
     }
 
     pub fn truth(
@@ -91,7 +91,7 @@ impl Evaluator {
         witness: &mut Interpretation,
         term: TermId,
     ) -> Option<Value> {
-        self.run(program, Source::Growing(witness), term)
+        self.run(program, InterpretationRef::Growing(witness), term)
     }
 
     /// Whether the solver has every character in the value.
@@ -116,7 +116,7 @@ impl Evaluator {
         (STEP_BUDGET + STEP_BUDGET_PER_TERM * program.terms.len()).saturating_sub(self.spent)
     }
 
-    fn run(&mut self, program: &Program, source: Source, term: TermId) -> Option<Value> {
+    fn run(&mut self, program: &Program, source: InterpretationRef, term: TermId) -> Option<Value> {
         if has_regex(&program[term].sort) || !program[term].closed() {
             return None;
         }

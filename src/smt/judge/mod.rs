@@ -17,9 +17,9 @@ mod search;
 mod tests;
 mod unsat;
 mod values;
-#[cfg(all(test, feature = "z3"))]
-mod with_z3;
 mod witness;
+#[cfg(all(test, feature = "z3"))]
+mod z3_tests;
 
 pub use pinning::pin;
 pub use reference::{Configuration, ReferenceAnswer, ask};

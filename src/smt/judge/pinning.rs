@@ -55,6 +55,7 @@ pub fn pin(
     pins
 }
 
+/// Builds the formulas that fix each symbol to its value.
 struct Pinner<'a> {
     program: &'a mut Program,
     interpretation: &'a Interpretation,

@@ -96,7 +96,7 @@ impl<'c> SubsetIndex<'c> {
 
 /// What the reference said of some claims.
 #[derive(Default)]
-struct Consultation<'c> {
+struct ReferenceResults<'c> {
     confirmed: Vec<&'c UnsatClaim>,
     /// Whether it found a model for any of them, or any was refuted with its help.
     disputes_any: bool,
@@ -125,8 +125,8 @@ impl Judge<'_> {
                 minimal.push(claim);
             }
         }
-        let consultation = self.consult_reference(&minimal, &sats);
-        let confirmed = SubsetIndex::new(&consultation.confirmed);
+        let results = self.consult_reference(&minimal, &sats);
+        let confirmed = SubsetIndex::new(&results.confirmed);
         supersets.retain(|claim| {
             let follows = confirmed.has_subset_of(claim, |_| true);
             if follows {
@@ -134,7 +134,7 @@ impl Judge<'_> {
             }
             !follows
         });
-        if consultation.disputes_any {
+        if results.disputes_any {
             self.consult_reference(&supersets, &[]);
         }
     }
@@ -144,7 +144,7 @@ impl Judge<'_> {
         &mut self,
         claims: &[&'c UnsatClaim],
         sats: &[UnprovedSat],
-    ) -> Consultation<'c> {
+    ) -> ReferenceResults<'c> {
         let mut questions = Vec::from_iter(claims.iter().map(|claim| claim.formulas.clone()));
         questions.extend(sats.iter().map(|sat| self.question_about_sat(sat)));
         let mut answers = ask(
@@ -154,7 +154,7 @@ impl Judge<'_> {
             &questions,
         )
         .into_iter();
-        let mut consultation = Consultation::default();
+        let mut results = ReferenceResults::default();
         let mut second_attempts = 0;
         for (&claim, mut answer) in claims.iter().zip(&mut answers) {
             // Only the default configuration has the procedures that decide quantified arithmetic. Only its model is used.
@@ -172,14 +172,14 @@ impl Judge<'_> {
                 ReferenceAnswer::Unsat
                     if self.is_presumed_true(claim) && self.refute_by_own_witness(claim) =>
                 {
-                    consultation.disputes_any = true
+                    results.disputes_any = true
                 }
                 ReferenceAnswer::Unsat => {
                     self.record_evidence(claim, self.evidence_of_agreement());
-                    consultation.confirmed.push(claim);
+                    results.confirmed.push(claim);
                 }
                 ReferenceAnswer::Sat(model) => {
-                    consultation.disputes_any = true;
+                    results.disputes_any = true;
                     let witness =
                         Witness::of_model(&self.program, &model, &claim.formulas, self.profile);
                     let witness = self.keep_witness(witness);
@@ -189,7 +189,7 @@ impl Judge<'_> {
                         || self.refute_by_invariants(claim);
                 }
                 ReferenceAnswer::Unknown => {
-                    consultation.disputes_any |=
+                    results.disputes_any |=
                         self.refute_by_own_witness(claim) || self.refute_by_invariants(claim)
                 }
             }
@@ -197,7 +197,7 @@ impl Judge<'_> {
         for ((sat, answer), asked) in sats.iter().zip(answers).zip(&questions[claims.len()..]) {
             self.decide_sat(sat, answer, asked);
         }
-        consultation
+        results
     }
 
     fn is_quantified(&self, formulas: &[TermId]) -> bool {

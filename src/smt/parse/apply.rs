@@ -2,7 +2,7 @@
 
 use super::lexer::{Token, quote};
 use super::scope::Function;
-use super::{Read, Reader, spelling};
+use super::{ParseResult, Reader, spelling};
 use crate::smt::{Head, Op, Operands, Sort, SortId, TermId, Value, print};
 use smallvec::SmallVec;
 use std::fmt;
@@ -49,7 +49,7 @@ fn infer(field: &Sort, operand: &Sort, arguments: &mut [Option<Sort>]) {
 
 impl<'a> Reader<'a> {
     /// Reads what follows `(_`, up to the `)`.
-    pub fn indexed(&mut self) -> Read<Identifier<'a>> {
+    pub fn indexed(&mut self) -> ParseResult<Identifier<'a>> {
         let mut identifier = Identifier::plain(self.lexer.name()?);
         while identifier.indices.is_empty() || self.lexer.more() {
             match self.lexer.next()? {
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads what follows `(_` or `(as`, through the `)`.
-    pub fn qualified(&mut self, mark: &str) -> Read<Identifier<'a>> {
+    pub fn qualified(&mut self, mark: &str) -> ParseResult<Identifier<'a>> {
         let mut identifier = match mark {
             "_" => self.indexed()?,
             _ if self.lexer.eat(Token::Open) => self
@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
         self.lexer.close().map(|()| identifier)
     }
 
-    pub fn apply(&mut self, identifier: &Identifier, operands: &[TermId]) -> Read<TermId> {
+    pub fn apply(&mut self, identifier: &Identifier, operands: &[TermId]) -> ParseResult<TermId> {
         let name = identifier.name;
         let stated = identifier.stated.as_ref();
         let local = if stated.is_some() && operands.is_empty() {
@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
         name: &str,
         operands: &[TermId],
         stated: Option<&Sort>,
-    ) -> Read<Option<TermId>> {
+    ) -> ParseResult<Option<TermId>> {
         let functions = SmallVec::<[Function; 2]>::from_slice(self.scope.functions(name));
         self.spend(8 * functions.len().saturating_sub(1), "overloaded names")?;
         for lenient in [false, true] {
@@ -244,7 +244,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `(_ is cons)` and `is-cons`.
-    fn tester(&mut self, identifier: &Identifier, operands: &[TermId]) -> Read<Option<TermId>> {
+    fn tester(
+        &mut self,
+        identifier: &Identifier,
+        operands: &[TermId],
+    ) -> ParseResult<Option<TermId>> {
         let name = match (identifier.name, &identifier.indices[..]) {
             ("is", [name]) => Some(*name),
             (name, []) => name.strip_prefix("is-"),
@@ -259,7 +263,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The term as a real if `sort` asks for that, or a whole literal as an integer. Otherwise the term itself.
-    pub fn coerce(&mut self, id: TermId, sort: &Sort) -> Read<TermId> {
+    pub fn coerce(&mut self, id: TermId, sort: &Sort) -> ParseResult<TermId> {
         let term = &self.program[id];
         let value = if let Head::Literal(value) = &term.head {
             Some(&**value)

@@ -4,7 +4,7 @@
 use super::lexer::{Token, quote};
 use super::scope::Function;
 use super::term::{Item, TermStack};
-use super::{Read, Reader};
+use super::{ParseResult, Reader};
 use crate::smt::{Case, Head, Quantifier, Sort, SymbolId, TermId, validate};
 
 impl Reader<'_> {
@@ -14,7 +14,7 @@ impl Reader<'_> {
         variables: Vec<SymbolId>,
         body: TermId,
         parts: &mut TermStack,
-    ) -> Read<TermId> {
+    ) -> ParseResult<TermId> {
         self.scope.unbind(variables.len());
         let mut operands = vec![body];
         let mut patterns = Vec::new();
@@ -52,7 +52,7 @@ impl Reader<'_> {
         cases: &mut Vec<Case>,
         base: usize,
         items: &mut Vec<Item>,
-    ) -> Read<Option<TermId>> {
+    ) -> ParseResult<Option<TermId>> {
         if let Some(last) = cases.last() {
             self.scope.unbind(last.variables.len());
             self.lexer.close()?;
@@ -85,7 +85,7 @@ impl Reader<'_> {
     }
 
     /// Reads the pattern of a case, and binds its variables.
-    fn case(&mut self, matched: Sort) -> Read<Case> {
+    fn case(&mut self, matched: Sort) -> ParseResult<Case> {
         let enclosed = self.lexer.eat(Token::Open);
         let name = self.lexer.name()?;
         let constructor = self.constructor_of(name, &matched);
@@ -135,7 +135,7 @@ impl Reader<'_> {
         in_pattern: &mut bool,
         base: usize,
         parts: &mut TermStack,
-    ) -> Read<Option<TermId>> {
+    ) -> ParseResult<Option<TermId>> {
         if pattern_starts.is_empty() {
             let annotated = self.take(&mut parts.items, base)[0];
             parts.items.push(Item::Term(annotated));

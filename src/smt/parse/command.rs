@@ -2,7 +2,7 @@
 
 use super::lexer::{Token, quote};
 use super::scope::Scope;
-use super::{Mode, Read, Reader, limits};
+use super::{Mode, ParseResult, Reader, limits};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, Sort, TermId};
 
@@ -41,7 +41,7 @@ fn is_for_front_end(name: &str) -> bool {
 
 impl Reader<'_> {
     /// Reads a command's arguments, up to its `)`.
-    pub fn command(&mut self, name: &str) -> Read<()> {
+    pub fn command(&mut self, name: &str) -> ParseResult<()> {
         let call = match name {
             "declare-sort" => return self.declare_sort(),
             "define-sort" => return self.define_sort(),
@@ -99,7 +99,7 @@ impl Reader<'_> {
 
     /// Reads a command that is not in the standard: those of Z3 for tactics, optimisation and
     /// consequences.
-    fn extension_command(&mut self, name: &str) -> Read<Call> {
+    fn extension_command(&mut self, name: &str) -> ParseResult<Call> {
         let mut call = match name {
             "check-sat-using" => Call::CheckUsing(self.tactic_with_settings()?),
             "apply" => Call::Apply(self.tactic_with_settings()?),
@@ -141,12 +141,12 @@ impl Reader<'_> {
         Ok(call)
     }
 
-    pub fn formula(&mut self) -> Read<TermId> {
+    pub fn formula(&mut self) -> ParseResult<TermId> {
         let term = self.term()?;
         self.boolean(term)
     }
 
-    fn boolean(&self, term: TermId) -> Read<TermId> {
+    fn boolean(&self, term: TermId) -> ParseResult<TermId> {
         match self.program[term].sort {
             Sort::Bool => Ok(term),
             _ => self.lexer.fail(format!(
@@ -156,7 +156,7 @@ impl Reader<'_> {
         }
     }
 
-    fn scope_count(&mut self) -> Read<usize> {
+    fn scope_count(&mut self) -> ParseResult<usize> {
         Ok(if self.lexer.more() {
             self.lexer.number()? as usize
         } else {
@@ -164,7 +164,7 @@ impl Reader<'_> {
         })
     }
 
-    fn push(&mut self) -> Read<()> {
+    fn push(&mut self) -> ParseResult<()> {
         let count = self.scope_count()?;
         self.check_limit(
             self.scope.depth() + count,
@@ -179,7 +179,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn pop(&mut self) -> Read<Call> {
+    fn pop(&mut self) -> ParseResult<Call> {
         let count = self.scope_count()?;
         let open = self.scope.depth();
         if count > open {
@@ -192,7 +192,7 @@ impl Reader<'_> {
     }
 
     /// The logic decides what sort a numeral has, and restricts nothing.
-    fn set_logic(&mut self) -> Read<()> {
+    fn set_logic(&mut self) -> ParseResult<()> {
         let name = self.lexer.name()?;
         self.mode.real_numerals =
             Logic::named(name).is_some_and(|logic| logic.reals && !logic.ints);
@@ -218,7 +218,7 @@ impl Reader<'_> {
         }
     }
 
-    fn set_info(&mut self) -> Read<()> {
+    fn set_info(&mut self) -> ParseResult<()> {
         if let ("smt-lib-version", Token::Word(version)) =
             (self.lexer.keyword()?, self.lexer.peek()?)
         {
@@ -227,7 +227,7 @@ impl Reader<'_> {
         self.lexer.skip_rest()
     }
 
-    fn set_option(&mut self) -> Read<()> {
+    fn set_option(&mut self) -> ParseResult<()> {
         let (name, value) = self.setting()?;
         // In Squall's own files, the options of the setup are those before `set-logic`.
         let in_setup =

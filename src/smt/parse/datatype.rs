@@ -2,11 +2,11 @@
 
 use super::lexer::{Token, quote};
 use super::scope::Function;
-use super::{Read, Reader, limits};
+use super::{ParseResult, Reader, limits};
 use crate::smt::{Constructor, SortId, validate};
 
 impl<'a> Reader<'a> {
-    pub fn declare_datatype(&mut self) -> Read<()> {
+    pub fn declare_datatype(&mut self) -> ParseResult<()> {
         let name = self.lexer.name()?;
         let start = self.lexer.clone();
         self.lexer.open()?;
@@ -21,7 +21,7 @@ impl<'a> Reader<'a> {
         self.well_founded(id.0 as usize)
     }
 
-    pub fn declare_datatypes(&mut self) -> Read<()> {
+    pub fn declare_datatypes(&mut self) -> ParseResult<()> {
         let first = self.program.sorts.len();
         let mut ahead = self.lexer.clone();
         ahead.open()?;
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `((List 1)) ((par (T) ((nil) (cons (hd T) (tl (List T))))))`
-    fn datatypes(&mut self) -> Read<()> {
+    fn datatypes(&mut self) -> ParseResult<()> {
         let ids = self.list(|reader| {
             reader.lexer.open()?;
             let name = reader.lexer.name()?;
@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `(T) ((List nil (cons (hd T) (tl List))))`
-    fn old_datatypes(&mut self) -> Read<()> {
+    fn old_datatypes(&mut self) -> ParseResult<()> {
         let parameters = self.sort_parameters()?;
         let start = self.lexer.clone();
         let ids = self.list(|reader| {
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
         self.lexer.close()
     }
 
-    fn datatype(&mut self, id: SortId) -> Read<()> {
+    fn datatype(&mut self, id: SortId) -> ParseResult<()> {
         self.lexer.open()?;
         let parametric = self.lexer.eat(Token::Word("par"));
         let parameters = if parametric {
@@ -98,7 +98,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a datatype's constructors, and the `)` that ends them.
-    fn constructors(&mut self, id: SortId, parameters: &[&str]) -> Read<()> {
+    fn constructors(&mut self, id: SortId, parameters: &[&str]) -> ParseResult<()> {
         let mut constructors = Vec::new();
         while constructors.is_empty() || self.lexer.more() {
             let index = constructors.len() as u32;
@@ -122,7 +122,7 @@ impl<'a> Reader<'a> {
         self.lexer.close()
     }
 
-    fn member(&mut self, name: &'a str, function: Function) -> Read<()> {
+    fn member(&mut self, name: &'a str, function: Function) -> ParseResult<()> {
         self.name_function(name, function, |_, known| match (known, function) {
             (Function::Constructor(one, _), Function::Constructor(other, _))
             | (Function::Selector(one, ..), Function::Selector(other, ..)) => one == other,
@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn well_founded(&self, first: usize) -> Read<()> {
+    fn well_founded(&self, first: usize) -> ParseResult<()> {
         match validate::baseless(&self.program.sorts, first) {
             Some(empty) => self.lexer.fail(format!(
                 "the datatype {} has no finite value",

@@ -2,7 +2,7 @@
 
 use super::lexer::quote;
 use super::scope::Function;
-use super::{Read, Reader};
+use super::{ParseResult, Reader};
 use crate::smt::{Program, Role, Sort, Symbol, SymbolId, TermId, print};
 
 /// A bound variable, with its name as the text has it.
@@ -24,7 +24,7 @@ impl<'a> Reader<'a> {
         name: &'a str,
         function: Function,
         clashes: impl Fn(&Program, Function) -> bool,
-    ) -> Read<()> {
+    ) -> ParseResult<()> {
         self.scope.replace(name, true);
         self.spend(4 * self.scope.functions(name).len(), "overloaded names")?;
         if self
@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub fn overload(&mut self, name: &'a str, function: Function) -> Read<()> {
+    pub fn overload(&mut self, name: &'a str, function: Function) -> ParseResult<()> {
         self.name_function(name, function, |program, known| {
             signature(program, known) == signature(program, function)
         })
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `((x Int) (y Int))`.
-    pub fn variables(&mut self) -> Read<Vec<Variable<'a>>> {
+    pub fn variables(&mut self) -> ParseResult<Vec<Variable<'a>>> {
         self.list(|reader| {
             reader.lexer.open()?;
             let name = reader.lexer.name()?;
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
         variables.iter().map(|&(_, symbol)| symbol).collect()
     }
 
-    pub fn declare_function(&mut self, has_arguments: bool) -> Read<()> {
+    pub fn declare_function(&mut self, has_arguments: bool) -> ParseResult<()> {
         let name = self.lexer.name()?;
         let arguments = if has_arguments {
             self.list(Self::sort)?
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A definition with no parameters is only a name for its body.
-    pub fn define_function(&mut self, has_parameters: bool) -> Read<()> {
+    pub fn define_function(&mut self, has_parameters: bool) -> ParseResult<()> {
         let name = self.lexer.name()?;
         let parameters = if has_parameters {
             self.variables()?
@@ -123,12 +123,12 @@ impl<'a> Reader<'a> {
         self.overload(name, Function::Symbol(symbol))
     }
 
-    pub fn define_recursive(&mut self) -> Read<()> {
+    pub fn define_recursive(&mut self) -> ParseResult<()> {
         let (symbol, parameters) = self.recursive_signature()?;
         self.recursive_body(symbol, &parameters)
     }
 
-    pub fn define_mutually_recursive(&mut self) -> Read<()> {
+    pub fn define_mutually_recursive(&mut self) -> ParseResult<()> {
         let signatures = self.list(|reader| {
             reader.lexer.open()?;
             let signature = reader.recursive_signature()?;
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Declares a recursive function. Its symbol counts as free until its body is read.
-    fn recursive_signature(&mut self) -> Read<(SymbolId, Vec<Variable<'a>>)> {
+    fn recursive_signature(&mut self) -> ParseResult<(SymbolId, Vec<Variable<'a>>)> {
         let name = self.lexer.name()?;
         let parameters = self.variables()?;
         let sort = self.sort()?;
@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
         Ok((symbol, parameters))
     }
 
-    fn recursive_body(&mut self, symbol: SymbolId, parameters: &[Variable<'a>]) -> Read<()> {
+    fn recursive_body(&mut self, symbol: SymbolId, parameters: &[Variable<'a>]) -> ParseResult<()> {
         let Symbol { name, sort, .. } = self.program[symbol].clone();
         let (parameters, body) = self.body(&name, parameters, &sort)?;
         self.program.symbols[symbol.0 as usize].role = Role::Defined {
@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
         name: &str,
         parameters: &[Variable<'a>],
         sort: &Sort,
-    ) -> Read<(Vec<SymbolId>, TermId)> {
+    ) -> ParseResult<(Vec<SymbolId>, TermId)> {
         let parameters = self.bind(parameters);
         let body = self.term()?;
         self.scope.unbind(parameters.len());

@@ -1,12 +1,12 @@
 //! Reads the `; squall` comment lines, which say what SMT-LIB cannot.
 
 use super::lexer::{Token, quote};
-use super::{Read, Reader, VERSION};
+use super::{ParseResult, Reader, VERSION};
 use crate::smt::{Call, Engine};
 
 impl Reader<'_> {
     /// Reads the rest of such a line. Until the version line, they are comments like any other.
-    pub fn directive(&mut self) -> Read<()> {
+    pub fn directive(&mut self) -> ParseResult<()> {
         let Ok(Token::Word(word)) = self.lexer.next() else {
             return Ok(());
         };
@@ -40,7 +40,7 @@ impl Reader<'_> {
         self.lexer.expect(Token::End)
     }
 
-    fn version(&mut self) -> Read<()> {
+    fn version(&mut self) -> ParseResult<()> {
         let Ok(Token::Word(number)) = self.lexer.next() else {
             return Ok(());
         };
@@ -56,11 +56,11 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn names(&mut self) -> Read<Vec<String>> {
+    fn names(&mut self) -> ParseResult<Vec<String>> {
         self.items(|reader| reader.lexer.name().map(String::from))
     }
 
-    fn engine(&mut self) -> Read<Engine> {
+    fn engine(&mut self) -> ParseResult<Engine> {
         Ok(match self.lexer.name()? {
             "simple" => Engine::Simple,
             "for-logic" => Engine::ForLogic(self.lexer.name()?.into()),
@@ -71,7 +71,7 @@ impl Reader<'_> {
         })
     }
 
-    fn api_call(&mut self, word: &str) -> Read<Option<Call>> {
+    fn api_call(&mut self, word: &str) -> ParseResult<Option<Call>> {
         Ok(Some(match word {
             "substitute" => Call::Substitute {
                 term: self.term()?,
@@ -93,7 +93,7 @@ impl Reader<'_> {
         }))
     }
 
-    fn choices(&mut self) -> Read<Vec<u8>> {
+    fn choices(&mut self) -> ParseResult<Vec<u8>> {
         if !self.lexer.eat(Token::Keyword("choices")) {
             return Ok(Vec::new());
         }

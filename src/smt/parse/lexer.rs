@@ -1,6 +1,6 @@
 //! Splits SMT-LIB text into tokens. Lines are counted only when there is something to report.
 
-use super::Read;
+use super::ParseResult;
 use crate::base::InputError;
 use std::fmt;
 
@@ -86,11 +86,11 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    pub fn fail<T>(&self, cause: impl Into<String>) -> Read<T> {
+    pub fn fail<T>(&self, cause: impl Into<String>) -> ParseResult<T> {
         Err(self.error(cause))
     }
 
-    pub fn expected<T>(&self, what: &str, found: Token) -> Read<T> {
+    pub fn expected<T>(&self, what: &str, found: Token) -> ParseResult<T> {
         if found == Token::End {
             return Err(self.error_at(
                 self.command_start,
@@ -154,7 +154,7 @@ impl<'a> Lexer<'a> {
         self.rest().chars().next()
     }
 
-    pub fn next(&mut self) -> Read<Token<'a>> {
+    pub fn next(&mut self) -> ParseResult<Token<'a>> {
         let first = self.peek_char();
         self.start = self.position;
         let Some(first) = first else {
@@ -198,7 +198,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Takes the text before `end`, and `end` itself. Fails with the message `otherwise` if there is no `end`.
-    fn until(&mut self, end: char, otherwise: &str) -> Read<&'a str> {
+    fn until(&mut self, end: char, otherwise: &str) -> ParseResult<&'a str> {
         let (inside, _) = self
             .rest()
             .split_once(end)
@@ -217,7 +217,7 @@ impl<'a> Lexer<'a> {
         self.text[self.start..].starts_with('|')
     }
 
-    pub fn peek(&self) -> Read<Token<'a>> {
+    pub fn peek(&self) -> ParseResult<Token<'a>> {
         self.clone().next()
     }
 
@@ -236,22 +236,22 @@ impl<'a> Lexer<'a> {
         !matches!(self.peek_char(), Some(')') | None)
     }
 
-    pub fn expect(&mut self, token: Token) -> Read<()> {
+    pub fn expect(&mut self, token: Token) -> ParseResult<()> {
         match self.next()? {
             found if found == token => Ok(()),
             found => self.expected(&token.to_string(), found),
         }
     }
 
-    pub fn open(&mut self) -> Read<()> {
+    pub fn open(&mut self) -> ParseResult<()> {
         self.expect(Token::Open)
     }
 
-    pub fn close(&mut self) -> Read<()> {
+    pub fn close(&mut self) -> ParseResult<()> {
         self.expect(Token::Close)
     }
 
-    pub fn name(&mut self) -> Read<&'a str> {
+    pub fn name(&mut self) -> ParseResult<&'a str> {
         match self.next()? {
             Token::Word(name) if !name.starts_with(|c: char| c.is_ascii_digit() || c == '#') => {
                 Ok(name)
@@ -261,14 +261,14 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    pub fn keyword(&mut self) -> Read<&'a str> {
+    pub fn keyword(&mut self) -> ParseResult<&'a str> {
         match self.next()? {
             Token::Keyword(word) => Ok(word),
             other => self.expected("a keyword", other),
         }
     }
 
-    pub fn number(&mut self) -> Read<u32> {
+    pub fn number(&mut self) -> ParseResult<u32> {
         match self.next()? {
             Token::Word(word) => self.parse_u32(word),
             other => self.expected("a number", other),
@@ -276,7 +276,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Parses a word as a number that fits 32 bits.
-    pub fn parse_u32(&self, word: &str) -> Read<u32> {
+    pub fn parse_u32(&self, word: &str) -> ParseResult<u32> {
         word.parse().or_else(|_| {
             self.expected(
                 &format!("a number from 0 to {}", u32::MAX),
@@ -286,7 +286,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Skips one s-expression.
-    pub fn skip(&mut self) -> Read<()> {
+    pub fn skip(&mut self) -> ParseResult<()> {
         let mut depth = 0usize;
         loop {
             match self.next()? {
@@ -302,7 +302,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Skips what is left of a list, up to its `)`.
-    pub fn skip_rest(&mut self) -> Read<()> {
+    pub fn skip_rest(&mut self) -> ParseResult<()> {
         while self.more() {
             self.skip()?;
         }
@@ -310,7 +310,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Skips an attribute's value, if it has one.
-    pub fn skip_value(&mut self) -> Read<()> {
+    pub fn skip_value(&mut self) -> ParseResult<()> {
         if self.more() && self.peek_char() != Some(':') {
             self.skip()
         } else {

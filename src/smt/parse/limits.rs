@@ -1,7 +1,7 @@
 //! Holds the reader's limits, which keep its time and memory linear in the text. docs/smt-format.md
 //! lists them.
 
-use super::{Read, Reader};
+use super::{ParseResult, Reader};
 use crate::smt::Sort;
 
 pub const TERM_DEPTH: usize = 1_000_000;
@@ -24,7 +24,7 @@ pub fn budget(text_length: usize) -> usize {
 
 impl Reader<'_> {
     /// Takes steps from the budget. `on` names what they are for, in the error if too few are left.
-    pub fn spend(&mut self, steps: usize, on: &str) -> Read<()> {
+    pub fn spend(&mut self, steps: usize, on: &str) -> ParseResult<()> {
         let Some(left) = self.budget.checked_sub(steps) else {
             return self.lexer.fail(format!(
                 "the file's {on} expand past the limit for a file of its size"
@@ -34,7 +34,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub fn check_limit(&self, count: usize, limit: usize, what: &str) -> Read<()> {
+    pub fn check_limit(&self, count: usize, limit: usize, what: &str) -> ParseResult<()> {
         if count > limit {
             self.lexer.fail(format!("past the limit of {limit} {what}"))
         } else {
@@ -43,7 +43,7 @@ impl Reader<'_> {
     }
 
     /// Refuses a sort that is too deep or too large, without walking more of it than the limit.
-    pub fn check_sort_size(&mut self, sort: &Sort) -> Read<()> {
+    pub fn check_sort_size(&mut self, sort: &Sort) -> ParseResult<()> {
         let mut pending: Vec<(&Sort, usize)> =
             sort.parts().into_iter().map(|part| (part, 2)).collect();
         let mut size = 0;

@@ -3,7 +3,7 @@
 
 use super::apply::Identifier;
 use super::lexer::quote;
-use super::{Read, Reader, limits, spelling};
+use super::{ParseResult, Reader, limits, spelling};
 use crate::smt::signature::{self, MAX_WIDTH};
 use crate::smt::{LAST_CHARACTER, Sort, Value};
 use num_bigint::{BigInt, BigUint};
@@ -86,7 +86,7 @@ pub fn lone_byte_escape(string: &[u32]) -> Option<u32> {
 
 impl Reader<'_> {
     /// Reads a word as a literal. Gives `None` if it is none.
-    pub fn word_literal(&mut self, word: &str) -> Read<Option<Value>> {
+    pub fn word_literal(&mut self, word: &str) -> ParseResult<Option<Value>> {
         let (radix, bits_per_digit) = match word.as_bytes() {
             [b'0'..=b'9', ..] => return self.number(word).map(Some),
             // Z3 reads `-2` as a number.
@@ -109,7 +109,7 @@ impl Reader<'_> {
         }
     }
 
-    fn number(&mut self, word: &str) -> Read<Value> {
+    fn number(&mut self, word: &str) -> ParseResult<Value> {
         let Some((whole, fraction)) = word.split_once('.') else {
             let number = BigInt::from(self.natural(word)?);
             return Ok(if self.mode.real_numerals {
@@ -132,7 +132,7 @@ impl Reader<'_> {
         )))
     }
 
-    fn natural(&mut self, digits: &str) -> Read<BigUint> {
+    fn natural(&mut self, digits: &str) -> ParseResult<BigUint> {
         self.check_limit(digits.len(), limits::DIGITS, "digits in a number")?;
         // Reducing a fraction takes quadratic time.
         self.spend(digits.len() * digits.len() / 128, "numbers")?;
@@ -144,7 +144,7 @@ impl Reader<'_> {
     }
 
     /// Reads `(_ bv5 8)`, `(_ +oo 8 24)`, `(_ char #x41)` and their like.
-    pub fn indexed_literal(&mut self, identifier: &Identifier) -> Read<Option<Value>> {
+    pub fn indexed_literal(&mut self, identifier: &Identifier) -> ParseResult<Option<Value>> {
         Ok(Some(match (identifier.name, &identifier.indices[..]) {
             (name, [width]) if name.strip_prefix("bv").is_some_and(is_digits) => {
                 let width = self.width(width)?;
@@ -183,7 +183,7 @@ impl Reader<'_> {
         }))
     }
 
-    pub fn string(&mut self, mut text: &str) -> Read<Value> {
+    pub fn string(&mut self, mut text: &str) -> ParseResult<Value> {
         let mut codes = Vec::with_capacity(text.len());
         while let Some(first) = text.chars().next() {
             let escape = match text.as_bytes() {

@@ -19,7 +19,7 @@ mod scope;
 mod sort;
 pub(super) mod spelling;
 #[cfg(test)]
-mod stress;
+mod stress_tests;
 mod tactic;
 mod term;
 #[cfg(test)]
@@ -39,7 +39,7 @@ use std::sync::Arc;
 /// The version of the `; squall` comment lines.
 pub(super) const VERSION: u32 = 1;
 
-type Read<T> = Result<T, InputError>;
+type ParseResult<T> = Result<T, InputError>;
 
 pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
@@ -92,7 +92,7 @@ struct Mode {
 }
 
 impl Reader<'_> {
-    fn script(&mut self) -> Read<()> {
+    fn script(&mut self) -> ParseResult<()> {
         loop {
             while let Some(line) = self.lexer.directive() {
                 let rest = std::mem::replace(&mut self.lexer, line);
@@ -114,7 +114,10 @@ impl Reader<'_> {
     }
 
     /// Reads items up to the `)` of the enclosing list, which is left unread.
-    fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+    fn items<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Vec<T>> {
         let mut items = Vec::new();
         while self.lexer.more() {
             items.push(item(self)?);
@@ -123,7 +126,7 @@ impl Reader<'_> {
     }
 
     /// Reads items in parentheses.
-    fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+    fn list<T>(&mut self, item: impl FnMut(&mut Self) -> ParseResult<T>) -> ParseResult<Vec<T>> {
         self.lexer.open()?;
         let items = self.items(item)?;
         self.lexer.close()?;
@@ -146,7 +149,7 @@ impl Reader<'_> {
         head: Head,
         operands: &[TermId],
         stated: Option<&Sort>,
-    ) -> Read<Option<TermId>> {
+    ) -> ParseResult<Option<TermId>> {
         let variables = operands.iter().enumerate();
         let cost = variables
             .map(|(at, &id)| self.program[id].free.len() * (1 + head.binds(at).len() / 16))

@@ -1,7 +1,7 @@
 //! Applies built-in operators: those of the table, the looser forms of them that solvers take, and opaque ones.
 
 use super::apply::Identifier;
-use super::{Read, Reader, literal, spelling};
+use super::{ParseResult, Reader, literal, spelling};
 use crate::smt::{Head, Op, Operands, Sort, TermId, Ty, Value, signature};
 use num_rational::BigRational;
 
@@ -10,7 +10,7 @@ impl Reader<'_> {
         &mut self,
         identifier: &Identifier,
         operands: &[TermId],
-    ) -> Read<Option<TermId>> {
+    ) -> ParseResult<Option<TermId>> {
         let ops = spelling::operators(identifier.name);
         if ops.is_empty() && !spelling::is_built_in(identifier.name) {
             return Ok(None);
@@ -19,7 +19,7 @@ impl Reader<'_> {
             .indices
             .iter()
             .map(|index| self.lexer.parse_u32(index))
-            .collect::<Read<Vec<u32>>>()?;
+            .collect::<ParseResult<Vec<u32>>>()?;
         let stated = identifier.stated.as_ref();
         for lenient in [false, true] {
             for &op in ops.iter().filter(|op| op.info().indices == indices.len()) {
@@ -65,7 +65,7 @@ impl Reader<'_> {
         places: &[Ty],
         operands: &[TermId],
         stated: Option<&Sort>,
-    ) -> Read<Operands> {
+    ) -> ParseResult<Operands> {
         let variable = self
             .sort_variable(places, operands)
             .or_else(|| stated.cloned());
@@ -98,7 +98,7 @@ impl Reader<'_> {
         }
     }
 
-    fn op(&mut self, op: Op, operands: &[TermId]) -> Read<Option<TermId>> {
+    fn op(&mut self, op: Op, operands: &[TermId]) -> ParseResult<Option<TermId>> {
         self.add(Head::Op(op, [0, 0]), operands, None)
     }
 
@@ -110,7 +110,7 @@ impl Reader<'_> {
         indices: &[u32],
         operands: &[TermId],
         stated: Option<&Sort>,
-    ) -> Read<Option<TermId>> {
+    ) -> ParseResult<Option<TermId>> {
         use Op::*;
         let fits = |id: TermId| signature::admits(op.info().operands[0], &self.program[id].sort);
         match (op, indices, operands) {
@@ -138,7 +138,7 @@ impl Reader<'_> {
                 let links = operands
                     .windows(2)
                     .map(|pair| self.op(op, pair))
-                    .collect::<Read<Option<Vec<_>>>>()?;
+                    .collect::<ParseResult<Option<Vec<_>>>>()?;
                 links.map_or(Ok(None), |links| self.op(And, &links))
             }
             (StrIndexOf | SeqIndexOf, [], &[whole, part]) => {
@@ -163,7 +163,7 @@ impl Reader<'_> {
     }
 
     /// Z3's `to_fp` also takes a real literal and the power of two that scales it.
-    fn scaled(&mut self, factor: TermId, power: TermId) -> Read<Option<TermId>> {
+    fn scaled(&mut self, factor: TermId, power: TermId) -> ParseResult<Option<TermId>> {
         let [factor, power] =
             [factor, power].map(|id| self.value_of(id).and_then(literal::rational));
         let power = power
@@ -179,7 +179,7 @@ impl Reader<'_> {
     }
 
     /// `re.loop` with both bounds, or with only the lower one.
-    fn repetition(&mut self, language: TermId, bounds: &[u32]) -> Read<Option<TermId>> {
+    fn repetition(&mut self, language: TermId, bounds: &[u32]) -> ParseResult<Option<TermId>> {
         match *bounds {
             [least, most] => self.add(Head::Op(Op::ReLoop, [least, most]), &[language], None),
             [least] => {
@@ -199,7 +199,7 @@ impl Reader<'_> {
         identifier: &Identifier,
         indices: &[u32],
         operands: &[TermId],
-    ) -> Read<Option<TermId>> {
+    ) -> ParseResult<Option<TermId>> {
         let head = Head::Opaque(identifier.to_string().into());
         let sorts: Vec<Sort> = operands
             .iter()

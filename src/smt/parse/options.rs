@@ -11,19 +11,19 @@ use std::collections::BTreeSet;
 /// Leaves out the options that only the solver's text front end knows, and those that would make a right answer look
 /// wrong. Gives a warning for each of the latter.
 pub fn fit_to_solver(program: &mut Program, profile: &Profile) -> Vec<String> {
-    let mut fitter = Fitter {
+    let mut filter = OptionFilter {
         profile,
         changing_meaning: BTreeSet::new(),
     };
-    fitter.settings(&mut program.setup.options);
+    filter.settings(&mut program.setup.options);
     if let Engine::Tactic(tactic) = &mut program.setup.engine {
-        fitter.tactic(tactic);
+        filter.tactic(tactic);
     }
     program.calls.retain_mut(|call| {
         match call {
-            Call::SetOption(name, _) => return fitter.keeps(name),
-            Call::CheckUsing(tactic) | Call::Apply(tactic) => fitter.tactic(tactic),
-            Call::Simplify { flipped, .. } => flipped.retain(|name| fitter.keeps(name)),
+            Call::SetOption(name, _) => return filter.keeps(name),
+            Call::CheckUsing(tactic) | Call::Apply(tactic) => filter.tactic(tactic),
+            Call::Simplify { flipped, .. } => flipped.retain(|name| filter.keeps(name)),
             _ => {}
         }
         true
@@ -34,16 +34,17 @@ pub fn fit_to_solver(program: &mut Program, profile: &Profile) -> Vec<String> {
             quote(name)
         )
     };
-    fitter.changing_meaning.iter().map(warning).collect()
+    filter.changing_meaning.iter().map(warning).collect()
 }
 
-struct Fitter<'a> {
+/// Removes from a program the options that a profile rules out.
+struct OptionFilter<'a> {
     profile: &'a Profile,
     /// The options that were left out because they change what formulas mean.
     changing_meaning: BTreeSet<String>,
 }
 
-impl Fitter<'_> {
+impl OptionFilter<'_> {
     fn keeps(&mut self, option: &str) -> bool {
         let normalized = option.to_lowercase().replace('-', "_");
         let has_role = |role| {

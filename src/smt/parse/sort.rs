@@ -2,7 +2,7 @@
 
 use super::lexer::{Token, quote};
 use super::scope::SortName;
-use super::{Read, Reader, limits};
+use super::{ParseResult, Reader, limits};
 use crate::smt::signature::{self, MAX_WIDTH};
 use crate::smt::{Format, Sort, SortDecl, SortId};
 
@@ -29,16 +29,16 @@ fn is_ground(sort: &Sort) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    pub fn sort(&mut self) -> Read<Sort> {
+    pub fn sort(&mut self) -> ParseResult<Sort> {
         self.sort_over(&[])
     }
 
     /// A sort in which these names are parameters.
-    pub fn sort_over(&mut self, parameters: &[&str]) -> Read<Sort> {
+    pub fn sort_over(&mut self, parameters: &[&str]) -> ParseResult<Sort> {
         self.nested_sort(parameters, 1)
     }
 
-    fn nested_sort(&mut self, parameters: &[&str], depth: usize) -> Read<Sort> {
+    fn nested_sort(&mut self, parameters: &[&str], depth: usize) -> ParseResult<Sort> {
         self.check_limit(depth, limits::SORT_DEPTH, "levels in a sort")?;
         let name = match self.lexer.next()? {
             Token::Word(name) | Token::Quoted(name) => name,
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn named_sort(&mut self, name: &str, arguments: &[Sort]) -> Read<Sort> {
+    fn named_sort(&mut self, name: &str, arguments: &[Sort]) -> ParseResult<Sort> {
         let sort = match self.scope.sort(name) {
             Some(known) if known.parameters != arguments.len() => {
                 return self.lexer.fail(format!(
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
         Ok(sort)
     }
 
-    fn indexed_sort(&mut self) -> Read<Sort> {
+    fn indexed_sort(&mut self) -> ParseResult<Sort> {
         let identifier = self.indexed()?;
         match (identifier.name, &identifier.indices[..]) {
             ("BitVec", [width]) => self.width(width).map(Sort::BitVec),
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn width(&self, word: &str) -> Read<u32> {
+    pub fn width(&self, word: &str) -> ParseResult<u32> {
         let width = word
             .parse()
             .ok()
@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn format(&self, exponent: &str, significand: &str) -> Read<Format> {
+    pub fn format(&self, exponent: &str, significand: &str) -> ParseResult<Format> {
         match signature::float(
             self.lexer.parse_u32(exponent)?,
             self.lexer.parse_u32(significand)?,
@@ -138,14 +138,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn sort_parameters(&mut self) -> Read<Vec<&'a str>> {
+    pub fn sort_parameters(&mut self) -> ParseResult<Vec<&'a str>> {
         let parameters = self.list(|reader| reader.lexer.name())?;
         self.check_limit(parameters.len(), limits::GROUP, "parameters of a sort")?;
         Ok(parameters)
     }
 
     /// Adds a sort that has no constructors yet.
-    pub fn new_sort(&mut self, name: &'a str, parameters: u32) -> Read<SortId> {
+    pub fn new_sort(&mut self, name: &'a str, parameters: u32) -> ParseResult<SortId> {
         self.check_limit(parameters as usize, limits::GROUP, "parameters of a sort")?;
         self.spend(32 * parameters as usize, "sorts")?;
         let id = SortId(self.program.sorts.len() as u32);
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
         Ok(id)
     }
 
-    fn name_sort(&mut self, name: &'a str, parameters: usize, sort: Sort) -> Read<()> {
+    fn name_sort(&mut self, name: &'a str, parameters: usize, sort: Sort) -> ParseResult<()> {
         self.scope.replace(name, false);
         if self.scope.sort(name).is_some() {
             return self
@@ -173,7 +173,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub fn declare_sort(&mut self) -> Read<()> {
+    pub fn declare_sort(&mut self) -> ParseResult<()> {
         let name = self.lexer.name()?;
         let parameters = if self.lexer.more() {
             self.lexer.number()?
@@ -183,7 +183,7 @@ impl<'a> Reader<'a> {
         self.new_sort(name, parameters).map(drop)
     }
 
-    pub fn define_sort(&mut self) -> Read<()> {
+    pub fn define_sort(&mut self) -> ParseResult<()> {
         let name = self.lexer.name()?;
         let parameters = self.sort_parameters()?;
         let sort = self.sort_over(&parameters)?;

@@ -1,12 +1,12 @@
 //! Reads tactic expressions, in the syntax that Z3 introduced, and lists of settings.
 
 use super::lexer::{Token, quote};
-use super::{Read, Reader, limits};
+use super::{ParseResult, Reader, limits};
 use crate::smt::{Settings, Tactic};
 
 impl Reader<'_> {
     /// Reads `:name value`. A missing value is `true`.
-    pub fn setting(&mut self) -> Read<(String, String)> {
+    pub fn setting(&mut self) -> ParseResult<(String, String)> {
         let name = self.lexer.keyword()?.into();
         let value = match self.lexer.peek()? {
             Token::Word(word) | Token::Quoted(word) => word.into(),
@@ -22,12 +22,12 @@ impl Reader<'_> {
         Ok((name, value))
     }
 
-    pub fn settings(&mut self) -> Read<Settings> {
+    pub fn settings(&mut self) -> ParseResult<Settings> {
         self.items(Self::setting)
     }
 
     /// Reads the arguments of `check-sat-using` and `apply`. Settings that only print are left out.
-    pub fn tactic_with_settings(&mut self) -> Read<Tactic> {
+    pub fn tactic_with_settings(&mut self) -> ParseResult<Tactic> {
         let tactic = self.tactic(1)?;
         let mut settings = self.settings()?;
         settings.retain(|(name, _)| !name.starts_with("print"));
@@ -38,7 +38,7 @@ impl Reader<'_> {
         })
     }
 
-    fn tactic(&mut self, depth: usize) -> Read<Tactic> {
+    fn tactic(&mut self, depth: usize) -> ParseResult<Tactic> {
         self.check_limit(depth, limits::TACTIC_DEPTH, "levels in a tactic")?;
         if !self.lexer.eat(Token::Open) {
             return Ok(Tactic::Named(self.lexer.name()?.into()));
@@ -86,7 +86,7 @@ impl Reader<'_> {
     }
 
     /// Reads `probe` or `(> probe number)`.
-    fn probe(&mut self) -> Read<(String, u32)> {
+    fn probe(&mut self) -> ParseResult<(String, u32)> {
         if !self.lexer.eat(Token::Open) {
             return Ok((self.lexer.name()?.into(), 0));
         }

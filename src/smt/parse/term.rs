@@ -2,7 +2,7 @@
 
 use super::apply::Identifier;
 use super::lexer::Token;
-use super::{Read, Reader, limits, literal};
+use super::{ParseResult, Reader, limits, literal};
 use crate::smt::{Case, Head, Operands, SymbolId, TermId, Value};
 use smallvec::SmallVec;
 
@@ -52,12 +52,12 @@ pub struct TermStack {
 }
 
 impl<'a> Reader<'a> {
-    pub fn term(&mut self) -> Read<TermId> {
+    pub fn term(&mut self) -> ParseResult<TermId> {
         Ok(self.named_term()?.0)
     }
 
     /// A term, and whether it is `:named` as a whole.
-    pub fn named_term(&mut self) -> Read<(TermId, bool)> {
+    pub fn named_term(&mut self) -> ParseResult<(TermId, bool)> {
         let mut frames = Vec::<Frame>::new();
         let mut parts = TermStack::default();
         loop {
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a term that has no parts, or the start of one that has.
-    fn begin(&mut self, frames: &mut Vec<Frame<'a>>, items: &mut Vec<Item>) -> Read<()> {
+    fn begin(&mut self, frames: &mut Vec<Frame<'a>>, items: &mut Vec<Item>) -> ParseResult<()> {
         let token = self.lexer.next()?;
         let start = self.lexer.start;
         let item = match token {
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn atom(&mut self, name: &'a str) -> Read<Item> {
+    fn atom(&mut self, name: &'a str) -> ParseResult<Item> {
         // `|1|` can be a name, and `1` is a number even then.
         let is_number = name.starts_with(|c: char| c.is_ascii_digit() || c == '#');
         let quoted = self.lexer.was_quoted();
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn form(&mut self, first: Token<'a>) -> Read<Form<'a>> {
+    fn form(&mut self, first: Token<'a>) -> ParseResult<Form<'a>> {
         Ok(match first {
             Token::Word("let") => self.lexer.open().map(|()| Form::Let {
                 names: Vec::new(),
@@ -170,7 +170,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads on, to the end of the frame's term, or to the start of its next part (`None`).
-    fn resume(&mut self, frame: &mut Frame<'a>, parts: &mut TermStack) -> Read<Option<Item>> {
+    fn resume(
+        &mut self,
+        frame: &mut Frame<'a>,
+        parts: &mut TermStack,
+    ) -> ParseResult<Option<Item>> {
         let base = frame.base;
         let count = parts.items.len() - frame.base;
         let term = match &mut frame.form {

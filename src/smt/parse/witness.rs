@@ -2,7 +2,7 @@
 
 use super::lexer::{Token, quote};
 use super::scope::Function;
-use super::{Read, Reader, limits, spelling};
+use super::{ParseResult, Reader, limits, spelling};
 use crate::smt::{Head, Interpretation, Role, Sort, Table, Unspecified, Value, print, signature};
 
 impl Reader<'_> {
@@ -11,7 +11,7 @@ impl Reader<'_> {
     }
 
     /// Reads `witness NAME TABLE`, or `witness` alone for one that is empty.
-    pub fn witness(&mut self) -> Read<()> {
+    pub fn witness(&mut self) -> ParseResult<()> {
         self.interpretation();
         if !self.lexer.more() {
             return Ok(());
@@ -36,7 +36,7 @@ impl Reader<'_> {
     }
 
     /// Reads `universe SORT SIZE`.
-    pub fn universe(&mut self) -> Read<()> {
+    pub fn universe(&mut self) -> ParseResult<()> {
         let sort = self.sort()?;
         let size = self.lexer.number()?;
         self.interpretation().universes.insert(sort, size);
@@ -44,7 +44,7 @@ impl Reader<'_> {
     }
 
     /// Reads `presumed TRUTH QUANTIFIER`.
-    pub fn presumed(&mut self) -> Read<()> {
+    pub fn presumed(&mut self) -> ParseResult<()> {
         let truth = self.scalar(&Sort::Bool)? == Value::Bool(true);
         let term = self.formula()?;
         self.interpretation().presumed.insert(term, truth);
@@ -52,7 +52,7 @@ impl Reader<'_> {
     }
 
     /// Reads `unspecified FUNCTION (SORTS) TABLE`.
-    pub fn unspecified(&mut self) -> Read<()> {
+    pub fn unspecified(&mut self) -> ParseResult<()> {
         let mut indices = [0, 0];
         let name = if self.lexer.eat(Token::Open) {
             self.lexer.expect(Token::Word("_"))?;
@@ -104,14 +104,14 @@ impl Reader<'_> {
     }
 
     /// Reads `:at (ARGUMENTS) RESULT` for each entry, then the result everywhere else if there is one.
-    fn table(&mut self, arguments: &[Sort], sort: &Sort) -> Read<Table> {
+    fn table(&mut self, arguments: &[Sort], sort: &Sort) -> ParseResult<Table> {
         let mut entries = Vec::new();
         while self.lexer.eat(Token::Keyword("at")) {
             self.lexer.open()?;
             let point = arguments
                 .iter()
                 .map(|argument| self.value(argument, 1))
-                .collect::<Read<_>>()?;
+                .collect::<ParseResult<_>>()?;
             self.lexer.close()?;
             entries.push((point, self.value(sort, 1)?));
         }
@@ -125,7 +125,7 @@ impl Reader<'_> {
         })
     }
 
-    fn value(&mut self, sort: &Sort, depth: usize) -> Read<Value> {
+    fn value(&mut self, sort: &Sort, depth: usize) -> ParseResult<Value> {
         self.check_limit(depth, limits::VALUE_DEPTH, "levels in a value")?;
         self.check_sort_size(sort)?;
         stacker::maybe_grow(64 << 10, 1 << 20, || match sort {
@@ -144,7 +144,7 @@ impl Reader<'_> {
         })
     }
 
-    pub fn scalar(&mut self, sort: &Sort) -> Read<Value> {
+    pub fn scalar(&mut self, sort: &Sort) -> ParseResult<Value> {
         let known = self.program.terms.len();
         let term = self.term().and_then(|term| self.coerce(term, sort))?;
         let value = match &self.program[term].head {
@@ -176,7 +176,7 @@ impl Reader<'_> {
     }
 
     /// A name, alone or as in `(as NAME SORT)`.
-    fn sorted_name(&mut self) -> Read<&str> {
+    fn sorted_name(&mut self) -> ParseResult<&str> {
         if self.eat_application("as") {
             Ok(self.qualified("as")?.name)
         } else {
@@ -184,7 +184,7 @@ impl Reader<'_> {
         }
     }
 
-    fn expect_name(&mut self, name: &str) -> Read<()> {
+    fn expect_name(&mut self, name: &str) -> ParseResult<()> {
         if self.sorted_name()? == name {
             Ok(())
         } else {
@@ -192,7 +192,7 @@ impl Reader<'_> {
         }
     }
 
-    fn array(&mut self, index: &Sort, element: &Sort, depth: usize) -> Read<Value> {
+    fn array(&mut self, index: &Sort, element: &Sort, depth: usize) -> ParseResult<Value> {
         let stores = std::iter::from_fn(|| self.eat_application("store").then_some(())).count();
         self.lexer.open()?;
         self.expect_name("const")?;
@@ -206,7 +206,7 @@ impl Reader<'_> {
         Ok(Value::Array(otherwise.into(), entries))
     }
 
-    fn sequence(&mut self, element: &Sort, depth: usize) -> Read<Value> {
+    fn sequence(&mut self, element: &Sort, depth: usize) -> ParseResult<Value> {
         let joined = self.eat_application("seq.++");
         let mut elements = Vec::new();
         while (joined || elements.is_empty()) && self.eat_application("seq.unit") {
@@ -221,7 +221,7 @@ impl Reader<'_> {
         Ok(Value::Seq(elements))
     }
 
-    fn data(&mut self, sort: &Sort, depth: usize) -> Read<Value> {
+    fn data(&mut self, sort: &Sort, depth: usize) -> ParseResult<Value> {
         let start = self.lexer.clone();
         let bare = self.eat_application("as");
         self.lexer = start;
@@ -238,7 +238,7 @@ impl Reader<'_> {
         let fields = fields
             .iter()
             .map(|field| self.value(field, depth))
-            .collect::<Read<_>>()?;
+            .collect::<ParseResult<_>>()?;
         if applied {
             self.lexer.close()?;
         }

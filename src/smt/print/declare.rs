@@ -1,7 +1,7 @@
 //! Prints the declarations of sorts and symbols, and the definitions.
 
 use super::names::Names;
-use super::plan::{Edge, Plan};
+use super::plan::{Edge, LetPlan};
 use super::{Printer, order, put};
 use crate::smt::{Role, SortId, SymbolId, TermId};
 
@@ -10,9 +10,9 @@ impl<'a> Printer<'a> {
     pub fn declarations(
         &mut self,
         terms: impl IntoIterator<Item = TermId>,
-    ) -> (Plan<'a>, Vec<Edge>) {
+    ) -> (LetPlan<'a>, Vec<Edge>) {
         let program = self.program;
-        for run in order::sorts(program) {
+        for run in order::sort_runs(program) {
             self.sorts(run.map(|index| SortId(index as u32)));
         }
         for id in program
@@ -35,7 +35,7 @@ impl<'a> Printer<'a> {
         }
 
         let groups = order::definitions(program);
-        let mut plan = Plan::new(program);
+        let mut plan = LetPlan::new(program);
         let mut bodies = Vec::new();
         for group in &groups {
             let root = |&id| {
@@ -154,7 +154,7 @@ impl<'a> Printer<'a> {
         parameters.len()
     }
 
-    fn define(&mut self, plan: &Plan, id: SymbolId, body: Edge, recursive: bool) {
+    fn define(&mut self, plan: &LetPlan, id: SymbolId, body: Edge, recursive: bool) {
         if !recursive
             && self.program[id].arguments.is_empty()
             && matches!(self.names, Names::Readable { .. })
@@ -173,7 +173,7 @@ impl<'a> Printer<'a> {
         self.out.push_str(")\n");
     }
 
-    fn define_together(&mut self, plan: &Plan, symbols: &[SymbolId], bodies: &[Edge]) {
+    fn define_together(&mut self, plan: &LetPlan, symbols: &[SymbolId], bodies: &[Edge]) {
         self.out.push_str("(define-funs-rec ");
         self.list(symbols, |printer, &id| {
             printer.out.push('(');
@@ -195,7 +195,7 @@ impl<'a> Printer<'a> {
         self.out.push_str(")\n");
     }
 
-    fn shared(&mut self, plan: &Plan, edge: Edge) {
+    fn shared(&mut self, plan: &LetPlan, edge: Edge) {
         let node = &plan.nodes[edge.node as usize];
         put!(
             self,

@@ -15,8 +15,8 @@ mod witness;
 
 use super::{Interpretation, Program, Sort, Tactic, TermId, Value};
 use names::Names;
-pub use order::sorts as sort_runs;
-use plan::Plan;
+pub use order::sort_runs;
+use plan::LetPlan;
 
 pub fn program(program: &Program) -> String {
     Printer::readable(program).print(Printer::script)
@@ -173,7 +173,7 @@ impl<'a> Printer<'a> {
     }
 
     fn single_term(&mut self, id: TermId) {
-        let mut plan = Plan::new(self.program);
+        let mut plan = LetPlan::new(self.program);
         let root = plan.root(id, &[], false);
         plan.finish();
         self.term(&plan, root);

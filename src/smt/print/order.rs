@@ -4,8 +4,9 @@
 use crate::smt::{Head, Program, Role, Sort, SymbolId, TermId};
 use std::ops::Range;
 
-/// Runs of sorts, none of which refers to a later run.
-pub fn sorts(program: &Program) -> Vec<Range<usize>> {
+/// Splits the program's sorts into runs that are each declared together. No run refers to a later
+/// one.
+pub fn sort_runs(program: &Program) -> Vec<Range<usize>> {
     fn end(sort: &Sort) -> usize {
         let own = if let Sort::Declared(id, _) = sort {
             id.0 as usize + 1

@@ -34,7 +34,8 @@ pub struct Node {
     pub height: u32,
 }
 
-pub struct Plan<'a> {
+/// Says which shared terms get a name, and where each is bound.
+pub struct LetPlan<'a> {
     program: &'a Program,
     pub nodes: Vec<Node>,
     edges: Vec<Edge>,
@@ -77,9 +78,9 @@ fn is_long(value: &Value) -> bool {
     }
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(program: &'a Program) -> Plan<'a> {
-        Plan {
+impl<'a> LetPlan<'a> {
+    pub fn new(program: &'a Program) -> LetPlan<'a> {
+        LetPlan {
             program,
             nodes: Vec::new(),
             edges: Vec::new(),

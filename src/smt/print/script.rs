@@ -1,7 +1,7 @@
 //! Prints a whole program: its setup, declarations, calls and witness.
 
 use super::names::quoted;
-use super::plan::{Edge, Plan};
+use super::plan::{Edge, LetPlan};
 use super::{Printer, put, setting, tactic};
 use crate::smt::logic::Logic;
 use crate::smt::parse::VERSION;
@@ -128,7 +128,7 @@ impl Printer<'_> {
     fn call(
         &mut self,
         call: &Call,
-        plan: &Plan,
+        plan: &LetPlan,
         terms: &[Edge],
         names: &mut impl Iterator<Item = u32>,
     ) {

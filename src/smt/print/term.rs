@@ -1,7 +1,7 @@
 //! Writes the terms of a plan, with a stack of pieces in place of recursion.
 
 use super::names::Names;
-use super::plan::{Edge, Plan};
+use super::plan::{Edge, LetPlan};
 use super::{Printer, put};
 use crate::smt::parse::spelling;
 use crate::smt::{Case, Head, Op, Sort, SortId, SymbolId, Term, TermId};
@@ -27,19 +27,19 @@ pub fn datatype(sort: &Sort) -> SortId {
 }
 
 impl<'a> Printer<'a> {
-    pub fn term(&mut self, plan: &Plan, edge: Edge) {
+    pub fn term(&mut self, plan: &LetPlan, edge: Edge) {
         self.pieces(plan, vec![Piece::Use(edge)]);
     }
 
     /// The body of the definition that a shared node becomes.
-    pub fn shared_body(&mut self, plan: &Plan, edge: Edge) {
+    pub fn shared_body(&mut self, plan: &LetPlan, edge: Edge) {
         let mut pieces = Vec::new();
         within_lets(plan, edge, Piece::Node(edge.node), &mut pieces);
         pieces.reverse();
         self.pieces(plan, pieces);
     }
 
-    fn pieces(&mut self, plan: &Plan, mut pieces: Vec<Piece<'a>>) {
+    fn pieces(&mut self, plan: &LetPlan, mut pieces: Vec<Piece<'a>>) {
         while let Some(piece) = pieces.pop() {
             let start = pieces.len();
             match piece {
@@ -219,7 +219,7 @@ impl<'a> Printer<'a> {
 }
 
 /// Appends `inner` to `pieces`, inside the `let`s of the edge's place.
-fn within_lets<'a>(plan: &Plan, edge: Edge, inner: Piece<'a>, pieces: &mut Vec<Piece<'a>>) {
+fn within_lets<'a>(plan: &LetPlan, edge: Edge, inner: Piece<'a>, pieces: &mut Vec<Piece<'a>>) {
     let bound = plan.lets.get(&edge.place).map_or(&[][..], Vec::as_slice);
     let levels =
         || bound.chunk_by(|&a, &b| plan.nodes[a as usize].height == plan.nodes[b as usize].height);

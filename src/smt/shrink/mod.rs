@@ -6,15 +6,15 @@ mod declarations;
 mod deltasmt;
 mod depth;
 mod edit;
+mod features;
 mod setup;
 mod storm;
 mod subterms;
 mod terms;
-mod traits;
 mod widths;
 mod witness;
 
-pub use traits::{operator_words, traits, words_of_failure};
+pub use features::{operator_words, traits, words_of_failure};
 pub use witness::{cannot_fail, prove};
 
 use super::Program;

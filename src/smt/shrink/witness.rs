@@ -10,9 +10,10 @@ use crate::smt::{
 };
 
 pub fn satisfies(program: &Program, goals: &[TermId]) -> bool {
-    let (Some(witness), mut evaluator) = (&program.witness, Evaluator::default()) else {
+    let Some(witness) = &program.witness else {
         return false;
     };
+    let mut evaluator = Evaluator::default();
     goals
         .iter()
         .all(|&goal| evaluator.truth(program, witness, goal) == Some(true))

@@ -34,12 +34,14 @@ pub const QBFUZZ: Generator<Sat> = Generator {
     },
 };
 
+/// Generates a formula of either paper with drawn settings, or a circuit.
 pub const VARIED: Generator<Sat> = Generator {
     name: "qbf-varied",
     weight: 1.5,
     run: |choices, context| with_options(choices, context, varied),
 };
 
+/// Generates an incremental program over such a formula.
 pub const SCRIPT: Generator<Sat> = Generator {
     name: "qbf-script",
     weight: 1.5,

@@ -16,10 +16,10 @@ use crate::smt::{Head, Interpretation, Program, Role, Table, TermId, Value};
 
 /// The evaluation steps that one question gets in a campaign.
 const STEPS: usize = 6_000;
-/// The further steps that a question gets for each of its terms, up to `MAX_FUNDED_TERMS`.
+/// The further steps that a question gets for each of its terms, up to `MAX_BUDGETED_TERMS`.
 const STEPS_PER_TERM: usize = 150;
 /// A larger question gets no more steps, since its search would not end anyway.
-const MAX_FUNDED_TERMS: usize = 600;
+const MAX_BUDGETED_TERMS: usize = 600;
 /// What a case costs beyond the evaluation of its terms.
 const STEPS_PER_CASE: usize = 8;
 /// Cases nest no deeper, which bounds the stack.
@@ -88,7 +88,7 @@ pub fn search_counting(
             && matches!(program[*id].head, Head::Symbol(own) if program[own].role == Role::Free)
     };
     let constants = terms.iter().copied().filter(is_constant).collect();
-    let limit = (STEPS + STEPS_PER_TERM * terms.len().min(MAX_FUNDED_TERMS)) * effort;
+    let limit = (STEPS + STEPS_PER_TERM * terms.len().min(MAX_BUDGETED_TERMS)) * effort;
     let mut search = Search {
         program,
         profile,
