@@ -12,8 +12,8 @@ pub mod sys {
 
 pub static FUNCTIONS: LazyLock<Functions> = LazyLock::new(Table::linked);
 
-/// Why no call of the shim gives an error.
-const LINKED: &str = "the shim is linked in, and reports no errors";
+/// The message for `expect` on a call of the shim.
+const SHIM_CANNOT_FAIL: &str = "the shim is linked in, and reports no errors";
 
 handles! {
     Solver(*mut sys::squall_session) = "Solver";
@@ -76,7 +76,9 @@ impl<'a> Api<'a> {
 
     pub fn options(&self) -> Vec<OptionRow> {
         let mut count = [0];
-        let table = self.squall_cadical_options(&mut count).expect(LINKED);
+        let table = self
+            .squall_cadical_options(&mut count)
+            .expect(SHIM_CANNOT_FAIL);
         // SAFETY: the table is static, and has `count` rows.
         let table = unsafe { std::slice::from_raw_parts(table, count[0]) };
         let row = |row: &sys::squall_option| OptionRow {
@@ -91,7 +93,7 @@ impl<'a> Api<'a> {
     }
 
     pub fn open(&mut self) {
-        self.solver = self.squall_cadical_new().expect(LINKED);
+        self.solver = self.squall_cadical_new().expect(SHIM_CANNOT_FAIL);
     }
 
     /// Calls a method that takes at most a number. A call outside CaDiCaL's contract aborts.
@@ -101,7 +103,7 @@ impl<'a> Api<'a> {
 
     pub fn call_named(&self, method: sys::squall_call, name: &CStr, number: i32) -> i64 {
         self.squall_cadical_call(method, number, name)
-            .expect(LINKED)
+            .expect(SHIM_CANNOT_FAIL)
     }
 
     /// Calls a method whose result is part of the solver's reply. A reproducer has that result in `r`.
@@ -121,7 +123,9 @@ impl<'a> Api<'a> {
     pub fn take(&self, buffer: sys::squall_buffer) -> Vec<i32> {
         self.session.unrecorded(|| {
             let mut length = [0];
-            let start = self.squall_cadical_take(buffer, &mut length).expect(LINKED);
+            let start = self
+                .squall_cadical_take(buffer, &mut length)
+                .expect(SHIM_CANNOT_FAIL);
             match length[0] {
                 0 => Vec::new(),
                 // SAFETY: the shim keeps `length` numbers at `start` until the next such call.
@@ -133,12 +137,12 @@ impl<'a> Api<'a> {
     /// Whether a propagator may observe the literal: its variable has no part in model reconstruction.
     pub fn is_observable(&self, lit: i32) -> bool {
         let is_clean = || self.squall_cadical_is_clean(lit.abs());
-        self.session.unrecorded(is_clean).expect(LINKED) != 0
+        self.session.unrecorded(is_clean).expect(SHIM_CANNOT_FAIL) != 0
     }
 
     /// The first promise to the propagator that the solver broke.
     pub fn broken_promise(&self) -> Option<String> {
         let broken = || self.squall_cadical_broken();
-        self.session.unrecorded(broken).expect(LINKED)
+        self.session.unrecorded(broken).expect(SHIM_CANNOT_FAIL)
     }
 }

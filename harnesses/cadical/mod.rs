@@ -3,7 +3,7 @@
 mod api;
 mod backend;
 mod profile;
-mod reproduce;
+mod repro;
 pub mod target;
 #[cfg(test)]
 mod tests;
@@ -46,6 +46,6 @@ impl Harness<Sat> for Cadical {
     }
 
     fn reproducers(&self, program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
-        reproduce::reproducers(program, failure, recorded)
+        repro::reproducers(program, failure, recorded)
     }
 }

@@ -17,7 +17,7 @@ const EXCLUDED_OPTIONS: [&str; 4] = [
 ];
 
 /// The highest values that are drawn for these options. Above them the solver does as told, and that takes minutes.
-const CEILINGS: [(&str, i32); 7] = [
+const MAX_VALUES: [(&str, i32); 7] = [
     ("congruencexorcounts", 64),
     ("elimboundmax", 256),
     ("elimboundmin", 256),
@@ -57,7 +57,7 @@ fn option_of(row: &OptionRow) -> OptionSpec {
         let entry = list.iter().find(|(name, _)| *name == row.name);
         entry.map(|&(_, value)| value)
     };
-    let domain = match (row.low, value_in(&CEILINGS).unwrap_or(row.high)) {
+    let domain = match (row.low, value_in(&MAX_VALUES).unwrap_or(row.high)) {
         (0, 1) => Domain::Bool,
         (min, max) => Domain::Int {
             min: min.into(),

@@ -17,7 +17,8 @@ const EVERYTHING: &str = "p trace\nset lucky 0\nconfigure 0\ntrace 1\nopen-proof
 
 #[test]
 fn every_call_runs_and_every_answer_is_proved() {
-    let (solvers, program) = (cadical(), read(EVERYTHING));
+    let solvers = cadical();
+    let program = read(EVERYTHING);
     let unused = Verb::ALL
         .iter()
         .filter(|&&verb| program.calls.iter().all(|call| call.verb != verb));

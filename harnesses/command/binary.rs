@@ -2,7 +2,7 @@
 //! runner's limits on time and memory cover it and all that it starts.
 
 use super::OptionTable;
-use super::ending::{End, Ending};
+use super::ending::{ExitKind, ProcessEnd};
 use crate::base::{OptionSpec, Profile, Scratch, read_input};
 use crate::process;
 use serde::{Deserialize, Serialize};
@@ -68,20 +68,20 @@ impl Input {
 
 /// How long a process may take before it is ended.
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct Timeouts {
     pub total: Duration,
     /// How long it may stay silent once it has printed a line, and so has started.
     pub silence: Duration,
 }
 
-impl Patience {
+impl Timeouts {
     /// For a test, which the runner's own limits end.
-    pub const UNLIMITED: Patience = Patience {
+    pub const UNLIMITED: Timeouts = Timeouts {
         total: Duration::MAX,
         silence: Duration::MAX,
     };
     /// For a trivial input.
-    pub const PROBE: Patience = Patience {
+    pub const PROBE: Timeouts = Timeouts {
         total: Duration::from_secs(10),
         silence: Duration::from_secs(3),
     };
@@ -157,9 +157,9 @@ impl Binary {
     pub fn run(
         &self,
         input: &Input,
-        patience: Patience,
+        timeouts: Timeouts,
         take_line: &mut dyn FnMut(&str),
-    ) -> Result<Ending, String> {
+    ) -> Result<ProcessEnd, String> {
         static SWEPT: Once = Once::new();
         SWEPT.call_once(|| self.remove_stale_files());
         let stem = self.scratch.path().join(std::process::id().to_string());
@@ -176,20 +176,20 @@ impl Binary {
         let is_silent = || {
             last_line
                 .get()
-                .is_some_and(|at| at.elapsed() >= patience.silence)
+                .is_some_and(|at| at.elapsed() >= timeouts.silence)
         };
-        let finished = process::run_here(command, patience.total, &is_silent, &mut |line| {
+        let finished = process::run_here(command, timeouts.total, &is_silent, &mut |line| {
             last_line.set(Some(Instant::now()));
             take_line(line);
         });
         let ending = finished
-            .map(Ending)
+            .map(ProcessEnd)
             .map_err(|error| format!("cannot start `{}`: {}", self.words[0], error.root_cause()));
 
         // A solver that was stopped may have written half of its result.
         let exited = ending
             .as_ref()
-            .is_ok_and(|ending| matches!(ending.end(), End::Exit(_)));
+            .is_ok_and(|ending| matches!(ending.kind(), ExitKind::Exit(_)));
         if input.result_file {
             let result = read_input(&result_path).ok().filter(|_| exited);
             String::from_utf8_lossy(&result.unwrap_or_default())

@@ -41,10 +41,10 @@ const FATAL_REPORTS: [&str; 4] = ["Sanitizer: ", "AssertionError", "Assertion ",
 const SURVIVABLE_REPORTS: [&str; 2] = ["ASSERTION VIOLATION", ": runtime error: "];
 
 /// How a process ended, and what it printed.
-pub struct Ending(pub Finished);
+pub struct ProcessEnd(pub Finished);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum End {
+pub enum ExitKind {
     /// It exited with this status. What that means depends on the answers that it gave.
     Exit(i32),
     /// It was stopped from outside or ran out of a resource, so its output may break off anywhere.
@@ -53,20 +53,20 @@ pub enum End {
     Crash,
 }
 
-impl Ending {
-    pub fn end(&self) -> End {
+impl ProcessEnd {
+    pub fn kind(&self) -> ExitKind {
         let reports = |marks: &[&str]| marks.iter().any(|mark| self.stderr().contains(mark));
         let is_stop = |signal| STOP_SIGNALS.iter().any(|stop| stop.as_raw() == signal);
         match (self.signal(), self.code()) {
-            (Some(signal), _) if is_stop(signal) => End::Limit,
-            (None, None | Some(TIMEOUT_STATUS)) => End::Limit,
-            _ if reports(&SURVIVABLE_REPORTS) => End::Crash,
-            (None, Some(code @ (0 | 10 | 20))) => End::Exit(code),
-            (Some(signal), _) if signal != Signal::ABORT.as_raw() => End::Crash,
-            _ if reports(&FATAL_REPORTS) => End::Crash,
-            _ if reports(&EXHAUSTION_REPORTS) => End::Limit,
-            (None, Some(code)) => End::Exit(code),
-            (Some(_), _) => End::Crash,
+            (Some(signal), _) if is_stop(signal) => ExitKind::Limit,
+            (None, None | Some(TIMEOUT_STATUS)) => ExitKind::Limit,
+            _ if reports(&SURVIVABLE_REPORTS) => ExitKind::Crash,
+            (None, Some(code @ (0 | 10 | 20))) => ExitKind::Exit(code),
+            (Some(signal), _) if signal != Signal::ABORT.as_raw() => ExitKind::Crash,
+            _ if reports(&FATAL_REPORTS) => ExitKind::Crash,
+            _ if reports(&EXHAUSTION_REPORTS) => ExitKind::Limit,
+            (None, Some(code)) => ExitKind::Exit(code),
+            (Some(_), _) => ExitKind::Crash,
         }
     }
 
@@ -134,26 +134,38 @@ mod tests {
         let signal = |signal: Signal| Some(Exit::Signal(signal.as_raw()));
         let banner = "c time limit: none, memory limit: none, timeout 0, interrupted: no, 0 errors";
         for (status, stderr, end) in [
-            (signal(Signal::ABORT), banner, End::Crash),
-            (exit(134), banner, End::Crash),
-            (exit(1), banner, End::Exit(1)),
-            (exit(0), banner, End::Exit(0)),
-            (signal(Signal::XCPU), "", End::Limit),
-            (exit(137), "", End::Limit),
-            (exit(124), "", End::Limit),
-            (None, "", End::Limit),
-            (signal(Signal::ABORT), "what(): std::bad_alloc", End::Limit),
-            (signal(Signal::SEGV), "what(): std::bad_alloc", End::Crash),
-            (exit(1), "ERROR: AddressSanitizer: SEGV", End::Crash),
-            (exit(10), "a.c:1:2: runtime error: overflow", End::Crash),
+            (signal(Signal::ABORT), banner, ExitKind::Crash),
+            (exit(134), banner, ExitKind::Crash),
+            (exit(1), banner, ExitKind::Exit(1)),
+            (exit(0), banner, ExitKind::Exit(0)),
+            (signal(Signal::XCPU), "", ExitKind::Limit),
+            (exit(137), "", ExitKind::Limit),
+            (exit(124), "", ExitKind::Limit),
+            (None, "", ExitKind::Limit),
+            (
+                signal(Signal::ABORT),
+                "what(): std::bad_alloc",
+                ExitKind::Limit,
+            ),
+            (
+                signal(Signal::SEGV),
+                "what(): std::bad_alloc",
+                ExitKind::Crash,
+            ),
+            (exit(1), "ERROR: AddressSanitizer: SEGV", ExitKind::Crash),
+            (
+                exit(10),
+                "a.c:1:2: runtime error: overflow",
+                ExitKind::Crash,
+            ),
         ] {
-            let ending = Ending(Finished {
+            let ending = ProcessEnd(Finished {
                 exit: status,
                 out: banner.into(),
                 err: stderr.into(),
                 elapsed: Default::default(),
             });
-            assert_eq!(ending.end(), end, "{status:?} {stderr}");
+            assert_eq!(ending.kind(), end, "{status:?} {stderr}");
         }
     }
 }

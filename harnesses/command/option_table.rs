@@ -14,7 +14,8 @@ use crate::base::{Domain, OptionSpec, Tier, read_input, write_atomic};
 use std::path::Path;
 
 /// The name of a campaign directory's copy.
-const STORED: &str = "option-table.txt";
+const STORED_FILE_NAME: &str = "option-table.txt";
+/// How an option goes on the command line until a `spelling` line says otherwise.
 const DEFAULT_SPELLING: &str = "--NAME=VALUE";
 
 #[derive(Clone, Debug, Default)]
@@ -44,7 +45,7 @@ impl OptionTable {
             None if is_binary => {
                 let near = std::path::absolute(near).unwrap_or_default();
                 let campaign = near.ancestors().find(|at| at.join("squall.json").exists());
-                let stored = campaign.map(|campaign| campaign.join(STORED));
+                let stored = campaign.map(|campaign| campaign.join(STORED_FILE_NAME));
                 let stored = stored.filter(|path| path.exists());
                 stored.map(|path| Self::read(&path)).transpose()
             }
@@ -54,7 +55,7 @@ impl OptionTable {
 
     /// Keeps a copy in a campaign directory, where `find` looks for it.
     pub fn store(&self, campaign: &Path) -> anyhow::Result<()> {
-        write_atomic(&campaign.join(STORED), &self.text)
+        write_atomic(&campaign.join(STORED_FILE_NAME), &self.text)
     }
 
     fn read(path: &Path) -> Result<Self, String> {

@@ -2,7 +2,7 @@
 //! binary crashes or prints the same again.
 
 use super::binary::{Binary, Input, Language};
-use super::ending::Ending;
+use super::ending::ProcessEnd;
 use super::smtlib::MARK;
 use crate::base::{Failure, Kind};
 use crate::harnesses::{Log, Reproducer};
@@ -47,7 +47,7 @@ pub fn record_output<E>(log: &mut dyn Log<E>, line: &str) {
     }
 }
 
-pub fn record_end<E>(log: &mut dyn Log<E>, ending: &Ending) {
+pub fn record_end<E>(log: &mut dyn Log<E>, ending: &ProcessEnd) {
     let status = ending.code();
     record(log, || Record::End { status });
 }

@@ -342,7 +342,8 @@ fn a_model_that_timeout_cut_short_is_not_judged() {
 #[test]
 fn limits_take_all_that_the_command_started() {
     let folder = tempfile::tempdir().unwrap();
-    let (program, ids) = (parse::<Sat>("p cnf 3 1\n3 0\n"), folder.path().join("id"));
+    let program = parse::<Sat>("p cnf 3 1\n3 0\n");
+    let ids = folder.path().join("id");
     let eat = "python3 -c 'import time; a = b\"x\" * (200 << 20); time.sleep(600)'";
     for (job, then, limits, end) in [
         (

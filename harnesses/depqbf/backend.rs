@@ -4,7 +4,9 @@ use super::api::Api;
 use super::options::{self, ScopeKind};
 use crate::base::Answer;
 use crate::harnesses::ffi::{Caller, Helper, Session, Subject, zero_terminated};
-use crate::harnesses::sat_driver::{Failed, Fault, Result, Run, SatBackend, decided};
+use crate::harnesses::sat_driver::{
+    BackendError, FailedAssumptions, Result, RunContext, SatBackend, decided,
+};
 use crate::sat::{Block, Call, Lit, Quantifier, Verb};
 
 /// How many decisions make one unit of work.
@@ -52,7 +54,7 @@ impl<'a> Backend<'a> {
             return Ok(());
         };
         self.api.session.observe(Subject::Error);
-        Err(Fault::Refused(format!("{flag}: {complaint}")))
+        Err(BackendError::Refused(format!("{flag}: {complaint}")))
     }
 
     fn push(&mut self) -> Result {
@@ -94,7 +96,7 @@ impl Caller for Backend<'_> {
 }
 
 impl SatBackend for Backend<'_> {
-    fn open(&mut self, run: &Run) -> Result {
+    fn open(&mut self, run: &RunContext) -> Result {
         self.api.solver = self.api.qdpll_create()?;
         self.scope_kind = ScopeKind::of(run.program);
         let flags = options::flags(run.program, run.profile);
@@ -102,7 +104,7 @@ impl SatBackend for Backend<'_> {
         flags.iter().try_for_each(|flag| self.configure(flag))
     }
 
-    fn close(&mut self, _: &Run) -> Result {
+    fn close(&mut self, _: &RunContext) -> Result {
         Ok(self.api.qdpll_delete()?)
     }
 
@@ -127,7 +129,7 @@ impl SatBackend for Backend<'_> {
         Ok(())
     }
 
-    fn solve(&mut self, run: &Run) -> Result<Answer> {
+    fn solve(&mut self, run: &RunContext) -> Result<Answer> {
         // No variable may be assumed twice, so contradictory assumptions become clauses for this check.
         let assumed = &self.assumptions;
         self.assumes_by_clauses = assumed.iter().any(|lit| assumed.contains(&-lit));
@@ -150,10 +152,12 @@ impl SatBackend for Backend<'_> {
         self.api.session.observe(Subject::Answer);
         let at_limit = (code == 0 && limit.is_some()).then_some(Answer::Limit);
         let answer = decided(code.into()).or(at_limit);
-        answer.ok_or(Fault::Broken("no answer, though no limit was set"))
+        answer.ok_or(BackendError::ContractViolated(
+            "no answer, though no limit was set",
+        ))
     }
 
-    fn model(&mut self, run: &Run) -> Result<Option<Vec<Lit>>> {
+    fn model(&mut self, run: &RunContext) -> Result<Option<Vec<Lit>>> {
         // In DepQBF 5, reading values spoils later checks. So that it can still vote, a program must ask for that.
         let mut later = run.program.calls[run.index + 1..].iter();
         let is_last_check = later.all(|call| call.verb != Verb::Solve);
@@ -169,7 +173,7 @@ impl SatBackend for Backend<'_> {
         Ok(Some(values))
     }
 
-    fn failed(&mut self, _: &Run) -> Result<Option<Failed>> {
+    fn failed(&mut self, _: &RunContext) -> Result<Option<FailedAssumptions>> {
         if self.assumptions.is_empty() {
             return Ok(None);
         }
@@ -184,13 +188,13 @@ impl SatBackend for Backend<'_> {
             format!("equal({}, (int[]){{{items}0}})", session.last_result())
         });
         let constraint = false;
-        Ok(Some(Failed {
+        Ok(Some(FailedAssumptions {
             assumptions,
             constraint,
         }))
     }
 
-    fn other_call(&mut self, call: &Call, _: &Run) -> Result {
+    fn other_call(&mut self, call: &Call, _: &RunContext) -> Result {
         match (call.verb, call.arg()) {
             (Verb::Push, _) => self.push()?,
             (Verb::Pop, _) => self.pop()?,
@@ -207,7 +211,7 @@ impl SatBackend for Backend<'_> {
         Ok(())
     }
 
-    fn after_check(&mut self, _: &Run) -> Result {
+    fn after_check(&mut self, _: &RunContext) -> Result {
         self.values_wanted = false;
         self.assumptions.clear();
         self.api.qdpll_reset()?;

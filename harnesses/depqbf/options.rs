@@ -31,7 +31,7 @@ const INCREMENTAL_SWITCHES: [&str; 4] = [
 ];
 
 /// An option of Squall's own, which chooses the `ScopeKind`.
-pub const SCOPES: &str = "scopes";
+pub const SCOPE_KIND_OPTION: &str = "scopes";
 
 /// How `push` and `pop` reach DepQBF.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +45,10 @@ pub enum ScopeKind {
 
 impl ScopeKind {
     pub fn of(program: &Program) -> ScopeKind {
-        let setting = program.options.iter().rfind(|(name, _)| name == SCOPES);
+        let setting = program
+            .options
+            .iter()
+            .rfind(|(name, _)| name == SCOPE_KIND_OPTION);
         match setting.map(|(_, value)| value.as_str()) {
             Some("deleted-groups") => ScopeKind::DeletedGroups,
             Some("inactive-groups") => ScopeKind::InactiveGroups,
@@ -65,7 +68,7 @@ pub fn all() -> Vec<OptionSpec> {
         (SWITCHES, Domain::Bool, "false", Regular),
         (NUMBERS, number(), "10", Regular),
         ("dep-man", words("simple qdag"), "qdag", Regular),
-        (SCOPES, scope_kinds, "frames", Regular),
+        (SCOPE_KIND_OPTION, scope_kinds, "frames", Regular),
         (EXPERIMENTAL_SWITCHES, Domain::Bool, "false", Experimental),
         (EXPERIMENTAL_NUMBERS, number(), "1", Experimental),
         ("dec-heur", heuristics, "sdcl", Experimental),
@@ -94,11 +97,11 @@ pub fn probe(functions: &Functions, profile: &mut Profile) -> ffi::Result<()> {
             _ => format!("--{}={}", option.name, option.default),
         })?;
         api.qdpll_delete()?;
-        if complaint.is_none() || option.name == SCOPES {
+        if complaint.is_none() || option.name == SCOPE_KIND_OPTION {
             profile.options.push(option);
         }
     }
-    profile.set_role(OptionRole::Major, [SCOPES, NO_NENOFEX]);
+    profile.set_role(OptionRole::Major, [SCOPE_KIND_OPTION, NO_NENOFEX]);
     Ok(())
 }
 
@@ -141,7 +144,10 @@ pub fn flags(program: &Program, profile: &Profile) -> Vec<String> {
         let is_last = program.options[index + 1..]
             .iter()
             .all(|(later, _)| later != name);
-        match profile.option(name).filter(|_| is_last && name != SCOPES) {
+        match profile
+            .option(name)
+            .filter(|_| is_last && name != SCOPE_KIND_OPTION)
+        {
             Some(option) if option.domain != Domain::Bool => {
                 flags.0.push(format!("{name}={value}"))
             }

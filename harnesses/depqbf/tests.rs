@@ -1,6 +1,6 @@
 //! On the system's DepQBF.
 
-use super::options::{self, SCOPES, flags, gives_values};
+use super::options::{self, SCOPE_KIND_OPTION, flags, gives_values};
 use crate::base::Answer::{Limit, Sat as Yes, Unsat as No};
 use crate::base::{Context, Domain, Entropy, Evidence, Failure, Kind, Profile, Tier};
 use crate::harnesses::testing::{answers, proved_answers, reproduces};
@@ -14,7 +14,7 @@ const SESSION: &str = "solve\npush\nadd -1 0\npush\nadd -2 0\nsolve\npop\nsolve\
 #[test]
 fn scopes_of_each_kind_and_assumptions_hold_only_for_a_while() {
     for scopes in ["frames", "deleted-groups", "inactive-groups"] {
-        let text = format!("p trace\nset {SCOPES} {scopes}\n{FORMULA}{SESSION}");
+        let text = format!("p trace\nset {SCOPE_KIND_OPTION} {scopes}\n{FORMULA}{SESSION}");
         assert_eq!(answers(&open("depqbf"), &text), [Yes, No, Yes, No, No, Yes]);
     }
 }
@@ -130,7 +130,7 @@ fn generated_programs_pass_with_both_answers_proved() {
 #[test]
 fn a_reproducer_makes_the_same_calls_and_gets_the_same_replies() {
     let program = read(&format!(
-        "p trace\nset {SCOPES} deleted-groups\n{FORMULA}{SESSION}"
+        "p trace\nset {SCOPE_KIND_OPTION} deleted-groups\n{FORMULA}{SESSION}"
     ));
     let solves = Vec::from_iter(
         (0..program.calls.len()).filter(|&at| program.calls[at] == crate::sat::Call::solve()),

@@ -2,10 +2,12 @@
 
 use super::Habit;
 use super::api::Api;
-use super::callbacks::{self, CallbackState, LEARN, STOP};
+use super::callbacks::{self, CallbackState, LEARN_CALLBACK, TERMINATE_CALLBACK};
 use crate::base::Answer;
 use crate::harnesses::ffi::{Caller, Session, Subject};
-use crate::harnesses::sat_driver::{Failed, Fault, Result, Run, SatBackend, decided};
+use crate::harnesses::sat_driver::{
+    BackendError, FailedAssumptions, Result, RunContext, SatBackend, decided,
+};
 use crate::sat::{Call, Lit, Reply, Verb};
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
@@ -52,7 +54,7 @@ impl<'a> Backend<'a> {
     }
 
     /// Gives all that is in force to a solver object that has not solved yet.
-    fn load_formula(&mut self, run: &Run) -> Result {
+    fn load_formula(&mut self, run: &RunContext) -> Result {
         if self.used {
             self.close(run)?;
             self.open(run)?;
@@ -62,12 +64,12 @@ impl<'a> Backend<'a> {
         clauses.try_for_each(|clause| self.add_to_solver(clause))
     }
 
-    fn set_limit(&mut self, run: &Run) -> Result {
+    fn set_limit(&mut self, run: &RunContext) -> Result {
         let limit = run.budget(POLLS_PER_WORK, self.own_limit.take());
         if limit.is_some() && !self.has_terminator && run.profile.supports(Verb::Terminate) {
             self.has_terminator = true;
             self.api
-                .ipasir_set_terminate(self.callbacks.as_argument(), STOP)?;
+                .ipasir_set_terminate(self.callbacks.as_argument(), TERMINATE_CALLBACK)?;
         }
         let polls = limit.map_or(i64::MAX, i64::from);
         self.callbacks.polls.store(polls, Relaxed);
@@ -85,7 +87,7 @@ impl Caller for Backend<'_> {
 }
 
 impl SatBackend for Backend<'_> {
-    fn open(&mut self, run: &Run) -> Result {
+    fn open(&mut self, run: &RunContext) -> Result {
         self.solves_once = run.profile.supports(Habit::SolvesOnce);
         self.has_terminator = false;
         self.variables.clear();
@@ -93,7 +95,7 @@ impl SatBackend for Backend<'_> {
         Ok(())
     }
 
-    fn close(&mut self, _: &Run) -> Result {
+    fn close(&mut self, _: &RunContext) -> Result {
         Ok(self.api.ipasir_release()?)
     }
 
@@ -112,7 +114,7 @@ impl SatBackend for Backend<'_> {
         Ok(())
     }
 
-    fn solve(&mut self, run: &Run) -> Result<Answer> {
+    fn solve(&mut self, run: &RunContext) -> Result<Answer> {
         if self.solves_once {
             self.load_formula(run)?;
         }
@@ -123,12 +125,13 @@ impl SatBackend for Backend<'_> {
         match code {
             0 if self.callbacks.polls.load(Relaxed) < 0 => Ok(Answer::Limit),
             0 => Ok(Answer::Unknown),
-            _ => decided(code.into())
-                .ok_or(Fault::Broken("`ipasir_solve` gives none of 0, 10 and 20")),
+            _ => decided(code.into()).ok_or(BackendError::ContractViolated(
+                "`ipasir_solve` gives none of 0, 10 and 20",
+            )),
         }
     }
 
-    fn model(&mut self, _: &Run) -> Result<Option<Vec<Lit>>> {
+    fn model(&mut self, _: &RunContext) -> Result<Option<Vec<Lit>>> {
         let mut model = Vec::new();
         for &variable in &self.variables {
             let value = self.api.ipasir_val(variable)?;
@@ -136,13 +139,17 @@ impl SatBackend for Backend<'_> {
             match value {
                 0 => {}
                 _ if value == variable || value == -variable => model.push(value),
-                _ => return Err(Fault::Broken("`ipasir_val` gives another variable")),
+                _ => {
+                    return Err(BackendError::ContractViolated(
+                        "`ipasir_val` gives another variable",
+                    ));
+                }
             }
         }
         Ok(Some(model))
     }
 
-    fn failed(&mut self, run: &Run) -> Result<Option<Failed>> {
+    fn failed(&mut self, run: &RunContext) -> Result<Option<FailedAssumptions>> {
         if self.solves_once {
             return Ok(None);
         }
@@ -153,25 +160,26 @@ impl SatBackend for Backend<'_> {
             assumptions.extend(failed.then_some(lit));
         }
         let constraint = false;
-        Ok(Some(Failed {
+        Ok(Some(FailedAssumptions {
             assumptions,
             constraint,
         }))
     }
 
-    fn other_call(&mut self, call: &Call, _: &Run) -> Result {
+    fn other_call(&mut self, call: &Call, _: &RunContext) -> Result {
         match call.verb {
             Verb::Terminate => self.own_limit = Some(call.arg()),
-            Verb::Learn => {
-                self.api
-                    .ipasir_set_learn(self.callbacks.as_argument(), call.arg(), LEARN)?
-            }
+            Verb::Learn => self.api.ipasir_set_learn(
+                self.callbacks.as_argument(),
+                call.arg(),
+                LEARN_CALLBACK,
+            )?,
             _ => {}
         }
         Ok(())
     }
 
-    fn after_check(&mut self, run: &Run) -> Result {
+    fn after_check(&mut self, run: &RunContext) -> Result {
         let learned = self.callbacks.take_learned();
         if !learned.is_empty() {
             self.digest = callbacks::fold(self.digest, &learned);

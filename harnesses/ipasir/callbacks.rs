@@ -7,17 +7,18 @@ use std::ffi::c_void;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-pub const STOP: Named<Terminator> = Named {
+pub const TERMINATE_CALLBACK: Named<Terminator> = Named {
     value: stop,
     in_c: "stop",
 };
 
-pub const LEARN: Named<Learner> = Named {
+pub const LEARN_CALLBACK: Named<Learner> = Named {
     value: learn,
     in_c: "learn",
 };
 
-pub const IN_C: &[Helper] = &[
+/// The same callbacks in C, for reproducers.
+pub const HELPERS: &[Helper] = &[
     Helper {
         name: "stop",
         code: "static long long polls;\nstatic int stop(void *state) { return --polls < 0; }",

@@ -62,7 +62,7 @@ impl Harness<Sat> for Ipasir {
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
         let program = CProgram {
-            helpers: callbacks::IN_C,
+            helpers: callbacks::HELPERS,
             ..CProgram::new(Linkage::Loaded(self.functions.clone()))
         };
         program.reproducers(failure, recorded)

@@ -12,7 +12,7 @@ use rustix::process::Signal;
 use std::time::{Duration, Instant};
 
 /// How long a fork may take. One that takes longer has hung, which is for the campaign to report.
-const PATIENCE: Duration = Duration::from_secs(5);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn probe(functions: &Functions) -> Result<Profile, String> {
     let signature = Api::new(Session::without_log(functions)).ipasir_signature();
@@ -92,7 +92,7 @@ fn refuses(
     });
     let mut fork = fork.map_err(|error| format!("cannot start a process: {error}"))?;
     let started = Instant::now();
-    while fork.ended().is_none() && started.elapsed() < PATIENCE {
+    while fork.ended().is_none() && started.elapsed() < PROBE_TIMEOUT {
         std::thread::sleep(Duration::from_millis(1));
     }
     Ok(match fork.end() {

@@ -43,10 +43,8 @@ fn pigeons(holes: i32) -> String {
 
 #[test]
 fn assumptions_and_the_terminator_last_for_one_check() {
-    let (solver, calls) = (
-        cadical(),
-        "assume -99\nterminate 0\nsolve\nassume -99\nsolve\nsolve",
-    );
+    let solver = cadical();
+    let calls = "assume -99\nterminate 0\nsolve\nassume -99\nsolve\nsolve";
     assert_eq!(
         (
             &*solver.target.profile.solver,

@@ -12,36 +12,36 @@ use crate::sat::{Block, Call, Event, Lit, Program, Quantifier, Reply, State, Ver
 
 /// Why a backend cannot go on. Either is a failure of the solver, and ends the run.
 #[derive(Debug)]
-pub enum Fault {
+pub enum BackendError {
     /// It refused a legal call.
     Refused(String),
     /// It broke this promise of its API.
-    Broken(&'static str),
+    ContractViolated(&'static str),
 }
 
-impl From<ffi::Error> for Fault {
-    fn from(error: ffi::Error) -> Fault {
-        Fault::Refused(error.to_string())
+impl From<ffi::Error> for BackendError {
+    fn from(error: ffi::Error) -> BackendError {
+        BackendError::Refused(error.to_string())
     }
 }
 
-pub type Result<T = ()> = std::result::Result<T, Fault>;
+pub type Result<T = ()> = std::result::Result<T, BackendError>;
 
 /// One solver object. A method with a default is needed only if the solver's profile allows the calls that use it.
 pub trait SatBackend: Caller {
     /// Makes the solver object, and sets the program's options.
-    fn open(&mut self, run: &Run) -> Result;
-    /// Releases the solver object. It is called after a fault too.
-    fn close(&mut self, run: &Run) -> Result;
+    fn open(&mut self, run: &RunContext) -> Result;
+    /// Releases the solver object. It is called after an error too.
+    fn close(&mut self, run: &RunContext) -> Result;
 
     fn add_clause(&mut self, lits: &[Lit]) -> Result;
     fn assume(&mut self, lit: Lit) -> Result;
-    /// Solves under the assumptions since the last check, and within `Run::budget`.
-    fn solve(&mut self, run: &Run) -> Result<Answer>;
+    /// Solves under the assumptions since the last check, and within `RunContext::budget`.
+    fn solve(&mut self, run: &RunContext) -> Result<Answer>;
     /// The true literals after `sat`. For a QBF they are the winning values of the outermost block, after either answer.
-    fn model(&mut self, run: &Run) -> Result<Option<Vec<Lit>>>;
+    fn model(&mut self, run: &RunContext) -> Result<Option<Vec<Lit>>>;
     /// What an `unsat` rests on.
-    fn failed(&mut self, run: &Run) -> Result<Option<Failed>>;
+    fn failed(&mut self, run: &RunContext) -> Result<Option<FailedAssumptions>>;
 
     /// Takes the LRAT steps that the solver has made since the last time.
     fn take_proof(&mut self) -> Vec<i32> {
@@ -54,28 +54,28 @@ pub trait SatBackend: Caller {
     }
 
     /// Runs before each of the program's calls.
-    fn before_call(&mut self, _call: &Call, _run: &Run) {}
+    fn before_call(&mut self, _call: &Call, _run: &RunContext) {}
 
     /// Makes any call but `add`, `assume` and `solve`, or skips it if the solver's state forbids it.
-    fn other_call(&mut self, _call: &Call, _run: &Run) -> Result {
+    fn other_call(&mut self, _call: &Call, _run: &RunContext) -> Result {
         Ok(())
     }
 
     /// Runs once all replies to a check are read. It reports what callbacks were told, and resets what the API demands.
-    fn after_check(&mut self, _run: &Run) -> Result {
+    fn after_check(&mut self, _run: &RunContext) -> Result {
         Ok(())
     }
 }
 
 /// The part of a check's assumptions that makes it unsatisfiable.
-pub struct Failed {
+pub struct FailedAssumptions {
     pub assumptions: Vec<Lit>,
     /// Whether the constraint is among them.
     pub constraint: bool,
 }
 
 /// What a backend may know of the run that it is part of.
-pub struct Run<'a, 'l> {
+pub struct RunContext<'a, 'l> {
     pub program: &'a Program,
     pub profile: &'a Profile,
     /// The clauses, assumptions and constraint in force before the current call.
@@ -88,7 +88,7 @@ pub struct Run<'a, 'l> {
     log: &'a SharedLog<'l, Event>,
 }
 
-impl Run<'_, '_> {
+impl RunContext<'_, '_> {
     /// Logs a reply to the current call.
     pub fn reply(&self, reply: Reply) {
         let call = self.index;
@@ -126,7 +126,7 @@ pub fn run(
     log: &SharedLog<Event>,
 ) {
     let is_qbf = profile.logics.contains(logic::QBF);
-    let mut run = Run {
+    let mut run = RunContext {
         program,
         profile,
         state: State::default(),
@@ -142,15 +142,15 @@ pub fn run(
     let ran = make_calls(&mut backend, &mut run);
     let report = |result: Result| match result {
         Ok(()) => {}
-        Err(Fault::Refused(message)) => run.reply(Reply::Error(message)),
-        Err(Fault::Broken(promise)) => run.reply(Reply::Broken(promise.into())),
+        Err(BackendError::Refused(message)) => run.reply(Reply::Error(message)),
+        Err(BackendError::ContractViolated(promise)) => run.reply(Reply::Broken(promise.into())),
     };
     report(ran);
     backend.session().begin(program.calls.len());
     report(backend.close(&run));
 }
 
-fn make_calls(backend: &mut impl SatBackend, run: &mut Run) -> Result {
+fn make_calls(backend: &mut impl SatBackend, run: &mut RunContext) -> Result {
     backend.open(run)?;
     for block in &run.prefix {
         backend.add_block(block)?;
@@ -175,7 +175,7 @@ fn make_calls(backend: &mut impl SatBackend, run: &mut Run) -> Result {
 }
 
 /// Logs the proof steps that the solver has made since the last time.
-pub fn report_proof(backend: &mut impl SatBackend, run: &Run) {
+pub fn report_proof(backend: &mut impl SatBackend, run: &RunContext) {
     let steps = backend.take_proof();
     if !steps.is_empty() {
         run.reply(Reply::Proof(steps));
@@ -183,7 +183,7 @@ pub fn report_proof(backend: &mut impl SatBackend, run: &Run) {
 }
 
 /// Logs an answer after its proof, and then reads its model or its failed assumptions.
-pub fn report_answer(backend: &mut impl SatBackend, answer: Answer, run: &Run) -> Result {
+pub fn report_answer(backend: &mut impl SatBackend, answer: Answer, run: &RunContext) -> Result {
     report_proof(backend, run);
     run.reply(Reply::Answer(answer));
     let answer_with_model = match run.prefix.first() {

@@ -4,7 +4,7 @@ use super::Backend;
 use super::propagator::Delivery;
 use crate::harnesses::cadical::api::sys::*;
 use crate::harnesses::ffi::Subject;
-use crate::harnesses::sat_driver::{Result, Run};
+use crate::harnesses::sat_driver::{Result, RunContext};
 use crate::sat::{Call, Lit, Reply, Verb};
 use std::ffi::CStr;
 
@@ -16,7 +16,7 @@ const CONFIGURATIONS: [&CStr; 4] = [c"default", c"plain", c"sat", c"unsat"];
 const MAX_LIMITED_OPTIMIZE: i32 = 2;
 
 impl Backend<'_> {
-    pub(super) fn dispatch(&mut self, call: &Call, run: &Run) -> Result {
+    pub(super) fn dispatch(&mut self, call: &Call, run: &RunContext) -> Result {
         let arg = call.arg();
         let Backend { api, state } = self;
         let has_propagator = state.lemmas.is_some();
@@ -111,7 +111,7 @@ impl Backend<'_> {
         }
     }
 
-    fn flip(&mut self, call: &Call, run: &Run) {
+    fn flip(&mut self, call: &Call, run: &RunContext) {
         let flippable = self.api.ask(Subject::Value, SQUALL_FLIPPABLE, call.arg());
         if call.verb == Verb::Flip {
             let flipped = self.api.ask(Subject::Value, SQUALL_FLIP, call.arg());
@@ -123,7 +123,7 @@ impl Backend<'_> {
         }
     }
 
-    fn fixed(&mut self, lit: Lit, run: &Run) {
+    fn fixed(&mut self, lit: Lit, run: &RunContext) {
         let sign = self.api.ask(Subject::Value, SQUALL_FIXED, lit) as Lit;
         if sign != 0 {
             self.report_claims(run);
@@ -131,7 +131,7 @@ impl Backend<'_> {
         }
     }
 
-    fn traverse(&mut self, run: &Run) {
+    fn traverse(&mut self, run: &RunContext) {
         // The constraint would be listed like a clause of the formula.
         if run.state.constraint.is_none() && !self.state.has_answer {
             self.api.call(SQUALL_CLAUSES, 0);
@@ -140,7 +140,7 @@ impl Backend<'_> {
         self.report_claims(run);
     }
 
-    fn melt(&mut self, lit: Lit, run: &Run) {
+    fn melt(&mut self, lit: Lit, run: &RunContext) {
         let Some(count @ 1..) = self.state.frozen.get_mut(&lit.abs()) else {
             return;
         };

@@ -9,7 +9,9 @@ use super::api::sys::*;
 use super::profile::BASE_OPTIONS;
 use crate::base::Answer;
 use crate::harnesses::ffi::{Caller, Session, Subject, text};
-use crate::harnesses::sat_driver::{Failed, Result, Run, SatBackend, report_proof};
+use crate::harnesses::sat_driver::{
+    FailedAssumptions, Result, RunContext, SatBackend, report_proof,
+};
 use crate::sat::{Call, Lit, Reply};
 use rustc_hash::FxHashMap;
 
@@ -76,7 +78,7 @@ impl<'a> Backend<'a> {
         self.api.take(SQUALL_LITS)
     }
 
-    fn report_buffer(&self, buffer: squall_buffer, reply: fn(Vec<Lit>) -> Reply, run: &Run) {
+    fn report_buffer(&self, buffer: squall_buffer, reply: fn(Vec<Lit>) -> Reply, run: &RunContext) {
         let lits = self.api.take(buffer);
         if !lits.is_empty() {
             run.reply(reply(lits));
@@ -84,13 +86,13 @@ impl<'a> Backend<'a> {
     }
 
     /// Reports the proof so far, and then the clauses and units that the callbacks got, which the proof justifies.
-    fn report_claims(&mut self, run: &Run) {
+    fn report_claims(&mut self, run: &RunContext) {
         report_proof(self, run);
         self.report_buffer(SQUALL_LEARNED, Reply::Learned, run);
         self.report_buffer(SQUALL_UNITS, Reply::Fixed, run);
     }
 
-    fn end_configuration(&mut self, run: &Run) {
+    fn end_configuration(&mut self, run: &RunContext) {
         self.state.configured = true;
         self.state.checks_itself = self.api.peek(SQUALL_GET, c"check") != 0;
         self.state.adds_variables = self.api.peek(SQUALL_GET, c"factor") != 0;
@@ -108,7 +110,7 @@ impl Caller for Backend<'_> {
 }
 
 impl SatBackend for Backend<'_> {
-    fn open(&mut self, run: &Run) -> Result {
+    fn open(&mut self, run: &RunContext) -> Result {
         self.api.open();
         let own = run.program.options.iter().map(|(name, value)| {
             let number = value.parse().unwrap_or(i32::from(value == "true"));
@@ -120,12 +122,12 @@ impl SatBackend for Backend<'_> {
         Ok(())
     }
 
-    fn close(&mut self, run: &Run) -> Result {
+    fn close(&mut self, run: &RunContext) -> Result {
         self.report_claims(run);
         Ok(self.api.squall_cadical_delete()?)
     }
 
-    fn before_call(&mut self, call: &Call, run: &Run) {
+    fn before_call(&mut self, call: &Call, run: &RunContext) {
         if !self.state.configured && !call.verb.configures() {
             self.end_configuration(run);
         }
@@ -144,20 +146,20 @@ impl SatBackend for Backend<'_> {
         Ok(())
     }
 
-    fn solve(&mut self, run: &Run) -> Result<Answer> {
+    fn solve(&mut self, run: &RunContext) -> Result<Answer> {
         Ok(self.search(SQUALL_SOLVE, 0, run))
     }
 
-    fn model(&mut self, _: &Run) -> Result<Option<Vec<Lit>>> {
+    fn model(&mut self, _: &RunContext) -> Result<Option<Vec<Lit>>> {
         Ok(Some(self.read_model()))
     }
 
-    fn failed(&mut self, run: &Run) -> Result<Option<Failed>> {
+    fn failed(&mut self, run: &RunContext) -> Result<Option<FailedAssumptions>> {
         let has_failed = |method, lit| self.api.ask(Subject::Core, method, lit) != 0;
         let mut assumptions = run.state.assumptions.clone();
         assumptions.retain(|&lit| has_failed(SQUALL_FAILED, lit));
         let constraint = run.state.constraint.is_some() && has_failed(SQUALL_CONSTRAINT_FAILED, 0);
-        Ok(Some(Failed {
+        Ok(Some(FailedAssumptions {
             assumptions,
             constraint,
         }))
@@ -167,11 +169,11 @@ impl SatBackend for Backend<'_> {
         self.api.take(SQUALL_PROOF)
     }
 
-    fn other_call(&mut self, call: &Call, run: &Run) -> Result {
+    fn other_call(&mut self, call: &Call, run: &RunContext) -> Result {
         self.dispatch(call, run)
     }
 
-    fn after_check(&mut self, run: &Run) -> Result {
+    fn after_check(&mut self, run: &RunContext) -> Result {
         self.report_claims(run);
         if let Some(promise) = self.api.broken_promise() {
             run.reply(Reply::BrokenPropagatorPromise(promise));

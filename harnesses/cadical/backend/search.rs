@@ -4,7 +4,9 @@ use super::Backend;
 use crate::base::Answer;
 use crate::harnesses::cadical::api::sys::*;
 use crate::harnesses::ffi::Subject;
-use crate::harnesses::sat_driver::{Result, Run, SatBackend, decided, report_answer, report_proof};
+use crate::harnesses::sat_driver::{
+    Result, RunContext, SatBackend, decided, report_answer, report_proof,
+};
 use crate::sat::Reply;
 
 /// How many conflicts make one unit of work.
@@ -14,7 +16,7 @@ const TICKS_PER_WORK: i32 = 100_000;
 
 impl Backend<'_> {
     /// Calls `solve`, `simplify` or `propagate` within the limits.
-    pub(super) fn search(&mut self, method: squall_call, number: i32, run: &Run) -> Answer {
+    pub(super) fn search(&mut self, method: squall_call, number: i32, run: &RunContext) -> Answer {
         let Backend { api, state } = self;
         let conflicts = run.budget(CONFLICTS_PER_WORK, state.conflict_limit.take());
         let ticks = run.budget(TICKS_PER_WORK, state.tick_limit.take());
@@ -42,13 +44,13 @@ impl Backend<'_> {
         answer
     }
 
-    pub(super) fn simplify(&mut self, rounds: i32, run: &Run) -> Result {
+    pub(super) fn simplify(&mut self, rounds: i32, run: &RunContext) -> Result {
         let answer = self.search(SQUALL_SIMPLIFY, rounds, run);
         report_answer(self, answer, run)?;
         self.after_check(run)
     }
 
-    pub(super) fn propagate(&mut self, run: &Run) -> Result {
+    pub(super) fn propagate(&mut self, run: &RunContext) -> Result {
         let answer = self.search(SQUALL_PROPAGATE, 0, run);
         report_answer(self, answer, run)?;
         // Under a constraint the implied literals hold a decision too.
@@ -59,12 +61,12 @@ impl Backend<'_> {
         self.after_check(run)
     }
 
-    pub(super) fn lookahead(&mut self, run: &Run) {
+    pub(super) fn lookahead(&mut self, run: &RunContext) {
         self.change(SQUALL_LOOKAHEAD, 0);
         self.reset_assumptions(run);
     }
 
-    pub(super) fn cubes(&mut self, depth: i32, run: &Run) {
+    pub(super) fn cubes(&mut self, depth: i32, run: &RunContext) {
         // Unlike the other searches, this one ends neither the last answer nor the configuration, so this call does.
         self.change(SQUALL_DECLARE, 0);
         if decided(self.api.ask(Subject::Answer, SQUALL_CUBES, depth)) == Some(Answer::Unsat) {
@@ -74,7 +76,7 @@ impl Backend<'_> {
         self.reset_assumptions(run);
     }
 
-    pub(super) fn copy(&mut self, run: &Run) {
+    pub(super) fn copy(&mut self, run: &RunContext) {
         self.reset_assumptions(run);
         // A copy can neither declare its variables, nor show its own checkers where its clauses came from.
         if !self.state.adds_variables && !self.state.checks_itself {
@@ -89,7 +91,7 @@ impl Backend<'_> {
     }
 
     /// Ends the assumptions and the constraint, for the methods that leave them in the solver.
-    fn reset_assumptions(&mut self, run: &Run) {
+    fn reset_assumptions(&mut self, run: &RunContext) {
         if self.state.has_answer || !run.state.assumptions.is_empty() {
             self.change(SQUALL_RESET_ASSUMPTIONS, 0);
         }

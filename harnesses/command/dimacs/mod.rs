@@ -3,8 +3,8 @@
 mod output;
 mod probe;
 
-use super::binary::{Binary, Input, Language, Patience};
-use super::ending::End;
+use super::binary::{Binary, Input, Language, Timeouts};
+use super::ending::ExitKind;
 use super::repro;
 use crate::base::{Answer, Failure, Limits, Profile};
 use crate::harnesses::{Harness, Log, ProcessTraits, Reproducer};
@@ -20,10 +20,10 @@ const CONVENTIONAL_STATUSES: [i32; 4] = [0, 10, 20, 30];
 
 pub struct Dimacs(pub Arc<Binary>);
 
-fn answer_by_status(end: End) -> Option<Answer> {
+fn answer_by_status(end: ExitKind) -> Option<Answer> {
     match end {
-        End::Exit(10) => Some(Answer::Sat),
-        End::Exit(20) => Some(Answer::Unsat),
+        ExitKind::Exit(10) => Some(Answer::Sat),
+        ExitKind::Exit(20) => Some(Answer::Unsat),
         _ => None,
     }
 }
@@ -45,9 +45,9 @@ fn refusal_of(
     let no_habits = Profile::default();
     let mut output = Output::default();
     let read_line = &mut |line: &str| output.read_line(line, &no_habits);
-    let ending = binary.run(&input, Patience::PROBE, read_line)?;
-    let replied = output.gave_up || output.answer.or(answer_by_status(ending.end())).is_some();
-    let refused = !replied && matches!(ending.end(), End::Exit(_));
+    let ending = binary.run(&input, Timeouts::PROBE, read_line)?;
+    let replied = output.gave_up || output.answer.or(answer_by_status(ending.kind())).is_some();
+    let refused = !replied && matches!(ending.kind(), ExitKind::Exit(_));
     Ok(refused.then(|| ending.last_line().unwrap_or("no message").into()))
 }
 
@@ -117,13 +117,13 @@ impl Check<'_> {
     fn run(&mut self, input: &Input) -> Result<bool, String> {
         let binary = self.binary;
         repro::record_input(self.log, self.call, input);
-        let ending = binary.run(input, Patience::UNLIMITED, &mut |line| self.read_line(line))?;
+        let ending = binary.run(input, Timeouts::UNLIMITED, &mut |line| self.read_line(line))?;
         repro::record_end(self.log, &ending);
-        let by_status = answer_by_status(ending.end());
+        let by_status = answer_by_status(ending.kind());
         self.report_answer(by_status);
         let has = |habit| self.profile.supports(habit);
-        match (ending.end(), self.answer) {
-            (End::Exit(code), Some(answer))
+        match (ending.kind(), self.answer) {
+            (ExitKind::Exit(code), Some(answer))
                 if CONVENTIONAL_STATUSES.contains(&code) || has(Habit::OwnStatuses) =>
             {
                 self.report_model();
@@ -133,20 +133,20 @@ impl Check<'_> {
                 }
                 return Ok(true);
             }
-            (End::Limit, _) => self.report_answer(Some(Answer::Limit)),
-            (End::Exit(code), None)
+            (ExitKind::Limit, _) => self.report_answer(Some(Answer::Limit)),
+            (ExitKind::Exit(code), None)
                 if self.output.gave_up || (code == 0 && has(Habit::StatusOnly)) =>
             {
                 self.report_answer(Some(Answer::Limit))
             }
             // The formula is valid, so only the options can be refused.
-            (End::Exit(_), None)
+            (ExitKind::Exit(_), None)
                 if !input.options.is_empty()
                     && let Some(message) = refusal_of(binary, input.language, &input.options)? =>
             {
                 self.reply(Reply::Declined(message))
             }
-            (End::Exit(_) | End::Crash, _) => ending.end_runner(),
+            (ExitKind::Exit(_) | ExitKind::Crash, _) => ending.end_runner(),
         }
         Ok(false)
     }

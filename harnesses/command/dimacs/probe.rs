@@ -4,8 +4,8 @@
 use super::output::{Habit, Output};
 use super::{CONVENTIONAL_STATUSES, TRIVIAL, answer_by_status};
 use crate::base::{Answer, Profile};
-use crate::harnesses::command::binary::{Binary, Input, Language, Patience};
-use crate::harnesses::command::ending::{End, Ending};
+use crate::harnesses::command::binary::{Binary, Input, Language, Timeouts};
+use crate::harnesses::command::ending::{ExitKind, ProcessEnd};
 use crate::harnesses::sat_driver::assign_option_roles;
 use crate::sat::{Lit, Verb, logic};
 
@@ -20,12 +20,12 @@ struct Probe<'a> {
 
 struct Attempt {
     output: Output,
-    ending: Ending,
+    ending: ProcessEnd,
 }
 
 impl Attempt {
     fn answer(&self) -> Option<Answer> {
-        self.output.answer.or(answer_by_status(self.ending.end()))
+        self.output.answer.or(answer_by_status(self.ending.kind()))
     }
 }
 
@@ -63,7 +63,7 @@ impl Probe<'_> {
         };
         let mut output = Output::default();
         let read_line = &mut |line: &str| output.read_line(line, &self.profile);
-        let ending = self.binary.run(&input, Patience::PROBE, read_line)?;
+        let ending = self.binary.run(&input, Timeouts::PROBE, read_line)?;
         Ok(Attempt { output, ending })
     }
 
@@ -93,9 +93,11 @@ impl Probe<'_> {
             } else {
                 return Err(unanswered(plain.ending.describe()));
             };
-        let has_own_status = samples.iter().any(|sample| match sample.ending.end() {
-            End::Exit(code) => sample.answer().is_some() && !CONVENTIONAL_STATUSES.contains(&code),
-            End::Limit | End::Crash => false,
+        let has_own_status = samples.iter().any(|sample| match sample.ending.kind() {
+            ExitKind::Exit(code) => {
+                sample.answer().is_some() && !CONVENTIONAL_STATUSES.contains(&code)
+            }
+            ExitKind::Limit | ExitKind::Crash => false,
         });
         self.profile
             .allow(has_own_status.then_some(Habit::OwnStatuses));
@@ -119,7 +121,7 @@ impl Probe<'_> {
         }
         for text in ["p cnf 0 0\n", "p cnf 1 2\n1 0\n0\n"] {
             let attempt = self.attempt(text, false)?;
-            if attempt.answer().is_none() && matches!(attempt.ending.end(), End::Exit(1..)) {
+            if attempt.answer().is_none() && matches!(attempt.ending.kind(), ExitKind::Exit(1..)) {
                 self.profile.allow([Habit::NothingEmpty]);
                 self.profile.notes.push(format!(
                     "It refuses an empty formula or an empty clause, so it gets neither: {}.",

@@ -6,8 +6,8 @@ mod script;
 
 pub use script::{Dialect, MARK};
 
-use super::binary::{Binary, Input, Language, Patience};
-use super::ending::{End, Ending};
+use super::binary::{Binary, Input, Language, Timeouts};
+use super::ending::{ExitKind, ProcessEnd};
 use super::{OptionTable, repro};
 use crate::base::{Answer, Failure, Limits, Profile};
 use crate::harnesses::readback::Readback;
@@ -25,7 +25,7 @@ impl Harness<Smt> for SmtLib {
     }
 
     fn run(&self, program: &Program, profile: &Profile, _: &Limits, log: &mut dyn Log<Event>) {
-        match run_scripts(&self.0, program, profile, Patience::UNLIMITED, log) {
+        match run_scripts(&self.0, program, profile, Timeouts::UNLIMITED, log) {
             Ok(Some(crash)) => crash.end_runner(),
             Ok(None) => {}
             Err(fault) => panic!("{fault}"),
@@ -46,9 +46,9 @@ fn run_scripts(
     binary: &Binary,
     program: &Program,
     profile: &Profile,
-    patience: Patience,
+    timeouts: Timeouts,
     log: &mut dyn Log<Event>,
-) -> Result<Option<Ending>, String> {
+) -> Result<Option<ProcessEnd>, String> {
     let readback = &Readback::new(program);
     for script in scripts(program, profile, &binary.table, readback) {
         let input = Input {
@@ -57,17 +57,17 @@ fn run_scripts(
         };
         repro::record_input(log, script.steps.first().map_or(0, |step| step.0), &input);
         let mut reader = ReplyReader::new(program, profile, readback, &script.steps, log);
-        let ending = binary.run(&input, patience, &mut |line| reader.read_line(line))?;
+        let ending = binary.run(&input, timeouts, &mut |line| reader.read_line(line))?;
         repro::record_end(reader.log, &ending);
 
         let last_lines = || reader.output.lines().map(str::trim);
         let timed_out = last_lines().any(|line| answer_in(line) == Some(Answer::Limit));
-        match ending.end() {
-            End::Crash => return Ok(Some(ending)),
+        match ending.kind() {
+            ExitKind::Crash => return Ok(Some(ending)),
             _ if reader.refused => break,
             // A solver may stop when it is asked for a model that it does not have.
             _ if reader.unanswered_check().is_none() && !reader.owes_model() => continue,
-            End::Exit(code) if !timed_out => {
+            ExitKind::Exit(code) if !timed_out => {
                 let mut lines = last_lines().chain(ending.stderr().lines());
                 let by_status = code != 0 && profile.supports(Dialect::RefusesByStatus);
                 let mut refusal = lines.find(|line| is_refusal(line)).map(String::from);
@@ -81,7 +81,7 @@ fn run_scripts(
                     Some(message) => reader.refuse(&message),
                 }
             }
-            End::Exit(_) | End::Limit => {
+            ExitKind::Exit(_) | ExitKind::Limit => {
                 if let Some(call) = reader.unanswered_check() {
                     let reply = Reply::Answer(Answer::Limit, String::new());
                     reader.log.event(&Event { call, reply });

@@ -4,8 +4,8 @@ use super::replies::is_refusal;
 use super::run_scripts;
 use super::script::{Dialect, MARK, SWITCHES};
 use crate::base::{Ability, Answer, Family, OptionRole, Profile};
-use crate::harnesses::command::binary::{Binary, Input, Language, Patience};
-use crate::harnesses::command::ending::{End, Ending};
+use crate::harnesses::command::binary::{Binary, Input, Language, Timeouts};
+use crate::harnesses::command::ending::{ExitKind, ProcessEnd};
 use crate::harnesses::samples::{SINGLE, sample};
 use crate::smt::{
     Call, CallKind, EngineKind, Event, Feature, Head, Op, Program, Reply, Role, Smt, Sort, TermId,
@@ -14,18 +14,20 @@ use crate::smt::{
 use std::time::Duration;
 
 /// A solver that works this long on an operator has at least taken it.
-const OPERATOR_PATIENCE: Patience = Patience {
+const OPERATOR_TIMEOUTS: Timeouts = Timeouts {
     total: Duration::from_secs(2),
-    ..Patience::PROBE
+    ..Timeouts::PROBE
 };
 
+/// The logics that are tried, besides the first three.
 const LOGICS: &str = "QF_AX QF_IDL QF_RDL QF_LIA QF_LRA QF_NIA QF_NRA QF_ABV QF_UFBV QF_AUFBV QF_UFLIA QF_UFLRA \
     QF_AUFLIA QF_FP QF_SLIA QF_DT BV UFBV LIA LRA";
 
 /// Tried only if `ALL` does not serve in their place.
 const MIXED_NONLINEAR_LOGICS: &str = "QF_NIRA QF_UFNIA QF_UFNRA QF_UFNIRA QF_AUFNIA";
 
-/// Each is followed by a check. Recursion is never sent: to some solvers an endless definition is a contradiction.
+/// For each feature, the commands that probe for it.
+/// Recursion is never sent: to some solvers an endless definition is a contradiction.
 const FEATURES: [(Feature, &str); 7] = [
     (
         Feature::Functions,
@@ -57,6 +59,7 @@ const FEATURES: [(Feature, &str); 7] = [
     ),
 ];
 
+/// For each call, the commands that probe for it.
 const CALLS: [(CallKind, &str); 2] = [
     (
         CallKind::Reset,
@@ -148,7 +151,7 @@ fn notes(command: &str, profile: &Profile) -> Vec<String> {
 /// What a solver did with some commands and a trivial check after them.
 struct Attempt {
     lines: Vec<String>,
-    ending: Ending,
+    ending: ProcessEnd,
 }
 
 impl Attempt {
@@ -161,7 +164,7 @@ impl Attempt {
             ..Input::new(Language::SmtLib, &text)
         };
         let mut lines = Vec::new();
-        let ending = binary.run(&input, Patience::PROBE, &mut |line| {
+        let ending = binary.run(&input, Timeouts::PROBE, &mut |line| {
             lines.push(line.trim().into())
         })?;
         Ok(Attempt { lines, ending })
@@ -195,7 +198,7 @@ pub fn refusal_of(
     options: &[String],
 ) -> Result<Option<String>, String> {
     let attempt = Attempt::run(binary, options, &set_logic(profile))?;
-    let refused = !attempt.answered() && matches!(attempt.ending.end(), End::Exit(_));
+    let refused = !attempt.answered() && matches!(attempt.ending.kind(), ExitKind::Exit(_));
     Ok(refused.then(|| attempt.ending.last_line().unwrap_or("no message").into()))
 }
 
@@ -258,15 +261,15 @@ impl Probe<'_> {
         let illegal = self.attempt(&format!("{start}(assert undeclared)"))?;
         let by_status = !illegal.has_refusal()
             && !illegal.ending.stderr().lines().any(is_refusal)
-            && matches!(illegal.ending.end(), End::Exit(1..));
+            && matches!(illegal.ending.kind(), ExitKind::Exit(1..));
         self.profile
             .allow(by_status.then_some(Dialect::RefusesByStatus));
         Ok(())
     }
 
-    fn replies(&self, program: &Program, patience: Patience) -> Result<Vec<Reply>, String> {
+    fn replies(&self, program: &Program, timeouts: Timeouts) -> Result<Vec<Reply>, String> {
         let mut events = Vec::<Event>::new();
-        run_scripts(self.binary, program, &self.profile, patience, &mut events)?;
+        run_scripts(self.binary, program, &self.profile, timeouts, &mut events)?;
         Ok(events.into_iter().map(|event| event.reply).collect())
     }
 
@@ -276,7 +279,7 @@ impl Probe<'_> {
             "(set-option :produce-unsat-cores true)(declare-const p Bool){text}(check-sat)"
         );
         let parsed = Smt::parse(text.as_bytes()).map_err(|error| error.to_string())?;
-        let replies = self.replies(&parsed.program, Patience::PROBE)?;
+        let replies = self.replies(&parsed.program, Timeouts::PROBE)?;
         let answers = answers(&replies);
         let checks = parsed.program.calls.iter().filter(|call| call.is_check());
         let answered = answers.len() == checks.count() && !answers.contains(&Answer::Limit);
@@ -395,7 +398,7 @@ impl Probe<'_> {
             program.calls.extend(calls);
         }
         let program = crate::smt::rewrite::compact(&program);
-        Ok(answers(&self.replies(&program, OPERATOR_PATIENCE)?).len())
+        Ok(answers(&self.replies(&program, OPERATOR_TIMEOUTS)?).len())
     }
 }
 

@@ -209,16 +209,12 @@ mod tests {
             (assert (and ((_ is cons) l) (< (select m 1) (select m 2) (- 0.5)) (= (str.len s) (seq.len q) 2) (fp.isNormal f)))
             (check-sat)(get-value ((bvnot v) l))(assert (! (= l nil) :named a))(check-sat)(get-unsat-core)"#,
         );
-        let (profile, readback) = (
-            open::<Smt>("cmd:z3").target.profile,
-            Readback::new(&program),
-        );
-        let (script, input) = (
-            scripts(&program, &profile, &Default::default(), &readback)
-                .next()
-                .unwrap(),
-            tempfile::NamedTempFile::new().unwrap(),
-        );
+        let profile = open::<Smt>("cmd:z3").target.profile;
+        let readback = Readback::new(&program);
+        let script = scripts(&program, &profile, &Default::default(), &readback)
+            .next()
+            .unwrap();
+        let input = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&input, &script.text).unwrap();
         let real = std::process::Command::new("z3")
             .arg("-smt2")
