@@ -31,7 +31,7 @@ const VARIANTS_TIME: Duration = Duration::from_secs(10);
 /// A baseline that meets the work limit is tried again with this many times the work.
 const MORE_WORK: u32 = 10;
 /// The time that another Squall gets to start and probe its solvers, on top of the time for the test.
-const START_TIME: Duration = Duration::from_secs(60);
+const START_TIME: Duration = Duration::from_secs(20);
 
 /// What `--baseline` names. It can be sent to a worker, which runs it through a `BaselineTest`.
 #[derive(Clone)]
@@ -80,7 +80,7 @@ impl<F: SolverFamily> Baseline<F> {
         };
         let hello = F::parse(F::HELLO.as_bytes())?.program;
         let never = AtomicBool::new(false);
-        match baseline.run_other_squall(path, &hello, Limits::PATIENT, &never)? {
+        match baseline.run_other_squall(path, &hello, Limits::PATIENT, 1, &never)? {
             Run::Passes => Ok(baseline),
             Run::Fails(key) => bail!("{} fails on a trivial input: {key}", baseline.name),
             Run::Inconclusive(reason) => bail!("{} is of no use: {reason}", baseline.name),
@@ -264,9 +264,11 @@ impl<F: Family> BaselineTest<F> {
             false => patient(limits),
         };
         if let Some(path) = &self.baseline.squall {
+            // `check` runs a file twice, and waits far longer for one that may hang. Only a hang is worth that wait.
+            let timeouts = 2 + if sought == Kind::Hang { HANG_FACTOR } else { 0 };
             return self
                 .baseline
-                .run_other_squall(path, program, limits, &self.stop);
+                .run_other_squall(path, program, limits, timeouts, &self.stop);
         }
         if let Err(reason) = F::validate(program, self.baseline.profile()) {
             return Ok(Run::Inconclusive(format!(
@@ -357,12 +359,14 @@ impl<F: Family> Baseline<F> {
             .collect()
     }
 
-    /// Has another Squall `check` the program. This relies only on output that every release of Squall gives.
+    /// Has another Squall `check` the program, and waits so many `timeouts` for it. This relies only on output that every
+    /// release of Squall gives.
     fn run_other_squall(
         &self,
         squall: &Path,
         program: &F::Program,
         limits: Limits,
+        timeouts: u32,
         stop: &AtomicBool,
     ) -> Result<Run> {
         let scratch = Scratch::new()?;
@@ -380,7 +384,7 @@ impl<F: Family> Baseline<F> {
         flags.extend(Finding::helper_flags_of(&self.solvers));
         let mut words: Vec<OsString> = vec![squall.into(), "check".into(), input.into_os_string()];
         words.extend(flags.into_iter().map(Into::into));
-        let limit = START_TIME + limits.timeout * 2 * HANG_FACTOR;
+        let limit = START_TIME + limits.timeout * timeouts;
         let finished = process::run(process::command(&words)?, limit, stop)?;
         let key = finished
             .err
