@@ -4,7 +4,7 @@ use super::options::{self, Bounds, Others};
 use super::saved::{Saved, Selection};
 use super::{FamilyId, Fault, Found, log, say, usage, with_family};
 use crate::base::{Limits, read_input};
-use crate::triage::{self, Presence, Release, Store};
+use crate::triage::{self, Release, ReleaseResult, Store};
 use crate::trial::{SolverFamily, Solvers};
 use anyhow::anyhow;
 use std::path::PathBuf;
@@ -50,15 +50,15 @@ pub fn run(arguments: &Arguments) -> Found {
     let decided = Vec::from_iter(
         releases
             .iter()
-            .filter(|release| release.result != Presence::Undecided),
+            .filter(|release| release.result != ReleaseResult::Undecided),
     );
     if decided.is_empty() {
         return Err(anyhow!("no release gave a verdict").into());
     }
     for (before, after) in decided.iter().zip(&decided[1..]) {
         let change = match (before.result, after.result) {
-            (Presence::Passes, Presence::Fails) => "came",
-            (Presence::Fails, Presence::Passes) => "went",
+            (ReleaseResult::Passes, ReleaseResult::Fails) => "came",
+            (ReleaseResult::Fails, ReleaseResult::Passes) => "went",
             _ => continue,
         };
         log(format_args!(

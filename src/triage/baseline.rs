@@ -5,7 +5,7 @@
 //! mutants of it.
 
 use super::confirm::patient;
-use super::finding::{Comparison, Finding, Novelty, why_unobservable};
+use super::finding::{BaselineComparison, Finding, Novelty, why_unobservable};
 use super::key::{Key, is_same_sort, one_line};
 use super::replay::why_inconclusive;
 use crate::base::{Context, Entropy, Failure, Family, Kind, Limits, Profile, Scratch, Tier};
@@ -38,7 +38,7 @@ const START_TIME: Duration = Duration::from_secs(20);
 pub struct Baseline<F: Family> {
     /// The word that the user gave.
     name: String,
-    /// See `Comparison::baseline_id`.
+    /// See `BaselineComparison::baseline_id`.
     id: String,
     /// The baseline as the target, with the campaign's reference and voters. For another Squall, the campaign's own
     /// solvers, whose names that Squall is given.
@@ -105,7 +105,7 @@ enum Run {
 
 /// How far an input has come, which decides how much a failure of the baseline on it says.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
+pub enum ReductionState {
     /// The input may hold several bugs, so only the very same failure counts. It is compared again once it is reduced.
     BeforeReduction,
     /// The input will not be reduced. A failure of the same sort counts too, since sites differ between builds.
@@ -114,12 +114,12 @@ pub enum Stage {
     Reduced,
 }
 
-impl Stage {
-    pub(super) fn of(finding: &Finding) -> Stage {
+impl ReductionState {
+    pub(super) fn of(finding: &Finding) -> ReductionState {
         match finding.kind {
-            _ if finding.reduced => Stage::Reduced,
-            Kind::Hang => Stage::Unreduced,
-            _ => Stage::BeforeReduction,
+            _ if finding.reduced => ReductionState::Reduced,
+            Kind::Hang => ReductionState::Unreduced,
+            _ => ReductionState::BeforeReduction,
         }
     }
 }
@@ -155,7 +155,7 @@ impl<F: Family> BaselineTest<F> {
         program: &F::Program,
         failure: &Failure,
         limits: Limits,
-    ) -> Result<Option<Comparison>> {
+    ) -> Result<Option<BaselineComparison>> {
         let key = self.baseline.key(program, failure);
         let run = self.run(program, failure.kind, limits, Mode::InProcess)?;
         let is_same = matches!(run, Run::Fails(own) if own.same_site(&key));
@@ -168,8 +168,8 @@ impl<F: Family> BaselineTest<F> {
         program: &F::Program,
         failure: &Failure,
         limits: Limits,
-        stage: Stage,
-    ) -> Result<Comparison> {
+        state: ReductionState,
+    ) -> Result<BaselineComparison> {
         let key = self.baseline.key(program, failure);
         let mut run = self.run(program, failure.kind, limits, Mode::Isolated)?;
         if let (Run::Inconclusive(_), Some(work)) = (&run, limits.work) {
@@ -181,12 +181,12 @@ impl<F: Family> BaselineTest<F> {
                 Mode::Isolated,
             )?;
         }
-        let doubt = match run {
+        let inconclusive_reason = match run {
             Run::Fails(own) if own.same_site(&key) => {
                 return Ok(self.conclude(Novelty::Old, "fails in the same way"));
             }
             Run::Fails(own)
-                if stage != Stage::BeforeReduction && is_same_sort(own.kind, key.kind) =>
+                if state != ReductionState::BeforeReduction && is_same_sort(own.kind, key.kind) =>
             {
                 return Ok(self.conclude(Novelty::Old, &format!("fails too, with {own}")));
             }
@@ -194,11 +194,11 @@ impl<F: Family> BaselineTest<F> {
             Run::Inconclusive(reason) => Some(format!("gives no verdict: {reason}")),
             Run::Passes => self.baseline.why_unobservable(failure.kind),
         };
-        if let Some(how) = self.find_failing_variant(program, &key, limits, stage)? {
+        if let Some(how) = self.find_failing_variant(program, &key, limits, state)? {
             return Ok(self.conclude(Novelty::Old, how));
         }
-        Ok(match doubt {
-            Some(doubt) => self.conclude(Novelty::Undecided, &doubt),
+        Ok(match inconclusive_reason {
+            Some(inconclusive_reason) => self.conclude(Novelty::Undecided, &inconclusive_reason),
             None if self.stopped() => self.conclude(Novelty::Undecided, "was interrupted"),
             None => self.conclude(Novelty::New, "passes"),
         })
@@ -210,7 +210,7 @@ impl<F: Family> BaselineTest<F> {
         program: &F::Program,
         key: &Key,
         mut limits: Limits,
-        stage: Stage,
+        state: ReductionState,
     ) -> Result<Option<&'static str>> {
         let key = self.without_seeds(key.clone());
         let deadline = Instant::now() + VARIANTS_TIME;
@@ -219,7 +219,7 @@ impl<F: Family> BaselineTest<F> {
             self.baseline.reseeded(program),
             "fails in the same way with another random seed",
         )];
-        if stage == Stage::Reduced {
+        if state == ReductionState::Reduced {
             variants.push((
                 self.baseline.mutants(program),
                 "fails in the same way on a mutant of the input",
@@ -293,8 +293,8 @@ impl<F: Family> BaselineTest<F> {
     }
 
     /// `what` completes a sentence whose subject is the baseline.
-    fn conclude(&self, novelty: Novelty, what: &str) -> Comparison {
-        Comparison {
+    fn conclude(&self, novelty: Novelty, what: &str) -> BaselineComparison {
+        BaselineComparison {
             novelty,
             reason: one_line(&format!("{} {what}", self.baseline.name)),
             baseline_id: self.baseline.id.clone(),

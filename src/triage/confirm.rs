@@ -1,7 +1,7 @@
 //! Runs a failure again in a fresh process, and restates a wrong result in the plainest form that still shows it.
 
 use super::key::is_wrong_result;
-use super::plain::TextTest;
+use super::plain::TextRunner;
 use crate::base::{Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
 use crate::trial::{HANG_FACTOR, Solvers, Trial};
@@ -81,7 +81,7 @@ impl<F: Family> Confirmer<F> {
             return Ok(Some(restated));
         }
         Ok(Some(Confirmed {
-            plain: self.text_test().shows(program, &failure)?,
+            plain: self.text_runner().shows(program, &failure)?,
             program: program.clone(),
             failure,
             limits,
@@ -105,8 +105,8 @@ impl<F: Family> Confirmer<F> {
         self.reused.limits = limits;
     }
 
-    fn text_test(&self) -> TextTest<F> {
-        TextTest::new(&self.solvers, self.isolated.limits, Mode::Isolated)
+    fn text_runner(&self) -> TextRunner<F> {
+        TextRunner::new(&self.solvers, self.isolated.limits, Mode::Isolated)
     }
 
     /// Tries only the check that gave a wrong result. That mostly fails too, in a small part of the time.
@@ -137,7 +137,7 @@ impl<F: Family> Confirmer<F> {
         original: &Failure,
         limits: Limits,
     ) -> Result<Option<Confirmed<F>>> {
-        let mut text_test = self.text_test();
+        let mut text_runner = self.text_runner();
         let mut best = None;
         for form in F::plain_forms(program, events, original) {
             // The form is read back from its text, so that what runs is what will be saved.
@@ -152,7 +152,7 @@ impl<F: Family> Confirmer<F> {
             let Some(screened) = screened.filter(|failure| is_as_severe(failure, original)) else {
                 continue;
             };
-            let plain = text_test.shows(&program, &screened)?;
+            let plain = text_runner.shows(&program, &screened)?;
             if (plain || best.is_none())
                 && let Some(failure) = self.isolated.rerun(&program)?.verdict.failure
                 && failure.same_as(&screened)

@@ -8,6 +8,7 @@ use crate::base::Evidence;
 const MAX_INPUT_BYTES: usize = 16 << 10;
 const MAX_FRAMES: usize = 16;
 
+/// One part of a finding's report, before it becomes Markdown or HTML.
 pub enum Block {
     Heading(&'static str),
     /// Squall's own words, with nothing in them from a solver or an input.

@@ -17,6 +17,7 @@ const MAX_FRAMES: usize = 40;
 /// A reduced finding's title lists its features if it has no more than this many.
 const MAX_FEATURES_IN_TITLE: usize = 8;
 
+/// A group of failures with one cause.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub format: u32,
@@ -43,7 +44,7 @@ pub struct Finding {
     pub plain: bool,
     /// Present if the campaign had a `--baseline`.
     #[serde(flatten)]
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<BaselineComparison>,
     /// The TARGET as the user gave it.
     pub target: String,
     /// The `--against` solvers, if the judgement may rest on them.
@@ -81,7 +82,7 @@ pub struct Finding {
 
 /// What the baseline did with a failing input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {
+pub struct BaselineComparison {
     #[serde(rename = "baseline")]
     pub novelty: Novelty,
     /// One sentence, such as `z3:old.so passes`.
@@ -92,6 +93,7 @@ pub struct Comparison {
     pub baseline_id: String,
 }
 
+/// Whether a failure came with the change from the baseline to the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Novelty {
@@ -109,7 +111,7 @@ impl fmt::Display for Novelty {
     }
 }
 
-impl fmt::Display for Comparison {
+impl fmt::Display for BaselineComparison {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} ({})", self.novelty, self.reason)
     }
@@ -228,7 +230,7 @@ impl Finding {
     }
 
     /// Records what the baseline did. Old wrong results are not reduced, so all those at one site are one finding.
-    pub(super) fn set_comparison(&mut self, comparison: Comparison) {
+    pub(super) fn set_comparison(&mut self, comparison: BaselineComparison) {
         self.comparison = Some(comparison);
         if self.is_unreduced_old_result() {
             self.key.features.clear();

@@ -7,6 +7,7 @@ use super::key::{Key, is_id};
 use anyhow::{Context, Result};
 use std::path::Path;
 
+/// The accepted findings of `--known`.
 #[derive(Clone, Debug, Default)]
 pub struct Known {
     entries: Vec<Entry>,

@@ -1,7 +1,7 @@
 //! Turns a failure into a finding that is ready to fix.
 //!
 //! A campaign hands each failure to its `Triager`. `intake` decides whether the failure repeats a finding, `confirm`
-//! runs it in a fresh process, `baseline` tries it on an older solver, and `store` saves it. Later, `work` reduces
+//! runs it in a fresh process, `baseline` tries it on an older solver, and `store` saves it. Later, `reduction_queue` reduces
 //! the finding, `group` merges it with others of the same cause, and `reproduce` builds and runs its reproducers.
 
 mod baseline;
@@ -15,6 +15,7 @@ mod known;
 pub mod markdown;
 mod plain;
 pub mod reduce;
+mod reduction_queue;
 mod releases;
 mod replay;
 mod reproduce;
@@ -24,15 +25,14 @@ mod suspects;
 #[cfg(test)]
 mod tests;
 mod triager;
-mod work;
 
-pub use baseline::{Baseline, BaselineTest, Stage};
+pub use baseline::{Baseline, BaselineTest, ReductionState};
 pub use description::{Block, describe};
-pub use finding::{Comparison, Finding, Novelty, met};
+pub use finding::{BaselineComparison, Finding, Novelty, met};
 pub use key::{Key, is_wrong_result};
 pub use known::Known;
-pub use plain::TextTest;
-pub use releases::{Presence, Release, try_file_on, try_finding_on};
+pub use plain::TextRunner;
+pub use releases::{Release, ReleaseResult, try_file_on, try_finding_on};
 pub use replay::{Replayed, replay};
 pub use store::{
     Damaged, Store, folder, is_finding_folder, list, read_folder, repro, set_aside_damaged,

@@ -8,7 +8,7 @@ use anyhow::Result;
 use std::time::Duration;
 
 /// Runs programs as the target's own binary would run their text.
-pub enum TextTest<F: Family> {
+pub enum TextRunner<F: Family> {
     /// The harness is already as near to the binary as Squall can get, so no second run is needed.
     SameAsHarness,
     /// Nothing that runs on this target is plain.
@@ -17,22 +17,22 @@ pub enum TextTest<F: Family> {
     FrontEnd(Box<Trial<F>>),
 }
 
-impl<F: Family> TextTest<F> {
-    pub fn new(solvers: &Solvers<F>, limits: Limits, mode: Mode) -> TextTest<F> {
+impl<F: Family> TextRunner<F> {
+    pub fn new(solvers: &Solvers<F>, limits: Limits, mode: Mode) -> TextRunner<F> {
         match solvers.target.harness.text_route() {
-            TextRoute::Same => TextTest::SameAsHarness,
-            TextRoute::Never => TextTest::Impossible,
+            TextRoute::Same => TextRunner::SameAsHarness,
+            TextRoute::Never => TextRunner::Impossible,
             TextRoute::FrontEnd(harness) => {
                 let mut solvers = solvers.clone();
                 solvers.target.harness = harness;
                 solvers.target.breakpoints = None;
-                TextTest::FrontEnd(Box::new(Trial::new(solvers, limits, mode)))
+                TextRunner::FrontEnd(Box::new(Trial::new(solvers, limits, mode)))
             }
         }
     }
 
     pub fn set_timeout(&mut self, timeout: Duration) {
-        if let TextTest::FrontEnd(front_end) = self {
+        if let TextRunner::FrontEnd(front_end) = self {
             front_end.limits.timeout = timeout;
         }
     }
@@ -43,12 +43,12 @@ impl<F: Family> TextTest<F> {
             return Ok(false);
         }
         let seen = match self {
-            TextTest::SameAsHarness => return Ok(true),
-            TextTest::Impossible => return Ok(false),
-            TextTest::FrontEnd(front_end) if failure.kind == Kind::Hang => {
+            TextRunner::SameAsHarness => return Ok(true),
+            TextRunner::Impossible => return Ok(false),
+            TextRunner::FrontEnd(front_end) if failure.kind == Kind::Hang => {
                 front_end.hang(program)?
             }
-            TextTest::FrontEnd(front_end) => front_end.rerun(program)?.verdict.failure,
+            TextRunner::FrontEnd(front_end) => front_end.rerun(program)?.verdict.failure,
         };
         // The front end words its errors differently, and a hang is caught at a different place in each run.
         let site_counts = failure.kind.is_death() && failure.kind != Kind::Hang;

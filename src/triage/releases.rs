@@ -15,27 +15,28 @@ use std::fmt;
 pub struct Release {
     pub target: String,
     pub version: String,
-    pub result: Presence,
+    pub result: ReleaseResult,
     /// How it fails if that is not as the finding does, or why it is undecided. Otherwise empty.
     pub reason: String,
 }
 
+/// Whether a release has the bug.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Presence {
+pub enum ReleaseResult {
     Fails,
     Passes,
     Undecided,
 }
 
-impl fmt::Display for Presence {
+impl fmt::Display for ReleaseResult {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(f)
     }
 }
 
 impl Release {
-    fn new<F: Family>(solvers: &Solvers<F>, result: Presence, reason: &str) -> Release {
+    fn new<F: Family>(solvers: &Solvers<F>, result: ReleaseResult, reason: &str) -> Release {
         Release {
             target: solvers.target.name.clone(),
             version: solvers.target.profile.version.clone(),
@@ -49,7 +50,7 @@ impl Release {
         Release {
             target: target.into(),
             version: String::new(),
-            result: Presence::Undecided,
+            result: ReleaseResult::Undecided,
             reason,
         }
     }
@@ -62,16 +63,16 @@ pub fn try_finding_on<F: Family>(
     solvers: &Solvers<F>,
 ) -> Result<Release> {
     let (result, reason) = match replay(finding, repro, solvers)? {
-        Replayed::Fixed => (Presence::Passes, String::new()),
-        Replayed::StillFails => (Presence::Fails, String::new()),
+        Replayed::Fixed => (ReleaseResult::Passes, String::new()),
+        Replayed::StillFails => (ReleaseResult::Fails, String::new()),
         Replayed::Changed(other) if is_same_sort(other.kind, finding.kind) => {
-            (Presence::Fails, headline(&other))
+            (ReleaseResult::Fails, headline(&other))
         }
         Replayed::Changed(other) => (
-            Presence::Undecided,
+            ReleaseResult::Undecided,
             format!("it fails in another way: {}", headline(&other)),
         ),
-        Replayed::Undecided(reason) => (Presence::Undecided, reason),
+        Replayed::Undecided(reason) => (ReleaseResult::Undecided, reason),
     };
     Ok(Release::new(solvers, result, &reason))
 }
@@ -83,7 +84,7 @@ pub fn try_file_on<F: Family>(
     solvers: &Solvers<F>,
 ) -> Result<Release> {
     if let Err(reason) = F::validate(program, &solvers.target.profile) {
-        return Ok(Release::new(solvers, Presence::Undecided, &reason));
+        return Ok(Release::new(solvers, ReleaseResult::Undecided, &reason));
     }
     let mut trial = Trial::new(solvers.clone(), limits, Mode::Isolated);
     let (_, outcome) = trial.run_file(program)?;
@@ -91,9 +92,9 @@ pub fn try_file_on<F: Family>(
         &outcome.verdict.failure,
         why_inconclusive(&outcome, Kind::WrongSat),
     ) {
-        (Some(failure), _) => (Presence::Fails, headline(failure)),
-        (None, Some(reason)) => (Presence::Undecided, reason),
-        (None, None) => (Presence::Passes, String::new()),
+        (Some(failure), _) => (ReleaseResult::Fails, headline(failure)),
+        (None, Some(reason)) => (ReleaseResult::Undecided, reason),
+        (None, None) => (ReleaseResult::Passes, String::new()),
     };
     Ok(Release::new(solvers, result, &reason))
 }

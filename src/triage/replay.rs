@@ -68,14 +68,14 @@ pub fn replay<F: Family>(
         };
         outcome = trial.run(repro)?;
     }
-    let doubt = why_inconclusive(&outcome, finding.kind)
+    let inconclusive_reason = why_inconclusive(&outcome, finding.kind)
         .or_else(|| finding.why_unobservable(&solvers.target).map(Into::into))
         .or_else(|| (!finding.reproducible_alone).then(|| "it never failed alone".into()));
     Ok(match outcome.verdict.failure {
         Some(failure) if failure.same_as(&finding.failure) => Replayed::StillFails,
         Some(failure) => Replayed::Changed(failure.into()),
         None if is_hang && outcome.end == End::OutOfTime => Replayed::StillFails,
-        None => doubt.map_or(Replayed::Fixed, Replayed::Undecided),
+        None => inconclusive_reason.map_or(Replayed::Fixed, Replayed::Undecided),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::intake::MAX_WAITING_AT_SITE;
 use super::key::Features;
-use super::work::BUILD_OVERDUE;
+use super::reduction_queue::BUILD_OVERDUE;
 use super::*;
 use crate::base::{Answer, Evidence, Family, Kind};
 use crate::runner::Solver;
@@ -429,7 +429,7 @@ fn comparing(dir: &Path, baseline: Solvers<Smt>) -> Triager<Smt> {
 }
 
 /// The comparison of the only finding, before and after its reduction.
-fn compare(assertion: &str, baseline: Solvers<Smt>) -> [Comparison; 2] {
+fn compare(assertion: &str, baseline: Solvers<Smt>) -> [BaselineComparison; 2] {
     let dir = tempfile::tempdir().unwrap();
     let mut triager = comparing(dir.path(), baseline);
     let comparison = || list(dir.path()).unwrap().remove(0).comparison.unwrap();
@@ -533,17 +533,17 @@ fn a_mutant_of_a_reduced_input_makes_it_old_only_if_it_needs_no_other_operator()
     const REDUCED: &str = "(declare-const x Int)(assert (= (abs x) 4))(check-sat)";
     let reduced = parse::<Smt>(REDUCED);
     let failure = testing::run(&broken(), &reduced).verdict.failure.unwrap();
-    let novelty = |is_affected: fn(&Program) -> bool, stage| {
+    let novelty = |is_affected: fn(&Program) -> bool, state| {
         let baseline = Baseline::solver(wrong_on(sound(), is_affected).target, &broken());
         let mut test = BaselineTest::new(baseline, Arc::default());
-        test.compare(&reduced, &failure, LIMITS, stage)
+        test.compare(&reduced, &failure, LIMITS, state)
             .unwrap()
             .novelty
     };
     let on_others =
         |program: &Program| uses(program, Op::Abs) && !Smt::print(program).contains("(abs x) 4");
-    assert_eq!(novelty(on_others, Stage::Reduced), Novelty::Old);
-    assert_eq!(novelty(on_others, Stage::Unreduced), Novelty::New);
+    assert_eq!(novelty(on_others, ReductionState::Reduced), Novelty::Old);
+    assert_eq!(novelty(on_others, ReductionState::Unreduced), Novelty::New);
     let on_products = |program: &Program| uses(program, Op::Mul);
-    assert_eq!(novelty(on_products, Stage::Reduced), Novelty::New);
+    assert_eq!(novelty(on_products, ReductionState::Reduced), Novelty::New);
 }

@@ -1,13 +1,13 @@
 //! Takes a campaign's failures, and saves each as a new finding or counts it with an earlier one.
 
-use super::baseline::{Baseline, BaselineTest, Stage};
+use super::baseline::{Baseline, BaselineTest, ReductionState};
 use super::confirm::{Confirmed, Confirmer};
-use super::finding::{Comparison, Finding, Input};
+use super::finding::{BaselineComparison, Finding, Input};
 use super::group::group_of;
 use super::intake::{Admission, Intake};
 use super::key::{Features, Key, is_wrong_result};
+use super::reduction_queue::WorkQueue;
 use super::store::Store;
-use super::work::WorkQueue;
 use crate::base::{Failure, Family, Limits, Traits};
 use crate::trial::Solvers;
 use anyhow::Result;
@@ -38,7 +38,7 @@ pub enum Filed {
 }
 
 /// A failure as the campaign met it.
-struct Sighting<'a, F: Family> {
+struct ObservedFailure<'a, F: Family> {
     program: &'a F::Program,
     failure: &'a Failure,
     key: Key,
@@ -47,7 +47,7 @@ struct Sighting<'a, F: Family> {
     elapsed_s: f64,
 }
 
-/// One worker's access to the findings. `work.rs` has its methods for reduction and reproducers.
+/// One worker's access to the findings. `reduction_queue.rs` has its methods for reduction and reproducers.
 pub struct Triager<F: Family> {
     pub(super) store: Store,
     pub(super) solvers: Solvers<F>,
@@ -96,7 +96,7 @@ impl<F: Family> Triager<F> {
         if Instant::now() >= self.reread_at {
             self.reread()?;
         }
-        let seen = Sighting {
+        let seen = ObservedFailure {
             program,
             failure,
             key: self.key_of(program, failure),
@@ -151,7 +151,7 @@ impl<F: Family> Triager<F> {
 
     /// Counts a wrong result as old if the baseline shows it too. Each one is replayed, because without reduction its
     /// features cannot tell an old cause from a new one.
-    fn count_if_old(&mut self, seen: &Sighting<F>) -> Result<bool> {
+    fn count_if_old(&mut self, seen: &ObservedFailure<F>) -> Result<bool> {
         let is_wrong_result = is_wrong_result(seen.key.kind);
         let Some(baseline) = self.baseline.as_mut().filter(|_| is_wrong_result) else {
             return Ok(false);
@@ -179,7 +179,7 @@ impl<F: Family> Triager<F> {
 
     fn file_repeat(
         &mut self,
-        seen: Sighting<F>,
+        seen: ObservedFailure<F>,
         group: &Finding,
         look_closer: bool,
     ) -> Result<Filed> {
@@ -222,14 +222,14 @@ impl<F: Family> Triager<F> {
                 let Some(parsed) = text.and_then(|text| F::parse(text.as_bytes()).ok()) else {
                     return Ok(());
                 };
-                let stage = Stage::of(finding);
-                Some(baseline.compare(&parsed.program, &finding.failure, finding.limits, stage)?)
+                let state = ReductionState::of(finding);
+                Some(baseline.compare(&parsed.program, &finding.failure, finding.limits, state)?)
             }
         };
         self.save_comparison(&finding.id, comparison)
     }
 
-    fn save_comparison(&mut self, id: &str, comparison: Option<Comparison>) -> Result<()> {
+    fn save_comparison(&mut self, id: &str, comparison: Option<BaselineComparison>) -> Result<()> {
         self.reread_at = Instant::now();
         let writer = self.store.writer()?;
         writer.update(id, |finding| finding.comparison = comparison)?;
@@ -237,7 +237,11 @@ impl<F: Family> Triager<F> {
     }
 
     /// Runs a failure in a fresh process and on the baseline, and saves it.
-    fn examine(&mut self, seen: Sighting<F>, spot_check_of: Option<String>) -> Result<Filed> {
+    fn examine(
+        &mut self,
+        seen: ObservedFailure<F>,
+        spot_check_of: Option<String>,
+    ) -> Result<Filed> {
         let original = F::print(seen.program);
         // The program is read back from its text, so that what runs is what will be saved.
         let parsed = F::parse(original.as_bytes()).map(|parsed| parsed.program);
@@ -259,7 +263,7 @@ impl<F: Family> Triager<F> {
 
     fn save_confirmed(
         &mut self,
-        seen: Sighting<F>,
+        seen: ObservedFailure<F>,
         mut original: String,
         confirmed: Confirmed<F>,
         spot_check_of: Option<String>,
@@ -285,8 +289,8 @@ impl<F: Family> Triager<F> {
             finding.spot_check_of = spot_check_of.or_else(|| self.explaining_id(&finding));
         }
         if let Some(baseline) = &mut self.baseline {
-            let stage = Stage::of(&finding);
-            finding.set_comparison(baseline.compare(&program, &failure, limits, stage)?);
+            let state = ReductionState::of(&finding);
+            finding.set_comparison(baseline.compare(&program, &failure, limits, state)?);
         }
         finding.id = match finding.has_final_key() {
             true => finding.final_id(),

@@ -7,7 +7,8 @@ use crate::cli::{Found, log, say};
 use crate::process;
 use crate::runner::{End, Mode};
 use crate::triage::{
-    Baseline, BaselineTest, Comparison, Key, Known, Novelty, Stage, is_wrong_result,
+    Baseline, BaselineComparison, BaselineTest, Key, Known, Novelty, ReductionState,
+    is_wrong_result,
 };
 use crate::trial::{SolverFamily, Solvers, Trial};
 use anyhow::{Result, anyhow};
@@ -28,7 +29,7 @@ pub struct Failed {
     pub failure: Failure,
     pub key: Key,
     /// Present with `--baseline`.
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<BaselineComparison>,
 }
 
 impl Failed {
@@ -79,7 +80,7 @@ impl Checked {
         let failed = failure.map(|failure| -> Result<Failed> {
             let comparison = baseline.map(|baseline| {
                 let mut test = BaselineTest::new(baseline, process::stop_flag());
-                test.compare(&program, &failure, limits, Stage::Unreduced)
+                test.compare(&program, &failure, limits, ReductionState::Unreduced)
             });
             Ok(Failed {
                 key: Key::new(&failure, F::traits(&program, trial.profile()).words),

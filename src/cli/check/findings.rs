@@ -5,7 +5,7 @@ use crate::cli::saved::{Saved, Selection};
 use crate::cli::{Fault, Found, log, say, usage, with_family};
 use crate::process;
 use crate::report::terminal;
-use crate::triage::{self, BaselineTest, Finding, Known, Novelty, Replayed, Stage};
+use crate::triage::{self, BaselineTest, Finding, Known, Novelty, ReductionState, Replayed};
 use crate::trial::SolverFamily;
 use anyhow::anyhow;
 
@@ -99,12 +99,12 @@ fn replay_all<F: SolverFamily>(
             _ => None,
         };
         if let (Some(baseline), Some(failure)) = (&mut baseline, failure) {
-            let stage = if finding.reduced {
-                Stage::Reduced
+            let state = if finding.reduced {
+                ReductionState::Reduced
             } else {
-                Stage::Unreduced
+                ReductionState::Unreduced
             };
-            let comparison = baseline.compare(&program, failure, finding.limits, stage)?;
+            let comparison = baseline.compare(&program, failure, finding.limits, state)?;
             is_excused |= comparison.novelty == Novelty::Old;
             line += &format!("; {comparison}");
         }

@@ -7,9 +7,10 @@ use crate::cli::options::{self, Opener};
 use crate::cli::{FamilyId, Fault, Found, log, say, usage, with_family};
 use crate::process;
 use crate::runner::{End, Mode};
-use crate::triage::TextTest;
+use crate::triage::TextRunner;
 use crate::triage::reduce::{
-    ATTEMPTS, CommandTest, Ended, Form, Reduction, Slice, SolverTest, Test, Tests, slack,
+    ATTEMPTS, CommandTest, Form, Reduction, ReductionOutcome, Slice, SolverTest, Test, TestFactory,
+    slack,
 };
 use crate::trial::{SolverFamily, Trial};
 use anyhow::anyhow;
@@ -91,7 +92,7 @@ impl Task<'_> {
         )?;
         let start = read_back(&program)?;
         let plain = failure.kind != Kind::Hang
-            && TextTest::new(&solvers, limits, Mode::Isolated).shows(&start.program, &failure)?;
+            && TextRunner::new(&solvers, limits, Mode::Isolated).shows(&start.program, &failure)?;
         let tests = || -> anyhow::Result<Box<dyn Test<_>>> {
             Ok(Box::new(SolverTest::new(&solvers, limits, &failure, plain)))
         };
@@ -200,7 +201,7 @@ impl Task<'_> {
     fn reduce<P: Send + Sync>(
         &self,
         mut reduction: Reduction<P>,
-        tests: Tests<P>,
+        tests: TestFactory<P>,
     ) -> Result<Reduction<P>, Fault> {
         let mut saved = reduction.best.text.clone();
         write_atomic(self.out, saved.as_bytes()).map_err(usage)?;
@@ -226,9 +227,9 @@ impl Task<'_> {
         });
         progress.clear();
         let unfinished = match ended? {
-            Ended::Done => "",
-            Ended::Paused => "; stopped early",
-            Ended::NoFailure => {
+            ReductionOutcome::Done => "",
+            ReductionOutcome::Paused => "; stopped early",
+            ReductionOutcome::NoFailure => {
                 return Err(
                     self.does_not_fail(&format!("after failing once, it passed {ATTEMPTS} times"))
                 );

@@ -2,7 +2,7 @@
 //! rest under a time limit, and accepts only those that fail in the same way.
 
 use super::pool::TestPool;
-use super::{ATTEMPTS, Candidate, Ended, Reduction, Run, Slice};
+use super::{ATTEMPTS, Candidate, Reduction, ReductionOutcome, Run, Slice};
 use crate::base::{Failure, Gate};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -62,13 +62,13 @@ impl<'a, 'b, P: Send + Sync> ReductionGate<'a, 'b, P> {
         }
     }
 
-    pub fn run(mut self) -> Result<Ended> {
+    pub fn run(mut self) -> Result<ReductionOutcome> {
         if self.reduction.best_time.is_none() {
             if !self.confirm()? {
                 return Ok(if self.stopped() {
-                    Ended::Paused
+                    ReductionOutcome::Paused
                 } else {
-                    Ended::NoFailure
+                    ReductionOutcome::NoFailure
                 });
             }
             let limit = self.limit();
@@ -98,10 +98,10 @@ impl<'a, 'b, P: Send + Sync> ReductionGate<'a, 'b, P> {
             }
             let gained = self.current.candidate.text.len() < before;
             if cut_short {
-                if gained && self.reduction.polish_passes_done == 0 {
+                if gained && self.reduction.final_passes_done == 0 {
                     self.reduction.idle_passes = 0;
                 }
-                return Ok(Ended::Paused);
+                return Ok(ReductionOutcome::Paused);
             }
             if !self.must_restart_pass {
                 self.reduction.finish_pass(gained);
@@ -110,7 +110,7 @@ impl<'a, 'b, P: Send + Sync> ReductionGate<'a, 'b, P> {
                 self.checkpoint()?;
             }
         }
-        Ok(Ended::Done)
+        Ok(ReductionOutcome::Done)
     }
 
     fn stopped(&self) -> bool {

@@ -43,7 +43,7 @@ pub struct Form<P: 'static> {
     read: Reader<P>,
     passes: Vec<&'static Pass<P>>,
     /// Passes that run once, at the end.
-    polish: Vec<&'static Pass<P>>,
+    final_passes: Vec<&'static Pass<P>>,
 }
 
 impl<P> Form<P> {
@@ -60,7 +60,7 @@ impl<P> Form<P> {
             print: F::print,
             read: Box::new(read),
             passes: Vec::from_iter(F::PASSES),
-            polish: Vec::from_iter(F::POLISH),
+            final_passes: Vec::from_iter(F::POLISH),
         }
     }
 
@@ -73,7 +73,7 @@ impl<P> Form<P> {
                 .unwrap_or_default()
                 .to_lowercase()
         };
-        let methods = BTreeSet::from_iter(self.passes.iter().chain(&self.polish).map(method));
+        let methods = BTreeSet::from_iter(self.passes.iter().chain(&self.final_passes).map(method));
         let words = Vec::from_iter(words.iter().map(|word| word.to_lowercase()));
         if let Some(word) = words.iter().find(|word| !methods.contains(*word)) {
             bail!(
@@ -81,7 +81,7 @@ impl<P> Form<P> {
                 Vec::from_iter(methods).join(", ")
             );
         }
-        for passes in [&mut self.passes, &mut self.polish] {
+        for passes in [&mut self.passes, &mut self.final_passes] {
             passes.retain(|pass| words.is_empty() || words.contains(&method(pass)));
         }
         Ok(self)
@@ -133,7 +133,7 @@ pub trait Test<P> {
 }
 
 /// Makes a `Test`. Each thread calls it once.
-pub type Tests<'a, P> = &'a (dyn Fn() -> Result<Box<dyn Test<P>>> + Sync);
+pub type TestFactory<'a, P> = &'a (dyn Fn() -> Result<Box<dyn Test<P>>> + Sync);
 
 /// A reduction under way. `run` can be called again to go on.
 pub struct Reduction<P: 'static> {
@@ -157,12 +157,12 @@ pub struct Reduction<P: 'static> {
     passes_done: usize,
     /// How many passes in a row have gained nothing.
     idle_passes: usize,
-    polish_passes_done: usize,
+    final_passes_done: usize,
 }
 
 /// What one call of `Reduction::run` works with, and when it must pause.
 pub struct Slice<'a, P: 'static> {
-    pub tests: Tests<'a, P>,
+    pub tests: TestFactory<'a, P>,
     /// How many candidates run at once.
     pub jobs: usize,
     /// See [`slack`].
@@ -173,8 +173,9 @@ pub struct Slice<'a, P: 'static> {
     pub checkpoint: &'a mut dyn FnMut(&Reduction<P>) -> Result<()>,
 }
 
+/// Why `Reduction::run` returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ended {
+pub enum ReductionOutcome {
     /// No pass gains any more.
     Done,
     /// The deadline has passed, or `stop` was set.
@@ -198,11 +199,11 @@ impl<P: Send + Sync> Reduction<P> {
             flaky: false,
             passes_done: 0,
             idle_passes: 0,
-            polish_passes_done: 0,
+            final_passes_done: 0,
         }
     }
 
-    pub fn run(&mut self, slice: Slice<P>) -> Result<Ended> {
+    pub fn run(&mut self, slice: Slice<P>) -> Result<ReductionOutcome> {
         std::thread::scope(|scope| {
             let pool = pool::TestPool::start(scope, slice.tests, slice.jobs)?;
             ReductionGate::new(self, pool, slice).run()
@@ -221,11 +222,15 @@ impl<P: Send + Sync> Reduction<P> {
     }
 
     fn next_pass(&self) -> Option<&'static Pass<P>> {
-        let Form { passes, polish, .. } = &self.form;
+        let Form {
+            passes,
+            final_passes,
+            ..
+        } = &self.form;
         if self.idle_passes < passes.len() {
             passes.get(self.passes_done % passes.len())
         } else {
-            polish.get(self.polish_passes_done)
+            final_passes.get(self.final_passes_done)
         }
         .copied()
     }
@@ -235,7 +240,7 @@ impl<P: Send + Sync> Reduction<P> {
             self.passes_done += 1;
             self.idle_passes = if gained { 0 } else { self.idle_passes + 1 };
         } else {
-            self.polish_passes_done += 1;
+            self.final_passes_done += 1;
         }
     }
 
@@ -243,7 +248,7 @@ impl<P: Send + Sync> Reduction<P> {
     fn start_over(&mut self) {
         self.tried.clear();
         self.idle_passes = 0;
-        self.polish_passes_done = 0;
+        self.final_passes_done = 0;
     }
 }
 

@@ -1,6 +1,6 @@
 //! The threads that run candidates. They last for a whole slice, because a runner dies with the thread that forked it.
 
-use super::{Candidate, Run, Test, Tests};
+use super::{Candidate, Run, Test, TestFactory};
 use anyhow::{Context, Result};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::Scope;
@@ -28,7 +28,7 @@ impl<P: Send + Sync + 'static> TestPool<P> {
     /// A pool that runs `jobs` candidates at once, one of them on the calling thread.
     pub fn start<'s>(
         scope: &'s Scope<'s, '_>,
-        tests: Tests<'s, P>,
+        tests: TestFactory<'s, P>,
         jobs: usize,
     ) -> Result<TestPool<P>> {
         let spawn = |_| {

@@ -4,7 +4,7 @@ use super::{Candidate, Run, Test};
 use crate::base::{Evidence, Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
 use crate::triage::key::is_wrong_result;
-use crate::triage::plain::TextTest;
+use crate::triage::plain::TextRunner;
 use crate::trial::{Outcome, Solvers, Trial};
 use anyhow::Result;
 use std::time::Duration;
@@ -17,12 +17,12 @@ pub struct SolverTest<F: Family> {
     /// Probes candidates, with only the solvers that `sought` needs. It reuses its process until it is asked not to.
     quick: Trial<F>,
     /// Present if the text of a candidate must fail too.
-    text: Option<TextTests<F>>,
+    text: Option<TextRunners<F>>,
 }
 
-struct TextTests<F: Family> {
-    isolated: TextTest<F>,
-    quick: TextTest<F>,
+struct TextRunners<F: Family> {
+    isolated: TextRunner<F>,
+    quick: TextRunner<F>,
 }
 
 impl<F: Family> SolverTest<F> {
@@ -47,9 +47,9 @@ impl<F: Family> SolverTest<F> {
             needed.reference = None;
         }
         // Each candidate for a hang would cost a second timeout.
-        let text = (plain && sought.kind != Kind::Hang).then(|| TextTests {
-            isolated: TextTest::new(&needed, limits, Mode::Isolated),
-            quick: TextTest::new(&needed, limits, Mode::InProcess),
+        let text = (plain && sought.kind != Kind::Hang).then(|| TextRunners {
+            isolated: TextRunner::new(&needed, limits, Mode::Isolated),
+            quick: TextRunner::new(&needed, limits, Mode::InProcess),
         });
         SolverTest {
             sought: sought.clone(),

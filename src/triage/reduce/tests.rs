@@ -41,7 +41,7 @@ fn run_slice(
     behaviour: &Behaviour,
     jobs: usize,
     stop: &AtomicBool,
-) -> Ended {
+) -> ReductionOutcome {
     let tests = || -> Result<Box<dyn Test<String>>> { Ok(Box::new(Fake(behaviour.clone()))) };
     let slack = Duration::ZERO;
     reduction
@@ -64,7 +64,7 @@ fn reduced(
     let behaviour: Behaviour = Arc::new(behaviour);
     assert_eq!(
         run_slice(&mut reduction, &behaviour, jobs, &AtomicBool::new(false)),
-        Ended::Done
+        ReductionOutcome::Done
     );
     reduction.best.text.trim().into()
 }
@@ -127,7 +127,7 @@ fn an_input_that_passes_is_refused() {
     let passes: Behaviour = Arc::new(|_, _| None);
     assert_eq!(
         run_slice(&mut numbers(), &passes, 1, &AtomicBool::new(false)),
-        Ended::NoFailure
+        ReductionOutcome::NoFailure
     );
 }
 
@@ -143,12 +143,12 @@ fn a_stopped_reduction_goes_on_later() {
     let mut reduction = numbers();
     assert_eq!(
         run_slice(&mut reduction, &behaviour, 1, &stop),
-        Ended::Paused
+        ReductionOutcome::Paused
     );
     assert!(pair(&reduction.best.text));
     assert_eq!(
         run_slice(&mut reduction, &behaviour, 1, &AtomicBool::new(false)),
-        Ended::Done
+        ReductionOutcome::Done
     );
     assert_eq!(reduction.best.text.trim(), "123 177");
 }

@@ -24,7 +24,7 @@ impl Form<String> {
             print: String::clone,
             read: Box::new(|text| Some(text.into())),
             passes: Vec::from_iter(PASSES),
-            polish: Vec::new(),
+            final_passes: Vec::new(),
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The slow part of triage, which a worker does in slices between tests: reduction, regrouping and reproducers.
 //!
+//! A turn is the most that one finding gets before others may go first. A slice is one call of `Reduction::run`, which
+//! is shorter than a turn if the worker's budget ends first.
+//!
 //! All that a later slice needs is in the finding's folder. What stays in memory only saves tests.
 
-use super::baseline::Stage;
+use super::baseline::ReductionState;
 use super::confirm::patient;
-use super::finding::{Comparison, Finding, Input, ReproducerRun, Suspect};
-use super::plain::TextTest;
-use super::reduce::{Ended, Form, Reduction, Slice, SolverTest, Test, slack};
+use super::finding::{BaselineComparison, Finding, Input, ReproducerRun, Suspect};
+use super::plain::TextRunner;
+use super::reduce::{Form, Reduction, ReductionOutcome, Slice, SolverTest, Test, slack};
 use super::reproduce::not_yet_run;
 use super::triager::Triager;
 use crate::base::{Family, Kind, Lock, write_atomic};
@@ -50,7 +53,7 @@ struct Conclusion {
     suspects: Vec<Suspect>,
     reproducers: Vec<ReproducerRun>,
     plain: bool,
-    comparison: Option<Comparison>,
+    comparison: Option<BaselineComparison>,
 }
 
 impl<F: Family> WorkQueue<F> {
@@ -191,7 +194,7 @@ impl<F: Family> Triager<F> {
                 Reduction::new(form, repro, finding.failure.clone())
             }
         };
-        if self.reduce(finding, &mut reduction, time)? == Ended::Paused {
+        if self.reduce(finding, &mut reduction, time)? == ReductionOutcome::Paused {
             claim.reduction = Some(reduction);
             self.queue.paused.insert(finding.id.clone(), claim);
         }
@@ -202,7 +205,7 @@ impl<F: Family> Triager<F> {
         let start = Instant::now();
         if finding.kind == Kind::Hang {
             // This takes as long as finding the hang did, so it has waited for its turn like a build.
-            let plain = TextTest::new(&self.solvers, finding.limits, Mode::Isolated)
+            let plain = TextRunner::new(&self.solvers, finding.limits, Mode::Isolated)
                 .shows(program, &finding.failure)?;
             let writer = self.store.writer()?;
             writer.update(&finding.id, |finding| finding.plain = plain)?;
@@ -220,25 +223,25 @@ impl<F: Family> Triager<F> {
         finding: &Finding,
         reduction: &mut Reduction<F::Program>,
         time: Duration,
-    ) -> Result<Ended> {
+    ) -> Result<ReductionOutcome> {
         let started = Instant::now();
         let tests_before = reduction.tests;
         let allowed_s = (finding.limits.timeout * REDUCTION_TIMEOUTS).as_secs_f64();
         let left = Duration::try_from_secs_f64(allowed_s - finding.reduction_s).unwrap_or_default();
         let ended = self.run_passes(finding, reduction, started + time.min(left))?;
-        if ended == Ended::NoFailure {
+        if ended == ReductionOutcome::NoFailure {
             self.mark_stopped_failing(&finding.id)?;
             return Ok(ended);
         }
-        let is_over = (ended == Ended::Done || left <= time) && !self.stopped();
+        let is_over = (ended == ReductionOutcome::Done || left <= time) && !self.stopped();
         let conclusion = match is_over {
             // What was worked out during an interruption cannot be trusted.
             true => Some(self.conclude(finding, reduction)?).filter(|_| !self.stopped()),
             false => None,
         };
         let ended = match conclusion {
-            Some(_) => Ended::Done,
-            None => Ended::Paused,
+            Some(_) => ReductionOutcome::Done,
+            None => ReductionOutcome::Paused,
         };
         self.save_progress(&finding.id, reduction, |finding| {
             finding.reduction_s += started.elapsed().as_secs_f64();
@@ -255,7 +258,7 @@ impl<F: Family> Triager<F> {
         finding: &Finding,
         reduction: &mut Reduction<F::Program>,
         deadline: Instant,
-    ) -> Result<Ended> {
+    ) -> Result<ReductionOutcome> {
         let solvers = &self.solvers;
         let tests = || -> Result<Box<dyn Test<F::Program>>> {
             let limits = patient(finding.limits);
@@ -289,14 +292,14 @@ impl<F: Family> Triager<F> {
         let failure = &reduction.failure;
         let comparison = match &mut self.baseline {
             Some(baseline) => {
-                Some(baseline.compare(program, failure, finding.limits, Stage::Reduced)?)
+                Some(baseline.compare(program, failure, finding.limits, ReductionState::Reduced)?)
             }
             None => None,
         };
         let reproducers = self.write_reproducers(finding, program, failure)?;
         // Reduction keeps a plain failure plain, and may have removed all that kept another from being plain.
         let plain = finding.plain
-            || TextTest::new(&self.solvers, patient(finding.limits), Mode::Isolated)
+            || TextRunner::new(&self.solvers, patient(finding.limits), Mode::Isolated)
                 .shows(program, failure)?;
         Ok(Conclusion {
             suspects: reduction.suspects(self.solvers.target.counters()),
