@@ -5,7 +5,7 @@ use super::{Inspection, InspectionInput, Scripts};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// How far from its defaults an option takes a solver.
+/// How well an option, tactic or inspection is supported, from the solver's defaults to its experiments.
 #[derive(
     Clone,
     Copy,
@@ -157,6 +157,7 @@ pub enum Topic {
     Rewriter,
 }
 
+/// What a solver supports: operators, calls, logics, options and tactics.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub solver: String,

@@ -1,4 +1,6 @@
-//! How an SMT campaign divides its time. Most goes to plain tests, since their wrong answers are those that users meet.
+//! How an SMT campaign divides its time. A lane is a group of generators and mutators with one kind of test and one
+//! work limit, and each lane has a fixed share of the time. Most goes to plain tests, since their wrong answers are
+//! those that users meet.
 
 use super::Program;
 use super::generate::has_large_circuit;
@@ -9,7 +11,7 @@ use crate::base::{Lane, Work};
 /// The generators of many tiny queries about one or two operators.
 const SWEEPS: &[&str] = &["sweep", "small-terms", "restate", "containers"];
 /// STORM and the layered generator.
-const PAPERS: &[&str] = &["storm", "layered", "layered-bv", "no-div", "guard-div"];
+const STORM_AND_LAYERED: &[&str] = &["storm", "layered", "layered-bv", "no-div", "guard-div"];
 /// The generators and mutators that make or change inspections.
 const INSPECTIONS: &[&str] = &["inspection", "choices", "horn", "extra-calls"];
 /// An empty list stands for all sources that no other lane names.
@@ -22,8 +24,8 @@ const OTHERS: &[&str] = &[];
 pub const LANES: &[Lane] = &[
     lane(SWEEPS, Plain, Work::AsNeeded, 0.41, 0.59),
     lane(SWEEPS, Configured, Work::AsNeeded, 0.03, 0.02),
-    lane(PAPERS, Plain, Work::Usual, 0.16, 0.20),
-    lane(PAPERS, Configured, Work::Usual, 0.08, 0.03),
+    lane(STORM_AND_LAYERED, Plain, Work::Usual, 0.16, 0.20),
+    lane(STORM_AND_LAYERED, Configured, Work::Usual, 0.08, 0.03),
     lane(OTHERS, Plain, Work::Usual, 0.06, 0.07),
     lane(OTHERS, Plain, Work::Higher, 0.02, 0.02),
     lane(OTHERS, Configured, Work::Usual, 0.20, 0.05),

@@ -19,6 +19,7 @@ pub mod parse;
 mod plain;
 pub mod print;
 mod program;
+mod retry;
 pub mod rewrite;
 mod shrink;
 pub mod signature;
@@ -124,7 +125,7 @@ impl Family for Smt {
     }
 
     fn plain_forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Program> {
-        plain::forms(program, events, failure)
+        plain::plain_variants(program, events, failure)
     }
 
     fn through_parser(program: &Program, profile: &Profile) -> Option<Program> {
@@ -145,7 +146,7 @@ impl Family for Smt {
     }
 
     fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {
-        plain::worth_retrying(program, events)
+        retry::worth_retrying(program, events)
     }
 
     /// A solver may unfold an endless definition before any work limit applies.

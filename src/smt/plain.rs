@@ -7,10 +7,7 @@ use super::{
     Call, Engine, Event, Interpretation, Op, Program, Reply, Scopes, Setup, TermId, Value,
 };
 use super::{boundary, judge, rewrite};
-use crate::base::{Answer, Failure, Kind, TestKind};
-
-/// A check with more terms than this is seldom decided by a higher limit.
-const MAX_TERMS_TO_RETRY: usize = 80;
+use crate::base::{Failure, Kind, TestKind};
 
 fn kind_of_call(call: &Call) -> TestKind {
     match call {
@@ -85,18 +82,9 @@ pub fn excerpt(program: &Program, call: usize) -> Option<Program> {
     }))
 }
 
-/// The first check that met the work limit, alone and plain, if it is small enough to be worth a higher limit.
-pub fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {
-    let limited = events
-        .iter()
-        .find(|event| matches!(event.reply, Reply::Answer(Answer::Limit, _)))?;
-    let alone = restrict(excerpt(program, limited.call)?, TestKind::Plain)?;
-    (alone.terms.len() <= MAX_TERMS_TO_RETRY).then_some(alone)
-}
-
 /// Plain programs that may show the same bug as this wrong result. A wrong answer comes before an invalid model or a
 /// wrong value, and a single check before a whole session.
-pub fn forms(program: &Program, events: &[Event], failure: &Failure) -> Vec<Program> {
+pub fn plain_variants(program: &Program, events: &[Event], failure: &Failure) -> Vec<Program> {
     let Some(call) = failure.call.filter(|&call| call < program.calls.len()) else {
         return Vec::new();
     };
@@ -275,7 +263,7 @@ mod tests {
             call: Some(0),
             ..Failure::new(Kind::WrongValue, Evidence::Proved, "")
         };
-        let first = print::program(&forms(&program, &events, &failure)[0]);
+        let first = print::program(&plain_variants(&program, &events, &failure)[0]);
         assert!(
             first.contains("(assert (= (bvudiv x x) #b11))\n(assert (= x #b00))\n(check-sat)"),
             "{first}"

@@ -23,14 +23,16 @@ pub struct Symbol {
     pub role: Role,
 }
 
+/// Whether a symbol is declared, bound or defined.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     /// A declared symbol, to which a model gives a value.
     Free,
     /// A variable of a quantifier, a pattern or a definition.
     Bound,
-    /// The body of a recursive definition is an axiom, never mutated or shrunk, and may come after its uses in the
-    /// arena. Any other body comes before its uses.
+    /// A function with a body, from `define-fun` or `define-fun-rec`. The body of a recursive one is an axiom, so it
+    /// is never mutated or shrunk, and it may come after its uses among the terms. Any other body comes before its
+    /// uses.
     Defined {
         parameters: Vec<SymbolId>,
         body: TermId,

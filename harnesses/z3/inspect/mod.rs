@@ -64,11 +64,11 @@ const fn function<F>(name: &'static str, tier: Tier, run: F) -> Function<F> {
     }
 }
 
-type Standalone = fn(&Context, &mut ByteChoices) -> Result<()>;
-type View = fn(&Run, &[Ast], &mut ByteChoices) -> Result<()>;
+type StandaloneInspection = fn(&Context, &mut ByteChoices) -> Result<()>;
+type ProgramInspection = fn(&Run, &[Ast], &mut ByteChoices) -> Result<()>;
 
-/// These make up their own problem, in a context of their own.
-const STANDALONE: &[Function<Standalone>] = &[
+/// The inspections in Rust that build their own problem, in a Z3 context of their own.
+const STANDALONE: &[Function<StandaloneInspection>] = &[
     function("algebraic-numbers", Tier::None, numbers::algebraic),
     function("real-closed-field", Tier::None, numbers::real_closed),
     function("projection", Tier::None, problems::projection),
@@ -82,8 +82,8 @@ const STANDALONE: &[Function<Standalone>] = &[
     },
 ];
 
-/// These look at the program's own terms, solver and model.
-const VIEWS: &[Function<View>] = &[
+/// The inspections in Rust that call the API on the terms, solver and model of the running program.
+const ON_PROGRAM: &[Function<ProgramInspection>] = &[
     function("print", Tier::None, views::print),
     function("accessors", Tier::None, views::accessors),
     function("solver-state", Tier::None, views::solver),
@@ -110,9 +110,9 @@ impl<F> Function<F> {
 pub fn offer(z: &Context, profile: &mut Profile) {
     let inspections = &mut profile.inspections;
     inspections.extend(
-        VIEWS
+        ON_PROGRAM
             .iter()
-            .map(|view| view.described(InspectionInput::Terms)),
+            .map(|function| function.described(InspectionInput::Terms)),
     );
     inspections.extend(
         STANDALONE
@@ -151,8 +151,8 @@ pub fn offer(z: &Context, profile: &mut Profile) {
 
 /// Runs an inspection in the middle of a program. It may change Z3's global parameters.
 pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()> {
-    if let Some(view) = VIEWS.iter().find(|view| view.name == name) {
-        return (view.run)(run, &run.terms.all(terms)?, &mut ByteChoices(choices));
+    if let Some(function) = ON_PROGRAM.iter().find(|function| function.name == name) {
+        return (function.run)(run, &run.terms.all(terms)?, &mut ByteChoices(choices));
     }
     let formulas = match run.test.profile.inspections.get(name).map(|own| own.input) {
         Some(InspectionInput::Terms) => run.active(),

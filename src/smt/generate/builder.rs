@@ -5,7 +5,7 @@ use super::circuits::circuit_size;
 use super::finish;
 use super::pools::Pool;
 use super::swarm::SwarmConfig;
-use super::values::Values;
+use super::values::ValueGenerator;
 use crate::base::{Ability, Choices, Context};
 use crate::smt::eval::{Evaluator, fill};
 use crate::smt::{
@@ -167,10 +167,10 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// A generator of random values for this program's sorts.
-    pub fn values(&mut self) -> Values<'_, 'c> {
+    pub fn values(&mut self) -> ValueGenerator<'_, 'c> {
         let extreme_rate = self.swarm.extreme_rate;
         let unicode = self.supports(Feature::Unicode);
-        Values {
+        ValueGenerator {
             choices: self.choices,
             program: &self.program,
             witness: &self.witness,

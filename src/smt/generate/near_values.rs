@@ -1,7 +1,7 @@
 //! The generator of tiny queries that compare one variable with constants next to its value in the witness. Solvers go
 //! wrong at such boundaries, and a query this small is quick even over strings and floats.
 
-use super::steps::finish_with_setup;
+use super::common::finish_with_setup;
 use super::{Builder, Script, SwarmConfig, is_connective};
 use crate::base::{Choices, Context};
 use crate::smt::{Call, CallKind, Op, Program, Sort, TermId};

@@ -1,7 +1,7 @@
 //! The generators of many simple constraints around a planted solution. They make the solver search, and only then
 //! does it learn clauses, restart and clean up.
 
-use super::steps::{finish_with_setup, rounds, start};
+use super::common::{finish_with_setup, rounds, start};
 use super::{Builder, SwarmConfig};
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;

@@ -1,6 +1,6 @@
 //! The generator of long incremental sessions, for the bugs that show only after many checks on one solver.
 
-use super::steps::finish_with_setup;
+use super::common::finish_with_setup;
 use super::{Builder, Script, SwarmConfig, finish};
 use crate::base::{Choices, Context};
 use crate::smt::{Call, Engine, Program};

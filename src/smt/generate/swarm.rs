@@ -8,6 +8,7 @@ use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
 use crate::smt::{Op, Sort, Theory, Ty};
 
+/// The theories, operators and sizes that one test may use.
 #[derive(Clone)]
 pub struct SwarmConfig {
     pub logic: Logic,

@@ -1,7 +1,7 @@
 //! The generators for particular theories and shapes of formula. Each picks a logic, a kind of atom and a kind of
 //! script.
 
-use super::steps::{Atom, finish_with_setup, rounds, start, start_any};
+use super::common::{Atom, finish_with_setup, rounds, start, start_any};
 use super::{Builder, Script, SwarmConfig};
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;

@@ -7,7 +7,8 @@ use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use num_traits::{One, Zero};
 
-pub struct Values<'a, 'c> {
+/// Draws random values of the sorts of one program.
+pub struct ValueGenerator<'a, 'c> {
     pub choices: &'a mut Choices<'c>,
     pub program: &'a Program,
     pub witness: &'a Interpretation,
@@ -17,7 +18,7 @@ pub struct Values<'a, 'c> {
     pub unicode: bool,
 }
 
-impl Values<'_, '_> {
+impl ValueGenerator<'_, '_> {
     /// A random value of the sort; `None` for regular expressions, and for datatypes whose smallest value is too
     /// large.
     pub fn of(&mut self, sort: &Sort) -> Option<Value> {

@@ -79,7 +79,7 @@ impl Logic {
 
 /// An arithmetic term, as difference logic sees it.
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum DifferenceForm {
     Number,
     Variable,
     /// A variable plus or minus a number.
@@ -244,16 +244,18 @@ impl<'a> Needs<'a> {
         }
     }
 
-    fn leaf_shape(&self, term: &Term) -> Shape {
+    fn leaf_shape(&self, term: &Term) -> DifferenceForm {
         match term.head {
-            Head::Literal(_) => Shape::Number,
-            Head::Symbol(symbol) if self.program[symbol].role == Role::Free => Shape::Variable,
-            _ => Shape::Other,
+            Head::Literal(_) => DifferenceForm::Number,
+            Head::Symbol(symbol) if self.program[symbol].role == Role::Free => {
+                DifferenceForm::Variable
+            }
+            _ => DifferenceForm::Other,
         }
     }
 
-    fn shape(&self, term: &Term) -> Shape {
-        use Shape::*;
+    fn shape(&self, term: &Term) -> DifferenceForm {
+        use DifferenceForm::*;
         let (Some(op), &[left, right]) = (term.op(), &term.operands[..]) else {
             return self.leaf_shape(term);
         };
@@ -270,7 +272,7 @@ impl<'a> Needs<'a> {
 
     /// Whether it uses its arithmetic operands only as a difference constraint may.
     fn fits_difference_logic(&self, term: &Term) -> bool {
-        use Shape::*;
+        use DifferenceForm::*;
         let is_number = |sort: &Sort| matches!(sort, Sort::Int | Sort::Real);
         let numbers = term
             .operands

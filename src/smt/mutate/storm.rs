@@ -35,7 +35,7 @@ impl Default for Bounds {
 
 /// How a formula in the pools is made. Operands are indices into `Pools::formulas`.
 #[derive(Clone, Copy)]
-enum Shape {
+enum FormulaNode {
     /// A formula of the seed.
     Fragment(TermId),
     /// A conjunction of two earlier formulas.
@@ -45,7 +45,7 @@ enum Shape {
 
 #[derive(Clone, Copy)]
 struct Formula {
-    shape: Shape,
+    node: FormulaNode,
     truth: bool,
     depth: usize,
 }
@@ -72,7 +72,7 @@ impl Pools {
                     .and_then(|value| value.as_bool())
             {
                 formulas.push(Formula {
-                    shape: Shape::Fragment(id),
+                    node: FormulaNode::Fragment(id),
                     truth,
                     depth,
                 });
@@ -106,13 +106,13 @@ impl Pools {
                 let second = self.pick(choices);
                 let other = self.formulas[second];
                 Formula {
-                    shape: Shape::And(first, second),
+                    node: FormulaNode::And(first, second),
                     truth: truth && other.truth,
                     depth: 1 + depth.max(other.depth),
                 }
             } else {
                 Formula {
-                    shape: Shape::Not(first),
+                    node: FormulaNode::Not(first),
                     truth: !truth,
                     depth: 1 + depth,
                 }
@@ -130,19 +130,21 @@ impl Pools {
         let mut needed = vec![false; self.formulas.len()];
         let mut pending = picked.to_vec();
         while let Some(index) = pending.pop() {
-            match self.formulas[index].shape {
+            match self.formulas[index].node {
                 _ if std::mem::replace(&mut needed[index], true) => {}
-                Shape::And(first, second) => pending.extend([first, second]),
-                Shape::Not(first) => pending.push(first),
-                Shape::Fragment(_) => {}
+                FormulaNode::And(first, second) => pending.extend([first, second]),
+                FormulaNode::Not(first) => pending.push(first),
+                FormulaNode::Fragment(_) => {}
             }
         }
         let mut terms = vec![TermId(0); needed.len()];
         for index in (0..needed.len()).filter(|&index| needed[index]) {
-            terms[index] = match self.formulas[index].shape {
-                Shape::Fragment(term) => term,
-                Shape::And(first, second) => seed.apply(Op::And, &[terms[first], terms[second]])?,
-                Shape::Not(first) => seed.apply(Op::Not, &[terms[first]])?,
+            terms[index] = match self.formulas[index].node {
+                FormulaNode::Fragment(term) => term,
+                FormulaNode::And(first, second) => {
+                    seed.apply(Op::And, &[terms[first], terms[second]])?
+                }
+                FormulaNode::Not(first) => seed.apply(Op::Not, &[terms[first]])?,
             };
         }
         let truthful = |&index: &usize| {

@@ -1,6 +1,6 @@
 //! Validates a program's setup and calls.
 
-use super::{Checked, Validator, ensure};
+use super::{ValidationResult, Validator, ensure};
 use crate::base::{Domain, InspectionInput};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, Feature, HORN, Head, Role, Scopes, Sort, Tactic, TermId};
@@ -12,7 +12,7 @@ fn is_key(name: &str) -> bool {
 }
 
 impl Validator<'_> {
-    pub fn setup(&self) -> Checked {
+    pub fn setup(&self) -> ValidationResult {
         let setup = &self.program.setup;
         setup
             .options
@@ -51,7 +51,7 @@ impl Validator<'_> {
     }
 
     /// A user's file may set options that the profile does not list, and values beyond those that it fuzzes.
-    fn option(&self, name: &str, value: &str) -> Checked {
+    fn option(&self, name: &str, value: &str) -> ValidationResult {
         ensure!(is_key(name), "{name:?} is no name for an option");
         let fits = self.profile.option(name).is_none_or(|spec| {
             value == spec.default
@@ -66,7 +66,7 @@ impl Validator<'_> {
         Ok(())
     }
 
-    fn tactic(&self, tactic: &Tactic) -> Checked {
+    fn tactic(&self, tactic: &Tactic) -> ValidationResult {
         match tactic {
             Tactic::Named(name) => self.need_name(&self.profile.tactics.names, "tactic", name),
             Tactic::Then(tactics) | Tactic::OrElse(tactics) => {
@@ -88,7 +88,7 @@ impl Validator<'_> {
         }
     }
 
-    pub fn calls(&self) -> Checked {
+    pub fn calls(&self) -> ValidationResult {
         let mut scopes = Scopes::default();
         for (index, call) in self.program.calls.iter().enumerate() {
             self.need(call.kind())?;
@@ -102,7 +102,7 @@ impl Validator<'_> {
         Ok(())
     }
 
-    fn call(&self, call: &Call, depth: usize) -> Checked {
+    fn call(&self, call: &Call, depth: usize) -> ValidationResult {
         let program = self.program;
         for id in call.terms() {
             ensure!(

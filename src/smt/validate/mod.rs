@@ -15,7 +15,7 @@ pub use sorts::baseless;
 use std::collections::BTreeSet;
 pub use terms::is_pattern;
 
-type Checked = Result<(), String>;
+type ValidationResult = Result<(), String>;
 
 macro_rules! ensure {
     ($condition:expr, $($message:tt)*) => {
@@ -55,16 +55,16 @@ struct Validator<'a> {
 }
 
 impl Validator<'_> {
-    fn need<A: Ability>(&self, ability: A) -> Checked {
+    fn need<A: Ability>(&self, ability: A) -> ValidationResult {
         self.need_listed(self.profile.supports(ability), A::KIND, ability.key())
     }
 
     /// Requires `name` to be among `names`, which are the solver's logics, tactics or the like.
-    fn need_name(&self, names: &BTreeSet<String>, kind: &str, name: &str) -> Checked {
+    fn need_name(&self, names: &BTreeSet<String>, kind: &str, name: &str) -> ValidationResult {
         self.need_listed(names.contains(name), kind, name)
     }
 
-    fn need_listed(&self, listed: bool, kind: &str, name: &str) -> Checked {
+    fn need_listed(&self, listed: bool, kind: &str, name: &str) -> ValidationResult {
         ensure!(listed, "{} lacks the {kind} {name:?}", self.profile.solver);
         Ok(())
     }

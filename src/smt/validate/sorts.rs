@@ -1,11 +1,11 @@
 //! Validates sorts and datatypes.
 
-use super::{Checked, Validator, ensure};
+use super::{ValidationResult, Validator, ensure};
 use crate::smt::{Feature, Sort, SortDecl, SortId, signature};
 use std::collections::BTreeMap;
 
 /// Whether a datatype is known to have a finite value. The key also says which of its sort arguments have one.
-type Known = BTreeMap<(SortId, Vec<bool>), bool>;
+type InhabitedCache = BTreeMap<(SortId, Vec<bool>), bool>;
 
 /// A datatype that has no finite value, among those from index `first` on. The earlier ones are taken to have one.
 pub fn baseless(sorts: &[SortDecl], first: usize) -> Option<&SortDecl> {
@@ -15,7 +15,7 @@ pub fn baseless(sorts: &[SortDecl], first: usize) -> Option<&SortDecl> {
             vec![true; sorts[index].parameters as usize],
         )
     };
-    let mut known: Known = (first..sorts.len())
+    let mut known: InhabitedCache = (first..sorts.len())
         .map(|index| (key(index), false))
         .collect();
     loop {
@@ -48,7 +48,7 @@ pub fn baseless(sorts: &[SortDecl], first: usize) -> Option<&SortDecl> {
     }
 }
 
-fn has_value(sort: &Sort, arguments: &[bool], first: usize, known: &mut Known) -> bool {
+fn has_value(sort: &Sort, arguments: &[bool], first: usize, known: &mut InhabitedCache) -> bool {
     match sort {
         Sort::Parameter(index) => arguments[*index as usize],
         Sort::Array(pair) => has_value(&pair.1, arguments, first, known),
@@ -65,7 +65,7 @@ fn has_value(sort: &Sort, arguments: &[bool], first: usize, known: &mut Known) -
 }
 
 impl Validator<'_> {
-    pub fn sorts(&self) -> Checked {
+    pub fn sorts(&self) -> ValidationResult {
         for declared in &self.program.sorts {
             self.need(match (&declared.constructors[..], declared.parameters) {
                 ([], _) => Feature::UninterpretedSorts,
@@ -84,7 +84,7 @@ impl Validator<'_> {
     }
 
     /// Whether a sort is well formed, where this many parameters are in scope.
-    pub fn sort(&self, sort: &Sort, parameters: u32) -> Checked {
+    pub fn sort(&self, sort: &Sort, parameters: u32) -> ValidationResult {
         let proper = match sort {
             Sort::BitVec(width) => signature::bit_vector(u64::from(*width)).is_some(),
             Sort::Float(format) => signature::float(format.exponent, format.significand).is_some(),

@@ -1,6 +1,6 @@
 //! Validates terms and symbols.
 
-use super::{Checked, Validator, ensure, witness};
+use super::{ValidationResult, Validator, ensure, witness};
 use crate::smt::logic::Logic;
 use crate::smt::{Feature, Format, Head, Op, Program, Role, Sort, SymbolId, TermId, Theory, Value};
 use rustc_hash::FxHashSet;
@@ -54,7 +54,7 @@ fn are_distinct(variables: &[SymbolId]) -> bool {
 
 impl Validator<'_> {
     /// Whether the solver has the floating-point formats in the sort.
-    fn float_formats(&self, sort: &Sort) -> Checked {
+    fn float_formats(&self, sort: &Sort) -> ValidationResult {
         match sort {
             Sort::Float(Format::FLOAT32 | Format::FLOAT64) => Ok(()),
             Sort::Float(Format::FLOAT16 | Format::FLOAT128)
@@ -70,7 +70,7 @@ impl Validator<'_> {
         }
     }
 
-    pub fn term(&self, id: TermId) -> Checked {
+    pub fn term(&self, id: TermId) -> ValidationResult {
         let program = self.program;
         let term = &self.program[id];
         ensure!(
@@ -114,7 +114,7 @@ impl Validator<'_> {
         Ok(())
     }
 
-    pub fn symbol(&self, id: SymbolId) -> Checked {
+    pub fn symbol(&self, id: SymbolId) -> ValidationResult {
         let program = self.program;
         let symbol = &self.program[id];
         symbol
@@ -155,7 +155,7 @@ impl Validator<'_> {
     }
 
     /// A solver has the sorts of a theory if it has any operator of it.
-    fn theories_of_sorts(&self, used: &[bool]) -> Checked {
+    fn theories_of_sorts(&self, used: &[bool]) -> ValidationResult {
         use Theory::*;
         for theory in [Arithmetic, BitVectors, Arrays, Floats, Strings, Sequences] {
             if theory.ops().any(|op| self.profile.supports(op)) {
@@ -173,7 +173,7 @@ impl Validator<'_> {
     }
 
     /// Whether the solver has all that the calls' terms need.
-    pub fn abilities(&self) -> Checked {
+    pub fn abilities(&self) -> ValidationResult {
         let program = self.program;
         let used = program.used();
         let has = |name| self.profile.supports(name);

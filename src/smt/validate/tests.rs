@@ -205,7 +205,7 @@ fn an_array_in_a_witness_has_each_index_once() {
     assert_eq!([1, 0].map(beside_zeros), [true, false]);
 }
 
-fn without<A: Ability>(ability: A) -> Checked {
+fn without<A: Ability>(ability: A) -> ValidationResult {
     let mut profile = profile();
     assert!(profile.supports(ability));
     profile.forbid([ability]);

@@ -1,6 +1,6 @@
 //! Validates the witness and its values.
 
-use super::{Checked, Validator, ensure};
+use super::{ValidationResult, Validator, ensure};
 use crate::smt::eval::Domains;
 use crate::smt::{Interpretation, LAST_CHARACTER, Role, Sort, Table, Value};
 use num_traits::Signed;
@@ -21,7 +21,7 @@ pub fn is_canonical(value: &Value) -> bool {
 }
 
 impl Validator<'_> {
-    pub fn witness(&self, witness: &Interpretation) -> Checked {
+    pub fn witness(&self, witness: &Interpretation) -> ValidationResult {
         for (sort, &size) in &witness.universes {
             self.sort(sort, 0)?;
             let uninterpreted =

@@ -7,8 +7,8 @@
 #[cfg(test)]
 mod tests;
 
+use super::common::{finish_with_setup, start_any};
 use super::operation::can_take;
-use super::steps::{finish_with_setup, start_any};
 use super::terms::is_connective;
 use super::{Builder, Script, SwarmConfig};
 use crate::base::{Choices, Context};

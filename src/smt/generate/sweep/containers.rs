@@ -4,7 +4,7 @@
 
 use super::Sweep;
 use super::operands::OperandContext;
-use super::pins::Pin;
+use super::pins::PinEncoding;
 use crate::base::{Choices, Context};
 use crate::smt::eval::Domains;
 use crate::smt::{Head, Op, Program, Role, Sort, SymbolId, Table, TermId, Value};
@@ -427,11 +427,11 @@ impl Sweep<'_, '_> {
             }
             _ => {
                 let how = self.builder.choices.one_of([
-                    Pin::Equality,
-                    Pin::Inequalities,
-                    Pin::Inequalities,
-                    Pin::Exclusion,
-                    Pin::Ite,
+                    PinEncoding::Equality,
+                    PinEncoding::Inequalities,
+                    PinEncoding::Inequalities,
+                    PinEncoding::Exclusion,
+                    PinEncoding::Ite,
                 ]);
                 facts.extend(self.pin(term, value, how)?);
             }

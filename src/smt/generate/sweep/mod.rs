@@ -8,24 +8,24 @@ mod containers;
 mod operands;
 mod pins;
 mod questions;
+mod regex_strings;
 mod restate;
 mod sorts;
 mod terms;
 #[cfg(test)]
 mod tests;
-mod words;
 
 pub use containers::containers;
 
 use super::circuits::circuit_size;
-use super::steps::finish_with_setup;
+use super::common::finish_with_setup;
 use super::swarm::allowed_logic;
 use super::{Builder, SwarmConfig};
 use crate::base::{Choices, Context};
 use crate::smt::{Call, CallKind, Feature, Op, Program, Sort, TermId, Theory, Value};
 use questions::Mode;
 use std::collections::BTreeMap;
-use terms::Shape;
+use terms::TermSpec;
 
 /// The chance that a test's terms go through the solver's parser, which has operators and forms that its API lacks.
 const PARSER_RATE: f64 = 0.35;
@@ -44,8 +44,8 @@ struct Sweep<'a, 'c> {
     boundary_values: BTreeMap<Sort, Vec<Value>>,
 }
 
-/// A term under test.
-struct Subject {
+/// A term that a sweep asks about. The methods call it their subject.
+struct TermUnderTest {
     term: TermId,
     /// The term's variables, to which each question gives values.
     variables: Vec<TermId>,
@@ -53,11 +53,14 @@ struct Subject {
     facts: Vec<TermId>,
 }
 
-/// One of an operator's turns in a round. The campaign counts the time that it spends on each.
+/// A candidate in the choice of operators. The campaign counts the time that it spends on each slot, and the slot with
+/// the least is drawn next. So an operator with more slots gets more tests.
 #[derive(Clone, Copy, PartialEq, Hash)]
-struct Turn<'p> {
+struct OperatorSlot<'p> {
+    /// The kind of test that the operator is drawn for. Each kind has counts of its own.
     purpose: &'p str,
     op: Op,
+    /// Which of the operator's slots this is, from 0.
     number: usize,
 }
 
@@ -69,16 +72,16 @@ pub fn sweep(choices: &mut Choices, context: &Context) -> Option<Program> {
         .iter()
         .cycle()
         .take(60)
-        .filter_map(|&op| sweep.subject(op, Shape::single(0.0).unsolved()));
+        .filter_map(|&op| sweep.subject(op, TermSpec::single(0.0).unsolved()));
     let literals = Vec::from_iter(literals);
     sweep.ask_about_literals(&literals);
     for &op in ops.iter().cycle().take(40) {
-        if let Some(subject) = sweep.subject(op, Shape::single(0.5).unsolved()) {
+        if let Some(subject) = sweep.subject(op, TermSpec::single(0.5).unsolved()) {
             sweep.simplify(&subject);
         }
     }
     for op in ops {
-        let shape = Shape::single(sweep.builder.choices.one_of([0.5, 0.8, 1.0, 1.0]));
+        let shape = TermSpec::single(sweep.builder.choices.one_of([0.5, 0.8, 1.0, 1.0]));
         let subject = (0..4).find_map(|_| {
             sweep
                 .subject(op, shape)
@@ -102,14 +105,14 @@ pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> 
             .cycle()
             .take(150)
         {
-            let shape = Shape::nested(sweep.builder.choices).unsolved();
+            let shape = TermSpec::nested(sweep.builder.choices).unsolved();
             if let Some(subject) = sweep.subject(op, shape) {
                 sweep.simplify(&subject);
             }
         }
     } else {
         for op in sweep.least_used_operators("small-terms", sweep.mode.subjects()) {
-            let shape = Shape::nested(sweep.builder.choices);
+            let shape = TermSpec::nested(sweep.builder.choices);
             if let Some(subject) = sweep.subject(op, shape) {
                 sweep.ask_about(subject);
             }
@@ -122,9 +125,9 @@ pub fn small_terms(choices: &mut Choices, context: &Context) -> Option<Program> 
 pub fn restate(choices: &mut Choices, context: &Context) -> Option<Program> {
     let mut sweep = Sweep::new(choices, context);
     for op in sweep.least_used_operators("restate", sweep.mode.subjects()) {
-        let shape = Shape {
+        let shape = TermSpec {
             largest_circuit: 2,
-            ..Shape::single(0.7)
+            ..TermSpec::single(0.7)
         };
         let subject = sweep
             .subject(op, shape)
@@ -160,18 +163,18 @@ impl<'a, 'c> Sweep<'a, 'c> {
     /// The `count` operators on which the campaign has spent the least time for this purpose. They are of one theory,
     /// so that one work limit and one of the solver's strategies suit them all.
     fn least_used_operators(&mut self, purpose: &str, count: usize) -> Vec<Op> {
-        let turns_of = |&op: &Op| {
-            (0..turns(op)).map(move |number| Turn {
+        let slots_of = |&op: &Op| {
+            (0..slot_count(op)).map(move |number| OperatorSlot {
                 purpose,
                 op,
                 number,
             })
         };
-        let mut turns = Vec::from_iter(self.builder.swarm.ops.iter().flat_map(turns_of));
-        self.builder.choices.shuffle(&mut turns);
+        let mut slots = Vec::from_iter(self.builder.swarm.ops.iter().flat_map(slots_of));
+        self.builder.choices.shuffle(&mut slots);
         let draw = |_| {
-            let drawn = self.builder.context.least_used(turns.iter().copied())?;
-            turns.retain(|turn| *turn != drawn && turn.op.info().theory == drawn.op.info().theory);
+            let drawn = self.builder.context.least_used(slots.iter().copied())?;
+            slots.retain(|slot| *slot != drawn && slot.op.info().theory == drawn.op.info().theory);
             Some(drawn.op)
         };
         (0..count).map_while(draw).collect()
@@ -186,9 +189,9 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 }
 
-/// How often an operator is drawn in each round over all operators. One that rounds, divides or works on strings has
-/// far more cases than one that works bit by bit.
-fn turns(op: Op) -> usize {
+/// How many slots an operator has. One that rounds, divides or works on strings has far more cases than one that works
+/// bit by bit.
+fn slot_count(op: Op) -> usize {
     match (op.info().theory, circuit_size(op, &Sort::BitVec(8)) > 0) {
         (Theory::Floats, true) => 6,
         (Theory::Strings | Theory::Sequences, _) | (_, true) => 2,

@@ -7,9 +7,9 @@ use crate::smt::eval::Domains;
 use crate::smt::{Op, Role, Sort, SymbolId, Table, TermId, Value};
 use std::collections::BTreeMap;
 
-/// How a pin is written.
+/// How a variable is forced to a value.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pin {
+pub enum PinEncoding {
     /// An equation. Only an assumption, a scope or a disjunction hides it from preprocessing.
     Equality,
     /// An upper and a lower bound.
@@ -22,16 +22,16 @@ pub enum Pin {
     Function,
 }
 
-impl Pin {
+impl PinEncoding {
     /// The pins that preprocessing does not see through. One that is repeated is likelier.
-    pub const HIDDEN: [Pin; 7] = [
-        Pin::Inequalities,
-        Pin::Inequalities,
-        Pin::Inequalities,
-        Pin::Exclusion,
-        Pin::Ite,
-        Pin::Ite,
-        Pin::Function,
+    pub const HIDDEN: [PinEncoding; 7] = [
+        PinEncoding::Inequalities,
+        PinEncoding::Inequalities,
+        PinEncoding::Inequalities,
+        PinEncoding::Exclusion,
+        PinEncoding::Ite,
+        PinEncoding::Ite,
+        PinEncoding::Function,
     ];
 }
 
@@ -40,31 +40,36 @@ impl Pin {
 pub struct Helpers {
     /// The two Boolean constants of `hidden_truth`.
     conditions: Option<[TermId; 2]>,
-    /// The function for `Pin::Function`, by the sort of its result.
+    /// The function for `PinEncoding::Function`, by the sort of its result.
     functions: BTreeMap<Sort, SymbolId>,
-    /// The argument for `Pin::Function`, by the variable that is pinned.
+    /// The argument for `PinEncoding::Function`, by the variable that is pinned.
     arguments: BTreeMap<TermId, TermId>,
 }
 
 impl Sweep<'_, '_> {
     /// Formulas that hold only if the variable has this value.
-    pub(super) fn pin(&mut self, variable: TermId, value: &Value, how: Pin) -> Option<Vec<TermId>> {
+    pub(super) fn pin(
+        &mut self,
+        variable: TermId,
+        value: &Value,
+        how: PinEncoding,
+    ) -> Option<Vec<TermId>> {
         let sort = self.builder.sort_of(variable);
         let literal = self.builder.term_with_value(&sort, value)?;
         let hidden = match how {
-            Pin::Equality => return Some(vec![self.has_value(variable, value)?]),
-            Pin::Inequalities => self
+            PinEncoding::Equality => return Some(vec![self.has_value(variable, value)?]),
+            PinEncoding::Inequalities => self
                 .inequalities(variable, literal, value)
                 .or_else(|| self.exclusion(variable, value)),
-            Pin::Exclusion => self
+            PinEncoding::Exclusion => self
                 .exclusion(variable, value)
                 .or_else(|| self.inequalities(variable, literal, value)),
-            Pin::Function => self.through_function(variable, literal, value),
-            Pin::Ite => None,
+            PinEncoding::Function => self.through_function(variable, literal, value),
+            PinEncoding::Ite => None,
         };
         hidden
             .or_else(|| self.through_ite(variable, literal))
-            .or_else(|| self.pin(variable, value, Pin::Equality))
+            .or_else(|| self.pin(variable, value, PinEncoding::Equality))
     }
 
     /// The simplest formula that says that the term has this value.

@@ -1,8 +1,8 @@
 //! Turns a term under test into checks, here called questions.
 
 use super::operands::OperandContext;
-use super::pins::Pin;
-use super::{Subject, Sweep};
+use super::pins::PinEncoding;
+use super::{Sweep, TermUnderTest};
 use crate::base::Choices;
 use crate::smt::eval::Evaluator;
 use crate::smt::generate::Builder;
@@ -99,7 +99,7 @@ impl Sweep<'_, '_> {
         }
     }
 
-    pub(super) fn simplify(&mut self, subject: &Subject) {
+    pub(super) fn simplify(&mut self, subject: &TermUnderTest) {
         if self.builder.supports(CallKind::Simplify) {
             self.calls.push(Call::Simplify {
                 term: subject.term,
@@ -109,7 +109,7 @@ impl Sweep<'_, '_> {
     }
 
     /// Makes two checks for many terms without variables: that all have their values, and that one has another.
-    pub(super) fn ask_about_literals(&mut self, subjects: &[Subject]) {
+    pub(super) fn ask_about_literals(&mut self, subjects: &[TermUnderTest]) {
         let mut right = Vec::new();
         for subject in subjects {
             let row = self.row(subject, Vec::new()).filter(|row| row.specified);
@@ -123,7 +123,7 @@ impl Sweep<'_, '_> {
     }
 
     /// Makes several checks on the value of one term.
-    pub(super) fn ask_about(&mut self, subject: Subject) {
+    pub(super) fn ask_about(&mut self, subject: TermUnderTest) {
         let mut base = subject.facts.clone();
         let mut result = subject.term;
         // With a name for the result, a session builds the term's circuit or axioms only once.
@@ -173,7 +173,7 @@ impl Sweep<'_, '_> {
     }
 
     /// A new constant for the subject's result, and the equation that defines it.
-    fn named(&mut self, subject: &Subject) -> Option<(TermId, TermId)> {
+    fn named(&mut self, subject: &TermUnderTest) -> Option<(TermId, TermId)> {
         let value = self.builder.value(subject.term)?;
         let name = self
             .builder
@@ -184,7 +184,7 @@ impl Sweep<'_, '_> {
     /// A question in which all variables are pinned, and a claim about the result has this truth value.
     fn at_a_point(
         &mut self,
-        subject: &Subject,
+        subject: &TermUnderTest,
         result: TermId,
         truth: bool,
     ) -> Option<Vec<TermId>> {
@@ -200,9 +200,9 @@ impl Sweep<'_, '_> {
             });
         for (&variable, value) in subject.variables.iter().zip(&row.values) {
             let how = if plain {
-                Pin::Equality
+                PinEncoding::Equality
             } else {
-                self.builder.choices.one_of(Pin::HIDDEN)
+                self.builder.choices.one_of(PinEncoding::HIDDEN)
             };
             formulas.extend(self.pin(variable, value, how)?);
         }
@@ -211,7 +211,7 @@ impl Sweep<'_, '_> {
 
     /// A question that says that the result is wrong at one of many points. It is unsatisfiable, and covers them all
     /// in one check.
-    fn over_a_table(&mut self, subject: &Subject, result: TermId) -> Option<Vec<TermId>> {
+    fn over_a_table(&mut self, subject: &TermUnderTest, result: TermId) -> Option<Vec<TermId>> {
         let mut cases = Vec::new();
         for _ in 0..self.builder.choices.one_of([6, 16, 32]) {
             let Some(row) = self.drawn_row(subject).filter(|row| row.specified) else {
@@ -234,7 +234,7 @@ impl Sweep<'_, '_> {
 
     /// A question in which the variables are only bounded, or free, so that the solver picks the point. The witness
     /// satisfies it unless the claim is about another result. Then the solver's model is evaluated.
-    fn in_a_region(&mut self, subject: &Subject, result: TermId) -> Option<Vec<TermId>> {
+    fn in_a_region(&mut self, subject: &TermUnderTest, result: TermId) -> Option<Vec<TermId>> {
         let mut formulas = Vec::new();
         for &variable in &subject.variables {
             let value = self.builder.value(variable)?;
@@ -313,7 +313,7 @@ impl Sweep<'_, '_> {
         }
     }
 
-    fn operand_context(&self, subject: &Subject) -> OperandContext {
+    fn operand_context(&self, subject: &TermUnderTest) -> OperandContext {
         let program = &self.builder.program;
         let mut around = OperandContext::default();
         for id in program.needed([subject.term]) {
@@ -326,7 +326,7 @@ impl Sweep<'_, '_> {
     }
 
     /// Draws values for the subject's variables, and evaluates it.
-    fn drawn_row(&mut self, subject: &Subject) -> Option<Row> {
+    fn drawn_row(&mut self, subject: &TermUnderTest) -> Option<Row> {
         let mut around = self.operand_context(subject);
         let first = around.values.len();
         let program = &self.builder.program;
@@ -348,7 +348,7 @@ impl Sweep<'_, '_> {
     }
 
     /// Evaluates the subject with these values for its variables.
-    fn row(&mut self, subject: &Subject, values: Vec<Value>) -> Option<Row> {
+    fn row(&mut self, subject: &TermUnderTest, values: Vec<Value>) -> Option<Row> {
         let program = &self.builder.program;
         let profile = self.builder.context.profile;
         let mut under = crate::smt::Interpretation::default();

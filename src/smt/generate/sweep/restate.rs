@@ -1,7 +1,7 @@
 //! Wraps a term in other constructs that keep its value, so that a solver must reach the same answer by other code.
 
-use super::pins::Pin;
-use super::{Subject, Sweep};
+use super::pins::PinEncoding;
+use super::{Sweep, TermUnderTest};
 use crate::smt::eval::Domains;
 use crate::smt::{
     Case, Constructor, Feature, Head, Op, Quantifier, Role, Sort, SortDecl, SortId, SymbolId,
@@ -19,12 +19,13 @@ struct Abstraction {
     argument: TermId,
 }
 
-type Restatement<'a, 'c> = fn(&mut Sweep<'a, 'c>, &mut Subject) -> Option<TermId>;
+/// Wraps the term in one more construct, and adds to its facts what that needs.
+type EquivalentRewrite<'a, 'c> = fn(&mut Sweep<'a, 'c>, &mut TermUnderTest) -> Option<TermId>;
 
 impl<'a, 'c> Sweep<'a, 'c> {
     /// The subject wrapped one to three times.
-    pub(super) fn restated(&mut self, mut subject: Subject) -> Option<Subject> {
-        let ways: [Restatement<'a, 'c>; 9] = [
+    pub(super) fn restated(&mut self, mut subject: TermUnderTest) -> Option<TermUnderTest> {
+        let ways: [EquivalentRewrite<'a, 'c>; 9] = [
             Self::through_ite_branch,
             Self::through_array,
             Self::through_sequence,
@@ -43,15 +44,16 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     /// A literal with this value, or a constant that the subject's facts hold to it.
-    fn known(&mut self, subject: &mut Subject, sort: &Sort, value: Value) -> Option<TermId> {
+    fn known(&mut self, subject: &mut TermUnderTest, sort: &Sort, value: Value) -> Option<TermId> {
         if self.builder.choices.chance(0.4) {
             return self.builder.term_with_value(sort, &value);
         }
         let constant = self.builder.fresh_constant(sort, value.clone())?;
-        let how =
-            self.builder
-                .choices
-                .one_of([Pin::Equality, Pin::Inequalities, Pin::Inequalities]);
+        let how = self.builder.choices.one_of([
+            PinEncoding::Equality,
+            PinEncoding::Inequalities,
+            PinEncoding::Inequalities,
+        ]);
         subject.facts.extend(self.pin(constant, &value, how)?);
         Some(constant)
     }
@@ -63,7 +65,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     /// The term is the branch that an `ite` takes.
-    fn through_ite_branch(&mut self, subject: &mut Subject) -> Option<TermId> {
+    fn through_ite_branch(&mut self, subject: &mut TermUnderTest) -> Option<TermId> {
         let (condition, facts) = self.hidden_truth()?;
         subject.facts.extend(facts);
         let other = self.any_value(&self.builder.sort_of(subject.term))?;
@@ -76,7 +78,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     /// The term is read back from a constant array or from a store, past another store.
-    fn through_array(&mut self, subject: &mut Subject) -> Option<TermId> {
+    fn through_array(&mut self, subject: &mut TermUnderTest) -> Option<TermId> {
         let element = self.builder.sort_of(subject.term);
         let index = self.component();
         let sort = Some(Sort::array(index.clone(), element.clone()))
@@ -105,7 +107,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     /// The term is read back from a short sequence.
-    fn through_sequence(&mut self, subject: &mut Subject) -> Option<TermId> {
+    fn through_sequence(&mut self, subject: &mut TermUnderTest) -> Option<TermId> {
         if !self.builder.swarm.sequences {
             return None;
         }
@@ -167,13 +169,13 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     /// The term is read back from a constructor, by a selector or a `match`.
-    fn through_datatype(&mut self, subject: &mut Subject) -> Option<TermId> {
+    fn through_datatype(&mut self, subject: &mut TermUnderTest) -> Option<TermId> {
         let sort = self.builder.sort_of(subject.term);
         let record = self.record(&sort)?;
         let mut whole = self.constructed(&record, subject.term)?;
         // Otherwise the rewriter takes the field straight out again.
         if self.builder.choices.chance(0.7) {
-            let mut inner = Subject {
+            let mut inner = TermUnderTest {
                 term: whole,
                 variables: Vec::new(),
                 facts: Vec::new(),
@@ -245,7 +247,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     /// The term is read back from a lambda over one of its variables.
-    fn through_lambda(&mut self, subject: &mut Subject) -> Option<TermId> {
+    fn through_lambda(&mut self, subject: &mut TermUnderTest) -> Option<TermId> {
         let logic = self.builder.swarm.logic;
         if !(logic.extensions
             && logic.quantifiers
@@ -284,7 +286,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     /// A function that counts down to zero and then gives the term. Its body may name the term's constants itself.
-    fn through_recursion(&mut self, subject: &mut Subject) -> Option<TermId> {
+    fn through_recursion(&mut self, subject: &mut TermUnderTest) -> Option<TermId> {
         let logic = self.builder.swarm.logic;
         if !(logic.extensions
             && logic.ints
@@ -340,7 +342,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     }
 
     /// A formula about the term, with one variable quantified over a small sort or behind a guard.
-    fn through_quantifier(&mut self, subject: &mut Subject) -> Option<TermId> {
+    fn through_quantifier(&mut self, subject: &mut TermUnderTest) -> Option<TermId> {
         if !self.builder.swarm.logic.quantifiers {
             return None;
         }

@@ -1,7 +1,7 @@
 //! Builds the small terms that the sweeps ask about.
 
 use super::operands::OperandContext;
-use super::{Subject, Sweep};
+use super::{Sweep, TermUnderTest};
 use crate::base::Choices;
 use crate::smt::generate::circuits::circuit_size;
 use crate::smt::generate::operation::{Signature, can_return};
@@ -15,7 +15,7 @@ pub const LARGE_COUNTS: [u32; 7] = [65_536, 256, 255, 65_535, (1 << 31) - 1, 1 <
 
 /// What a term is to look like.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct TermSpec {
     /// How many operators it has below the outermost.
     pub inner: usize,
     /// The chance that a leaf is a variable.
@@ -26,10 +26,10 @@ pub struct Shape {
     pub largest_circuit: u32,
 }
 
-impl Shape {
+impl TermSpec {
     /// One operator on leaves.
-    pub fn single(variable_rate: f64) -> Shape {
-        Shape {
+    pub fn single(variable_rate: f64) -> TermSpec {
+        TermSpec {
             inner: 0,
             variable_rate,
             repeat_rate: 0.08,
@@ -38,10 +38,10 @@ impl Shape {
     }
 
     /// Two to five operators.
-    pub fn nested(choices: &mut Choices) -> Shape {
+    pub fn nested(choices: &mut Choices) -> TermSpec {
         let inner = choices.one_of([1, 1, 1, 2, 2, 3, 4]);
         let variable_rate = choices.one_of([0.3, 0.5, 0.5, 0.8]);
-        Shape {
+        TermSpec {
             inner,
             variable_rate,
             repeat_rate: 0.35,
@@ -50,8 +50,8 @@ impl Shape {
     }
 
     /// The same shape for a term that is only rewritten, so that its size as a circuit does not matter.
-    pub fn unsolved(self) -> Shape {
-        Shape {
+    pub fn unsolved(self) -> TermSpec {
+        TermSpec {
             largest_circuit: 256,
             ..self
         }
@@ -60,7 +60,7 @@ impl Shape {
 
 /// A term that is being built.
 struct PartialTerm {
-    shape: Shape,
+    shape: TermSpec,
     /// Its finished parts.
     parts: Vec<TermId>,
     variables: Vec<TermId>,
@@ -71,7 +71,7 @@ struct PartialTerm {
 
 impl Sweep<'_, '_> {
     /// A term with `op` outermost, or with a test on top of that if it is a regular expression.
-    pub(super) fn subject(&mut self, op: Op, mut shape: Shape) -> Option<Subject> {
+    pub(super) fn subject(&mut self, op: Op, mut shape: TermSpec) -> Option<TermUnderTest> {
         // Wide multipliers and dividers are slow, but have bugs of their own.
         if shape.largest_circuit > 2 && self.builder.choices.chance(0.04) {
             shape.largest_circuit *= 16;
@@ -101,7 +101,7 @@ impl Sweep<'_, '_> {
         }) {
             return None;
         }
-        Some(Subject {
+        Some(TermUnderTest {
             term,
             variables: partial.variables,
             facts: Vec::new(),
@@ -277,7 +277,7 @@ impl Sweep<'_, '_> {
         };
         // Solvers decide few questions about a language that depends on variables.
         let outer = partial.shape;
-        partial.shape = Shape {
+        partial.shape = TermSpec {
             inner: 0,
             variable_rate: outer.variable_rate / 4.0,
             ..outer

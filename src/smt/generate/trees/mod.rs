@@ -8,7 +8,7 @@ mod grammar;
 
 pub use grammar::{Grammar, Shape};
 
-use super::values::Values;
+use super::values::ValueGenerator;
 use crate::base::{Choices, Context};
 use crate::smt::{Call, Head, Op, Program, Role, Sort, TermId, Value, rewrite};
 use grammar::Slot;
@@ -217,7 +217,7 @@ type Variables = BTreeMap<(Sort, usize), crate::smt::SymbolId>;
 
 fn constant(sort: &Sort, choices: &mut Choices, nonzero: bool) -> Tree {
     let (program, witness) = &Default::default();
-    let drawn = Values {
+    let drawn = ValueGenerator {
         choices,
         program,
         witness,
