@@ -1,6 +1,6 @@
 //! What the runner needs from a harness.
 
-use super::{Counters, Shared};
+use super::{Counters, SharedHarness};
 use crate::base::{Failure, Family, Limits, Profile};
 
 /// Where a harness writes. What it wrote survives the solver's death.
@@ -61,7 +61,7 @@ pub enum TextRoute<F: Family> {
     /// The same harness serves: it runs text already, or the solver has only its API.
     Same,
     /// This harness gives the text to the solver's front end.
-    FrontEnd(Shared<F>),
+    FrontEnd(SharedHarness<F>),
     /// Nothing that runs here is plain, as when the target has options set.
     Never,
 }

@@ -45,6 +45,7 @@ pub fn c_compiler() -> Vec<&'static str> {
 
 /// The command that builds `repro.c` against a built-in solver. `libraries` names its archive and what that needs.
 #[cfg(any_linked_solver)]
+#[allow(dead_code, reason = "a solver with a C++ API has a command of its own")]
 pub fn reproducer_command(headers: &str, libraries: &[&str]) -> Vec<String> {
     let compile = [env!("SQUALL_CXX"), "-g", "-I", headers];
     // The program is C, and the solver needs the C++ runtime.

@@ -50,5 +50,5 @@ pub use library::Library;
 pub use linked::{LINKED, Linked, sanitizer_flags};
 use linked::{c_compiler, linked_solver};
 pub use targets::{
-    Opened, Shared, Target, crash_rules, open, open_with_table, released_reference, targets_help,
+    Opened, SharedHarness, Target, crash_rules, open, released_reference, targets_help,
 };

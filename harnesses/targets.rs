@@ -74,13 +74,13 @@ fn find(name: &str) -> Result<&'static Target, String> {
     })
 }
 
-pub type Shared<F> = Arc<dyn Harness<F>>;
+pub type SharedHarness<F> = Arc<dyn Harness<F>>;
 
 /// A solver's harness for each family of input that it takes.
 #[derive(Default)]
 pub struct Opened {
-    pub smt: Option<Shared<Smt>>,
-    pub sat: Option<Shared<Sat>>,
+    pub smt: Option<SharedHarness<Smt>>,
+    pub sat: Option<SharedHarness<Sat>>,
     /// Whether only a probe can tell which of the two families it takes, as with a binary.
     pub unsure: bool,
 }
@@ -88,7 +88,7 @@ pub struct Opened {
 impl Opened {
     /// An SMT solver takes SAT and QBF too, as quantified Booleans.
     pub fn smt(harness: impl Harness<Smt> + 'static) -> Opened {
-        let smt: Shared<Smt> = Arc::new(harness);
+        let smt: SharedHarness<Smt> = Arc::new(harness);
         Opened {
             smt: Some(smt.clone()),
             ..Opened::sat(super::qbf_as_smt::QbfAsSmt(smt))
@@ -103,14 +103,14 @@ impl Opened {
     }
 
     fn with_options(self, settings: &Settings) -> Opened {
-        let smt = |inner| -> Shared<Smt> {
+        let smt = |inner| -> SharedHarness<Smt> {
             Arc::new(WithOptions::<Smt> {
                 inner,
                 settings: settings.clone(),
                 options: |program| &mut program.setup.options,
             })
         };
-        let sat = |inner| -> Shared<Sat> {
+        let sat = |inner| -> SharedHarness<Sat> {
             Arc::new(WithOptions::<Sat> {
                 inner,
                 settings: settings.clone(),
@@ -126,12 +126,8 @@ impl Opened {
 }
 
 /// `target` is `NAME[,OPTION=VALUE]...[:ARGUMENT]`.
-pub fn open(target: &str) -> Result<Opened, String> {
-    open_with_table(target, None)
-}
-
-/// Like `open`, with the user's `--option-table`. Only a `cmd:` target has one.
-pub fn open_with_table(target: &str, table: Option<&OptionTable>) -> Result<Opened, String> {
+/// Only a `cmd:` target has a `table`, from the user's `--option-table`.
+pub fn open(target: &str, table: Option<&OptionTable>) -> Result<Opened, String> {
     let (name, argument) = target
         .split_once(':')
         .map_or((target, None), |(name, rest)| (name, Some(rest)));

@@ -1,12 +1,12 @@
 //! A solver with options of the user's own, as in the target `z3,smt.arith.solver=2`.
 
-use super::{Harness, Log, ProcessTraits, Reproducer, Shared, TextRoute};
+use super::{Harness, Log, ProcessTraits, Reproducer, SharedHarness, TextRoute};
 use crate::base::{Failure, Family, Limits, OptionRole, Profile, Tier};
 use crate::smt::{Feature, Settings};
 
 /// Adds the options of a TARGET word to every program, and passes it on to `inner`.
 pub struct WithOptions<F: Family> {
-    pub inner: Shared<F>,
+    pub inner: SharedHarness<F>,
     pub settings: Settings,
     /// Where a program keeps its options.
     pub options: fn(&mut F::Program) -> &mut Settings,
@@ -45,9 +45,9 @@ impl<F: Family> Harness<F> for WithOptions<F> {
         if self
             .settings
             .iter()
-            .any(|(name, _)| profile.has_role(name, OptionRole::Solitary))
+            .any(|(name, _)| profile.has_role(name, OptionRole::AtMostOne))
         {
-            let solitary = profile.roles[&OptionRole::Solitary].clone();
+            let solitary = profile.roles[&OptionRole::AtMostOne].clone();
             let others = profile
                 .options
                 .iter_mut()

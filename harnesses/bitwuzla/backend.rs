@@ -5,7 +5,7 @@
 
 use super::api::{Api, Term, Terminator, sys};
 use crate::base::Answer;
-use crate::harnesses::ffi::{Helper, Named, Result, Subject};
+use crate::harnesses::ffi::{Helper, Named, ReplyKind, Result};
 use crate::harnesses::smt_driver::{CheckResult, SmtBackend};
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
@@ -69,7 +69,7 @@ impl SmtBackend for Backend<'_> {
             [] => api.bitwuzla_check_sat(),
             _ => api.bitwuzla_check_sat_assuming(assumptions),
         }?;
-        api.session.observe(Subject::Answer);
+        api.session.observe(ReplyKind::Answer);
         Ok(CheckResult::from(match result {
             sys::BITWUZLA_SAT => Answer::Sat,
             sys::BITWUZLA_UNSAT => Answer::Unsat,
@@ -87,8 +87,11 @@ impl SmtBackend for Backend<'_> {
     fn in_core(&mut self, formulas: &[Term]) -> Result<Vec<bool>> {
         let get_core = |size: &mut [usize]| self.api.bitwuzla_get_unsat_core(size);
         // SAFETY: the function gives an array of terms, and writes its length.
-        let core: Vec<Term> =
-            unsafe { self.api.session.sized_array(Some(Subject::Core), get_core) }?;
+        let core: Vec<Term> = unsafe {
+            self.api
+                .session
+                .sized_array(Some(ReplyKind::Core), get_core)
+        }?;
         Ok(formulas.iter().map(|term| core.contains(term)).collect())
     }
 }

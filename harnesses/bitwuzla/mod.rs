@@ -10,7 +10,7 @@ mod terms;
 mod tests;
 
 use super::ffi::{CProgram, Error, Functions, Linkage, Result, Session};
-use super::smt_driver::{ErrorKind, SmtSolver, Terms, Test, basic_profile};
+use super::smt_driver::{ErrorKind, SmtLibrary, Terms, Test, basic_profile};
 use super::{Counters, Library, ProcessTraits};
 use crate::base::{OptionRole, Profile};
 use crate::smt::{Call, Feature, Program};
@@ -79,7 +79,7 @@ fn start<'a>(session: &'a Session<'a>) -> Result<Api<'a>> {
     Ok(api)
 }
 
-impl SmtSolver for Bitwuzla {
+impl SmtLibrary for Bitwuzla {
     fn functions(&self) -> &Functions {
         &self.functions
     }
@@ -142,7 +142,7 @@ impl SmtSolver for Bitwuzla {
         }
     }
 
-    fn traits(&self) -> ProcessTraits {
+    fn process_traits(&self) -> ProcessTraits {
         ProcessTraits {
             counters: self.counters,
             // It does not ask whether to stop while it blasts terms to bits.

@@ -32,8 +32,8 @@ pub fn list(api: &Api) -> Result<Vec<KnownOption>> {
 /// # Safety
 /// The last call of `bitwuzla_get_option_info` must have filled `info` in, so that its pointers are valid.
 unsafe fn describe(info: &sys::BitwuzlaOptionInfo) -> Option<OptionSpec> {
-    // SAFETY: only the strings that the option's type has are read.
     let string = |text: *const c_char| {
+        // SAFETY: only the strings that the option's type has are read.
         unsafe { CStr::from_ptr(text) }
             .to_string_lossy()
             .into_owned()

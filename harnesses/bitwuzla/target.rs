@@ -23,6 +23,7 @@ pub const TARGET: Target = Target {
             "bitwuzla_abort",
             "BitwuzlaAbortStream",
             "bzla::fp::SymFpuTraits::",
+            "bzla::fp::SymFpuSymTraits::",
         ],
         utility_files: &[
             "src/node/node.",

@@ -1,7 +1,7 @@
 //! The functions of the shim, which gives CaDiCaL's C++ API a C interface. All of CaDiCaL's methods go through one of
 //! them, `squall_cadical_call`, and `shim/solver.h` lists those methods.
 
-use crate::harnesses::ffi::{Caller, Functions, Session, Subject, foreign_functions, handles};
+use crate::harnesses::ffi::{Caller, Functions, ReplyKind, Session, foreign_functions, handles};
 use std::ffi::CStr;
 use std::sync::LazyLock;
 
@@ -107,7 +107,7 @@ impl<'a> Api<'a> {
     }
 
     /// Calls a method whose result is part of the solver's reply. A reproducer has that result in `r`.
-    pub fn ask(&self, subject: Subject, method: sys::squall_call, number: i32) -> i64 {
+    pub fn ask(&self, subject: ReplyKind, method: sys::squall_call, number: i32) -> i64 {
         let result = self.call(method, number);
         self.session
             .observe_that(subject, || format!("r == {result}"));

@@ -2,7 +2,7 @@
 //! `signature_tests.rs` compares them with the library.
 
 use crate::harnesses::ffi::{
-    Argument, Caller, Error, Helper, Result, Session, Subject, Traced, Value, Variables,
+    Argument, Caller, Error, Helper, ReplyKind, Result, Session, Traced, Value, Variables,
     foreign_functions, handles,
 };
 use rustc_hash::FxHashMap;
@@ -177,7 +177,7 @@ impl Caller for Api<'_> {
             return Ok(());
         }
         self.session
-            .observe_that(Subject::Error, || "cvc5_has_error()".into());
+            .observe_that(ReplyKind::Error, || "cvc5_has_error()".into());
         Err(Error::Solver(
             self.session
                 .unrecorded(|| errors.cvc5_get_error_message())?,

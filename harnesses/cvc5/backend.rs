@@ -2,7 +2,7 @@
 
 use super::api::{Api, Term};
 use crate::base::Answer;
-use crate::harnesses::ffi::{Result, Subject, text};
+use crate::harnesses::ffi::{ReplyKind, Result, text};
 use crate::harnesses::smt_driver::{CheckResult, SmtBackend, Test};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, HORN};
@@ -74,7 +74,7 @@ impl SmtBackend for Api<'_> {
             _ => self.cvc5_check_sat_assuming(assumptions),
         }?;
         let result = self.cvc5_result_to_string(result)?;
-        self.session.observe(Subject::Answer);
+        self.session.observe(ReplyKind::Answer);
         let answer = match result.as_str() {
             "sat" => Answer::Sat,
             "unsat" => Answer::Unsat,
@@ -93,7 +93,7 @@ impl SmtBackend for Api<'_> {
     fn in_core(&mut self, formulas: &[Term]) -> Result<Vec<bool>> {
         let get_core = |size: &mut [usize]| self.cvc5_get_unsat_core(size);
         // SAFETY: the function gives an array of terms, and writes its length.
-        let core: Vec<Term> = unsafe { self.session.sized_array(Some(Subject::Core), get_core) }?;
+        let core: Vec<Term> = unsafe { self.session.sized_array(Some(ReplyKind::Core), get_core) }?;
         let ids = core.into_iter().map(|term| self.cvc5_term_get_id(term));
         let ids = ids.collect::<Result<FxHashSet<_>>>()?;
         let is_named = |&formula: &Term| Ok(ids.contains(&self.cvc5_term_get_id(formula)?));

@@ -13,7 +13,7 @@ mod terms;
 mod tests;
 
 use super::ffi::{CProgram, Functions, Linkage, Result, Session};
-use super::smt_driver::{ErrorKind, SmtSolver, Terms, Test};
+use super::smt_driver::{ErrorKind, SmtLibrary, Terms, Test};
 use super::{Library, ProcessTraits};
 use crate::base::Profile;
 use crate::smt::{Call, Program};
@@ -46,7 +46,7 @@ impl Cvc5 {
     }
 }
 
-impl SmtSolver for Cvc5 {
+impl SmtLibrary for Cvc5 {
     fn functions(&self) -> &Functions {
         &self.functions
     }
@@ -78,7 +78,7 @@ impl SmtSolver for Cvc5 {
         }
     }
 
-    fn traits(&self) -> ProcessTraits {
+    fn process_traits(&self) -> ProcessTraits {
         ProcessTraits {
             counters: self.functions.library.and_then(|library| library.counters),
             // Some of its procedures spend no resource units while they work.

@@ -61,7 +61,7 @@ fn add_options(api: &Api, profile: &mut Profile) -> Result<()> {
             if let Some(option) = parse_option(name, tier, &description) {
                 profile.options.push(option);
                 profile.set_role(
-                    OptionRole::Solitary,
+                    OptionRole::AtMostOne,
                     (category == "regular").then_some(name),
                 );
             }

@@ -2,7 +2,7 @@
 
 use super::api::{self, Api, DatatypeDeclaration};
 use crate::harnesses::ffi::{Result, text};
-use crate::smt::print::sort_runs;
+use crate::smt::print::sort_groups;
 use crate::smt::{Program, Sort, SortDecl};
 
 pub struct Sorts<'a> {
@@ -21,7 +21,7 @@ impl<'a> Sorts<'a> {
             declared: Vec::new(),
             parameters: Vec::new(),
         };
-        for group in sort_runs(program) {
+        for group in sort_groups(program) {
             let is_datatype = |id: &usize| !program.sorts[*id].constructors.is_empty();
             for id in group.clone() {
                 let name = &text(&format!("S{id}"));

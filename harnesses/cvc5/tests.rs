@@ -91,7 +91,7 @@ fn generated_programs_keep_to_the_authors_rules_on_options() {
         assert!(names().all(|name| profile.option(name).unwrap().tier == Tier::Regular));
         regular.push(
             names()
-                .filter(|name| profile.has_role(name, OptionRole::Solitary))
+                .filter(|name| profile.has_role(name, OptionRole::AtMostOne))
                 .count(),
         );
     }

@@ -3,7 +3,7 @@
 use super::api::Api;
 use super::options::{self, ScopeKind};
 use crate::base::Answer;
-use crate::harnesses::ffi::{Caller, Helper, Session, Subject, zero_terminated};
+use crate::harnesses::ffi::{Caller, Helper, ReplyKind, Session, zero_terminated};
 use crate::harnesses::sat_driver::{
     BackendError, FailedAssumptions, Result, RunContext, SatBackend, decided,
 };
@@ -53,7 +53,7 @@ impl<'a> Backend<'a> {
         let Some(complaint) = self.api.configure(flag)? else {
             return Ok(());
         };
-        self.api.session.observe(Subject::Error);
+        self.api.session.observe(ReplyKind::Error);
         Err(BackendError::Refused(format!("{flag}: {complaint}")))
     }
 
@@ -67,7 +67,7 @@ impl<'a> Backend<'a> {
         }
         let group = self.api.qdpll_new_clause_group()?;
         // A reproducer names the group by this number.
-        self.api.session.observe(Subject::Answer);
+        self.api.session.observe(ReplyKind::Answer);
         self.groups.push(group);
         Ok(self.api.qdpll_open_clause_group(group)?)
     }
@@ -149,7 +149,7 @@ impl SatBackend for Backend<'_> {
             self.api.qdpll_assume(lit)?;
         }
         let code = self.api.qdpll_sat()?;
-        self.api.session.observe(Subject::Answer);
+        self.api.session.observe(ReplyKind::Answer);
         let at_limit = (code == 0 && limit.is_some()).then_some(Answer::Limit);
         let answer = decided(code.into()).or(at_limit);
         answer.ok_or(BackendError::ContractViolated(
@@ -167,7 +167,7 @@ impl SatBackend for Backend<'_> {
         let mut values = Vec::new();
         for &variable in run.prefix.iter().take(1).flat_map(|block| &block.variables) {
             let value = self.api.qdpll_get_value(variable.unsigned_abs())?;
-            self.api.session.observe(Subject::Model);
+            self.api.session.observe(ReplyKind::Model);
             values.extend((value != 0).then_some(variable * value.signum()));
         }
         Ok(Some(values))
@@ -183,7 +183,7 @@ impl SatBackend for Backend<'_> {
         // SAFETY: the list comes from `malloc`, and is the caller's to free.
         unsafe { libc::free(list.cast()) };
         let session = &self.api.session;
-        session.observe_that(Subject::Core, || {
+        session.observe_that(ReplyKind::Core, || {
             let items = String::from_iter(assumptions.iter().map(|lit| format!("{lit}, ")));
             format!("equal({}, (int[]){{{items}0}})", session.last_result())
         });

@@ -155,7 +155,9 @@ fn a_reproducer_makes_the_same_calls_and_gets_the_same_replies() {
 
 #[test]
 fn another_library_is_refused() {
-    let refusal = crate::harnesses::open("depqbf:libm.so.6").err().unwrap();
+    let refusal = crate::harnesses::open("depqbf:libm.so.6", None)
+        .err()
+        .unwrap();
     assert_eq!(
         refusal,
         "libm.so.6 is not DepQBF 4 or later: it has no qdpll_create"

@@ -1,6 +1,6 @@
 //! Turns a trace into a C program that makes the same calls, and fails for as long as the solver's failure shows.
 
-use super::{Call, Functions, Step, Subject, Trace, Value, Variable};
+use super::{Call, Functions, ReplyKind, Step, Trace, Value, Variable};
 use crate::base::{Failure, Kind};
 use crate::harnesses::{Library, Reproducer, c_compiler};
 use rustc_hash::FxHashSet;
@@ -43,7 +43,7 @@ pub enum Expectation {
     Hang,
     /// The solver gives the same reply to this call of the program, or else to the last call with such a reply.
     SameReply {
-        subject: Subject,
+        subject: ReplyKind,
         call: Option<usize>,
     },
 }
@@ -51,12 +51,12 @@ pub enum Expectation {
 impl Expectation {
     pub fn of(failure: &Failure) -> Expectation {
         let subject = match failure.kind {
-            Kind::WrongUnsat | Kind::WrongSat | Kind::Incomplete => Subject::Answer,
-            Kind::InvalidModel => Subject::Model,
-            Kind::InvalidCore => Subject::Core,
-            Kind::WrongValue => Subject::Value,
-            Kind::InvalidProof => Subject::Proof,
-            Kind::UnexpectedError => Subject::Error,
+            Kind::WrongUnsat | Kind::WrongSat | Kind::Incomplete => ReplyKind::Answer,
+            Kind::InvalidModel => ReplyKind::Model,
+            Kind::InvalidCore => ReplyKind::Core,
+            Kind::WrongValue => ReplyKind::Value,
+            Kind::InvalidProof => ReplyKind::Proof,
+            Kind::UnexpectedError => ReplyKind::Error,
             Kind::Hang => return Expectation::Hang,
             _ => return Expectation::Death,
         };
@@ -259,7 +259,7 @@ fn steps_to_show(trace: &Trace, expectation: Expectation) -> Option<Vec<&Step>> 
     let mut end = steps.len().checked_sub(1)?;
     let mut failing = None;
     if let Expectation::SameReply { subject, call } = expectation {
-        let last_about = |wanted: Option<Subject>| {
+        let last_about = |wanted: Option<ReplyKind>| {
             steps.iter().rposition(|&(index, step)| {
                 call.is_none_or(|call| call == index)
                     && matches!(step, Step::Observed(own, _) if wanted.is_none_or(|wanted| wanted == *own))
@@ -267,16 +267,16 @@ fn steps_to_show(trace: &Trace, expectation: Expectation) -> Option<Vec<&Step>> 
         };
         // A reply can be wrong by what it lacks, as an empty model is. Then all else that the call gave must repeat.
         let compared = match last_about(Some(subject)) {
-            None if subject != Subject::Error => None,
+            None if subject != ReplyKind::Error => None,
             _ => Some(subject),
         };
         end = last_about(compared)?;
         failing = Some((steps[end].0, compared));
     }
     let stays = |&(position, &(index, step)): &(usize, &(usize, &Step))| match step {
-        Step::Observed(Subject::Answer, _) => true,
+        Step::Observed(ReplyKind::Answer, _) => true,
         // A harness may have worked around the earlier errors.
-        Step::Observed(Subject::Error, _) => failing.is_some() && position == end,
+        Step::Observed(ReplyKind::Error, _) => failing.is_some() && position == end,
         Step::Observed(subject, _) => failing.is_some_and(|(call, compared)| {
             call == index && compared.is_none_or(|compared| compared == *subject)
         }),

@@ -1,7 +1,7 @@
 //! What the calls of one run share: the table of functions and, in a run for a reproducer, the trace.
 
 use super::{
-    Call, Condition, Functions, Output, Result, Returned, Scalar, Step, Subject, Traced, Value,
+    Call, Condition, Functions, Output, ReplyKind, Result, Returned, Scalar, Step, Traced, Value,
     Variable,
 };
 use crate::harnesses::Log;
@@ -168,7 +168,7 @@ impl<'a> Session<'a> {
     }
 
     /// Records that the number or text which the last call returned is part of the solver's reply.
-    pub fn observe(&self, subject: Subject) {
+    pub fn observe(&self, subject: ReplyKind) {
         self.record(|| {
             let last = self.last.borrow();
             let Some(LastResult {
@@ -183,7 +183,7 @@ impl<'a> Session<'a> {
     }
 
     /// Records a C condition that holds if the solver has given the same reply as now.
-    pub fn observe_that(&self, subject: Subject, condition: impl FnOnce() -> String) {
+    pub fn observe_that(&self, subject: ReplyKind, condition: impl FnOnce() -> String) {
         self.record(|| Step::Observed(subject, Condition::Code(condition())));
     }
 
@@ -226,7 +226,7 @@ impl<'a> Session<'a> {
     /// `call` must give an array of the length that it writes.
     pub unsafe fn sized_array<S: Scalar>(
         &self,
-        subject: Option<Subject>,
+        subject: Option<ReplyKind>,
         call: impl FnOnce(&mut [usize]) -> Result<*const S::Raw>,
     ) -> Result<Vec<S>> {
         let mut length = [0];

@@ -111,16 +111,16 @@ fn record(functions: &Functions, numbers: &[i32], wanted: bool) -> Result<String
         api.session.begin(index);
         api.demo_add(enumerator!(sys::DEMO_PLUS), &[number, 0])?;
         if api.demo_error()?.is_some() {
-            api.session.observe(Subject::Error);
+            api.session.observe(ReplyKind::Error);
         }
         api.demo_is_positive()?;
-        api.session.observe(Subject::Answer);
+        api.session.observe(ReplyKind::Answer);
         let mut count = [0];
         let parts = api.demo_parts(&mut count)?;
         // SAFETY: the library has just given the array and its length.
         let parts: Vec<Demo> = unsafe { api.session.items(parts, count[0]) };
         api.demo_print(parts[1], c"\"); abort(); //\n")?;
-        api.session.observe(Subject::Value);
+        api.session.observe(ReplyKind::Value);
     }
     assert_eq!(api.demo_absent(), Err(Error::Missing("demo_absent")));
     Ok(recording.text)

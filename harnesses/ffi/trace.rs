@@ -32,7 +32,7 @@ pub enum Step {
     /// A statement of the harness's own, without its semicolon.
     Statement(String),
     /// A condition that holds if the solver has given the same reply as in the recorded run.
-    Observed(Subject, Condition),
+    Observed(ReplyKind, Condition),
 }
 
 /// One call of a foreign function.
@@ -53,7 +53,7 @@ pub struct Variable {
 
 /// The kind of reply that an observation belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Subject {
+pub enum ReplyKind {
     /// The answer to a check, or any other reply on which it depends whether the later calls are legal.
     Answer,
     Model,

@@ -4,7 +4,7 @@ use super::Habit;
 use super::api::Api;
 use super::callbacks::{self, CallbackState, LEARN_CALLBACK, TERMINATE_CALLBACK};
 use crate::base::Answer;
-use crate::harnesses::ffi::{Caller, Session, Subject};
+use crate::harnesses::ffi::{Caller, ReplyKind, Session};
 use crate::harnesses::sat_driver::{
     BackendError, FailedAssumptions, Result, RunContext, SatBackend, decided,
 };
@@ -121,7 +121,7 @@ impl SatBackend for Backend<'_> {
         self.used = true;
         self.set_limit(run)?;
         let code = self.api.ipasir_solve()?;
-        self.api.session.observe(Subject::Answer);
+        self.api.session.observe(ReplyKind::Answer);
         match code {
             0 if self.callbacks.polls.load(Relaxed) < 0 => Ok(Answer::Limit),
             0 => Ok(Answer::Unknown),
@@ -135,7 +135,7 @@ impl SatBackend for Backend<'_> {
         let mut model = Vec::new();
         for &variable in &self.variables {
             let value = self.api.ipasir_val(variable)?;
-            self.api.session.observe(Subject::Model);
+            self.api.session.observe(ReplyKind::Model);
             match value {
                 0 => {}
                 _ if value == variable || value == -variable => model.push(value),
@@ -156,7 +156,7 @@ impl SatBackend for Backend<'_> {
         let mut assumptions = Vec::new();
         for &lit in &run.state.assumptions {
             let failed = self.api.ipasir_failed(lit)? != 0;
-            self.api.session.observe(Subject::Core);
+            self.api.session.observe(ReplyKind::Core);
             assumptions.extend(failed.then_some(lit));
         }
         let constraint = false;
@@ -184,7 +184,7 @@ impl SatBackend for Backend<'_> {
         if !learned.is_empty() {
             self.digest = callbacks::fold(self.digest, &learned);
             let same_digest = || format!("digest == {}u", self.digest);
-            self.api.session.observe_that(Subject::Value, same_digest);
+            self.api.session.observe_that(ReplyKind::Value, same_digest);
             run.reply(Reply::Learned(learned));
         }
         Ok(())

@@ -141,7 +141,7 @@ fn a_library_that_solves_only_once_gets_a_new_solver_for_each_check() {
 
 #[test]
 fn another_library_is_refused() {
-    let refusal = |target| crate::harnesses::open(target).err().unwrap();
+    let refusal = |target| crate::harnesses::open(target, None).err().unwrap();
     assert_eq!(
         refusal("ipasir:libm.so.6"),
         "libm.so.6 is not an IPASIR library: it has no ipasir_signature"

@@ -4,7 +4,7 @@
 mod tests;
 mod translate;
 
-use super::{Harness, Log, ProcessTraits, Reproducer, Shared};
+use super::{Harness, Log, ProcessTraits, Reproducer, SharedHarness};
 use crate::base::{Answer, Domain, Failure, Limits, OptionRole, OptionSpec, Profile, Tier};
 use crate::sat::logic::{QBF, SAT};
 use crate::sat::{Event, Program, Reply, Sat, Verb};
@@ -25,7 +25,7 @@ const MODULES: [&str; 6] = [
 const THEORIES: [&str; 8] = ["arith", "array", "bv", "dt_", "pb", "seq", "str", "recfun"];
 
 /// Wraps the harness of the SMT solver.
-pub struct QbfAsSmt(pub Shared<Smt>);
+pub struct QbfAsSmt(pub SharedHarness<Smt>);
 
 impl Harness<Sat> for QbfAsSmt {
     /// The solver's binary would not read the text in the way that it is translated here.
@@ -114,7 +114,7 @@ impl Log<smt::Event> for ReplyTranslator<'_> {
             }
             &smt::Reply::Answer(answer, _) => Reply::Answer(answer),
             smt::Reply::Model(model) => Reply::Model(self.translation.values(model)),
-            smt::Reply::Core { strangers, .. } if !strangers.is_empty() => {
+            smt::Reply::Core { unknown_names, .. } if !unknown_names.is_empty() => {
                 Reply::Broken("the core names what was not assumed".into())
             }
             smt::Reply::Core { assumptions, .. } => Reply::Failed {

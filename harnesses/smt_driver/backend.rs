@@ -32,7 +32,7 @@ pub trait SmtBackend: Sized {
     fn push(&mut self) -> Result<()>;
     fn pop(&mut self, scopes: u32) -> Result<()>;
 
-    /// It must call `Session::observe(Subject::Answer)` after the function that gives the answer.
+    /// It must call `Session::observe(ReplyKind::Answer)` after the function that gives the answer.
     fn check(&mut self, assumptions: &[Self::Term]) -> Result<CheckResult>;
 
     /// A term's value in the model, as SMT-LIB text. The last function that it calls must be the one that returns the

@@ -2,7 +2,7 @@
 //!
 //! | Trait | Is implemented by | Says |
 //! |---|---|---|
-//! | [`SmtSolver`] | the library, linked or loaded | what it can do, how to start it, what its errors mean |
+//! | [`SmtLibrary`] | the library, linked or loaded | what it can do, how to start it, what its errors mean |
 //! | [`TermBuilder`] | a term manager or context | how to make one sort or one term |
 //! | [`SmtBackend`] | a solver object | how to assert, check, and read a value or a core |
 //!
@@ -36,7 +36,7 @@ pub enum ErrorKind {
 }
 
 /// A solver's library, linked or loaded. It lasts for all tests, and starts an [`SmtBackend`] for each.
-pub trait SmtSolver: Send + Sync {
+pub trait SmtLibrary: Send + Sync {
     fn functions(&self) -> &Functions;
 
     /// Finds out what the solver can do. Start from [`basic_profile`]. The driver fills in where a library came from.
@@ -51,7 +51,7 @@ pub trait SmtSolver: Send + Sync {
 
     fn c_program(&self) -> CProgram;
 
-    fn traits(&self) -> ProcessTraits {
+    fn process_traits(&self) -> ProcessTraits {
         ProcessTraits::usual(
             self.functions()
                 .library
@@ -91,7 +91,7 @@ pub fn basic_profile(
     profile
 }
 
-impl<S: SmtSolver> Harness<Smt> for S {
+impl<S: SmtLibrary> Harness<Smt> for S {
     fn probe(&self) -> std::result::Result<Profile, String> {
         let session = Session::without_log(self.functions());
         let mut profile = self.profile(&session).map_err(|error| error.to_string())?;
@@ -117,7 +117,7 @@ impl<S: SmtSolver> Harness<Smt> for S {
     }
 
     fn process_traits(&self) -> ProcessTraits {
-        self.traits()
+        SmtLibrary::process_traits(self)
     }
 
     fn text_route(&self) -> TextRoute<Smt> {

@@ -2,7 +2,7 @@
 
 use super::{CheckResult, ErrorKind, SmtBackend, Terms};
 use crate::base::{Answer, Limits, Profile};
-use crate::harnesses::ffi::{Error, Result, Session, Subject};
+use crate::harnesses::ffi::{Error, ReplyKind, Result, Session};
 use crate::harnesses::readback::Readback;
 use crate::smt::parse::{ValueReader, expressions};
 use crate::smt::{Call, Event, Program, Reply, Scopes, TermId, Value};
@@ -205,13 +205,13 @@ impl<'a, B: SmtBackend> Run<'a, B> {
         let wanted = self
             .readback()
             .wanted(&[&self.active(), assumptions].concat());
-        let values = self.values_from_text(&wanted, Subject::Model)?;
+        let values = self.values_from_text(&wanted, ReplyKind::Model)?;
         self.reply(Reply::Model(self.readback().model(&wanted, values)));
         Ok(())
     }
 
     pub(super) fn report_values_from_text(&mut self, terms: &[TermId]) -> Result<()> {
-        let values = self.values_from_text(terms, Subject::Value)?;
+        let values = self.values_from_text(terms, ReplyKind::Value)?;
         self.reply(Reply::Values(values));
         Ok(())
     }
@@ -219,7 +219,7 @@ impl<'a, B: SmtBackend> Run<'a, B> {
     fn values_from_text(
         &mut self,
         terms: &[TermId],
-        subject: Subject,
+        subject: ReplyKind,
     ) -> Result<Vec<Option<Value>>> {
         let value = |&id: &TermId| {
             if !self.readback().has_value(id) {
@@ -254,7 +254,7 @@ impl<'a, B: SmtBackend> Run<'a, B> {
         self.reply(Reply::Core {
             assertions,
             assumptions,
-            strangers: Vec::new(),
+            unknown_names: Vec::new(),
         });
         Ok(())
     }

@@ -115,7 +115,7 @@ impl Run<'_, Backend<'_>> {
         conditions::record_core(z, core);
         let mut assertions = Vec::new();
         let mut assumptions = Vec::new();
-        let mut strangers = Vec::new();
+        let mut unknown_names = Vec::new();
         for term in z.items(core)? {
             if let Some(id) = self.find(given, term) {
                 assumptions.push(id);
@@ -125,13 +125,13 @@ impl Run<'_, Backend<'_>> {
             {
                 assertions.push(call as usize);
             } else {
-                strangers.push(z.Z3_ast_to_string(term)?);
+                unknown_names.push(z.Z3_ast_to_string(term)?);
             }
         }
         self.reply(Reply::Core {
             assertions,
             assumptions,
-            strangers,
+            unknown_names,
         });
         Ok(())
     }

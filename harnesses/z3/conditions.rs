@@ -1,7 +1,7 @@
 //! Records, for a reproducer, the conditions under which Z3 has given the same model, core or values again.
 
 use super::api::{Ast, Context, Model, Result, Vector};
-use crate::harnesses::ffi::{Helper, Scalar, Subject, quoted};
+use crate::harnesses::ffi::{Helper, ReplyKind, Scalar, quoted};
 
 pub const HELPERS: &[Helper] = &[
     Helper {
@@ -21,7 +21,7 @@ static bool refutes(Z3_context z, Z3_model model, Z3_ast formula) {
 /// A model is as wrong as before if it is the same, or if Z3 finds one of the formulas false in it.
 pub fn record_model(z: &Context, model: Model, formulas: impl FnOnce() -> Vec<Ast>) {
     let session = z.api.session;
-    session.observe_that(Subject::Model, || {
+    session.observe_that(ReplyKind::Model, || {
         let mut condition = prints_the_same(z, "model", model, || z.Z3_model_to_string(model));
         let context = session.variable(z.raw);
         let model = session.variable(model);
@@ -37,13 +37,13 @@ pub fn record_model(z: &Context, model: Model, formulas: impl FnOnce() -> Vec<As
 
 pub fn record_core(z: &Context, core: Vector) {
     let condition = || prints_the_same(z, "ast_vector", core, || z.Z3_ast_vector_to_string(core));
-    z.api.session.observe_that(Subject::Core, condition);
+    z.api.session.observe_that(ReplyKind::Core, condition);
 }
 
 pub fn record_values(z: &Context, values: &[Ast]) {
     for &value in values {
         let condition = || prints_the_same(z, "ast", value, || z.Z3_ast_to_string(value));
-        z.api.session.observe_that(Subject::Value, condition);
+        z.api.session.observe_that(ReplyKind::Value, condition);
     }
 }
 

@@ -27,7 +27,7 @@ mod values;
 pub(super) use hints::set_text_option_roles;
 
 use super::ffi::{CProgram, Functions, Linkage, Result, Session};
-use super::smt_driver::{ErrorKind, SmtSolver, Test};
+use super::smt_driver::{ErrorKind, SmtLibrary, Test};
 use super::{Counters, Library, ProcessTraits, TextRoute};
 use crate::base::Profile;
 use crate::smt::{Call, Program, Smt};
@@ -103,7 +103,7 @@ impl Z3 {
     }
 }
 
-impl SmtSolver for Z3 {
+impl SmtLibrary for Z3 {
     fn functions(&self) -> &Functions {
         &self.functions
     }
@@ -133,7 +133,7 @@ impl SmtSolver for Z3 {
         }
     }
 
-    fn traits(&self) -> ProcessTraits {
+    fn process_traits(&self) -> ProcessTraits {
         ProcessTraits::usual(self.counters)
     }
 

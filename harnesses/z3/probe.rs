@@ -51,7 +51,7 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     let mut profile = Profile {
         build,
         options: options::list(z),
-        second_opinion: options::settings(REFERENCE_OPTIONS),
+        reference_options: options::settings(REFERENCE_OPTIONS),
         ..basic_profile("z3", version, [])
     };
     profile.allow(FEATURES);

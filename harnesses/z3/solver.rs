@@ -2,7 +2,7 @@
 
 use super::api::{self, Ast, Context, Error, Model, Result, Statistics, Vector};
 use super::tactics;
-use crate::harnesses::ffi::Subject;
+use crate::harnesses::ffi::ReplyKind;
 use crate::smt::Engine;
 
 #[derive(Clone, Copy)]
@@ -115,6 +115,6 @@ impl Solver {
 
 /// Reads the `Z3_lbool` that the last call returned, and records it as an answer.
 pub fn satisfiable(z: &Context, answer: i32) -> Option<bool> {
-    z.api.session.observe(Subject::Answer);
+    z.api.session.observe(ReplyKind::Answer);
     (answer != 0).then_some(answer > 0)
 }

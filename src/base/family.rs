@@ -2,8 +2,8 @@
 //! trait `Family`.
 
 use super::{
-    Choices, Failure, InputError, Kind, Lane, Parsed, Pass, Profile, TestKind, Tier, Traits, Usage,
-    Verdict,
+    Choices, DrawHistory, Failure, InputError, Kind, Parsed, Pass, Profile, ProgramFeatures,
+    TestKind, Tier, TimeShareSpec, Verdict,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -35,11 +35,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     /// Former names of generators and mutators, each with its present name. Users may type them, and files hold them.
     const SOURCE_ALIASES: &'static [(&'static str, &'static str)] = &[];
     /// How a campaign divides its time among the generators and mutators.
-    const LANES: &'static [Lane] = &[Lane::WHOLE];
+    const TIME_SHARES: &'static [TimeShareSpec] = &[TimeShareSpec::WHOLE];
     /// The passes that reduction repeats until none makes the program smaller.
     const PASSES: &'static [Pass<Self::Program>];
     /// The passes that reduction runs once at the end.
-    const POLISH: &'static [Pass<Self::Program>];
+    const FINAL_PASSES: &'static [Pass<Self::Program>];
 
     /// The name and weight of each generator, then of each mutator.
     fn sources() -> impl Iterator<Item = (&'static str, f64)> {
@@ -129,15 +129,15 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     }
 
     /// The tier and the features by which findings with this program are grouped.
-    fn traits(program: &Self::Program, profile: &Profile) -> Traits;
+    fn features(program: &Self::Program, profile: &Profile) -> ProgramFeatures;
 
-    /// Those features in `traits` that can have played a part in a failure.
-    fn words_of_failure(
+    /// Those features in `features` that can have played a part in a failure.
+    fn failure_features(
         program: &Self::Program,
         _failure: &Failure,
         profile: &Profile,
     ) -> BTreeSet<String> {
-        Self::traits(program, profile).words
+        Self::features(program, profile).names
     }
     /// Whether it is clear without a run that no solver can fail in this way on the program. That saves a reduction tests.
     fn cannot_fail(_program: &Self::Program, _kind: Kind) -> bool {
@@ -161,7 +161,7 @@ pub struct Context<'a> {
     /// The highest tier of options to use.
     pub tier: Tier,
     /// What was drawn before, in a campaign.
-    pub usage: Option<&'a Usage>,
+    pub history: Option<&'a DrawHistory>,
 }
 
 impl<'a> Context<'a> {
@@ -170,14 +170,14 @@ impl<'a> Context<'a> {
             profile,
             logic,
             tier,
-            usage: None,
+            history: None,
         }
     }
 
     /// The candidate that the campaign has spent the least on; outside a campaign, the first.
     pub fn least_used<T: Hash>(&self, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-        match self.usage {
-            Some(usage) => usage.draw(candidates),
+        match self.history {
+            Some(history) => history.draw(candidates),
             None => candidates.into_iter().next(),
         }
     }

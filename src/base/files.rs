@@ -84,13 +84,13 @@ pub struct Lock(File);
 
 impl Lock {
     /// Takes an exclusive lock, and waits for it if need be.
-    pub fn sole(path: &Path) -> io::Result<Lock> {
+    pub fn exclusive(path: &Path) -> io::Result<Lock> {
         let lock = Lock::open(path)?;
         lock.0.lock().map(|()| lock)
     }
 
     /// Takes an exclusive lock. Gives `None` if another process has a lock.
-    pub fn try_sole(path: &Path) -> io::Result<Option<Lock>> {
+    pub fn try_exclusive(path: &Path) -> io::Result<Option<Lock>> {
         let lock = Lock::open(path)?;
         match lock.0.try_lock() {
             Ok(()) => Ok(Some(lock)),

@@ -1,33 +1,33 @@
 //! The types that every layer shares.
 
 mod choices;
+mod draw_history;
 mod family;
 mod files;
 mod grammar;
 mod input;
 mod inspection;
-mod lane;
 mod limits;
 mod profile;
 mod scratch;
 mod settings;
 mod shrink;
-mod usage;
+mod time_share;
 mod verdict;
 
 pub use choices::{Choices, Entropy};
+pub use draw_history::DrawHistory;
 pub use family::{Context, Family, Generator, Mutator, NoReference, Reference};
 pub use files::{DRAFT, Lock, names, reread_if_stale, write_atomic};
 pub use grammar::{ByteChoices, Grammar};
 pub use input::{InputError, Parsed, parse_named, read_input, read_program};
 pub use inspection::{Inspection, InspectionInput, Scripts};
-pub use lane::{Lane, TestKind, Work};
 pub use limits::Limits;
 pub use profile::*;
 pub use scratch::Scratch;
 pub use settings::{draw_options, draw_value};
 #[cfg(test)]
-pub use shrink::Bench;
-pub use shrink::{Gate, Pass, Traits, marked, shorter, unmarked, without};
-pub use usage::Usage;
+pub use shrink::PredicateGate;
+pub use shrink::{Gate, Pass, ProgramFeatures, marked, shorter, unmarked, without};
+pub use time_share::{TestKind, TimeShareSpec, Work};
 pub use verdict::*;

@@ -55,7 +55,7 @@ pub enum OptionRole {
     /// It takes a random seed.
     Seed,
     /// A test below the experimental tier sets at most one option with this role.
-    Solitary,
+    AtMostOne,
     /// It changes what a formula, a model or an optimum means, so that a right answer would look wrong.
     ChangesMeaning,
     /// Only the solver's text front end knows it, so it is left out of a user's file. A name that ends in a dot
@@ -179,7 +179,7 @@ pub struct Profile {
     /// Sets of option values that together put another algorithm to work.
     pub strategies: Vec<Vec<(String, String)>>,
     /// Option values under which the solver, as a reference, shares the least code with its default configuration.
-    pub second_opinion: Vec<(String, String)>,
+    pub reference_options: Vec<(String, String)>,
     pub tactics: Tactics,
     /// Fragments of the names of the options, tactics and probes that belong to each topic. A test on a topic draws
     /// such names more often. If this is empty, the usual abbreviations of the theories serve.

@@ -23,7 +23,7 @@ impl Scratch {
         SWEPT.call_once(|| sweep(&std::env::temp_dir(), MIN_AGE));
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
         Ok(Scratch {
-            _owner: Lock::sole(&folder.path().join(LOCK))?,
+            _owner: Lock::exclusive(&folder.path().join(LOCK))?,
             folder,
         })
     }
@@ -39,7 +39,7 @@ fn sweep(parent: &Path, min_age: Duration) {
         let lock = entry.path().join(LOCK);
         let is_abandoned = entry.file_name().to_string_lossy().starts_with(PREFIX)
             && file_age(&lock).is_some_and(|age| age >= min_age)
-            && Lock::try_sole(&lock).is_ok_and(|lock| lock.is_some());
+            && Lock::try_exclusive(&lock).is_ok_and(|lock| lock.is_some());
         if is_abandoned {
             let _ = std::fs::remove_dir_all(entry.path());
         }
@@ -66,7 +66,7 @@ mod tests {
             .map(|name| parent.path().join(name));
         let mut owners = Vec::from_iter(folders.iter().map(|folder| {
             std::fs::create_dir(folder).unwrap();
-            Lock::sole(&folder.join(LOCK)).unwrap()
+            Lock::exclusive(&folder.join(LOCK)).unwrap()
         }));
         owners.truncate(1);
         sweep(parent.path(), Duration::ZERO);

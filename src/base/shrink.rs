@@ -129,16 +129,16 @@ pub fn shorter<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
 
 /// What sets a program apart. Once it is reduced, this hints at the cause of a wrong answer.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Traits {
+pub struct ProgramFeatures {
     /// The highest tier of the options, tactics and inspections that the program uses.
     pub tier: Tier,
     /// The program's features: the names of its options, tactics, unusual calls and operators.
-    pub words: BTreeSet<String>,
+    pub names: BTreeSet<String>,
 }
 
 /// A gate that asks a predicate, for testing passes.
 #[cfg(test)]
-pub struct Bench<P, T> {
+pub struct PredicateGate<P, T> {
     best: Arc<P>,
     failure: Failure,
     fails: T,
@@ -147,12 +147,12 @@ pub struct Bench<P, T> {
 }
 
 #[cfg(test)]
-impl<P: Clone + PartialEq, T: Fn(&P) -> bool> Bench<P, T> {
+impl<P: Clone + PartialEq, T: Fn(&P) -> bool> PredicateGate<P, T> {
     /// What one pass makes of `start`, and how many candidates it tried.
     pub fn run(pass: impl FnOnce(&mut dyn Gate<P>), start: P, jobs: usize, fails: T) -> (P, usize) {
         assert!(fails(&start), "the input must fail");
         let failure = Failure::new(super::Kind::WrongUnsat, super::Evidence::Proved, "");
-        let mut bench = Bench {
+        let mut bench = PredicateGate {
             best: Arc::new(start),
             failure,
             fails,
@@ -165,7 +165,7 @@ impl<P: Clone + PartialEq, T: Fn(&P) -> bool> Bench<P, T> {
 }
 
 #[cfg(test)]
-impl<P: Clone + PartialEq, T: Fn(&P) -> bool> Gate<P> for Bench<P, T> {
+impl<P: Clone + PartialEq, T: Fn(&P) -> bool> Gate<P> for PredicateGate<P, T> {
     fn best(&self) -> Arc<P> {
         self.best.clone()
     }
@@ -210,7 +210,7 @@ mod tests {
             let pass = |gate: &mut dyn Gate<Vec<u32>>| {
                 drop(gate.prune(1000, |gone| Some(without(&items, gone))))
             };
-            let (best, tests) = Bench::run(pass, items.clone(), jobs, |left| {
+            let (best, tests) = PredicateGate::run(pass, items.clone(), jobs, |left| {
                 left.contains(&7) && left.contains(&801)
             });
             assert_eq!(best, [7, 801]);
@@ -225,7 +225,7 @@ mod tests {
             *halved.get_mut(place)? /= 2;
             Some(vec![halved])
         };
-        let (best, _) = Bench::run(
+        let (best, _) = PredicateGate::run(
             |gate| gate.sweep(halve, |_, halved| Some(halved.clone())),
             vec![64, 64],
             1,

@@ -1,6 +1,6 @@
 //! Prints what the binary says about itself: `--version`, `squall licences`, `squall completions` and `squall flags`.
 
-use super::{Arguments, Found, say};
+use super::{Arguments, CommandResult, say};
 use crate::harnesses::{COMPILER_FLAGS, LINKED, sanitizer_flags};
 use clap::CommandFactory;
 
@@ -18,7 +18,7 @@ pub fn version() -> String {
     format!("{}{solvers}{sanitizers}", env!("CARGO_PKG_VERSION"))
 }
 
-pub fn licences() -> Found {
+pub fn licences() -> CommandResult {
     say(concat!(
         "Squall\n\n",
         include_str!("../../LICENSE"),
@@ -34,14 +34,14 @@ pub fn licences() -> Found {
     Ok(false)
 }
 
-pub fn completions(shell: clap_complete::Shell) -> Found {
+pub fn completions(shell: clap_complete::Shell) -> CommandResult {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "squall", &mut script);
     say(&String::from_utf8_lossy(&script));
     Ok(false)
 }
 
-pub fn flags() -> Found {
+pub fn flags() -> CommandResult {
     let flags = Vec::from_iter([COMPILER_FLAGS].into_iter().chain(sanitizer_flags()));
     say(&format!("{}\n", flags.join(" ")));
     Ok(false)

@@ -1,8 +1,8 @@
 //! `squall bisect` runs a finding or a file on several releases of a solver, to tell which of them have its bug.
 
-use super::options::{self, Bounds, Others};
+use super::options::{self, LimitArguments, ReferenceArguments};
 use super::saved::{Saved, Selection};
-use super::{FamilyId, Fault, Found, log, say, usage, with_family};
+use super::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
 use crate::base::{Limits, read_input};
 use crate::triage::{self, Release, ReleaseResult, Store};
 use crate::trial::{SolverFamily, Solvers};
@@ -24,12 +24,12 @@ pub struct Arguments {
     #[arg(required = true, value_name = "TARGET")]
     targets: Vec<String>,
     #[command(flatten)]
-    others: Others,
+    others: ReferenceArguments,
     #[command(flatten)]
-    bounds: Bounds,
+    bounds: LimitArguments,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let path = &arguments.path;
     let releases = if Selection::is_at(path) {
         let selection = Selection::open(path)?;
@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments) -> Found {
 fn try_finding<F: SolverFamily>(
     arguments: &Arguments,
     saved: &Saved,
-) -> Result<Vec<Release>, Fault> {
+) -> Result<Vec<Release>, CommandError> {
     if arguments.bounds.given() || saved.finding.gap.is_some() {
         return Err(usage(anyhow!(
             "a finding keeps its own limits, and a slow one cannot be bisected"
@@ -84,7 +84,10 @@ fn try_finding<F: SolverFamily>(
     })
 }
 
-fn try_file<F: SolverFamily>(arguments: &Arguments, text: &[u8]) -> Result<Vec<Release>, Fault> {
+fn try_file<F: SolverFamily>(
+    arguments: &Arguments,
+    text: &[u8],
+) -> Result<Vec<Release>, CommandError> {
     let program = options::parse::<F>(&arguments.path, text)?;
     let limits = arguments.bounds.over(Limits::PATIENT);
     try_each::<F>(arguments, |solvers| {
@@ -97,18 +100,18 @@ fn try_file<F: SolverFamily>(arguments: &Arguments, text: &[u8]) -> Result<Vec<R
 fn try_each<F: SolverFamily>(
     arguments: &Arguments,
     try_on: impl Fn(&Solvers<F>) -> anyhow::Result<Release>,
-) -> Result<Vec<Release>, Fault> {
+) -> Result<Vec<Release>, CommandError> {
     // A misspelt target is reported before any run.
     for target in &arguments.targets {
         Solvers::<F>::harness(target).map_err(usage)?;
     }
     let mut releases = Vec::new();
     for target in &arguments.targets {
-        let opened = options::target_near::<F>(target, None, &arguments.path)
-            .and_then(|target| options::around(target, &arguments.others));
+        let opened = options::open_target::<F>(target, None, &arguments.path)
+            .and_then(|target| options::with_references(target, &arguments.others));
         let release = match opened {
             Ok(solvers) => try_on(&solvers)?,
-            Err(Fault::Untested(error)) => Release::unusable(target, format!("{error:#}")),
+            Err(CommandError::Untested(error)) => Release::unusable(target, format!("{error:#}")),
             Err(fault) => return Err(fault),
         };
         say(&format!("{target}: {}\n", release.result));

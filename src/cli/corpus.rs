@@ -1,7 +1,7 @@
 //! `squall corpus` merges corpora, or minimizes one.
 
-use super::options::{self, Bounds};
-use super::{FamilyId, Found, say, usage, warn, with_family};
+use super::options::{self, LimitArguments};
+use super::{CommandResult, FamilyId, say, usage, warn, with_family};
 use crate::base::Limits;
 use crate::campaign::Directory;
 use crate::campaign::corpus::{self, Merged, Minimized};
@@ -37,10 +37,10 @@ pub struct Minimize {
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
-    bounds: Bounds,
+    bounds: LimitArguments,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     match arguments {
         Arguments::Merge { dir, sources } => merge(dir, sources),
         Arguments::Minimize(arguments) => {
@@ -64,7 +64,7 @@ fn option_table(target: &str, dir: &Path) -> Result<Option<OptionTable>> {
     OptionTable::find(None, target, dir).map_err(|reason| anyhow!(reason))
 }
 
-fn merge(dir: &Path, sources: &[PathBuf]) -> Found {
+fn merge(dir: &Path, sources: &[PathBuf]) -> CommandResult {
     let sources: Result<Vec<_>> = sources.iter().map(|source| open(source)).collect();
     let sources = sources.map_err(usage)?;
     let owner = Directory::open(dir).unwrap_or_else(|_| sources[0].clone());
@@ -99,7 +99,7 @@ fn merge(dir: &Path, sources: &[PathBuf]) -> Found {
     Ok(false)
 }
 
-fn minimize<F: SolverFamily>(arguments: &Minimize, directory: &Directory) -> Found {
+fn minimize<F: SolverFamily>(arguments: &Minimize, directory: &Directory) -> CommandResult {
     let _exclusive = directory
         .try_exclusive()?
         .with_context(|| {
@@ -110,7 +110,7 @@ fn minimize<F: SolverFamily>(arguments: &Minimize, directory: &Directory) -> Fou
         })
         .map_err(usage)?;
     let target = directory.target();
-    let solver = options::target_near::<F>(&target, None, &directory.root)?;
+    let solver = options::open_target::<F>(&target, None, &directory.root)?;
     process::stop_on_signals()?;
     let limits = arguments.bounds.over(Limits::CAMPAIGN);
     let jobs = options::jobs(arguments.jobs);

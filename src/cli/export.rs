@@ -2,7 +2,7 @@
 //! there, and passes once it is fixed.
 
 use super::saved::{Saved, Selection};
-use super::{FamilyId, Found, say, usage, warn};
+use super::{CommandResult, FamilyId, say, usage, warn};
 use crate::base::{Kind, write_atomic};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::fs;
@@ -48,7 +48,7 @@ struct TestFile {
     text: String,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let selection = Selection::open(&arguments.finding)?;
     let saved = selection.single()?;
     let files = test_files(saved, arguments.format)

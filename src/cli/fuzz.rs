@@ -1,7 +1,7 @@
 //! `squall fuzz` runs a campaign, or resumes one.
 
-use super::options::{self, Bounds, Others, Search};
-use super::{FamilyId, Fault, Found, log, say, usage, warn, with_family};
+use super::options::{self, CampaignArguments, LimitArguments, ReferenceArguments};
+use super::{CommandError, CommandResult, FamilyId, log, say, usage, warn, with_family};
 use crate::base::{Limits, TestKind, Tier};
 use crate::campaign::{Campaign, Plan, Shard};
 use crate::harnesses::{self, Opened, OptionTable};
@@ -9,7 +9,7 @@ use crate::process;
 use crate::report::live::Status;
 use crate::report::{ci, terminal};
 use crate::runner::{Mode, Solver};
-use crate::triage::Known;
+use crate::triage::KnownFindings;
 use crate::trial::{SolverFamily, Solvers};
 use anyhow::anyhow;
 use std::num::NonZeroUsize;
@@ -38,7 +38,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", default_value = "squall-out")]
     pub out: PathBuf,
     #[command(flatten)]
-    pub search: Search,
+    pub search: CampaignArguments,
     /// Worker processes [default: one a core]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -76,9 +76,9 @@ pub struct Arguments {
     #[arg(long)]
     isolate: bool,
     #[command(flatten)]
-    others: Others,
+    others: ReferenceArguments,
     #[command(flatten)]
-    bounds: Bounds,
+    bounds: LimitArguments,
 }
 
 fn parse_part(text: &str) -> Result<Shard, String> {
@@ -93,7 +93,7 @@ fn parse_part(text: &str) -> Result<Shard, String> {
 }
 
 impl Arguments {
-    fn plan(&self, known: &Known) -> Plan {
+    fn plan(&self, known: &KnownFindings) -> Plan {
         let mut plan = Plan {
             out: self.out.clone(),
             seed_paths: self.seeds.clone(),
@@ -140,22 +140,22 @@ enum Goal {
     OnlyPrepare,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     start(arguments, Goal::Fuzz)
 }
 
 /// Finds every mistake in the arguments and makes the directory, but runs no test.
-pub fn prepare(arguments: &Arguments) -> Result<(), Fault> {
+pub fn prepare(arguments: &Arguments) -> Result<(), CommandError> {
     start(arguments, Goal::OnlyPrepare).map(drop)
 }
 
 /// Goes on with the first family that the target answers in.
-fn start(arguments: &Arguments, goal: Goal) -> Found {
+fn start(arguments: &Arguments, goal: Goal) -> CommandResult {
     let target = &arguments.target;
     let bad_usage = |reason: String| usage(anyhow!(reason));
     let table = OptionTable::find(arguments.option_table.as_deref(), target, &arguments.out)
         .map_err(bad_usage)?;
-    let opened = harnesses::open_with_table(target, table.as_ref()).map_err(bad_usage)?;
+    let opened = harnesses::open(target, table.as_ref()).map_err(bad_usage)?;
     if opened.unsure {
         // Probing a binary takes a while, and its inputs must be removed after Ctrl-C too.
         process::stop_on_signals()?;
@@ -190,10 +190,10 @@ fn fuzz<F: SolverFamily>(
     goal: Goal,
     solver: Solver<F>,
     table: Option<&OptionTable>,
-) -> Found {
+) -> CommandResult {
     let out = &arguments.out;
-    let solvers = options::around(solver.clone(), &arguments.others)?;
-    let baseline = options::baseline_near(
+    let solvers = options::with_references(solver.clone(), &arguments.others)?;
+    let baseline = options::open_baseline(
         arguments.baseline.as_deref(),
         &solvers,
         arguments.option_table.as_deref(),

@@ -1,7 +1,7 @@
 //! `squall gen` prints one generated or mutated input.
 
 use super::options;
-use super::{FamilyId, Fault, Found, say, usage, with_family};
+use super::{CommandError, CommandResult, FamilyId, say, usage, with_family};
 use crate::base::{Choices, Context, Entropy, Family, Limits, Tier, read_input};
 use crate::runner::Mode;
 use crate::trial::{SolverFamily, Trial};
@@ -39,7 +39,7 @@ pub struct Arguments {
     target: Option<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let kind = &arguments.kind;
     if kind == "list" {
         say(&listing());
@@ -78,7 +78,10 @@ fn offers<F: Family>(kind: &str) -> bool {
     kind == F::NAME || F::sources().any(|(name, _)| name == F::current_source_name(kind))
 }
 
-fn print<F: SolverFamily>(arguments: &Arguments, from: Option<&[u8]>) -> Result<String, Fault> {
+fn print<F: SolverFamily>(
+    arguments: &Arguments,
+    from: Option<&[u8]>,
+) -> Result<String, CommandError> {
     if let Some(target) = &arguments.target {
         return print_for::<F>(target, arguments, from);
     }
@@ -96,8 +99,8 @@ fn print_for<F: SolverFamily>(
     target: &str,
     arguments: &Arguments,
     from: Option<&[u8]>,
-) -> Result<String, Fault> {
-    let solvers = options::solvers::<F>(target, &options::Others::default())?;
+) -> Result<String, CommandError> {
+    let solvers = options::solvers::<F>(target, &options::ReferenceArguments::default())?;
     let profile = solvers.target.profile.clone();
     let context = Context::new(&profile, arguments.logic.as_deref(), arguments.options);
     if let Some(logic) = context.logic {

@@ -89,34 +89,34 @@ enum Command {
 }
 
 /// Why a command did not get to its result.
-enum Fault {
+enum CommandError {
     /// Bad usage or input: exit status 2.
-    Usage(anyhow::Error),
+    DrawHistory(anyhow::Error),
     /// The solver could not be tested: exit status 3.
     Untested(anyhow::Error),
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for CommandError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (Fault::Usage(error) | Fault::Untested(error)) = self;
+        let (CommandError::DrawHistory(error) | CommandError::Untested(error)) = self;
         write!(f, "{error:#}")
     }
 }
 
 /// With `?`, an error means that the solver could not be tested.
-impl<E: Into<anyhow::Error>> From<E> for Fault {
-    fn from(error: E) -> Fault {
-        Fault::Untested(error.into())
+impl<E: Into<anyhow::Error>> From<E> for CommandError {
+    fn from(error: E) -> CommandError {
+        CommandError::Untested(error.into())
     }
 }
 
 /// Marks an error as one in the user's arguments or files.
-fn usage(error: impl Into<anyhow::Error>) -> Fault {
-    Fault::Usage(error.into())
+fn usage(error: impl Into<anyhow::Error>) -> CommandError {
+    CommandError::DrawHistory(error.into())
 }
 
 /// A command's result: whether it has a new finding, which gives exit status 1.
-type Found = Result<bool, Fault>;
+type CommandResult = Result<bool, CommandError>;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -139,12 +139,12 @@ pub fn main() -> ExitCode {
     }
     ExitCode::from(match found {
         Ok(found) => u8::from(found),
-        Err(Fault::Usage(_)) => 2,
-        Err(Fault::Untested(_)) => 3,
+        Err(CommandError::DrawHistory(_)) => 2,
+        Err(CommandError::Untested(_)) => 3,
     })
 }
 
-fn run(command: Command) -> Found {
+fn run(command: Command) -> CommandResult {
     match command {
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),

@@ -1,11 +1,11 @@
 //! The arguments that several commands share, and how they become solvers, limits and programs.
 
-use super::{Fault, usage, warn};
+use super::{CommandError, usage, warn};
 use crate::base::{Family, Limits, parse_named};
 use crate::harnesses::OptionTable;
 use crate::runner::Solver;
 use crate::smt::Smt;
-use crate::triage::{Baseline, Known};
+use crate::triage::{Baseline, KnownFindings};
 use crate::trial::{SolverFamily, Solvers};
 use anyhow::anyhow;
 use std::collections::HashMap;
@@ -24,12 +24,12 @@ pub struct SolverArguments {
     #[arg(long, value_name = "FILE")]
     option_table: Option<PathBuf>,
     #[command(flatten)]
-    pub others: Others,
+    pub others: ReferenceArguments,
 }
 
 /// The solvers that help to judge the target.
 #[derive(clap::Args, Clone, Default)]
-pub struct Others {
+pub struct ReferenceArguments {
     /// Another solver whose answers are compared
     #[arg(long, value_name = "TARGET")]
     pub against: Vec<String>,
@@ -40,9 +40,13 @@ pub struct Others {
 
 impl SolverArguments {
     /// Opens `target` for the file or campaign directory `path`, whose option table it gets if the user names none.
-    pub fn open<F: SolverFamily>(&self, target: &str, path: &Path) -> Result<Solvers<F>, Fault> {
-        around(
-            target_near(target, self.option_table.as_deref(), path)?,
+    pub fn open<F: SolverFamily>(
+        &self,
+        target: &str,
+        path: &Path,
+    ) -> Result<Solvers<F>, CommandError> {
+        with_references(
+            open_target(target, self.option_table.as_deref(), path)?,
             &self.others,
         )
     }
@@ -53,17 +57,17 @@ impl SolverArguments {
         name: Option<&str>,
         solvers: &Solvers<F>,
         path: &Path,
-    ) -> Result<Option<Baseline<F>>, Fault> {
-        baseline_near(name, solvers, self.option_table.as_deref(), path)
+    ) -> Result<Option<Baseline<F>>, CommandError> {
+        open_baseline(name, solvers, self.option_table.as_deref(), path)
     }
 }
 
 /// Opens a target with the given option table, or else with that of the campaign directory that holds `path`.
-pub fn target_near<F: SolverFamily>(
+pub fn open_target<F: SolverFamily>(
     name: &str,
     table: Option<&Path>,
     path: &Path,
-) -> Result<Solver<F>, Fault> {
+) -> Result<Solver<F>, CommandError> {
     let table = OptionTable::find(table, name, path).map_err(|reason| usage(anyhow!(reason)))?;
     let harness = Solvers::<F>::harness_with_table(name, table.as_ref()).map_err(usage)?;
     Ok(Solver::probe(name, harness)?)
@@ -89,7 +93,7 @@ impl<'a, F: SolverFamily> Opener<'a, F> {
         &mut self,
         path: &Path,
         program: &F::Program,
-    ) -> Result<(F::Program, Solvers<F>), Fault> {
+    ) -> Result<(F::Program, Solvers<F>), CommandError> {
         let arguments = self.arguments;
         let mut open = |target: &str| self.open_target(target, path, program);
         match &arguments.target {
@@ -108,7 +112,7 @@ impl<'a, F: SolverFamily> Opener<'a, F> {
         target: &str,
         path: &Path,
         program: &F::Program,
-    ) -> Result<(F::Program, Solvers<F>), Fault> {
+    ) -> Result<(F::Program, Solvers<F>), CommandError> {
         if !self.opened.contains_key(target) {
             let solvers = self.arguments.open::<F>(target, path)?;
             self.opened.insert(target.into(), solvers);
@@ -139,36 +143,42 @@ pub fn fit_to_solver<F: Family>(
 }
 
 /// Opens the target and the solvers that help to judge it.
-pub fn solvers<F: SolverFamily>(target: &str, others: &Others) -> Result<Solvers<F>, Fault> {
-    around(solver(target)?, others)
+pub fn solvers<F: SolverFamily>(
+    target: &str,
+    others: &ReferenceArguments,
+) -> Result<Solvers<F>, CommandError> {
+    with_references(solver(target)?, others)
 }
 
 /// Adds the voters and the reference to a target that is open already.
-pub fn around<F: SolverFamily>(target: Solver<F>, others: &Others) -> Result<Solvers<F>, Fault> {
+pub fn with_references<F: SolverFamily>(
+    target: Solver<F>,
+    others: &ReferenceArguments,
+) -> Result<Solvers<F>, CommandError> {
     let against = others.against.iter().map(|name| solver(name));
     let against = against.collect::<Result<_, _>>()?;
     let reference = others.reference.as_deref().map(solver).transpose()?;
-    Ok(Solvers::around(target, reference, against)?)
+    Ok(Solvers::with_reference(target, reference, against)?)
 }
 
 /// A word that names no solver of this family is bad usage; a solver that does not start could not be tested.
-fn solver<F: SolverFamily>(name: &str) -> Result<Solver<F>, Fault> {
+fn solver<F: SolverFamily>(name: &str) -> Result<Solver<F>, CommandError> {
     let harness = Solvers::<F>::harness(name).map_err(usage)?;
     Ok(Solver::probe(name, harness)?)
 }
 
 /// Opens what `--baseline` names, for comparison with the target of `solvers`. A binary gets the target's option table.
-pub fn baseline_near<F: SolverFamily>(
+pub fn open_baseline<F: SolverFamily>(
     name: Option<&str>,
     solvers: &Solvers<F>,
     table: Option<&Path>,
     path: &Path,
-) -> Result<Option<Baseline<F>>, Fault> {
+) -> Result<Option<Baseline<F>>, CommandError> {
     let open = |name: &str| match name.strip_prefix("squall:") {
         Some(binary) => Baseline::other_squall(Path::new(binary), solvers).map_err(usage),
         None => {
             let table = table.filter(|_| name.starts_with("cmd"));
-            Ok(Baseline::solver(target_near(name, table, path)?, solvers))
+            Ok(Baseline::solver(open_target(name, table, path)?, solvers))
         }
     };
     name.map(open).transpose()
@@ -176,7 +186,7 @@ pub fn baseline_near<F: SolverFamily>(
 
 /// The limits on one test, as far as the user gives them.
 #[derive(clap::Args)]
-pub struct Bounds {
+pub struct LimitArguments {
     /// Wall clock for one test, such as 500ms or 2s [default: 400ms in a campaign, 2s if it is to repeat, 1s for speed, else 60s]
     #[arg(long, value_parser = duration)]
     timeout: Option<Duration>,
@@ -188,7 +198,7 @@ pub struct Bounds {
     work: Option<u32>,
 }
 
-impl Bounds {
+impl LimitArguments {
     pub fn given(&self) -> bool {
         self.timeout.is_some() || self.memory.is_some() || self.work.is_some()
     }
@@ -220,7 +230,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 
 /// The arguments that `fuzz` and `perf` share.
 #[derive(clap::Args)]
-pub struct Search {
+pub struct CampaignArguments {
     /// Stop after this long, such as 90s or 10m [default: run until Ctrl-C]
     #[arg(long, value_parser = duration)]
     pub time: Option<Duration>,
@@ -235,13 +245,13 @@ pub struct Search {
     known: Option<PathBuf>,
 }
 
-impl Search {
+impl CampaignArguments {
     pub fn seed(&self) -> u64 {
         self.seed
             .unwrap_or_else(|| RandomState::new().hash_one(0) >> 32)
     }
 
-    pub fn known(&self) -> Result<Known, Fault> {
+    pub fn known(&self) -> Result<KnownFindings, CommandError> {
         known(self.known.as_deref())
     }
 }
@@ -253,8 +263,8 @@ pub fn jobs(wanted: Option<NonZeroUsize>) -> usize {
         .map_or(1, NonZeroUsize::get)
 }
 
-pub fn known(path: Option<&Path>) -> Result<Known, Fault> {
-    path.map_or(Ok(Known::default()), Known::read)
+pub fn known(path: Option<&Path>) -> Result<KnownFindings, CommandError> {
+    path.map_or(Ok(KnownFindings::default()), KnownFindings::read)
         .map_err(usage)
 }
 
@@ -266,7 +276,7 @@ pub fn gap(text: &str) -> Result<f64, String> {
 }
 
 /// Parses the user's file, and prints its warnings.
-pub fn parse<F: Family>(path: &Path, text: &[u8]) -> Result<F::Program, Fault> {
+pub fn parse<F: Family>(path: &Path, text: &[u8]) -> Result<F::Program, CommandError> {
     let (program, warnings) = parse_named::<F>(path, text).map_err(usage)?;
     warnings.iter().for_each(warn);
     Ok(program)

@@ -1,7 +1,7 @@
 //! Implements `squall perf`.
 
-use super::options::{self, Bounds, Search};
-use super::{Found, log, say, usage, warn};
+use super::options::{self, CampaignArguments, LimitArguments};
+use super::{CommandResult, log, say, usage, warn};
 use crate::perf::{self, PerfCampaign, Plan, Strategy};
 use crate::process;
 use crate::report::{self, html, terminal};
@@ -33,7 +33,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", default_value = "squall-perf")]
     out: PathBuf,
     #[command(flatten)]
-    search: Search,
+    search: CampaignArguments,
     /// Workers, each on a core of its own [default: one a core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -70,7 +70,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME=N", value_parser = weight, allow_hyphen_values = true)]
     weight: Vec<(String, f64)>,
     #[command(flatten)]
-    bounds: Bounds,
+    bounds: LimitArguments,
 }
 
 fn weight(text: &str) -> Result<(String, f64), String> {
@@ -112,7 +112,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let Arguments {
         target,
         against,
@@ -125,7 +125,7 @@ pub fn run(arguments: &Arguments) -> Found {
     let seed = plan.seed;
     let solvers = options::solvers::<Smt>(
         target,
-        &options::Others {
+        &options::ReferenceArguments {
             against: against.clone(),
             reference: None,
         },

@@ -1,7 +1,7 @@
 //! `squall report` writes the page and the CI files of a campaign and prints its coverage, or prints one finding.
 
 use super::saved::Selection;
-use super::{FamilyId, Found, log, options, say, usage, warn, warn_of_damage, with_family};
+use super::{CommandResult, FamilyId, log, options, say, usage, warn, warn_of_damage, with_family};
 use crate::base::Family;
 use crate::campaign::{Directory, FileCoverage, Stats, coverage_by_file, snapshot};
 use crate::perf::Record;
@@ -40,7 +40,7 @@ pub struct Page {
     coverage: Vec<FileCoverage>,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let dir = &arguments.dir;
     if triage::is_finding_folder(dir) {
         return print_finding(dir);
@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Found {
     Ok(false)
 }
 
-fn print_finding(folder: &Path) -> Found {
+fn print_finding(folder: &Path) -> CommandResult {
     let selection = Selection::open(folder)?;
     let saved = selection.single()?;
     let repro = std::fs::read_to_string(saved.repro_path())?;

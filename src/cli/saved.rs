@@ -1,7 +1,7 @@
 //! Opens the saved findings that a path names: those of a campaign directory, or the one in a finding's folder.
 
 use super::options::SolverArguments;
-use super::{FamilyId, Fault, usage, warn};
+use super::{CommandError, FamilyId, usage, warn};
 use crate::base::Family;
 use crate::campaign::Directory;
 use crate::triage::{self, Damaged, Finding, Store};
@@ -45,7 +45,7 @@ impl Selection {
     }
 
     /// Names each damaged finding on standard error.
-    pub fn open(path: &Path) -> Result<Selection, Fault> {
+    pub fn open(path: &Path) -> Result<Selection, CommandError> {
         let selection = match triage::is_finding_folder(path) {
             true => Selection::of_folder(path),
             false => Selection::of_campaign(path),
@@ -92,7 +92,7 @@ impl Selection {
     }
 
     /// The finding, for a command that takes exactly one.
-    pub fn single(&self) -> Result<&Saved, Fault> {
+    pub fn single(&self) -> Result<&Saved, CommandError> {
         match &self.findings[..] {
             _ if self.is_whole => Err(usage(anyhow!(
                 "name one finding's folder, not the whole campaign"
@@ -125,13 +125,13 @@ impl Selection {
     pub fn solvers<F: SolverFamily>(
         &self,
         arguments: &SolverArguments,
-    ) -> Result<Solvers<F>, Fault> {
+    ) -> Result<Solvers<F>, CommandError> {
         arguments.open(&self.target(arguments), &self.path)
     }
 }
 
 /// Names each damaged finding of the campaign directory `dir` on standard error.
-pub fn warn_of_damage(dir: &Path) -> Result<(), Fault> {
+pub fn warn_of_damage(dir: &Path) -> Result<(), CommandError> {
     Store::at(dir)
         .find_damaged()
         .map_err(usage)?

@@ -1,6 +1,6 @@
 //! `squall status` prints a campaign's figures, findings and nodes.
 
-use super::{Found, options, say, usage};
+use super::{CommandResult, options, say, usage};
 use crate::campaign::{Directory, Stats, snapshot};
 use crate::perf::Record;
 use crate::report::terminal;
@@ -22,7 +22,7 @@ pub struct Arguments {
     known: Option<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let dir = &arguments.dir;
     let known = options::known(arguments.known.as_deref())?;
     let directory = Directory::open(dir).map_err(usage)?;

@@ -1,6 +1,6 @@
 //! `squall submit` submits a campaign to Slurm.
 
-use super::{Found, fuzz, log, say, usage};
+use super::{CommandResult, fuzz, log, say, usage};
 use crate::campaign::JobArray;
 use anyhow::anyhow;
 use clap::Parser;
@@ -32,7 +32,7 @@ pub struct Arguments {
     words: Vec<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let words = &arguments.words;
     let campaign = fuzz::Arguments::parse_from(
         ["squall fuzz"]

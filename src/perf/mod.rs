@@ -11,7 +11,7 @@ mod strategy;
 mod tests;
 mod worker;
 
-pub use record::{Record, SUITE};
+pub use record::{Record, SUITE_SIZE};
 pub use scale::{Unit, unfairness};
 pub use strategy::Strategy;
 

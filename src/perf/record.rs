@@ -14,7 +14,7 @@ use std::path::Path;
 const FILE: &str = "perf.json";
 const FORMAT: u32 = 1;
 /// The campaign's margin is the sum over this many of its best inputs.
-pub const SUITE: usize = 10;
+pub const SUITE_SIZE: usize = 10;
 /// How many of the best inputs are kept, for the cactus plot.
 const MAX_INPUTS: usize = 100;
 /// How many inputs may wait to be confirmed.
@@ -50,7 +50,7 @@ pub struct Record {
     pub tests: u64,
     /// Tests that have no score: a solver failed or gave up, or a reference found no answer.
     pub unscored: u64,
-    /// The sum over the first `SUITE` inputs.
+    /// The sum over the first `SUITE_SIZE` inputs.
     pub margin: f64,
     /// The best input of each search, the widest margin first.
     pub inputs: Vec<ScoredInput>,
@@ -178,7 +178,7 @@ impl Record {
         let margin = self
             .inputs
             .iter()
-            .take(SUITE)
+            .take(SUITE_SIZE)
             .map(|input| input.margin)
             .sum();
         if std::mem::replace(&mut self.margin, margin) != margin {

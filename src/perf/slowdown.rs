@@ -5,7 +5,7 @@ use crate::base::{Failure, Family};
 use crate::process;
 use crate::smt::logic::Logic;
 use crate::smt::{Program, Smt};
-use crate::triage::reduce::{Candidate, Form, Reduction, Run, Slice, Test};
+use crate::triage::reduce::{Candidate, InputFormat, Reduction, Run, Slice, Test};
 use crate::trial::Solvers;
 use anyhow::{Context, Result};
 use std::sync::mpsc::{Sender, channel};
@@ -73,7 +73,7 @@ pub fn reduce(
     gap: f64,
 ) -> Result<Option<Reduction<Program>>> {
     let scale = comparator.scale;
-    let form = || Form::of::<Smt>(Some(solvers.target.profile.clone()));
+    let form = || InputFormat::of::<Smt>(Some(solvers.target.profile.clone()));
     let start = form()
         .candidate(Smt::print(program))
         .context("a slow input does not read back")?;

@@ -4,7 +4,7 @@ use super::junit::{self, Case, Outcome};
 use super::terminal;
 use crate::base::write_atomic;
 use crate::campaign::Stats;
-use crate::triage::{self, Damaged, Finding, Known, Store, markdown};
+use crate::triage::{self, Damaged, Finding, KnownFindings, Store, markdown};
 use anyhow::Result;
 use std::path::Path;
 use std::time::Duration;
@@ -23,7 +23,12 @@ pub fn clear(dir: &Path) {
 }
 
 /// Writes both files, and says whether any of `findings` fails the job.
-pub fn write(dir: &Path, stats: &Stats, findings: &[Finding], known: &Known) -> Result<bool> {
+pub fn write(
+    dir: &Path,
+    stats: &Stats,
+    findings: &[Finding],
+    known: &KnownFindings,
+) -> Result<bool> {
     let job = Job {
         dir,
         stats,
@@ -43,7 +48,7 @@ struct Job<'a> {
     dir: &'a Path,
     stats: &'a Stats,
     findings: &'a [Finding],
-    known: &'a Known,
+    known: &'a KnownFindings,
     damaged: Vec<Damaged>,
 }
 
@@ -153,7 +158,7 @@ mod tests {
     fn only_new_findings_that_repeat_are_failures_and_their_text_stays_text() {
         let dir = tempfile::tempdir().unwrap();
         std::fs::write(dir.path().join("known"), "crash: old").unwrap();
-        let known = Known::read(&dir.path().join("known")).unwrap();
+        let known = KnownFindings::read(&dir.path().join("known")).unwrap();
         let flaky = Finding {
             reproducible_alone: false,
             ..Finding::example("crash: odd")

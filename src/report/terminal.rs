@@ -2,7 +2,7 @@
 
 use super::{coverage, percent};
 use crate::campaign::{FileCoverage, Node, Progress, Stats, Summary, now};
-use crate::triage::{self, Finding, Known, Novelty};
+use crate::triage::{self, BaselineStatus, Finding, KnownFindings};
 use console::{Term, style};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -147,7 +147,7 @@ fn printable(text: &str) -> String {
 }
 
 /// What a campaign prints when it ends. `out` is its directory.
-pub fn summary(summary: &Summary, known: &Known, out: &Path) -> String {
+pub fn summary(summary: &Summary, known: &KnownFindings, out: &Path) -> String {
     let stats = &summary.stats;
     let counts = &stats.counts;
     let counted = |messages| {
@@ -211,7 +211,7 @@ pub(super) fn commonest_first(counts: &BTreeMap<String, u64>) -> Vec<(&str, u64)
 }
 
 /// Names the lines of the known list that match no finding. Their bugs may be fixed, or the lines misspelt.
-pub fn unmatched(known: &Known, findings: &[Finding]) -> String {
+pub fn unmatched(known: &KnownFindings, findings: &[Finding]) -> String {
     let lines = known.unmatched(findings);
     list(
         "Known entries that matched no finding",
@@ -235,7 +235,7 @@ pub fn never_ran(files: &[FileCoverage]) -> String {
 }
 
 /// Each finding with its folder. Those that the baseline has too are listed apart.
-pub fn findings(findings: &[Finding], known: &Known, out: &Path) -> String {
+pub fn findings(findings: &[Finding], known: &KnownFindings, out: &Path) -> String {
     let entry = |finding: &Finding| {
         let label = match finding.novelty() {
             _ if known.contains(finding) => "(known) ".into(),
@@ -249,7 +249,7 @@ pub fn findings(findings: &[Finding], known: &Known, out: &Path) -> String {
             folder.display()
         );
         if let Some(comparison) = &finding.comparison
-            && comparison.novelty == Novelty::Undecided
+            && comparison.novelty == BaselineStatus::Undecided
         {
             text += &format!("      {}\n", printable(&comparison.reason));
         }

@@ -8,7 +8,7 @@ use std::ops::Range;
 const LAST_FUNCTION_BYTES: usize = 1 << 16;
 
 /// The start of some instructions that a line of a chosen file gave.
-pub struct Site {
+pub struct LineAddress {
     /// The number that `choose` gave to its file.
     pub file: usize,
     pub line: u32,
@@ -21,8 +21,8 @@ pub struct Site {
 
 /// The code of the chosen files.
 #[derive(Default)]
-pub struct Survey {
-    pub sites: Vec<Site>,
+pub struct FocusedCode {
+    pub sites: Vec<LineAddress>,
     /// The edges of the functions that are defined in a chosen file.
     pub neighbours: Vec<Range<u32>>,
 }
@@ -31,15 +31,15 @@ pub struct Survey {
 pub fn survey(
     counters: Counters,
     choose: impl FnMut(&str) -> Option<(usize, bool)> + Send,
-) -> Survey {
+) -> FocusedCode {
     // Line tables are large, and are freed with the thread that read them. Every fork would pay for them otherwise.
     let surveyed = std::thread::scope(|scope| scope.spawn(|| scan(counters, choose)).join());
     surveyed.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn scan(counters: Counters, mut choose: impl FnMut(&str) -> Option<(usize, bool)>) -> Survey {
+fn scan(counters: Counters, mut choose: impl FnMut(&str) -> Option<(usize, bool)>) -> FocusedCode {
     let symbols = Symbols::new(Some(counters));
-    let mut survey = Survey::default();
+    let mut survey = FocusedCode::default();
     let start = |edge: u32| counters.address(edge).unwrap_or_default();
     let mut functions = Vec::from_iter(symbols.functions());
     functions.sort_by_key(|(_, edges)| start(edges.start));
@@ -71,7 +71,7 @@ fn scan(counters: Counters, mut choose: impl FnMut(&str) -> Option<(usize, bool)
                     .partition_point(|block| block.0 <= address)
                     .saturating_sub(1)]
                 .1;
-                survey.sites.push(Site {
+                survey.sites.push(LineAddress {
                     file,
                     line,
                     address,

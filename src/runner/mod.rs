@@ -23,7 +23,7 @@ pub use sanitizer::sanitizer_fault;
 pub use symbols::{Symbols, relative};
 
 use crate::base::{Failure, Family, Limits, Profile};
-use crate::harnesses::{Counters, Shared};
+use crate::harnesses::{Counters, SharedHarness};
 use crate::process::Exit;
 use anyhow::{Result, anyhow, bail};
 use crash::CrashReader;
@@ -49,14 +49,14 @@ pub enum Mode {
 pub struct Solver<F: Family> {
     /// The user's TARGET word.
     pub name: String,
-    pub harness: Shared<F>,
+    pub harness: SharedHarness<F>,
     pub profile: Arc<Profile>,
     /// Lines that its runners watch for.
     pub breakpoints: Option<Arc<Breakpoints>>,
 }
 
 impl<F: Family> Solver<F> {
-    pub fn probe(name: &str, harness: Shared<F>) -> Result<Solver<F>> {
+    pub fn probe(name: &str, harness: SharedHarness<F>) -> Result<Solver<F>> {
         let mut solver = Solver {
             name: name.into(),
             harness,

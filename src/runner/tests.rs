@@ -79,10 +79,8 @@ fn a_failed_assertion_is_named() {
 #[test]
 fn an_exit_is_a_crash_even_with_status_0() {
     // SAFETY: ends the runner, as a solver might.
-    assert_eq!(
-        death(|| unsafe { libc::exit(0) }),
-        (Kind::Crash, "exit status 0".into())
-    );
+    let exit = || unsafe { libc::exit(0) };
+    assert_eq!(death(exit), (Kind::Crash, "exit status 0".into()));
 }
 
 #[test]
@@ -124,14 +122,12 @@ fn a_program_too_large_for_the_first_runner_gets_a_larger_one() {
 #[test]
 fn a_signal_from_outside_is_no_crash() {
     // SAFETY: the runner signals itself.
-    assert_eq!(
-        end_with(|| _ = unsafe { libc::raise(libc::SIGTERM) }, LIMITS),
-        End::Finished
-    );
+    let terminate = || _ = unsafe { libc::raise(libc::SIGTERM) };
+    assert_eq!(end_with(terminate, LIMITS), End::Finished);
     let folder = tempfile::tempdir().unwrap();
     let mark = folder.path().join("killed");
-    // SAFETY: as above.
     let once = move |_: &mut _| {
+        // SAFETY: as above.
         _ = std::fs::create_dir(&mark).map(|()| unsafe { libc::raise(libc::SIGKILL) })
     };
     assert_sound(&mut Runner::new(

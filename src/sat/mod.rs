@@ -20,8 +20,8 @@ pub use program::{Block, Program, Quantifier, State};
 pub use transcript::{Event, Reply};
 
 use crate::base::{
-    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile, Reference,
-    TestKind, Traits, Verdict,
+    Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile,
+    ProgramFeatures, Reference, TestKind, Verdict,
 };
 
 #[derive(Clone, Debug, Hash)]
@@ -38,7 +38,7 @@ impl Family for Sat {
     const GENERATORS: &'static [Generator<Sat>] = generate::GENERATORS;
     const MUTATORS: &'static [Mutator<Sat>] = mutate::MUTATORS;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
-    const POLISH: &'static [Pass<Program>] = shrink::POLISH;
+    const FINAL_PASSES: &'static [Pass<Program>] = shrink::FINAL_PASSES;
 
     fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
         parse::program(text)
@@ -135,8 +135,8 @@ impl Family for Sat {
         Vec::from_iter(check.map(|check| program.as_single_check(check)))
     }
 
-    fn traits(program: &Program, profile: &Profile) -> Traits {
-        shrink::traits(program, profile)
+    fn features(program: &Program, profile: &Profile) -> ProgramFeatures {
+        shrink::features(program, profile)
     }
 
     fn prove(

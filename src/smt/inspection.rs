@@ -173,7 +173,7 @@ mod tests {
         profile.inspections.insert("fixed".into(), inspection);
         let program = crate::testing::parse::<Smt>("; squall version 1\n; squall inspect fixed\n");
         let needs = Requirements::of(&program.calls[0], &profile).unwrap();
-        assert_eq!(Smt::traits(&program, &profile).tier, needs.tier);
+        assert_eq!(Smt::features(&program, &profile).tier, needs.tier);
         needs
     }
 

@@ -11,7 +11,6 @@ pub mod eval;
 pub mod generate;
 pub mod inspection;
 mod judge;
-mod lanes;
 pub mod logic;
 pub mod mutate;
 mod op;
@@ -25,6 +24,7 @@ mod shrink;
 pub mod signature;
 mod sort;
 mod term;
+mod time_shares;
 mod transcript;
 mod validate;
 mod value;
@@ -39,8 +39,8 @@ pub use transcript::{Event, Reply};
 pub use value::{Interpretation, LAST_CHARACTER, Rounding, Table, Unspecified, Value};
 
 use crate::base::{
-    Context, Failure, Family, Generator, InputError, Kind, Lane, Mutator, Parsed, Pass, Profile,
-    Reference, TestKind, Traits, Verdict,
+    Context, Failure, Family, Generator, InputError, Kind, Mutator, Parsed, Pass, Profile,
+    ProgramFeatures, Reference, TestKind, TimeShareSpec, Verdict,
 };
 use std::collections::BTreeSet;
 
@@ -63,9 +63,9 @@ impl Family for Smt {
     const MUTATORS: &'static [Mutator<Smt>] = mutate::MUTATORS;
     const SOURCE_ALIASES: &'static [(&'static str, &'static str)] =
         &[("pinch", "near-values"), ("asides", "extra-calls")];
-    const LANES: &'static [Lane] = lanes::LANES;
+    const TIME_SHARES: &'static [TimeShareSpec] = time_shares::TIME_SHARES;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
-    const POLISH: &'static [Pass<Program>] = shrink::POLISH;
+    const FINAL_PASSES: &'static [Pass<Program>] = shrink::FINAL_PASSES;
 
     fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
         parse::program(text)
@@ -142,7 +142,7 @@ impl Family for Smt {
     }
 
     fn suitable_work(program: &Program) -> f64 {
-        lanes::suitable_work(program)
+        time_shares::suitable_work(program)
     }
 
     fn worth_retrying(program: &Program, events: &[Event]) -> Option<Program> {
@@ -154,18 +154,18 @@ impl Family for Smt {
         program.has_recursion()
     }
 
-    fn traits(program: &Program, profile: &Profile) -> Traits {
-        let mut traits = shrink::traits(program, profile);
-        traits.tier = traits.tier.max(inspection::tier(program, profile));
-        traits
+    fn features(program: &Program, profile: &Profile) -> ProgramFeatures {
+        let mut features = shrink::features(program, profile);
+        features.tier = features.tier.max(inspection::tier(program, profile));
+        features
     }
 
-    fn words_of_failure(
+    fn failure_features(
         program: &Program,
         failure: &Failure,
         profile: &Profile,
     ) -> BTreeSet<String> {
-        shrink::words_of_failure(program, failure, profile)
+        shrink::failure_features(program, failure, profile)
     }
 
     fn cannot_fail(program: &Program, kind: Kind) -> bool {

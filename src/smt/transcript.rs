@@ -26,7 +26,7 @@ pub enum Reply {
     Core {
         assertions: Vec<usize>,
         assumptions: Vec<TermId>,
-        strangers: Vec<String>,
+        unknown_names: Vec<String>,
     },
     /// For `GetValue`, one for each term.
     Values(Vec<Option<Value>>),

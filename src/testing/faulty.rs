@@ -1,7 +1,7 @@
 //! A real solver with a fault that a test gives it.
 
 use crate::base::{Failure, Family, Limits, Profile};
-use crate::harnesses::{Harness, Log, ProcessTraits, Reproducer, Shared};
+use crate::harnesses::{Harness, Log, ProcessTraits, Reproducer, SharedHarness};
 use crate::trial::Solvers;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub fn faulty<F: Family>(
 }
 
 struct Faulty<F: Family, B, A> {
-    real: Shared<F>,
+    real: SharedHarness<F>,
     before: B,
     after: A,
 }

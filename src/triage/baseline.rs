@@ -5,7 +5,7 @@
 //! mutants of it.
 
 use super::confirm::patient;
-use super::finding::{BaselineComparison, Finding, Novelty, why_unobservable};
+use super::finding::{BaselineComparison, BaselineStatus, Finding, why_unobservable};
 use super::key::{Key, is_same_sort, one_line};
 use super::replay::why_inconclusive;
 use crate::base::{Context, Entropy, Failure, Family, Kind, Limits, Profile, Scratch, Tier};
@@ -159,7 +159,7 @@ impl<F: Family> BaselineTest<F> {
         let key = self.baseline.key(program, failure);
         let run = self.run(program, failure.kind, limits, Mode::InProcess)?;
         let is_same = matches!(run, Run::Fails(own) if own.same_site(&key));
-        Ok(is_same.then(|| self.conclude(Novelty::Old, "fails in the same way")))
+        Ok(is_same.then(|| self.conclude(BaselineStatus::Old, "fails in the same way")))
     }
 
     /// Decides whether the target's failure on this program is new. `limits` are those that it failed under.
@@ -183,24 +183,26 @@ impl<F: Family> BaselineTest<F> {
         }
         let inconclusive_reason = match run {
             Run::Fails(own) if own.same_site(&key) => {
-                return Ok(self.conclude(Novelty::Old, "fails in the same way"));
+                return Ok(self.conclude(BaselineStatus::Old, "fails in the same way"));
             }
             Run::Fails(own)
                 if state != ReductionState::BeforeReduction && is_same_sort(own.kind, key.kind) =>
             {
-                return Ok(self.conclude(Novelty::Old, &format!("fails too, with {own}")));
+                return Ok(self.conclude(BaselineStatus::Old, &format!("fails too, with {own}")));
             }
             Run::Fails(own) => Some(format!("fails in another way, with {own}")),
             Run::Inconclusive(reason) => Some(format!("gives no verdict: {reason}")),
             Run::Passes => self.baseline.why_unobservable(failure.kind),
         };
         if let Some(how) = self.find_failing_variant(program, &key, limits, state)? {
-            return Ok(self.conclude(Novelty::Old, how));
+            return Ok(self.conclude(BaselineStatus::Old, how));
         }
         Ok(match inconclusive_reason {
-            Some(inconclusive_reason) => self.conclude(Novelty::Undecided, &inconclusive_reason),
-            None if self.stopped() => self.conclude(Novelty::Undecided, "was interrupted"),
-            None => self.conclude(Novelty::New, "passes"),
+            Some(inconclusive_reason) => {
+                self.conclude(BaselineStatus::Undecided, &inconclusive_reason)
+            }
+            None if self.stopped() => self.conclude(BaselineStatus::Undecided, "was interrupted"),
+            None => self.conclude(BaselineStatus::New, "passes"),
         })
     }
 
@@ -293,7 +295,7 @@ impl<F: Family> BaselineTest<F> {
     }
 
     /// `what` completes a sentence whose subject is the baseline.
-    fn conclude(&self, novelty: Novelty, what: &str) -> BaselineComparison {
+    fn conclude(&self, novelty: BaselineStatus, what: &str) -> BaselineComparison {
         BaselineComparison {
             novelty,
             reason: one_line(&format!("{} {what}", self.baseline.name)),
@@ -312,7 +314,7 @@ impl<F: Family> Baseline<F> {
     }
 
     fn key(&self, program: &F::Program, failure: &Failure) -> Key {
-        Key::new(failure, F::traits(program, self.profile()).words)
+        Key::new(failure, F::features(program, self.profile()).names)
     }
 
     fn why_unobservable(&self, kind: Kind) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use super::key::{Key, is_wrong_result, one_line};
 use super::releases::Release;
-use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, Tier, Traits};
+use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, ProgramFeatures, Tier};
 use crate::harnesses::{LINKED, released_reference};
 use crate::runner::Solver;
 use crate::trial::Solvers;
@@ -84,7 +84,7 @@ pub struct Finding {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BaselineComparison {
     #[serde(rename = "baseline")]
-    pub novelty: Novelty,
+    pub novelty: BaselineStatus,
     /// One sentence, such as `z3:old.so passes`.
     #[serde(rename = "baseline_reason", default)]
     pub reason: String,
@@ -96,7 +96,7 @@ pub struct BaselineComparison {
 /// Whether a failure came with the change from the baseline to the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Novelty {
+pub enum BaselineStatus {
     /// The baseline does not have the failure.
     New,
     /// The baseline has it too.
@@ -105,7 +105,7 @@ pub enum Novelty {
     Undecided,
 }
 
-impl fmt::Display for Novelty {
+impl fmt::Display for BaselineStatus {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(f)
     }
@@ -211,11 +211,11 @@ impl Finding {
         }
     }
 
-    /// Describes the finding by a smaller program, which has these traits and fails in the same way.
-    pub(super) fn set_failure(&mut self, failure: &Failure, traits: Traits) {
-        self.key = Key::new(failure, traits.words);
+    /// Describes the finding by a smaller program, which has these features and fails in the same way.
+    pub(super) fn set_failure(&mut self, failure: &Failure, features: ProgramFeatures) {
+        self.key = Key::new(failure, features.names);
         self.evidence = failure.evidence;
-        self.tier = traits.tier;
+        self.tier = features.tier;
         self.failure = shortened(failure);
         self.title = one_line(&failure.title);
         if self.reduced && (1..=MAX_FEATURES_IN_TITLE).contains(&self.key.features.len()) {
@@ -267,13 +267,13 @@ impl Finding {
         self.is_old() && is_wrong_result(self.kind) && !self.reduced
     }
 
-    pub fn novelty(&self) -> Option<Novelty> {
+    pub fn novelty(&self) -> Option<BaselineStatus> {
         self.comparison.as_ref().map(|own| own.novelty)
     }
 
     /// Whether the baseline has it too.
     pub fn is_old(&self) -> bool {
-        self.novelty() == Some(Novelty::Old)
+        self.novelty() == Some(BaselineStatus::Old)
     }
 
     /// Whether it is what matters most: a wrong result that users can meet today.

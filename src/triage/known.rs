@@ -9,7 +9,7 @@ use std::path::Path;
 
 /// The accepted findings of `--known`.
 #[derive(Clone, Debug, Default)]
-pub struct Known {
+pub struct KnownFindings {
     entries: Vec<Entry>,
 }
 
@@ -27,8 +27,8 @@ enum Pattern {
     Key(Key),
 }
 
-impl Known {
-    pub fn read(path: &Path) -> Result<Known> {
+impl KnownFindings {
+    pub fn read(path: &Path) -> Result<KnownFindings> {
         let bytes =
             std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         let text = String::from_utf8_lossy(&bytes);
@@ -43,7 +43,7 @@ impl Known {
                 });
             }
         }
-        Ok(Known { entries })
+        Ok(KnownFindings { entries })
     }
 
     /// Why a finding does not fail the run. One that did not repeat alone may be the machine's doing.
@@ -130,10 +130,10 @@ fn readings(line: &str) -> Result<Vec<Pattern>> {
 mod tests {
     use super::*;
 
-    fn known(text: &str) -> Result<Known> {
+    fn known(text: &str) -> Result<KnownFindings> {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
-        Known::read(file.path())
+        KnownFindings::read(file.path())
     }
 
     #[test]

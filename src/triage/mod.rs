@@ -28,13 +28,13 @@ mod triager;
 
 pub use baseline::{Baseline, BaselineTest, ReductionState};
 pub use description::{Block, describe};
-pub use finding::{BaselineComparison, Finding, Novelty, met};
+pub use finding::{BaselineComparison, BaselineStatus, Finding, met};
 pub use key::{Key, is_wrong_result};
-pub use known::Known;
+pub use known::KnownFindings;
 pub use plain::TextRunner;
 pub use releases::{Release, ReleaseResult, try_file_on, try_finding_on};
 pub use replay::{Replayed, replay};
 pub use store::{
     Damaged, Store, folder, is_finding_folder, list, read_folder, repro, set_aside_damaged,
 };
-pub use triager::{Filed, Triager};
+pub use triager::{TriageResult, Triager};

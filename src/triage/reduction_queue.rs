@@ -9,7 +9,7 @@ use super::baseline::ReductionState;
 use super::confirm::patient;
 use super::finding::{BaselineComparison, Finding, Input, ReproducerRun, Suspect};
 use super::plain::TextRunner;
-use super::reduce::{Form, Reduction, ReductionOutcome, Slice, SolverTest, Test, slack};
+use super::reduce::{InputFormat, Reduction, ReductionOutcome, Slice, SolverTest, Test, slack};
 use super::reproduce::not_yet_run;
 use super::triager::Triager;
 use crate::base::{Family, Kind, Lock, write_atomic};
@@ -184,7 +184,7 @@ impl<F: Family> Triager<F> {
         let mut reduction = match claim.reduction.take() {
             Some(reduction) => reduction,
             None => {
-                let form = Form::of::<F>(Some(self.solvers.target.profile.clone()));
+                let form = InputFormat::of::<F>(Some(self.solvers.target.profile.clone()));
                 let Some(repro) = form.candidate(self.store.repro(finding)?) else {
                     return self.mark_stopped_failing(&finding.id);
                 };
@@ -329,7 +329,7 @@ impl<F: Family> Triager<F> {
         let finding = writer.update(id, |finding| {
             change(finding);
             finding.repro = repro;
-            finding.set_failure(&reduction.failure, self.traits(&best.program));
+            finding.set_failure(&reduction.failure, self.features(&best.program));
         })?;
         if is_renamed {
             std::fs::remove_file(folder.join(before.repro.file))?;

@@ -17,7 +17,7 @@ impl<F: Family> Triager<F> {
         failure: &Failure,
     ) -> Result<Option<String>> {
         self.reread()?;
-        let key = Key::new(failure, self.traits(program).words);
+        let key = Key::new(failure, self.features(program).names);
         Ok(group_of(&self.findings, &key).map(|group| group.id.clone()))
     }
 
@@ -49,7 +49,7 @@ impl<F: Family> Triager<F> {
         finding.repro.bytes = best.text.len();
         finding.reduction_s = reduction_time.as_secs_f64();
         finding.reduction_tests = reduction.tests;
-        finding.set_failure(&reduction.failure, self.traits(&best.program));
+        finding.set_failure(&reduction.failure, self.features(&best.program));
         finding.id = finding.key.id(original);
         let mut flags = vec![format!("--gap={gap}")];
         flags.extend(limits.work.map(|work| format!("--work={work}")));

@@ -279,7 +279,7 @@ impl Store {
 
     pub fn writer(&self) -> Result<Writer<'_>> {
         fs::create_dir_all(self.dir.join(FINDINGS))?;
-        let lock = Lock::sole(&self.dir.join(LOCK))
+        let lock = Lock::exclusive(&self.dir.join(LOCK))
             .with_context(|| format!("cannot lock {}", self.dir.display()))?;
         Ok(Writer {
             store: self,
@@ -289,7 +289,7 @@ impl Store {
 
     /// The sole right to work on a finding; `None` if another has it, or the finding is gone.
     pub fn claim(&self, id: &str) -> Result<Option<Lock>> {
-        match Lock::try_sole(&self.folder(id).join(LOCK)) {
+        match Lock::try_exclusive(&self.folder(id).join(LOCK)) {
             Err(error)
                 if matches!(
                     error.kind(),

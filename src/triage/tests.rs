@@ -40,7 +40,7 @@ fn sound() -> Solvers<Smt> {
     );
     static PROBED: OnceLock<Solver<Smt>> = OnceLock::new();
     let target = PROBED.get_or_init(|| Solvers::probe(library).unwrap());
-    Solvers::around(target.clone(), Some(target.clone()), Vec::new()).unwrap()
+    Solvers::with_reference(target.clone(), Some(target.clone()), Vec::new()).unwrap()
 }
 
 /// It aborts on the programs that `is_affected` picks.
@@ -91,7 +91,7 @@ fn replay_saved(dir: &Path, finding: &Finding, solvers: &Solvers<Smt>) -> Replay
     replay(finding, &program, solvers).unwrap()
 }
 
-fn file(triager: &mut Triager<Smt>, program: &Program) -> Filed {
+fn file(triager: &mut Triager<Smt>, program: &Program) -> TriageResult {
     let failure = testing::run(&broken(), program).verdict.failure.unwrap();
     triager.file(program, &failure, LIMITS, 1.5).unwrap()
 }
@@ -128,11 +128,11 @@ fn a_crash_is_saved_once_and_counted_by_every_worker() {
     let crash = program("(= (div first 3) 5)");
     assert_eq!(
         [file(&mut one, &crash), file(&mut one, &crash)],
-        [Filed::New, Filed::Repeat]
+        [TriageResult::New, TriageResult::Repeat]
     );
     assert_eq!(
         file(&mut other, &program("(> (div second 7) 0)")),
-        Filed::Repeat
+        TriageResult::Repeat
     );
     one.flush().unwrap();
     other.flush().unwrap();
@@ -171,7 +171,10 @@ fn wrong_answers_come_apart_by_cause_and_a_flood_stays_out() {
     ];
     assert_eq!(
         (filed, file(&mut triager, &with_mod(3))),
-        ([Filed::New, Filed::Dropped, Filed::New], Filed::Dropped)
+        (
+            [TriageResult::New, TriageResult::Dropped, TriageResult::New],
+            TriageResult::Dropped
+        )
     );
     reduce(&mut triager);
     assert_eq!(
@@ -201,7 +204,7 @@ fn wrong_answers_come_apart_by_cause_and_a_flood_stays_out() {
         );
     }
 
-    assert!((3..7).all(|number| file(&mut triager, &with_mod(number)) == Filed::Repeat));
+    assert!((3..7).all(|number| file(&mut triager, &with_mod(number)) == TriageResult::Repeat));
     assert_eq!(list(dir.path()).unwrap().len(), 2);
     reduce(&mut triager);
     triager.flush().unwrap();
@@ -214,7 +217,7 @@ fn a_failure_that_is_restated_as_a_known_cause_is_a_repeat() {
     let mut triager = triager(dir.path(), broken());
     assert_eq!(
         file(&mut triager, &program("(= (mod first 7) 1)")),
-        Filed::New
+        TriageResult::New
     );
     reduce(&mut triager);
     for term in ["(* 2 first)", "(- first)", "(- (* 3 second))"] {
@@ -223,7 +226,7 @@ fn a_failure_that_is_restated_as_a_known_cause_is_a_repeat() {
         failure.site = "another oracle".into();
         assert_eq!(
             triager.file(&wrong, &failure, LIMITS, 2.0).unwrap(),
-            Filed::Repeat
+            TriageResult::Repeat
         );
     }
     assert_eq!(
@@ -252,7 +255,7 @@ fn what_waits_from_another_release_keeps_nothing_out() {
             .create(&old, "", "")
             .unwrap();
     }
-    assert_eq!(file(&mut triager, &wrong), Filed::New);
+    assert_eq!(file(&mut triager, &wrong), TriageResult::New);
 }
 
 #[test]
@@ -274,7 +277,7 @@ fn a_spot_check_finds_the_bug_behind_another_bugs_operator() {
         .unwrap()
         .create(&red_herring, "", "")
         .unwrap();
-    assert_eq!(file(&mut triager, &hidden), Filed::Repeat);
+    assert_eq!(file(&mut triager, &hidden), TriageResult::Repeat);
     reduce(&mut triager);
     assert_eq!(
         summary(dir.path()),
@@ -295,7 +298,7 @@ fn a_failure_that_does_not_repeat_is_labelled_until_one_does() {
         triager
             .file(&program("true"), &failure, LIMITS, 0.0)
             .unwrap(),
-        Filed::Flaky
+        TriageResult::Flaky
     );
     assert_eq!(
         list(dir.path()).unwrap()[0].caveat(),
@@ -303,7 +306,7 @@ fn a_failure_that_does_not_repeat_is_labelled_until_one_does() {
     );
     assert!(!triager.work(Duration::ZERO).unwrap());
 
-    assert_eq!(file(&mut triager, &crash), Filed::New);
+    assert_eq!(file(&mut triager, &crash), TriageResult::New);
     assert_eq!(summary(dir.path()), [(Kind::Crash, String::new(), 2)]);
     assert!(list(dir.path()).unwrap()[0].reproducible_alone);
 }
@@ -314,12 +317,12 @@ fn a_build_gives_way_to_a_new_reduction_until_it_is_overdue() {
     let mut triager = triager(dir.path(), broken());
     assert_eq!(
         file(&mut triager, &program("(= (div first 3) 5)")),
-        Filed::New
+        TriageResult::New
     );
     reduce(&mut triager);
     assert_eq!(
         file(&mut triager, &program("(= (abs first) 4)")),
-        Filed::New
+        TriageResult::New
     );
     let mut first_after = |waiting| {
         triager.queue.next_build = Some(Instant::now() - waiting);
@@ -344,7 +347,7 @@ fn a_real_bug_of_an_old_z3_gets_a_c_program_that_shows_it() {
     let mut triager = triager(dir.path(), solvers);
     assert_eq!(
         triager.file(&wrong, &failure, LIMITS, 0.0).unwrap(),
-        Filed::New
+        TriageResult::New
     );
     while triager.work(Duration::MAX).unwrap() {}
     let written = &list(dir.path()).unwrap()[0];
@@ -376,7 +379,7 @@ fn findings_that_a_fix_cures_before_their_reduction_all_stay() {
     let dir = tempfile::tempdir().unwrap();
     let mut before = triager(dir.path(), broken());
     for assertion in ["(= (mod first 3) 1)", "(= (abs first) 1)"] {
-        assert_eq!(file(&mut before, &program(assertion)), Filed::New);
+        assert_eq!(file(&mut before, &program(assertion)), TriageResult::New);
     }
     let mut after = triager(dir.path(), sound());
     while after.work(Duration::ZERO).unwrap() {}
@@ -408,7 +411,7 @@ fn a_wrong_answer_is_plain_only_if_it_needs_no_option() {
         let mut triager = triager(dir.path(), solvers);
         assert_eq!(
             triager.file(&wrong, &failure, LIMITS, 0.0).unwrap(),
-            Filed::New
+            TriageResult::New
         );
         for _ in 0..2 {
             let found = &list(dir.path()).unwrap()[0];
@@ -448,12 +451,12 @@ fn an_old_wrong_answer_is_only_counted_and_hides_no_new_one() {
     );
     for number in 1..4 {
         let old = program(&format!("(= (mod first 7) {number})"));
-        assert_eq!(file(&mut triager, &old), Filed::Repeat);
+        assert_eq!(file(&mut triager, &old), TriageResult::Repeat);
     }
     assert!(!triager.work(Duration::ZERO).unwrap());
     assert_eq!(
         file(&mut triager, &program("(= (abs first) 4)")),
-        Filed::New
+        TriageResult::New
     );
     reduce(&mut triager);
     triager.flush().unwrap();
@@ -461,8 +464,8 @@ fn an_old_wrong_answer_is_only_counted_and_hides_no_new_one() {
     assert_eq!(
         Vec::from_iter(list(dir.path()).unwrap().iter().map(state)),
         [
-            (Some(Novelty::New), true, 1),
-            (Some(Novelty::Old), false, 3)
+            (Some(BaselineStatus::New), true, 1),
+            (Some(BaselineStatus::Old), false, 3)
         ]
     );
 }
@@ -473,7 +476,7 @@ fn a_bug_that_the_baseline_shows_only_on_the_reduced_input_is_old() {
         uses(program, Op::Abs) && !uses(program, Op::Or) && !uses(program, Op::And)
     });
     let novelties = compare("(= (abs first) 4)", when_small).map(|own| own.novelty);
-    assert_eq!(novelties, [Novelty::New, Novelty::Old]);
+    assert_eq!(novelties, [BaselineStatus::New, BaselineStatus::Old]);
 }
 
 #[test]
@@ -482,7 +485,7 @@ fn a_bug_that_the_baseline_shows_only_with_another_seed_is_old() {
         uses(program, Op::Abs) && !program.setup.options.is_empty()
     });
     let [comparison, _] = compare("(= (abs first) 4)", when_seeded);
-    assert_eq!(comparison.novelty, Novelty::Old);
+    assert_eq!(comparison.novelty, BaselineStatus::Old);
     assert!(comparison.reason.contains("seed"), "{comparison}");
 }
 
@@ -498,7 +501,7 @@ fn a_baseline_that_gives_up_leaves_it_undecided() {
         },
     );
     for comparison in compare("(= (abs first) 4)", giving_up) {
-        assert_eq!(comparison.novelty, Novelty::Undecided);
+        assert_eq!(comparison.novelty, BaselineStatus::Undecided);
         assert!(comparison.reason.contains("limit"), "{comparison}");
     }
 }
@@ -515,15 +518,15 @@ fn a_crash_is_old_only_for_a_run_whose_baseline_has_it() {
     fixed.target.name = "z3:fixed.so".into();
     assert_eq!(
         novelty_after(comparing(dir.path(), broken())),
-        Some(Novelty::Old)
+        Some(BaselineStatus::Old)
     );
     assert_eq!(
         novelty_after(comparing(dir.path(), fixed)),
-        Some(Novelty::New)
+        Some(BaselineStatus::New)
     );
     assert_eq!(
         novelty_after(comparing(dir.path(), broken())),
-        Some(Novelty::Old)
+        Some(BaselineStatus::Old)
     );
     assert_eq!(novelty_after(triager(dir.path(), broken())), None);
 }
@@ -542,8 +545,17 @@ fn a_mutant_of_a_reduced_input_makes_it_old_only_if_it_needs_no_other_operator()
     };
     let on_others =
         |program: &Program| uses(program, Op::Abs) && !Smt::print(program).contains("(abs x) 4");
-    assert_eq!(novelty(on_others, ReductionState::Reduced), Novelty::Old);
-    assert_eq!(novelty(on_others, ReductionState::Unreduced), Novelty::New);
+    assert_eq!(
+        novelty(on_others, ReductionState::Reduced),
+        BaselineStatus::Old
+    );
+    assert_eq!(
+        novelty(on_others, ReductionState::Unreduced),
+        BaselineStatus::New
+    );
     let on_products = |program: &Program| uses(program, Op::Mul);
-    assert_eq!(novelty(on_products, ReductionState::Reduced), Novelty::New);
+    assert_eq!(
+        novelty(on_products, ReductionState::Reduced),
+        BaselineStatus::New
+    );
 }

@@ -8,7 +8,7 @@ use super::intake::{Admission, Intake};
 use super::key::{Features, Key, is_wrong_result};
 use super::reduction_queue::WorkQueue;
 use super::store::Store;
-use crate::base::{Failure, Family, Limits, Traits};
+use crate::base::{Failure, Family, Limits, ProgramFeatures};
 use crate::trial::Solvers;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
@@ -26,7 +26,7 @@ const REREAD_SPACING: u32 = 200;
 
 /// What became of a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Filed {
+pub enum TriageResult {
     /// It was confirmed in a fresh process, and saved as a new finding.
     New,
     /// It was counted with an earlier finding, or the baseline shows it too.
@@ -92,7 +92,7 @@ impl<F: Family> Triager<F> {
         failure: &Failure,
         limits: Limits,
         elapsed_s: f64,
-    ) -> Result<Filed> {
+    ) -> Result<TriageResult> {
         if Instant::now() >= self.reread_at {
             self.reread()?;
         }
@@ -108,12 +108,12 @@ impl<F: Family> Triager<F> {
             elapsed_s,
         };
         if self.count_if_old(&seen)? {
-            return Ok(Filed::Repeat);
+            return Ok(TriageResult::Repeat);
         }
         let can_work_on = |finding: &Finding| finding.can_be_worked_on_with(&self.solvers);
         match self.intake.admit(&seen.key, &self.findings, can_work_on) {
             Admission::Examine => self.examine(seen, None),
-            Admission::Dropped => Ok(Filed::Dropped),
+            Admission::Dropped => Ok(TriageResult::Dropped),
             Admission::Repeat {
                 finding,
                 look_closer,
@@ -143,7 +143,7 @@ impl<F: Family> Triager<F> {
 
     fn key_of(&self, program: &F::Program, failure: &Failure) -> Key {
         let features = match is_wrong_result(failure.kind) {
-            true => F::words_of_failure(program, failure, &self.solvers.target.profile),
+            true => F::failure_features(program, failure, &self.solvers.target.profile),
             false => Features::new(),
         };
         Key::new(failure, features)
@@ -182,13 +182,13 @@ impl<F: Family> Triager<F> {
         seen: ObservedFailure<F>,
         group: &Finding,
         look_closer: bool,
-    ) -> Result<Filed> {
+    ) -> Result<TriageResult> {
         if !group.reproducible_alone {
             if look_closer {
                 return self.examine(seen, None);
             }
             self.intake.count(&group.key);
-            return Ok(Filed::Flaky);
+            return Ok(TriageResult::Flaky);
         }
         self.update_comparison(group)?;
         if look_closer && is_wrong_result(seen.key.kind) {
@@ -203,7 +203,7 @@ impl<F: Family> Triager<F> {
             self.save_comparison(&group.id, Some(old))?;
         }
         self.intake.count(&group.key);
-        Ok(Filed::Repeat)
+        Ok(TriageResult::Repeat)
     }
 
     /// Compares a finding with this run's baseline, if an earlier run had another or none. Without a baseline no
@@ -241,7 +241,7 @@ impl<F: Family> Triager<F> {
         &mut self,
         seen: ObservedFailure<F>,
         spot_check_of: Option<String>,
-    ) -> Result<Filed> {
+    ) -> Result<TriageResult> {
         let original = F::print(seen.program);
         // The program is read back from its text, so that what runs is what will be saved.
         let parsed = F::parse(original.as_bytes()).map(|parsed| parsed.program);
@@ -249,14 +249,14 @@ impl<F: Family> Triager<F> {
         match self.confirmer.confirm(program, seen.failure, seen.limits)? {
             Some(confirmed) => self.save_confirmed(seen, original, confirmed, spot_check_of),
             // An interrupted run proves nothing.
-            None if self.stopped() => Ok(Filed::Dropped),
+            None if self.stopped() => Ok(TriageResult::Dropped),
             None => {
                 let mut finding = self.draft(program, seen.failure, original.len(), seen.elapsed_s);
                 finding.limits = seen.limits;
                 finding.mark_flaky();
                 finding.id = finding.final_id();
                 self.save_new(&finding, &original, &original)?;
-                Ok(Filed::Flaky)
+                Ok(TriageResult::Flaky)
             }
         }
     }
@@ -267,7 +267,7 @@ impl<F: Family> Triager<F> {
         mut original: String,
         confirmed: Confirmed<F>,
         spot_check_of: Option<String>,
-    ) -> Result<Filed> {
+    ) -> Result<TriageResult> {
         let Confirmed {
             program,
             failure,
@@ -298,8 +298,8 @@ impl<F: Family> Triager<F> {
         };
         let is_listed = self.save_new(&finding, &original, &repro)?;
         Ok(match is_listed && !finding.is_old() {
-            true => Filed::New,
-            false => Filed::Repeat,
+            true => TriageResult::New,
+            false => TriageResult::Repeat,
         })
     }
 
@@ -339,7 +339,7 @@ impl<F: Family> Triager<F> {
         first_seen_s: f64,
     ) -> Finding {
         let key = self.key_of(program, failure);
-        let mut finding = Finding::new(key, failure, self.traits(program).tier);
+        let mut finding = Finding::new(key, failure, self.features(program).tier);
         finding.set_solvers(&self.solvers);
         finding.first_seen_s = first_seen_s;
         finding.original = Input::new::<F>("original", program, bytes);
@@ -354,8 +354,8 @@ impl<F: Family> Triager<F> {
         Ok(())
     }
 
-    pub(super) fn traits(&self, program: &F::Program) -> Traits {
-        F::traits(program, &self.solvers.target.profile)
+    pub(super) fn features(&self, program: &F::Program) -> ProgramFeatures {
+        F::features(program, &self.solvers.target.profile)
     }
 
     pub(super) fn stopped(&self) -> bool {

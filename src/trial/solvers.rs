@@ -1,7 +1,7 @@
 //! The solvers that take part in a trial.
 
 use crate::base::Family;
-use crate::harnesses::{self, Opened, OptionTable, Shared};
+use crate::harnesses::{self, Opened, OptionTable, SharedHarness};
 use crate::runner::Solver;
 use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
@@ -22,7 +22,7 @@ pub trait SolverFamily: Family {
     /// The default target, and the reference.
     const BUILT_IN: &'static str;
 
-    fn harness(opened: &Opened) -> Option<Shared<Self>>;
+    fn harness(opened: &Opened) -> Option<SharedHarness<Self>>;
 
     /// Where a program keeps its options.
     fn options(program: &mut Self::Program) -> &mut Settings;
@@ -36,7 +36,7 @@ pub trait SolverFamily: Family {
 impl SolverFamily for Smt {
     const BUILT_IN: &'static str = "z3";
 
-    fn harness(opened: &Opened) -> Option<Shared<Smt>> {
+    fn harness(opened: &Opened) -> Option<SharedHarness<Smt>> {
         opened.smt.clone()
     }
 
@@ -52,7 +52,7 @@ impl SolverFamily for Smt {
 impl SolverFamily for Sat {
     const BUILT_IN: &'static str = "cadical";
 
-    fn harness(opened: &Opened) -> Option<Shared<Sat>> {
+    fn harness(opened: &Opened) -> Option<SharedHarness<Sat>> {
         opened.sat.clone()
     }
 
@@ -64,7 +64,7 @@ impl SolverFamily for Sat {
 impl<F: SolverFamily> Solvers<F> {
     #[cfg(test)]
     pub fn open(target: &str, against: &[String]) -> Result<Solvers<F>> {
-        Self::around(
+        Self::with_reference(
             Self::probe(target)?,
             None,
             against
@@ -80,7 +80,7 @@ impl<F: SolverFamily> Solvers<F> {
     }
 
     /// Adds the built-in reference, unless another is given.
-    pub fn around(
+    pub fn with_reference(
         target: Solver<F>,
         reference: Option<Solver<F>>,
         against: Vec<Solver<F>>,
@@ -101,17 +101,17 @@ impl<F: SolverFamily> Solvers<F> {
     }
 
     /// Loads a solver without running it.
-    pub fn harness(name: &str) -> Result<Shared<F>> {
+    pub fn harness(name: &str) -> Result<SharedHarness<F>> {
         Self::harness_with_table(name, None)
     }
 
     /// Loads a solver that may have an `--option-table`.
-    pub fn harness_with_table(name: &str, table: Option<&OptionTable>) -> Result<Shared<F>> {
-        let opened = harnesses::open_with_table(name, table).map_err(|reason| anyhow!(reason))?;
+    pub fn harness_with_table(name: &str, table: Option<&OptionTable>) -> Result<SharedHarness<F>> {
+        let opened = harnesses::open(name, table).map_err(|reason| anyhow!(reason))?;
         Self::harness_of(name, &opened)
     }
 
-    pub fn harness_of(name: &str, opened: &Opened) -> Result<Shared<F>> {
+    pub fn harness_of(name: &str, opened: &Opened) -> Result<SharedHarness<F>> {
         F::harness(opened)
             .ok_or_else(|| anyhow!("{name} takes no {} input", F::NAME.to_uppercase()))
     }

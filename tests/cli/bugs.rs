@@ -77,6 +77,12 @@ fn cadical() {
     replay("cadical", "cadical", 0, 1);
 }
 
+#[cfg(feature = "bitwuzla")]
+#[test]
+fn bitwuzla() {
+    replay("bitwuzla", "bitwuzla", 0, 1);
+}
+
 #[test]
 fn depqbf() {
     replay("depqbf", "depqbf", 0, 1);

@@ -3,7 +3,7 @@
 use super::Backend;
 use super::propagator::Delivery;
 use crate::harnesses::cadical::api::sys::*;
-use crate::harnesses::ffi::Subject;
+use crate::harnesses::ffi::ReplyKind;
 use crate::harnesses::sat_driver::{Result, RunContext};
 use crate::sat::{Call, Lit, Reply, Verb};
 use std::ffi::CStr;
@@ -112,9 +112,9 @@ impl Backend<'_> {
     }
 
     fn flip(&mut self, call: &Call, run: &RunContext) {
-        let flippable = self.api.ask(Subject::Value, SQUALL_FLIPPABLE, call.arg());
+        let flippable = self.api.ask(ReplyKind::Value, SQUALL_FLIPPABLE, call.arg());
         if call.verb == Verb::Flip {
-            let flipped = self.api.ask(Subject::Value, SQUALL_FLIP, call.arg());
+            let flipped = self.api.ask(ReplyKind::Value, SQUALL_FLIP, call.arg());
             if flipped != flippable {
                 run.reply(Reply::Broken("`flip` and `flippable` disagree".into()));
             } else if flipped != 0 {
@@ -124,7 +124,7 @@ impl Backend<'_> {
     }
 
     fn fixed(&mut self, lit: Lit, run: &RunContext) {
-        let sign = self.api.ask(Subject::Value, SQUALL_FIXED, lit) as Lit;
+        let sign = self.api.ask(ReplyKind::Value, SQUALL_FIXED, lit) as Lit;
         if sign != 0 {
             self.report_claims(run);
             run.reply(Reply::Fixed(vec![sign * lit]));
@@ -145,7 +145,7 @@ impl Backend<'_> {
             return;
         };
         *count -= 1;
-        if self.api.ask(Subject::Value, SQUALL_FROZEN, lit) == 0 {
+        if self.api.ask(ReplyKind::Value, SQUALL_FROZEN, lit) == 0 {
             run.reply(Reply::Broken("a variable melted by itself".into()));
         } else {
             self.api.call(SQUALL_MELT, lit);

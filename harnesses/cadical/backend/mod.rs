@@ -8,7 +8,7 @@ use super::api::Api;
 use super::api::sys::*;
 use super::profile::BASE_OPTIONS;
 use crate::base::Answer;
-use crate::harnesses::ffi::{Caller, Session, Subject, text};
+use crate::harnesses::ffi::{Caller, ReplyKind, Session, text};
 use crate::harnesses::sat_driver::{
     FailedAssumptions, Result, RunContext, SatBackend, report_proof,
 };
@@ -155,7 +155,7 @@ impl SatBackend for Backend<'_> {
     }
 
     fn failed(&mut self, run: &RunContext) -> Result<Option<FailedAssumptions>> {
-        let has_failed = |method, lit| self.api.ask(Subject::Core, method, lit) != 0;
+        let has_failed = |method, lit| self.api.ask(ReplyKind::Core, method, lit) != 0;
         let mut assumptions = run.state.assumptions.clone();
         assumptions.retain(|&lit| has_failed(SQUALL_FAILED, lit));
         let constraint = run.state.constraint.is_some() && has_failed(SQUALL_CONSTRAINT_FAILED, 0);

@@ -3,7 +3,7 @@
 use super::Backend;
 use crate::base::Answer;
 use crate::harnesses::cadical::api::sys::*;
-use crate::harnesses::ffi::Subject;
+use crate::harnesses::ffi::ReplyKind;
 use crate::harnesses::sat_driver::{
     Result, RunContext, SatBackend, decided, report_answer, report_proof,
 };
@@ -27,7 +27,7 @@ impl Backend<'_> {
             Some((counter, end))
         });
         let is_spent = |&(counter, end): &(_, i64)| api.peek(SQUALL_STATISTIC, counter) >= end;
-        let answer = match decided(api.ask(Subject::Answer, method, number)) {
+        let answer = match decided(api.ask(ReplyKind::Answer, method, number)) {
             Some(answer) => answer,
             None if method != SQUALL_SOLVE || state.may_be_stopped => Answer::Limit,
             None if ends.iter().flatten().any(is_spent) => Answer::Limit,
@@ -69,7 +69,7 @@ impl Backend<'_> {
     pub(super) fn cubes(&mut self, depth: i32, run: &RunContext) {
         // Unlike the other searches, this one ends neither the last answer nor the configuration, so this call does.
         self.change(SQUALL_DECLARE, 0);
-        if decided(self.api.ask(Subject::Answer, SQUALL_CUBES, depth)) == Some(Answer::Unsat) {
+        if decided(self.api.ask(ReplyKind::Answer, SQUALL_CUBES, depth)) == Some(Answer::Unsat) {
             report_proof(self, run);
             run.reply(Reply::Answer(Answer::Unsat));
         }

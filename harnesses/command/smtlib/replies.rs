@@ -187,7 +187,7 @@ impl<'a> ReplyReader<'a> {
                 .filter(is_tracked)
                 .collect(),
             assumptions: assumptions.to_vec(),
-            strangers: Vec::new(),
+            unknown_names: Vec::new(),
         }
     }
 }

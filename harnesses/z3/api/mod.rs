@@ -12,7 +12,7 @@ pub use functions::Table;
 pub use parameters::OriginalParameters;
 pub use types::*;
 
-use crate::harnesses::ffi::{Caller, Functions, Named, Session, Subject};
+use crate::harnesses::ffi::{Caller, Functions, Named, ReplyKind, Session};
 use std::cell::RefCell;
 
 #[allow(warnings, clippy::all)]
@@ -114,7 +114,7 @@ impl Caller for Context<'_> {
         if code == 0 {
             return Ok(());
         }
-        api.session.observe_that(Subject::Error, || {
+        api.session.observe_that(ReplyKind::Error, || {
             format!(
                 "Z3_get_error_code({}) != Z3_OK",
                 api.session.variable(self.raw)

@@ -98,7 +98,7 @@ fn a_campaign_draws_only_what_its_tier_allows_and_nothing_unsupported() {
                 let rule = profile.inspections[name].script.as_ref();
                 let script = rule.map_or(String::new(), |rule| text(rule, choices));
                 seen.extend(marks.iter().filter(|mark| script.contains(*mark)));
-                highest = highest.max(Smt::traits(&program, &profile).tier);
+                highest = highest.max(Smt::features(&program, &profile).tier);
             }
             assert_eq!(seen, BTreeSet::from_iter(marks.into_iter().take(expected)));
             assert_eq!(highest, tier);

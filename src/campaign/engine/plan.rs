@@ -2,7 +2,7 @@
 
 use crate::base::{Context, Family, Limits, Profile, TestKind, Tier};
 use crate::runner::Mode;
-use crate::triage::Known;
+use crate::triage::KnownFindings;
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -36,7 +36,7 @@ pub struct Plan {
     /// The most that the tests with higher limits get.
     pub max_limits: Limits,
     /// With `--fail-fast`, the accepted findings. The run stops once any other is reduced and has its reproducer.
-    pub fail_fast: Option<Known>,
+    pub fail_fast: Option<KnownFindings>,
 }
 
 /// This run's place among those that share the directory. They split the seeds, and draw different tests.

@@ -58,7 +58,7 @@ impl Seed {
         let suits_as_it_is = self.origin == SeedOrigin::SameSolver
             && context.logic.is_none()
             && F::validate(&program, context.profile).is_ok()
-            && F::traits(&program, context.profile).tier <= context.tier;
+            && F::features(&program, context.profile).tier <= context.tier;
         if suits_as_it_is {
             return Ok(program);
         }

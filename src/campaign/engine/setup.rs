@@ -103,7 +103,7 @@ impl<F: Family> Setup<F> {
 
     /// The operators, options, tactics and calls that a program uses.
     pub(super) fn features(&self, program: &F::Program) -> BTreeSet<String> {
-        F::traits(program, &self.solvers.target.profile).words
+        F::features(program, &self.solvers.target.profile).names
     }
 
     /// `findings` are all that the directory has now.

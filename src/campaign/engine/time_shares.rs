@@ -3,13 +3,13 @@
 
 use super::Plan;
 use super::source_scheduler::{FOCUS_SHARE, SourceScheduler};
-use crate::base::{Family, Lane, TestKind};
+use crate::base::{Family, TestKind, TimeShareSpec};
 use std::ops::{Index, IndexMut};
 
 /// One fixed share of a worker's time, and the generators and mutators that compete for it.
 pub struct TimeShare {
     /// The family's description of this share.
-    pub rules: &'static Lane,
+    pub rules: &'static TimeShareSpec,
     /// The kind of its tests: that of `rules`, unless the user asked for a narrower one.
     pub kind: TestKind,
     pub sources: SourceScheduler,
@@ -24,9 +24,13 @@ pub struct TimeShares(Vec<TimeShare>);
 impl TimeShares {
     /// Leaves out the shares that have no source under this plan.
     pub fn new<F: Family>(plan: &Plan, has_coverage: bool) -> TimeShares {
-        let is_listed = |name| F::LANES.iter().any(|rules| rules.sources.contains(&name));
+        let is_listed = |name| {
+            F::TIME_SHARES
+                .iter()
+                .any(|rules| rules.sources.contains(&name))
+        };
         let mut shares = Vec::new();
-        for rules in F::LANES {
+        for rules in F::TIME_SHARES {
             let takes_the_rest = rules.sources.is_empty();
             let belongs = |name| {
                 if takes_the_rest {
@@ -53,7 +57,7 @@ impl TimeShares {
                 size: if has_coverage {
                     rules.share
                 } else {
-                    rules.blind_share
+                    rules.share_without_coverage
                 },
                 seconds_behind: 0.0,
             });

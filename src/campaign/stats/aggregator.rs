@@ -3,7 +3,7 @@
 use super::{Stats, workers};
 use crate::campaign::store::journal::{Reader, Record};
 use crate::campaign::store::{Directory, name_hash};
-use crate::triage::{Finding, Novelty, Store};
+use crate::triage::{BaselineStatus, Finding, Store};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
@@ -76,9 +76,9 @@ impl Aggregator {
         for novelty in self.findings.iter().filter_map(Finding::novelty) {
             let counts = stats.baseline.get_or_insert_default();
             match novelty {
-                Novelty::New => counts.new += 1,
-                Novelty::Old => counts.old += 1,
-                Novelty::Undecided => counts.undecided += 1,
+                BaselineStatus::New => counts.new += 1,
+                BaselineStatus::Old => counts.old += 1,
+                BaselineStatus::Undecided => counts.undecided += 1,
             }
         }
         let totals = workers::totals(&self.directory)?;

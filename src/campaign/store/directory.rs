@@ -106,7 +106,7 @@ impl Directory {
 
     /// Locks the directory for this process alone. Gives `None` if it is in use.
     pub fn try_exclusive(&self) -> Result<Option<Lock>> {
-        Lock::try_sole(&self.root.join(IN_USE_LOCK))
+        Lock::try_exclusive(&self.root.join(IN_USE_LOCK))
             .with_context(|| format!("cannot lock {}", self.root.display()))
     }
 

@@ -3,11 +3,11 @@
 use super::Arguments;
 use crate::base::{Answer, Check, Evidence, Failure, Family, Limits, Verdict};
 use crate::cli::options::{self, Opener};
-use crate::cli::{Found, log, say};
+use crate::cli::{CommandResult, log, say};
 use crate::process;
 use crate::runner::{End, Mode};
 use crate::triage::{
-    Baseline, BaselineComparison, BaselineTest, Key, Known, Novelty, ReductionState,
+    Baseline, BaselineComparison, BaselineStatus, BaselineTest, Key, KnownFindings, ReductionState,
     is_wrong_result,
 };
 use crate::trial::{SolverFamily, Solvers, Trial};
@@ -34,11 +34,11 @@ pub struct Failed {
 
 impl Failed {
     /// Why it gives exit status 0, if it does.
-    pub fn excuse(&self, known: &Known) -> Option<&'static str> {
+    pub fn excuse(&self, known: &KnownFindings) -> Option<&'static str> {
         let novelty = self.comparison.as_ref().map(|own| own.novelty);
         match known.explains(&self.key) {
             true => Some("known"),
-            false => (novelty == Some(Novelty::Old)).then_some("old"),
+            false => (novelty == Some(BaselineStatus::Old)).then_some("old"),
         }
     }
 
@@ -83,7 +83,7 @@ impl Checked {
                 test.compare(&program, &failure, limits, ReductionState::Unreduced)
             });
             Ok(Failed {
-                key: Key::new(&failure, F::traits(&program, trial.profile()).words),
+                key: Key::new(&failure, F::features(&program, trial.profile()).names),
                 comparison: comparison.transpose()?,
                 failure,
             })
@@ -167,10 +167,10 @@ pub fn word(answer: Answer) -> &'static str {
 
 pub fn check<F: SolverFamily>(
     arguments: &Arguments,
-    known: &Known,
+    known: &KnownFindings,
     path: &Path,
     text: &[u8],
-) -> Found {
+) -> CommandResult {
     let program = options::parse::<F>(path, text)?;
     let (program, solvers) = Opener::<F>::new(&arguments.solvers).open(path, &program)?;
     let baseline = arguments

@@ -2,10 +2,12 @@
 
 use super::{Arguments, conclude, speed};
 use crate::cli::saved::{Saved, Selection};
-use crate::cli::{Fault, Found, log, say, usage, with_family};
+use crate::cli::{CommandError, CommandResult, log, say, usage, with_family};
 use crate::process;
 use crate::report::terminal;
-use crate::triage::{self, BaselineTest, Finding, Known, Novelty, ReductionState, Replayed};
+use crate::triage::{
+    self, BaselineStatus, BaselineTest, Finding, KnownFindings, ReductionState, Replayed,
+};
 use crate::trial::SolverFamily;
 use anyhow::anyhow;
 
@@ -18,7 +20,7 @@ struct Totals {
     damaged: usize,
 }
 
-pub fn check(arguments: &Arguments, known: &Known) -> Found {
+pub fn check(arguments: &Arguments, known: &KnownFindings) -> CommandResult {
     if arguments.gap.is_some() || arguments.bounds.given() {
         return Err(usage(anyhow!(
             "a finding keeps its own limits: leave out --timeout, --memory, --work and --gap"
@@ -57,7 +59,7 @@ pub fn check(arguments: &Arguments, known: &Known) -> Found {
     } else {
         None
     };
-    conclude(totals.failing > 0, fault.map(Fault::Untested))
+    conclude(totals.failing > 0, fault.map(CommandError::Untested))
 }
 
 fn report_damage(id: &str, reason: &str, totals: &mut Totals) {
@@ -68,10 +70,10 @@ fn report_damage(id: &str, reason: &str, totals: &mut Totals) {
 
 fn replay_all<F: SolverFamily>(
     arguments: &Arguments,
-    known: &Known,
+    known: &KnownFindings,
     selection: &Selection,
     totals: &mut Totals,
-) -> Result<(), Fault> {
+) -> Result<(), CommandError> {
     let solvers = selection.solvers::<F>(&arguments.solvers)?;
     let baseline =
         arguments
@@ -105,7 +107,7 @@ fn replay_all<F: SolverFamily>(
                 ReductionState::Unreduced
             };
             let comparison = baseline.compare(&program, failure, finding.limits, state)?;
-            is_excused |= comparison.novelty == Novelty::Old;
+            is_excused |= comparison.novelty == BaselineStatus::Old;
             line += &format!("; {comparison}");
         }
         totals.failing += usize::from(replayed.fails() && !is_excused);

@@ -5,9 +5,9 @@ mod findings;
 mod speed;
 mod suite;
 
-use super::options::{self, Bounds, SolverArguments};
+use super::options::{self, LimitArguments, SolverArguments};
 use super::saved::Selection;
-use super::{FamilyId, Fault, Found, log, usage, with_family};
+use super::{CommandError, CommandResult, FamilyId, log, usage, with_family};
 use crate::base::read_input;
 use anyhow::anyhow;
 use std::num::NonZeroUsize;
@@ -53,10 +53,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     #[command(flatten)]
-    bounds: Bounds,
+    bounds: LimitArguments,
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let known = options::known(arguments.known.as_deref())?;
     let paths = &arguments.paths[..];
     if paths.iter().any(|path| Selection::is_at(path)) {
@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments) -> Found {
 
 /// The result of checking several things. A new failure decides the exit status, even if some of them could not be
 /// checked.
-fn conclude(has_new_failure: bool, fault: Option<Fault>) -> Found {
+fn conclude(has_new_failure: bool, fault: Option<CommandError>) -> CommandResult {
     match fault {
         Some(fault) if !has_new_failure => return Err(fault),
         Some(fault) => log(format_args!("squall: {fault}")),

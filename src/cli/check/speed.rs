@@ -5,13 +5,13 @@ use crate::base::Limits;
 use crate::cli::options::{self, Opener};
 use crate::cli::perf::warn_if_unfair;
 use crate::cli::saved::{Saved, Selection};
-use crate::cli::{Fault, Found, log, say};
+use crate::cli::{CommandError, CommandResult, log, say};
 use crate::perf;
 use crate::smt::Smt;
 use crate::triage::Replayed;
 use std::path::Path;
 
-pub fn check(arguments: &Arguments, path: &Path, text: &[u8], gap: f64) -> Found {
+pub fn check(arguments: &Arguments, path: &Path, text: &[u8], gap: f64) -> CommandResult {
     let program = options::parse::<Smt>(path, text)?;
     let (program, solvers) = Opener::<Smt>::new(&arguments.solvers).open(path, &program)?;
     warn_if_unfair(&solvers);
@@ -36,7 +36,7 @@ pub fn replay(
     selection: &Selection,
     saved: &Saved,
     gap: f64,
-) -> Result<Replayed, Fault> {
+) -> Result<Replayed, CommandError> {
     let mut named = arguments.solvers.clone();
     if named.others.against.is_empty() {
         named.others.against.clone_from(&saved.finding.against);

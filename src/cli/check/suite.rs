@@ -4,10 +4,10 @@ use super::file::{Checked, word};
 use super::{Arguments, conclude};
 use crate::base::{Limits, read_input};
 use crate::cli::options::{self, Opener};
-use crate::cli::{FamilyId, Fault, Found, log, say, usage, with_family};
+use crate::cli::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
 use crate::process;
 use crate::report::junit::{self, Case, Outcome};
-use crate::triage::{Baseline, Known};
+use crate::triage::{Baseline, KnownFindings};
 use crate::trial::SolverFamily;
 use anyhow::anyhow;
 use console::Term;
@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-pub fn check(arguments: &Arguments, known: &Known) -> Found {
+pub fn check(arguments: &Arguments, known: &KnownFindings) -> CommandResult {
     let started = Instant::now();
     let files = find_files(&arguments.paths)?;
     let results = Mutex::new(Results {
@@ -72,7 +72,7 @@ struct InputFile {
 }
 
 /// The files that are named, and those in the named folders that have the extension of an input.
-fn find_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, Fault> {
+fn find_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, CommandError> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -143,7 +143,7 @@ fn check_one<F: SolverFamily>(
     arguments: &Arguments,
     path: &Path,
     opened: &Mutex<Opened<F>>,
-) -> Result<Checked, Fault> {
+) -> Result<Checked, CommandError> {
     let program = options::parse::<F>(path, &read_input(path).map_err(usage)?)?;
     let mut opened = opened.lock().unwrap_or_else(PoisonError::into_inner);
     let (program, solvers) = opened.opener.open(path, &program)?;
@@ -183,7 +183,7 @@ struct Totals {
 /// Prints and counts the files' results as they come.
 struct Results<'a> {
     arguments: &'a Arguments,
-    known: &'a Known,
+    known: &'a KnownFindings,
     files: usize,
     cases: Vec<Case>,
     totals: Totals,
@@ -191,7 +191,7 @@ struct Results<'a> {
 }
 
 impl Results<'_> {
-    fn add(&mut self, path: &Path, checked: Result<Checked, Fault>) {
+    fn add(&mut self, path: &Path, checked: Result<Checked, CommandError>) {
         let name = path.display().to_string();
         let outcome = self.count(checked);
         let shows_progress = self.terminal.is_term();
@@ -218,14 +218,14 @@ impl Results<'_> {
         }
     }
 
-    fn count(&mut self, checked: Result<Checked, Fault>) -> Outcome {
+    fn count(&mut self, checked: Result<Checked, CommandError>) -> Outcome {
         let totals = &mut self.totals;
         let checked = match checked {
             Ok(checked) => checked,
             Err(fault) => {
                 match fault {
-                    Fault::Usage(_) => totals.bad_input += 1,
-                    Fault::Untested(_) => totals.untested += 1,
+                    CommandError::DrawHistory(_) => totals.bad_input += 1,
+                    CommandError::Untested(_) => totals.untested += 1,
                 }
                 return Outcome::Error {
                     reason: fault.to_string(),

@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::campaign::Directory;
 use crate::cli::saved::Selection;
-use crate::cli::{Fault, Found, log, report, say, usage, with_family};
+use crate::cli::{CommandError, CommandResult, log, report, say, usage, with_family};
 use crate::process;
 use crate::triage::{self, Finding, Triager};
 use crate::trial::SolverFamily;
@@ -38,7 +38,7 @@ impl Wanted {
     }
 }
 
-pub fn finish(arguments: &Arguments) -> Found {
+pub fn finish(arguments: &Arguments) -> CommandResult {
     if arguments.out.is_some() || !arguments.command.is_empty() || !arguments.passes.is_empty() {
         return Err(usage(anyhow!(
             "a campaign's findings are reduced in place, without -o, --passes or a command"
@@ -106,7 +106,7 @@ fn work<F: SolverFamily>(
     selection: &Selection,
     directory: &Directory,
     wanted: &Wanted,
-) -> Result<(), Fault> {
+) -> Result<(), CommandError> {
     let dir = &directory.root;
     let started = Instant::now();
     let solvers = selection.solvers::<F>(&arguments.solvers)?;

@@ -4,13 +4,13 @@ use super::Arguments;
 use super::progress::Progress;
 use crate::base::{Failure, Family, Kind, Limits, read_input, write_atomic};
 use crate::cli::options::{self, Opener};
-use crate::cli::{FamilyId, Fault, Found, log, say, usage, with_family};
+use crate::cli::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
 use crate::process;
 use crate::runner::{End, Mode};
 use crate::triage::TextRunner;
 use crate::triage::reduce::{
-    ATTEMPTS, CommandTest, Form, Reduction, ReductionOutcome, Slice, SolverTest, Test, TestFactory,
-    slack,
+    ATTEMPTS, CommandTest, InputFormat, Reduction, ReductionOutcome, Slice, SolverTest, Test,
+    TestFactory, slack,
 };
 use crate::trial::{SolverFamily, Trial};
 use anyhow::anyhow;
@@ -26,7 +26,7 @@ struct Task<'a> {
     started: Instant,
 }
 
-pub fn reduce(arguments: &Arguments) -> Found {
+pub fn reduce(arguments: &Arguments) -> CommandResult {
     let Some(out) = &arguments.out else {
         return Err(usage(anyhow!("name a file for the result with -o")));
     };
@@ -61,14 +61,14 @@ impl Task<'_> {
         Ok(())
     }
 
-    fn does_not_fail(&self, reason: &str) -> Fault {
+    fn does_not_fail(&self, reason: &str) -> CommandError {
         usage(anyhow!(
             "{} does not fail: {reason}",
             self.arguments.file.display()
         ))
     }
 
-    fn by_solver<F: SolverFamily>(&self) -> Result<(), Fault> {
+    fn by_solver<F: SolverFamily>(&self) -> Result<(), CommandError> {
         let Arguments {
             file,
             solvers: named,
@@ -79,7 +79,7 @@ impl Task<'_> {
         let program = options::parse::<F>(file, &self.text)?;
         let (program, solvers) = Opener::<F>::new(named).open(file, &program)?;
         let limits = bounds.over(Limits::PATIENT);
-        let form = Form::of::<F>(Some(solvers.target.profile.clone()))
+        let form = InputFormat::of::<F>(Some(solvers.target.profile.clone()))
             .only(passes)
             .map_err(usage)?;
         let read_back = |program: &F::Program| {
@@ -113,7 +113,7 @@ impl Task<'_> {
         &self,
         mut trial: Trial<F>,
         program: &F::Program,
-    ) -> Result<(F::Program, Failure), Fault> {
+    ) -> Result<(F::Program, Failure), CommandError> {
         for _ in 0..ATTEMPTS {
             let (program, outcome) = trial.run_file(program)?;
             match (outcome.verdict.failure, outcome.end) {
@@ -138,7 +138,7 @@ impl Task<'_> {
         )))
     }
 
-    fn by_command<F: Family>(&self) -> Result<(), Fault> {
+    fn by_command<F: Family>(&self) -> Result<(), CommandError> {
         let Arguments {
             file,
             command,
@@ -167,7 +167,7 @@ impl Task<'_> {
             )
         };
         log(format_args!("Keeping {}", failure.title));
-        let form = Form::of::<F>(None);
+        let form = InputFormat::of::<F>(None);
         let printed = F::parse(&self.text)
             .ok()
             .and_then(|parsed| form.candidate(F::print(&parsed.program)));
@@ -188,7 +188,7 @@ impl Task<'_> {
             return Ok(());
         }
         log("Reducing it as bare text");
-        let form = Form::text().only(passes).map_err(usage)?;
+        let form = InputFormat::text().only(passes).map_err(usage)?;
         let start = form.candidate(String::from_utf8_lossy(&self.text).into_owned());
         let start = start.ok_or_else(|| anyhow!("the input does not read back"))?;
         self.reduce(Reduction::new(form, start, failure), &|| {
@@ -202,7 +202,7 @@ impl Task<'_> {
         &self,
         mut reduction: Reduction<P>,
         tests: TestFactory<P>,
-    ) -> Result<Reduction<P>, Fault> {
+    ) -> Result<Reduction<P>, CommandError> {
         let mut saved = reduction.best.text.clone();
         write_atomic(self.out, saved.as_bytes()).map_err(usage)?;
         let mut progress = Progress::new(self.started, self.text.len());

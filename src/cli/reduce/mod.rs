@@ -4,8 +4,8 @@ mod campaign;
 mod file;
 mod progress;
 
-use super::Found;
-use super::options::{self, Bounds, SolverArguments};
+use super::CommandResult;
+use super::options::{self, LimitArguments, SolverArguments};
 use crate::process;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -57,7 +57,7 @@ pub struct Arguments {
     )]
     match_err: Option<String>,
     #[command(flatten)]
-    bounds: Bounds,
+    bounds: LimitArguments,
     /// Any program as the test. It gets a candidate's path last, and must end as it does on FILE
     #[arg(last = true, conflicts_with_all = ["target", "option_table", "against", "reference", "memory", "work"])]
     command: Vec<OsString>,
@@ -69,7 +69,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Found {
+pub fn run(arguments: &Arguments) -> CommandResult {
     process::stop_on_signals()?;
     match arguments.file.is_dir() {
         true => campaign::finish(arguments),

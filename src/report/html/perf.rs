@@ -4,7 +4,7 @@ use super::chart::{Point, XAxis, curves};
 use super::findings::Findings;
 use super::parts::{count, note};
 use super::{page, save};
-use crate::perf::{Record, SUITE, Unit};
+use crate::perf::{Record, SUITE_SIZE, Unit};
 use anyhow::Result;
 use maud::{Markup, html};
 use std::path::{Path, PathBuf};
@@ -92,7 +92,7 @@ fn margin(record: &Record) -> Markup {
         points.push(Point { x, y });
     }
     html! {
-        (note(&format!("The PAR-2 margin of the best {SUITE} inputs, in {}.", unit.name)))
+        (note(&format!("The PAR-2 margin of the best {SUITE_SIZE} inputs, in {}.", unit.name)))
         (curves("Margin over time", XAxis::Seconds, &[points]))
     }
 }

@@ -5,7 +5,7 @@ mod cnfdd;
 mod qbfdd;
 
 use super::{Lit, Program, Reply, Sat, State, Verb};
-use crate::base::{Failure, Kind, Pass, Profile, Reference, Tier, Traits, without};
+use crate::base::{Failure, Kind, Pass, Profile, ProgramFeatures, Reference, Tier, without};
 use rustc_hash::FxHashSet;
 
 pub const PASSES: &[Pass<Program>] = &[
@@ -52,14 +52,14 @@ pub const PASSES: &[Pass<Program>] = &[
 ];
 
 /// The passes that run once, at the end.
-pub const POLISH: &[Pass<Program>] = &[Pass {
+pub const FINAL_PASSES: &[Pass<Program>] = &[Pass {
     name: "witness",
     run: calls::witness,
 }];
 
 /// The tier of a program's options, and the features by which findings are grouped: its options and
 /// unusual calls.
-pub fn traits(program: &Program, profile: &Profile) -> Traits {
+pub fn features(program: &Program, profile: &Profile) -> ProgramFeatures {
     let tiers = program
         .options
         .iter()
@@ -69,15 +69,15 @@ pub fn traits(program: &Program, profile: &Profile) -> Traits {
         .iter()
         .filter(|call| !matches!(call.verb, Verb::Add | Verb::Solve));
     let calls = unusual.map(|call| format!("call:{}", call.verb.name()));
-    let words = program
+    let names = program
         .options
         .iter()
         .map(|(name, _)| name.clone())
         .chain(calls)
         .collect();
-    Traits {
+    ProgramFeatures {
         tier: tiers.max().unwrap_or(Tier::None),
-        words,
+        names,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::qbfdd::Strategy;
 use super::*;
-use crate::base::{Bench, Gate};
+use crate::base::{Gate, PredicateGate};
 use crate::sat::{Lit, read};
 
 fn has(program: &Program, lits: &[Lit]) -> bool {
@@ -23,7 +23,8 @@ fn cnfdd_leaves_the_two_clauses_and_their_needed_literals_with_any_number_of_job
             cnfdd::clauses(gate);
             cnfdd::literals(gate);
         };
-        let (best, tests) = Bench::run(both, chain(), jobs, |p| has(p, &[7, -8]) && has(p, &[150]));
+        let (best, tests) =
+            PredicateGate::run(both, chain(), jobs, |p| has(p, &[7, -8]) && has(p, &[150]));
         assert_eq!(
             best,
             Program::from_clauses([&[7, -8][..], &[150]]),
@@ -35,7 +36,7 @@ fn cnfdd_leaves_the_two_clauses_and_their_needed_literals_with_any_number_of_job
 
 #[test]
 fn mtcnfdd_keeps_one_of_two_removals_that_do_not_go_together() {
-    let (best, _) = Bench::run(cnfdd::clauses, chain(), 2, |p| {
+    let (best, _) = PredicateGate::run(cnfdd::clauses, chain(), 2, |p| {
         has(p, &[7, -8]) || has(p, &[150, -151])
     });
     assert_eq!(clause_calls(&best).len(), 1);
@@ -45,11 +46,11 @@ fn mtcnfdd_keeps_one_of_two_removals_that_do_not_go_together() {
 fn the_range_closes_or_its_top_moves_into_a_gap() {
     let start = || Program::from_clauses([[5, -90]]);
     assert_eq!(
-        Bench::run(cnfdd::range, start(), 1, |_| true).0,
+        PredicateGate::run(cnfdd::range, start(), 1, |_| true).0,
         Program::from_clauses([[1, -2]])
     );
     assert_eq!(
-        Bench::run(cnfdd::range, start(), 1, |p| has(p, &[5])).0,
+        PredicateGate::run(cnfdd::range, start(), 1, |p| has(p, &[5])).0,
         Program::from_clauses([[5, -1]])
     );
 }
@@ -60,7 +61,7 @@ fn each_strategy_reaches_the_minimum_and_ddmin_is_quickest_on_one_culprit() {
     let reduce = |strategy: Strategy, needed: &[u32]| {
         let pass =
             |gate: &mut dyn Gate<Vec<u32>>| strategy.apply(gate, 64, |gone| without(&items, gone));
-        let (best, tests) = Bench::run(pass, items.clone(), 1, |left| {
+        let (best, tests) = PredicateGate::run(pass, items.clone(), 1, |left| {
             needed.iter().all(|item| left.contains(item))
         });
         assert_eq!(best, needed, "{strategy:?}");
@@ -86,7 +87,7 @@ fn qbfdd_drops_unused_variables_and_empties_blocks() {
             .is_some_and(|block| block.variables.contains(&2))
     };
     assert_eq!(
-        Bench::run(qbfdd::prefix, start, 1, universal).0,
+        PredicateGate::run(qbfdd::prefix, start, 1, universal).0,
         read("p cnf 4 1\ne 1 3 4 0\na 2 0\n1 2 3 4 0\n")
     );
 }
@@ -108,7 +109,7 @@ fn calls_options_and_variables_go_and_scopes_stay_balanced() {
         calls::arguments,
         cnfdd::clauses,
     ];
-    let (best, _) = Bench::run(
+    let (best, _) = PredicateGate::run(
         |gate| passes.iter().for_each(|pass| pass(gate)),
         start,
         1,

@@ -35,7 +35,7 @@ fn fit_setup(program: &mut Program, context: &Context) {
     if context.tier < Tier::Experimental {
         let mut seen = false;
         program.setup.options.retain(|(name, _)| {
-            !profile.has_role(name, OptionRole::Solitary) || !std::mem::replace(&mut seen, true)
+            !profile.has_role(name, OptionRole::AtMostOne) || !std::mem::replace(&mut seen, true)
         });
     }
 }

@@ -126,9 +126,9 @@ impl Judge<'_> {
                 Reply::Core {
                     assertions,
                     assumptions,
-                    strangers,
+                    unknown_names,
                 } => {
-                    self.check_core(index, &scopes, assertions, assumptions, strangers);
+                    self.check_core(index, &scopes, assertions, assumptions, unknown_names);
                 }
                 Reply::Values(values) => self.check_values(index, &question, model, values),
                 Reply::Rewritten(value, text) => self.check_rewritten(index, value.as_ref(), text),

@@ -38,7 +38,7 @@ pub fn ask(
     };
     let mut setup = Setup::default();
     if configuration == Configuration::Unusual {
-        setup.options = profile.second_opinion.clone();
+        setup.options = profile.reference_options.clone();
         if profile.supports(EngineKind::Simple) {
             setup.engine = Engine::Simple;
         }
@@ -157,7 +157,7 @@ impl Judge<'_> {
             && reference.version == self.profile.version
             && matches!(setup.engine, Engine::Default | Engine::Simple)
             && reference
-                .second_opinion
+                .reference_options
                 .iter()
                 .all(|option| setup.options.contains(option));
         (!is_the_target).then_some(Evidence::Reference)

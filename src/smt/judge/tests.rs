@@ -362,7 +362,7 @@ fn a_core_must_be_given_and_unsatisfiable() {
                 Reply::Core {
                     assertions: assertions.into(),
                     assumptions: vec![],
-                    strangers: vec![],
+                    unknown_names: vec![],
                 },
             ]],
         )

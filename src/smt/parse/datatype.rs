@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
     }
 
     fn well_founded(&self, first: usize) -> ParseResult<()> {
-        match validate::baseless(&self.program.sorts, first) {
+        match validate::uninhabited_datatype(&self.program.sorts, first) {
             Some(empty) => self.lexer.fail(format!(
                 "the datatype {} has no finite value",
                 quote(&empty.name)

@@ -12,7 +12,7 @@ impl<'a> Printer<'a> {
         terms: impl IntoIterator<Item = TermId>,
     ) -> (LetPlan<'a>, Vec<Edge>) {
         let program = self.program;
-        for run in order::sort_runs(program) {
+        for run in order::sort_groups(program) {
             self.sorts(run.map(|index| SortId(index as u32)));
         }
         for id in program

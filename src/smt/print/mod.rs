@@ -15,7 +15,7 @@ mod witness;
 
 use super::{Interpretation, Program, Sort, Tactic, TermId, Value};
 use names::Names;
-pub use order::sort_runs;
+pub use order::sort_groups;
 use plan::LetPlan;
 
 pub fn program(program: &Program) -> String {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 /// Splits the program's sorts into runs that are each declared together. No run refers to a later
 /// one.
-pub fn sort_runs(program: &Program) -> Vec<Range<usize>> {
+pub fn sort_groups(program: &Program) -> Vec<Range<usize>> {
     fn end(sort: &Sort) -> usize {
         let own = if let Sort::Declared(id, _) = sort {
             id.0 as usize + 1

@@ -47,10 +47,9 @@ fn without_part(program: &Program, part: Part) -> Option<Program> {
             if let Role::Defined {
                 parameters, body, ..
             } = &mut symbol.role
+                && program[*body].free.contains(&parameters.remove(position))
             {
-                if program[*body].free.contains(&parameters.remove(position)) {
-                    return None;
-                }
+                return None;
             }
         }
         Part::Constructor(id, index) => drop(

@@ -64,7 +64,7 @@ fn longest_cut(program: &Program, path: &[TermId]) -> Option<Cut> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Bench;
+    use crate::base::PredicateGate;
     use crate::smt::{Head, Smt, Value};
     use crate::testing::parse;
 
@@ -77,7 +77,7 @@ mod tests {
         );
         let needed = Head::Literal(Value::Int((count / 3).into()).into());
         let fails = |program: &Program| program.terms.iter().any(|term| term.head == needed);
-        let (best, tests) = Bench::run(shorten, parse::<Smt>(&text), 1, fails);
+        let (best, tests) = PredicateGate::run(shorten, parse::<Smt>(&text), 1, fails);
         (longest_path(&best).len(), tests)
     }
 

@@ -3,7 +3,7 @@
 
 use super::setup::parts;
 use super::terms::PLAIN_OPERATORS;
-use crate::base::{Failure, Profile, Tier, Traits};
+use crate::base::{Failure, Profile, ProgramFeatures, Tier};
 use crate::smt::{Call, Engine, Head, Op, Program, Role, Scopes, Tactic, TermId, Theory};
 use std::collections::BTreeSet;
 
@@ -20,19 +20,19 @@ const COMMON_OPERATORS: [Op; 9] = [
     Op::ToReal,
 ];
 
-pub fn traits(program: &Program, profile: &Profile) -> Traits {
+pub fn features(program: &Program, profile: &Profile) -> ProgramFeatures {
     traits_with(program, profile, program.calls.iter().flat_map(Call::terms))
 }
 
 /// Leaves out the operators that are not in force at the failing call. A test of many queries has nearly all
 /// operators, so any known bug would otherwise seem to explain its failure.
-pub fn words_of_failure(
+pub fn failure_features(
     program: &Program,
     failure: &Failure,
     profile: &Profile,
 ) -> BTreeSet<String> {
     let Some(call) = failure.call.filter(|&call| call < program.calls.len()) else {
-        return traits(program, profile).words;
+        return features(program, profile).names;
     };
     let active = Scopes::after(&program.calls[..call])
         .active
@@ -43,7 +43,7 @@ pub fn words_of_failure(
         profile,
         active.flat_map(|index| program.calls[index].terms()),
     )
-    .words
+    .names
 }
 
 /// `roots` are the terms whose operators count.
@@ -51,8 +51,8 @@ fn traits_with(
     program: &Program,
     profile: &Profile,
     roots: impl Iterator<Item = TermId>,
-) -> Traits {
-    let mut words = BTreeSet::new();
+) -> ProgramFeatures {
+    let mut found = BTreeSet::new();
     let mut options = program.setup.options.clone();
     let mut tactics = Vec::new();
     match &program.setup.engine {
@@ -60,19 +60,19 @@ fn traits_with(
         Engine::ForLogic(name) if name == "ALL" => {}
         Engine::Tactic(tactic) => tactics.push(tactic),
         Engine::Simplifiers(names) => {
-            words.extend(names.iter().map(|name| format!("tactic:{name}")))
+            found.extend(names.iter().map(|name| format!("tactic:{name}")))
         }
-        engine => _ = words.insert(format!("engine:{}", engine.key())),
+        engine => _ = found.insert(format!("engine:{}", engine.key())),
     }
     for call in &program.calls {
         match call {
             Call::SetOption(name, value) => options.push((name.clone(), value.clone())),
             Call::CheckUsing(tactic) | Call::Apply(tactic) => tactics.push(tactic),
             Call::Simplify { flipped, .. } => {
-                words.extend(flipped.iter().map(|name| format!("with:{name}")))
+                found.extend(flipped.iter().map(|name| format!("with:{name}")))
             }
             Call::Assert { .. } | Call::Check { .. } | Call::GetValue(_) | Call::Push => {}
-            _ => _ = words.insert(format!("call:{}", call.key())),
+            _ => _ = found.insert(format!("call:{}", call.key())),
         }
     }
     let has_tactics = !tactics.is_empty();
@@ -81,29 +81,29 @@ fn traits_with(
         match tactic {
             // This tactic only finishes what the tactics before it began.
             Tactic::Named(name) if profile.tactics.solve.as_ref() == Some(name) => {}
-            Tactic::Named(name) => _ = words.insert(format!("tactic:{name}")),
+            Tactic::Named(name) => _ = found.insert(format!("tactic:{name}")),
             Tactic::With(_, settings) => {
-                words.extend(settings.iter().map(|(name, _)| format!("with:{name}")))
+                found.extend(settings.iter().map(|(name, _)| format!("with:{name}")))
             }
             _ => {}
         }
     }
-    words.extend(options.iter().map(|(name, _)| name.clone()));
-    words.extend(operator_words(program, roots));
+    found.extend(options.iter().map(|(name, _)| name.clone()));
+    found.extend(operator_features(program, roots));
     let tiers = options
         .iter()
         .map(|(name, _)| profile.option(name).map_or(Tier::Regular, |spec| spec.tier));
-    Traits {
+    ProgramFeatures {
         tier: tiers
             .chain(has_tactics.then_some(Tier::Regular))
             .max()
             .unwrap_or(Tier::None),
-        words,
+        names: found,
     }
 }
 
-/// The words for the operators that `roots` need.
-pub fn operator_words(
+/// The features for the operators that `roots` need.
+pub fn operator_features(
     program: &Program,
     roots: impl IntoIterator<Item = TermId>,
 ) -> BTreeSet<String> {

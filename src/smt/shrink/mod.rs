@@ -14,7 +14,7 @@ mod terms;
 mod widths;
 mod witness;
 
-pub use features::{operator_words, traits, words_of_failure};
+pub use features::{failure_features, features, operator_features};
 pub use witness::{cannot_fail, prove};
 
 use super::Program;
@@ -88,7 +88,7 @@ pub const PASSES: &[Pass<Program>] = &[
 ];
 
 /// The passes that run once, at the end.
-pub const POLISH: &[Pass<Program>] = &[
+pub const FINAL_PASSES: &[Pass<Program>] = &[
     Pass {
         name: "operators",
         run: terms::operators,

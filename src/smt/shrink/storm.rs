@@ -91,7 +91,7 @@ fn depth(program: &Program) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Bench;
+    use crate::base::PredicateGate;
     use crate::smt::shrink::witness::satisfies;
     use crate::smt::{Op, Smt};
     use crate::testing::parse;
@@ -113,7 +113,7 @@ mod tests {
         };
         let start = parse::<Smt>(&text);
         assert_eq!((assertions(&start), depth(&start)), (32, 7));
-        let (best, tests) = Bench::run(bounds, start, 1, fails);
+        let (best, tests) = PredicateGate::run(bounds, start, 1, fails);
         assert!(
             assertions(&best) == 1 && depth(&best) <= 4,
             "{} {}",

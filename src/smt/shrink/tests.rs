@@ -1,7 +1,7 @@
 //! Tests each reduction pass with a predicate in place of a solver.
 
 use super::*;
-use crate::base::{Bench, Gate};
+use crate::base::{Gate, PredicateGate};
 use crate::smt::{parse, print};
 
 fn read(text: &str) -> Program {
@@ -17,7 +17,7 @@ fn shrunk(pass: fn(&mut dyn Gate<Program>), text: &str, needed: &[&str]) -> Stri
             && parse::program(text.as_bytes()).is_ok()
             && needed.iter().all(|piece| text.contains(piece))
     };
-    print::program(&Bench::run(pass, read(text), 1, fails).0)
+    print::program(&PredicateGate::run(pass, read(text), 1, fails).0)
 }
 
 #[track_caller]
@@ -65,7 +65,7 @@ fn deltasmt_skips_a_chain_of_writes_in_one_step() {
         let text = print::program(program);
         text.contains("select") && [0, 3].contains(&text.matches("store").count())
     };
-    let best = Bench::run(deltasmt::terms, read(&text), 1, fails).0;
+    let best = PredicateGate::run(deltasmt::terms, read(&text), 1, fails).0;
     assert!(print::program(&best).contains("(select a 0)"));
 }
 
@@ -151,6 +151,6 @@ fn traits_name_what_is_unusual() {
     );
     let mut profile = crate::base::Profile::default();
     profile.tactics.solve = Some("smt".into());
-    let words = traits(&read(&text), &profile).words;
-    assert_eq!(Vec::from_iter(words), ["a.b", "mod", "tactic:nnf"]);
+    let names = features(&read(&text), &profile).names;
+    assert_eq!(Vec::from_iter(names), ["a.b", "mod", "tactic:nnf"]);
 }

@@ -11,7 +11,7 @@ mod witness;
 
 use super::Program;
 use crate::base::{Ability, Profile};
-pub use sorts::baseless;
+pub use sorts::uninhabited_datatype;
 use std::collections::BTreeSet;
 pub use terms::is_pattern;
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 type InhabitedCache = BTreeMap<(SortId, Vec<bool>), bool>;
 
 /// A datatype that has no finite value, among those from index `first` on. The earlier ones are taken to have one.
-pub fn baseless(sorts: &[SortDecl], first: usize) -> Option<&SortDecl> {
+pub fn uninhabited_datatype(sorts: &[SortDecl], first: usize) -> Option<&SortDecl> {
     let key = |index: usize| {
         (
             SortId(index as u32),
@@ -78,7 +78,7 @@ impl Validator<'_> {
                 .flat_map(|constructor| &constructor.fields);
             fields.try_for_each(|(_, field)| self.sort(field, declared.parameters))?;
         }
-        baseless(&self.program.sorts, 0).map_or(Ok(()), |empty| {
+        uninhabited_datatype(&self.program.sorts, 0).map_or(Ok(()), |empty| {
             Err(format!("the datatype {:?} has no value", empty.name))
         })
     }

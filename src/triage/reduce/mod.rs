@@ -38,7 +38,7 @@ pub fn slack(limits: Limits) -> Duration {
 type Reader<P> = Box<dyn Fn(&str) -> Option<P>>;
 
 /// How programs of type `P` are written, read and shrunk.
-pub struct Form<P: 'static> {
+pub struct InputFormat<P: 'static> {
     pub print: fn(&P) -> String,
     read: Reader<P>,
     passes: Vec<&'static Pass<P>>,
@@ -46,9 +46,9 @@ pub struct Form<P: 'static> {
     final_passes: Vec<&'static Pass<P>>,
 }
 
-impl<P> Form<P> {
+impl<P> InputFormat<P> {
     /// A family's programs; with a profile, only those that are valid for it.
-    pub fn of<F: Family<Program = P>>(profile: Option<Arc<Profile>>) -> Form<P> {
+    pub fn of<F: Family<Program = P>>(profile: Option<Arc<Profile>>) -> InputFormat<P> {
         let read = move |text: &str| {
             let program = F::parse(text.as_bytes()).ok()?.program;
             profile
@@ -56,16 +56,16 @@ impl<P> Form<P> {
                 .is_none_or(|profile| F::validate(&program, profile).is_ok())
                 .then_some(program)
         };
-        Form {
+        InputFormat {
             print: F::print,
             read: Box::new(read),
             passes: Vec::from_iter(F::PASSES),
-            final_passes: Vec::from_iter(F::POLISH),
+            final_passes: Vec::from_iter(F::FINAL_PASSES),
         }
     }
 
     /// Keeps the passes whose names start with one of these words; all of them, if no word is given.
-    pub fn only(mut self, words: &[String]) -> Result<Form<P>> {
+    pub fn only(mut self, words: &[String]) -> Result<InputFormat<P>> {
         let method = |pass: &&Pass<P>| {
             pass.name
                 .split(' ')
@@ -137,7 +137,7 @@ pub type TestFactory<'a, P> = &'a (dyn Fn() -> Result<Box<dyn Test<P>>> + Sync);
 
 /// A reduction under way. `run` can be called again to go on.
 pub struct Reduction<P: 'static> {
-    form: Form<P>,
+    form: InputFormat<P>,
     /// The smallest input that is confirmed to fail, and how it fails.
     pub best: Candidate<P>,
     pub failure: Failure,
@@ -185,7 +185,7 @@ pub enum ReductionOutcome {
 }
 
 impl<P: Send + Sync> Reduction<P> {
-    pub fn new(form: Form<P>, best: Candidate<P>, failure: Failure) -> Reduction<P> {
+    pub fn new(form: InputFormat<P>, best: Candidate<P>, failure: Failure) -> Reduction<P> {
         Reduction {
             form,
             best,
@@ -222,7 +222,7 @@ impl<P: Send + Sync> Reduction<P> {
     }
 
     fn next_pass(&self) -> Option<&'static Pass<P>> {
-        let Form {
+        let InputFormat {
             passes,
             final_passes,
             ..

@@ -29,7 +29,7 @@ impl Test<String> for Fake {
 
 /// A reduction of the numbers 100 to 199, which crash at `here`.
 fn numbers() -> Reduction<String> {
-    let form = Form::text();
+    let form = InputFormat::text();
     let start = form
         .candidate((100..200).map(|number| format!("{number} ")).collect())
         .unwrap();

@@ -1,11 +1,11 @@
 //! Reduction passes on bare text. They serve for a command's input that Squall cannot read, or that fails only as it is spelled.
 
-use super::Form;
+use super::InputFormat;
 use crate::base::{Gate, Pass, without};
 use std::ops::Range;
 
-impl Form<String> {
-    pub fn text() -> Form<String> {
+impl InputFormat<String> {
+    pub fn text() -> InputFormat<String> {
         const PASSES: &[Pass<String>] = &[
             Pass {
                 name: "expressions",
@@ -20,7 +20,7 @@ impl Form<String> {
                 run: operands,
             },
         ];
-        Form {
+        InputFormat {
             print: String::clone,
             read: Box::new(|text| Some(text.into())),
             passes: Vec::from_iter(PASSES),
@@ -126,7 +126,7 @@ fn operands(gate: &mut dyn Gate<String>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Bench;
+    use crate::base::PredicateGate;
 
     #[test]
     fn items_respect_quotes_comments_and_stray_parentheses() {
@@ -156,9 +156,12 @@ mod tests {
         let fails = |text: &String| text.contains("(bad x)");
         let start = || "(one) (f (g (bad x) y) z)".to_string();
         assert_eq!(
-            Bench::run(expressions, start(), 1, fails).0.trim(),
+            PredicateGate::run(expressions, start(), 1, fails).0.trim(),
             "( ( (bad x)))"
         );
-        assert_eq!(Bench::run(operands, start(), 1, fails).0, "one (bad x)");
+        assert_eq!(
+            PredicateGate::run(operands, start(), 1, fails).0,
+            "one (bad x)"
+        );
     }
 }

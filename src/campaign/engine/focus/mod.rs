@@ -10,7 +10,7 @@ pub use tracer::LineTracer;
 
 use crate::base::Family;
 use crate::campaign::stats::Progress;
-use crate::runner::lines::{Survey, survey};
+use crate::runner::lines::{FocusedCode, survey};
 use crate::runner::{Breakpoints, Hit, Solver};
 use anyhow::{Context, Result, ensure};
 use selection::Selection;
@@ -71,7 +71,7 @@ impl Focus {
 
         let mut files = Vec::<FocusFile>::new();
         let mut selections_by_file = Vec::<Vec<&Selection>>::new();
-        let Survey { sites, neighbours } = survey(counters, |name| {
+        let FocusedCode { sites, neighbours } = survey(counters, |name| {
             let own = Vec::from_iter(
                 selections
                     .iter()

@@ -2,7 +2,7 @@
 
 use super::triage::RepeatedCauses;
 use super::{Candidate, Evaluation, NOMINAL_COST_S, StageContext, has_tests_left};
-use crate::base::{Context, Entropy, Family, TestKind, Usage, Work};
+use crate::base::{Context, DrawHistory, Entropy, Family, TestKind, Work};
 use crate::campaign::engine::executor::SolverExecutor;
 use crate::campaign::engine::focus::FeatureScores;
 use crate::campaign::engine::retry::{self, Retry, RetryQueue};
@@ -33,7 +33,7 @@ pub(in crate::campaign::engine) struct FuzzStage<'a, F: Family> {
     setup: &'a Setup<F>,
     entropy: Entropy,
     shares: TimeShares,
-    usage: Usage,
+    history: DrawHistory,
     retries: RetryQueue<F::Program>,
     /// The weight of each mutator as one of the random ones in a stack.
     stacking_weights: Vec<f64>,
@@ -54,7 +54,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
             setup,
             entropy: Entropy::new(random_seed),
             shares: TimeShares::new::<F>(&setup.plan, has_coverage),
-            usage: Usage::default(),
+            history: DrawHistory::default(),
             retries: RetryQueue::new(),
             stacking_weights: setup.plan.source_weights::<F>()[F::GENERATORS.len()..].to_vec(),
             missed_tests: 0,
@@ -70,7 +70,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
         parents: Option<&Parents<F>>,
     ) -> Result<Option<TestInput<F>>, Error> {
         let context = Context {
-            usage: Some(&self.usage),
+            history: Some(&self.history),
             ..self.setup.context()
         };
         let entropy = &mut self.entropy;
@@ -129,7 +129,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
             if !rules.avoids_causes
                 && self
                     .entropy
-                    .draw(|choices| self.usage.avoids(choices, features))
+                    .draw(|choices| self.history.avoids(choices, features))
             {
                 continue;
             }
@@ -140,8 +140,8 @@ impl<'a, F: Family> FuzzStage<'a, F> {
                     .metadata::<FeatureScores>()?
                     .run_chance(&features());
                 if !self.entropy.draw(|choices| choices.chance(run_chance)) {
-                    self.usage.penalize(MISSED_FOCUS_PENALTY);
-                    self.usage.charge(0.0);
+                    self.history.penalize(MISSED_FOCUS_PENALTY);
+                    self.history.charge(0.0);
                     continue;
                 }
             }
@@ -189,21 +189,21 @@ impl<'a, F: Family> FuzzStage<'a, F> {
         )) = evaluated
         else {
             self.shares.spend(share, NOMINAL_COST_S);
-            self.usage.charge(0.0);
+            self.history.charge(0.0);
             return Ok(false);
         };
         self.missed_tests = 0;
         self.shares.spend(share, seconds);
         let failed = stage.last_test_failed();
         if !self.setup.plan.feedback {
-            self.usage.charge(0.0);
+            self.history.charge(0.0);
             return Ok(failed);
         }
         self.shares[share].sources.learn(source, reward);
         if reward.focus_score < stage.state.metadata::<FeatureScores>()?.mean_score() {
-            self.usage.penalize(MISSED_FOCUS_PENALTY);
+            self.history.penalize(MISSED_FOCUS_PENALTY);
         }
-        self.usage.charge(reward.cost);
+        self.history.charge(reward.cost);
         if source >= F::GENERATORS.len() {
             let mut parent = stage.state.corpus().get(scheduled)?.borrow_mut();
             parent
@@ -267,7 +267,7 @@ impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for FuzzStage
         let setup = self.setup;
         for cause in state.metadata_mut::<RepeatedCauses>()?.0.drain(..) {
             if setup.plan.feedback {
-                self.usage.repeated(cause);
+                self.history.repeated(cause);
             }
         }
         let scheduled = state.corpus().current().unwrap_or(CorpusId(0));

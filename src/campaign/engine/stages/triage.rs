@@ -9,7 +9,7 @@ use crate::campaign::engine::{Events, FailFastState, Setup, State, catch_panic, 
 use crate::campaign::stats::Counts;
 use crate::campaign::store::Throttle;
 use crate::process;
-use crate::triage::{Filed, Store, Triager};
+use crate::triage::{Store, TriageResult, Triager};
 use crate::trial::Trial;
 use anyhow::{Context, Result};
 use libafl::corpus::Corpus;
@@ -135,10 +135,10 @@ impl<'a, F: Family> TriageStage<'a, F> {
         let seen_at_s = self.campaign_start.elapsed().as_secs_f64();
         match catch_panic(|| self.triager.file(program, failure, limits, seen_at_s)) {
             Ok(filed) => match filed? {
-                Filed::Flaky => self.excess_flaky += 1,
-                Filed::New => self.excess_flaky -= 1,
+                TriageResult::Flaky => self.excess_flaky += 1,
+                TriageResult::New => self.excess_flaky -= 1,
                 // The run ended before the failure could be confirmed, and its input must not be lost.
-                Filed::Dropped if process::stopping() => {
+                TriageResult::Dropped if process::stopping() => {
                     directory.set_aside::<F>("unconfirmed", program)?
                 }
                 _ => {}

@@ -5,7 +5,7 @@ use super::{Sweep, TermUnderTest};
 use crate::base::Choices;
 use crate::smt::generate::circuits::circuit_size;
 use crate::smt::generate::operation::{Signature, can_return};
-use crate::smt::shrink::operator_words;
+use crate::smt::shrink::operator_features;
 use crate::smt::{Feature, Head, Op, Sort, TermId, Ty, Value};
 
 /// How many random operators compete for an inner place. The one that has stood there least often wins.
@@ -94,10 +94,12 @@ impl Sweep<'_, '_> {
             };
             Some((term, partial))
         })?;
-        let usage = self.builder.context.usage;
+        let history = self.builder.context.history;
         let builder = &mut self.builder;
-        if usage.is_some_and(|usage| {
-            usage.avoids(builder.choices, || operator_words(&builder.program, [term]))
+        if history.is_some_and(|history| {
+            history.avoids(builder.choices, || {
+                operator_features(&builder.program, [term])
+            })
         }) {
             return None;
         }

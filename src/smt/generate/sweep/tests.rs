@@ -1,7 +1,7 @@
 //! Checks what the sweeps cover, and that most of their answers are known.
 
 use super::*;
-use crate::base::{Entropy, Usage};
+use crate::base::{DrawHistory, Entropy};
 use crate::smt::generate::tests::{SEEDS, context, full_profile};
 use crate::smt::judge::{Found, search};
 use crate::smt::{Head, Role};
@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 type Generate = fn(&mut Choices, &Context) -> Option<Program>;
 
 /// What a campaign with this seed would make in so many tests.
-fn campaign(generate: Generate, tests: usize, seed: u64, mut usage: Usage) -> Vec<Program> {
+fn campaign(generate: Generate, tests: usize, seed: u64, mut history: DrawHistory) -> Vec<Program> {
     let profile = full_profile();
     let mut entropy = Entropy::new(seed);
     let make = |_| {
@@ -18,12 +18,12 @@ fn campaign(generate: Generate, tests: usize, seed: u64, mut usage: Usage) -> Ve
             generate(
                 choices,
                 &Context {
-                    usage: Some(&usage),
+                    history: Some(&history),
                     ..context(&profile, None)
                 },
             )
         });
-        usage.charge(0.0);
+        history.charge(0.0);
         program
     };
     (0..tests).filter_map(make).collect()
@@ -37,7 +37,7 @@ fn the_sweep_gives_every_operand_of_every_operator_a_literal_and_a_variable() {
     };
     let both = |op: Op| places(op).flat_map(move |at| [(op, at, true), (op, at, false)]);
     let mut missing = BTreeSet::from_iter(Op::ALL.iter().copied().flat_map(both));
-    for program in campaign(sweep, 2 * Op::ALL.len(), 5, Usage::default()) {
+    for program in campaign(sweep, 2 * Op::ALL.len(), 5, DrawHistory::default()) {
         for term in &program.terms {
             for (at, &operand) in term.operands.iter().enumerate() {
                 let is_variable = matches!(program[operand].head, Head::Symbol(_));
@@ -59,7 +59,7 @@ fn most_questions_are_settled_without_a_solver_and_both_answers_are_common() {
     ] {
         for seed in SEEDS {
             let [mut sat, mut unsat, mut all] = [0; 3];
-            for program in campaign(generate, 30, seed, Usage::default()) {
+            for program in campaign(generate, 30, seed, DrawHistory::default()) {
                 for check in (0..program.calls.len()).filter(|&call| program.calls[call].is_check())
                 {
                     let found = search(&program, &program.goals(check), &profile, 1);
@@ -88,7 +88,7 @@ fn every_kind_of_restatement_is_made() {
         "recursion",
         "quantifier",
     ]);
-    for program in campaign(restate, 100, 5, Usage::default()) {
+    for program in campaign(restate, 100, 5, DrawHistory::default()) {
         for term in &program.terms {
             missing.remove(match &term.head {
                 Head::Op(op, _) => op.info().name,
@@ -116,8 +116,8 @@ fn every_kind_of_restatement_is_made() {
 
 #[test]
 fn an_operator_that_keeps_failing_is_mostly_left_out() {
-    let uses = |seed, usage| {
-        let programs = campaign(small_terms, 40, seed, usage);
+    let uses = |seed, history| {
+        let programs = campaign(small_terms, 40, seed, history);
         programs
             .iter()
             .flat_map(|program| &program.terms)
@@ -125,10 +125,10 @@ fn an_operator_that_keeps_failing_is_mostly_left_out() {
             .count()
     };
     for seed in SEEDS {
-        let mut usage = Usage::default();
-        (0..100).for_each(|_| usage.repeated(BTreeSet::from(["bvsmod".to_string()])));
-        let usual = uses(seed, Usage::default());
-        let avoided = uses(seed, usage);
+        let mut history = DrawHistory::default();
+        (0..100).for_each(|_| history.repeated(BTreeSet::from(["bvsmod".to_string()])));
+        let usual = uses(seed, DrawHistory::default());
+        let avoided = uses(seed, history);
         assert!(
             usual > 20 && avoided * 4 < usual,
             "{avoided} against {usual}"

@@ -12,7 +12,7 @@ pub enum TestKind {
 }
 
 /// A fixed share of a campaign's time, for which some generators and mutators compete.
-pub struct Lane {
+pub struct TimeShareSpec {
     /// The names of those generators and mutators. An empty list stands for all that no other share names.
     pub sources: &'static [&'static str],
     /// Whatever goes beyond this kind is taken out of the share's tests.
@@ -23,7 +23,7 @@ pub struct Lane {
     /// The size of the share, relative to the others, if the target has edge counters.
     pub share: f64,
     /// The size of the share if the target has no edge counters.
-    pub blind_share: f64,
+    pub share_without_coverage: f64,
 }
 
 /// The work limit of a share's tests.
@@ -37,14 +37,14 @@ pub enum Work {
     Higher,
 }
 
-impl Lane {
+impl TimeShareSpec {
     /// One share of all the time, for every generator and mutator, which takes nothing out of their tests.
-    pub const WHOLE: Lane = Lane {
+    pub const WHOLE: TimeShareSpec = TimeShareSpec {
         sources: &[],
         kind: TestKind::Inspection,
         work: Work::Usual,
         avoids_causes: false,
         share: 1.0,
-        blind_share: 1.0,
+        share_without_coverage: 1.0,
     };
 }

@@ -17,7 +17,7 @@ const REPEATS_FOR_HALF: f64 = 2.0;
 const MAX_AVOIDED_SHARE: f64 = 0.95;
 
 #[derive(Default)]
-pub struct Usage {
+pub struct DrawHistory {
     /// The charge so far of each thing that has been drawn, by its hash. One draw is a charge of 1.
     spent: RefCell<FxHashMap<u64, f64>>,
     /// The hashes of what was drawn for the test that is being made.
@@ -26,7 +26,7 @@ pub struct Usage {
     repeats: BTreeMap<BTreeSet<String>, f64>,
 }
 
-impl Usage {
+impl DrawHistory {
     /// Draws the candidate that has been charged the least so far; of several, the first.
     pub fn draw<T: Hash>(&self, candidates: impl IntoIterator<Item = T>) -> Option<T> {
         let mut spent = self.spent.borrow_mut();
@@ -93,12 +93,12 @@ mod tests {
 
     #[test]
     fn every_candidate_gets_a_turn_and_costly_ones_get_fewer() {
-        let mut usage = Usage::default();
+        let mut history = DrawHistory::default();
         let mut turns = [0; 3];
         for _ in 0..300 {
-            let drawn = usage.draw(0..3).unwrap();
+            let drawn = history.draw(0..3).unwrap();
             turns[drawn] += 1;
-            usage.charge(if drawn == 2 { 0.5 } else { 0.002 });
+            history.charge(if drawn == 2 { 0.5 } else { 0.002 });
         }
         assert!(
             turns[0] > 130 && turns[1] > 130 && (3..12).contains(&turns[2]),
@@ -109,18 +109,18 @@ mod tests {
     #[test]
     fn a_cause_is_avoided_while_it_repeats_and_never_wholly() {
         let features = |text: &str| BTreeSet::from_iter(text.split(' ').map(String::from));
-        let avoided = |usage: &Usage, text: &str| {
+        let avoided = |history: &DrawHistory, text: &str| {
             Entropy::new(1).draw(|choices| {
                 (0..1000)
-                    .filter(|_| usage.avoids(choices, || features(text)))
+                    .filter(|_| history.avoids(choices, || features(text)))
                     .count()
             })
         };
-        let mut usage = Usage::default();
-        (0..100).for_each(|_| usage.repeated(features("fp.fma to_fp")));
-        assert!((900..990).contains(&avoided(&usage, "fp.abs fp.fma to_fp")));
-        assert_eq!(avoided(&usage, "fp.fma"), 0);
-        usage.charge(10.0 * FADE_TIME_S);
-        assert!(avoided(&usage, "fp.fma to_fp") < 20);
+        let mut history = DrawHistory::default();
+        (0..100).for_each(|_| history.repeated(features("fp.fma to_fp")));
+        assert!((900..990).contains(&avoided(&history, "fp.abs fp.fma to_fp")));
+        assert_eq!(avoided(&history, "fp.fma"), 0);
+        history.charge(10.0 * FADE_TIME_S);
+        assert!(avoided(&history, "fp.fma to_fp") < 20);
     }
 }

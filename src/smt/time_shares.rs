@@ -6,7 +6,7 @@ use super::Program;
 use super::generate::has_large_circuit;
 use super::logic::Logic;
 use crate::base::TestKind::{self, Configured, Inspection, Plain};
-use crate::base::{Lane, Work};
+use crate::base::{TimeShareSpec, Work};
 
 /// The generators of many tiny queries about one or two operators.
 const SWEEPS: &[&str] = &["sweep", "small-terms", "restate", "containers"];
@@ -21,7 +21,7 @@ const OTHERS: &[&str] = &[];
 /// counters, mutation and inspections have no feedback, so the sweeps get their time.
 ///
 /// Triage and seeds take part of a campaign's time too, so a lane's share of the whole is lower than its share here.
-pub const LANES: &[Lane] = &[
+pub const TIME_SHARES: &[TimeShareSpec] = &[
     lane(SWEEPS, Plain, Work::AsNeeded, 0.41, 0.59),
     lane(SWEEPS, Configured, Work::AsNeeded, 0.03, 0.02),
     lane(STORM_AND_LAYERED, Plain, Work::Usual, 0.16, 0.20),
@@ -37,15 +37,15 @@ const fn lane(
     kind: TestKind,
     work: Work,
     share: f64,
-    blind_share: f64,
-) -> Lane {
-    Lane {
+    share_without_coverage: f64,
+) -> TimeShareSpec {
+    TimeShareSpec {
         sources,
         kind,
         work,
         avoids_causes: matches!(work, Work::AsNeeded),
         share,
-        blind_share,
+        share_without_coverage,
     }
 }
 
