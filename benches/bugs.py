@@ -1,13 +1,11 @@
 """Keeps the project's record of solver bugs: the inputs in corpus/bugs, the lists in known/, and the page of failures.
 
-add DIR...  takes in the findings of these campaigns that no list has yet. Read each first: is it the solver's fault?
-replay      runs every input, and names those that no longer fail, or that no list or page has
+It takes in the findings of the given campaigns that no list has yet. Read each first: is it the solver's fault?
 """
 
 import argparse
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 import common
@@ -58,36 +56,11 @@ def add(out: Path) -> None:
         print(f"added {key}")
 
 
-def replay() -> bool:
-    pages = PAGE.read_text() + (common.ROOT / "docs/solver-bugs.md").read_text()
-    sanitized = b"ASan" in subprocess.check_output([common.SQUALL, "--version"])
-    complaints, failing = [], 0
-    for path in sorted(BUGS.glob("*/*")):
-        solver = path.parent.name
-        if path.name not in pages:
-            complaints.append(f"{path}: no page names it")
-        # The others need an old release, a binary, Z3's own parser or a compiler.
-        if known_list(solver).exists() and not path.name.startswith(("old-", "finite-set-")) and path.suffix != ".c":
-            key, known = key_of(solver, path)
-            failing += key is not None
-            if key is None and (sanitized or not path.name.startswith("sanitizer-")):
-                complaints.append(f"{path}: it no longer fails")
-            elif key and not known:
-                complaints.append(f"{path}: no list has {key}")
-    print("\n".join([*complaints, f"{failing} inputs still fail"]))
-    return not complaints
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("action", choices=["add", "replay"])
-    parser.add_argument("campaigns", nargs="*", type=Path, metavar="DIR")
-    arguments = parser.parse_args()
-    if (arguments.action == "add") != bool(arguments.campaigns):
-        parser.error("`add` takes one or more campaigns, and `replay` none")
-    for out in arguments.campaigns:
+    parser.add_argument("campaigns", nargs="+", type=Path, metavar="DIR")
+    for out in parser.parse_args().campaigns:
         add(out)
-    sys.exit(arguments.action == "replay" and not replay())
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ const LAST_BYTES: usize = 8 << 10;
 const TIMEOUT_STATUS: i32 = 124;
 
 /// The signals that a timer, a resource limit or a user sends.
-const STOP_SIGNALS: [Signal; 8] = [
+const STOP_SIGNALS: [Signal; 11] = [
     Signal::XCPU,
     Signal::XFSZ,
     Signal::ALARM,
@@ -21,24 +21,33 @@ const STOP_SIGNALS: [Signal; 8] = [
     Signal::TERM,
     Signal::INT,
     Signal::HUP,
+    Signal::QUIT,
+    Signal::USR1,
+    Signal::USR2,
 ];
 
 /// What stands on standard error when a program aborts or fails for lack of memory. The last is cvc5's, which aborts
 /// at its own time limit.
-const EXHAUSTION_REPORTS: [&str; 6] = [
+const EXHAUSTION_REPORTS: [&str; 8] = [
     "std::bad_alloc",
     "memory allocation of ",
     "MemoryError",
     "error: out-of-memory",
-    "error: out of memory",
+    "out of memory",
+    "Out of memory",
+    "Cannot allocate memory",
     " interrupted by timeout.",
 ];
 
 /// Reports of a fault after which a program exits with a status of its own choice.
 const FATAL_REPORTS: [&str; 4] = ["Sanitizer: ", "AssertionError", "Assertion ", "panicked at"];
 
-/// Reports of a fault after which Z3 and UBSan may carry on.
-const SURVIVABLE_REPORTS: [&str; 2] = ["ASSERTION VIOLATION", ": runtime error: "];
+/// Reports of a fault after which Z3 and the sanitizers may carry on.
+const SURVIVABLE_REPORTS: [&str; 3] = [
+    "ASSERTION VIOLATION",
+    "ERROR: AddressSanitizer: ",
+    ": runtime error: ",
+];
 
 /// How a process ended, and what it printed.
 pub struct ProcessEnd(pub Finished);
@@ -68,6 +77,14 @@ impl ProcessEnd {
             (None, Some(code)) => ExitKind::Exit(code),
             (Some(_), _) => ExitKind::Crash,
         }
+    }
+
+    /// Whether the system ended it, at a limit on CPU time, file size or memory. The runner names such a limit.
+    pub fn met_system_limit(&self) -> bool {
+        let signals = [Signal::XCPU, Signal::XFSZ, Signal::KILL];
+        signals
+            .iter()
+            .any(|signal| self.signal() == Some(signal.as_raw()))
     }
 
     /// Whether Squall had to end it.

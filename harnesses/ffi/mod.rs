@@ -8,7 +8,7 @@
 //! death is an outcome like any other.
 
 #![cfg_attr(
-    not(all(feature = "z3", feature = "cadical", feature = "bitwuzla")),
+    not(all_solvers_linked),
     allow(
         dead_code,
         unused_imports,

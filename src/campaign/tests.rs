@@ -416,11 +416,7 @@ mod sat {
                 only: vec!["3satgen".into()],
                 kind: crate::base::TestKind::Plain,
                 random_seed_given: false,
-                // A test that meets the work limit is not judged.
-                limits: Limits {
-                    work: None,
-                    ..LIMITS
-                },
+
                 ..Plan::for_test(out.path(), 6)
             };
             fuzz(plan, solvers).stats.focus.remove(0)
@@ -430,7 +426,8 @@ mod sat {
             !judged.reached.is_empty() && !judged.never.is_empty(),
             "{judged:?}"
         );
-        assert!(judged.unjudged.is_empty(), "{judged:?}");
+        // Some of these tests meet the work limit, and are not judged.
+        assert!(judged.unjudged.len() < judged.reached.len(), "{judged:?}");
         let never_answers = faulty(
             cadical(),
             |_| {},

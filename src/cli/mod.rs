@@ -91,14 +91,14 @@ enum Command {
 /// Why a command did not get to its result.
 enum CommandError {
     /// Bad usage or input: exit status 2.
-    DrawHistory(anyhow::Error),
+    Usage(anyhow::Error),
     /// The solver could not be tested: exit status 3.
     Untested(anyhow::Error),
 }
 
 impl fmt::Display for CommandError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (CommandError::DrawHistory(error) | CommandError::Untested(error)) = self;
+        let (CommandError::Usage(error) | CommandError::Untested(error)) = self;
         write!(f, "{error:#}")
     }
 }
@@ -112,7 +112,7 @@ impl<E: Into<anyhow::Error>> From<E> for CommandError {
 
 /// Marks an error as one in the user's arguments or files.
 fn usage(error: impl Into<anyhow::Error>) -> CommandError {
-    CommandError::DrawHistory(error.into())
+    CommandError::Usage(error.into())
 }
 
 /// A command's result: whether it has a new finding, which gives exit status 1.
@@ -139,7 +139,7 @@ pub fn main() -> ExitCode {
     }
     ExitCode::from(match found {
         Ok(found) => u8::from(found),
-        Err(CommandError::DrawHistory(_)) => 2,
+        Err(CommandError::Usage(_)) => 2,
         Err(CommandError::Untested(_)) => 3,
     })
 }

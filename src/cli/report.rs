@@ -49,7 +49,12 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     let page = write_page(dir).map_err(usage)?;
     warn_of_damage(dir)?;
     if let Some(stats) = &page.stats {
-        ci::write(dir, stats, &triage::list(dir)?, &known)?;
+        let findings = triage::list(dir)?;
+        // A campaign that tested nothing must not get files that say it passed.
+        match stats.counts.why_untested().filter(|_| findings.is_empty()) {
+            Some(reason) => log(&format!("No files for CI are written, since {reason}.")),
+            None => ci::write(dir, stats, &findings, &known)?,
+        }
     }
     match &page.stats {
         None => log("A search for slow inputs has no coverage."),

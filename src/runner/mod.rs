@@ -318,6 +318,12 @@ impl<F: Family> Runner<F> {
                 {
                     retried = true
                 }
+                WaitResult::Died(exit) if !process.began() => {
+                    bail!(
+                        "a runner ended with {exit} before its first test{}",
+                        system_limits::hint()
+                    )
+                }
                 _ => return Ok((process, stop)),
             }
         }

@@ -5,6 +5,7 @@ use super::exchange::Area;
 use super::parent::{RunnerProcess, WaitResult};
 use crate::process::Exit;
 use rustix::process::{Resource, getrlimit};
+use std::io::Write;
 use std::sync::Mutex;
 
 /// What the C, C++ and Rust runtimes and GMP print when an allocation fails.
@@ -16,7 +17,7 @@ const ALLOCATION_FAILURES: [&str; 3] = [
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SystemLimit {
-    /// SIGKILL, which no fault raises. It mostly comes from the kernel, at a limit on memory.
+    /// A signal that no fault raises. Mostly it is SIGKILL from the kernel, at a limit on memory.
     Killed,
     CpuTime,
     FileSize,
@@ -32,7 +33,9 @@ impl SystemLimit {
                 || ALLOCATION_FAILURES.iter().any(|text| output.contains(text))
         };
         match stop {
-            WaitResult::Died(Exit::Signal(libc::SIGKILL)) => Some(SystemLimit::Killed),
+            WaitResult::Died(Exit::Signal(libc::SIGKILL | libc::SIGQUIT | libc::SIGUSR2)) => {
+                Some(SystemLimit::Killed)
+            }
             WaitResult::Died(Exit::Signal(libc::SIGXCPU)) => Some(SystemLimit::CpuTime),
             WaitResult::Died(Exit::Signal(libc::SIGXFSZ)) => Some(SystemLimit::FileSize),
             WaitResult::Died(_) if memory_limit().is_some() && allocation_failed() => {
@@ -70,7 +73,10 @@ impl SystemLimit {
             SystemLimit::FileSize => "met the limit on the size of files (ulimit -f)".into(),
             SystemLimit::AddressSpace => format!("met {}", memory_limit().unwrap_or_default()),
         };
-        eprintln!("squall: warning: {solver} {cause}; that counts as a limit, not as a crash");
+        let _ = writeln!(
+            std::io::stderr(),
+            "squall: warning: {solver} {cause}; that counts as a limit, not as a crash"
+        );
     }
 }
 

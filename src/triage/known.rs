@@ -69,6 +69,17 @@ impl KnownFindings {
         listed.any(|listed| listed.explains(key))
     }
 
+    /// The lines that explain none of these keys, each with its file and number.
+    pub fn unmatched_by_keys(&self, keys: &[Key]) -> Vec<String> {
+        let is_matched = |entry: &Entry| {
+            entry
+                .keys()
+                .any(|own| keys.iter().any(|key| own.explains(key)))
+        };
+        let unmatched = self.entries.iter().filter(|entry| !is_matched(entry));
+        unmatched.map(|entry| entry.located.clone()).collect()
+    }
+
     /// The lines that match none of these findings, each with its file and number.
     pub fn unmatched(&self, findings: &[Finding]) -> Vec<String> {
         self.entries

@@ -146,7 +146,7 @@ impl Entry {
             match read_if_present(&folder.join(&repro.file))?.map(String::from_utf8) {
                 None => format!("{} is missing", repro.file),
                 Some(Err(_)) => format!("{} is not text", repro.file),
-                Some(Ok(text)) if text.is_empty() && repro.bytes > 0 => {
+                Some(Ok(text)) if text.trim_matches('\0').is_empty() && repro.bytes > 0 => {
                     format!("{} is empty", repro.file)
                 }
                 Some(Ok(_)) => return Ok(Entry::Finding(Box::new(finding))),

@@ -67,6 +67,10 @@ fn a_sound_solver_with_its_own_form_of_models_passes_and_the_form_is_named() {
             "as bare numbers",
         ),
         ("/^v/s/ -[0-9]*//g", "only the true variables"),
+        (
+            "/^v/{s/ 0$//;s/ -[0-9]*/0/g;s/ [0-9]/1/g;s/^v/v 1/}",
+            "that Squall cannot read",
+        ),
     ] {
         let folder = with_solver(&format!("picosat \"$1\" | sed '{filter}'"), &[]);
         squall(folder.path(), &format!("{FUZZ} --runs 15")).shows(0, &[note]);

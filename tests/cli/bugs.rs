@@ -18,6 +18,8 @@ fn limits_to_try(name: &str) -> &'static [&'static str] {
 /// Why the input does not count as a known failure of `target`.
 fn complaint(path: &Path, target: &str, known: Option<&Path>) -> Option<String> {
     let name = path.file_name()?.to_string_lossy();
+    // A hang's key is the function that samples of its stack share, which depends on when they are taken.
+    let known = known.filter(|_| !name.starts_with("hang-"));
     for limits in limits_to_try(&name) {
         let mut check = command(Path::new(ROOT), &format!("check {limits}"));
         check.arg(path).args(["--target", target]);

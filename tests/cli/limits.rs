@@ -36,6 +36,10 @@ fn a_solver_that_meets_the_limit_on_cpu_time_has_not_crashed() {
     let ran = under("-S -t 2", folder.path(), words);
     assert_eq!(ran.status.code(), Some(0), "{ran:?}");
     assert!(
+        String::from_utf8_lossy(&ran.stderr).contains("ulimit -t"),
+        "{ran:?}"
+    );
+    assert!(
         !String::from_utf8_lossy(&ran.stdout).contains("failure"),
         "{ran:?}"
     );

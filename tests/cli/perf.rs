@@ -22,7 +22,7 @@ fn other_options_of_one_build_are_compared_by_work_and_reported() {
     assert_eq!(squall(folder.path(), "report squall-perf").status, 0);
     let page = std::fs::read_to_string(folder.path().join("squall-perf/report.html")).unwrap();
     assert!(
-        ["Cactus plot", "Margin over time", "<code>&#60;=</code>"]
+        ["Cactus plot", "Margin over time", "<code>&lt;=</code>"]
             .iter()
             .all(|part| page.contains(part)),
         "{page}"

@@ -133,6 +133,7 @@ impl Check<'_> {
                 }
                 return Ok(true);
             }
+            _ if ending.met_system_limit() => ending.end_runner(),
             (ExitKind::Limit, _) => self.report_answer(Some(Answer::Limit)),
             (ExitKind::Exit(code), None)
                 if self.output.gave_up || (code == 0 && has(Habit::StatusOnly)) =>

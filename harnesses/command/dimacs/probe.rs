@@ -147,6 +147,14 @@ impl Probe<'_> {
         let mut habits = reading_of(&printed);
         // A wrong model in the competitions' form is a failure for the campaign to find.
         if habits.is_none() && printed.has_value_lines() {
+            let listed = printed.model(|habit| habit == Habit::ValueLines, &variables);
+            let is_no_literal = |lit: &Lit| lit.unsigned_abs() as usize > count;
+            if listed.unwrap_or_default().iter().any(is_no_literal) {
+                return Ok(
+                    "prints `v` lines that Squall cannot read, so only its answers are checked"
+                        .into(),
+                );
+            }
             habits = Some(vec![Habit::ValueLines]);
         }
         if habits.is_none() && self.language == Language::Dimacs {

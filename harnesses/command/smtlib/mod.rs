@@ -64,6 +64,7 @@ fn run_scripts(
         let timed_out = last_lines().any(|line| answer_in(line) == Some(Answer::Limit));
         match ending.kind() {
             ExitKind::Crash => return Ok(Some(ending)),
+            _ if ending.met_system_limit() => return Ok(Some(ending)),
             _ if reader.refused => break,
             // A solver may stop when it is asked for a model that it does not have.
             _ if reader.unanswered_check().is_none() && !reader.owes_model() => continue,

@@ -148,6 +148,16 @@ impl Counts {
         count_message(&mut self.internal_errors, &format!("{source}: {fault}"));
     }
 
+    /// How many of Squall's own faults happened in this source.
+    pub fn internal_errors_in(&self, source: &str) -> u64 {
+        let start = format!("{source}: ");
+        let errors = self.internal_errors.iter();
+        errors
+            .filter(|(message, _)| message.starts_with(&start))
+            .map(|(_, count)| count)
+            .sum()
+    }
+
     /// Moves the counts that earlier runs stored under a former name of a generator or mutator to its present name.
     pub fn rename_sources<F: Family>(&mut self) {
         for (former, present) in F::SOURCE_ALIASES {
@@ -178,7 +188,9 @@ impl Counts {
                 self.tests,
                 self.commonest_reason_for_no_answer()
             ))
-        } else if self.checks + self.other_judgements + self.failures == 0 {
+        } else if self.answers.sat + self.answers.unsat <= self.unchecked
+            && self.other_judgements + self.failures == 0
+        {
             Some("every test met a limit, was refused or gave nothing to judge; see --timeout and --work".into())
         } else {
             None

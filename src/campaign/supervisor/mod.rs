@@ -81,7 +81,7 @@ impl<F: Family> Campaign<F> {
         let mut pool = WorkerPool::start(&self.setup, aggregator.stats.counts.tests, earlier_time)?;
 
         let supervised = self.supervise(&mut pool, &mut aggregator, &mut show);
-        pool.stop();
+        let supervised = supervised.and(pool.stop());
         supervised.and(self.update(&mut aggregator, pool.campaign_time()))?;
         aggregator.stats.write_backup(directory)?;
 
@@ -168,13 +168,16 @@ impl<F: Family> Campaign<F> {
 
     /// `counts` are those of this run's own workers.
     fn why_inconclusive(&self, counts: &Counts, met: &[Finding]) -> Option<String> {
-        if counts.failures == 0 || !met.is_empty() {
+        // Other findings must not hide a failure that Squall could not file.
+        let unfiled = if met.is_empty() {
+            counts.failures
+        } else {
+            counts.internal_errors_in("triage")
+        };
+        if unfiled == 0 {
             return counts.why_untested();
         }
-        let mut reason = format!(
-            "{} test(s) failed, but no finding accounts for them",
-            counts.failures
-        );
+        let mut reason = format!("{unfiled} test(s) failed, but no finding accounts for them");
         let unconfirmed = self.setup.directory.root.join("aside/unconfirmed");
         if unconfirmed.exists() {
             reason += &format!(

@@ -146,7 +146,8 @@ impl<'a, F: Family> WorkerPool<'a, F> {
     }
 
     /// Asks the workers to stop, and kills those that have not done so after the grace period.
-    pub fn stop(&mut self) {
+    /// Gives an error if one failed as it stopped, since it may not have filed its last findings.
+    pub fn stop(&mut self) -> Result<()> {
         self.running
             .iter()
             .for_each(|worker| worker.process.signal(SIGTERM));
@@ -159,8 +160,16 @@ impl<'a, F: Family> WorkerPool<'a, F> {
         {
             std::thread::sleep(POLL_INTERVAL);
         }
+        let mut exits = self
+            .running
+            .iter_mut()
+            .filter_map(|worker| worker.process.ended());
+        let failed =
+            exits.any(|exit| !matches!(exit, Exit::Status(0 | INTERRUPTED) | Exit::Signal(_)));
         self.running.clear();
         self.stopped.store(true, Ordering::Relaxed);
+        ensure!(!failed, "a worker stopped with the error above");
+        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use crate::cli::options::{self, Opener};
 use crate::cli::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
 use crate::process;
 use crate::report::junit::{self, Case, Outcome};
-use crate::triage::{Baseline, KnownFindings};
+use crate::triage::{Baseline, Key, KnownFindings};
 use crate::trial::SolverFamily;
 use anyhow::anyhow;
 use console::Term;
@@ -25,6 +25,7 @@ pub fn check(arguments: &Arguments, known: &KnownFindings) -> CommandResult {
         known,
         files: files.len(),
         cases: Vec::new(),
+        keys: Vec::new(),
         totals: Totals::default(),
         terminal: Term::stderr(),
     });
@@ -34,7 +35,10 @@ pub fn check(arguments: &Arguments, known: &KnownFindings) -> CommandResult {
         with_family!(family, F => check_all::<F>(arguments, &paths, &results))?;
     }
     let Results {
-        mut cases, totals, ..
+        mut cases,
+        keys,
+        totals,
+        ..
     } = results.into_inner().unwrap_or_else(PoisonError::into_inner);
     let Totals {
         passed,
@@ -49,6 +53,9 @@ pub fn check(arguments: &Arguments, known: &KnownFindings) -> CommandResult {
         "{} files: {passed} passed, {unchecked} not fully checked, {failed} failed, {excused} known or old, {errors} not run\n",
         files.len()
     ));
+    for line in known.unmatched_by_keys(&keys) {
+        log(&format!("known, but matched no failure: {line}"));
+    }
     if let Some(path) = &arguments.junit {
         cases.sort_by(|a, b| a.name.cmp(&b.name));
         junit::write(path, "squall check", started.elapsed(), cases)?;
@@ -186,6 +193,8 @@ struct Results<'a> {
     known: &'a KnownFindings,
     files: usize,
     cases: Vec<Case>,
+    /// The key of each failure.
+    keys: Vec<Key>,
     totals: Totals,
     terminal: Term,
 }
@@ -224,7 +233,7 @@ impl Results<'_> {
             Ok(checked) => checked,
             Err(fault) => {
                 match fault {
-                    CommandError::DrawHistory(_) => totals.bad_input += 1,
+                    CommandError::Usage(_) => totals.bad_input += 1,
                     CommandError::Untested(_) => totals.untested += 1,
                 }
                 return Outcome::Error {
@@ -233,6 +242,7 @@ impl Results<'_> {
             }
         };
         if let Some(failed) = &checked.failed {
+            self.keys.push(failed.key.clone());
             let kind = failed.key.kind.to_string();
             if let Some(excuse) = failed.excuse(self.known) {
                 totals.excused += 1;
