@@ -1,0 +1,12 @@
+; squall version 1
+(set-option :pp-variable-subst false)
+(set-logic ALL)
+(declare-const a Bool)
+(assert (not (= ((as const (Array RoundingMode Float32)) (fp #b0 #x86 #b01100101010100000011110)) ((as const (Array RoundingMode Float32)) (_ +zero 8 24)) ((as const (Array RoundingMode Float32)) (fp #b0 #x00 #b00000000000000000000001)))))
+(check-sat)
+(push 1)
+(assert (not a))
+(assert a)
+(check-sat)
+(pop 1)
+(check-sat)
