@@ -52,8 +52,8 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         let findings = triage::list(dir)?;
         // A campaign that tested nothing must not get files that say it passed.
         match stats.counts.why_untested().filter(|_| findings.is_empty()) {
-            Some(reason) => log(&format!("No files for CI are written, since {reason}.")),
-            None => ci::write(dir, stats, &findings, &known)?,
+            Some(reason) => log(format!("No files for CI are written, since {reason}.")),
+            None => _ = ci::write(dir, stats, &findings, &known)?,
         }
     }
     match &page.stats {

@@ -54,7 +54,7 @@ pub fn check(arguments: &Arguments, known: &KnownFindings) -> CommandResult {
         files.len()
     ));
     for line in known.unmatched_by_keys(&keys) {
-        log(&format!("known, but matched no failure: {line}"));
+        log(format!("known, but matched no failure: {line}"));
     }
     if let Some(path) = &arguments.junit {
         cases.sort_by(|a, b| a.name.cmp(&b.name));
