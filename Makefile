@@ -2,8 +2,10 @@
 
 # The solvers that can be built in: each has a recipe in its folder.
 BUILT_IN := $(patsubst harnesses/%/recipe.rs,%,$(wildcard harnesses/*/recipe.rs))
-# The solvers that a build holds: the one that SOLVER names, or else Z3 and CaDiCaL.
-FEATURES := $(or $(FEATURES),$(filter $(BUILT_IN),$(SOLVER)),$(if $(filter test,$(MAKECMDGOALS)),$(BUILT_IN),z3 cadical))
+# SOLVER, if it is one that is built as a library and loaded: each has a script for that in its folder.
+LOADED := $(filter $(patsubst harnesses/%/build-library.sh,%,$(wildcard harnesses/*/build-library.sh)),$(SOLVER))
+# The solvers that a build holds: the one that SOLVER names, or CaDiCaL beside a loaded one, or else Z3 and CaDiCaL.
+FEATURES := $(or $(FEATURES),$(filter $(BUILT_IN),$(SOLVER)),$(if $(LOADED),cadical),$(if $(filter test,$(MAKECMDGOALS)),$(BUILT_IN),z3 cadical))
 SOLVER ?= z3
 TIME ?= 1m
 OUT ?= $(if $(filter z3,$(SOLVER)),squall-out,squall-out-$(SOLVER))
@@ -21,16 +23,22 @@ export PATH := $(HOME)/.cargo/bin:$(PATH)
 SOURCE_TREES := $(filter $(shell echo $(BUILT_IN:%=%_SRC) | tr a-z A-Z),$(.VARIABLES))
 $(foreach tree,$(SOURCE_TREES),$(eval override export $(tree) := $$(if $$($(tree)),$$(shell realpath -m -- "$$($(tree))"))))
 comma := ,
-SETUP := @scripts/setup '$(CACHE)' build $(subst $(comma), ,$(FEATURES))
+SETUP := @scripts/setup '$(CACHE)' build $(subst $(comma), ,$(FEATURES)) $(LOADED)
+BUILD_LIBRARY = scripts/build-library '$(CACHE)' '$(LOADED)' "$$(target/release/squall flags)"
 
-.PHONY: fuzz build asan build-asan test test-asan test-system fuzz-readers stress bench lint conformance vendor setup
+.PHONY: fuzz build library asan build-asan test test-asan test-system fuzz-readers stress bench lint conformance vendor setup
 
 # Findings are what a campaign is for, so its exit status 1 is no error here.
 fuzz: build
-	target/release/squall fuzz '$(SOLVER)' --time '$(TIME)' --out '$(OUT)' $(FLAGS) || test $$? = 1
+	$(if $(LOADED),library=$$($(BUILD_LIBRARY)) || exit; )target/release/squall fuzz '$(SOLVER)'$(if $(LOADED),:"$$library") \
+		--time '$(TIME)' --out '$(OUT)' $(FLAGS) || test $$? = 1
 
 build: setup
 	cargo build --release $(CARGO_FLAGS)
+
+library: build
+	@test -n '$(LOADED)' || { echo 'usage: make library SOLVER=NAME, where harnesses/NAME has a build-library.sh' >&2; exit 2; }
+	@$(BUILD_LIBRARY)
 
 # It starts from the corpus that `make fuzz` has grown, if there is one.
 asan: build-asan
