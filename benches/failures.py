@@ -88,7 +88,7 @@ def of_z3(seconds: float = 60) -> list[Case]:
     cases = []
     for release in RELEASES:
 
-        def fill(folder: Path) -> None:
+        def fill(folder: Path, release: str = release) -> None:
             with tempfile.TemporaryDirectory() as name:
                 common.campaign(releases.target(release), Path(name), seconds, "--seed", "1")
                 for finding, file in _originals(Path(name)).items():
@@ -122,7 +122,7 @@ def of_planted(count: int, seconds: float) -> list[Case]:
     hunter, cases = faults.Squall(squall), []
     for guard in planted.draw(pool, count, seed=1):
 
-        def fill(folder: Path) -> None:
+        def fill(folder: Path, guard: planted.Guard = guard) -> None:
             if (catch := hunter.hunt(guard, seconds, seed=1)) and catch.input:
                 (folder / catch.input[0]).write_bytes(catch.input[1])
 
