@@ -1,5 +1,8 @@
 //! `squall bisect` runs a finding or a file on several releases of a solver, to tell which of them have its bug.
 
+mod builder;
+mod git;
+
 use super::options::{self, LimitArguments, ReferenceArguments};
 use super::saved::{Saved, Selection};
 use super::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
@@ -12,7 +15,9 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "\
 Examples:
   squall bisect bug.smt2 z3:4.12/libz3.so z3:4.16/libz3.so z3
-  squall bisect squall-out/findings/crash-1f2e3d4c cmd:old/kissat cmd:new/kissat";
+  squall bisect squall-out/findings/crash-1f2e3d4c cmd:old/kissat cmd:new/kissat
+  squall bisect bug.cnf --git ~/cadical --good rel-2.2.0
+  squall bisect bug.cnf --git ~/mine --good v1.0 --build make cmd:./solver";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -21,8 +26,13 @@ pub struct Arguments {
     #[arg(value_name = "FINDING-or-FILE")]
     path: PathBuf,
     /// The releases, oldest first
-    #[arg(required = true, value_name = "TARGET")]
+    #[arg(required_unless_present = "git", value_name = "TARGET")]
     targets: Vec<String>,
+    #[command(flatten)]
+    commits: git::GitArguments,
+    /// Do not write the outcome into the finding
+    #[arg(long)]
+    no_save: bool,
     #[command(flatten)]
     others: ReferenceArguments,
     #[command(flatten)]
@@ -30,12 +40,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> CommandResult {
+    if let Some(dir) = &arguments.commits.git {
+        return git::run(arguments, dir);
+    }
     let path = &arguments.path;
     let releases = if Selection::is_at(path) {
         let selection = Selection::open(path)?;
         let saved = selection.single()?;
         let releases = with_family!(selection.family(), F => try_finding::<F>(arguments, saved))?;
-        if let Some(directory) = &selection.directory {
+        if let Some(directory) = &selection.directory
+            && !arguments.no_save
+        {
             let store = Store::at(&directory.root);
             let writer = store.writer()?;
             writer.update(&saved.finding.id, |finding| {

@@ -5,7 +5,7 @@ use crate::base::{Family, Limits, parse_named};
 use crate::harnesses::OptionTable;
 use crate::runner::Solver;
 use crate::smt::Smt;
-use crate::triage::{Baseline, KnownFindings};
+use crate::triage::{self, Baseline, KnownFindings};
 use crate::trial::{SolverFamily, Solvers};
 use anyhow::anyhow;
 use std::collections::HashMap;
@@ -36,6 +36,13 @@ pub struct ReferenceArguments {
     /// The solver that settles what Squall cannot prove itself [default: the built-in z3, or cadical for SAT]
     #[arg(long, value_name = "TARGET")]
     pub reference: Option<String>,
+}
+
+impl ReferenceArguments {
+    /// These arguments as another Squall is given them.
+    pub fn flags(&self) -> Vec<String> {
+        triage::helper_flags(&self.against, self.reference.as_ref())
+    }
 }
 
 impl SolverArguments {
@@ -201,6 +208,16 @@ pub struct LimitArguments {
 impl LimitArguments {
     pub fn given(&self) -> bool {
         self.timeout.is_some() || self.memory.is_some() || self.work.is_some()
+    }
+
+    /// These arguments as another Squall is given them.
+    pub fn flags(&self) -> Vec<String> {
+        let timeout = self
+            .timeout
+            .map(|time| format!("--timeout={}", time.as_secs_f64()));
+        let memory = self.memory.map(|size| format!("--memory={size}"));
+        let work = self.work.map(|work| format!("--work={work}"));
+        [timeout, memory, work].into_iter().flatten().collect()
     }
 
     /// The user's limits, with `defaults` for those that were not given.

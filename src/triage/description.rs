@@ -52,6 +52,12 @@ pub fn describe(finding: &Finding, repro: &str) -> Vec<Block> {
             Block::Quotation(failure.detail.clone()),
         ]);
     }
+    if let Some(commit) = &finding.commit {
+        blocks.extend([
+            Block::Heading("Commit"),
+            Block::Quotation(format!("{commit}\n")),
+        ]);
+    }
     if !finding.releases.is_empty() {
         let line = |release: &Release| {
             format!(

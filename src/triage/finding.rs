@@ -1,5 +1,6 @@
 //! A finding is a group of failures with one cause, described by its smallest input. This is what `finding.json` holds.
 
+use super::commits::Bisection;
 use super::key::{Key, is_wrong_result, one_line};
 use super::releases::Release;
 use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, ProgramFeatures, Tier};
@@ -68,6 +69,9 @@ pub struct Finding {
     /// What `squall bisect` found, the oldest release first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub releases: Vec<Release>,
+    /// What `squall bisect --git` found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<Bisection>,
     /// The time and the number of tests that reduction has taken.
     pub reduction_s: f64,
     pub reduction_tests: u64,
@@ -191,6 +195,7 @@ impl Finding {
             reproducers: Vec::new(),
             suspects: Vec::new(),
             releases: Vec::new(),
+            commit: None,
             reduction_s: 0.0,
             reduction_tests: 0,
             spot_check_of: None,
@@ -381,7 +386,8 @@ fn named_reference<F: Family>(solvers: &Solvers<F>) -> Option<String> {
     (!is_default).then(|| name.clone())
 }
 
-fn helper_flags(against: &[String], reference: Option<&String>) -> Vec<String> {
+/// The flags that name these voters and this reference.
+pub fn helper_flags(against: &[String], reference: Option<&String>) -> Vec<String> {
     let voters = against.iter().map(|name| format!("--against={name}"));
     let reference = reference.map(|name| format!("--reference={name}"));
     voters.chain(reference).collect()

@@ -5,6 +5,7 @@
 //! the finding, `group` merges it with others of the same cause, and `reproduce` builds and runs its reproducers.
 
 mod baseline;
+mod commits;
 mod confirm;
 mod description;
 mod finding;
@@ -27,8 +28,9 @@ mod tests;
 mod triager;
 
 pub use baseline::{Baseline, BaselineTest, ReductionState};
+pub use commits::{Commit, Repository, bisect};
 pub use description::{Block, describe};
-pub use finding::{BaselineComparison, BaselineStatus, Finding, met};
+pub use finding::{BaselineComparison, BaselineStatus, Finding, helper_flags, met};
 pub use key::{Key, is_wrong_result};
 pub use known::KnownFindings;
 pub use plain::TextRunner;

@@ -2,6 +2,7 @@
 //! once, bisect and export them.
 
 mod baseline;
+mod commits;
 mod damage;
 mod releases;
 mod suite;
