@@ -22,6 +22,12 @@ fn a_campaign_fails_only_for_what_the_baseline_does_not_show() {
     fuzz("--seed 2 --baseline cmd:./sound.sh").shows(1, &["(new) crash"]);
     assert_eq!(saved()["baseline"], "new");
     assert_eq!(saved()["reduced"], true);
+
+    // The finding's own input is the first test of a later run, so the verdict does not hang on meeting it by chance.
+    let count = saved()["count"].as_u64().unwrap();
+    let words = "fuzz cmd:./aborts.sh --jobs 1 --runs 1 --seed 3 --baseline cmd:./sound.sh";
+    squall(dir, words).shows(1, &["(new) crash"]);
+    assert_eq!(saved()["count"], count + 1);
 }
 
 #[test]

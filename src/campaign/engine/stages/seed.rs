@@ -3,7 +3,7 @@
 
 use super::sync::ImportedEntries;
 use super::{Candidate, StageContext, has_tests_left};
-use crate::base::{Family, NoReference};
+use crate::base::{Family, NoReference, read_program};
 use crate::campaign::engine::executor::SolverExecutor;
 use crate::campaign::engine::focus::FeatureScores;
 use crate::campaign::engine::seeds::Seed;
@@ -11,6 +11,7 @@ use crate::campaign::engine::{
     Assignment, Events, Fuzzer, Setup, State, TestInput, catch_panic, fatal,
 };
 use crate::campaign::store::{EntryFile, name_hash, seed_log};
+use crate::triage::{self, Finding};
 use libafl::stages::Stage;
 use libafl::{Error, HasMetadata};
 use std::collections::VecDeque;
@@ -22,6 +23,7 @@ const INPUTS_PER_ROUND: usize = 8;
 const MIN_RUN_CHANCE_FOR_ENTRY: f64 = 0.5;
 
 enum QueuedInput<'a> {
+    Finding(&'a Finding),
     Seed(&'a Seed),
     /// A file in the corpus, and whether it has already been sent to the back of the queue.
     Entry {
@@ -59,7 +61,13 @@ impl<'a, F: Family> SeedStage<'a, F> {
             let hash = name_hash(name);
             is_ours(hash as usize) && !imported.contains(&hash)
         });
-        let mut queue = VecDeque::from_iter(untried.into_iter().map(QueuedInput::Seed));
+        // A run with a baseline gives a verdict on a change, which must not pass because a known input did not recur.
+        let findings = setup.earlier.findings.iter().enumerate();
+        let findings = findings.filter(|(number, finding)| {
+            setup.baseline.is_some() && !finding.is_old() && is_ours(*number)
+        });
+        let mut queue = VecDeque::from_iter(findings.map(|(_, own)| QueuedInput::Finding(own)));
+        queue.extend(untried.into_iter().map(QueuedInput::Seed));
         queue.extend(entries.map(|name| QueuedInput::Entry {
             name,
             postponed: false,
@@ -71,6 +79,27 @@ impl<'a, F: Family> SeedStage<'a, F> {
             worker: assignment.name.clone(),
             queue,
         })
+    }
+
+    /// Runs the input of a finding of an earlier run, with the work that it had then.
+    fn run_finding(&self, stage: &mut StageContext<F>, finding: &Finding) -> Result<(), Error> {
+        let folder = triage::folder(&self.setup.directory.root, &finding.id);
+        // The finding may have been merged into another since the run began.
+        let Ok((program, _)) = read_program::<F>(&folder.join(&finding.repro.file)) else {
+            return Ok(());
+        };
+        if F::validate(&program, &self.setup.solvers.target.profile).is_ok() {
+            let works = finding.limits.work.zip(self.setup.plan.limits.work);
+            let factor = works.map(|(own, usual)| f64::from(own) / f64::from(usual));
+            stage.evaluate(&Candidate {
+                input: TestInput::new(program),
+                source: "corpus",
+                is_seed: false,
+                work_factor: factor.filter(|&factor| factor > 1.0),
+                started: Instant::now(),
+            })?;
+        }
+        Ok(())
     }
 
     fn run_entry(
@@ -185,6 +214,7 @@ impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for SeedStage
                 break;
             }
             match self.queue.pop_front() {
+                Some(QueuedInput::Finding(finding)) => self.run_finding(stage, finding)?,
                 Some(QueuedInput::Seed(seed)) => self.run_seed(stage, seed)?,
                 Some(QueuedInput::Entry { name, postponed }) => {
                     self.run_entry(stage, name, postponed)?
