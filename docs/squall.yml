@@ -1,4 +1,4 @@
-# Fuzzes this repository's CaDiCaL or Z3. Copy it to .github/workflows/, and fill in `env`.
+# Fuzzes what each change to this repository's solver broke. Copy it to .github/workflows/, and fill in `env`.
 name: Squall
 
 on:
@@ -13,8 +13,7 @@ permissions:
 env:
   SQUALL_REPOSITORY: OWNER/squall
   SQUALL_REF: main
-  SOLVER: cadical # or z3
-  KNOWN: .squall-known # accepted findings; the file need not exist
+  SOLVER: cadical # or z3, bitwuzla, kissat
 
 jobs:
   fuzz:
@@ -29,13 +28,12 @@ jobs:
       - uses: actions/checkout@v4
         with:
           path: solver
-          fetch-depth: 2
+          fetch-depth: ${{ github.event_name == 'pull_request' && 2 || 0 }}
       - uses: actions/checkout@v4
         with:
           repository: ${{ env.SQUALL_REPOSITORY }}
           ref: ${{ env.SQUALL_REF }}
           path: squall
-
       - name: Restore the solver build
         id: build
         uses: actions/cache/restore@v4
@@ -56,43 +54,12 @@ jobs:
           key: squall-corpus-${{ github.run_id }}
           restore-keys: squall-corpus-
 
-      - name: Build
+      - run: rustup update stable
+      - name: Fuzz
+        run: squall/scripts/github-job "$SOLVER" solver out
         env:
-          GOAL: ${{ matrix.build == 'asan' && 'build-asan' || 'build' }}
-          FOLDER: ${{ matrix.build == 'asan' && 'target/asan/release' || 'target/release' }}
-        run: |
-          # A checkout makes every file new. The cached copy changes only where the text does, and so does the build.
-          mkdir -p ~/.cache/squall
-          rsync --recursive --links --perms --checksum --delete --exclude=.git solver/ ~/.cache/squall/source
-          rustup update stable
-          make -C squall "$GOAL" SOLVER="$SOLVER" FEATURES="$SOLVER" "${SOLVER^^}_SRC=$HOME/.cache/squall/source"
-          echo "$PWD/squall/$FOLDER" >> "$GITHUB_PATH"
-          touch "solver/$KNOWN"
-      - name: Save the solver build
-        if: github.event_name != 'pull_request'
-        uses: actions/cache/save@v4
-        with:
-          path: |
-            ~/.cache/squall
-            ~/.cargo/registry
-            squall/target
-          key: ${{ steps.build.outputs.cache-primary-key }}
+          SANITIZERS: ${{ matrix.build == 'asan' && 'yes' || '' }}
 
-      - name: Fuzz the change
-        if: github.event_name == 'pull_request'
-        run: |
-          git -C solver diff HEAD^ HEAD -- src > change.diff
-          squall fuzz "$SOLVER" --out out --known "solver/$KNOWN" --time 10m --focus change.diff
-      - name: Fuzz all of it
-        if: github.event_name != 'pull_request'
-        run: squall fuzz "$SOLVER" --out out --known "solver/$KNOWN" --time 3h
-
-      - name: Finish the findings
-        if: ${{ !cancelled() && hashFiles('out/summary.md') != '' }}
-        run: |
-          squall reduce out --time 15m
-          squall report out --known "solver/$KNOWN"
-          cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
@@ -102,13 +69,17 @@ jobs:
             out/*.json
             out/junit.xml
             out/report.html
-
-      - name: Minimize the corpus
-        id: minimize
-        if: ${{ !cancelled() && github.event_name != 'pull_request' && matrix.build == 'fast' }}
-        run: squall corpus minimize out
+      - name: Save the solver build
+        if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+        uses: actions/cache/save@v4
+        with:
+          path: |
+            ~/.cache/squall
+            ~/.cargo/registry
+            squall/target
+          key: ${{ steps.build.outputs.cache-primary-key }}
       - name: Save the corpus
-        if: ${{ !cancelled() && steps.minimize.outcome == 'success' }}
+        if: ${{ !cancelled() && github.event_name != 'pull_request' && matrix.build == 'fast' }}
         uses: actions/cache/save@v4
         with:
           path: |

@@ -1,5 +1,6 @@
-//! Writes what a CI job shows of a campaign: `junit.xml` and `summary.md`.
+//! Writes what a CI job shows of a campaign: `junit.xml`, `summary.md` and `annotations.txt`.
 
+use super::annotations::annotate;
 use super::junit::{self, Case, Outcome};
 use super::terminal;
 use crate::base::write_atomic;
@@ -11,18 +12,19 @@ use std::time::Duration;
 
 const JUNIT: &str = "junit.xml";
 const SUMMARY: &str = "summary.md";
+const ANNOTATIONS: &str = "annotations.txt";
 /// GitHub refuses a summary of more than a MiB, so only this many inputs are quoted, and only up to this size.
 const MAX_INPUTS: usize = 20;
 const MAX_INPUT_BYTES: usize = 4 << 10;
 
-/// Removes both files, so that a job which fails early does not show an earlier run's result.
+/// Removes the files, so that a job which fails early does not show an earlier run's result.
 pub fn clear(dir: &Path) {
-    for file in [JUNIT, SUMMARY] {
+    for file in [JUNIT, SUMMARY, ANNOTATIONS] {
         let _ = std::fs::remove_file(dir.join(file));
     }
 }
 
-/// Writes both files, and says whether any of `findings` fails the job.
+/// Writes the files, and says whether any of `findings` fails the job.
 pub fn write(
     dir: &Path,
     stats: &Stats,
@@ -40,6 +42,10 @@ pub fn write(
     let time = Duration::try_from_secs_f64(stats.elapsed_s).unwrap_or_default();
     junit::write(&dir.join(JUNIT), &suite, time, job.test_cases())?;
     write_atomic(&dir.join(SUMMARY), job.summary())?;
+    let annotations = job
+        .new_findings()
+        .map(|finding| annotate(finding, &stats.focus));
+    write_atomic(&dir.join(ANNOTATIONS), String::from_iter(annotations))?;
     Ok(job.new_findings().next().is_some())
 }
 

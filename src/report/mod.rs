@@ -1,5 +1,6 @@
 //! Shows the results of a campaign or a `perf` search: on a terminal, as an HTML page, and as files for a CI job.
 
+mod annotations;
 pub mod ci;
 pub mod coverage;
 pub mod html;
