@@ -40,6 +40,8 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     const PASSES: &'static [Pass<Self::Program>];
     /// The passes that reduction runs once at the end.
     const FINAL_PASSES: &'static [Pass<Self::Program>];
+    /// The passes that run only if the user names them.
+    const OPTIONAL_PASSES: &'static [Pass<Self::Program>] = &[];
 
     /// The name and weight of each generator, then of each mutator.
     fn sources() -> impl Iterator<Item = (&'static str, f64)> {

@@ -39,6 +39,7 @@ impl Family for Sat {
     const MUTATORS: &'static [Mutator<Sat>] = mutate::MUTATORS;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
     const FINAL_PASSES: &'static [Pass<Program>] = shrink::FINAL_PASSES;
+    const OPTIONAL_PASSES: &'static [Pass<Program>] = shrink::OPTIONAL_PASSES;
 
     fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
         parse::program(text)

@@ -51,6 +51,22 @@ pub const PASSES: &[Pass<Program>] = &[
     },
 ];
 
+/// qbfdd with one strategy for everything, as the tool has its user choose.
+pub const OPTIONAL_PASSES: &[Pass<Program>] = &[
+    Pass {
+        name: "qbfdd-ddmin",
+        run: |gate| qbfdd::Strategy::Ddmin.round(gate),
+    },
+    Pass {
+        name: "qbfdd-complements",
+        run: |gate| qbfdd::Strategy::Complements.round(gate),
+    },
+    Pass {
+        name: "qbfdd-one-by-one",
+        run: |gate| qbfdd::Strategy::OneByOne.round(gate),
+    },
+];
+
 /// The passes that run once, at the end.
 pub const FINAL_PASSES: &[Pass<Program>] = &[Pass {
     name: "witness",

@@ -1,7 +1,7 @@
 //! Implements qbfdd, from Brummayer, Lonsing and Biere, "Automated Testing and Debugging of SAT and QBF Solvers".
 //!
-//! The tool has the user choose one of three strategies. Here each has the job that suits it: DDMIN takes the clauses,
-//! complements the unused variables of the prefix, and one-by-one the literals.
+//! The tool has the user choose one of three strategies. Unless the user does so here, each has the job that suits it:
+//! DDMIN takes the clauses, complements the unused variables of the prefix, and one-by-one the literals.
 
 use super::{clause_calls, occurrences, without_calls, without_literals};
 use crate::base::{Gate, marked, unmarked};
@@ -54,30 +54,49 @@ impl Strategy {
             }
         }
     }
-}
 
-pub fn clauses(gate: &mut dyn Gate<Program>) {
-    let program = gate.best();
-    if !program.prefix.is_empty() {
+    /// One round of the tool with this strategy alone.
+    pub fn round(self, gate: &mut dyn Gate<Program>) {
+        self.clauses(gate);
+        self.literals(gate);
+        prefix_by(self, gate);
+    }
+
+    fn clauses(self, gate: &mut dyn Gate<Program>) {
+        let program = gate.best();
         let places = clause_calls(&program);
-        Strategy::Ddmin.apply(gate, places.len(), |gone| {
+        self.apply(gate, places.len(), |gone| {
             without_calls(&program, &places, gone)
         });
     }
-}
 
-pub fn literals(gate: &mut dyn Gate<Program>) {
-    let program = gate.best();
-    if !program.prefix.is_empty() {
+    fn literals(self, gate: &mut dyn Gate<Program>) {
+        let program = gate.best();
         let places = occurrences(&program);
-        Strategy::OneByOne.apply(gate, places.len(), |gone| {
+        self.apply(gate, places.len(), |gone| {
             without_literals(&program, &places, gone)
         });
     }
 }
 
-/// Drops the variables that no clause has, and moves the others outwards, so that blocks empty and merge.
+pub fn clauses(gate: &mut dyn Gate<Program>) {
+    if !gate.best().prefix.is_empty() {
+        Strategy::Ddmin.clauses(gate);
+    }
+}
+
+pub fn literals(gate: &mut dyn Gate<Program>) {
+    if !gate.best().prefix.is_empty() {
+        Strategy::OneByOne.literals(gate);
+    }
+}
+
 pub fn prefix(gate: &mut dyn Gate<Program>) {
+    prefix_by(Strategy::Complements, gate);
+}
+
+/// Drops the variables that no clause has, and moves the others outwards, so that blocks empty and merge.
+fn prefix_by(strategy: Strategy, gate: &mut dyn Gate<Program>) {
     let program = gate.best();
     let used: FxHashSet<Lit> = program.used_variables().collect();
     let unused = Vec::from_iter(
@@ -85,7 +104,7 @@ pub fn prefix(gate: &mut dyn Gate<Program>) {
             .map(|(_, variable)| variable)
             .filter(|v| !used.contains(v)),
     );
-    Strategy::Complements.apply(gate, unused.len(), |gone| {
+    strategy.apply(gate, unused.len(), |gone| {
         let gone: FxHashSet<Lit> = unused
             .iter()
             .zip(gone)

@@ -44,6 +44,8 @@ pub struct InputFormat<P: 'static> {
     passes: Vec<&'static Pass<P>>,
     /// Passes that run once, at the end.
     final_passes: Vec<&'static Pass<P>>,
+    /// Passes that run only if they are named.
+    optional_passes: &'static [Pass<P>],
 }
 
 impl<P> InputFormat<P> {
@@ -61,11 +63,16 @@ impl<P> InputFormat<P> {
             read: Box::new(read),
             passes: Vec::from_iter(F::PASSES),
             final_passes: Vec::from_iter(F::FINAL_PASSES),
+            optional_passes: F::OPTIONAL_PASSES,
         }
     }
 
-    /// Keeps the passes whose names start with one of these words; all of them, if no word is given.
+    /// Keeps the passes whose names start with one of these words; the usual ones, if no word is given.
     pub fn only(mut self, words: &[String]) -> Result<InputFormat<P>> {
+        if words.is_empty() {
+            return Ok(self);
+        }
+        self.passes.extend(self.optional_passes);
         let method = |pass: &&Pass<P>| {
             pass.name
                 .split(' ')
@@ -82,7 +89,7 @@ impl<P> InputFormat<P> {
             );
         }
         for passes in [&mut self.passes, &mut self.final_passes] {
-            passes.retain(|pass| words.is_empty() || words.contains(&method(pass)));
+            passes.retain(|pass| words.contains(&method(pass)));
         }
         Ok(self)
     }

@@ -25,6 +25,7 @@ impl InputFormat<String> {
             read: Box::new(|text| Some(text.into())),
             passes: Vec::from_iter(PASSES),
             final_passes: Vec::new(),
+            optional_passes: &[],
         }
     }
 }
