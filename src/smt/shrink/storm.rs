@@ -2,6 +2,7 @@
 //!
 //! The failing program is fuzzed again under ever tighter bounds, found by binary search: first on the number of
 //! assertions, then on their depth. Every instance is true under the witness, so a wrong `unsat` stays wrong.
+//! If the program is incremental, so are the instances, since its failure may need the solver's incremental engine.
 
 use crate::base::{Entropy, Gate, Kind};
 use crate::smt::mutate::storm::{Bounds, instance};
@@ -22,16 +23,17 @@ pub fn bounds(gate: &mut dyn Gate<Program>) {
     }
     let mut entropy = Entropy::new(0);
     let deepest = depth(&gate.best());
+    let incremental = is_incremental(&gate.best());
     minimize(gate, &mut entropy, assertions, |assertions| Bounds {
         assertions,
         depth: deepest,
-        ..Bounds::default()
+        incremental,
     });
     let max_assertions = assertions(&gate.best()).max(1);
     minimize(gate, &mut entropy, depth, |depth| Bounds {
         assertions: max_assertions,
         depth,
-        ..Bounds::default()
+        incremental,
     });
 }
 
@@ -69,6 +71,11 @@ fn with_check_of(seed: &Program, mut instance: Program) -> Program {
     instance
 }
 
+fn is_incremental(program: &Program) -> bool {
+    let checks = program.calls.iter().filter(|call| call.is_check());
+    program.calls.contains(&Call::Push) || checks.count() > 1
+}
+
 fn assertions(program: &Program) -> usize {
     program
         .calls
@@ -96,22 +103,39 @@ mod tests {
     use crate::smt::{Op, Smt};
     use crate::testing::parse;
 
-    #[test]
-    fn both_bounds_fall_and_every_instance_is_satisfiable() {
+    /// A program of 32 assertions of depth 7 that hold under its witness, after the calls `first`.
+    fn deep_program(first: &str) -> Program {
         let deep = |n| {
             format!(
                 "(assert (not (not (or (and (= (mod x {n}) 1) (> x {n})) (not (not (< 0 x)))))))"
             )
         };
-        let text = format!(
-            "; squall version 1\n(declare-const x Int){}(check-sat)\n; squall witness x 7",
+        parse::<Smt>(&format!(
+            "; squall version 1\n(declare-const x Int){first}{}(check-sat)\n; squall witness x 7",
             String::from_iter((2..34).map(deep))
-        );
+        ))
+    }
+
+    #[test]
+    fn a_failure_that_needs_a_pop_keeps_one_while_the_bounds_fall() {
+        let fails = |program: &Program| {
+            let mut checks =
+                (0..program.calls.len()).filter(|&call| program.calls[call].is_check());
+            assert!(checks.all(|call| satisfies(program, &program.goals(call))));
+            program.calls.contains(&Call::Pop(1))
+        };
+        let start = deep_program("(push 1)(assert (> x 0))(check-sat)(pop 1)");
+        let (best, _) = PredicateGate::run(bounds, start, 1, fails);
+        assert!(assertions(&best) <= 8, "{}", assertions(&best));
+    }
+
+    #[test]
+    fn both_bounds_fall_and_every_instance_is_satisfiable() {
         let fails = |program: &Program| {
             assert!(satisfies(program, &program.goals(program.calls.len() - 1)));
             program.terms.iter().any(|term| term.op() == Some(Op::Mod))
         };
-        let start = parse::<Smt>(&text);
+        let start = deep_program("");
         assert_eq!((assertions(&start), depth(&start)), (32, 7));
         let (best, tests) = PredicateGate::run(bounds, start, 1, fails);
         assert!(
