@@ -8,6 +8,7 @@ mod depth;
 mod edit;
 mod features;
 mod setup;
+mod simplify;
 mod storm;
 mod subterms;
 mod terms;
@@ -72,6 +73,18 @@ pub const PASSES: &[Pass<Program>] = &[
     Pass {
         name: "structure",
         run: terms::structure,
+    },
+    Pass {
+        name: "simplify equalities",
+        run: simplify::equalities,
+    },
+    Pass {
+        name: "simplify definitions",
+        run: simplify::definitions,
+    },
+    Pass {
+        name: "simplify terms",
+        run: simplify::terms,
     },
     Pass {
         name: "declarations",

@@ -145,6 +145,34 @@ fn operands_variables_and_digits_go() {
 }
 
 #[test]
+fn terms_are_rewritten_together_with_their_operands() {
+    for (before, needed, after) in [
+        ("(not (< x y))", " x y)", "(>= x y)"),
+        ("(= p false)", " p", "(not p)"),
+        ("(> (+ x (+ y 1)) (* 6 7))", "(> (+ x", "(> (+ x y 1) 42)"),
+        (
+            "(not (forall ((u Int)) (not (> u x))))",
+            "(> u x)",
+            "(exists ((u Int)) (> u x))",
+        ),
+        ("(= (str.from_int x) (str.from_code y))", " y)", "(= x y)"),
+    ] {
+        let [before, after] = [before, after].map(|formula| format!("{INTS}(assert {formula})"));
+        check(simplify::terms, &before, &[needed], &after);
+    }
+}
+
+#[test]
+fn equalities_and_definitions_are_substituted() {
+    let expected = format!("{INTS}(assert (> (mod (+ y 1) 3) 0))");
+    let equality = format!("{INTS}(assert (= x (+ y 1)))(assert (> (mod x 3) 0))");
+    check(simplify::equalities, &equality, &["mod", "+"], &expected);
+    let definition =
+        format!("{INTS}(define-fun f ((u Int)) Int (mod u 3))(assert (> (f (+ y 1)) 0))");
+    check(simplify::definitions, &definition, &["mod", "+"], &expected);
+}
+
+#[test]
 fn traits_name_what_is_unusual() {
     let text = format!(
         "(set-option :a.b 3){INTS}(assert (or p (<= (mod x 2) y)))(check-sat-using (then nnf smt))"
