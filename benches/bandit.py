@@ -1,7 +1,9 @@
 """BanditFuzz's table: the PAR-2 margin of the bandit and its three baselines, with equal budgets on one core each.
 
-    bandit.py table     floats and strings: mean and spread over seeds
+    bandit.py table     floats and strings: mean and range over seeds; two hours with the defaults
     bandit.py find      a search with reduction, whose findings are then timed on the solvers' own binaries
+
+Other flags go to `squall perf`. `--strategies` can add banditfuzz, the paper's own algorithm; give `--unit work` with it.
 """
 
 import argparse
@@ -17,7 +19,14 @@ import releases
 
 STRATEGIES = ("bandit", "random", "mutation", "genetic")
 # The logic, the target and its references.
-DUELS = {"floats": ("QF_FP", "5.5.0", ["cvc5"]), "strings": ("QF_SLIA", "5.5.0", ["4.8.10", "cvc5"])}
+DUELS = {
+    "floats": ("QF_FP", "5.5.0", ["cvc5"]),
+    "strings": ("QF_SLIA", "5.5.0", ["4.8.10", "cvc5"]),
+    "z3-floats": ("QF_FP", "5.5.0", ["4.8.10"]),
+    "z3-strings": ("QF_SLIA", "5.5.0", ["4.8.10"]),
+}
+# The keys of perf.json that the table shows.
+FIGURES = ("margin", "over_limit", "tests")
 
 
 def search(duel: str, out: Path, seconds: float, *flags: str) -> common.Json:
@@ -31,19 +40,27 @@ def search(duel: str, out: Path, seconds: float, *flags: str) -> common.Json:
     return record
 
 
-def table(duels: list[str], seeds: range, seconds: float, flags: list[str]) -> None:
+def compare(figure: str, values: dict[str, list[float]]) -> None:
+    for strategy, own in values.items():
+        print(f"  {figure:<12}{strategy:<12}{statistics.mean(own):9.1f}, from {min(own):.1f} to {max(own):.1f}")
+    others = [value for strategy, own in values.items() if strategy != "bandit" for value in own]
+    if "bandit" in values and others:
+        is_ahead = min(values["bandit"]) > max(others)
+        print(f"  {figure}: the bandit's worst run is {'above' if is_ahead else 'not above'} the others' best", flush=True)
+
+
+def table(duels: list[str], strategies: list[str], seeds: range, seconds: float, flags: list[str]) -> None:
     for duel in duels:
-        means = {}
-        for strategy in STRATEGIES:
-            margins = []
-            for seed in seeds:
+        records: dict[str, list[common.Json]] = {strategy: [] for strategy in strategies}
+        # The strategies take turns, so that a change in the machine's load meets them all.
+        for seed in seeds:
+            for strategy in strategies:
                 with tempfile.TemporaryDirectory() as folder:
                     chosen = ["--strategy", strategy, "--seed", str(seed), "--gap", "inf", *flags]
-                    margins.append(search(duel, Path(folder), seconds, *chosen)["margin"])
-            means[strategy] = statistics.mean(margins)
-            print(f"{duel:<9}{strategy:<10}{means[strategy]:6.2f} s, from {min(margins):.2f} to {max(margins):.2f}", flush=True)
-        best = max(means[strategy] for strategy in STRATEGIES[1:])
-        print(f"{duel}: the bandit is {means['bandit'] / max(best, 1e-9) - 1:+.0%} on the best baseline")
+                    records[strategy].append(search(duel, Path(folder), seconds, *chosen))
+        print(f"{duel}, scored in {records[strategies[0]][0]['scale']['unit']}")
+        for figure in FIGURES:
+            compare(figure, {strategy: [record[figure] for record in own] for strategy, own in records.items()})
 
 
 def seconds_of(name: str, file: Path, limit: float) -> float:
@@ -70,18 +87,20 @@ def find(duel: str, out: Path, seconds: float, flags: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(allow_abbrev=False, description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("figure", choices=["table", "find"])
-    parser.add_argument("duels", nargs="*", default=list(DUELS), help="floats or strings")
-    parser.add_argument("--seconds", type=float, help="for each search (default: 30 in the table, else 180)")
+    parser.add_argument("duels", nargs="*", default=["floats", "strings"], help=", ".join(DUELS))
+    parser.add_argument("--seconds", type=float, default=180, help="for each search")
+    parser.add_argument("--strategies", default=",".join(STRATEGIES))
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--out", type=Path, help="keep the searches of `find` here")
     given, flags = parser.parse_known_args()
     if given.figure == "table":
-        table(given.duels, range(given.first_seed, given.first_seed + given.seeds), given.seconds or 30, flags)
+        seeds = range(given.first_seed, given.first_seed + given.seeds)
+        table(given.duels, given.strategies.split(","), seeds, given.seconds, flags)
         return
     with tempfile.TemporaryDirectory() as scratch:
         for duel in given.duels:
-            find(duel, (given.out or Path(scratch)) / duel, given.seconds or 180, ["--seed", str(given.first_seed), *flags])
+            find(duel, (given.out or Path(scratch)) / duel, given.seconds, ["--seed", str(given.first_seed), *flags])
 
 
 if __name__ == "__main__":

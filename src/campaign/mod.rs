@@ -12,7 +12,7 @@ mod supervisor;
 #[cfg(test)]
 mod tests;
 
-pub use engine::{Plan, Shard, has_extension};
+pub use engine::{Plan, Shard, find_seeds, has_extension};
 pub use stats::{FileCoverage, Node, Progress, Stats, coverage_by_file, now, snapshot};
 pub use store::{Directory, corpus};
 pub use supervisor::{Campaign, JobArray, Summary};

@@ -1,7 +1,6 @@
 //! Chooses constructs (operators and rounding modes) by Thompson sampling. Each construct is an arm of the bandit, with
 //! a Beta distribution over how likely it is to slow the target down.
 
-use super::compare::Measurement;
 use crate::base::{Choices, Entropy};
 use rand_distr::{Beta, Distribution};
 use serde::{Deserialize, Serialize};
@@ -9,13 +8,15 @@ use std::collections::BTreeMap;
 
 /// How many samples a construct's interval is estimated from.
 const INTERVAL_SAMPLES: usize = 1000;
+/// A construct wins if it changes the ratio of the costs by this factor. Any change to an input moves it a little.
+const WINNING_FACTOR: f64 = 1.25;
 
 /// What has come of trying one construct.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Arm {
     pub wins: u32,
     pub losses: u32,
-    /// Tries that gave no margin, as when a reference timed out. They are neither wins nor losses.
+    /// Tries that gave no score, as when a reference timed out. They are neither wins nor losses.
     #[serde(default)]
     pub unscored: u32,
 }
@@ -41,8 +42,6 @@ pub struct Rank {
 pub struct Replacement {
     pub added: String,
     pub removed: &'static str,
-    pub parent_margin: f64,
-    pub parent_hit_limit: bool,
 }
 
 impl Arm {
@@ -52,7 +51,7 @@ impl Arm {
             .sample(choices)
     }
 
-    /// About the share of tries that gave a margin.
+    /// About the share of tries that gave a score.
     fn scored_share(self) -> f64 {
         let scored = f64::from(self.wins) + f64::from(self.losses) + 1.0;
         scored / (scored + f64::from(self.unscored))
@@ -60,54 +59,38 @@ impl Arm {
 }
 
 impl Bandit {
-    /// All constructs, the most promising first, by one sample for each. A construct whose tries seldom give a margin
-    /// comes later, or else it would stay untested and be tried for ever.
-    pub fn order(&self, choices: &mut Choices) -> Vec<String> {
-        let sampled = self
-            .arms
+    /// One sample of each construct's chance to win. It is lower for a construct whose tries seldom give a score,
+    /// which would else stay untested and be tried for ever.
+    pub fn sample(&self, choices: &mut Choices) -> BTreeMap<&str, f64> {
+        self.arms
             .iter()
-            .map(|(name, arm)| (name, arm.sample(choices) * arm.scored_share()));
-        let mut sampled = Vec::from_iter(sampled);
-        sampled.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-        sampled.into_iter().map(|(name, _)| name.clone()).collect()
+            .map(|(name, arm)| (name.as_str(), arm.sample(choices) * arm.scored_share()))
+            .collect()
     }
 
-    /// Learns from the measurement of a mutant. A margin up to `negligible_margin` is too small to explain.
-    pub fn learn(
-        &mut self,
-        replacement: &Replacement,
-        measurement: &Measurement,
-        negligible_margin: f64,
-    ) {
-        let Replacement {
-            added,
-            removed,
-            parent_margin,
-            parent_hit_limit,
-        } = replacement;
-        match *measurement {
-            Measurement::Above(ref score) => self.reward(added, score.margin > *parent_margin),
-            Measurement::Below {
-                max_margin,
-                target_hit_limit,
-            } => {
-                // If the target timed out on both, nothing shows whether the new construct made it slower.
-                if !(*parent_hit_limit && target_hit_limit) {
-                    self.reward(added, false);
-                }
-                if *parent_margin > negligible_margin {
-                    self.reward(removed, max_margin < parent_margin / 2.0);
-                }
+    /// All constructs, the most promising first, by one sample for each.
+    pub fn order(&self, choices: &mut Choices) -> Vec<&str> {
+        let mut sampled = Vec::from_iter(self.sample(choices));
+        sampled.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        sampled.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// Learns from the ratios of costs on a parent and on its mutant, which may have none.
+    pub fn learn(&mut self, replacement: &Replacement, parent: f64, mutant: Option<f64>) {
+        let Some(mutant) = mutant else {
+            if let Some(arm) = self.arms.get_mut(&replacement.added) {
+                arm.unscored += 1;
             }
-            Measurement::Unscored => {
-                if let Some(arm) = self.arms.get_mut(added) {
-                    arm.unscored += 1;
-                }
-            }
+            return;
+        };
+        self.reward(&replacement.added, mutant >= WINNING_FACTOR * parent);
+        // Only a parent that is slow has a slowdown to lose.
+        if parent >= WINNING_FACTOR {
+            self.reward(replacement.removed, parent >= WINNING_FACTOR * mutant);
         }
     }
 
-    fn reward(&mut self, construct: &str, won: bool) {
+    pub fn reward(&mut self, construct: &str, won: bool) {
         if let Some(arm) = self.arms.get_mut(construct) {
             arm.wins += u32::from(won);
             arm.losses += u32::from(!won);
@@ -159,12 +142,10 @@ mod tests {
         }
     }
 
-    fn replacement(added: &str, parent_hit_limit: bool) -> Replacement {
+    fn replacement(added: &str) -> Replacement {
         Replacement {
             added: added.into(),
             removed: "old",
-            parent_margin: 1.8,
-            parent_hit_limit,
         }
     }
 
@@ -191,11 +172,9 @@ mod tests {
             let mut bandit = bandit(&[("poor", 0, 0), ("good", 0, 0), ("unscored", 0, 0)]);
             let mut entropy = Entropy::new(seed);
             for _ in 0..300 {
-                let name = entropy.draw(|choices| bandit.order(choices)).remove(0);
+                let name = entropy.draw(|choices| bandit.order(choices)[0].to_owned());
                 match name.as_str() {
-                    "unscored" => {
-                        bandit.learn(&replacement(&name, false), &Measurement::Unscored, 0.0)
-                    }
+                    "unscored" => bandit.learn(&replacement(&name), 1.0, None),
                     "good" => bandit.reward(&name, entropy.draw(|choices| choices.chance(0.5))),
                     _ => bandit.reward(&name, entropy.draw(|choices| choices.chance(0.1))),
                 }
@@ -207,20 +186,14 @@ mod tests {
     }
 
     #[test]
-    fn after_a_timeout_a_mutant_tells_only_of_the_construct_that_it_lost() {
-        let learned = |max_margin, target_hit_limit| {
+    fn a_construct_wins_by_bringing_a_slowdown_or_by_taking_one_with_it() {
+        let learned = |parent, mutant| {
             let mut bandit = bandit(&[("new", 0, 0), ("old", 0, 0)]);
-            bandit.learn(
-                &replacement("new", true),
-                &Measurement::Below {
-                    max_margin,
-                    target_hit_limit,
-                },
-                0.02,
-            );
+            bandit.learn(&replacement("new"), parent, Some(mutant));
             bandit
         };
-        assert_eq!(learned(2.0, true), bandit(&[("new", 0, 0), ("old", 0, 1)]));
-        assert_eq!(learned(0.1, false), bandit(&[("new", 0, 1), ("old", 1, 0)]));
+        assert_eq!(learned(1.0, 1.1), bandit(&[("new", 0, 1), ("old", 0, 0)]));
+        assert_eq!(learned(4.0, 9.0), bandit(&[("new", 1, 0), ("old", 0, 1)]));
+        assert_eq!(learned(4.0, 1.0), bandit(&[("new", 0, 1), ("old", 1, 0)]));
     }
 }

@@ -17,6 +17,8 @@ const TARGET: usize = 0;
 /// A solver that stops at a limit having used less than this share of its allowance met some other limit: memory, one
 /// of its own, or the timeout that backs up a work limit.
 const MIN_SHARE_AT_LIMIT: f64 = 0.9;
+/// To see whether a slow target agrees with its references, it gets this many times the cost that makes it slow.
+const PATIENCE_FACTOR: f64 = 10.0;
 
 /// The costs of an input that the references solve.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +30,7 @@ pub struct Score {
 }
 
 impl Score {
-    fn new(costs: Vec<f64>) -> Score {
+    pub fn new(costs: Vec<f64>) -> Score {
         Score {
             margin: costs[TARGET] - slowest_reference(&costs),
             costs,
@@ -45,28 +47,12 @@ impl Score {
             >= gap * slowest_reference(&self.costs).max(scale.floor())
     }
 
-    /// The margin that another input must exceed to be better than this one by more than noise.
-    pub fn margin_to_beat(&self, scale: &Scale) -> f64 {
-        // The score of a timeout is fixed, so only the references' costs are noisy then.
-        let noisy_cost = if self.target_hit_limit(scale) {
-            slowest_reference(&self.costs)
-        } else {
-            self.costs[TARGET]
-        };
-        self.margin + scale.noise(noisy_cost)
+    /// How many times the slowest reference's cost the target's score is, and at least 1. The floor is added to both,
+    /// so that set-up costs give no large ratio.
+    pub fn ratio(&self, scale: &Scale) -> f64 {
+        let floor = scale.floor();
+        ((self.costs[TARGET] + floor) / (slowest_reference(&self.costs) + floor)).max(1.0)
     }
-}
-
-/// How an input's margin compares with a threshold.
-pub enum Measurement {
-    Above(Score),
-    Below {
-        /// An upper bound on the margin.
-        max_margin: f64,
-        target_hit_limit: bool,
-    },
-    /// A solver failed or gave up, or a reference found no answer, so the input has no margin.
-    Unscored,
 }
 
 /// What one run cost a solver.
@@ -82,6 +68,8 @@ enum Cost {
 struct SolverRun {
     cost: Cost,
     checks: Vec<Check>,
+    /// Whether the clock ended the run.
+    timed_out: bool,
 }
 
 /// One of the solvers that are compared, with the runner that times it.
@@ -154,57 +142,50 @@ impl Comparator {
         }
     }
 
-    /// Runs the solvers only as long as it takes to see whether the margin is above `threshold`. The target's answers
-    /// are judged too.
-    pub fn measure(&mut self, program: &Program, threshold: f64) -> Result<Measurement> {
-        let Scale { limit, unit, .. } = self.scale;
+    /// Scores an input, and judges the target's answers. There is no score if a solver fails or gives up, or if a
+    /// reference needs more than `reference_limit`. The references run first, so that an input that is hard for all
+    /// costs no more than that.
+    pub fn measure(&mut self, program: &Program, reference_limit: f64) -> Result<Option<Score>> {
+        let limit = self.scale.limit;
+        let mut costs = vec![0.0];
+        let mut reference_checks = Vec::new();
+        for index in TARGET + 1..self.solvers.len() {
+            let reference = self.run(index, program, reference_limit)?;
+            let Cost::Solved(cost) = reference.cost else {
+                return Ok(None);
+            };
+            costs.push(cost);
+            reference_checks.push(reference.checks);
+        }
         let target = self.run(TARGET, program, limit)?;
-        let target_cost = match target.cost {
+        costs[TARGET] = match target.cost {
             Cost::Solved(cost) => cost,
             Cost::OverLimit => 2.0 * limit,
-            Cost::Unusable => return Ok(Measurement::Unscored),
+            // A solver can be slow in code that counts no work.
+            Cost::Unusable if target.timed_out => 2.0 * limit,
+            Cost::Unusable => return Ok(None),
         };
-        let below = |max_margin| Measurement::Below {
-            max_margin,
-            target_hit_limit: target.cost == Cost::OverLimit,
-        };
-        // If a reference needs more than this, the margin is not above the threshold.
-        let allowance = (target_cost - threshold).min(limit);
-        let mut early_result = (allowance <= 0.0).then(|| below(target_cost));
-        let mut is_confirmed = target
-            .checks
-            .iter()
-            .all(|check| check.answer == Answer::Limit || check.evidence.is_some());
-        let mut costs = vec![target_cost];
-        for index in TARGET + 1..self.solvers.len() {
-            // With the result known, a reference still runs briefly as the cheapest check of an unconfirmed answer.
-            // That shows nothing when work is counted, since all the solvers are one build then.
-            if early_result.is_some() && (is_confirmed || unit == Unit::Work) {
-                break;
-            }
-            let max_cost = if early_result.is_some() {
-                self.scale.negligible()
-            } else {
-                allowance
+        let is_confirmed = |(index, check): (usize, &Check)| {
+            let agrees = |checks: &Vec<Check>| {
+                checks.get(index).map(|other| other.answer) == Some(check.answer)
             };
-            let reference = self.run(index, program, max_cost)?;
-            match reference.cost {
-                Cost::Solved(cost) => {
-                    costs.push(cost);
-                    is_confirmed |=
-                        unit == Unit::Seconds && same_answers(&reference.checks, &target.checks);
-                }
-                Cost::OverLimit if allowance < limit => {
-                    _ = early_result.get_or_insert(below(threshold))
-                }
-                _ => _ = early_result.get_or_insert(Measurement::Unscored),
-            }
+            check.answer == Answer::Limit
+                || check.evidence.is_some()
+                || reference_checks.iter().all(agrees)
+        };
+        if !target.checks.iter().enumerate().all(is_confirmed) && self.target_fails(program)? {
+            return Ok(None);
         }
-        if !is_confirmed && let Some(failure) = self.target_judge.run(program)?.verdict.failure {
-            self.failures.push((program.clone(), failure));
-            return Ok(Measurement::Unscored);
-        }
-        Ok(early_result.unwrap_or_else(|| Measurement::Above(Score::new(costs))))
+        Ok(Some(Score::new(costs)))
+    }
+
+    /// Judges the target as a campaign would, and adds any failure to `failures`.
+    pub fn target_fails(&mut self, program: &Program) -> Result<bool> {
+        let Some(failure) = self.target_judge.run(program)?.verdict.failure else {
+            return Ok(false);
+        };
+        self.failures.push((program.clone(), failure));
+        Ok(true)
     }
 
     /// Tests whether the target needs `gap` times the cost of the slowest reference, with this solver seed.
@@ -216,6 +197,7 @@ impl Comparator {
             let SolverRun {
                 cost: Cost::Solved(cost),
                 checks,
+                ..
             } = self.run_with_seed(index, program, seed, limit / gap)?
             else {
                 return Ok(None);
@@ -242,6 +224,7 @@ impl Comparator {
     pub fn confirm(&mut self, program: &Program, gap: f64) -> Result<Option<Failure>> {
         let mut detail = String::new();
         let mut reference_checks = Vec::new();
+        let mut slow_cost = 0.0;
         let repetition = (self.scale.unit == Unit::Seconds).then_some(0);
         for seed in (0..SEEDS).chain(repetition) {
             let Some(slowdown) = self.slowdown(program, gap, seed)? else {
@@ -253,8 +236,9 @@ impl Comparator {
                 detail += &format!("  {}: {}{against}\n", solver.name, self.scale.show(cost));
             }
             reference_checks = slowdown.reference_checks;
+            slow_cost = slowdown.costs[TARGET];
         }
-        match self.check_reference_answers(program, &reference_checks)? {
+        match self.check_reference_answers(program, &reference_checks, slow_cost)? {
             ReferenceAnswers::Trusted => {}
             ReferenceAnswers::Unconfirmed => {
                 detail += "Nothing confirms the reference's answer; a second --against would.\n"
@@ -273,12 +257,14 @@ impl Comparator {
         &mut self,
         program: &Program,
         checks: &[Check],
+        slow_cost: f64,
     ) -> Result<ReferenceAnswers> {
         let have_evidence = |checks: &[Check]| checks.iter().all(|check| check.evidence.is_some());
         if have_evidence(checks) {
             return Ok(ReferenceAnswers::Trusted);
         }
-        let target = self.run(TARGET, program, self.scale.limit)?;
+        let max_cost = self.scale.limit.min(PATIENCE_FACTOR * slow_cost);
+        let target = self.run(TARGET, program, max_cost)?;
         let has_second_reference = self.solvers.len() > 2;
         Ok(match target.cost {
             Cost::Solved(_) if same_answers(&target.checks, checks) => ReferenceAnswers::Trusted,
@@ -325,10 +311,12 @@ impl Comparator {
             return Ok(SolverRun {
                 cost: Cost::Unusable,
                 checks: Vec::new(),
+                timed_out: false,
             });
         }
         let overhead = match solver.overhead {
             Some(overhead) => overhead,
+            None if scale.unit == Unit::Work => Duration::ZERO,
             None => measure_overhead(&mut solver.trial, scale)?,
         };
         solver.trial.limits = scale.limits(max_cost, overhead);
@@ -346,6 +334,7 @@ impl Comparator {
             Unit::Work => work.fold(0.0, f64::max),
         };
         let hit_limit = outcome.limited();
+        let timed_out = outcome.end == End::OutOfTime && outcome.verdict.failure.is_none();
         let checks = outcome.verdict.checks;
         let gave_up = outcome.verdict.rejected.is_some()
             || checks.is_empty()
@@ -365,7 +354,11 @@ impl Comparator {
             None if hit_limit || spent > max_cost => Cost::OverLimit,
             None => Cost::Solved(spent),
         };
-        Ok(SolverRun { cost, checks })
+        Ok(SolverRun {
+            cost,
+            checks,
+            timed_out,
+        })
     }
 }
 

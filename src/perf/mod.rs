@@ -3,6 +3,7 @@
 
 mod bandit;
 mod compare;
+mod inputs;
 mod record;
 mod scale;
 mod slowdown;
@@ -12,23 +13,22 @@ mod tests;
 mod worker;
 
 pub use record::{Record, SUITE_SIZE};
-pub use scale::{Unit, unfairness};
+pub use scale::{Scale, Unit, unfairness};
+pub use slowdown::{SlowInput, check};
 pub use strategy::Strategy;
 
-use crate::base::{Entropy, Failure, Family, Limits};
+use crate::base::Limits;
 use crate::campaign::Directory;
 use crate::process::{self, cores};
-use crate::runner::{Mode, Solver};
-use crate::smt::generate::trees::{Grammar, Shape};
-use crate::smt::{Program, Smt};
-use crate::triage::Replayed;
+use crate::runner::Mode;
+use crate::smt::Smt;
+use crate::smt::generate::trees::Shape;
 use crate::trial::{Solvers, Trial};
-use anyhow::{Result, anyhow, ensure};
-use compare::{Comparator, Measurement};
+use anyhow::{Result, ensure};
+use inputs::Inputs;
 use record::Comparison;
-use scale::Scale;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -36,8 +36,6 @@ use std::time::{Duration, Instant};
 const FAMILY: &str = "smt-perf";
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
-/// A solver that can run none of this many generated inputs is refused.
-const FIT_SAMPLES: usize = 20;
 /// The limits of a run, where the user gives none.
 pub const LIMITS: Limits = Limits {
     work: None,
@@ -55,6 +53,10 @@ pub struct Plan {
     pub seed: u64,
     pub strategy: Strategy,
     pub shape: Shape,
+    /// Files and folders whose inputs take the place of generated ones.
+    pub seeds: Vec<PathBuf>,
+    /// What the search scores by; `None` for the usual choice.
+    pub unit: Option<Unit>,
     /// How many times as slow the target must be for a finding.
     pub gap: f64,
     pub limits: Limits,
@@ -64,7 +66,11 @@ pub struct Plan {
 pub struct PerfCampaign {
     plan: Plan,
     solvers: Solvers<Smt>,
-    grammar: Grammar,
+    inputs: Inputs,
+    /// How many of the user's seeds have been given to a worker, to be tested as they are.
+    seeds_taken: AtomicUsize,
+    /// How many of those had a score.
+    seeds_scored: AtomicUsize,
     directory: Directory,
     /// The core of each worker.
     cores: Vec<usize>,
@@ -79,19 +85,24 @@ impl PerfCampaign {
     /// Checks the plan, and opens or creates the directory. An error is one of usage.
     pub fn prepare(plan: Plan, solvers: Solvers<Smt>) -> Result<PerfCampaign> {
         let all = || [&solvers.target].into_iter().chain(&solvers.against);
-        let profiles = Vec::from_iter(all().map(|solver| &*solver.profile));
-        let grammar =
-            Grammar::new(plan.shape.clone(), &profiles).map_err(|reason| anyhow!(reason))?;
-        all().try_for_each(|solver| check_fit(&grammar, solver))?;
-        let scale = Scale::new(&solvers, plan.limits);
+        let inputs = Inputs::new(&plan.shape, &plan.seeds, all().cloned().collect())?;
+        // A search goes on in the scale that it began in, unless the user asks for another.
+        let stored = Record::read(&plan.out)?.map(|record| record.comparison.scale);
+        let unit = plan.unit.or(stored.map(|scale| scale.unit));
+        let unit = unit.or((plan.strategy == Strategy::BanditFuzz).then_some(Unit::Seconds));
+        let limits = Limits {
+            work: plan
+                .limits
+                .work
+                .or(stored.and_then(|scale| scale.limits.work)),
+            ..plan.limits
+        };
+        let scale = Scale::for_search(&solvers, unit, limits)?;
+        if plan.gap.is_finite() {
+            scale.check_gap(plan.gap)?;
+            Scale::seconds(limits).check_gap(plan.gap)?;
+        }
         let mut cores = cores::separate();
-        let min_limit = plan.gap * scale.floor();
-        ensure!(
-            plan.gap.is_infinite() || min_limit <= scale.limit,
-            "a gap of {} needs a limit of {}",
-            plan.gap,
-            scale.show(min_limit)
-        );
         let jobs = plan.jobs.unwrap_or(cores.len());
         ensure!(
             jobs <= cores.len(),
@@ -117,7 +128,7 @@ impl PerfCampaign {
             plan.out.display()
         );
         let arms = &mut record.bandit.arms;
-        *arms = grammar
+        *arms = inputs
             .names()
             .iter()
             .map(|&name| (name.into(), arms.remove(name).unwrap_or_default()))
@@ -126,7 +137,9 @@ impl PerfCampaign {
         Ok(PerfCampaign {
             plan,
             solvers,
-            grammar,
+            inputs,
+            seeds_taken: AtomicUsize::new(0),
+            seeds_scored: AtomicUsize::new(0),
             directory,
             cores,
             earlier_s: record.elapsed_s,
@@ -195,6 +208,16 @@ impl PerfCampaign {
         record.tests.saturating_sub(record.unscored)
     }
 
+    /// Why each seed that is left out is of no use.
+    pub fn skipped_seeds(&self) -> &[String] {
+        &self.inputs.skipped_seeds
+    }
+
+    /// How many of the usable seeds have no score, or were not reached.
+    pub fn unscored_seeds(&self) -> usize {
+        self.inputs.seeds.len() - self.seeds_scored.load(Ordering::Relaxed)
+    }
+
     fn save(&self) -> Result<Record> {
         let mut record = Record {
             elapsed_s: self.elapsed_s(),
@@ -220,59 +243,6 @@ impl PerfCampaign {
     }
 }
 
-/// Checks that a solver can run the grammar's inputs. The grammar keeps to the operators that all
-/// solvers have, but one may lack its sorts.
-fn check_fit(grammar: &Grammar, solver: &Solver<Smt>) -> Result<()> {
-    let mut entropy = Entropy::new(0);
-    let sample = |_| {
-        Smt::validate(
-            &grammar.program(&entropy.draw(|choices| grammar.instance(choices))),
-            &solver.profile,
-        )
-    };
-    let fit = (0..FIT_SAMPLES)
-        .map(sample)
-        .reduce(Result::or)
-        .unwrap_or(Ok(()));
-    let Shape { logic, bits, .. } = &grammar.shape;
-    fit.map_err(|reason| {
-        anyhow!(
-            "{} can run no input of --logic {logic} with --bits {bits}: {reason}",
-            solver.name
-        )
-    })
-}
-
 fn stop() {
     process::stop_flag().store(true, Ordering::Relaxed);
-}
-
-/// Tests whether the target is `gap` times as slow as its references on this input with every seed,
-/// or fails on it. The input counts as fixed only if the target is seen to answer within the gap.
-pub fn check(
-    solvers: &Solvers<Smt>,
-    program: &Program,
-    gap: f64,
-    limits: Limits,
-) -> Result<(Replayed, Option<Failure>)> {
-    let scale = Scale::new(solvers, limits);
-    let mut comparator = Comparator::new(solvers, scale);
-    if let Some(slow) = comparator.confirm(program, gap)? {
-        return Ok((Replayed::StillFails, Some(slow)));
-    }
-    let measurement = comparator.measure(program, f64::MIN)?;
-    if let Some((_, failure)) = comparator.failures.pop() {
-        return Ok((Replayed::Changed(failure.clone().into()), Some(failure)));
-    }
-    let replayed = match measurement {
-        Measurement::Above(score)
-            if !score.has_gap(gap, &scale) && !score.target_hit_limit(&scale) =>
-        {
-            Replayed::Fixed
-        }
-        _ => Replayed::Undecided(
-            "the gap does not hold in every run, or a solver gives no answer".into(),
-        ),
-    };
-    Ok((replayed, None))
 }

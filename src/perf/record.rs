@@ -1,8 +1,7 @@
 //! Reads and writes `perf.json`, which holds all that a search resumes from and that its report
 //! shows.
 
-use super::bandit::{Bandit, Rank, Replacement};
-use super::compare::Measurement;
+use super::bandit::{Bandit, Rank};
 use super::scale::Scale;
 use super::strategy::Strategy;
 use crate::base::write_atomic;
@@ -50,6 +49,10 @@ pub struct Record {
     pub tests: u64,
     /// Tests that have no score: a solver failed or gave up, or a reference found no answer.
     pub unscored: u64,
+    /// How many searches found an input that the references solve and the target does not. Unlike `margin`, this has
+    /// no upper bound.
+    #[serde(default)]
+    pub over_limit: u64,
     /// The sum over the first `SUITE_SIZE` inputs.
     pub margin: f64,
     /// The best input of each search, the widest margin first.
@@ -75,6 +78,7 @@ impl Record {
             elapsed_s: 0.0,
             tests: 0,
             unscored: 0,
+            over_limit: 0,
             margin: 0.0,
             inputs: Vec::new(),
             history: Vec::new(),
@@ -115,18 +119,9 @@ impl Record {
             .with_context(|| path.display().to_string())
     }
 
-    /// Counts a test, and lets the bandit learn from it if it was a mutant.
-    pub(super) fn count_test(
-        &mut self,
-        measurement: &Measurement,
-        replacement: Option<&Replacement>,
-    ) {
+    pub(super) fn count_test(&mut self, has_score: bool) {
         self.tests += 1;
-        self.unscored += u64::from(matches!(measurement, Measurement::Unscored));
-        if let Some(replacement) = replacement {
-            self.bandit
-                .learn(replacement, measurement, self.comparison.scale.floor());
-        }
+        self.unscored += u64::from(!has_score);
     }
 
     pub(super) fn add_unconfirmed(&mut self, text: String) {

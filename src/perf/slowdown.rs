@@ -1,21 +1,26 @@
-//! Makes a finding of a slow input: confirms it, and reduces it with the common reducer while it stays slow.
+//! Decides whether one input is slow, and reduces it with the common reducer while it stays slow.
 
 use super::compare::{Comparator, slow_failure};
-use crate::base::{Failure, Family};
+use super::scale::{Scale, Unit};
+use crate::base::{Failure, Family, Limits};
 use crate::process;
 use crate::smt::logic::Logic;
 use crate::smt::{Program, Smt};
+use crate::triage::Replayed;
 use crate::triage::reduce::{Candidate, InputFormat, Reduction, Run, Slice, Test};
 use crate::trial::Solvers;
 use anyhow::{Context, Result};
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-/// The multiples of the gap that reduction tries to keep, in this order. It ends at the very edge
-/// of what counts as slow, so it keeps a wider gap if the input has one.
-const GAP_FACTORS: [f64; 2] = [3.0, 1.0];
+/// A reduction ends at the very edge of what counts as slow. So by the clock it keeps this many times the gap, if the
+/// input has that.
+const WIDER_GAP_FACTOR: f64 = 2.0;
 /// One reduction may take this many timeouts.
 const REDUCTION_TIMEOUTS: u32 = 40;
+
+/// Wrong answers and crashes of the target, each with its input.
+type Failures = Receiver<(Program, Failure)>;
 
 /// The reducer's test of whether a candidate is still slow.
 struct SlownessTest {
@@ -65,6 +70,67 @@ impl Test<Program> for SlownessTest {
     }
 }
 
+/// An input on which the target is confirmed to be slow, with what its reduction must keep.
+pub struct SlowInput {
+    pub failure: Failure,
+    /// The gap that was asked for, or a wider one.
+    pub kept_gap: f64,
+    solvers: Solvers<Smt>,
+    scale: Scale,
+    logic: Logic,
+    failure_sender: Sender<(Program, Failure)>,
+}
+
+impl SlowInput {
+    /// Gives `None` unless the target is `gap` times as slow on the program with every seed.
+    pub fn confirm(
+        solvers: &Solvers<Smt>,
+        scale: Scale,
+        program: &Program,
+        gap: f64,
+    ) -> Result<Option<SlowInput>> {
+        let mut comparator = Comparator::new(solvers, scale);
+        let confirmed = SlowInput::confirm_with(solvers, &mut comparator, program, gap)?;
+        Ok(confirmed.map(|(slow, _)| slow))
+    }
+
+    /// Also gives where the wrong answers and crashes of candidates arrive.
+    fn confirm_with(
+        solvers: &Solvers<Smt>,
+        comparator: &mut Comparator,
+        program: &Program,
+        gap: f64,
+    ) -> Result<Option<(SlowInput, Failures)>> {
+        let scale = comparator.scale;
+        let wider = (scale.unit == Unit::Seconds).then_some(WIDER_GAP_FACTOR * gap);
+        for kept_gap in wider.into_iter().chain([gap]) {
+            if let Some(failure) = comparator.confirm(program, kept_gap)? {
+                let (failure_sender, failures) = channel();
+                let slow = SlowInput {
+                    failure,
+                    kept_gap,
+                    solvers: solvers.clone(),
+                    scale,
+                    logic: Logic::of(program),
+                    failure_sender,
+                };
+                return Ok(Some((slow, failures)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The reducer's test, for one thread.
+    pub fn test(&self) -> Box<dyn Test<Program>> {
+        Box::new(SlownessTest {
+            failure_sender: self.failure_sender.clone(),
+            comparator: Comparator::new(&self.solvers, self.scale),
+            gap: self.kept_gap,
+            logic: self.logic,
+        })
+    }
+}
+
 /// The reduction of `program`, if the target is `gap` times as slow on it with every seed.
 pub fn reduce(
     solvers: &Solvers<Smt>,
@@ -72,46 +138,61 @@ pub fn reduce(
     program: &Program,
     gap: f64,
 ) -> Result<Option<Reduction<Program>>> {
-    let scale = comparator.scale;
+    let Some((slow, failures)) = SlowInput::confirm_with(solvers, comparator, program, gap)? else {
+        return Ok(None);
+    };
     let form = || InputFormat::of::<Smt>(Some(solvers.target.profile.clone()));
     let start = form()
         .candidate(Smt::print(program))
         .context("a slow input does not read back")?;
-    for kept_gap in GAP_FACTORS.map(|factor| factor * gap) {
-        let Some(failure) = comparator.confirm(program, kept_gap)? else {
-            continue;
-        };
-        let logic = Logic::of(program);
-        let (failure_sender, failures) = channel();
-        let tests = || -> Result<Box<dyn Test<Program>>> {
-            Ok(Box::new(SlownessTest {
-                failure_sender: failure_sender.clone(),
-                comparator: Comparator::new(solvers, scale),
-                gap: kept_gap,
-                logic,
-            }))
-        };
-        let mut reduction = Reduction::new(form(), start.clone(), failure.clone());
-        let stop = &process::stop_flag();
-        let deadline = Some(Instant::now() + scale.limits.timeout * REDUCTION_TIMEOUTS);
-        reduction.run(Slice {
-            tests: &tests,
-            jobs: 1,
-            slack: Duration::ZERO,
-            deadline,
-            stop,
-            checkpoint: &mut |_| Ok(()),
-        })?;
-        comparator.failures.extend(failures.try_iter());
-        // The reducer gives a candidate several tries, so its result is confirmed once more.
-        let holds = comparator.confirm(&reduction.best.program, gap)?.is_some();
-        return Ok((!process::stopping()).then(|| {
-            if holds {
-                reduction
-            } else {
-                Reduction::new(form(), start, failure)
-            }
-        }));
+    let mut reduction = Reduction::new(form(), start.clone(), slow.failure.clone());
+    reduction.run(Slice {
+        tests: &|| Ok(slow.test()),
+        jobs: 1,
+        slack: Duration::ZERO,
+        deadline: Some(Instant::now() + slow.scale.limits.timeout * REDUCTION_TIMEOUTS),
+        stop: &process::stop_flag(),
+        checkpoint: &mut |_| Ok(()),
+    })?;
+    comparator.failures.extend(failures.try_iter());
+    // The reducer gives a candidate several tries, so its result is confirmed once more.
+    if comparator.confirm(&reduction.best.program, gap)?.is_none() {
+        reduction = Reduction::new(form(), start, slow.failure);
     }
-    Ok(None)
+    Ok((!process::stopping()).then_some(reduction))
+}
+
+/// Tests whether the target is `gap` times as slow as its references on this input with every seed, or fails on it. The
+/// input counts as fixed only if the target is seen to answer within the gap.
+pub fn check(
+    solvers: &Solvers<Smt>,
+    program: &Program,
+    gap: f64,
+    limits: Limits,
+) -> Result<(Replayed, Option<Failure>)> {
+    if let Err(reason) = Smt::validate(program, &solvers.target.profile) {
+        return Ok((Replayed::Undecided(reason), None));
+    }
+    let scale = Scale::for_verdict(solvers, limits);
+    let mut comparator = Comparator::new(solvers, scale);
+    if let Some(slow) = comparator.confirm(program, gap)? {
+        return Ok((Replayed::StillFails, Some(slow)));
+    }
+    let score = comparator.measure(program, scale.limit)?;
+    // The target has not run if a reference gave no answer.
+    if score.is_none() && comparator.failures.is_empty() {
+        comparator.target_fails(program)?;
+    }
+    if let Some((_, failure)) = comparator.failures.pop() {
+        return Ok((Replayed::Changed(failure.clone().into()), Some(failure)));
+    }
+    let replayed = match score {
+        Some(score) if !score.has_gap(gap, &scale) && !score.target_hit_limit(&scale) => {
+            Replayed::Fixed
+        }
+        _ => Replayed::Undecided(
+            "the gap does not hold in every run, or a solver gives no answer".into(),
+        ),
+    };
+    Ok((replayed, None))
 }

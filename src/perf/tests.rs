@@ -1,16 +1,24 @@
-//! Tests whole searches on a Z3 that is made slow. Both solvers are one build, so work is counted
-//! and no clock matters.
+//! Tests whole searches on a Z3 that is made slow. Its work is counted, and where the clock counts it never answers, so
+//! no result depends on the machine's speed.
 
 use super::*;
 use crate::base::{Answer, Kind};
-use crate::smt::{Feature, Op, Reply};
+use crate::smt::{Feature, Op, Program, Reply};
 use crate::testing::{LIMITS, faulty, old_z3, parse, z3};
 use crate::triage;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Each use of `op` costs it two units of work, if `when` holds of the program.
-fn slow_on(op: Op, when: fn(&Program) -> bool) -> Solvers<Smt> {
+fn uses(program: &Program, op: Op) -> usize {
+    program
+        .terms
+        .iter()
+        .filter(|term| term.op() == Some(op))
+        .count()
+}
+
+/// Each use of `op` adds two units to its count of work, if `when` holds of the program. It takes no longer for that.
+fn counts_more_on(op: Op, when: fn(&Program) -> bool) -> Solvers<Smt> {
     let solvers = Solvers {
         against: vec![z3().target],
         reference: None,
@@ -21,30 +29,35 @@ fn slow_on(op: Op, when: fn(&Program) -> bool) -> Solvers<Smt> {
         |_| {},
         move |program, event| {
             if let (Reply::Work(work), true) = (&mut event.reply, when(program)) {
-                *work += 2.0
-                    * program
-                        .terms
-                        .iter()
-                        .filter(|term| term.op() == Some(op))
-                        .count() as f64;
+                *work += 2.0 * uses(program, op) as f64;
             }
         },
     )
 }
 
-fn plan(out: &Path, seed: u64, runs: u64, gap: f64) -> Plan {
-    let logic = "QF_LRA".into();
-    let operators = Vec::new();
-    let weights = Default::default();
-    let shape = Shape {
-        logic,
+/// The same solvers, but when it is timed, the target never answers an input with `op`.
+fn stalls_on(op: Op, solvers: Solvers<Smt>) -> Solvers<Smt> {
+    let stall = move |program: &mut Program| {
+        if !program.setup.reports_work && uses(program, op) > 0 {
+            std::thread::sleep(Duration::MAX);
+        }
+    };
+    faulty(solvers, stall, |_, _| {})
+}
+
+pub fn shape(logic: &str) -> Shape {
+    Shape {
+        logic: logic.into(),
         variables: 5,
         assertions: 2,
         depth: 2,
         bits: 32,
-        operators,
-        weights,
-    };
+        operators: Vec::new(),
+        weights: Default::default(),
+    }
+}
+
+fn plan(out: &Path, seed: u64, runs: u64, gap: f64) -> Plan {
     let limits = Limits {
         work: Some(40),
         ..LIMITS
@@ -56,7 +69,9 @@ fn plan(out: &Path, seed: u64, runs: u64, gap: f64) -> Plan {
         jobs: Some(1),
         seed,
         strategy: Strategy::Bandit,
-        shape,
+        shape: shape("QF_LRA"),
+        seeds: Vec::new(),
+        unit: None,
         gap,
         limits,
     }
@@ -71,7 +86,7 @@ fn search(plan: Plan, solvers: Solvers<Smt>) -> Record {
 
 #[test]
 fn the_slow_operator_ranks_first_in_nine_of_ten_runs() {
-    let solvers = slow_on(Op::Abs, |_| true);
+    let solvers = counts_more_on(Op::Abs, |_| true);
     let first = |seed| {
         let out = tempfile::tempdir().unwrap();
         search(plan(out.path(), seed, 60, f64::INFINITY), solvers.clone())
@@ -89,8 +104,8 @@ fn the_slow_operator_ranks_first_in_nine_of_ten_runs() {
 #[test]
 fn a_slow_input_is_reduced_and_filed_and_the_search_resumes() {
     let out = tempfile::tempdir().unwrap();
-    let solvers = slow_on(Op::Abs, |_| true);
-    let first = search(plan(out.path(), 1, 50, 4.0), solvers.clone());
+    let solvers = stalls_on(Op::Abs, counts_more_on(Op::Abs, |_| true));
+    let first = search(plan(out.path(), 1, 30, 2.0), solvers.clone());
     let finding = &triage::list(out.path()).unwrap()[0];
     assert_eq!(
         finding.key.to_string(),
@@ -101,14 +116,14 @@ fn a_slow_input_is_reduced_and_filed_and_the_search_resumes() {
     );
     let repro = parse::<Smt>(&triage::repro(out.path(), finding).unwrap());
     assert!(
-        check(&solvers, &repro, 4.0, finding.limits)
+        check(&solvers, &repro, 2.0, finding.limits)
             .unwrap()
             .1
             .is_some()
     );
 
-    let second = search(plan(out.path(), 1, 5, 4.0), solvers.clone());
-    assert!(second.tests == 55 && second.margin >= first.margin && first.margin > 0.0);
+    let second = search(plan(out.path(), 1, 5, f64::INFINITY), solvers.clone());
+    assert!(second.tests == 35 && second.margin >= first.margin && first.margin > 0.0);
     assert!(
         second
             .inputs
@@ -129,6 +144,50 @@ fn a_slow_input_is_reduced_and_filed_and_the_search_resumes() {
 }
 
 #[test]
+fn a_gap_in_counted_work_alone_is_no_finding() {
+    let out = tempfile::tempdir().unwrap();
+    let solvers = counts_more_on(Op::Abs, |_| true);
+    let solvers = faulty(
+        solvers,
+        |_| {},
+        |program, event| {
+            if let (Reply::Work(work), 1..) = (&mut event.reply, uses(program, Op::Abs)) {
+                *work += 100.0;
+            }
+        },
+    );
+    // By the clock, this gap would take two seconds or more.
+    let record = search(plan(out.path(), 1, 20, 100.0), solvers);
+    assert!(record.over_limit > 0 && record.unconfirmed.is_empty());
+    assert!(triage::list(out.path()).unwrap().is_empty());
+}
+
+#[test]
+fn a_seed_is_timed_as_it_is_and_mutated_into_a_slow_input() {
+    let seeds = tempfile::tempdir().unwrap();
+    let seed = "(declare-fun f (Int) Int)(declare-const x Int)(assert (> (f (+ (* 2 x) (mod x 3))) (- x 1)))(check-sat)";
+    std::fs::write(seeds.path().join("seed.smt2"), seed).unwrap();
+    let from_seeds = |out: &Path, runs, gap| Plan {
+        shape: shape("ALL"),
+        seeds: vec![seeds.path().into()],
+        ..plan(out, 1, runs, gap)
+    };
+    let out = tempfile::tempdir().unwrap();
+    let uncounted = stalls_on(Op::Mod, counts_more_on(Op::Mod, |_| false));
+    search(from_seeds(out.path(), 1, 2.0), uncounted);
+    let findings = triage::list(out.path()).unwrap();
+    assert_eq!(
+        findings[0].key.to_string(),
+        "slow: far slower than the references {mod}"
+    );
+
+    let out = tempfile::tempdir().unwrap();
+    let solvers = counts_more_on(Op::Abs, |_| true);
+    let record = search(from_seeds(out.path(), 60, f64::INFINITY), solvers);
+    assert_eq!(record.ranking[0].construct, "abs");
+}
+
+#[test]
 fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
     for (strategy, slow) in [
         (Strategy::Random, true),
@@ -137,7 +196,7 @@ fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
         (Strategy::Bandit, false),
     ] {
         let out = tempfile::tempdir().unwrap();
-        let solvers = slow_on(if slow { Op::Abs } else { Op::BvAdd }, |_| true);
+        let solvers = counts_more_on(if slow { Op::Abs } else { Op::BvAdd }, |_| true);
         let record = search(
             Plan {
                 strategy,
@@ -156,7 +215,7 @@ fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
 #[test]
 fn a_float_format_that_a_reference_lacks_is_named() {
     let out = tempfile::tempdir().unwrap();
-    let mut solvers = slow_on(Op::Abs, |_| false);
+    let mut solvers = counts_more_on(Op::Abs, |_| false);
     Arc::make_mut(&mut solvers.against[0].profile)
         .forbid([Feature::AnyFloatFormat, Feature::Float16And128]);
     let refusal = |bits| {
@@ -180,7 +239,7 @@ fn a_slowdown_with_one_solver_seed_alone_does_not_count() {
     let program = parse::<Smt>("(declare-const x Real)(assert (> (abs x) 1.0))(check-sat)");
     let slow = |when| {
         check(
-            &slow_on(Op::Abs, when),
+            &counts_more_on(Op::Abs, when),
             &program,
             4.0,
             Limits {
@@ -198,7 +257,7 @@ fn a_slowdown_with_one_solver_seed_alone_does_not_count() {
 #[test]
 fn a_wrong_answer_on_the_way_is_a_finding() {
     let lying = faulty(
-        slow_on(Op::Abs, |_| true),
+        counts_more_on(Op::Abs, |_| true),
         |_| {},
         |program, event| {
             if let (Reply::Answer(answer @ Answer::Sat, _), 1) =
@@ -219,7 +278,7 @@ fn a_wrong_answer_on_the_way_is_a_finding() {
 }
 
 #[test]
-fn only_a_mix_of_checked_and_release_builds_is_unfair_and_goes_by_the_clock() {
+fn only_a_mix_of_checked_and_release_builds_is_unfair_and_its_verdict_goes_by_the_clock() {
     let versus = |target: Solvers<Smt>, other: Solvers<Smt>| Solvers {
         against: vec![other.target],
         ..target
@@ -238,8 +297,12 @@ fn only_a_mix_of_checked_and_release_builds_is_unfair_and_goes_by_the_clock() {
         (None, None)
     );
     assert_eq!(
-        [&mixed, &versus(z3(), z3())].map(|solvers| Scale::new(solvers, LIMITS).unit),
+        [&mixed, &versus(z3(), z3())].map(|solvers| Scale::for_verdict(solvers, LIMITS).unit),
         [Unit::Seconds, Unit::Work]
+    );
+    assert_eq!(
+        Scale::for_search(&mixed, None, LIMITS).unwrap().unit,
+        Unit::Work
     );
 }
 
@@ -259,7 +322,7 @@ fn neither_a_lying_reference_nor_an_early_limit_makes_the_target_slow() {
     };
     let misled = Solvers {
         against: vec![saying(Answer::Unsat).target],
-        ..slow_on(Op::Abs, |_| true)
+        ..counts_more_on(Op::Abs, |_| true)
     };
     for solvers in [
         misled,

@@ -1,14 +1,16 @@
 //! Runs one worker: it makes searches one after another, and hands what they find to triage.
 
-use super::compare::{Comparator, Measurement, Score, slow_failure};
+use super::compare::{Comparator, Score, slow_failure};
 use super::record::ScoredInput;
-use super::strategy::{Proposal, Search};
+use super::scale::Scale;
+use super::strategy::{Search, Strategy};
 use super::{PerfCampaign, slowdown};
 use crate::base::{Entropy, Family, Limits};
 use crate::process;
 use crate::smt::{Program, Smt};
 use crate::triage::Triager;
 use anyhow::Result;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 /// The share of a worker's time that may go to confirming and reducing slow inputs.
@@ -20,9 +22,12 @@ const MAX_TRIAGE_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct Worker<'a> {
     campaign: &'a PerfCampaign,
-    comparator: Comparator,
+    /// Scores inputs, in the search's unit.
+    scorer: Comparator,
+    /// Confirms slowdowns, by the clock.
+    timer: Comparator,
     triager: Triager<Smt>,
-    /// The limits that findings are recorded with.
+    /// The limits that wrong answers and crashes are recorded with.
     limits: Limits,
     entropy: Entropy,
     started: Instant,
@@ -36,7 +41,8 @@ impl<'a> Worker<'a> {
         Worker {
             campaign,
             limits: scale.limits(scale.limit, Duration::ZERO),
-            comparator: Comparator::new(&campaign.solvers, scale),
+            scorer: Comparator::new(&campaign.solvers, scale),
+            timer: Comparator::new(&campaign.solvers, Scale::seconds(scale.limits)),
             triager: Triager::new(
                 &campaign.directory.root,
                 campaign.solvers.clone(),
@@ -50,10 +56,9 @@ impl<'a> Worker<'a> {
     }
 
     pub fn run(&mut self) -> Result<()> {
+        self.try_seeds()?;
         while !self.campaign.is_over() {
-            while self.slow_input_time <= self.started.elapsed().mul_f64(SLOW_INPUT_SHARE)
-                && self.confirm_next()?
-            {}
+            self.confirm_within_share()?;
             self.search()?;
         }
         // If the campaign ended by `--runs`, there is no deadline, so all waiting inputs are confirmed.
@@ -61,55 +66,84 @@ impl<'a> Worker<'a> {
         self.triager.flush()
     }
 
+    /// Tests the user's seeds as they are. Each is timed too, since a work counter may miss what makes it slow.
+    fn try_seeds(&mut self) -> Result<()> {
+        let campaign = self.campaign;
+        let next_seed = || {
+            let index = campaign.seeds_taken.fetch_add(1, Ordering::Relaxed);
+            campaign.inputs.seeds.get(index)
+        };
+        while !campaign.is_over()
+            && let Some(seed) = next_seed()
+        {
+            if let Some(score) = self.test(&seed.program)? {
+                campaign.seeds_scored.fetch_add(1, Ordering::Relaxed);
+                if score.margin > self.scorer.scale.floor() {
+                    self.store_best(&seed.program, &score, None)?;
+                }
+            }
+            if campaign.plan.gap.is_finite() {
+                self.file_if_slow(&seed.program)?;
+            }
+        }
+        Ok(())
+    }
+
     fn search(&mut self) -> Result<()> {
         let campaign = self.campaign;
-        let scale = self.comparator.scale;
+        let scale = self.scorer.scale;
         let mut search = Search::new(campaign.plan.strategy, scale);
+        let mut widest_margin = scale.floor();
         let mut best_file = None;
-        let mut last_with_gap = None;
+        let mut best_with_gap = None;
         while !search.is_over() && !campaign.is_over() {
-            let Proposal {
-                instance,
-                replacement,
-            } = self.entropy.draw(|choices| {
-                search.propose(&campaign.grammar, &campaign.record().bandit, choices)
-            });
-            let program = campaign.grammar.program(&instance);
-            // An input that the references find much harder than the target does is a poor start.
-            let threshold = search
-                .score_to_beat()
-                .map_or(-scale.negligible(), |score| score.margin_to_beat(&scale));
-            let measurement = self.comparator.measure(&program, threshold)?;
-            self.triage_failures()?;
+            // A mutation of a large seed takes a while, in which other workers must not wait for the record.
+            let bandit = campaign.record().bandit.clone();
+            let proposal = self
+                .entropy
+                .draw(|choices| search.propose(&campaign.inputs, &bandit, choices))?;
+            let program = proposal.input.program.clone();
+            let score = self.test(&program)?;
             if process::stopping() {
                 break;
             }
-            campaign
-                .record()
-                .count_test(&measurement, replacement.as_ref());
-            let score = match measurement {
-                Measurement::Above(score) => Some(score),
-                _ => None,
-            };
-            // The margin is a difference and the gap a ratio, so a later, better input may lack the gap.
-            if score
-                .as_ref()
-                .is_some_and(|score| score.has_gap(campaign.plan.gap, &scale))
-            {
-                last_with_gap = Some(Smt::print(&program));
+            let is_best = search.record(proposal, score.as_ref(), &mut campaign.record().bandit);
+            let Some(score) = score else { continue };
+            if score.margin > widest_margin {
+                widest_margin = score.margin;
+                best_file = Some(self.store_best(&program, &score, best_file.as_deref())?);
             }
-            if search.record(instance, score)
-                && let Some(best) = search
-                    .best_score()
-                    .filter(|best| best.margin > scale.floor())
+            if (is_best || best_with_gap.is_none()) && score.has_gap(campaign.plan.gap, &scale) {
+                best_with_gap = Some(Smt::print(&program));
+            }
+            // The paper's search never ends, so its slow inputs cannot wait for that.
+            if campaign.plan.strategy == Strategy::BanditFuzz
+                && let Some(text) = best_with_gap.take().filter(|_| is_best)
             {
-                best_file = Some(self.store_best(&program, best, best_file.as_deref())?);
+                campaign.record().add_unconfirmed(text);
+                self.confirm_within_share()?;
             }
         }
-        if let Some(text) = last_with_gap {
+        campaign.record().over_limit += u64::from(search.is_over_limit);
+        if let Some(text) = best_with_gap {
             campaign.record().add_unconfirmed(text);
         }
-        Ok(())
+        self.triage_failures()
+    }
+
+    /// Scores an input, and counts the test.
+    fn test(&mut self, program: &Program) -> Result<Option<Score>> {
+        let plan = &self.campaign.plan;
+        let reference_limit = plan.strategy.reference_limit(&self.scorer.scale, plan.gap);
+        let score = self.scorer.measure(program, reference_limit)?;
+        if !self.scorer.failures.is_empty() {
+            self.triage_failures()?;
+        }
+        if process::stopping() {
+            return Ok(None);
+        }
+        self.campaign.record().count_test(score.is_some());
+        Ok(score)
     }
 
     /// Stores a search's best input in place of its `previous` one, and gives the name of its file.
@@ -133,6 +167,13 @@ impl<'a> Worker<'a> {
             _ = std::fs::remove_file(campaign.directory.corpus().join(name));
         }
         Ok(file)
+    }
+
+    fn confirm_within_share(&mut self) -> Result<()> {
+        while self.slow_input_time <= self.started.elapsed().mul_f64(SLOW_INPUT_SHARE)
+            && self.confirm_next()?
+        {}
+        Ok(())
     }
 
     /// Confirms and reduces an input that seemed slow. Gives false if none is waiting.
@@ -159,11 +200,11 @@ impl<'a> Worker<'a> {
         let start = Instant::now();
         if let Some(finding) = self.triager.explanation(program, &slow_failure())? {
             // That finding's bug may have been fixed since, so the input counts with it only if it is confirmed.
-            if self.comparator.confirm(program, gap)?.is_some() {
+            if self.timer.confirm(program, gap)?.is_some() {
                 self.triager.count(&finding)?;
             }
         } else if let Some(mut reduction) =
-            slowdown::reduce(&campaign.solvers, &mut self.comparator, program, gap)?
+            slowdown::reduce(&campaign.solvers, &mut self.timer, program, gap)?
         {
             reduction
                 .failure
@@ -172,7 +213,7 @@ impl<'a> Worker<'a> {
             self.triager.file_slow(
                 &Smt::print(program),
                 &reduction,
-                (gap, self.limits),
+                (gap, self.timer.scale.limits),
                 campaign.elapsed_s(),
                 start.elapsed(),
             )?;
@@ -184,7 +225,8 @@ impl<'a> Worker<'a> {
     /// Files the wrong answers and crashes that were met, and reduces them as far as their share of time allows.
     fn triage_failures(&mut self) -> Result<()> {
         let start = Instant::now();
-        for (program, failure) in std::mem::take(&mut self.comparator.failures) {
+        self.scorer.failures.append(&mut self.timer.failures);
+        for (program, failure) in std::mem::take(&mut self.scorer.failures) {
             self.triager
                 .file(&program, &failure, self.limits, self.campaign.elapsed_s())?;
         }

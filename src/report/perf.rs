@@ -10,10 +10,11 @@ pub fn line(record: &Record) -> String {
     let scale = record.comparison.scale;
     let widest = record.inputs.first().map_or(0.0, |input| input.margin);
     format!(
-        "{}  {} tests, {} unscored; margin {}, widest {}\n",
+        "{}  {} tests, {} unscored, {} over the limit; margin {}, widest {}\n",
         clock(record.elapsed_s),
         record.tests,
         record.unscored,
+        record.over_limit,
         scale.show(record.margin),
         scale.show(widest)
     )

@@ -54,12 +54,27 @@ fn a_checked_build_against_a_release_is_called_unfair() {
 }
 
 #[test]
+fn the_papers_algorithm_and_sizes_are_chosen_by_name() {
+    let folder = folder(&[]);
+    let paper = "--strategy banditfuzz --sizes banditfuzz --logic QF_LRA --runs 3 --jobs 1 --seed 1 --gap inf";
+    squall(folder.path(), &format!("perf z3 --against z3 {paper}")).shows(0, &["3 tests"]);
+    let record = std::fs::read(folder.path().join("squall-perf/perf.json")).unwrap();
+    let record: serde_json::Value = serde_json::from_slice(&record).unwrap();
+    let sizes =
+        ["variables", "assertions", "depth", "bits"].map(|key| record["shape"][key].as_u64());
+    assert_eq!(sizes, [5, 5, 3, 64].map(Some));
+    assert_eq!(record["scale"]["unit"], "seconds");
+    assert_eq!(record["scale"]["limit"], 2500.0);
+}
+
+#[test]
 fn settings_that_cannot_work_are_bad_usage() {
     let folder = folder(&[]);
     for flags in [
         "",
         "--against z3 --operators bvadd",
-        "--against z3 --logic QF_IDL",
+        "--against z3 --seeds missing.smt2",
+        "--against z3 --logic QF_IDL --weight or=2",
         "--against z3 --jobs 9999",
         "--against z3 --strategy luck",
     ] {

@@ -33,7 +33,7 @@ mod triage_budget;
 mod worker;
 
 pub use plan::{Plan, Shard};
-pub use seeds::has_extension;
+pub use seeds::{find as find_seeds, has_extension};
 pub use setup::{FailFastState, Setup};
 pub use worker::{Assignment, Worker};
 

@@ -61,7 +61,7 @@ impl ChartUnit {
 
 fn ranking(record: &Record) -> Markup {
     html! {
-        (note("The chance that a construct widens the margin, with its 90% interval, and its wins."))
+        (note("The chance that a construct slows the target down, with its 90% interval, and its wins."))
         @for rank in &record.ranking {
             @let [low, mean, high] = [rank.low, rank.mean, rank.high].map(|chance| 100.0 * chance);
             @let tries = u64::from(rank.arm.wins) + u64::from(rank.arm.losses);

@@ -3,6 +3,7 @@
 
 mod bytes;
 mod calls;
+pub mod construct;
 mod excerpt;
 mod setup;
 pub mod storm;

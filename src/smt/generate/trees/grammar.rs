@@ -37,7 +37,7 @@ pub enum Slot {
 }
 
 /// An operator at one signature, or a rounding mode. The paper calls these grammatical constructs.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Construct {
     /// The SMT-LIB name, which several constructs may share.
     pub name: &'static str,
@@ -47,6 +47,7 @@ pub struct Construct {
     pub weight: f64,
 }
 
+#[derive(Clone)]
 pub struct Grammar {
     pub shape: Shape,
     pub constructs: Vec<Construct>,
@@ -119,6 +120,15 @@ impl Grammar {
             return Err("no predicate is left to stand at the root of an assertion".into());
         }
         Ok(Grammar { shape, constructs })
+    }
+
+    /// The same grammar, with each construct's weight multiplied by `factor` of its name.
+    pub fn reweighted(&self, factor: impl Fn(&str) -> f64) -> Grammar {
+        let mut grammar = self.clone();
+        for construct in &mut grammar.constructs {
+            construct.weight *= factor(construct.name);
+        }
+        grammar
     }
 
     /// The names of the constructs that can be drawn.
