@@ -35,11 +35,12 @@ impl<P> dyn Gate<P> + '_ {
         edits: impl IntoIterator<Item = E>,
         build: impl Fn(&E) -> Option<P>,
     ) -> Option<E> {
-        let mut built = edits
-            .into_iter()
-            .filter_map(|edit| build(&edit).map(|program| (edit, program)));
+        let mut untried = edits.into_iter();
         while self.open() {
-            let (edits, programs): (Vec<E>, Vec<P>) = built.by_ref().take(self.jobs()).unzip();
+            // Many edits in a row may build nothing, and on a large program each takes a while.
+            let in_time = untried.by_ref().take_while(|_| self.open());
+            let built = in_time.filter_map(|edit| build(&edit).map(|program| (edit, program)));
+            let (edits, programs): (Vec<E>, Vec<P>) = built.take(self.jobs()).unzip();
             if edits.is_empty() {
                 break;
             }

@@ -88,10 +88,14 @@ fn try_finding<F: SolverFamily>(
     arguments: &Arguments,
     saved: &Saved,
 ) -> Result<Vec<Release>, CommandError> {
-    if arguments.bounds.given() || saved.finding.gap.is_some() {
-        return Err(usage(anyhow!(
-            "a finding keeps its own limits, and a slow one cannot be bisected"
-        )));
+    if arguments.bounds.given() {
+        return Err(usage(anyhow!("a finding keeps its own limits")));
+    }
+    if let Some(gap) = saved.finding.gap {
+        return try_each(
+            arguments,
+            super::slow_releases::test(saved, gap, &arguments.others)?,
+        );
     }
     let program = saved.program::<F>().map_err(usage)?;
     try_each::<F>(arguments, |solvers| {

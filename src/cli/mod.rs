@@ -14,6 +14,7 @@ mod perf;
 mod reduce;
 mod report;
 mod saved;
+mod slow_releases;
 mod status;
 mod submit;
 

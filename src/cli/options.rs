@@ -169,7 +169,7 @@ pub fn with_references<F: SolverFamily>(
 }
 
 /// A word that names no solver of this family is bad usage; a solver that does not start could not be tested.
-fn solver<F: SolverFamily>(name: &str) -> Result<Solver<F>, CommandError> {
+pub fn solver<F: SolverFamily>(name: &str) -> Result<Solver<F>, CommandError> {
     let harness = Solvers::<F>::harness(name).map_err(usage)?;
     Ok(Solver::probe(name, harness)?)
 }

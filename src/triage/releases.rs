@@ -45,6 +45,27 @@ impl Release {
         }
     }
 
+    /// What a finding's replay says of the target. A failure of the same sort counts, since sites differ between releases.
+    pub fn of_replay<F: Family>(
+        finding: &Finding,
+        replayed: Replayed,
+        solvers: &Solvers<F>,
+    ) -> Release {
+        let (result, reason) = match replayed {
+            Replayed::Fixed => (ReleaseResult::Passes, String::new()),
+            Replayed::StillFails => (ReleaseResult::Fails, String::new()),
+            Replayed::Changed(other) if is_same_sort(other.kind, finding.kind) => {
+                (ReleaseResult::Fails, headline(&other))
+            }
+            Replayed::Changed(other) => (
+                ReleaseResult::Undecided,
+                format!("it fails in another way: {}", headline(&other)),
+            ),
+            Replayed::Undecided(reason) => (ReleaseResult::Undecided, reason),
+        };
+        Release::new(solvers, result, &reason)
+    }
+
     /// A release that could not be started.
     pub fn unusable(target: &str, reason: String) -> Release {
         Release {
@@ -56,25 +77,17 @@ impl Release {
     }
 }
 
-/// Replays a finding on the target of `solvers`. A failure of the same sort counts, since sites differ between releases.
+/// Replays a finding on the target of `solvers`.
 pub fn try_finding_on<F: Family>(
     finding: &Finding,
     repro: &F::Program,
     solvers: &Solvers<F>,
 ) -> Result<Release> {
-    let (result, reason) = match replay(finding, repro, solvers)? {
-        Replayed::Fixed => (ReleaseResult::Passes, String::new()),
-        Replayed::StillFails => (ReleaseResult::Fails, String::new()),
-        Replayed::Changed(other) if is_same_sort(other.kind, finding.kind) => {
-            (ReleaseResult::Fails, headline(&other))
-        }
-        Replayed::Changed(other) => (
-            ReleaseResult::Undecided,
-            format!("it fails in another way: {}", headline(&other)),
-        ),
-        Replayed::Undecided(reason) => (ReleaseResult::Undecided, reason),
-    };
-    Ok(Release::new(solvers, result, &reason))
+    Ok(Release::of_replay(
+        finding,
+        replay(finding, repro, solvers)?,
+        solvers,
+    ))
 }
 
 /// Runs a user's file on the target of `solvers`. Any failure counts, and it passes only if every answer is checked.

@@ -61,6 +61,39 @@ fn what_squall_cannot_read_is_reduced_as_text() {
 }
 
 #[test]
+fn each_strategy_of_qbfdd_can_be_chosen() {
+    let qbf = "p cnf 50 3\ne 1 41 0\na 50 0\n1 50 0\n41 -50 -1 0\n-1 0\n";
+    let folder = folder(&[
+        ("in.qdimacs", qbf),
+        (
+            "solver",
+            "grep -v '^[pea]' $1 | grep -qw 41 && exit 7; exit 0",
+        ),
+    ]);
+    for strategy in ["ddmin", "complements", "one-by-one"] {
+        let words = format!(
+            "reduce in.qdimacs -o out --timeout 60s --passes qbfdd-{strategy} -- sh solver"
+        );
+        squall(folder.path(), &words).shows(0, &[]);
+        assert_eq!(
+            read(folder.path(), "out"),
+            "p cnf 41 1\ne 41 0\n41 0\n",
+            "{strategy}"
+        );
+    }
+}
+
+#[test]
+fn the_time_limit_cuts_a_run_short() {
+    let folder = folder(&[("in.cnf", &chain()), ("solver", "sleep 100; exit 7")]);
+    let ran = squall(
+        folder.path(),
+        "reduce in.cnf -o out --time 1s --timeout 1h -- sh solver",
+    );
+    ran.shows(3, &["stopped before the input was seen to fail"]);
+}
+
+#[test]
 fn bad_requests_are_refused_and_nothing_is_written() {
     let folder = folder(&[("in.cnf", &chain()), ("solver", TWO_BUGS)]);
     std::os::unix::fs::symlink("in.cnf", folder.path().join("link")).unwrap();

@@ -1,7 +1,7 @@
 //! `squall reduce FILE` reduces one input, with a solver or any command as the test.
 
-use super::Arguments;
 use super::progress::Progress;
+use super::{Arguments, deadline};
 use crate::base::{Failure, Family, Kind, Limits, read_input, write_atomic};
 use crate::cli::options::{self, Opener};
 use crate::cli::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
@@ -19,10 +19,10 @@ use std::path::Path;
 use std::time::Instant;
 
 /// The reduction of one file.
-struct Task<'a> {
-    arguments: &'a Arguments,
+pub(super) struct Task<'a> {
+    pub arguments: &'a Arguments,
     out: &'a Path,
-    text: Vec<u8>,
+    pub text: Vec<u8>,
     started: Instant,
 }
 
@@ -30,6 +30,9 @@ pub fn reduce(arguments: &Arguments) -> CommandResult {
     let Some(out) = &arguments.out else {
         return Err(usage(anyhow!("name a file for the result with -o")));
     };
+    if let Some(time) = arguments.time {
+        deadline::stop_after(time);
+    }
     let task = Task {
         arguments,
         out,
@@ -37,6 +40,9 @@ pub fn reduce(arguments: &Arguments) -> CommandResult {
         started: Instant::now(),
     };
     task.check_output().map_err(usage)?;
+    if let Some(gap) = arguments.gap {
+        return task.by_speed(gap).map(|()| false);
+    }
     with_family!(FamilyId::of_file(&arguments.file, &task.text), F => match arguments.command.is_empty() {
         true => task.by_solver::<F>(),
         false => task.by_command::<F>(),
@@ -61,7 +67,10 @@ impl Task<'_> {
         Ok(())
     }
 
-    fn does_not_fail(&self, reason: &str) -> CommandError {
+    pub(super) fn does_not_fail(&self, reason: &str) -> CommandError {
+        if process::stopping() {
+            return anyhow!("stopped before the input was seen to fail; see --time").into();
+        }
         usage(anyhow!(
             "{} does not fail: {reason}",
             self.arguments.file.display()
@@ -198,7 +207,7 @@ impl Task<'_> {
     }
 
     /// Runs a reduction, keeps its best result in the output file, and prints how it went.
-    fn reduce<P: Send + Sync>(
+    pub(super) fn reduce<P: Send + Sync>(
         &self,
         mut reduction: Reduction<P>,
         tests: TestFactory<P>,
@@ -215,7 +224,10 @@ impl Task<'_> {
             Ok(())
         };
         let jobs = self.arguments.jobs();
-        let deadline = self.arguments.time.map(|time| self.started + time);
+        let deadline = self
+            .arguments
+            .time
+            .map(|time| deadline::for_candidates(self.started, time));
         let slack = slack(self.arguments.bounds.over(Limits::CAMPAIGN));
         let ended = reduction.run(Slice {
             tests,

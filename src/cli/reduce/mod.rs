@@ -1,8 +1,10 @@
 //! `squall reduce` makes a failing input small, or finishes the findings of a campaign.
 
 mod campaign;
+mod deadline;
 mod file;
 mod progress;
+mod speed;
 
 use super::CommandResult;
 use super::options::{self, LimitArguments, SolverArguments};
@@ -16,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   squall reduce big.smt2 -o small.smt2
   squall reduce crash.cnf -o small.cnf --match-err Assertion -- ./solver --flag
+  squall reduce slow.smt2 -o small.smt2 --gap 10 --target z3:new/libz3.so --against z3:old/libz3.so
   squall reduce squall-out";
 
 #[derive(clap::Args)]
@@ -31,7 +34,10 @@ pub struct Arguments {
     /// For findings: an older solver, or squall:PATH, on which each is tried once it is reduced
     #[arg(long, value_name = "TARGET", conflicts_with = "out")]
     baseline: Option<String>,
-    /// Candidates that run at once [default: one a core]
+    /// Keep the target this many times as slow as the solvers of --against
+    #[arg(long, value_name = "N", value_parser = options::gap, requires_all = ["against", "out"])]
+    gap: Option<f64>,
+    /// Candidates that run at once [default: one a core, or 1 with --gap]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Stop after this long, such as 90s or 10m [default: when no pass gains]
@@ -65,7 +71,8 @@ pub struct Arguments {
 
 impl Arguments {
     fn jobs(&self) -> usize {
-        options::jobs(self.jobs)
+        // Runs that are timed would disturb each other.
+        options::jobs(self.jobs.or(self.gap.map(|_| NonZeroUsize::MIN)))
     }
 }
 

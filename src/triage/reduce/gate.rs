@@ -132,6 +132,9 @@ impl<'a, 'b, P: Send + Sync> ReductionGate<'a, 'b, P> {
 
     /// Puts the proof of the failure into the current candidate, even though that makes it longer.
     fn prove(&mut self) -> Result<()> {
+        if self.stopped() {
+            return Ok(());
+        }
         let proved = self
             .pool
             .local

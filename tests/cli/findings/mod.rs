@@ -5,6 +5,7 @@ mod baseline;
 mod commits;
 mod damage;
 mod releases;
+mod slow;
 mod suite;
 
 use crate::folder;
