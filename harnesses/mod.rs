@@ -12,6 +12,7 @@ mod command;
 mod cvc5;
 mod depqbf;
 mod ipasir;
+mod yices;
 mod z3;
 
 /// Every target. One that is built from source is listed in `recipes.rs` too.
@@ -20,6 +21,7 @@ pub const TARGETS: &[Target] = &[
     cadical::target::TARGET,
     bitwuzla::target::TARGET,
     cvc5::target::TARGET,
+    yices::target::TARGET,
     ipasir::target::TARGET,
     depqbf::target::TARGET,
     command::target::TARGET,

@@ -65,7 +65,7 @@ impl OptionTable {
     }
 
     /// An error starts with the number of its line.
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+    pub(in crate::harnesses) fn parse(text: &str) -> Result<Self, String> {
         let mut rows = Vec::<Row>::new();
         let mut spelling = vec![DEFAULT_SPELLING.to_string()];
         let mut unused_spelling = None;
@@ -106,7 +106,7 @@ impl OptionTable {
         }
     }
 
-    pub(super) fn options(&self) -> impl Iterator<Item = &OptionSpec> {
+    pub(in crate::harnesses) fn options(&self) -> impl Iterator<Item = &OptionSpec> {
         self.rows.iter().map(|row| &row.option)
     }
 

@@ -40,6 +40,15 @@ pub fn old_z3() -> Solvers<crate::smt::Smt> {
     ))
 }
 
+/// Yices 2.6.5, which `make test` fetches.
+pub fn yices() -> Solvers<crate::smt::Smt> {
+    open(concat!(
+        "yices:",
+        env!("SQUALL_CACHE_DIR"),
+        "/tools/yices-2.6.5/yices_solver/lib/libyices.so.2.6.5"
+    ))
+}
+
 #[cfg(feature = "cadical")]
 pub fn cadical() -> Solvers<crate::sat::Sat> {
     open("cadical")

@@ -75,8 +75,8 @@ pub fn smt_tour(solvers: &Solvers<Smt>, skipped: Option<&str>) {
             (assert {formula})(check-sat)(get-value (x))(push 1)(assert (! p :named a))(assert (! (not p) :named b))
             (check-sat)(get-unsat-core)(pop 1)(check-sat-assuming ((not p)))"
         ));
-        // A solver without integers is one for bit-vectors and floats, and is not expected to have the rest.
-        if !solver.ints && !Logic::of(&program).within(&solver) {
+        // Only a solver with both integers and quantifiers is expected to have all theories.
+        if !(solver.ints && solver.quantifiers) && !Logic::of(&program).within(&solver) {
             continue;
         }
         if Smt::validate(&program, &solvers.target.profile).is_err() {
