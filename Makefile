@@ -29,7 +29,7 @@ comma := ,
 SETUP := @scripts/setup '$(CACHE)' build $(subst $(comma), ,$(FEATURES)) $(LOADED)
 BUILD_LIBRARY = scripts/build-library '$(CACHE)' '$(LOADED)' "$$(target/$(PROFILE)/squall flags)"
 
-.PHONY: fuzz gate build library asan build-asan test test-asan test-gate test-system fuzz-readers stress bench lint conformance vendor setup
+.PHONY: fuzz gate build library asan build-asan test test-asan test-gate test-system fuzz-readers stress bench lint conformance references vendor setup
 
 # Findings are what a campaign is for, so its exit status 1 is no error here.
 fuzz: build
@@ -99,6 +99,10 @@ lint:
 conformance: build
 	@test -n '$(SAMPLES)' || { echo 'usage: make conformance SAMPLES=DIR' >&2; exit 2; }
 	python3 benches/conformance.py '$(SAMPLES)'
+
+# Fetches cvc5 and Yices, which from then on give second opinions on Z3's answers.
+references:
+	@scripts/setup '$(CACHE)' references
 
 # Copies the pinned sources to vendor/NAME, for reading and patching.
 vendor: setup

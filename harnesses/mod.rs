@@ -52,5 +52,6 @@ pub use library::Library;
 pub use linked::{LINKED, Linked, sanitizer_flags};
 use linked::{c_compiler, linked_solver};
 pub use targets::{
-    Opened, SharedHarness, Target, crash_rules, open, released_reference, targets_help,
+    Opened, SharedHarness, Target, crash_rules, fetched_references, open, released_reference,
+    targets_help,
 };

@@ -59,6 +59,19 @@ pub fn released_reference() -> Option<String> {
         .then(|| format!("z3:{library}"))
 }
 
+/// The targets for the libraries that `make references` has fetched, the quickest first. `$SQUALL_REFERENCES` names
+/// another folder of them, or none if it is empty.
+pub fn fetched_references() -> Vec<String> {
+    let cached = concat!(env!("SQUALL_CACHE_DIR"), "/references");
+    let folder = std::env::var("SQUALL_REFERENCES").unwrap_or(cached.into());
+    let target = |name| {
+        let library = format!("{folder}/{name}.so");
+        let is_there = !folder.is_empty() && std::path::Path::new(&library).exists();
+        is_there.then(|| format!("{name}:{library}"))
+    };
+    ["yices", "cvc5"].into_iter().filter_map(target).collect()
+}
+
 fn find(name: &str) -> Result<&'static Target, String> {
     let found = TARGETS.iter().find(|target| target.name == name);
     found.ok_or_else(|| {

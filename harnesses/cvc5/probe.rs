@@ -38,6 +38,10 @@ pub fn probe(api: &Api) -> Result<Profile> {
     profile.set_role(OptionRole::Seed, ["seed", "sat-random-seed"]);
     set_text_option_roles(&mut profile);
     add_options(api, &mut profile)?;
+    // With these it checks each `unsat` itself, and aborts if that fails.
+    profile.strategies = ["check-proofs", "check-unsat-cores"]
+        .map(|name| vec![(name.into(), "true".into())])
+        .into();
     Ok(profile)
 }
 

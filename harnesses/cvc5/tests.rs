@@ -99,6 +99,40 @@ fn generated_programs_keep_to_the_authors_rules_on_options() {
 }
 
 #[test]
+fn a_share_of_tests_has_it_check_its_own_proofs_and_cores() {
+    let profile = cvc5(RELEASES[1]).target.profile;
+    let context = Context::new(&profile, None, Tier::Regular);
+    let mut entropy = Entropy::new(1);
+    let generators = Smt::GENERATORS.iter().cycle();
+    let generated = generators.filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
+    let settings = Vec::from_iter(
+        generated
+            .take(200)
+            .flat_map(|program| program.setup.options),
+    );
+    for option in ["check-proofs", "check-unsat-cores"] {
+        let count = settings.iter().filter(|(name, _)| name == option).count();
+        assert!((5..60).contains(&count), "{option}: {count}");
+    }
+}
+
+/// At its most pedantic, cvc5's checker rejects the steps that it usually trusts.
+#[test]
+fn a_proof_that_its_own_checker_rejects_is_a_failure() {
+    let fails = |options: &str| {
+        let text = format!("{options}(declare-const x Float32)(assert (fp.lt x x))(check-sat)");
+        let verdict = run(&cvc5(RELEASES[1]), &parse::<Smt>(&text)).verdict;
+        assert_eq!(verdict.rejected, None);
+        verdict.failure.map(|failure| failure.kind)
+    };
+    let checks = "(set-option :check-proofs true)(set-option :check-unsat-cores true)";
+    let pedantic = "(set-option :proof-pedantic 10)";
+    assert_eq!(fails(checks), None);
+    assert_eq!(fails(pedantic), None);
+    assert_eq!(fails(&format!("{checks}{pedantic}")), Some(Kind::Crash));
+}
+
+#[test]
 fn a_corrupt_model_is_caught() {
     let spoil = |reply: &mut Reply| {
         if let Reply::Model(model) = reply {

@@ -180,7 +180,10 @@ impl Caller for Api<'_> {
             .observe_that(ReplyKind::Error, || format!("yices_error_code() == {code}"));
         let message = self.session.unrecorded(|| unchecked.yices_error_string())?;
         unchecked.yices_clear_error()?;
-        Err(Error::Solver(format!("{} (code {code})", self.take(message)?)))
+        Err(Error::Solver(format!(
+            "{} (code {code})",
+            self.take(message)?
+        )))
     }
 }
 

@@ -169,10 +169,14 @@ impl SmtBackend for Backend<'_> {
             .yices_get_unsat_core(self.solver.context, &mut vector)?;
         let size = length(&vector);
         session.observe_that(ReplyKind::Core, || {
-            format!("(uintptr_t) {} >> 32 == {size}", session.variable(vector[0]))
+            format!(
+                "(uintptr_t) {} >> 32 == {size}",
+                session.variable(vector[0])
+            )
         });
         // SAFETY: the vector holds this many terms.
-        let core: Vec<Term> = session.unrecorded(|| unsafe { session.items(vector[1].cast(), size) });
+        let core: Vec<Term> =
+            session.unrecorded(|| unsafe { session.items(vector[1].cast(), size) });
         self.api.yices_delete_term_vector(&mut vector)?;
         Ok(formulas.iter().map(|term| core.contains(term)).collect())
     }

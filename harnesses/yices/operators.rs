@@ -31,7 +31,9 @@ pub fn constructor<'a>(op: Op) -> Option<Constructor<'a>> {
         Implies => List(|api, terms| {
             let (premises, conclusion) = terms.split_at(terms.len() - 1);
             let mut premises = premises.iter();
-            premises.try_rfold(conclusion[0], |rest, &premise| api.yices_implies(premise, rest))
+            premises.try_rfold(conclusion[0], |rest, &premise| {
+                api.yices_implies(premise, rest)
+            })
         }),
         Eq => Chain(Api::yices_eq),
         Ite => List(|api, terms| api.yices_ite(terms[0], terms[1], terms[2])),
@@ -44,9 +46,9 @@ pub fn constructor<'a>(op: Op) -> Option<Constructor<'a>> {
         IntDiv => Binary(Api::yices_idiv),
         Mod => Binary(Api::yices_imod),
         Abs => Unary(Api::yices_abs),
-        Divisible => Indexed(|api, term, divisor| {
-            api.yices_divides_atom(api.number(&divisor)?, term)
-        }),
+        Divisible => {
+            Indexed(|api, term, divisor| api.yices_divides_atom(api.number(&divisor)?, term))
+        }
         Le => Chain(Api::yices_arith_leq_atom),
         Lt => Chain(Api::yices_arith_lt_atom),
         Ge => Chain(Api::yices_arith_geq_atom),

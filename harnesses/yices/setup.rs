@@ -82,8 +82,12 @@ pub fn new_solver(api: &Api, program: &Program) -> Result<Solver> {
     for (name, value) in settings {
         match (section_of(name), value.as_str()) {
             (Some("configuration"), _) => continue,
-            (Some("preprocessing"), "true") => api.yices_context_enable_option(context, &text(name)),
-            (Some("preprocessing"), "false") => api.yices_context_disable_option(context, &text(name)),
+            (Some("preprocessing"), "true") => {
+                api.yices_context_enable_option(context, &text(name))
+            }
+            (Some("preprocessing"), "false") => {
+                api.yices_context_disable_option(context, &text(name))
+            }
             (Some("search"), _) => api.yices_set_param(parameters, &text(name), &text(value)),
             _ => Err(Error::Missing("this option")),
         }?;

@@ -31,7 +31,10 @@ fn proved_answers(text: &str) -> Vec<Answer> {
     let verdict = verdict(text);
     assert_eq!((&verdict.failure, &verdict.rejected), (&None, &None));
     let is_proved = |evidence| evidence == Some(Evidence::Proved);
-    assert!(verdict.checks.iter().all(|check| is_proved(check.evidence)), "{verdict:?}");
+    assert!(
+        verdict.checks.iter().all(|check| is_proved(check.evidence)),
+        "{verdict:?}"
+    );
     verdict.checks.iter().map(|check| check.answer).collect()
 }
 
@@ -44,7 +47,10 @@ fn each_theory_is_answered_and_proved() {
 fn each_operator_is_generated_and_means_what_the_evaluator_says() {
     assert_eq!(operators_never_generated(&yices().target.profile), []);
     // Their samples need a constant array.
-    assert_eq!(compare_operators_with_evaluator(&yices(), TINY), [Op::Select, Op::Store]);
+    assert_eq!(
+        compare_operators_with_evaluator(&yices(), TINY),
+        [Op::Select, Op::Store]
+    );
 }
 
 #[test]
@@ -112,7 +118,10 @@ fn a_core_and_a_model_are_judged() {
     let spoilt = faulty(yices(), |_| {}, move |_, event| spoil(&mut event.reply));
     for (text, kind) in [
         (CORE, Kind::InvalidCore),
-        ("(declare-const x Int)(assert (> x 3))(check-sat)", Kind::InvalidModel),
+        (
+            "(declare-const x Int)(assert (> x 3))(check-sat)",
+            Kind::InvalidModel,
+        ),
     ] {
         assert_eq!(verdict(text).failure, None);
         let failure = run(&spoilt, &parse::<Smt>(text)).verdict.failure;

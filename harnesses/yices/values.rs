@@ -88,7 +88,10 @@ impl Api<'_> {
             let mut element = Node::default();
             self.yices_val_expand_mapping(model, entry, &mut index, &mut element)?;
             let index = self.node_text(model, &index)?;
-            array = format!("(store {array} {index} {})", self.node_text(model, &element)?);
+            array = format!(
+                "(store {array} {index} {})",
+                self.node_text(model, &element)?
+            );
         }
         Ok(array)
     }

@@ -213,6 +213,11 @@ pub trait Reference<F: Family> {
     /// Runs a program. The transcript is cut short, or empty, if the reference died or ran out of time.
     fn ask(&mut self, program: &F::Program) -> Vec<F::Event>;
 
+    /// Solvers that share no code with the target, if this one does. They are to be asked first.
+    fn independent(&mut self) -> Vec<&mut dyn Reference<F>> {
+        Vec::new()
+    }
+
     /// How many times a campaign's effort the judge may spend on its own search before it asks.
     fn effort(&self) -> usize {
         1

@@ -193,6 +193,12 @@ fn fuzz<F: SolverFamily>(
 ) -> CommandResult {
     let out = &arguments.out;
     let solvers = options::with_references(solver.clone(), &arguments.others)?;
+    for other in &solvers.independent {
+        let (name, version) = (&other.profile.solver, &other.profile.version);
+        log(format_args!(
+            "squall: note: {name} {version} gives second opinions."
+        ));
+    }
     let baseline = options::open_baseline(
         arguments.baseline.as_deref(),
         &solvers,

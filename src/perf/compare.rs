@@ -114,6 +114,7 @@ impl Comparator {
             let alone = Solvers {
                 target: solver.clone(),
                 reference: None,
+                independent: Vec::new(),
                 against: Vec::new(),
             };
             TimedSolver {

@@ -53,6 +53,9 @@ pub struct Finding {
     /// The `--reference`, if one was given and the judgement may rest on it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
+    /// The solvers of `make references` whose model may be what refutes the result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub independent: Vec<String>,
     pub solver: String,
     pub version: String,
     pub build: String,
@@ -185,6 +188,7 @@ impl Finding {
             target: String::new(),
             against: Vec::new(),
             reference: None,
+            independent: Vec::new(),
             solver: String::new(),
             version: String::new(),
             build: String::new(),
@@ -213,6 +217,7 @@ impl Finding {
         if is_wrong_result(self.kind) || self.kind == Kind::Slow {
             self.against = voter_names(solvers);
             self.reference = named_reference(solvers);
+            self.independent = independent_names(solvers);
         }
     }
 
@@ -324,6 +329,11 @@ impl Finding {
         }
         // Once it is reduced, a proved finding holds its own proof.
         let holds_proof = self.reduced && self.evidence == Evidence::Proved;
+        let at_hand = independent_names(solvers);
+        let lacking = self.independent.iter().find(|name| !at_hand.contains(name));
+        if let Some(name) = lacking.filter(|_| !holds_proof) {
+            return Some(format!("{name}, which `make references` fetches"));
+        }
         let name = self.reference.as_ref().filter(|_| !holds_proof)?;
         let present = solvers.reference.as_ref().map(|solver| &solver.name);
         (present != Some(name)).then(|| format!("--reference {name}"))
@@ -377,6 +387,11 @@ fn shortened(failure: &Failure) -> Failure {
 fn voter_names<F: Family>(solvers: &Solvers<F>) -> Vec<String> {
     let voters = solvers.against.iter();
     voters.map(|solver| solver.name.clone()).collect()
+}
+
+fn independent_names<F: Family>(solvers: &Solvers<F>) -> Vec<String> {
+    let others = solvers.independent.iter();
+    others.map(|other| other.profile.solver.clone()).collect()
 }
 
 /// The reference's name, unless it is one that a run has without being told.

@@ -48,6 +48,7 @@ pub struct Trial<F: Family> {
     pub limits: Limits,
     target: Runner<F>,
     reference: Option<Runner<F>>,
+    independent: Vec<Runner<F>>,
     against: Vec<Runner<F>>,
 }
 
@@ -60,6 +61,7 @@ impl<F: Family> Trial<F> {
             limits,
             target: Runner::new(solvers.target, mode),
             reference: solvers.reference.map(helper),
+            independent: solvers.independent.into_iter().map(helper).collect(),
             against: solvers.against.into_iter().map(helper).collect(),
         }
     }
@@ -76,14 +78,15 @@ impl<F: Family> Trial<F> {
     /// The program must be valid for the target's profile. An error is never the solver's fault.
     pub fn run(&mut self, program: &F::Program) -> Result<Outcome<F>> {
         let run = self.target.run(program, &self.limits)?;
-        let mut reference = LimitedReference::new(self.reference.as_mut(), self.limits);
+        let mut reference = LimitedReference::new(self.reference.as_mut(), self.limits)
+            .with_independent(&mut self.independent);
         let mut verdict = F::judge(
             program,
             &run.events,
             &self.target.solver.profile,
             &mut reference,
         );
-        let reference_elapsed = reference.elapsed;
+        let reference_elapsed = reference.elapsed();
         verdict.rejected = verdict.rejected.or(run.refusal);
         if verdict.failure.is_none() {
             vote::settle(program, &mut verdict, &mut self.against, &self.limits)?;
@@ -183,6 +186,7 @@ impl<F: Family> Trial<F> {
 
     pub fn reference(&mut self) -> impl Reference<F> {
         LimitedReference::new(self.reference.as_mut(), self.limits)
+            .with_independent(&mut self.independent)
     }
 
     /// Shows that the target answers, that its coverage arrives and that a crash is seen: a campaign that silently

@@ -8,14 +8,17 @@ use std::time::{Duration, Instant};
 const REFERENCE_WORK: u32 = 10;
 /// The effort of the judge's own search where the target has no work limit, and at most.
 const SEARCH_EFFORT: u32 = 40;
+/// The longest wait for an independent solver, which may have no work limit.
+const INDEPENDENT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The reference's runner, as the judge sees it.
 pub struct LimitedReference<'a, F: Family> {
     runner: Option<&'a mut Runner<F>>,
     limits: Limits,
     /// The time that the reference has taken so far.
-    pub elapsed: Duration,
+    elapsed: Duration,
     effort: usize,
+    independent: Vec<LimitedReference<'a, F>>,
 }
 
 impl<'a, F: Family> LimitedReference<'a, F> {
@@ -38,7 +41,23 @@ impl<'a, F: Family> LimitedReference<'a, F> {
             },
             elapsed: Duration::ZERO,
             effort,
+            independent: Vec::new(),
         }
+    }
+
+    pub fn with_independent(mut self, runners: &'a mut [Runner<F>]) -> LimitedReference<'a, F> {
+        let limits = Limits {
+            timeout: self.limits.timeout.min(INDEPENDENT_TIMEOUT),
+            ..self.limits
+        };
+        let limited = |runner| LimitedReference::new(Some(runner), limits);
+        self.independent = runners.iter_mut().map(limited).collect();
+        self
+    }
+
+    /// The time that the reference and the independent solvers have taken so far.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed + self.independent.iter().map(Self::elapsed).sum::<Duration>()
     }
 }
 
@@ -57,6 +76,11 @@ impl<F: Family> Reference<F> for LimitedReference<'_, F> {
         let events = runner.and_then(|runner| runner.ask(program, &self.limits).ok());
         self.elapsed += start.elapsed();
         events.unwrap_or_default()
+    }
+
+    fn independent(&mut self) -> Vec<&mut dyn Reference<F>> {
+        let solvers = self.independent.iter_mut();
+        Vec::from_iter(solvers.map(|solver| solver as &mut dyn Reference<F>))
     }
 
     fn effort(&self) -> usize {

@@ -5,7 +5,7 @@ use crate::harnesses::{self, Opened, OptionTable, SharedHarness};
 use crate::runner::Solver;
 use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 #[derive(Clone)]
 pub struct Solvers<F: Family> {
@@ -13,6 +13,8 @@ pub struct Solvers<F: Family> {
     pub target: Solver<F>,
     /// Settles what the judge cannot prove. Missing if this build has none and the user named none.
     pub reference: Option<Solver<F>>,
+    /// Asked before the reference, if that is the same solver as the target.
+    pub independent: Vec<Solver<F>>,
     /// Further solvers, whose answers are compared with the target's.
     pub against: Vec<Solver<F>>,
 }
@@ -31,6 +33,11 @@ pub trait SolverFamily: Family {
     fn fallback_reference() -> Option<String> {
         None
     }
+
+    /// The targets of the other solvers that are at hand to give a second opinion.
+    fn independent_solvers() -> Vec<String> {
+        Vec::new()
+    }
 }
 
 impl SolverFamily for Smt {
@@ -46,6 +53,10 @@ impl SolverFamily for Smt {
 
     fn fallback_reference() -> Option<String> {
         harnesses::released_reference()
+    }
+
+    fn independent_solvers() -> Vec<String> {
+        harnesses::fetched_references()
     }
 }
 
@@ -79,12 +90,14 @@ impl<F: SolverFamily> Solvers<F> {
         Solver::probe(name, Self::harness(name)?)
     }
 
-    /// Adds the built-in reference, unless another is given.
+    /// Adds the built-in reference, unless another is given. If the built-in one would judge itself, adds the
+    /// independent solvers that are at hand too.
     pub fn with_reference(
         target: Solver<F>,
         reference: Option<Solver<F>>,
         against: Vec<Solver<F>>,
     ) -> Result<Solvers<F>> {
+        let is_named = reference.is_some();
         let reference = match reference {
             Some(named) => Some(named),
             None if target.name == F::BUILT_IN => Some(target.clone()),
@@ -93,9 +106,18 @@ impl<F: SolverFamily> Solvers<F> {
                 .map(|name| Self::probe(&name))
                 .transpose()?,
         };
+        let is_the_target = |solver: &Solver<F>| solver.profile.solver == target.profile.solver;
+        let mut independent = Vec::new();
+        if !is_named && reference.as_ref().is_some_and(is_the_target) {
+            for name in F::independent_solvers() {
+                let hint = "a solver for second opinions does not start; SQUALL_REFERENCES= leaves them out";
+                independent.push(Self::probe(&name).context(hint)?);
+            }
+        }
         Ok(Solvers {
             target,
             reference,
+            independent,
             against,
         })
     }

@@ -1,7 +1,7 @@
 //! Puts answers that no proof settles before the `--against` solvers.
 //!
 //! The 90% rule is from "Automated Testing and Debugging of SAT and QBF Solvers". Beyond the paper, an answer that our
-//! own evaluator or checker proves outranks any vote.
+//! own evaluator or checker proves outranks any vote, and a lone voter convicts only with such a proof.
 
 use crate::base::{Answer, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Verdict};
 use crate::runner::Runner;
@@ -81,6 +81,8 @@ fn count(index: usize, check: &mut Check, votes: &[(&str, Check)]) -> Option<Fai
         .flatten()
         .min();
     let Some(evidence) = evidence_of(&opposing)
+        // Between one voter and the target, either may be the one that is wrong.
+        .filter(|&refuted| refuted == Evidence::Proved || opposing.len() > 1)
         .filter(|&refuted| confirmed.is_none_or(|confirmed| refuted < confirmed))
     else {
         check.evidence = confirmed;
@@ -137,6 +139,15 @@ mod tests {
             (None, Some(Evidence::Vote))
         );
         assert_eq!(poll(&[(Answer::Limit, None, 3)]), (None, None));
+    }
+
+    #[test]
+    fn a_lone_voter_convicts_only_with_a_proof() {
+        let convicted = |evidence| Some((Kind::WrongUnsat, evidence));
+        assert_eq!(poll(&[(Answer::Sat, None, 1)]), (None, None));
+        assert_eq!(poll(&[(Answer::Sat, None, 2)]).0, convicted(Evidence::Vote));
+        let proved = [(Answer::Sat, Some(Evidence::Proved), 1)];
+        assert_eq!(poll(&proved).0, convicted(Evidence::Proved));
     }
 
     #[test]

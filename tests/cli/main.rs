@@ -19,6 +19,8 @@ mod own_solver;
 #[cfg(feature = "z3")]
 mod perf;
 mod reduce;
+#[cfg(feature = "z3")]
+mod references;
 #[cfg(feature = "cadical")]
 mod report;
 #[cfg(all(feature = "asan", feature = "cadical"))]

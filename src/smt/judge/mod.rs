@@ -5,6 +5,7 @@
 //! these next, and the rest go to the reference solver together.
 
 mod answers;
+mod independent;
 mod invariants;
 mod message;
 mod optimum;

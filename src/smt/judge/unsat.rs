@@ -112,6 +112,7 @@ impl Judge<'_> {
         if self.reference.profile().is_none() {
             return;
         }
+        let disputed = self.consult_independent_solvers(&mut claims, &mut sats);
         // A superset of unsatisfiable formulas is unsatisfiable, so the minimal sets go first, and mostly decide the rest.
         let claims = Vec::from_iter(&claims);
         let index = SubsetIndex::new(&claims);
@@ -137,6 +138,7 @@ impl Judge<'_> {
         if results.disputes_any {
             self.consult_reference(&supersets, &[]);
         }
+        self.withdraw_agreement(&disputed);
     }
 
     /// Puts all the claims and `sat` answers to the reference in one program.
@@ -208,7 +210,7 @@ impl Judge<'_> {
     }
 
     /// Records what confirmed or refuted a claim.
-    fn record_evidence(&mut self, claim: &UnsatClaim, evidence: Option<Evidence>) {
+    pub(super) fn record_evidence(&mut self, claim: &UnsatClaim, evidence: Option<Evidence>) {
         match claim.source {
             ClaimSource::Answer { check } => self.verdict.checks[check].evidence = evidence,
             _ => self.verdict.others += u32::from(evidence.is_some()),
@@ -237,7 +239,7 @@ impl Judge<'_> {
 
     /// Refutes the claim if a known witness satisfies its formulas. Like the other `refute_by_` methods, it gives true
     /// if it did.
-    fn refute_by_witness(&mut self, claim: &UnsatClaim) -> bool {
+    pub(super) fn refute_by_witness(&mut self, claim: &UnsatClaim) -> bool {
         if let Some(witness) = self.satisfying_witness(&claim.formulas)
             && self.witnesses[witness].ends_recursion(&self.program, &claim.formulas)
         {
@@ -248,7 +250,7 @@ impl Judge<'_> {
     }
 
     /// Whether the program's witness satisfies the formulas if the truth values that it presumes are right.
-    fn is_presumed_true(&self, claim: &UnsatClaim) -> bool {
+    pub(super) fn is_presumed_true(&self, claim: &UnsatClaim) -> bool {
         let Some(witness) = &self.program.witness else {
             return false;
         };

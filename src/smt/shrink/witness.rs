@@ -37,6 +37,17 @@ pub fn prove(
             ..program.clone()
         });
     }
+    let mut independent = reference.independent().into_iter();
+    let proved = independent.find_map(|solver| with_model_of(solver, program, &goals));
+    proved.or_else(|| with_model_of(reference, program, &goals))
+}
+
+/// The program with the solver's model of the goals as its witness, if that model evaluates.
+fn with_model_of(
+    reference: &mut dyn Reference<Smt>,
+    program: &Program,
+    goals: &[TermId],
+) -> Option<Program> {
     let calls = goals
         .iter()
         .copied()
@@ -69,7 +80,7 @@ pub fn prove(
         witness: Some(model),
         ..program.clone()
     })
-    .filter(|proved| satisfies(proved, &goals))
+    .filter(|proved| satisfies(proved, goals))
 }
 
 /// Whether every check is known to have the answer that `kind` calls wrong, so that no solver can

@@ -138,15 +138,21 @@ fn what_the_search_cannot_settle_goes_to_the_vote() {
         "p cnf 600 2\na 1 0\ne 2 {unused}0\n1 2 0\n-1 -2 0\n"
     ));
     let lying = |solvers: Solvers<Sat>| faulty(solvers, |_| {}, |_, event| flip(&mut event.reply));
-    let with_voter = || Solvers::<Sat>::open("depqbf", &["depqbf".into()]).unwrap();
+    let with_voters =
+        |count| Solvers::<Sat>::open("depqbf", &vec!["depqbf".into(); count]).unwrap();
     let alone = run(&lying(open("depqbf")), &wide).verdict;
     assert_eq!((alone.checks[0].evidence, alone.failure), (None, None));
-    let honest = run(&with_voter(), &wide).verdict;
+    let honest = run(&with_voters(1), &wide).verdict;
     assert_eq!(
         (honest.checks[0].evidence, honest.failure),
         (Some(Evidence::Vote), None)
     );
-    let failure = run(&lying(with_voter()), &wide).verdict.failure.unwrap();
+    let disputed = run(&lying(with_voters(1)), &wide).verdict;
+    assert_eq!(
+        (disputed.checks[0].evidence, disputed.failure),
+        (None, None)
+    );
+    let failure = run(&lying(with_voters(2)), &wide).verdict.failure.unwrap();
     assert_eq!(
         (failure.kind, failure.evidence),
         (Kind::WrongUnsat, Evidence::Vote)
