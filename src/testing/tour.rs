@@ -76,7 +76,8 @@ pub fn smt_tour(solvers: &Solvers<Smt>, skipped: Option<&str>) {
             (check-sat)(get-unsat-core)(pop 1)(check-sat-assuming ((not p)))"
         ));
         // Only a solver with both integers and quantifiers is expected to have all theories.
-        if !(solver.ints && solver.quantifiers) && !Logic::of(&program).within(&solver) {
+        let is_general = solver.ints && solver.quantifiers;
+        if !is_general && !Logic::of(&program).within(&solver) {
             continue;
         }
         if Smt::validate(&program, &solvers.target.profile).is_err() {
