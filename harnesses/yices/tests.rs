@@ -10,8 +10,8 @@ use crate::smt::{Op, Reply, Smt, Value};
 use crate::testing::{faulty, parse, run, smt_tour, yices};
 use crate::trial::Solvers;
 
-const CORE: &str = "(declare-const x Int)(declare-const p Bool)(assert (! (< x 5) :named a))(assert (! p :named b))
-    (assert (! (> x 9) :named c))(check-sat)(get-unsat-core)";
+const CORE: &str = "(set-option :produce-unsat-cores true)(declare-const x Int)(declare-const p Bool)
+    (assert (! (< x 5) :named a))(assert (! p :named b))(assert (! (> x 9) :named c))(check-sat)(get-unsat-core)";
 const MODEL: &str = "(declare-sort U 0)(declare-const u U)(declare-const a (Array Int (Array Bool (_ BitVec 3))))
     (declare-const b (Array Int (Array Bool (_ BitVec 3))))(declare-const r Real)(declare-fun f (U) U)
     (assert (and (distinct a b) (= (select (select a (- 2)) true) #b110) (distinct u (f u))
@@ -61,7 +61,8 @@ fn a_model_holds_arrays_members_and_large_numbers() {
 #[test]
 fn both_engines_keep_scopes_and_assumptions_apart() {
     use Answer::{Sat, Unsat};
-    let calls = "(declare-const x Int)(declare-const p Bool)(assert (=> p (= x 3)))(push 1)(assert (= x 4))
+    let calls = "(set-option :produce-unsat-cores true)(declare-const x Int)(declare-const p Bool)
+        (assert (=> p (= x 3)))(push 1)(assert (= x 4))
         (check-sat-assuming (p))(check-sat)(assert (! p :named a))(check-sat)(assert p)(check-sat)(push 2)(check-sat)
         (pop 2)(check-sat)(pop 1)(check-sat-assuming (p))(assert false)(reset-assertions)(check-sat)";
     for engine in ["dpllt", "mcsat"] {

@@ -118,8 +118,9 @@ mod tests {
     use crate::trial::{Solvers, Trial};
 
     /// Squall's own search decides neither.
-    const SATISFIABLE: &str = "(declare-const x Int)(declare-const y Int)(declare-const z Int)
-        (assert (= (+ (* 104729 x) (* 1299709 y) (* 7919 z)) 17))(assert (= (+ (* 611953 x) (* 3571 y)) (* 1013 z)))(check-sat)";
+    const SATISFIABLE: &str = "(declare-const x Real)(declare-const y Real)(declare-const z Real)
+        (assert (= (+ (* 3.0 x) (* 7.0 y) z) 1003.0))(assert (= (+ (* 5.0 x) (* 11.0 z)) (+ 17.0 (* 2.0 y))))
+        (assert (= (+ (* 13.0 x) y) (+ 5.0 (* 19.0 z))))(check-sat)";
     const UNSATISFIABLE: &str =
         "(declare-const x Int)(declare-const y Int)(assert (= (+ (* 6 x) (* 4 y)) 1))(check-sat)";
 
