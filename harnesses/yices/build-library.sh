@@ -31,7 +31,9 @@ tree=${SOURCE:-pinned}
 # The keys of findings hold paths that start at src/, wherever the tree is.
 ln -sfn "$tree/src" src
 VERSION=$(sed -n 's/^\(MAJOR\|MINOR\|PATCH_LEVEL\) = //p' "$tree/Makefile" | paste -sd.)
-FILES=$(sed -n '/^\(core\|mcsat\)_src_c :=/,/^$/p' src/Makefile | grep -o '[A-Za-z0-9_/]*\.c\b' | paste -sd' ')
+listed() { sed -n "/^$1_src_c :=/,/^\$/p" src/Makefile | grep -o '[A-Za-z0-9_/]*\.c\b'; }
+# Some assertions print the state of a theory solver.
+FILES=$({ listed core; listed mcsat; listed extra | grep '^solvers/.*_printer'; } | paste -sd' ')
 export VERSION FILES
 
 make --silent --jobs "$JOBS" --file - <<'RULES'
