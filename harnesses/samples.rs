@@ -1,6 +1,9 @@
 //! Builds a ground application of each SMT operator, with which a probe or a test tries a solver.
 
-use crate::smt::{Format, Head, Op, Program, Rounding, Sort, TermId, Ty, Value};
+use crate::smt::extensions::Operator;
+use crate::smt::{
+    Format, Head, Op, Program, Role, Rounding, Sort, SymbolId, TermId, Ty, Value, boundary, rewrite,
+};
 
 /// A format whose circuits are small.
 pub const TINY: Format = Format {
@@ -82,4 +85,44 @@ fn operand(
         _ => Value::Int(number.into()),
     };
     program.literal(value)
+}
+
+/// Adds a ground application of an extension's operator over integers. Each `variant` has other boundary values as its
+/// operands.
+pub fn sample_extension(
+    program: &mut Program,
+    operator: Operator,
+    variant: usize,
+) -> Option<TermId> {
+    let signature = operator.signature();
+    let concrete = |pattern: &Sort| pattern.instantiate(&[Sort::Int, Sort::Int]);
+    let declare = |pattern| program.declare(Vec::new(), concrete(pattern), Role::Bound);
+    let parameters = Vec::from_iter(signature.parameters.iter().map(declare));
+    let mut operands = Vec::new();
+    for (position, sort) in signature.operands.iter().map(concrete).enumerate() {
+        operands.push(if position == 0 && operator.takes_function() {
+            function_body(program, &parameters, &sort)?
+        } else {
+            let values = boundary::values(program, &sort);
+            let value = &values[(variant + 1) * (2 * position + 1) % values.len().min(11)];
+            rewrite::value_term(program, &sort, value)?
+        });
+    }
+    let head = Head::Extension(operator, parameters.into());
+    program.add(head, &operands, Some(&concrete(&signature.result)))
+}
+
+/// An integer or a formula that depends on each parameter in another way, and is not injective.
+fn function_body(program: &mut Program, parameters: &[SymbolId], sort: &Sort) -> Option<TermId> {
+    let one = program.literal(Value::Int(1.into()))?;
+    let first = program.add(Head::Symbol(parameters[0]), &[], None)?;
+    let mut sum = program.apply(Op::Abs, &[first])?;
+    for &parameter in &parameters[1..] {
+        let next = program.add(Head::Symbol(parameter), &[], None)?;
+        sum = program.apply(Op::Add, &[sum, sum, next])?;
+    }
+    program.apply(
+        if *sort == Sort::Bool { Op::Le } else { Op::Add },
+        &[sum, one],
+    )
 }

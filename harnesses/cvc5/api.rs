@@ -55,7 +55,7 @@ foreign_functions! {
         fn cvc5_dt_cons_get_term, cvc5_dt_cons_get_tester_term(constructor: Constructor) -> Term;
         fn cvc5_dt_cons_get_instantiated_term(constructor: Constructor, sort: Sort) -> Term;
         fn cvc5_dt_cons_get_selector(constructor: Constructor, index: usize) -> Selector;
-        fn cvc5_dt_sel_get_term(selector: Selector) -> Term;
+        fn cvc5_dt_sel_get_term, cvc5_dt_sel_get_updater_term(selector: Selector) -> Term;
     }
 
     #[first_argument(manager: TermManager)]
@@ -68,7 +68,7 @@ foreign_functions! {
         fn cvc5_mk_bv_sort(width: u32) -> Sort;
         fn cvc5_mk_fp_sort(exponent: u32, significand: u32) -> Sort;
         fn cvc5_mk_array_sort(index: Sort, element: Sort) -> Sort;
-        fn cvc5_mk_sequence_sort(element: Sort) -> Sort;
+        fn cvc5_mk_sequence_sort, cvc5_mk_set_sort, cvc5_mk_bag_sort(element: Sort) -> Sort;
         fn cvc5_mk_fun_sort(#[count(usize)] arguments: &[Sort], result: Sort) -> Sort;
         fn cvc5_mk_uninterpreted_sort, cvc5_mk_param_sort(name: &CStr) -> Sort;
         fn cvc5_mk_uninterpreted_sort_constructor_sort(arity: usize, name: &CStr) -> Sort;
@@ -86,6 +86,7 @@ foreign_functions! {
         fn cvc5_mk_rm(mode: u32) -> Term;
         fn cvc5_mk_string(string: &CStr, escapes: bool) -> Term;
         fn cvc5_mk_empty_sequence(element: Sort) -> Term;
+        fn cvc5_mk_empty_set, cvc5_mk_empty_bag(sort: Sort) -> Term;
         fn cvc5_mk_const, cvc5_mk_var(sort: Sort, name: &CStr) -> Term;
         fn cvc5_mk_term(kind: Kind, #[count(usize)] operands: &[Term]) -> Term;
         fn cvc5_mk_op(kind: Kind, #[count(usize)] indices: &[u32]) -> Operator;
@@ -102,6 +103,8 @@ foreign_functions! {
         fn cvc5_set_logic(logic: &CStr);
         fn cvc5_get_statistics() -> Statistics;
         fn cvc5_define_fun(name: &CStr, #[count(usize)] parameters: &[Term], sort: Sort, body: Term, global: bool) -> Term;
+        fn cvc5_define_fun_rec_from_const(function: Term, #[count(usize)] parameters: &[Term], body: Term, global: bool)
+            -> Term;
         fn cvc5_assert_formula(formula: Term);
         fn cvc5_push, cvc5_pop(scopes: u32);
         fn cvc5_check_sat() -> SatResult;

@@ -4,6 +4,7 @@ use super::api::{Api, Term};
 use crate::base::Answer;
 use crate::harnesses::ffi::{ReplyKind, Result, text};
 use crate::harnesses::smt_driver::{CheckResult, SmtBackend, Test};
+use crate::smt::extensions::{Spelling, logic_name};
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, HORN};
 use rustc_hash::FxHashSet;
@@ -43,7 +44,11 @@ pub fn configure(api: &Api, test: &Test) -> Result<()> {
         Engine::ForLogic(name) if name != HORN => name.clone(),
         _ => Logic::declared(test.program).name(),
     };
-    api.cvc5_set_logic(&text(&logic))
+    api.cvc5_set_logic(&text(logic_name(
+        test.program,
+        Spelling::Alternative,
+        &logic,
+    )))
 }
 
 impl SmtBackend for Api<'_> {

@@ -2,6 +2,7 @@
 
 mod api;
 mod backend;
+mod extensions;
 mod operators;
 mod probe;
 #[cfg(test)]

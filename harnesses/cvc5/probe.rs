@@ -20,7 +20,7 @@ pub fn probe(api: &Api) -> Result<Profile> {
     let operators = Op::ALL.iter().copied().filter(has_kind);
     let mut profile = basic_profile("cvc5", api.cvc5_get_version()?, operators);
     // Other float formats need an expert option. A recursive definition is an axiom to cvc5, so one that is endless
-    // on any argument is a contradiction, and `unsat` could not be judged.
+    // on any argument is a contradiction, and it gets only those that provably end.
     profile.allow([
         Feature::Functions,
         Feature::UninterpretedSorts,
@@ -32,6 +32,7 @@ pub fn probe(api: &Api) -> Result<Profile> {
         Feature::Work,
         Feature::Proofs,
     ]);
+    super::extensions::offer(api, &mut profile);
     profile.allow([CallKind::Reset]);
     profile.allow([EngineKind::ForLogic]);
     profile.add_logics(LOGICS.split(' '));

@@ -88,13 +88,13 @@ fn each_function_has_the_signature_that_the_library_states_or_else_behaves_as_de
         "(set-option :produce-unsat-cores true)
         (declare-datatype L (par (T) ((nil) (cons (hd T) (tl (L T)))))) (declare-datatype P ((no) (pair (a Int) (b Int))))
         (declare-const l (L Int)) (declare-const p P) (declare-const s (Seq Int))
-        (assert (and ((_ is cons) l) (= l (cons 5 (as nil (L Int)))) (= p (pair 1 (hd l))) (= s (as seq.empty (Seq Int)))))
+        (assert (and ((_ is cons) l) (= l (cons 5 (as nil (L Int)))) (= p (pair 1 (hd l)) ((_ update a) p 1)) (= s (as seq.empty (Seq Int)))))
         (check-sat) (assert (! (= (b p) 6) :named six)) (check-sat) (get-unsat-core)",
     );
     program.setup.reports_work = true;
     for release in RELEASES {
         let mut unstated = compare_stated_signatures(release);
-        assert!(unstated.len() <= 18, "{unstated:?}");
+        assert!(unstated.len() <= 19, "{unstated:?}");
         let mut trial = Trial::new(cvc5(release), LIMITS, Mode::Isolated);
         let outcome = trial.run(&program).unwrap();
         assert_eq!(outcome.verdict.failure, None);

@@ -91,6 +91,10 @@ impl<'a> Sorts<'a> {
                 let arguments = arguments.collect::<Result<Vec<_>>>()?;
                 api.cvc5_sort_instantiate(self.declared[id.0 as usize], &arguments)
             }
+            Sort::Extension(kind, arguments) => {
+                let arguments = arguments.iter().map(|sort| self.get(sort));
+                super::extensions::sort(api, *kind, &arguments.collect::<Result<Vec<_>>>()?)
+            }
             Sort::Parameter(index) => Ok(self.parameters[*index as usize]),
         }
     }

@@ -5,6 +5,7 @@ use super::operators::kind_name;
 use super::sorts::Sorts;
 use crate::harnesses::ffi::{Error, Result, text};
 use crate::harnesses::smt_driver::{Declarations, Quantified, TermBuilder};
+use crate::smt::extensions::Operator;
 use crate::smt::{self, Head, Op, Program, Rounding, Sort, Value};
 use num_bigint::BigUint;
 use std::ffi::CStr;
@@ -99,7 +100,11 @@ impl TermBuilder for Builder<'_> {
                 });
                 api.cvc5_mk_string(&text(&String::from_iter(escaped)), true)
             }
-            Value::Seq(_) | Value::Array(..) | Value::Member(_) | Value::Data(..) => {
+            Value::Seq(_)
+            | Value::Array(..)
+            | Value::Member(_)
+            | Value::Data(..)
+            | Value::Extension(..) => {
                 unreachable!("a program has no such literal")
             }
         }
@@ -181,6 +186,34 @@ impl TermBuilder for Builder<'_> {
         )
     }
 
+    fn extension(
+        &self,
+        operator: Operator,
+        parameters: &[Term],
+        operands: &[Term],
+        sort: api::Sort,
+    ) -> Result<Term> {
+        super::extensions::apply(self.api, operator, parameters, operands, sort)
+    }
+
+    fn declare_recursive(
+        &self,
+        name: &CStr,
+        arguments: &[api::Sort],
+        result: api::Sort,
+    ) -> Result<Term> {
+        match arguments {
+            [] => self.constant(name, result),
+            _ => self.declare_function(name, arguments, result),
+        }
+    }
+
+    fn define_recursive(&self, &function: &Term, parameters: &[Term], body: Term) -> Result<()> {
+        self.api
+            .cvc5_define_fun_rec_from_const(function, parameters, body, true)
+            .map(drop)
+    }
+
     fn datatype_term(
         &self,
         term: &smt::Term,
@@ -198,6 +231,15 @@ impl TermBuilder for Builder<'_> {
                 self.make_headed(
                     "APPLY_SELECTOR",
                     api.cvc5_dt_sel_get_term(selector)?,
+                    operands,
+                )
+            }
+            Head::Update(index, field) => {
+                let constructor = self.sorts.constructor(datatype(), *index)?;
+                let selector = api.cvc5_dt_cons_get_selector(constructor, *field as usize)?;
+                self.make_headed(
+                    "APPLY_UPDATER",
+                    api.cvc5_dt_sel_get_updater_term(selector)?,
                     operands,
                 )
             }

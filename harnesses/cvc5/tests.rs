@@ -3,10 +3,11 @@
 use crate::base::{Context, Entropy, Evidence, Failure, Family, Kind, OptionRole, Tier};
 use crate::harnesses::samples::SINGLE;
 use crate::harnesses::smt_driver::testing::{
-    compare_operators_with_evaluator, operators_never_generated,
+    compare_extensions_with_evaluator, compare_operators_with_evaluator, operators_never_generated,
 };
 use crate::harnesses::testing::reproduces;
 use crate::runner::End;
+use crate::smt::extensions::Operator;
 use crate::smt::{Op, Reply, Smt, Value};
 use crate::testing::{faulty, open, parse, run, smt_tour};
 use crate::trial::Solvers;
@@ -48,6 +49,15 @@ fn each_operator_means_what_the_evaluator_says() {
     let skipped = compare_operators_with_evaluator(&cvc5(RELEASES[1]), SINGLE);
     // Their samples need a constant array.
     assert_eq!(skipped, [Op::Select, Op::Store]);
+}
+
+#[test]
+fn each_operator_on_sets_and_bags_means_what_the_evaluator_says() {
+    let solvers = cvc5(RELEASES[1]);
+    let has = |operator: &Operator| solvers.target.profile.supports(*operator);
+    assert_eq!(Operator::all().filter(has).count(), 35);
+    let disputed = compare_extensions_with_evaluator(&solvers, false);
+    assert!(disputed.is_empty(), "{disputed:?}");
 }
 
 #[test]

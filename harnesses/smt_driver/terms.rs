@@ -3,6 +3,7 @@
 //! A symbol's name is `s` and its id, as in `print::ById`, so that no name of the user's reaches the solver.
 
 use crate::harnesses::ffi::{Error, Result, text};
+use crate::smt::extensions::Operator;
 use crate::smt::{Head, Op, Program, Quantifier, Role, Sort, SymbolId, Term, TermId, Value};
 use rustc_hash::FxHashMap;
 use std::ffi::{CStr, CString};
@@ -62,7 +63,18 @@ pub trait TermBuilder: Sized {
         Err(Error::Missing("lambdas as arrays"))
     }
 
-    /// Makes a constructor, selector, tester or `match` term.
+    /// Applies an operator of an extension. If there are `parameters`, the first operand is the body of its function.
+    fn extension(
+        &self,
+        _operator: Operator,
+        _parameters: &[Self::Term],
+        _operands: &[Self::Term],
+        _sort: Self::Sort,
+    ) -> Result<Self::Term> {
+        Err(Error::Missing("extensions"))
+    }
+
+    /// Makes a constructor, selector, tester, update or `match` term.
     fn datatype_term(
         &self,
         _term: &Term,
@@ -182,9 +194,17 @@ impl<B: TermBuilder> Declarations<'_, B> {
             },
             Head::Quantifier(quantifier) => self.quantifier(builder, quantifier, &operands),
             Head::Lambda(variable) => builder.lambda(self.leaf(builder, *variable)?, operands[0]),
-            Head::Constructor(_) | Head::Selector(..) | Head::Tester(_) | Head::Match(_) => {
-                builder.datatype_term(term, &operands, self)
-            }
+            Head::Extension(operator, parameters) => builder.extension(
+                *operator,
+                &self.variables(builder, parameters)?,
+                &operands,
+                sort,
+            ),
+            Head::Constructor(_)
+            | Head::Selector(..)
+            | Head::Tester(_)
+            | Head::Update(..)
+            | Head::Match(_) => builder.datatype_term(term, &operands, self),
             Head::Opaque(_) => Err(Error::Missing("an opaque operator")),
         }
     }

@@ -1,9 +1,10 @@
 //! Tests that every SMT backend should pass.
 
-use crate::base::{Context, Entropy, Family, Profile, Tier};
-use crate::harnesses::samples::sample_over;
+use crate::base::{Ability, Answer, Context, Entropy, Family, Profile, Tier};
+use crate::harnesses::samples::{sample_extension, sample_over};
 use crate::runner::Mode;
 use crate::smt::eval::Evaluator;
+use crate::smt::extensions::Operator;
 use crate::smt::{Call, Format, Op, Program, Reply, Smt, Sort, Ty, Value, rewrite};
 use crate::testing::LIMITS;
 use crate::trial::{Solvers, Trial};
@@ -64,4 +65,45 @@ pub fn operators_never_generated(profile: &Profile) -> Vec<Op> {
         }
     }
     missing
+}
+
+/// Asks, for ground applications of each extension's operator in the profile, whether the result can differ from the
+/// evaluator's. Gives the operators on which the solver fails, or never says `unsat`.
+pub fn compare_extensions_with_evaluator(
+    solvers: &Solvers<Smt>,
+    through_text: bool,
+) -> Vec<&'static str> {
+    let mut trial = Trial::new(solvers.clone(), LIMITS, Mode::Isolated);
+    let mut is_confirmed = |operator| {
+        let mut program = Program::default();
+        program.setup.through_text = through_text;
+        for variant in 0..8 {
+            let term = sample_extension(&mut program, operator, variant).unwrap();
+            let Some(value) = Evaluator::default().value(&program, &Default::default(), term)
+            else {
+                continue;
+            };
+            let sort = program[term].sort.clone();
+            let expected = rewrite::value_term(&mut program, &sort, &value).unwrap();
+            let differs = program.apply(Op::Distinct, &[term, expected]).unwrap();
+            program.calls.extend([
+                Call::Push,
+                Call::assert(differs),
+                Call::check(),
+                Call::Pop(1),
+            ]);
+        }
+        let verdict = trial.run(&rewrite::compact(&program)).unwrap().verdict;
+        assert_eq!(verdict.rejected, None, "{operator:?}");
+        verdict.failure.is_none()
+            && verdict
+                .checks
+                .iter()
+                .any(|check| check.answer == Answer::Unsat)
+    };
+    let profile = &solvers.target.profile;
+    Operator::all()
+        .filter(|&operator| profile.supports(operator) && !is_confirmed(operator))
+        .map(Operator::key)
+        .collect()
 }

@@ -1,8 +1,9 @@
 //! Makes terms through Z3's API. A bound variable is a constant until its binder abstracts or replaces it.
 
 use super::api::{self, App, Ast, Context, Error, Result};
-use super::{literals, operators};
+use super::{extensions, literals, operators};
 use crate::harnesses::smt_driver::{Declarations, Quantified, TermBuilder};
+use crate::smt::extensions::Operator;
 use crate::smt::{Case, Head, Op, Sort, Term, Value};
 use std::cell::Cell;
 use std::ffi::CStr;
@@ -113,6 +114,16 @@ impl TermBuilder for Builder<'_> {
         self.z.Z3_mk_lambda_const(&[App(variable)], body)
     }
 
+    fn extension(
+        &self,
+        operator: Operator,
+        parameters: &[Ast],
+        operands: &[Ast],
+        sort: api::Sort,
+    ) -> Result<Ast> {
+        extensions::apply(self.z, operator, parameters, operands, sort)
+    }
+
     fn datatype_term(
         &self,
         term: &Term,
@@ -131,6 +142,11 @@ impl TermBuilder for Builder<'_> {
                 z.Z3_get_datatype_sort_constructor_accessor(datatype, *index, *field)
             }
             Head::Tester(index) => z.Z3_get_datatype_sort_recognizer(datatype, *index),
+            Head::Update(index, field) => {
+                let selector =
+                    z.Z3_get_datatype_sort_constructor_accessor(datatype, *index, *field)?;
+                return z.Z3_datatype_update_field(selector, operands[0], operands[1]);
+            }
             Head::Match(cases) => {
                 return self.expand_match(datatype, cases, operands, declarations);
             }

@@ -60,6 +60,7 @@ pub fn make(z: &Context, value: &Value, sort: Sort) -> Result<Ast> {
                 .map(|(at, field)| make(z, field, z.Z3_get_domain(constructor, at)?));
             z.Z3_mk_app(constructor, &fields.collect::<Result<Vec<_>>>()?)
         }
+        Value::Extension(..) => Err(Error::Missing("a value of an extension")),
         Value::Member(_) => Err(Error::Missing("a member of an uninterpreted sort")),
     }
 }

@@ -5,6 +5,7 @@ mod builder;
 mod checks;
 mod conditions;
 mod errors;
+mod extensions;
 mod front_end;
 mod hints;
 mod inspect;

@@ -3,8 +3,9 @@
 use super::api::{Api, Context, Error, Release, Result};
 use super::{hints, inspect, options, run, tactics, terms};
 use crate::base::{Domain, OptionRole, Profile, Tier};
-use crate::harnesses::samples::{TINY, sample};
+use crate::harnesses::samples::{TINY, sample, sample_extension};
 use crate::harnesses::smt_driver::basic_profile;
+use crate::smt::extensions::{EXTENSIONS, Operator};
 use crate::smt::{Call, CallKind, EngineKind, Feature, Op, Program};
 
 const OLDEST_SUPPORTED_RELEASE: Release = [4, 8, 7];
@@ -18,7 +19,9 @@ const LOGICS: &str = "ALL QF_UF QF_BV QF_ABV QF_UFBV QF_AUFBV QF_AX QF_IDL QF_RD
     AUFLIA AUFLIRA AUFNIRA";
 
 /// What every release has.
-const FEATURES: [Feature; 14] = [
+const FEATURES: [Feature; 16] = [
+    Feature::DatatypeUpdates,
+    Feature::HornEngine,
     Feature::Functions,
     Feature::UninterpretedSorts,
     Feature::Datatypes,
@@ -57,6 +60,7 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     profile.allow(FEATURES);
     profile.allow((release >= FIRST_WITH_UNICODE).then_some(Feature::Unicode));
     profile.allow(operators(z, &profile));
+    profile.allow(extensions(z, &profile));
     profile.allow(CallKind::ALL.iter().copied());
     let has_solver = |logic: &&str| {
         z.symbol(logic)
@@ -131,5 +135,21 @@ fn operators(z: &Context, profile: &Profile) -> Vec<Op> {
         .iter()
         .copied()
         .filter(|&op| has_all || parses(&[op]))
+        .collect()
+}
+
+/// The operators of extensions that the parser knows. A release that lacks a theory's first operator lacks the theory.
+fn extensions(z: &Context, profile: &Profile) -> Vec<Operator> {
+    let parses = |operator: &Operator| {
+        let mut program = Program::default();
+        let sample = sample_extension(&mut program, *operator, 0);
+        program.calls.push(Call::GetValue(Vec::from_iter(sample)));
+        terms::make(z, &program, profile, true).is_ok()
+    };
+    let theories = EXTENSIONS.iter().map(|extension| extension.operators());
+    theories
+        .filter(|operators| parses(&operators[0]))
+        .flatten()
+        .filter(parses)
         .collect()
 }

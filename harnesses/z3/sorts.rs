@@ -31,6 +31,10 @@ impl Builder<'_> {
             Sort::RegLan => z.Z3_mk_re_sort(declarations.sort(self, &Sort::String)?),
             Sort::Array(pair) => z.Z3_mk_array_sort(part(&pair.0)?, part(&pair.1)?),
             Sort::Seq(element) => z.Z3_mk_seq_sort(part(element)?),
+            Sort::Extension(kind, arguments) => {
+                let arguments = arguments.iter().map(part).collect::<Result<Vec<_>>>()?;
+                super::extensions::sort(z, *kind, &arguments)
+            }
             Sort::Declared(..) if program.constructors(sort).is_empty() => {
                 z.Z3_mk_uninterpreted_sort(z.symbol(&self.name(sort))?)
             }

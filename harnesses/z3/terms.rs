@@ -4,6 +4,7 @@ use super::api::{Api, App, Ast, Context, Error, Result, text};
 use super::builder::Builder;
 use crate::base::Profile;
 use crate::harnesses::smt_driver;
+use crate::smt::extensions::spelled_for;
 use crate::smt::print::ById;
 use crate::smt::{Call, Feature, Head, Op, Program, Role, Sort, SymbolId, TermId};
 use std::cell::Cell;
@@ -119,7 +120,10 @@ fn parse(z: &Context, program: &Program, profile: &Profile, unknowns: &Unknowns)
     roots.extend(unknowns.applications.iter().flat_map(with_operands));
     roots.sort_unstable();
     roots.dedup();
-    let printer = ById { program, old: true };
+    let printer = ById {
+        program: &spelled_for(program, profile),
+        old: true,
+    };
     let mut script = printer.declarations();
     for &id in &roots {
         let _ = match program[id].sort {

@@ -3,10 +3,12 @@
 use crate::base::{Answer, Domain, Evidence, Failure, Kind, Tier};
 use crate::harnesses::data::{entries, fits};
 use crate::harnesses::samples::{TINY, sample};
+use crate::harnesses::smt_driver::testing::compare_extensions_with_evaluator;
 use crate::harnesses::smt_driver::testing::operators_never_generated;
 use crate::harnesses::testing::{build_and_run, reproducer};
 use crate::runner::{End, Mode};
 use crate::smt::eval::Evaluator;
+use crate::smt::extensions::Operator;
 use crate::smt::{Call, Engine, Interpretation, Op, Program, Reply, Smt, Sort, Tactic, Value};
 use crate::testing::{LIMITS, old_z3, open, parse, run, z3};
 use crate::trial::{Solvers, Trial};
@@ -48,6 +50,22 @@ fn an_old_string_solver_that_names_its_limit_is_no_failure() {
             .rejected
             .is_some_and(|message| message.contains("string literals"))
     );
+}
+
+#[test]
+fn each_operator_of_an_extension_means_what_the_evaluator_says() {
+    // Z3 5.4.1 finds some ranges different from the sets of their members.
+    for (solvers, count, wrong) in [(z3(), 20, &["set.range"][..]), (old_z3(), 5, &[])] {
+        let has = |operator: &Operator| solvers.target.profile.supports(*operator);
+        assert_eq!(Operator::all().filter(has).count(), count);
+        for through_text in [false, true] {
+            let disputed = compare_extensions_with_evaluator(&solvers, through_text);
+            assert!(
+                disputed.iter().all(|name| wrong.contains(name)),
+                "{disputed:?}"
+            );
+        }
+    }
 }
 
 #[test]

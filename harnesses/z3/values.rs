@@ -1,6 +1,7 @@
 //! Reads Z3's terms as values. Whatever is not plainly a value is `None`: a misread would be a false alarm.
 
 use super::api::{Ast, Context, Function, Model};
+use crate::smt::extensions::read_value;
 use crate::smt::{Format, Program, Rounding, Sort, Table, Value};
 use num_bigint::BigUint;
 use std::collections::BTreeMap;
@@ -113,6 +114,13 @@ impl<'a> ValueReader<'a> {
                     .zip(&sorts)
                     .map(|(field, sort)| self.value(field, sort));
                 Some(Value::Data(index, fields.collect::<Option<_>>()?))
+            }
+            Sort::Extension(..) => {
+                let (name, operands) = z.parts(term)?;
+                let program = self.program;
+                read_value(program, sort, &name, operands.len(), |at, sort| {
+                    self.value(operands[at], sort)
+                })
             }
             Sort::RegLan | Sort::Parameter(_) => None,
         }

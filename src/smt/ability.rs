@@ -22,6 +22,15 @@ ability_enum! {
         Quantifiers = "quantifiers",
         /// Recursive definitions.
         Recursion = "recursion",
+        /// Recursive definitions that provably end. A solver that has only these takes a definition for an axiom, so
+        /// one that is endless on any argument may be a contradiction.
+        TerminatingRecursion = "terminating-recursion",
+        /// Replacing one field of a datatype's value.
+        DatatypeUpdates = "datatype-updates",
+        /// It reads `Spelling::Alternative`.
+        AlternativeSpelling = "alternative-spelling",
+        /// The logic `HORN` selects an engine that looks for invariants.
+        HornEngine = "horn-engine",
         /// `lambda` makes an array.
         Lambdas = "lambdas",
         /// The bounds of `re.range` may be any terms, and `=` takes regular expressions.

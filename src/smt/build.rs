@@ -200,6 +200,16 @@ impl Program {
                 only?.clone(),
             )),
             Head::Opaque(_) => stated.cloned(),
+            Head::Extension(operator, parameters) => {
+                operator.result(&self.variable_sorts(parameters)?, operands, stated)
+            }
+            Head::Update(constructor, field) => {
+                let &[subject, value] = operands else {
+                    return None;
+                };
+                let fields = self.fields(subject, *constructor)?;
+                (fields.get(*field as usize) == Some(value)).then(|| subject.clone())
+            }
         }
     }
 

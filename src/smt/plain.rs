@@ -4,7 +4,7 @@
 use super::eval::{Domains, Evaluator};
 use super::logic::Logic;
 use super::{
-    Call, Engine, Event, Interpretation, Op, Program, Reply, Scopes, Setup, TermId, Value,
+    Call, Engine, Event, HORN, Interpretation, Op, Program, Reply, Scopes, Setup, TermId, Value,
 };
 use super::{boundary, judge, rewrite};
 use crate::base::{Failure, Kind, TestKind};
@@ -42,7 +42,12 @@ pub fn kind(program: &Program) -> TestKind {
 pub fn restrict(mut program: Program, kind: TestKind) -> Option<Program> {
     let before = program.calls.len();
     if kind == TestKind::Plain {
+        // No logic that follows from the terms selects the engine for Horn clauses.
+        let is_horn = |engine: &Engine| matches!(engine, Engine::ForLogic(name) if name == HORN);
         program.setup = Setup {
+            engine: Some(program.setup.engine)
+                .filter(is_horn)
+                .unwrap_or_default(),
             through_text: program.setup.through_text,
             ..Setup::default()
         };

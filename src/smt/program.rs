@@ -1,5 +1,6 @@
 //! A `Program` is one whole SMT test, and `Scopes` follows what is in force as its calls are made.
 
+use super::extensions::Spelling;
 use super::{Call, Head, Interpretation, Role, Setup, SortDecl, Symbol, SymbolId, Term, TermId};
 use serde::{Deserialize, Serialize};
 use std::ops::Index;
@@ -15,6 +16,8 @@ pub struct Program {
     pub calls: Vec<Call>,
     /// A check is known to be satisfiable when all that it asserts and assumes is true under the witness.
     pub witness: Option<Interpretation>,
+    /// The names that its text has for what solvers name differently.
+    pub spelling: Spelling,
 }
 
 impl Index<TermId> for Program {

@@ -1,6 +1,7 @@
 //! Sorts, and the declarations of a program's own sorts.
 
-use super::Theory;
+use super::extensions::SortKind;
+use super::{Theory, signature};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -46,6 +47,8 @@ pub enum Sort {
     Declared(SortId, Arc<[Sort]>),
     /// A parameter of a datatype. Only its fields have this sort, never a term.
     Parameter(u32),
+    /// A sort of an extension, with its arguments.
+    Extension(SortKind, Arc<[Sort]>),
 }
 
 impl Sort {
@@ -55,6 +58,29 @@ impl Sort {
 
     pub fn seq(element: Sort) -> Sort {
         Sort::Seq(Arc::new(element))
+    }
+
+    /// The sort of a standard theory that has this name and no indices.
+    pub fn built_in(name: &str, arguments: &[Sort]) -> Option<Sort> {
+        Some(match (name, arguments) {
+            ("Bool", []) => Sort::Bool,
+            ("Int", []) => Sort::Int,
+            ("Real", []) => Sort::Real,
+            ("String", []) => Sort::String,
+            ("RegLan", []) | ("RegEx", [Sort::String]) => Sort::RegLan,
+            ("RoundingMode", []) => Sort::RoundingMode,
+            ("Float16", []) => signature::float(5, 11)?,
+            ("Float32", []) => signature::float(8, 24)?,
+            ("Float64", []) => signature::float(11, 53)?,
+            ("Float128", []) => signature::float(15, 113)?,
+            // An array with several indices is read as an array of arrays.
+            ("Array", [indices @ .., element]) if !indices.is_empty() => {
+                let array = |element, index: &Sort| Sort::array(index.clone(), element);
+                indices.iter().rfold(element.clone(), array)
+            }
+            ("Seq", [element]) => Sort::seq(element.clone()),
+            _ => return None,
+        })
     }
 
     pub fn declared(id: SortId) -> Sort {
@@ -75,7 +101,9 @@ impl Sort {
         match self {
             Sort::Array(pair) => vec![&pair.0, &pair.1],
             Sort::Seq(element) => vec![element],
-            Sort::Declared(_, arguments) => arguments.iter().collect(),
+            Sort::Declared(_, arguments) | Sort::Extension(_, arguments) => {
+                arguments.iter().collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -83,7 +111,9 @@ impl Sort {
     /// Whether this sort, or a sort that it is made of, is one of the theory's.
     pub fn belongs_to(&self, theory: Theory) -> bool {
         let own = match self {
-            Sort::Bool | Sort::Declared(..) | Sort::Parameter(_) => Theory::Core,
+            Sort::Bool | Sort::Declared(..) | Sort::Parameter(_) | Sort::Extension(..) => {
+                Theory::Core
+            }
             Sort::Int | Sort::Real => Theory::Arithmetic,
             Sort::BitVec(_) => Theory::BitVectors,
             Sort::Float(_) | Sort::RoundingMode => Theory::Floats,
@@ -106,6 +136,9 @@ impl Sort {
             Sort::Seq(element) => Sort::seq(element.map(change)),
             Sort::Declared(id, arguments) => {
                 Sort::Declared(*id, arguments.iter().map(|a| a.map(change)).collect())
+            }
+            Sort::Extension(kind, arguments) => {
+                Sort::Extension(*kind, arguments.iter().map(|a| a.map(change)).collect())
             }
             other => other.clone(),
         };

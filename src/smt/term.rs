@@ -1,5 +1,6 @@
 //! Terms form a typed DAG in an arena. Operands come before the terms that use them, so no pass needs recursion.
 
+use super::extensions::Operator;
 use super::{Op, Sort, Value};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -76,6 +77,11 @@ pub enum Head {
     Lambda(SymbolId),
     /// An operator outside the table, as the text spelled it. Its value is undetermined.
     Opaque(Arc<str>),
+    /// An operator of an extension. If it takes a function, these are its parameters, and its body is the first operand.
+    Extension(Operator, Arc<[SymbolId]>),
+    /// The first operand with the second in one field, given as for a selector. A value of another constructor stays
+    /// as it is.
+    Update(u32, u32),
 }
 
 pub type Operands = SmallVec<[TermId; 4]>;
@@ -110,6 +116,7 @@ impl Head {
         match self {
             Head::Quantifier(quantifier) => &quantifier.variables,
             Head::Lambda(variable) => std::slice::from_ref(variable),
+            Head::Extension(_, parameters) if position == 0 => parameters,
             Head::Match(cases) if position > 0 => {
                 cases.get(position - 1).map_or(&[], |case| &case.variables)
             }

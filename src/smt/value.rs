@@ -1,5 +1,6 @@
 //! Values, and interpretations made of them: a program's witness, or a solver's model.
 
+use super::extensions::SortKind;
 use super::{Format, Op, Sort, SymbolId, TermId};
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
@@ -48,6 +49,8 @@ pub enum Value {
     Member(u32),
     /// A constructor's index in its datatype, and the fields.
     Data(u32, Vec<Value>),
+    /// The entries of a collection, in one list. Make it with `SortKind::value`, which gives equal values one form.
+    Extension(SortKind, Vec<Value>),
 }
 
 impl Value {
@@ -79,7 +82,7 @@ impl Value {
     pub fn any(&self, test: &mut impl FnMut(&Value) -> bool) -> bool {
         test(self)
             || match self {
-                Value::Seq(parts) | Value::Data(_, parts) => {
+                Value::Seq(parts) | Value::Data(_, parts) | Value::Extension(_, parts) => {
                     parts.iter().any(|part| part.any(test))
                 }
                 Value::Array(otherwise, entries) => {
@@ -102,7 +105,11 @@ impl Value {
             Value::Float(format, _) => Sort::Float(*format),
             Value::Rounding(_) => Sort::RoundingMode,
             Value::String(_) => Sort::String,
-            Value::Seq(_) | Value::Array(..) | Value::Member(_) | Value::Data(..) => return None,
+            Value::Seq(_)
+            | Value::Array(..)
+            | Value::Member(_)
+            | Value::Data(..)
+            | Value::Extension(..) => return None,
         })
     }
 }
@@ -153,4 +160,8 @@ pub struct Interpretation {
     /// Closed quantifiers that the evaluator cannot settle, with the truth value that the reference gave them. This
     /// only guides mutation: the judge asks the reference anew.
     pub presumed: BTreeMap<TermId, bool>,
+    /// For predicates of Horn clauses, the invariants that a generator planted. Each is the text of a `define-fun`
+    /// after its name, and has only sorts and operators of the standard. The judge verifies them before it relies on
+    /// them.
+    pub invariants: BTreeMap<SymbolId, String>,
 }

@@ -1,5 +1,6 @@
 //! Drives an SMT-LIB binary: writes a program as a script, runs it, and decides what an early end means.
 
+mod extensions;
 mod probe;
 mod replies;
 mod script;

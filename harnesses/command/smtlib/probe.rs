@@ -27,7 +27,7 @@ const LOGICS: &str = "QF_AX QF_IDL QF_RDL QF_LIA QF_LRA QF_NIA QF_NRA QF_ABV QF_
 const MIXED_NONLINEAR_LOGICS: &str = "QF_NIRA QF_UFNIA QF_UFNRA QF_UFNIRA QF_AUFNIA";
 
 /// For each feature, the commands that probe for it.
-/// Recursion is never sent: to some solvers an endless definition is a contradiction.
+/// Only recursion that ends is sent: to some solvers an endless definition is a contradiction.
 const FEATURES: [(Feature, &str); 7] = [
     (
         Feature::Functions,
@@ -100,6 +100,13 @@ pub fn probe(binary: &Binary) -> Result<Profile, String> {
         }
     }
     let mut profile = probe.profile.clone();
+    super::extensions::probe(&mut profile, |program, profile| {
+        let probe = Probe {
+            binary,
+            profile: profile.clone(),
+        };
+        Ok(answers(&probe.replies(program, OPERATOR_TIMEOUTS)?).len())
+    })?;
     // The binary may be Z3, and a file that was written for Z3 may be checked on any solver.
     crate::harnesses::z3::set_text_option_roles(&mut profile);
     profile.notes = notes(&binary.words[0], &profile);

@@ -3,6 +3,7 @@
 use crate::base::{Ability, Profile, ability_enum};
 use crate::harnesses::command::OptionTable;
 use crate::harnesses::readback::Readback;
+use crate::smt::extensions::{Spelling, logic_name, spelled_for};
 use crate::smt::logic::Logic;
 use crate::smt::print::{ById, setting};
 use crate::smt::{Call, Engine, HORN, Head, Op, Program, Scopes, TermId};
@@ -92,13 +93,17 @@ pub fn scripts<'a>(
     } else {
         checks.map(Some).collect()
     };
+    let spelled = spelled_for(program, profile);
     single_checks.into_iter().map(move |single_check| {
         let old = profile.supports(Dialect::OldStrings);
         let mut writer = Writer {
             program,
             profile,
             readback,
-            printer: ById { program, old },
+            printer: ById {
+                program: &spelled,
+                old,
+            },
             script: Script::default(),
             changing: Some(0),
         };
@@ -161,6 +166,7 @@ impl Writer<'_> {
             _ if listed("ALL") && !listed(&needed.name()) => "ALL".into(),
             _ => needed.name(),
         };
+        let logic = logic_name(self.program, Spelling::of(self.profile), &logic);
         self.script.text += &format!("(set-logic {logic})\n{}", self.printer.declarations());
     }
 

@@ -138,6 +138,16 @@ foreign_functions! {
         fn Z3_mk_fpa_to_ubv, Z3_mk_fpa_to_sbv(mode: Ast, a: Ast, width: u32) -> Ast;
         fn Z3_mk_re_power(a: Ast, times: u32) -> Ast;
         fn Z3_mk_re_loop(a: Ast, least: u32, most: u32) -> Ast;
+        fn Z3_mk_finite_set_sort(element: Sort) -> Sort;
+        fn Z3_mk_finite_set_empty(sort: Sort) -> Ast;
+        fn Z3_mk_finite_set_singleton, Z3_mk_finite_set_size, Z3_mk_set_complement(a: Ast) -> Ast;
+        fn Z3_mk_finite_set_union, Z3_mk_finite_set_intersect, Z3_mk_finite_set_difference, Z3_mk_finite_set_member,
+            Z3_mk_finite_set_subset, Z3_mk_finite_set_range, Z3_mk_finite_set_map, Z3_mk_finite_set_filter,
+            Z3_mk_set_difference, Z3_mk_set_subset, Z3_mk_seq_map(a: Ast, b: Ast) -> Ast;
+        fn Z3_mk_set_union, Z3_mk_set_intersect(#[count(u32)] operands: &[Ast]) -> Ast;
+        fn Z3_mk_seq_mapi, Z3_mk_seq_foldl(function: Ast, a: Ast, b: Ast) -> Ast;
+        fn Z3_mk_seq_foldli(function: Ast, first: Ast, start: Ast, sequence: Ast) -> Ast;
+        fn Z3_datatype_update_field(selector: Function, subject: Ast, value: Ast) -> Ast;
         fn Z3_mk_pattern(#[count(u32)] terms: &[Ast]) -> Pattern;
         fn Z3_mk_quantifier_const(universal: bool, weight: u32, #[count(u32)] bound: &[App], #[count(u32)] patterns:
             &[Pattern], body: Ast) -> Ast;

@@ -149,6 +149,13 @@ impl Machine<'_> {
                 *index,
                 operands.iter().copied().cloned().collect(),
             )),
+            (Head::Update(index, field), [Value::Data(own, fields), value]) => {
+                let mut fields = fields.clone();
+                if own == index {
+                    *fields.get_mut(*field as usize)? = Value::clone(value);
+                }
+                Some(Value::Data(*own, fields))
+            }
             (Head::Tester(index), [Value::Data(own, _)]) => Some(Value::Bool(own == index)),
             (Head::Selector(index, field), [Value::Data(own, fields)]) if own == index => {
                 fields.get(*field as usize).cloned()
@@ -299,7 +306,9 @@ fn size(value: &Value) -> usize {
         Value::Int(integer) => number(integer.bits()),
         Value::Real(real) => number(arithmetic::bits(real)),
         Value::String(text) => text.len().max(1),
-        Value::Seq(parts) | Value::Data(_, parts) => 16 + parts.iter().map(size).sum::<usize>(),
+        Value::Seq(parts) | Value::Data(_, parts) | Value::Extension(_, parts) => {
+            16 + parts.iter().map(size).sum::<usize>()
+        }
         Value::Array(otherwise, entries) => {
             16 + size(otherwise)
                 + entries

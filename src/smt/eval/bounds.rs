@@ -24,7 +24,7 @@ pub struct Comparison {
     pub low: TermId,
     pub high: TermId,
     order: Order,
-    strict: bool,
+    pub strict: bool,
 }
 
 impl Comparison {

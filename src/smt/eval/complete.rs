@@ -24,6 +24,7 @@ fn default_within(program: &Program, sort: &Sort, enclosing: &mut Vec<Sort>) -> 
         Sort::RoundingMode => Value::Rounding(Rounding::NearestEven),
         Sort::String => Value::String(Vec::new()),
         Sort::Seq(_) => Value::Seq(Vec::new()),
+        Sort::Extension(kind, _) => kind.value(Vec::new()),
         Sort::Array(pair) => Value::Array(
             Box::new(default_within(program, &pair.1, enclosing)?),
             Vec::new(),
@@ -140,6 +141,11 @@ fn grow_universes(
             let sorts = program.fields(sort, *constructor).unwrap_or_default();
             for (sort, field) in sorts.iter().zip(fields) {
                 inside(sort, field);
+            }
+        }
+        (Sort::Extension(kind, arguments), Value::Extension(_, parts)) => {
+            for (sort, part) in kind.entry_sorts(arguments).iter().cycle().zip(parts) {
+                inside(sort, part);
             }
         }
         (_, Value::Member(member)) => {

@@ -25,6 +25,7 @@ impl Domains<'_> {
         match (sort, a, b) {
             _ if a == b => Some(true),
             (Sort::RegLan, ..) => None,
+            (Sort::Extension(..), ..) if self.program.holds_array(sort) => None,
             (Sort::Seq(element), Value::Seq(a), Value::Seq(b)) if a.len() == b.len() => {
                 all(a.iter().zip(b).map(|(a, b)| self.equal(element, a, b)))
             }
@@ -114,6 +115,12 @@ impl Domains<'_> {
             Sort::BitVec(width) => 2u64.saturating_pow(*width),
             Sort::Float(format) if format.exponent + format.significand < 64 => {
                 (1 << (format.exponent + format.significand)) - (1 << format.significand) + 3
+            }
+            Sort::Extension(kind, arguments) => {
+                let sizes = arguments
+                    .iter()
+                    .map(|argument| self.size(argument, enclosing, exact));
+                kind.size(&Vec::from_iter(sizes))
             }
             Sort::Array(pair) => {
                 let indices = self.size(&pair.0, enclosing, exact).min(64) as u32;
@@ -243,6 +250,19 @@ impl Domains<'_> {
             Sort::Array(pair) => {
                 let elements = self.samples(&pair.1).into_iter().skip(1);
                 samples.extend(elements.map(|element| Value::Array(Box::new(element), Vec::new())));
+            }
+            Sort::Extension(kind, arguments) => {
+                let sorts = kind.entry_sorts(arguments);
+                let columns = Vec::from_iter(sorts.iter().map(|sort| self.samples(sort)));
+                let entry = |row| {
+                    columns
+                        .iter()
+                        .map(|column| column.get(row).cloned())
+                        .collect()
+                };
+                let entries: Vec<Vec<Value>> = (0..4).map_while(entry).collect();
+                let runs = (1..=3).flat_map(|length| entries.windows(length));
+                samples.extend(runs.map(|run| kind.value(run.concat())));
             }
             _ => samples.extend(self.members(sort).into_iter().flatten().skip(1).take(4)),
         }

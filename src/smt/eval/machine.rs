@@ -18,6 +18,9 @@ const MAX_INSTANCES: usize = 1024;
 /// Any other quantifier is tried on this many instances, in search of one that decides it.
 const MAX_SAMPLES: usize = 32;
 
+/// How deeply the calls of one function may nest on an undetermined argument.
+const MAX_BLIND_DEPTH: usize = 6;
+
 /// A value, or `None` for undetermined.
 pub type Slot = Option<Arc<Value>>;
 
@@ -102,26 +105,57 @@ impl<'a> Machine<'a> {
     }
 
     pub fn run(&mut self, root: TermId) -> Slot {
+        let fuel = self.fuel;
+        let value = self.walk(root);
+        self.evaluator.spent += fuel - self.fuel;
+        value
+    }
+
+    /// Runs `evaluate` with these variables bound. It may call `walk` again, so the stack grows as needed.
+    pub fn with_bound(
+        &mut self,
+        variables: &[SymbolId],
+        slots: Vec<Slot>,
+        evaluate: impl FnOnce(&mut Self) -> Slot,
+    ) -> Slot {
+        if self.fuel == 0 {
+            return None;
+        }
+        self.bind(variables, slots);
+        let value = stacker::maybe_grow(256 << 10, 4 << 20, || evaluate(self));
+        self.unbind(variables);
+        value
+    }
+
+    fn bind(&mut self, variables: &[SymbolId], slots: Vec<Slot>) {
+        self.fuel -= 1;
+        self.evaluator.binding_count += 1;
+        for (variable, slot) in variables.iter().zip(slots) {
+            self.bindings
+                .entry(*variable)
+                .or_default()
+                .push((self.evaluator.binding_count, slot));
+        }
+    }
+
+    fn unbind(&mut self, variables: &[SymbolId]) {
+        for variable in variables {
+            self.bindings.entry(*variable).or_default().pop();
+        }
+    }
+
+    /// The value of a term under the bindings in force.
+    pub fn walk(&mut self, root: TermId) -> Slot {
         let mut frames = Vec::new();
         let mut values = Vec::new();
-        let fuel = self.fuel;
         self.visit(root, &mut frames, &mut values);
         while let Some(frame) = frames.last_mut() {
-            for variable in std::mem::take(&mut frame.bound) {
-                self.bindings.entry(*variable).or_default().pop();
-            }
+            self.unbind(std::mem::take(&mut frame.bound));
             match self.step(frame, &values[frame.base..]) {
                 Step::Visit(term) => self.visit(term, &mut frames, &mut values),
                 Step::Bind(..) if self.fuel == 0 => values.push(None),
                 Step::Bind(variables, slots, body) => {
-                    self.fuel -= 1;
-                    self.evaluator.binding_count += 1;
-                    for (variable, slot) in variables.iter().zip(slots) {
-                        self.bindings
-                            .entry(*variable)
-                            .or_default()
-                            .push((self.evaluator.binding_count, slot));
-                    }
+                    self.bind(variables, slots);
                     frame.bound = variables;
                     self.visit(body, &mut frames, &mut values);
                 }
@@ -138,7 +172,6 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-        self.evaluator.spent += fuel - self.fuel;
         values.pop().flatten()
     }
 
@@ -211,6 +244,18 @@ impl<'a> Machine<'a> {
                     [.., element] => Step::Done(element.clone()),
                 };
             }
+            Head::Op(Op::Select, _)
+                if matches!(results, [None, Some(_)]) && self.evaluator.has_lambda(program) =>
+            {
+                return Step::Done(self.element(term.operands[0], results[1..].to_vec()));
+            }
+            Head::Extension(operator, parameters) => {
+                let strict = &term.operands[usize::from(operator.takes_function())..];
+                return match strict.get(results.len()) {
+                    Some(&operand) => Step::Visit(operand),
+                    None => Step::Done(self.apply_extension(term, *operator, parameters, results)),
+                };
+            }
             Head::Op(op @ (Op::And | Op::Or | Op::Implies), _) => {
                 let is_premise = *op == Op::Implies && results.len() < term.operands.len();
                 if results.last().and_then(truth) == Some(*op != Op::And && !is_premise) {
@@ -239,6 +284,7 @@ impl<'a> Machine<'a> {
                 } => {
                     return match results.get(term.operands.len()) {
                         Some(result) => Step::Done(result.clone()),
+                        None if self.recurs_blindly(parameters, results) => Step::Done(None),
                         None => Step::Bind(parameters, results.to_vec(), *body),
                     };
                 }
@@ -246,6 +292,13 @@ impl<'a> Machine<'a> {
             }
         }
         Step::Done(self.apply(term, results))
+    }
+
+    /// Whether a call lies deep inside calls of the same function, and has an undetermined argument. Its recursion may
+    /// then never reach a base case, and would leave no steps for the rest of the term.
+    fn recurs_blindly(&self, parameters: &[SymbolId], arguments: &[Slot]) -> bool {
+        let depth = |parameter| self.bindings.get(parameter).map_or(0, Vec::len);
+        arguments.contains(&None) && parameters.first().map(depth) > Some(MAX_BLIND_DEPTH)
     }
 
     fn choose_branch(&self, term: &Term, results: &[Slot]) -> Step<'a> {

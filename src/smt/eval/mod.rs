@@ -11,6 +11,7 @@ mod cache;
 mod complete;
 mod domain;
 mod float;
+mod functions;
 mod guard;
 mod machine;
 mod regex;
@@ -50,6 +51,8 @@ pub struct Evaluator {
     binding_count: u64,
     spent: usize,
     regexes: regex::Regexes,
+    /// How many terms have been searched for a lambda, and whether there was one.
+    lambdas: (usize, bool),
     /// Whether the solver's alphabet is bytes. A string with any other character is then
     /// undetermined.
     bytes_only: bool,
@@ -105,6 +108,14 @@ impl Evaluator {
     /// The steps that it has taken under binders and on large values.
     pub fn spent(&self) -> usize {
         self.spent
+    }
+
+    fn has_lambda(&mut self, program: &Program) -> bool {
+        let (searched, found) = &mut self.lambdas;
+        let mut new_terms = program.terms.iter().skip(*searched);
+        *found = *found || new_terms.any(|term| matches!(term.head, super::Head::Lambda(_)));
+        *searched = program.terms.len();
+        *found
     }
 
     fn last_character(&self) -> u32 {

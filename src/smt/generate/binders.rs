@@ -1,14 +1,14 @@
 //! Makes the terms that bind variables: quantifiers with patterns, `match`, and the bodies of definitions.
 
 use super::Builder;
-use crate::smt::{Case, Feature, Head, Op, Quantifier, Role, Sort, SymbolId, TermId};
+use crate::smt::{Case, Head, Op, Quantifier, Role, Sort, SymbolId, TermId};
 
 /// A function that makes a term with the builder.
 pub type TermSource<'m, 'a, 'c> = &'m mut dyn FnMut(&mut Builder<'a, 'c>) -> Option<TermId>;
 
 impl<'a, 'c> Builder<'a, 'c> {
     /// Runs `make` with new variables of these sorts at the end of the scope.
-    fn binding(
+    pub(super) fn binding(
         &mut self,
         sorts: &[Sort],
         make: TermSource<'_, 'a, 'c>,
@@ -128,8 +128,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         let sort = self.data_sort();
         let counts_down = arguments[0] == Sort::Int && self.swarm.logic.linear;
         let descends = counts_down || !self.program.constructors(&arguments[0]).is_empty();
-        let recursive =
-            descends && self.swarm.logic.extensions && self.supports(Feature::Recursion);
+        let recursive = descends && self.swarm.logic.extensions && self.takes_recursion();
         // Until its body is made the function is merely declared, and no term but its own call can use it.
         let function = self
             .program

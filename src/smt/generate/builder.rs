@@ -43,9 +43,10 @@ impl<'a, 'c> Builder<'a, 'c> {
     pub fn new(
         choices: &'a mut Choices<'c>,
         context: &Context<'a>,
-        swarm: SwarmConfig,
+        mut swarm: SwarmConfig,
         mut program: Program,
     ) -> Self {
+        swarm.extras.add_those_of(&program, context.profile);
         let takes_arguments = |id: &SymbolId| !program[*id].arguments.is_empty();
         let spent = program
             .terms
@@ -122,6 +123,11 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// Whether the solver has this feature, call or operator.
     pub fn supports(&self, ability: impl Ability) -> bool {
         self.context.profile.supports(ability)
+    }
+
+    /// Whether the solver has recursive definitions that end, which are the only ones that are generated.
+    pub fn takes_recursion(&self) -> bool {
+        self.supports(Feature::Recursion) || self.supports(Feature::TerminatingRecursion)
     }
 
     /// Whether `sort` is numeric and the logic allows numbers only in difference constraints.

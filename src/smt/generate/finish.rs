@@ -3,6 +3,7 @@
 
 use super::swarm::allowed_logic;
 use crate::base::{Context, OptionRole, Tactics, Tier};
+use crate::smt::extensions::Spelling;
 use crate::smt::logic::Logic;
 use crate::smt::{Call, CallKind, Engine, Feature, Program, Scopes, Tactic, inspection, rewrite};
 
@@ -13,6 +14,7 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
     fit_calls(&mut program, context);
     skip_tactics_without_cores(&mut program, &context.profile.tactics);
     program.calls.iter().find(|call| call.asks())?;
+    program.spelling = Spelling::of(context.profile);
     let mut program = rewrite::compact(&program);
     let logic = Logic::of(&program);
     if let Engine::ForLogic(name) = &program.setup.engine

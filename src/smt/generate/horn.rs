@@ -35,7 +35,7 @@ pub fn horn(choices: &mut Choices, context: &Context) -> Option<Program> {
 }
 
 /// A builder for one of `logics` whose terms use only bound variables and literals.
-fn start<'a, 'c>(
+pub(super) fn start<'a, 'c>(
     choices: &'a mut Choices<'c>,
     context: &Context<'a>,
     logics: &[&str],

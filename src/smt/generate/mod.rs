@@ -13,12 +13,14 @@ mod circuits;
 mod common;
 mod datatypes;
 mod declarations;
+mod extensions;
 mod finish;
 mod horn;
 mod layered;
 mod near_values;
 mod operation;
 mod planted;
+mod planted_horn;
 mod pools;
 mod script;
 mod session;
@@ -87,4 +89,8 @@ pub const GENERATORS: &[Generator<Smt>] = &[
     generator("rewriting", 1.0, theories::rewriting),
     generator("inspection", 9.0, calls::standalone),
     generator("banditfuzz", 0.0, trees::standalone),
+    generator("extensions", 5.0, extensions::extensions),
+    generator("lambdas", 1.0, extensions::lambdas),
+    generator("updates", 1.0, extensions::updates),
+    generator("planted-horn", 1.5, planted_horn::planted_horn),
 ];

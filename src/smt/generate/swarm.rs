@@ -4,6 +4,7 @@
 //! Swarm testing is from Groce et al., "Swarm Testing" (ISSTA 2012): a test that lacks most features uses the rest
 //! densely.
 
+use super::extensions::Extras;
 use crate::base::{Choices, Context};
 use crate::smt::logic::Logic;
 use crate::smt::{Op, Sort, Theory, Ty};
@@ -24,6 +25,7 @@ pub struct SwarmConfig {
     pub limits_circuits: bool,
     /// The chance that a constant is large or extreme.
     pub extreme_rate: f64,
+    pub extras: Extras,
 }
 
 /// All that the user's `--logic` and the solver allow.
@@ -67,6 +69,7 @@ impl SwarmConfig {
             max_width,
             limits_circuits: true,
             extreme_rate,
+            extras: Extras::default(),
         };
         let usable = |op: &Op| swarm.allows_op(*op) && context.profile.supports(*op);
         swarm.ops = Op::ALL.iter().copied().filter(usable).collect();
@@ -160,6 +163,7 @@ impl SwarmConfig {
             Sort::String | Sort::RegLan => logic.strings,
             Sort::Array(_) => logic.arrays && (self.nested_arrays || !sort.is_nested_array()),
             Sort::Seq(_) => self.sequences,
+            Sort::Extension(..) => !self.extras.operators.is_empty(),
             Sort::Parameter(_) => false,
         }
     }

@@ -61,6 +61,12 @@ impl Builder<'_, '_> {
     /// An application of an operator, function, constructor or selector. As many of `given` as fit become its
     /// operands, and the other operands have at most `depth`.
     pub fn compound(&mut self, sort: &Sort, given: &[TermId], depth: usize) -> Option<TermId> {
+        if !self.swarm.extras.is_empty()
+            && self.choices.chance(0.7)
+            && let Some(term) = self.extra_term(sort, given, depth)
+        {
+            return Some(term);
+        }
         let first = given.first().map(|&term| self.sort_of(term));
         let suits = |op: &Op| {
             can_return(*op, sort) && first.as_ref().is_none_or(|first| can_take(*op, first))

@@ -6,6 +6,7 @@ use crate::base::{
     Tactics, Tier,
 };
 use crate::smt::eval::Evaluator;
+use crate::smt::extensions::Operator;
 use crate::smt::logic::Logic;
 use crate::smt::validate::validate;
 use crate::smt::{
@@ -23,6 +24,7 @@ pub const LOGICS: &str = "ABVFP ALIA AUFDTLIA AUFLIA AUFLIRA AUFNIA AUFNIRA BV B
 pub fn full_profile() -> Profile {
     let mut profile = Profile::default();
     profile.allow(Op::ALL.iter().copied());
+    profile.allow(Operator::all());
     profile.allow(CallKind::ALL.iter().copied());
     profile.allow(EngineKind::ALL.iter().copied());
     profile.allow(Feature::ALL.iter().copied());
@@ -237,7 +239,11 @@ fn every_program_is_legal_for_its_solver_and_logic() {
 #[test]
 fn a_solver_without_numbers_gets_tests_from_every_generator_that_needs_none() {
     const TRIES: usize = 16;
-    const RULED_OUT: [&str; 7] = [
+    const RULED_OUT: [&str; 11] = [
+        "extensions",
+        "lambdas",
+        "updates",
+        "planted-horn",
         "linear",
         "difference",
         "polynomial",
@@ -320,11 +326,13 @@ fn every_operator_call_engine_and_binder_is_generated() {
     let mut missing: BTreeSet<&str> = Op::ALL
         .iter()
         .map(|op| op.key())
+        .chain(Operator::all().map(Operator::key))
         .chain(CallKind::ALL.iter().map(|kind| kind.key()))
         .chain(EngineKind::ALL.iter().map(|kind| kind.key()))
         .collect();
     missing.extend(GENERATORS.iter().map(|generator| generator.name));
     missing.extend([
+        "update",
         "match",
         "selector",
         "tester",
@@ -342,6 +350,8 @@ fn every_operator_call_engine_and_binder_is_generated() {
         let heads = program.terms.iter().filter_map(|term| match &term.head {
             Head::Op(op, _) => Some(op.key()),
             Head::Match(_) => Some("match"),
+            Head::Extension(operator, _) => Some(operator.key()),
+            Head::Update(..) => Some("update"),
             Head::Selector(..) => Some("selector"),
             Head::Tester(_) => Some("tester"),
             Head::Quantifier(quantifier) if !quantifier.patterns.is_empty() => Some("pattern"),

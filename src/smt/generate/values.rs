@@ -88,6 +88,24 @@ impl ValueGenerator<'_, '_> {
                         .collect(),
                 )
             }
+            Sort::Extension(kind, arguments) => {
+                let sorts = kind.entry_sorts(arguments);
+                // Two elements that hold arrays may be equal though they look different.
+                let max = if self.program.holds_array(sort) {
+                    0
+                } else {
+                    2 * depth
+                };
+                let mut parts = Vec::new();
+                for sort in sorts
+                    .iter()
+                    .cycle()
+                    .take(sorts.len() * self.choices.within(0..=max))
+                {
+                    parts.push(self.nested(sort, below, open, fuel)?);
+                }
+                kind.value(parts)
+            }
             Sort::Array(pair) => {
                 // Two indices that hold arrays may be equal though they look different.
                 let max =

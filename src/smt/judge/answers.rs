@@ -67,6 +67,7 @@ impl Judge<'_> {
             question: question.clone(),
             model,
             falsified,
+            definitions: None,
         });
     }
 

@@ -6,7 +6,8 @@
 
 mod answers;
 mod independent;
-mod invariants;
+mod horn;
+mod macros;
 mod message;
 mod optimum;
 mod pinning;
@@ -22,6 +23,7 @@ mod witness;
 #[cfg(all(test, feature = "z3"))]
 mod z3_tests;
 
+pub use horn::{Clauses, DERIVATION_STEPS};
 pub use pinning::pin;
 pub use reference::{Configuration, ReferenceAnswer, ask};
 pub use search::{Found, search};
@@ -123,7 +125,13 @@ impl Judge<'_> {
                     model = model_of_call(&events[position..], index);
                     self.check_answer(&question, *answer, reason, model);
                 }
-                Reply::Model(_) | Reply::Definitions(_) | Reply::Work(_) => {}
+                Reply::Model(_) | Reply::Work(_) => {}
+                Reply::Definitions(text) => {
+                    let last = self.unproved_sats.last_mut();
+                    if let Some(sat) = last.filter(|sat| sat.question.call == index) {
+                        sat.definitions = Some(text.clone());
+                    }
+                }
                 Reply::Core {
                     assertions,
                     assumptions,
@@ -190,13 +198,16 @@ impl Judge<'_> {
         } else {
             0
         };
-        let found = search::search_counting(
+        let mut found = search::search_counting(
             &self.program,
             formulas,
             self.profile,
             effort,
             &mut self.search_steps,
         );
+        if matches!(found, Found::Nothing) {
+            found = self.search_with_macros(formulas, effort);
+        }
         self.failed_searches += usize::from(matches!(found, Found::Nothing));
         found
     }

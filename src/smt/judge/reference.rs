@@ -2,6 +2,7 @@
 
 use super::Judge;
 use crate::base::{Answer, Evidence, Reference};
+use crate::smt::extensions::in_operators_of;
 use crate::smt::{
     Call, Engine, EngineKind, Feature, Head, Interpretation, Op, Program, Reply, Setup, Smt, Sort,
     TermId,
@@ -53,7 +54,9 @@ pub fn ask(
             Configuration::Default => separate_calls(questions),
         },
         witness: None,
+        spelling: program.spelling,
     };
+    let query = in_operators_of(query, profile);
     let checks =
         Vec::from_iter((0..query.calls.len()).filter(|&call| query.calls[call].is_check()));
     for event in reference.ask(&query) {
@@ -170,13 +173,15 @@ impl Judge<'_> {
         let is_ambiguous = |id: TermId| match (&self.program[id].head, &self.program[id].sort) {
             (Head::Opaque(_) | Head::Op(Op::Rem | Op::Power | Op::FpToUbv, _), _) => true,
             (Head::Op(Op::StrLastIndexOf | Op::SeqLastIndexOf, _), _) => true,
+            // Both configurations share the one procedure for an extension, so they would share its mistakes.
+            (Head::Extension(..), _) | (_, Sort::Extension(..)) => true,
             // In a format whose largest number is no integer, rounding may overflow.
             (Head::Op(Op::FpRoundToIntegral, _), Sort::Float(format)) => {
                 format.significand.next_power_of_two().ilog2() >= format.exponent
             }
             (_, sort) => !both_have_unicode && matches!(sort, Sort::String | Sort::RegLan),
         };
-        !self.program.has_recursion()
+        self.program.recursion_ends()
             && !self
                 .program
                 .needed(formulas.iter().copied())

@@ -13,6 +13,8 @@ pub struct UnprovedSat {
     pub model: Option<Interpretation>,
     /// A formula that is false under the model.
     pub falsified: Option<TermId>,
+    /// The model as formulas, for Horn clauses.
+    pub definitions: Option<String>,
 }
 
 impl Judge<'_> {
@@ -21,6 +23,9 @@ impl Judge<'_> {
         let formulas = &sat.question.formulas;
         let mut satisfiable = self.satisfying_witness(formulas).is_some();
         if !satisfiable {
+            if self.decide_horn_sat(sat) {
+                return true;
+            }
             let boost = if sat.falsified.is_some() {
                 INVALID_MODEL_BOOST
             } else {

@@ -8,7 +8,7 @@
 use super::{Configuration, Found, Judge, ReferenceAnswer, UnprovedSat, Witness, ask, pin};
 use crate::base::{Cause, Evidence, Failure};
 use crate::smt::eval::Evaluator;
-use crate::smt::{Head, Op, TermId, print};
+use crate::smt::{Head, Op, Role, TermId, print};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many of a program's claims may go to the reference a second time, to its default configuration.
@@ -37,7 +37,7 @@ pub enum ClaimSource {
 
 impl ClaimSource {
     /// The failure if the formulas are satisfiable after all.
-    fn failure(self, evidence: Evidence) -> Failure {
+    pub(super) fn failure(self, evidence: Evidence) -> Failure {
         let of = |cause| Failure::of(cause, evidence);
         match self {
             Self::Answer { .. } => {
@@ -107,7 +107,11 @@ impl Judge<'_> {
     pub(super) fn decide_the_rest(&mut self) {
         let mut claims = std::mem::take(&mut self.unsat_claims);
         let mut sats = std::mem::take(&mut self.unproved_sats);
-        claims.retain(|claim| !self.refute_by_witness(claim) && !self.decide_by_search(claim));
+        claims.retain(|claim| {
+            !self.refute_by_witness(claim)
+                && !self.decide_horn_claim(claim)
+                && !self.decide_by_search(claim)
+        });
         sats.retain(|sat| !self.decide_sat_alone(sat));
         if self.reference.profile().is_none() {
             return;
@@ -293,36 +297,12 @@ impl Judge<'_> {
         is_refuted
     }
 
-    fn refute_by_invariants(&mut self, claim: &UnsatClaim) -> bool {
-        let Some(definitions) = self.invariants(&claim.formulas) else {
-            return false;
-        };
-        self.record_evidence(claim, Some(Evidence::Reference));
-        // The definitions name the predicates by their ids.
-        let predicates = self
-            .program
-            .symbol_ids()
-            .filter(|id| definitions.contains(&format!("(define-fun s{} ", id.0)));
-        let names = String::from_iter(
-            predicates.map(|id| format!("s{} is {}\n", id.0, self.program[id].name)),
-        );
-        let detail = format!("All clauses are true under:\n{definitions}\n{names}");
-        self.fail(
-            claim.call,
-            claim
-                .source
-                .failure(Evidence::Reference)
-                .with_detail(detail),
-        );
-        true
-    }
-
     /// Records that the claim's formulas are true under this witness.
     fn fail_claim(&mut self, claim: &UnsatClaim, witness_index: usize, evidence: Evidence) {
         self.record_evidence(claim, Some(evidence));
         let witness =
             print::interpretation(&self.program, &self.witnesses[witness_index].interpretation);
-        let detail = match (claim.source, claim.formulas.last()) {
+        let mut detail = match (claim.source, claim.formulas.last()) {
             (ClaimSource::Consequences | ClaimSource::Optimum, Some(&last)) => {
                 let last = print::term(&self.program, last);
                 format!("The assertions are true, and so is\n{last}\nunder:\n{witness}")
@@ -332,6 +312,15 @@ impl Judge<'_> {
             }
             _ => format!("All assertions and assumptions are true under:\n{witness}"),
         };
+        let values = &self.witnesses[witness_index].interpretation.symbols;
+        let mut symbols = self.program.symbol_ids();
+        if symbols.any(|id| {
+            self.program[id].role == Role::Free
+                && !self.program[id].arguments.is_empty()
+                && !values.contains_key(&id)
+        }) {
+            detail += "A function that has no value here is defined by its axiom.\n";
+        }
         self.fail(
             claim.call,
             claim.source.failure(evidence).with_detail(detail),

@@ -3,7 +3,7 @@
 use super::propagate;
 use crate::base::Profile;
 use crate::smt::eval::{Evaluator, all, fill};
-use crate::smt::{Head, Interpretation, Op, Program, Role, Table, TermId, Unspecified};
+use crate::smt::{Feature, Head, Interpretation, Op, Program, Role, Table, TermId, Unspecified};
 use rustc_hash::FxHashSet;
 
 /// A complete interpretation that every conforming solver must admit. It does not matter where it
@@ -11,6 +11,8 @@ use rustc_hash::FxHashSet;
 pub struct Witness {
     pub interpretation: Interpretation,
     evaluator: Evaluator,
+    /// Whether the solver unfolds a recursive definition only at its calls, and does not take it for an axiom.
+    unfolds_calls: bool,
 }
 
 impl Witness {
@@ -39,6 +41,7 @@ impl Witness {
         Witness {
             interpretation,
             evaluator,
+            unfolds_calls: profile.supports(Feature::Recursion),
         }
     }
 
@@ -86,9 +89,14 @@ impl Witness {
             .map(|&formula| self.truth(program, formula)))
     }
 
-    /// Whether every call of a recursive function that the formulas make is closed and has a value. An endless
-    /// definition can be a contradiction, even where no formula's truth depends on it.
+    /// Whether the recursive definitions leave the formulas their truth. An endless definition can be a contradiction,
+    /// even where no formula's truth depends on it.
     pub fn ends_recursion(&mut self, program: &Program, formulas: &[TermId]) -> bool {
+        (self.unfolds_calls && self.ends_calls(program, formulas)) || program.recursion_ends()
+    }
+
+    /// Whether every call of a recursive function that the formulas make is closed and has a value.
+    fn ends_calls(&mut self, program: &Program, formulas: &[TermId]) -> bool {
         let mut pending = formulas.to_vec();
         let mut seen = FxHashSet::default();
         while let Some(id) = pending.pop() {
@@ -142,7 +150,7 @@ fn may_skip_a_call(program: &Program, body: TermId) -> bool {
             Head::Op(Op::And | Op::Or | Op::Implies, _) | Head::Quantifier(_) | Head::Lambda(_) => {
                 usize::MAX
             }
-            Head::Op(Op::Ite, _) => 1,
+            Head::Op(Op::Ite | Op::Select, _) | Head::Extension(..) => 1,
             _ => 0,
         };
         pending.extend(

@@ -239,3 +239,61 @@ fn an_old_releases_wrong_unsat_is_proved() {
     assert_eq!((failure.kind, failure.evidence), (Kind::WrongUnsat, Proved));
     assert_eq!(run(&z3(), &program).verdict.failure, None);
 }
+
+/// How an answer fails, if a solver with or without `Feature::Recursion` gives it at the last call and nothing else.
+fn failure_of_answer(body: &str, answer: Answer, unfolds_calls: bool) -> Option<Kind> {
+    use crate::base::{Family, NoReference};
+    let program = program(&format!("{body}(check-sat)"));
+    let mut profile = crate::base::Profile::clone(&z3().target.profile);
+    profile.forbid((!unfolds_calls).then_some(crate::smt::Feature::Recursion));
+    let event = Event {
+        call: program.calls.len() - 1,
+        reply: Reply::Answer(answer, String::new()),
+    };
+    let verdict = Smt::judge(&program, &[event], &profile, &mut NoReference);
+    verdict.failure.map(|failure| failure.kind)
+}
+
+#[test]
+fn an_unsat_over_recursion_is_refuted_where_the_definition_provably_ends() {
+    let under_binder = "(assert (forall ((k Int)) (=> (<= 0 k 2) (< (f k) 9))))";
+    let closed = "(assert (= (f 2) 2))";
+    for (base_case, assertion, unfolds_calls, expected) in [
+        ("<=", under_binder, true, Some(Kind::WrongUnsat)),
+        ("<=", closed, false, Some(Kind::WrongUnsat)),
+        // With `=`, the definition is endless on negative numbers.
+        ("=", under_binder, true, None),
+        ("=", closed, true, Some(Kind::WrongUnsat)),
+        ("=", closed, false, None),
+    ] {
+        let body = format!(
+            "(define-fun-rec f ((n Int)) Int (ite ({base_case} n 0) 0 (+ 1 (f (- n 1))))){assertion}"
+        );
+        assert_eq!(
+            failure_of_answer(&body, Answer::Unsat, unfolds_calls),
+            expected,
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn an_axiom_that_defines_a_function_has_a_model() {
+    for (axioms, answer, expected) in [
+        ("(= (f k) (+ k x))", Answer::Unsat, Some(Kind::WrongUnsat)),
+        ("(= (f k) (+ k x))", Answer::Sat, None),
+        ("(= (* 2 k) (f k))", Answer::Sat, Some(Kind::WrongSat)),
+        ("(= (f k) (+ (f k) 1))", Answer::Unsat, None),
+        (
+            "(= (f k) (g k))))(assert (forall ((k Int)) (= (g k) (+ (f k) 1))",
+            Answer::Unsat,
+            None,
+        ),
+        ("(= (f x) k)", Answer::Unsat, None),
+    ] {
+        let body = format!(
+            "(declare-fun f (Int) Int)(declare-fun g (Int) Int)(assert (forall ((k Int)) {axioms}))(assert (= (f 1) 3))"
+        );
+        assert_eq!(failure_of_answer(&body, answer, true), expected, "{axioms}");
+    }
+}

@@ -39,7 +39,7 @@ const STANDARD: &str = "QF_UF QF_AX QF_BV QF_IDL QF_RDL QF_LIA QF_LRA QF_NIA QF_
 impl Logic {
     /// Reads a name by its grammar: `QF_`, then `A` or `AX`, `UF`, `BV`, `FP`, `DT`, `S` and an arithmetic.
     pub fn named(name: &str) -> Option<Logic> {
-        if matches!(name, "ALL" | "ALL_SUPPORTED" | "QF_ALL") {
+        if matches!(name, "ALL" | "ALL_SUPPORTED" | "HO_ALL" | "QF_ALL") {
             let theories = Logic::named("AUFBVFPDTSNIRA")?;
             return Some(Logic {
                 quantifiers: name != "QF_ALL",

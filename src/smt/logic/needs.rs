@@ -128,7 +128,7 @@ impl<'a> Needs<'a> {
                 Sort::BitVec(_) => logic.bit_vectors = true,
                 Sort::Float(_) | Sort::RoundingMode => logic.floats = true,
                 Sort::String | Sort::RegLan => logic.strings = true,
-                Sort::Seq(_) => logic.extensions = true,
+                Sort::Seq(_) | Sort::Extension(..) => logic.extensions = true,
                 Sort::Array(pair) => {
                     logic.arrays = true;
                     self.mixed_array |= pair.0.width().and(pair.1.width()).is_none();
@@ -194,7 +194,9 @@ impl<'a> Needs<'a> {
                     self.logic.quantifiers = true;
                     self.logic.extensions = true;
                 }
-                Head::Opaque(_) => self.logic.extensions = true,
+                Head::Opaque(_) | Head::Extension(..) | Head::Update(..) => {
+                    self.logic.extensions = true
+                }
                 Head::Op(op, _) => {
                     let own = Logic::of_operator(*op);
                     self.logic.ints |= own.ints;

@@ -1,5 +1,6 @@
 //! Finds what an identifier means for its operands, among the file's own functions first.
 
+use super::extension::is_update;
 use super::lexer::{Token, quote};
 use super::scope::Function;
 use super::{ParseResult, Reader, spelling};
@@ -54,8 +55,8 @@ impl<'a> Reader<'a> {
         while identifier.indices.is_empty() || self.lexer.more() {
             match self.lexer.next()? {
                 Token::Word(index) | Token::Quoted(index) => identifier.indices.push(index),
-                // Z3 prints a tester as `(_ is (cons (Int List) List))`.
-                Token::Open if identifier.name == "is" => {
+                // Z3 prints a tester as `(_ is (cons (Int List) List))`, and takes any function in that form.
+                Token::Open if matches!(identifier.name, "is" | "map" | "update-field") => {
                     identifier.indices.push(self.lexer.name()?);
                     self.lexer.skip_rest()?;
                     self.lexer.close()?;
@@ -97,8 +98,10 @@ impl<'a> Reader<'a> {
         if term.is_none() {
             term = self.tester(identifier, operands)?;
         }
-        if term.is_none() {
-            term = self.built_in(identifier, operands)?;
+        for read in [Self::extension, Self::update, Self::lifted, Self::built_in] {
+            if term.is_none() {
+                term = read(self, identifier, operands)?;
+            }
         }
         if let Some(term) =
             term.filter(|&term| stated.is_none_or(|sort| *sort == self.program[term].sort))
@@ -106,8 +109,11 @@ impl<'a> Reader<'a> {
             return Ok(term);
         }
         let functions = self.scope.functions(name);
-        let known =
-            local.is_some() || !functions.is_empty() || spelling::is_built_in(name) || name == "is";
+        let known = local.is_some()
+            || !functions.is_empty()
+            || spelling::is_built_in(name)
+            || name == "is"
+            || (!identifier.indices.is_empty() && (is_update(name) || name == "map"));
         let name = quote(&identifier.to_string());
         self.lexer.fail(match (stated, operands) {
             _ if !known => format!("unknown symbol {name}"),

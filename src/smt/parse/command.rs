@@ -3,6 +3,7 @@
 use super::lexer::{Token, quote};
 use super::scope::Scope;
 use super::{Mode, ParseResult, Reader, limits};
+use crate::smt::extensions::Spelling;
 use crate::smt::logic::Logic;
 use crate::smt::{Call, Engine, Sort, TermId};
 
@@ -196,6 +197,9 @@ impl Reader<'_> {
         let name = self.lexer.name()?;
         self.mode.real_numerals =
             Logic::named(name).is_some_and(|logic| logic.reals && !logic.ints);
+        if name.starts_with("HO_") {
+            self.program.spelling = Spelling::Alternative;
+        }
         self.mode.logic = Some(name.into());
         Ok(())
     }

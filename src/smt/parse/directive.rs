@@ -2,6 +2,7 @@
 
 use super::lexer::{Token, quote};
 use super::{ParseResult, Reader, VERSION};
+use crate::smt::extensions::Spelling;
 use crate::smt::{Call, Engine};
 
 impl Reader<'_> {
@@ -20,6 +21,8 @@ impl Reader<'_> {
             "universe" => self.universe()?,
             "unspecified" => self.unspecified()?,
             "presumed" => self.presumed()?,
+            "invariant" => self.invariant()?,
+            "alternative-spelling" => self.program.spelling = Spelling::Alternative,
             "flipped" => {
                 let names = self.names()?;
                 if let Some(Call::Simplify { flipped, .. }) = self.program.calls.last_mut() {

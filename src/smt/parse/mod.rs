@@ -9,6 +9,8 @@ mod command;
 mod datatype;
 mod declare;
 mod directive;
+mod extension;
+mod lambda;
 mod lexer;
 mod limits;
 mod literal;
@@ -44,6 +46,7 @@ type ParseResult<T> = Result<T, InputError>;
 pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let mut reader = Reader {
+        text: &text,
         lexer: Lexer::new(&text),
         budget: limits::budget(text.len()),
         ..Reader::default()
@@ -61,6 +64,8 @@ pub fn program(bytes: &[u8]) -> Result<Parsed<Program>, InputError> {
 
 #[derive(Default)]
 struct Reader<'a> {
+    /// The whole file, of which the lexer may hold only a part.
+    text: &'a str,
     lexer: Lexer<'a>,
     program: Program,
     warnings: Vec<InputError>,
@@ -89,6 +94,8 @@ struct Mode {
     cores: bool,
     /// The next definition is a symbol even if it has no parameters.
     keep_definition: bool,
+    /// Whether `Set` means finite sets, once that has been looked up.
+    finite_sets: Option<bool>,
 }
 
 impl Reader<'_> {
@@ -165,7 +172,7 @@ impl Reader<'_> {
         if may_grow
             && matches!(
                 self.program[id].sort,
-                Sort::Array(_) | Sort::Seq(_) | Sort::Declared(..)
+                Sort::Array(_) | Sort::Seq(_) | Sort::Declared(..) | Sort::Extension(..)
             )
         {
             self.check_sort_size(&self.program[id].sort.clone())?;

@@ -98,7 +98,7 @@ impl Reader<'_> {
         }
     }
 
-    fn op(&mut self, op: Op, operands: &[TermId]) -> ParseResult<Option<TermId>> {
+    pub fn op(&mut self, op: Op, operands: &[TermId]) -> ParseResult<Option<TermId>> {
         self.add(Head::Op(op, [0, 0]), operands, None)
     }
 
@@ -123,6 +123,15 @@ impl Reader<'_> {
             )
             | (StrConcat | SeqConcat | ReConcat | ReUnion | ReInter, [], &[only]) => {
                 Ok(fits(only).then_some(only))
+            }
+            (Select, [], [array, indices @ ..]) if indices.len() > 1 => {
+                self.select(*array, indices)
+            }
+            (Store, [], [array, indices @ .., element]) if indices.len() > 1 => {
+                self.store(*array, indices, *element)
+            }
+            (ConstArray, [], &[element]) if let Some(sort) = stated => {
+                self.constant_array(sort, element)
             }
             (ToReal, [], &[only]) => Ok((self.program[only].sort == Sort::Real).then_some(only)),
             (SeqEmpty, [], []) if stated == Some(&Sort::String) => {

@@ -5,17 +5,21 @@
 
 use super::lexer::quote;
 use crate::base::{OptionRole, Profile};
+use crate::smt::extensions::{Spelling, uses_any};
 use crate::smt::{Call, Engine, Program, Settings, Tactic};
 use std::collections::BTreeSet;
 
 /// Leaves out the options that only the solver's text front end knows, and those that would make a right answer look
-/// wrong. Gives a warning for each of the latter.
+/// wrong. Gives a warning for each of the latter. The program also takes the solver's spelling.
 pub fn fit_to_solver(program: &mut Program, profile: &Profile) -> Vec<String> {
     let mut filter = OptionFilter {
         profile,
         changing_meaning: BTreeSet::new(),
     };
     filter.settings(&mut program.setup.options);
+    if uses_any(program) {
+        program.spelling = Spelling::of(profile);
+    }
     if let Engine::Tactic(tactic) = &mut program.setup.engine {
         filter.tactic(tactic);
     }

@@ -3,6 +3,7 @@
 
 use super::lexer::{Lexer, Token};
 use super::{Reader, limits};
+use crate::smt::extensions::read_value;
 use crate::smt::{Program, Sort, Value};
 use std::collections::BTreeMap;
 
@@ -160,6 +161,12 @@ impl<'p> ValueReader<'p> {
                     elements.extend(more);
                 }
                 Some(Value::Seq(elements))
+            }
+            (Sort::Extension(..), (name, operands)) => {
+                let program = self.program;
+                read_value(program, sort, name, operands.len(), |at, sort| {
+                    part(self, &operands[at], sort)
+                })
             }
             (Sort::Declared(..), (name, [])) if self.program.constructors(sort).is_empty() => {
                 self.member(name, sort)

@@ -6,24 +6,6 @@ use super::{ParseResult, Reader, limits};
 use crate::smt::signature::{self, MAX_WIDTH};
 use crate::smt::{Format, Sort, SortDecl, SortId};
 
-fn built_in(name: &str, arguments: &[Sort]) -> Option<Sort> {
-    Some(match (name, arguments) {
-        ("Bool", []) => Sort::Bool,
-        ("Int", []) => Sort::Int,
-        ("Real", []) => Sort::Real,
-        ("String", []) => Sort::String,
-        ("RegLan", []) | ("RegEx", [Sort::String]) => Sort::RegLan,
-        ("RoundingMode", []) => Sort::RoundingMode,
-        ("Float16", []) => signature::float(5, 11)?,
-        ("Float32", []) => signature::float(8, 24)?,
-        ("Float64", []) => signature::float(11, 53)?,
-        ("Float128", []) => signature::float(15, 113)?,
-        ("Array", [index, element]) => Sort::array(index.clone(), element.clone()),
-        ("Seq", [element]) => Sort::seq(element.clone()),
-        _ => return None,
-    })
-}
-
 fn is_ground(sort: &Sort) -> bool {
     !matches!(sort, Sort::Parameter(_)) && sort.parts().into_iter().all(is_ground)
 }
@@ -78,13 +60,20 @@ impl<'a> Reader<'a> {
             }
             Some(known) if arguments.is_empty() => known.sort.clone(),
             Some(known) => known.sort.instantiate(arguments),
-            None => built_in(name, arguments).ok_or_else(|| match arguments.len() {
-                0 => self.lexer.error(format!("unknown sort {}", quote(name))),
-                count => self.lexer.error(format!(
-                    "unknown sort {} with {count} arguments",
-                    quote(name)
-                )),
-            })?,
+            None if arguments.len() > limits::SORT_DEPTH => {
+                return self
+                    .lexer
+                    .fail(format!("the sort {} has too many arguments", quote(name)));
+            }
+            None => Sort::built_in(name, arguments)
+                .or_else(|| self.extension_sort(name, arguments))
+                .ok_or_else(|| match arguments.len() {
+                    0 => self.lexer.error(format!("unknown sort {}", quote(name))),
+                    count => self.lexer.error(format!(
+                        "unknown sort {} with {count} arguments",
+                        quote(name)
+                    )),
+                })?,
         };
         self.check_sort_size(&sort)?;
         if let Sort::Declared(id, own) = &sort

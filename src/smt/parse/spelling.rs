@@ -2,6 +2,7 @@
 //! that Squall cannot evaluate.
 
 use crate::smt::Ty::{self, Array, Bool, Bv, Element, Int, Re, Real, Seq, Str};
+use crate::smt::extensions::Operator;
 use crate::smt::{Op, Rounding};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -121,6 +122,7 @@ const OPAQUE: &[(&str, usize, &[Ty], Ty)] = &[
     ("seq.update", 0, &[Seq, Int, Seq], Seq),
     ("re.reverse", 0, &[Re], Re),
     ("default", 0, &[Array], Element),
+    // On arrays to Bool, these five are read as operators of an extension.
     ("union intersection setminus", 0, &[Array, Array], Array),
     ("complement", 0, &[Array], Array),
     ("subset", 0, &[Array, Array], Bool),
@@ -153,6 +155,7 @@ pub fn opaque(name: &str) -> &'static [(usize, &'static [Ty], Ty)] {
 pub fn is_built_in(name: &str) -> bool {
     !operators(name).is_empty()
         || !opaque(name).is_empty()
+        || Operator::named(name).is_some()
         || rounding(name).is_some()
         || PSEUDO_BOOLEAN.contains(&name)
         || FLOAT_BITS.contains(&name)

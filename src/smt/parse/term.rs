@@ -3,7 +3,8 @@
 use super::apply::Identifier;
 use super::lexer::Token;
 use super::{ParseResult, Reader, limits, literal};
-use crate::smt::{Case, Head, Operands, SymbolId, TermId, Value};
+use crate::smt::extensions::Operator;
+use crate::smt::{Case, Operands, SymbolId, TermId, Value};
 use smallvec::SmallVec;
 
 /// A finished term. A literal becomes a term only once it is known not to be part of a longer one, as in `(- 3)`.
@@ -23,7 +24,15 @@ enum Form<'a> {
         universal: bool,
         variables: Vec<SymbolId>,
     },
-    Lambda(SymbolId),
+    Lambda(Vec<SymbolId>),
+    /// An operator whose first operand is written as a lambda or as the name of a function.
+    WithFunction {
+        name: &'a str,
+        operator: Operator,
+        variables: Vec<SymbolId>,
+        /// `None` while the body is being read.
+        body: Option<TermId>,
+    },
     Match(Vec<Case>),
     Annotated {
         /// Where each pattern starts among the items.
@@ -143,14 +152,9 @@ impl<'a> Reader<'a> {
                 in_pattern: false,
             },
             Token::Word("lambda") if self.scope.functions("lambda").is_empty() => {
-                let variables = self.variables()?;
-                let [variable] = self.bind(&variables)[..] else {
-                    return self
-                        .lexer
-                        .fail("`lambda` is supported with one variable only");
-                };
-                Form::Lambda(variable)
+                Form::Lambda(self.lambda_variables()?)
             }
+            Token::Word(name) if let Some(form) = self.with_function(name)? => form,
             Token::Word(name) | Token::Quoted(name) => Form::Apply(Identifier::plain(name)),
             Token::Open => match self.lexer.next()? {
                 Token::Word(mark @ ("_" | "as")) => Form::Apply(self.qualified(mark)?),
@@ -158,6 +162,27 @@ impl<'a> Reader<'a> {
             },
             other => return self.lexer.expected("a function", other),
         })
+    }
+
+    /// Reads the start of an operator's function, if `name` takes one and it is no array.
+    fn with_function(&mut self, name: &'a str) -> ParseResult<Option<Form<'a>>> {
+        let operator = Operator::named(name).filter(|operator| operator.takes_function());
+        let Some(operator) = operator.filter(|_| self.scope.functions(name).is_empty()) else {
+            return Ok(None);
+        };
+        let (variables, body) = if self.eat_application("lambda") {
+            (self.lambda_variables()?, None)
+        } else if let Some((variables, body)) = self.eat_function_name()? {
+            (variables, Some(body))
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Form::WithFunction {
+            name,
+            operator,
+            variables,
+            body,
+        }))
     }
 
     /// Takes the items from `base` on, as terms.
@@ -223,11 +248,38 @@ impl<'a> Reader<'a> {
                 let body = self.take(&mut parts.items, base)[0];
                 Some(self.quantifier(*universal, std::mem::take(variables), body, parts)?)
             }
-            Form::Lambda(variable) => {
-                let body = self.take(&mut parts.items, base);
-                self.scope.unbind(1);
-                let lambda = self.add(Head::Lambda(*variable), &body, None)?;
-                Some(lambda.ok_or_else(|| self.lexer.error("`lambda` takes one term"))?)
+            Form::Lambda(variables) => {
+                let body = self.take(&mut parts.items, base)[0];
+                self.scope.unbind(variables.len());
+                Some(self.lambda(variables, body)?)
+            }
+            Form::WithFunction {
+                variables,
+                body: body @ None,
+                ..
+            } => {
+                *body = Some(self.take(&mut parts.items, base)[0]);
+                self.scope.unbind(variables.len());
+                self.lexer.close()?;
+                None
+            }
+            Form::WithFunction { .. } if self.lexer.more() => None,
+            Form::WithFunction {
+                name,
+                operator,
+                variables,
+                body: Some(body),
+            } => {
+                let mut operands = self.take(&mut parts.items, base);
+                operands.insert(0, *body);
+                let Some(term) = self.add_extension(*operator, variables, &operands, None)? else {
+                    self.lexer.start = frame.start;
+                    let others = self.sorts_of(&operands[1..]);
+                    return self.lexer.fail(format!(
+                        "`{name}` does not apply to this function and {others}"
+                    ));
+                };
+                Some(term)
             }
             Form::Match(cases) => self.cases(cases, base, &mut parts.items)?,
             Form::Annotated {

@@ -3,6 +3,7 @@
 use super::lexer::{Token, quote};
 use super::scope::Function;
 use super::{ParseResult, Reader, limits, spelling};
+use crate::smt::extensions::{Operator, read_value};
 use crate::smt::{Head, Interpretation, Role, Sort, Table, Unspecified, Value, print, signature};
 
 impl Reader<'_> {
@@ -40,6 +41,28 @@ impl Reader<'_> {
         let sort = self.sort()?;
         let size = self.lexer.number()?;
         self.interpretation().universes.insert(sort, size);
+        Ok(())
+    }
+
+    /// Reads `invariant NAME (PARAMETERS) Bool FORMULA`. The judge reads the definition when it needs it.
+    pub fn invariant(&mut self) -> ParseResult<()> {
+        let name = self.lexer.name()?;
+        self.lexer.open()?;
+        let start = self.lexer.start;
+        self.lexer.skip_rest()?;
+        self.lexer.close()?;
+        self.lexer.expect(Token::Word("Bool"))?;
+        self.lexer.skip()?;
+        let text = self.lexer.since(start).to_owned();
+        match *self.scope.functions(name) {
+            [Function::Symbol(id)] if self.program[id].role == Role::Free => {
+                self.interpretation().invariants.insert(id, text);
+            }
+            _ => self.warn(format!(
+                "the invariant of {} is left out: it is not declared",
+                quote(name)
+            )),
+        }
         Ok(())
     }
 
@@ -131,6 +154,7 @@ impl Reader<'_> {
         stacker::maybe_grow(64 << 10, 1 << 20, || match sort {
             Sort::Array(pair) => self.array(&pair.0, &pair.1, depth + 1),
             Sort::Seq(element) => self.sequence(element, depth + 1),
+            Sort::Extension(..) => self.collection(sort, depth + 1),
             Sort::Declared(..) if !self.program.constructors(sort).is_empty() => {
                 self.data(sort, depth + 1)
             }
@@ -166,7 +190,7 @@ impl Reader<'_> {
     }
 
     /// Takes `(` and this word, if they come next.
-    fn eat_application(&mut self, word: &str) -> bool {
+    pub fn eat_application(&mut self, word: &str) -> bool {
         let mut after = self.lexer.clone();
         let found = after.eat(Token::Open) && after.eat(Token::Word(word));
         if found {
@@ -219,6 +243,27 @@ impl Reader<'_> {
             self.expect_name("seq.empty")?;
         }
         Ok(Value::Seq(elements))
+    }
+
+    fn collection(&mut self, sort: &Sort, depth: usize) -> ParseResult<Value> {
+        let mut operands = Vec::new();
+        let name = if self.eat_application("as") {
+            self.qualified("as")?.name
+        } else {
+            self.lexer.open()?;
+            let name = self.lexer.name()?;
+            let sorts = Operator::named(name).and_then(|operator| operator.operand_sorts(sort));
+            for sort in sorts.unwrap_or_default() {
+                operands.push(self.value(&sort, depth)?);
+            }
+            self.lexer.close()?;
+            name
+        };
+        let operand = |position: usize, _: &Sort| operands.get(position).cloned();
+        read_value(&self.program, sort, name, operands.len(), operand).ok_or_else(|| {
+            let sort = print::sort(&self.program, sort);
+            self.lexer.error(format!("expected a value of sort {sort}"))
+        })
     }
 
     fn data(&mut self, sort: &Sort, depth: usize) -> ParseResult<Value> {

@@ -3,6 +3,7 @@
 use super::names::quoted;
 use super::plan::{Edge, LetPlan};
 use super::{Printer, put, setting, tactic};
+use crate::smt::extensions::{Spelling, logic_name};
 use crate::smt::logic::Logic;
 use crate::smt::parse::VERSION;
 use crate::smt::{Call, Engine, HORN, Program, TermId};
@@ -97,6 +98,9 @@ impl Printer<'_> {
         if let Some(details) = engine {
             put!(self, "; squall engine {}{details}\n", setup.engine.key());
         }
+        if self.program.spelling == Spelling::Alternative {
+            self.out.push_str("; squall alternative-spelling\n");
+        }
         if setup.through_text {
             self.out.push_str("; squall through-text\n");
         }
@@ -113,15 +117,17 @@ impl Printer<'_> {
             put!(self, "(set-option {})\n", setting(name, value));
         }
         let logic = Logic::declared(self.program);
-        match &setup.engine {
+        let name = match &setup.engine {
             // With this logic, a text front end makes the same solver object.
             Engine::ForLogic(name)
                 if name == HORN || Logic::named(name).is_some_and(|named| logic.within(&named)) =>
             {
-                put!(self, "(set-logic {name})\n")
+                name.clone()
             }
-            _ => put!(self, "(set-logic {})\n", logic.name()),
-        }
+            _ => logic.name(),
+        };
+        let name = logic_name(self.program, self.program.spelling, &name);
+        put!(self, "(set-logic {name})\n");
     }
 
     /// `terms` are those of `Call::terms`, and `names` are the numbers that no name has yet.

@@ -88,6 +88,21 @@ impl<'a> Printer<'a> {
                 ]);
             }
             Head::Lambda(_) => pieces.extend([Text(" "), Use(operands[0]), Leave(1)]),
+            Head::Extension(_, parameters) if !parameters.is_empty() => {
+                self.out.push_str(" (lambda ");
+                self.enter(parameters);
+                pieces.extend([
+                    Text(" "),
+                    Use(operands[0]),
+                    Leave(parameters.len()),
+                    Text(")"),
+                ]);
+                pieces.extend(
+                    operands[1..]
+                        .iter()
+                        .flat_map(|&edge| [Text(" "), Use(edge)]),
+                );
+            }
             Head::Match(cases) => {
                 let datatype = datatype(&self.program[term.operands[0]].sort);
                 pieces.extend([Text(" "), Use(operands[0])]);
@@ -168,6 +183,16 @@ impl<'a> Printer<'a> {
                 self.enter(&[*variable]);
             }
             Head::Opaque(text) => self.out.push_str(text),
+            Head::Extension(operator, _) if term.operands.is_empty() => {
+                self.stated(operator.name(self.program.spelling), &term.sort)
+            }
+            Head::Extension(operator, _) => self.out.push_str(operator.name(self.program.spelling)),
+            Head::Update(index, field) => put!(
+                self,
+                "(_ {} {})",
+                self.program.spelling.update(),
+                self.names.member(operand_sort(), *index, Some(*field))
+            ),
         }
     }
 

@@ -30,6 +30,7 @@ impl Printer<'_> {
             },
             Sort::Array(_) => self.out.push_str("Array"),
             Sort::Seq(_) => self.out.push_str("Seq"),
+            Sort::Extension(kind, _) => self.out.push_str(kind.name(self.program.spelling)),
             Sort::Declared(id, _) => self.out.push_str(&self.names.sort(*id)),
             Sort::Parameter(index) => put!(self, "${index}"),
         }
@@ -95,6 +96,15 @@ impl Printer<'_> {
                 if !fields.is_empty() {
                     self.operands(sorts.iter().zip(fields));
                 }
+            }
+            (Value::Extension(kind, parts), Sort::Extension(..)) => {
+                let (operator, operands) = kind.term(sort, parts);
+                let name = operator.name(self.program.spelling);
+                if operands.is_empty() {
+                    return self.stated(name, sort);
+                }
+                put!(self, "({name}");
+                self.operands(operands.iter().map(|(sort, value)| (sort, value)));
             }
             // A faulty solver's model need not be well sorted.
             _ => put!(self, "{value:?}"),

@@ -94,6 +94,13 @@ impl Printer<'_> {
             }
             self.out.push('\n');
         }
+        for (&id, text) in &witness.invariants {
+            put!(
+                self,
+                "; squall invariant {} {text}\n",
+                self.names.symbol(id)
+            );
+        }
         if self.out.len() == start {
             self.out.push_str("; squall witness\n");
         }

@@ -171,6 +171,7 @@ fn symbols(
             }
             Head::Quantifier(quantifier) => quantifier.variables.iter().for_each(&mut meet),
             Head::Lambda(variable) => meet(variable),
+            Head::Extension(_, parameters) => parameters.iter().for_each(&mut meet),
             Head::Match(cases) => cases
                 .iter()
                 .flat_map(|case| &case.variables)
@@ -258,6 +259,9 @@ impl NewIds {
         match head {
             Head::Symbol(symbol) => Head::Symbol(self.symbol(*symbol)),
             Head::Lambda(variable) => Head::Lambda(self.symbol(*variable)),
+            Head::Extension(operator, parameters) => {
+                Head::Extension(*operator, self.all(parameters).into())
+            }
             Head::Quantifier(quantifier) => Head::Quantifier(Arc::new(Quantifier {
                 variables: self.all(&quantifier.variables),
                 ..Quantifier::clone(quantifier)
@@ -282,6 +286,11 @@ impl NewIds {
         into.symbols.extend(
             symbols.filter_map(|(id, table)| {
                 Some(((*self.symbols.get(id.0 as usize)?)?, table.clone()))
+            }),
+        );
+        into.invariants.extend(
+            from.invariants.iter().filter_map(|(id, text)| {
+                Some(((*self.symbols.get(id.0 as usize)?)?, text.clone()))
             }),
         );
         into.universes.extend(

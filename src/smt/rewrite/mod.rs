@@ -28,6 +28,9 @@ fn compacted(program: &Program) -> Option<Program> {
     {
         *term = copy;
     }
+    if program.spelling != compact.spelling && super::extensions::uses_any(&compact) {
+        compact.spelling = program.spelling;
+    }
     Some(compact)
 }
 
@@ -145,6 +148,14 @@ pub fn value_term(program: &mut Program, sort: &Sort, value: &Value) -> Option<T
                 [] => program.add(Head::Op(Op::SeqEmpty, [0, 0]), &[], Some(sort)),
                 ref units => program.join(Op::SeqConcat, units),
             }
+        }
+        (Sort::Extension(..), Value::Extension(kind, parts)) => {
+            let (operator, operands) = kind.term(sort, parts);
+            let operands = operands
+                .iter()
+                .map(|(sort, value)| value_term(program, sort, value));
+            let operands = operands.collect::<Option<Operands>>()?;
+            program.add(operator.head(), &operands, Some(sort))
         }
         (_, Value::Data(constructor, values)) => {
             let sorts = program.fields(sort, *constructor)?;

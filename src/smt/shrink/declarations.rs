@@ -83,18 +83,20 @@ fn without_part(program: &Program, part: Part) -> Option<Program> {
             }
             (
                 Part::Constructor(sort, gone),
-                Head::Constructor(own) | Head::Tester(own) | Head::Selector(own, _),
+                Head::Constructor(own)
+                | Head::Tester(own)
+                | Head::Selector(own, _)
+                | Head::Update(own, _),
             ) if of(sort) => renumber(own, gone)?,
             (Part::Field(sort, index, gone), Head::Constructor(own))
                 if of(sort) && *own == index =>
             {
                 _ = operands.remove(gone as usize)
             }
-            (Part::Field(sort, index, gone), Head::Selector(own, field))
-                if of(sort) && *own == index =>
-            {
-                renumber(field, gone)?
-            }
+            (
+                Part::Field(sort, index, gone),
+                Head::Selector(own, field) | Head::Update(own, field),
+            ) if of(sort) && *own == index => renumber(field, gone)?,
             _ => {}
         }
         Some(term.sort.clone())

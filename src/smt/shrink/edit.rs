@@ -114,6 +114,7 @@ pub fn small_value(program: &Program, sort: &Sort, one: bool) -> Option<Value> {
         _ if one => return None,
         Sort::RoundingMode => Value::Rounding(crate::smt::Rounding::NearestEven),
         Sort::Seq(_) => Value::Seq(Vec::new()),
+        Sort::Extension(kind, _) => kind.value(Vec::new()),
         _ => {
             let bare = program
                 .constructors(sort)

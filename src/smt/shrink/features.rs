@@ -3,7 +3,7 @@
 
 use super::setup::parts;
 use super::terms::PLAIN_OPERATORS;
-use crate::base::{Failure, Profile, ProgramFeatures, Tier};
+use crate::base::{Ability, Failure, Profile, ProgramFeatures, Tier};
 use crate::smt::{Call, Engine, Head, Op, Program, Role, Scopes, Tactic, TermId, Theory};
 use std::collections::BTreeSet;
 
@@ -119,6 +119,8 @@ pub fn operator_features(
             }
             Head::Op(op, _) => Some(op.info().name),
             Head::Opaque(name) => Some(&**name),
+            Head::Extension(operator, _) => Some(operator.key()),
+            Head::Update(..) => Some("update-field"),
             Head::Quantifier(_) => Some("quantifier"),
             Head::Lambda(_) => Some("lambda"),
             Head::Constructor(_) | Head::Selector(..) | Head::Tester(_) | Head::Match(_) => {

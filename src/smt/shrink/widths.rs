@@ -124,6 +124,10 @@ fn narrow(value: &mut Value, new_width: impl Fn(u32) -> u32 + Copy) {
                 }
             }
             Value::Seq(items) | Value::Data(_, items) => pending.extend(items),
+            Value::Extension(kind, parts) => {
+                parts.iter_mut().for_each(|part| narrow(part, new_width));
+                *value = kind.value(std::mem::take(parts));
+            }
             Value::Array(otherwise, stores) => {
                 // Two indices may become one, which an array value must not have.
                 for (index, _) in stores.iter_mut() {

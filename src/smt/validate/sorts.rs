@@ -103,6 +103,17 @@ impl Validator<'_> {
                     .get(id.0 as usize)
                     .is_some_and(|own| own.parameters as usize == arguments.len())
             }
+            Sort::Extension(kind, arguments) => {
+                arguments
+                    .iter()
+                    .try_for_each(|argument| self.sort(argument, parameters))?;
+                self.need_listed(
+                    kind.is_supported(self.profile),
+                    "sort",
+                    kind.name(self.program.spelling),
+                )?;
+                arguments.len() == kind.arity()
+            }
             Sort::Parameter(index) => *index < parameters,
             _ => true,
         };

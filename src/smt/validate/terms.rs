@@ -36,6 +36,7 @@ pub fn is_pattern(program: &Program, variables: &[SymbolId], terms: &[TermId]) -
                 return false;
             }
             Head::Match(_) | Head::Quantifier(_) | Head::Lambda(_) => return false,
+            Head::Extension(operator, _) if operator.takes_function() => return false,
             _ => pending.extend(
                 program[id]
                     .operands
@@ -92,6 +93,9 @@ impl Validator<'_> {
             Head::Symbol(symbol) => {
                 let late = matches!(program[*symbol].role, Role::Defined { body, recursive: false, .. } if body >= id);
                 ensure!(!late, "the body of {symbol:?} comes after it");
+            }
+            Head::Extension(_, parameters) => {
+                ensure!(are_distinct(parameters), "a variable repeats")
             }
             Head::Match(cases) => ensure!(
                 cases.iter().all(|case| are_distinct(&case.variables)),
@@ -178,6 +182,8 @@ impl Validator<'_> {
         let used = program.used();
         let has = |name| self.profile.supports(name);
         let any_format = has(Feature::AnyFloatFormat);
+        let takes_recursion = has(Feature::Recursion)
+            || (has(Feature::TerminatingRecursion) && program.recursion_ends());
         let mut ops_seen = [false; Op::ALL.len()];
         for (term, _) in program.terms.iter().zip(&used).filter(|(_, used)| **used) {
             if !any_format {
@@ -199,12 +205,14 @@ impl Validator<'_> {
                     Role::Free if !term.operands.is_empty() => self.need(Feature::Functions)?,
                     Role::Defined {
                         recursive: true, ..
-                    } => self.need(Feature::Recursion)?,
+                    } if !takes_recursion => self.need(Feature::Recursion)?,
                     _ => {}
                 },
                 Head::Quantifier(_) => self.need(Feature::Quantifiers)?,
                 Head::Lambda(_) => self.need(Feature::Lambdas)?,
                 Head::Opaque(_) => self.need(Feature::Opaque)?,
+                Head::Extension(operator, _) => self.need(*operator)?,
+                Head::Update(..) => self.need(Feature::DatatypeUpdates)?,
                 _ => {}
             }
         }

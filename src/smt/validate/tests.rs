@@ -221,6 +221,29 @@ fn assert_needed<A: Ability>(ability: A) {
 }
 
 #[test]
+fn only_recursion_that_ends_goes_to_a_solver_that_takes_definitions_for_axioms() {
+    let mut profile = profile();
+    profile.forbid([Feature::Recursion]);
+    let recursing = |step: &str| {
+        crate::testing::parse::<crate::smt::Smt>(&format!(
+            "(define-fun-rec f ((n Int)) Bool (or (< n 0) (f {step})))(assert (f 1))"
+        ))
+    };
+    assert_eq!(validate(&recursing("(- n 1)"), &profile), Ok(()));
+    assert!(
+        validate(&recursing("n"), &profile)
+            .unwrap_err()
+            .contains("recursion")
+    );
+    profile.forbid([Feature::TerminatingRecursion]);
+    assert!(
+        validate(&recursing("(- n 1)"), &profile)
+            .unwrap_err()
+            .contains("recursion")
+    );
+}
+
+#[test]
 fn the_solver_must_have_all_that_is_used_and_no_more() {
     use Feature::*;
     for feature in [
@@ -228,7 +251,6 @@ fn the_solver_must_have_all_that_is_used_and_no_more() {
         UninterpretedSorts,
         Datatypes,
         Quantifiers,
-        Recursion,
         Nonlinear,
         Unicode,
         Parser,

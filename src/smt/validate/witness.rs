@@ -126,6 +126,14 @@ impl Validator<'_> {
                         .all(|(index, element)| is(index, &pair.0) && is(element, &pair.1))
                     && !self.repeats_an_index(witness, entries, &pair.0)
             }
+            (Value::Extension(own, parts), Sort::Extension(kind, arguments)) => {
+                let sorts = kind.entry_sorts(arguments);
+                own == kind
+                    && parts
+                        .chunks(sorts.len())
+                        .all(|entry| self.are_values(witness, entry, &sorts))
+                    && kind.value(parts.clone()) == *value
+            }
             (Value::Member(number), Sort::Declared(..)) => {
                 self.program.constructors(sort).is_empty()
                     && witness.universes.get(sort).is_none_or(|size| number < size)

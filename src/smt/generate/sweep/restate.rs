@@ -288,11 +288,7 @@ impl<'a, 'c> Sweep<'a, 'c> {
     /// A function that counts down to zero and then gives the term. Its body may name the term's constants itself.
     fn through_recursion(&mut self, subject: &mut TermUnderTest) -> Option<TermId> {
         let logic = self.builder.swarm.logic;
-        if !(logic.extensions
-            && logic.ints
-            && logic.linear
-            && self.builder.supports(Feature::Recursion))
-        {
+        if !(logic.extensions && logic.ints && logic.linear && self.builder.takes_recursion()) {
             return None;
         }
         let abstraction = self
