@@ -12,12 +12,19 @@ mod command;
 mod cvc5;
 mod depqbf;
 mod ipasir;
+#[cfg(feature = "kissat")]
+mod kissat;
+#[cfg(not(feature = "kissat"))]
+mod kissat {
+    pub mod target;
+}
 mod z3;
 
 /// Every target. One that is built from source is listed in `recipes.rs` too.
 pub const TARGETS: &[Target] = &[
     z3::target::TARGET,
     cadical::target::TARGET,
+    kissat::target::TARGET,
     bitwuzla::target::TARGET,
     cvc5::target::TARGET,
     ipasir::target::TARGET,

@@ -4,7 +4,14 @@
 mod bitwuzla;
 #[path = "cadical/recipe.rs"]
 mod cadical;
+#[path = "kissat/recipe.rs"]
+mod kissat;
 #[path = "z3/recipe.rs"]
 mod z3;
 
-pub const RECIPES: &[crate::vendor::Recipe] = &[cadical::RECIPE, bitwuzla::RECIPE, z3::RECIPE];
+pub const RECIPES: &[crate::vendor::Recipe] = &[
+    cadical::RECIPE,
+    kissat::RECIPE,
+    bitwuzla::RECIPE,
+    z3::RECIPE,
+];

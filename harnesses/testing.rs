@@ -8,6 +8,23 @@ use crate::testing::{LIMITS, run};
 use crate::trial::{Solvers, Trial};
 use std::process::{Command, Output};
 
+/// One pigeon more than there are holes, unless variable 99 is true.
+pub fn pigeons(holes: i32) -> String {
+    let sits = |pigeon: i32, hole: i32| pigeon * holes + hole + 1;
+    let mut text = String::from("p trace\n");
+    for pigeon in 0..=holes {
+        text += &format!(
+            "add {}99 0\n",
+            String::from_iter((0..holes).map(|hole| format!("{} ", sits(pigeon, hole))))
+        );
+        for (other, hole) in (0..pigeon).flat_map(|other| (0..holes).map(move |hole| (other, hole)))
+        {
+            text += &format!("add -{} -{} 0\n", sits(pigeon, hole), sits(other, hole));
+        }
+    }
+    text
+}
+
 /// The answers to a program that passes.
 pub fn answers(solvers: &Solvers<Sat>, text: &str) -> Vec<Answer> {
     assert_eq!(Sat::validate(&read(text), &solvers.target.profile), Ok(()));
@@ -28,6 +45,7 @@ pub fn proved_answers(
     let mut entropy = Entropy::new(1);
     let generated = Sat::GENERATORS
         .iter()
+        .filter(|generator| generator.name != "hard")
         .cycle()
         .filter_map(|g| entropy.draw(|choices| (g.run)(choices, &context)));
     let mut checks = Vec::new();

@@ -10,6 +10,7 @@ use std::path::Path;
 pub const RECIPE: Recipe = Recipe {
     name: "bitwuzla",
     package: "bitwuzla-sys",
+    folder: "bitwuzla",
     marker: "include/bitwuzla/c/bitwuzla.h",
     header: |source| source.dir.join(RECIPE.marker),
     api: "(bitwuzla|Bitwuzla|BITWUZLA).*",

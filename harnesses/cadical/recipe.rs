@@ -9,6 +9,7 @@ const DEFINES: &[&str] = &["-DNBUILD", "-DNCLOSEFROM"];
 pub const RECIPE: Recipe = Recipe {
     name: "cadical",
     package: "cadical-sys",
+    folder: "cadical",
     marker: "src/cadical.hpp",
     // CaDiCaL's own C API lacks most calls, so the shim gives the C++ API a C interface.
     header: |_| "harnesses/cadical/shim/solver.h".into(),

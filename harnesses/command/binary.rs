@@ -11,6 +11,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
+/// A word of the command that stands for the input's path, which otherwise goes last.
+pub const INPUT: &str = "{input}";
+/// Stands for the path of a proof, anywhere in a word of the command.
+pub const PROOF: &str = "{proof}";
+
 pub struct Binary {
     pub words: Vec<String>,
     /// The user's folder, which paths among the words are relative to.
@@ -153,6 +158,32 @@ impl Binary {
         }
     }
 
+    /// The words before the first that stands for a file.
+    pub fn solver(&self) -> &[String] {
+        let is_plain = |word: &&String| *word != INPUT && !word.contains(PROOF);
+        &self.words[..1 + self.words[1..].iter().take_while(is_plain).count()]
+    }
+
+    /// The words after `solver`, with the options just before `INPUT`.
+    pub fn arguments<'a>(&'a self, options: &'a [String]) -> impl Iterator<Item = &'a str> {
+        let rest = &self.words[self.solver().len()..];
+        let input = rest.iter().position(|word| word == INPUT);
+        let (before, after) = rest.split_at(input.unwrap_or(rest.len()));
+        let words = before.iter().chain(options).chain(after);
+        let words = words.map(String::as_str);
+        words.chain(input.is_none().then_some(INPUT))
+    }
+
+    pub fn writes_proofs(&self) -> bool {
+        self.arguments(&[]).any(|word| word.contains(PROOF))
+    }
+
+    /// What `PROOF` stands for in this process. The file lasts until the next run.
+    pub fn proof_path(&self) -> PathBuf {
+        let name = format!("{}.drat", std::process::id());
+        self.scratch.path().join(name)
+    }
+
     /// Hands `take_line` each line of standard output as it comes. An error is never the solver's fault.
     pub fn run(
         &self,
@@ -168,8 +199,16 @@ impl Binary {
         std::fs::write(&input_path, &input.text)
             .map_err(|error| format!("cannot write {}: {error}", input_path.display()))?;
 
-        let mut command = process::command(&self.words).map_err(|error| error.to_string())?;
-        command.args(&input.options).arg(&input_path);
+        let proof_path = self.proof_path();
+        let _ = std::fs::remove_file(&proof_path);
+
+        let mut command = process::command(self.solver()).map_err(|error| error.to_string())?;
+        for word in self.arguments(&input.options) {
+            match word {
+                INPUT => command.arg(&input_path),
+                _ => command.arg(word.replace(PROOF, &proof_path.to_string_lossy())),
+            };
+        }
         command.args(input.result_file.then_some(&result_path));
         command.current_dir(&self.home);
         let last_line = Cell::new(None::<Instant>);

@@ -1,11 +1,12 @@
 //! Writes `repro.sh`, which gives the binary the text and the options that failed. The script fails for as long as the
 //! binary crashes or prints the same again.
 
-use super::binary::{Binary, Input, Language};
+use super::binary::{Binary, INPUT, Input, Language, PROOF};
 use super::ending::ProcessEnd;
 use super::smtlib::MARK;
 use crate::base::{Failure, Kind};
 use crate::harnesses::{Log, Reproducer};
+use crate::sat::Reply;
 use serde::{Deserialize, Serialize};
 
 /// How long the script waits for a solver that answered and then did not exit.
@@ -26,6 +27,8 @@ enum Record {
     End {
         status: Option<i32>,
     },
+    /// The bytes of its proof, in hexadecimal.
+    Proof(String),
 }
 
 fn record<E>(log: &mut dyn Log<E>, make: impl FnOnce() -> Record) {
@@ -52,10 +55,18 @@ pub fn record_end<E>(log: &mut dyn Log<E>, ending: &ProcessEnd) {
     record(log, || Record::End { status });
 }
 
+pub fn record_proof<E>(log: &mut dyn Log<E>, proof: &Reply) {
+    if let Reply::Drat(bytes) = proof {
+        let digits = bytes.iter().map(|byte| format!("{byte:02x}"));
+        record(log, || Record::Proof(digits.collect()));
+    }
+}
+
 /// One run of the binary.
 struct Process {
     input: Input,
     output: String,
+    proof: String,
     ended: bool,
 }
 
@@ -69,6 +80,7 @@ fn failing_process(failure: &Failure, recorded: &str) -> Option<Process> {
                 process = Some(Process {
                     input,
                     output: String::new(),
+                    proof: String::new(),
                     ended: false,
                 })
             }
@@ -80,6 +92,7 @@ fn failing_process(failure: &Failure, recorded: &str) -> Option<Process> {
                     process.output.extend(line);
                 }
             }
+            (Record::Proof(digits), Some(process)) => process.proof = digits,
             (_, None) => {}
         }
     }
@@ -103,6 +116,12 @@ fn test(failure: &Failure, process: &Process, setup: &mut String) -> Option<Stri
             }
             (Kind::Crash, Some(code)) => format!("[ $status = {} ]", code.parse::<u8>().ok()?),
             (Kind::Crash, None) => "[ $status -gt 128 ]".into(),
+            // The script has no checker, so it tests for the proof that Squall refused.
+            (Kind::InvalidProof, _) => format!(
+                r#"grep -qE '^(s UNSAT|UNSAT|unsat|s exit 20)' "$work/out" &&
+  [ "$(od -An -v -tx1 "$work/proof" 2>/dev/null | tr -d ' \n')" = '{}' ]"#,
+                process.proof
+            ),
             (kind, _) => {
                 // Other lines may hold times, which differ from run to run.
                 let compared = match (is_smt, matches!(kind, Kind::WrongSat | Kind::WrongUnsat)) {
@@ -130,16 +149,22 @@ pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<
 
     let mut command = Vec::from_iter((!process.ended).then(|| format!("timeout {LINGER_SECONDS}")));
     command.push("\"$@\"".into());
-    for argument in &process.input.options {
-        command.push(quoted(argument)?);
+    for word in binary.arguments(&process.input.options) {
+        command.push(match word {
+            INPUT => format!("\"$work/{input_name}\""),
+            PROOF => "\"$work/proof\"".into(),
+            _ => {
+                let parts: Option<Vec<String>> = word.split(PROOF).map(quoted).collect();
+                parts?.join("\"$work/proof\"")
+            }
+        });
     }
-    command.push(format!("\"$work/{input_name}\""));
     command.extend(process.input.result_file.then(|| "\"$work/result\"".into()));
 
     let command = command.join(" ");
     let kind = failure.kind.to_string();
     let home = quoted(binary.home.to_str()?)?;
-    let solver = shlex::try_join(binary.words.iter().map(String::as_str)).ok()?;
+    let solver = shlex::try_join(binary.solver().iter().map(String::as_str)).ok()?;
     // One pass, so that a placeholder in the user's text stays text.
     let fill = |piece| match piece {
         "KIND" => &kind,

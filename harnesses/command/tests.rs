@@ -2,7 +2,7 @@
 
 use crate::base::Answer::{Sat as Yes, Unsat as No};
 use crate::base::{Answer, Evidence, Failure, Family, Kind, Limits};
-use crate::harnesses::testing::{answers, build_and_run, proved_answers, reproducer};
+use crate::harnesses::testing::{answers, build_and_run, pigeons, proved_answers, reproducer};
 use crate::runner::{End, Mode};
 use crate::sat::{Sat, Verb};
 use crate::smt::{CallKind, Feature, Op, Smt};
@@ -32,6 +32,52 @@ fn reproduces<F: Family>(
 ) -> impl Fn() -> bool {
     let script = reproducer(solvers, program, failure, "repro.sh");
     move || build_and_run(&script).status.code() == Some(1)
+}
+
+#[test]
+fn the_drat_proof_of_a_binary_proves_its_unsat_without_a_reference() {
+    let program = parse::<Sat>(&(pigeons(4) + "assume -99\nsolve\nsolve"));
+    for command in [
+        "cadical {input} {proof}",
+        "cadical --no-binary {input} {proof}",
+    ] {
+        let solver = Solvers::<Sat> {
+            reference: None,
+            ..open(&format!("cmd:{command}"))
+        };
+        let verdict = run(&solver, &program).verdict;
+        let checks = verdict
+            .checks
+            .iter()
+            .map(|check| (check.answer, check.evidence));
+        let proved = [No, Yes].map(|answer| (answer, Some(Evidence::Proved)));
+        assert_eq!(
+            (Vec::from_iter(checks), verdict.failure),
+            (proved.into(), None)
+        );
+    }
+}
+
+#[test]
+fn a_wrong_proof_of_a_binary_is_found_and_a_missing_one_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("solver.sh");
+    let open_with = |fault: &str| {
+        let run = r#"proof=${1#--proof=}; cadical --no-binary "$2" "$proof"; status=$?"#;
+        std::fs::write(&path, format!("{run}\n{fault}\nexit $status")).unwrap();
+        Solvers::<Sat>::open(&format!("cmd:sh {} --proof={{proof}}", path.display()), &[])
+    };
+    let refusal = open_with(r#"rm -f "$proof""#).err().unwrap().to_string();
+    assert!(refusal.contains("writes no DRAT refutation"), "{refusal}");
+
+    let solver = open_with(r#"if grep -q 99 "$2"; then echo 0 >"$proof"; fi"#).unwrap();
+    let program = parse::<Sat>(&(pigeons(3) + "assume -99\nsolve"));
+    let failure = run(&solver, &program).verdict.failure.unwrap();
+    assert_eq!(failure.kind, Kind::InvalidProof);
+    let shows = reproduces(&solver, &program, &failure);
+    assert!(shows());
+    open_with("").unwrap();
+    assert!(!shows());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::base::Answer::{Limit, Sat as Yes, Unsat as No};
 use crate::base::{Evidence, Failure, Kind};
-use crate::harnesses::testing::{answers, proved_answers, reproduces};
+use crate::harnesses::testing::{answers, pigeons, proved_answers, reproduces};
 use crate::sat::{Reply, Sat, read};
 use crate::testing::{faulty, open, run};
 use crate::trial::Solvers;
@@ -22,23 +22,6 @@ fn compile(source: &str, defines: &[String], library: &str) {
         env!("CARGO_MANIFEST_DIR")
     ));
     assert!(cc.status().unwrap().success());
-}
-
-/// One pigeon more than there are holes, unless variable 99 is true.
-fn pigeons(holes: i32) -> String {
-    let sits = |pigeon: i32, hole: i32| pigeon * holes + hole + 1;
-    let mut text = String::from("p trace\n");
-    for pigeon in 0..=holes {
-        text += &format!(
-            "add {}99 0\n",
-            String::from_iter((0..holes).map(|hole| format!("{} ", sits(pigeon, hole))))
-        );
-        for (other, hole) in (0..pigeon).flat_map(|other| (0..holes).map(move |hole| (other, hole)))
-        {
-            text += &format!("add -{} -{} 0\n", sits(pigeon, hole), sits(other, hole));
-        }
-    }
-    text
 }
 
 #[test]

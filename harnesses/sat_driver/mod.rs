@@ -103,6 +103,16 @@ impl RunContext<'_, '_> {
         own.into_iter().chain(campaign).min()
     }
 
+    /// The program's options, for a solver whose options are all integers.
+    #[cfg(any(feature = "cadical", feature = "kissat"))]
+    pub fn numeric_options(&self) -> impl Iterator<Item = (&str, i32)> {
+        self.program.options.iter().map(|(name, value)| {
+            let number = value.parse().unwrap_or(i32::from(value == "true"));
+            (name.as_str(), number)
+        })
+    }
+
+    #[cfg(feature = "cadical")]
     pub fn has_work_limit(&self) -> bool {
         self.limits.work.is_some()
     }

@@ -9,6 +9,7 @@ use std::process::Command;
 pub const RECIPE: Recipe = Recipe {
     name: "z3",
     package: "z3-src",
+    folder: "z3",
     marker: "src/api/z3.h",
     header: |source| source.dir.join(RECIPE.marker),
     api: "Z3_.*",

@@ -2,6 +2,7 @@
 
 mod output;
 mod probe;
+mod proof;
 
 use super::binary::{Binary, Input, Language, Timeouts};
 use super::ending::ExitKind;
@@ -126,6 +127,13 @@ impl Check<'_> {
             (ExitKind::Exit(code), Some(answer))
                 if CONVENTIONAL_STATUSES.contains(&code) || has(Habit::OwnStatuses) =>
             {
+                if answer == Answer::Unsat
+                    && binary.writes_proofs()
+                    && let Some(proof) = proof::read(binary)?
+                {
+                    repro::record_proof(self.log, &proof);
+                    self.reply(proof);
+                }
                 self.report_model();
                 if !self.output.enumerates && by_status.is_some_and(|other| other != answer) {
                     let broken = "the exit status contradicts the answer";

@@ -48,6 +48,11 @@ pub fn probe(binary: &Binary) -> Result<Profile, String> {
         words[0]
     );
     profile.notes.insert(0, note);
+    if binary.writes_proofs() {
+        super::proof::probe(binary, probe.language)?;
+        let note = "The DRAT proof of each `unsat` is checked.";
+        profile.notes.push(note.into());
+    }
     binary.probe_options(&mut profile, |options| {
         super::refusal_of(binary, probe.language, options)
     })?;

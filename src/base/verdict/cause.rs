@@ -55,7 +55,7 @@ pub enum Cause {
     FailedAssumptionsHaveModel,
     FailedLiteralNotAssumed,
     ProofLacksRefutation,
-    /// A step of the proof breaks this rule of LRAT.
+    /// A step of the proof breaks this rule of LRAT or DRAT.
     InvalidProofStep {
         rule: String,
     },

@@ -1,8 +1,9 @@
 //! Judges a SAT solver's transcript.
 //!
-//! Squall's own code proves each answer: `sat` by its model, and `unsat` by its LRAT proof. Where the solver gave
+//! Squall's own code proves each answer: `sat` by its model, and `unsat` by its LRAT or DRAT proof. Where the solver gave
 //! neither, the reference solver searches for a model or a proof, which is checked in the same way.
 
+mod drat;
 mod model;
 mod proof;
 mod question;

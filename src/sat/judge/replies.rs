@@ -1,7 +1,8 @@
 //! Goes through a transcript once, and checks all that needs no search: models, proofs and the form of cores.
 
+use super::drat::{self, Conclusion};
 use super::model::Model;
-use super::proof::Checker;
+use super::proof::{Checker, InvalidStep};
 use super::question::Question;
 use crate::base::{Answer, Cause, Claim, Evidence, Failure};
 use crate::sat::{Ended, Event, Lit, Program, Reply, State, Verb};
@@ -44,6 +45,7 @@ struct ReplyChecker<'a, 'r> {
     proof: Option<Checker>,
     /// Set once the proof cannot go on: after an invalid step, or after a copy took the solver's place.
     proof_has_ended: bool,
+    last_answer: Option<Answer>,
     last_model: Option<Model>,
     report: &'r mut dyn FnMut(usize, Outcome),
 }
@@ -57,6 +59,7 @@ pub fn check_replies(program: &Program, events: &[Event], report: &mut dyn FnMut
         state: State::default(),
         proof: None,
         proof_has_ended: false,
+        last_answer: None,
         last_model: None,
         report,
     };
@@ -117,6 +120,7 @@ impl ReplyChecker<'_, '_> {
     fn check(&mut self, reply: &Reply, next: Option<&Reply>) {
         match reply {
             Reply::Answer(answer) => {
+                self.last_answer = Some(*answer);
                 self.report(Outcome::Answered(*answer));
                 match answer {
                     Answer::Sat => self.check_sat(next),
@@ -130,6 +134,10 @@ impl ReplyChecker<'_, '_> {
             }
             Reply::Model(lits) if self.verb() == Verb::Flip => self.check_flip(lits),
             Reply::Proof(words) if !self.proof_has_ended => self.check_proof(words),
+            // The proof of an `unsat` was checked with that answer.
+            Reply::Drat(proof) if self.last_answer != Some(Answer::Unsat) => {
+                self.check_drat(proof);
+            }
             Reply::Fixed(lits) => self.check_claim(Claim::Fixed, lits.chunks(1)),
             Reply::Implied(lits) => self.check_claim(Claim::Implied, lits.chunks(1)),
             Reply::Learned(lits) => {
@@ -166,13 +174,22 @@ impl ReplyChecker<'_, '_> {
         self.state.clauses.truncate(clause_count);
         if let Err(invalid) = checked {
             self.end_proof();
-            let cause = Cause::InvalidProofStep {
-                rule: invalid.rule.into(),
-            };
-            let failure = Failure::of(cause, Evidence::Proved)
-                .with_detail(format!("LRAT step: {}", invalid.step));
-            self.report(Outcome::Failed(failure));
+            self.report_invalid(invalid);
         }
+    }
+
+    /// Gives `None` for a proof with an invalid step, which it reports.
+    fn check_drat(&mut self, proof: &[u8]) -> Option<Conclusion> {
+        let checked = drat::check(self.state.all_clauses(), proof);
+        checked.map_err(|invalid| self.report_invalid(invalid)).ok()
+    }
+
+    fn report_invalid(&mut self, invalid: InvalidStep) {
+        let cause = Cause::InvalidProofStep {
+            rule: invalid.rule.into(),
+        };
+        let failure = Failure::of(cause, Evidence::Proved).with_detail(invalid.step);
+        self.report(Outcome::Failed(failure));
     }
 
     /// Tests a model against the clauses, the assumptions and the constraint, and keeps it as the last model.
@@ -236,6 +253,17 @@ impl ReplyChecker<'_, '_> {
 
     fn check_unsat(&mut self, next: Option<&Reply>) {
         let whole = self.question();
+        if let Some(Reply::Drat(proof)) = next {
+            let outcome = match self.check_drat(proof) {
+                Some(Conclusion::Refuted) => Outcome::UnsatProved,
+                conclusion => Outcome::UnsatUnproved {
+                    whole,
+                    core: None,
+                    proof_is_incomplete: conclusion == Some(Conclusion::NotRefuted),
+                },
+            };
+            return self.report(outcome);
+        }
         let mut core = None;
         if let Some(Reply::Failed {
             assumptions,

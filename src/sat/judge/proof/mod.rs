@@ -104,7 +104,7 @@ impl Checker {
             let before = words;
             self.step(&mut words, clauses).map_err(|rule| InvalidStep {
                 rule,
-                step: describe(before),
+                step: format!("LRAT step: {}", describe(before)),
             })?;
         }
         Ok(())
