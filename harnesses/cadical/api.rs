@@ -12,6 +12,12 @@ pub mod sys {
 
 pub static FUNCTIONS: LazyLock<Functions> = LazyLock::new(Table::linked);
 
+/// Whether the solver has the API of release 2.2 or later. The shim builds against releases from 1.9.5 on.
+pub static IS_RECENT: LazyLock<bool> = LazyLock::new(|| {
+    let is_recent = Api::without_log().squall_cadical_is_recent();
+    is_recent.expect(SHIM_CANNOT_FAIL) != 0
+});
+
 /// The message for `expect` on a call of the shim.
 const SHIM_CANNOT_FAIL: &str = "the shim is linked in, and reports no errors";
 
@@ -38,6 +44,7 @@ foreign_functions! {
     required impl Api<'_> {
         fn squall_cadical_new() -> Solver;
         fn squall_cadical_version() -> String;
+        fn squall_cadical_is_recent() -> i32;
         fn squall_cadical_options(count: &mut [usize]) -> *const sys::squall_option;
         fn squall_cadical_statement, squall_cadical_mobical(method: u32) -> String;
     }

@@ -1,6 +1,6 @@
 //! Says which calls and options the built-in CaDiCaL takes. The options come from the solver's own table.
 
-use super::api::{Api, OptionRow};
+use super::api::{Api, IS_RECENT, OptionRow};
 use crate::base::{Domain, OptionRole, OptionSpec, Profile, Tier};
 use crate::harnesses::sat_driver::guess_role;
 use crate::sat::{Verb, logic};
@@ -27,6 +27,24 @@ const MAX_VALUES: [(&str, i32); 7] = [
     ("sweepfliprounds", 8),
 ];
 
+/// The calls that need the API of release 2.2 or later.
+const RECENT_VERBS: [Verb; 14] = [
+    Verb::Propagate,
+    Verb::Cubes,
+    Verb::Declare,
+    Verb::LimitTicks,
+    Verb::Listen,
+    Verb::Connect,
+    Verb::Disconnect,
+    Verb::Observe,
+    Verb::Unobserve,
+    Verb::Lemma,
+    Verb::LazyLemma,
+    Verb::ReasonLemma,
+    Verb::Decide,
+    Verb::Backtrack,
+];
+
 pub fn profile() -> Profile {
     let api = Api::without_log();
     let mut profile = Profile {
@@ -38,6 +56,13 @@ pub fn profile() -> Profile {
     profile.add_logics([logic::SAT]);
     profile.allow(Verb::ALL.iter().copied());
     profile.forbid([Verb::Push, Verb::Pop]);
+    if !*IS_RECENT {
+        profile.forbid(RECENT_VERBS);
+        profile.notes.push(format!(
+            "This CaDiCaL is older than release 2.2, so these calls are left out: {}.",
+            RECENT_VERBS.map(Verb::name).join(", ")
+        ));
+    }
     for row in api.options() {
         if EXCLUDED_OPTIONS.contains(&row.name.as_str()) {
             continue;

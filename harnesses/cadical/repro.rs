@@ -38,7 +38,7 @@ const HELPERS: &[Helper] = &[
     helper(
         "model_falsifies",
         "static bool model_falsifies(CaDiCaL::Solver &s, const std::vector<std::vector<int>> &clauses) {
-  const auto is_true = [&](int lit) { return s.val(lit) == lit; };
+  const auto is_true = [&](int lit) { return s.val(std::abs(lit)) == lit; };
   const auto is_false = [&](const auto &clause) { return std::none_of(clause.begin(), clause.end(), is_true); };
   return s.status() == 10 && std::any_of(clauses.begin(), clauses.end(), is_false);
 }",
@@ -189,7 +189,7 @@ fn failure_condition(program: &Program, failure: &Failure) -> Option<String> {
             format!("model_falsifies(*s, {{{}\n  }})", String::from_iter(rows))
         }
         (_, Cause::BrokenPropagatorPromise { .. }) => "up->broken".into(),
-        (_, Cause::FlipKeepsValue { lit }) => format!("r && s->val({lit}) == {lit}"),
+        (_, Cause::FlipKeepsValue { lit }) => format!("r && s->val({}) == {lit}", lit.abs()),
         (_, Cause::ClaimDoesNotFollow { claim, clause }) => {
             let was_asked = |lit: &Lit| call.verb == Verb::Fixed && lit.abs() == call.arg().abs();
             match claim {

@@ -2,6 +2,7 @@
 
 use super::Backend;
 use super::propagator::Delivery;
+use crate::harnesses::cadical::api::IS_RECENT;
 use crate::harnesses::cadical::api::sys::*;
 use crate::harnesses::ffi::ReplyKind;
 use crate::harnesses::sat_driver::{Result, RunContext};
@@ -72,7 +73,10 @@ impl Backend<'_> {
             }
             Verb::Trace if !state.configured && !state.has_tracer => {
                 state.has_tracer = true;
-                api.call(SQUALL_TRACE, arg);
+                match arg > 0 && *IS_RECENT {
+                    true => api.call(SQUALL_TRACE_AND_FINALIZE, 0),
+                    false => api.call(SQUALL_TRACE, 0),
+                };
             }
             Verb::OpenProof if !state.configured && !state.has_proof_file => {
                 state.has_proof_file = true;
@@ -155,13 +159,13 @@ impl Backend<'_> {
     /// Calls one of the methods that only count or print.
     fn inspect(&self, which: i32) {
         match which {
-            0 | 1 => self.api.call(SQUALL_COUNT, 0),
             2 => self.api.call(SQUALL_STATISTICS, 0),
             3 => self.api.call(SQUALL_RESOURCES, 0),
             4 => self.api.call(SQUALL_SHOW_OPTIONS, 0),
             5 => self.api.call(SQUALL_WRITE_DIMACS, 0),
             6 => self.api.call(SQUALL_WRITE_EXTENSION, 0),
-            _ => self.api.call_named(SQUALL_STATISTIC, c"eliminated", 0),
+            7 if *IS_RECENT => self.api.call_named(SQUALL_STATISTIC, c"eliminated", 0),
+            _ => self.api.call(SQUALL_COUNT, 0),
         };
     }
 }

@@ -4,8 +4,8 @@ mod calls;
 mod propagator;
 mod search;
 
-use super::api::Api;
 use super::api::sys::*;
+use super::api::{Api, IS_RECENT};
 use super::profile::BASE_OPTIONS;
 use crate::base::Answer;
 use crate::harnesses::ffi::{Caller, ReplyKind, Session, text};
@@ -72,8 +72,13 @@ impl<'a> Backend<'a> {
     }
 
     fn read_model(&self) -> Vec<Lit> {
+        // Older releases give the value of a negative literal another sign.
+        let method = match *IS_RECENT {
+            true => SQUALL_MODEL,
+            false => SQUALL_POSITIVE_MODEL,
+        };
         if self.state.highest_variable > 0 {
-            self.api.call(SQUALL_MODEL, self.state.highest_variable);
+            self.api.call(method, self.state.highest_variable);
         }
         self.api.take(SQUALL_LITS)
     }
@@ -112,11 +117,7 @@ impl Caller for Backend<'_> {
 impl SatBackend for Backend<'_> {
     fn open(&mut self, run: &RunContext) -> Result {
         self.api.open();
-        let own = run.program.options.iter().map(|(name, value)| {
-            let number = value.parse().unwrap_or(i32::from(value == "true"));
-            (name.as_str(), number)
-        });
-        for (name, value) in BASE_OPTIONS.into_iter().chain(own) {
+        for (name, value) in BASE_OPTIONS.into_iter().chain(run.numeric_options()) {
             self.api.call_named(SQUALL_SET, &text(name), value);
         }
         Ok(())

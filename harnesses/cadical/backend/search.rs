@@ -2,6 +2,7 @@
 
 use super::Backend;
 use crate::base::Answer;
+use crate::harnesses::cadical::api::IS_RECENT;
 use crate::harnesses::cadical::api::sys::*;
 use crate::harnesses::ffi::ReplyKind;
 use crate::harnesses::sat_driver::{
@@ -20,13 +21,16 @@ impl Backend<'_> {
         let Backend { api, state } = self;
         let conflicts = run.budget(CONFLICTS_PER_WORK, state.conflict_limit.take());
         let ticks = run.budget(TICKS_PER_WORK, state.tick_limit.take());
+        // Older releases count no ticks and show no counters, so with them any budget counts as spent.
+        let ticks = ticks.filter(|_| *IS_RECENT);
+        let read = |counter| IS_RECENT.then(|| api.peek(SQUALL_STATISTIC, counter));
         // For each counter that has a budget, its name and the value at which the budget is spent.
         let ends = [(c"conflicts", conflicts), (c"ticks", ticks)].map(|(counter, budget)| {
-            let end = i64::from(budget?) + api.peek(SQUALL_STATISTIC, counter);
+            let end = i64::from(budget?) + read(counter).unwrap_or(0);
             api.call_named(SQUALL_LIMIT, counter, budget?);
             Some((counter, end))
         });
-        let is_spent = |&(counter, end): &(_, i64)| api.peek(SQUALL_STATISTIC, counter) >= end;
+        let is_spent = |&(counter, end): &(_, i64)| read(counter).is_none_or(|now| now >= end);
         let answer = match decided(api.ask(ReplyKind::Answer, method, number)) {
             Some(answer) => answer,
             None if method != SQUALL_SOLVE || state.may_be_stopped => Answer::Limit,

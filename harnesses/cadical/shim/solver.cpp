@@ -28,7 +28,14 @@ struct ObserveCall {
 namespace {
 
 #include "callbacks.hpp"
+#if RECENT_API
 #include "propagator.hpp"
+#else
+// Older releases have another interface for propagators, so none is ever connected.
+struct Propagator {
+  const char *broken;
+};
+#endif
 
 // Writes the steps that src/sat/judge/proof reads.
 struct Steps : CaDiCaL::Tracer {
@@ -41,20 +48,25 @@ struct Steps : CaDiCaL::Tracer {
     words.push_back(items.size());
     words.insert(words.end(), items.begin(), items.end());
   }
-  void head(Tag tag, int64_t id) { words.push_back(tag), words.push_back(id); }
+  void head(Tag tag, ClauseId id) { words.push_back(tag), words.push_back(id); }
 
-  void add_original_clause(int64_t id, bool, const std::vector<int> &lits, bool restored) override {
+  void add_original_clause(ClauseId id, bool, const std::vector<int> &lits, bool restored) override {
     head(restored ? RESTORED : ORIGINAL, id), list(lits);
   }
-  void add_derived_clause(int64_t id, bool, int pivot, const std::vector<int> &lits,
-                          const std::vector<int64_t> &hints) override {
+#if RECENT_API
+  void add_derived_clause(ClauseId id, bool, int pivot, const std::vector<int> &lits,
+                          const std::vector<ClauseId> &hints) override {
+#else
+  void add_derived_clause(ClauseId id, bool, const std::vector<int> &lits, const std::vector<ClauseId> &hints) override {
+    const int pivot = 0;
+#endif
     head(DERIVED, id), list(lits), words.push_back(pivot), list(hints);
   }
-  void add_assumption_clause(int64_t id, const std::vector<int> &lits, const std::vector<int64_t> &hints) override {
+  void add_assumption_clause(ClauseId id, const std::vector<int> &lits, const std::vector<ClauseId> &hints) override {
     head(CONCLUDED, id), list(lits), list(hints);
   }
-  void weaken_minus(int64_t id, const std::vector<int> &) override { head(WEAKENED, id); }
-  void delete_clause(int64_t id, bool, const std::vector<int> &) override { head(DELETED, id); }
+  void weaken_minus(ClauseId id, const std::vector<int> &) override { head(WEAKENED, id); }
+  void delete_clause(ClauseId id, bool, const std::vector<int> &) override { head(DELETED, id); }
 };
 
 } // namespace
@@ -74,7 +86,12 @@ struct squall_session {
     long r = 0;
     switch (call) {
 #define RUN(name, mobical, ...) case SQUALL_##name: __VA_ARGS__; break;
-      SQUALL_CALLS(RUN)
+      SQUALL_COMMON_CALLS(RUN)
+#if RECENT_API
+      SQUALL_RECENT_CALLS(RUN)
+#else
+    default: assert(!"the harness makes a call that this release lacks");
+#endif
     }
     return r;
   }
@@ -116,6 +133,8 @@ const char *squall_cadical_mobical(squall_call call) {
 }
 
 const char *squall_cadical_version() { return CaDiCaL::Solver::version(); }
+
+int squall_cadical_is_recent() { return RECENT_API; }
 
 const squall_option *squall_cadical_options(size_t *count) {
   const int reportdefault = 0;

@@ -5,15 +5,15 @@
 /* Each row is a name, Mobical's line for it, and a statement over the members of a session. The statement is both
    compiled and printed into reproducers, with ARG and NAME filled in. Mobical's line is empty where a replay can do
    without the call, and "?" where Mobical cannot say it. */
-#define SQUALL_CALLS(X)                                                                                                \
+#define SQUALL_CALLS(X) SQUALL_COMMON_CALLS(X) SQUALL_RECENT_CALLS(X)
+
+/* What every release from 1.9.5 on has. */
+#define SQUALL_COMMON_CALLS(X)                                                                                         \
   X(SET, "set NAME ARG", s->set(NAME, ARG))                                                                            \
   X(GET, "", r = s->get(NAME))                                                                                         \
   X(CONFIGURE, "configure NAME", s->configure(NAME))                                                                   \
   X(LIMIT, "limit NAME ARG", s->limit(NAME, ARG))                                                                      \
   X(OPTIMIZE, "optimize ARG", s->optimize(ARG))                                                                        \
-  X(RESIZE, "resize ARG", s->resize(ARG))                                                                              \
-  X(DECLARE, "declare_more_variables ARG", s->declare_more_variables(ARG))                                             \
-  X(DECLARE_ONE, "declare_one_more_variable", s->declare_one_more_variable())                                          \
   X(ADD, "add ARG", s->add(ARG))                                                                                       \
   X(CONSTRAIN, "constrain ARG", s->constrain(ARG))                                                                     \
   X(ASSUME, "assume ARG", s->assume(ARG))                                                                              \
@@ -21,14 +21,12 @@
   X(RESET_CONSTRAINT, "?", s->reset_constraint())                                                                      \
   X(SOLVE, "solve", r = s->solve())                                                                                    \
   X(SIMPLIFY, "simplify ARG", r = s->simplify(ARG))                                                                    \
-  X(PROPAGATE, "propagate_assumptions", r = s->propagate())                                                            \
   X(LOOKAHEAD, "lookahead", r = s->lookahead())                                                                        \
   X(CUBES, "?", r = s->generate_cubes(ARG).status)                                                                     \
   X(COPY, "?", { auto other = std::make_unique<CaDiCaL::Solver>(); s->copy(*other); s.swap(other); })                  \
-  X(MODEL, "val ARG", for (int v = 1; v <= ARG; v++) lits.push_back(s->val(v % 2 ? v : -v)))                               \
+  X(POSITIVE_MODEL, "val ARG", for (int v = 1; v <= ARG; v++) lits.push_back(s->val(v)))                               \
   X(FAILED, "failed ARG", r = s->failed(ARG))                                                                          \
   X(CONSTRAINT_FAILED, "", r = s->constraint_failed())                                                                 \
-  X(IMPLIED, "implied", s->implied(lits))                                                                              \
   X(CONCLUDE, "conclude", s->conclude())                                                                               \
   X(FLIP, "flip ARG", r = s->flip(ARG))                                                                                \
   X(FLIPPABLE, "flippable ARG", r = s->flippable(ARG))                                                                 \
@@ -41,7 +39,6 @@
   X(CLAUSES, "", s->traverse_clauses(collector))                                                                       \
   X(WITNESSES, "", s->traverse_witnesses_forward(collector), s->traverse_witnesses_backward(collector))                \
   X(COUNT, "", r = s->vars() + s->active() + s->redundant() + s->irredundant() + s->inconsistent())                    \
-  X(STATISTIC, "", r = s->get_statistic_value(NAME))                                                                   \
   X(STATISTICS, "stats", s->statistics())                                                                              \
   X(RESOURCES, "", s->resources())                                                                                     \
   X(SHOW_OPTIONS, "", s->options())                                                                                    \
@@ -51,12 +48,23 @@
   X(NO_TERMINATOR, "", s->disconnect_terminator())                                                                     \
   X(LEARN, "", collector.longest = ARG, s->connect_learner(&collector))                                                \
   X(NO_LEARNER, "", s->disconnect_learner())                                                                           \
-  X(LISTEN, "", s->connect_fixed_listener(&collector))                                                                 \
-  X(NO_LISTENER, "", s->disconnect_fixed_listener())                                                                   \
-  X(TRACE, "set check 1", s->connect_proof_tracer(new_tracer(), true, ARG))                                            \
+  X(TRACE, "set check 1", s->connect_proof_tracer(new_tracer(), true))                                                 \
   X(OPEN_PROOF, "trace_proof /dev/null", s->trace_proof("/dev/null"))                                                  \
   X(FLUSH_PROOF, "flush_proof_trace", s->flush_proof_trace())                                                          \
-  X(CLOSE_PROOF, "close_proof_trace", s->close_proof_trace())                                                          \
+  X(CLOSE_PROOF, "close_proof_trace", s->close_proof_trace())
+
+/* What needs the API of release 2.2 or later. */
+#define SQUALL_RECENT_CALLS(X)                                                                                         \
+  X(RESIZE, "resize ARG", s->resize(ARG))                                                                              \
+  X(DECLARE, "declare_more_variables ARG", s->declare_more_variables(ARG))                                             \
+  X(DECLARE_ONE, "declare_one_more_variable", s->declare_one_more_variable())                                          \
+  X(PROPAGATE, "propagate_assumptions", r = s->propagate())                                                            \
+  X(MODEL, "val ARG", for (int v = 1; v <= ARG; v++) lits.push_back(s->val(v % 2 ? v : -v)))                           \
+  X(IMPLIED, "implied", s->implied(lits))                                                                              \
+  X(STATISTIC, "", r = s->get_statistic_value(NAME))                                                                   \
+  X(LISTEN, "", s->connect_fixed_listener(&collector))                                                                 \
+  X(NO_LISTENER, "", s->disconnect_fixed_listener())                                                                   \
+  X(TRACE_AND_FINALIZE, "set check 1", s->connect_proof_tracer(new_tracer(), true, true))                              \
   X(CONNECT, "?", up = std::make_unique<Propagator>(*s, ARG), s->connect_external_propagator(up.get()))                \
   X(DISCONNECT, "?", s->disconnect_external_propagator())                                                              \
   X(OBSERVE, "?", up->observe(ARG))                                                                                    \
@@ -96,6 +104,8 @@ const char *squall_cadical_broken(struct squall_session *);
 const char *squall_cadical_statement(enum squall_call);
 const char *squall_cadical_mobical(enum squall_call);
 const char *squall_cadical_version(void);
+/* Whether the solver has the calls of SQUALL_RECENT_CALLS. */
+int squall_cadical_is_recent(void);
 const struct squall_option *squall_cadical_options(size_t *count);
 
 #ifdef __cplusplus
