@@ -1,4 +1,4 @@
-//! On the system's DepQBF.
+//! On the system's DepQBF, and on the instrumented DepQBF 6 that `make test` builds.
 
 use super::options::{self, SCOPE_KIND_OPTION, flags, gives_values};
 use crate::base::Answer::{Limit, Sat as Yes, Unsat as No};
@@ -7,6 +7,7 @@ use crate::harnesses::testing::{answers, proved_answers, reproduces};
 use crate::sat::{Sat, Verb, qbf, read};
 use crate::testing::open;
 
+const RELEASE_6: &str = concat!(env!("SQUALL_CACHE_DIR"), "/tools/libdepqbf-6.so");
 const FORMULA: &str = "e 1 2 0\na 3 0\ne 4 0\nadd 1 3 4 0\nadd 2 3 -4 0\n";
 const SESSION: &str = "solve\npush\nadd -1 0\npush\nadd -2 0\nsolve\npop\nsolve\nassume -2\nassume -2\nsolve\npop\n\
     assume 1\nassume -1\nsolve\ninspect 0\ninspect 1\nassume -2\nsolve\n";
@@ -101,6 +102,21 @@ fn release_6_keeps_nenofex_by_default_and_gives_values_only_without_it() {
     assert!(incremental.contains(&"--no-trivial-truth".into()));
     assert!(gives_values(&incremental, &release_6));
     assert!(gives_values(&[], &open::<Sat>("depqbf").target.profile));
+}
+
+#[test]
+fn release_6_passes_the_self_check_with_coverage_and_its_answers_are_proved() {
+    let solver = open::<Sat>(&format!("depqbf:{RELEASE_6}"));
+    assert!(solver.target.counters().is_some());
+    let mode = crate::runner::Mode::InProcess;
+    let mut trial = crate::trial::Trial::new(solver, crate::testing::LIMITS, mode);
+    trial.self_check().unwrap();
+    // Its dynamic elimination of blocked clauses fails assertions in incremental use.
+    let solver = open(&format!("depqbf,no-qbce-dynamic=true:{RELEASE_6}"));
+    let session = format!("p trace\n{FORMULA}{SESSION}");
+    assert_eq!(answers(&solver, &session), [Yes, No, Yes, No, No, Yes]);
+    let [sat, unsat] = proved_answers(&solver, "QBF", 20, &[Verb::Assume, Verb::Inspect]);
+    assert!(sat > 3 && unsat > 3, "{sat} {unsat}");
 }
 
 #[test]
