@@ -35,6 +35,9 @@ pub enum Work {
     AsNeeded,
     /// Several times the usual limit. A test ends at its first check that meets it.
     Higher,
+    /// Dozens of times the usual limit, for tests that are made to use it all. Such a share starts late, since cheap
+    /// tests find more in a campaign's first seconds.
+    Deep,
 }
 
 impl TimeShareSpec {

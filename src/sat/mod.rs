@@ -21,7 +21,7 @@ pub use transcript::{Event, Reply};
 
 use crate::base::{
     Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile,
-    ProgramFeatures, Reference, TestKind, Verdict,
+    ProgramFeatures, Reference, TestKind, TimeShareSpec, Verdict,
 };
 
 #[derive(Clone, Debug, Hash)]
@@ -37,6 +37,7 @@ impl Family for Sat {
     const HELLO: &'static str = "p cnf 2 2\n1 2 0\n-1 2 0\n";
     const GENERATORS: &'static [Generator<Sat>] = generate::GENERATORS;
     const MUTATORS: &'static [Mutator<Sat>] = mutate::MUTATORS;
+    const TIME_SHARES: &'static [TimeShareSpec] = generate::TIME_SHARES;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
     const FINAL_PASSES: &'static [Pass<Program>] = shrink::FINAL_PASSES;
 

@@ -3,8 +3,11 @@
 
 use super::Plan;
 use super::source_scheduler::{FOCUS_SHARE, SourceScheduler};
-use crate::base::{Family, TestKind, TimeShareSpec};
+use crate::base::{Family, TestKind, TimeShareSpec, Work};
 use std::ops::{Index, IndexMut};
+
+/// A share with `Work::Deep` starts as if it had already had this many seconds.
+const DEEP_DELAY_S: f64 = 2.0;
 
 /// One fixed share of a worker's time, and the generators and mutators that compete for it.
 pub struct TimeShare {
@@ -59,7 +62,10 @@ impl TimeShares {
                 } else {
                     rules.share_without_coverage
                 },
-                seconds_behind: 0.0,
+                seconds_behind: match rules.work {
+                    Work::Deep => -DEEP_DELAY_S,
+                    _ => 0.0,
+                },
             });
         }
         TimeShares(shares)

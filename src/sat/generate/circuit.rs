@@ -191,17 +191,24 @@ pub fn miter(formula: &mut Formula, size: usize) {
     formula.compare(&left[outputs..], &right[outputs..]);
 }
 
-/// A miter for the commutativity of a product, or the associativity of a sum.
+/// A miter for the commutativity of a product.
+pub fn product_miter(formula: &mut Formula, a: &[Lit], b: &[Lit]) {
+    let left = formula.product(a, b);
+    let right = formula.product(b, a);
+    formula.compare(&left, &right);
+}
+
+/// A small miter for the commutativity of a product, or the associativity of a sum.
 pub fn arithmetic(formula: &mut Formula, size: usize) {
     let width = (size / 12 + 2).min(4);
     let [a, b] = [(); 2].map(|()| formula.pool(width));
-    let (left, right) = if formula.choices.coin() {
-        (formula.product(&a, &b), formula.product(&b, &a))
-    } else {
-        let c = formula.pool(width);
-        let ab = formula.sum(&a, &b);
-        let bc = formula.sum(&b, &c);
-        (formula.sum(&ab, &c), formula.sum(&a, &bc))
-    };
+    if formula.choices.coin() {
+        return product_miter(formula, &a, &b);
+    }
+    let c = formula.pool(width);
+    let ab = formula.sum(&a, &b);
+    let bc = formula.sum(&b, &c);
+    let left = formula.sum(&ab, &c);
+    let right = formula.sum(&a, &bc);
     formula.compare(&left, &right);
 }

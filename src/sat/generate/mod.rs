@@ -5,6 +5,7 @@ mod call_mix;
 mod circuit;
 mod formula;
 mod gates;
+mod hard;
 mod papers;
 mod script;
 mod settings;
@@ -17,9 +18,28 @@ pub use settings::{draw_settings, redraw};
 pub use structure::any_piece;
 
 use super::{Lits, Program, Sat, logic};
-use crate::base::{Choices, Context, Generator};
+use crate::base::{Choices, Context, Generator, TestKind, TimeShareSpec, Work};
 use papers::{CnFuzz, FuzzSat, ThreeSat};
 use structure::Piece;
+
+const HARD: &str = "hard";
+
+/// One hard formula costs as much as hundreds of other tests, so it would lose any competition for time.
+pub const TIME_SHARES: &[TimeShareSpec] = &[
+    TimeShareSpec {
+        share: 0.85,
+        share_without_coverage: 0.85,
+        ..TimeShareSpec::WHOLE
+    },
+    TimeShareSpec {
+        sources: &[HARD],
+        kind: TestKind::Configured,
+        work: Work::Deep,
+        avoids_causes: false,
+        share: 0.15,
+        share_without_coverage: 0.15,
+    },
+];
 
 pub const GENERATORS: &[Generator<Sat>] = &[
     Generator {
@@ -77,6 +97,11 @@ pub const GENERATORS: &[Generator<Sat>] = &[
         name: "pigeonhole",
         weight: 0.2,
         run: |choices, context| scripted(choices, context, structure::pigeonhole),
+    },
+    Generator {
+        name: HARD,
+        weight: 0.01,
+        run: |choices, context| allows_sat(context).then(|| hard::hard_formula(choices, context)),
     },
     super::qbf::generate::BLOCKSQBF,
     super::qbf::generate::QBFUZZ,

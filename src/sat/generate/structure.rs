@@ -42,8 +42,14 @@ pub fn threshold(formula: &mut Formula, size: usize) {
         (5, 21.0, 14),
     ]);
     let pool = formula.pool((size + length).min(max));
-    for _ in 0..(pool.len() as f64 * ratio * (0.75 + 0.35 * formula.choices.fraction())) as usize {
-        let clause = formula.lits_from(&pool, length);
+    let ratio = ratio * (0.75 + 0.35 * formula.choices.fraction());
+    uniform(formula, &pool, length, ratio);
+}
+
+/// Random clauses of one length, `ratio` of them for each variable of the pool.
+pub fn uniform(formula: &mut Formula, pool: &[Lit], length: usize, ratio: f64) {
+    for _ in 0..(pool.len() as f64 * ratio) as usize {
+        let clause = formula.lits_from(pool, length);
         formula.add_clause(&clause);
     }
 }
@@ -198,8 +204,13 @@ pub fn cardinality(formula: &mut Formula, size: usize) {
 /// As many pigeons as holes, or one more.
 pub fn pigeonhole(formula: &mut Formula, size: usize) {
     let holes = size.isqrt().clamp(2, 5);
-    let pigeons = holes + usize::from(formula.choices.chance(0.7));
-    let places = formula.pool(pigeons * holes);
+    let count = holes + usize::from(formula.choices.chance(0.7));
+    pigeons(formula, count, holes);
+}
+
+/// Each of `count` pigeons sits in a hole, and no two share one.
+pub fn pigeons(formula: &mut Formula, count: usize, holes: usize) {
+    let places = formula.pool(count * holes);
     // The planted model gives a hole to every pigeon that fits, which leaves most clauses without a
     // guard.
     let planted = |(at, &lit): (usize, &Lit)| formula.with_value(lit, at / holes == at % holes);

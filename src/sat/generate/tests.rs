@@ -1,7 +1,7 @@
 //! Tests the SAT generators and mutators against CaDiCaL's profile, and on CaDiCaL itself.
 
 use crate::base::{Answer, Context, Entropy, Evidence, Family, Limits, Profile, Tier};
-use crate::runner::Mode;
+use crate::runner::{Mode, Symbols};
 use crate::sat::{Program, Sat, Verb, logic, read};
 use crate::testing::{LIMITS, cadical};
 use crate::trial::Trial;
@@ -17,11 +17,10 @@ fn programs(
     let context = Context::new(profile, Some(logic::SAT), tier);
     let mut entropy = Entropy::new(seed);
     let mut all = Vec::new();
-    for generator in Sat::GENERATORS
+    let quick = Sat::GENERATORS
         .iter()
-        .cycle()
-        .take(rounds * Sat::GENERATORS.len())
-    {
+        .filter(|generator| generator.name != super::HARD);
+    for generator in Vec::from_iter(quick).repeat(rounds) {
         let Some(donor) = entropy.draw(|choices| (generator.run)(choices, &context)) else {
             continue;
         };
@@ -142,4 +141,36 @@ fn scrambling_and_deriving_keep_every_answer() {
             assert_eq!(checks(&mutant), checks(&parent), "{name}");
         }
     }
+}
+
+#[test]
+fn hard_formulas_reach_inprocessing_under_default_options() {
+    let solvers = cadical();
+    let profile = sound_part_of(&solvers.target.profile);
+    let context = Context::new(&profile, None, Tier::None);
+    let symbols = Symbols::new(solvers.target.counters());
+    let limits = Limits {
+        work: Some(10),
+        ..LIMITS
+    };
+    let mut trial = Trial::new(solvers, limits, Mode::InProcess);
+    let mut entropy = Entropy::new(1);
+    let mut missing = BTreeSet::from(["elim", "inprobe", "rephase", "recompute_tier"]);
+    let entries = BTreeSet::from_iter(symbols.functions().map(|(_, edges)| edges.start));
+    for _ in 0..8 {
+        let program = entropy.draw(|choices| super::hard::hard_formula(choices, &context));
+        assert_eq!(Sat::validate(&program, &profile), Ok(()));
+        // No call may ask for preprocessing, which would run these without any conflict.
+        let outcome = trial.run(&program.portable()).unwrap();
+        assert_eq!(outcome.verdict.failure, None, "{program}");
+        let edges = outcome.edges.iter().map(|hit| hit.edge());
+        let entered = edges.filter(|edge| entries.contains(edge));
+        for frame in entered.flat_map(|edge| symbols.edge(edge)) {
+            missing.remove(frame.function.trim_start_matches("CaDiCaL::Internal::"));
+        }
+        if missing.is_empty() {
+            return;
+        }
+    }
+    panic!("never run: {missing:?}");
 }

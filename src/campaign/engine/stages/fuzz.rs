@@ -26,6 +26,8 @@ const ATTEMPTS_PER_TEST: usize = 8;
 const MAX_MISSED_TESTS: u32 = 5000;
 /// The work limit of tests with `Work::Higher`, in multiples of the usual.
 const HIGHER_WORK_FACTOR: f64 = 8.0;
+/// The same for `Work::Deep`.
+const DEEP_WORK_FACTOR: f64 = 40.0;
 /// What was drawn for a test that missed the focus counts as drawn this many more times, and so is drawn less often.
 const MISSED_FOCUS_PENALTY: f64 = 20.0;
 
@@ -149,6 +151,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
                 Work::Usual => None,
                 Work::AsNeeded => Some(F::suitable_work(program)),
                 Work::Higher => Some(HIGHER_WORK_FACTOR),
+                Work::Deep => Some(DEEP_WORK_FACTOR),
             };
             let candidate = Candidate {
                 input,
@@ -193,7 +196,13 @@ impl<'a, F: Family> FuzzStage<'a, F> {
             return Ok(false);
         };
         self.missed_tests = 0;
-        self.shares.spend(share, seconds);
+        // Without the clock, a test's seconds are an estimate for the usual work.
+        let is_estimate = !self.setup.plan.feedback || self.setup.plan.is_deterministic();
+        let factor = match self.shares[share].rules.work {
+            Work::Deep if is_estimate => DEEP_WORK_FACTOR,
+            _ => 1.0,
+        };
+        self.shares.spend(share, factor * seconds);
         let failed = stage.last_test_failed();
         if !self.setup.plan.feedback {
             self.history.charge(0.0);
