@@ -87,29 +87,35 @@ class Tool:
 
     def stopped_early(self, guard: Guard | None, elapsed: float, log: str) -> Catch:
         """A fault may be so grave that Squall's start-up check already reports it."""
-        if guard is None or not re.search(r"self-check: cadical (fails|gives no answer)", log):
+        if guard is None or not re.search(r"self-check: \w+ (fails|gives no answer)", log):
             raise SystemExit(f"{self.binary} stopped early, on {guard or 'the real solver'}:\n{log}")
         return Catch(elapsed, "the self-check")
 
 
 class Squall(Tool):
+    target = "cadical"
+    # Mobical, too, sets every option.
+    flags = ["--options", "experimental"]
+
     def command(self, seconds: float, seed: int) -> list[str]:
-        # Mobical, too, sets every option.
-        flags = ["--seed", str(seed), "--options", "experimental"]
-        return fuzz_command("cadical", Path("out"), seconds, *flags, squall=self.binary)
+        return fuzz_command(self.target, Path("out"), seconds, "--seed", str(seed), *self.flags, squall=self.binary)
 
     def failures(self, folder: Path) -> Iterator[tuple[str, bytes]]:
         try:
             for path in folder.glob("out/findings/[!.]*/finding.json"):
                 finding = json.loads(path.read_text())
                 if finding["kind"] != "hang":
-                    yield finding["original"]["file"], (path.parent / finding["original"]["file"]).read_bytes()
+                    # The name carries the test's work limit to its replay.
+                    file = finding["original"]["file"]
+                    yield f"{finding['limits']['work']}.{file}", (path.parent / file).read_bytes()
         except FileNotFoundError:
             # A finding's folder moves when it has been reduced; the next poll sees it.
             return
 
     def replay_command(self, path: Path) -> list[str]:
-        return [str(self.binary), "check", str(path), "--work", "1", "--timeout", "1"]
+        work = path.name.split(".")[1]
+        timeout = "1" if work == "1" else "5"
+        return [str(self.binary), "check", str(path), "--target", self.target, "--work", work, "--timeout", timeout]
 
     def site(self, replayed: subprocess.CompletedProcess[str]) -> str | None:
         failed = replayed.returncode == 1 and "failure: hang" not in replayed.stdout
@@ -134,16 +140,19 @@ class Mobical(Tool):
         return "".join(said.groups("")) if said else f"status {replayed.returncode}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def add_arguments(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     parser.add_argument("--faults", type=int, default=60, help="how many to draw (default: 60)")
     parser.add_argument("--seconds", type=float, default=20, help="for each tool on each fault (default: 20)")
     parser.add_argument("--control", type=float, default=60, help="seconds for each tool with no fault (default: 60)")
     parser.add_argument("--seed", type=int, default=1, help="draws the faults, and seeds both tools")
     parser.add_argument("--jobs", type=int, default=1, help="runs at a time, each on a core of its own")
-    given = parser.parse_args()
-    binary, guards = planted.build()
-    tools, drawn = [Squall(binary), Mobical(build_mobical(binary))], planted.draw(guards, given.faults, given.seed)
+    return parser
+
+
+def compare(tools: list[Tool], guards: list[Guard], given: argparse.Namespace) -> None:
+    """Runs two tools on each drawn fault, and prints what each catches."""
+    drawn = planted.draw(guards, given.faults, given.seed)
+    first, second = (type(tool).__name__ for tool in tools)
     with ThreadPoolExecutor(given.jobs) as pool:
 
         def hunt(job: tuple[Guard, Tool]) -> Catch | None:
@@ -154,7 +163,7 @@ def main() -> None:
         catches: dict[tuple[Guard, Tool], Catch | None] = {}
         pending = [(guard, tool) for guard in drawn for tool in tools]
         while pending:
-            for job, catch in zip(pending, pool.map(hunt, pending)):
+            for job, catch in zip(pending, pool.map(hunt, pending), strict=True):
                 catches[job] = catch
                 result = f"{catch.seconds:5.1f} s  {catch.site[:100]}" if catch else "missed"
                 print(f"{job[0].file}:{job[0].line}".ljust(28), f"{type(job[1]).__name__:8}", result, flush=True)
@@ -163,10 +172,17 @@ def main() -> None:
     ours, theirs = ({guard for guard in drawn if catches[guard, tool]} for tool in tools)
     for tool in tools:
         print(f"\n{type(tool).__name__}'s failures in the real solver, not counted:", *sorted(tool.real), sep="\n  ")
-    print("\nOnly Mobical catches:", *sorted(map(str, theirs - ours)), sep="\n  ")
+    print(f"\nOnly {second} catches:", *sorted(map(str, theirs - ours)), sep="\n  ")
     ratio = f" ({len(ours) / len(theirs):.2f} times as many)" if theirs else ""
-    print(f"\nOf {len(drawn)} faults from {len(guards)}, Squall catches {len(ours)} and Mobical {len(theirs)}{ratio}.")
+    print(f"\nOf {len(drawn)} faults from {len(guards)}, {first} catches {len(ours)} and {second} {len(theirs)}{ratio}.")
     print(f"Both catch {len(ours & theirs)}. With no fault, neither counts a catch.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    given = add_arguments(parser).parse_args()
+    binary, guards = planted.build()
+    compare([Squall(binary), Mobical(build_mobical(binary))], guards, given)
 
 
 if __name__ == "__main__":

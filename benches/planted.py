@@ -1,4 +1,4 @@
-"""CaDiCaL with planted faults, each of which disables one `if (...) continue|break|return` guard.
+"""CaDiCaL or Kissat with planted faults, each of which disables one `if (...) continue|break|return` guard.
 
 All faults live in one patched copy of the source, and $SQUALL_PLANTED picks one by its number. The copy, its objects
 and the Squall that links them stay in the cache, so only the first use is slow. Run this file to build them.
@@ -20,11 +20,42 @@ from common import CACHE, ROOT, SQUALL
 HOME = CACHE / "planted"
 VARIABLE = "SQUALL_PLANTED"
 
-# The core is what is left without the programs, the API's wrappers, input and output, and the solver's own checkers.
-OUTSIDE = set(
-    """cadical mobical ccadical ipasir solver config options contract version parse file format logging message profile
-    report resources signal stats terminal util random solution checker lratchecker proof drattracer frattracer
-    idruptracer lidruptracer lrattracer veripbtracer""".split()
+
+@dataclass(frozen=True)
+class Solver:
+    name: str
+    # The crate that pins its source, and the folder in that crate.
+    package: str
+    folder: str
+    # The core is what is left without these: the programs, the API's wrappers, input and output, and its own checkers.
+    outside: list[str]
+    # The expression that reads the switch, and the text at the end of some headers that declares it.
+    switch: str
+    declarations: dict[str, str]
+
+
+CADICAL = Solver(
+    name="cadical",
+    package="cadical-sys",
+    folder="cadical",
+    outside="""cadical mobical ccadical ipasir solver config options contract version parse file format logging message profile
+        report resources signal stats terminal util random solution checker lratchecker proof drattracer frattracer
+        idruptracer lidruptracer lrattracer veripbtracer""".split(),
+    switch="planted_guard",
+    declarations={
+        "internal.hpp": '\nextern "C" int planted_guard;\n',
+        "reap.hpp": '\nextern "C" int planted_guard;\n',
+        "kitten.h": "\n#ifndef __cplusplus\nextern int planted_guard;\n#endif\n",
+    },
+)
+KISSAT = Solver(
+    name="kissat",
+    package="rustsat-kissat",
+    folder="csrc",
+    outside="""main application handle build config options parse witness krite file format colors logging print error dump
+        profile report resources statistics utilities check proof""".split(),
+    switch="({ extern int planted_guard; planted_guard; })",
+    declarations={},
 )
 
 SWITCH = f"""#include <stdlib.h>
@@ -34,11 +65,6 @@ __attribute__((constructor)) static void choose_guard(void) {{
   if (number && *number) planted_guard = atoi(number);
 }}
 """
-DECLARATIONS = {
-    "internal.hpp": '\nextern "C" int planted_guard;\n',
-    "reap.hpp": '\nextern "C" int planted_guard;\n',
-    "kitten.h": "\n#ifndef __cplusplus\nextern int planted_guard;\n#endif\n",
-}
 
 
 @dataclass(frozen=True)
@@ -59,10 +85,10 @@ def environment(guard: Guard | None) -> dict[str, str]:
     return {**os.environ, VARIABLE: "" if guard is None else str(guard.number)}
 
 
-def pinned_source() -> Path:
+def pinned_source(solver: Solver = CADICAL) -> Path:
     command = ["cargo", "metadata", "--locked", "--format-version=1"]
     packages = json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)["packages"]
-    return next(Path(p["manifest_path"]).parent / "cadical" for p in packages if p["name"] == "cadical-sys")
+    return next(Path(p["manifest_path"]).parent / solver.folder for p in packages if p["name"] == solver.package)
 
 
 def code_only(text: str) -> str:
@@ -78,11 +104,11 @@ def code_only(text: str) -> str:
     return "\n".join(lines)
 
 
-def pool(source: Path) -> list[Guard]:
+def pool(source: Path, solver: Solver = CADICAL) -> list[Guard]:
     """Every guard of the core that is always compiled, has no `else`, and declares nothing."""
     guards: list[Guard] = []
     for path in sorted((source / "src").iterdir()):
-        if path.suffix not in (".c", ".cpp") or path.stem in OUTSIDE:
+        if path.suffix not in (".c", ".cpp") or path.stem in solver.outside:
             continue
         text = path.read_text()
         code = code_only(text)
@@ -103,14 +129,14 @@ def draw(guards: list[Guard], count: int, seed: int) -> list[Guard]:
     return random.Random(seed).sample(guards, count)
 
 
-def patch(source: Path, copy: Path) -> None:
+def patch(source: Path, copy: Path, solver: Solver) -> None:
     """Writes the patched copy, whose lines have their old numbers. Unchanged files keep their age."""
     files = {path.name: path.read_text() for path in (source / "src").iterdir() if path.suffix.startswith((".c", ".h"))}
-    for guard in reversed(pool(source)):
+    for guard in reversed(pool(source, solver)):
         text, (start, end) = files[guard.file], guard.span
         # `&&` would add an edge, and so tell a coverage-guided fuzzer when it has touched the fault.
-        files[guard.file] = f"{text[:start]}!!({text[start:end]}) & (planted_guard != {guard.number}){text[end:]}"
-    for name, declaration in DECLARATIONS.items():
+        files[guard.file] = f"{text[:start]}!!({text[start:end]}) & ({solver.switch} != {guard.number}){text[end:]}"
+    for name, declaration in solver.declarations.items():
         files[name] += declaration
     files["planted.c"] = SWITCH
     (copy / "src").mkdir(parents=True, exist_ok=True)
@@ -120,24 +146,24 @@ def patch(source: Path, copy: Path) -> None:
             path.write_text(text)
 
 
-def build() -> tuple[Path, list[Guard]]:
-    """This tree's Squall on the patched CaDiCaL, and the pool. It is a debug build if $SQUALL is one."""
-    source, profile = pinned_source(), "debug" if SQUALL.parent.name == "debug" else "release"
+def build(solver: Solver = CADICAL) -> tuple[Path, list[Guard]]:
+    """This tree's Squall on the patched solver, and the pool. It is a debug build if $SQUALL is one."""
+    source, profile = pinned_source(solver), "debug" if SQUALL.parent.name == "debug" else "release"
     HOME.mkdir(parents=True, exist_ok=True)
     with open(HOME / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        patch(source, HOME / "cadical")
+        patch(source, HOME / solver.name, solver)
         # A target folder of its own leaves the user's binary alone. Starting from theirs spares the dependencies.
         theirs, ours = ROOT / "target" / profile, HOME / "target" / profile
         if theirs.exists() and not ours.exists():
             shutil.copytree(theirs, ours, ignore=shutil.ignore_patterns("incremental", "squall*", "libsquall*"))
-        command = ["nice", "cargo", "build", "--locked", "--no-default-features", "--features", "cadical"]
-        variables = {**os.environ, "CADICAL_SRC": str(HOME / "cadical"), "CARGO_TARGET_DIR": str(ours.parent)}
+        command = ["nice", "cargo", "build", "--locked", "--no-default-features", "--features", solver.name]
+        variables = {**os.environ, f"{solver.name.upper()}_SRC": str(HOME / solver.name), "CARGO_TARGET_DIR": str(ours.parent)}
         subprocess.run(command + ["--release"] * (profile == "release"), cwd=ROOT, env=variables, check=True)
         # Other trees build in the same folder, so each keeps a copy of its own binary.
-        binary = HOME / f"squall-{profile}-{hashlib.sha256(bytes(ROOT)).hexdigest()[:8]}"
+        binary = HOME / f"squall-{solver.name}-{profile}-{hashlib.sha256(bytes(ROOT)).hexdigest()[:8]}"
         Path(shutil.copy(ours / "squall", HOME / "squall.partial")).replace(binary)
-    return binary, pool(source)
+    return binary, pool(source, solver)
 
 
 if __name__ == "__main__":
