@@ -12,6 +12,12 @@ mod command;
 mod cvc5;
 mod depqbf;
 mod ipasir;
+#[cfg(feature = "kissat")]
+mod kissat;
+#[cfg(not(feature = "kissat"))]
+mod kissat {
+    pub mod target;
+}
 mod yices;
 mod z3;
 
@@ -19,6 +25,7 @@ mod z3;
 pub const TARGETS: &[Target] = &[
     z3::target::TARGET,
     cadical::target::TARGET,
+    kissat::target::TARGET,
     bitwuzla::target::TARGET,
     cvc5::target::TARGET,
     yices::target::TARGET,
