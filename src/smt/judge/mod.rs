@@ -5,8 +5,8 @@
 //! these next, and the rest go to the reference solver together.
 
 mod answers;
-mod independent;
 mod horn;
+mod independent;
 mod macros;
 mod message;
 mod optimum;
