@@ -45,6 +45,11 @@ pub trait Harness<F: Family>: Send + Sync {
         TextRoute::Same
     }
 
+    /// How the solver's own binary would be given the program. `None` if the harness knows no such binary.
+    fn stock(&self, _program: &F::Program, _profile: &Profile) -> Option<super::Stock> {
+        None
+    }
+
     /// Ways to see `failure` without Squall. `recorded` is what a recording run of `program` wrote.
     fn reproducers(
         &self,
@@ -103,4 +108,6 @@ pub struct Reproducer {
     /// Commands, run in turn in the file's folder without a shell. The last one shows the failure, by dying or by
     /// exiting with a status other than 0; those before it build.
     pub commands: Vec<Vec<String>>,
+    /// Shell lines that do the same on any machine. Variables name the solver.
+    pub usage: Vec<String>,
 }

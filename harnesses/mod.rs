@@ -37,6 +37,7 @@ mod readback;
 mod samples;
 mod sat_driver;
 mod smt_driver;
+mod stock;
 mod targets;
 #[cfg(test)]
 mod testing;
@@ -45,10 +46,12 @@ mod with_options;
 pub use command::OptionTable;
 pub use counters::{COMPILER_FLAGS, Counters};
 pub use crash_rules::{Assertion, CrashRules};
+pub use ffi::with_proof;
 pub use harness::{Harness, Log, ProcessTraits, Reproducer, TextRoute};
 pub use library::Library;
 pub use linked::{LINKED, Linked, sanitizer_flags};
 use linked::{c_compiler, linked_solver};
+pub use stock::{SameBuild, Stock};
 pub use targets::{
     Opened, SharedHarness, Target, crash_rules, open, released_reference, targets_help,
 };

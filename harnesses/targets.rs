@@ -2,9 +2,12 @@
 
 use super::with_options::WithOptions;
 use super::{CrashRules, Harness, Linked, OptionTable, TARGETS, command};
+use crate::base::did_you_mean;
 use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::sync::{Arc, Mutex};
 
 /// A solver's entry in the registry.
 pub struct Target {
@@ -62,16 +65,46 @@ pub fn released_reference() -> Option<String> {
 fn find(name: &str) -> Result<&'static Target, String> {
     let found = TARGETS.iter().find(|target| target.name == name);
     found.ok_or_else(|| {
-        let hint = if name.contains('/') {
-            format!("; for a binary, write cmd:{name}")
-        } else {
-            String::new()
-        };
+        let hint = likely_target(name);
         format!(
-            "unknown target `{name}`{hint}. The targets are:\n{}",
+            "unknown target `{name}`{hint}\nThe targets are:\n{}",
             targets_help()
         )
     })
+}
+
+/// Text to append to the error for a name that is no target.
+fn likely_target(name: &str) -> String {
+    let names = || TARGETS.iter().map(|target| target.name);
+    let file = name.rsplit('/').next().unwrap_or(name);
+    if file.contains(".so") {
+        let solver = names()
+            .find(|solver| file.contains(solver))
+            .unwrap_or("ipasir");
+        return format!("; for a library, write {solver}:{name}");
+    }
+    match did_you_mean(name, names()) {
+        hint if hint.is_empty() || name.contains('/') => {
+            format!("; for a binary, write cmd:{name}")
+        }
+        hint => hint,
+    }
+}
+
+/// The loader takes a name that is no file here for a library of the system's, which may not be what the user meant.
+fn warn_of_system_library(target: &str, library: &str) {
+    static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let is_of_system = !library.contains('/') && !std::path::Path::new(library).exists();
+    if is_of_system
+        && WARNED
+            .lock()
+            .is_ok_and(|mut warned| warned.insert(library.into()))
+    {
+        let _ = writeln!(
+            std::io::stderr(),
+            "squall: warning: this folder has no {library}, so {target} means the system's library; give a path for another"
+        );
+    }
 }
 
 pub type SharedHarness<F> = Arc<dyn Harness<F>>;
@@ -137,6 +170,9 @@ pub fn open(target: &str, table: Option<&OptionTable>) -> Result<Opened, String>
         Some(_) => command::open_with_table(found.required(argument)?, table)?,
         None => (found.open)(argument)?,
     };
+    if let Some(library) = argument.filter(|_| found.name != command::target::TARGET.name) {
+        warn_of_system_library(target, library);
+    }
     let setting = |word: &str| match word.split_once('=') {
         Some((name, value)) => Ok((name.into(), value.into())),
         None => Err(format!(

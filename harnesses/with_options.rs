@@ -77,6 +77,10 @@ impl<F: Family> Harness<F> for WithOptions<F> {
         TextRoute::Never
     }
 
+    fn stock(&self, program: &F::Program, profile: &Profile) -> Option<super::Stock> {
+        self.inner.stock(&self.add_options(program), profile)
+    }
+
     fn reproducers(
         &self,
         program: &F::Program,

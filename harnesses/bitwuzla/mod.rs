@@ -12,8 +12,8 @@ mod tests;
 use super::ffi::{CProgram, Error, Functions, Linkage, Result, Session};
 use super::smt_driver::{ErrorKind, SmtLibrary, Terms, Test, basic_profile};
 use super::{Counters, Library, ProcessTraits};
-use crate::base::{OptionRole, Profile};
-use crate::smt::{Call, Feature, Program};
+use crate::base::{Domain, OptionRole, Profile};
+use crate::smt::{Call, Feature, Program, print};
 use api::{Api, Options, Solver, Table, TermManager, sys};
 use operators::KINDS;
 use options::KnownOption;
@@ -133,6 +133,21 @@ impl SmtLibrary for Bitwuzla {
 
     fn error_kind(_: &str, _: &Program, _: Option<&Call>) -> ErrorKind {
         ErrorKind::Failure
+    }
+
+    /// Bitwuzla's parser wants the mode of an option as a string.
+    fn stock_binary(&self, program: &Program, profile: &Profile) -> Option<super::Stock> {
+        let mut text = print::program(program);
+        for (name, value) in &program.setup.options {
+            if let Some(Domain::Words(_)) = profile.option(name).map(|option| &option.domain) {
+                let command = |value: &str| format!("\n(set-option :{name} {value})\n");
+                text = text.replace(&command(value), &command(&format!("\"{value}\"")));
+            }
+        }
+        Some(super::Stock {
+            text: Some(text),
+            ..super::Stock::new("bitwuzla", self.functions.library)
+        })
     }
 
     fn c_program(&self) -> CProgram {

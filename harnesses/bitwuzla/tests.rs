@@ -118,6 +118,22 @@ fn a_reproducer_makes_the_same_calls_and_sees_the_same_model() {
 }
 
 #[test]
+fn only_the_mode_of_an_option_is_a_string_for_the_stock_binary() {
+    let program = parse::<Smt>("(set-option :bv-solver preprop)(set-option :seed 7)(check-sat)");
+    let target = open::<Smt>("bitwuzla").target;
+    let text = target
+        .harness
+        .stock(&program, &target.profile)
+        .unwrap()
+        .text
+        .unwrap();
+    assert!(
+        text.contains("(set-option :bv-solver \"preprop\")\n(set-option :seed 7)"),
+        "{text}"
+    );
+}
+
+#[test]
 fn every_operator_is_generated() {
     assert_eq!(
         operators_never_generated(&open::<Smt>("bitwuzla").target.profile),

@@ -45,6 +45,10 @@ impl Harness<Sat> for Cadical {
         ProcessTraits::usual(Some(counters::linked_counters!("cadical")))
     }
 
+    fn stock(&self, program: &Program, _: &Profile) -> Option<super::Stock> {
+        Some(repro::stock(program))
+    }
+
     fn reproducers(&self, program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
         repro::reproducers(program, failure, recorded)
     }

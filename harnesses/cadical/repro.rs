@@ -4,9 +4,10 @@
 use super::api::Api;
 use crate::base::{Cause, Claim, Failure, Kind};
 use crate::harnesses::ffi::{
-    CProgram, Condition, Expectation, Helper, Linkage, Step, Trace, Value,
+    CProgram, Condition, Expectation, Helper, Linkage, Proof, Step, Trace, Value,
 };
-use crate::harnesses::{Reproducer, sanitizer_flags};
+use crate::harnesses::stock::long_flags;
+use crate::harnesses::{Reproducer, SameBuild, Stock, sanitizer_flags};
 use crate::sat::{Lit, Program, State, Verb};
 
 const SOURCE: &str = env!("SQUALL_CADICAL_SOURCE");
@@ -40,7 +41,11 @@ const HELPERS: &[Helper] = &[
         "static bool model_falsifies(CaDiCaL::Solver &s, const std::vector<std::vector<int>> &clauses) {
   const auto is_true = [&](int lit) { return s.val(lit) == lit; };
   const auto is_false = [&](const auto &clause) { return std::none_of(clause.begin(), clause.end(), is_true); };
-  return s.status() == 10 && std::any_of(clauses.begin(), clauses.end(), is_false);
+  const auto clause = s.status() == 10 ? std::find_if(clauses.begin(), clauses.end(), is_false) : clauses.end();
+  if (clause == clauses.end()) return false;
+  printf(\"CaDiCaL's own values make this clause false:\");
+  for (int lit : *clause) printf(\" %d\", lit);
+  return puts(\" 0\"), true;
 }",
     ),
     helper(
@@ -55,13 +60,36 @@ const HELPERS: &[Helper] = &[
 const NOT_IN_MOBICAL: &str = "?";
 
 pub fn reproducers(program: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
-    let mut steps = Trace::parse(recorded).steps;
+    let Trace { mut steps, proof } = Trace::parse(recorded);
     if let Some(failing) = failure.call.filter(|_| !failure.kind.is_death()) {
         let is_later = |step: &Step| matches!(step, Step::Begin(index) if *index > failing);
         steps.truncate(steps.iter().position(is_later).unwrap_or(steps.len()));
     }
-    let reproducers = [cpp(program, failure, &steps), mobical(failure, &steps)];
+    let reproducers = [
+        cpp(program, failure, &steps, proof),
+        mobical(failure, &steps),
+    ];
     reproducers.into_iter().flatten().collect()
+}
+
+/// CaDiCaL's own binary is one more source file beside the built-in library.
+pub fn stock(program: &Program) -> Stock {
+    let mut flags = long_flags(&program.options);
+    let configuration = program
+        .calls
+        .iter()
+        .find(|call| call.verb == Verb::Configure);
+    let names = ["--default", "--plain", "--sat", "--unsat"];
+    flags.extend(
+        configuration
+            .and_then(|call| names.get(call.arg() as usize))
+            .map(|name| name.to_string()),
+    );
+    let stock = Stock {
+        same_build: Some(SameBuild::Build(build_program("cadical"))),
+        ..Stock::new("cadical", None)
+    };
+    stock.on_dimacs(program, flags)
 }
 
 /// One call of a method of CaDiCaL.
@@ -103,14 +131,16 @@ impl MethodCall {
     }
 }
 
-/// The command that links `input` with the built-in CaDiCaL. That has edge counters, so it needs clang's hooks for them.
+/// The command that links `input` with the built-in CaDiCaL, under the defines that its headers were built with.
 fn link_command(input: &str, output: &str) -> Vec<String> {
     let headers = format!("-I{SOURCE}/src");
     let library = format!("{BUILD}/libcadical.a");
     let flags = [
         "-std=c++17",
         "-stdlib=libc++",
-        "-fsanitize-coverage=inline-8bit-counters",
+        "-g",
+        "-DNBUILD",
+        "-DNCLOSEFROM",
     ];
     let words = [env!("SQUALL_CXX")]
         .into_iter()
@@ -123,17 +153,37 @@ fn link_command(input: &str, output: &str) -> Vec<String> {
         .collect()
 }
 
-fn cpp(program: &Program, failure: &Failure, recorded: &[Step]) -> Option<Reproducer> {
-    let statement = |code: &str| Step::Statement(code.into());
-    let mut steps = vec![statement("auto s = std::make_unique<CaDiCaL::Solver>()")];
-    let mut expectation = Expectation::of(failure);
-    if matches!(failure.kind, Kind::InvalidProof | Kind::InvalidCore) {
-        steps.push(statement(
-            r#"/* CaDiCaL's own checkers stand in for Squall's. */ s->set("check", 1)"#,
-        ));
-        expectation = Expectation::Death;
+/// The commands that build one of CaDiCaL's two programs. Its object is compiled once, in the library's build folder.
+fn build_program(name: &str) -> Vec<Vec<String>> {
+    let object = format!("{name}.o");
+    let compile = [
+        "flock",
+        &format!("{BUILD}/lock"),
+        "ninja",
+        "-C",
+        BUILD,
+        &object,
+    ]
+    .map(String::from);
+    let mut link = link_command(&format!("{BUILD}/{object}"), name);
+    // The edge counters need two hooks. Those in clang's runtime come with a handler that turns a crash into an exit
+    // status, so a harmless function of CaDiCaL's stands in for both.
+    if sanitizer_flags().next().is_none() {
+        let hooks = ["8bit_counters_init", "pcs_init"];
+        link.extend(
+            hooks.map(|hook| format!("-Wl,--defsym=__sanitizer_cov_{hook}=ccadical_signature")),
+        );
+        link.push("-Wl,--undefined=ccadical_signature".into());
     }
-    // The statements for one of the program's calls share a line, and each option has its own.
+    vec![compile.into(), link]
+}
+
+/// The recorded calls as C++ statements on a new solver. Those for one of the program's calls share a line.
+fn statements(recorded: &[Step]) -> Vec<Step> {
+    let mut steps = vec![Step::Statement(
+        "auto s = std::make_unique<CaDiCaL::Solver>()".into(),
+    )];
+    // Each option has a line of its own.
     let mut shares_line = false;
     for step in recorded {
         shares_line |= matches!(step, Step::Begin(_));
@@ -145,6 +195,25 @@ fn cpp(program: &Program, failure: &Failure, recorded: &[Step]) -> Option<Reprod
             (Step::Begin(_) | Step::Observed(..), ..) => steps.push(step.clone()),
             _ => {}
         }
+    }
+    steps
+}
+
+fn cpp(
+    program: &Program,
+    failure: &Failure,
+    recorded: &[Step],
+    mut proof: Option<Proof>,
+) -> Option<Reproducer> {
+    let mut steps = statements(recorded);
+    if let Some(proof) = &mut proof {
+        proof.steps = statements(&proof.steps);
+    }
+    let mut expectation = Expectation::of(failure);
+    if matches!(failure.kind, Kind::InvalidProof | Kind::InvalidCore) {
+        let check = r#"/* CaDiCaL's own checkers stand in for Squall's. */ s->set("check", 1)"#;
+        steps.insert(1, Step::Statement(check.into()));
+        expectation = Expectation::Death;
     }
     if let Expectation::SameReply { subject, .. } = expectation
         && let Some(condition) = failure_condition(program, failure)
@@ -164,7 +233,7 @@ fn cpp(program: &Program, failure: &Failure, recorded: &[Step]) -> Option<Reprod
         helpers: HELPERS,
         ..CProgram::new(linkage)
     };
-    emitter.emit(&Trace { steps }, expectation, failure.kind)
+    emitter.emit(&Trace { steps, proof }, expectation, failure)
 }
 
 fn braces(lits: &[Lit]) -> String {
@@ -229,21 +298,16 @@ fn mobical(failure: &Failure, steps: &[Step]) -> Option<Reproducer> {
     let numbered = (0..)
         .zip(lines)
         .map(|(number, line)| format!("{number} {line}\n"));
-    let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
+    let mut commands = build_program("mobical");
+    commands.push(
+        ["./mobical", "--do-not-enforce-contracts", "repro.mobical"]
+            .map(String::from)
+            .into(),
+    );
     Some(Reproducer {
         file: "repro.mobical".into(),
         text: numbered.collect(),
-        commands: vec![
-            words(&[
-                "flock",
-                &format!("{BUILD}/lock"),
-                "ninja",
-                "-C",
-                BUILD,
-                "mobical.o",
-            ]),
-            link_command(&format!("{BUILD}/mobical.o"), "mobical"),
-            words(&["./mobical", "--do-not-enforce-contracts", "repro.mobical"]),
-        ],
+        commands,
+        usage: vec![r#""$MOBICAL" --do-not-enforce-contracts repro.mobical"#.into()],
     })
 }

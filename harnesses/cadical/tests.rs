@@ -93,6 +93,23 @@ fn the_cpp_reproducer_fails_only_if_the_solver_says_what_was_reported() {
 }
 
 #[test]
+fn the_cpp_reproducer_goes_on_to_make_the_calls_of_a_proof() {
+    let unsat = "p trace\nadd 1 0\nassume -1\nsolve";
+    let trial = Trial::new(cadical(), LIMITS, Mode::Isolated);
+    let [failing, proof] = [unsat, "p cnf 1 1\n1 0"].map(|text| trial.record(&read(text)).unwrap());
+    let recorded = crate::harnesses::with_proof(&failing, &proof, "It agrees.", &[]);
+    let reproducer = Cadical
+        .reproducers(&read(unsat), &claimed(Kind::WrongUnsat, unsat), &recorded)
+        .remove(0);
+    assert!(!reproducer.text.contains(env!("SQUALL_CADICAL_BUILD")));
+    let ran = build_and_run(&reproducer);
+    assert!(
+        ran.status.code() == Some(1) && ran.stdout.ends_with(b"It agrees.\nthe failure shows\n"),
+        "{ran:?}"
+    );
+}
+
+#[test]
 fn mobical_replays_every_call_that_it_knows() {
     let unknown = [
         "unphase",

@@ -138,12 +138,20 @@ pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<
 
     let command = command.join(" ");
     let kind = failure.kind.to_string();
-    let home = quoted(binary.home.to_str()?)?;
-    let solver = shlex::try_join(binary.words.iter().map(String::as_str)).ok()?;
+    let portable = binary.words.iter().map(|word| quoted(without_folder(word)));
+    let solver = portable.collect::<Option<Vec<_>>>()?.join(" ");
+    let default = match binary.words.iter().all(|word| without_folder(word) == word) {
+        true => format!("set -- {solver}"),
+        false => "undecided 'name the solver as an argument'".into(),
+    };
+    let solver = solver.replace(char::is_control, "?");
+    // The user's words may name files in the folder where the campaign ran.
+    let from_home = r#"cd "$0" || exit 127; exec sh "$OLDPWD/repro.sh" "$@""#;
+    let start = ["sh", "-c", from_home, binary.home.to_str()?].map(String::from);
     // One pass, so that a placeholder in the user's text stays text.
     let fill = |piece| match piece {
         "KIND" => &kind,
-        "HOME" => &home,
+        "DEFAULT" => &default,
         "SOLVER" => &solver,
         "FILES" => setup.trim_end(),
         "COMMAND" => &command,
@@ -153,8 +161,17 @@ pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<
     Some(Reproducer {
         file: "repro.sh".into(),
         text: include_str!("repro.sh.in").split('@').map(fill).collect(),
-        commands: vec![vec!["sh".into(), "repro.sh".into()]],
+        commands: vec![[&start[..], &binary.words].concat()],
+        usage: vec![format!("sh repro.sh {solver}")],
     })
+}
+
+/// The file's name if the word is an absolute path, which only this machine has. Any other word stays as it is.
+fn without_folder(word: &str) -> &str {
+    match word.starts_with('/') {
+        true => word.rsplit('/').next().unwrap_or(word),
+        false => word,
+    }
 }
 
 /// Quotes a word for the shell. `shlex` would also quote `--elim=0`, which is harder to read.

@@ -14,18 +14,21 @@ const RESOURCE_UNITS: u64 = 10_000;
 /// The explanations of `unknown` that name a limit.
 const LIMITS: [&str; 4] = ["RESOURCEOUT", "TIMEOUT", "MEMOUT", "INTERRUPTED"];
 
+/// Whether the program has more than one check, or a scope.
+pub fn is_incremental(program: &crate::smt::Program) -> bool {
+    let calls = program.calls.iter();
+    let checks_and_scopes =
+        calls.filter(|call| !matches!(call, Call::Assert { .. } | Call::GetValue(_)));
+    checks_and_scopes.count() > 1
+}
+
 /// Sets cvc5 up as its own front end would for the program's text.
 pub fn configure(api: &Api, test: &Test) -> Result<()> {
     let setup = &test.program.setup;
     let set = |name: &str, value: &dyn ToString| {
         api.cvc5_set_option(&text(name), &text(&value.to_string()))
     };
-    let checks_and_scopes = test
-        .program
-        .calls
-        .iter()
-        .filter(|call| !matches!(call, Call::Assert { .. } | Call::GetValue(_)));
-    set("incremental", &(checks_and_scopes.count() > 1))?;
+    set("incremental", &is_incremental(test.program))?;
     set("produce-models", &true)?;
     if test.needs_cores() {
         set("produce-unsat-cores", &true)?;

@@ -71,6 +71,13 @@ impl SmtLibrary for Cvc5 {
         }
     }
 
+    fn stock_binary(&self, program: &Program, _: &Profile) -> Option<super::Stock> {
+        Some(super::Stock {
+            flags: Vec::from_iter(backend::is_incremental(program).then(|| "--incremental".into())),
+            ..super::Stock::new("cvc5", self.functions.library)
+        })
+    }
+
     fn c_program(&self) -> CProgram {
         CProgram {
             helpers: api::HELPERS,

@@ -8,7 +8,7 @@ pub mod target;
 mod tests;
 
 use super::ffi::{CProgram, Functions, Linkage, Session, SharedLog};
-use super::{Harness, Library, Log, ProcessTraits, Reproducer, sat_driver};
+use super::{Harness, Library, Log, ProcessTraits, Reproducer, SameBuild, Stock, sat_driver};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat, Verb, logic};
 use backend::Backend;
@@ -61,6 +61,15 @@ impl Harness<Sat> for DepQbf {
 
     fn process_traits(&self) -> ProcessTraits {
         ProcessTraits::usual(self.library.counters)
+    }
+
+    fn stock(&self, program: &Program, profile: &Profile) -> Option<Stock> {
+        let mut stock = Stock::new("depqbf", Some(self.library));
+        // The library does not tell its release, but the system's comes in one package with the binary.
+        if self.library.path == SYSTEM_LIBRARY {
+            stock.same_build = Some(SameBuild::Binary(stock.name.into()));
+        }
+        Some(stock.on_dimacs(program, options::flags(program, profile)))
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

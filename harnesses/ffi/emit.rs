@@ -1,8 +1,8 @@
 //! Turns a trace into a C program that makes the same calls, and fails for as long as the solver's failure shows.
 
-use super::{Call, Functions, ReplyKind, Step, Trace, Value, Variable};
+use super::{Call, Functions, Proof, ReplyKind, Step, Trace, Value, Variable, quoted};
 use crate::base::{Failure, Kind};
-use crate::harnesses::{Library, Reproducer, c_compiler};
+use crate::harnesses::{Library, Reproducer, c_compiler, sanitizer_flags};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -18,8 +18,8 @@ static bool same_text(const char *now, const char *then) {
 };
 
 const LOAD_LIBRARY: &str = r#"  void *library = count == 2 ? dlopen(words[1], RTLD_NOW) : NULL;
-  if (!library) return puts(count == 2 ? dlerror() : "usage: repro LIBRARY"), 0;
-#define LOAD(name) if (!(*(void **) &name = dlsym(library, #name))) return puts(dlerror()), 0
+  if (!library) return printf("undecided: %s\n", count == 2 ? dlerror() : "name the solver's library as the argument"), 3;
+#define LOAD(name) if (!(*(void **) &name = dlsym(library, #name))) return printf("undecided: %s\n", dlerror()), 3
 "#;
 
 /// The words in a `Signature` that need no `typedef`.
@@ -30,6 +30,9 @@ const C_TYPE_WORDS: [&str; 11] = [
 
 /// How long a reproducer waits before it takes the solver to hang.
 const HANG_SECONDS: u32 = 10;
+
+/// A reproducer prints no more than this of the evidence against a reply.
+const MAX_EVIDENCE_LINES: usize = 30;
 
 /// Calls of one function that give no result share a line, up to this many.
 const CALLS_PER_LINE: usize = 6;
@@ -128,46 +131,111 @@ impl CProgram {
     /// The reproducers for `Harness::reproducers`, from what a `Session` recorded.
     pub fn reproducers(&self, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
         let trace = Trace::parse(recorded);
-        Vec::from_iter(self.emit(&trace, Expectation::of(failure), failure.kind))
+        Vec::from_iter(self.emit(&trace, Expectation::of(failure), failure))
     }
 
     /// `None` if the trace holds nothing that would show the failure.
-    pub fn emit(&self, trace: &Trace, expectation: Expectation, kind: Kind) -> Option<Reproducer> {
-        let steps = steps_to_show(trace, expectation)?;
+    pub fn emit(
+        &self,
+        trace: &Trace,
+        expectation: Expectation,
+        failure: &Failure,
+    ) -> Option<Reproducer> {
+        let mut steps = steps_to_show(trace, expectation)?;
         let mut body = self.statements(&steps);
         if expectation == Expectation::Hang {
             body.insert_str(0, &format!("  alarm({HANG_SECONDS});\n"));
         }
-        body += match expectation {
-            Expectation::SameReply { .. } => "  return puts(\"the failure shows\"), 1;\n",
-            _ => "  return puts(\"the failure does not show\"), 0;\n",
-        };
-        let helpers = self.helpers_for(&body);
+        let mut evaluation = String::new();
+        if let Expectation::SameReply { .. } = expectation {
+            body += &evidence(failure);
+            if let Some(proof) = &trace.proof {
+                evaluation = self.evaluation(proof);
+                steps.extend(&proof.steps);
+                body += "  evaluate_witness();\n";
+            }
+            body += "  return puts(\"the failure shows\"), 1;\n";
+        } else {
+            body += "  return puts(\"the failure does not show\"), 0;\n";
+        }
+        let helpers = self.helpers_for(&(evaluation.clone() + &body));
         let mut run = vec!["./repro".to_string()];
-        let (declarations, loads, build) = match &self.linkage {
+        let (declarations, loads, build, usage) = match &self.linkage {
             Linkage::Linked { includes, command } => {
-                (format!("{includes}\n"), String::new(), command.clone())
+                let usage = vec![portable_link(self.file, command), "./repro".into()];
+                (
+                    format!("{includes}\n"),
+                    String::new(),
+                    command.clone(),
+                    usage,
+                )
             }
             Linkage::Loaded(functions) => {
                 run.push(functions.library?.path.clone());
-                let (declarations, loads) = declare_and_load(functions, &steps, &[&helpers, &body]);
-                let build = compiler(&["-rdynamic", self.file, "-ldl", "-o", "repro"]);
-                (declarations, loads, build)
+                let code = [&*helpers, &evaluation, &body];
+                let (declarations, loads) = declare_and_load(functions, &steps, &code);
+                let arguments = ["-rdynamic", self.file, "-ldl", "-o", "repro"];
+                let words = ["cc"].into_iter().chain(sanitizer_flags()).chain(arguments);
+                let usage = vec![
+                    Vec::from_iter(words).join(" "),
+                    r#"./repro "$LIBRARY""#.into(),
+                ];
+                (declarations, loads, compiler(&arguments), usage)
             }
         };
-        let usage = [shell_line(&build)?, shell_line(&run)?].join(" && ");
+        let variables = match self.linkage {
+            Linkage::Linked { .. } => {
+                "HEADERS is the folder of the solver's headers, and LIBRARY is its static or shared library."
+            }
+            Linkage::Loaded(_) => {
+                "LIBRARY is the solver's shared library. The status is 3 if that cannot be loaded."
+            }
+        };
         let text = format!(
-            "// Shows a solver's failure ({kind}): while it is there, this program dies or exits with status 1.\n\
-             // {usage}\n{PRELUDE}\n{declarations}{helpers}\n\
+            "// Shows a solver's failure ({}): while it is there, this program dies or exits with status 1.\n\
+             // {}\n// {variables}\n{PRELUDE}\n{declarations}{helpers}{evaluation}\n\
              int main(int count, char **words) {{\n  \
              // A failed assertion may ask what to do.\n  \
-             freopen(\"/dev/null\", \"r\", stdin);\n{loads}{body}}}\n"
+             freopen(\"/dev/null\", \"r\", stdin);\n  \
+             setvbuf(stdout, NULL, _IONBF, 0);\n{loads}{body}}}\n",
+            failure.kind,
+            usage.join(" && "),
         );
         Some(Reproducer {
             file: self.file.into(),
             text,
             commands: vec![build, run],
+            usage,
         })
+    }
+
+    /// The function that makes the proof's calls, and prints what the solver says of each assertion.
+    fn evaluation(&self, proof: &Proof) -> String {
+        let mut assertions = proof.assertions.iter();
+        let mut steps = Vec::new();
+        for step in &proof.steps {
+            steps.push(Step::Statement(match step {
+                Step::Observed(ReplyKind::Answer, condition) => {
+                    format!("if (!({condition})) return (void) puts(\"The solver no longer accepts the witness.\")")
+                }
+                // The condition prints the value.
+                Step::Observed(ReplyKind::Value, condition) => match assertions.next() {
+                    Some(text) => format!("printf(\"%s is \", {}), {condition}", quoted(text.as_bytes())),
+                    None => continue,
+                },
+                Step::Observed(..) => continue,
+                _ => {
+                    steps.push(step.clone());
+                    continue;
+                }
+            }));
+        }
+        format!(
+            "\n// Fixes the symbols to the witness in a new solver, and has that evaluate the assertions.\n\
+             static void evaluate_witness(void) {{\n{}  puts({});\n}}\n",
+            self.statements(&Vec::from_iter(&steps)),
+            quoted(proof.about.as_bytes())
+        )
     }
 
     /// Writes the steps as C. It goes backwards, so that it knows which results are used.
@@ -350,8 +418,39 @@ fn compiler(arguments: &[&str]) -> Vec<String> {
     command.map(String::from).collect()
 }
 
-/// A command as a shell would take it, fit to stand in a C comment.
-fn shell_line(command: &[String]) -> Option<String> {
-    let line = shlex::try_join(command.iter().map(String::as_str)).ok()?;
-    Some(line.replace(char::is_control, "?"))
+/// The statements that print Squall's evidence against a reply, such as the assertion that a model makes false.
+fn evidence(failure: &Failure) -> String {
+    let heading = format!("Expected {}, and got {}.", failure.expected, failure.actual);
+    let heading = Some(heading).filter(|_| !failure.expected.is_empty());
+    let lines = heading
+        .iter()
+        .map(String::as_str)
+        .chain(failure.detail.lines());
+    let print = |line: &str| format!("  puts({});\n", quoted(line.as_bytes()));
+    lines.take(MAX_EVIDENCE_LINES).map(print).collect()
+}
+
+/// A shell line that builds `file` against anyone's build of the solver. Of `command` it keeps the flags that hold no path.
+fn portable_link(file: &str, command: &[String]) -> String {
+    let flags = |starts: &[&str]| {
+        let is_kept = |word: &&String| starts.iter().any(|start| word.starts_with(start));
+        let kept = command
+            .iter()
+            .filter(|word| !word.starts_with("-l:"))
+            .filter(is_kept);
+        String::from_iter(kept.map(|word| format!(" {word}")))
+    };
+    let source = match file.ends_with(".c") {
+        true => format!("-x c {file} -x none"),
+        false => file.into(),
+    };
+    let library = match command.iter().any(|word| word == "-Wl,--whole-archive") {
+        true => r#"-Wl,--whole-archive "$LIBRARY" -Wl,--no-whole-archive"#,
+        false => r#""$LIBRARY""#,
+    };
+    format!(
+        r#"${{CXX:-c++}} -g{} -I"$HEADERS" {source} {library}{} -Wl,-rpath,"$(dirname "$LIBRARY")" -o repro"#,
+        flags(&["-std=", "-fsanitize="]),
+        flags(&["-l", "-pthread"])
+    )
 }

@@ -34,7 +34,7 @@ pub use emit::{CProgram, Expectation, Helper, Linkage};
 pub use functions::{Declaration, Functions, Signature};
 pub use session::{Caller, Session, SharedLog, Variables};
 pub use text::{quoted, text};
-pub use trace::{Call, Condition, ReplyKind, Step, Trace, Value, Variable};
+pub use trace::{Call, Condition, Proof, ReplyKind, Step, Trace, Value, Variable, with_proof};
 pub use types::{
     Argument, Bytes, Enumerator, Named, Output, Returned, SameInC, Scalar, Traced, zero_terminated,
 };

@@ -49,6 +49,7 @@ pub fn differing_signatures(functions: &Functions, includes: &str, headers: &Pat
         file: "compare.cpp".into(),
         text: text + "}\n",
         commands: vec![build.map(String::from).to_vec(), vec!["./compare".into()]],
+        usage: Vec::new(),
     });
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout)

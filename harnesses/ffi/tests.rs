@@ -150,6 +150,23 @@ fn a_reproducer_compares_the_failing_reply_and_no_other() {
 }
 
 #[test]
+fn a_reproducer_without_its_library_is_undecided() {
+    let sound = &libraries().sound;
+    let failure = Failure::new(Kind::Crash, Evidence::Observed, "");
+    let program = CProgram::new(Linkage::Loaded(sound.clone()));
+    let mut reproducer = program
+        .reproducers(&failure, &record(sound, &[1], true).unwrap())
+        .remove(0);
+    assert!(!reproducer.text.contains(&sound.library.unwrap().path));
+    reproducer.commands[1][1] = "./absent.so".into();
+    let ran = build_and_run(&reproducer);
+    assert!(
+        ran.status.code() == Some(3) && ran.stdout.starts_with(b"undecided: "),
+        "{ran:?}"
+    );
+}
+
+#[test]
 fn a_reproducer_of_a_crash_makes_the_calls_before_a_torn_line() {
     let Libraries { sound, faulty, .. } = &libraries();
     let recorded = record(sound, &[1, 13], true).unwrap();

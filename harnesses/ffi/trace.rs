@@ -7,16 +7,41 @@ use std::fmt;
 /// All that a run did to the solver, in order.
 pub struct Trace {
     pub steps: Vec<Step>,
+    pub proof: Option<Proof>,
+}
+
+/// A second run, in which the solver evaluates the assertions under a witness.
+#[derive(Serialize, Deserialize)]
+pub struct Proof {
+    /// One sentence that says what comes of it.
+    pub about: String,
+    /// The assertions whose values it observes, as text.
+    pub assertions: Vec<String>,
+    pub steps: Vec<Step>,
+}
+
+/// The record of a failing run, with that of a `Proof` as its first line. A harness that makes no C program skips it.
+pub fn with_proof(recorded: &str, proof: &str, about: &str, assertions: &[String]) -> String {
+    let proof = Proof {
+        about: about.into(),
+        assertions: assertions.into(),
+        steps: Trace::parse(proof).steps,
+    };
+    let line = serde_json::to_string(&proof).expect("a proof has a form in JSON");
+    format!("{line}\n{recorded}")
 }
 
 impl Trace {
     /// Reads what a `Session` recorded, up to any line that the solver's death cut short.
     pub fn parse(recorded: &str) -> Trace {
-        let steps = recorded
-            .lines()
-            .map_while(|line| serde_json::from_str(line).ok());
+        let first_line = recorded.lines().next().unwrap_or_default();
+        let proof: Option<Proof> = serde_json::from_str(first_line).ok();
+        let lines = recorded.lines().skip(proof.is_some().into());
         Trace {
-            steps: steps.collect(),
+            steps: lines
+                .map_while(|line| serde_json::from_str(line).ok())
+                .collect(),
+            proof,
         }
     }
 }

@@ -62,6 +62,11 @@ pub trait SmtLibrary: Send + Sync {
     fn front_end(&self) -> TextRoute<Smt> {
         TextRoute::Same
     }
+
+    /// See `Harness::stock`.
+    fn stock_binary(&self, _program: &Program, _profile: &Profile) -> Option<super::Stock> {
+        None
+    }
 }
 
 /// The profile of a solver that has these operators, and scopes, assumptions, values and cores.
@@ -122,6 +127,10 @@ impl<S: SmtLibrary> Harness<Smt> for S {
 
     fn text_route(&self) -> TextRoute<Smt> {
         self.front_end()
+    }
+
+    fn stock(&self, program: &Program, profile: &Profile) -> Option<super::Stock> {
+        self.stock_binary(program, profile)
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

@@ -48,7 +48,7 @@ impl<'a> Test<'a> {
         })
     }
 
-    pub(super) fn reply(&self, call: usize, reply: Reply) {
+    pub fn reply(&self, call: usize, reply: Reply) {
         (self.send)(&Event { call, reply });
     }
 

@@ -6,10 +6,11 @@ use crate::harnesses::ffi::{Helper, ReplyKind, Scalar, quoted};
 pub const HELPERS: &[Helper] = &[
     Helper {
         name: "refutes",
-        code: "// Whether Z3 itself finds a formula false in a model.
+        code: "// Whether Z3 itself finds a formula false in a model. Prints the formula if so.
 static bool refutes(Z3_context z, Z3_model model, Z3_ast formula) {
   Z3_ast value;
-  return Z3_model_eval(z, model, formula, true, &value) && Z3_get_bool_value(z, value) == Z3_L_FALSE;
+  return Z3_model_eval(z, model, formula, true, &value) && Z3_get_bool_value(z, value) == Z3_L_FALSE &&
+         printf(\"Z3 evaluates this assertion to false in its own model:\\n%s\\n\", Z3_ast_to_string(z, formula)) > 0;
 }",
     },
     Helper {
@@ -27,7 +28,7 @@ pub fn record_model(z: &Context, model: Model, formulas: impl FnOnce() -> Vec<As
         let model = session.variable(model);
         for formula in formulas() {
             condition += &format!(
-                " || refutes({context}, {model}, {})",
+                " | refutes({context}, {model}, {})",
                 session.variable(formula)
             );
         }

@@ -17,6 +17,7 @@ mod rewrites;
 mod run;
 mod solver;
 mod sorts;
+mod stock;
 mod tactics;
 pub mod target;
 mod terms;
@@ -123,6 +124,10 @@ impl SmtLibrary for Z3 {
 
     fn error_kind(message: &str, program: &Program, call: Option<&Call>) -> ErrorKind {
         errors::kind(message, program, call)
+    }
+
+    fn stock_binary(&self, program: &Program, profile: &Profile) -> Option<super::Stock> {
+        Some(stock::stock(program, profile, self.functions.library))
     }
 
     fn c_program(&self) -> CProgram {

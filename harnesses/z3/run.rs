@@ -44,6 +44,17 @@ pub fn run<'a>(api: &'a Api<'a>, test: &Test<'a>) -> Result<()> {
     api.start_afresh()?;
     configure(api, test, 0)?;
     if let [Call::Inspect { name, choices, .. }] = &test.program.calls[..]
+        && name == crate::smt::reproducer::SCRIPT
+    {
+        let output = match inspect::run_script(&api.context()?, &String::from_utf8_lossy(choices)) {
+            // After an error the message is the whole output.
+            Ok(output) | Err(Error::Solver(output)) => output,
+            Err(missing) => return Err(missing),
+        };
+        test.reply(0, crate::smt::Reply::Printed(output));
+        return Ok(());
+    }
+    if let [Call::Inspect { name, choices, .. }] = &test.program.calls[..]
         && test.profile.is_standalone(name)
     {
         // It makes its own context, and a second one would double its cost. An error only ends it.

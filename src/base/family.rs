@@ -40,6 +40,10 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     const PASSES: &'static [Pass<Self::Program>];
     /// The passes that reduction runs once at the end.
     const FINAL_PASSES: &'static [Pass<Self::Program>];
+    /// How reproducers prove a failure.
+    const DEMONSTRATOR: Option<&'static dyn super::Demonstrator<Self>> = None;
+    /// A line for each generator and mutator: its name, and then what it does.
+    const SOURCE_DESCRIPTIONS: &'static str = "";
 
     /// The name and weight of each generator, then of each mutator.
     fn sources() -> impl Iterator<Item = (&'static str, f64)> {
@@ -47,6 +51,15 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
             .iter()
             .map(|g| (g.name, g.weight))
             .chain(Self::MUTATORS.iter().map(|m| (m.name, m.weight)))
+    }
+
+    /// What a generator or mutator does, in one line.
+    fn describe_source(name: &str) -> &'static str {
+        let mut rows = Self::SOURCE_DESCRIPTIONS
+            .lines()
+            .filter_map(|line| line.split_once(' '));
+        rows.find(|(own, _)| *own == name)
+            .map_or("", |(_, about)| about.trim())
     }
 
     /// The present name of a generator or mutator that may have been renamed.

@@ -1,6 +1,7 @@
 //! The types that every layer shares.
 
 mod choices;
+mod demonstrator;
 mod draw_history;
 mod family;
 mod files;
@@ -8,6 +9,7 @@ mod grammar;
 mod input;
 mod inspection;
 mod limits;
+mod nearest;
 mod profile;
 mod scratch;
 mod settings;
@@ -16,6 +18,7 @@ mod time_share;
 mod verdict;
 
 pub use choices::{Choices, Entropy};
+pub use demonstrator::{Demonstrator, ReproducerText, WitnessCheck};
 pub use draw_history::DrawHistory;
 pub use family::{Context, Family, Generator, Mutator, NoReference, Reference};
 pub use files::{DRAFT, Lock, names, reread_if_stale, write_atomic};
@@ -23,6 +26,7 @@ pub use grammar::{ByteChoices, Grammar};
 pub use input::{InputError, Parsed, parse_named, read_input, read_program};
 pub use inspection::{Inspection, InspectionInput, Scripts};
 pub use limits::Limits;
+pub use nearest::did_you_mean;
 pub use profile::*;
 pub use scratch::Scratch;
 pub use settings::{draw_options, draw_value};

@@ -36,7 +36,8 @@ pub fn licences() -> CommandResult {
 
 pub fn completions(shell: clap_complete::Shell) -> CommandResult {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "squall", &mut script);
+    let command = &mut super::help::worded(Arguments::command());
+    clap_complete::generate(shell, command, "squall", &mut script);
     say(&String::from_utf8_lossy(&script));
     Ok(false)
 }

@@ -217,8 +217,9 @@ fn fuzz<F: SolverFamily>(
     process::stop_on_signals()?;
     // A job that fails from here on must not show an earlier run's result.
     ci::clear(out);
-    let mut status = Status::new();
+    let mut status = Status::new(&crate::triage::list(out)?);
     let summary = campaign.run(|stats, findings| status.show(stats, findings))?;
+    status.announce(&summary.findings);
     status.clear();
 
     say(&terminal::summary(&summary, &known, out));
@@ -238,8 +239,14 @@ fn fuzz<F: SolverFamily>(
     }
     let page = super::report::write_closing(out, &summary.stats, &solver)?;
     say(&format!(
-        "{} has all of this on one page.\n",
+        "\n{} has all of this on one page.\n",
         page.display()
+    ));
+    say(&crate::report::summary::verdict(
+        &summary.met,
+        &known,
+        out,
+        inconclusive.is_none(),
     ));
     match inconclusive {
         Some(reason) => Err(anyhow!(reason).into()),

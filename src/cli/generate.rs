@@ -2,7 +2,7 @@
 
 use super::options;
 use super::{CommandError, CommandResult, FamilyId, say, usage, with_family};
-use crate::base::{Choices, Context, Entropy, Family, Limits, Tier, read_input};
+use crate::base::{Choices, Context, Entropy, Family, Limits, Tier, did_you_mean, read_input};
 use crate::runner::Mode;
 use crate::trial::{SolverFamily, Trial};
 use anyhow::anyhow;
@@ -20,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A generator or mutator, or `smt` or `sat` for any generator of that family; `list` names them all
+    /// A generator or mutator, or `smt` or `sat` for any generator of that family; `list` says what each is
     kind: String,
     /// The random seed
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -57,21 +57,34 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         .filter(|&family| with_family!(family, F => offers::<F>(kind)))
         .min_by_key(|&family| Some(family) != of_logic.or(of_input))
         .ok_or_else(|| {
+            let names =
+                FamilyId::ALL.map(|family| with_family!(family, F => Vec::from_iter(F::sources())));
+            let hint = did_you_mean(kind, names.iter().flatten().map(|(name, _)| *name));
             usage(anyhow!(
-                "no generator or mutator is called `{kind}`; there are\n{}",
-                listing()
+                "`squall gen list` has no generator or mutator `{kind}`{hint}"
             ))
         })?;
     say(&with_family!(family, F => print::<F>(arguments, text.as_deref()))?);
     Ok(false)
 }
 
-/// A line for each family, with the names of its generators and mutators.
+/// The generators and the mutators of each family, each on a line that says what it does.
 fn listing() -> String {
-    String::from_iter(FamilyId::ALL.map(|family| {
-        let names = with_family!(family, F => Vec::from_iter(F::sources().map(|(name, _)| name)));
-        format!("{}: {}\n", family.name(), names.join(" "))
-    }))
+    FamilyId::ALL
+        .map(|family| with_family!(family, F => listing_of::<F>()))
+        .join("\n")
+}
+
+fn listing_of<F: Family>() -> String {
+    let line = |(name, _)| format!("  {name:<18}{}\n", F::describe_source(name));
+    let lines = Vec::from_iter(F::sources().map(line));
+    let (generators, mutators) = lines.split_at(F::GENERATORS.len());
+    format!(
+        "{0} generators, which make an input from nothing:\n{1}\n{0} mutators, which change an input:\n{2}",
+        F::NAME,
+        generators.concat(),
+        mutators.concat()
+    )
 }
 
 fn offers<F: Family>(kind: &str) -> bool {

@@ -8,6 +8,7 @@ mod export;
 mod family;
 mod fuzz;
 mod generate;
+mod help;
 mod options;
 mod output;
 mod perf;
@@ -18,7 +19,7 @@ mod status;
 mod submit;
 
 use crate::report::terminal;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use family::{FamilyId, with_family};
 use output::{log, say, warn};
 use saved::warn_of_damage;
@@ -121,7 +122,8 @@ type CommandResult = Result<bool, CommandError>;
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     terminal::choose_colours();
-    let found = match Arguments::try_parse() {
+    let matches = help::worded(Arguments::command()).try_get_matches();
+    let found = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => run(arguments.command),
         Err(error) if error.use_stderr() => error.exit(),
         // This is the text of `--help` or `--version`.

@@ -191,16 +191,16 @@ pub fn open_baseline<F: SolverFamily>(
     name.map(open).transpose()
 }
 
-/// The limits on one test, as far as the user gives them.
+/// The limits on one test, as far as the user gives them. `help.rs` words their help for each command.
 #[derive(clap::Args)]
 pub struct LimitArguments {
-    /// Wall clock for one test, such as 500ms or 2s [default: 400ms in a campaign, 2s if it is to repeat, 1s for speed, else 60s]
+    /// Wall clock for one test, such as 500ms or 2s
     #[arg(long, value_parser = duration)]
     timeout: Option<Duration>,
-    /// Memory for one test [default: 2048 in a campaign, else 8192]
+    /// Memory for one test
     #[arg(long, value_name = "MiB")]
     memory: Option<u64>,
-    /// Work for one check, in multiples of a campaign's default [default: 1 in a campaign, else no limit]
+    /// Work for one check, in multiples of a campaign's default
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     work: Option<u32>,
 }

@@ -4,7 +4,7 @@ use super::options::{self, CampaignArguments, LimitArguments};
 use super::{CommandResult, log, say, usage, warn};
 use crate::perf::{self, PerfCampaign, Plan, Strategy};
 use crate::process;
-use crate::report::{self, html, terminal};
+use crate::report::{self, html};
 use crate::smt::Smt;
 use crate::smt::generate::trees::Shape;
 use crate::smt::logic::Logic;
@@ -148,7 +148,8 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         }
     })?;
     let findings = triage::list(out)?;
-    say(&(report::perf::summary(&record) + &terminal::findings(&findings, &known, out)));
+    say(&(report::perf::summary(&record)
+        + &report::summary::findings(&findings, &known, out, report::summary::Length::Whole)));
     say(&format!(
         "The seed was {seed}. {} has all of this on one page.\n",
         html::perf::write(out, &record)?.display()

@@ -23,6 +23,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A campaign directory, or a finding's folder, whose report is printed
+    #[arg(default_value = "squall-out")]
     dir: PathBuf,
     /// Print coverage by file, not by folder
     #[arg(long)]

@@ -3,6 +3,7 @@
 use super::{CommandResult, options, say, usage};
 use crate::campaign::{Directory, Stats, snapshot};
 use crate::perf::Record;
+use crate::report::summary::{self, Length};
 use crate::report::terminal;
 use anyhow::anyhow;
 use std::path::PathBuf;
@@ -13,7 +14,11 @@ use std::path::PathBuf;
 )]
 pub struct Arguments {
     /// A campaign directory
+    #[arg(default_value = "squall-out")]
     dir: PathBuf,
+    /// List every finding, and what each generator and mutator has yielded
+    #[arg(long, conflicts_with = "json")]
+    all: bool,
     /// Print the figures with the keys of stats.json
     #[arg(long)]
     json: bool,
@@ -41,7 +46,19 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         say(&(serde_json::to_string_pretty(&stats)? + "\n"));
     } else {
         say(&terminal::overview(&stats));
-        say(&terminal::findings(&findings, &known, dir));
+        let length = if arguments.all {
+            Length::Whole
+        } else {
+            Length::Brief
+        };
+        say(&summary::findings(&findings, &known, dir, length));
+        if arguments.all {
+            say(&format!(
+                "\n{}`squall gen list` says what each source is.\n",
+                terminal::sources(&stats)
+            ));
+        }
+        say("\n");
         say(&terminal::nodes(&stats));
     }
     Ok(false)

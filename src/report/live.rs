@@ -1,31 +1,56 @@
 //! Shows a campaign's status on standard error while it runs.
 
 use super::terminal::{clock, headline, overview};
+use crate::base::Kind;
 use crate::campaign::Stats;
 use crate::triage::Finding;
 use console::Term;
+use rustc_hash::FxHashSet;
 
-/// How many findings the panel shows.
-const MAX_FINDINGS: usize = 6;
-
-/// Redraws a panel on a terminal; anywhere else, prints a plain line now and then.
+/// Announces each finding once. Below those it redraws a panel on a terminal; anywhere else, it prints a line now and then.
 pub struct Status {
     terminal: Term,
     /// Lines of the panel that are on the screen.
     lines_drawn: usize,
     updates: u64,
+    announced: FxHashSet<Arrival>,
+}
+
+/// What stays of a finding while reduction changes its id and title: its kind, and when it was first seen.
+type Arrival = (Kind, u64);
+
+fn arrival(finding: &Finding) -> Arrival {
+    (finding.kind, finding.first_seen_s.to_bits())
 }
 
 impl Status {
-    pub fn new() -> Status {
+    /// `earlier` are the findings that the directory has from other runs.
+    pub fn new(earlier: &[Finding]) -> Status {
         Status {
             terminal: Term::stderr(),
             lines_drawn: 0,
             updates: 0,
+            announced: earlier.iter().map(arrival).collect(),
+        }
+    }
+
+    /// Prints a line for each finding that has had none, which stays on the screen.
+    pub fn announce(&mut self, findings: &[Finding]) {
+        for finding in findings.iter().filter(|finding| !finding.is_old()) {
+            if self.announced.insert(arrival(finding)) {
+                self.clear();
+                let line = format!(
+                    "{}  found {}",
+                    clock(finding.first_seen_s),
+                    headline(finding)
+                );
+                let _ = self.terminal.write_line(&line);
+            }
         }
     }
 
     pub fn show(&mut self, stats: &Stats, findings: &[Finding]) {
+        self.announce(findings);
         self.updates += 1;
         if !self.terminal.is_term() {
             // Updates come every second. Lines are frequent at first, then rare enough for the log of a long run.
@@ -35,11 +60,7 @@ impl Status {
             }
             return;
         }
-        let latest = findings
-            .iter()
-            .take(MAX_FINDINGS)
-            .map(|finding| format!("  {}\n", headline(finding)));
-        let panel = overview(stats) + &latest.collect::<String>();
+        let panel = overview(stats);
         let (rows, columns) = self.terminal.size();
         // A line that wraps or scrolls away could not be cleared.
         let fit = |line| console::truncate_str(line, usize::from(columns).saturating_sub(1), "…");

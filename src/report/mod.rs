@@ -7,6 +7,7 @@ pub mod html;
 pub mod junit;
 pub mod live;
 pub mod perf;
+pub mod summary;
 pub mod terminal;
 
 /// `part` as a percentage of `whole`; 0 if the whole is 0.

@@ -1,8 +1,9 @@
 //! Writes a campaign's figures and findings as text for a terminal.
 
+use super::summary::{Length, findings};
 use super::{coverage, percent};
 use crate::campaign::{FileCoverage, Node, Progress, Stats, Summary, now};
-use crate::triage::{self, BaselineStatus, Finding, KnownFindings};
+use crate::triage::{Finding, KnownFindings};
 use console::{Term, style};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -142,7 +143,7 @@ pub(super) fn headline(finding: &Finding) -> String {
 }
 
 /// Text from a solver or an input must not steer the terminal.
-fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
@@ -152,13 +153,14 @@ pub fn summary(summary: &Summary, known: &KnownFindings, out: &Path) -> String {
     let counts = &stats.counts;
     let counted = |messages| {
         let messages = commonest_first(messages).into_iter();
-        Vec::from_iter(messages.map(|(message, count)| format!("x{count}: {message}")))
+        Vec::from_iter(messages.map(|(message, count)| format!("{count} test(s): {message}")))
     };
     let skipped = Vec::from_iter(counts.skipped.values().cloned());
     let focus = Vec::from_iter(stats.focus.iter().map(focus));
     let faults = "Faults in Squall itself, with their inputs in aside/internal";
     [
-        sources(stats),
+        overview(stats),
+        findings(&summary.findings, known, out, Length::Brief),
         list("Skipped", &skipped, MAX_LISTED, ", in stats.json"),
         list(
             "Main reasons for rejections",
@@ -174,15 +176,12 @@ pub fn summary(summary: &Summary, known: &KnownFindings, out: &Path) -> String {
         ),
         list("Focus", &focus, MAX_LISTED, ", in stats.json"),
         unmatched(known, &summary.findings),
-        "\n".into(),
-        overview(stats),
-        findings(&summary.findings, known, out),
     ]
     .concat()
 }
 
 /// A table of what each generator and mutator has yielded.
-fn sources(stats: &Stats) -> String {
+pub fn sources(stats: &Stats) -> String {
     let sources = &stats.counts.sources;
     let total_s: f64 = sources.values().map(|source| source.time_s).sum();
     let mut text = format!(
@@ -232,42 +231,6 @@ pub fn never_ran(files: &[FileCoverage]) -> String {
         MAX_LISTED_BRIEFLY,
         rest,
     )
-}
-
-/// Each finding with its folder. Those that the baseline has too are listed apart.
-pub fn findings(findings: &[Finding], known: &KnownFindings, out: &Path) -> String {
-    let entry = |finding: &Finding| {
-        let label = match finding.novelty() {
-            _ if known.contains(finding) => "(known) ".into(),
-            Some(novelty) => format!("({novelty}) "),
-            None => String::new(),
-        };
-        let folder = triage::folder(out, &finding.id);
-        let mut text = format!(
-            "    {label}{}\n      {}\n",
-            headline(finding),
-            folder.display()
-        );
-        if let Some(comparison) = &finding.comparison
-            && comparison.novelty == BaselineStatus::Undecided
-        {
-            text += &format!("      {}\n", printable(&comparison.reason));
-        }
-        text
-    };
-    let (old, others): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| finding.is_old());
-    let mut text = String::from_iter(others.into_iter().map(entry));
-    if !old.is_empty() {
-        text += &format!("  {:<9}{}, which the baseline has too\n", "old", old.len());
-        text.extend(old.into_iter().map(entry));
-    }
-    if findings.iter().any(Finding::unfinished) {
-        text += &format!(
-            "`squall reduce {}` finishes their reduction and reproducers.\n",
-            out.display()
-        );
-    }
-    text
 }
 
 /// A line for each machine or array task.

@@ -10,6 +10,7 @@ mod parse;
 mod print;
 mod program;
 pub mod qbf;
+mod reproducer;
 mod shrink;
 mod transcript;
 mod validate;
@@ -39,6 +40,9 @@ impl Family for Sat {
     const MUTATORS: &'static [Mutator<Sat>] = mutate::MUTATORS;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
     const FINAL_PASSES: &'static [Pass<Program>] = shrink::FINAL_PASSES;
+    const DEMONSTRATOR: Option<&'static dyn crate::base::Demonstrator<Sat>> =
+        Some(&reproducer::SatDemonstrator);
+    const SOURCE_DESCRIPTIONS: &'static str = include_str!("sources.txt");
 
     fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
         parse::program(text)

@@ -18,6 +18,7 @@ pub mod parse;
 mod plain;
 pub mod print;
 mod program;
+pub mod reproducer;
 mod retry;
 pub mod rewrite;
 mod shrink;
@@ -66,9 +67,12 @@ impl Family for Smt {
     const TIME_SHARES: &'static [TimeShareSpec] = time_shares::TIME_SHARES;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
     const FINAL_PASSES: &'static [Pass<Program>] = shrink::FINAL_PASSES;
+    const DEMONSTRATOR: Option<&'static dyn crate::base::Demonstrator<Smt>> =
+        Some(&reproducer::SmtDemonstrator);
+    const SOURCE_DESCRIPTIONS: &'static str = include_str!("sources.txt");
 
     fn parse(text: &[u8]) -> Result<Parsed<Program>, InputError> {
-        parse::program(text)
+        parse::program(&reproducer::own_part(text))
     }
 
     fn print(program: &Program) -> String {

@@ -47,4 +47,6 @@ pub enum Reply {
     Cancelled,
     /// An error on a legal call. The run ends here.
     Error(String),
+    /// What the front end printed for the inspection `reproducer::SCRIPT`.
+    Printed(String),
 }

@@ -65,6 +65,9 @@ pub struct Finding {
     pub failure: Failure,
     /// Empty until reduction is over.
     pub reproducers: Vec<ReproducerRun>,
+    /// What the solver's own binary does with `repro`. Missing until reduction is over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stock: Option<super::stock::StockRun>,
     pub suspects: Vec<Suspect>,
     /// What `squall bisect` found, the oldest release first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -141,8 +144,11 @@ impl Input {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReproducerRun {
     pub file: String,
-    /// Shell lines, to be run in the finding's folder.
+    /// Shell lines, to be run in the finding's folder on the machine that wrote it.
     pub commands: Vec<String>,
+    /// Shell lines that do the same on any machine. Variables name the solver.
+    #[serde(default)]
+    pub usage: Vec<String>,
     /// `None` until it has been run.
     pub reproduces: Option<bool>,
     /// How the last command that ran ended.
@@ -193,6 +199,7 @@ impl Finding {
             repro: Input::default(),
             failure: shortened(failure),
             reproducers: Vec::new(),
+            stock: None,
             suspects: Vec::new(),
             releases: Vec::new(),
             commit: None,
@@ -226,6 +233,20 @@ impl Finding {
         if self.reduced && (1..=MAX_FEATURES_IN_TITLE).contains(&self.key.features.len()) {
             self.title = format!("{} [{}]", self.title, self.key.feature_list());
         }
+        self.note_api_in_title();
+    }
+
+    /// Whether the solver's binary is known not to show it.
+    pub fn needs_api(&self) -> bool {
+        self.stock
+            .as_ref()
+            .is_some_and(|run| run.result.needs_api())
+    }
+
+    pub(super) fn note_api_in_title(&mut self) {
+        const START: &str = "API only: ";
+        let title = self.title.trim_start_matches(START);
+        self.title = format!("{}{title}", if self.needs_api() { START } else { "" });
     }
 
     /// Labels it as not repeating in a fresh process. It cannot be reduced, so all such at one site are one finding.

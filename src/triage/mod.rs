@@ -7,6 +7,9 @@
 mod baseline;
 mod commits;
 mod confirm;
+mod demonstration;
+#[cfg(all(test, feature = "z3"))]
+mod demonstration_tests;
 mod description;
 mod finding;
 mod group;
@@ -15,12 +18,14 @@ mod key;
 mod known;
 pub mod markdown;
 mod plain;
+mod rank;
 pub mod reduce;
 mod reduction_queue;
 mod releases;
 mod replay;
 mod reproduce;
 mod slow;
+mod stock;
 mod store;
 mod suspects;
 #[cfg(test)]
@@ -29,11 +34,12 @@ mod triager;
 
 pub use baseline::{Baseline, BaselineTest, ReductionState};
 pub use commits::{Commit, Repository, bisect};
-pub use description::{Block, describe};
+pub use description::{Block, describe, shown_input};
 pub use finding::{BaselineComparison, BaselineStatus, Finding, helper_flags, met};
 pub use key::{Key, is_wrong_result};
 pub use known::KnownFindings;
 pub use plain::TextRunner;
+pub use rank::Rank;
 pub use releases::{Release, ReleaseResult, try_file_on, try_finding_on};
 pub use replay::{Replayed, replay};
 pub use store::{

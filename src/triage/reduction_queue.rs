@@ -52,6 +52,9 @@ pub struct Claim<F: Family> {
 struct Conclusion {
     suspects: Vec<Suspect>,
     reproducers: Vec<ReproducerRun>,
+    /// The smallest input, with all that proves its failure.
+    text: String,
+    stock: Option<super::stock::StockRun>,
     plain: bool,
     comparison: Option<BaselineComparison>,
 }
@@ -203,14 +206,16 @@ impl<F: Family> Triager<F> {
 
     fn build(&mut self, finding: &Finding, program: &F::Program) -> Result<()> {
         let start = Instant::now();
+        let mut finding = finding.clone();
         if finding.kind == Kind::Hang {
             // This takes as long as finding the hang did, so it has waited for its turn like a build.
             let plain = TextRunner::new(&self.solvers, finding.limits, Mode::Isolated)
                 .shows(program, &finding.failure)?;
             let writer = self.store.writer()?;
             writer.update(&finding.id, |finding| finding.plain = plain)?;
+            finding.plain = plain;
         }
-        self.reproduce(finding, program)?;
+        self.reproduce(&finding, program)?;
         if let Some(next_build) = &mut self.queue.next_build {
             *next_build = start + start.elapsed() * BUILD_SPACING;
         }
@@ -243,7 +248,8 @@ impl<F: Family> Triager<F> {
             Some(_) => ReductionOutcome::Done,
             None => ReductionOutcome::Paused,
         };
-        self.save_progress(&finding.id, reduction, |finding| {
+        let text = conclusion.as_ref().map(|own| own.text.clone());
+        self.save_progress(&finding.id, reduction, text.as_deref(), |finding| {
             finding.reduction_s += started.elapsed().as_secs_f64();
             finding.reduction_tests += reduction.tests - tests_before;
             if let Some(conclusion) = conclusion {
@@ -269,7 +275,7 @@ impl<F: Family> Triager<F> {
         let checkpoint = &mut |reduction: &Reduction<F::Program>| {
             if reduction.best.text != saved {
                 saved = reduction.best.text.clone();
-                self.save_progress(&finding.id, reduction, |_| {})?;
+                self.save_progress(&finding.id, reduction, None, |_| {})?;
             }
             Ok(())
         };
@@ -296,24 +302,29 @@ impl<F: Family> Triager<F> {
             }
             None => None,
         };
-        let reproducers = self.write_reproducers(finding, program, failure)?;
         // Reduction keeps a plain failure plain, and may have removed all that kept another from being plain.
         let plain = finding.plain
             || TextRunner::new(&self.solvers, patient(finding.limits), Mode::Isolated)
                 .shows(program, failure)?;
+        let shown = self.demonstrate(finding, program, failure, plain)?;
+        self.write_reproducers(finding, &shown.reproducers)?;
         Ok(Conclusion {
             suspects: reduction.suspects(self.solvers.target.counters()),
-            reproducers: reproducers.iter().map(not_yet_run).collect(),
+            reproducers: shown.reproducers.iter().map(not_yet_run).collect(),
+            text: shown.text,
+            stock: shown.stock,
             plain,
             comparison,
         })
     }
 
     /// Writes the smallest input so far and the changed record, and regroups the finding if its reduction is over.
+    /// `final_text` takes the place of the input's bare text.
     fn save_progress(
         &self,
         id: &str,
         reduction: &Reduction<F::Program>,
+        final_text: Option<&str>,
         change: impl FnOnce(&mut Finding),
     ) -> Result<()> {
         let writer = self.store.writer()?;
@@ -325,7 +336,7 @@ impl<F: Family> Triager<F> {
         // The file's extension may change, as when a trace has become plain DIMACS.
         let repro = Input::new::<F>("repro", &best.program, best.text.len());
         let is_renamed = repro.file != before.repro.file;
-        write_atomic(&folder.join(&repro.file), best.text.as_bytes())?;
+        write_atomic(&folder.join(&repro.file), final_text.unwrap_or(&best.text))?;
         let finding = writer.update(id, |finding| {
             change(finding);
             finding.repro = repro;
@@ -360,6 +371,7 @@ impl Conclusion {
         finding.spot_check_of = None;
         finding.suspects = self.suspects;
         finding.reproducers = self.reproducers;
+        finding.stock = self.stock;
         finding.plain = self.plain;
         // Meanwhile another worker may have seen the baseline fail at the same site.
         if self.comparison.is_some() && !finding.is_old() {

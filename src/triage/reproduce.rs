@@ -1,6 +1,7 @@
 //! Writes, builds and runs a finding's reproducers, so that its report claims only what was seen.
 
 use super::confirm::patient;
+use super::demonstration::Demonstration;
 use super::finding::{Finding, ReproducerRun};
 use super::triager::Triager;
 use crate::base::{Cause, Failure, Family, Kind, Limits, Scratch, write_atomic};
@@ -24,32 +25,30 @@ impl<F: Family> Triager<F> {
     pub(super) fn write_reproducers(
         &self,
         finding: &Finding,
-        program: &F::Program,
-        failure: &Failure,
-    ) -> Result<Vec<Reproducer>> {
-        let limits = if finding.kind == Kind::Hang {
-            finding.limits
-        } else {
-            patient(finding.limits)
+        reproducers: &[Reproducer],
+    ) -> Result<()> {
+        let folder = self.store.folder(&finding.id);
+        let write = |reproducer: &Reproducer| {
+            write_atomic(&folder.join(&reproducer.file), &reproducer.text)
         };
-        let recorded = Trial::new(self.solvers.clone(), limits, Mode::Isolated).record(program)?;
-        let reproducers = self
-            .solvers
-            .target
-            .harness
-            .reproducers(program, failure, &recorded);
-        for reproducer in &reproducers {
-            write_atomic(
-                &self.store.folder(&finding.id).join(&reproducer.file),
-                &reproducer.text,
-            )?;
-        }
-        Ok(reproducers)
+        reproducers.iter().try_for_each(write)
     }
 
     /// Runs the text and each of the harness's reproducers, and records what came of it.
     pub(super) fn reproduce(&self, finding: &Finding, program: &F::Program) -> Result<()> {
-        let reproducers = self.write_reproducers(finding, program, &finding.failure)?;
+        let Demonstration {
+            text,
+            stock,
+            reproducers,
+        } = self.demonstrate(finding, program, &finding.failure, finding.plain)?;
+        if self.stopped() {
+            return Ok(());
+        }
+        self.write_reproducers(finding, &reproducers)?;
+        write_atomic(
+            &self.store.folder(&finding.id).join(&finding.repro.file),
+            text,
+        )?;
         // What the builds leave behind is large, and stays out of the finding.
         let scratch = Scratch::new()?;
         let folder = self.store.folder(&finding.id);
@@ -67,9 +66,11 @@ impl<F: Family> Triager<F> {
                 .map(|reproducer| build_and_run(reproducer, finding, scratch.path(), &self.stop)),
         );
         if !self.stopped() {
-            self.store
-                .writer()?
-                .update(&finding.id, |finding| finding.reproducers = runs)?;
+            self.store.writer()?.update(&finding.id, |finding| {
+                finding.reproducers = runs;
+                finding.stock = stock;
+                finding.note_api_in_title();
+            })?;
         }
         Ok(())
     }
@@ -118,9 +119,11 @@ pub fn check_command(
         .to_vec();
     words.extend(finding.helper_flags());
     words.extend(flags);
+    let portable = Vec::from_iter(words.iter().map(|word| without_folders(word)));
     ReproducerRun {
         file,
         commands: vec![shell_line(&words)],
+        usage: vec![shell_line(&portable)],
         reproduces: Some(reproduces),
         outcome,
     }
@@ -135,6 +138,7 @@ pub fn not_yet_run(reproducer: &Reproducer) -> ReproducerRun {
     ReproducerRun {
         file: reproducer.file.clone(),
         commands,
+        usage: reproducer.usage.clone(),
         reproduces: None,
         outcome: String::new(),
     }
@@ -201,6 +205,14 @@ fn shows(ran: &Finished, failure: &Failure) -> bool {
     match failure.kind {
         // A C program gives up by an alarm of its own.
         Kind::Hang => exit == Exit::Signal(libc::SIGALRM),
+        Kind::Assertion | Kind::Sanitizer => reports(ran, failure),
+        _ => !matches!(exit, Exit::Status(0 | NOT_STARTED)),
+    }
+}
+
+/// Whether a program printed this failed assertion or sanitizer report.
+pub(super) fn reports(ran: &Finished, failure: &Failure) -> bool {
+    match failure.kind {
         // A solver may print a failed assertion and carry on.
         Kind::Assertion => {
             let file = asserting_file(failure);
@@ -211,7 +223,7 @@ fn shows(ran: &Finished, failure: &Failure) -> bool {
         Kind::Sanitizer => [&ran.out, &ran.err]
             .iter()
             .any(|text| runner::sanitizer_fault(text).as_ref() == Some(&failure.actual)),
-        _ => !matches!(exit, Exit::Status(0 | NOT_STARTED)),
+        _ => false,
     }
 }
 
@@ -224,7 +236,18 @@ fn asserting_file(failure: &Failure) -> &str {
     }
 }
 
-fn shell_line(words: &[String]) -> String {
+/// A target or a build with `PATH/` in place of the folders of each absolute path, which only this machine has.
+pub(super) fn without_folders(text: &str) -> String {
+    let words = text
+        .split_inclusive([' ', ':', '='])
+        .map(|word| match word.rsplit_once('/') {
+            Some((_, name)) if word.starts_with('/') => format!("PATH/{name}"),
+            _ => word.into(),
+        });
+    words.collect()
+}
+
+pub(super) fn shell_line(words: &[String]) -> String {
     // Quoting fails only on a NUL, which no command that ran can hold.
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }
@@ -242,6 +265,7 @@ mod tests {
             file: "repro.c".into(),
             text: String::new(),
             commands,
+            usage: Vec::new(),
         };
         build_and_run(
             &reproducer,

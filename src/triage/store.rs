@@ -229,7 +229,7 @@ impl Store {
         findings.sort_by_key(|finding| {
             (
                 finding.is_old(),
-                !finding.is_plain_wrong_result(),
+                finding.rank(),
                 finding.kind,
                 !finding.plain,
                 finding.tier,
@@ -418,18 +418,26 @@ mod tests {
     use crate::base::Tier;
 
     #[test]
-    fn findings_sort_by_severity_then_tier_and_strays_are_ignored() {
+    fn findings_sort_by_rank_then_severity_and_strays_are_ignored() {
         let dir = tempfile::tempdir().unwrap();
         assert_eq!(list(dir.path()).unwrap(), []);
         let store = Store::at(dir.path());
         let sorted = [
+            Finding {
+                plain: true,
+                ..Finding::example("invalid-model: plain {}")
+            },
+            Finding {
+                plain: true,
+                ..Finding::example("crash: plain")
+            },
             Finding::example("wrong-unsat: z {}"),
+            Finding::example("invalid-model: a {}"),
+            Finding::example("crash: a"),
             Finding {
                 tier: Tier::Experimental,
                 ..Finding::example("wrong-unsat: a {}")
             },
-            Finding::example("invalid-model: a {}"),
-            Finding::example("crash: a"),
         ];
         sorted
             .iter()

@@ -6,10 +6,12 @@ use crate::{folder, squall};
 fn every_kind_that_gen_lists_repeats_by_its_seed() {
     let folder = folder(&[]);
     let listing = squall(folder.path(), "gen list").out;
-    let kinds: Vec<_> = listing
-        .split_whitespace()
-        .filter(|word| !word.ends_with(':'))
-        .collect();
+    let mut kinds = Vec::new();
+    for row in listing.lines().filter_map(|line| line.strip_prefix("  ")) {
+        let (kind, about) = row.split_once(' ').unwrap();
+        assert!(!about.trim().is_empty(), "sources.txt lacks {kind}");
+        kinds.push(kind);
+    }
     assert!(
         kinds.contains(&"storm") && kinds.contains(&"cnfuzz"),
         "{listing}"
@@ -27,5 +29,5 @@ fn every_kind_that_gen_lists_repeats_by_its_seed() {
             first.err
         );
     }
-    assert_eq!(squall(folder.path(), "gen nothing").status, 2);
+    squall(folder.path(), "gen cnfuz").shows(2, &["did you mean `cnfuzz`?"]);
 }

@@ -111,6 +111,32 @@ fn an_unknown_target_is_bad_usage() {
 }
 
 #[test]
+fn a_mistaken_target_gets_the_likely_one_as_a_hint() {
+    let folder = folder(&[]);
+    for (target, hint) in [
+        ("./solver", "write cmd:./solver"),
+        ("minisat", "write cmd:minisat"),
+        ("cadicl", "did you mean `cadical`?"),
+        ("lib/libz3.so", "write z3:lib/libz3.so"),
+    ] {
+        squall(folder.path(), &format!("fuzz {target}")).shows(2, &[hint]);
+    }
+}
+
+#[test]
+fn a_library_of_the_system_is_never_taken_silently() {
+    let folder = folder(&[("a.qdimacs", "p cnf 1 1\ne 1 0\n1 0\n")]);
+    let warns = |target: &str| {
+        let ran = squall(folder.path(), &format!("check a.qdimacs --target {target}"));
+        ran.shows(0, &[]).err.contains("means the system's library")
+    };
+    assert_eq!(
+        [warns("depqbf:libqdpll.so.1"), warns("depqbf")],
+        [true, false]
+    );
+}
+
+#[test]
 fn it_tells_about_itself_and_its_solvers() {
     let said = |words: &str| squall(Path::new("/"), words).out;
     assert_eq!(said("--version").contains("Z3 5.4.1"), cfg!(feature = "z3"));

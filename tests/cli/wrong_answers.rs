@@ -127,11 +127,14 @@ fn a_plain_campaign_finds_wrong_answers_that_the_releases_binary_gives() {
                 .output()
                 .unwrap()
                 .stdout;
+            // The failing check is the last one before the proof.
+            let checks = finding["stock"]["answers"].as_array().unwrap().len();
             assert_eq!(
-                String::from_utf8(said).unwrap().lines().last(),
+                String::from_utf8(said).unwrap().lines().nth(checks - 1),
                 finding["failure"]["actual"].as_str(),
                 "{id}"
             );
+            assert_eq!(finding["stock"]["result"], "shows", "{id}");
             shown += 1;
         }
     }
@@ -140,7 +143,8 @@ fn a_plain_campaign_finds_wrong_answers_that_the_releases_binary_gives() {
             && ran
                 .out
                 .lines()
-                .find(|line| line.starts_with("    "))
+                .skip_while(|line| !line.starts_with("Wrong answers with default options"))
+                .nth(1)
                 .unwrap()
                 .contains("[plain]"),
         "{}",

@@ -17,9 +17,9 @@ use super::run::Run;
 use super::terms::escaped;
 use crate::base::{ByteChoices, Grammar, Inspection, InspectionInput, Profile, Scripts, Tier};
 use crate::harnesses::data::entries;
-use crate::smt::TermId;
 use crate::smt::inspection::{Quotes, script};
-use crate::smt::print::ById;
+use crate::smt::print::{ById, setting};
+use crate::smt::{Call, Program, TermId};
 use std::sync::LazyLock;
 
 /// The `rlimit` of a check in an inspection's own context. It is fixed, since nobody waits for the answer.
@@ -154,15 +154,29 @@ pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()
     if let Some(function) = ON_PROGRAM.iter().find(|function| function.name == name) {
         return (function.run)(run, &run.terms.all(terms)?, &mut ByteChoices(choices));
     }
-    let formulas = match run.test.profile.inspections.get(name).map(|own| own.input) {
-        Some(InspectionInput::Terms) => run.active(),
-        Some(InspectionInput::HornClauses) => terms.to_vec(),
-        Some(InspectionInput::Nothing) | None => return alone(run.backend.z.api, name, choices),
+    let test = &run.test;
+    match script_on_terms(test.program, run.call, test.profile) {
+        Some(script) => run_script(&limited_context(run.backend.z.api)?, &script).map(drop),
+        None => alone(run.backend.z.api, name, choices),
+    }
+}
+
+/// The script of the inspection at this call, if it quotes the program's terms.
+fn script_on_terms(program: &Program, call: usize, profile: &Profile) -> Option<String> {
+    let Call::Inspect {
+        name,
+        choices,
+        terms,
+    } = &program.calls[call]
+    else {
+        return None;
     };
-    let printer = ById {
-        program: run.test.program,
-        old: true,
+    let formulas = match profile.inspections.get(name)?.input {
+        InspectionInput::Terms => program.goals(call),
+        InspectionInput::HornClauses => terms.to_vec(),
+        InspectionInput::Nothing => return None,
     };
+    let printer = ById { program, old: true };
     let problem = || {
         let assertions = formulas
             .iter()
@@ -173,11 +187,45 @@ pub fn run(run: &Run, name: &str, choices: &[u8], terms: &[TermId]) -> Result<()
         problem: &problem,
         term: &|id| printer.term(id),
     };
-    let script = script(&GRAMMAR, name, choices, terms, &quotes);
-    run_script(
-        &limited_context(run.backend.z.api)?,
-        &escaped(script, run.test.profile),
-    )
+    Some(escaped(
+        script(&GRAMMAR, name, choices, terms, &quotes),
+        profile,
+    ))
+}
+
+/// The script of the program's last inspection, after the options that it runs under. `None` if there is no inspection,
+/// or if that one is written in Rust.
+pub fn last_script(program: &Program, profile: &Profile) -> Option<String> {
+    let mut calls = program.calls.iter().enumerate().rev();
+    let (call, name, choices) = calls.find_map(|(index, call)| match call {
+        Call::Inspect { name, choices, .. } => Some((index, name, choices)),
+        _ => None,
+    })?;
+    profile
+        .inspections
+        .get(name)?
+        .script
+        .as_ref()
+        .filter(|rule| *rule == name)?;
+    let script = script_on_terms(program, call, profile)
+        .unwrap_or_else(|| expand(name, &mut ByteChoices(choices)));
+    let mut options = program.setup.options.clone();
+    for call in &program.calls[..call] {
+        if let Call::SetOption(name, value) = call {
+            options.push((name.clone(), value.clone()));
+        }
+    }
+    options.extend(
+        program
+            .setup
+            .proofs
+            .then(|| ("produce-proofs".into(), "true".into())),
+    );
+    options.push(("rlimit".into(), RLIMIT.into()));
+    let commands = options
+        .iter()
+        .map(|(name, value)| format!("(set-option {})\n", setting(name, value)));
+    Some(String::from_iter(commands) + &script)
 }
 
 /// Runs an inspection that makes up its own problem. It may change Z3's global parameters.
@@ -186,7 +234,7 @@ pub fn alone<'a>(api: &'a Api<'a>, name: &str, choices: &[u8]) -> Result<()> {
     let z = &limited_context(api)?;
     match STANDALONE.iter().find(|function| function.name == name) {
         Some(function) => (function.run)(z, choices),
-        None => run_script(z, &expand(name, choices)),
+        None => run_script(z, &expand(name, choices)).map(drop),
     }
 }
 
@@ -203,11 +251,11 @@ fn limited_context<'a>(api: &'a Api<'a>) -> Result<Context<'a>> {
 }
 
 /// Runs SMT-LIB commands. The options that they set are global, so the API is told to restore them later.
-fn run_script(z: &Context, script: &str) -> Result<()> {
+pub fn run_script(z: &Context, script: &str) -> Result<String> {
     let mut names = script
         .split("(set-option :")
         .skip(1)
         .filter_map(|rest| rest.split(' ').next());
     names.try_for_each(|name| z.api.will_set(name))?;
-    z.Z3_eval_smtlib2_string(&text(script)).map(drop)
+    z.Z3_eval_smtlib2_string(&text(script))
 }

@@ -92,8 +92,9 @@ impl Plan {
             let known = F::sources().any(|(name, _)| name == F::current_source_name(wanted));
             ensure!(
                 known,
-                "--only {wanted}: `squall gen list` has no such {} generator or mutator",
-                F::NAME
+                "--only {wanted}: `squall gen list` has no such {} generator or mutator{}",
+                F::NAME,
+                crate::base::did_you_mean(wanted, F::sources().map(|(name, _)| name))
             );
         }
         Ok(())

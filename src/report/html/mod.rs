@@ -1,4 +1,4 @@
-//! Writes `report.html`, one page that needs no other file, no script and no network.
+//! Writes `report.html`, one page that needs no script and no network. It links to the files of the findings.
 //!
 //! All text goes through `maud`, which escapes it, since much of it comes from solvers and inputs.
 
@@ -32,7 +32,7 @@ fn page(title: &str, lead: Markup, sections: &[Section]) -> String {
             (lead)
             @for (heading, body) in sections {
                 @if !body.0.is_empty() {
-                    h2 { (heading) }
+                    h2 id=(anchor(heading)) { (heading) }
                     (body)
                 }
             }
@@ -41,6 +41,11 @@ fn page(title: &str, lead: Markup, sections: &[Section]) -> String {
     // HTML does not allow control characters, and a solver's output may hold them.
     let is_forbidden = |c: char| c.is_control() && !c.is_ascii_whitespace();
     page.0.replace(is_forbidden, "\u{fffd}") + "\n"
+}
+
+/// The id of the section with this heading.
+fn anchor(heading: &str) -> String {
+    heading.to_lowercase().replace(',', "").replace(' ', "-")
 }
 
 /// Writes the page into the directory `dir`, and gives its path.

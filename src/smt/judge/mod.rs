@@ -122,7 +122,7 @@ impl Judge<'_> {
                     model = model_of_call(&events[position..], index);
                     self.check_answer(&question, *answer, reason, model);
                 }
-                Reply::Model(_) | Reply::Definitions(_) | Reply::Work(_) => {}
+                Reply::Model(_) | Reply::Definitions(_) | Reply::Work(_) | Reply::Printed(_) => {}
                 Reply::Core {
                     assertions,
                     assumptions,

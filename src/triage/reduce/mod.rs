@@ -12,6 +12,7 @@ mod text;
 
 pub use command::CommandTest;
 pub use solver::SolverTest;
+pub use text::one_command_a_line;
 
 use super::finding::Suspect;
 use super::suspects::Spectrum;

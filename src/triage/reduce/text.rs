@@ -75,6 +75,14 @@ fn items(text: &str) -> Vec<Item> {
     items
 }
 
+/// The outermost items of an SMT-LIB script, each on a line of its own.
+pub fn one_command_a_line(script: &str) -> String {
+    let commands = items(script).into_iter().filter(|item| item.depth == 0);
+    commands
+        .map(|command| format!("{}\n", &script[command.span]))
+        .collect()
+}
+
 /// Drops items, level by level from the top.
 fn expressions(gate: &mut dyn Gate<String>) {
     for depth in 0.. {

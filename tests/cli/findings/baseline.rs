@@ -13,7 +13,7 @@ fn a_campaign_fails_only_for_what_the_baseline_does_not_show() {
     let saved = || record(&only_finding(&dir.join("squall-out")));
 
     fuzz("--seed 1 --baseline cmd:./before.sh")
-        .shows(0, &["1, which the baseline has too", "(old) crash"]);
+        .shows(0, &["which the baseline has too (1)", "(old) crash"]);
     assert_eq!(saved()["baseline"], "old");
     assert_eq!(saved()["reduction_tests"], 0);
     squall(dir, "check squall-out --baseline cmd:./before.sh").shows(0, &["still fails; old"]);

@@ -4,6 +4,7 @@
 mod baseline;
 mod commits;
 mod damage;
+mod export;
 mod releases;
 mod suite;
 

@@ -32,7 +32,14 @@ fn bisect_tells_which_releases_fail_and_records_it() {
         record(&dir.join(FINDING))["releases"][2]["result"],
         "passes"
     );
-    squall(dir, &format!("report {FINDING}")).shows(0, &["# wrong-unsat: ", "passes    4.16.0"]);
+    squall(dir, &format!("report {FINDING}")).shows(
+        0,
+        &[
+            "# wrong-unsat: ",
+            "Since: `4.8.7 or earlier; gone in 4.16.0`",
+            "passes    4.16.0",
+        ],
+    );
     squall(dir, "bisect a.smt2 cmd:true").shows(3, &["no release gave a verdict"]);
     squall(dir, &format!("bisect out {OLD_Z3}")).shows(2, &["one finding's folder"]);
 }
@@ -52,7 +59,7 @@ fn an_exported_test_fails_on_the_faulty_release_and_passes_on_a_later_one() {
         let output = Command::new(dir.join(solver)).arg(dir.join(file)).output();
         String::from_utf8(output.unwrap().stdout).unwrap()
     };
-    export("z3test").shows(0, &["is not known to be plain"]);
+    export("z3test").shows(0, &["see that the test fails there"]);
     let expected = read("z3test/wrong-unsat-e5989275.expected.out");
     assert_ne!(
         answer("old/bin/z3", "z3test/wrong-unsat-e5989275.smt2"),
@@ -66,7 +73,10 @@ fn an_exported_test_fails_on_the_faulty_release_and_passes_on_a_later_one() {
     export("cvc5").shows(0, &[]);
     assert!(read("cvc5/wrong-unsat-e5989275.smt2").starts_with("; EXPECT: sat\n"));
     export("bitwuzla").shows(0, &[]);
-    assert!(read("bitwuzla/wrong-unsat-e5989275.smt2").starts_with("(set-info :status sat)\n"));
+    assert!(
+        read("bitwuzla/wrong-unsat-e5989275.smt2")
+            .ends_with("(set-info :status sat)\n(check-sat)\n")
+    );
     export("c").shows(0, &["c/wrong-unsat-e5989275.c"]);
     export("mobical").shows(2, &["it has no repro.mobical"]);
 
