@@ -125,7 +125,7 @@ impl Judge<'_> {
                     model = model_of_call(&events[position..], index);
                     self.check_answer(&question, *answer, reason, model);
                 }
-                Reply::Model(_) | Reply::Work(_) => {}
+                Reply::Model(_) | Reply::Work(_) | Reply::Printed(_) => {}
                 Reply::Definitions(text) => {
                     let last = self.unproved_sats.last_mut();
                     if let Some(sat) = last.filter(|sat| sat.question.call == index) {
