@@ -148,6 +148,10 @@ impl SmtLibrary for Bitwuzla {
             // It does not ask whether to stop while it blasts terms to bits.
             heeds_work_limit: false,
             refusal: |output| {
+                // While it completes a model, it throws this exception through the C API.
+                if output.contains("bzla::Unsupported") {
+                    return Some("it calls a part of the input unsupported".into());
+                }
                 let (_, message) = output.split_once("bitwuzla: error: ")?;
                 let is_refusal =
                     message.contains("not supported") || message.contains("Unsupported");

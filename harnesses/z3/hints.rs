@@ -20,6 +20,11 @@ const KEYWORDS: &[(Topic, &str)] = &[
     (Topic::Rewriter, "rewriter."),
 ];
 
+/// The notes in the headers of these tactics rule out cores or proofs. Most others with such a note refuse by themselves.
+const WITHOUT_CORES: &str = "lia2card injectivity cofactor-term-ite";
+const WITHOUT_PROOFS: &str = "lia2card injectivity cofactor-term-ite eq2bv card2bv elim-predicates pb-preprocess \
+    reduce-args";
+
 /// Adds the hints to a profile whose tactics are already listed.
 pub fn add(profile: &mut Profile) {
     for &(topic, words) in KEYWORDS {
@@ -31,8 +36,14 @@ pub fn add(profile: &mut Profile) {
     tactics.solve = tactics.names.get("smt").cloned();
     tactics.rewrite = tactics.names.get("simplify").cloned();
     tactics.skip = tactics.names.get("skip").cloned();
-    // Z3 documents that it supports neither unsat cores through this tactic, nor optimization under quantifiers.
-    tactics.without_cores.insert("lia2card".into());
+    let names = |list: &str| list.split_whitespace().map(String::from).collect();
+    tactics.without_cores = names(WITHOUT_CORES);
+    tactics.without_proofs = names(WITHOUT_PROOFS);
+    // They share their code with `qsat`.
+    tactics.losing_cores = names("qe2 qe_rec nlqsat");
+    // Spacer checks its lemmas and proofs with the solver's own resource limit.
+    profile.cancellable_checks = ["pc.check(", ".check_inductive("].map(String::from).into();
+    // Z3 documents that it does not support optimization under quantifiers.
     profile.forbid([Feature::QuantifiedOptimization]);
 }
 

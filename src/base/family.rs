@@ -3,7 +3,7 @@
 
 use super::{
     Choices, DrawHistory, Failure, InputError, Kind, Parsed, Pass, Profile, ProgramFeatures,
-    TestKind, Tier, TimeShareSpec, Verdict,
+    Settings, TestKind, Tier, TimeShareSpec, Verdict,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -69,6 +69,10 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
 
     /// Whether the program is well formed and within the API's contract and the solver's profile.
     fn validate(program: &Self::Program, profile: &Profile) -> Result<(), String>;
+    /// Names something in a valid program that the solver's authors document as unsupported.
+    fn unsupported_use(_program: &Self::Program, _profile: &Profile) -> Option<String> {
+        None
+    }
     /// Whether `--logic` names something that can be generated for this solver.
     fn check_logic(logic: &str, profile: &Profile) -> Result<(), String>;
     /// Readies a user's seed for a campaign (drops its options, finds it a witness), or says why it is of no use.
@@ -87,6 +91,9 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     ) -> Verdict;
     /// The same checks in the same order, without options or anything else that only one solver understands.
     fn portable(program: &Self::Program) -> Self::Program;
+
+    /// Where a program keeps its options.
+    fn options(program: &mut Self::Program) -> &mut Settings;
 
     /// How far the program strays from the way that users run a solver.
     fn kind(program: &Self::Program) -> TestKind;

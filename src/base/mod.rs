@@ -25,7 +25,7 @@ pub use inspection::{Inspection, InspectionInput, Scripts};
 pub use limits::Limits;
 pub use profile::*;
 pub use scratch::Scratch;
-pub use settings::{draw_options, draw_value};
+pub use settings::{Settings, draw_options, draw_value};
 #[cfg(test)]
 pub use shrink::PredicateGate;
 pub use shrink::{Gate, Pass, ProgramFeatures, marked, shorter, unmarked, without};

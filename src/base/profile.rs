@@ -127,8 +127,12 @@ pub struct Tactics {
     pub rewriter_flags: BTreeSet<String>,
     /// Those of the tactics, simplifiers and rewriter flags that are drawn only in the experimental tier.
     pub experimental: BTreeSet<String>,
-    /// The tactics that must not run in a program with tracked assertions or assumptions.
+    /// The tactics and simplifiers that are documented not to support tracked assertions or assumptions.
     pub without_cores: BTreeSet<String>,
+    /// Those that are documented not to support proofs.
+    pub without_proofs: BTreeSet<String>,
+    /// Those that lose every core in the same way as another tactic, which is tested for them all.
+    pub losing_cores: BTreeSet<String>,
     /// The tactic that decides any goal. It ends most pipelines.
     pub solve: Option<String>,
     /// The tactic that only rewrites. It starts most pipelines, since many tactics expect its normal form.
@@ -186,6 +190,8 @@ pub struct Profile {
     pub keywords: BTreeMap<Topic, Vec<String>>,
     pub inspections: BTreeMap<String, Inspection>,
     pub scripts: Scripts,
+    /// Parts of the conditions of self-checks that run the solver again, and so fail when a work limit cancels that run.
+    pub cancellable_checks: Vec<String>,
 }
 
 impl Profile {

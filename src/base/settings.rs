@@ -2,6 +2,9 @@
 
 use super::{Choices, Context, Domain, OptionSpec};
 
+/// The names and values of options.
+pub type Settings = Vec<(String, String)>;
+
 /// Up to `most` different options within the context's tier, each with a drawn value. Few are likelier than many.
 pub fn draw_options(
     choices: &mut Choices,

@@ -124,6 +124,7 @@ impl Arguments {
                 work: Some(u32::MAX),
                 ..Limits::PATIENT
             }),
+            known: known.clone(),
             fail_fast: self.fail_fast.then(|| known.clone()),
         };
         if plan.is_deterministic() {

@@ -42,7 +42,7 @@ pub struct Page {
 
 pub fn run(arguments: &Arguments) -> CommandResult {
     let dir = &arguments.dir;
-    if triage::is_finding_folder(dir) {
+    if triage::is_finding_folder(dir) || super::saved::merged_into(dir).is_some() {
         return print_finding(dir);
     }
     let known = options::known(arguments.known.as_deref())?;

@@ -41,14 +41,24 @@ pub struct Selection {
 impl Selection {
     /// Whether `path` is a campaign directory or a finding's folder.
     pub fn is_at(path: &Path) -> bool {
-        path.join("squall.json").exists() || triage::is_finding_folder(path)
+        path.join("squall.json").exists()
+            || triage::is_finding_folder(path)
+            || merged_into(path).is_some()
     }
 
     /// Names each damaged finding on standard error.
     pub fn open(path: &Path) -> Result<Selection, CommandError> {
-        let selection = match triage::is_finding_folder(path) {
-            true => Selection::of_folder(path),
-            false => Selection::of_campaign(path),
+        let selection = if triage::is_finding_folder(path) {
+            Selection::of_folder(path)
+        } else if let Some(folder) = merged_into(path) {
+            warn(format!(
+                "{} was merged into {}",
+                path.display(),
+                folder.display()
+            ));
+            Selection::of_folder(&folder)
+        } else {
+            Selection::of_campaign(path)
         };
         let selection = selection.map_err(usage)?;
         selection.damaged.iter().for_each(warn);
@@ -128,6 +138,14 @@ impl Selection {
     ) -> Result<Solvers<F>, CommandError> {
         arguments.open(&self.target(arguments), &self.path)
     }
+}
+
+/// If `path` was a finding's folder, the folder of the finding that now has it as a variant.
+pub fn merged_into(path: &Path) -> Option<PathBuf> {
+    let id = path.file_name()?.to_str().filter(|_| !path.exists())?;
+    let neighbours = std::fs::read_dir(path.parent()?).ok()?;
+    let mut folders = neighbours.flatten().map(|entry| entry.path());
+    folders.find(|folder| triage::is_finding_folder(&triage::variant_folder(folder, id)))
 }
 
 /// Names each damaged finding of the campaign directory `dir` on standard error.

@@ -213,12 +213,18 @@ pub(super) fn commonest_first(counts: &BTreeMap<String, u64>) -> Vec<(&str, u64)
 /// Names the lines of the known list that match no finding. Their bugs may be fixed, or the lines misspelt.
 pub fn unmatched(known: &KnownFindings, findings: &[Finding]) -> String {
     let lines = known.unmatched(findings);
-    list(
-        "Known entries that matched no finding",
-        &lines,
-        MAX_LISTED_BRIEFLY,
-        "",
-    )
+    let unlisted = findings
+        .iter()
+        .flat_map(|finding| known.unlisted_variants(finding));
+    let unlisted = Vec::from_iter(unlisted.map(ToString::to_string));
+    let heading = "Variants of known findings that may be other bugs, and are not listed";
+    list(heading, &unlisted, MAX_LISTED, "")
+        + &list(
+            "Known entries that matched no finding",
+            &lines,
+            MAX_LISTED_BRIEFLY,
+            "",
+        )
 }
 
 /// Names the largest parts of an instrumented solver that no test reached.

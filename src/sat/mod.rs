@@ -21,7 +21,7 @@ pub use transcript::{Event, Reply};
 
 use crate::base::{
     Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile,
-    ProgramFeatures, Reference, TestKind, Verdict,
+    ProgramFeatures, Reference, Settings, TestKind, Verdict,
 };
 
 #[derive(Clone, Debug, Hash)]
@@ -133,6 +133,10 @@ impl Family for Sat {
             .call
             .filter(|_| same_meaning && Sat::kind(program) > TestKind::Plain);
         Vec::from_iter(check.map(|check| program.as_single_check(check)))
+    }
+
+    fn options(program: &mut Program) -> &mut Settings {
+        &mut program.options
     }
 
     fn features(program: &Program, profile: &Profile) -> ProgramFeatures {

@@ -2,14 +2,12 @@
 //! call carries its choice.
 
 use super::TermId;
+pub use crate::base::Settings;
 use serde::{Deserialize, Serialize};
 
 /// The logic of constrained Horn clauses. It names no theories, but makes a solver use its fixed-point engine, if it
 /// has one.
 pub const HORN: &str = "HORN";
-
-/// The names and values of options, as in `set-option`.
-pub type Settings = Vec<(String, String)>;
 
 /// What is fixed before the first call.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

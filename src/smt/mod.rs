@@ -26,6 +26,7 @@ mod sort;
 mod term;
 mod time_shares;
 mod transcript;
+mod unsupported;
 mod validate;
 mod value;
 
@@ -152,6 +153,14 @@ impl Family for Smt {
     /// A solver may unfold an endless definition before any work limit applies.
     fn may_run_forever(program: &Program) -> bool {
         program.has_recursion()
+    }
+
+    fn unsupported_use(program: &Program, profile: &Profile) -> Option<String> {
+        unsupported::first_use(program, profile)
+    }
+
+    fn options(program: &mut Program) -> &mut Settings {
+        &mut program.setup.options
     }
 
     fn features(program: &Program, profile: &Profile) -> ProgramFeatures {

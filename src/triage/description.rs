@@ -1,6 +1,7 @@
 //! Describes a finding as a list of blocks, which `report.md` and the HTML page each render in their own markup.
 
 use super::key::one_line;
+use super::variants::Variant;
 use super::{Finding, Release};
 use crate::base::Evidence;
 
@@ -36,6 +37,18 @@ pub fn describe(finding: &Finding, repro: &str) -> Vec<Block> {
             ("Actual", &failure.actual),
             ("Baseline", &baseline.unwrap_or_default()),
             ("Key", &finding.key.to_string()),
+            (
+                "Came from",
+                &finding
+                    .origin
+                    .as_ref()
+                    .map(ToString::to_string)
+                    .unwrap_or_default(),
+            ),
+            (
+                "Passes with any of",
+                &Vec::from_iter(finding.clues.cures.iter().cloned()).join(" "),
+            ),
         ]),
         Block::Prose(basis(finding)),
         Block::Heading("Input"),
@@ -91,6 +104,15 @@ pub fn describe(finding: &Finding, repro: &str) -> Vec<Block> {
             Block::Heading("Suspects"),
             Block::Prose(how.into()),
             Block::Quotation(ranked.collect()),
+        ]);
+    }
+    if !finding.variants.is_empty() {
+        let how = "These inputs, in the folder variants, seem to have the same cause.";
+        let line = |own: &Variant| format!("{}  {}  ({})\n", own.id, own.key, own.tie);
+        blocks.extend([
+            Block::Heading("Variants"),
+            Block::Prose(how.into()),
+            Block::Quotation(finding.variants.iter().map(line).collect()),
         ]);
     }
     blocks.extend((!finding.reproducers.is_empty()).then_some(Block::Heading("Reproducers")));

@@ -1,8 +1,11 @@
 //! A finding is a group of failures with one cause, described by its smallest input. This is what `finding.json` holds.
 
 use super::commits::Bisection;
+use super::clues::Clues;
 use super::key::{Key, is_wrong_result, one_line};
+use super::origin::Origin;
 use super::releases::Release;
+use super::variants::Variant;
 use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, ProgramFeatures, Tier};
 use crate::harnesses::{LINKED, released_reference};
 use crate::runner::Solver;
@@ -66,6 +69,18 @@ pub struct Finding {
     /// Empty until reduction is over.
     pub reproducers: Vec<ReproducerRun>,
     pub suspects: Vec<Suspect>,
+    /// Empty until reduction is over.
+    #[serde(default)]
+    pub clues: Clues,
+    /// The findings that were merged into this one.
+    #[serde(default)]
+    pub variants: Vec<Variant>,
+    /// Whether a fix has told it from a finding that it was merged with. It then never becomes a variant.
+    #[serde(default)]
+    pub split: bool,
+    /// How the campaign made `original`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
     /// What `squall bisect` found, the oldest release first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub releases: Vec<Release>,
@@ -194,6 +209,10 @@ impl Finding {
             failure: shortened(failure),
             reproducers: Vec::new(),
             suspects: Vec::new(),
+            clues: Clues::default(),
+            variants: Vec::new(),
+            split: false,
+            origin: None,
             releases: Vec::new(),
             commit: None,
             reduction_s: 0.0,
@@ -414,7 +433,7 @@ pub fn why_unobservable<F: Family>(
 }
 
 /// Whether a TARGET names a solver that is built into Squall.
-fn is_linked(target: &str) -> bool {
+pub(super) fn is_linked(target: &str) -> bool {
     let name = target.split(',').next().unwrap_or_default();
     !target.contains(':')
         && LINKED

@@ -1,66 +1,86 @@
-//! Merges findings that have one cause, as far as their keys tell.
+//! Merges findings that have one cause. The one that matters most to users stays, and the others become its variants.
 
 use super::Finding;
 use super::key::Key;
 use super::store::Writer;
+use super::tie::{Tie, tie};
 use anyhow::Result;
 use std::rc::Rc;
 
 /// The finding that explains `key` best: one that repeats in a fresh process, is not old, and has the most features.
 pub fn group_of<'a>(findings: &'a [Rc<Finding>], key: &Key) -> Option<&'a Rc<Finding>> {
-    findings
-        .iter()
-        .filter(|group| group.is_group() && group.key.explains(key))
-        .max_by_key(|group| {
-            let features = group.key.features.len();
-            (group.reproducible_alone, !group.is_old(), features)
-        })
+    let groups = findings.iter().filter(|group| group.is_group());
+    let ranked = groups.filter_map(|group| {
+        let features = group.key_explaining(key)?.features.len();
+        Some((group, (group.reproducible_alone, !group.is_old(), features)))
+    });
+    ranked.max_by_key(|(_, rank)| *rank).map(|(group, _)| group)
 }
 
-/// Whether `member` adds nothing to `group`. A finding that is flaky, needs an option or the API, or is old must not
-/// hide one that is not.
-fn covers(group: &Finding, member: &Finding) -> bool {
-    group.id != member.id
+/// Of two findings with one cause, the one with the lower rank describes it.
+pub(super) fn rank(finding: &Finding) -> impl Ord + use<> {
+    (
+        !finding.reproducible_alone,
+        !finding.reduced,
+        !finding.plain,
+        finding.kind,
+        finding.tier,
+        finding.key.features.len(),
+    )
+}
+
+/// Why `member` may become a variant of `group`. An old finding never hides a new one, nor a new one an old.
+fn reason_to_join(group: &Finding, member: &Finding) -> Option<Tie> {
+    let may_join = group.id != member.id
         && group.is_group()
         && member.is_group()
-        && (group.reproducible_alone || !member.reproducible_alone)
-        && (group.plain || !member.plain)
-        && (group.is_old() == member.is_old() || !member.reproducible_alone)
-        && group.key.explains(&member.key)
+        && !member.split
+        && rank(group) <= rank(member)
+        && (group.is_old() == member.is_old() || !member.reproducible_alone);
+    may_join.then(|| tie(group, member)).flatten()
 }
 
 impl Writer<'_> {
-    /// Groups a saved finding whose key has become final. If another finding explains it, it joins that one, and the
-    /// result is false. Otherwise it takes its final id, and absorbs the findings that it explains.
+    /// Groups a saved finding whose key has become final. If another finding has its cause and describes it as well, it
+    /// joins that one, and the result is false. Otherwise it absorbs the findings with its cause, and takes its final id.
     pub fn regroup(&self, finding: &Finding) -> Result<bool> {
         let findings = self.store.all()?;
-        if let Some(group) = findings.iter().find(|group| covers(group, finding)) {
-            self.merge(finding, &group.id)?;
+        let groups = findings
+            .iter()
+            .filter_map(|group| Some((reason_to_join(group, finding)?, group)));
+        if let Some((tie, group)) = groups.min_by_key(|(tie, _)| *tie) {
+            self.merge(&finding.id, &group.id, tie)?;
             return Ok(false);
         }
-        let id = finding.final_id();
-        if id != finding.id {
-            // Of two findings with the same key, the plain one stays.
-            let twin = findings.iter().find(|other| other.id == id);
-            if let Some(twin) = twin.filter(|twin| finding.plain && !twin.plain) {
-                // While another worker is busy with the twin, both stay.
-                let Some(_claim) = self.store.claim(&id)? else {
-                    return Ok(true);
-                };
-                self.merge(twin, &finding.id)?;
-            }
-            if !self.rename(&finding.id, &id)? {
-                self.merge(finding, &id)?;
-                return Ok(false);
+        for member in &findings {
+            // One that another worker is busy with stays a finding of its own.
+            if let Some(tie) = reason_to_join(finding, member)
+                && let Some(_claim) = self.store.claim(&member.id)?
+            {
+                self.merge(&member.id, &finding.id, tie)?;
             }
         }
-        let members = findings.iter().filter(|member| member.id != id);
-        for member in members.filter(|member| covers(finding, member)) {
-            // One that another worker is busy with stays a finding of its own.
-            if let Some(_claim) = self.store.claim(&member.id)? {
-                self.merge(member, &id)?;
-            }
+        let id = finding.final_id();
+        // If the id is taken, it keeps its own.
+        if id != finding.id && !finding.split {
+            self.rename(&finding.id, &id)?;
         }
         Ok(true)
+    }
+
+    /// Groups all findings again, since more may be known of them than when they were reduced.
+    pub fn regroup_all(&self, wanted: impl Fn(&Finding) -> bool) -> Result<()> {
+        for member in self.store.list()?.iter().rev().filter(|own| wanted(own)) {
+            let findings = self.store.all()?;
+            let groups = findings
+                .iter()
+                .filter_map(|group| Some((reason_to_join(group, member)?, group)));
+            if let Some((tie, group)) = groups.min_by_key(|(tie, _)| *tie)
+                && let Some(_claim) = self.store.claim(&member.id)?
+            {
+                self.merge(&member.id, &group.id, tie)?;
+            }
+        }
+        Ok(())
     }
 }

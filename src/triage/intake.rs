@@ -93,7 +93,7 @@ impl Intake {
             .partition(|finding| finding.spot_check_of.is_some());
         let restated = || {
             let mut groups = findings.iter().filter(|finding| finding.is_group());
-            groups.find(|group| self.would_be_restated_as(key, &group.key))
+            groups.find(|group| group.keys().any(|own| self.would_be_restated_as(key, own)))
         };
         match group_of(findings, key).or_else(restated) {
             Some(group) => self.admit_repeat(key, group, &spot_checks),
@@ -107,8 +107,8 @@ impl Intake {
         group: &Rc<Finding>,
         spot_checks: &[&Finding],
     ) -> Admission {
-        self.repeated_causes
-            .push(&group.key.features & &key.features);
+        let cause = group.key_explaining(key).unwrap_or(&group.key);
+        self.repeated_causes.push(&cause.features & &key.features);
         let spot_check_waits = spot_checks.iter().any(|check| {
             check.key.same_site(&group.key) || check.spot_check_of.as_ref() == Some(&group.id)
         });

@@ -11,6 +11,17 @@ use xxhash_rust::xxh3::xxh3_64;
 /// The names of a program's options, tactics, unusual calls and operators.
 pub type Features = BTreeSet<String>;
 
+/// The calls that many unrelated bugs need.
+const EVERYDAY_CALLS: [&str; 7] = [
+    "assume",
+    "push",
+    "pop",
+    "trace",
+    "simplify",
+    "objective",
+    "soft",
+];
+
 /// Written `KIND: SITE`, and for a wrong result `KIND: SITE {FEATURE ...}`. It holds no line number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -66,6 +77,28 @@ impl Key {
         self.same_site(other)
             && self.features.is_subset(&other.features)
             && self.features.is_empty() == other.features.is_empty()
+    }
+
+    /// Whether a user who accepts this key accepts `other` too.
+    pub fn accepts(&self, other: &Key) -> bool {
+        self.same_site(other) && self.vouches_for(&other.features)
+    }
+
+    /// Whether an input that needs these features can be taken to have this key's cause. An operator is used by too many
+    /// bugs to vouch for more than itself. A tactic or an unusual call names one part of the solver, and vouches for any
+    /// input that needs no further tactic.
+    pub fn vouches_for(&self, features: &Features) -> bool {
+        let is_tactic = |feature: &String| feature.starts_with("tactic:");
+        let is_unusual_call = |feature: &String| {
+            let call = feature.strip_prefix("call:");
+            call.is_some_and(|call| !EVERYDAY_CALLS.contains(&call))
+        };
+        let mut own = self.features.iter();
+        let names_a_part = own.any(|feature| is_tactic(feature) || is_unusual_call(feature));
+        *features == self.features
+            || (names_a_part
+                && self.features.is_subset(features)
+                && !features.difference(&self.features).any(is_tactic))
     }
 
     /// A name for a finding's folder. `salt` tells apart findings that have the same key.

@@ -4,6 +4,8 @@
 
 use super::Finding;
 use super::key::{Key, is_id};
+use super::tie::Tie;
+use super::variants::Variant;
 use anyhow::{Context, Result};
 use std::path::Path;
 
@@ -59,14 +61,41 @@ impl KnownFindings {
         }
     }
 
-    /// Keys match as they do when a campaign groups findings, so a wrong result may have more features than its key.
+    /// Whether the finding is listed, with every variant that may have another cause.
     pub fn contains(&self, finding: &Finding) -> bool {
-        self.entries.iter().any(|entry| entry.matches(finding))
+        self.lists(&finding.id, &finding.key) && self.unlisted_variants(finding).is_empty()
+    }
+
+    /// The keys that keep a listed finding from being known. Their variants joined it only by having its features and
+    /// more, which any later bug may have.
+    pub fn unlisted_variants<'a>(&self, finding: &'a Finding) -> Vec<&'a Key> {
+        let is_unlisted = |variant: &&Variant| {
+            variant.tie == Tie::Features
+                && !variant.key.features.is_subset(&finding.key.features)
+                && !finding.key.vouches_for(&variant.key.features)
+                && !self.lists(&variant.id, &variant.key)
+        };
+        let variants = finding.variants.iter().filter(is_unlisted);
+        let variants = variants.filter(|_| self.lists(&finding.id, &finding.key));
+        variants.map(|variant| &variant.key).collect()
+    }
+
+    fn lists(&self, id: &str, key: &Key) -> bool {
+        self.entries.iter().any(|entry| entry.accepts(id, key))
+    }
+
+    /// Whether a wrong result that is not yet reduced may turn out to be listed.
+    pub fn may_contain(&self, finding: &Finding) -> bool {
+        let mut listed = self.entries.iter().flat_map(Entry::keys);
+        !finding.has_final_key()
+            && listed.any(|key| {
+                key.same_site(&finding.key) && key.features.is_subset(&finding.key.features)
+            })
     }
 
     pub fn explains(&self, key: &Key) -> bool {
         let mut listed = self.entries.iter().flat_map(Entry::keys);
-        listed.any(|listed| listed.explains(key))
+        listed.any(|listed| listed.accepts(key))
     }
 
     /// The lines that explain none of these keys, each with its file and number.
@@ -74,7 +103,7 @@ impl KnownFindings {
         let is_matched = |entry: &Entry| {
             entry
                 .keys()
-                .any(|own| keys.iter().any(|key| own.explains(key)))
+                .any(|own| keys.iter().any(|key| own.accepts(key)))
         };
         let unmatched = self.entries.iter().filter(|entry| !is_matched(entry));
         unmatched.map(|entry| entry.located.clone()).collect()
@@ -105,9 +134,15 @@ impl KnownFindings {
 
 impl Entry {
     fn matches(&self, finding: &Finding) -> bool {
+        let mut variants = finding.variants.iter();
+        self.accepts(&finding.id, &finding.key)
+            || variants.any(|variant| self.accepts(&variant.id, &variant.key))
+    }
+
+    fn accepts(&self, id: &str, key: &Key) -> bool {
         self.readings.iter().any(|pattern| match pattern {
-            Pattern::Id(id) => *id == finding.id,
-            Pattern::Key(key) => key.explains(&finding.key),
+            Pattern::Id(own) => own == id,
+            Pattern::Key(own) => own.accepts(key),
         })
     }
 
@@ -157,7 +192,7 @@ mod tests {
         let known = known(&text).unwrap();
         for key in [
             "assertion: x > 0",
-            "wrong-sat: s {a b}",
+            "wrong-sat: s {a}",
             "wrong-sat: s {b c}",
             "crash: in g",
         ] {
@@ -166,6 +201,37 @@ mod tests {
         for key in ["assertion: x > 1", "wrong-sat: s {b}", "crash: x > 0"] {
             assert!(!known.contains(&Finding::example(key)), "{key}");
         }
+    }
+
+    #[test]
+    fn a_key_hides_only_its_own_cause() {
+        let accepts = |listed: &str, met: &str| {
+            let known = known(&format!("invalid-model: m {{{listed}}}")).unwrap();
+            known.contains(&Finding::example(&format!("invalid-model: m {{{met}}}")))
+        };
+        assert!(accepts("*", "*") && !accepts("*", "* div"));
+        assert!(!accepts("call:assume", "call:assume call:push"));
+        assert!(accepts("call:copy", "call:copy lucky"));
+        assert!(accepts("tactic:a", "* tactic:a") && !accepts("tactic:a", "tactic:a tactic:b"));
+    }
+
+    #[test]
+    fn a_variant_that_only_has_more_operators_needs_a_line_of_its_own() {
+        let with_variant = |tie| Finding {
+            variants: vec![Variant {
+                id: "wrong-sat-00000001".into(),
+                key: "wrong-sat: s {* div}".parse().unwrap(),
+                tie,
+            }],
+            ..Finding::example("wrong-sat: s {*}")
+        };
+        let one = known("wrong-sat: s {*}").unwrap();
+        assert!(one.contains(&with_variant(Tie::Suspects)));
+        let finding = with_variant(Tie::Features);
+        assert!(!one.contains(&finding));
+        assert_eq!(one.unlisted_variants(&finding), [&finding.variants[0].key]);
+        let both = known("wrong-sat: s {*}\nwrong-sat: s {* div}").unwrap();
+        assert!(both.contains(&finding) && both.unmatched(&[finding]).is_empty());
     }
 
     #[test]

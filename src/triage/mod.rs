@@ -2,10 +2,12 @@
 //!
 //! A campaign hands each failure to its `Triager`. `intake` decides whether the failure repeats a finding, `confirm`
 //! runs it in a fresh process, `baseline` tries it on an older solver, and `store` saves it. Later, `reduction_queue` reduces
-//! the finding, `group` merges it with others of the same cause, and `reproduce` builds and runs its reproducers.
+//! the finding, `clues` tries it under other options, `group` merges it with those that `tie` takes for the same cause,
+//! and `reproduce` builds and runs its reproducers. `variants` keeps what was merged.
 
 mod baseline;
 mod commits;
+mod clues;
 mod confirm;
 mod description;
 mod finding;
@@ -14,6 +16,8 @@ mod intake;
 mod key;
 mod known;
 pub mod markdown;
+mod observable;
+mod origin;
 mod plain;
 pub mod reduce;
 mod reduction_queue;
@@ -25,7 +29,9 @@ mod store;
 mod suspects;
 #[cfg(test)]
 mod tests;
+mod tie;
 mod triager;
+mod variants;
 
 pub use baseline::{Baseline, BaselineTest, ReductionState};
 pub use commits::{Commit, Repository, bisect};
@@ -33,10 +39,12 @@ pub use description::{Block, describe};
 pub use finding::{BaselineComparison, BaselineStatus, Finding, helper_flags, met};
 pub use key::{Key, is_wrong_result};
 pub use known::KnownFindings;
+pub use origin::{Ancestor, Origin};
 pub use plain::TextRunner;
 pub use releases::{Release, ReleaseResult, try_file_on, try_finding_on};
 pub use replay::{Replayed, replay};
 pub use store::{
-    Damaged, Store, folder, is_finding_folder, list, read_folder, repro, set_aside_damaged,
+    Damaged, Move, Store, folder, is_finding_folder, list, read_folder, repro, set_aside_damaged,
 };
 pub use triager::{TriageResult, Triager};
+pub use variants::variant_folder;

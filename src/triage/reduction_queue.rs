@@ -6,8 +6,10 @@
 //! All that a later slice needs is in the finding's folder. What stays in memory only saves tests.
 
 use super::baseline::ReductionState;
+use super::clues::Clues;
 use super::confirm::patient;
 use super::finding::{BaselineComparison, Finding, Input, ReproducerRun, Suspect};
+use super::known::KnownFindings;
 use super::plain::TextRunner;
 use super::reduce::{InputFormat, Reduction, ReductionOutcome, Slice, SolverTest, Test, slack};
 use super::reproduce::not_yet_run;
@@ -31,6 +33,9 @@ pub const BUILD_OVERDUE: Duration = Duration::from_secs(60);
 /// A shorter slice would go mostly on starting runners and on finding its place again.
 const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
+/// After a campaign, the wrong results that may be known ones get this long to be reduced.
+const TIME_FOR_POSSIBLY_KNOWN: Duration = Duration::from_secs(60);
+
 /// The state by which one worker orders its work.
 pub struct WorkQueue<F: Family> {
     /// Reductions that this worker has begun, by the ids of their findings.
@@ -51,6 +56,7 @@ pub struct Claim<F: Family> {
 /// What is worked out about a finding when its reduction ends.
 struct Conclusion {
     suspects: Vec<Suspect>,
+    clues: Clues,
     reproducers: Vec<ReproducerRun>,
     plain: bool,
     comparison: Option<BaselineComparison>,
@@ -148,6 +154,12 @@ impl<F: Family> Triager<F> {
             self.reread()?;
         }
         Ok(worked)
+    }
+
+    /// Reduces the wrong results that may be on the list, since only a reduced one can be told to be.
+    pub fn reduce_possibly_known(&mut self, known: &KnownFindings) -> Result<()> {
+        let is_open = |own: &Finding| own.spot_check_of.is_none() && known.may_contain(own);
+        self.work_on(TIME_FOR_POSSIBLY_KNOWN, is_open).map(drop)
     }
 
     /// Claims the most urgent finding that no other worker has.
@@ -303,6 +315,7 @@ impl<F: Family> Triager<F> {
                 .shows(program, failure)?;
         Ok(Conclusion {
             suspects: reduction.suspects(self.solvers.target.counters()),
+            clues: self.gather_clues(finding, program, failure)?,
             reproducers: reproducers.iter().map(not_yet_run).collect(),
             plain,
             comparison,
@@ -359,6 +372,7 @@ impl Conclusion {
         finding.reduced = true;
         finding.spot_check_of = None;
         finding.suspects = self.suspects;
+        finding.clues = self.clues;
         finding.reproducers = self.reproducers;
         finding.plain = self.plain;
         // Meanwhile another worker may have seen the baseline fail at the same site.

@@ -2,6 +2,7 @@
 
 use super::Finding;
 use super::key::is_wrong_result;
+use super::observable::why_pass_proves_nothing;
 use crate::base::{Failure, Family, Kind, Limits};
 use crate::runner::{End, Mode};
 use crate::trial::{HANG_FACTOR, Outcome, Solvers, Trial};
@@ -10,6 +11,9 @@ use std::fmt;
 
 /// A changed solver may need more work to reach the same bug, so one that meets the limit gets this many times as much.
 const MORE_WORK: u32 = 100;
+
+/// A crash is fixed only if its input passes this many times.
+const RUNS_OF_A_CRASH: usize = 3;
 
 #[derive(Debug, PartialEq)]
 pub enum Replayed {
@@ -68,9 +72,19 @@ pub fn replay<F: Family>(
         };
         outcome = trial.run(repro)?;
     }
-    let inconclusive_reason = why_inconclusive(&outcome, finding.kind)
-        .or_else(|| finding.why_unobservable(&solvers.target).map(Into::into))
-        .or_else(|| (!finding.reproducible_alone).then(|| "it never failed alone".into()));
+    // A crash from corrupt memory may come and go.
+    let may_come_and_go = matches!(finding.kind, Kind::Crash | Kind::Assertion);
+    for _ in 1..RUNS_OF_A_CRASH {
+        if may_come_and_go && outcome.verdict.failure.is_none() && !outcome.limited() {
+            outcome = trial.run(repro)?;
+        }
+    }
+    let inconclusive_reason = match outcome.verdict.failure {
+        Some(_) => None,
+        None => why_inconclusive(&outcome, finding.kind)
+            .or_else(|| why_pass_proves_nothing(finding, &solvers.target))
+            .or_else(|| (!finding.reproducible_alone).then(|| "it never failed alone".into())),
+    };
     Ok(match outcome.verdict.failure {
         Some(failure) if failure.same_as(&finding.failure) => Replayed::StillFails,
         Some(failure) => Replayed::Changed(failure.into()),
@@ -125,6 +139,25 @@ mod tests {
         );
         let undecided = Replayed::Undecided("the solver refused a call: no".into());
         assert_eq!(replay_hello("hang: x", &refusing), undecided);
+    }
+
+    #[test]
+    fn nothing_is_fixed_by_another_solver_or_by_leaving_an_option_out() {
+        let replay_from = |target: &str| {
+            let finding = Finding {
+                limits: LIMITS,
+                target: target.into(),
+                ..Finding::example("crash: x")
+            };
+            replay(&finding, &parse::<Sat>(Sat::HELLO), &cadical()).unwrap()
+        };
+        assert_eq!(replay_from("cmd:./cadical"), Replayed::Fixed);
+        for target in ["depqbf", "cadical,elim=0", "cmd:./cadical --plain"] {
+            assert!(
+                matches!(replay_from(target), Replayed::Undecided(_)),
+                "{target}"
+            );
+        }
     }
 
     #[test]

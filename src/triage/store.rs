@@ -8,6 +8,7 @@
 use super::finding::{FORMAT, Finding};
 use super::key::is_id;
 use super::markdown;
+use super::tie::Tie;
 use crate::base::{DRAFT, Lock, names, reread_if_stale, write_atomic};
 use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
@@ -140,6 +141,7 @@ impl Entry {
         let reason = if [&finding.original, repro]
             .iter()
             .any(|input| input.file.contains('/'))
+            || !finding.variants.iter().all(|variant| is_id(&variant.id))
         {
             format!("{RECORD} names an input outside its folder")
         } else {
@@ -180,8 +182,17 @@ pub struct Store {
     dir: PathBuf,
     /// The records as `all` last read them, by id. Few change between two calls.
     cache: RefCell<HashMap<String, (Stamp, Rc<Finding>)>>,
-    /// The ids that were renamed or merged away through this value, each with the id that took its place.
-    pub(super) moves: RefCell<HashMap<String, String>>,
+    /// The ids that were renamed or merged away through this value.
+    pub(super) moves: RefCell<HashMap<String, Move>>,
+}
+
+/// What became of an id that is gone.
+#[derive(Clone, Debug)]
+pub struct Move {
+    /// The id that took its place.
+    pub to: String,
+    /// Why it was merged into that finding; `None` if it was only renamed.
+    pub tie: Option<Tie>,
 }
 
 /// The store while no other process writes to it.
@@ -303,7 +314,7 @@ impl Store {
     }
 
     /// A folder that vanishes when dropped, and that readers ignore.
-    fn scratch(&self) -> Result<tempfile::TempDir> {
+    pub(super) fn scratch(&self) -> Result<tempfile::TempDir> {
         let folder = tempfile::Builder::new().prefix(DRAFT).tempdir_in(&self.dir);
         folder.with_context(|| format!("cannot write in {}", self.dir.display()))
     }
@@ -314,10 +325,7 @@ impl Writer<'_> {
     pub fn create(&self, finding: &Finding, original: &str, repro: &str) -> Result<()> {
         let scratch = self.store.scratch()?;
         let draft = scratch.path().join("draft");
-        fs::create_dir(&draft)?;
-        write_atomic(&draft.join(&finding.original.file), original)?;
-        write_atomic(&draft.join(&finding.repro.file), repro)?;
-        write_record(&draft, finding, repro)?;
+        write_finding(&draft, finding, original, repro)?;
         // The id may be taken by the same finding from another machine, which NFS has yet to show here.
         self.move_into_place(&draft, &finding.id)?;
         Ok(())
@@ -339,34 +347,19 @@ impl Writer<'_> {
         let moved = self.move_into_place(&self.store.folder(id), to)?;
         if moved {
             self.update(to, |_| {})?;
-            self.note_move(id, to);
+            self.note_move(id, to, None);
         }
         Ok(moved)
     }
 
-    /// Adds the count of `member` to the finding `group`, and deletes `member`.
-    pub fn merge(&self, member: &Finding, group: &str) -> Result<()> {
-        let merged = self.update(group, |group| {
-            group.count += member.count;
-            group.first_seen_s = group.first_seen_s.min(member.first_seen_s);
-        })?;
-        // If the group has been damaged meanwhile, the member is all that is left of the bug.
-        if merged.is_some() {
-            let scratch = self.store.scratch()?;
-            fs::rename(self.store.folder(&member.id), scratch.path().join("merged"))?;
-            self.note_move(&member.id, group);
-        }
-        Ok(())
-    }
-
-    fn note_move(&self, from: &str, to: &str) {
+    pub(super) fn note_move(&self, from: &str, to: &str, tie: Option<Tie>) {
         let mut moves = self.store.moves.borrow_mut();
         moves.remove(to);
-        moves.insert(from.into(), to.into());
+        moves.insert(from.into(), Move { to: to.into(), tie });
     }
 
     /// Makes the folder `from` the finding `id`. False if a sound finding has that id; a damaged one makes way.
-    fn move_into_place(&self, from: &Path, id: &str) -> Result<bool> {
+    pub(super) fn move_into_place(&self, from: &Path, id: &str) -> Result<bool> {
         if let Entry::Damaged(_) = self.store.entry(id)? {
             self.set_aside(id)?;
         }
@@ -403,8 +396,21 @@ fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
+/// Makes the folder of a new finding.
+pub(super) fn write_finding(
+    folder: &Path,
+    finding: &Finding,
+    original: &str,
+    repro: &str,
+) -> Result<()> {
+    fs::create_dir(folder)?;
+    write_atomic(&folder.join(&finding.original.file), original)?;
+    write_atomic(&folder.join(&finding.repro.file), repro)?;
+    write_record(folder, finding, repro)
+}
+
 /// Writes `finding.json`, and `report.md`, which quotes `repro`.
-fn write_record(folder: &Path, finding: &Finding, repro: &str) -> Result<()> {
+pub(super) fn write_record(folder: &Path, finding: &Finding, repro: &str) -> Result<()> {
     write_atomic(&folder.join(REPORT), markdown::report(finding, repro))?;
     write_atomic(
         &folder.join(RECORD),

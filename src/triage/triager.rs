@@ -6,9 +6,10 @@ use super::finding::{BaselineComparison, Finding, Input};
 use super::group::group_of;
 use super::intake::{Admission, Intake};
 use super::key::{Features, Key, is_wrong_result};
+use super::origin::Origin;
 use super::reduction_queue::WorkQueue;
-use super::store::Store;
-use crate::base::{Failure, Family, Limits, ProgramFeatures};
+use super::store::{Move, Store};
+use crate::base::{Failure, Family, Kind, Limits, ProgramFeatures};
 use crate::trial::Solvers;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
@@ -45,6 +46,7 @@ struct ObservedFailure<'a, F: Family> {
     limits: Limits,
     /// The campaign's running time.
     elapsed_s: f64,
+    origin: Option<&'a Origin>,
 }
 
 /// One worker's access to the findings. `reduction_queue.rs` has its methods for reduction and reproducers.
@@ -93,6 +95,18 @@ impl<F: Family> Triager<F> {
         limits: Limits,
         elapsed_s: f64,
     ) -> Result<TriageResult> {
+        self.file_from(None, program, failure, limits, elapsed_s)
+    }
+
+    /// Like `file`, for a program whose origin is known.
+    pub fn file_from(
+        &mut self,
+        origin: Option<&Origin>,
+        program: &F::Program,
+        failure: &Failure,
+        limits: Limits,
+        elapsed_s: f64,
+    ) -> Result<TriageResult> {
         if Instant::now() >= self.reread_at {
             self.reread()?;
         }
@@ -106,6 +120,7 @@ impl<F: Family> Triager<F> {
                 ..limits
             },
             elapsed_s,
+            origin,
         };
         if self.count_if_old(&seen)? {
             return Ok(TriageResult::Repeat);
@@ -126,9 +141,14 @@ impl<F: Family> Triager<F> {
         std::mem::take(&mut self.intake.repeated_causes)
     }
 
-    /// The ids that this triager has renamed or merged away since the last call, each with the id that took its place.
-    pub fn take_moves(&mut self) -> HashMap<String, String> {
+    /// The ids that this triager has renamed or merged away since the last call.
+    pub fn take_moves(&mut self) -> HashMap<String, Move> {
         self.store.moves.take()
+    }
+
+    /// Merges each finding that `wanted` picks into another with its cause, if there is one.
+    pub fn regroup(&self, wanted: impl Fn(&Finding) -> bool) -> Result<()> {
+        self.store.writer()?.regroup_all(wanted)
     }
 
     /// Writes the counts of repeats.
@@ -162,6 +182,7 @@ impl<F: Family> Triager<F> {
         let text = F::print(seen.program);
         let mut finding = self.draft(seen.program, seen.failure, text.len(), seen.elapsed_s);
         finding.limits = seen.limits;
+        finding.origin = seen.origin.cloned();
         finding.set_comparison(old);
         finding.id = finding.final_id();
         if self.findings.iter().any(|saved| saved.id == finding.id) {
@@ -202,8 +223,30 @@ impl<F: Family> Triager<F> {
         {
             self.save_comparison(&group.id, Some(old))?;
         }
+        if look_closer {
+            self.keep_as_variant(&seen, group)?;
+        }
         self.intake.count(&group.key);
         Ok(TriageResult::Repeat)
+    }
+
+    /// Keeps a few more inputs of a crash, unreduced, since two bugs may fail at one site.
+    fn keep_as_variant(&mut self, seen: &ObservedFailure<F>, group: &Finding) -> Result<()> {
+        let is_wanted =
+            seen.key.kind != Kind::Hang && !group.is_old() && group.has_room_for(&seen.key);
+        if !is_wanted
+            || !self
+                .confirmer
+                .repeats(seen.program, seen.failure, seen.limits)?
+        {
+            return Ok(());
+        }
+        let text = F::print(seen.program);
+        let mut variant = self.draft(seen.program, seen.failure, text.len(), seen.elapsed_s);
+        variant.limits = seen.limits;
+        variant.origin = seen.origin.cloned();
+        self.reread_at = Instant::now();
+        self.store.writer()?.add_variant(&group.id, variant, &text)
     }
 
     /// Compares a finding with this run's baseline, if an earlier run had another or none. Without a baseline no
@@ -253,6 +296,7 @@ impl<F: Family> Triager<F> {
             None => {
                 let mut finding = self.draft(program, seen.failure, original.len(), seen.elapsed_s);
                 finding.limits = seen.limits;
+                finding.origin = seen.origin.cloned();
                 finding.mark_flaky();
                 finding.id = finding.final_id();
                 self.save_new(&finding, &original, &original)?;
@@ -278,6 +322,7 @@ impl<F: Family> Triager<F> {
         let mut finding = self.draft(&program, &failure, repro.len(), seen.elapsed_s);
         finding.limits = limits;
         finding.plain = plain;
+        finding.origin = seen.origin.cloned();
         // The original input must fail with the finding's kind.
         if failure.kind != seen.failure.kind {
             original.clone_from(&repro);

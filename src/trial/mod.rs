@@ -7,7 +7,7 @@ mod vote;
 pub use solvers::{SolverFamily, Solvers};
 
 use crate::base::{
-    Answer, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Profile, Reference,
+    Answer, Cause, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Profile, Reference,
     Verdict,
 };
 use crate::runner::{End, Hit, Mode, Runner};
@@ -75,6 +75,34 @@ impl<F: Family> Trial<F> {
 
     /// The program must be valid for the target's profile. An error is never the solver's fault.
     pub fn run(&mut self, program: &F::Program) -> Result<Outcome<F>> {
+        let mut outcome = self.run_and_judge(program)?;
+        let Some(failure) = &outcome.verdict.failure else {
+            return Ok(outcome);
+        };
+        if let Some(what) = F::unsupported_use(program, self.profile()) {
+            let verdict = &mut outcome.verdict;
+            verdict.failure = None;
+            verdict
+                .checks
+                .iter_mut()
+                .for_each(|own| own.evidence = None);
+            verdict.rejected = Some(format!("its authors do not support {what}"));
+        } else if self.limits.work.is_some() && self.is_cancellable_check(failure) {
+            let work = self.limits.work.take();
+            let unlimited = self.run_and_judge(program);
+            self.limits.work = work;
+            outcome = unlimited?;
+        }
+        Ok(outcome)
+    }
+
+    /// Whether the failure is a self-check that a work limit can make fail, though nothing is wrong.
+    fn is_cancellable_check(&self, failure: &Failure) -> bool {
+        let mut checks = self.profile().cancellable_checks.iter();
+        matches!(&failure.cause, Cause::Assertion { condition, .. } if checks.any(|check| condition.contains(check)))
+    }
+
+    fn run_and_judge(&mut self, program: &F::Program) -> Result<Outcome<F>> {
         let run = self.target.run(program, &self.limits)?;
         let mut reference = LimitedReference::new(self.reference.as_mut(), self.limits);
         let mut verdict = F::judge(

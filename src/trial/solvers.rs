@@ -4,7 +4,7 @@ use crate::base::Family;
 use crate::harnesses::{self, Opened, OptionTable, SharedHarness};
 use crate::runner::Solver;
 use crate::sat::Sat;
-use crate::smt::{Settings, Smt};
+use crate::smt::Smt;
 use anyhow::{Result, anyhow};
 
 #[derive(Clone)]
@@ -24,9 +24,6 @@ pub trait SolverFamily: Family {
 
     fn harness(opened: &Opened) -> Option<SharedHarness<Self>>;
 
-    /// Where a program keeps its options.
-    fn options(program: &mut Self::Program) -> &mut Settings;
-
     /// The target that is the reference when the built-in solver is left out of the build.
     fn fallback_reference() -> Option<String> {
         None
@@ -40,10 +37,6 @@ impl SolverFamily for Smt {
         opened.smt.clone()
     }
 
-    fn options(program: &mut Self::Program) -> &mut Settings {
-        &mut program.setup.options
-    }
-
     fn fallback_reference() -> Option<String> {
         harnesses::released_reference()
     }
@@ -54,10 +47,6 @@ impl SolverFamily for Sat {
 
     fn harness(opened: &Opened) -> Option<SharedHarness<Sat>> {
         opened.sat.clone()
-    }
-
-    fn options(program: &mut Self::Program) -> &mut Settings {
-        &mut program.options
     }
 }
 

@@ -5,6 +5,7 @@ use super::scheduler::EntryScore;
 use super::{Events, Observers, State, TestInput};
 use crate::base::{Failure, Family, Limits};
 use crate::runner::Hit;
+use crate::triage::Origin;
 use libafl::corpus::{Corpus, Testcase};
 use libafl::executors::ExitKind;
 use libafl::feedbacks::{Feedback, StateInitializer};
@@ -31,6 +32,20 @@ pub struct Unsaved {
 }
 
 libafl_bolts::impl_serdeany!(Unsaved);
+
+/// How a test was made. The state holds that of the running test, and a new entry or solution gets a copy.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestOrigin(pub Origin);
+
+libafl_bolts::impl_serdeany!(TestOrigin);
+
+impl TestOrigin {
+    fn copy<I>(state: &impl HasMetadata, testcase: &mut Testcase<I>) {
+        if let Ok(origin) = state.metadata::<TestOrigin>() {
+            testcase.add_metadata(origin.clone());
+        }
+    }
+}
 
 impl Named for CoverageFeedback {
     fn name(&self) -> &Cow<'static, str> {
@@ -71,6 +86,7 @@ impl<F: Family> Feedback<Events, TestInput<F>, Observers, State<F>> for Coverage
         entry: &mut Testcase<TestInput<F>>,
     ) -> Result<(), Error> {
         let test = &observer.last;
+        TestOrigin::copy(state, entry);
         let new_hits = test.novelty.hits.clone();
         let edge_map = state.metadata_mut::<EdgeMap>()?;
         let rare_edges = edge_map.rarest(if new_hits.is_empty() {
@@ -117,7 +133,7 @@ impl Named for FailureObjective {
 
 impl<S> StateInitializer<S> for FailureObjective {}
 
-impl<I, S> Feedback<Events, I, Observers, S> for FailureObjective {
+impl<I, S: HasMetadata> Feedback<Events, I, Observers, S> for FailureObjective {
     fn is_interesting(
         &mut self,
         _: &mut S,
@@ -131,11 +147,12 @@ impl<I, S> Feedback<Events, I, Observers, S> for FailureObjective {
 
     fn append_metadata(
         &mut self,
-        _: &mut S,
+        state: &mut S,
         _: &mut Events,
         (observer, ()): &Observers,
         solution: &mut Testcase<I>,
     ) -> Result<(), Error> {
+        TestOrigin::copy(state, solution);
         let test = &observer.last;
         solution.add_metadata(match test.failure.clone().zip(test.limits) {
             Some((failure, limits)) => Symptom::Failed {

@@ -35,6 +35,8 @@ pub struct Plan {
     pub limits: Limits,
     /// The most that the tests with higher limits get.
     pub max_limits: Limits,
+    /// The accepted findings.
+    pub known: KnownFindings,
     /// With `--fail-fast`, the accepted findings. The run stops once any other is reduced and has its reproducer.
     pub fail_fast: Option<KnownFindings>,
 }
@@ -122,6 +124,7 @@ impl Plan {
             mode: Mode::InProcess,
             limits: crate::testing::LIMITS,
             max_limits: crate::testing::LIMITS,
+            known: KnownFindings::default(),
             fail_fast: None,
         }
     }

@@ -13,7 +13,7 @@ use super::stats::{Aggregator, Counts, Stats, workers};
 use super::store::{FORMAT, Throttle};
 use crate::base::{Family, Lock};
 use crate::process;
-use crate::triage::{self, Baseline, Finding};
+use crate::triage::{self, Baseline, Finding, Triager};
 use crate::trial::{Solvers, Trial};
 use anyhow::Result;
 use pool::{POLL_INTERVAL, WorkerPool};
@@ -82,7 +82,9 @@ impl<F: Family> Campaign<F> {
 
         let supervised = self.supervise(&mut pool, &mut aggregator, &mut show);
         let supervised = supervised.and(pool.stop());
-        supervised.and(self.update(&mut aggregator, pool.campaign_time()))?;
+        let campaign_time = pool.campaign_time();
+        let supervised = supervised.and_then(|()| self.reduce_possibly_known());
+        supervised.and(self.update(&mut aggregator, campaign_time))?;
         aggregator.stats.write_backup(directory)?;
 
         let met = triage::met(&self.setup.earlier.findings, &aggregator.findings);
@@ -119,6 +121,18 @@ impl<F: Family> Campaign<F> {
             }
         }
         Ok(())
+    }
+
+    /// Keeps a known bug that was met just before the end from failing the run.
+    fn reduce_possibly_known(&self) -> Result<()> {
+        let setup = &self.setup;
+        let mut triager = Triager::new(
+            &setup.directory.root,
+            setup.solvers.clone(),
+            process::stop_flag(),
+        );
+        triager.set_baseline(setup.baseline.clone());
+        triager.reduce_possibly_known(&setup.plan.known)
     }
 
     /// Describes this run in `stats.json`, with the figures that earlier runs have left.

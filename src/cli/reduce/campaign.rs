@@ -5,7 +5,7 @@ use crate::campaign::Directory;
 use crate::cli::saved::Selection;
 use crate::cli::{CommandError, CommandResult, log, report, say, usage, with_family};
 use crate::process;
-use crate::triage::{self, Finding, Triager};
+use crate::triage::{self, Finding, Move, Triager};
 use crate::trial::SolverFamily;
 use anyhow::{Result, anyhow};
 use std::collections::BTreeMap;
@@ -19,8 +19,8 @@ const SLICE: Duration = Duration::from_secs(3);
 struct Wanted {
     /// `None` for all of them.
     id: Option<String>,
-    /// Each id that is gone, with the id that took its place.
-    moves: Mutex<BTreeMap<String, String>>,
+    /// What became of each id that is gone.
+    moves: Mutex<BTreeMap<String, Move>>,
 }
 
 impl Wanted {
@@ -30,11 +30,21 @@ impl Wanted {
             .is_none_or(|id| self.current_id(id) == finding.id)
     }
 
-    fn current_id(&self, id: &String) -> String {
+    fn current_id(&self, id: &str) -> String {
+        self.moves_of(id).pop().map_or(id.into(), |last| last.to)
+    }
+
+    /// The moves that took an id to where it is now.
+    fn moves_of(&self, id: &str) -> Vec<Move> {
         let moves = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
-        let chain = std::iter::successors(Some(id), |id| moves.get(*id));
+        let chain = std::iter::successors(moves.get(id), |step| moves.get(&step.to));
         // Two findings may have swapped their ids, so the chain is cut.
-        chain.take(moves.len() + 1).last().unwrap_or(id).clone()
+        chain.take(moves.len()).cloned().collect()
+    }
+
+    fn note_moves<F: SolverFamily>(&self, triager: &mut Triager<F>) {
+        let mut moves = self.moves.lock().unwrap_or_else(PoisonError::into_inner);
+        moves.extend(triager.take_moves());
     }
 }
 
@@ -61,12 +71,14 @@ pub fn finish(arguments: &Arguments) -> CommandResult {
         moves: Mutex::default(),
     };
     let _presence = directory.enter()?;
+    let before = triage::list(&directory.root)?;
     with_family!(selection.family(), F => work::<F>(arguments, &selection, directory, &wanted))?;
-    for saved in &selection.findings {
-        let id = &saved.finding.id;
+    for Finding { id, .. } in &before {
         let now = wanted.current_id(id);
-        if now != *id {
-            log(format_args!("{id} is now in {now}"));
+        match wanted.moves_of(id).iter().find_map(|step| step.tie) {
+            Some(tie) => log(format_args!("{id} is now in {now}: merged, since {tie}")),
+            None if now != *id => log(format_args!("{id} is now in {now}: renamed")),
+            None => {}
         }
     }
     for finding in triage::list(&directory.root)? {
@@ -84,6 +96,17 @@ pub fn finish(arguments: &Arguments) -> CommandResult {
                 state(&finding)
             ));
         }
+    }
+    let is_left = |finding: &Finding| finding.unfinished() && wanted.includes(finding);
+    let left = triage::list(&directory.root)?
+        .into_iter()
+        .filter(is_left)
+        .count();
+    if left > 0 {
+        let dir = directory.root.display();
+        log(format_args!(
+            "{left} finding(s) are unfinished; `squall reduce {dir}` goes on with them"
+        ));
     }
     for damaged in &selection.damaged {
         say(&format!("{}: damaged\n", damaged.id));
@@ -125,19 +148,16 @@ fn work<F: SolverFamily>(
         while arguments.time.is_none_or(|time| started.elapsed() < time)
             && triager.work_on(SLICE, |finding| wanted.includes(finding))?
         {
-            let moves = triager.take_moves();
-            wanted
-                .moves
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .extend(moves);
+            wanted.note_moves(&mut triager);
             if thread == 0 {
                 log(format_args!("{} findings to go", unfinished()?.len()));
             }
         }
         Ok(())
     })?;
-    let triager = Triager::new(dir, solvers, process::stop_flag());
+    let mut triager = Triager::new(dir, solvers, process::stop_flag());
+    triager.regroup(|finding| wanted.includes(finding))?;
+    wanted.note_moves(&mut triager);
     for finding in unfinished()?
         .iter()
         .filter(|finding| !triager.can_work_on(finding))

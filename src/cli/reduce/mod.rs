@@ -71,7 +71,7 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> CommandResult {
     process::stop_on_signals()?;
-    match arguments.file.is_dir() {
+    match arguments.file.is_dir() || super::saved::merged_into(&arguments.file).is_some() {
         true => campaign::finish(arguments),
         false => file::reduce(arguments),
     }

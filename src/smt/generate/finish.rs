@@ -2,16 +2,18 @@
 //! `--options`, so that the steps before it need not track how calls fit together.
 
 use super::swarm::allowed_logic;
-use crate::base::{Context, OptionRole, Tactics, Tier};
+use crate::base::{Context, OptionRole, Tier};
 use crate::smt::logic::Logic;
-use crate::smt::{Call, CallKind, Engine, Feature, Program, Scopes, Tactic, inspection, rewrite};
+use crate::smt::{
+    Call, CallKind, Engine, Feature, Program, Scopes, inspection, rewrite, unsupported,
+};
 
 /// The program, compact, and without the calls that are illegal where they stand. `None` if its terms have left the
 /// logics that the context allows, or if it asks the solver nothing.
 pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
     fit_setup(&mut program, context);
     fit_calls(&mut program, context);
-    skip_tactics_without_cores(&mut program, &context.profile.tactics);
+    unsupported::skip_tactics(&mut program, &context.profile.tactics);
     program.calls.iter().find(|call| call.asks())?;
     let mut program = rewrite::compact(&program);
     let logic = Logic::of(&program);
@@ -67,37 +69,4 @@ fn fit_calls(program: &mut Program, context: &Context) {
         };
         legal && profile.supports(call.kind()) && scopes.step(0, call)
     });
-}
-
-/// In a program that may make the solver track a core, skips the tactics that do not support that.
-fn skip_tactics_without_cores(program: &mut Program, tactics: &Tactics) {
-    let tracks = |call: &Call| {
-        matches!(call.kind(), CallKind::AssertTracked | CallKind::CheckCore)
-            || !call.assumptions().is_empty()
-    };
-    let Some(skip) = tactics
-        .skip
-        .as_ref()
-        .filter(|_| program.calls.iter().any(tracks))
-    else {
-        return;
-    };
-    let mut pending = Vec::new();
-    if let Engine::Tactic(tactic) = &mut program.setup.engine {
-        pending.push(tactic);
-    }
-    for call in &mut program.calls {
-        if let Call::CheckUsing(tactic) | Call::Apply(tactic) = call {
-            pending.push(tactic);
-        }
-    }
-    while let Some(tactic) = pending.pop() {
-        match tactic {
-            Tactic::Named(name) if tactics.without_cores.contains(name) => name.clone_from(skip),
-            Tactic::Named(_) => {}
-            Tactic::Then(parts) | Tactic::OrElse(parts) => pending.extend(parts),
-            Tactic::Repeat(inner, _) | Tactic::With(inner, _) => pending.push(inner),
-            Tactic::Cond(_, _, branches) => pending.extend([&mut branches.0, &mut branches.1]),
-        }
-    }
 }

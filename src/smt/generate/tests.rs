@@ -41,6 +41,8 @@ pub fn full_profile() -> Profile {
         rewriter_flags: names,
         experimental: ["wild".into()].into(),
         without_cores: BTreeSet::new(),
+        without_proofs: BTreeSet::new(),
+        losing_cores: BTreeSet::new(),
         solve: Some("solve".into()),
         rewrite: Some("one".into()),
         skip: Some("other".into()),

@@ -4,12 +4,14 @@ use super::triage::RepeatedCauses;
 use super::{Candidate, Evaluation, NOMINAL_COST_S, StageContext, has_tests_left};
 use crate::base::{Context, DrawHistory, Entropy, Family, TestKind, Work};
 use crate::campaign::engine::executor::SolverExecutor;
+use crate::campaign::engine::feedback::TestOrigin;
 use crate::campaign::engine::focus::FeatureScores;
 use crate::campaign::engine::retry::{self, Retry, RetryQueue};
 use crate::campaign::engine::scheduler::{EntryScore, random_entry};
 use crate::campaign::engine::sources::{ProgramGenerator, ProgramMutator, StackedMutator};
 use crate::campaign::engine::time_shares::TimeShares;
 use crate::campaign::engine::{Events, Fuzzer, Setup, State, TestInput, catch_panic};
+use crate::triage::{Ancestor, Origin};
 use libafl::corpus::{Corpus, CorpusId};
 use libafl::generators::Generator;
 use libafl::mutators::{MutationResult, Mutator};
@@ -34,7 +36,7 @@ pub(in crate::campaign::engine) struct FuzzStage<'a, F: Family> {
     entropy: Entropy,
     shares: TimeShares,
     history: DrawHistory,
-    retries: RetryQueue<F::Program>,
+    retries: RetryQueue<(F::Program, Origin)>,
     /// The weight of each mutator as one of the random ones in a stack.
     stacking_weights: Vec<f64>,
     /// The tests in a row that could not be made or run.
@@ -45,6 +47,8 @@ pub(in crate::campaign::engine) struct FuzzStage<'a, F: Family> {
 struct Parents<F: Family> {
     scheduled: TestInput<F>,
     donor: TestInput<F>,
+    /// What the scheduled entry descends from.
+    ancestor: Ancestor,
 }
 
 impl<'a, F: Family> FuzzStage<'a, F> {
@@ -150,9 +154,17 @@ impl<'a, F: Family> FuzzStage<'a, F> {
                 Work::AsNeeded => Some(F::suitable_work(program)),
                 Work::Higher => Some(HIGHER_WORK_FACTOR),
             };
+            let origin = match parents.filter(|_| source >= F::GENERATORS.len()) {
+                Some(parents) => Origin {
+                    ancestor: parents.ancestor.clone(),
+                    mutator: Some(name.into()),
+                },
+                None => Ancestor::Generator(name.into()).into(),
+            };
             let candidate = Candidate {
                 input,
                 source: name,
+                origin,
                 is_seed: false,
                 work_factor,
                 started,
@@ -222,6 +234,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
             && plan.max_limits.work > plan.limits.work
         {
             let features = self.setup.features(&check);
+            let check = (check, stage.state.metadata::<TestOrigin>()?.0.clone());
             self.retries.push(Retry { check, features });
         }
         if !has_tests_left(stage.state)? {
@@ -230,9 +243,11 @@ impl<'a, F: Family> FuzzStage<'a, F> {
         let Some(Retry { check, features }) = self.retries.pop() else {
             return Ok(());
         };
+        let (program, origin) = check;
         let candidate = Candidate {
-            input: TestInput::new(check),
+            input: TestInput::new(program),
             source: "retry",
+            origin,
             is_seed: false,
             work_factor: Some(retry::WORK_FACTOR),
             started: Instant::now(),
@@ -256,6 +271,16 @@ fn load<F: Family>(
     })
 }
 
+/// The test that an entry descends from. Only the worker that made the entry knows more than its name.
+fn ancestor_of<F: Family>(state: &State<F>, id: CorpusId) -> Result<Ancestor, Error> {
+    let entry = state.corpus().get(id)?.borrow();
+    Ok(match (entry.metadata::<TestOrigin>(), entry.input()) {
+        (Ok(origin), _) => origin.0.ancestor.clone(),
+        (_, Some(TestInput::OnDisk(name))) => Ancestor::CorpusEntry(name.clone()),
+        _ => Ancestor::BuiltInSeed("of the self-check".into()),
+    })
+}
+
 impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for FuzzStage<'_, F> {
     fn perform(
         &mut self,
@@ -272,6 +297,7 @@ impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for FuzzStage
         }
         let scheduled = state.corpus().current().unwrap_or(CorpusId(0));
         let donor = random_entry(state);
+        let ancestor = ancestor_of(state, scheduled)?;
         let stage = &mut StageContext {
             setup,
             fuzzer,
@@ -279,7 +305,11 @@ impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for FuzzStage
             state,
         };
         let parents = load(stage, scheduled)?.zip(load(stage, donor)?);
-        let parents = parents.map(|(scheduled, donor)| Parents { scheduled, donor });
+        let parents = parents.map(|(scheduled, donor)| Parents {
+            scheduled,
+            donor,
+            ancestor,
+        });
         for _ in 0..TESTS_PER_ROUND {
             // A failure ends the round, so that triage sees it before the next test can repeat it.
             if !has_tests_left(stage.state)? || self.run_test(stage, scheduled, parents.as_ref())? {

@@ -11,12 +11,14 @@ pub(super) use sync::SyncStage;
 pub(super) use triage::TriageStage;
 
 use super::executor::SolverExecutor;
+use super::feedback::TestOrigin;
 use super::focus::FeatureScores;
 use super::source_scheduler::Reward;
 use super::{Events, Fuzzer, Setup, State, TestInput, catch_panic};
 use crate::base::{Family, TestKind};
 use crate::campaign::stats::Counts;
 use crate::campaign::store::corpus::{self, ReadResult};
+use crate::triage::Origin;
 use libafl::executors::ExitKind;
 use libafl::{Error, Evaluator, ExecuteInputResult, ExecutionProcessor, HasMetadata};
 use serde::{Deserialize, Serialize};
@@ -59,6 +61,7 @@ struct Candidate<F: Family> {
     input: TestInput<F>,
     /// The generator, mutator or other source that the statistics credit.
     source: &'static str,
+    origin: Origin,
     /// Whether it joins the corpus even if it reaches nothing new.
     is_seed: bool,
     /// Its work limit in multiples of the usual. If it has one, it ends at the first check that meets the limit.
@@ -115,6 +118,8 @@ impl<F: Family> StageContext<'_, F> {
         if let Some(factor) = candidate.work_factor {
             self.executor.trial.limits = plan.limits.scaled(factor, plan.max_limits);
         }
+        self.state
+            .add_metadata(TestOrigin(candidate.origin.clone()));
         let result = catch_panic(|| self.validate_and_run(candidate));
         self.executor.trial.limits = plan.limits;
         match result {

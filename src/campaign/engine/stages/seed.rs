@@ -11,7 +11,7 @@ use crate::campaign::engine::{
     Assignment, Events, Fuzzer, Setup, State, TestInput, catch_panic, fatal,
 };
 use crate::campaign::store::{EntryFile, name_hash, seed_log};
-use crate::triage::{self, Finding};
+use crate::triage::{self, Ancestor, Finding};
 use libafl::stages::Stage;
 use libafl::{Error, HasMetadata};
 use std::collections::VecDeque;
@@ -134,7 +134,9 @@ impl<'a, F: Family> SeedStage<'a, F> {
                 return Ok(());
             }
         }
-        self.run_for_corpus(stage, "corpus", program).map(drop)
+        let ancestor = Ancestor::CorpusEntry(name.into());
+        self.run_for_corpus(stage, "corpus", ancestor, program)
+            .map(drop)
     }
 
     fn run_seed(&self, stage: &mut StageContext<F>, seed: &Seed) -> Result<(), Error> {
@@ -146,6 +148,10 @@ impl<'a, F: Family> SeedStage<'a, F> {
         // Nearly all of that time is the reference's search for a witness.
         stage.counts()?.time.reference_s += start.elapsed().as_secs_f64();
         let imported = &stage.state.metadata::<ImportedEntries>()?.0;
+        let ancestor = match seed.id {
+            Some(_) => Ancestor::SeedFile(path.clone()),
+            None => Ancestor::BuiltInSeed(path.clone()),
+        };
         let why_skipped = match adopted {
             Ok(Ok(program))
                 if imported.contains(&name_hash(&EntryFile::of::<F>(&program).name)) =>
@@ -153,7 +159,7 @@ impl<'a, F: Family> SeedStage<'a, F> {
                 None
             }
             Ok(Ok(program)) => self
-                .run_for_corpus(stage, "seeds", program)?
+                .run_for_corpus(stage, "seeds", ancestor, program)?
                 .map(|message| format!("{path}: the solver refused it: {message}")),
             Ok(Err(reason)) => Some(format!("{reason:#}")),
             Err(fault) => Some(format!("{path}: internal error: {fault}")),
@@ -178,6 +184,7 @@ impl<'a, F: Family> SeedStage<'a, F> {
         &self,
         stage: &mut StageContext<F>,
         source: &'static str,
+        ancestor: Ancestor,
         program: F::Program,
     ) -> Result<Option<String>, Error> {
         let Some(program) = F::restrict(program, self.setup.plan.kind) else {
@@ -186,6 +193,7 @@ impl<'a, F: Family> SeedStage<'a, F> {
         let evaluation = stage.evaluate(&Candidate {
             input: TestInput::new(program),
             source,
+            origin: ancestor.into(),
             is_seed: true,
             work_factor: None,
             started: Instant::now(),

@@ -3,13 +3,13 @@
 
 use crate::base::{Failure, Family, Limits};
 use crate::campaign::engine::executor::SolverExecutor;
-use crate::campaign::engine::feedback::Symptom;
+use crate::campaign::engine::feedback::{Symptom, TestOrigin};
 use crate::campaign::engine::triage_budget::{self, MAX_TURN, TriageBudget, Turn};
 use crate::campaign::engine::{Events, FailFastState, Setup, State, catch_panic, fatal};
 use crate::campaign::stats::Counts;
 use crate::campaign::store::Throttle;
 use crate::process;
-use crate::triage::{Store, TriageResult, Triager};
+use crate::triage::{Origin, Store, TriageResult, Triager};
 use crate::trial::Trial;
 use anyhow::{Context, Result};
 use libafl::corpus::Corpus;
@@ -40,7 +40,7 @@ pub(in crate::campaign::engine) struct TriageStage<'a, F: Family> {
     budget: TriageBudget,
     flushing: Throttle,
     /// The latest program that ran out of time, which may be a hang.
-    possible_hang: Option<F::Program>,
+    possible_hang: Option<(F::Program, Option<Origin>)>,
     /// The failures that vanished in a fresh process, less the new findings that repeated there.
     excess_flaky: i64,
     /// When the campaign would have begun, had its runs followed each other without a break.
@@ -108,13 +108,14 @@ impl<'a, F: Family> TriageStage<'a, F> {
                 .as_ref()
                 .context("a solution has no input")?;
             let program = input.program()?;
+            let origin = solution.metadata::<TestOrigin>().ok().map(|own| &own.0);
             match solution.metadata::<Symptom>()? {
                 Symptom::Failed { failure, limits } => {
-                    self.file(state, program, failure, *limits)?;
+                    self.file(state, origin, program, failure, *limits)?;
                     any_failed = true;
                 }
                 Symptom::OutOfTime => {
-                    self.possible_hang = Some(program.clone());
+                    self.possible_hang = Some((program.clone(), origin.cloned()));
                     directory.set_aside::<F>("timeout", program)?;
                 }
                 Symptom::OutOfMemory => directory.set_aside::<F>("memory", program)?,
@@ -126,6 +127,7 @@ impl<'a, F: Family> TriageStage<'a, F> {
     fn file(
         &mut self,
         state: &mut State<F>,
+        origin: Option<&Origin>,
         program: &F::Program,
         failure: &Failure,
         limits: Limits,
@@ -133,7 +135,10 @@ impl<'a, F: Family> TriageStage<'a, F> {
         let directory = &self.setup.directory;
         let start = Instant::now();
         let seen_at_s = self.campaign_start.elapsed().as_secs_f64();
-        match catch_panic(|| self.triager.file(program, failure, limits, seen_at_s)) {
+        match catch_panic(|| {
+            self.triager
+                .file_from(origin, program, failure, limits, seen_at_s)
+        }) {
             Ok(filed) => match filed? {
                 TriageResult::Flaky => self.excess_flaky += 1,
                 TriageResult::New => self.excess_flaky -= 1,
@@ -166,13 +171,13 @@ impl<'a, F: Family> TriageStage<'a, F> {
             self.hang_time,
             trial.limits.timeout,
             timeouts_are_common,
-        ) && let Some(program) = self.possible_hang.take()
+        ) && let Some((program, origin)) = self.possible_hang.take()
         {
             let start = Instant::now();
             let hang = trial.hang(&program)?;
             self.hang_time += start.elapsed();
             if let Some(failure) = hang {
-                self.file(state, &program, &failure, trial.limits)?;
+                self.file(state, origin.as_ref(), &program, &failure, trial.limits)?;
             }
         }
         Ok(())
