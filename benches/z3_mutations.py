@@ -13,9 +13,10 @@ from planted import code_only
 
 REWRITERS = [f"ast/rewriter/{theory}_rewriter.cpp" for theory in "arith bool bv array seq fpa datatype".split()]
 THEORIES = [f"smt/theory_{theory}.cpp" for theory in "bv seq lra array array_base array_full datatype fpa".split()]
+Groups = dict[str, tuple[list[str], str]]
 # Each group's files, and a pattern for the functions that may get a fault. Most of a theory solver only steers the
 # search, where an edit changes no answer. The arithmetic axioms are in theory_lra.cpp.
-GROUPS = {
+GROUPS: Groups = {
     "rewriter": ([*REWRITERS, "ast/rewriter/poly_rewriter_def.h"], ""),
     "bit-blaster": (["ast/rewriter/bit_blaster/bit_blaster_tpl_def.h", "ast/fpa/fpa2bv_converter.cpp"], ""),
     "theory": ([*THEORIES, "ast/seq/seq_axioms.cpp"], "axiom|assert_|internalize|propagate|new_eq|new_diseq|assign"),
@@ -169,12 +170,12 @@ def mutations(source: Path, file: str, functions: str) -> list[Mutation]:
     return found
 
 
-def draw(source: Path, count: int, seed: int, ill_typed: Set[Mutation] = frozenset()) -> list[Fault]:
+def draw(source: Path, count: int, seed: int, ill_typed: Set[Mutation] = frozenset(), groups: Groups = GROUPS) -> list[Fault]:
     """The groups take turns. The same seed gives the same faults, but for stand-ins for those in `ill_typed`."""
     faults: list[Fault] = []
     for number in range(count):
-        group, rng = list(GROUPS)[number % len(GROUPS)], random.Random(f"{seed} {number}")
-        files, functions = GROUPS[group]
+        group, rng = list(groups)[number % len(groups)], random.Random(f"{seed} {number}")
+        files, functions = groups[group]
         sites = [mutation for file in files for mutation in mutations(source, file, functions)]
         # The square root keeps a few long files, and the commonest kinds of edit, from taking nearly every fault.
         alike = Counter((site.file, site.kind) for site in sites)

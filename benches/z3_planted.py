@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from common import CACHE, ROOT, build_folder
-from z3_mutations import Fault, Mutation, draw
+from z3_mutations import GROUPS, Fault, Groups, Mutation, draw
 
 HOME = CACHE / "planted-z3"
 SWITCH = ROOT / "benches/z3_switch.cpp"
@@ -113,10 +113,10 @@ def _link(z3: Z3Build, patched: dict[str, Path], library: Path) -> None:
     subprocess.run([z3.compiler, *flags, SWITCH, *objects, "-o", library], check=True)
 
 
-def build(squall: Path, count: int, seed: int, cores: int) -> Library:
+def build(squall: Path, count: int, seed: int, cores: int, groups: Groups = GROUPS) -> Library:
     """Patches the Z3 that this Squall links. The library stays in the cache, beside the patched source."""
     z3 = Z3Build(build_folder("z3", squall))
-    faults = draw(z3.source, count, seed)
+    faults = draw(z3.source, count, seed, groups=groups)
     home = HOME / f"seed{seed}-{_digest(z3.folder.name, repr(faults), PRELUDE, SWITCH.read_text())}"
     home.mkdir(parents=True, exist_ok=True)
     library, listing = home / "libz3.so", home / "faults.json"
@@ -128,7 +128,7 @@ def build(squall: Path, count: int, seed: int, cores: int) -> Library:
             if refused := [result for result in results.values() if isinstance(result, set)]:
                 # Syntax alone cannot tell whether, say, a sibling constructor takes the same arguments.
                 ill_typed.update(*refused)
-                faults = draw(z3.source, count, seed, ill_typed)
+                faults = draw(z3.source, count, seed, ill_typed, groups)
             else:
                 _link(z3, {unit: result for unit, result in results.items() if isinstance(result, Path)}, library)
                 listing.write_text(json.dumps([asdict(fault) for fault in faults], indent=1))

@@ -8,6 +8,7 @@ use crate::harnesses::sat_driver::{
     BackendError, FailedAssumptions, Result, RunContext, SatBackend, decided,
 };
 use crate::sat::{Block, Call, Lit, Quantifier, Verb};
+use rustc_hash::FxHashSet;
 
 /// How many decisions make one unit of work.
 const DECISIONS_PER_WORK: i32 = 5000;
@@ -25,6 +26,10 @@ pub struct Backend<'a> {
     groups: Vec<u32>,
     /// The assumptions of the next check, each once.
     assumptions: Vec<Lit>,
+    /// The variables of the clauses so far.
+    occurring: FxHashSet<u32>,
+    /// The assumptions of this check that DepQBF is not given, since their variables are in no clause.
+    withheld: Vec<Lit>,
     /// Whether this check has its assumptions as unit clauses, in a scope of their own.
     assumes_by_clauses: bool,
     /// The program's own limit on the decisions of the next check.
@@ -42,6 +47,8 @@ impl<'a> Backend<'a> {
             scope_kind: ScopeKind::Frames,
             groups: Vec::new(),
             assumptions: Vec::new(),
+            occurring: FxHashSet::default(),
+            withheld: Vec::new(),
             assumes_by_clauses: false,
             own_limit: None,
             gives_values: false,
@@ -55,6 +62,11 @@ impl<'a> Backend<'a> {
         };
         self.api.session.observe(ReplyKind::Error);
         Err(BackendError::Refused(format!("{flag}: {complaint}")))
+    }
+
+    fn add_list(&self, lits: &[Lit]) -> Result {
+        let mut ended = lits.iter().chain(&[0]);
+        Ok(ended.try_for_each(|&lit| self.api.qdpll_add(lit))?)
     }
 
     fn push(&mut self) -> Result {
@@ -114,12 +126,13 @@ impl SatBackend for Backend<'_> {
             Quantifier::Forall => 1,
         })?;
         // A block's variables are added as a clause's literals are.
-        self.add_clause(&block.variables)
+        self.add_list(&block.variables)
     }
 
     fn add_clause(&mut self, lits: &[Lit]) -> Result {
-        let mut ended = lits.iter().chain(&[0]);
-        Ok(ended.try_for_each(|&lit| self.api.qdpll_add(lit))?)
+        self.occurring
+            .extend(lits.iter().map(|lit| lit.unsigned_abs()));
+        self.add_list(lits)
     }
 
     fn assume(&mut self, lit: Lit) -> Result {
@@ -139,6 +152,9 @@ impl SatBackend for Backend<'_> {
                 self.add_clause(&[lit])?;
             }
         }
+        // `qdpll_get_assumption_candidates` lists what can safely be assumed, and leaves such variables out.
+        let occurs = |lit: &Lit| self.occurring.contains(&lit.unsigned_abs());
+        (self.assumptions, self.withheld) = self.assumptions.iter().copied().partition(occurs);
         let limit = run.budget(DECISIONS_PER_WORK, self.own_limit.take());
         if let Some(limit) = limit {
             // The limit is on the decisions since the statistics began.
@@ -166,6 +182,10 @@ impl SatBackend for Backend<'_> {
         }
         let mut values = Vec::new();
         for &variable in run.prefix.iter().take(1).flat_map(|block| &block.variables) {
+            if let Some(&lit) = self.withheld.iter().find(|lit| lit.abs() == variable) {
+                values.push(lit);
+                continue;
+            }
             let value = self.api.qdpll_get_value(variable.unsigned_abs())?;
             self.api.session.observe(ReplyKind::Model);
             values.extend((value != 0).then_some(variable * value.signum()));

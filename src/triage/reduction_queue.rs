@@ -33,8 +33,8 @@ pub const BUILD_OVERDUE: Duration = Duration::from_secs(60);
 /// A shorter slice would go mostly on starting runners and on finding its place again.
 const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
-/// After a campaign, the wrong results that may be known ones get this long to be reduced.
-const TIME_FOR_POSSIBLY_KNOWN: Duration = Duration::from_secs(60);
+/// After a campaign, the findings that may be known or old get this long to be reduced.
+const CLOSING_TIME: Duration = Duration::from_secs(60);
 
 /// The state by which one worker orders its work.
 pub struct WorkQueue<F: Family> {
@@ -156,10 +156,15 @@ impl<F: Family> Triager<F> {
         Ok(worked)
     }
 
-    /// Reduces the wrong results that may be on the list, since only a reduced one can be told to be.
-    pub fn reduce_possibly_known(&mut self, known: &KnownFindings) -> Result<()> {
-        let is_open = |own: &Finding| own.spot_check_of.is_none() && known.may_contain(own);
-        self.work_on(TIME_FOR_POSSIBLY_KNOWN, is_open).map(drop)
+    /// Reduces the findings that would fail a run only for being unreduced: those that may be on the list, and with a
+    /// baseline those that may be old.
+    pub fn reduce_what_decides_the_run(&mut self, known: &KnownFindings) -> Result<()> {
+        let has_baseline = self.baseline.is_some();
+        let decides = |own: &Finding| {
+            let is_open = !needs_build(own) && own.spot_check_of.is_none() && !known.contains(own);
+            is_open && (has_baseline || known.may_contain(own))
+        };
+        self.work_on(CLOSING_TIME, decides).map(drop)
     }
 
     /// Claims the most urgent finding that no other worker has.

@@ -559,3 +559,63 @@ fn a_mutant_of_a_reduced_input_makes_it_old_only_if_it_needs_no_other_operator()
         BaselineStatus::New
     );
 }
+
+#[test]
+fn two_crashes_that_one_input_reaches_under_different_options_are_one_finding() {
+    let die = |program: &mut Program| match program.setup.options.is_empty() {
+        true if uses(program, Op::IntDiv) => std::process::abort(),
+        false if uses(program, Op::IntDiv) => std::process::exit(7),
+        _ => {}
+    };
+    let solvers = faulty(sound(), die, |_, _| {});
+    let plain = program("(= (div first 3) 5)");
+    let mut seeded = plain.clone();
+    seeded.setup.options = vec![("smt.random_seed".into(), "3".into())];
+    let dir = tempfile::tempdir().unwrap();
+    let mut triager = triager(dir.path(), solvers.clone());
+    for crash in [&seeded, &plain, &seeded] {
+        let failure = testing::run(&solvers, crash).verdict.failure.unwrap();
+        triager.file(crash, &failure, LIMITS, 0.0).unwrap();
+        reduce(&mut triager);
+    }
+    triager.flush().unwrap();
+    let [found] = &list(dir.path()).unwrap()[..] else {
+        panic!("{:?}", summary(dir.path()))
+    };
+    assert!(found.plain && found.count == 3, "{found:?}");
+    let variant = &found.variants[0];
+    assert_eq!(variant.tie, tie::Tie::Input);
+    let kept = variant.read(&folder(dir.path(), &found.id)).unwrap();
+    assert_eq!(kept.clues.options, seeded.setup.options);
+}
+
+#[test]
+fn a_known_operator_hides_no_bug_that_needs_more() {
+    // The first bug needs `mod` and the number 7, and the second needs `mod` and `abs`.
+    let solvers = wrong_on(sound(), |program| {
+        uses(program, Op::Mod) && (uses(program, Op::Abs) || Smt::print(program).contains(" 7)"))
+    });
+    let dir = tempfile::tempdir().unwrap();
+    let mut triager = triager(dir.path(), solvers.clone());
+    let list_file = dir.path().join("known");
+    std::fs::write(
+        &list_file,
+        "wrong-unsat: unsat on satisfiable assertions {mod}",
+    )
+    .unwrap();
+    let known = KnownFindings::read(&list_file).unwrap();
+    let mut file_and_list = |assertion| {
+        let wrong = program(assertion);
+        let failure = testing::run(&solvers, &wrong).verdict.failure.unwrap();
+        triager.file(&wrong, &failure, LIMITS, 0.0).unwrap();
+        triager.reduce_what_decides_the_run(&known).unwrap();
+        let before_summary = list(dir.path()).unwrap();
+        reduce(&mut triager);
+        [before_summary, list(dir.path()).unwrap()]
+    };
+    let [first, _] = file_and_list("(= (mod (* 2 first) 7) 1)");
+    assert!(known.contains(&first[0]), "{first:?}");
+    let [_, both] = file_and_list("(= (mod (abs first) 3) 1)");
+    assert_eq!(both[0].variants[0].key.feature_list(), "abs mod");
+    assert!(!known.contains(&both[0]));
+}

@@ -191,6 +191,7 @@ impl<F: Family> Trial<F> {
     /// Gives a program that ran out of time far longer, alone. It may hang, or crash late. `run` never reports a hang.
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
         if F::may_run_forever(program)
+            || F::unsupported_use(program, self.profile()).is_some()
             || !self.target.solver.harness.process_traits().heeds_work_limit
         {
             return Ok(None);

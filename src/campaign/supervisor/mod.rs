@@ -83,7 +83,7 @@ impl<F: Family> Campaign<F> {
         let supervised = self.supervise(&mut pool, &mut aggregator, &mut show);
         let supervised = supervised.and(pool.stop());
         let campaign_time = pool.campaign_time();
-        let supervised = supervised.and_then(|()| self.reduce_possibly_known());
+        let supervised = supervised.and_then(|()| self.reduce_what_decides_the_run());
         supervised.and(self.update(&mut aggregator, campaign_time))?;
         aggregator.stats.write_backup(directory)?;
 
@@ -123,8 +123,8 @@ impl<F: Family> Campaign<F> {
         Ok(())
     }
 
-    /// Keeps a known bug that was met just before the end from failing the run.
-    fn reduce_possibly_known(&self) -> Result<()> {
+    /// Keeps a known or old bug that was met just before the end from failing the run.
+    fn reduce_what_decides_the_run(&self) -> Result<()> {
         let setup = &self.setup;
         let mut triager = Triager::new(
             &setup.directory.root,
@@ -132,7 +132,7 @@ impl<F: Family> Campaign<F> {
             process::stop_flag(),
         );
         triager.set_baseline(setup.baseline.clone());
-        triager.reduce_possibly_known(&setup.plan.known)
+        triager.reduce_what_decides_the_run(&setup.plan.known)
     }
 
     /// Describes this run in `stats.json`, with the figures that earlier runs have left.

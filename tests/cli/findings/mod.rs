@@ -3,6 +3,7 @@
 
 mod baseline;
 mod commits;
+mod causes;
 mod damage;
 mod releases;
 mod suite;
