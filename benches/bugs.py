@@ -1,10 +1,11 @@
-"""Keeps the project's record of solver bugs: the inputs in corpus/bugs, the lists in known/, and the page of failures.
+"""Keeps the project's record of solver bugs: the inputs in corpus/bugs, the lists in known/, and the table in docs/solver-bugs.md.
 
 It takes in the findings of the given campaigns that no list has yet. Read each first: is it the solver's fault?
 """
 
 import argparse
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -12,8 +13,8 @@ import common
 import releases
 
 BUGS = common.ROOT / "corpus/bugs"
-PAGE = common.ROOT / "docs/solver-failures.md"
-HEADING = "\n## {}\n\n| Key | Input | Evidence | Confirmed outside Squall |\n|---|---|---|---|\n"
+PAGE = common.ROOT / "docs/solver-bugs.md"
+WRONG_RESULTS = ("wrong-unsat", "wrong-sat", "invalid-model", "invalid-core", "wrong-value", "invalid-proof")
 
 
 def known_list(solver: str) -> Path:
@@ -31,6 +32,22 @@ def key_of(solver: str, path: Path) -> tuple[str | None, bool]:
     return None, False
 
 
+def rank(finding: common.Json) -> int:
+    if finding["plain"]:
+        return 1 if finding["kind"] in WRONG_RESULTS else 2
+    return 4 if finding["tier"] == "experimental" else 3
+
+
+def add_row(solver: str, own_rank: int, cells: str) -> None:
+    """Puts the row after the last of its solver and rank."""
+    lines = PAGE.read_text().splitlines(keepends=True)
+    rows = {at: (found[1], int(found[2])) for at, line in enumerate(lines) if (found := re.match(r"\| (\w+) \| (\d) \|", line))}
+    own = [at for at, row in rows.items() if row[0] == solver] or [max(rows) + 1]
+    place = max((at + 1 for at in own if at in rows and rows[at][1] <= own_rank), default=own[0])
+    lines.insert(place, f"| {solver} | {own_rank} | {cells} |\n")
+    PAGE.write_text("".join(lines))
+
+
 def add(out: Path) -> None:
     solver = json.loads((out / "squall.json").read_text())["target"].partition(":")[0]
     for finding in sorted(common.findings(out), key=lambda finding: len(finding["key"])):
@@ -44,15 +61,10 @@ def add(out: Path) -> None:
             continue
         name = finding["id"] + repro.suffix
         (BUGS / solver / name).write_bytes(repro.read_bytes())
-        known_list(solver).write_text(f"{known_list(solver).read_text()}{key}\n")
+        known_list(solver).write_text(f"{known_list(solver).read_text()}\n{key}  # {name}\n")
         shown = [f"`{run['file']}`" for run in finding["reproducers"][1:] if run["reproduces"]]
         quoted = key.replace("|", "\\|").replace("`", "'")
-        row = f"| `{quoted}` | `{name}` | {finding['evidence']} | {', '.join(shown) or '**No**'} |\n"
-        heading, page = HEADING.format(solver), PAGE.read_text()
-        page += heading * (heading not in page)
-        before, _, after = page.partition(heading)
-        rows, gap, rest = after.partition("\n## ")
-        PAGE.write_text(before + heading + "".join(sorted([*rows.splitlines(keepends=True), row])) + gap + rest)
+        add_row(solver, rank(finding), f"`{quoted}` | `{name}` | {', '.join(shown) or '**No**'}")
         print(f"added {key}")
 
 

@@ -124,13 +124,43 @@ fn old_releases_of_z3() {
 }
 
 #[test]
+fn what_a_solver_does_not_support_is_no_failure() {
+    let mut cases = vec![
+        (
+            "lia2card-core.smt2",
+            "do not support unsat cores through `lia2card`",
+        ),
+        ("subpaving.smt2 --work 1", "do not support a tactic"),
+        ("spacer-check-at-limit.smt2 --work 1", ""),
+        ("assumption-in-no-clause.trace --target depqbf", "proved"),
+    ];
+    if cfg!(feature = "bitwuzla") {
+        cases.push((
+            "constant-array-equality.smt2 --target bitwuzla",
+            "unsupported",
+        ));
+    }
+    for (words, piece) in cases {
+        let ran = crate::squall(
+            &Path::new(ROOT).join("tests/data/unsupported"),
+            &format!("check {words}"),
+        );
+        // It is 3 if the refusal leaves nothing to judge.
+        let status = if words.starts_with("subpaving") { 3 } else { 0 };
+        assert!(
+            !ran.shows(status, &[piece]).out.contains("failure"),
+            "{words}"
+        );
+    }
+}
+
+#[test]
 fn a_page_names_every_input() {
-    let read = |page: &str| std::fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
-    let pages = read("docs/solver-bugs.md") + &read("docs/solver-failures.md");
+    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/solver-bugs.md")).unwrap();
     for solver in names(&Path::new(ROOT).join("corpus/bugs")) {
         for input in inputs(&solver) {
             let name = input.file_name().unwrap().to_string_lossy();
-            assert!(pages.contains(&*name), "{}", input.display());
+            assert!(page.contains(&*name), "{}", input.display());
         }
     }
 }

@@ -1,3 +1,0 @@
-; squall version 1
-(set-logic QF_UF)
-; squall inspect intervals :choices #x01d15a07cb9be2bdf0aeeec68e7c545966a2e8adc53a6b05b1b397a1f6b745f5cddc33b95f426881e9422df4fe936ccf1161696690bf6f7e01fe7bb20f2f18432e0d112e11

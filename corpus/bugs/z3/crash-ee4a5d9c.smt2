@@ -1,3 +1,0 @@
-; squall version 1
-(set-logic QF_UF)
-; squall inspect intervals :choices #x473ad02b090f05a3a794acd574c51c8b1469dd959a3b2202767ebc8a146cbf5806006539bf4e020cd8eb448b91cc011d5f818cd43c52e77d3ba11ca66f7b3b

@@ -1,6 +1,0 @@
-; squall version 1
-; squall engine tactic qe_rec
-(set-option :produce-unsat-cores true)
-(set-logic QF_UF)
-(check-sat-assuming (false))
-(get-unsat-core)
