@@ -87,7 +87,7 @@ impl<F: Family> Triager<F> {
         let mut borrowed = BTreeSet::from_iter(deaths.map(|other| other.clues.options.clone()));
         borrowed.insert(Settings::new());
         borrowed.remove(own);
-        let without = |at| [&own[..at], &own[at + 1..]].concat();
+        let without = |at: usize| [&own[..at], &own[at + 1..]].concat();
         let borrowed = borrowed.into_iter().take(MAX_BORROWED_SETTINGS);
         let trivial = F::parse(F::HELLO.as_bytes())?.program;
         let mut death_of = |program, settings: &Settings| -> Result<Option<Failure>> {
