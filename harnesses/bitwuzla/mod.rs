@@ -111,6 +111,8 @@ impl SmtLibrary for Bitwuzla {
         let known = self.known_options(&api).iter();
         profile.options = known.map(|option| option.spec.clone()).collect();
         profile.set_role(OptionRole::Seed, ["seed"]);
+        // While it completes a model, this function's exception passes through the C API.
+        profile.refusing_functions = vec!["bzla::SolverState::unsupported".into()];
         Ok(profile)
     }
 
@@ -148,10 +150,6 @@ impl SmtLibrary for Bitwuzla {
             // It does not ask whether to stop while it blasts terms to bits.
             heeds_work_limit: false,
             refusal: |output| {
-                // While it completes a model, it throws this exception through the C API.
-                if output.contains("bzla::Unsupported") {
-                    return Some("it calls a part of the input unsupported".into());
-                }
                 let (_, message) = output.split_once("bitwuzla: error: ")?;
                 let is_refusal =
                     message.contains("not supported") || message.contains("Unsupported");

@@ -192,6 +192,8 @@ pub struct Profile {
     pub scripts: Scripts,
     /// Parts of the conditions of self-checks that run the solver again, and so fail when a work limit cancels that run.
     pub cancellable_checks: Vec<String>,
+    /// The functions that end the solver's process only to say that an input is unsupported.
+    pub refusing_functions: Vec<String>,
 }
 
 impl Profile {

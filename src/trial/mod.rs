@@ -79,7 +79,10 @@ impl<F: Family> Trial<F> {
         let Some(failure) = &outcome.verdict.failure else {
             return Ok(outcome);
         };
-        if let Some(what) = F::unsupported_use(program, self.profile()) {
+        let mut refusing = self.profile().refusing_functions.iter();
+        let is_refusal = refusing.any(|function| failure.site.as_str().contains(function));
+        let refused = is_refusal.then(|| "a part of this input".into());
+        if let Some(what) = refused.or_else(|| F::unsupported_use(program, self.profile())) {
             let verdict = &mut outcome.verdict;
             verdict.failure = None;
             verdict

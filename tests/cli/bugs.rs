@@ -137,7 +137,7 @@ fn what_a_solver_does_not_support_is_no_failure() {
     if cfg!(feature = "bitwuzla") {
         cases.push((
             "constant-array-equality.smt2 --target bitwuzla",
-            "unsupported",
+            "do not support a part",
         ));
     }
     for (words, piece) in cases {
