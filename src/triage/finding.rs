@@ -1,7 +1,7 @@
 //! A finding is a group of failures with one cause, described by its smallest input. This is what `finding.json` holds.
 
-use super::commits::Bisection;
 use super::clues::Clues;
+use super::commits::Bisection;
 use super::key::{Key, is_wrong_result, one_line};
 use super::origin::Origin;
 use super::releases::Release;

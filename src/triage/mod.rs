@@ -6,8 +6,8 @@
 //! and `reproduce` builds and runs its reproducers. `variants` keeps what was merged.
 
 mod baseline;
-mod commits;
 mod clues;
+mod commits;
 mod confirm;
 mod description;
 mod finding;

@@ -117,8 +117,16 @@ fn compare_suspects(one: &Finding, other: &Finding) -> Sign {
     }
 }
 
-/// Compares what `squall bisect` found. Releases say that two bugs are alike only if both came or went among them.
+/// Compares the commits that `squall bisect` found, or else the releases. Releases say that two bugs are alike only if both came or went among them.
 fn compare_histories(one: &Finding, other: &Finding) -> Sign {
+    if let (Some(ours), Some(theirs)) = (&one.commit, &other.commit)
+        && ours.change == theirs.change
+    {
+        return match ours.commits.iter().any(|own| theirs.commits.contains(own)) {
+            true => Sign::Alike,
+            false => Sign::Unlike,
+        };
+    }
     let mut agreed = Vec::new();
     for ours in &one.releases {
         let theirs = other.releases.iter().find(|own| own.target == ours.target);

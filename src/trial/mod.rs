@@ -8,7 +8,7 @@ pub use solvers::{SolverFamily, Solvers};
 
 use crate::base::{
     Answer, Cause, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Profile, Reference,
-    Verdict,
+    TestKind, Verdict,
 };
 use crate::runner::{End, Hit, Mode, Runner};
 use anyhow::{Result, bail, ensure};
@@ -79,10 +79,7 @@ impl<F: Family> Trial<F> {
         let Some(failure) = &outcome.verdict.failure else {
             return Ok(outcome);
         };
-        let mut refusing = self.profile().refusing_functions.iter();
-        let is_refusal = refusing.any(|function| failure.site.as_str().contains(function));
-        let refused = is_refusal.then(|| "a part of this input".into());
-        if let Some(what) = refused.or_else(|| F::unsupported_use(program, self.profile())) {
+        if let Some(what) = self.unsupported_cause(program, failure) {
             let verdict = &mut outcome.verdict;
             verdict.failure = None;
             verdict
@@ -97,6 +94,19 @@ impl<F: Family> Trial<F> {
             outcome = unlimited?;
         }
         Ok(outcome)
+    }
+
+    /// What the solver's authors do not support, if the failure involves such a thing.
+    fn unsupported_cause(&self, program: &F::Program, failure: &Failure) -> Option<String> {
+        let mut refusing = self.profile().refusing_functions.iter();
+        if refusing.any(|function| failure.site.as_str().contains(function)) {
+            Some("a part of this input".into())
+        } else if self.is_cancellable_check(failure) && F::kind(program) == TestKind::Inspection {
+            // An inspection has a work limit of its own, which cannot be lifted.
+            Some("this self-check under a work limit".into())
+        } else {
+            F::unsupported_use(program, self.profile())
+        }
     }
 
     /// Whether the failure is a self-check that a work limit can make fail, though nothing is wrong.

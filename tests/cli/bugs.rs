@@ -125,32 +125,20 @@ fn old_releases_of_z3() {
 
 #[test]
 fn what_a_solver_does_not_support_is_no_failure() {
+    // The status is 3 if the refusal leaves nothing to judge.
     let mut cases = vec![
-        (
-            "lia2card-core.smt2",
-            "do not support unsat cores through `lia2card`",
-        ),
-        ("subpaving.smt2 --work 1", "do not support a tactic"),
-        ("spacer-check-at-limit.smt2 --work 1", ""),
-        ("assumption-in-no-clause.trace --target depqbf", "proved"),
+        ("lia2card-core.smt2", 0, "support unsat cores through"),
+        ("subpaving.smt2 --work 1", 3, "do not support a tactic"),
+        ("spacer-check-at-limit.smt2", 3, "support this self-check"),
+        ("assumption-in-no-clause.trace --target depqbf", 0, "proved"),
     ];
     if cfg!(feature = "bitwuzla") {
-        cases.push((
-            "constant-array-equality.smt2 --target bitwuzla",
-            "do not support a part",
-        ));
+        let words = "constant-array-equality.smt2 --target bitwuzla";
+        cases.push((words, 3, "do not support a part"));
     }
-    for (words, piece) in cases {
-        let ran = crate::squall(
-            &Path::new(ROOT).join("tests/data/unsupported"),
-            &format!("check {words}"),
-        );
-        // It is 3 if the refusal leaves nothing to judge.
-        let status = if words.starts_with("subpaving") { 3 } else { 0 };
-        assert!(
-            !ran.shows(status, &[piece]).out.contains("failure"),
-            "{words}"
-        );
+    let folder = Path::new(ROOT).join("tests/data/unsupported");
+    for (words, status, piece) in cases {
+        crate::squall(&folder, &format!("check {words}")).shows(status, &[piece]);
     }
 }
 

@@ -2,8 +2,8 @@
 //! once, bisect and export them.
 
 mod baseline;
-mod commits;
 mod causes;
+mod commits;
 mod damage;
 mod releases;
 mod suite;

@@ -15,6 +15,7 @@ use crate::triage::{self, Ancestor, Finding};
 use libafl::stages::Stage;
 use libafl::{Error, HasMetadata};
 use std::collections::VecDeque;
+use std::path::Path;
 use std::time::Instant;
 
 /// How many inputs run between two rounds of new tests.
@@ -81,9 +82,27 @@ impl<'a, F: Family> SeedStage<'a, F> {
         })
     }
 
-    /// Runs the input of a finding of an earlier run, with the work that it had then.
+    /// Runs the inputs of a finding of an earlier run and of its variants.
     fn run_finding(&self, stage: &mut StageContext<F>, finding: &Finding) -> Result<(), Error> {
         let folder = triage::folder(&self.setup.directory.root, &finding.id);
+        self.run_repro(stage, finding, &folder)?;
+        for variant in &finding.variants {
+            if let Ok(own) = variant.read(&folder)
+                && has_tests_left(stage.state)?
+            {
+                self.run_repro(stage, &own, &variant.folder(&folder))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the input of the finding in `folder`, with the work that it had then.
+    fn run_repro(
+        &self,
+        stage: &mut StageContext<F>,
+        finding: &Finding,
+        folder: &Path,
+    ) -> Result<(), Error> {
         // The finding may have been merged into another since the run began.
         let Ok((program, _)) = read_program::<F>(&folder.join(&finding.repro.file)) else {
             return Ok(());
@@ -94,6 +113,10 @@ impl<'a, F: Family> SeedStage<'a, F> {
             stage.evaluate(&Candidate {
                 input: TestInput::new(program),
                 source: "corpus",
+                origin: finding
+                    .origin
+                    .clone()
+                    .unwrap_or_else(|| Ancestor::SeedFile(finding.repro.file.clone()).into()),
                 is_seed: false,
                 work_factor: factor.filter(|&factor| factor > 1.0),
                 started: Instant::now(),

@@ -1,3 +1,0 @@
-; squall version 1
-(set-logic QF_UF)
-; squall inspect fixedpoint :choices #xdb6ef0904ce4b6077ab6dd2594e3d4c6333d014400375858a81c3b6462ddb0d883553b0a80a3b1b3047bb1c6eb6e30ac3e6b879f9036bd433ca88dda

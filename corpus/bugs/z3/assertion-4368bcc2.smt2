@@ -1,3 +1,0 @@
-; squall version 1
-(set-logic QF_UF)
-; squall inspect spacer :choices #xab95d953f5fd7212446545f52fbfac9ed92674171b60c04b6b9a2fee0de03d0e962e318c23e5c2cb2d777950b06355b2491d35bfb17e206605d8c1b6645bedd58fda
