@@ -111,6 +111,8 @@ impl SmtLibrary for Bitwuzla {
         let known = self.known_options(&api).iter();
         profile.options = known.map(|option| option.spec.clone()).collect();
         profile.set_role(OptionRole::Seed, ["seed"]);
+        // While it completes a model, this function's exception passes through the C API.
+        profile.refusing_functions = vec!["bzla::SolverState::unsupported".into()];
         Ok(profile)
     }
 

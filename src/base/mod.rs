@@ -29,7 +29,7 @@ pub use limits::Limits;
 pub use nearest::did_you_mean;
 pub use profile::*;
 pub use scratch::Scratch;
-pub use settings::{draw_options, draw_value};
+pub use settings::{Settings, draw_options, draw_value};
 #[cfg(test)]
 pub use shrink::PredicateGate;
 pub use shrink::{Gate, Pass, ProgramFeatures, marked, shorter, unmarked, without};

@@ -22,7 +22,7 @@ pub use transcript::{Event, Reply};
 
 use crate::base::{
     Context, Failure, Family, Generator, InputError, Mutator, Parsed, Pass, Profile,
-    ProgramFeatures, Reference, TestKind, TimeShareSpec, Verdict,
+    ProgramFeatures, Reference, Settings, TestKind, TimeShareSpec, Verdict,
 };
 
 #[derive(Clone, Debug, Hash)]
@@ -139,6 +139,10 @@ impl Family for Sat {
             .call
             .filter(|_| same_meaning && Sat::kind(program) > TestKind::Plain);
         Vec::from_iter(check.map(|check| program.as_single_check(check)))
+    }
+
+    fn options(program: &mut Program) -> &mut Settings {
+        &mut program.options
     }
 
     fn features(program: &Program, profile: &Profile) -> ProgramFeatures {

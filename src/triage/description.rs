@@ -3,6 +3,7 @@
 
 use super::key::one_line;
 use super::reproduce::without_folders;
+use super::variants::Variant;
 use super::{BaselineStatus, Finding, Rank, Release, ReleaseResult};
 use crate::base::{Evidence, Kind, Tier};
 use crate::smt::reproducer::{api_directive, commands, own_part, stock_part};
@@ -94,6 +95,17 @@ pub fn describe(finding: &Finding, repro: &str) -> Vec<Block> {
             Block::Quotation(ranked.collect()),
         ]);
     }
+    if !finding.variants.is_empty() {
+        let how = "These inputs, in the folder variants, seem to have the same cause.";
+        let line = |own: &Variant| format!("{}  {}  ({})\n", own.id, own.key, own.tie);
+        blocks.extend([
+            Block::Heading("Variants"),
+            Block::Prose(how.into()),
+            Block::Quotation(finding.variants.iter().map(line).collect()),
+        ]);
+    }
+    let origin = finding.origin.as_ref().map(ToString::to_string);
+    let cures = Vec::from_iter(finding.clues.cures.iter().cloned());
     blocks.extend(reproducers(finding));
     blocks.extend([
         Block::Heading("How it was found"),
@@ -104,6 +116,8 @@ pub fn describe(finding: &Finding, repro: &str) -> Vec<Block> {
         )),
         facts([
             ("Build", &without_folders(&finding.build)),
+            ("Came from", &origin.unwrap_or_default()),
+            ("Passes with any of", &cures.join(" ")),
             ("Key", &finding.key.to_string()),
         ]),
     ]);

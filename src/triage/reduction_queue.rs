@@ -6,8 +6,10 @@
 //! All that a later slice needs is in the finding's folder. What stays in memory only saves tests.
 
 use super::baseline::ReductionState;
+use super::clues::Clues;
 use super::confirm::patient;
 use super::finding::{BaselineComparison, Finding, Input, ReproducerRun, Suspect};
+use super::known::KnownFindings;
 use super::plain::TextRunner;
 use super::reduce::{InputFormat, Reduction, ReductionOutcome, Slice, SolverTest, Test, slack};
 use super::reproduce::not_yet_run;
@@ -31,6 +33,9 @@ pub const BUILD_OVERDUE: Duration = Duration::from_secs(60);
 /// A shorter slice would go mostly on starting runners and on finding its place again.
 const SHORTEST_SLICE: Duration = Duration::from_secs(1);
 
+/// After a campaign, the findings that may be known or old get this long to be reduced.
+const CLOSING_TIME: Duration = Duration::from_secs(60);
+
 /// The state by which one worker orders its work.
 pub struct WorkQueue<F: Family> {
     /// Reductions that this worker has begun, by the ids of their findings.
@@ -51,6 +56,7 @@ pub struct Claim<F: Family> {
 /// What is worked out about a finding when its reduction ends.
 struct Conclusion {
     suspects: Vec<Suspect>,
+    clues: Clues,
     reproducers: Vec<ReproducerRun>,
     /// The smallest input, with all that proves its failure.
     text: String,
@@ -151,6 +157,17 @@ impl<F: Family> Triager<F> {
             self.reread()?;
         }
         Ok(worked)
+    }
+
+    /// Reduces the findings that would fail a run only for being unreduced: those that may be on the list, and with a
+    /// baseline those that may be old.
+    pub fn reduce_what_decides_the_run(&mut self, known: &KnownFindings) -> Result<()> {
+        let has_baseline = self.baseline.is_some();
+        let decides = |own: &Finding| {
+            let is_open = !needs_build(own) && own.spot_check_of.is_none() && !known.contains(own);
+            is_open && (has_baseline || known.may_contain(own))
+        };
+        self.work_on(CLOSING_TIME, decides).map(drop)
     }
 
     /// Claims the most urgent finding that no other worker has.
@@ -310,6 +327,7 @@ impl<F: Family> Triager<F> {
         self.write_reproducers(finding, &shown.reproducers)?;
         Ok(Conclusion {
             suspects: reduction.suspects(self.solvers.target.counters()),
+            clues: self.gather_clues(finding, program, failure)?,
             reproducers: shown.reproducers.iter().map(not_yet_run).collect(),
             text: shown.text,
             stock: shown.stock,
@@ -370,6 +388,7 @@ impl Conclusion {
         finding.reduced = true;
         finding.spot_check_of = None;
         finding.suspects = self.suspects;
+        finding.clues = self.clues;
         finding.reproducers = self.reproducers;
         finding.stock = self.stock;
         finding.plain = self.plain;

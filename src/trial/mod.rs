@@ -7,8 +7,8 @@ mod vote;
 pub use solvers::{SolverFamily, Solvers};
 
 use crate::base::{
-    Answer, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Profile, Reference,
-    Verdict,
+    Answer, Cause, Check, Evidence, Failure, Family, Kind, Limits, NoReference, Profile, Reference,
+    TestKind, Verdict,
 };
 use crate::runner::{End, Hit, Mode, Runner};
 use anyhow::{Result, bail, ensure};
@@ -77,6 +77,47 @@ impl<F: Family> Trial<F> {
 
     /// The program must be valid for the target's profile. An error is never the solver's fault.
     pub fn run(&mut self, program: &F::Program) -> Result<Outcome<F>> {
+        let mut outcome = self.run_and_judge(program)?;
+        let Some(failure) = &outcome.verdict.failure else {
+            return Ok(outcome);
+        };
+        if let Some(what) = self.unsupported_cause(program, failure) {
+            let verdict = &mut outcome.verdict;
+            verdict.failure = None;
+            verdict
+                .checks
+                .iter_mut()
+                .for_each(|own| own.evidence = None);
+            verdict.rejected = Some(format!("its authors do not support {what}"));
+        } else if self.limits.work.is_some() && self.is_cancellable_check(failure) {
+            let work = self.limits.work.take();
+            let unlimited = self.run_and_judge(program);
+            self.limits.work = work;
+            outcome = unlimited?;
+        }
+        Ok(outcome)
+    }
+
+    /// What the solver's authors do not support, if the failure involves such a thing.
+    fn unsupported_cause(&self, program: &F::Program, failure: &Failure) -> Option<String> {
+        let mut refusing = self.profile().refusing_functions.iter();
+        if refusing.any(|function| failure.site.as_str().contains(function)) {
+            Some("a part of this input".into())
+        } else if self.is_cancellable_check(failure) && F::kind(program) == TestKind::Inspection {
+            // An inspection has a work limit of its own, which cannot be lifted.
+            Some("this self-check under a work limit".into())
+        } else {
+            F::unsupported_use(program, self.profile())
+        }
+    }
+
+    /// Whether the failure is a self-check that a work limit can make fail, though nothing is wrong.
+    fn is_cancellable_check(&self, failure: &Failure) -> bool {
+        let mut checks = self.profile().cancellable_checks.iter();
+        matches!(&failure.cause, Cause::Assertion { condition, .. } if checks.any(|check| condition.contains(check)))
+    }
+
+    fn run_and_judge(&mut self, program: &F::Program) -> Result<Outcome<F>> {
         let run = self.target.run(program, &self.limits)?;
         let mut reference = LimitedReference::new(self.reference.as_mut(), self.limits)
             .with_independent(&mut self.independent);
@@ -166,6 +207,7 @@ impl<F: Family> Trial<F> {
     /// Gives a program that ran out of time far longer, alone. It may hang, or crash late. `run` never reports a hang.
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
         if F::may_run_forever(program)
+            || F::unsupported_use(program, self.profile()).is_some()
             || !self.target.solver.harness.process_traits().heeds_work_limit
         {
             return Ok(None);

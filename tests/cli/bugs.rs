@@ -124,13 +124,31 @@ fn old_releases_of_z3() {
 }
 
 #[test]
+fn what_a_solver_does_not_support_is_no_failure() {
+    // The status is 3 if the refusal leaves nothing to judge.
+    let mut cases = vec![
+        ("lia2card-core.smt2", 0, "support unsat cores through"),
+        ("subpaving.smt2 --work 1", 3, "do not support a tactic"),
+        ("spacer-check-at-limit.smt2", 3, "support this self-check"),
+        ("assumption-in-no-clause.trace --target depqbf", 0, "proved"),
+    ];
+    if cfg!(feature = "bitwuzla") {
+        let words = "constant-array-equality.smt2 --target bitwuzla";
+        cases.push((words, 3, "do not support a part"));
+    }
+    let folder = Path::new(ROOT).join("tests/data/unsupported");
+    for (words, status, piece) in cases {
+        crate::squall(&folder, &format!("check {words}")).shows(status, &[piece]);
+    }
+}
+
+#[test]
 fn a_page_names_every_input() {
-    let read = |page: &str| std::fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
-    let pages = read("docs/solver-bugs.md") + &read("docs/solver-failures.md");
+    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/solver-bugs.md")).unwrap();
     for solver in names(&Path::new(ROOT).join("corpus/bugs")) {
         for input in inputs(&solver) {
             let name = input.file_name().unwrap().to_string_lossy();
-            assert!(pages.contains(&*name), "{}", input.display());
+            assert!(page.contains(&*name), "{}", input.display());
         }
     }
 }

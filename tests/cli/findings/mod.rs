@@ -2,6 +2,7 @@
 //! once, bisect and export them.
 
 mod baseline;
+mod causes;
 mod commits;
 mod damage;
 mod export;

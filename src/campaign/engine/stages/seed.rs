@@ -11,10 +11,11 @@ use crate::campaign::engine::{
     Assignment, Events, Fuzzer, Setup, State, TestInput, catch_panic, fatal,
 };
 use crate::campaign::store::{EntryFile, name_hash, seed_log};
-use crate::triage::{self, Finding};
+use crate::triage::{self, Ancestor, Finding};
 use libafl::stages::Stage;
 use libafl::{Error, HasMetadata};
 use std::collections::VecDeque;
+use std::path::Path;
 use std::time::Instant;
 
 /// How many inputs run between two rounds of new tests.
@@ -81,9 +82,27 @@ impl<'a, F: Family> SeedStage<'a, F> {
         })
     }
 
-    /// Runs the input of a finding of an earlier run, with the work that it had then.
+    /// Runs the inputs of a finding of an earlier run and of its variants.
     fn run_finding(&self, stage: &mut StageContext<F>, finding: &Finding) -> Result<(), Error> {
         let folder = triage::folder(&self.setup.directory.root, &finding.id);
+        self.run_repro(stage, finding, &folder)?;
+        for variant in &finding.variants {
+            if let Ok(own) = variant.read(&folder)
+                && has_tests_left(stage.state)?
+            {
+                self.run_repro(stage, &own, &variant.folder(&folder))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the input of the finding in `folder`, with the work that it had then.
+    fn run_repro(
+        &self,
+        stage: &mut StageContext<F>,
+        finding: &Finding,
+        folder: &Path,
+    ) -> Result<(), Error> {
         // The finding may have been merged into another since the run began.
         let Ok((program, _)) = read_program::<F>(&folder.join(&finding.repro.file)) else {
             return Ok(());
@@ -94,6 +113,10 @@ impl<'a, F: Family> SeedStage<'a, F> {
             stage.evaluate(&Candidate {
                 input: TestInput::new(program),
                 source: "corpus",
+                origin: finding
+                    .origin
+                    .clone()
+                    .unwrap_or_else(|| Ancestor::SeedFile(finding.repro.file.clone()).into()),
                 is_seed: false,
                 work_factor: factor.filter(|&factor| factor > 1.0),
                 started: Instant::now(),
@@ -134,7 +157,9 @@ impl<'a, F: Family> SeedStage<'a, F> {
                 return Ok(());
             }
         }
-        self.run_for_corpus(stage, "corpus", program).map(drop)
+        let ancestor = Ancestor::CorpusEntry(name.into());
+        self.run_for_corpus(stage, "corpus", ancestor, program)
+            .map(drop)
     }
 
     fn run_seed(&self, stage: &mut StageContext<F>, seed: &Seed) -> Result<(), Error> {
@@ -146,6 +171,10 @@ impl<'a, F: Family> SeedStage<'a, F> {
         // Nearly all of that time is the reference's search for a witness.
         stage.counts()?.time.reference_s += start.elapsed().as_secs_f64();
         let imported = &stage.state.metadata::<ImportedEntries>()?.0;
+        let ancestor = match seed.id {
+            Some(_) => Ancestor::SeedFile(path.clone()),
+            None => Ancestor::BuiltInSeed(path.clone()),
+        };
         let why_skipped = match adopted {
             Ok(Ok(program))
                 if imported.contains(&name_hash(&EntryFile::of::<F>(&program).name)) =>
@@ -153,7 +182,7 @@ impl<'a, F: Family> SeedStage<'a, F> {
                 None
             }
             Ok(Ok(program)) => self
-                .run_for_corpus(stage, "seeds", program)?
+                .run_for_corpus(stage, "seeds", ancestor, program)?
                 .map(|message| format!("{path}: the solver refused it: {message}")),
             Ok(Err(reason)) => Some(format!("{reason:#}")),
             Err(fault) => Some(format!("{path}: internal error: {fault}")),
@@ -178,6 +207,7 @@ impl<'a, F: Family> SeedStage<'a, F> {
         &self,
         stage: &mut StageContext<F>,
         source: &'static str,
+        ancestor: Ancestor,
         program: F::Program,
     ) -> Result<Option<String>, Error> {
         let Some(program) = F::restrict(program, self.setup.plan.kind) else {
@@ -186,6 +216,7 @@ impl<'a, F: Family> SeedStage<'a, F> {
         let evaluation = stage.evaluate(&Candidate {
             input: TestInput::new(program),
             source,
+            origin: ancestor.into(),
             is_seed: true,
             work_factor: None,
             started: Instant::now(),
