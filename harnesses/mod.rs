@@ -40,6 +40,7 @@ mod smt_driver;
 mod targets;
 #[cfg(test)]
 mod testing;
+mod text_driver;
 mod with_options;
 
 pub use command::OptionTable;

@@ -18,6 +18,17 @@ pub struct Readback<'a> {
 
 impl<'a> Readback<'a> {
     pub fn new(program: &'a Program) -> Readback<'a> {
+        let mut readback = Readback::for_scoped_names(program);
+        readback.constants = readback.constants_of(program.calls.iter());
+        if readback.constants.len() > MAX_CONSTANTS_READ_IN_FULL {
+            let asks_values = |call: &&Call| matches!(call, Call::GetValue(_));
+            readback.constants = readback.constants_of(program.calls.iter().filter(asks_values));
+        }
+        readback
+    }
+
+    /// A model holds only the constants of its formulas, since the solver may have forgotten the others' names.
+    pub fn for_scoped_names(program: &'a Program) -> Readback<'a> {
         let mut evaluable: Vec<bool> = Vec::with_capacity(program.terms.len());
         for term in &program.terms {
             let head_is_evaluable = match term.head {
@@ -35,17 +46,11 @@ impl<'a> Readback<'a> {
             evaluable
                 .push(head_is_evaluable && operands.all(|operand| evaluable[operand.0 as usize]));
         }
-        let mut readback = Readback {
+        Readback {
             program,
             evaluable,
             constants: Vec::new(),
-        };
-        readback.constants = readback.constants_of(program.calls.iter());
-        if readback.constants.len() > MAX_CONSTANTS_READ_IN_FULL {
-            let asks_values = |call: &&Call| matches!(call, Call::GetValue(_));
-            readback.constants = readback.constants_of(program.calls.iter().filter(asks_values));
         }
-        readback
     }
 
     /// Whether a solver can be asked for the term's value.

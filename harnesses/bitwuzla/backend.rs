@@ -15,8 +15,22 @@ const POLLS_PER_UNIT: i64 = 300;
 /// A runner makes one check at a time, so one counter serves.
 static POLLS_LEFT: AtomicI64 = AtomicI64::new(0);
 
-extern "C" fn out_of_work(_: *mut std::ffi::c_void) -> i32 {
+pub extern "C" fn out_of_work(_: *mut std::ffi::c_void) -> i32 {
     i32::from(POLLS_LEFT.fetch_sub(1, Relaxed) <= 0)
+}
+
+/// Gives the next check its share of work.
+pub fn start_counting(work: Option<u32>) {
+    POLLS_LEFT.store(polls(work).unwrap_or(0), Relaxed);
+}
+
+/// Whether the callback has told the last check to stop.
+pub fn is_out_of_work() -> bool {
+    POLLS_LEFT.load(Relaxed) < 0
+}
+
+fn polls(work: Option<u32>) -> Option<i64> {
+    work.map(|units| i64::from(units) * POLLS_PER_UNIT)
 }
 
 /// The same callback, for reproducers.
@@ -29,7 +43,7 @@ pub const HELPERS: &[Helper] = &[Helper {
 pub struct Backend<'a> {
     api: &'a Api<'a>,
     /// The limit for each check, if there is one.
-    polls: Option<i64>,
+    work: Option<u32>,
 }
 
 impl<'a> Backend<'a> {
@@ -39,8 +53,7 @@ impl<'a> Backend<'a> {
             let in_c = "out_of_work";
             api.bitwuzla_set_termination_callback(Named { value, in_c }, std::ptr::null_mut())?;
         }
-        let polls = work.map(|units| i64::from(units) * POLLS_PER_UNIT);
-        Ok(Backend { api, polls })
+        Ok(Backend { api, work })
     }
 }
 
@@ -61,8 +74,8 @@ impl SmtBackend for Backend<'_> {
 
     fn check(&mut self, assumptions: &[Term]) -> Result<CheckResult> {
         let api = self.api;
-        POLLS_LEFT.store(self.polls.unwrap_or(0), Relaxed);
-        if let Some(polls) = self.polls {
+        start_counting(self.work);
+        if let Some(polls) = polls(self.work) {
             api.session.statement(|| format!("polls_left = {polls}"));
         }
         let result = match assumptions {
@@ -73,7 +86,7 @@ impl SmtBackend for Backend<'_> {
         Ok(CheckResult::from(match result {
             sys::BITWUZLA_SAT => Answer::Sat,
             sys::BITWUZLA_UNSAT => Answer::Unsat,
-            _ if POLLS_LEFT.load(Relaxed) < 0 => Answer::Limit,
+            _ if is_out_of_work() => Answer::Limit,
             _ => Answer::Unknown,
         }))
     }

@@ -8,6 +8,8 @@ pub mod target;
 mod terms;
 #[cfg(all(test, feature = "bitwuzla"))]
 mod tests;
+#[cfg(feature = "bitwuzla")]
+mod text;
 
 use super::ffi::{CProgram, Error, Functions, Linkage, Result, Session};
 use super::smt_driver::{ErrorKind, SmtLibrary, Terms, Test, basic_profile};
@@ -107,6 +109,13 @@ impl SmtLibrary for Bitwuzla {
             Feature::Quantifiers,
             Feature::Float16And128,
         ]);
+        // Its parser is reached through a shim, which a loaded library lacks.
+        profile.allow(
+            self.functions
+                .library
+                .is_none()
+                .then_some(Feature::FrontEnd),
+        );
         profile.flat_arrays = true;
         let known = self.known_options(&api).iter();
         profile.options = known.map(|option| option.spec.clone()).collect();
@@ -129,6 +138,17 @@ impl SmtLibrary for Bitwuzla {
         api.bitwuzla_delete()?;
         api.bitwuzla_options_delete()?;
         api.bitwuzla_term_manager_delete()
+    }
+
+    #[cfg(feature = "bitwuzla")]
+    fn run_script(
+        &self,
+        script: &super::text_driver::Script,
+        limits: &crate::base::Limits,
+        log: &mut dyn super::Log<crate::smt::Event>,
+    ) -> Result<()> {
+        text::run(script, limits, log);
+        Ok(())
     }
 
     fn error_kind(_: &str, _: &Program, _: Option<&Call>) -> ErrorKind {

@@ -11,7 +11,7 @@ pub mod target;
 mod tests;
 
 pub use option_table::OptionTable;
-pub use smtlib::{Dialect, converse_in_process};
+pub use smtlib::{Dialect, MARK, answer_in, converse_in_process};
 
 use super::Opened;
 use std::sync::Arc;

@@ -162,8 +162,8 @@ impl Caller for Unchecked<'_> {
 pub struct Api<'a> {
     pub session: &'a Session<'a>,
     kinds: &'a Kinds,
-    manager: TermManager,
-    solver: Solver,
+    pub manager: TermManager,
+    pub solver: Solver,
 }
 
 impl Caller for Api<'_> {

@@ -9,7 +9,7 @@ use crate::smt::{Call, Engine, HORN};
 use rustc_hash::FxHashSet;
 
 /// The resource units for one check, for each unit of `Limits::work`.
-const RESOURCE_UNITS: u64 = 10_000;
+pub const RESOURCE_UNITS: u64 = 10_000;
 
 /// The explanations of `unknown` that name a limit.
 const LIMITS: [&str; 4] = ["RESOURCEOUT", "TIMEOUT", "MEMOUT", "INTERRUPTED"];

@@ -11,18 +11,22 @@ pub mod target;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod text;
 
-use super::ffi::{CProgram, Functions, Linkage, Result, Session};
+use super::ffi::{CProgram, Error, Functions, Linkage, Result, Session};
 use super::smt_driver::{ErrorKind, SmtLibrary, Terms, Test};
-use super::{Library, ProcessTraits};
-use crate::base::Profile;
-use crate::smt::{Call, Program};
+use super::text_driver::Script;
+use super::{Library, Log, ProcessTraits};
+use crate::base::{Limits, Profile};
+use crate::smt::{Call, Event, Feature, Program};
 use api::{Api, Kinds, Table};
 use std::sync::OnceLock;
 use terms::Builder;
 
 pub struct Cvc5 {
     functions: Functions,
+    /// The functions of its parser, if that library was found.
+    parser: Option<Functions>,
     kinds: OnceLock<Kinds>,
 }
 
@@ -37,6 +41,7 @@ impl Cvc5 {
         })?;
         Ok(Cvc5 {
             functions,
+            parser: text::load_parser(library),
             kinds: OnceLock::new(),
         })
     }
@@ -52,7 +57,15 @@ impl SmtLibrary for Cvc5 {
     }
 
     fn profile(&self, session: &Session) -> Result<Profile> {
-        probe::probe(&self.start(session)?)
+        let mut profile = probe::probe(&self.start(session)?)?;
+        profile.allow(self.parser.as_ref().map(|_| Feature::FrontEnd));
+        Ok(profile)
+    }
+
+    fn run_script(&self, script: &Script, limits: &Limits, log: &mut dyn Log<Event>) -> Result<()> {
+        let parser = self.parser.as_ref().ok_or(Error::Missing("its parser"))?;
+        let session = Session::without_log(&self.functions);
+        text::run(&self.start(&session)?, parser, script, limits, log)
     }
 
     fn run_test(&self, test: &Test) -> Result<()> {

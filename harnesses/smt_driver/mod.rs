@@ -19,7 +19,8 @@ pub use backend::{CheckResult, SmtBackend};
 pub use run::{Run, Test, changes_solver};
 pub use terms::{Declarations, Quantified, TermBuilder, Terms};
 
-use super::ffi::{CProgram, Functions, Result, Session, SharedLog};
+use super::ffi::{CProgram, Error, Functions, Result, Session, SharedLog};
+use super::text_driver::Script;
 use super::{Harness, Log, ProcessTraits, Reproducer, TextRoute};
 use crate::base::{Failure, Limits, Profile};
 use crate::smt::{Call, CallKind, EngineKind, Event, Op, Program, Smt};
@@ -45,6 +46,11 @@ pub trait SmtLibrary: Send + Sync {
     /// Starts the solver with the test's options and limits, makes the terms with [`Terms::build`], and ends in
     /// [`Test::run`].
     fn run_test(&self, test: &Test) -> Result<()>;
+
+    /// Gives a script to the solver's own front end. A solver that has one says so with `Feature::FrontEnd`.
+    fn run_script(&self, _: &Script, _: &Limits, _: &mut dyn Log<Event>) -> Result<()> {
+        Err(Error::Missing("a front end"))
+    }
 
     /// `call` is `None` for an error from before the first call.
     fn error_kind(message: &str, program: &Program, call: Option<&Call>) -> ErrorKind;
@@ -102,6 +108,12 @@ impl<S: SmtLibrary> Harness<Smt> for S {
     }
 
     fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+        if let Some(script) = Script::of(program, profile) {
+            if let Err(error) = self.run_script(&script, limits, log) {
+                Script::refuse(log, error.to_string());
+            }
+            return;
+        }
         let log = SharedLog::new(log);
         let test = Test {
             session: &Session::new(self.functions(), &log),
@@ -125,6 +137,10 @@ impl<S: SmtLibrary> Harness<Smt> for S {
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
+        // A run on the text route makes no calls to record, and its text is its reproducer.
+        if recorded.is_empty() {
+            return Vec::new();
+        }
         self.c_program().reproducers(failure, recorded)
     }
 }

@@ -19,6 +19,10 @@ const Z3_GOAL_OVER: u32 = 2;
 /// The `Z3_ast_print_mode` in which a model is a list of `define-fun`s.
 const PRINT_SMTLIB2: u32 = 2;
 
+/// The models of the first calls last as long as their context, as a client's may. Those of a long file would fill the
+/// memory.
+const CALLS_THAT_KEEP_MODELS: usize = 1000;
+
 impl Backend<'_> {
     /// Asserts the formulas in a solver other than the program's, and checks them.
     pub fn solve(&self, solver: Solver, formulas: &[Ast]) -> Result<Option<bool>> {
@@ -90,7 +94,11 @@ impl Run<'_, Backend<'_>> {
         });
         let mut members = Members::default();
         let interpretation = model::read(self, model, &mut members, &formulas)?;
-        self.backend.model = Some((model, members));
+        if let Some((earlier, _)) = self.backend.model.replace((model, members))
+            && self.call > CALLS_THAT_KEEP_MODELS
+        {
+            self.backend.z.release(earlier)?;
+        }
         self.has_model = true;
         self.reply(Reply::Model(interpretation));
         Ok(())

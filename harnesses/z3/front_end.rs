@@ -16,6 +16,9 @@ impl Harness<Smt> for FrontEnd {
     }
 
     fn run(&self, program: &Program, profile: &Profile, limits: &Limits, log: &mut dyn Log<Event>) {
+        if program.takes_text_route() {
+            return self.0.run(program, profile, limits, log);
+        }
         let session = Session::without_log(&self.0.functions);
         let api = self.0.api(&session);
         let context = api

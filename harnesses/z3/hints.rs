@@ -49,8 +49,9 @@ pub fn set_text_option_roles(profile: &mut Profile) {
         OptionRole::ChangesMeaning,
         CHANGE_MEANING.split_whitespace(),
     );
+    // Without `model`, the API gives an empty model where a front end gives none.
     profile.set_role(
         OptionRole::FrontEnd,
-        ["pp.", "smtlib2_compliant", "int-real-coercions"],
+        ["pp.", "model", "smtlib2_compliant", "int-real-coercions"],
     );
 }

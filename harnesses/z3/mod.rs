@@ -22,15 +22,17 @@ pub mod target;
 mod terms;
 #[cfg(all(test, feature = "z3"))]
 mod tests;
+mod text;
 mod values;
 
 pub(super) use hints::set_text_option_roles;
 
 use super::ffi::{CProgram, Functions, Linkage, Result, Session};
 use super::smt_driver::{ErrorKind, SmtLibrary, Test};
-use super::{Counters, Library, ProcessTraits, TextRoute};
-use crate::base::Profile;
-use crate::smt::{Call, Program, Smt};
+use super::text_driver::Script;
+use super::{Counters, Library, Log, ProcessTraits, TextRoute};
+use crate::base::{Limits, Profile};
+use crate::smt::{Call, Event, Program, Smt};
 use api::{Api, OriginalParameters, Table};
 use std::path::Path;
 use std::sync::Arc;
@@ -43,6 +45,11 @@ unsafe extern "C" {
     /// Whether the linked Z3 may start timer threads.
     #[link_name = "squall_z3_timers"]
     safe static TIMERS: std::sync::atomic::AtomicBool;
+}
+
+fn allow_timers(_allowed: bool) {
+    #[cfg(feature = "z3")]
+    TIMERS.store(_allowed, std::sync::atomic::Ordering::Relaxed);
 }
 
 #[derive(Clone)]
@@ -113,12 +120,14 @@ impl SmtLibrary for Z3 {
     }
 
     fn run_test(&self, test: &Test) -> Result<()> {
-        #[cfg(feature = "z3")]
-        TIMERS.store(
-            test.limits.work.is_none(),
-            std::sync::atomic::Ordering::Relaxed,
-        );
+        allow_timers(test.limits.work.is_none());
         run::run(&self.api(test.session), test)
+    }
+
+    fn run_script(&self, script: &Script, limits: &Limits, log: &mut dyn Log<Event>) -> Result<()> {
+        allow_timers(limits.work.is_none());
+        let session = Session::without_log(&self.functions);
+        text::run(&self.api(&session), script, limits, log)
     }
 
     fn error_kind(message: &str, program: &Program, call: Option<&Call>) -> ErrorKind {

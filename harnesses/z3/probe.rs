@@ -55,6 +55,7 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
         ..basic_profile("z3", version, [])
     };
     profile.allow(FEATURES);
+    profile.allow([Feature::FrontEnd]);
     profile.allow((release >= FIRST_WITH_UNICODE).then_some(Feature::Unicode));
     profile.allow(operators(z, &profile));
     profile.allow(CallKind::ALL.iter().copied());

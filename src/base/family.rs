@@ -2,8 +2,8 @@
 //! trait `Family`.
 
 use super::{
-    Choices, DrawHistory, Failure, InputError, Kind, Parsed, Pass, Profile, ProgramFeatures,
-    TestKind, Tier, TimeShareSpec, Verdict,
+    AsWritten, Choices, DrawHistory, Failure, InputError, Kind, Parsed, Pass, Profile,
+    ProgramFeatures, TestKind, Tier, TimeShareSpec, Verdict,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -66,6 +66,29 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     fn print(program: &Self::Program) -> String;
     /// The extension that suits the printed program.
     fn extension(program: &Self::Program) -> &'static str;
+
+    /// Reads a user's file for the text route, on which the solver's own front end gets it. `None` if the family has no
+    /// such route, or the file holds nothing to run.
+    fn as_written(_text: &[u8]) -> Result<Option<AsWritten<Self::Program>>, InputError> {
+        Ok(None)
+    }
+    /// Whether the solver's front end is set up for a file of this shape, so that it is the better route.
+    fn suits_front_end(_as_written: &Self::Program, _profile: &Profile) -> bool {
+        true
+    }
+    /// A file's typed program, with the solver's front end as its route.
+    fn printed_for_front_end(
+        _typed: &Self::Program,
+        _as_written: &Self::Program,
+    ) -> Option<Self::Program> {
+        None
+    }
+    /// Moves a share of a campaign's new programs to the text route.
+    fn draw_route(_program: &mut Self::Program, _profile: &Profile) {}
+    /// For each answer in the transcript, a number that is the same on both routes.
+    fn check_numbers(_program: &Self::Program, _transcript: &[Self::Event]) -> Vec<Option<usize>> {
+        Vec::new()
+    }
 
     /// Whether the program is well formed and within the API's contract and the solver's profile.
     fn validate(program: &Self::Program, profile: &Profile) -> Result<(), String>;

@@ -20,7 +20,10 @@ pub use draw_history::DrawHistory;
 pub use family::{Context, Family, Generator, Mutator, NoReference, Reference};
 pub use files::{DRAFT, Lock, names, reread_if_stale, write_atomic};
 pub use grammar::{ByteChoices, Grammar};
-pub use input::{InputError, Parsed, parse_named, read_input, read_program};
+pub use input::{
+    AsWritten, InputError, Parsed, STANDARD_INPUT, parse_named, read_input, read_program,
+    uncompressed_name,
+};
 pub use inspection::{Inspection, InspectionInput, Scripts};
 pub use limits::Limits;
 pub use profile::*;

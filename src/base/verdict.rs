@@ -5,6 +5,7 @@ mod cause;
 pub use cause::{Cause, Claim};
 
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// A solver's answer to a satisfiability check.
@@ -225,4 +226,18 @@ pub struct Verdict {
     pub rejected: Option<String>,
     /// The first failure.
     pub failure: Option<Failure>,
+    /// Whether the solver stopped before the end of the program, as it may at a limit.
+    pub cancelled: bool,
+    /// What the solver said against the commands of a user's file.
+    pub notices: Vec<Notice>,
+    /// The checks of a user's file whose questions Squall does not know in full, each with the reason.
+    pub not_understood: BTreeMap<usize, String>,
+}
+
+/// A solver's error or warning about a line of a user's file. It is no failure of the solver's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    pub line: usize,
+    pub message: String,
+    pub is_error: bool,
 }

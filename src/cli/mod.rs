@@ -16,6 +16,7 @@ mod report;
 mod saved;
 mod status;
 mod submit;
+mod user_file;
 
 use crate::report::terminal;
 use clap::{Parser, Subcommand};

@@ -1,5 +1,6 @@
 //! The arguments that several commands share, and how they become solvers, limits and programs.
 
+use super::user_file::{ChosenRoutes, UserFile};
 use super::{CommandError, usage, warn};
 use crate::base::{Family, Limits, parse_named};
 use crate::harnesses::OptionTable;
@@ -94,45 +95,55 @@ impl<'a, F: SolverFamily> Opener<'a, F> {
         }
     }
 
-    /// The program of the file `path` as the target is to run it, and the solvers. Without `--target`, the target is
-    /// the first of the defaults that can run the program.
+    /// The program of the file `path` as the target's API is to run it, and the solvers.
     pub fn open(
         &mut self,
         path: &Path,
         program: &F::Program,
     ) -> Result<(F::Program, Solvers<F>), CommandError> {
+        self.open_for(path, |solvers| {
+            let program = fit_to_solver(path, program, solvers);
+            let (path, target) = (path.display(), &solvers.target.name);
+            F::validate(&program, &solvers.target.profile)
+                .map_err(|reason| usage(anyhow!("{path}: {target} cannot run it: {reason}")))?;
+            Ok(program)
+        })
+    }
+
+    /// The routes by which the target is to run a file, and the solvers.
+    pub fn open_file(
+        &mut self,
+        file: &UserFile<F>,
+    ) -> Result<(ChosenRoutes<F::Program>, Solvers<F>), CommandError> {
+        let (chosen, solvers) = self.open_for(file.path, |solvers| file.routes(&solvers.target))?;
+        chosen.print_warnings();
+        Ok((chosen, solvers))
+    }
+
+    /// Without `--target`, the target is the first of the defaults for which `prepare` succeeds.
+    fn open_for<T>(
+        &mut self,
+        path: &Path,
+        prepare: impl Fn(&Solvers<F>) -> Result<T, CommandError>,
+    ) -> Result<(T, Solvers<F>), CommandError> {
         let arguments = self.arguments;
-        let mut open = |target: &str| self.open_target(target, path, program);
+        let mut open = |target: &str| {
+            if !self.opened.contains_key(target) {
+                let solvers = arguments.open::<F>(target, path)?;
+                self.opened.insert(target.into(), solvers);
+            }
+            let solvers = self.opened[target].clone();
+            Ok((prepare(&solvers)?, solvers))
+        };
         match &arguments.target {
             Some(target) => open(target),
             // CaDiCaL takes no QBF, and Z3 answers none that alternates deeply, so DepQBF does if it is installed.
             None => open(F::BUILT_IN).or_else(|fault| {
                 open("depqbf")
                     .or_else(|_| open(Smt::BUILT_IN))
-                    .map_err(|_| fault)
+                    .map_err(|_: CommandError| fault)
             }),
         }
-    }
-
-    fn open_target(
-        &mut self,
-        target: &str,
-        path: &Path,
-        program: &F::Program,
-    ) -> Result<(F::Program, Solvers<F>), CommandError> {
-        if !self.opened.contains_key(target) {
-            let solvers = self.arguments.open::<F>(target, path)?;
-            self.opened.insert(target.into(), solvers);
-        }
-        let solvers = self.opened[target].clone();
-        let program = fit_to_solver(path, program, &solvers);
-        F::validate(&program, &solvers.target.profile).map_err(|reason| {
-            usage(anyhow!(
-                "{}: {target} cannot run it: {reason}",
-                path.display()
-            ))
-        })?;
-        Ok((program, solvers))
     }
 }
 

@@ -45,6 +45,10 @@ ability_enum! {
         MayGiveUp = "may-give-up",
         /// `Engine::Optimize` takes quantified assertions.
         QuantifiedOptimization = "quantified-optimization",
+        /// The solver's own front end can read a whole text (`Route`).
+        FrontEnd = "front-end",
+        /// That front end takes no scopes and no second check.
+        OneCheckPerText = "one-check-per-text",
     }
 }
 

@@ -1,7 +1,7 @@
 //! The calls of a program, and the setup that comes before them. Where an API has several ways to say one thing, the
 //! call carries its choice.
 
-use super::TermId;
+use super::{Route, TermId};
 use serde::{Deserialize, Serialize};
 
 /// The logic of constrained Horn clauses. It names no theories, but makes a solver use its fixed-point engine, if it
@@ -23,6 +23,7 @@ pub struct Setup {
     /// Whether the harness sends `Reply::Work`, under a work limit. It is no part of a test, so a program's text does
     /// not show it.
     pub reports_work: bool,
+    pub route: Route,
 }
 
 /// The kind of solver object.

@@ -20,9 +20,11 @@ pub mod print;
 mod program;
 mod retry;
 pub mod rewrite;
+mod routes;
 mod shrink;
 pub mod signature;
 mod sort;
+mod source;
 mod term;
 mod time_shares;
 mod transcript;
@@ -34,13 +36,14 @@ pub use call::{Call, Engine, HORN, Settings, Setup, Tactic};
 pub use op::{Op, Theory, Ty};
 pub use program::{Program, Scopes};
 pub use sort::{Constructor, Format, Sort, SortDecl, SortId};
+pub use source::{Command, CommandKind, Route, Source};
 pub use term::{Case, Head, Operands, Quantifier, Role, Symbol, SymbolId, Term, TermId};
-pub use transcript::{Event, Reply};
+pub use transcript::{ComplaintKind, Event, Reply};
 pub use value::{Interpretation, LAST_CHARACTER, Rounding, Table, Unspecified, Value};
 
 use crate::base::{
-    Context, Failure, Family, Generator, InputError, Kind, Mutator, Parsed, Pass, Profile,
-    ProgramFeatures, Reference, TestKind, TimeShareSpec, Verdict,
+    AsWritten, Context, Failure, Family, Generator, InputError, Kind, Mutator, Parsed, Pass,
+    Profile, ProgramFeatures, Reference, TestKind, TimeShareSpec, Verdict,
 };
 use std::collections::BTreeSet;
 
@@ -72,7 +75,37 @@ impl Family for Smt {
     }
 
     fn print(program: &Program) -> String {
-        print::program(program)
+        match program.source() {
+            Some(source) => source.text.clone(),
+            None => print::program(program),
+        }
+    }
+
+    fn as_written(text: &[u8]) -> Result<Option<AsWritten<Program>>, InputError> {
+        let program = parse::as_written(text)?;
+        let source = program.source().filter(|own| !own.commands.is_empty());
+        let is_squalls_own = source.map(|source| source.is_squalls_own);
+        Ok(is_squalls_own.map(|is_squalls_own| AsWritten {
+            program,
+            is_squalls_own,
+        }))
+    }
+
+    fn suits_front_end(as_written: &Program, profile: &Profile) -> bool {
+        !profile.supports(Feature::OneCheckPerText)
+            || !as_written.source().is_some_and(Source::is_incremental)
+    }
+
+    fn printed_for_front_end(typed: &Program, as_written: &Program) -> Option<Program> {
+        routes::printed_for_front_end(typed, as_written)
+    }
+
+    fn draw_route(program: &mut Program, profile: &Profile) {
+        routes::draw(program, profile);
+    }
+
+    fn check_numbers(program: &Program, events: &[Event]) -> Vec<Option<usize>> {
+        routes::check_numbers(program, events)
     }
 
     fn extension(_: &Program) -> &'static str {
@@ -131,6 +164,7 @@ impl Family for Smt {
     fn through_parser(program: &Program, profile: &Profile) -> Option<Program> {
         let differs = profile.supports(Feature::Parser)
             && !program.setup.through_text
+            && !program.takes_text_route()
             && program.terms.len() <= MAX_TERMS_TO_PARSE;
         differs.then(|| Program {
             setup: Setup {
@@ -151,7 +185,7 @@ impl Family for Smt {
 
     /// A solver may unfold an endless definition before any work limit applies.
     fn may_run_forever(program: &Program) -> bool {
-        program.has_recursion()
+        program.has_recursion() || program.source().is_some_and(Source::has_opaque_command)
     }
 
     fn features(program: &Program, profile: &Profile) -> ProgramFeatures {

@@ -44,6 +44,7 @@ pub fn restrict(mut program: Program, kind: TestKind) -> Option<Program> {
     if kind == TestKind::Plain {
         program.setup = Setup {
             through_text: program.setup.through_text,
+            route: program.setup.route,
             ..Setup::default()
         };
         for call in &mut program.calls {
@@ -165,6 +166,7 @@ fn checks(program: &Program, formulas: &[TermId]) -> [Program; 2] {
             .collect();
         let setup = Setup {
             through_text: program.setup.through_text,
+            route: program.setup.route.clone(),
             ..Setup::default()
         };
         rewrite::compact(&Program {

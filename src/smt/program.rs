@@ -1,8 +1,13 @@
 //! A `Program` is one whole SMT test, and `Scopes` follows what is in force as its calls are made.
 
 use super::{Call, Head, Interpretation, Role, Setup, SortDecl, Symbol, SymbolId, Term, TermId};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::ops::Index;
+
+/// In a larger program, `Program::needed` touches only the terms that it gives. Else many small checks would take
+/// quadratic time.
+const MAX_TERMS_TO_SCAN: usize = 1024;
 
 /// One test. Its declarations hold for every call, whatever the call's scope.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -80,22 +85,24 @@ impl Program {
 
     /// For each term, whether `roots` need it, through operands and the bodies of definitions.
     pub fn reachable(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<bool> {
-        self.visit(roots, |_| ())
+        let mut reached = vec![false; self.terms.len()];
+        self.visit(roots, |id| {
+            !std::mem::replace(&mut reached[id.0 as usize], true)
+        });
+        reached
     }
 
-    /// Shows `visit` each term that `roots` need, once, and gives for each term whether it was shown.
+    /// Shows `is_new` each term that `roots` need, and goes on below those for which it is true.
     fn visit(
         &self,
         roots: impl IntoIterator<Item = TermId>,
-        mut visit: impl FnMut(TermId),
-    ) -> Vec<bool> {
-        let mut reached = vec![false; self.terms.len()];
+        mut is_new: impl FnMut(TermId) -> bool,
+    ) {
         let mut pending: Vec<TermId> = roots.into_iter().collect();
         while let Some(id) = pending.pop() {
-            if std::mem::replace(&mut reached[id.0 as usize], true) {
+            if !is_new(id) {
                 continue;
             }
-            visit(id);
             pending.extend(&self[id].operands);
             if let Head::Symbol(symbol) = self[id].head
                 && let Role::Defined { body, .. } = self[symbol].role
@@ -103,14 +110,20 @@ impl Program {
                 pending.push(body);
             }
         }
-        reached
     }
 
     /// The terms that `roots` need, children first.
     pub fn needed(&self, roots: impl IntoIterator<Item = TermId>) -> Vec<TermId> {
-        // A scan of all terms would make a program with many small checks cost quadratic time.
-        let mut needed = Vec::new();
-        self.visit(roots, |id| needed.push(id));
+        if self.terms.len() <= MAX_TERMS_TO_SCAN {
+            let reached = self.reachable(roots);
+            return self
+                .term_ids()
+                .filter(|id| reached[id.0 as usize])
+                .collect();
+        }
+        let mut reached = FxHashSet::default();
+        self.visit(roots, |id| reached.insert(id));
+        let mut needed = Vec::from_iter(reached);
         needed.sort_unstable();
         needed
     }

@@ -47,4 +47,22 @@ pub enum Reply {
     Cancelled,
     /// An error on a legal call. The run ends here.
     Error(String),
+    /// What a front end said against the command with this index in the program's `Source`. The run goes on.
+    Complaint {
+        command: usize,
+        kind: ComplaintKind,
+        message: String,
+    },
+    /// A front end's answer to a command that Squall does not know.
+    OtherAnswer { command: usize, answer: Answer },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ComplaintKind {
+    /// The command is in error, which is the file's fault.
+    Rejected,
+    /// The solver does not support the command, or met a limit in it.
+    NotCarriedOut,
+    /// The solver's state is as the file intends, as after a request for a model that is not there.
+    Remark,
 }

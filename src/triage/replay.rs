@@ -93,6 +93,11 @@ pub fn why_inconclusive<F: Family>(outcome: &Outcome<F>, sought: Kind) -> Option
             "the solver refused a call: {}",
             message.escape_debug()
         ))
+    } else if let Some(error) = verdict.notices.iter().find(|notice| notice.is_error) {
+        Some(format!(
+            "the solver rejects line {}: {}",
+            error.line, error.message
+        ))
     } else if is_wrong_result(sought) && (is_unchecked || judged_nothing) {
         Some("an answer is unknown or went unchecked".into())
     } else {

@@ -1,9 +1,11 @@
 //! Runs one program and judges it. `fuzz`, `check`, `reduce` and `perf` all come through here.
 
 mod reference;
+mod routes;
 mod solvers;
 mod vote;
 
+pub use routes::Routes;
 pub use solvers::{SolverFamily, Solvers};
 
 use crate::base::{
@@ -18,7 +20,7 @@ use std::time::Duration;
 /// A run that is still silent after this many timeouts, alone, is a hang.
 pub const HANG_FACTOR: u32 = 25;
 /// A file's second run gets this long, beyond twice what its first took.
-const PARSER_SLACK: Duration = Duration::from_secs(5);
+const SECOND_RUN_SLACK: Duration = Duration::from_secs(5);
 
 /// One run of a program, and what the judge said of it.
 pub struct Outcome<F: Family> {
@@ -143,7 +145,7 @@ impl<F: Family> Trial<F> {
             && first.verdict.rejected.is_none();
         if let Some(parsed) = F::through_parser(program, self.profile()).filter(|_| passed) {
             let usual = self.limits;
-            self.limits.timeout = usual.timeout.min(2 * first.elapsed + PARSER_SLACK);
+            self.limits.timeout = usual.timeout.min(2 * first.elapsed + SECOND_RUN_SLACK);
             let second = self.run(&parsed);
             self.limits = usual;
             let second = second?;

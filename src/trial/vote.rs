@@ -34,9 +34,12 @@ pub fn settle<F: Family>(
             answers.push((voter.solver.name.as_str(), theirs.checks));
         }
     }
+    // The voters got only what Squall understands of a file, and from here on that is another question.
+    let understood = verdict.not_understood.keys().next().copied();
     for (index, check) in verdict
         .checks
         .iter_mut()
+        .take(understood.unwrap_or(usize::MAX))
         .enumerate()
         .filter(|(_, check)| open(check))
     {

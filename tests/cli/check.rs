@@ -44,7 +44,7 @@ fn a_wrong_answer_of_an_old_release_is_a_failure() {
 #[test]
 fn bad_input_names_file_line_and_cause() {
     let folder = folder(&[("a.smt2", "(check-sat)\n(assert y)\n")]);
-    let ran = squall(folder.path(), "check a.smt2");
+    let ran = squall(folder.path(), "check a.smt2 --route api");
     assert_eq!((ran.status, ran.out.as_str()), (2, ""));
     assert!(
         ran.err.starts_with("squall: a.smt2:2: ") && ran.err.contains('y'),

@@ -16,6 +16,8 @@ mod layers;
 mod limits;
 #[cfg(feature = "cadical")]
 mod own_solver;
+#[cfg(feature = "cadical")]
+mod packed;
 #[cfg(feature = "z3")]
 mod perf;
 mod reduce;
@@ -27,6 +29,8 @@ mod sanitizers;
 mod sharing;
 #[cfg(feature = "cadical")]
 mod stored;
+#[cfg(feature = "z3")]
+mod text_route;
 #[cfg(feature = "z3")]
 mod wrong_answers;
 

@@ -3,7 +3,9 @@
 mod probe;
 mod replies;
 mod script;
+mod text;
 
+pub use replies::answer_in;
 pub use script::{Dialect, MARK};
 
 use super::binary::{Binary, Input, Language, Timeouts};
@@ -11,9 +13,10 @@ use super::ending::{ExitKind, ProcessEnd};
 use super::{OptionTable, repro};
 use crate::base::{Answer, Failure, Limits, Profile};
 use crate::harnesses::readback::Readback;
+use crate::harnesses::text_driver::Script;
 use crate::harnesses::{Harness, Log, ProcessTraits, Reproducer};
 use crate::smt::{Event, Program, Reply, Smt};
-use replies::{ReplyReader, answer_in, is_refusal};
+use replies::{ReplyReader, is_refusal};
 use script::scripts;
 use std::sync::Arc;
 
@@ -25,7 +28,11 @@ impl Harness<Smt> for SmtLib {
     }
 
     fn run(&self, program: &Program, profile: &Profile, _: &Limits, log: &mut dyn Log<Event>) {
-        match run_scripts(&self.0, program, profile, Timeouts::UNLIMITED, log) {
+        let ran = match Script::of(program, profile) {
+            Some(script) => text::run(&self.0, &script, profile, log),
+            None => run_scripts(&self.0, program, profile, Timeouts::UNLIMITED, log),
+        };
+        match ran {
             Ok(Some(crash)) => crash.end_runner(),
             Ok(None) => {}
             Err(fault) => panic!("{fault}"),

@@ -100,6 +100,9 @@ pub fn probe(binary: &Binary) -> Result<Profile, String> {
         }
     }
     let mut profile = probe.profile.clone();
+    profile.allow([Feature::FrontEnd]);
+    let takes_one_check = !profile.supports(Dialect::Scopes);
+    profile.allow(takes_one_check.then_some(Feature::OneCheckPerText));
     // The binary may be Z3, and a file that was written for Z3 may be checked on any solver.
     crate::harnesses::z3::set_text_option_roles(&mut profile);
     profile.notes = notes(&binary.words[0], &profile);

@@ -6,7 +6,7 @@ use crate::harnesses::Log;
 use crate::harnesses::command::repro;
 use crate::harnesses::readback::Readback;
 use crate::smt::parse::{Expression, ValueReader, expressions};
-use crate::smt::{Call, Event, Program, Reply, TermId, Value};
+use crate::smt::{Call, Event, Program, Reply, TermId};
 
 pub struct ReplyReader<'a> {
     program: &'a Program,
@@ -135,11 +135,11 @@ impl<'a> ReplyReader<'a> {
         let reply = match (step, self.answer) {
             (Step::Check, _) if !self.answered => return self.refuse("no answer"),
             (Step::Model(wanted), Some(Answer::Sat)) => {
-                let values = self.values(list(), wanted);
+                let values = self.values.pairs(list(), wanted);
                 values.map(|values| Reply::Model(self.readback.model(wanted, values)))
             }
             (Step::Values { all, asked }, Some(Answer::Sat)) => {
-                self.values(list(), asked).map(|values| {
+                self.values.pairs(list(), asked).map(|values| {
                     let mut values = values.into_iter();
                     let value = |id| asked.contains(id).then(|| values.next())??;
                     Reply::Values(all.iter().map(value).collect())
@@ -153,23 +153,6 @@ impl<'a> ReplyReader<'a> {
         if let Some(reply) = reply {
             self.reply(reply);
         }
-    }
-
-    /// Reads the reply to a `get-value` on `terms`.
-    fn values(
-        &mut self,
-        pairs: Option<Expression>,
-        terms: &[TermId],
-    ) -> Option<Vec<Option<Value>>> {
-        if terms.is_empty() {
-            return Some(Vec::new());
-        }
-        let pairs = pairs.filter(|pairs| pairs.items.len() == terms.len())?;
-        let value = |(pair, &id): (&Expression, &TermId)| match &pair.items[..] {
-            [_, value] => self.values.value(value, &self.program[id].sort),
-            _ => None,
-        };
-        Some(pairs.items.iter().zip(terms).map(value).collect())
     }
 
     /// Solvers differ on whether a core names assumptions, and how, so all of them count as named.

@@ -4,7 +4,7 @@
 use super::types::*;
 use super::{Api, Context, sys};
 use crate::harnesses::ffi::{Bytes, Named, foreign_functions};
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
 
 foreign_functions! {
     #[header(sys)]
@@ -19,6 +19,9 @@ foreign_functions! {
     optional impl Api<'_> {
         // Functions that start with `squall_` are in `shim/`, so a loaded library lacks them.
         fn squall_reset_parameters();
+        fn squall_z3_interpreter_new() -> *mut c_void;
+        fn squall_z3_interpret(interpreter: *mut c_void, commands: &CStr) -> String;
+        fn squall_z3_interpreter_delete(interpreter: *mut c_void);
         fn Z3_global_param_get(name: &CStr, value: &mut [Characters]) -> bool;
         fn Z3_global_param_set(name: &CStr, value: &CStr);
         fn Z3_mk_config() -> Config;

@@ -21,6 +21,12 @@ mod sys {
 
     unsafe extern "C" {
         pub fn squall_reset_parameters();
+        pub fn squall_z3_interpreter_new() -> *mut std::ffi::c_void;
+        pub fn squall_z3_interpret(
+            interpreter: *mut std::ffi::c_void,
+            commands: Z3_string,
+        ) -> Z3_string;
+        pub fn squall_z3_interpreter_delete(interpreter: *mut std::ffi::c_void);
         pub fn squall_propagate(
             z: Z3_context,
             solver: Z3_solver,
@@ -152,6 +158,15 @@ impl Context<'_> {
                 .try_for_each(|object| object.release(self))
                 .and(result)
         })
+    }
+
+    /// Lets go of a model before the context ends.
+    pub fn release(&self, model: Model) -> Result<()> {
+        let mut held = self.held.borrow_mut();
+        let place = held.iter().rposition(|own| own.address == model.0 as usize);
+        let object = place.map(|place| held.remove(place));
+        drop(held);
+        object.map_or(Ok(()), |object| object.release(self))
     }
 
     pub fn symbol(&self, name: &str) -> Result<Symbol> {

@@ -20,7 +20,7 @@ impl RefCounted for String {}
 
 /// An object to which a context holds a reference.
 pub struct Held {
-    address: usize,
+    pub address: usize,
     release: fn(&Context, usize) -> Result<()>,
 }
 

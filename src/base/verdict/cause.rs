@@ -85,6 +85,11 @@ pub enum Cause {
     OuterValuesMakeQbfFalse,
     OuterValuesMakeQbfTrue,
     QbfIsTrueUnderFailedAssumptions,
+
+    /// A file is `sat` by one route and `unsat` by the other.
+    RoutesDisagree {
+        blames_sat: bool,
+    },
 }
 
 /// The ways in which a SAT solver says that a clause follows from the formula.
@@ -172,6 +177,10 @@ impl Cause {
             QbfIsTrueUnderFailedAssumptions => {
                 (InvalidCore, "the QBF is true under the failed assumptions")
             }
+            RoutesDisagree { blames_sat } => (
+                if *blames_sat { WrongSat } else { WrongUnsat },
+                "the text and the API get opposite answers",
+            ),
         };
         (kind, site.into())
     }

@@ -1,6 +1,9 @@
 //! Finds the user's seed files, and the seeds that are built into the binary.
 
-use crate::base::{Context, Family, NoReference, Reference, parse_named, read_program};
+use crate::base::{
+    Context, Family, NoReference, Reference, STANDARD_INPUT, parse_named, read_input, read_program,
+    uncompressed_name,
+};
 use crate::campaign::stats::Stats;
 use crate::campaign::store::Directory;
 use anyhow::{Result, anyhow, bail};
@@ -125,6 +128,11 @@ fn origin_of_entries(other: &Directory, context: &Context) -> SeedOrigin {
 
 /// A file that the user names counts whatever its extension. Hidden files in a folder do not count.
 fn files<F: Family>(root: &Path, origin: SeedOrigin) -> Result<Vec<Seed>> {
+    if root == STANDARD_INPUT {
+        let id = Some(xxh3_64_with_seed(&read_input(root)?, 0));
+        let path = root.into();
+        return Ok(vec![Seed { path, id, origin }]);
+    }
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
@@ -152,11 +160,13 @@ fn files<F: Family>(root: &Path, origin: SeedOrigin) -> Result<Vec<Seed>> {
         .collect())
 }
 
-/// Whether a file's extension is one of this family's.
+/// Whether a file's extension is one of this family's, before any that says that it is compressed.
 pub fn has_extension<F: Family>(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        F::EXTENSIONS
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-    })
+    uncompressed_name(path)
+        .extension()
+        .is_some_and(|extension| {
+            F::EXTENSIONS
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+        })
 }

@@ -28,7 +28,10 @@ impl<F: Family, S> Generator<TestInput<F>, S> for ProgramGenerator<'_, F> {
         let program = self
             .entropy
             .draw(|choices| (self.generator.run)(choices, &self.context));
-        let program = program.and_then(|program| F::restrict(program, self.kind));
+        let mut program = program.and_then(|program| F::restrict(program, self.kind));
+        if let Some(program) = &mut program {
+            F::draw_route(program, self.context.profile);
+        }
         program
             .map(TestInput::new)
             .ok_or_else(|| Error::empty(self.generator.name))

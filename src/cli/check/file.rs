@@ -1,18 +1,23 @@
 //! Checks one file. Standard output holds no time or address, so that other reducers can use it as their test.
 
 use super::Arguments;
-use crate::base::{Answer, Check, Evidence, Failure, Family, Limits, Verdict};
-use crate::cli::options::{self, Opener};
-use crate::cli::{CommandResult, log, say};
+use crate::base::{Answer, Check, Evidence, Failure, Family, Limits, Notice, Verdict};
+use crate::cli::options::Opener;
+use crate::cli::user_file::UserFile;
+use crate::cli::{CommandError, CommandResult, log, say, usage, warn};
 use crate::process;
 use crate::runner::{End, Mode};
 use crate::triage::{
     Baseline, BaselineComparison, BaselineStatus, BaselineTest, Key, KnownFindings, ReductionState,
     is_wrong_result,
 };
-use crate::trial::{SolverFamily, Solvers, Trial};
+use crate::trial::{HANG_FACTOR, Routes, SolverFamily, Solvers, Trial};
 use anyhow::{Result, anyhow};
+use std::collections::BTreeMap;
 use std::path::Path;
+
+/// How many of the solver's errors, and of its warnings, are printed for one file.
+const MAX_NOTICES: usize = 20;
 
 /// What came of running a file.
 pub struct Checked {
@@ -23,6 +28,9 @@ pub struct Checked {
     /// Whether the solver refused a call before it gave anything to judge.
     pub refused_at_once: bool,
     has_reference: bool,
+    notices: Vec<Notice>,
+    /// See `Verdict::not_understood`.
+    not_understood: BTreeMap<usize, String>,
 }
 
 pub struct Failed {
@@ -58,23 +66,30 @@ impl Failed {
 
 impl Checked {
     pub fn run<F: Family>(
-        program: &F::Program,
+        routes: &Routes<F::Program>,
         solvers: Solvers<F>,
         baseline: Option<Baseline<F>>,
         limits: Limits,
     ) -> Result<Checked> {
         let has_reference = solvers.reference.is_some();
         let mut trial = Trial::new(solvers, limits, Mode::Isolated);
-        let (program, outcome) = trial.run_file(program)?;
+        let (program, outcome) = trial.run_routes(routes)?;
         let Verdict {
             checks,
             others,
             rejected,
             mut failure,
-            ..
+            cancelled,
+            notices,
+            not_understood,
         } = outcome.verdict;
         // Only a solver that overruns a work limit can be said to hang.
         if failure.is_none() && outcome.end == End::OutOfTime && limits.work.is_some() {
+            log(format_args!(
+                "No answer within {:?}. To tell a hang, it now gets {:?} of CPU time.",
+                limits.timeout,
+                limits.timeout * HANG_FACTOR
+            ));
             failure = trial.hang(&program)?;
         }
         let failed = failure.map(|failure| -> Result<Failed> {
@@ -99,7 +114,7 @@ impl Checked {
                 limits.memory_mb
             )),
             (_, Some(message)) => Some(format!("the solver refused a call: {message}")),
-            (_, None) => None,
+            (_, None) => cancelled.then(|| "the solver stopped before the end of the file".into()),
         };
         Ok(Checked {
             refused_at_once: cut_short.is_some() && checks.is_empty() && others == 0,
@@ -107,14 +122,33 @@ impl Checked {
             failed: failed.transpose()?,
             cut_short,
             has_reference,
+            notices,
+            not_understood,
         })
+    }
+
+    /// Prints the solver's warnings. Gives its errors, with which the file is bad input.
+    pub fn report_notices(&self, path: &Path) -> Option<CommandError> {
+        let lines = |is_error: bool, start: &str| {
+            let notices = self.notices.iter().filter(|own| own.is_error == is_error);
+            let line =
+                |own: &Notice| format!("{}:{}: {start}{}", path.display(), own.line, own.message);
+            let mut lines = Vec::from_iter(notices.clone().take(MAX_NOTICES).map(line));
+            let more = notices.count() - lines.len();
+            lines.extend((more > 0).then(|| format!("{}: and {more} more", path.display())));
+            lines
+        };
+        lines(false, "").iter().for_each(warn);
+        let errors = lines(true, "the solver rejects this: ");
+        (!errors.is_empty()).then(|| usage(anyhow!(errors.join("\nsquall: "))))
     }
 
     /// Why the file does not count as fully checked.
     pub fn gap_in_checking(&self) -> Option<String> {
-        let unchecked = Vec::from_iter(self.checks.iter().filter(|check| check.evidence.is_none()));
+        let is_unchecked = |&index: &usize| self.checks[index].evidence.is_none();
+        let unchecked = Vec::from_iter((0..self.checks.len()).filter(is_unchecked));
         self.cut_short.clone().or_else(|| {
-            let reason = self.why_unchecked(unchecked.first()?.answer);
+            let reason = self.why_unchecked(*unchecked.first()?);
             Some(format!(
                 "{} of {} answers went unchecked: {reason}",
                 unchecked.len(),
@@ -123,10 +157,11 @@ impl Checked {
         })
     }
 
-    fn why_unchecked(&self, answer: Answer) -> &'static str {
-        match answer {
+    fn why_unchecked(&self, index: usize) -> &str {
+        match self.checks[index].answer {
             Answer::Limit => "the solver met a limit",
             Answer::Unknown => "the solver gave up",
+            _ if let Some(reason) = self.not_understood.get(&index) => reason,
             _ if self.has_reference => "neither Squall nor the reference could decide it",
             _ => "Squall could not decide it, and there is no --reference",
         }
@@ -141,7 +176,7 @@ impl Checked {
             .is_some_and(|failed| is_wrong_result(failed.key.kind));
         let line = |(number, check): (usize, &Check)| {
             let evidence = match check.evidence {
-                None => format!("unchecked: {}", self.why_unchecked(check.answer)),
+                None => format!("unchecked: {}", self.why_unchecked(number - 1)),
                 Some(_) if has_wrong_result => return None,
                 Some(Evidence::Proved | Evidence::Observed) => "proved".into(),
                 Some(Evidence::Reference) => "confirmed by the reference".into(),
@@ -171,13 +206,14 @@ pub fn check<F: SolverFamily>(
     path: &Path,
     text: &[u8],
 ) -> CommandResult {
-    let program = options::parse::<F>(path, text)?;
-    let (program, solvers) = Opener::<F>::new(&arguments.solvers).open(path, &program)?;
+    let file = UserFile::parse(path, text, arguments.route)?;
+    let (chosen, solvers) = Opener::<F>::new(&arguments.solvers).open_file(&file)?;
+    drop(file);
     let baseline = arguments
         .solvers
         .baseline(arguments.baseline.as_deref(), &solvers, path)?;
     let limits = arguments.bounds.over(Limits::PATIENT);
-    let checked = Checked::run(&program, solvers, baseline, limits)?;
+    let checked = Checked::run(&chosen.routes, solvers, baseline, limits)?;
     say(&String::from_iter(
         checked
             .checks
@@ -188,6 +224,7 @@ pub fn check<F: SolverFamily>(
     if !evidence.is_empty() {
         log(evidence.trim_end());
     }
+    let rejected = checked.report_notices(path);
     if let Some(failed) = &checked.failed {
         say(&format!("failure: {}\n", failed.key.kind));
         if let Some(comparison) = &failed.comparison {
@@ -199,10 +236,19 @@ pub fn check<F: SolverFamily>(
                 "No known entry matches this failure. The nearest is {nearest}"
             ));
         }
+        if let Some(rejected) = rejected.as_ref().filter(|_| is_new) {
+            log(format_args!("squall: {rejected}"));
+        }
         log(failed.details());
         if is_new {
             return Ok(true);
         }
+    }
+    if let Some(rejected) = rejected {
+        if let Some(reason) = &checked.cut_short {
+            log(format_args!("squall: {reason}"));
+        }
+        return Err(rejected);
     }
     if let Some(gap) = checked.gap_in_checking()
         && (arguments.strict || checked.refused_at_once)

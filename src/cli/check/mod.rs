@@ -7,6 +7,7 @@ mod suite;
 
 use super::options::{self, LimitArguments, SolverArguments};
 use super::saved::Selection;
+use super::user_file::RouteArguments;
 use super::{CommandError, CommandResult, FamilyId, log, usage, with_family};
 use crate::base::read_input;
 use anyhow::anyhow;
@@ -23,11 +24,13 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// SMT-LIB, DIMACS, QDIMACS or trace files, or folders of them; or campaign directories and findings' folders
+    /// SMT-LIB, DIMACS, QDIMACS or trace files, which may be compressed, or - for standard input; folders of them; or campaign directories and findings' folders
     #[arg(required = true, value_name = "FILE-or-FOLDER")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     solvers: SolverArguments,
+    #[command(flatten)]
+    route: RouteArguments,
     /// An older solver, or squall:PATH. A failure that it shows too is old, and gives exit status 0
     #[arg(long, value_name = "TARGET")]
     baseline: Option<String>,

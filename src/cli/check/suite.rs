@@ -4,6 +4,7 @@ use super::file::{Checked, word};
 use super::{Arguments, conclude};
 use crate::base::{Limits, read_input};
 use crate::cli::options::{self, Opener};
+use crate::cli::user_file::UserFile;
 use crate::cli::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
 use crate::process;
 use crate::report::junit::{self, Case, Outcome};
@@ -151,9 +152,10 @@ fn check_one<F: SolverFamily>(
     path: &Path,
     opened: &Mutex<Opened<F>>,
 ) -> Result<Checked, CommandError> {
-    let program = options::parse::<F>(path, &read_input(path).map_err(usage)?)?;
+    let file = UserFile::parse(path, &read_input(path).map_err(usage)?, arguments.route)?;
     let mut opened = opened.lock().unwrap_or_else(PoisonError::into_inner);
-    let (program, solvers) = opened.opener.open(path, &program)?;
+    let (chosen, solvers) = opened.opener.open_file(&file)?;
+    drop(file);
     let name = &solvers.target.name;
     if !opened.baselines.contains_key(name) {
         let baseline = arguments
@@ -164,11 +166,16 @@ fn check_one<F: SolverFamily>(
     let baseline = opened.baselines[name].clone();
     drop(opened);
     let checked = Checked::run(
-        &program,
+        &chosen.routes,
         solvers,
         baseline,
         arguments.bounds.over(Limits::PATIENT),
     )?;
+    match checked.report_notices(path) {
+        Some(rejected) if checked.failed.is_none() => return Err(rejected),
+        Some(rejected) => log(format_args!("squall: {rejected}")),
+        None => {}
+    }
     match &checked.cut_short {
         Some(refusal) if checked.refused_at_once => Err(anyhow!("{refusal}").into()),
         _ => Ok(checked),

@@ -1,9 +1,14 @@
 //! `squall reduce FILE` reduces one input, with a solver or any command as the test.
 
 use super::Arguments;
+use super::as_written::{AsWrittenTest, count_errors};
 use super::progress::Progress;
-use crate::base::{Failure, Family, Kind, Limits, read_input, write_atomic};
-use crate::cli::options::{self, Opener};
+use crate::base::{
+    Cause, Failure, Family, Kind, Limits, STANDARD_INPUT, read_input, uncompressed_name,
+    write_atomic,
+};
+use crate::cli::options::Opener;
+use crate::cli::user_file::{RouteArguments, RouteChoice, UserFile};
 use crate::cli::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
 use crate::process;
 use crate::runner::{End, Mode};
@@ -12,7 +17,7 @@ use crate::triage::reduce::{
     ATTEMPTS, CommandTest, InputFormat, Reduction, ReductionOutcome, Slice, SolverTest, Test,
     TestFactory, slack,
 };
-use crate::trial::{SolverFamily, Trial};
+use crate::trial::{Routes, SolverFamily, Solvers, Trial};
 use anyhow::anyhow;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -24,6 +29,25 @@ struct Task<'a> {
     out: &'a Path,
     text: Vec<u8>,
     started: Instant,
+}
+
+/// An input in the form in which it failed.
+struct Failed<P> {
+    program: P,
+    failure: Failure,
+    /// How many of its commands the solver rejected.
+    errors: usize,
+}
+
+fn say_kept(failure: &Failure) {
+    let title = failure.title.escape_debug();
+    log(format_args!("Keeping {}: {title}", failure.kind));
+}
+
+fn say_suspects<P: Send + Sync, F: Family>(reduction: &Reduction<P>, solvers: &Solvers<F>) {
+    for suspect in reduction.suspects(solvers.target.counters()) {
+        say(&format!("suspect: {suspect}\n"));
+    }
 }
 
 pub fn reduce(arguments: &Arguments) -> CommandResult {
@@ -47,7 +71,10 @@ pub fn reduce(arguments: &Arguments) -> CommandResult {
 impl Task<'_> {
     /// Refuses an output path that would destroy the input or a device.
     fn check_output(&self) -> anyhow::Result<()> {
-        let input = self.arguments.file.metadata()?;
+        let input = match &self.arguments.file {
+            file if file == Path::new(STANDARD_INPUT) => Path::new("/dev/stdin").metadata()?,
+            file => file.metadata()?,
+        };
         let out = self.out.display();
         let Ok(existing) = self.out.metadata() else {
             return Ok(());
@@ -72,63 +99,147 @@ impl Task<'_> {
         let Arguments {
             file,
             solvers: named,
+            route,
             bounds,
-            passes,
             ..
         } = self.arguments;
-        let program = options::parse::<F>(file, &self.text)?;
-        let (program, solvers) = Opener::<F>::new(named).open(file, &program)?;
+        let file = UserFile::parse(file, &self.text, *route)?;
+        let (chosen, solvers) = Opener::<F>::new(named).open_file(&file)?;
         let limits = bounds.over(Limits::PATIENT);
-        let form = InputFormat::of::<F>(Some(solvers.target.profile.clone()))
-            .only(passes)
-            .map_err(usage)?;
+        let routes = chosen.routes;
+        if !chosen.starts_with_text {
+            return self
+                .as_typed(&routes.first, &solvers, limits, None)
+                .map(drop);
+        }
+        let failed = self.first_failure(&solvers, limits, &routes)?;
+        let is_through_api = failed.program != routes.first;
+        let typed = match file.for_api(&solvers.target.name, &solvers.target.profile) {
+            _ if is_through_api => Some(failed.program),
+            Ok((typed, _)) => F::printed_for_front_end(&typed, &routes.first),
+            Err(_) => None,
+        };
+        // The typed passes reduce further, but printing may lose what the failure needs.
+        if let Some(typed) = typed
+            && self.as_typed(&typed, &solvers, limits, Some(&failed.failure))?
+        {
+            return Ok(());
+        }
+        let route = RouteArguments {
+            route: Some(match failed.failure.cause {
+                Cause::RoutesDisagree { .. } => RouteChoice::Both,
+                _ if is_through_api => RouteChoice::Both,
+                _ => RouteChoice::Text,
+            }),
+        };
+        let (kind, errors) = (failed.failure.kind, failed.errors);
+        say_kept(&failed.failure);
+        log("Reducing it as S-expressions");
+        let test = || AsWrittenTest::new(&solvers, limits, route, kind, errors);
+        let text = F::print(&routes.first);
+        let reduction = self.as_text(text, failed.failure, &|| Ok(Box::new(test())))?;
+        say_suspects(&reduction, &solvers);
+        Ok(())
+    }
+
+    /// Reduces a typed program. Gives false, having done nothing, if its printed form does not have the failure `sought`.
+    fn as_typed<F: Family>(
+        &self,
+        program: &F::Program,
+        solvers: &Solvers<F>,
+        limits: Limits,
+        sought: Option<&Failure>,
+    ) -> Result<bool, CommandError> {
+        let form = InputFormat::of::<F>(Some(solvers.target.profile.clone()));
         let read_back = |program: &F::Program| {
             form.candidate(F::print(program))
                 .ok_or_else(|| anyhow!("the input does not read back"))
         };
-        let (program, failure) = self.first_failure(
-            Trial::new(solvers.clone(), limits, Mode::Isolated),
-            &read_back(&program)?.program,
-        )?;
-        let start = read_back(&program)?;
-        let plain = failure.kind != Kind::Hang
-            && TextRunner::new(&solvers, limits, Mode::Isolated).shows(&start.program, &failure)?;
-        let tests = || -> anyhow::Result<Box<dyn Test<_>>> {
-            Ok(Box::new(SolverTest::new(&solvers, limits, &failure, plain)))
+        let routes = Routes {
+            first: F::Program::clone(&read_back(program)?.program),
+            api: None,
         };
-        log(format_args!(
-            "Keeping {}: {}",
-            failure.kind,
-            failure.title.escape_debug()
-        ));
+        // Where a hang is caught differs from run to run.
+        let is_sought = |own: &Failure, sought: &Failure| {
+            own.same_as(sought) || (own.kind == Kind::Hang && sought.kind == Kind::Hang)
+        };
+        let Failed {
+            program, failure, ..
+        } = match (self.first_failure(solvers, limits, &routes), sought) {
+            (Ok(failed), Some(sought)) if !is_sought(&failed.failure, sought) => return Ok(false),
+            (Err(CommandError::Usage(_)), Some(_)) => return Ok(false),
+            (failed, _) => failed?,
+        };
+        let start = read_back(&program)?;
+        let form = form.only(&self.arguments.passes).map_err(usage)?;
+        let plain = failure.kind != Kind::Hang
+            && TextRunner::new(solvers, limits, Mode::Isolated).shows(&start.program, &failure)?;
+        let tests = || -> anyhow::Result<Box<dyn Test<_>>> {
+            Ok(Box::new(SolverTest::new(solvers, limits, &failure, plain)))
+        };
+        say_kept(&failure);
         let reduction = self.reduce(Reduction::new(form, start, failure.clone()), &tests)?;
-        for suspect in reduction.suspects(solvers.target.counters()) {
-            say(&format!("suspect: {suspect}\n"));
-        }
-        Ok(())
+        say_suspects(&reduction, solvers);
+        Ok(true)
     }
 
-    /// Runs the input until it fails, a few times at most. Gives the program in the form in which it failed.
+    fn as_text(
+        &self,
+        text: String,
+        failure: Failure,
+        tests: TestFactory<String>,
+    ) -> Result<Reduction<String>, CommandError> {
+        let form = InputFormat::text()
+            .only(&self.arguments.passes)
+            .map_err(usage)?;
+        let start = form
+            .candidate(text)
+            .ok_or_else(|| anyhow!("the input does not read back"))?;
+        self.reduce(Reduction::new(form, start, failure), tests)
+    }
+
+    /// Runs the input until it fails, a few times at most.
     fn first_failure<F: Family>(
         &self,
-        mut trial: Trial<F>,
-        program: &F::Program,
-    ) -> Result<(F::Program, Failure), CommandError> {
+        solvers: &Solvers<F>,
+        limits: Limits,
+        routes: &Routes<F::Program>,
+    ) -> Result<Failed<F::Program>, CommandError> {
+        let mut trial = Trial::new(solvers.clone(), limits, Mode::Isolated);
         for _ in 0..ATTEMPTS {
-            let (program, outcome) = trial.run_file(program)?;
+            let (program, outcome) = trial.run_routes(routes)?;
+            let notices = &outcome.verdict.notices;
+            let errors = count_errors(notices);
             match (outcome.verdict.failure, outcome.end) {
-                (Some(failure), _) => return Ok((program, failure)),
+                (Some(failure), _) => {
+                    return Ok(Failed {
+                        program,
+                        failure,
+                        errors,
+                    });
+                }
                 (None, End::OutOfTime) => {
                     let hang = if trial.limits.work.is_some() {
                         trial.hang(&program)?
                     } else {
                         None
                     };
-                    return hang.map(|hang| (program, hang)).ok_or_else(|| {
-                        self.does_not_fail(
-                            "it runs out of time; raise --timeout, or give --work for a hang",
-                        )
-                    });
+                    return hang
+                        .map(|failure| Failed {
+                            program,
+                            failure,
+                            errors,
+                        })
+                        .ok_or_else(|| {
+                            self.does_not_fail(
+                                "it runs out of time; raise --timeout, or give --work for a hang",
+                            )
+                        });
+                }
+                _ if let Some(error) = notices.iter().find(|notice| notice.is_error) => {
+                    let reason =
+                        format!("the solver rejects line {}: {}", error.line, error.message);
+                    return Err(self.does_not_fail(&reason));
                 }
                 _ => {}
             }
@@ -150,7 +261,10 @@ impl Task<'_> {
         } = self.arguments;
         let test = CommandTest {
             words: command.clone(),
-            name: file.file_name().unwrap_or_default().into(),
+            name: match file == Path::new(STANDARD_INPUT) {
+                true => format!("input.{}", F::EXTENSIONS[0]).into(),
+                false => uncompressed_name(file).into(),
+            },
             match_out: match_out.clone(),
             match_err: match_err.clone(),
             timeout: bounds.over(Limits::PATIENT).timeout,
@@ -188,13 +302,9 @@ impl Task<'_> {
             return Ok(());
         }
         log("Reducing it as bare text");
-        let form = InputFormat::text().only(passes).map_err(usage)?;
-        let start = form.candidate(String::from_utf8_lossy(&self.text).into_owned());
-        let start = start.ok_or_else(|| anyhow!("the input does not read back"))?;
-        self.reduce(Reduction::new(form, start, failure), &|| {
-            Ok(Box::new(test.clone()))
-        })
-        .map(drop)
+        let text = String::from_utf8_lossy(&self.text).into_owned();
+        self.as_text(text, failure, &|| Ok(Box::new(test.clone())))
+            .map(drop)
     }
 
     /// Runs a reduction, keeps its best result in the output file, and prints how it went.

@@ -1,11 +1,13 @@
 //! `squall reduce` makes a failing input small, or finishes the findings of a campaign.
 
+mod as_written;
 mod campaign;
 mod file;
 mod progress;
 
 use super::CommandResult;
 use super::options::{self, LimitArguments, SolverArguments};
+use super::user_file::RouteArguments;
 use crate::process;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -21,13 +23,15 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A failing input, or a campaign directory or finding's folder that is to be finished
+    /// A failing input, or - for standard input; or a campaign directory or finding's folder that is to be finished
     file: PathBuf,
     /// The file that always holds the best result so far
     #[arg(short, long)]
     out: Option<PathBuf>,
     #[command(flatten)]
     solvers: SolverArguments,
+    #[command(flatten)]
+    route: RouteArguments,
     /// For findings: an older solver, or squall:PATH, on which each is tried once it is reduced
     #[arg(long, value_name = "TARGET", conflicts_with = "out")]
     baseline: Option<String>,
@@ -59,7 +63,7 @@ pub struct Arguments {
     #[command(flatten)]
     bounds: LimitArguments,
     /// Any program as the test. It gets a candidate's path last, and must end as it does on FILE
-    #[arg(last = true, conflicts_with_all = ["target", "option_table", "against", "reference", "memory", "work"])]
+    #[arg(last = true, conflicts_with_all = ["target", "option_table", "against", "reference", "memory", "work", "route"])]
     command: Vec<OsString>,
 }
 

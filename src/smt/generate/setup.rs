@@ -295,7 +295,7 @@ impl<'a, 'c> SetupGenerator<'a, 'c> {
             engine: self.engine(logic),
             through_text: parser && self.choices.chance(0.1),
             proofs: proofs && self.choices.chance(0.08),
-            reports_work: false,
+            ..Setup::default()
         }
     }
 }

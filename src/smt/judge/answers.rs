@@ -98,6 +98,8 @@ impl Judge<'_> {
             && matches!(setup.engine, Engine::Default | Engine::Simple)
             && !self.profile.supports(Feature::MayGiveUp)
             && setup.options.is_empty()
+            // A declared logic may select an incomplete procedure.
+            && !self.program.takes_text_route()
             && !calls[..call]
                 .iter()
                 .any(|call| matches!(call, Call::SetOption(..)))

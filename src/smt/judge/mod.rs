@@ -13,6 +13,7 @@ mod propagate;
 mod reference;
 mod sat;
 mod search;
+mod source;
 #[cfg(test)]
 mod tests;
 mod unsat;
@@ -54,6 +55,7 @@ struct Judge<'a> {
     failed_searches: usize,
     search_steps: usize,
     verdict: Verdict,
+    failing_calls: Vec<usize>,
 }
 
 /// One check, as it was put to the solver.
@@ -72,6 +74,20 @@ pub fn judge(
     profile: &Profile,
     reference: &mut dyn Reference<Smt>,
 ) -> Verdict {
+    let mut judge_typed = |events: &[Event]| judge_typed(program, events, profile, reference);
+    match program.source() {
+        Some(source) => source::judge(program, source, events, profile, judge_typed),
+        None => judge_typed(events).0,
+    }
+}
+
+/// Gives the calls that fail too, since a verdict has only the first failure.
+fn judge_typed(
+    program: &Program,
+    events: &[Event],
+    profile: &Profile,
+    reference: &mut dyn Reference<Smt>,
+) -> (Verdict, Vec<usize>) {
     let own_witness = program
         .witness
         .clone()
@@ -86,10 +102,11 @@ pub fn judge(
         failed_searches: 0,
         search_steps: 0,
         verdict: Verdict::default(),
+        failing_calls: Vec::new(),
     };
     judge.check_replies(program, events);
     judge.decide_the_rest();
-    judge.verdict
+    (judge.verdict, judge.failing_calls)
 }
 
 impl Judge<'_> {
@@ -123,6 +140,7 @@ impl Judge<'_> {
                     self.check_answer(&question, *answer, reason, model);
                 }
                 Reply::Model(_) | Reply::Definitions(_) | Reply::Work(_) => {}
+                Reply::Complaint { .. } | Reply::OtherAnswer { .. } => {}
                 Reply::Core {
                     assertions,
                     assumptions,
@@ -147,7 +165,7 @@ impl Judge<'_> {
                         return;
                     }
                 }
-                Reply::Cancelled => return,
+                Reply::Cancelled => return self.verdict.cancelled = true,
                 Reply::Error(text) => {
                     let cause = Cause::SolverError {
                         message: message::without_input(text),
@@ -162,6 +180,7 @@ impl Judge<'_> {
 
     /// Records a failure. The verdict keeps that of the earliest call, and among those the most severe.
     fn fail(&mut self, call: usize, failure: Failure) {
+        self.failing_calls.push(call);
         let comes_first = |known: &Failure| (Some(call), failure.kind) < (known.call, known.kind);
         if self.verdict.failure.as_ref().is_none_or(comes_first) {
             self.verdict.failure = Some(failure.at_call(call));

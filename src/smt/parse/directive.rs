@@ -2,7 +2,7 @@
 
 use super::lexer::{Token, quote};
 use super::{ParseResult, Reader, VERSION};
-use crate::smt::{Call, Engine};
+use crate::smt::{Call, Engine, Route};
 
 impl Reader<'_> {
     /// Reads the rest of such a line. Until the version line, they are comments like any other.
@@ -15,6 +15,10 @@ impl Reader<'_> {
             _ if !self.mode.has_version => return Ok(()),
             "engine" => self.program.setup.engine = self.engine()?,
             "through-text" => self.program.setup.through_text = true,
+            "front-end" => {
+                let logic = self.lexer.name()?.into();
+                self.program.setup.route = Route::FrontEnd { logic };
+            }
             "definition" => self.mode.keep_definition = true,
             "witness" => self.witness()?,
             "universe" => self.universe()?,

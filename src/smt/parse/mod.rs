@@ -17,6 +17,7 @@ mod options;
 mod reply;
 mod scope;
 mod sort;
+mod source;
 pub(super) mod spelling;
 #[cfg(test)]
 mod stress_tests;
@@ -30,10 +31,11 @@ use super::{Head, Program, Sort, SortId, SymbolId, TermId, Value, print};
 use crate::base::{InputError, Parsed};
 use lexer::{Lexer, Token};
 pub(super) use literal::fold;
-pub use options::fit_to_solver;
+pub use options::{changes_meaning, fit_to_solver};
 pub use reply::{Expression, ValueReader, expressions};
 use rustc_hash::FxHashMap;
 use scope::Scope;
+pub use source::{as_written, name_of_assertion, option_of, with_plain_spaces};
 use std::sync::Arc;
 
 /// The version of the `; squall` comment lines.

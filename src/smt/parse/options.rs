@@ -37,6 +37,17 @@ pub fn fit_to_solver(program: &mut Program, profile: &Profile) -> Vec<String> {
     filter.changing_meaning.iter().map(warning).collect()
 }
 
+/// Whether a right answer could look wrong under this option.
+pub fn changes_meaning(profile: &Profile, option: &str) -> bool {
+    has_role(profile, option, OptionRole::ChangesMeaning)
+}
+
+fn has_role(profile: &Profile, option: &str, role: OptionRole) -> bool {
+    let normalized = option.to_lowercase().replace('-', "_");
+    let mut listed = profile.with_role(role);
+    listed.any(|listed| names_option(listed, &normalized))
+}
+
 /// Removes from a program the options that a profile rules out.
 struct OptionFilter<'a> {
     profile: &'a Profile,
@@ -46,17 +57,11 @@ struct OptionFilter<'a> {
 
 impl OptionFilter<'_> {
     fn keeps(&mut self, option: &str) -> bool {
-        let normalized = option.to_lowercase().replace('-', "_");
-        let has_role = |role| {
-            self.profile
-                .with_role(role)
-                .any(|listed| names_option(listed, &normalized))
-        };
-        if has_role(OptionRole::ChangesMeaning) {
+        if changes_meaning(self.profile, option) {
             self.changing_meaning.insert(option.into());
             return false;
         }
-        !has_role(OptionRole::FrontEnd)
+        !has_role(self.profile, option, OptionRole::FrontEnd)
     }
 
     fn settings(&mut self, settings: &mut Settings) {

@@ -3,7 +3,7 @@
 
 use super::lexer::{Lexer, Token};
 use super::{Reader, limits};
-use crate::smt::{Program, Sort, Value};
+use crate::smt::{Program, Sort, TermId, Value};
 use std::collections::BTreeMap;
 
 const MAX_DEPTH: usize = 400;
@@ -66,6 +66,8 @@ pub struct ValueReader<'p> {
     program: &'p Program,
     /// Whether the solver is known to write the standard's escapes in strings.
     escapes: bool,
+    /// Whether constructors have the names that the program holds.
+    own_names: bool,
     members: BTreeMap<Sort, Vec<String>>,
     nodes: usize,
 }
@@ -78,14 +80,41 @@ impl<'p> ValueReader<'p> {
         ValueReader {
             program,
             escapes,
+            own_names: false,
             members: BTreeMap::new(),
             nodes: 0,
+        }
+    }
+
+    /// For a solver that has read the program's own names, and not those of `print::ById`.
+    pub fn with_own_names(self) -> ValueReader<'p> {
+        ValueReader {
+            own_names: true,
+            ..self
         }
     }
 
     pub fn value(&mut self, expression: &Expression, sort: &Sort) -> Option<Value> {
         self.nodes = 0;
         self.read(expression, sort, &mut Bound::new(), 0)
+    }
+
+    /// Reads the reply to a `get-value` on `terms`.
+    pub fn pairs(
+        &mut self,
+        pairs: Option<Expression>,
+        terms: &[TermId],
+    ) -> Option<Vec<Option<Value>>> {
+        if terms.is_empty() {
+            return Some(Vec::new());
+        }
+        let program = self.program;
+        let pairs = pairs.filter(|pairs| pairs.items.len() == terms.len())?;
+        let value = |(pair, &id): (&Expression, &TermId)| match &pair.items[..] {
+            [_, value] => self.value(value, &program[id].sort),
+            _ => None,
+        };
+        Some(pairs.items.iter().zip(terms).map(value).collect())
     }
 
     /// Looks through `let`s and the names that they bind.
@@ -165,7 +194,12 @@ impl<'p> ValueReader<'p> {
                 self.member(name, sort)
             }
             (Sort::Declared(id, _), (name, fields)) => {
-                let index = name.strip_prefix(&format!("S{}c", id.0))?.parse().ok()?;
+                let index = if self.own_names {
+                    let mut constructors = self.program.constructors(sort).iter();
+                    constructors.position(|own| *own.name == *name.trim_matches('|'))? as u32
+                } else {
+                    name.strip_prefix(&format!("S{}c", id.0))?.parse().ok()?
+                };
                 let sorts = self
                     .program
                     .fields(sort, index)

@@ -37,6 +37,8 @@ pub struct Scope<'a> {
     locals: FxHashMap<&'a str, TermId>,
     /// Each local name, and the meaning that it hides.
     hidden: Vec<(&'a str, Option<TermId>)>,
+    /// The names that were declared since this list was last cleared.
+    pub new_names: Vec<&'a str>,
 }
 
 impl<'a> Scope<'a> {
@@ -54,12 +56,14 @@ impl<'a> Scope<'a> {
     }
 
     pub fn add_function(&mut self, name: &'a str, function: Function) {
+        self.new_names.push(name);
         self.functions.entry(name).or_default().push(function);
         self.trail
             .extend((!self.global).then_some((name, Some(function))));
     }
 
     pub fn add_sort(&mut self, name: &'a str, sort: SortName) {
+        self.new_names.push(name);
         self.sorts.insert(name, sort);
         self.trail.extend((!self.global).then_some((name, None)));
     }
@@ -76,6 +80,11 @@ impl<'a> Scope<'a> {
                 None => self.locals.remove(name),
             };
         }
+    }
+
+    /// Takes back every `bind`, after a term that could not be read to its end.
+    pub fn unbind_all(&mut self) {
+        self.unbind(self.hidden.len());
     }
 
     pub fn depth(&self) -> usize {

@@ -5,6 +5,7 @@
 mod declare;
 mod names;
 mod order;
+mod own_names;
 mod plan;
 mod script;
 mod term;
@@ -16,6 +17,7 @@ mod witness;
 use super::{Interpretation, Program, Sort, Tactic, TermId, Value};
 use names::Names;
 pub use order::sort_groups;
+pub use own_names::{OwnNames, with_printed_names};
 use plan::LetPlan;
 
 pub fn program(program: &Program) -> String {

@@ -238,7 +238,7 @@ impl Names {
     }
 }
 
-/// The names of the bound variables in scope. None hides another name, and binders side by side may share one.
+/// The names of the bound variables in scope. None hides another name unless `in_use` allows it, and binders side by side may share one.
 #[derive(Default)]
 pub struct Variables {
     printed: FxHashMap<SymbolId, String>,
@@ -248,6 +248,10 @@ pub struct Variables {
     /// For each variable in scope, the lowest variant of a name that an inner variable tries, which
     /// keeps naming linear.
     counters: Vec<usize>,
+    /// If present, a variable that enters may hide any that is not among these.
+    pub in_use: Option<Vec<SymbolId>>,
+    /// The positions in `trail` of the variables that hide another.
+    hiding: Vec<usize>,
 }
 
 impl Variables {
@@ -262,7 +266,7 @@ impl Variables {
             Names::Readable { functions, .. } => {
                 let wanted = Namespace::wanted(&program[id].name);
                 let mut name = wanted.clone();
-                while !functions.is_free(&name) || self.visible.contains(&name) {
+                while !functions.is_free(&name) || !self.may_take(&name) {
                     name = if wanted.is_empty() {
                         format!("?{counter}")
                     } else {
@@ -274,17 +278,30 @@ impl Variables {
             }
         };
         self.counters.push(counter);
-        self.visible.insert(name.clone());
+        if !self.visible.insert(name.clone()) {
+            self.hiding.push(self.trail.len());
+        }
         let outer = self.printed.insert(id, quoted(&name));
         self.trail.push((id, name, outer));
         &self.printed[&id]
     }
 
+    fn may_take(&self, name: &str) -> bool {
+        let is_unused = |in_use: &Vec<SymbolId>| {
+            let owner = self.trail.iter().rfind(|(_, own, _)| own == name);
+            owner.is_some_and(|(id, ..)| !in_use.contains(id))
+        };
+        !self.visible.contains(name) || self.in_use.as_ref().is_some_and(is_unused)
+    }
+
     /// Takes back the last `count` calls of `enter`.
     pub fn leave(&mut self, count: usize) {
         self.counters.truncate(self.trail.len() - count);
-        for (id, name, outer) in self.trail.drain(self.trail.len() - count..).rev() {
-            self.visible.remove(&name);
+        let kept = self.trail.len() - count;
+        for (at, (id, name, outer)) in self.trail.drain(kept..).enumerate().rev() {
+            if self.hiding.pop_if(|own| *own == kept + at).is_none() {
+                self.visible.remove(&name);
+            }
             match outer {
                 Some(outer) => self.printed.insert(id, outer),
                 None => self.printed.remove(&id),

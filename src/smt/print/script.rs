@@ -100,6 +100,9 @@ impl Printer<'_> {
         if setup.through_text {
             self.out.push_str("; squall through-text\n");
         }
+        if let Some(logic) = self.program.front_end_logic() {
+            put!(self, "; squall front-end {}\n", quoted(logic));
+        }
         let switches = switches
             .iter()
             .filter(|(_, on)| *on)
@@ -113,13 +116,12 @@ impl Printer<'_> {
             put!(self, "(set-option {})\n", setting(name, value));
         }
         let logic = Logic::declared(self.program);
-        match &setup.engine {
+        let holds =
+            |name: &str| name == HORN || Logic::named(name).is_some_and(|own| logic.within(&own));
+        match (&setup.engine, self.program.front_end_logic()) {
             // With this logic, a text front end makes the same solver object.
-            Engine::ForLogic(name)
-                if name == HORN || Logic::named(name).is_some_and(|named| logic.within(&named)) =>
-            {
-                put!(self, "(set-logic {name})\n")
-            }
+            (Engine::ForLogic(name), _) if holds(name) => put!(self, "(set-logic {name})\n"),
+            (_, Some(name)) if holds(name) => put!(self, "(set-logic {name})\n"),
             _ => put!(self, "(set-logic {})\n", logic.name()),
         }
     }

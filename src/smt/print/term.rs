@@ -4,7 +4,7 @@ use super::names::Names;
 use super::plan::{Edge, LetPlan};
 use super::{Printer, put};
 use crate::smt::parse::spelling;
-use crate::smt::{Case, Head, Op, Sort, SortId, SymbolId, Term, TermId};
+use crate::smt::{Case, Head, Op, Route, Sort, SortId, SymbolId, Term, TermId};
 
 enum Piece<'a> {
     Text(&'static str),
@@ -70,7 +70,13 @@ impl<'a> Printer<'a> {
             return self.head(term);
         }
         self.out.push('(');
+        if let (Head::Quantifier(own), Route::FrontEnd { .. }) =
+            (&term.head, &self.program.setup.route)
+        {
+            self.variables.in_use = Some([&term.free[..], &own.variables].concat());
+        }
         self.head(term);
+        self.variables.in_use = None;
         match &term.head {
             Head::Quantifier(quantifier) => {
                 let annotated = !quantifier.patterns.is_empty();

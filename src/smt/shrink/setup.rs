@@ -16,6 +16,7 @@ pub fn options(gate: &mut dyn Gate<Program>) {
     gate.prune(3 + options.len(), |gone| {
         let setup = Setup {
             reports_work: false,
+            route: program.setup.route.clone(),
             engine: if gone[0] {
                 Engine::Default
             } else {
@@ -39,6 +40,7 @@ pub fn options(gate: &mut dyn Gate<Program>) {
                 .collect(),
         ),
         Engine::Default | Engine::Simple => None,
+        _ if program.takes_text_route() => None,
         _ => Some(vec![Engine::Simple]),
     };
     gate.sweep(engines, |program, engine| {

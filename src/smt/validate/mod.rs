@@ -28,6 +28,10 @@ use ensure;
 
 pub fn validate(program: &Program, profile: &Profile) -> Result<(), String> {
     let validator = Validator { program, profile };
+    // What a file may hold is for the solver's front end to say.
+    if program.source().is_some() {
+        return validator.need(super::Feature::FrontEnd);
+    }
     validator.sorts()?;
     for id in program.term_ids() {
         validator

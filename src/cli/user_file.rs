@@ -1,0 +1,137 @@
+//! Reads a user's file, and chooses the routes by which a target runs it.
+
+use super::{CommandError, usage, warn};
+use crate::base::{Family, InputError, Parsed, Profile};
+use crate::runner::Solver;
+use crate::trial::Routes;
+use anyhow::anyhow;
+use std::path::Path;
+
+/// The values of `--route`.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum RouteChoice {
+    /// Give the file's own commands to the solver's front end
+    Text,
+    /// Build the file's terms through the solver's API
+    Api,
+    /// Print the answers to the text, and compare the API's with them
+    Both,
+}
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct RouteArguments {
+    /// How an SMT-LIB file reaches the solver [default: both, where the target and the file allow]
+    #[arg(long, value_enum)]
+    pub route: Option<RouteChoice>,
+}
+
+pub struct UserFile<'a, F: Family> {
+    pub path: &'a Path,
+    choice: Option<RouteChoice>,
+    typed: Result<Parsed<F::Program>, InputError>,
+    /// `None` if the text route is not wanted, or the family has none.
+    as_written: Option<F::Program>,
+    /// Whether Squall wrote it. It then records how it is to be run, which holds unless the user says otherwise.
+    is_squalls_own: bool,
+}
+
+/// The routes for one target, and what the user should know of that choice.
+pub struct ChosenRoutes<P> {
+    pub routes: Routes<P>,
+    /// Whether `routes.first` is the file as it is written.
+    pub starts_with_text: bool,
+    warnings: Vec<String>,
+}
+
+impl<P> ChosenRoutes<P> {
+    pub fn print_warnings(&self) {
+        self.warnings.iter().for_each(warn);
+    }
+}
+
+impl<'a, F: Family> UserFile<'a, F> {
+    pub fn parse(
+        path: &'a Path,
+        text: &[u8],
+        arguments: RouteArguments,
+    ) -> Result<Self, CommandError> {
+        let choice = arguments.route;
+        let typed = F::parse(text);
+        let as_written = match choice {
+            Some(RouteChoice::Api) => Ok(None),
+            _ => F::as_written(text),
+        };
+        let as_written = match (as_written, &typed) {
+            (Err(error), _) => return Err(located(path, &error)),
+            (Ok(None), Err(error)) => return Err(located(path, error)),
+            (Ok(as_written), _) => as_written,
+        };
+        Ok(UserFile {
+            path,
+            choice,
+            typed,
+            is_squalls_own: as_written.as_ref().is_some_and(|own| own.is_squalls_own),
+            as_written: as_written.map(|own| own.program),
+        })
+    }
+
+    /// The typed program as this target is to run it, with the warnings about what it leaves out.
+    pub fn for_api(
+        &self,
+        target: &str,
+        profile: &Profile,
+    ) -> Result<(F::Program, Vec<String>), CommandError> {
+        let path = self.path.display();
+        let parsed = self
+            .typed
+            .as_ref()
+            .map_err(|error| located(self.path, error))?;
+        let mut program = parsed.program.clone();
+        let left_out = F::fit_to_solver(&mut program, profile);
+        F::validate(&program, profile)
+            .map_err(|reason| usage(anyhow!("{path}: {target} cannot run it: {reason}")))?;
+        let oddities = parsed.warnings.iter().map(|own| format!("{path}:{own}"));
+        let left_out = left_out.iter().map(|own| format!("{path}: {own}"));
+        Ok((program, oddities.chain(left_out).collect()))
+    }
+
+    pub fn routes(&self, target: &Solver<F>) -> Result<ChosenRoutes<F::Program>, CommandError> {
+        let profile = &*target.profile;
+        let api = self.for_api(&target.name, profile);
+        let text = self.as_written.as_ref().filter(|text| {
+            let prefers_api = match self.choice {
+                None => self.is_squalls_own || !F::suits_front_end(text, profile),
+                Some(_) => false,
+            };
+            F::validate(text, profile).is_ok() && !(prefers_api && api.is_ok())
+        });
+        if let Some(text) = text {
+            let api = api.ok().filter(|_| self.choice != Some(RouteChoice::Text));
+            let routes = Routes {
+                first: text.clone(),
+                api: api.map(|(program, _)| program),
+            };
+            return Ok(ChosenRoutes {
+                routes,
+                starts_with_text: true,
+                warnings: Vec::new(),
+            });
+        }
+        let (first, mut warnings) = api?;
+        if matches!(self.choice, Some(RouteChoice::Text | RouteChoice::Both)) {
+            let (path, name) = (self.path.display(), &target.name);
+            warnings.push(format!(
+                "{path}: {name} has no text route for it, so only the API route runs"
+            ));
+        }
+        Ok(ChosenRoutes {
+            routes: Routes { first, api: None },
+            starts_with_text: false,
+            warnings,
+        })
+    }
+}
+
+fn located(path: &Path, error: &InputError) -> CommandError {
+    usage(anyhow!("{}:{error}", path.display()))
+}

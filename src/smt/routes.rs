@@ -1,0 +1,123 @@
+//! Moves programs to the text route, and matches the answers of two routes.
+
+use super::logic::Logic;
+use super::{Call, Event, Feature, Program, Reply, Role, Route, Sort};
+use crate::base::{Profile, TestKind};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+
+/// One plain test in this many goes to the solver's front end.
+const ONE_IN: u64 = 10;
+
+/// Sends a share of plain tests to the front end, each under some logic that holds it. In half of them all bound
+/// variables get one name, so that inner ones hide outer ones.
+///
+/// The program's hash makes the choices. So a campaign generates the same programs whether or not the solver has a
+/// front end.
+pub fn draw(program: &mut Program, profile: &Profile) {
+    if !profile.supports(Feature::FrontEnd) || profile.supports(Feature::OneCheckPerText) {
+        return;
+    }
+    let mut hash = xxhash_rust::xxh3::xxh3_64(&FxBuildHasher.hash_one(&*program).to_le_bytes());
+    let mut below = |bound: u64| {
+        let drawn = hash % bound;
+        hash /= bound;
+        drawn
+    };
+    let has_strings = || program.terms.iter().any(|term| term.sort == Sort::String);
+    if below(ONE_IN) > 0
+        || super::plain::kind(program) != TestKind::Plain
+        || !program.fits_front_end()
+        || (!profile.supports(Feature::Unicode) && has_strings())
+    {
+        return;
+    }
+    let needed = Logic::declared(program);
+    let holds = |name: &&String| Logic::named(name).is_some_and(|logic| needed.within(&logic));
+    let mut logics = Vec::from_iter(profile.logics.iter().filter(holds).cloned());
+    if logics.is_empty() {
+        logics = vec![needed.name(), "ALL".into()];
+    }
+    let logic = logics[below(logics.len() as u64) as usize].clone();
+    program.setup.route = Route::FrontEnd { logic };
+    if below(2) == 0 {
+        let bound = program.symbols.iter_mut();
+        for symbol in bound.filter(|symbol| symbol.role == Role::Bound) {
+            symbol.name = "v".into();
+        }
+    }
+}
+
+/// The typed program of a file, to be printed for the front end under the file's own logic.
+pub fn printed_for_front_end(typed: &Program, as_written: &Program) -> Option<Program> {
+    let logic = as_written
+        .source()?
+        .logic
+        .as_deref()
+        .unwrap_or("ALL")
+        .into();
+    let mut program = typed.clone();
+    program.setup.route = Route::FrontEnd { logic };
+    program.fits_front_end().then_some(program)
+}
+
+/// For each answer, which of the program's checks it belongs to. `apply` does not count, since a front end gives no
+/// answer to it.
+pub fn check_numbers(program: &Program, events: &[Event]) -> Vec<Option<usize>> {
+    let calls = program.calls.iter().enumerate();
+    let checks = calls.filter(|(_, call)| call.is_check() && !matches!(call, Call::Apply(_)));
+    let numbers = FxHashMap::from_iter(checks.map(|(index, _)| index).zip(0..));
+    let number = |event: &Event| match event.reply {
+        Reply::Answer(..) => Some(numbers.get(&event.call).copied()),
+        Reply::OtherAnswer { .. } => Some(None),
+        _ => None,
+    };
+    events.iter().filter_map(number).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::smt::generate::tests::{context, full_profile, generated};
+    use crate::smt::{Smt, plain, print};
+    use crate::testing::parse;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn a_share_of_plain_tests_is_drawn_under_several_logics_and_reads_back() {
+        let mut profile = full_profile();
+        profile.allow([Feature::FrontEnd]);
+        profile.forbid([Feature::OneCheckPerText]);
+        let mut logics = BTreeSet::new();
+        let (mut all, mut drawn) = (0, 0);
+        for (_, program) in generated(&context(&profile, None), 20) {
+            let Some(mut program) = plain::restrict(program, TestKind::Plain) else {
+                continue;
+            };
+            draw(&mut program, &profile);
+            all += 1;
+            if let Some(logic) = program.front_end_logic() {
+                drawn += 1;
+                logics.insert(logic.to_owned());
+                let text = print::program(&program);
+                assert!(text.contains(&format!("(set-logic {logic})")), "{text}");
+                assert_eq!(parse::<Smt>(&text).setup.route, program.setup.route);
+            }
+        }
+        assert!(drawn > all / 40 && drawn < all / 4, "{drawn} of {all}");
+        assert!(logics.len() > 2, "{logics:?}");
+    }
+
+    #[test]
+    fn a_variable_hides_an_outer_one_only_on_the_text_route_and_only_if_that_is_unused() {
+        let body = "(assert (forall ((v Int)) (exists ((w Int)) (and (= w v) (forall ((v Int)) (> v w))))))";
+        let mut program = parse::<Smt>(body);
+        assert!(!print::program(&program).contains(body));
+        program.setup.route = Route::FrontEnd {
+            logic: "LIA".into(),
+        };
+        assert!(print::program(&program).contains(body));
+        program.symbols[1].name = "v".into();
+        assert!(print::program(&program).contains(&body.replace('w', "v_1")));
+    }
+}
