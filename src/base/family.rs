@@ -83,6 +83,8 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     ) -> Option<Self::Program> {
         None
     }
+    /// Drops all that follows so many checks.
+    fn keep_first_checks(_program: &mut Self::Program, _count: usize) {}
     /// Moves a share of a campaign's new programs to the text route.
     fn draw_route(_program: &mut Self::Program, _profile: &Profile) {}
     /// For each answer in the transcript, a number that is the same on both routes.

@@ -1,11 +1,15 @@
 //! Reads a user's file, and chooses the routes by which a target runs it.
 
 use super::{CommandError, usage, warn};
-use crate::base::{Family, InputError, Parsed, Profile};
+use crate::base::{Family, InputError, Profile};
 use crate::runner::Solver;
 use crate::trial::Routes;
 use anyhow::anyhow;
 use std::path::Path;
+
+/// Unless the user asks for both routes, the API gets only this many checks of a file that has run as text. It makes
+/// all terms before the first call, so a verifier's whole log would cost it many times what the text does.
+const CHECKS_FOR_API: usize = 250;
 
 /// The values of `--route`.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -28,7 +32,7 @@ pub struct RouteArguments {
 pub struct UserFile<'a, F: Family> {
     pub path: &'a Path,
     choice: Option<RouteChoice>,
-    typed: Result<Parsed<F::Program>, InputError>,
+    text: &'a [u8],
     /// `None` if the text route is not wanted, or the family has none.
     as_written: Option<F::Program>,
     /// Whether Squall wrote it. It then records how it is to be run, which holds unless the user says otherwise.
@@ -52,24 +56,18 @@ impl<P> ChosenRoutes<P> {
 impl<'a, F: Family> UserFile<'a, F> {
     pub fn parse(
         path: &'a Path,
-        text: &[u8],
+        text: &'a [u8],
         arguments: RouteArguments,
     ) -> Result<Self, CommandError> {
         let choice = arguments.route;
-        let typed = F::parse(text);
         let as_written = match choice {
-            Some(RouteChoice::Api) => Ok(None),
-            _ => F::as_written(text),
-        };
-        let as_written = match (as_written, &typed) {
-            (Err(error), _) => return Err(located(path, &error)),
-            (Ok(None), Err(error)) => return Err(located(path, error)),
-            (Ok(as_written), _) => as_written,
+            Some(RouteChoice::Api) => None,
+            _ => F::as_written(text).map_err(|error| located(path, &error))?,
         };
         Ok(UserFile {
             path,
             choice,
-            typed,
+            text,
             is_squalls_own: as_written.as_ref().is_some_and(|own| own.is_squalls_own),
             as_written: as_written.map(|own| own.program),
         })
@@ -82,11 +80,8 @@ impl<'a, F: Family> UserFile<'a, F> {
         profile: &Profile,
     ) -> Result<(F::Program, Vec<String>), CommandError> {
         let path = self.path.display();
-        let parsed = self
-            .typed
-            .as_ref()
-            .map_err(|error| located(self.path, error))?;
-        let mut program = parsed.program.clone();
+        let parsed = F::parse(self.text).map_err(|error| located(self.path, &error))?;
+        let mut program = parsed.program;
         let left_out = F::fit_to_solver(&mut program, profile);
         F::validate(&program, profile)
             .map_err(|reason| usage(anyhow!("{path}: {target} cannot run it: {reason}")))?;
@@ -107,9 +102,13 @@ impl<'a, F: Family> UserFile<'a, F> {
         });
         if let Some(text) = text {
             let api = api.ok().filter(|_| self.choice != Some(RouteChoice::Text));
+            let mut api = api.map(|(program, _)| program);
+            if let (Some(program), None) = (&mut api, self.choice) {
+                F::keep_first_checks(program, CHECKS_FOR_API);
+            }
             let routes = Routes {
                 first: text.clone(),
-                api: api.map(|(program, _)| program),
+                api,
             };
             return Ok(ChosenRoutes {
                 routes,

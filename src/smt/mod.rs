@@ -100,6 +100,10 @@ impl Family for Smt {
         routes::printed_for_front_end(typed, as_written)
     }
 
+    fn keep_first_checks(program: &mut Program, count: usize) {
+        routes::keep_first_checks(program, count);
+    }
+
     fn draw_route(program: &mut Program, profile: &Profile) {
         routes::draw(program, profile);
     }

@@ -61,6 +61,15 @@ pub fn printed_for_front_end(typed: &Program, as_written: &Program) -> Option<Pr
     program.fits_front_end().then_some(program)
 }
 
+pub fn keep_first_checks(program: &mut Program, count: usize) {
+    let calls = program.calls.iter().enumerate();
+    let mut checks = calls.filter(|(_, call)| call.is_check());
+    if let Some((first_dropped, _)) = checks.nth(count) {
+        program.calls.truncate(first_dropped);
+        *program = super::rewrite::compact(program);
+    }
+}
+
 /// For each answer, which of the program's checks it belongs to. `apply` does not count, since a front end gives no
 /// answer to it.
 pub fn check_numbers(program: &Program, events: &[Event]) -> Vec<Option<usize>> {

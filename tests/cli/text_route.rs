@@ -274,3 +274,13 @@ fn a_file_that_cannot_be_typed_is_reduced_as_s_expressions() {
     let ran = check(&small, &format!("--target {OLD_Z3}"));
     assert!(!ran.shows(1, &["wrong-unsat"]).err.contains("rejects"));
 }
+
+#[test]
+fn a_long_log_is_answered_and_proved_in_full() {
+    let round = |n| format!("(push 1)(declare-const x Int)(assert (> x {n}))(check-sat)(pop 1)");
+    let log = String::from_iter((0..300).map(round));
+    for route in ["", "--route api"] {
+        let ran = check(&log, &format!("--strict {route}"));
+        assert_eq!(ran.shows(0, &[]).out, "sat\n".repeat(300));
+    }
+}

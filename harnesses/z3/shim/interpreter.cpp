@@ -15,10 +15,19 @@
 
 solver_factory *mk_smt_strategic_solver_factory(symbol const &logic);
 
+// Making a parser costs more than most commands. Old releases cannot keep one, and lack these two.
+namespace smt2 {
+class parser;
+__attribute__((weak)) void free_parser(parser *);
+} // namespace smt2
+__attribute__((weak)) bool parse_smt2_commands_with_parser(smt2::parser *&, cmd_context &, std::istream &, bool,
+                                                           params_ref const &, char const *);
+
 struct Interpreter {
   std::ostringstream output;
   std::string last_output;
   cmd_context context;
+  smt2::parser *parser = nullptr;
 };
 
 extern "C" Interpreter *squall_z3_interpreter_new() {
@@ -38,10 +47,16 @@ extern "C" Interpreter *squall_z3_interpreter_new() {
 // The result lasts until the next call.
 extern "C" const char *squall_z3_interpret(Interpreter *interpreter, const char *commands) {
   std::istringstream input(commands);
-  parse_smt2_commands(interpreter->context, input);
+  if (parse_smt2_commands_with_parser)
+    parse_smt2_commands_with_parser(interpreter->parser, interpreter->context, input, false, params_ref(), nullptr);
+  else
+    parse_smt2_commands(interpreter->context, input);
   interpreter->last_output = interpreter->output.str();
   interpreter->output.str("");
   return interpreter->last_output.c_str();
 }
 
-extern "C" void squall_z3_interpreter_delete(Interpreter *interpreter) { delete interpreter; }
+extern "C" void squall_z3_interpreter_delete(Interpreter *interpreter) {
+  if (interpreter->parser) smt2::free_parser(interpreter->parser);
+  delete interpreter;
+}

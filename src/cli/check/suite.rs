@@ -152,7 +152,8 @@ fn check_one<F: SolverFamily>(
     path: &Path,
     opened: &Mutex<Opened<F>>,
 ) -> Result<Checked, CommandError> {
-    let file = UserFile::parse(path, &read_input(path).map_err(usage)?, arguments.route)?;
+    let text = read_input(path).map_err(usage)?;
+    let file = UserFile::parse(path, &text, arguments.route)?;
     let mut opened = opened.lock().unwrap_or_else(PoisonError::into_inner);
     let (chosen, solvers) = opened.opener.open_file(&file)?;
     drop(file);

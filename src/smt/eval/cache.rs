@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 /// Terms with lower ids than this are kept in a vector, which is fastest. The others are kept in a map, so that a new
 /// evaluator costs little in a large program of which it needs only a part.
 const DENSE_TERMS: usize = 2048;
+/// In a larger program than this, the vector is seldom worth the time to make it.
+const MAX_TERMS_FOR_VECTOR: usize = 4 * DENSE_TERMS;
 
 #[derive(Clone)]
 pub struct Cached {
@@ -26,7 +28,9 @@ pub struct Cache {
 impl Cache {
     /// Must be called before use, and again after the program has grown.
     pub fn make_room(&mut self, term_count: usize) {
-        self.dense.resize(term_count.min(DENSE_TERMS), None);
+        if term_count <= MAX_TERMS_FOR_VECTOR {
+            self.dense.resize(term_count.min(DENSE_TERMS), None);
+        }
     }
 
     pub fn get(&self, term: TermId) -> Option<&Cached> {

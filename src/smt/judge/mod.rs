@@ -40,7 +40,7 @@ const MAX_SEARCH_STEPS: usize = 1_500_000;
 /// How many models are kept, to refute other answers with.
 const MAX_WITNESSES: usize = 64;
 /// A witness caches a value for every term. This bounds those values over all witnesses.
-const MAX_CACHED_VALUES: usize = 1 << 22;
+const MAX_CACHED_VALUES: usize = 1 << 18;
 
 struct Judge<'a> {
     /// The program under test. It is copied once the judge adds terms of its own, to state a claim.
