@@ -34,7 +34,7 @@ impl fmt::Display for InputError {
 impl std::error::Error for InputError {}
 
 /// A program, and the oddities that did not stop it from being read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parsed<P> {
     pub program: P,
     pub warnings: Vec<InputError>,

@@ -5,6 +5,7 @@ mod git;
 
 use super::options::{self, LimitArguments, ReferenceArguments};
 use super::saved::{Saved, Selection};
+use super::user_file::{RouteArguments, UserFile};
 use super::{CommandError, CommandResult, FamilyId, log, say, usage, with_family};
 use crate::base::{Limits, read_input};
 use crate::triage::{self, Release, ReleaseResult, Store};
@@ -103,11 +104,21 @@ fn try_file<F: SolverFamily>(
     arguments: &Arguments,
     text: &[u8],
 ) -> Result<Vec<Release>, CommandError> {
-    let program = options::parse::<F>(&arguments.path, text)?;
+    let file = UserFile::<F>::parse(&arguments.path, text, RouteArguments::default())?;
     let limits = arguments.bounds.over(Limits::PATIENT);
     try_each::<F>(arguments, |solvers| {
-        let program = options::fit_to_solver(&arguments.path, &program, solvers);
-        triage::try_file_on(&program, limits, solvers)
+        let chosen = match file.routes(&solvers.target) {
+            Ok(chosen) => chosen,
+            Err(fault) => {
+                return Ok(Release::new(
+                    solvers,
+                    ReleaseResult::Undecided,
+                    &fault.to_string(),
+                ));
+            }
+        };
+        chosen.print_warnings();
+        triage::try_file_on(&chosen.routes, limits, solvers)
     })
 }
 

@@ -1,7 +1,7 @@
 //! Reads a user's file, and chooses the routes by which a target runs it.
 
 use super::{CommandError, usage, warn};
-use crate::base::{Family, InputError, Profile};
+use crate::base::{Family, InputError, Parsed, Profile};
 use crate::runner::Solver;
 use crate::trial::Routes;
 use anyhow::anyhow;
@@ -33,6 +33,8 @@ pub struct UserFile<'a, F: Family> {
     pub path: &'a Path,
     choice: Option<RouteChoice>,
     text: &'a [u8],
+    /// `None` where there is a text route. Holding both forms of a large file would double the memory.
+    typed: Option<Parsed<F::Program>>,
     /// `None` if the text route is not wanted, or the family has none.
     as_written: Option<F::Program>,
     /// Whether Squall wrote it. It then records how it is to be run, which holds unless the user says otherwise.
@@ -64,7 +66,9 @@ impl<'a, F: Family> UserFile<'a, F> {
             Some(RouteChoice::Api) => None,
             _ => F::as_written(text).map_err(|error| located(path, &error))?,
         };
+        let typed = as_written.is_none().then(|| F::parse(text)).transpose();
         Ok(UserFile {
+            typed: typed.map_err(|error| located(path, &error))?,
             path,
             choice,
             text,
@@ -80,7 +84,10 @@ impl<'a, F: Family> UserFile<'a, F> {
         profile: &Profile,
     ) -> Result<(F::Program, Vec<String>), CommandError> {
         let path = self.path.display();
-        let parsed = F::parse(self.text).map_err(|error| located(self.path, &error))?;
+        let parsed = match &self.typed {
+            Some(parsed) => parsed.clone(),
+            None => F::parse(self.text).map_err(|error| located(self.path, &error))?,
+        };
         let mut program = parsed.program;
         let left_out = F::fit_to_solver(&mut program, profile);
         F::validate(&program, profile)

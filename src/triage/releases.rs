@@ -5,7 +5,7 @@ use super::key::{is_same_sort, one_line};
 use super::replay::{Replayed, replay, why_inconclusive};
 use crate::base::{Failure, Family, Kind, Limits};
 use crate::runner::Mode;
-use crate::trial::{Solvers, Trial};
+use crate::trial::{Routes, Solvers, Trial};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -36,7 +36,7 @@ impl fmt::Display for ReleaseResult {
 }
 
 impl Release {
-    fn new<F: Family>(solvers: &Solvers<F>, result: ReleaseResult, reason: &str) -> Release {
+    pub fn new<F: Family>(solvers: &Solvers<F>, result: ReleaseResult, reason: &str) -> Release {
         Release {
             target: solvers.target.name.clone(),
             version: solvers.target.profile.version.clone(),
@@ -79,15 +79,12 @@ pub fn try_finding_on<F: Family>(
 
 /// Runs a user's file on the target of `solvers`. Any failure counts, and it passes only if every answer is checked.
 pub fn try_file_on<F: Family>(
-    program: &F::Program,
+    routes: &Routes<F::Program>,
     limits: Limits,
     solvers: &Solvers<F>,
 ) -> Result<Release> {
-    if let Err(reason) = F::validate(program, &solvers.target.profile) {
-        return Ok(Release::new(solvers, ReleaseResult::Undecided, &reason));
-    }
     let mut trial = Trial::new(solvers.clone(), limits, Mode::Isolated);
-    let (_, outcome) = trial.run_file(program)?;
+    let (_, outcome) = trial.run_routes(routes)?;
     let (result, reason) = match (
         &outcome.verdict.failure,
         why_inconclusive(&outcome, Kind::WrongSat),
