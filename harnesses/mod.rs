@@ -50,6 +50,7 @@ mod stock;
 mod targets;
 #[cfg(test)]
 mod testing;
+mod text_driver;
 mod with_options;
 
 pub use command::OptionTable;

@@ -163,9 +163,16 @@ pub fn reproducer(binary: &Binary, failure: &Failure, recorded: &str) -> Option<
 
     let command = command.join(" ");
     let kind = failure.kind.to_string();
-    let portable = binary.solver().iter().map(|word| quoted(without_folder(word)));
+    let portable = binary
+        .solver()
+        .iter()
+        .map(|word| quoted(without_folder(word)));
     let solver = portable.collect::<Option<Vec<_>>>()?.join(" ");
-    let default = match binary.solver().iter().all(|word| without_folder(word) == word) {
+    let default = match binary
+        .solver()
+        .iter()
+        .all(|word| without_folder(word) == word)
+    {
         true => format!("set -- {solver}"),
         false => "undecided 'name the solver as an argument'".into(),
     };

@@ -18,6 +18,7 @@ mod saved;
 mod slow_releases;
 mod status;
 mod submit;
+mod user_file;
 
 use crate::report::terminal;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};

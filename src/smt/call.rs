@@ -1,7 +1,7 @@
 //! The calls of a program, and the setup that comes before them. Where an API has several ways to say one thing, the
 //! call carries its choice.
 
-use super::TermId;
+use super::{Route, TermId};
 pub use crate::base::Settings;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,7 @@ pub struct Setup {
     /// Whether the harness sends `Reply::Work`, under a work limit. It is no part of a test, so a program's text does
     /// not show it.
     pub reports_work: bool,
+    pub route: Route,
 }
 
 /// The kind of solver object.

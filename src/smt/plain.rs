@@ -49,6 +49,7 @@ pub fn restrict(mut program: Program, kind: TestKind) -> Option<Program> {
                 .filter(is_horn)
                 .unwrap_or_default(),
             through_text: program.setup.through_text,
+            route: program.setup.route,
             ..Setup::default()
         };
         for call in &mut program.calls {
@@ -170,6 +171,7 @@ fn checks(program: &Program, formulas: &[TermId]) -> [Program; 2] {
             .collect();
         let setup = Setup {
             through_text: program.setup.through_text,
+            route: program.setup.route.clone(),
             ..Setup::default()
         };
         rewrite::compact(&Program {

@@ -104,6 +104,9 @@ impl Printer<'_> {
         if setup.through_text {
             self.out.push_str("; squall through-text\n");
         }
+        if let Some(logic) = self.program.front_end_logic() {
+            put!(self, "; squall front-end {}\n", quoted(logic));
+        }
         let switches = switches
             .iter()
             .filter(|(_, on)| *on)
@@ -117,13 +120,12 @@ impl Printer<'_> {
             put!(self, "(set-option {})\n", setting(name, value));
         }
         let logic = Logic::declared(self.program);
-        let name = match &setup.engine {
+        let holds =
+            |name: &str| name == HORN || Logic::named(name).is_some_and(|own| logic.within(&own));
+        let name = match (&setup.engine, self.program.front_end_logic()) {
             // With this logic, a text front end makes the same solver object.
-            Engine::ForLogic(name)
-                if name == HORN || Logic::named(name).is_some_and(|named| logic.within(&named)) =>
-            {
-                name.clone()
-            }
+            (Engine::ForLogic(name), _) if holds(name) => name.clone(),
+            (_, Some(name)) if holds(name) => name.to_string(),
             _ => logic.name(),
         };
         let name = logic_name(self.program, self.program.spelling, &name);
