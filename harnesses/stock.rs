@@ -57,11 +57,16 @@ impl Stock {
     }
 }
 
-/// Options as the flags `--NAME=VALUE`.
+/// The program's named configuration and its options, as the flags of CaDiCaL and Kissat.
 #[allow(dead_code, reason = "only built-in solvers spell their options so")]
-pub fn long_flags(options: &[(String, String)]) -> Vec<String> {
-    let flags = options
-        .iter()
-        .map(|(name, value)| format!("--{name}={value}"));
-    flags.collect()
+pub fn long_flags(program: &crate::sat::Program) -> Vec<String> {
+    const CONFIGURATIONS: [&str; 4] = ["default", "plain", "sat", "unsat"];
+    let mut calls = program.calls.iter();
+    let configure = calls.find(|call| call.verb == crate::sat::Verb::Configure);
+    let configuration = configure.and_then(|call| CONFIGURATIONS.get(call.arg() as usize));
+    let mut flags = Vec::from_iter(configuration.map(|name| format!("--{name}")));
+    for (name, value) in &program.options {
+        flags.push(format!("--{name}={value}"));
+    }
+    flags
 }

@@ -74,22 +74,11 @@ pub fn reproducers(program: &Program, failure: &Failure, recorded: &str) -> Vec<
 
 /// CaDiCaL's own binary is one more source file beside the built-in library.
 pub fn stock(program: &Program) -> Stock {
-    let mut flags = long_flags(&program.options);
-    let configuration = program
-        .calls
-        .iter()
-        .find(|call| call.verb == Verb::Configure);
-    let names = ["--default", "--plain", "--sat", "--unsat"];
-    flags.extend(
-        configuration
-            .and_then(|call| names.get(call.arg() as usize))
-            .map(|name| name.to_string()),
-    );
     let stock = Stock {
         same_build: Some(SameBuild::Build(build_program("cadical"))),
         ..Stock::new("cadical", None)
     };
-    stock.on_dimacs(program, flags)
+    stock.on_dimacs(program, long_flags(program))
 }
 
 /// One call of a method of CaDiCaL.

@@ -53,6 +53,14 @@ impl Harness<Sat> for Kissat {
         ProcessTraits::usual(Some(counters::linked_counters!("kissat")))
     }
 
+    fn stock(&self, program: &Program, _: &Profile) -> Option<super::Stock> {
+        let mut flags = super::stock::long_flags(program);
+        // Squall's own switches are no flags of the binary.
+        let own = [options::BINARY_PROOF, options::RESERVE].map(|name| format!("--{name}="));
+        flags.retain(|flag| !own.iter().any(|start| flag.starts_with(start.as_str())));
+        Some(super::Stock::new("kissat", None).on_dimacs(program, flags))
+    }
+
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {
         let headers = concat!(env!("SQUALL_KISSAT_SOURCE"), "/src");
         let archive = concat!(env!("SQUALL_KISSAT_BUILD"), "/libkissat.a");

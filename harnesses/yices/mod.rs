@@ -5,6 +5,7 @@ mod api;
 mod backend;
 mod operators;
 mod setup;
+mod stock;
 pub mod target;
 mod terms;
 #[cfg(test)]
@@ -89,6 +90,10 @@ impl SmtLibrary for Yices {
             Some(code) if REFUSALS.iter().any(|codes| codes.contains(&code)) => ErrorKind::Refusal,
             _ => ErrorKind::Failure,
         }
+    }
+
+    fn stock_binary(&self, program: &Program, _: &Profile) -> Option<super::Stock> {
+        Some(stock::stock(program, self.functions.library))
     }
 
     fn c_program(&self) -> CProgram {

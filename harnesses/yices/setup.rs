@@ -101,7 +101,7 @@ pub fn new_solver(api: &Api, program: &Program) -> Result<Solver> {
 }
 
 /// Whether the program only asserts, checks once without assumptions, and reads values.
-fn checks_once(program: &Program) -> bool {
+pub fn checks_once(program: &Program) -> bool {
     let calls = program.calls.iter().map(Call::kind);
     let mut rest = calls.skip_while(|&kind| kind == CallKind::Assert);
     rest.next() == Some(CallKind::Check) && rest.all(|kind| kind == CallKind::GetValue)

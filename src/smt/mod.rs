@@ -89,7 +89,7 @@ impl Family for Smt {
     }
 
     fn as_written(text: &[u8]) -> Result<Option<AsWritten<Program>>, InputError> {
-        let program = parse::as_written(text)?;
+        let program = parse::as_written(&reproducer::own_part(text))?;
         let source = program.source().filter(|own| !own.commands.is_empty());
         let is_squalls_own = source.map(|source| source.is_squalls_own);
         Ok(is_squalls_own.map(|is_squalls_own| AsWritten {

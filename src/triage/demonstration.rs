@@ -5,7 +5,7 @@ use super::confirm::patient;
 use super::finding::Finding;
 use super::key::one_line;
 use super::reduce::{self, Candidate, InputFormat, Reduction, Run, Slice, SolverTest, Test};
-use super::stock::{StockRun, StockTrial};
+use super::stock::{StockResult, StockRun, StockTrial};
 use super::triager::Triager;
 use crate::base::{Answer, Evidence, Failure, Family, Kind, ReproducerText, WitnessCheck};
 use crate::harnesses::{self, Reproducer, Stock};
@@ -99,6 +99,11 @@ impl<F: Family> Triager<F> {
         };
         let file = format!("repro.{}", F::extension(program));
         let mut run = trial.run(stock.as_ref(), &file, &compose(&[]), plain)?;
+        if matches!(run.result, StockResult::NotAtHand | StockResult::Unjudged) {
+            let lines = Vec::from_iter(crate::smt::reproducer::commands(&stock_text));
+            let judged = trial.on_text_route(&lines.join("\n"), plain)?;
+            run.result = judged.unwrap_or(run.result);
+        }
         run.answers = self
             .right_answers(finding, &asking, failure)?
             .unwrap_or_default();

@@ -116,7 +116,7 @@ pub fn describe(finding: &Finding, repro: &str) -> Vec<Block> {
         )),
         facts([
             ("Build", &without_folders(&finding.build)),
-            ("Came from", &origin.unwrap_or_default()),
+            ("Came from", &without_folders(&origin.unwrap_or_default())),
             ("Passes with any of", &cures.join(" ")),
             ("Key", &finding.key.to_string()),
         ]),

@@ -1,5 +1,6 @@
 //! Runs a finding's text on the solver's stock binary, to learn whether a maintainer can see the failure without the API.
 
+use super::confirm::patient;
 use super::reproduce::{reports, shell_line};
 use crate::base::{Demonstrator, Failure, Family, Kind, Limits, Scratch};
 use crate::harnesses::{SameBuild, Stock};
@@ -145,6 +146,34 @@ impl<F: Family> StockTrial<'_, F> {
         let short = |line: &str| format!("{line:.MAX_LINE_CHARS$}\n");
         run.output = lines.take(MAX_OUTPUT_LINES).map(short).collect();
         Ok(run)
+    }
+
+    /// Where `run` could not tell, gives the commands to the solver's front end in-process, and judges the replies as
+    /// `squall check` would. `None` if the solver has no front end, or that cannot tell either.
+    pub fn on_text_route(&self, commands: &str, plain: bool) -> Result<Option<StockResult>> {
+        let Ok(Some(text)) = F::as_written(commands.as_bytes()) else {
+            return Ok(None);
+        };
+        if self.failure.kind == Kind::Hang
+            || F::validate(&text.program, &self.solvers.target.profile).is_err()
+        {
+            return Ok(None);
+        }
+        let mut trial = Trial::new(self.solvers.clone(), patient(self.limits), Mode::Isolated);
+        let outcome = trial.rerun(&text.program)?;
+        let verdict = &outcome.verdict;
+        let passes = outcome.end == End::Finished
+            && verdict.notices.is_empty()
+            && verdict.checks.iter().all(|check| check.evidence.is_some());
+        // Only an answer or a death is sure to be judged on this route.
+        let kind = self.failure.kind;
+        let would_show = kind.is_death() || matches!(kind, Kind::WrongSat | Kind::WrongUnsat);
+        Ok(match &verdict.failure {
+            Some(seen) => seen
+                .same_as(self.failure)
+                .then_some(StockResult::ShowsInProcess),
+            None => (passes && would_show && !plain).then_some(StockResult::NeedsApi),
+        })
     }
 
     /// Whether the front end shows the failure, and its output.

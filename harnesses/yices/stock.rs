@@ -1,0 +1,41 @@
+//! Writes a program for `yices-smt2`, which names its options otherwise than the API does.
+
+use super::setup::{MCSAT, checks_once};
+use crate::harnesses::{Library, Stock};
+use crate::smt::{Program, print};
+
+pub fn stock(program: &Program, library: Option<&Library>) -> Stock {
+    let mut stock = Stock::new("yices-smt2", library);
+    let mut is_incremental = !checks_once(program);
+    let mut program = program.clone();
+    let mut commands = String::new();
+    for (name, value) in std::mem::take(&mut program.setup.options) {
+        let name = match name.as_str() {
+            "mode" => {
+                is_incremental = true;
+                continue;
+            }
+            engine if engine == MCSAT.0 => {
+                stock.flags.push(format!("--{value}"));
+                continue;
+            }
+            "eager-arith-lemmas" => "eager-lemmas",
+            "optimistic-final-check" => "optimistic-fcheck",
+            name => name,
+        };
+        commands += &format!("(set-option :yices-{name} {value})\n");
+    }
+    if is_incremental {
+        stock.flags.push("--incremental".into());
+    }
+    // It takes its own options only once the logic is set.
+    let mut text = String::new();
+    for line in print::program(&program).split_inclusive('\n') {
+        text += line;
+        if line.starts_with("(set-logic ") {
+            text += &commands;
+        }
+    }
+    stock.text = Some(text);
+    stock
+}
