@@ -11,6 +11,7 @@ pub use batch::{Batch, BatchSettings};
 
 use super::Log;
 use crate::base::{Answer, Limits, Profile};
+use crate::smt::extensions::spelled_for;
 use crate::smt::parse::{self, with_plain_spaces};
 use crate::smt::print;
 use crate::smt::{CommandKind, Event, Feature, Program, Reply, Route, Settings, Source};
@@ -66,13 +67,14 @@ impl<'a> Script<'a> {
                 has_standard_escapes,
             });
         }
-        let printed = parse::as_written(print::program(program).as_bytes());
+        let spelled = spelled_for(program, profile);
+        let printed = parse::as_written(print::program(&spelled).as_bytes());
         let Route::AsWritten(source) = printed.expect("a printed program reads back").setup.route
         else {
             unreachable!("a text that was read as it is written has that route");
         };
         Some(Script {
-            program: Cow::Owned(print::with_printed_names(program)),
+            program: Cow::Owned(print::with_printed_names(&spelled)),
             source,
             is_users: false,
             added_options: Settings::new(),

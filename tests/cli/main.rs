@@ -12,6 +12,8 @@ mod check;
 mod findings;
 #[cfg(all(feature = "z3", feature = "cadical"))]
 mod generate;
+#[cfg(feature = "z3")]
+mod language;
 mod layers;
 mod limits;
 #[cfg(feature = "cadical")]

@@ -10,14 +10,14 @@ const TOOLS: &str = concat!(env!("SQUALL_CACHE_DIR"), "/tools");
 const ORDER: &str = "(declare-sort S 0)(declare-const a S)(declare-const b S)(declare-const c S)
     (assert (and ((_ partial-order 0) a b) ((_ partial-order 0) b c)))";
 
-fn cvc5(release: &str) -> String {
+pub fn cvc5(release: &str) -> String {
     let folder = format!("{TOOLS}/cvc5-{release}/cvc5.libs");
     let mut libraries = names(Path::new(&folder)).into_iter();
     let library = libraries.find(|name| name.starts_with("libcvc5-")).unwrap();
     format!("cvc5:{folder}/{library}")
 }
 
-fn z3(release: &str) -> String {
+pub fn z3(release: &str) -> String {
     format!("z3:{TOOLS}/z3-{release}/z3/lib/libz3.so")
 }
 
@@ -28,7 +28,7 @@ fn check(text: &str, flags: &str) -> Ran {
 
 /// Asserts the exit status, the answers, and that standard error has each piece.
 #[track_caller]
-fn expect(text: &str, target: &str, status: i32, answers: &str, pieces: &[&str]) {
+pub fn expect(text: &str, target: &str, status: i32, answers: &str, pieces: &[&str]) {
     let ran = check(text, &format!("--target {target}"));
     let printed = Vec::from_iter(ran.shows(status, pieces).out.lines()).join(" ");
     assert_eq!(printed, answers, "{target}: {}", ran.err);
@@ -51,9 +51,7 @@ fn what_squall_cannot_type_is_run_and_the_rest_is_judged() {
     }
     check(&text, "--strict").shows(3, &["2 of 4 answers went unchecked"]);
     check(&text, "--route api").shows(2, &["a.smt2:2: unknown symbol"]);
-    let rules =
-        "(declare-rel Start ())(declare-rel Goal ())(rule Start)(rule (=> Start Goal))(query Goal)";
-    expect(rules, "z3", 0, "sat", &["unknown command `query`"]);
+
     let tuple =
         "(set-logic ALL)(declare-const t (Tuple Int Int))(assert (distinct t t))(check-sat)";
     expect(tuple, &cvc5("1.4.2"), 0, "unsat", &["unchecked"]);

@@ -79,7 +79,11 @@ pub fn judge(
 ) -> Verdict {
     let mut judge_typed = |events: &[Event]| judge_typed(program, events, profile, reference);
     match program.source() {
-        Some(source) => source::judge(program, source, events, profile, judge_typed),
+        Some(source) => {
+            let mut verdict = source::judge(program, source, events, profile, judge_typed);
+            horn::judge_queries(source, events, profile, reference, &mut verdict);
+            verdict
+        }
         None => judge_typed(events).0,
     }
 }

@@ -22,6 +22,7 @@ pub fn as_written(bytes: &[u8]) -> Result<Program, InputError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let mut file = SourceReader {
         reader: Reader {
+            text: &text,
             budget: limits::budget(text.len()),
             ..Reader::default()
         },

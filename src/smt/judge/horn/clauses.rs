@@ -24,6 +24,8 @@ pub struct Clauses {
     /// The formulas of the original program that the clauses come from.
     pub formulas: Vec<TermId>,
     pub all: Vec<Clause>,
+    /// Whether free symbols stand only as premises and conclusions.
+    pub are_pure: bool,
 }
 
 /// The predicate that a term applies.
@@ -117,7 +119,8 @@ impl Clauses {
         let inner = program.needed(arguments.chain(constraints));
         let is_free = |&id: &TermId| matches!(program[id].head, Head::Symbol(own) if program[own].role == Role::Free);
         let has_relation = atoms().any(|&atom| !program[atom].operands.is_empty());
-        if !is_declared && (inner.iter().any(is_free) || !has_relation) {
+        let are_pure = !inner.iter().any(is_free);
+        if !(is_declared || (are_pure && has_relation)) {
             return None;
         }
         let variables = FxHashSet::from_iter(all.iter().flat_map(|own| &own.variables));
@@ -135,6 +138,7 @@ impl Clauses {
             program: opened,
             formulas: formulas.into(),
             all,
+            are_pure,
         })
     }
 }

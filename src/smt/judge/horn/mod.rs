@@ -6,10 +6,12 @@
 mod clauses;
 mod derivation;
 mod invariants;
+mod queries;
 #[cfg(all(test, feature = "z3"))]
 mod tests;
 
 pub use clauses::Clauses;
+pub use queries::judge_queries;
 
 use super::unsat::UnsatClaim;
 use super::{Judge, UnprovedSat};
