@@ -66,11 +66,11 @@ impl KnownFindings {
         self.lists(&finding.id, &finding.key) && self.unlisted_variants(finding).is_empty()
     }
 
-    /// The keys that keep a listed finding from being known. Their variants joined it only by having its features and
-    /// more, which any later bug may have.
+    /// The keys that keep a listed finding from being known. Their variants need features that it does not, and were
+    /// merged on evidence that two bugs may well share.
     pub fn unlisted_variants<'a>(&self, finding: &'a Finding) -> Vec<&'a Key> {
         let is_unlisted = |variant: &&Variant| {
-            variant.tie == Tie::Features
+            variant.tie >= Tie::Suspects
                 && !variant.key.features.is_subset(&finding.key.features)
                 && !finding.key.vouches_for(&variant.key.features)
                 && !self.lists(&variant.id, &variant.key)
@@ -226,7 +226,8 @@ mod tests {
             ..Finding::example("wrong-sat: s {*}")
         };
         let one = known("wrong-sat: s {*}").unwrap();
-        assert!(one.contains(&with_variant(Tie::Suspects)));
+        assert!(one.contains(&with_variant(Tie::History)));
+        assert!(!one.contains(&with_variant(Tie::Suspects)));
         let finding = with_variant(Tie::Features);
         assert!(!one.contains(&finding));
         assert_eq!(one.unlisted_variants(&finding), [&finding.variants[0].key]);
