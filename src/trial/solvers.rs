@@ -54,7 +54,10 @@ impl SolverFamily for Smt {
 }
 
 impl SolverFamily for Sat {
-    const BUILT_IN: &'static str = "cadical";
+    const BUILT_IN: &'static str = match cfg!(feature = "kissat") && !cfg!(feature = "cadical") {
+        true => "kissat",
+        false => "cadical",
+    };
 
     fn harness(opened: &Opened) -> Option<SharedHarness<Sat>> {
         opened.sat.clone()
