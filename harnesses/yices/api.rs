@@ -82,6 +82,12 @@ foreign_functions! {
         fn yices_error_code() -> i32;
         fn yices_error_string() -> OwnedText;
         fn yices_free_string(string: *const c_char);
+
+        fn yices_assert_formulas(context: Context, #[count(u32)] formulas: &[Term]) -> i32;
+        fn yices_check_context(context: Context, parameters: Parameters) -> i32;
+        fn yices_check_context_with_assumptions(context: Context, parameters: Parameters, #[count(u32)] assumptions: &[Term])
+            -> i32;
+        fn yices_get_model(context: Context, keeps_eliminated_variables: i32) -> Model;
     }
 
     required impl Api<'_> {
@@ -125,18 +131,13 @@ foreign_functions! {
         fn yices_default_params_for_context(context: Context, parameters: Parameters);
         fn yices_set_param(parameters: Parameters, name: &CStr, value: &CStr) -> i32;
 
-        fn yices_reset_context(context: Context);
+        fn yices_reset_context, yices_free_context(context: Context);
         fn yices_push, yices_pop, yices_context_status(context: Context) -> i32;
-        fn yices_assert_formulas(context: Context, #[count(u32)] formulas: &[Term]) -> i32;
-        fn yices_check_context(context: Context, parameters: Parameters) -> i32;
-        fn yices_check_context_with_assumptions(context: Context, parameters: Parameters, #[count(u32)] assumptions: &[Term])
-            -> i32;
         fn yices_get_unsat_core(context: Context, core: &mut [*const c_void]) -> i32;
         fn yices_init_term_vector, yices_delete_term_vector, yices_init_yval_vector,
             yices_delete_yval_vector(vector: &mut [*const c_void]);
 
         // A `node` is a `yval_t`: its index and its tag.
-        fn yices_get_model(context: Context, keeps_eliminated_variables: i32) -> Model;
         fn yices_free_model(model: Model);
         fn yices_get_value(model: Model, term: Term, node: &mut [i32]) -> i32;
         fn yices_get_value_as_term(model: Model, term: Term) -> Term;
@@ -160,7 +161,7 @@ impl Caller for Unchecked<'_> {
     }
 }
 
-/// Yices's global tables, which last for one test. Dropping this frees all its terms, contexts and models.
+/// Yices's global tables, which last for one test. Dropping this frees all its terms.
 pub struct Api<'a> {
     pub session: &'a Session<'a>,
 }
@@ -209,6 +210,42 @@ impl<'a> Api<'a> {
     pub fn new(session: &'a Session<'a>) -> Result<Api<'a>> {
         Unchecked(session).yices_init()?;
         Ok(Api { session })
+    }
+
+    pub fn assert(&self, context: Context, formulas: &[Term]) -> Result<()> {
+        let result = Unchecked(self.session).yices_assert_formulas(context, formulas);
+        self.engine_result(result, |&code| code < 0).map(drop)
+    }
+
+    /// Gives an `smt_status_t`.
+    pub fn check(
+        &self,
+        context: Context,
+        parameters: Parameters,
+        assumptions: &[Term],
+    ) -> Result<i32> {
+        const STATUS_ERROR: i32 = 6;
+        let unchecked = Unchecked(self.session);
+        let result = match assumptions {
+            [] => unchecked.yices_check_context(context, parameters),
+            _ => unchecked.yices_check_context_with_assumptions(context, parameters, assumptions),
+        };
+        self.engine_result(result, |&status| status == STATUS_ERROR)
+    }
+
+    pub fn model(&self, context: Context) -> Result<Model> {
+        let result = Unchecked(self.session).yices_get_model(context, 1);
+        self.engine_result(result, |_| false)
+    }
+
+    /// An engine may leave an error code behind in a call that succeeds, so only the result tells whether it failed.
+    fn engine_result<T>(&self, result: Result<T>, is_error: fn(&T) -> bool) -> Result<T> {
+        if result.as_ref().map_or(true, is_error) {
+            self.last_error()?;
+            return Err(Error::Solver("a call failed without an error code".into()));
+        }
+        let clear = || Unchecked(self.session).yices_clear_error();
+        self.session.unrecorded(clear).and(result)
     }
 
     pub fn take(&self, owned: OwnedText) -> Result<String> {

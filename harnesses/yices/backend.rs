@@ -80,8 +80,7 @@ impl SmtBackend for Backend<'_> {
         if self.solver.is_one_shot {
             self.delayed.push(formula);
         } else {
-            self.api
-                .yices_assert_formulas(self.solver.context, &[formula])?;
+            self.api.assert(self.solver.context, &[formula])?;
         }
         Ok(())
     }
@@ -128,18 +127,15 @@ impl SmtBackend for Backend<'_> {
             ..
         } = self.solver;
         if !self.delayed.is_empty() {
-            api.yices_assert_formulas(context, &self.delayed)?;
+            api.assert(context, &self.delayed)?;
         }
         let mut assumptions = [&self.tracked, assumptions].concat();
         // MCSAT takes no formulas as assumptions.
         if self.solver.is_mcsat && !assumptions.is_empty() {
             self.has_assumption_scope = self.push_context()?;
-            api.yices_assert_formulas(context, &std::mem::take(&mut assumptions))?;
+            api.assert(context, &std::mem::take(&mut assumptions))?;
         }
-        let status = match assumptions[..] {
-            [] => api.yices_check_context(context, parameters),
-            _ => api.yices_check_context_with_assumptions(context, parameters, &assumptions),
-        }?;
+        let status = api.check(context, parameters, &assumptions)?;
         api.session.observe(ReplyKind::Answer);
         Ok(CheckResult::from(match status {
             SAT => Answer::Sat,
@@ -151,7 +147,7 @@ impl SmtBackend for Backend<'_> {
     fn value_text(&mut self, term: Term) -> Result<String> {
         let model = match self.model {
             Some(model) => model,
-            None => self.api.yices_get_model(self.solver.context, 1)?,
+            None => self.api.model(self.solver.context)?,
         };
         self.model = Some(model);
         self.api.value_text(model, term)
@@ -184,7 +180,9 @@ impl SmtBackend for Backend<'_> {
 
 impl Drop for Backend<'_> {
     fn drop(&mut self) {
-        // Freeing reports no error.
+        // Freeing reports no error. `yices_exit` would free these too, but after the terms that an MCSAT context reads.
+        let _ = self.model.map(|model| self.api.yices_free_model(model));
+        let _ = self.api.yices_free_context(self.solver.context);
         let _ = self.api.yices_free_param_record(self.solver.parameters);
     }
 }

@@ -79,7 +79,7 @@ impl SmtLibrary for Yices {
 
     fn run_test(&self, test: &Test) -> Result<()> {
         let api = Api::new(test.session)?;
-        let solver = setup::new_solver(&api, test.program)?;
+        let solver = setup::new_solver(&api, test.program, &self.version)?;
         let backend = backend::Backend::new(&api, solver);
         test.run(backend, Terms::build(&api, test.program)?);
         Ok(())

@@ -14,6 +14,8 @@ const SECTIONS: [&str; 3] = ["configuration", "preprocessing", "search"];
 /// The option that chooses the engine, and its value for MCSAT.
 pub const MCSAT: (&str, &str) = ("solver-type", "mcsat");
 
+const FIRST_WITH_MCSAT_ARRAYS: [u32; 3] = [2, 6, 5];
+
 /// `CTX_LOGIC_NOT_SUPPORTED` and `CTX_UNKNOWN_LOGIC`.
 const NO_SUCH_LOGIC: [i32; 2] = [301, 503];
 
@@ -39,7 +41,7 @@ pub struct Solver {
     pub is_one_shot: bool,
 }
 
-pub fn new_solver(api: &Api, program: &Program) -> Result<Solver> {
+pub fn new_solver(api: &Api, program: &Program, version: &str) -> Result<Solver> {
     let settings = &program.setup.options;
     let setting = |wanted: &str| {
         let last = settings.iter().rfind(|(name, _)| name == wanted);
@@ -55,6 +57,13 @@ pub fn new_solver(api: &Api, program: &Program) -> Result<Solver> {
         _ => needed.nonlinear,
     };
     let is_mcsat = setting(MCSAT.0).map_or(is_nonlinear, |engine| engine == MCSAT.1);
+    // The front end of earlier releases refuses this, while their API takes it and may answer anything.
+    let release = version
+        .split('.')
+        .map(|part| part.parse::<u32>().unwrap_or(0));
+    if is_mcsat && needed.arrays && release.lt(FIRST_WITH_MCSAT_ARRAYS) {
+        return Err(Error::Missing("arrays in MCSAT"));
+    }
     let is_one_shot = !is_mcsat && setting("mode").is_none() && checks_once(program);
 
     let configuration = api.yices_new_config()?;
