@@ -16,7 +16,9 @@ pub fn stock(program: &Program, library: Option<&Library>) -> Stock {
                 continue;
             }
             engine if engine == MCSAT.0 => {
-                stock.flags.push(format!("--{value}"));
+                stock
+                    .flags
+                    .extend((value == MCSAT.1).then(|| "--mcsat".into()));
                 continue;
             }
             "eager-arith-lemmas" => "eager-lemmas",
