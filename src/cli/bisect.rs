@@ -2,6 +2,7 @@
 
 mod builder;
 mod git;
+mod slow;
 
 use super::options::{self, LimitArguments, ReferenceArguments};
 use super::saved::{Saved, Selection};
@@ -93,10 +94,7 @@ fn try_finding<F: SolverFamily>(
         return Err(usage(anyhow!("a finding keeps its own limits")));
     }
     if let Some(gap) = saved.finding.gap {
-        return try_each(
-            arguments,
-            super::slow_releases::test(saved, gap, &arguments.others)?,
-        );
+        return try_each(arguments, slow::test(saved, gap, &arguments.others)?);
     }
     let program = saved.program::<F>().map_err(usage)?;
     try_each::<F>(arguments, |solvers| {

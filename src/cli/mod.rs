@@ -15,7 +15,6 @@ mod perf;
 mod reduce;
 mod report;
 mod saved;
-mod slow_releases;
 mod status;
 mod submit;
 mod user_file;

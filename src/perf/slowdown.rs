@@ -1,6 +1,6 @@
 //! Decides whether one input is slow, and reduces it with the common reducer while it stays slow.
 
-use super::compare::{Comparator, slow_failure};
+use super::compare::{Comparator, Score, slow_failure};
 use super::scale::{Scale, Unit};
 use crate::base::{Failure, Family, Limits};
 use crate::process;
@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 /// A reduction ends at the very edge of what counts as slow. So by the clock it keeps this many times the gap, if the
 /// input has that.
 const WIDER_GAP_FACTOR: f64 = 2.0;
+/// How often an input that is not confirmed to be slow is timed again, if one run has the gap.
+const NOISE_RETRIES: usize = 3;
 /// One reduction may take this many timeouts.
 const REDUCTION_TIMEOUTS: u32 = 40;
 
@@ -178,7 +180,14 @@ pub fn check(
     if let Some(slow) = comparator.confirm(program, gap)? {
         return Ok((Replayed::StillFails, Some(slow)));
     }
-    let score = comparator.measure(program, scale.limit)?;
+    let mut score = comparator.measure(program, scale.limit)?;
+    for _ in 0..NOISE_RETRIES {
+        let may_be_noise =
+            |score: &Score| score.has_gap(gap, &scale) && !score.target_hit_limit(&scale);
+        if score.as_ref().is_some_and(may_be_noise) {
+            score = comparator.measure(program, scale.limit)?;
+        }
+    }
     // The target has not run if a reference gave no answer.
     if score.is_none() && comparator.failures.is_empty() {
         comparator.target_fails(program)?;

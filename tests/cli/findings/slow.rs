@@ -1,6 +1,6 @@
 //! A slowdown between two builds of a solver: `perf --seeds` finds it, `bisect` places it and `reduce --gap` keeps it.
 
-use super::{only_finding, record, workspace};
+use super::{NEW_Z3, only_finding, record, workspace};
 use crate::squall;
 use std::fs;
 
@@ -8,7 +8,6 @@ use std::fs;
 const SLOW: &str = "#!/bin/sh\ngrep -q 7654321 \"$1\" && sleep 600\nexec new/bin/z3 \"$1\"\n";
 const SEED: &str =
     "(declare-const x Int)(declare-const y Int)(assert (< y 3))(assert (> x 7654321))(check-sat)";
-const FLAGS: &str = "--against cmd:new/bin/z3 --gap 2 --timeout 20s";
 
 #[test]
 fn a_slow_seed_becomes_a_finding_that_can_be_bisected() {
@@ -18,14 +17,16 @@ fn a_slow_seed_becomes_a_finding_that_can_be_bisected() {
         ("seeds/b.smt2", "(assert"),
     ]);
     let dir = folder.path();
-    let perf = format!("perf cmd:./slow.sh {FLAGS} --seeds seeds --runs 1 --jobs 1 --out out");
+    let perf = format!(
+        "perf cmd:./slow.sh --against {NEW_Z3} --gap 2 --timeout 5s --seeds seeds --runs 1 --jobs 1 --out out"
+    );
     squall(dir, &perf).shows(1, &["b.smt2:1", "1 seed(s) are left out"]);
     let finding = only_finding(&dir.join("out"));
     assert_eq!(record(&finding)["kind"], "slow");
-    let bisect = format!("bisect {} cmd:new/bin/z3 cmd:./slow.sh", finding.display());
+    let bisect = format!("bisect {} {NEW_Z3} cmd:./slow.sh", finding.display());
     let ran = squall(dir, &bisect);
     ran.shows(0, &["came between"]);
-    assert_eq!(ran.out, "cmd:new/bin/z3: passes\ncmd:./slow.sh: fails\n");
+    assert_eq!(ran.out, format!("{NEW_Z3}: passes\ncmd:./slow.sh: fails\n"));
 }
 
 #[test]
@@ -38,7 +39,7 @@ fn a_slow_file_is_reduced_and_a_quick_one_is_refused() {
     ]);
     let dir = folder.path();
     let reduce = |file, gap| {
-        let flags = FLAGS.replace("--gap 2", gap);
+        let flags = format!("--against {NEW_Z3} {gap}");
         squall(
             dir,
             &format!("reduce {file} -o out.smt2 --passes calls --target cmd:./slow.sh {flags}"),

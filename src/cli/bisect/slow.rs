@@ -1,9 +1,9 @@
 //! Tells whether one release of a solver has a finding of kind `slow`, for `squall bisect`.
 
-use super::options::{self, ReferenceArguments};
-use super::perf::warn_if_unfair;
-use super::saved::Saved;
-use super::{CommandError, usage};
+use crate::cli::options::{self, ReferenceArguments};
+use crate::cli::perf::warn_if_unfair;
+use crate::cli::saved::Saved;
+use crate::cli::{CommandError, usage};
 use crate::perf;
 use crate::smt::Smt;
 use crate::triage::Release;
