@@ -78,7 +78,8 @@ pub fn tie(one: &Finding, other: &Finding) -> Option<Tie> {
         Some(Tie::History)
     } else if suspects == Sign::Alike && (overlap || same_cures) {
         Some(Tie::Suspects)
-    } else if suspects == Sign::Unlike {
+    } else if suspects == Sign::Unlike && one.kind == other.kind && ours != theirs {
+        // Many suspects only show which answer was given, so those of different oracles say nothing against one cause.
         None
     } else if same_cures && !ours.is_disjoint(theirs) {
         Some(Tie::Cures)
@@ -171,6 +172,7 @@ mod tests {
         assert_eq!(tie_to("invalid-model: m {a b}", ""), Some(Tie::Features));
         assert_eq!(tie_to("invalid-model: m {a b}", "f"), Some(Tie::Suspects));
         assert_eq!(tie_to("wrong-sat: s {a b}", "g"), None);
+        assert_eq!(tie_to("wrong-unsat: u {a}", "g"), Some(Tie::Features));
         assert_eq!(tie_to("wrong-sat: s {b}", ""), None);
         assert_eq!(tie_to("wrong-sat: s {}", ""), None);
     }
