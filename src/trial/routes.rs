@@ -29,14 +29,16 @@ impl<F: Family> Trial<F> {
         let text_numbers = F::check_numbers(&program, &std::mem::take(&mut text.events));
         // Once every answer is confirmed, the comparison judges the API's, and no other solver need be asked again.
         let is_settled = verdict.checks.iter().all(|check| check.evidence.is_some());
-        let helpers =
-            is_settled.then(|| (self.reference.take(), std::mem::take(&mut self.against)));
+        let helpers = is_settled.then(|| {
+            let lists = [&mut self.independent, &mut self.against].map(std::mem::take);
+            (self.reference.take(), lists)
+        });
         let usual = self.limits;
         self.limits.timeout = usual.timeout.min(2 * text.elapsed + SECOND_RUN_SLACK);
         let api = self.run(typed);
         self.limits = usual;
         if let Some(helpers) = helpers {
-            (self.reference, self.against) = helpers;
+            (self.reference, [self.independent, self.against]) = helpers;
         }
         let mut api = api?;
         // The API may refuse what the front end takes. Only it tells whether `unknown` was to be expected.
@@ -51,8 +53,9 @@ impl<F: Family> Trial<F> {
             return Ok((typed.clone(), text));
         }
         let api_numbers = F::check_numbers(typed, &api.events);
-        // Solvers may differ on an endless definition, and so may two routes.
-        let must_agree = !F::may_run_forever(typed);
+        // Two routes may differ on an endless definition, and on what the solver's authors do not support.
+        let was_refused = verdict.rejected.is_some() || api.verdict.rejected.is_some();
+        let must_agree = !was_refused && !F::may_run_forever(typed);
         let numbers = [&text_numbers[..], &api_numbers];
         text.verdict.failure = compare(&mut text.verdict, &api.verdict, numbers, must_agree);
         Ok((program, text))
