@@ -12,7 +12,7 @@ fn truth(script: &str) -> Option<bool> {
     let witness = program
         .witness
         .clone()
-        .unwrap_or_else(Interpretation::default);
+        .unwrap_or_default();
     Evaluator::default().truth(&program, &witness, formula)
 }
 
