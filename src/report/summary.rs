@@ -60,9 +60,14 @@ pub fn findings(findings: &[Finding], known: &KnownFindings, out: &Path, length:
     if !findings.is_empty() {
         text += "\nxN counts the tests that failed in that way. [plain] means that text shows it, with default options.\n";
     }
-    if findings.iter().any(Finding::unfinished) {
+    let unfinished = findings.iter().filter(|finding| finding.unfinished());
+    let (unbuilt, unreduced): (Vec<_>, Vec<_>) = unfinished.partition(|finding| finding.reduced);
+    if !unbuilt.is_empty() || !unreduced.is_empty() {
         text += &format!(
-            "`squall reduce {}` finishes their reduction and reproducers.\n",
+            "Findings not yet reduced: {}; reduced, but with reproducers not yet run: {}.\n\
+             `squall reduce {}` finishes their reduction and reproducers.\n",
+            unreduced.len(),
+            unbuilt.len(),
             out.display()
         );
     }

@@ -9,10 +9,7 @@ use crate::testing::parse;
 fn truth(script: &str) -> Option<bool> {
     let program = parse::<Smt>(script);
     let formula = program.calls.iter().flat_map(Call::terms).last().unwrap();
-    let witness = program
-        .witness
-        .clone()
-        .unwrap_or_default();
+    let witness = program.witness.clone().unwrap_or_default();
     Evaluator::default().truth(&program, &witness, formula)
 }
 
