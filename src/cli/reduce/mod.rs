@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "TARGET", conflicts_with = "out")]
     baseline: Option<String>,
     /// Keep the target this many times as slow as the solvers of --against
-    #[arg(long, value_name = "N", value_parser = options::gap, requires_all = ["against", "out"])]
+    #[arg(long, value_name = "N", value_parser = options::gap, requires_all = ["against", "out"], conflicts_with = "route")]
     gap: Option<f64>,
     /// Candidates that run at once [default: one a core, or 1 with --gap]
     #[arg(long, value_name = "N")]
