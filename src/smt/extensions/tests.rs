@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::smt::eval::Evaluator;
-use crate::smt::{Call, Interpretation, Smt, Sort, parse, print, rewrite};
+use crate::smt::{Call, Smt, Sort, parse, print, rewrite};
 use crate::testing::parse;
 
 /// The truth value of the last assertion, under the script's witness.
