@@ -166,8 +166,10 @@ fn the_script_of_an_inspection_is_written_out_and_reduced() {
             shown.reproducers[0].text.len(),
         )
     });
+    assert!(whole.0.starts_with("(set-option :rlimit"), "{whole:?}");
     assert!(
-        reduced.0.starts_with('(') && 2 * reduced.0.len() < whole.0.len(),
+        reduced.0.starts_with("(assert (forall ")
+            && reduced.0.ends_with(")\n(apply collect-statistics)\n"),
         "{reduced:?}"
     );
     assert!(reduced.1 < whole.1);
