@@ -20,7 +20,7 @@ fn sets_are_judged_in_each_solvers_spelling() {
         "z3",
     );
     expect_sat_then_unsat(
-        "(set-logic ALL)(declare-const a (Set Int))(assert (set.member 7 a))(check-sat)
+        "(set-option :incremental true)(set-logic ALL)(declare-const a (Set Int))(assert (set.member 7 a))(check-sat)
          (assert (set.is_empty (set.minus a (set.insert 1 2 (set.singleton 3)))))(check-sat)",
         &cvc5("1.4.2"),
     );

@@ -24,7 +24,7 @@ const IGNORED: &[&str] = &[
 
 /// Whether an option means something only to a text front end, in the standard or by common use.
 /// `fit_to_solver` leaves out those of single solvers.
-fn is_for_front_end(name: &str) -> bool {
+pub fn is_for_front_end(name: &str) -> bool {
     const NAMES: &[&str] = &[
         "diagnostic-output-channel",
         "error-behavior",

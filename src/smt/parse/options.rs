@@ -41,9 +41,11 @@ pub fn fit_to_solver(program: &mut Program, profile: &Profile) -> Vec<String> {
     filter.changing_meaning.iter().map(warning).collect()
 }
 
-/// Whether a right answer could look wrong under this option.
+/// Whether a right answer could look wrong under this option. An option of front ends, such as `incremental`, may share
+/// its name with one in a solver's module.
 pub fn changes_meaning(profile: &Profile, option: &str) -> bool {
-    has_role(profile, option, OptionRole::ChangesMeaning)
+    !super::command::is_for_front_end(option)
+        && has_role(profile, option, OptionRole::ChangesMeaning)
 }
 
 fn has_role(profile: &Profile, option: &str, role: OptionRole) -> bool {
