@@ -12,6 +12,8 @@ const OLDEST_SUPPORTED_RELEASE: Release = [4, 8, 7];
 
 /// The first release whose alphabet is the standard's.
 const FIRST_WITH_UNICODE: Release = [4, 8, 11];
+/// The first release whose `Z3_eval_smtlib2_string` was seen to choose its solver by `set-logic`.
+const FIRST_TO_EVALUATE_LOGIC: Release = [4, 8, 10];
 
 /// The logics for which Z3 has a strategy or a configuration of its own.
 const LOGICS: &str = "ALL QF_UF QF_BV QF_ABV QF_UFBV QF_AUFBV QF_AX QF_IDL QF_RDL QF_UFIDL QF_LIA QF_LRA QF_LIRA QF_NIA \
@@ -59,6 +61,8 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
     };
     profile.allow(FEATURES);
     profile.allow([Feature::FrontEnd]);
+    let ignores_logic = release < FIRST_TO_EVALUATE_LOGIC;
+    profile.allow(ignores_logic.then_some(Feature::FrontEndIgnoresLogic));
     profile.allow((release >= FIRST_WITH_UNICODE).then_some(Feature::Unicode));
     profile.allow(operators(z, &profile));
     profile.allow(extensions(z, &profile));

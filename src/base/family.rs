@@ -91,6 +91,13 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     fn suits_front_end(_as_written: &Self::Program, _profile: &Profile) -> bool {
         true
     }
+    /// Has the API route cover what this solver's front end does not heed in the file.
+    fn complete_text_route(
+        _typed: &mut Self::Program,
+        _as_written: &Self::Program,
+        _profile: &Profile,
+    ) {
+    }
     /// A file's typed program, with the solver's front end as its route.
     fn printed_for_front_end(
         _typed: &Self::Program,

@@ -110,8 +110,11 @@ impl<'a, F: Family> UserFile<'a, F> {
         if let Some(text) = text {
             let api = api.ok().filter(|_| self.choice != Some(RouteChoice::Text));
             let mut api = api.map(|(program, _)| program);
-            if let (Some(program), None) = (&mut api, self.choice) {
-                F::keep_first_checks(program, CHECKS_FOR_API);
+            if let Some(program) = &mut api {
+                if self.choice.is_none() {
+                    F::keep_first_checks(program, CHECKS_FOR_API);
+                }
+                F::complete_text_route(program, text, profile);
             }
             let routes = Routes {
                 first: text.clone(),

@@ -58,6 +58,8 @@ ability_enum! {
         FrontEnd = "front-end",
         /// That front end takes no scopes and no second check.
         OneCheckPerText = "one-check-per-text",
+        /// That front end uses one solver object whatever the logic, unlike the binary of its release.
+        FrontEndIgnoresLogic = "front-end-ignores-logic",
     }
 }
 

@@ -99,8 +99,11 @@ impl Family for Smt {
     }
 
     fn suits_front_end(as_written: &Program, profile: &Profile) -> bool {
-        !profile.supports(Feature::OneCheckPerText)
-            || !as_written.source().is_some_and(Source::is_incremental)
+        routes::suits_front_end(as_written, profile)
+    }
+
+    fn complete_text_route(typed: &mut Program, as_written: &Program, profile: &Profile) {
+        routes::use_ignored_logic(typed, as_written, profile);
     }
 
     fn printed_for_front_end(typed: &Program, as_written: &Program) -> Option<Program> {

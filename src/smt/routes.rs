@@ -1,7 +1,7 @@
 //! Moves programs to the text route, and matches the answers of two routes.
 
 use super::logic::Logic;
-use super::{Call, Event, Feature, Program, Reply, Role, Route, Sort};
+use super::{Call, Engine, Event, Feature, Program, Reply, Role, Route, Sort, Source};
 use crate::base::{Profile, TestKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -44,6 +44,28 @@ pub fn draw(program: &mut Program, profile: &Profile) {
         let bound = program.symbols.iter_mut();
         for symbol in bound.filter(|symbol| symbol.role == Role::Bound) {
             symbol.name = "v".into();
+        }
+    }
+}
+
+/// False if the front end would reject the file's second check, or would not select the procedure that its logic needs.
+pub fn suits_front_end(as_written: &Program, profile: &Profile) -> bool {
+    let is_incremental = as_written.source().is_some_and(Source::is_incremental);
+    let needs_logic = matches!(as_written.setup.engine, Engine::ForLogic(_));
+    let rejects_it = is_incremental && profile.supports(Feature::OneCheckPerText);
+    let ignores_it = needs_logic && profile.supports(Feature::FrontEndIgnoresLogic);
+    !(rejects_it || ignores_it)
+}
+
+/// Where the front end ignores the file's logic, the API route takes the solver object for it.
+pub fn use_ignored_logic(typed: &mut Program, as_written: &Program, profile: &Profile) {
+    if profile.supports(Feature::FrontEndIgnoresLogic)
+        && typed.setup.engine == Engine::Default
+        && let Some(logic) = as_written.source().and_then(|own| own.logic.clone())
+    {
+        typed.setup.engine = Engine::ForLogic(logic);
+        if super::validate::validate(typed, profile).is_err() {
+            typed.setup.engine = Engine::Default;
         }
     }
 }

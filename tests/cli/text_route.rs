@@ -252,7 +252,7 @@ fn a_failure_that_only_the_api_route_shows_is_found_too() {
 #[test]
 fn a_declared_logic_selects_the_solver_of_an_old_library() {
     let text = "(set-logic QF_BV)(declare-const v (_ BitVec 2))(push 1)(check-sat)(get-model)(check-sat)(get-model)";
-    check(text, &format!("--route text --target {OLD_Z3}")).shows(1, &["failure: crash"]);
+    check(text, &format!("--target {OLD_Z3}")).shows(1, &["failure: crash"]);
 }
 
 #[test]
