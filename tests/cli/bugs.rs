@@ -91,6 +91,11 @@ fn depqbf() {
 }
 
 #[test]
+fn depqbf_6() {
+    replay("depqbf-6", &format!("depqbf:{TOOLS}/libdepqbf-6.so"), 0, 1);
+}
+
+#[test]
 fn cvc5() {
     let folder = PathBuf::from(format!("{TOOLS}/cvc5-1.4.2/cvc5.libs"));
     let library = names(&folder)
