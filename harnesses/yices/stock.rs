@@ -2,6 +2,7 @@
 
 use super::setup::{MCSAT, checks_once};
 use crate::harnesses::{Library, Stock};
+use crate::smt::logic::Logic;
 use crate::smt::{Program, print};
 
 pub fn stock(program: &Program, library: Option<&Library>) -> Stock {
@@ -26,6 +27,11 @@ pub fn stock(program: &Program, library: Option<&Library>) -> Stock {
             name => name,
         };
         commands += &format!("(set-option :yices-{name} {value})\n");
+    }
+    // It takes `ALL` for linear arithmetic unless it is told the engine.
+    let logic = Logic::declared(&program);
+    if logic.nonlinear && logic.name() == "ALL" && stock.flags.is_empty() {
+        stock.flags.push("--mcsat".into());
     }
     if is_incremental {
         stock.flags.push("--incremental".into());

@@ -50,7 +50,8 @@ fn shows_here(path: &Path) -> bool {
     // These need an old release, Z3's own parser or a C compiler.
     let needs_more =
         name.starts_with("old-") || name.starts_with("finite-set-") || name.ends_with(".c");
-    !needs_more && (cfg!(feature = "asan") || !name.starts_with("sanitizer-"))
+    let needs_the_binary = path.ends_with("yices/division-by-zero.smt2");
+    !needs_more && !needs_the_binary && (cfg!(feature = "asan") || !name.starts_with("sanitizer-"))
 }
 
 /// Replays every `parts`-th input of a solver, from number `part` on. Z3 has enough for several threads.
@@ -107,6 +108,12 @@ fn cvc5() {
         0,
         1,
     );
+}
+
+#[test]
+fn yices() {
+    let library = "yices-2.6.5/yices_solver/lib/libyices.so.2.6.5";
+    replay("yices", &format!("yices:{TOOLS}/{library}"), 0, 1);
 }
 
 #[test]
