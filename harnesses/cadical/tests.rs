@@ -144,3 +144,17 @@ fn a_work_limit_keeps_the_level_of_optimize_low() {
     assert!(cpp(LIMITS).contains("s->optimize(2)"));
     assert!(cpp(Limits::PATIENT).contains("s->optimize(9)"));
 }
+
+#[test]
+fn the_shim_compiles_against_release_1_9_5() {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let mut find_crate = std::process::Command::new(format!("{root}/scripts/crate-folder"));
+    let folder = String::from_utf8(find_crate.arg("cadical").output().unwrap().stdout).unwrap();
+    let compiled = std::process::Command::new(env!("SQUALL_CXX"))
+        .args(["-std=c++20", "-stdlib=libc++", "-fsyntax-only", "-isystem"])
+        .arg(format!("{}/cadical/src", folder.trim_end()))
+        .arg(format!("{root}/harnesses/cadical/shim/solver.cpp"))
+        .output()
+        .unwrap();
+    assert!(compiled.status.success(), "{compiled:?}");
+}
