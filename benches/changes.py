@@ -59,7 +59,7 @@ def apply(edits: list[Edit]) -> None:
 
 def core_files(solver: str, repository: Path) -> list[Path]:
     files = [path for pattern in CORE_FILES[solver] for path in sorted(repository.glob(pattern))]
-    return [path for path in files if path.stem not in planted.OUTSIDE]
+    return [path for path in files if path.stem not in planted.CADICAL.outside]
 
 
 def rewordings(file: Path) -> list[Edit]:
@@ -89,7 +89,7 @@ def harmless(solver: str, repository: Path, lines: int, rng: random.Random, besi
 
 def heuristic(solver: str, repository: Path, rng: random.Random) -> Edit:
     pattern, values = HEURISTICS[solver]
-    files = [path for path in sorted(repository.glob(pattern)) if path.stem not in planted.OUTSIDE]
+    files = [path for path in sorted(repository.glob(pattern)) if path.stem not in planted.CADICAL.outside]
     uses = [(file, found) for file in files for found in re.finditer(values, planted.code_only(file.read_text()))]
     file, found = rng.choice(uses)
     return Edit(file, found.start(), found.end(), f"({found[0]} * 1.5)")

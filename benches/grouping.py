@@ -124,7 +124,8 @@ def measure(target: str, out: Path, faults: list[int], runs: int) -> list[common
         labels_file.write_text(json.dumps({own.text: found for own, found in zip(inputs, label(out, inputs, reached), strict=True)}))
     labels = json.loads(labels_file.read_text())
     causes = {own: labels[own.text] for own in inputs}
-    print(f"{out.name}: {len(common.findings(out))} findings, {len(inputs)} inputs, {sum(not own for own in causes.values())} with no single fault")
+    unexplained = sum(not own for own in causes.values())
+    print(f"{out.name}: {len(common.findings(out))} findings, {len(inputs)} inputs, {unexplained} with no single fault")
     rows = []
     for fault in reached:
         if own := [one for one in inputs if fault in causes[one]]:
@@ -157,8 +158,10 @@ def main() -> None:
         raise SystemExit("no fault was caught")
     for what in ("findings", "keys"):
         counts = [row[what] for row in rows]
-        print(f"{len(rows)} causes; {what} for each: median {statistics.median(counts)}, at most {max(counts)}, {sorted(Counter(counts).items())}")
-    print(f"{sum(row['merged'] for row in rows)} causes share a finding with another; `check` fails to split off {sum(row['unsplit'] for row in rows)}")
+        spread = sorted(Counter(counts).items())
+        print(f"{len(rows)} causes; {what} for each: median {statistics.median(counts)}, at most {max(counts)}, {spread}")
+    merged, unsplit = (sum(row[column] for row in rows) for column in ("merged", "unsplit"))
+    print(f"{merged} causes share a finding with another; `check` fails to split off {unsplit}")
 
 
 if __name__ == "__main__":
