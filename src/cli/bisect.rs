@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
             let store = Store::at(&directory.root);
             let writer = store.writer()?;
             writer.update(&saved.finding.id, |finding| {
-                finding.releases.clone_from(&releases)
+                finding.releases = triage::merge_releases(&finding.releases, &releases)
             })?;
         }
         releases

@@ -47,7 +47,7 @@ pub use known::KnownFindings;
 pub use origin::{Ancestor, Origin};
 pub use plain::TextRunner;
 pub use rank::Rank;
-pub use releases::{Release, ReleaseResult, try_file_on, try_finding_on};
+pub use releases::{Release, ReleaseResult, merge_releases, try_file_on, try_finding_on};
 pub use replay::{Replayed, replay};
 pub use store::{
     Damaged, Move, Store, folder, is_finding_folder, list, read_folder, repro, set_aside_damaged,

@@ -77,6 +77,29 @@ impl Release {
     }
 }
 
+/// The releases that were `tried` now, in their order, with those tried `earlier` put in by their versions. A verdict
+/// gives way only to another verdict.
+pub fn merge_releases(earlier: &[Release], tried: &[Release]) -> Vec<Release> {
+    let version = |release: &Release| {
+        let numbers = release
+            .version
+            .split(|letter: char| !letter.is_ascii_digit());
+        Vec::from_iter(numbers.filter_map(|number| number.parse::<u64>().ok()))
+    };
+    let mut merged = tried.to_vec();
+    for old in earlier.iter().rev() {
+        match merged.iter_mut().find(|new| new.target == old.target) {
+            Some(new) if new.result == ReleaseResult::Undecided => new.clone_from(old),
+            Some(_) => {}
+            None => {
+                let place = merged.iter().position(|new| version(new) >= version(old));
+                merged.insert(place.unwrap_or(merged.len()), old.clone());
+            }
+        }
+    }
+    merged
+}
+
 /// Replays a finding on the target of `solvers`.
 pub fn try_finding_on<F: Family>(
     finding: &Finding,
@@ -111,4 +134,28 @@ pub fn try_file_on<F: Family>(
 
 fn headline(failure: &Failure) -> String {
     format!("{}: {}", failure.kind, failure.title)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ReleaseResult::{Fails, Passes, Undecided};
+    use super::*;
+
+    fn releases(results: &[(&str, ReleaseResult)]) -> Vec<Release> {
+        let release = |&(version, result): &(&str, ReleaseResult)| Release {
+            target: format!("z3:{version}"),
+            version: version.into(),
+            result,
+            reason: String::new(),
+        };
+        results.iter().map(release).collect()
+    }
+
+    #[test]
+    fn a_later_search_adds_to_what_is_known() {
+        let earlier = releases(&[("4.8.7", Fails), ("4.13.4", Fails), ("4.16.0", Passes)]);
+        let tried = releases(&[("4.9.1", Fails), ("4.13.4", Undecided), ("4.16.0", Fails)]);
+        let all = ["4.8.7", "4.9.1", "4.13.4", "4.16.0"].map(|version| (version, Fails));
+        assert_eq!(merge_releases(&earlier, &tried), releases(&all));
+    }
 }
