@@ -47,9 +47,8 @@ fn inputs(solver: &str) -> Vec<PathBuf> {
 /// Whether `squall check` on this build's solver can show the bug.
 fn shows_here(path: &Path) -> bool {
     let name = path.file_name().unwrap().to_string_lossy();
-    // These need an old release, Z3's own parser or a C compiler.
-    let needs_more =
-        name.starts_with("old-") || name.starts_with("finite-set-") || name.ends_with(".c");
+    // These need an old release or a C compiler.
+    let needs_more = name.starts_with("old-") || name.ends_with(".c");
     let needs_the_binary = path.ends_with("yices/division-by-zero.smt2");
     !needs_more && !needs_the_binary && (cfg!(feature = "asan") || !name.starts_with("sanitizer-"))
 }
