@@ -75,3 +75,15 @@ fn a_wrong_sat_under_a_binder_over_a_recursive_definition_is_caught() {
         &["proved"],
     );
 }
+
+#[test]
+fn what_solvers_may_read_in_their_own_way_raises_no_alarm_and_is_not_called_proved() {
+    let partial_model = "(set-option :fmf-fun true)(set-logic ALL)(declare-const y Int)
+        (define-fun-rec f ((x Int)) Int (ite (<= x 0) 0 (+ 1 (f (- x 1)))))
+        (assert (= (f y) 2))(check-sat)(get-value ((f 10) y))";
+    expect(partial_model, &cvc5("1.4.2"), 0, "sat", &["proved"]);
+    let endless = "(define-fun-rec f ((x Int)) Int (+ 1 (f x)))(check-sat)";
+    expect(endless, "z3", 0, "sat", &["unchecked"]);
+    let power = "(declare-const x Int)(assert (= x (^ 2 (- 1))))(check-sat)";
+    expect(power, "z3", 0, "sat", &[]);
+}

@@ -113,6 +113,13 @@ fn judge_typed(
     };
     judge.check_replies(program, events);
     judge.decide_the_rest();
+    // An endless definition may have no solution, so that true assertions do not make a model.
+    if judge.verdict.failure.is_none() && !program.recursion_ends() {
+        let checks = judge.verdict.checks.iter_mut();
+        for check in checks.filter(|check| check.answer == Answer::Sat) {
+            check.evidence = None;
+        }
+    }
     (judge.verdict, judge.failing_calls)
 }
 

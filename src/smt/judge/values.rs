@@ -4,7 +4,9 @@ use super::witness::symbols_only;
 use super::{Judge, Question, propagate};
 use crate::base::{Cause, Evidence, Failure};
 use crate::smt::eval::{Domains, Evaluator};
-use crate::smt::{Call, Head, Interpretation, Table, TermId, Value, boundary, print};
+use crate::smt::{
+    Call, Feature, Head, Interpretation, Role, Table, TermId, Value, boundary, print,
+};
 
 /// A value that the solver gave for a term.
 pub struct StatedValue<'a> {
@@ -29,8 +31,13 @@ impl Judge<'_> {
         let Some(model) = model.map(symbols_only) else {
             return;
         };
+        let terms = self.program.calls[call].terms();
+        let binding = |(&term, value): (&TermId, &Option<Value>)| {
+            value.clone().filter(|_| self.model_must_get_right(term))
+        };
+        let values = &Vec::from_iter(terms.iter().zip(values).map(binding));
         let mut evaluator = Evaluator::for_solver(self.profile);
-        for (term, value) in self.program.calls[call].terms().into_iter().zip(values) {
+        for (term, value) in terms.into_iter().zip(values) {
             let Some(value) = value else { continue };
             let stated = StatedValue {
                 call,
@@ -42,6 +49,14 @@ impl Judge<'_> {
             self.check_stated_value(stated, &model, &mut evaluator);
         }
         self.check_unspecified_values(call, question, &model, values);
+    }
+
+    /// A solver that takes a recursive definition for an axiom may fit the function only to the arguments that the
+    /// assertions need.
+    fn model_must_get_right(&self, term: TermId) -> bool {
+        let program = &*self.program;
+        let recurs = |id: TermId| matches!(program[id].head, Head::Symbol(own) if matches!(program[own].role, Role::Defined { recursive: true, .. }));
+        self.profile.supports(Feature::Recursion) || !program.needed([term]).into_iter().any(recurs)
     }
 
     /// A model need not say how it divides by zero, but what `get-value` then says must satisfy the assertions.

@@ -4,6 +4,7 @@ use super::apply::Identifier;
 use super::{ParseResult, Reader, literal, spelling};
 use crate::smt::{Head, Op, Operands, Sort, TermId, Ty, Value, signature};
 use num_rational::BigRational;
+use num_traits::Signed;
 
 impl Reader<'_> {
     pub fn built_in(
@@ -20,6 +21,15 @@ impl Reader<'_> {
             .iter()
             .map(|index| self.lexer.parse_u32(index))
             .collect::<ParseResult<Vec<u32>>>()?;
+        // Releases of one solver differ on whether a power of integers is an integer. Only a positive exponent gives the
+        // same value either way.
+        if let ("^", &[base, exponent]) = (identifier.name, operands)
+            && self.program[base].sort == Sort::Int
+            && self.program[exponent].sort == Sort::Int
+            && !matches!(self.value_of(exponent), Some(Value::Int(number)) if number.is_positive())
+        {
+            return self.opaque(identifier, &indices, operands);
+        }
         let stated = identifier.stated.as_ref();
         for lenient in [false, true] {
             for &op in ops.iter().filter(|op| op.info().indices == indices.len()) {

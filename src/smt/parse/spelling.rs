@@ -98,6 +98,7 @@ const OPAQUE: &[(&str, usize, &[Ty], Ty)] = &[
     ),
     ("atan2 /0", 0, &[Real, Real], Real),
     ("** div0 mod0", 0, &[Int, Int], Int),
+    ("^", 0, &[Int, Int], Real),
     ("int.pow2 int.log2", 0, &[Int], Int),
     ("iand", 1, &[Int, Int], Int),
     (
