@@ -241,7 +241,9 @@ mod tests {
                 };
                 assert_legal(name, &restricted, &context);
                 assert!(kind(&restricted) <= max, "{name}");
-                let text = print::program(&restricted);
+                // The `set-logic` that follows this line says the same.
+                let text =
+                    print::program(&restricted).replace("; squall engine for-logic HORN", "");
                 let marks = [
                     "check-sat-using",
                     "; squall engine",

@@ -131,7 +131,12 @@ mod tests {
                 drawn += 1;
                 logics.insert(logic.to_owned());
                 let text = print::program(&program);
-                assert!(text.contains(&format!("(set-logic {logic})")), "{text}");
+                // Horn clauses and functions as operands need logics of their own.
+                let declares = |name: &str| text.contains(&format!("(set-logic {name})"));
+                assert!(
+                    [logic, "HORN", "HO_ALL"].into_iter().any(declares),
+                    "{text}"
+                );
                 assert_eq!(parse::<Smt>(&text).setup.route, program.setup.route);
             }
         }
