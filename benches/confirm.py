@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +54,17 @@ def answers(release: str, file: Path) -> list[str]:
 
 
 def verdict(release: str, file: Path, expected: str) -> Verdict:
-    """Runs the file as it is. `expected` is the right answer to the check that failed."""
+    """Runs the file, but not the proof that a finding's reproducer goes on to. `expected` is the right answer to the check that failed."""
+    text = file.read_text(errors="replace")
+    if not text.startswith("; squall reproducer\n"):
+        return _verdict(release, file, expected)
+    with tempfile.NamedTemporaryFile("w", suffix=".smt2") as bare:
+        bare.write(text.rpartition("\n; squall begin\n")[2].partition("\n; squall end\n")[0] + "\n")
+        bare.flush()
+        return _verdict(release, Path(bare.name), expected)
+
+
+def _verdict(release: str, file: Path, expected: str) -> Verdict:
     script = smtlib.commands(file.read_text(errors="replace"))
     if why := smtlib.not_plain(script):
         return NotShown(why)
