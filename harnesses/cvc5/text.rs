@@ -100,8 +100,9 @@ pub fn run(
     let units = limits.work.map(|work| u64::from(work) * RESOURCE_UNITS);
     let work_limit = units.map(|units| ("rlimit-per".into(), units.to_string()));
     let settings = ConversationSettings {
-        options: [produce_models(), incremental]
+        options: [incremental]
             .into_iter()
+            .chain(script.allows_models().then(produce_models))
             .chain(work_limit)
             .collect(),
         limits,

@@ -32,6 +32,14 @@ pub struct Script<'a> {
     has_standard_escapes: bool,
 }
 
+/// The options with which cvc5 refuses to produce models.
+const WITHOUT_MODELS: [&str; 4] = [
+    "global-negate",
+    "unconstrained-simp",
+    "sort-inference",
+    "arrays-weak-equiv",
+];
+
 /// One thing to send.
 enum Step {
     /// A `set-option` of Squall's own.
@@ -80,6 +88,12 @@ impl<'a> Script<'a> {
             added_options: Settings::new(),
             has_standard_escapes,
         })
+    }
+
+    /// Whether Squall may switch models on. The file must not be rejected for that.
+    pub fn allows_models(&self) -> bool {
+        let mut options = self.program.setup.options.iter();
+        !options.any(|(name, value)| value == "true" && WITHOUT_MODELS.contains(&name.as_str()))
     }
 
     /// The solver's message, if Squall's own text would mean something else to it.

@@ -48,10 +48,12 @@ pub fn add(profile: &mut Profile) {
 }
 
 /// The options that change what a formula, a model or an optimum means. Right answers would then look wrong.
+/// Those with hyphens are cvc5's.
 const CHANGE_MEANING: &str = "encoding unicode rewriter.hi_div0 rewriter.hi_fp_unspecified rewriter.elim_to_real \
     smt.arith.ignore_int smt.arith.epsilon smt.array.extensional smt.array.weak smt.bv.enable_int2bv smt.bv.reflect \
     smt.candidate_models smt.logic model.partial model.user_functions model_evaluator.completion opt.priority \
     opt.incremental opt.optsmt_lex_after_unbounded algebraic.zero_accuracy sat.override_incremental solver.slice \
+    strings-alpha-card global-negate arith-no-partial-fun \
     tactic.default_tactic";
 
 /// Marks the options of Z3's that are left out of a user's file. Any solver may be given a file written for Z3.

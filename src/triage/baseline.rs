@@ -309,6 +309,11 @@ impl<F: Family> BaselineTest<F> {
 }
 
 impl<F: Family> Baseline<F> {
+    /// The older solver, unless another Squall runs it.
+    pub fn loaded(&self) -> Option<&Solver<F>> {
+        self.squall.is_none().then_some(&self.solvers.target)
+    }
+
     fn profile(&self) -> &Profile {
         &self.solvers.target.profile
     }

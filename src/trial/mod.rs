@@ -1,10 +1,12 @@
 //! Runs one program and judges it. `fuzz`, `check`, `reduce` and `perf` all come through here.
 
+mod other_solver;
 mod reference;
 mod routes;
 mod solvers;
 mod vote;
 
+pub use other_solver::opposite_answer;
 pub use routes::Routes;
 pub use solvers::{SolverFamily, Solvers};
 

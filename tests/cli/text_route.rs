@@ -282,3 +282,33 @@ fn a_long_log_is_answered_and_proved_in_full() {
         assert_eq!(ran.shows(0, &[]).out, "sat\n".repeat(300));
     }
 }
+
+#[test]
+fn another_solver_is_asked_about_an_answer_that_stays_unchecked() {
+    let text = format!("{ORDER}(declare-const marked Int)(check-sat)");
+    let folder = folder(&[
+        ("a.smt2", &text),
+        ("solver", &filtered_z3("marked", "s/^sat/unsat/")),
+    ]);
+    let dir = folder.path();
+    std::fs::set_permissions(dir.join("solver"), PermissionsExt::from_mode(0o755)).unwrap();
+    for flag in ["--baseline", "--against"] {
+        let check = |other: &str| squall(dir, &format!("check a.smt2 {flag} {other}"));
+        check("cmd:./solver").shows(1, &["failure: wrong-sat", "cannot tell which is right"]);
+        check(&z3("4.16.0")).shows(0, &["unchecked"]);
+    }
+}
+
+#[test]
+fn an_edited_model_or_another_alphabet_raises_no_alarm() {
+    let edited = "(declare-const n Int)(assert (> n 7))(model-add n () Int 1)(check-sat)";
+    expect(edited, "z3", 0, "sat", &["unchecked"]);
+    let narrow = "(set-option :strings-alpha-card 3)(set-logic ALL)(declare-const s String)(assert (= (str.to_code s) 90))(check-sat)";
+    check(narrow, &format!("--target {}", cvc5("1.4.2"))).shows(0, &["unchecked"]);
+}
+
+#[test]
+fn nothing_checked_is_no_strict_pass_and_a_report_replaces_no_input() {
+    check("(assert true)(chek-sat)", "--strict").shows(3, &["no answer to check"]);
+    check("(check-sat)", "--junit a.smt2").shows(2, &["names an input"]);
+}

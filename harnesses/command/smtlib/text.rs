@@ -22,7 +22,8 @@ pub fn run(
         .source
         .is_incremental()
         .then_some(Dialect::Incremental);
-    let switches = [Dialect::ProduceModels].into_iter().chain(incremental);
+    let models = script.allows_models().then_some(Dialect::ProduceModels);
+    let switches = models.into_iter().chain(incremental);
     let switches = switches.filter(|&switch| profile.supports(switch));
     let declares_sort = program
         .sorts
@@ -31,7 +32,7 @@ pub fn run(
     let settings = BatchSettings {
         options: Vec::from_iter(switches.map(|switch| (switch.key().into(), "true".into()))),
         is_argument: &|name| binary.table.lists(name),
-        gives_models: profile.supports(Dialect::ProduceModels),
+        gives_models: models.is_some() && profile.supports(Dialect::ProduceModels),
         survives_requests: profile.supports(match declares_sort {
             true => Dialect::SurvivesErrorsWithSorts,
             false => Dialect::SurvivesErrors,

@@ -11,7 +11,7 @@ use crate::triage::{
     Baseline, BaselineComparison, BaselineStatus, BaselineTest, Key, KnownFindings, ReductionState,
     is_wrong_result,
 };
-use crate::trial::{HANG_FACTOR, Routes, SolverFamily, Solvers, Trial};
+use crate::trial::{HANG_FACTOR, Routes, SolverFamily, Solvers, Trial, opposite_answer};
 use anyhow::{Result, anyhow};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -27,6 +27,7 @@ pub struct Checked {
     pub cut_short: Option<String>,
     /// Whether the solver refused a call before it gave anything to judge.
     pub refused_at_once: bool,
+    judged_nothing: bool,
     has_reference: bool,
     notices: Vec<Notice>,
     /// See `Verdict::not_understood`.
@@ -72,8 +73,18 @@ impl Checked {
         limits: Limits,
     ) -> Result<Checked> {
         let has_reference = solvers.reference.is_some();
+        let voters = solvers.against.clone();
         let mut trial = Trial::new(solvers, limits, Mode::Isolated);
         let (program, outcome) = trial.run_routes(routes)?;
+        // The voters have had all that Squall understands, and their vote on that stands.
+        let has_gaps = !outcome.verdict.not_understood.is_empty();
+        let older = baseline.as_ref().and_then(Baseline::loaded);
+        let mut difference = None;
+        for other in older.into_iter().chain(voters.iter().filter(|_| has_gaps)) {
+            if outcome.verdict.failure.is_none() && difference.is_none() {
+                difference = opposite_answer(&program, &outcome.verdict, other, &limits)?;
+            }
+        }
         let Verdict {
             checks,
             others,
@@ -92,7 +103,9 @@ impl Checked {
             ));
             failure = trial.hang(&program)?;
         }
-        let failed = failure.map(|failure| -> Result<Failed> {
+        // Only a failure that stands by itself can be an old one.
+        let baseline = baseline.filter(|_| failure.is_some());
+        let failed = failure.or(difference).map(|failure| -> Result<Failed> {
             let comparison = baseline.map(|baseline| {
                 let mut test = BaselineTest::new(baseline, process::stop_flag());
                 test.compare(&program, &failure, limits, ReductionState::Unreduced)
@@ -117,6 +130,7 @@ impl Checked {
             (_, None) => cancelled.then(|| "the solver stopped before the end of the file".into()),
         };
         Ok(Checked {
+            judged_nothing: checks.is_empty() && others == 0,
             refused_at_once: cut_short.is_some() && checks.is_empty() && others == 0,
             checks,
             failed: failed.transpose()?,
@@ -148,6 +162,9 @@ impl Checked {
         let is_unchecked = |&index: &usize| self.checks[index].evidence.is_none();
         let unchecked = Vec::from_iter((0..self.checks.len()).filter(is_unchecked));
         self.cut_short.clone().or_else(|| {
+            if self.judged_nothing {
+                return Some("the solver gave no answer to check".into());
+            }
             let reason = self.why_unchecked(*unchecked.first()?);
             Some(format!(
                 "{} of {} answers went unchecked: {reason}",

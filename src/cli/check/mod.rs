@@ -62,6 +62,14 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> CommandResult {
     let known = options::known(arguments.known.as_deref())?;
     let paths = &arguments.paths[..];
+    if let Some(junit) = &arguments.junit
+        && (FamilyId::of_extension(junit).is_some() || paths.contains(junit))
+    {
+        let junit = junit.display();
+        return Err(usage(anyhow!(
+            "--junit {junit} names an input, which the report would replace"
+        )));
+    }
     if paths.iter().any(|path| Selection::is_at(path)) {
         return findings::check(arguments, &known);
     }

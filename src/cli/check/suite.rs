@@ -173,7 +173,11 @@ fn check_one<F: SolverFamily>(
         arguments.bounds.over(Limits::PATIENT),
     )?;
     match checked.report_notices(path) {
-        Some(rejected) if checked.failed.is_none() => return Err(rejected),
+        Some(rejected) if checked.failed.is_none() => {
+            // Each file has one line of standard output.
+            let errors = rejected.to_string().replace("\nsquall: ", "; ");
+            return Err(usage(anyhow!(errors)));
+        }
         Some(rejected) => log(format_args!("squall: {rejected}")),
         None => {}
     }

@@ -173,6 +173,10 @@ fn gaps(
                 assertion.take_if(|(own, _)| *own > depth);
             }
             Assertion => assertion = assertion.or(opaque.map(|reason| (depth, reason))),
+            // `model-add` and `model-del` change the models that the solver gives.
+            Unknown if source.text_of(command).contains("model-") => {
+                unknown_state = unknown_state.or(opaque)
+            }
             RecursiveDefinition | Unknown => axiom = axiom.or(opaque),
             _ => {}
         }
