@@ -55,7 +55,8 @@ def inputs_of(out: Path) -> list[Input]:
 
 def fuzz(target: str, out: Path, faults: list[int], runs: int) -> list[int]:
     """Runs a campaign, and gives the faults that it reached."""
-    command = [str(common.SQUALL), "fuzz", target, "--plain", "--out", str(out), "--runs", str(runs), "--jobs", "1", "--seed", str(faults[0])]
+    command = [str(common.SQUALL), "fuzz", target, "--plain", "--out", str(out)]
+    command += ["--runs", str(runs), "--jobs", "1", "--seed", str(faults[0])]
     with tempfile.TemporaryDirectory() as name, open(Path(name) / "switches", "w+b") as shared:
         shared.truncate(SWITCH_BYTES)
         switches = mmap.mmap(shared.fileno(), SWITCH_BYTES)
@@ -143,7 +144,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="keeps the campaigns")
     parser.add_argument("--faults", type=int, default=240, help="how many to draw (default: 240)")
     parser.add_argument("--together", type=int, default=24, help="faults that are on in one campaign (default: 24)")
-    parser.add_argument("--runs", type=int, default=300, help="tests in each campaign (default: 300)")
+    parser.add_argument("--runs", type=int, default=200, help="tests in each campaign (default: 200)")
     parser.add_argument("--causes", type=int, default=20, help="no campaign starts once this many are found (default: 20)")
     parser.add_argument("--seed", type=int, default=1, help="draws the faults")
     given = parser.parse_args()
