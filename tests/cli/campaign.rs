@@ -234,7 +234,8 @@ fn a_campaign_that_ran_no_test_could_not_test() {
 fn a_campaign_that_is_mostly_rejected_could_not_test_and_says_why() {
     let script = "#!/bin/sh\n[ $(wc -c <\"$1\") -lt 400 ] && exec z3 \"$1\"\necho '(error \"line 7: too large for me\")'\n";
     let folder = scripts(&[("solver", script)]);
-    let fuzz = "fuzz cmd:./solver --plain --only layered-bv --runs 8 --jobs 1 --seed 1";
+    let fuzz =
+        "fuzz cmd:./solver --plain --only layered-bv --runs 8 --jobs 1 --seed 1 --timeout 30s";
     let ran = expect(3, folder.path(), fuzz);
     assert!(
         ran.err.contains("no usable answer") && ran.err.contains("too large for me"),
