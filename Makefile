@@ -92,6 +92,7 @@ lint:
 	cargo clippy --locked --all-targets --features '$(BUILT_IN)' -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features --features cadical,asan -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features --features cadical -- -D warnings
+	cargo clippy --locked --no-default-features --features kissat -- -D warnings
 	'$(CACHE)/tools/ruff/bin/ruff' check --no-cache benches scripts
 	PYTHONPATH='$(CACHE)/tools/mypy' python3 -m mypy --strict benches scripts
 	@scripts/lint-workflow '$(CACHE)'

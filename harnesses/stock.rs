@@ -25,6 +25,7 @@ pub enum SameBuild {
     /// The binary that came with the target's library.
     Binary(PathBuf),
     /// Commands that make the binary from the built-in solver, in the current folder.
+    #[cfg_attr(not(feature = "cadical"), expect(dead_code))]
     Build(Vec<Vec<String>>),
     /// The harness runs `Demonstrator::script` on the binary's own command interpreter.
     FrontEnd,

@@ -4,7 +4,9 @@
 
 mod option_roles;
 
-pub use option_roles::{assign_option_roles, guess_role};
+pub use option_roles::assign_option_roles;
+#[cfg(feature = "cadical")]
+pub use option_roles::guess_role;
 
 use super::ffi::{self, Caller, SharedLog};
 use crate::base::{Answer, Limits, Profile};
