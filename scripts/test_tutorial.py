@@ -55,6 +55,9 @@ def main() -> None:
     tutorial = steps(Path(sys.argv[1]).read_text())
     if not tutorial:
         sys.exit(f"{sys.argv[1]} has no commands")
+    # An outer make would pass its flags on to those of the tutorial.
+    for name in ("MAKEFLAGS", "MAKELEVEL"):
+        os.environ.pop(name, None)
     with tempfile.TemporaryDirectory() as folder:
         for step in tutorial:
             check(step, f"{folder}/tutorial")

@@ -7,7 +7,7 @@ use std::path::Path;
 
 /// How many findings of one rank are listed.
 const MAX_LISTED: usize = 15;
-/// How many findings of the first rank have their input shown, and how much of it.
+/// How many findings of one rank have their input shown, and how much of it.
 const MAX_INPUTS: usize = 5;
 const MAX_INPUT_LINES: usize = 10;
 const MAX_LINE_CHARS: usize = 160;
@@ -31,22 +31,24 @@ pub fn findings(findings: &[Finding], known: &KnownFindings, out: &Path, length:
     }));
     groups.push((None, old));
     groups.retain(|(_, members)| !members.is_empty());
+    // What a change brought is never folded away, whatever its rank.
+    let is_new = |finding: &Finding| finding.novelty() == Some(triage::BaselineStatus::New);
     let mut text = String::new();
     for (place, (rank, members)) in groups.iter_mut().enumerate() {
         members.sort_by_key(|finding| known.contains(finding));
         let heading = rank.map_or("Old findings, which the baseline has too", Rank::heading);
         text += &format!("\n{} ({})\n", style(heading).bold(), members.len());
+        let has_new = members.iter().any(|finding| is_new(finding));
+        let is_folded = *rank == Some(Rank::Rest) && place > 0 && !has_new;
         let listed = match length {
             Length::Whole => members.len(),
-            Length::Brief if *rank == Some(Rank::Rest) && place > 0 => 0,
+            Length::Brief if is_folded => 0,
             Length::Brief => members.len().min(MAX_LISTED),
         };
         for (index, finding) in members[..listed].iter().enumerate() {
             text += &entry(finding, known, out);
-            if *rank == Some(Rank::PlainWrongResult)
-                && index < MAX_INPUTS
-                && !known.contains(finding)
-            {
+            let matters_most = *rank == Some(Rank::PlainWrongResult) || is_new(finding);
+            if matters_most && index < MAX_INPUTS && !known.contains(finding) {
                 text += &input(finding, out);
             }
         }
