@@ -161,6 +161,13 @@ pub fn summary(summary: &Summary, known: &KnownFindings, out: &Path) -> String {
     [
         overview(stats),
         findings(&summary.findings, known, out, Length::Brief),
+        match summary.findings.len().saturating_sub(summary.met.len()) {
+            0 => String::new(),
+            earlier => format!(
+                "This run did not meet {earlier} of these findings. `squall check {}` says which are fixed.\n",
+                out.display()
+            ),
+        },
         list("Skipped", &skipped, MAX_LISTED, ", in stats.json"),
         list(
             "Main reasons for rejections",

@@ -53,6 +53,8 @@ pub struct Solver<F: Family> {
     pub profile: Arc<Profile>,
     /// Lines that its runners watch for.
     pub breakpoints: Option<Arc<Breakpoints>>,
+    /// The edges of the lines that `--focus` names, in order.
+    pub focused_edges: Arc<[u32]>,
 }
 
 impl<F: Family> Solver<F> {
@@ -62,6 +64,7 @@ impl<F: Family> Solver<F> {
             harness,
             profile: Arc::default(),
             breakpoints: None,
+            focused_edges: Arc::default(),
         };
         let mut process = RunnerProcess::start(&solver, Capacity::SMALLEST)?;
         let stop = process.request(&Request::<&F::Program>::Probe, &Limits::PATIENT)?;

@@ -326,7 +326,10 @@ impl<F: Family> Triager<F> {
         let shown = self.demonstrate(finding, program, failure, plain)?;
         self.write_reproducers(finding, &shown.reproducers)?;
         Ok(Conclusion {
-            suspects: reduction.suspects(self.solvers.target.counters()),
+            suspects: reduction.suspects(
+                self.solvers.target.counters(),
+                &self.solvers.target.focused_edges,
+            ),
             clues: self.gather_clues(finding, program, failure)?,
             reproducers: shown.reproducers.iter().map(not_yet_run).collect(),
             text: shown.text,

@@ -7,6 +7,7 @@ use super::finding::Suspect;
 use crate::base::Frame;
 
 const MAX_SUSPECTS: usize = 10;
+const MAX_FOCUSED_SUSPECTS: usize = 3;
 /// Finding an edge's function is slow, so only this many of the best edges are looked up.
 const MAX_EDGES_LOOKED_UP: usize = 400;
 
@@ -61,10 +62,34 @@ impl Spectrum {
     }
 
     /// The likeliest functions first, each at the line of its best edge. `frames` gives the inlined frames of an edge,
-    /// innermost first.
-    pub fn suspects(&self, frames: impl Fn(u32) -> Vec<Frame>) -> Vec<Suspect> {
+    /// innermost first. The best functions with `focused_edges`, which are in order, end the list whatever their score:
+    /// they are what a change touched.
+    pub fn suspects(
+        &self,
+        focused_edges: &[u32],
+        frames: impl Fn(u32) -> Vec<Frame>,
+    ) -> Vec<Suspect> {
+        let mut suspects = self.rank(|common| common.passing_runs < self.passing_runs, &frames);
+        suspects.truncate(MAX_SUSPECTS);
+        let is_focused = |common: &CommonEdge| focused_edges.binary_search(&common.edge).is_ok();
+        let mut focused = self.rank(is_focused, &frames);
+        focused.truncate(MAX_FOCUSED_SUSPECTS);
+        focused.retain(|own| {
+            suspects
+                .iter()
+                .all(|other| other.place.function != own.place.function)
+        });
+        suspects.extend(focused);
+        suspects
+    }
+
+    fn rank(
+        &self,
+        is_wanted: impl Fn(&CommonEdge) -> bool,
+        frames: impl Fn(u32) -> Vec<Frame>,
+    ) -> Vec<Suspect> {
         let mut edges = self.common.clone();
-        edges.retain(|common| common.passing_runs < self.passing_runs);
+        edges.retain(is_wanted);
         edges.sort_by_key(|common| common.passing_runs);
         let mut ranking: Vec<Ranked> = Vec::new();
         for common in edges.iter().take(MAX_EDGES_LOOKED_UP) {
@@ -86,7 +111,6 @@ impl Spectrum {
             let by_score = b.suspect.score.total_cmp(&a.suspect.score);
             by_score.then(b.best_edges.cmp(&a.best_edges))
         });
-        ranking.truncate(MAX_SUSPECTS);
         ranking.into_iter().map(|ranked| ranked.suspect).collect()
     }
 }
@@ -112,16 +136,19 @@ mod tests {
         spectrum.add_passing(&[1, 2]);
         spectrum.add_failing(&[3, 2, 1]);
         spectrum.add_passing(&[1, 4]);
-        let suspects = spectrum.suspects(|edge| {
+        let frames = |edge| {
             vec![Frame {
                 function: format!("f{edge}"),
                 ..Frame::default()
             }]
-        });
-        assert_eq!(
-            Vec::from_iter(suspects.iter().map(|suspect| &suspect.place.function)),
-            ["f3", "f2"]
-        );
-        assert_eq!(suspects[0].score, 1.0);
+        };
+        let names = |focused_edges| {
+            let suspects = spectrum.suspects(focused_edges, frames).into_iter();
+            Vec::from_iter(suspects.map(|suspect| suspect.place.function))
+        };
+        assert_eq!(names(&[]), ["f3", "f2"]);
+        assert_eq!(spectrum.suspects(&[], frames)[0].score, 1.0);
+        // Every run takes edge 1, and one failing run does not take edge 4.
+        assert_eq!(names(&[1, 2, 4]), ["f3", "f2", "f1"]);
     }
 }

@@ -45,7 +45,7 @@ fn say_kept(failure: &Failure) {
 }
 
 fn say_suspects<P: Send + Sync, F: Family>(reduction: &Reduction<P>, solvers: &Solvers<F>) {
-    for suspect in reduction.suspects(solvers.target.counters()) {
+    for suspect in reduction.suspects(solvers.target.counters(), &[]) {
         say(&format!("suspect: {suspect}\n"));
     }
 }

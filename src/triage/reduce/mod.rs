@@ -219,9 +219,10 @@ impl<P: Send + Sync> Reduction<P> {
     }
 
     /// The solver's functions that set the failing candidates apart from the passing ones.
-    pub fn suspects(&self, counters: Option<Counters>) -> Vec<Suspect> {
+    pub fn suspects(&self, counters: Option<Counters>, focused_edges: &[u32]) -> Vec<Suspect> {
         let symbols = Symbols::new(counters);
-        self.spectrum.suspects(|edge| symbols.edge(edge))
+        self.spectrum
+            .suspects(focused_edges, |edge| symbols.edge(edge))
     }
 
     /// Whether `failure` is the one being reduced, on evidence that is no weaker.

@@ -150,6 +150,8 @@ impl Focus {
         target.breakpoints = breakpoints
             .as_ref()
             .map(|breakpoints| breakpoints.any_test.clone());
+        let focused_edges = files.iter().flat_map(|file| file.edges.iter().copied());
+        target.focused_edges = BTreeSet::from_iter(focused_edges).into_iter().collect();
         Ok(Focus {
             ignored: without_code(&selections, &files, &target.name)?,
             edges,
