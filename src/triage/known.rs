@@ -61,12 +61,12 @@ impl KnownFindings {
         }
     }
 
-    /// Whether the finding is listed. That covers its variants, so that a list of a campaign's keys accepts its findings.
+    /// Whether the finding is listed, with every variant that may have another cause.
     pub fn contains(&self, finding: &Finding) -> bool {
-        self.lists(&finding.id, &finding.key)
+        self.lists(&finding.id, &finding.key) && self.unlisted_variants(finding).is_empty()
     }
 
-    /// The keys of a listed finding's variants that a user should hear of. They need features that it does not, and were
+    /// The keys that keep a listed finding from being known. Their variants need features that it does not, and were
     /// merged on evidence that two bugs may well share.
     pub fn unlisted_variants<'a>(&self, finding: &'a Finding) -> Vec<&'a Key> {
         let is_unlisted = |variant: &&Variant| {
@@ -216,7 +216,7 @@ mod tests {
     }
 
     #[test]
-    fn a_variant_that_only_has_more_operators_is_accepted_and_named() {
+    fn a_variant_that_only_has_more_operators_needs_a_line_of_its_own() {
         let with_variant = |tie| Finding {
             variants: vec![Variant {
                 id: "wrong-sat-00000001".into(),
@@ -226,13 +226,12 @@ mod tests {
             ..Finding::example("wrong-sat: s {*}")
         };
         let one = known("wrong-sat: s {*}").unwrap();
-        let named = |tie| one.unlisted_variants(&with_variant(tie)).len();
-        assert_eq!([named(Tie::History), named(Tie::Suspects)], [0, 1]);
+        assert!(one.contains(&with_variant(Tie::History)));
+        assert!(!one.contains(&with_variant(Tie::Suspects)));
         let finding = with_variant(Tie::Features);
-        assert!(one.contains(&finding));
+        assert!(!one.contains(&finding));
         assert_eq!(one.unlisted_variants(&finding), [&finding.variants[0].key]);
         let both = known("wrong-sat: s {*}\nwrong-sat: s {* div}").unwrap();
-        assert!(both.unlisted_variants(&finding).is_empty());
         assert!(both.contains(&finding) && both.unmatched(&[finding]).is_empty());
     }
 

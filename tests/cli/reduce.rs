@@ -219,6 +219,9 @@ mod old_z3 {
             let mut finding: serde_json::Value =
                 serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
             keys += &format!("{}\n", finding["key"].as_str().unwrap());
+            for variant in finding["variants"].as_array().into_iter().flatten() {
+                keys += &format!("{}\n", variant["key"].as_str().unwrap());
+            }
             // As if the campaign had run out of time.
             finding["reproducers"] = serde_json::json!([]);
             std::fs::write(path, finding.to_string()).unwrap();
