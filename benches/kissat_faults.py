@@ -6,7 +6,6 @@ time, so that nothing can catch their faults.
 """
 
 import argparse
-import json
 import shutil
 import subprocess
 import tempfile
@@ -19,26 +18,6 @@ from planted import Guard
 HOME = CACHE / "planted-kissat"
 INPROCESSING = """ands backbone congruence definition eliminate equivalences factor forward ifthenelse resolve substitute
     sweep transitive vivify weaken""".split()
-
-MANIFEST = """[package]
-name = "kissat-source"
-version = "0.0.0"
-edition = "2021"
-[lib]
-path = "/dev/null"
-[dependencies]
-rustsat-kissat = "=0.7.5"
-[workspace]
-"""
-
-
-def fetch_source() -> Path:
-    """Kissat 4.0.4, as the crate `rustsat-kissat` carries it."""
-    HOME.mkdir(parents=True, exist_ok=True)
-    (HOME / "Cargo.toml").write_text(MANIFEST)
-    done = subprocess.run(["cargo", "metadata", "--format-version=1"], cwd=HOME, check=True, stdout=subprocess.PIPE)
-    packages = json.loads(done.stdout)["packages"]
-    return next(Path(p["manifest_path"]).parent / "csrc" for p in packages if p["name"] == "rustsat-kissat")
 
 
 def build(source: Path, guards: list[Guard], assertions: bool) -> Path:
@@ -91,7 +70,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="draws the faults, and seeds the campaigns")
     parser.add_argument("--no-assertions", action="store_true", help="build Kissat without its assertions and checker")
     given = parser.parse_args()
-    source = fetch_source()
+    source = planted.pinned_source(planted.KISSAT)
     guards = [guard for guard in planted.pool(source) if Path(guard.file).stem in INPROCESSING]
     binary = build(source, guards, not given.no_assertions)
     table = binary.with_name("options.txt")

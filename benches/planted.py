@@ -6,7 +6,6 @@ and the Squall that links them stay in the cache, so only the first use is slow.
 
 import fcntl
 import hashlib
-import json
 import os
 import random
 import re
@@ -86,9 +85,8 @@ def environment(guard: Guard | None) -> dict[str, str]:
 
 
 def pinned_source(solver: Solver = CADICAL) -> Path:
-    command = ["cargo", "metadata", "--locked", "--format-version=1"]
-    packages = json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)["packages"]
-    return next(Path(p["manifest_path"]).parent / solver.folder for p in packages if p["name"] == solver.package)
+    done = subprocess.run([ROOT / "scripts/crate-folder", solver.package], check=True, stdout=subprocess.PIPE, text=True)
+    return Path(done.stdout.rstrip("\n")) / solver.folder
 
 
 def code_only(text: str) -> str:
