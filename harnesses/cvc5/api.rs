@@ -2,8 +2,8 @@
 //! `signature_tests.rs` compares them with the library.
 
 use crate::harnesses::ffi::{
-    Argument, Caller, Error, Helper, ReplyKind, Result, Session, Traced, Value, Variables,
-    foreign_functions, handles,
+    Argument, Caller, Error, Helper, ReplyKind, Result, Session, Traced, Unchecked, Value,
+    Variables, foreign_functions, handles,
 };
 use rustc_hash::FxHashMap;
 use std::ffi::{CStr, c_char, c_void};
@@ -149,15 +149,6 @@ impl Argument for Kind {
 
     fn to_raw(&mut self) -> i32 {
         self.number
-    }
-}
-
-/// Makes calls without the check for an error that follows each other call. It is for the error functions themselves.
-struct Unchecked<'a>(&'a Session<'a>);
-
-impl Caller for Unchecked<'_> {
-    fn session(&self) -> &Session<'_> {
-        self.0
     }
 }
 

@@ -32,7 +32,7 @@ mod types;
 pub(crate) use declare::{enumerator, foreign_functions, handles};
 pub use emit::{CProgram, Expectation, Helper, Linkage};
 pub use functions::{Declaration, Functions, Signature};
-pub use session::{Caller, Session, SharedLog, Variables};
+pub use session::{Caller, Session, SharedLog, Unchecked, Variables};
 pub use text::{quoted, text};
 pub use trace::{Call, Condition, Proof, ReplyKind, Step, Trace, Value, Variable, with_proof};
 pub use types::{

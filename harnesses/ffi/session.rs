@@ -19,6 +19,15 @@ pub trait Caller {
     }
 }
 
+/// Makes calls without asking for an error after each. The functions that ask are called through it.
+pub struct Unchecked<'a>(pub &'a Session<'a>);
+
+impl Caller for Unchecked<'_> {
+    fn session(&self) -> &Session<'_> {
+        self.0
+    }
+}
+
 /// A run's log, in a form that a driver and a `Session` can both write to.
 pub struct SharedLog<'a, E>(RefCell<&'a mut dyn Log<E>>);
 

@@ -2,7 +2,8 @@
 //! functions are declared here.
 
 use crate::harnesses::ffi::{
-    Caller, Error, Output, ReplyKind, Result, Returned, Scalar, Session, foreign_functions, handles,
+    Caller, Error, Output, ReplyKind, Result, Returned, Scalar, Session, Unchecked,
+    foreign_functions, handles,
 };
 use std::ffi::{CStr, c_char, c_void};
 
@@ -149,15 +150,6 @@ foreign_functions! {
         fn yices_val_get_scalar(model: Model, node: &[i32], member: &mut [i32], sort: &mut [i32]) -> i32;
         fn yices_val_expand_function(model: Model, node: &[i32], default: &mut [i32], entries: &mut [*const c_void]) -> i32;
         fn yices_val_expand_mapping(model: Model, node: &[i32], index: &mut [i32], element: &mut [i32]) -> i32;
-    }
-}
-
-/// Makes calls without the check for an error that follows each other call.
-struct Unchecked<'a>(&'a Session<'a>);
-
-impl Caller for Unchecked<'_> {
-    fn session(&self) -> &Session<'_> {
-        self.0
     }
 }
 

@@ -60,7 +60,7 @@ pub fn probe<'a>(api: &'a Api<'a>, build: String) -> Result<Profile> {
         ..basic_profile("z3", version, [])
     };
     profile.allow(FEATURES);
-    profile.allow([Feature::FrontEnd]);
+    profile.allow([Feature::FrontEnd, Feature::FrontEndLacksDivisible]);
     let ignores_logic = release < FIRST_TO_EVALUATE_LOGIC;
     profile.allow(ignores_logic.then_some(Feature::FrontEndIgnoresLogic));
     profile.allow((release >= FIRST_WITH_UNICODE).then_some(Feature::Unicode));

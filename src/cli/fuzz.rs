@@ -125,7 +125,7 @@ impl Arguments {
                 ..Limits::PATIENT
             }),
             known: known.clone(),
-            fail_fast: self.fail_fast.then(|| known.clone()),
+            fail_fast: self.fail_fast,
         };
         if plan.is_deterministic() {
             plan.limits.timeout *= DETERMINISTIC_TIMEOUT_FACTOR;

@@ -49,7 +49,16 @@ pub struct ChosenRoutes<P> {
     warnings: Vec<String>,
 }
 
-impl<P> ChosenRoutes<P> {
+impl<P: Clone> ChosenRoutes<P> {
+    fn text_first(text: &P, api: Option<P>) -> Self {
+        let first = text.clone();
+        ChosenRoutes {
+            routes: Routes { first, api },
+            starts_with_text: true,
+            warnings: Vec::new(),
+        }
+    }
+
     pub fn print_warnings(&self) {
         self.warnings.iter().for_each(warn);
     }
@@ -99,32 +108,24 @@ impl<'a, F: Family> UserFile<'a, F> {
 
     pub fn routes(&self, target: &Solver<F>) -> Result<ChosenRoutes<F::Program>, CommandError> {
         let profile = &*target.profile;
+        let text = self.as_written.as_ref();
+        let text = text.filter(|text| F::validate(text, profile).is_ok());
+        if let Some(text) = text.filter(|_| self.choice == Some(RouteChoice::Text)) {
+            return Ok(ChosenRoutes::text_first(text, None));
+        }
         let api = self.for_api(&target.name, profile);
-        let text = self.as_written.as_ref().filter(|text| {
-            let prefers_api = match self.choice {
-                None => self.is_squalls_own || !F::suits_front_end(text, profile),
-                Some(_) => false,
-            };
-            F::validate(text, profile).is_ok() && !(prefers_api && api.is_ok())
-        });
-        if let Some(text) = text {
-            let api = api.ok().filter(|_| self.choice != Some(RouteChoice::Text));
-            let mut api = api.map(|(program, _)| program);
+        let prefers_api = |text| {
+            self.choice.is_none() && (self.is_squalls_own || !F::suits_front_end(text, profile))
+        };
+        if let Some(text) = text.filter(|&text| !(prefers_api(text) && api.is_ok())) {
+            let mut api = api.ok().map(|(program, _)| program);
             if let Some(program) = &mut api {
                 if self.choice.is_none() {
                     F::keep_first_checks(program, CHECKS_FOR_API);
                 }
                 F::complete_text_route(program, text, profile);
             }
-            let routes = Routes {
-                first: text.clone(),
-                api,
-            };
-            return Ok(ChosenRoutes {
-                routes,
-                starts_with_text: true,
-                warnings: Vec::new(),
-            });
+            return Ok(ChosenRoutes::text_first(text, api));
         }
         let (first, mut warnings) = api?;
         if matches!(self.choice, Some(RouteChoice::Text | RouteChoice::Both)) {

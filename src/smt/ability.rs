@@ -60,6 +60,8 @@ ability_enum! {
         OneCheckPerText = "one-check-per-text",
         /// That front end uses one solver object whatever the logic, unlike the binary of its release.
         FrontEndIgnoresLogic = "front-end-ignores-logic",
+        /// That front end rejects the operator `divisible`.
+        FrontEndLacksDivisible = "front-end-lacks-divisible",
     }
 }
 

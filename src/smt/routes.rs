@@ -1,7 +1,7 @@
 //! Moves programs to the text route, and matches the answers of two routes.
 
 use super::logic::Logic;
-use super::{Call, Engine, Event, Feature, Program, Reply, Role, Route, Sort, Source};
+use super::{Call, Engine, Event, Feature, Op, Program, Reply, Role, Route, Sort, Source};
 use crate::base::{Profile, TestKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -25,10 +25,17 @@ pub fn draw(program: &mut Program, profile: &Profile) {
         drawn
     };
     let has_strings = || program.terms.iter().any(|term| term.sort == Sort::String);
+    let has_divisible = || {
+        program
+            .terms
+            .iter()
+            .any(|term| term.op() == Some(Op::Divisible))
+    };
     if below(ONE_IN) > 0
         || super::plain::kind(program) != TestKind::Plain
         || !program.fits_front_end()
         || (!profile.supports(Feature::Unicode) && has_strings())
+        || (profile.supports(Feature::FrontEndLacksDivisible) && has_divisible())
     {
         return;
     }
@@ -142,6 +149,26 @@ mod tests {
         }
         assert!(drawn > all / 40 && drawn < all / 4, "{drawn} of {all}");
         assert!(logics.len() > 2, "{logics:?}");
+    }
+
+    #[test]
+    fn divisible_goes_only_to_a_front_end_that_reads_it() {
+        let mut profile = full_profile();
+        profile.forbid([Feature::OneCheckPerText]);
+        let drawn = |profile: &Profile| {
+            let takes_text_route = |divisor: &u32| {
+                let text =
+                    format!("(declare-const x Int)(assert ((_ divisible {divisor}) x))(check-sat)");
+                let mut program = parse::<Smt>(&text);
+                draw(&mut program, profile);
+                program.front_end_logic().is_some()
+            };
+            (1..200).filter(takes_text_route).count()
+        };
+        profile.allow([Feature::FrontEnd, Feature::FrontEndLacksDivisible]);
+        assert_eq!(drawn(&profile), 0);
+        profile.forbid([Feature::FrontEndLacksDivisible]);
+        assert!(drawn(&profile) > 0);
     }
 
     #[test]

@@ -5,8 +5,9 @@
 //! mutants of it.
 
 use super::confirm::patient;
-use super::finding::{BaselineComparison, BaselineStatus, Finding, why_unobservable};
+use super::finding::{BaselineComparison, BaselineStatus, Finding};
 use super::key::{Key, is_same_sort, one_line};
+use super::observable::why_unobservable;
 use super::replay::why_inconclusive;
 use crate::base::{Context, Entropy, Failure, Family, Kind, Limits, Profile, Scratch, Tier};
 use crate::process::{self, Exit};

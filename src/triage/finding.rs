@@ -3,12 +3,12 @@
 use super::clues::Clues;
 use super::commits::Bisection;
 use super::key::{Key, is_wrong_result, one_line};
+use super::observable::why_unobservable;
 use super::origin::Origin;
 use super::releases::Release;
 use super::variants::Variant;
 use crate::base::{Evidence, Failure, Family, Frame, Kind, Limits, ProgramFeatures, Tier};
-use crate::harnesses::{LINKED, released_reference};
-use crate::runner::Solver;
+use crate::harnesses::released_reference;
 use crate::trial::Solvers;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -357,7 +357,7 @@ impl Finding {
         self.solver == profile.solver
             && self.version == profile.version
             && self.missing_helper(solvers).is_none()
-            && self.why_unobservable(&solvers.target).is_none()
+            && why_unobservable(self.kind, &self.target, &self.build, &solvers.target).is_none()
             && !self.stopped_failing
     }
 
@@ -377,11 +377,6 @@ impl Finding {
         let name = self.reference.as_ref().filter(|_| !holds_proof)?;
         let present = solvers.reference.as_ref().map(|solver| &solver.name);
         (present != Some(name)).then(|| format!("--reference {name}"))
-    }
-
-    /// Why `solver` would pass even if it still had this bug.
-    pub(super) fn why_unobservable<F: Family>(&self, solver: &Solver<F>) -> Option<&'static str> {
-        why_unobservable(self.kind, &self.target, &self.build, solver)
     }
 
     /// The flags that give `squall check` the voters and the reference that it was found with.
@@ -446,35 +441,6 @@ pub fn helper_flags(against: &[String], reference: Option<&String>) -> Vec<Strin
     let voters = against.iter().map(|name| format!("--against={name}"));
     let reference = reference.map(|name| format!("--reference={name}"));
     voters.chain(reference).collect()
-}
-
-/// Why `solver` cannot show a failure of this kind, which was seen on the given target and build.
-pub fn why_unobservable<F: Family>(
-    kind: Kind,
-    target: &str,
-    build: &str,
-    solver: &Solver<F>,
-) -> Option<&'static str> {
-    let is_sanitized = |build: &str| build.contains("-fsanitize=");
-    match kind {
-        Kind::Sanitizer if is_sanitized(build) && !is_sanitized(&solver.profile.build) => {
-            Some("it needs the build with sanitizers")
-        }
-        // Squall builds its linked solvers with assertions, and releases are built without them.
-        Kind::Assertion if is_linked(target) && !is_linked(&solver.name) => {
-            Some("it needs a build that is known to check assertions")
-        }
-        _ => None,
-    }
-}
-
-/// Whether a TARGET names a solver that is built into Squall.
-pub(super) fn is_linked(target: &str) -> bool {
-    let name = target.split(',').next().unwrap_or_default();
-    !target.contains(':')
-        && LINKED
-            .iter()
-            .any(|solver| solver.name.eq_ignore_ascii_case(name))
 }
 
 /// The findings that a run has met: those of `now` that are not in `before`, or whose count has grown.

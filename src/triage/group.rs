@@ -40,15 +40,20 @@ fn reason_to_join(group: &Finding, member: &Finding) -> Option<Tie> {
     may_join.then(|| tie(group, member)).flatten()
 }
 
+/// The finding that `member` has the strongest reason to join.
+fn best_group<'a>(findings: &'a [Rc<Finding>], member: &Finding) -> Option<(Tie, &'a Finding)> {
+    findings
+        .iter()
+        .filter_map(|group| Some((reason_to_join(group, member)?, &**group)))
+        .min_by_key(|(tie, _)| *tie)
+}
+
 impl Writer<'_> {
     /// Groups a saved finding whose key has become final. If another finding has its cause and describes it as well, it
     /// joins that one, and the result is false. Otherwise it absorbs the findings with its cause, and takes its final id.
     pub fn regroup(&self, finding: &Finding) -> Result<bool> {
         let findings = self.store.all()?;
-        let groups = findings
-            .iter()
-            .filter_map(|group| Some((reason_to_join(group, finding)?, group)));
-        if let Some((tie, group)) = groups.min_by_key(|(tie, _)| *tie) {
+        if let Some((tie, group)) = best_group(&findings, finding) {
             self.merge(&finding.id, &group.id, tie)?;
             return Ok(false);
         }
@@ -72,10 +77,7 @@ impl Writer<'_> {
     pub fn regroup_all(&self, wanted: impl Fn(&Finding) -> bool) -> Result<()> {
         for member in self.store.list()?.iter().rev().filter(|own| wanted(own)) {
             let findings = self.store.all()?;
-            let groups = findings
-                .iter()
-                .filter_map(|group| Some((reason_to_join(group, member)?, group)));
-            if let Some((tie, group)) = groups.min_by_key(|(tie, _)| *tie)
+            if let Some((tie, group)) = best_group(&findings, member)
                 && let Some(_claim) = self.store.claim(&member.id)?
             {
                 self.merge(&member.id, &group.id, tie)?;

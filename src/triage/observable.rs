@@ -1,7 +1,8 @@
 //! Tells whether a target could show a finding's failure at all. If it could not, a pass does not mean a fix.
 
-use super::finding::{Finding, is_linked};
+use super::finding::Finding;
 use crate::base::{Cause, Family, Kind};
+use crate::harnesses::LINKED;
 use crate::runner::Solver;
 use memchr::memmem;
 use std::path::PathBuf;
@@ -11,7 +12,27 @@ const SHORTEST_CONDITION: usize = 5;
 /// Code that is built with a sanitizer calls functions whose names start so.
 const SANITIZER_PREFIXES: [&str; 4] = ["__asan_", "__ubsan_", "__msan_", "__tsan_"];
 
-/// Why a pass on `solver` would not show that the finding's bug is gone.
+const NEEDS_ASSERTIONS: &str = "it needs a build that is known to check assertions";
+const NEEDS_SANITIZERS: &str = "it needs the build with sanitizers";
+
+/// Why `solver` is known to lack a check of the target and build on which a failure of this kind was seen.
+pub fn why_unobservable<F: Family>(
+    kind: Kind,
+    target: &str,
+    build: &str,
+    solver: &Solver<F>,
+) -> Option<&'static str> {
+    match kind {
+        Kind::Sanitizer if is_sanitized(build) && !is_sanitized(&solver.profile.build) => {
+            Some(NEEDS_SANITIZERS)
+        }
+        Kind::Assertion if is_linked(target) && !is_linked(&solver.name) => Some(NEEDS_ASSERTIONS),
+        _ => None,
+    }
+}
+
+/// Why a pass on `solver` would not show that the finding's bug is gone. To call a bug fixed takes more than
+/// [`why_unobservable`] asks: the solver must be known to have the check.
 pub fn why_pass_proves_nothing<F: Family>(finding: &Finding, solver: &Solver<F>) -> Option<String> {
     let (then, now) = (Target::of(&finding.target), Target::of(&solver.name));
     if then.name != now.name && then.names_one_solver() && now.names_one_solver() {
@@ -29,20 +50,32 @@ pub fn why_pass_proves_nothing<F: Family>(finding: &Finding, solver: &Solver<F>)
         bytes.is_some_and(|bytes| texts.iter().any(|text| has(&bytes, text)))
     };
     match finding.kind {
-        // Squall builds its linked solvers with assertions. Any other build has an assertion only if it has its text.
+        // A build has an assertion only if it has its text.
         Kind::Assertion if !is_linked(&solver.name) => {
             let is_checked = telling_condition(&finding.failure.cause).is_some_and(|condition| {
                 holds_any(&[&format!("{condition}\0"), &format!("{condition}\n\0")])
             });
-            (!is_checked).then(|| "it needs a build that is known to check assertions".into())
+            (!is_checked).then(|| NEEDS_ASSERTIONS.into())
         }
         Kind::Sanitizer => {
-            let is_sanitized =
-                solver.profile.build.contains("-fsanitize=") || holds_any(&SANITIZER_PREFIXES);
-            (!is_sanitized).then(|| "it needs the build with sanitizers".into())
+            let is_checked = is_sanitized(&solver.profile.build) || holds_any(&SANITIZER_PREFIXES);
+            (!is_checked).then(|| NEEDS_SANITIZERS.into())
         }
         _ => None,
     }
+}
+
+fn is_sanitized(build: &str) -> bool {
+    build.contains("-fsanitize=")
+}
+
+/// Whether a TARGET names a solver that is built into Squall. Those have their assertions, and releases do not.
+fn is_linked(target: &str) -> bool {
+    let name = target.split(',').next().unwrap_or_default();
+    !target.contains(':')
+        && LINKED
+            .iter()
+            .any(|solver| solver.name.eq_ignore_ascii_case(name))
 }
 
 /// The condition of an assertion, unless a build without the assertion may hold that text too, as it does a name.

@@ -37,8 +37,8 @@ pub struct Plan {
     pub max_limits: Limits,
     /// The accepted findings.
     pub known: KnownFindings,
-    /// With `--fail-fast`, the accepted findings. The run stops once any other is reduced and has its reproducer.
-    pub fail_fast: Option<KnownFindings>,
+    /// Whether the run stops once any other finding is reduced and has its reproducer.
+    pub fail_fast: bool,
 }
 
 /// This run's place among those that share the directory. They split the seeds, and draw different tests.
@@ -126,7 +126,7 @@ impl Plan {
             limits: crate::testing::LIMITS,
             max_limits: crate::testing::LIMITS,
             known: KnownFindings::default(),
-            fail_fast: None,
+            fail_fast: false,
         }
     }
 }

@@ -108,9 +108,10 @@ impl<F: Family> Setup<F> {
 
     /// `findings` are all that the directory has now.
     pub fn fail_fast_state(&self, findings: &[Finding]) -> FailFastState {
-        let Some(known) = &self.plan.fail_fast else {
+        if !self.plan.fail_fast {
             return FailFastState::Searching;
-        };
+        }
+        let known = &self.plan.known;
         let met = triage::met(&self.earlier.findings, findings);
         let new = met
             .iter()

@@ -224,7 +224,7 @@ impl<'a, F: Family> TriageStage<'a, F> {
     }
 
     fn fail_fast_state(&self) -> Result<FailFastState> {
-        if self.setup.plan.fail_fast.is_none() {
+        if !self.setup.plan.fail_fast {
             return Ok(FailFastState::Searching);
         }
         Ok(self.setup.fail_fast_state(&self.store.list()?))
@@ -262,7 +262,7 @@ impl<'a, F: Family> TriageStage<'a, F> {
             self.take_turn(state.metadata::<Counts>()?)?;
         }
         // A deterministic campaign has few turns, so it looks after each failure too.
-        if self.setup.plan.fail_fast.is_some() && (turn_is_due || (deterministic && any_failed)) {
+        if self.setup.plan.fail_fast && (turn_is_due || (deterministic && any_failed)) {
             self.triager.flush()?;
             self.stop_at_first_finding(state)?;
         }
