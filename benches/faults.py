@@ -119,7 +119,9 @@ class Squall(Tool):
 
     def site(self, replayed: subprocess.CompletedProcess[str]) -> str | None:
         failed = replayed.returncode == 1 and "failure: hang" not in replayed.stdout
-        return replayed.stderr.partition("\n")[0] if failed else None
+        # The failure's title follows the lines that say how each answer was checked.
+        titles = (line for line in replayed.stderr.splitlines() if not re.match(r"answer \d|warning: ", line))
+        return next(titles) if failed else None
 
 
 class Mobical(Tool):

@@ -30,6 +30,7 @@ const HELPERS: &[Helper] = &[
     helper("r", "static long r;"),
     helper("Countdown", include_str!("shim/callbacks.hpp")),
     helper("Collector", include_str!("shim/callbacks.hpp")),
+    helper("Stopper", include_str!("shim/callbacks.hpp")),
     helper("Propagator", include_str!("shim/propagator.hpp")),
     helper("terminator", "static Countdown terminator;"),
     helper("collector", "static Collector collector;"),

@@ -146,6 +146,34 @@ fn a_work_limit_keeps_the_level_of_optimize_low() {
 }
 
 #[test]
+fn a_traversal_must_stop_when_told_and_say_whether_it_did() {
+    let shows = |body: &str| {
+        let callbacks = include_str!("shim/callbacks.hpp");
+        let text = format!(
+            "#include \"cadical.hpp\"\n{callbacks}\n\
+             int main() {{ return Stopper::is_ignored_in([](Stopper &it) {{ {body} }}); }}"
+        );
+        let program = read("p trace\nsolve");
+        let crash = Failure::new(Kind::Crash, Evidence::Observed, "");
+        let built_like = reproducer(&cadical(), &program, &crash, "repro.cpp");
+        build_and_run(&Reproducer { text, ..built_like })
+            .status
+            .code()
+    };
+    let two_clauses = "return it.clause({1}) && it.clause({2});";
+    assert_eq!(shows(two_clauses), Some(0));
+    assert_eq!(shows("it.clause({1}); return it.clause({2});"), Some(1));
+    assert_eq!(shows("it.clause({1}); return true;"), Some(1));
+}
+
+#[test]
+fn any_variable_may_be_asked_about_after_any_answer() {
+    let calls = "inspect 1\nadd 1 3 0\nsolve\ninspect 1\nassume -1\nassume -3\nsolve\ninspect 1\ntraverse\nsolve";
+    let verdict = run(&cadical(), &read(&format!("p trace\n{calls}"))).verdict;
+    assert_eq!((verdict.checks.len(), verdict.failure), (3, None));
+}
+
+#[test]
 fn the_shim_compiles_against_release_1_9_5() {
     let root = env!("CARGO_MANIFEST_DIR");
     let mut find_crate = std::process::Command::new(format!("{root}/scripts/crate-folder"));

@@ -142,6 +142,11 @@ impl Backend<'_> {
         }
         self.api.call(SQUALL_WITNESSES, 0);
         self.report_claims(run);
+        if self.api.ask(ReplyKind::Value, SQUALL_STOP_TRAVERSALS, 0) != 0 {
+            run.reply(Reply::Broken(
+                "a traversal ignores its iterator's reply".into(),
+            ));
+        }
     }
 
     fn melt(&mut self, lit: Lit, run: &RunContext) {
@@ -156,9 +161,13 @@ impl Backend<'_> {
         }
     }
 
-    /// Calls one of the methods that only count or print.
+    /// Calls one of the methods that only count, look up or print.
     fn inspect(&self, which: i32) {
         match which {
+            // These include variables that were never assumed, and one that the solver has never seen.
+            1 => self
+                .api
+                .call(SQUALL_ASK_ABOUT_ALL, self.state.highest_variable + 1),
             2 => self.api.call(SQUALL_STATISTICS, 0),
             3 => self.api.call(SQUALL_RESOURCES, 0),
             4 => self.api.call(SQUALL_SHOW_OPTIONS, 0),

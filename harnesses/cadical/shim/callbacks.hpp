@@ -35,3 +35,28 @@ struct Collector : CaDiCaL::Learner,
   }
   bool witness(const std::vector<int> &lits, const std::vector<int> &, ClauseId) override { return clause(lits); }
 };
+
+// Takes some clauses of a traversal and then asks it to stop.
+struct Stopper : CaDiCaL::ClauseIterator, CaDiCaL::WitnessIterator {
+  int wanted = 0, shown = 0;
+
+  bool clause(const std::vector<int> &) override { return ++shown <= wanted; }
+  bool witness(const std::vector<int> &, const std::vector<int> &, ClauseId) override { return ++shown <= wanted; }
+
+  // A traversal must show nothing more once it is told to stop, and must return false only then.
+  template <class Traversal> static bool is_ignored_in(Traversal traverse) {
+    for (int wanted = 0;; wanted = 2 * wanted + 1) {
+      Stopper stopper;
+      stopper.wanted = wanted;
+      const bool finished = traverse(stopper);
+      if (stopper.shown <= wanted) return !finished;
+      if (finished || stopper.shown > wanted + 1) return true;
+    }
+  }
+
+  static bool is_ignored_by(const CaDiCaL::Solver &s) {
+    return is_ignored_in([&](Stopper &stopper) { return s.traverse_clauses(stopper); }) ||
+           is_ignored_in([&](Stopper &stopper) { return s.traverse_witnesses_forward(stopper); }) ||
+           is_ignored_in([&](Stopper &stopper) { return s.traverse_witnesses_backward(stopper); });
+  }
+};

@@ -38,6 +38,8 @@
   X(UNPHASE, "?", s->unphase(ARG))                                                                                     \
   X(CLAUSES, "", s->traverse_clauses(collector))                                                                       \
   X(WITNESSES, "", s->traverse_witnesses_forward(collector), s->traverse_witnesses_backward(collector))                \
+  X(STOP_TRAVERSALS, "", r = Stopper::is_ignored_by(*s))                                                               \
+  X(ASK_ABOUT_ALL, "?", for (int v = 1; v <= ARG; v++) r = s->frozen(v) + (s->status() == 20 && s->failed(-v)))        \
   X(COUNT, "", r = s->vars() + s->active() + s->redundant() + s->irredundant() + s->inconsistent())                    \
   X(STATISTICS, "stats", s->statistics())                                                                              \
   X(RESOURCES, "", s->resources())                                                                                     \
