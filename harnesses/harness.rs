@@ -46,7 +46,7 @@ pub trait Harness<F: Family>: Send + Sync {
     }
 
     /// How the solver's own binary would be given the program. `None` if the harness knows no such binary.
-    fn stock(&self, _program: &F::Program, _profile: &Profile) -> Option<super::Stock> {
+    fn stock(&self, _program: &F::Program, _profile: &Profile) -> Option<super::BinaryInvocation> {
         None
     }
 

@@ -51,6 +51,7 @@ mod targets;
 #[cfg(test)]
 mod testing;
 mod text_driver;
+mod text_options;
 mod with_options;
 
 pub use command::OptionTable;
@@ -61,7 +62,7 @@ pub use harness::{Harness, Log, ProcessTraits, Reproducer, TextRoute};
 pub use library::Library;
 pub use linked::{LINKED, Linked, sanitizer_flags};
 use linked::{c_compiler, linked_solver};
-pub use stock::{SameBuild, Stock};
+pub use stock::{BinaryInvocation, SameBuild};
 pub use targets::{
     Opened, SharedHarness, Target, crash_rules, fetched_references, open, released_reference,
     targets_help,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 /// How the stock binary would be given one program.
 #[derive(Clone, Debug, Default)]
-pub struct Stock {
+pub struct BinaryInvocation {
     /// The binary's usual name.
     pub name: &'static str,
     /// What stands between the name and the input's path.
@@ -31,26 +31,26 @@ pub enum SameBuild {
     FrontEnd,
 }
 
-impl Stock {
+impl BinaryInvocation {
     /// A binary that reads programs as they are printed. `library` is the target's, if it was loaded.
-    pub fn new(name: &'static str, library: Option<&Library>) -> Stock {
+    pub fn new(name: &'static str, library: Option<&Library>) -> BinaryInvocation {
         // These are the layouts of a build folder, an installation and a Python wheel.
         let places = [".", "../bin", "../../bin"];
         let folder = library.and_then(Library::folder);
         let mut paths = folder
             .into_iter()
             .flat_map(|folder| places.map(|place| folder.join(place).join(name)));
-        Stock {
+        BinaryInvocation {
             name,
             same_build: paths.find(|path| path.is_file()).map(SameBuild::Binary),
-            ..Stock::default()
+            ..BinaryInvocation::default()
         }
     }
 
     /// For a binary that reads one DIMACS or QDIMACS formula, and takes these flags.
-    pub fn on_dimacs(self, program: &crate::sat::Program, flags: Vec<String>) -> Stock {
+    pub fn on_dimacs(self, program: &crate::sat::Program, flags: Vec<String>) -> BinaryInvocation {
         use crate::base::Family;
-        Stock {
+        BinaryInvocation {
             flags,
             needs_api: crate::sat::Sat::extension(program) == "trace",
             ..self

@@ -77,7 +77,7 @@ impl<F: Family> Harness<F> for WithOptions<F> {
         TextRoute::Never
     }
 
-    fn stock(&self, program: &F::Program, profile: &Profile) -> Option<super::Stock> {
+    fn stock(&self, program: &F::Program, profile: &Profile) -> Option<super::BinaryInvocation> {
         self.inner.stock(&self.add_options(program), profile)
     }
 

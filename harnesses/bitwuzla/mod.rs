@@ -158,7 +158,11 @@ impl SmtLibrary for Bitwuzla {
     }
 
     /// Bitwuzla's parser wants the mode of an option as a string.
-    fn stock_binary(&self, program: &Program, profile: &Profile) -> Option<super::Stock> {
+    fn stock_binary(
+        &self,
+        program: &Program,
+        profile: &Profile,
+    ) -> Option<super::BinaryInvocation> {
         let mut text = print::program(program);
         for (name, value) in &program.setup.options {
             if let Some(Domain::Words(_)) = profile.option(name).map(|option| &option.domain) {
@@ -166,9 +170,9 @@ impl SmtLibrary for Bitwuzla {
                 text = text.replace(&command(value), &command(&format!("\"{value}\"")));
             }
         }
-        Some(super::Stock {
+        Some(super::BinaryInvocation {
             text: Some(text),
-            ..super::Stock::new("bitwuzla", self.functions.library)
+            ..super::BinaryInvocation::new("bitwuzla", self.functions.library)
         })
     }
 

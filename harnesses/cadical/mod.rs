@@ -45,7 +45,7 @@ impl Harness<Sat> for Cadical {
         ProcessTraits::usual(Some(counters::linked_counters!("cadical")))
     }
 
-    fn stock(&self, program: &Program, _: &Profile) -> Option<super::Stock> {
+    fn stock(&self, program: &Program, _: &Profile) -> Option<super::BinaryInvocation> {
         Some(repro::stock(program))
     }
 

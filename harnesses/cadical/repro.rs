@@ -7,7 +7,7 @@ use crate::harnesses::ffi::{
     CProgram, Condition, Expectation, Helper, Linkage, Proof, Step, Trace, Value,
 };
 use crate::harnesses::stock::long_flags;
-use crate::harnesses::{Reproducer, SameBuild, Stock, sanitizer_flags};
+use crate::harnesses::{BinaryInvocation, Reproducer, SameBuild, sanitizer_flags};
 use crate::sat::{Lit, Program, State, Verb};
 
 const SOURCE: &str = env!("SQUALL_CADICAL_SOURCE");
@@ -74,10 +74,10 @@ pub fn reproducers(program: &Program, failure: &Failure, recorded: &str) -> Vec<
 }
 
 /// CaDiCaL's own binary is one more source file beside the built-in library.
-pub fn stock(program: &Program) -> Stock {
-    let stock = Stock {
+pub fn stock(program: &Program) -> BinaryInvocation {
+    let stock = BinaryInvocation {
         same_build: Some(SameBuild::Build(build_program("cadical"))),
-        ..Stock::new("cadical", None)
+        ..BinaryInvocation::new("cadical", None)
     };
     stock.on_dimacs(program, long_flags(program))
 }

@@ -85,10 +85,10 @@ impl SmtLibrary for Cvc5 {
         }
     }
 
-    fn stock_binary(&self, program: &Program, _: &Profile) -> Option<super::Stock> {
-        Some(super::Stock {
+    fn stock_binary(&self, program: &Program, _: &Profile) -> Option<super::BinaryInvocation> {
+        Some(super::BinaryInvocation {
             flags: Vec::from_iter(backend::is_incremental(program).then(|| "--incremental".into())),
-            ..super::Stock::new("cvc5", self.functions.library)
+            ..super::BinaryInvocation::new("cvc5", self.functions.library)
         })
     }
 

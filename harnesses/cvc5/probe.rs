@@ -6,7 +6,7 @@ use crate::base::{Domain, OptionRole, OptionSpec, Profile, Tier};
 use crate::harnesses::data::entries;
 use crate::harnesses::ffi::{Result, text};
 use crate::harnesses::smt_driver::basic_profile;
-use crate::harnesses::z3::set_text_option_roles;
+use crate::harnesses::text_options::set_text_option_roles;
 use crate::smt::{CallKind, EngineKind, Feature, Op};
 use std::ffi::{CStr, c_char};
 

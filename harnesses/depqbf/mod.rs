@@ -8,7 +8,9 @@ pub mod target;
 mod tests;
 
 use super::ffi::{CProgram, Functions, Linkage, Session, SharedLog};
-use super::{Harness, Library, Log, ProcessTraits, Reproducer, SameBuild, Stock, sat_driver};
+use super::{
+    BinaryInvocation, Harness, Library, Log, ProcessTraits, Reproducer, SameBuild, sat_driver,
+};
 use crate::base::{Failure, Limits, Profile};
 use crate::sat::{Event, Program, Sat, Verb, logic};
 use backend::Backend;
@@ -63,8 +65,8 @@ impl Harness<Sat> for DepQbf {
         ProcessTraits::usual(self.library.counters)
     }
 
-    fn stock(&self, program: &Program, profile: &Profile) -> Option<Stock> {
-        let mut stock = Stock::new("depqbf", Some(self.library));
+    fn stock(&self, program: &Program, profile: &Profile) -> Option<BinaryInvocation> {
+        let mut stock = BinaryInvocation::new("depqbf", Some(self.library));
         // The library does not tell its release, but the system's comes in one package with the binary.
         if self.library.path == SYSTEM_LIBRARY {
             stock.same_build = Some(SameBuild::Binary(stock.name.into()));

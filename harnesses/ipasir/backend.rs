@@ -1,6 +1,6 @@
 //! Drives an IPASIR solver. The interface has no limits, so work is counted in polls of the terminator.
 
-use super::Habit;
+use super::Quirk;
 use super::api::Api;
 use super::callbacks::{self, CallbackState, LEARN_CALLBACK, TERMINATE_CALLBACK};
 use crate::base::Answer;
@@ -88,7 +88,7 @@ impl Caller for Backend<'_> {
 
 impl SatBackend for Backend<'_> {
     fn open(&mut self, run: &RunContext) -> Result {
-        self.solves_once = run.profile.supports(Habit::SolvesOnce);
+        self.solves_once = run.profile.supports(Quirk::SolvesOnce);
         self.has_terminator = false;
         self.variables.clear();
         self.api.solver = self.api.ipasir_init()?;

@@ -17,7 +17,7 @@ use callbacks::CallbackState;
 
 ability_enum! {
     /// What the probe learned about a library.
-    enum Habit: "ipasir-habit" {
+    enum Quirk: "ipasir-quirk" {
         /// It is not incremental, as Kissat is not.
         SolvesOnce = "solves-once",
     }

@@ -1,7 +1,7 @@
 //! Finds out which parts of IPASIR a library has. A solver that is not incremental ends the process when it is asked
 //! for more, so each part is tried in a fork.
 
-use super::Habit;
+use super::Quirk;
 use super::api::Api;
 use crate::base::Profile;
 use crate::harnesses::ffi::{self, Functions, Session};
@@ -47,7 +47,7 @@ pub fn probe(functions: &Functions) -> Result<Profile, String> {
         api.ipasir_solve()
     };
     if is_sound && refuses(functions, solve_twice)? {
-        profile.allow([Habit::SolvesOnce]);
+        profile.allow([Quirk::SolvesOnce]);
         profile.allow([Verb::Assume]);
         profile.notes.push(format!(
             "{solver} solves only once, so each check gets a new solver, with the assumptions as unit clauses."

@@ -53,12 +53,12 @@ impl Harness<Sat> for Kissat {
         ProcessTraits::usual(Some(counters::linked_counters!("kissat")))
     }
 
-    fn stock(&self, program: &Program, _: &Profile) -> Option<super::Stock> {
+    fn stock(&self, program: &Program, _: &Profile) -> Option<super::BinaryInvocation> {
         let mut flags = super::stock::long_flags(program);
         // Squall's own switches are no flags of the binary.
         let own = [options::BINARY_PROOF, options::RESERVE].map(|name| format!("--{name}="));
         flags.retain(|flag| !own.iter().any(|start| flag.starts_with(start.as_str())));
-        Some(super::Stock::new("kissat", None).on_dimacs(program, flags))
+        Some(super::BinaryInvocation::new("kissat", None).on_dimacs(program, flags))
     }
 
     fn reproducers(&self, _: &Program, failure: &Failure, recorded: &str) -> Vec<Reproducer> {

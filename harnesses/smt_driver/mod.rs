@@ -70,7 +70,11 @@ pub trait SmtLibrary: Send + Sync {
     }
 
     /// See `Harness::stock`.
-    fn stock_binary(&self, _program: &Program, _profile: &Profile) -> Option<super::Stock> {
+    fn stock_binary(
+        &self,
+        _program: &Program,
+        _profile: &Profile,
+    ) -> Option<super::BinaryInvocation> {
         None
     }
 }
@@ -141,7 +145,7 @@ impl<S: SmtLibrary> Harness<Smt> for S {
         self.front_end()
     }
 
-    fn stock(&self, program: &Program, profile: &Profile) -> Option<super::Stock> {
+    fn stock(&self, program: &Program, profile: &Profile) -> Option<super::BinaryInvocation> {
         self.stock_binary(program, profile)
     }
 

@@ -92,7 +92,7 @@ impl SmtLibrary for Yices {
         }
     }
 
-    fn stock_binary(&self, program: &Program, _: &Profile) -> Option<super::Stock> {
+    fn stock_binary(&self, program: &Program, _: &Profile) -> Option<super::BinaryInvocation> {
         Some(stock::stock(program, self.functions.library))
     }
 

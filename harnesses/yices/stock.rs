@@ -1,12 +1,12 @@
 //! Writes a program for `yices-smt2`, which names its options otherwise than the API does.
 
 use super::setup::{MCSAT, checks_once};
-use crate::harnesses::{Library, Stock};
+use crate::harnesses::{BinaryInvocation, Library};
 use crate::smt::logic::Logic;
 use crate::smt::{Program, print};
 
-pub fn stock(program: &Program, library: Option<&Library>) -> Stock {
-    let mut stock = Stock::new("yices-smt2", library);
+pub fn stock(program: &Program, library: Option<&Library>) -> BinaryInvocation {
+    let mut stock = BinaryInvocation::new("yices-smt2", library);
     let mut is_incremental = !checks_once(program);
     let mut program = program.clone();
     let mut commands = String::new();

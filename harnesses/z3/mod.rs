@@ -27,8 +27,6 @@ mod tests;
 mod text;
 mod values;
 
-pub(super) use hints::set_text_option_roles;
-
 use super::ffi::{CProgram, Functions, Linkage, Result, Session};
 use super::smt_driver::{ErrorKind, SmtLibrary, Test};
 use super::text_driver::Script;
@@ -136,7 +134,11 @@ impl SmtLibrary for Z3 {
         errors::kind(message, program, call)
     }
 
-    fn stock_binary(&self, program: &Program, profile: &Profile) -> Option<super::Stock> {
+    fn stock_binary(
+        &self,
+        program: &Program,
+        profile: &Profile,
+    ) -> Option<super::BinaryInvocation> {
         Some(stock::stock(program, profile, self.functions.library))
     }
 

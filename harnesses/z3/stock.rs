@@ -2,13 +2,13 @@
 
 use super::inspect;
 use crate::base::Profile;
-use crate::harnesses::{Library, SameBuild, Stock};
+use crate::harnesses::{BinaryInvocation, Library, SameBuild};
 use crate::smt::print::{self, setting};
 use crate::smt::reproducer::with_old_spellings;
 use crate::smt::{Call, Engine, Feature, Head, Op, Program, Tactic, Value, rewrite};
 
-pub fn stock(program: &Program, profile: &Profile, library: Option<&Library>) -> Stock {
-    let stock = Stock::new("z3", library);
+pub fn stock(program: &Program, profile: &Profile, library: Option<&Library>) -> BinaryInvocation {
+    let stock = BinaryInvocation::new("z3", library);
     let script = inspect::last_script(program, profile);
     let has_no_command = |call: &Call| match call {
         Call::Inspect { .. } => script.is_none(),
@@ -17,7 +17,7 @@ pub fn stock(program: &Program, profile: &Profile, library: Option<&Library>) ->
             Call::Substitute { .. } | Call::Cubes(_) | Call::Translate
         ),
     };
-    Stock {
+    BinaryInvocation {
         needs_api: program.calls.iter().any(has_no_command),
         is_script: script.is_some(),
         text: Some(script.unwrap_or_else(|| text(program, profile))),

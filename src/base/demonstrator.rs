@@ -23,7 +23,7 @@ pub struct ReproducerText<'a> {
 
 pub trait Demonstrator<F: Family> {
     /// The program up to its failing call, with a request for the values that show the failure.
-    fn asking(&self, program: &F::Program, _failure: &Failure) -> F::Program {
+    fn with_value_requests(&self, program: &F::Program, _failure: &Failure) -> F::Program {
         program.clone()
     }
 

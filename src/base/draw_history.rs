@@ -110,11 +110,14 @@ mod tests {
     fn a_cause_is_avoided_while_it_repeats_and_never_wholly() {
         let features = |text: &str| BTreeSet::from_iter(text.split(' ').map(String::from));
         let avoided = |history: &DrawHistory, text: &str| {
-            Entropy::new(1).draw(|choices| {
-                (0..1000)
-                    .filter(|_| history.avoids(choices, || features(text)))
-                    .count()
-            })
+            let of_250 = |seed| {
+                Entropy::new(seed).draw(|choices| {
+                    (0..250)
+                        .filter(|_| history.avoids(choices, || features(text)))
+                        .count()
+                })
+            };
+            (1..=4).map(of_250).sum::<usize>()
         };
         let mut history = DrawHistory::default();
         (0..100).for_each(|_| history.repeated(features("fp.fma to_fp")));

@@ -131,7 +131,7 @@ pub struct Tactics {
     pub without_cores: BTreeSet<String>,
     /// Those that are documented not to support proofs.
     pub without_proofs: BTreeSet<String>,
-    /// Those that lose every core in the same way as another tactic, which is tested for them all.
+    /// Those that are not used when cores are asked for, since they share a known bug with a tactic that is.
     pub losing_cores: BTreeSet<String>,
     /// The tactic that decides any goal. It ends most pipelines.
     pub solve: Option<String>,

@@ -86,7 +86,7 @@ pub fn with_old_spellings(text: &str) -> String {
 pub struct SmtDemonstrator;
 
 impl Demonstrator<Smt> for SmtDemonstrator {
-    fn asking(&self, program: &Program, failure: &Failure) -> Program {
+    fn with_value_requests(&self, program: &Program, failure: &Failure) -> Program {
         let mut program = program.clone();
         let Some(call) = failing_call(&program, failure) else {
             return program;

@@ -1,6 +1,5 @@
-//! How an SMT campaign divides its time. A lane is a group of generators and mutators with one kind of test and one
-//! work limit, and each lane has a fixed share of the time. Most goes to plain tests, since their wrong answers are
-//! those that users meet.
+//! How an SMT campaign divides its time. Each fixed share of the time goes to a group of generators and mutators, with
+//! one kind of test and one work limit. Most goes to plain tests, since their wrong answers are those that users meet.
 
 use super::Program;
 use super::generate::has_large_circuit;
@@ -14,25 +13,25 @@ const SWEEPS: &[&str] = &["sweep", "small-terms", "restate", "containers"];
 const STORM_AND_LAYERED: &[&str] = &["storm", "layered", "layered-bv", "no-div", "guard-div"];
 /// The generators and mutators that make or change inspections.
 const INSPECTIONS: &[&str] = &["inspection", "choices", "horn", "extra-calls"];
-/// An empty list stands for all sources that no other lane names.
+/// An empty list stands for all sources that no other share names.
 const OTHERS: &[&str] = &[];
 
-/// Each lane with its share of the testing time: first for a target with edge counters, then for one without. Without
+/// Each share of the testing time: first for a target with edge counters, then for one without. Without
 /// counters, mutation and inspections have no feedback, so the sweeps get their time.
 ///
-/// Triage and seeds take part of a campaign's time too, so a lane's share of the whole is lower than its share here.
+/// Triage and seeds take part of a campaign's time too, so each share of the whole is lower than it is here.
 pub const TIME_SHARES: &[TimeShareSpec] = &[
-    lane(SWEEPS, Plain, Work::AsNeeded, 0.41, 0.59),
-    lane(SWEEPS, Configured, Work::AsNeeded, 0.03, 0.02),
-    lane(STORM_AND_LAYERED, Plain, Work::Usual, 0.16, 0.20),
-    lane(STORM_AND_LAYERED, Configured, Work::Usual, 0.08, 0.03),
-    lane(OTHERS, Plain, Work::Usual, 0.06, 0.07),
-    lane(OTHERS, Plain, Work::Higher, 0.02, 0.02),
-    lane(OTHERS, Configured, Work::Usual, 0.20, 0.05),
-    lane(INSPECTIONS, Inspection, Work::Usual, 0.04, 0.02),
+    time_share(SWEEPS, Plain, Work::AsNeeded, 0.41, 0.59),
+    time_share(SWEEPS, Configured, Work::AsNeeded, 0.03, 0.02),
+    time_share(STORM_AND_LAYERED, Plain, Work::Usual, 0.16, 0.20),
+    time_share(STORM_AND_LAYERED, Configured, Work::Usual, 0.08, 0.03),
+    time_share(OTHERS, Plain, Work::Usual, 0.06, 0.07),
+    time_share(OTHERS, Plain, Work::Higher, 0.02, 0.02),
+    time_share(OTHERS, Configured, Work::Usual, 0.20, 0.05),
+    time_share(INSPECTIONS, Inspection, Work::Usual, 0.04, 0.02),
 ];
 
-const fn lane(
+const fn time_share(
     sources: &'static [&'static str],
     kind: TestKind,
     work: Work,

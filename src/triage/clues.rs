@@ -54,7 +54,7 @@ impl<F: Family> Triager<F> {
         let deadline = Instant::now() + finding.limits.timeout * CURE_TIMEOUTS;
         for (name, value) in off_switches(&self.solvers.target.profile) {
             if self.stopped() || Instant::now() >= deadline {
-                // A part of the cures cannot be compared with those of another finding.
+                // An incomplete list of cures would mislead a comparison with another finding.
                 clues.cures.clear();
                 break;
             }

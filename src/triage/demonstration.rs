@@ -8,7 +8,7 @@ use super::reduce::{self, Candidate, InputFormat, Reduction, Run, Slice, SolverT
 use super::stock::{StockResult, StockRun, StockTrial};
 use super::triager::Triager;
 use crate::base::{Answer, Evidence, Failure, Family, Kind, ReproducerText, WitnessCheck};
-use crate::harnesses::{self, Reproducer, Stock};
+use crate::harnesses::{self, BinaryInvocation, Reproducer};
 use crate::runner::Mode;
 use crate::trial::Trial;
 use anyhow::{Context, Result};
@@ -55,13 +55,13 @@ impl<F: Family> Triager<F> {
                 reproducers: self.reproducers(finding, program, failure, None)?,
             });
         };
-        let asking = demonstrator.asking(program, failure);
-        let mut stock = self.stock(&asking);
+        let requesting = demonstrator.with_value_requests(program, failure);
+        let mut stock = self.stock(&requesting);
         // The C program makes the calls of the reduced script, if that fails as the inspection does.
         let mut script = None;
         if let Some(stock) = stock.as_mut().filter(|stock| stock.is_script) {
             let written = reduce::one_command_a_line(stock.text.as_deref().unwrap_or_default());
-            // This cannot be paused, so it waits for its turn with the builds.
+            // Reducing a script cannot be paused, so it is put off until the reproducers are built.
             let reduced = match finding.reduced && failure.kind != Kind::Hang {
                 true => self.reduce_script(finding, failure, &written)?,
                 false => None,
@@ -71,12 +71,12 @@ impl<F: Family> Triager<F> {
                 .and_then(|text| demonstrator.script(text));
             stock.text = reduced.or(Some(written));
         }
-        let text_of = |stock: Option<Stock>, program| {
+        let text_of = |stock: Option<BinaryInvocation>, program| {
             stock
                 .and_then(|stock| stock.text)
                 .unwrap_or_else(|| F::print(program))
         };
-        let stock_text = text_of(stock.clone(), &asking);
+        let stock_text = text_of(stock.clone(), &requesting);
         let proof = self.proof(finding, program, failure)?;
         let proof_text = proof.as_ref().map(|Proof { check, about, .. }| {
             (*about, text_of(self.stock(&check.program), &check.program))
@@ -105,7 +105,7 @@ impl<F: Family> Triager<F> {
             run.result = judged.unwrap_or(run.result);
         }
         run.answers = self
-            .right_answers(finding, &asking, failure)?
+            .right_answers(finding, &requesting, failure)?
             .unwrap_or_default();
 
         let mut notes = vec![
@@ -147,7 +147,7 @@ impl<F: Family> Triager<F> {
         })
     }
 
-    fn stock(&self, program: &F::Program) -> Option<Stock> {
+    fn stock(&self, program: &F::Program) -> Option<BinaryInvocation> {
         let target = &self.solvers.target;
         target.harness.stock(program, &target.profile)
     }

@@ -97,7 +97,7 @@ pub fn describe(finding: &Finding, repro: &str) -> Vec<Block> {
     }
     if !finding.variants.is_empty() {
         let how = "These inputs, in the folder variants, seem to have the same cause.";
-        let line = |own: &Variant| format!("{}  {}  ({})\n", own.id, own.key, own.tie);
+        let line = |own: &Variant| format!("{}  {}  ({})\n", own.id, own.key, own.reason);
         blocks.extend([
             Block::Heading("Variants"),
             Block::Prose(how.into()),

@@ -2,8 +2,8 @@
 
 use super::Finding;
 use super::key::Key;
+use super::merge_reason::{MergeReason, merge_reason};
 use super::store::Writer;
-use super::tie::{Tie, tie};
 use anyhow::Result;
 use std::rc::Rc;
 
@@ -30,22 +30,25 @@ pub(super) fn rank(finding: &Finding) -> impl Ord + use<> {
 }
 
 /// Why `member` may become a variant of `group`. An old finding never hides a new one, nor a new one an old.
-fn reason_to_join(group: &Finding, member: &Finding) -> Option<Tie> {
+fn reason_to_join(group: &Finding, member: &Finding) -> Option<MergeReason> {
     let may_join = group.id != member.id
         && group.is_group()
         && member.is_group()
         && !member.split
         && rank(group) <= rank(member)
         && (group.is_old() == member.is_old() || !member.reproducible_alone);
-    may_join.then(|| tie(group, member)).flatten()
+    may_join.then(|| merge_reason(group, member)).flatten()
 }
 
 /// The finding that `member` has the strongest reason to join.
-fn best_group<'a>(findings: &'a [Rc<Finding>], member: &Finding) -> Option<(Tie, &'a Finding)> {
+fn best_group<'a>(
+    findings: &'a [Rc<Finding>],
+    member: &Finding,
+) -> Option<(MergeReason, &'a Finding)> {
     findings
         .iter()
         .filter_map(|group| Some((reason_to_join(group, member)?, &**group)))
-        .min_by_key(|(tie, _)| *tie)
+        .min_by_key(|(reason, _)| *reason)
 }
 
 impl Writer<'_> {
@@ -53,16 +56,16 @@ impl Writer<'_> {
     /// joins that one, and the result is false. Otherwise it absorbs the findings with its cause, and takes its final id.
     pub fn regroup(&self, finding: &Finding) -> Result<bool> {
         let findings = self.store.all()?;
-        if let Some((tie, group)) = best_group(&findings, finding) {
-            self.merge(&finding.id, &group.id, tie)?;
+        if let Some((reason, group)) = best_group(&findings, finding) {
+            self.merge(&finding.id, &group.id, reason)?;
             return Ok(false);
         }
         for member in &findings {
             // One that another worker is busy with stays a finding of its own.
-            if let Some(tie) = reason_to_join(finding, member)
+            if let Some(reason) = reason_to_join(finding, member)
                 && let Some(_claim) = self.store.claim(&member.id)?
             {
-                self.merge(&member.id, &finding.id, tie)?;
+                self.merge(&member.id, &finding.id, reason)?;
             }
         }
         let id = finding.final_id();
@@ -77,10 +80,10 @@ impl Writer<'_> {
     pub fn regroup_all(&self, wanted: impl Fn(&Finding) -> bool) -> Result<()> {
         for member in self.store.list()?.iter().rev().filter(|own| wanted(own)) {
             let findings = self.store.all()?;
-            if let Some((tie, group)) = best_group(&findings, member)
+            if let Some((reason, group)) = best_group(&findings, member)
                 && let Some(_claim) = self.store.claim(&member.id)?
             {
-                self.merge(&member.id, &group.id, tie)?;
+                self.merge(&member.id, &group.id, reason)?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@
 
 use super::Finding;
 use super::key::{Key, is_id};
-use super::tie::Tie;
+use super::merge_reason::MergeReason;
 use super::variants::Variant;
 use anyhow::{Context, Result};
 use std::path::Path;
@@ -70,7 +70,7 @@ impl KnownFindings {
     /// merged on evidence that two bugs may well share.
     pub fn unlisted_variants<'a>(&self, finding: &'a Finding) -> Vec<&'a Key> {
         let is_unlisted = |variant: &&Variant| {
-            variant.tie >= Tie::Suspects
+            variant.reason >= MergeReason::Suspects
                 && !variant.key.features.is_subset(&finding.key.features)
                 && !finding.key.vouches_for(&variant.key.features)
                 && !self.lists(&variant.id, &variant.key)
@@ -217,18 +217,18 @@ mod tests {
 
     #[test]
     fn a_variant_that_only_has_more_operators_needs_a_line_of_its_own() {
-        let with_variant = |tie| Finding {
+        let with_variant = |reason| Finding {
             variants: vec![Variant {
                 id: "wrong-sat-00000001".into(),
                 key: "wrong-sat: s {* div}".parse().unwrap(),
-                tie,
+                reason,
             }],
             ..Finding::example("wrong-sat: s {*}")
         };
         let one = known("wrong-sat: s {*}").unwrap();
-        assert!(one.contains(&with_variant(Tie::History)));
-        assert!(!one.contains(&with_variant(Tie::Suspects)));
-        let finding = with_variant(Tie::Features);
+        assert!(one.contains(&with_variant(MergeReason::History)));
+        assert!(!one.contains(&with_variant(MergeReason::Suspects)));
+        let finding = with_variant(MergeReason::Features);
         assert!(!one.contains(&finding));
         assert_eq!(one.unlisted_variants(&finding), [&finding.variants[0].key]);
         let both = known("wrong-sat: s {*}\nwrong-sat: s {* div}").unwrap();

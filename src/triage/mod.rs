@@ -2,7 +2,7 @@
 //!
 //! A campaign hands each failure to its `Triager`. `intake` decides whether the failure repeats a finding, `confirm`
 //! runs it in a fresh process, `baseline` tries it on an older solver, and `store` saves it. Later, `reduction_queue` reduces
-//! the finding, `clues` tries it under other options, `group` merges it with those that `tie` takes for the same cause,
+//! the finding, `clues` tries it under other options, `group` merges it with those that `merge_reason` takes for the same cause,
 //! and `reproduce` builds and runs its reproducers. `variants` keeps what was merged.
 
 mod baseline;
@@ -19,6 +19,7 @@ mod intake;
 mod key;
 mod known;
 pub mod markdown;
+mod merge_reason;
 mod observable;
 mod origin;
 mod plain;
@@ -34,7 +35,6 @@ mod store;
 mod suspects;
 #[cfg(test)]
 mod tests;
-mod tie;
 mod triager;
 mod variants;
 

@@ -3,7 +3,7 @@
 use super::confirm::patient;
 use super::reproduce::{reports, shell_line};
 use crate::base::{Demonstrator, Failure, Family, Kind, Limits, Scratch};
-use crate::harnesses::{SameBuild, Stock};
+use crate::harnesses::{BinaryInvocation, SameBuild};
 use crate::process::{self, Exit, Finished};
 use crate::runner::{End, Mode};
 use crate::trial::{Solvers, Trial};
@@ -99,7 +99,7 @@ impl<F: Family> StockTrial<'_, F> {
     /// Gives `text`, as the file `file`, to the binary. A plain failure is never said to need the API.
     pub fn run(
         &self,
-        stock: Option<&Stock>,
+        stock: Option<&BinaryInvocation>,
         file: &str,
         text: &str,
         plain: bool,
@@ -201,7 +201,7 @@ impl<F: Family> StockTrial<'_, F> {
     /// Whether the binary shows the failure, and its output. `None` if no binary of the target's release is at hand.
     fn on_binary(
         &self,
-        stock: &Stock,
+        stock: &BinaryInvocation,
         file: &str,
         text: &str,
     ) -> Result<Option<(Option<bool>, String)>> {

@@ -8,7 +8,7 @@
 use super::finding::{FORMAT, Finding};
 use super::key::is_id;
 use super::markdown;
-use super::tie::Tie;
+use super::merge_reason::MergeReason;
 use crate::base::{DRAFT, Lock, names, reread_if_stale, write_atomic};
 use anyhow::{Context, Result, bail};
 use std::cell::RefCell;
@@ -192,7 +192,7 @@ pub struct Move {
     /// The id that took its place.
     pub to: String,
     /// Why it was merged into that finding; `None` if it was only renamed.
-    pub tie: Option<Tie>,
+    pub reason: Option<MergeReason>,
 }
 
 /// The store while no other process writes to it.
@@ -352,10 +352,16 @@ impl Writer<'_> {
         Ok(moved)
     }
 
-    pub(super) fn note_move(&self, from: &str, to: &str, tie: Option<Tie>) {
+    pub(super) fn note_move(&self, from: &str, to: &str, reason: Option<MergeReason>) {
         let mut moves = self.store.moves.borrow_mut();
         moves.remove(to);
-        moves.insert(from.into(), Move { to: to.into(), tie });
+        moves.insert(
+            from.into(),
+            Move {
+                to: to.into(),
+                reason,
+            },
+        );
     }
 
     /// Makes the folder `from` the finding `id`. False if a sound finding has that id; a damaged one makes way.

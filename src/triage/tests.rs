@@ -584,7 +584,7 @@ fn two_crashes_that_one_input_reaches_under_different_options_are_one_finding() 
     };
     assert!(found.plain && found.count == 3, "{found:?}");
     let variant = &found.variants[0];
-    assert_eq!(variant.tie, tie::Tie::Input);
+    assert_eq!(variant.reason, merge_reason::MergeReason::Input);
     let kept = variant.read(&folder(dir.path(), &found.id)).unwrap();
     assert_eq!(kept.clues.options, seeded.setup.options);
 }

@@ -5,8 +5,8 @@
 use super::finding::Finding;
 use super::group::rank;
 use super::key::Key;
+use super::merge_reason::MergeReason;
 use super::store::{Writer, read_folder, write_finding, write_record};
-use super::tie::Tie;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -21,7 +21,8 @@ const MAX_VARIANTS_PER_KEY: usize = 3;
 pub struct Variant {
     pub id: String,
     pub key: Key,
-    pub tie: Tie,
+    #[serde(rename = "tie")]
+    pub reason: MergeReason,
 }
 
 impl Variant {
@@ -61,7 +62,7 @@ impl Finding {
 
 impl Writer<'_> {
     /// Makes the finding `member` and its variants into variants of the finding `group`, and adds up their counts.
-    pub(super) fn merge(&self, member: &str, group: &str, tie: Tie) -> Result<()> {
+    pub(super) fn merge(&self, member: &str, group: &str, reason: MergeReason) -> Result<()> {
         let Some(mut member) = self.store.get(member)? else {
             return Ok(());
         };
@@ -79,7 +80,7 @@ impl Writer<'_> {
             Vec::from_iter(variants.filter_map(|own| Some((own.read(&folder).ok()?, own))));
         let their_count = variants.iter().map(|(finding, _)| finding.count).sum();
         member.count = member.count.saturating_sub(their_count).max(1);
-        let place = self.adopt(group, member, &folder, tie)?;
+        let place = self.adopt(group, member, &folder, reason)?;
         let parent = place.as_ref().unwrap_or(&folder);
         for (finding, variant) in variants {
             // A chain of evidence is as strong as its weaker link.
@@ -87,14 +88,14 @@ impl Writer<'_> {
                 group,
                 finding,
                 &variant.folder(parent),
-                variant.tie.max(tie),
+                variant.reason.max(reason),
             )?;
         }
         let leftover = place.map_or(folder, |place| place.join(VARIANTS));
         if leftover.exists() {
             fs::rename(leftover, self.store.scratch()?.path().join("merged"))?;
         }
-        self.note_move(&id, group, Some(tie));
+        self.note_move(&id, group, Some(reason));
         Ok(())
     }
 
@@ -103,7 +104,8 @@ impl Writer<'_> {
         let scratch = self.store.scratch()?;
         let draft = scratch.path().join("draft");
         write_finding(&draft, &variant, text, text)?;
-        self.adopt(group, variant, &draft, Tie::Key).map(drop)
+        self.adopt(group, variant, &draft, MergeReason::Key)
+            .map(drop)
     }
 
     /// Moves the finding in `folder` among the variants of `group`. Gives its new place, or `None` if it would add
@@ -113,7 +115,7 @@ impl Writer<'_> {
         group: &str,
         mut member: Finding,
         folder: &Path,
-        tie: Tie,
+        reason: MergeReason,
     ) -> Result<Option<PathBuf>> {
         let Some(group) = self.store.get(group)? else {
             return Ok(None);
@@ -129,7 +131,7 @@ impl Writer<'_> {
         if !member.reproducible_alone || !is_worth_keeping {
             return Ok(None);
         }
-        // The id that follows from its key alone may be the group's, now or later.
+        // An id that is made from the key alone could clash with that of the finding that holds the variant.
         member.id = match has_new_key {
             true => member.final_id(),
             false => member.key.id(&text),
@@ -137,7 +139,7 @@ impl Writer<'_> {
         let variant = Variant {
             id: member.id.clone(),
             key: member.key.clone(),
-            tie,
+            reason,
         };
         let place = variant.folder(&parent);
         // The record comes first: a variant that is listed but missing is noticed, and one that is not listed is lost.
@@ -175,9 +177,13 @@ impl Writer<'_> {
         ensure!(is_moved, "another finding has the id {}", first.id);
         for (finding, variant) in leaving {
             let is_same = finding.key == first.key;
-            let tie = if is_same { Tie::Key } else { variant.tie };
+            let reason = if is_same {
+                MergeReason::Key
+            } else {
+                variant.reason
+            };
             let folder = variant.folder(&parent);
-            if self.adopt(&first.id, finding, &folder, tie)?.is_none() {
+            if self.adopt(&first.id, finding, &folder, reason)?.is_none() {
                 fs::remove_dir_all(folder)?;
             }
         }

@@ -104,8 +104,9 @@ impl<F: Family> Trial<F> {
 
     /// What the solver's authors do not support, if the failure involves such a thing.
     fn unsupported_cause(&self, program: &F::Program, failure: &Failure) -> Option<String> {
-        let mut refusing = self.profile().refusing_functions.iter();
-        if refusing.any(|function| failure.site.as_str().contains(function)) {
+        let refusing = &self.profile().refusing_functions;
+        let mut frames = failure.stack.iter();
+        if frames.any(|frame| refusing.contains(&frame.function)) {
             Some("a part of this input".into())
         } else if self.is_cancellable_check(failure) && F::kind(program) == TestKind::Inspection {
             // An inspection has a work limit of its own, which cannot be lifted.

@@ -116,6 +116,19 @@ fn yices() {
 }
 
 #[test]
+fn binaries() {
+    let yices = format!("cmd:{TOOLS}/yices-2.6.5/bin/yices-smt2 --incremental");
+    let bugs = [
+        ("cvc4/array-model.smt2", "cmd:cvc4 --strings-exp"),
+        ("yices/division-by-zero.smt2", &yices),
+    ];
+    for (name, target) in bugs {
+        let path = Path::new(ROOT).join("corpus/bugs").join(name);
+        assert_eq!(complaint(&path, target, None), None);
+    }
+}
+
+#[test]
 fn old_releases_of_z3() {
     let bugs = [
         ("old-div-zero.smt2", "4.8.7"),

@@ -22,8 +22,11 @@ fn tells_the_families_apart_without_an_extension() {
         ("a", "c comment\np cnf 1 2\n1 0\n-1 0\n"),
         ("b", "; comment\n(check-sat)"),
     ]);
-    assert_eq!(squall(folder.path(), "check a").out, "unsat\n");
-    assert_eq!(squall(folder.path(), "check b").out, "sat\n");
+    assert_eq!(
+        squall(folder.path(), "check a").shows(0, &[]).out,
+        "unsat\n"
+    );
+    assert_eq!(squall(folder.path(), "check b").shows(0, &[]).out, "sat\n");
 }
 
 #[test]

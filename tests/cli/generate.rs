@@ -5,7 +5,7 @@ use crate::{folder, squall};
 #[test]
 fn every_kind_that_gen_lists_repeats_by_its_seed() {
     let folder = folder(&[]);
-    let listing = squall(folder.path(), "gen list").out;
+    let listing = squall(folder.path(), "gen list").shows(0, &[]).out.clone();
     let mut kinds = Vec::new();
     for row in listing.lines().filter_map(|line| line.strip_prefix("  ")) {
         let (kind, about) = row.split_once(' ').unwrap();

@@ -17,8 +17,8 @@ const LAYERS: &[&[&str]] = &[
     &["cli"],
 ];
 const CAMPAIGN_LAYERS: &[&[&str]] = &[&["store"], &["stats"], &["engine"], &["supervisor"]];
-const SOLVERS: [&str; 8] = [
-    "z3", "cvc", "cadical", "kissat", "depqbf", "qdpll", "bitwuzla", "spacer",
+const SOLVERS: [&str; 9] = [
+    "z3", "cvc", "cadical", "kissat", "depqbf", "qdpll", "bitwuzla", "yices", "spacer",
 ];
 
 /// Each file below `folder` with its code, leaving out comments and tests.

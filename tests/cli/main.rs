@@ -146,7 +146,7 @@ fn a_library_of_the_system_is_never_taken_silently() {
 
 #[test]
 fn it_tells_about_itself_and_its_solvers() {
-    let said = |words: &str| squall(Path::new("/"), words).out;
+    let said = |words: &str| squall(Path::new("/"), words).shows(0, &[]).out.clone();
     assert_eq!(said("--version").contains("Z3 5.4.1"), cfg!(feature = "z3"));
     assert_eq!(
         said("--version").contains("CaDiCaL 3.0.1"),

@@ -96,7 +96,10 @@ fn a_focus_steers_the_search_and_a_path_without_code_is_refused() {
                 "fuzz cadical --jobs 1 --seed {seed} --timeout 30s --runs 400 --out {out} {focus}"
             ),
         );
-        let table = squall(folder.path(), &format!("report {out} --files")).out;
+        let table = squall(folder.path(), &format!("report {out} --files"))
+            .shows(0, &[])
+            .out
+            .clone();
         let row = table
             .lines()
             .find(|row| row.ends_with("src/cover.cpp"))
@@ -164,7 +167,9 @@ fn a_command_of_no_use_cannot_be_tested() {
 fn a_target_takes_options_that_it_has() {
     let folder = folder(&[("a.cnf", "p cnf 1 1\n1 0\n")]);
     assert_eq!(
-        squall(folder.path(), "check a.cnf --target cadical,elim=0").out,
+        squall(folder.path(), "check a.cnf --target cadical,elim=0")
+            .shows(0, &[])
+            .out,
         "sat\n"
     );
     for (target, status) in [

@@ -176,11 +176,10 @@ mod old_z3 {
             small.contains("; squall witness") && !small.contains("Int") && !small.contains("push"),
             "{small}"
         );
-        let check = |flags| squall(folder.path(), &format!("check out.smt2 {flags}")).out;
-        assert_eq!(
-            [check(format!("--target {OLD_Z3}")), check(String::new())],
-            ["unsat\nfailure: wrong-unsat\n", "sat\n"]
-        );
+        let check = |flags| squall(folder.path(), &format!("check out.smt2 {flags}"));
+        let old = check(format!("--target {OLD_Z3}"));
+        assert_eq!(old.shows(1, &[]).out, "unsat\nfailure: wrong-unsat\n");
+        assert_eq!(check(String::new()).shows(0, &[]).out, "sat\n");
     }
 
     #[test]

@@ -59,7 +59,7 @@ fn a_campaign_writes_its_page_and_report_writes_it_again_with_coverage() {
     assert_eq!(
         [
             reached(&ran.out),
-            reached(&squall(dir, "report squall-out").out)
+            reached(&squall(dir, "report squall-out").shows(0, &[]).out)
         ],
         [edges; 2]
     );

@@ -113,3 +113,15 @@ fn a_sound_solver_gives_no_report() {
     let (folder, findings) = findings("NOTHING");
     assert!(findings.is_empty() && stats(&folder.path().join("squall-out"))["checks"] == 3);
 }
+
+#[test]
+fn the_recorded_reports_on_cadical_still_show() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut inputs = names(&root.join("corpus/bugs/cadical"));
+    inputs.retain(|name| name.starts_with("sanitizer-"));
+    assert!(!inputs.is_empty());
+    for name in inputs {
+        let check = format!("check corpus/bugs/cadical/{name} --known known/cadical.txt");
+        squall(root, &check).shows(0, &["failure: sanitizer"]);
+    }
+}

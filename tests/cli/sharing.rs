@@ -9,7 +9,12 @@ use std::process::{Command, Stdio};
 const FUZZ: &str = "fuzz cadical --seed 1 --plain --timeout 30s --only cnfuzz,gates,literals";
 
 fn status(folder: &Path, out: &str) -> Value {
-    serde_json::from_str(&squall(folder, &format!("status {out} --json")).out).unwrap()
+    serde_json::from_str(
+        &squall(folder, &format!("status {out} --json"))
+            .shows(0, &[])
+            .out,
+    )
+    .unwrap()
 }
 
 /// The number before `word` in what `squall corpus minimize` prints.
@@ -48,6 +53,7 @@ fn parts_split_the_seeds_and_have_one_status() {
     );
     assert!(
         squall(folder.path(), "status squall-out")
+            .shows(0, &[])
             .out
             .contains(": 1 job(s), 50 tests, ended")
     );
@@ -59,13 +65,15 @@ fn parts_that_start_one_after_another_run_every_entry() {
     squall(
         folder.path(),
         "fuzz cadical --seed 2 --plain --only 3satgen --runs 40 --jobs 1 --out grown",
-    );
-    squall(folder.path(), "corpus merge out grown");
+    )
+    .shows(0, &[]);
+    squall(folder.path(), "corpus merge out grown").shows(0, &[]);
     for part in 0..2 {
         squall(
             folder.path(),
             &format!("{FUZZ} --runs 80 --jobs 1 --out out --part {part}/2"),
-        );
+        )
+        .shows(0, &[]);
     }
     assert_eq!(
         stats(&folder.path().join("out"))["sources"]["corpus"]["tests"],
@@ -80,7 +88,8 @@ fn a_run_takes_in_what_another_has_kept() {
         squall(
             folder.path(),
             &format!("{FUZZ} --jobs 1 --runs {runs} --out {out}"),
-        );
+        )
+        .shows(0, &[]);
         names(&folder.path().join(out).join("corpus")).len()
     };
     let first = corpus("shared", 150);
@@ -94,7 +103,7 @@ fn many_runs_leave_few_files_and_the_same_figures() {
     let mut edges = 0;
     let out = folder.path().join("squall-out");
     for run in 1..=6 {
-        squall(folder.path(), &format!("{FUZZ} --runs 8 --jobs 4"));
+        squall(folder.path(), &format!("{FUZZ} --runs 8 --jobs 4")).shows(0, &[]);
         let figures = stats(&out);
         assert!(
             figures["tests"] == 8 * run
@@ -167,7 +176,7 @@ fn merging_and_minimizing_keep_the_coverage() {
         ),
         ("smt/corpus/a.smt2", ""),
     ]);
-    let said = |words: &str| squall(folder.path(), words).out;
+    let said = |words: &str| squall(folder.path(), words).shows(0, &[]).out.clone();
     said(&format!("{FUZZ} --runs 100 --jobs 1 --out a"));
     said("fuzz cadical --seed 1 --options none --runs 60 --jobs 1 --only xors --out b");
     assert_eq!(squall(folder.path(), "corpus merge all a smt").status, 2);

@@ -10,7 +10,7 @@ use super::repro;
 use crate::base::{Answer, Failure, Limits, Profile};
 use crate::harnesses::{Harness, Log, ProcessTraits, Reproducer};
 use crate::sat::{Block, Event, Lit, Program, Reply, Sat, State, Verb, logic, qbf};
-use output::{Habit, Output};
+use output::{Output, Quirk};
 use std::sync::Arc;
 
 /// A formula that any solver answers at once.
@@ -92,7 +92,7 @@ impl Check<'_> {
     }
 
     fn report_model(&mut self) {
-        let has = |habit| self.profile.supports(habit);
+        let has = |quirk| self.profile.supports(quirk);
         if !std::mem::replace(&mut self.model_reported, true)
             && let Some(model) = self.output.model(has, &self.variables)
         {
@@ -105,7 +105,7 @@ impl Check<'_> {
         repro::record_output(self.log, line);
         self.output.read_line(line, self.profile);
         self.report_answer(self.output.answer);
-        let has = |habit| self.profile.supports(habit);
+        let has = |quirk| self.profile.supports(quirk);
         if self.answer.is_some()
             && !self.model_reported
             && self.output.model_is_whole(has, &self.variables)
@@ -122,10 +122,10 @@ impl Check<'_> {
         repro::record_end(self.log, &ending);
         let by_status = answer_by_status(ending.kind());
         self.report_answer(by_status);
-        let has = |habit| self.profile.supports(habit);
+        let has = |quirk| self.profile.supports(quirk);
         match (ending.kind(), self.answer) {
             (ExitKind::Exit(code), Some(answer))
-                if CONVENTIONAL_STATUSES.contains(&code) || has(Habit::OwnStatuses) =>
+                if CONVENTIONAL_STATUSES.contains(&code) || has(Quirk::OwnStatuses) =>
             {
                 if answer == Answer::Unsat
                     && binary.writes_proofs()
@@ -144,7 +144,7 @@ impl Check<'_> {
             _ if ending.met_system_limit() => ending.end_runner(),
             (ExitKind::Limit, _) => self.report_answer(Some(Answer::Limit)),
             (ExitKind::Exit(code), None)
-                if self.output.gave_up || (code == 0 && has(Habit::StatusOnly)) =>
+                if self.output.gave_up || (code == 0 && has(Quirk::StatusOnly)) =>
             {
                 self.report_answer(Some(Answer::Limit))
             }
@@ -166,7 +166,7 @@ fn formula(state: &State, prefix: &[Block], profile: &Profile) -> Program {
     let clauses = state.clauses.iter().copied();
     let clauses = clauses.chain(state.assumptions.chunks(1));
     let mut clauses = Vec::from_iter(clauses.map(<[Lit]>::to_vec));
-    if profile.supports(Habit::NothingEmpty) {
+    if profile.supports(Quirk::NothingEmpty) {
         clauses = without_emptiness(clauses, prefix);
     }
     Program {
@@ -194,7 +194,7 @@ impl Harness<Sat> for Dimacs {
                     language,
                     text: formula.to_string(),
                     options: self.0.table.arguments(&program.options),
-                    result_file: profile.supports(Habit::ResultFile),
+                    result_file: profile.supports(Quirk::ResultFile),
                 };
                 let mut check = Check {
                     binary: &self.0,

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 ability_enum! {
     /// What the probe learned about a solver's input, output and exit status.
-    pub enum Habit: "dimacs-habit" {
+    pub enum Quirk: "dimacs-quirk" {
         /// It answers on a line that starts with `s`, so a bare `SAT` elsewhere is no answer.
         SolutionLines = "solution-lines",
         /// It prints no answer and only exits with 10 or 20, so a silent 0 means `unknown`.
@@ -54,7 +54,7 @@ impl Output {
     pub fn read_line(&mut self, line: &str, profile: &Profile) {
         let words = Vec::from_iter(line.split_whitespace());
         self.enumerates |= self.on_solution_line && words.first() == Some(&"s");
-        let bare_answers = !profile.supports(Habit::SolutionLines);
+        let bare_answers = !profile.supports(Quirk::SolutionLines);
         match words[..] {
             _ if self.enumerates => {}
             ["s", "SATISFIABLE"] | ["s", "cnf", "1", ..] => self.answer(Answer::Sat, true),
@@ -98,21 +98,21 @@ impl Output {
     }
 
     /// The numbers that hold the model, after any count and with any zeros.
-    fn listed(&self, has: &impl Fn(Habit) -> bool) -> Option<&[Lit]> {
-        let numbers = if has(Habit::BareModel) {
+    fn listed(&self, has: &impl Fn(Quirk) -> bool) -> Option<&[Lit]> {
+        let numbers = if has(Quirk::BareModel) {
             self.bare.as_deref()
         } else {
-            let readable = has(Habit::ValueLines) && !self.garbled;
+            let readable = has(Quirk::ValueLines) && !self.garbled;
             self.values.as_deref().filter(|_| readable)
         };
-        numbers?.get(usize::from(has(Habit::CountFirst))..)
+        numbers?.get(usize::from(has(Quirk::CountFirst))..)
     }
 
-    /// The true literals, as a solver with these habits means them. `variables` are those that a model assigns.
-    pub fn model(&self, has: impl Fn(Habit) -> bool, variables: &[Lit]) -> Option<Vec<Lit>> {
+    /// The true literals, as a solver with these quirks means them. `variables` are those that a model assigns.
+    pub fn model(&self, has: impl Fn(Quirk) -> bool, variables: &[Lit]) -> Option<Vec<Lit>> {
         let mut model = Vec::from(self.listed(&has)?);
         model.retain(|&lit| lit != 0);
-        if has(Habit::TrueOnly) {
+        if has(Quirk::TrueOnly) {
             let listed = BTreeSet::from_iter(model.iter().map(|lit| lit.unsigned_abs()));
             let unlisted = variables.iter();
             let unlisted = unlisted.filter(|variable| !listed.contains(&variable.unsigned_abs()));
@@ -122,7 +122,7 @@ impl Output {
     }
 
     /// Whether the model has a value for each variable and its closing zero, so that nothing more can belong to it.
-    pub fn model_is_whole(&self, has: impl Fn(Habit) -> bool, variables: &[Lit]) -> bool {
+    pub fn model_is_whole(&self, has: impl Fn(Quirk) -> bool, variables: &[Lit]) -> bool {
         self.listed(&has).is_some_and(|numbers| {
             numbers.last() == Some(&0) && numbers.len() > variables.len() && {
                 let listed = BTreeSet::from_iter(numbers.iter().map(|lit| lit.unsigned_abs()));
@@ -153,8 +153,8 @@ mod tests {
             for line in String::from_utf8_lossy(text).lines() {
                 output.read_line(line, &profile);
             }
-            let habits = |habit| habit != Habit::BareModel || text.starts_with(b"S");
-            let model = output.answer.and(output.model(habits, &[1, 2, 3]));
+            let quirks = |quirk| quirk != Quirk::BareModel || text.starts_with(b"S");
+            let model = output.answer.and(output.model(quirks, &[1, 2, 3]));
             let replies = [output.answer.map(Reply::Answer), model.map(Reply::Model)];
             let events = Vec::from_iter(replies.into_iter().flatten().map(|reply| Event {
                 call: program.calls.len() - 1,

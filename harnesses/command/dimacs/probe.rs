@@ -1,7 +1,7 @@
-//! Finds out whether a binary solves DIMACS or QDIMACS, and learns its habits from a few tiny formulas. A wrong answer
+//! Finds out whether a binary solves DIMACS or QDIMACS, and learns its quirks from a few tiny formulas. A wrong answer
 //! here is no reason to refuse it: that is for the campaign to find.
 
-use super::output::{Habit, Output};
+use super::output::{Output, Quirk};
 use super::{CONVENTIONAL_STATUSES, TRIVIAL, answer_by_status};
 use crate::base::{Answer, Profile};
 use crate::harnesses::command::binary::{Binary, Input, Language, Timeouts};
@@ -105,15 +105,15 @@ impl Probe<'_> {
             ExitKind::Limit | ExitKind::Crash => false,
         });
         self.profile
-            .allow(has_own_status.then_some(Habit::OwnStatuses));
+            .allow(has_own_status.then_some(Quirk::OwnStatuses));
         Ok(match &samples[0].output {
             output if output.on_solution_line => {
-                self.profile.allow([Habit::SolutionLines]);
+                self.profile.allow([Quirk::SolutionLines]);
                 "on `s` lines"
             }
             output if output.answer.is_some() => "with a bare word",
             _ => {
-                self.profile.allow([Habit::StatusOnly]);
+                self.profile.allow([Quirk::StatusOnly]);
                 "by its exit status"
             }
         })
@@ -121,13 +121,13 @@ impl Probe<'_> {
 
     fn learn_empty_input(&mut self) -> Result<(), String> {
         if self.language == Language::Qdimacs {
-            self.profile.allow([Habit::NothingEmpty]);
+            self.profile.allow([Quirk::NothingEmpty]);
             return Ok(());
         }
         for text in ["p cnf 0 0\n", "p cnf 1 2\n1 0\n0\n"] {
             let attempt = self.attempt(text, false)?;
             if attempt.answer().is_none() && matches!(attempt.ending.kind(), ExitKind::Exit(1..)) {
-                self.profile.allow([Habit::NothingEmpty]);
+                self.profile.allow([Quirk::NothingEmpty]);
                 self.profile.notes.push(format!(
                     "It refuses an empty formula or an empty clause, so it gets neither: {}.",
                     attempt.ending.describe()
@@ -149,10 +149,10 @@ impl Probe<'_> {
         text.extend(KNOWN_MODEL.map(|lit| format!("{lit} 0\n")));
 
         let printed = self.attempt(&text, false)?.output;
-        let mut habits = reading_of(&printed);
+        let mut quirks = reading_of(&printed);
         // A wrong model in the competitions' form is a failure for the campaign to find.
-        if habits.is_none() && printed.has_value_lines() {
-            let listed = printed.model(|habit| habit == Habit::ValueLines, &variables);
+        if quirks.is_none() && printed.has_value_lines() {
+            let listed = printed.model(|quirk| quirk == Quirk::ValueLines, &variables);
             let is_no_literal = |lit: &Lit| lit.unsigned_abs() as usize > count;
             if listed.unwrap_or_default().iter().any(is_no_literal) {
                 return Ok(
@@ -160,46 +160,46 @@ impl Probe<'_> {
                         .into(),
                 );
             }
-            habits = Some(vec![Habit::ValueLines]);
+            quirks = Some(vec![Quirk::ValueLines]);
         }
-        if habits.is_none() && self.language == Language::Dimacs {
-            habits = reading_of(&self.attempt(&text, true)?.output);
-            habits
+        if quirks.is_none() && self.language == Language::Dimacs {
+            quirks = reading_of(&self.attempt(&text, true)?.output);
+            quirks
                 .iter_mut()
-                .for_each(|habits| habits.push(Habit::ResultFile));
+                .for_each(|quirks| quirks.push(Quirk::ResultFile));
         }
-        let Some(habits) = habits else {
+        let Some(quirks) = quirks else {
             // A model in the competitions' form is still judged, should one come.
-            self.profile.allow([Habit::ValueLines]);
+            self.profile.allow([Quirk::ValueLines]);
             return Ok(
                 "prints no model that Squall can read, so only its answers are checked; \
                        if it has a flag for `v` lines, add that to the command"
                     .into(),
             );
         };
-        let phrases = habits.iter().map(|habit| match habit {
-            Habit::ValueLines => " on `v` lines",
-            Habit::BareModel => " as bare numbers",
-            Habit::CountFirst => ", after a count",
-            Habit::TrueOnly => ", listing only the true variables",
-            Habit::ResultFile => ", in a result file",
+        let phrases = quirks.iter().map(|quirk| match quirk {
+            Quirk::ValueLines => " on `v` lines",
+            Quirk::BareModel => " as bare numbers",
+            Quirk::CountFirst => ", after a count",
+            Quirk::TrueOnly => ", listing only the true variables",
+            Quirk::ResultFile => ", in a result file",
             _ => "",
         });
         let description = format!("gives its model{}", String::from_iter(phrases));
-        self.profile.allow(habits);
+        self.profile.allow(quirks);
         Ok(description)
     }
 }
 
-/// The habits under which the output holds exactly the known model.
-fn reading_of(output: &Output) -> Option<Vec<Habit>> {
-    use Habit::{BareModel, CountFirst, TrueOnly, ValueLines};
-    let details: [&[Habit]; 4] = [&[], &[CountFirst], &[TrueOnly], &[CountFirst, TrueOnly]];
+/// The quirks under which the output holds exactly the known model.
+fn reading_of(output: &Output) -> Option<Vec<Quirk>> {
+    use Quirk::{BareModel, CountFirst, TrueOnly, ValueLines};
+    let details: [&[Quirk]; 4] = [&[], &[CountFirst], &[TrueOnly], &[CountFirst, TrueOnly]];
     let mut readings = [ValueLines, BareModel]
         .into_iter()
         .flat_map(|place| details.map(|details| [&[place], details].concat()));
-    readings.find(|habits| {
-        let model = output.model(|habit| habits.contains(&habit), &KNOWN_MODEL.map(Lit::abs));
+    readings.find(|quirks| {
+        let model = output.model(|quirk| quirks.contains(&quirk), &KNOWN_MODEL.map(Lit::abs));
         model.is_some_and(|mut model| {
             model.sort_by_key(|lit| lit.unsigned_abs());
             model == KNOWN_MODEL

@@ -111,7 +111,7 @@ pub fn probe(binary: &Binary) -> Result<Profile, String> {
     let takes_one_check = !profile.supports(Dialect::Scopes);
     profile.allow(takes_one_check.then_some(Feature::OneCheckPerText));
     // The binary may be Z3, and a file that was written for Z3 may be checked on any solver.
-    crate::harnesses::z3::set_text_option_roles(&mut profile);
+    crate::harnesses::text_options::set_text_option_roles(&mut profile);
     profile.notes = notes(&binary.words[0], &profile);
     binary.probe_options(&mut profile, |options| {
         refusal_of(binary, &probe.profile, options)
@@ -312,7 +312,7 @@ impl Probe<'_> {
         Ok(self.replies_to(text)?.iter().flatten().any(has_value))
     }
 
-    /// Adds a habit to the profile, and keeps it if `holds` is then true.
+    /// Adds a quirk to the profile, and keeps it if `holds` is then true.
     fn try_dialect(
         &mut self,
         dialect: Dialect,

@@ -33,7 +33,7 @@ pub struct Plan {
     pub mode: Mode,
     /// The limits of most tests.
     pub limits: Limits,
-    /// The most that the tests with higher limits get.
+    /// The upper bound for tests that get higher limits.
     pub max_limits: Limits,
     /// The accepted findings.
     pub known: KnownFindings,

@@ -75,8 +75,8 @@ pub fn finish(arguments: &Arguments) -> CommandResult {
     with_family!(selection.family(), F => work::<F>(arguments, &selection, directory, &wanted))?;
     for Finding { id, .. } in &before {
         let now = wanted.current_id(id);
-        match wanted.moves_of(id).iter().find_map(|step| step.tie) {
-            Some(tie) => log(format_args!("{id} is now in {now}: merged, since {tie}")),
+        match wanted.moves_of(id).iter().find_map(|step| step.reason) {
+            Some(reason) => log(format_args!("{id} is now in {now}: merged, since {reason}")),
             None if now != *id => log(format_args!("{id} is now in {now}: renamed")),
             None => {}
         }

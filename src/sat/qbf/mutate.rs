@@ -253,11 +253,11 @@ mod tests {
     fn generated_programs_and_their_mutants_are_legal_and_use_every_call() {
         let profile = open::<Sat>("depqbf").target.profile;
         let context = Context::new(&profile, None, Tier::Experimental);
-        let mut entropy = Entropy::new(1);
         let mut verbs = BTreeSet::new();
         let mut applied = [0; ALL.len()];
         let mut donor = read("p cnf 1 0\na 1 0\n");
-        for generator in [BLOCKSQBF, QBFUZZ, VARIED, SCRIPT].iter().cycle().take(80) {
+        for (seed, generator) in (0..80).zip([BLOCKSQBF, QBFUZZ, VARIED, SCRIPT].iter().cycle()) {
+            let mut entropy = Entropy::new(seed);
             let mut program = entropy
                 .draw(|choices| (generator.run)(choices, &context))
                 .unwrap();

@@ -27,7 +27,7 @@ pub fn finish(mut program: Program, context: &Context) -> Option<Program> {
     logic.within(&allowed_logic(context)).then_some(program)
 }
 
-/// Replaces an engine that the solver lacks, and keeps only the first of the solitary options.
+/// Replaces an engine that the solver lacks, and keeps only the first option with the role `AtMostOne`.
 fn fit_setup(program: &mut Program, context: &Context) {
     let profile = context.profile;
     let cannot_optimize = program.setup.engine == Engine::Optimize

@@ -54,7 +54,7 @@ const fn generator(
     Generator { name, weight, run }
 }
 
-/// Each generator, with the name that users type and its weight among the others in its lane.
+/// Each generator, with the name that users type and its weight among the others in its time share.
 pub const GENERATORS: &[Generator<Smt>] = &[
     generator("layered-bv", 0.3, |c, context| {
         layered::bit_vectors(c, context, Division::Free)

@@ -32,7 +32,7 @@ macro_rules! mutators {
     };
 }
 
-// Each row has the name that users type, the weight among the others in its lane, and the mutation.
+// Each row has the name that users type, the weight among the others in its time share, and the mutation.
 mutators! {
     "storm" 2.0 storm::mutation,
     "fragments" 4.0 calls::fragments,

@@ -76,10 +76,11 @@ impl Sweep<'_, '_> {
         }
         let choices = &mut *self.builder.choices;
         let (exponent, significand) = match choices.below(20) {
-            0..=13 => (
+            0..=12 => (
                 choices.one_of([2, 2, 2, 3, 3, 4]),
                 choices.one_of([3, 3, 4, 4, 5, 6, 7, 8]),
             ),
+            13 => (choices.within(9..=15), choices.within(3..=8)),
             14 | 15 => (choices.within(4..=8), choices.within(3..=8)),
             16 | 17 => (choices.within(2..=5), choices.log_within(8..=66)),
             _ => choices.one_of([(5, 11), (5, 11), (8, 24), (8, 24), (11, 53)]),

@@ -88,7 +88,8 @@ fn every_kind_of_restatement_is_made() {
         "recursion",
         "quantifier",
     ]);
-    for program in campaign(restate, 100, 5, DrawHistory::default()) {
+    let of_seed = |seed| campaign(restate, 50, seed, DrawHistory::default());
+    for program in SEEDS.into_iter().flat_map(of_seed) {
         for term in &program.terms {
             missing.remove(match &term.head {
                 Head::Op(op, _) => op.info().name,

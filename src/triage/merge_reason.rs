@@ -16,7 +16,7 @@ const BEST_SUSPECTS: usize = 3;
 /// Why two findings are taken to have one cause, the strongest reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Tie {
+pub enum MergeReason {
     Key,
     Input,
     History,
@@ -25,15 +25,15 @@ pub enum Tie {
     Features,
 }
 
-impl fmt::Display for Tie {
+impl fmt::Display for MergeReason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Tie::Key => "they have the same key",
-            Tie::Input => "one input shows both, under different options",
-            Tie::History => "they came or went at the same point in the solver's history",
-            Tie::Suspects => "they have the same suspects",
-            Tie::Cures => "the same options make them go away",
-            Tie::Features => "one input needs all that the other needs",
+            MergeReason::Key => "they have the same key",
+            MergeReason::Input => "one input shows both, under different options",
+            MergeReason::History => "they came or went at the same point in the solver's history",
+            MergeReason::Suspects => "they have the same suspects",
+            MergeReason::Cures => "the same options make them go away",
+            MergeReason::Features => "one input needs all that the other needs",
         })
     }
 }
@@ -48,23 +48,23 @@ enum Sign {
 }
 
 /// The best reason to take two findings for one cause. Their keys must be final.
-pub fn tie(one: &Finding, other: &Finding) -> Option<Tie> {
+pub fn merge_reason(one: &Finding, other: &Finding) -> Option<MergeReason> {
     let history = compare_histories(one, other);
     if history == Sign::Unlike {
         return None;
     }
     if one.keys().any(|key| other.keys().any(|own| own == key)) {
-        return Some(Tie::Key);
+        return Some(MergeReason::Key);
     }
     if !one.reduced || !other.reduced {
         return None;
     }
     if one.kind == Kind::Slow || other.kind == Kind::Slow {
         let is_nested = one.key.explains(&other.key) || other.key.explains(&one.key);
-        return is_nested.then_some(Tie::Features);
+        return is_nested.then_some(MergeReason::Features);
     }
     if reaches(one, other) || reaches(other, one) {
-        return Some(Tie::Input);
+        return Some(MergeReason::Input);
     }
     let (ours, theirs) = (features(one), features(other));
     let overlap = ours == theirs || !ours.is_disjoint(theirs);
@@ -75,16 +75,16 @@ pub fn tie(one: &Finding, other: &Finding) -> Option<Tie> {
     // A crash has a site of its own, so features alone never join it to another failure.
     let both_wrong = is_wrong_result(one.kind) && is_wrong_result(other.kind);
     if history == Sign::Alike && (overlap || same_cures || suspects == Sign::Alike) {
-        Some(Tie::History)
+        Some(MergeReason::History)
     } else if suspects == Sign::Alike && (overlap || same_cures) {
-        Some(Tie::Suspects)
+        Some(MergeReason::Suspects)
     } else if suspects == Sign::Unlike && one.kind == other.kind && ours != theirs {
-        // Many suspects only show which answer was given, so those of different oracles say nothing against one cause.
+        // Different kinds of failure run different code for their answers, so their suspects may differ for one cause.
         None
     } else if same_cures && !ours.is_disjoint(theirs) {
-        Some(Tie::Cures)
+        Some(MergeReason::Cures)
     } else {
-        (both_wrong && is_nested).then_some(Tie::Features)
+        (both_wrong && is_nested).then_some(MergeReason::Features)
     }
 }
 
@@ -167,14 +167,24 @@ mod tests {
 
     #[test]
     fn features_join_wrong_results_of_any_oracle_unless_their_suspects_differ() {
-        let tie_to =
-            |key, suspects| tie(&reduced("wrong-sat: s {a}", "f"), &reduced(key, suspects));
-        assert_eq!(tie_to("invalid-model: m {a b}", ""), Some(Tie::Features));
-        assert_eq!(tie_to("invalid-model: m {a b}", "f"), Some(Tie::Suspects));
-        assert_eq!(tie_to("wrong-sat: s {a b}", "g"), None);
-        assert_eq!(tie_to("wrong-unsat: u {a}", "g"), Some(Tie::Features));
-        assert_eq!(tie_to("wrong-sat: s {b}", ""), None);
-        assert_eq!(tie_to("wrong-sat: s {}", ""), None);
+        let reason_with = |key, suspects| {
+            merge_reason(&reduced("wrong-sat: s {a}", "f"), &reduced(key, suspects))
+        };
+        assert_eq!(
+            reason_with("invalid-model: m {a b}", ""),
+            Some(MergeReason::Features)
+        );
+        assert_eq!(
+            reason_with("invalid-model: m {a b}", "f"),
+            Some(MergeReason::Suspects)
+        );
+        assert_eq!(reason_with("wrong-sat: s {a b}", "g"), None);
+        assert_eq!(
+            reason_with("wrong-unsat: u {a}", "g"),
+            Some(MergeReason::Features)
+        );
+        assert_eq!(reason_with("wrong-sat: s {b}", ""), None);
+        assert_eq!(reason_with("wrong-sat: s {}", ""), None);
     }
 
     #[test]
@@ -183,11 +193,14 @@ mod tests {
         for crash in &mut crashes {
             crash.clues.features.insert("call:copy".into());
         }
-        assert_eq!(tie(&crashes[0], &crashes[1]), None);
+        assert_eq!(merge_reason(&crashes[0], &crashes[1]), None);
         for crash in &mut crashes {
             crash.clues.cures.insert("sweep=0".into());
         }
-        assert_eq!(tie(&crashes[0], &crashes[1]), Some(Tie::Cures));
+        assert_eq!(
+            merge_reason(&crashes[0], &crashes[1]),
+            Some(MergeReason::Cures)
+        );
     }
 
     #[test]
@@ -203,15 +216,15 @@ mod tests {
                 ..reduced(key, "")
             }
         };
-        let tie_to = |key, results| {
+        let reason_with = |key, results| {
             let first = bisected("wrong-sat: s {a b}", [Passes, Fails]);
-            tie(&first, &bisected(key, results))
+            merge_reason(&first, &bisected(key, results))
         };
         assert_eq!(
-            tie_to("wrong-sat: s {a c}", [Passes, Fails]),
-            Some(Tie::History)
+            reason_with("wrong-sat: s {a c}", [Passes, Fails]),
+            Some(MergeReason::History)
         );
-        assert_eq!(tie_to("wrong-sat: s {c}", [Passes, Fails]), None);
-        assert_eq!(tie_to("wrong-sat: s {a}", [Fails, Fails]), None);
+        assert_eq!(reason_with("wrong-sat: s {c}", [Passes, Fails]), None);
+        assert_eq!(reason_with("wrong-sat: s {a}", [Fails, Fails]), None);
     }
 }
