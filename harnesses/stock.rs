@@ -65,9 +65,10 @@ pub fn long_flags(program: &crate::sat::Program) -> Vec<String> {
     let mut calls = program.calls.iter();
     let configure = calls.find(|call| call.verb == crate::sat::Verb::Configure);
     let configuration = configure.and_then(|call| CONFIGURATIONS.get(call.arg() as usize));
-    let mut flags = Vec::from_iter(configuration.map(|name| format!("--{name}")));
-    for (name, value) in &program.options {
-        flags.push(format!("--{name}={value}"));
-    }
-    flags
+    let options = program.options.iter();
+    let options = options.map(|(name, value)| format!("--{name}={value}"));
+    // The harnesses, too, apply the configuration last, so that it overrides the options.
+    options
+        .chain(configuration.map(|name| format!("--{name}")))
+        .collect()
 }

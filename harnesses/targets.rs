@@ -65,14 +65,21 @@ pub fn released_reference() -> Option<String> {
 /// The targets for the libraries that `make references` has fetched, the quickest first. `$SQUALL_REFERENCES` names
 /// another folder of them, or none if it is empty.
 pub fn fetched_references() -> Vec<String> {
+    const NAMES: [&str; 2] = ["yices", "cvc5"];
+    let named = std::env::var("SQUALL_REFERENCES").ok();
     let cached = concat!(env!("SQUALL_CACHE_DIR"), "/references");
-    let folder = std::env::var("SQUALL_REFERENCES").unwrap_or(cached.into());
-    let target = |name| {
-        let library = format!("{folder}/{name}.so");
-        let is_there = !folder.is_empty() && std::path::Path::new(&library).exists();
-        is_there.then(|| format!("{name}:{library}"))
-    };
-    ["yices", "cvc5"].into_iter().filter_map(target).collect()
+    let folder = named.as_deref().unwrap_or(cached);
+    if folder.is_empty() {
+        return Vec::new();
+    }
+    // A broken link, or a named folder with no library, must give an error when it is loaded.
+    let is_there = |name: &&str| std::fs::symlink_metadata(format!("{folder}/{name}.so")).is_ok();
+    let mut names = Vec::from_iter(NAMES.into_iter().filter(is_there));
+    if names.is_empty() && named.is_some() {
+        names = NAMES.into();
+    }
+    let target = |name| format!("{name}:{folder}/{name}.so");
+    names.into_iter().map(target).collect()
 }
 
 fn find(name: &str) -> Result<&'static Target, String> {

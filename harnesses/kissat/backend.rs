@@ -164,9 +164,7 @@ impl SatBackend for Backend<'_> {
 
     /// The proof is reported after any answer, since a step that does not follow is a bug even if the answer is right.
     fn after_check(&mut self, run: &RunContext) -> Result {
-        if let Some(reply) = Reply::drat(std::mem::take(&mut self.proof)) {
-            run.reply(reply);
-        }
+        run.reply(Reply::drat(std::mem::take(&mut self.proof)));
         Ok(())
     }
 }

@@ -22,6 +22,10 @@ pub fn stock(program: &Program, library: Option<&Library>) -> BinaryInvocation {
                     .extend((value == MCSAT.1).then(|| "--mcsat".into()));
                 continue;
             }
+            "assert-ite-bounds" => {
+                stock.needs_api = true;
+                continue;
+            }
             "eager-arith-lemmas" => "eager-lemmas",
             "optimistic-final-check" => "optimistic-fcheck",
             name => name,

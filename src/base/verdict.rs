@@ -232,6 +232,8 @@ pub struct Verdict {
     pub notices: Vec<Notice>,
     /// The checks of a user's file whose questions Squall does not know in full, each with the reason.
     pub not_understood: BTreeMap<usize, String>,
+    /// Why a proof that the solver wrote was not checked to its end.
+    pub unchecked_proof: Option<&'static str>,
 }
 
 /// A solver's error or warning about a line of a user's file. It is no failure of the solver's.

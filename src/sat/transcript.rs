@@ -54,14 +54,18 @@ pub enum Reply {
     /// A DRAT proof, text or binary, for the clauses of one check with its assumptions as unit clauses. Right after
     /// `unsat` it must be a refutation. After any other reply its steps must only be valid.
     Drat(Vec<u8>),
+    /// A DRAT proof of more than `MAX_DRAT_BYTES`.
+    DratTooLong,
 }
 
 impl Reply {
     /// A longer proof is not checked, so that its answer counts as one without a proof.
     pub const MAX_DRAT_BYTES: usize = 48 << 20;
 
-    /// `None` if the proof is too long.
-    pub fn drat(proof: Vec<u8>) -> Option<Reply> {
-        (proof.len() <= Reply::MAX_DRAT_BYTES).then_some(Reply::Drat(proof))
+    pub fn drat(proof: Vec<u8>) -> Reply {
+        match proof.len() <= Reply::MAX_DRAT_BYTES {
+            true => Reply::Drat(proof),
+            false => Reply::DratTooLong,
+        }
     }
 }

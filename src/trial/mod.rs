@@ -6,7 +6,7 @@ mod routes;
 mod solvers;
 mod vote;
 
-pub use other_solver::opposite_answer;
+pub use other_solver::dispute;
 pub use routes::Routes;
 pub use solvers::{SolverFamily, Solvers};
 

@@ -10,8 +10,38 @@ fn ran_as_written(verdict: &Verdict) -> bool {
     verdict.rejected.is_none() && !verdict.notices.iter().any(is_skipped)
 }
 
+/// A failure if the baseline, or all of two or more voters, give the opposite of an answer that `verdict` leaves unchecked.
+pub fn dispute<F: Family>(
+    program: &F::Program,
+    verdict: &Verdict,
+    baseline: Option<&Solver<F>>,
+    voters: &[Solver<F>],
+    limits: &Limits,
+) -> Result<Option<Failure>> {
+    if verdict.failure.is_some() {
+        return Ok(None);
+    }
+    if let Some(baseline) = baseline
+        && let Some(failure) = opposite_answer(program, verdict, baseline, limits)?
+    {
+        return Ok(Some(failure));
+    }
+    // The voters have had all that Squall understands, and their vote on that stands. A lone one convicts nobody.
+    if verdict.not_understood.is_empty() || voters.len() < 2 {
+        return Ok(None);
+    }
+    let mut failure = None;
+    for voter in voters {
+        failure = opposite_answer(program, verdict, voter, limits)?;
+        if failure.is_none() {
+            break;
+        }
+    }
+    Ok(failure)
+}
+
 /// A failure if `other` gives the opposite of an answer that `verdict` leaves unchecked.
-pub fn opposite_answer<F: Family>(
+fn opposite_answer<F: Family>(
     program: &F::Program,
     verdict: &Verdict,
     other: &Solver<F>,

@@ -156,3 +156,23 @@ fn a_table_of_no_use_is_refused() {
         squall(folder.path(), &format!("fuzz {words} --runs 1")).shows(status, &[reason]);
     }
 }
+
+#[test]
+fn a_proof_that_is_too_long_to_check_is_named_and_is_no_strict_pass() {
+    let script = r#"cadical "$1" "$2"; status=$?
+        if grep -q 99 "$1"; then truncate --size=50M "$2"; fi; exit $status"#;
+    let files = [
+        ("short.cnf", "p cnf 1 2\n1 0\n-1 0\n"),
+        ("long.cnf", "p cnf 99 2\n99 0\n-99 0\n"),
+    ];
+    let folder = with_solver(script, &files);
+    let status = |words| {
+        let mut check = crate::command(folder.path(), &format!("check {words} --target"));
+        let ran = check.arg("cmd:./solver {input} {proof}").output().unwrap();
+        let warns = String::from_utf8_lossy(&ran.stderr).contains("too long to be checked");
+        (ran.status.code(), warns)
+    };
+    assert_eq!(status("short.cnf --strict"), (Some(0), false));
+    assert_eq!(status("long.cnf"), (Some(0), true));
+    assert_eq!(status("long.cnf --strict"), (Some(3), true));
+}

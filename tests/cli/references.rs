@@ -21,6 +21,7 @@ fn solvers_at_hand_are_loaded_only_where_z3_would_judge_itself() {
         "(declare-const x Int)(declare-const y Int)(assert (= (+ (* 6 x) (* 4 y)) 1))(check-sat)";
     let folder = folder(&[("a.smt2", parity)]);
     let folder = folder.path();
+    assert_eq!(check(folder, "").0, Some(3));
     std::os::unix::fs::symlink(YICES, folder.join("yices.so")).unwrap();
     assert_eq!(check(folder, "").0, Some(0));
 

@@ -292,10 +292,21 @@ fn another_solver_is_asked_about_an_answer_that_stays_unchecked() {
     ]);
     let dir = folder.path();
     std::fs::set_permissions(dir.join("solver"), PermissionsExt::from_mode(0o755)).unwrap();
-    for flag in ["--baseline", "--against"] {
-        let check = |other: &str| squall(dir, &format!("check a.smt2 {flag} {other}"));
-        check("cmd:./solver").shows(1, &["failure: wrong-sat", "cannot tell which is right"]);
-        check(&z3("4.16.0")).shows(0, &["unchecked"]);
+    std::fs::copy(dir.join("solver"), dir.join("second")).unwrap();
+    let check = |flags: &str| squall(dir, &format!("check a.smt2 {flags}"));
+    for flags in [
+        "--baseline cmd:./solver",
+        "--against cmd:./solver --against cmd:./second",
+    ] {
+        check(flags).shows(1, &["failure: wrong-sat", "cannot tell which is right"]);
+    }
+    let sound = z3("4.16.0");
+    for flags in [
+        &format!("--baseline {sound}"),
+        "--against cmd:./solver",
+        &format!("--against cmd:./solver --against {sound}"),
+    ] {
+        check(flags).shows(0, &["unchecked"]);
     }
 }
 

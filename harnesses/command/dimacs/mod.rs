@@ -127,10 +127,8 @@ impl Check<'_> {
             (ExitKind::Exit(code), Some(answer))
                 if CONVENTIONAL_STATUSES.contains(&code) || has(Quirk::OwnStatuses) =>
             {
-                if answer == Answer::Unsat
-                    && binary.writes_proofs()
-                    && let Some(proof) = proof::read(binary)?
-                {
+                if answer == Answer::Unsat && binary.writes_proofs() {
+                    let proof = proof::read(binary)?;
                     repro::record_proof(self.log, &proof);
                     self.reply(proof);
                 }

@@ -6,8 +6,8 @@ use crate::sat::{Event, Program, Reply, Sat};
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 
-/// What the last process wrote, unless that is too long to check. A missing file is a proof without steps.
-pub fn read(binary: &Binary) -> Result<Option<Reply>, String> {
+/// What the last process wrote. A missing file is a proof without steps.
+pub fn read(binary: &Binary) -> Result<Reply, String> {
     let path = binary.proof_path();
     let mut proof = Vec::new();
     let limit = Reply::MAX_DRAT_BYTES as u64 + 1;
@@ -30,12 +30,8 @@ pub fn probe(binary: &Binary, language: Language) -> Result<(), String> {
     let input = Input::new(language, &formula.to_string());
     binary.run(&input, Timeouts::PROBE, &mut |_| {})?;
     let call = formula.calls.len() - 1;
-    let replies = [Some(Reply::Answer(Answer::Unsat)), read(binary)?];
-    let events = replies
-        .into_iter()
-        .flatten()
-        .map(|reply| Event { call, reply });
-    let events = Vec::from_iter(events);
+    let replies = [Reply::Answer(Answer::Unsat), read(binary)?];
+    let events = replies.map(|reply| Event { call, reply });
     match Sat::judge(&formula, &events, &Profile::default(), &mut NoReference).failure {
         Some(failure) => Err(format!(
             "it writes no DRAT refutation of a trivial formula to {PROOF}: {}",

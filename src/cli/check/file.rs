@@ -11,7 +11,7 @@ use crate::triage::{
     Baseline, BaselineComparison, BaselineStatus, BaselineTest, Key, KnownFindings, ReductionState,
     is_wrong_result,
 };
-use crate::trial::{HANG_FACTOR, Routes, SolverFamily, Solvers, Trial, opposite_answer};
+use crate::trial::{HANG_FACTOR, Routes, SolverFamily, Solvers, Trial, dispute};
 use anyhow::{Result, anyhow};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -32,6 +32,8 @@ pub struct Checked {
     notices: Vec<Notice>,
     /// See `Verdict::not_understood`.
     not_understood: BTreeMap<usize, String>,
+    /// See `Verdict::unchecked_proof`.
+    unchecked_proof: Option<&'static str>,
 }
 
 pub struct Failed {
@@ -76,15 +78,8 @@ impl Checked {
         let voters = solvers.against.clone();
         let mut trial = Trial::new(solvers, limits, Mode::Isolated);
         let (program, outcome) = trial.run_routes(routes)?;
-        // The voters have had all that Squall understands, and their vote on that stands.
-        let has_gaps = !outcome.verdict.not_understood.is_empty();
         let older = baseline.as_ref().and_then(Baseline::loaded);
-        let mut difference = None;
-        for other in older.into_iter().chain(voters.iter().filter(|_| has_gaps)) {
-            if outcome.verdict.failure.is_none() && difference.is_none() {
-                difference = opposite_answer(&program, &outcome.verdict, other, &limits)?;
-            }
-        }
+        let difference = dispute(&program, &outcome.verdict, older, &voters, &limits)?;
         let Verdict {
             checks,
             others,
@@ -93,6 +88,7 @@ impl Checked {
             cancelled,
             notices,
             not_understood,
+            unchecked_proof,
         } = outcome.verdict;
         // Only a solver that overruns a work limit can be said to hang.
         if failure.is_none() && outcome.end == End::OutOfTime && limits.work.is_some() {
@@ -138,6 +134,7 @@ impl Checked {
             has_reference,
             notices,
             not_understood,
+            unchecked_proof,
         })
     }
 
@@ -153,6 +150,9 @@ impl Checked {
             lines
         };
         lines(false, "").iter().for_each(warn);
+        if let Some(reason) = self.unchecked_proof {
+            warn(format_args!("{}: {reason}", path.display()));
+        }
         let errors = lines(true, "the solver rejects this: ");
         (!errors.is_empty()).then(|| usage(anyhow!(errors.join("\nsquall: "))))
     }
@@ -165,7 +165,10 @@ impl Checked {
             if self.judged_nothing {
                 return Some("the solver gave no answer to check".into());
             }
-            let reason = self.why_unchecked(*unchecked.first()?);
+            let Some(&first) = unchecked.first() else {
+                return self.unchecked_proof.map(String::from);
+            };
+            let reason = self.why_unchecked(first);
             Some(format!(
                 "{} of {} answers went unchecked: {reason}",
                 unchecked.len(),

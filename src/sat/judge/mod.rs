@@ -92,6 +92,7 @@ pub fn judge(program: &Program, events: &[Event], reference: &mut dyn Reference<
             Outcome::ClaimUnproved(question, claim) => {
                 postpone(None, question, Statement::Consequences(claim))
             }
+            Outcome::ProofUnchecked(reason) => verdict.unchecked_proof = Some(reason),
             Outcome::Failed(failure) => failures.push(failure.at_call(call)),
         }
     });

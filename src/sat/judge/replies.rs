@@ -32,6 +32,8 @@ pub enum Outcome<'a> {
     },
     /// The solver said that the question's `claimed_clauses` follow from the formula, and no proof shows it.
     ClaimUnproved(Question, Claim),
+    /// A proof was not checked to its end, for this reason.
+    ProofUnchecked(&'static str),
     Failed(Failure),
 }
 
@@ -138,6 +140,9 @@ impl ReplyChecker<'_, '_> {
             Reply::Drat(proof) if self.last_answer != Some(Answer::Unsat) => {
                 self.check_drat(proof);
             }
+            Reply::DratTooLong => self.report(Outcome::ProofUnchecked(
+                "the solver's proof is too long to be checked",
+            )),
             Reply::Fixed(lits) => self.check_claim(Claim::Fixed, lits.chunks(1)),
             Reply::Implied(lits) => self.check_claim(Claim::Implied, lits.chunks(1)),
             Reply::Learned(lits) => {
@@ -181,7 +186,13 @@ impl ReplyChecker<'_, '_> {
     /// Gives `None` for a proof with an invalid step, which it reports.
     fn check_drat(&mut self, proof: &[u8]) -> Option<Conclusion> {
         let checked = drat::check(self.state.all_clauses(), proof);
-        checked.map_err(|invalid| self.report_invalid(invalid)).ok()
+        let conclusion = checked.map_err(|invalid| self.report_invalid(invalid)).ok();
+        if conclusion == Some(Conclusion::TooHard) {
+            self.report(Outcome::ProofUnchecked(
+                "the solver's proof is too hard to be checked",
+            ));
+        }
+        conclusion
     }
 
     fn report_invalid(&mut self, invalid: InvalidStep) {
