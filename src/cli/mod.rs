@@ -17,6 +17,7 @@ mod report;
 mod saved;
 mod status;
 mod submit;
+mod timed_file;
 mod user_file;
 
 use crate::report::terminal;

@@ -133,35 +133,52 @@ impl SlowInput {
     }
 }
 
-/// The reduction of `program`, if the target is `gap` times as slow on it with every seed.
-pub fn reduce(
-    solvers: &Solvers<Smt>,
-    comparator: &mut Comparator,
-    program: &Program,
-    gap: f64,
-) -> Result<Option<Reduction<Program>>> {
-    let Some((slow, failures)) = SlowInput::confirm_with(solvers, comparator, program, gap)? else {
-        return Ok(None);
-    };
-    let form = || InputFormat::of::<Smt>(Some(solvers.target.profile.clone()));
-    let start = form()
-        .candidate(Smt::print(program))
-        .context("a slow input does not read back")?;
-    let mut reduction = Reduction::new(form(), start.clone(), slow.failure.clone());
-    reduction.run(Slice {
-        tests: &|| Ok(slow.test()),
-        jobs: 1,
-        slack: Duration::ZERO,
-        deadline: Some(Instant::now() + slow.scale.limits.timeout * REDUCTION_TIMEOUTS),
-        stop: &process::stop_flag(),
-        checkpoint: &mut |_| Ok(()),
-    })?;
-    comparator.failures.extend(failures.try_iter());
-    // The reducer gives a candidate several tries, so its result is confirmed once more.
-    if comparator.confirm(&reduction.best.program, gap)?.is_none() {
-        reduction = Reduction::new(form(), start, slow.failure);
+/// A slow input that a search has yet to reduce.
+pub struct Confirmed {
+    pub program: Program,
+    slow: SlowInput,
+    failures: Failures,
+}
+
+impl Confirmed {
+    /// Gives `None` unless the target is `gap` times as slow on the program with every seed.
+    pub fn new(
+        solvers: &Solvers<Smt>,
+        comparator: &mut Comparator,
+        program: &Program,
+        gap: f64,
+    ) -> Result<Option<Confirmed>> {
+        let confirmed = SlowInput::confirm_with(solvers, comparator, program, gap)?;
+        Ok(confirmed.map(|(slow, failures)| Confirmed {
+            program: program.clone(),
+            slow,
+            failures,
+        }))
     }
-    Ok((!process::stopping()).then_some(reduction))
+
+    /// If Squall is told to stop, the result is the smallest input that has been confirmed so far.
+    pub fn reduce(&self, comparator: &mut Comparator, gap: f64) -> Result<Reduction<Program>> {
+        let slow = &self.slow;
+        let form = || InputFormat::of::<Smt>(Some(slow.solvers.target.profile.clone()));
+        let start = form()
+            .candidate(Smt::print(&self.program))
+            .context("a slow input does not read back")?;
+        let mut reduction = Reduction::new(form(), start.clone(), slow.failure.clone());
+        reduction.run(Slice {
+            tests: &|| Ok(slow.test()),
+            jobs: 1,
+            slack: Duration::ZERO,
+            deadline: Some(Instant::now() + slow.scale.limits.timeout * REDUCTION_TIMEOUTS),
+            stop: &process::stop_flag(),
+            checkpoint: &mut |_| Ok(()),
+        })?;
+        comparator.failures.extend(self.failures.try_iter());
+        // The reducer gives a candidate several tries, so its result is confirmed once more.
+        if comparator.confirm(&reduction.best.program, gap)?.is_none() && !process::stopping() {
+            reduction = Reduction::new(form(), start, slow.failure.clone());
+        }
+        Ok(reduction)
+    }
 }
 
 /// Tests whether the target is `gap` times as slow as its references on this input with every seed, or fails on it. The

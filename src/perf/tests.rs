@@ -188,6 +188,24 @@ fn a_seed_is_timed_as_it_is_and_mutated_into_a_slow_input() {
 }
 
 #[test]
+fn all_seeds_are_timed_and_those_with_one_cause_share_a_finding() {
+    let seeds = tempfile::tempdir().unwrap();
+    for divisor in [3, 5] {
+        let seed = format!("(declare-const x Int)(assert (> (mod x {divisor}) 1))(check-sat)");
+        std::fs::write(seeds.path().join(format!("{divisor}.smt2")), seed).unwrap();
+    }
+    let out = tempfile::tempdir().unwrap();
+    let plan = Plan {
+        shape: shape("ALL"),
+        seeds: vec![seeds.path().into()],
+        ..plan(out.path(), 1, 2, 2.0)
+    };
+    search(plan, stalls_on(Op::Mod, counts_more_on(Op::Mod, |_| false)));
+    let findings = triage::list(out.path()).unwrap();
+    assert_eq!(Vec::from_iter(findings.iter().map(|own| own.count)), [2]);
+}
+
+#[test]
 fn every_baseline_finds_a_margin_and_a_sound_solver_has_none() {
     for (strategy, slow) in [
         (Strategy::Random, true),

@@ -1,10 +1,11 @@
 //! Runs one worker: it makes searches one after another, and hands what they find to triage.
 
+use super::PerfCampaign;
 use super::compare::{Comparator, Score, slow_failure};
 use super::record::ScoredInput;
 use super::scale::Scale;
+use super::slowdown::Confirmed;
 use super::strategy::{Search, Strategy};
-use super::{PerfCampaign, slowdown};
 use crate::base::{Entropy, Family, Limits};
 use crate::process;
 use crate::smt::{Program, Smt};
@@ -67,26 +68,45 @@ impl<'a> Worker<'a> {
     }
 
     /// Tests the user's seeds as they are. Each is timed too, since a work counter may miss what makes it slow.
+    /// Reductions wait until all have been timed.
     fn try_seeds(&mut self) -> Result<()> {
         let campaign = self.campaign;
         let next_seed = || {
             let index = campaign.seeds_taken.fetch_add(1, Ordering::Relaxed);
             campaign.inputs.seeds.get(index)
         };
+        let gap = campaign.plan.gap;
+        let mut slow_seeds = Vec::new();
         while !campaign.is_over()
             && let Some(seed) = next_seed()
         {
             if let Some(score) = self.test(&seed.program)? {
                 campaign.seeds_scored.fetch_add(1, Ordering::Relaxed);
+                campaign.record().over_limit +=
+                    u64::from(score.target_hit_limit(&self.scorer.scale));
                 if score.margin > self.scorer.scale.floor() {
                     self.store_best(&seed.program, &score, None)?;
                 }
             }
-            if campaign.plan.gap.is_finite() {
-                self.file_if_slow(&seed.program)?;
+            if gap.is_finite() {
+                let solvers = &campaign.solvers;
+                slow_seeds.extend(Confirmed::new(
+                    solvers,
+                    &mut self.timer,
+                    &seed.program,
+                    gap,
+                )?);
             }
         }
-        Ok(())
+        let start = Instant::now();
+        for slow in slow_seeds {
+            match self.triager.explanation(&slow.program, &slow_failure())? {
+                Some(finding) => self.triager.count(&finding)?,
+                None => self.reduce_and_file(&slow)?,
+            }
+        }
+        self.slow_input_time += start.elapsed();
+        self.triage_failures()
     }
 
     fn search(&mut self) -> Result<()> {
@@ -184,42 +204,53 @@ impl<'a> Worker<'a> {
         let Some(text) = self.campaign.record().claim_unconfirmed() else {
             return Ok(false);
         };
-        if let Ok(parsed) = Smt::parse(text.as_bytes()) {
-            self.file_if_slow(&parsed.program)?;
-        }
+        let is_filed = match Smt::parse(text.as_bytes()) {
+            Ok(parsed) => self.file_if_slow(&parsed.program)?,
+            Err(_) => false,
+        };
         // An input whose confirmation was cut short stays on record, for the next run.
-        if !process::stopping() {
+        if is_filed || !process::stopping() {
             self.campaign.record().remove_unconfirmed(&text);
         }
         Ok(true)
     }
 
-    fn file_if_slow(&mut self, program: &Program) -> Result<()> {
+    /// Gives true if the input is confirmed to be slow.
+    fn file_if_slow(&mut self, program: &Program) -> Result<bool> {
         let campaign = self.campaign;
         let gap = campaign.plan.gap;
         let start = Instant::now();
+        let mut is_slow = false;
         if let Some(finding) = self.triager.explanation(program, &slow_failure())? {
             // That finding's bug may have been fixed since, so the input counts with it only if it is confirmed.
             if self.timer.confirm(program, gap)?.is_some() {
                 self.triager.count(&finding)?;
+                is_slow = true;
             }
-        } else if let Some(mut reduction) =
-            slowdown::reduce(&campaign.solvers, &mut self.timer, program, gap)?
+        } else if let Some(slow) = Confirmed::new(&campaign.solvers, &mut self.timer, program, gap)?
         {
-            reduction
-                .failure
-                .detail
-                .extend(campaign.record().warning.clone());
-            self.triager.file_slow(
-                &Smt::print(program),
-                &reduction,
-                (gap, self.timer.scale.limits),
-                campaign.elapsed_s(),
-                start.elapsed(),
-            )?;
+            self.reduce_and_file(&slow)?;
+            is_slow = true;
         }
         self.slow_input_time += start.elapsed();
-        self.triage_failures()
+        self.triage_failures()?;
+        Ok(is_slow)
+    }
+
+    fn reduce_and_file(&mut self, slow: &Confirmed) -> Result<()> {
+        let campaign = self.campaign;
+        let gap = campaign.plan.gap;
+        let start = Instant::now();
+        let mut reduction = slow.reduce(&mut self.timer, gap)?;
+        let warning = campaign.record().warning.clone();
+        reduction.failure.detail.extend(warning);
+        self.triager.file_slow(
+            &Smt::print(&slow.program),
+            &reduction,
+            (gap, self.timer.scale.limits),
+            campaign.elapsed_s(),
+            start.elapsed(),
+        )
     }
 
     /// Files the wrong answers and crashes that were met, and reduces them as far as their share of time allows.

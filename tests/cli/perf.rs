@@ -86,3 +86,30 @@ fn settings_that_cannot_work_are_bad_usage() {
     }
     assert!(!folder.path().join("squall-perf").exists());
 }
+
+/// A folder with a solver that stalls on `mod` under the logic `QF_NIA`, and else is Z3.
+fn with_slow_solver(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let script = r#"#!/bin/sh
+        if grep -q QF_NIA "$1" && grep -q "(mod .* 7919)" "$1"; then exec sleep 600; fi
+        exec z3 "$1""#;
+    let folder = folder(&[files, &[("solver", script)]].concat());
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(folder.path().join("solver"), executable).unwrap();
+    folder
+}
+
+#[test]
+fn a_file_is_timed_under_its_own_logic() {
+    let formula = "(declare-const x Int)(assert (= (mod x 7919) 1))(check-sat)";
+    let folder = with_slow_solver(&[
+        ("slow.smt2", &format!("(set-logic QF_NIA){formula}")),
+        ("fast.smt2", &format!("(set-logic ALL){formula}")),
+    ]);
+    let check = |words: &str| {
+        let solvers = format!("--target cmd:./solver --against {OLD_Z3}");
+        squall(folder.path(), &format!("check {words} {solvers}"))
+    };
+    check("slow.smt2 --gap 10").shows(1, &["failure: slow"]);
+    check("fast.smt2 --gap 1000 --strict").shows(0, &[]);
+    check("slow.smt2 --gap 10 --timeout 150ms").shows(2, &["a gap of 10 needs a limit"]);
+}

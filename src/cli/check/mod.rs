@@ -42,7 +42,7 @@ pub struct Arguments {
         long,
         value_name = "N",
         requires = "against",
-        conflicts_with_all = ["known", "baseline", "strict", "junit"],
+        conflicts_with_all = ["known", "baseline", "junit"],
         value_parser = options::gap
     )]
     gap: Option<f64>,

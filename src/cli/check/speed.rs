@@ -2,20 +2,20 @@
 
 use super::Arguments;
 use crate::base::Limits;
-use crate::cli::options::{self, Opener};
 use crate::cli::perf::warn_if_unfair;
 use crate::cli::saved::{Saved, Selection};
+use crate::cli::timed_file::open_for_timing;
 use crate::cli::{CommandError, CommandResult, log, say};
 use crate::perf;
 use crate::smt::Smt;
 use crate::triage::Replayed;
+use anyhow::anyhow;
 use std::path::Path;
 
 pub fn check(arguments: &Arguments, path: &Path, text: &[u8], gap: f64) -> CommandResult {
-    let program = options::parse::<Smt>(path, text)?;
-    let (program, solvers) = Opener::<Smt>::new(&arguments.solvers).open(path, &program)?;
-    warn_if_unfair(&solvers);
     let limits = arguments.bounds.over(Limits::PATIENT);
+    let (program, solvers) =
+        open_for_timing(path, text, &arguments.solvers, arguments.route, gap, limits)?;
     let (replayed, failure) = perf::check(&solvers, &program, gap, limits)?;
     if let Some(failure) = &failure {
         say(&format!("failure: {}\n", failure.kind));
@@ -25,6 +25,9 @@ pub fn check(arguments: &Arguments, path: &Path, text: &[u8], gap: f64) -> Comma
             failure.detail.trim_end()
         ));
     } else if replayed != Replayed::Fixed {
+        if arguments.strict {
+            return Err(anyhow!("{replayed}").into());
+        }
         log(format_args!("squall: {replayed}"));
     }
     Ok(failure.is_some())

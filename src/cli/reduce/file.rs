@@ -95,13 +95,16 @@ impl Task<'_> {
     }
 
     pub(super) fn does_not_fail(&self, reason: &str) -> CommandError {
-        if process::stopping() {
-            return anyhow!("stopped before the input was seen to fail; see --time").into();
+        let file = self.arguments.file.display();
+        self.unless_stopped(usage(anyhow!("{file} does not fail: {reason}")))
+    }
+
+    /// A run that is cut short looks like a fault of the solver or the input, and is none.
+    pub(super) fn unless_stopped(&self, error: CommandError) -> CommandError {
+        match process::stopping() {
+            true => anyhow!("stopped before the input was seen to fail; see --time").into(),
+            false => error,
         }
-        usage(anyhow!(
-            "{} does not fail: {reason}",
-            self.arguments.file.display()
-        ))
     }
 
     fn by_solver<F: SolverFamily>(&self) -> Result<(), CommandError> {
@@ -113,7 +116,9 @@ impl Task<'_> {
             ..
         } = self.arguments;
         let file = UserFile::parse(file, &self.text, *route)?;
-        let (chosen, solvers) = Opener::<F>::new(named).open_file(&file)?;
+        let (chosen, solvers) = Opener::<F>::new(named)
+            .open_file(&file)
+            .map_err(|error| self.unless_stopped(error))?;
         let limits = bounds.over(Limits::PATIENT);
         let routes = chosen.routes;
         if !chosen.starts_with_text {
@@ -291,10 +296,11 @@ impl Task<'_> {
         };
         log(format_args!("Keeping {}", failure.title));
         let form = InputFormat::of::<F>(None);
-        let printed = F::parse(&self.text)
-            .ok()
-            .and_then(|parsed| form.candidate(F::print(&parsed.program)));
-        if let Some(start) = printed
+        // Each of these steps takes seconds on a large input.
+        let printed = F::parse(&self.text).ok().filter(|_| !process::stopping());
+        let printed = printed.map(|parsed| F::print(&parsed.program));
+        let printed = printed.filter(|_| !process::stopping());
+        if let Some(start) = printed.and_then(|text| form.candidate(text))
             && fails(&start.text)?
         {
             let reduction =
@@ -302,18 +308,27 @@ impl Task<'_> {
             let reduction = self.reduce(reduction, &|| Ok(Box::new(test.clone())))?;
             // Printing adds a header, which a tiny input may not win back.
             if reduction.best.text.len() > self.text.len() {
-                write_atomic(self.out, &self.text).map_err(usage)?;
-                say(&format!(
-                    "{}: the input itself, which is smaller\n",
-                    self.out.display()
-                ));
+                return self.keep_input(", which is smaller");
             }
             return Ok(());
+        }
+        if process::stopping() {
+            return self.keep_input("; stopped early");
         }
         log("Reducing it as bare text");
         let text = String::from_utf8_lossy(&self.text).into_owned();
         self.as_text(text, failure, &|| Ok(Box::new(test.clone())))
             .map(drop)
+    }
+
+    /// Writes the input as the result.
+    fn keep_input(&self, reason: &str) -> Result<(), CommandError> {
+        write_atomic(self.out, &self.text).map_err(usage)?;
+        say(&format!(
+            "{}: the input itself{reason}\n",
+            self.out.display()
+        ));
+        Ok(())
     }
 
     /// Runs a reduction, keeps its best result in the output file, and prints how it went.

@@ -2,8 +2,7 @@
 
 use super::file::Task;
 use crate::base::{Family, Limits};
-use crate::cli::options::{self, Opener};
-use crate::cli::perf::warn_if_unfair;
+use crate::cli::timed_file::open_for_timing;
 use crate::cli::{CommandError, FamilyId, log, usage};
 use crate::perf::{Scale, SlowInput};
 use crate::smt::Smt;
@@ -16,21 +15,12 @@ impl Task<'_> {
         if !matches!(FamilyId::of_file(file, &self.text), FamilyId::Smt) {
             return Err(usage(anyhow!("--gap takes only SMT-LIB input")));
         }
-        let program = options::parse::<Smt>(file, &self.text)?;
+        let named = &self.arguments.solvers;
+        let limits = self.arguments.bounds.over(Limits::PATIENT);
         let (program, solvers) =
-            Opener::<Smt>::new(&self.arguments.solvers).open(file, &program)?;
-        for solver in &solvers.against {
-            Smt::validate(&program, &solver.profile).map_err(|reason| {
-                usage(anyhow!(
-                    "{}: {} cannot run it: {reason}",
-                    file.display(),
-                    solver.name
-                ))
-            })?;
-        }
-        warn_if_unfair(&solvers);
-        let scale = Scale::for_verdict(&solvers, self.arguments.bounds.over(Limits::PATIENT));
-        scale.check_gap(gap).map_err(usage)?;
+            open_for_timing(file, &self.text, named, self.arguments.route, gap, limits)
+                .map_err(|error| self.unless_stopped(error))?;
+        let scale = Scale::for_verdict(&solvers, limits);
         let form = InputFormat::of::<Smt>(Some(solvers.target.profile.clone()))
             .only(&self.arguments.passes)
             .map_err(usage)?;

@@ -98,6 +98,10 @@ pub const PASSES: &[Pass<Program>] = &[
         name: "constants",
         run: terms::constants,
     },
+    Pass {
+        name: "structure of single operands",
+        run: terms::single_operands,
+    },
 ];
 
 /// The passes that run once, at the end.

@@ -2,11 +2,16 @@
 
 use super::edit::{Edit, breadth_first, each_term, witness_value};
 use crate::base::{Gate, shorter};
-use crate::smt::{Head, Op, Program, Quantifier, Sort, TermId, Value};
+use crate::smt::{Head, Op, Program, Quantifier, Sort, TermId, Value, print};
 use num_traits::{One, Signed};
 
 /// How many deeper terms of the same sort are tried in place of a term.
 const DESCENDANTS: usize = 4;
+
+/// `single_operands` prints every term for each term, so it waits until a program has no more terms than this.
+const MAX_TERMS_TO_PRINT: usize = 60;
+/// How many shorter terms are tried in place of one operand.
+const SHORTER_TERMS: usize = 4;
 
 /// The operators that replace others where any operator will do. They say nothing about the cause
 /// of a failure.
@@ -80,6 +85,33 @@ pub fn structure(gate: &mut dyn Gate<Program>) {
             edits.extend(fixed.map(|op| Edit::Apply(Head::Op(op, [0, 0]), Vec::new())));
         } else if !is_constant(&id) || super::edit::body(program, id).is_some() {
             edits.push(Edit::Fresh);
+        }
+        edits
+    });
+}
+
+/// Puts a shorter term from anywhere in the program in place of one operand. The other passes change all the uses of
+/// a term at once.
+pub fn single_operands(gate: &mut dyn Gate<Program>) {
+    each_term(gate, |program, id| {
+        let term = &program[id];
+        if program.terms.len() > MAX_TERMS_TO_PRINT || term.operands.is_empty() {
+            return Vec::new();
+        }
+        let printed = program.term_ids().map(|own| print::term(program, own));
+        let lengths = Vec::from_iter(printed.map(|text| text.len()));
+        let length = |own: TermId| lengths[own.0 as usize];
+        let mut edits = Vec::new();
+        for (position, &operand) in term.operands.iter().enumerate() {
+            let mut others = Vec::from_iter(program.term_ids().filter(|&other| {
+                program[other].sort == program[operand].sort && length(other) < length(operand)
+            }));
+            others.sort_by_key(|&other| length(other));
+            for other in others.into_iter().take(SHORTER_TERMS) {
+                let mut operands = term.operands.to_vec();
+                operands[position] = other;
+                edits.push(Edit::Apply(term.head.clone(), operands));
+            }
         }
         edits
     });

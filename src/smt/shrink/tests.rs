@@ -145,6 +145,16 @@ fn operands_variables_and_digits_go() {
 }
 
 #[test]
+fn one_use_of_a_term_gives_way_to_a_shorter_term() {
+    let [before, after] = ["(< (mod x 77) (* y 77))", "(< (mod x 77) x)"]
+        .map(|formula| format!("{INTS}(assert {formula})"));
+    check(terms::single_operands, &before, &["(mod x 77)"], &after);
+    let text = format!("{INTS}(assert (< (mod x 77) 77))");
+    let result = shrunk(terms::single_operands, &text, &["(mod x 77)"]);
+    assert!(result.contains("(< (mod x 77) x)"), "{result}");
+}
+
+#[test]
 fn terms_are_rewritten_together_with_their_operands() {
     for (before, needed, after) in [
         ("(not (< x y))", " x y)", "(>= x y)"),
