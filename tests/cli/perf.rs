@@ -87,11 +87,13 @@ fn settings_that_cannot_work_are_bad_usage() {
     assert!(!folder.path().join("squall-perf").exists());
 }
 
-/// A folder with a solver that stalls on `mod` under the logic `QF_NIA`, and else is Z3.
-fn with_slow_solver(files: &[(&str, &str)]) -> tempfile::TempDir {
-    let script = r#"#!/bin/sh
-        if grep -q QF_NIA "$1" && grep -q "(mod .* 7919)" "$1"; then exec sleep 600; fi
-        exec z3 "$1""#;
+/// A folder with a solver that is Z3, but stalls on a certain `mod` under the logic `QF_NIA`, after the shell command `first`.
+fn with_slow_solver(first: &str, files: &[(&str, &str)]) -> tempfile::TempDir {
+    let script = &format!(
+        r#"#!/bin/sh
+        if grep -q QF_NIA "$1" && grep -q "(mod .* 7919)" "$1"; then {first}; exec sleep 600; fi
+        exec z3 "$1""#
+    );
     let folder = folder(&[files, &[("solver", script)]].concat());
     let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
     std::fs::set_permissions(folder.path().join("solver"), executable).unwrap();
@@ -101,10 +103,13 @@ fn with_slow_solver(files: &[(&str, &str)]) -> tempfile::TempDir {
 #[test]
 fn a_file_is_timed_under_its_own_logic() {
     let formula = "(declare-const x Int)(assert (= (mod x 7919) 1))(check-sat)";
-    let folder = with_slow_solver(&[
-        ("slow.smt2", &format!("(set-logic QF_NIA){formula}")),
-        ("fast.smt2", &format!("(set-logic ALL){formula}")),
-    ]);
+    let folder = with_slow_solver(
+        "true",
+        &[
+            ("slow.smt2", &format!("(set-logic QF_NIA){formula}")),
+            ("fast.smt2", &format!("(set-logic ALL){formula}")),
+        ],
+    );
     let check = |words: &str| {
         let solvers = format!("--target cmd:./solver --against {OLD_Z3}");
         squall(folder.path(), &format!("check {words} {solvers}"))
@@ -112,4 +117,24 @@ fn a_file_is_timed_under_its_own_logic() {
     check("slow.smt2 --gap 10").shows(1, &["failure: slow"]);
     check("fast.smt2 --gap 1000 --strict").shows(0, &[]);
     check("slow.smt2 --gap 10 --timeout 150ms").shows(2, &["a gap of 10 needs a limit"]);
+}
+
+#[test]
+fn a_slow_seed_is_filed_though_the_run_is_stopped_during_its_reduction() {
+    let seed = "(declare-const x Int)(declare-const y Int)(assert (> x 4242))\
+        (assert (= (mod (* x y) 7919) 0))(check-sat)";
+    // Only a candidate of the reducer lacks the first assertion.
+    let stop = r#"grep -q 4242 "$1" || kill -TERM "$(cat squall.pid)""#;
+    let folder = with_slow_solver(stop, &[("seeds/a.smt2", seed)]);
+    let flags = "--seeds seeds --gap 2 --timeout 5s --jobs 1 --runs 1";
+    let words = format!("perf cmd:./solver --against {OLD_Z3} {flags}");
+    let mut search = crate::command(folder.path(), &words).spawn().unwrap();
+    std::fs::write(folder.path().join("squall.pid"), search.id().to_string()).unwrap();
+    assert_eq!(search.wait().unwrap().code(), Some(1));
+    let findings = folder.path().join("squall-perf/findings");
+    let slow = crate::names(&findings)
+        .into_iter()
+        .find(|id| id.starts_with("slow-"));
+    let repro = std::fs::read_to_string(findings.join(slow.unwrap()).join("repro.smt2"));
+    assert!(repro.unwrap().contains("4242"));
 }
