@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import common
@@ -49,15 +50,18 @@ def compare(figure: str, values: dict[str, list[float]]) -> None:
         print(f"  {figure}: the bandit's worst run is {'above' if is_ahead else 'not above'} the others' best", flush=True)
 
 
-def table(duels: list[str], strategies: list[str], seeds: range, seconds: float, flags: list[str]) -> None:
+def table(duels: list[str], strategies: list[str], seeds: range, seconds: float, at_once: int, flags: list[str]) -> None:
+    def run(duel: str, seed: int, strategy: str) -> common.Json:
+        with tempfile.TemporaryDirectory() as folder:
+            record = search(duel, Path(folder), seconds, "--strategy", strategy, "--seed", str(seed), "--gap", "inf", *flags)
+        print(f"{duel}, seed {seed}, {strategy}:", {figure: record[figure] for figure in FIGURES}, flush=True)
+        return record
+
     for duel in duels:
-        records: dict[str, list[common.Json]] = {strategy: [] for strategy in strategies}
         # The strategies take turns, so that a change in the machine's load meets them all.
-        for seed in seeds:
-            for strategy in strategies:
-                with tempfile.TemporaryDirectory() as folder:
-                    chosen = ["--strategy", strategy, "--seed", str(seed), "--gap", "inf", *flags]
-                    records[strategy].append(search(duel, Path(folder), seconds, *chosen))
+        with ThreadPoolExecutor(at_once) as pool:
+            runs = {(seed, strategy): pool.submit(run, duel, seed, strategy) for seed in seeds for strategy in strategies}
+        records = {strategy: [runs[seed, strategy].result() for seed in seeds] for strategy in strategies}
         print(f"{duel}, scored in {records[strategies[0]][0]['scale']['unit']}")
         for figure in FIGURES:
             compare(figure, {strategy: [record[figure] for record in own] for strategy, own in records.items()})
@@ -92,11 +96,12 @@ def main() -> None:
     parser.add_argument("--strategies", default=",".join(STRATEGIES))
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--at-once", type=int, default=1, help="searches of `table` that run together, and share one core")
     parser.add_argument("--out", type=Path, help="keep the searches of `find` here")
     given, flags = parser.parse_known_args()
     if given.figure == "table":
         seeds = range(given.first_seed, given.first_seed + given.seeds)
-        table(given.duels, given.strategies.split(","), seeds, given.seconds, flags)
+        table(given.duels, given.strategies.split(","), seeds, given.seconds, given.at_once, flags)
         return
     with tempfile.TemporaryDirectory() as scratch:
         for duel in given.duels:
