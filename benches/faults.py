@@ -102,7 +102,8 @@ class Squall(Tool):
 
     def failures(self, folder: Path) -> Iterator[tuple[str, bytes]]:
         try:
-            for path in folder.glob("out/findings/[!.]*/finding.json"):
+            # A finding's first input may meet a real bug too, and so count for nothing. Its variants hold later ones.
+            for path in folder.glob("out/findings/[!.]*/**/finding.json"):
                 finding = json.loads(path.read_text())
                 if finding["kind"] != "hang":
                     # The name carries the test's work limit to its replay.
