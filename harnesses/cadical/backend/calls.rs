@@ -163,11 +163,10 @@ impl Backend<'_> {
 
     /// Calls one of the methods that only count, look up or print.
     fn inspect(&self, which: i32) {
+        // A client may ask about a variable that the solver has never seen, but not about one that the solver added.
+        let last_variable = self.state.highest_variable + Lit::from(!self.state.adds_variables);
         match which {
-            // These include variables that were never assumed, and one that the solver has never seen.
-            1 => self
-                .api
-                .call(SQUALL_ASK_ABOUT_ALL, self.state.highest_variable + 1),
+            1 => self.api.call(SQUALL_ASK_ABOUT_ALL, last_variable),
             2 => self.api.call(SQUALL_STATISTICS, 0),
             3 => self.api.call(SQUALL_RESOURCES, 0),
             4 => self.api.call(SQUALL_SHOW_OPTIONS, 0),
