@@ -1,6 +1,6 @@
 //! What the generators should know about Z3's tactics and options, beyond the lists that the library gives.
 
-use crate::base::{OptionRole, Profile, Topic};
+use crate::base::{Profile, Topic};
 use crate::harnesses::text_options::set_text_option_roles;
 use crate::smt::Feature;
 

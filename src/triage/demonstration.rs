@@ -7,7 +7,7 @@ use super::key::one_line;
 use super::reduce::{self, Candidate, InputFormat, Reduction, Run, Slice, SolverTest, Test};
 use super::stock::{StockResult, StockRun, StockTrial};
 use super::triager::Triager;
-use crate::base::{Answer, Evidence, Failure, Family, Kind, ReproducerText, WitnessCheck};
+use crate::base::{Answer, Evidence, Failure, Family, Kind, Limits, ReproducerText, WitnessCheck};
 use crate::harnesses::{self, BinaryInvocation, Reproducer};
 use crate::runner::Mode;
 use crate::trial::Trial;
@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 
 /// The reduction of an inspection's script may take this many times a test's timeout.
 const SCRIPT_TIMEOUTS: u32 = 25;
+/// The calls of a hang are recorded for this many times a test's timeout, since slow calls may come before the one that hangs.
+const HANG_RECORDING_TIMEOUTS: u32 = 5;
 
 /// How many lines of Squall's evidence the smallest input quotes.
 const MAX_EVIDENCE_LINES: usize = 10;
@@ -154,7 +156,10 @@ impl<F: Family> Triager<F> {
 
     fn trial(&self, finding: &Finding) -> Trial<F> {
         let limits = match finding.kind {
-            Kind::Hang => finding.limits,
+            Kind::Hang => Limits {
+                timeout: finding.limits.timeout * HANG_RECORDING_TIMEOUTS,
+                ..finding.limits
+            },
             _ => patient(finding.limits),
         };
         Trial::new(self.solvers.clone(), limits, Mode::Isolated)

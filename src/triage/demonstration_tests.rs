@@ -174,3 +174,32 @@ fn the_script_of_an_inspection_is_written_out_and_reduced() {
     );
     assert!(reduced.1 < whole.1);
 }
+
+#[test]
+fn the_c_program_of_a_hang_goes_on_past_a_slow_call() {
+    use crate::base::{Answer, Evidence, Failure, Kind, Limits};
+    use crate::smt::Reply;
+    let timeout = Duration::from_secs(1);
+    let solvers = testing::faulty(
+        testing::z3(),
+        |_| {},
+        move |_, event| match event.reply {
+            Reply::Answer(Answer::Sat, _) => std::thread::sleep(timeout),
+            Reply::Answer(Answer::Unsat, _) => std::thread::sleep(Duration::MAX),
+            _ => {}
+        },
+    );
+    let program = parse::<Smt>("(check-sat)(assert false)(check-sat)");
+    let failure = Failure::new(Kind::Hang, Evidence::Observed, "no answer");
+    let dir = tempfile::tempdir().unwrap();
+    let triager = Triager::new(dir.path(), solvers, Arc::default());
+    let mut finding = triager.draft(&program, &failure, 0, 0.0);
+    finding.limits = Limits { timeout, ..LIMITS };
+    let shown = triager.demonstrate(&finding, &program, &failure, false);
+    let c_program = &shown.unwrap().reproducers[0].text;
+    assert_eq!(
+        c_program.matches("Z3_solver_check").count(),
+        2,
+        "{c_program}"
+    );
+}
