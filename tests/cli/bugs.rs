@@ -52,7 +52,10 @@ fn shows_here(path: &Path) -> bool {
     let needs_the_binary = path.ends_with("yices/division-by-zero.smt2");
     // The tests have only a released Yices.
     let needs_assertions = ["assertion-472308aa.smt2", "assertion-4b7e863d.smt2"].contains(&&*name);
-    !needs_more && !needs_the_binary && !needs_assertions && (cfg!(feature = "asan") || !name.starts_with("sanitizer-"))
+    !needs_more
+        && !needs_the_binary
+        && !needs_assertions
+        && (cfg!(feature = "asan") || !name.starts_with("sanitizer-"))
 }
 
 /// Replays every `parts`-th input of a solver, from number `part` on. Z3 has enough for several threads.
