@@ -178,7 +178,7 @@ fn merging_and_minimizing_keep_the_coverage() {
     ]);
     let said = |words: &str| squall(folder.path(), words).shows(0, &[]).out.clone();
     said(&format!("{FUZZ} --runs 100 --jobs 1 --out a"));
-    said("fuzz cadical --seed 1 --options none --runs 60 --jobs 1 --only xors --out b");
+    said("fuzz cadical --seed 1 --plain --runs 60 --jobs 1 --only xors --out b");
     assert_eq!(squall(folder.path(), "corpus merge all a smt").status, 2);
     let count = |out: &str| names(&folder.path().join(out).join("corpus")).len() as u64;
     assert_eq!(
