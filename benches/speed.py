@@ -1,6 +1,5 @@
-"""Judged checks a second against a process for each check, the share of CPU time inside the solvers, and memory.
+"""The share of CPU time inside the solvers, memory, and the speed of two builds.
 
-    speed.py checks [cvc5]     Z3, or cvc5, in a campaign against the same build's own binary
     speed.py share TARGET      needs `perf`
     speed.py memory TARGET     resident memory of the campaign's processes, minute by minute
     speed.py compare TARGET --baseline OLD     tests a second of two builds of Squall, side by side on a core each
@@ -18,39 +17,8 @@ from pathlib import Path
 
 import common
 import processes
-import releases
 
 RUST_SYMBOL = re.compile(r"^_R|^_ZN.*17h[0-9a-f]{16}E|^__rust|^squall_")
-# A campaign's work limit for one check.
-WORK = 25_000
-CVC5_WORK = 10_000
-
-
-def one_check(target: str, seed: int) -> str:
-    """A generated program up to its first check, or nothing if it has none."""
-    text = subprocess.run([common.SQUALL, "gen", "smt", "--target", target, "--seed", str(seed)], capture_output=True, text=True).stdout
-    check = re.search(r"^\(check-sat.*$", text, re.MULTILINE)
-    return text[: check.end()] if check else ""
-
-
-def checks(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
-    if target == "cvc5":
-        target, binary = releases.target("cvc5"), ["timeout", "1", *releases.binary("cvc5"), "rlimit-per", str(CVC5_WORK), "/dev/stdin"]
-    else:
-        binary = [str(common.z3_binary()), "-in", "-T:1", f"rlimit={WORK}"]
-    scripts = [script for seed in range(200) if (script := one_check(target, seed))]
-    times = []
-    for script in scripts:
-        start = time.monotonic()
-        answer = subprocess.run(binary, input=script, capture_output=True, text=True).stdout.split()
-        if answer[-1:] in (["sat"], ["unsat"]):
-            times.append(time.monotonic() - start)
-    # Only answered checks are timed, which favours the process for each check.
-    theirs = len(times) / sum(times)
-    figures = common.campaign(target, folder, seconds, *flags)
-    ours = common.settled(figures) / figures["elapsed_s"]
-    print(f"a process for each check: {theirs:.1f}/s over {len(times)} answers")
-    print(f"campaign: {ours:.1f} confirmed answers/s, {ours / theirs:.1f} times as many")
 
 
 def share(target: str, folder: Path, seconds: float, flags: list[str]) -> None:
@@ -107,7 +75,7 @@ def compare(target: str, baseline: Path, seconds: float, flags: list[str]) -> No
 
 def main() -> None:
     parser = argparse.ArgumentParser(allow_abbrev=False, description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("figure", choices=["checks", "share", "memory", "compare"])
+    parser.add_argument("figure", choices=["share", "memory", "compare"])
     parser.add_argument("target", nargs="?", default="z3")
     parser.add_argument("--seconds", type=float, help="default: 600 for memory, else 60")
     parser.add_argument("--out", type=Path, help="keep the campaign here")
@@ -119,7 +87,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.out or Path(scratch)
         folder.mkdir(exist_ok=True)
-        {"checks": checks, "share": share, "memory": memory}[arguments.figure](arguments.target, folder, seconds, flags)
+        {"share": share, "memory": memory}[arguments.figure](arguments.target, folder, seconds, flags)
 
 
 if __name__ == "__main__":
