@@ -42,7 +42,9 @@ impl Backend<'_> {
         if std::mem::take(&mut state.may_be_stopped) {
             api.call(SQUALL_NO_TERMINATOR, 0);
         }
-        if state.has_tracer || state.has_proof_file {
+        // Older releases refuse to conclude a search that has no answer.
+        let can_conclude = *IS_RECENT || matches!(answer, Answer::Sat | Answer::Unsat);
+        if can_conclude && (state.has_tracer || state.has_proof_file) {
             api.call(SQUALL_CONCLUDE, 0);
         }
         answer
