@@ -98,7 +98,7 @@ impl<F: Family> Feedback<Events, TestInput<F>, Observers, State<F>> for Coverage
         entry.add_metadata(EntryScore::new(
             rare_edges,
             test.penalized_cost(),
-            test.focus_score,
+            test.focus_edges.clone(),
         ));
         entry.add_metadata(Unsaved {
             new_hits,

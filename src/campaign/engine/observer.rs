@@ -5,6 +5,7 @@ use super::deterministic::StableCoverageFilter;
 use super::edge_map::{EdgeMap, NewCoverage};
 use super::focus::Focus;
 use crate::base::{Failure, Family, Limits};
+use crate::campaign::store::journal::FocusEdge;
 use crate::runner::Hit;
 use libafl::executors::ExitKind;
 use libafl::observers::Observer;
@@ -37,8 +38,10 @@ pub struct Observation {
 
     pub exit: Option<ExitKind>,
     pub novelty: NewCoverage,
-    /// How much of the `--focus` code the test ran. It is 0 unless the test was judged.
+    /// What the `--focus` code that the test ran pays it. It is 0 unless the test was judged.
     pub focus_score: f64,
+    /// The edges that pay it the most.
+    pub focus_edges: Vec<FocusEdge>,
     /// Whether the test was judged, and has a new hit in a focused function.
     pub new_in_focus: bool,
 }
@@ -88,17 +91,19 @@ impl<I, S: HasMetadata> Observer<I, S> for TestObserver {
         let edge_map = state.metadata_mut::<EdgeMap>()?;
         let test = &mut self.last;
         test.exit = Some(*exit);
-        // Running the focused code shows a wrong result only if the result is checked, so other tests earn nothing.
-        let rewarding_focus = self.focus.as_ref().filter(|_| test.judged);
-        test.focus_score = rewarding_focus.map_or(0.0, |focus| focus.score(&test.hits));
         if let Some(filter) = &self.stable_filter {
             let (stable, unstable) = filter.split(&test.hits, self.focus.as_deref());
             // The unstable edges still count as reached, but steer nothing.
-            edge_map.count_test(&unstable, test.judged);
+            edge_map.count_hits(&unstable, test.judged);
             test.cost = StableCoverageFilter::estimated_cost(stable.len(), test.checks);
             test.hits = stable;
         }
         test.novelty = edge_map.count_test(&test.hits, test.judged);
+        // Running the focused code shows a wrong result only if the result is checked, so other tests earn nothing.
+        let rewarding_focus = self.focus.as_ref().filter(|_| test.judged);
+        (test.focus_score, test.focus_edges) = rewarding_focus
+            .map(|focus| focus.edges.score(&test.hits, edge_map))
+            .unwrap_or_default();
         test.new_in_focus = rewarding_focus.is_some_and(|focus| {
             test.novelty
                 .hits

@@ -4,6 +4,7 @@
 //! the same however large the corpus grows.
 
 use super::edge_map::EdgeMap;
+use crate::campaign::store::journal::FocusEdge;
 use libafl::corpus::{Corpus, CorpusId};
 use libafl::schedulers::Scheduler;
 use libafl::state::{HasCorpus, HasRand};
@@ -29,8 +30,8 @@ pub struct EntryScore {
     pub rare_edges: Vec<u32>,
     /// The seconds that the entry took, and later a moving average of what its mutants take.
     pub cost: f64,
-    /// How much of the `--focus` code the entry runs.
-    pub focus_score: f64,
+    /// The edges of the `--focus` code that paid the entry the most, at the time when it was kept.
+    pub focus_edges: Vec<FocusEdge>,
     /// The entry's mutants that were not kept. Each one that is kept halves the number.
     unkept_mutants: u32,
 }
@@ -38,11 +39,11 @@ pub struct EntryScore {
 libafl_bolts::impl_serdeany!(EntryScore);
 
 impl EntryScore {
-    pub fn new(rare_edges: Vec<u32>, cost: f64, focus_score: f64) -> EntryScore {
+    pub fn new(rare_edges: Vec<u32>, cost: f64, focus_edges: Vec<FocusEdge>) -> EntryScore {
         EntryScore {
             rare_edges,
             cost,
-            focus_score,
+            focus_edges,
             unkept_mutants: 0,
         }
     }
@@ -56,8 +57,17 @@ impl EntryScore {
         };
     }
 
-    fn weight_by_focus(&self) -> f64 {
-        (self.focus_score.powi(2) + 1e-12) / self.cost.max(MIN_COST_S).sqrt()
+    fn focus_score(&self, edge_map: &EdgeMap) -> f64 {
+        self.focus_edges
+            .iter()
+            .map(|edge| edge.score(edge_map))
+            .sum()
+    }
+
+    fn weight_by_focus(&self, edge_map: &EdgeMap) -> f64 {
+        // An edge that no mutant keeps stays rare, so use must lower the weight too.
+        let uses = 1.0 + f64::from(self.unkept_mutants) / 32.0;
+        (self.focus_score(edge_map).powi(2) + 1e-12) / self.cost.max(MIN_COST_S).sqrt() / uses
     }
 
     fn weight_by_rarity(&self, edge_map: &EdgeMap) -> f64 {
@@ -102,7 +112,7 @@ impl<I, S: HasCorpus<I> + HasRand + HasMetadata> Scheduler<I, S> for RareEdgeSch
                 let entry = state.corpus().get(id)?.borrow();
                 let score = entry.metadata::<EntryScore>()?;
                 if by_focus {
-                    score.weight_by_focus()
+                    score.weight_by_focus(state.metadata()?)
                 } else {
                     score.weight_by_rarity(state.metadata()?)
                 }
@@ -140,7 +150,11 @@ pub fn evict_weakest<I, S: HasCorpus<I> + HasRand + HasMetadata>(
             let id = random_entry(state);
             let entry = state.corpus().get(id)?.borrow();
             let score = entry.metadata::<EntryScore>()?;
-            let worth = (score.focus_score, score.weight_by_rarity(state.metadata()?));
+            let edge_map = state.metadata()?;
+            let worth = (
+                score.focus_score(edge_map),
+                score.weight_by_rarity(edge_map),
+            );
             if worth < least_worth {
                 weakest = id;
                 least_worth = worth;
@@ -160,7 +174,7 @@ mod tests {
     fn score(edge: u32, cost: f64, unkept_mutants: u32) -> EntryScore {
         EntryScore {
             unkept_mutants,
-            ..EntryScore::new(vec![edge], cost, 0.0)
+            ..EntryScore::new(vec![edge], cost, vec![])
         }
     }
 

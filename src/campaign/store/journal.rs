@@ -41,13 +41,17 @@ pub struct KeptEntry {
     pub new_hits: Vec<Hit>,
     #[serde(rename = "rare")]
     pub rare_edges: Vec<u32>,
-    /// How much of the `--focus` code the entry runs.
-    #[serde(default, rename = "closeness")]
-    pub focus_score: f64,
+    /// The edges of the `--focus` code that paid the entry the most.
+    #[serde(default, rename = "focus", skip_serializing_if = "Vec::is_empty")]
+    pub focus_edges: Vec<FocusEdge>,
     /// Whether the entry is a judged test. If so, `new_hits` are those that no judged entry had.
     #[serde(default)]
     pub judged: bool,
 }
+
+/// An edge, and its worth to the focus.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FocusEdge(pub u32, pub f32);
 
 impl Record {
     pub fn is_judged(&self) -> bool {

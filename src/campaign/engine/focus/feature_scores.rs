@@ -9,6 +9,8 @@ use std::collections::BTreeSet;
 
 /// Each mean starts as if this many tests had had the overall mean, so that one lucky test decides little.
 const PRIOR_TESTS: f64 = 8.0;
+/// At this many tests all sums are halved. A line pays less once it has been run often, and other features then matter.
+const REMEMBERED_TESTS: f64 = 1500.0;
 /// Even a test with no useful feature runs with this chance, since the focused code may have other ways in.
 const MIN_RUN_CHANCE: f64 = 0.1;
 
@@ -39,6 +41,12 @@ impl Sums {
 
 impl FeatureScores {
     pub fn learn(&mut self, features: BTreeSet<String>, focus_score: f64) {
+        if self.all_tests.tests >= REMEMBERED_TESTS {
+            for sums in self.by_feature.values_mut().chain([&mut self.all_tests]) {
+                sums.tests /= 2.0;
+                sums.score /= 2.0;
+            }
+        }
         self.all_tests.add(focus_score);
         for feature in features {
             self.by_feature.entry(feature).or_default().add(focus_score);

@@ -1,6 +1,7 @@
 //! Implements `--focus`: scores a test by how much of the chosen code it runs, and tells which chosen lines have run.
 
 mod diff;
+mod edge_scores;
 mod feature_scores;
 mod selection;
 mod tracer;
@@ -11,35 +12,20 @@ pub use tracer::LineTracer;
 use crate::base::Family;
 use crate::campaign::stats::Progress;
 use crate::runner::lines::{FocusedCode, survey};
-use crate::runner::{Breakpoints, Hit, Solver};
+use crate::runner::{Breakpoints, Solver};
 use anyhow::{Context, Result, ensure};
+use edge_scores::EdgeScores;
 use selection::Selection;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// The score of a test that takes every edge of the focused lines.
-const LINES_SCORE: f32 = 1.0;
-/// The further score for every edge of the functions around those lines.
-const FUNCTIONS_SCORE: f32 = 0.5;
-/// The further score for every edge of the focused files. It leads the search while nothing reaches the functions.
-const FILES_SCORE: f32 = 0.02;
-
 pub struct Focus {
-    /// An element for each edge of the solver.
-    edges: Vec<FocusEdge>,
+    pub edges: EdgeScores,
     files: Vec<FocusFile>,
     /// `None` on a machine where breakpoints cannot be set.
     breakpoints: Option<LineCoverage>,
     /// The parts of a diff that touch no code of the solver.
     pub ignored: Vec<String>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct FocusEdge {
-    /// What taking the edge adds to a test's score.
-    score: f32,
-    /// Whether the edge is in a function that has a focused line.
-    in_function: bool,
 }
 
 struct FocusFile {
@@ -96,8 +82,7 @@ impl Focus {
             Some((index, by_lines))
         });
 
-        let mut function_edges = BTreeSet::new();
-        let mut seen_functions = BTreeSet::new();
+        let mut focused_sites = Vec::new();
         let mut breakpoint_sites = Vec::new();
         let mut line_count = 0;
         for site in sites {
@@ -106,39 +91,19 @@ impl Focus {
                 .iter()
                 .filter(|selection| selection.covers_line(site.line))
                 .peekable();
-            if covering.peek().is_some() {
-                file.edges.insert(site.edge);
-                if seen_functions.insert(site.function.start) {
-                    function_edges.extend(site.function);
-                }
+            if covering.peek().is_none() {
+                continue;
             }
+            file.edges.insert(site.edge);
             if covering.any(|selection| selection.lines.is_some()) {
                 let number = *file.lines.entry(site.line).or_insert(line_count);
                 line_count = line_count.max(number + 1);
                 breakpoint_sites.push((site.address, number));
             }
+            focused_sites.push(site);
         }
         files.retain(|file| !file.edges.is_empty());
         files.sort_by(|a, b| a.name.cmp(&b.name));
-
-        let mut edges = vec![FocusEdge::default(); counters.len];
-        let mut spread = |score: f32, group: Vec<u32>, in_function: bool| {
-            for &edge in &group {
-                edges[edge as usize].score += score / group.len() as f32;
-                edges[edge as usize].in_function |= in_function;
-            }
-        };
-        spread(
-            LINES_SCORE,
-            files.iter().flat_map(|file| &file.edges).copied().collect(),
-            true,
-        );
-        spread(FUNCTIONS_SCORE, Vec::from_iter(function_edges), true);
-        spread(
-            FILES_SCORE,
-            neighbours.into_iter().flatten().collect(),
-            false,
-        );
 
         let set_breakpoints =
             || Breakpoints::new(breakpoint_sites.clone(), line_count).map(Arc::new);
@@ -154,7 +119,7 @@ impl Focus {
         target.focused_edges = BTreeSet::from_iter(focused_edges).into_iter().collect();
         Ok(Focus {
             ignored: without_code(&selections, &files, &target.name)?,
-            edges,
+            edges: EdgeScores::new(counters.len, &focused_sites, &neighbours),
             files,
             breakpoints,
         })
@@ -171,19 +136,9 @@ impl Focus {
         )) as u32
     }
 
-    /// Gives 0 for a test that stays away from the focused files, and above 1 for one that covers the focused lines.
-    pub fn score(&self, hits: &[Hit]) -> f64 {
-        let edges = hits
-            .iter()
-            .filter_map(|hit| self.edges.get(hit.edge() as usize));
-        edges.map(|edge| f64::from(edge.score)).sum()
-    }
-
     /// Whether an edge is in a function that has a focused line.
     pub fn contains(&self, edge: u32) -> bool {
-        self.edges
-            .get(edge as usize)
-            .is_some_and(|edge| edge.in_function)
+        self.edges.is_in_function(edge)
     }
 
     /// Takes over the lines that an earlier run with this build and focus reached.

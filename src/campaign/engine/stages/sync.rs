@@ -81,7 +81,7 @@ impl<'a, F: Family> SyncStage<'a, F> {
                 cost: score.cost,
                 new_hits: novelty.new_hits,
                 rare_edges: score.rare_edges.clone(),
-                focus_score: score.focus_score,
+                focus_edges: score.focus_edges.clone(),
                 judged: novelty.judged,
             }))?;
         }
@@ -106,7 +106,7 @@ impl<'a, F: Family> SyncStage<'a, F> {
                 entry.add_metadata(EntryScore::new(
                     kept.rare_edges,
                     kept.cost,
-                    kept.focus_score,
+                    kept.focus_edges,
                 ));
                 state.corpus_mut().add(entry)?;
                 scheduler::evict_weakest(state, MAX_LIVE_ENTRIES)?;

@@ -1,0 +1,135 @@
+//! Says what each edge of the solver is worth to a campaign with a focus.
+//!
+//! A change has lines that most tests run, and lines that few do, and its fault is as likely in one as in another. So
+//! each line is worth the same, and an edge pays a test the more, the fewer tests have taken it.
+
+use crate::campaign::engine::edge_map::EdgeMap;
+use crate::campaign::store::journal::FocusEdge;
+use crate::runner::Hit;
+use crate::runner::lines::LineAddress;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+/// What the edges of all focused lines are worth together.
+const LINES_WORTH: f32 = 1.0;
+/// The same for the functions around those lines, whose edges lead to the lines that nothing has run yet.
+const FUNCTIONS_WORTH: f32 = 0.5;
+/// The same for the focused files. It leads the search while nothing reaches the functions.
+const FILES_WORTH: f32 = 0.02;
+/// A rare edge pays at most this many times its worth, so that one lucky test decides little.
+const MAX_RARITY: f64 = 100.0;
+/// How many of a corpus entry's edges stand for it.
+const BEST_EDGES: usize = 8;
+
+impl FocusEdge {
+    /// What the edge pays now.
+    pub fn score(self, edge_map: &EdgeMap) -> f64 {
+        f64::from(self.1) * edge_map.one_test_in(self.0).min(MAX_RARITY)
+    }
+}
+
+pub struct EdgeScores {
+    /// An element for each edge of the solver.
+    worth: Vec<f32>,
+    /// Whether each edge is in a function that has a focused line.
+    in_function: Vec<bool>,
+}
+
+impl EdgeScores {
+    /// `sites` are those of the focused lines, and `neighbours` the edges of the functions in their files.
+    pub fn new(edges: usize, sites: &[LineAddress], neighbours: &[Range<u32>]) -> EdgeScores {
+        // A line that was inlined has code in several functions.
+        let mut lines = BTreeMap::<_, (BTreeSet<u32>, BTreeSet<(u32, u32)>)>::new();
+        for site in sites {
+            let (edges, functions) = lines.entry((site.file, site.line)).or_default();
+            edges.insert(site.edge);
+            functions.insert((site.function.start, site.function.end));
+        }
+        let mut worth = vec![0.0; edges];
+        let mut function_worth = BTreeMap::<_, f32>::new();
+        for (edges, functions) in lines.values() {
+            for &edge in edges {
+                worth[edge as usize] += LINES_WORTH / (lines.len() * edges.len()) as f32;
+            }
+            for &function in functions {
+                *function_worth.entry(function).or_default() +=
+                    FUNCTIONS_WORTH / (lines.len() * functions.len()) as f32;
+            }
+        }
+        let mut in_function = vec![false; edges];
+        for ((start, end), total) in function_worth {
+            for edge in start..end {
+                worth[edge as usize] += total / (end - start) as f32;
+                in_function[edge as usize] = true;
+            }
+        }
+        let in_files: usize = neighbours.iter().map(Range::len).sum();
+        for edge in neighbours.iter().cloned().flatten() {
+            worth[edge as usize] += FILES_WORTH / in_files as f32;
+        }
+        EdgeScores { worth, in_function }
+    }
+
+    /// Gives a test's score, which is 0 if it stays away from the focused files, and the edges that pay it the most.
+    pub fn score(&self, hits: &[Hit], edge_map: &EdgeMap) -> (f64, Vec<FocusEdge>) {
+        let mut scored = Vec::from_iter(hits.iter().filter_map(|hit| {
+            let edge = FocusEdge(hit.edge(), *self.worth.get(hit.edge() as usize)?);
+            (edge.1 > 0.0).then(|| (edge.score(edge_map), edge))
+        }));
+        let total = scored.iter().map(|(score, _)| score).sum();
+        if scored.len() > BEST_EDGES {
+            scored.select_nth_unstable_by(BEST_EDGES, |(a, _), (b, _)| b.total_cmp(a));
+        }
+        let best = scored.into_iter().take(BEST_EDGES).map(|(_, edge)| edge);
+        (total, best.collect())
+    }
+
+    /// Whether an edge is in a function that has a focused line.
+    pub fn is_in_function(&self, edge: u32) -> bool {
+        self.in_function.get(edge as usize) == Some(&true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Lines 1 to 9 are the edges 1 to 9 of one function, and line 10 is edge 10 of another. Edge 20 is elsewhere.
+    fn ten_lines() -> EdgeScores {
+        let site = |line| LineAddress {
+            file: 0,
+            line,
+            address: 0,
+            edge: line,
+            function: if line < 10 { 0..10 } else { 10..12 },
+        };
+        EdgeScores::new(21, &Vec::from_iter((1..=10).map(site)), &[0..10, 10..12])
+    }
+
+    fn hits(edges: impl IntoIterator<Item = u32>) -> Vec<Hit> {
+        edges.into_iter().map(|edge| Hit::new(edge, 1)).collect()
+    }
+
+    #[test]
+    fn one_line_that_few_tests_run_pays_more_than_nine_that_all_do_until_it_is_common_too() {
+        let (scores, mut map) = (ten_lines(), EdgeMap::new(21));
+        let (common, rare) = (hits(1..10), hits([10]));
+        (0..100).for_each(|_| _ = map.count_test(&common, true));
+        map.count_test(&rare, true);
+        assert!(scores.score(&rare, &map).0 > 5.0 * scores.score(&common, &map).0);
+        let (_, best) = scores.score(&hits(1..=10), &map);
+        assert!(best.len() == BEST_EDGES && best.iter().any(|edge| edge.0 == 10));
+
+        (0..100).for_each(|_| _ = map.count_test(&rare, true));
+        assert!(scores.score(&rare, &map).0 < scores.score(&common, &map).0);
+    }
+
+    #[test]
+    fn only_the_focused_functions_and_files_pay() {
+        let (scores, mut map) = (ten_lines(), EdgeMap::new(21));
+        map.count_test(&hits([11, 20]), true);
+        assert_eq!(scores.score(&hits([20]), &map), (0.0, vec![]));
+        assert!(scores.score(&hits([11]), &map).0 > 0.0);
+        assert!(scores.is_in_function(11) && !scores.is_in_function(20));
+    }
+}
