@@ -1,6 +1,7 @@
 //! Loads a solver's shared library.
 
 use super::counters::{Counters, announced_during};
+use crate::process::between_forks;
 use libloading::os::unix::{Library as Handle, RTLD_LOCAL, RTLD_NOW};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
@@ -19,6 +20,11 @@ pub struct Library {
 impl Library {
     /// Loads a file, or a bare name from the system's search path.
     pub fn open(path: &str) -> Result<&'static Library, String> {
+        // The loader and the library's constructors take locks of the C library, which a runner needs too.
+        between_forks(|| Library::load(path))
+    }
+
+    fn load(path: &str) -> Result<&'static Library, String> {
         // A library announces its counters only the first time it is loaded.
         static OPENED: Mutex<BTreeMap<String, &'static Library>> = Mutex::new(BTreeMap::new());
         let path = std::fs::canonicalize(path)

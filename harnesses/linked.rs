@@ -1,5 +1,7 @@
 //! What this build of Squall was made with.
 
+use crate::base::Lazy;
+
 /// A solver that is part of the binary.
 pub struct Linked {
     pub name: &'static str,
@@ -8,7 +10,7 @@ pub struct Linked {
 }
 
 /// The solvers that are part of this binary.
-pub static LINKED: std::sync::LazyLock<Vec<&Linked>> = std::sync::LazyLock::new(|| {
+pub static LINKED: Lazy<Vec<&Linked>> = Lazy::new(|| {
     let targets = super::TARGETS.iter();
     targets
         .filter_map(|target| target.linked.as_ref())

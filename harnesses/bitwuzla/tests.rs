@@ -15,7 +15,8 @@ const MODEL: &str = "(declare-const x Float32)(declare-fun f (Float32) (_ BitVec
 
 /// The built-in solver, and its objects linked again as a shared library.
 fn both() -> [Solvers<Smt>; 2] {
-    static LIBRARY: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+    static LIBRARY: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+    let library = LIBRARY.get_or_init(|| {
         let library = concat!(env!("OUT_DIR"), "/libbitwuzla.so");
         let archive = concat!(env!("SQUALL_BITWUZLA_BUILD"), "/libbitwuzla.a");
         let mut link = std::process::Command::new(env!("SQUALL_CXX"));
@@ -31,7 +32,7 @@ fn both() -> [Solvers<Smt>; 2] {
         assert!(link.status().unwrap().success());
         format!("bitwuzla:{library}")
     });
-    [open("bitwuzla"), open(&LIBRARY)]
+    [open("bitwuzla"), open(library)]
 }
 
 #[test]

@@ -1,19 +1,19 @@
 //! The functions of the shim, which gives CaDiCaL's C++ API a C interface. All of CaDiCaL's methods go through one of
 //! them, `squall_cadical_call`, and `shim/solver.h` lists those methods.
 
+use crate::base::Lazy;
 use crate::harnesses::ffi::{Caller, Functions, ReplyKind, Session, foreign_functions, handles};
 use std::ffi::CStr;
-use std::sync::LazyLock;
 
 #[allow(non_camel_case_types)]
 pub mod sys {
     include!(concat!(env!("OUT_DIR"), "/cadical.rs"));
 }
 
-pub static FUNCTIONS: LazyLock<Functions> = LazyLock::new(Table::linked);
+pub static FUNCTIONS: Lazy<Functions> = Lazy::new(Table::linked);
 
 /// Whether the solver has the API of release 2.2 or later. The shim builds against releases from 1.9.5 on.
-pub static IS_RECENT: LazyLock<bool> = LazyLock::new(|| {
+pub static IS_RECENT: Lazy<bool> = Lazy::new(|| {
     let is_recent = Api::without_log().squall_cadical_is_recent();
     is_recent.expect(SHIM_CANNOT_FAIL) != 0
 });

@@ -8,6 +8,7 @@ mod files;
 mod grammar;
 mod input;
 mod inspection;
+mod lazy;
 mod limits;
 mod nearest;
 mod profile;
@@ -28,6 +29,7 @@ pub use input::{
     uncompressed_name,
 };
 pub use inspection::{Inspection, InspectionInput, Scripts};
+pub use lazy::Lazy;
 pub use limits::Limits;
 pub use nearest::did_you_mean;
 pub use profile::*;

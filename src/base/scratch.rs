@@ -3,7 +3,7 @@
 use super::files::Lock;
 use std::io;
 use std::path::Path;
-use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 const PREFIX: &str = "squall-scratch-";
@@ -19,8 +19,11 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> io::Result<Scratch> {
-        static SWEPT: Once = Once::new();
-        SWEPT.call_once(|| sweep(&std::env::temp_dir(), MIN_AGE));
+        // With a `Once`, a child that is forked during the sweep would wait for ever.
+        static SWEPT: AtomicBool = AtomicBool::new(false);
+        if !SWEPT.swap(true, Ordering::Relaxed) {
+            sweep(&std::env::temp_dir(), MIN_AGE);
+        }
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
         Ok(Scratch {
             _owner: Lock::exclusive(&folder.path().join(LOCK))?,

@@ -12,6 +12,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitStatus;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 /// The exit status of a child whose Rust code panicked.
@@ -31,7 +32,7 @@ impl Child {
     pub fn fork(body: impl FnOnce() -> i32) -> io::Result<Child> {
         let parent = getpid();
         // SAFETY: the child runs only `body` and leaves by `_exit`. glibc keeps its allocator usable across a fork.
-        let forked = unsafe { libc::fork() };
+        let forked = between_forks(|| unsafe { libc::fork() });
         if forked < 0 {
             return Err(io::Error::last_os_error());
         }
@@ -134,6 +135,13 @@ impl Drop for Child {
     }
 }
 
+/// Runs `work` while no other thread forks. A child would inherit the locks that `work` holds, and nothing would free them.
+pub fn between_forks<T>(work: impl FnOnce() -> T) -> T {
+    static FORKING: Mutex<()> = Mutex::new(());
+    let _held = FORKING.lock().unwrap_or_else(PoisonError::into_inner);
+    work()
+}
+
 /// Chooses the signal that this process gets when the thread that forked it ends.
 pub fn die_with_parent(signal: Option<Signal>) {
     let _ = set_parent_process_death_signal(signal);
@@ -155,5 +163,62 @@ pub unsafe fn close_inherited(socket: RawFd) -> UnixStream {
             (KEPT + 1..1024).for_each(|fd| _ = libc::close(fd));
         }
         UnixStream::from_raw_fd(KEPT)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Lazy;
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::mpsc::channel;
+    use std::thread::{sleep, spawn};
+
+    const MOMENT: Duration = Duration::from_millis(10);
+
+    /// How a child that runs `body` ends, or `None` if it hangs.
+    fn exit_of(body: impl FnOnce() -> i32) -> Option<Exit> {
+        let mut child = Child::fork(body).unwrap();
+        (0..3000).find_map(|_| {
+            sleep(MOMENT);
+            child.ended()
+        })
+    }
+
+    #[test]
+    fn a_child_gets_a_static_that_another_thread_is_still_computing() {
+        static BEGUN: AtomicBool = AtomicBool::new(false);
+        static CHILD_ENDED: AtomicBool = AtomicBool::new(false);
+        static VALUE: Lazy<i32> = Lazy::new(|| {
+            let is_first = !BEGUN.swap(true, Ordering::SeqCst);
+            while is_first && !CHILD_ENDED.load(Ordering::SeqCst) {
+                sleep(MOMENT);
+            }
+            7
+        });
+        let thread = spawn(|| *VALUE);
+        while !BEGUN.load(Ordering::SeqCst) {
+            sleep(MOMENT);
+        }
+        let exit = exit_of(|| *VALUE);
+        CHILD_ENDED.store(true, Ordering::SeqCst);
+        assert_eq!((exit, thread.join().unwrap()), (Some(Exit::Status(7)), 7));
+    }
+
+    #[test]
+    fn a_child_inherits_no_lock_that_is_taken_between_forks() {
+        static LOCK: Mutex<i32> = Mutex::new(7);
+        let (tell, told) = channel();
+        let thread = spawn(move || {
+            between_forks(|| {
+                let _held = LOCK.lock().unwrap();
+                tell.send(()).unwrap();
+                sleep(10 * MOMENT);
+            })
+        });
+        told.recv().unwrap();
+        let exit = exit_of(|| between_forks(|| *LOCK.lock().unwrap()));
+        assert_eq!(exit, Some(Exit::Status(7)));
+        thread.join().unwrap();
     }
 }

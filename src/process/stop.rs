@@ -1,10 +1,11 @@
 //! The request to stop, which Ctrl-C or a scheduler makes and every long loop heeds.
 
+use once_cell::race::OnceBox;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 
-static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static STOP: OnceBox<Arc<AtomicBool>> = OnceBox::new();
 
 /// Makes SIGINT, SIGTERM and SIGHUP set the stop flag, which also cuts any run short.
 pub fn stop_on_signals() -> io::Result<()> {
@@ -22,9 +23,9 @@ pub fn stop_on_signals() -> io::Result<()> {
 }
 
 pub fn stop_flag() -> Arc<AtomicBool> {
-    STOP.clone()
+    STOP.get_or_init(Box::default).clone()
 }
 
 pub fn stopping() -> bool {
-    STOP.load(Ordering::Relaxed)
+    STOP.get().is_some_and(|stop| stop.load(Ordering::Relaxed))
 }

@@ -15,12 +15,13 @@ mod views;
 use super::api::{Api, Ast, Context, Result, text};
 use super::run::Run;
 use super::terms::escaped;
-use crate::base::{ByteChoices, Grammar, Inspection, InspectionInput, Profile, Scripts, Tier};
+use crate::base::{
+    ByteChoices, Grammar, Inspection, InspectionInput, Lazy, Profile, Scripts, Tier,
+};
 use crate::harnesses::data::entries;
 use crate::smt::inspection::{Quotes, script};
 use crate::smt::print::{ById, setting};
 use crate::smt::{Call, Program, TermId};
-use std::sync::LazyLock;
 
 /// The `rlimit` of a check in an inspection's own context. It is fixed, since nobody waits for the answer.
 const RLIMIT: &str = "10000";
@@ -36,7 +37,7 @@ const SECTIONS: [(&str, InspectionInput, Tier); 5] = [
     ("experimental", InspectionInput::Nothing, Tier::Experimental),
 ];
 
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+static GRAMMAR: Lazy<Grammar> = Lazy::new(|| {
     Grammar::new([
         include_str!("scripts/formulas.txt"),
         include_str!("scripts/extensions.txt"),

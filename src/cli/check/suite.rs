@@ -174,8 +174,7 @@ fn check_one<F: SolverFamily>(
     )?;
     match checked.report_notices(path) {
         Some(rejected) if checked.failed.is_none() => {
-            // Each file has one line of standard output.
-            let errors = rejected.to_string().replace("\nsquall: ", "; ");
+            let errors = rejected.to_string().replace("\nsquall: ", "\n");
             return Err(usage(anyhow!(errors)));
         }
         Some(rejected) => log(format_args!("squall: {rejected}")),
@@ -228,7 +227,11 @@ impl Results<'_> {
                 say(&format!("{name}: failure: {kind}\n"));
                 log(details);
             }
-            Outcome::Error { reason } => say(&format!("{name}: error: {reason}\n")),
+            Outcome::Error { reason } => {
+                // Each file has one line of standard output.
+                let reason = Vec::from_iter(reason.lines()).join("; ");
+                say(&format!("{name}: error: {reason}\n"))
+            }
             Outcome::Passed { .. } | Outcome::Skipped { .. } => {}
         }
         self.cases.push(Case { name, outcome });

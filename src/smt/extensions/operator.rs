@@ -1,12 +1,12 @@
 //! Numbers the operators of all extensions, and applies their signatures.
 
 use super::{Associativity, EXTENSIONS, Evaluation, Extension, OperatorSpec, SortKind, Spelling};
-use crate::base::Ability;
+use crate::base::{Ability, Lazy};
 use crate::smt::parse::{Expression, expressions};
 use crate::smt::{Head, Program, Sort, TermId, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 /// An operator of an extension.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct Signature {
 #[derive(Clone, Default)]
 pub struct Arguments(pub [Option<Sort>; 2]);
 
-static TABLE: LazyLock<Vec<(&OperatorSpec, Signature)>> = LazyLock::new(|| {
+static TABLE: Lazy<Vec<(&OperatorSpec, Signature)>> = Lazy::new(|| {
     let specs = EXTENSIONS.iter().flat_map(|extension| extension.operators);
     specs
         .map(|spec| (spec, signature(spec.signature)))
@@ -115,7 +115,7 @@ impl Operator {
 
     /// The operator that has this name in any spelling.
     pub fn named(name: &str) -> Option<Operator> {
-        static BY_NAME: LazyLock<FxHashMap<&str, Operator>> = LazyLock::new(|| {
+        static BY_NAME: Lazy<FxHashMap<&str, Operator>> = Lazy::new(|| {
             let names = |operator: Operator| {
                 let spec = operator.spec();
                 let own = [spec.name, spec.alternative_name].into_iter();

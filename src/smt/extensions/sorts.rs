@@ -2,11 +2,10 @@
 
 use super::operator::pattern;
 use super::{Associativity, EXTENSIONS, Evaluation, Operator, SortSpec, Spelling};
-use crate::base::Profile;
+use crate::base::{Lazy, Profile};
 use crate::smt::parse::expressions;
 use crate::smt::{Program, Sort, Value};
 use serde::{Deserialize, Serialize};
-use std::sync::LazyLock;
 
 /// A sort of an extension, without its arguments.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -51,7 +50,7 @@ impl SortKind {
 
     /// The sorts of the values in one entry of a collection whose sort has these arguments.
     pub fn entry_sorts(self, arguments: &[Sort]) -> Vec<Sort> {
-        static ENTRIES: LazyLock<Vec<Vec<Sort>>> = LazyLock::new(|| {
+        static ENTRIES: Lazy<Vec<Vec<Sort>>> = Lazy::new(|| {
             let sorts = |spec: &SortSpec| expressions(spec.entry).expect("an entry is well formed");
             let entry = |spec| sorts(spec).iter().map(pattern).collect();
             specs().map(entry).collect()

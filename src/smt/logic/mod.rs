@@ -5,8 +5,7 @@ mod needs;
 mod tests;
 
 use super::{Feature, Op, Theory};
-use crate::base::Profile;
-use std::sync::LazyLock;
+use crate::base::{Lazy, Profile};
 
 /// The theories and features that a logic has, or that some terms need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -137,7 +136,7 @@ impl Logic {
 
     /// The smallest standard logic that holds it, else `ALL`.
     pub fn name(&self) -> String {
-        static LOGICS: LazyLock<Vec<(&str, Logic)>> = LazyLock::new(|| {
+        static LOGICS: Lazy<Vec<(&str, Logic)>> = Lazy::new(|| {
             STANDARD
                 .split(' ')
                 .filter_map(|name| Some((name, Logic::named(name)?)))
@@ -152,7 +151,7 @@ impl Logic {
 
     /// Whether a solver is expected to decide it. Decidable mixtures on which solvers may give up are left out.
     pub fn decidable(&self) -> bool {
-        static COMPLETE: LazyLock<[Option<Logic>; 5]> = LazyLock::new(|| {
+        static COMPLETE: Lazy<[Option<Logic>; 5]> = Lazy::new(|| {
             [
                 "QF_AUFBVFP",
                 "QF_AUFLIA",

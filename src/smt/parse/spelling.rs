@@ -1,11 +1,11 @@
 //! Lists the names that the operator table lacks: other spellings of its operators, and operators
 //! that Squall cannot evaluate.
 
+use crate::base::Lazy;
 use crate::smt::Ty::{self, Array, Bool, Bv, Element, Int, Re, Real, Seq, Str};
 use crate::smt::extensions::Operator;
 use crate::smt::{Op, Rounding};
 use rustc_hash::FxHashMap;
-use std::sync::LazyLock;
 
 /// Spellings from before SMT-LIB 2.6. Every Z3 reads them, and Z3 4.8.7 reads no others.
 pub const OLD: &[(&str, Op)] = &[
@@ -66,7 +66,7 @@ pub fn rounding(name: &str) -> Option<Rounding> {
 
 /// The operators that a name can mean.
 pub fn operators(name: &str) -> &'static [Op] {
-    static BY_NAME: LazyLock<FxHashMap<&str, Vec<Op>>> = LazyLock::new(|| {
+    static BY_NAME: Lazy<FxHashMap<&str, Vec<Op>>> = Lazy::new(|| {
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
         for (name, op) in Op::ALL
             .iter()
@@ -137,7 +137,7 @@ pub const FLOAT_BITS: [&str; 2] = ["fp.to_ieee_bv", "to_ieee_bv"];
 /// The signatures of an operator outside the table.
 pub fn opaque(name: &str) -> &'static [(usize, &'static [Ty], Ty)] {
     type Signatures = Vec<(usize, &'static [Ty], Ty)>;
-    static BY_NAME: LazyLock<FxHashMap<&str, Signatures>> = LazyLock::new(|| {
+    static BY_NAME: Lazy<FxHashMap<&str, Signatures>> = Lazy::new(|| {
         let mut by_name = FxHashMap::<_, Signatures>::default();
         for &(names, indices, operands, result) in OPAQUE {
             for name in names.split(' ') {

@@ -2,11 +2,11 @@
 //!
 //! The printer's own names, for shared terms, tracked assertions and sort parameters, are `$` and a number.
 
+use crate::base::Lazy;
 use crate::smt::parse::spelling;
 use crate::smt::{Program, Role, SortId, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 /// Longer names are cut, since a name is printed at each use.
 const MAX_NAME_LENGTH: usize = 200;
@@ -43,7 +43,7 @@ pub fn quoted(name: &str) -> String {
 }
 
 fn is_reserved(name: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
+    static WORDS: Lazy<FxHashSet<&str>> = Lazy::new(|| RESERVED.split(' ').collect());
     let in_family = || {
         RESERVED_PREFIXES
             .split(' ')
