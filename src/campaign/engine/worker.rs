@@ -80,7 +80,7 @@ impl<'a, F: Family> Worker<'a, F> {
         if state.corpus().is_empty() {
             // LibAFL cannot schedule from an empty corpus. This entry is never saved.
             let mut entry = Testcase::new(TestInput::new(F::parse(F::HELLO.as_bytes())?.program));
-            entry.add_metadata(EntryScore::new(Vec::new(), 1.0, 0.0));
+            entry.add_metadata(EntryScore::new(Vec::new(), 1.0, Vec::new()));
             state.corpus_mut().add(entry)?;
         }
         let scheduler = RareEdgeScheduler {
