@@ -106,7 +106,7 @@ mod tests {
         EdgeScores::new(21, &Vec::from_iter((1..=10).map(site)), &[0..10, 10..12])
     }
 
-    fn hits(edges: impl IntoIterator<Item = u32>) -> Vec<Hit> {
+    fn hits(edges: impl IntoIterator<Item = usize>) -> Vec<Hit> {
         edges.into_iter().map(|edge| Hit::new(edge, 1)).collect()
     }
 
