@@ -1,5 +1,5 @@
-//! Remembers what a worker's generators have drawn, so that they spread their time evenly and avoid the causes of
-//! failures that are already known.
+//! Remembers what a worker's generators have drawn, so that they spread their time evenly, or as a focus asks, and
+//! avoid the causes of failures that are already known.
 
 use super::Choices;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -24,15 +24,36 @@ pub struct DrawHistory {
     drawn: RefCell<Vec<u64>>,
     /// The recent repeats of each known cause. A cause is the set of features in a finding's key.
     repeats: BTreeMap<BTreeSet<String>, f64>,
+    /// How much each feature deserves to be drawn. Empty without a focus.
+    weights: FxHashMap<String, f64>,
+    /// The weight of a feature that is not among those.
+    mean_weight: Option<f64>,
 }
 
 impl DrawHistory {
-    /// Draws the candidate that has been charged the least so far; of several, the first.
-    pub fn draw<T: Hash>(&self, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    pub fn set_weights(&mut self, weights: FxHashMap<String, f64>) {
+        let total = weights.values().copied().reduce(|a, b| a + b);
+        self.mean_weight = total.map(|total| total / weights.len() as f64);
+        self.weights = weights;
+    }
+
+    /// Draws the candidate that has been charged the least so far, for the weight of its `feature`; of several, the first.
+    pub fn draw<T: Hash>(
+        &self,
+        candidates: impl IntoIterator<Item = T>,
+        feature: impl Fn(&T) -> Option<&'static str>,
+    ) -> Option<T> {
         let mut spent = self.spent.borrow_mut();
         let with_charges = candidates.into_iter().map(|candidate| {
-            let hash = FxBuildHasher.hash_one(&candidate);
-            (spent.get(&hash).copied().unwrap_or(0.0), candidate)
+            let charge = spent
+                .get(&FxBuildHasher.hash_one(&candidate))
+                .unwrap_or(&0.0);
+            let weight = feature(&candidate).and_then(|name| self.weights.get(name).copied());
+            // This draw counts too, or each candidate would have its first turn before any had its second.
+            (
+                (charge + 1.0) / weight.or(self.mean_weight).unwrap_or(1.0),
+                candidate,
+            )
         });
         let (_, least) = with_charges.min_by(|(a, _), (b, _)| a.total_cmp(b))?;
         let hash = FxBuildHasher.hash_one(&least);
@@ -41,19 +62,13 @@ impl DrawHistory {
         Some(least)
     }
 
-    /// Charges what was drawn for the current test as if it had been drawn this many more times.
-    pub fn penalize(&mut self, draws: f64) {
-        for hash in self.drawn.get_mut() {
-            *self.spent.get_mut().entry(*hash).or_default() += draws;
-        }
-    }
-
     /// Ends the current test, and splits its cost in seconds among what was drawn for it. The power below 1 gives a
     /// costly operator more time than a cheap one, but fewer tests.
     pub fn charge(&mut self, cost: f64) {
-        let draws = self.drawn.get_mut().len() as f64;
-        self.penalize((cost / UNIT_COST_S).powf(0.7) / draws);
-        self.drawn.get_mut().clear();
+        let each = (cost / UNIT_COST_S).powf(0.7) / self.drawn.get_mut().len() as f64;
+        for hash in self.drawn.get_mut().drain(..) {
+            *self.spent.get_mut().entry(hash).or_default() += each;
+        }
         let fade = (-cost / FADE_TIME_S).exp();
         for repeats in self.repeats.values_mut() {
             *repeats *= fade;
@@ -96,7 +111,7 @@ mod tests {
         let mut history = DrawHistory::default();
         let mut turns = [0; 3];
         for _ in 0..300 {
-            let drawn = history.draw(0..3).unwrap();
+            let drawn = history.draw(0..3, |_| None).unwrap();
             turns[drawn] += 1;
             history.charge(if drawn == 2 { 0.5 } else { 0.002 });
         }
@@ -104,6 +119,19 @@ mod tests {
             turns[0] > 130 && turns[1] > 130 && (3..12).contains(&turns[2]),
             "{turns:?}"
         );
+    }
+
+    #[test]
+    fn turns_follow_the_weights_and_an_unknown_feature_has_the_mean() {
+        let mut history = DrawHistory::default();
+        history.set_weights(FxHashMap::from_iter([("a".into(), 1.0), ("b".into(), 9.0)]));
+        let mut turns = [0; 3];
+        for _ in 0..150 {
+            turns[history
+                .draw(0..3, |&index| Some(["a", "b", "c"][index]))
+                .unwrap()] += 1;
+        }
+        assert_eq!(turns, [10, 90, 50]);
     }
 
     #[test]

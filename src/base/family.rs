@@ -228,10 +228,15 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The candidate that the campaign has spent the least on; outside a campaign, the first.
-    pub fn least_used<T: Hash>(&self, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    /// The candidate that the campaign has spent the least on; outside a campaign, the first. A focus favours those whose
+    /// `feature` leads to it.
+    pub fn least_used<T: Hash>(
+        &self,
+        candidates: impl IntoIterator<Item = T>,
+        feature: impl Fn(&T) -> Option<&'static str>,
+    ) -> Option<T> {
         match self.history {
-            Some(history) => history.draw(candidates),
+            Some(history) => history.draw(candidates, feature),
             None => candidates.into_iter().next(),
         }
     }

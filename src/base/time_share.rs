@@ -18,8 +18,9 @@ pub struct TimeShareSpec {
     /// Whatever goes beyond this kind is taken out of the share's tests.
     pub kind: TestKind,
     pub work: Work,
-    /// Whether its generators leave out known causes term by term, so that no whole test need be dropped for one.
-    pub avoids_causes: bool,
+    /// Whether its generators follow the `DrawHistory` term by term, away from known causes and towards a focus, so
+    /// that no whole test need be dropped.
+    pub follows_history: bool,
     /// The size of the share, relative to the others, if the target has edge counters.
     pub share: f64,
     /// The size of the share if the target has no edge counters.
@@ -46,7 +47,7 @@ impl TimeShareSpec {
         sources: &[],
         kind: TestKind::Inspection,
         work: Work::Usual,
-        avoids_causes: false,
+        follows_history: false,
         share: 1.0,
         share_without_coverage: 1.0,
     };

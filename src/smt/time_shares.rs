@@ -42,7 +42,7 @@ const fn time_share(
         sources,
         kind,
         work,
-        avoids_causes: matches!(work, Work::AsNeeded),
+        follows_history: matches!(work, Work::AsNeeded),
         share,
         share_without_coverage,
     }

@@ -21,7 +21,6 @@ pub struct EdgeMap {
     all: Vec<u32>,
     /// A cell for each edge, over judged tests alone. Running a line shows a wrong result only if the result is checked.
     judged: Vec<u16>,
-    tests: u64,
     unreported: Unreported,
 }
 
@@ -62,19 +61,12 @@ impl EdgeMap {
         EdgeMap {
             all: vec![0; edges],
             judged: vec![0; edges],
-            tests: 0,
             unreported: Unreported::default(),
         }
     }
 
     /// Counts a test's hits, and gives the new ones. To a judged test, what only other tests have reached is still new.
     pub fn count_test(&mut self, hits: &[Hit], judged: bool) -> NewCoverage {
-        self.tests += 1;
-        self.count_hits(hits, judged)
-    }
-
-    /// As `count_test`, for further hits of the same test.
-    pub fn count_hits(&mut self, hits: &[Hit], judged: bool) -> NewCoverage {
         let mut novelty = NewCoverage::default();
         for &hit in hits {
             let edge = hit.edge() as usize;
@@ -129,11 +121,6 @@ impl EdgeMap {
             .iter()
             .map(|&edge| 1.0 / f64::from(self.tests_through(edge).max(1)))
             .sum()
-    }
-
-    /// The number of tests for each one that took the edge.
-    pub fn one_test_in(&self, edge: u32) -> f64 {
-        self.tests.max(1) as f64 / f64::from(self.tests_through(edge).max(1))
     }
 
     fn tests_through(&self, edge: u32) -> u32 {

@@ -3,7 +3,7 @@
 use super::Setup;
 use super::deterministic::StableCoverageFilter;
 use super::edge_map::{EdgeMap, NewCoverage};
-use super::focus::Focus;
+use super::focus::{Focus, FocusCounts};
 use crate::base::{Failure, Family, Limits};
 use crate::campaign::store::journal::FocusEdge;
 use crate::runner::Hit;
@@ -94,22 +94,19 @@ impl<I, S: HasMetadata> Observer<I, S> for TestObserver {
         if let Some(filter) = &self.stable_filter {
             let (stable, unstable) = filter.split(&test.hits, self.focus.as_deref());
             // The unstable edges still count as reached, but steer nothing.
-            edge_map.count_hits(&unstable, test.judged);
+            edge_map.count_test(&unstable, test.judged);
             test.cost = StableCoverageFilter::estimated_cost(stable.len(), test.checks);
             test.hits = stable;
         }
         test.novelty = edge_map.count_test(&test.hits, test.judged);
         // Running the focused code shows a wrong result only if the result is checked, so other tests earn nothing.
-        let rewarding_focus = self.focus.as_ref().filter(|_| test.judged);
-        (test.focus_score, test.focus_edges) = rewarding_focus
-            .map(|focus| focus.edges.score(&test.hits, edge_map))
-            .unwrap_or_default();
-        test.new_in_focus = rewarding_focus.is_some_and(|focus| {
-            test.novelty
-                .hits
-                .iter()
-                .any(|hit| focus.contains(hit.edge()))
-        });
+        if let Some(focus) = self.focus.as_ref().filter(|_| test.judged) {
+            let counts = state.metadata_mut::<FocusCounts>()?;
+            (test.focus_score, test.focus_edges) =
+                focus.edges.count_test(&test.hits, test.limited, counts);
+            let mut new_hits = test.novelty.hits.iter();
+            test.new_in_focus = new_hits.any(|hit| focus.contains(hit.edge()));
+        }
         Ok(())
     }
 }

@@ -4,6 +4,7 @@
 //! the same however large the corpus grows.
 
 use super::edge_map::EdgeMap;
+use super::focus::FocusCounts;
 use crate::campaign::store::journal::FocusEdge;
 use libafl::corpus::{Corpus, CorpusId};
 use libafl::schedulers::Scheduler;
@@ -57,17 +58,17 @@ impl EntryScore {
         };
     }
 
-    fn focus_score(&self, edge_map: &EdgeMap) -> f64 {
+    fn focus_score(&self, counts: &FocusCounts) -> f64 {
         self.focus_edges
             .iter()
-            .map(|edge| edge.score(edge_map))
+            .map(|&edge| counts.score(edge))
             .sum()
     }
 
-    fn weight_by_focus(&self, edge_map: &EdgeMap) -> f64 {
+    fn weight_by_focus(&self, counts: &FocusCounts) -> f64 {
         // An edge that no mutant keeps stays rare, so use must lower the weight too.
         let uses = 1.0 + f64::from(self.unkept_mutants) / 32.0;
-        (self.focus_score(edge_map).powi(2) + 1e-12) / self.cost.max(MIN_COST_S).sqrt() / uses
+        (self.focus_score(counts).powi(2) + 1e-12) / self.cost.max(MIN_COST_S).sqrt() / uses
     }
 
     fn weight_by_rarity(&self, edge_map: &EdgeMap) -> f64 {
@@ -150,10 +151,9 @@ pub fn evict_weakest<I, S: HasCorpus<I> + HasRand + HasMetadata>(
             let id = random_entry(state);
             let entry = state.corpus().get(id)?.borrow();
             let score = entry.metadata::<EntryScore>()?;
-            let edge_map = state.metadata()?;
             let worth = (
-                score.focus_score(edge_map),
-                score.weight_by_rarity(edge_map),
+                score.focus_score(state.metadata()?),
+                score.weight_by_rarity(state.metadata()?),
             );
             if worth < least_worth {
                 weakest = id;
@@ -184,6 +184,7 @@ mod tests {
             let mut state = libafl::state::StdState::nop().unwrap();
             state.rand_mut().set_seed(seed);
             state.add_metadata(EdgeMap::new(1));
+            state.add_metadata(FocusCounts::default());
             for number in 0..1000 {
                 let mut entry = Testcase::new(libafl::inputs::NopInput {});
                 entry.add_metadata(score(0, 0.01, number % 2 * 100));

@@ -69,27 +69,31 @@ impl SourceScheduler {
         history.focus_score += reward.focus_score;
     }
 
-    /// The focus score that these sources lately gave for each second.
-    pub fn focus_rate(&self) -> f64 {
+    /// The focus score that a test of these sources lately had. Its cost plays no part: the fixed weights already say
+    /// what a second of each source is worth, and a cheap test that only runs a line is not the one that shows its fault.
+    pub fn mean_focus_score(&self) -> f64 {
         let score: f64 = self
             .histories
             .iter()
             .map(|history| history.focus_score)
             .sum();
-        score / (self.total(|history| history.cost) + PRIOR_TIME_S)
+        score / (self.total(|history| history.tests) + 1.0)
     }
 
     /// Each source's weight for the next test. Rewards decide shares of time, so a costly source runs fewer tests.
     fn weights(&self) -> Vec<f64> {
-        let fixed = self.shares(|history| history.edges, 0);
-        let any_edges = self.histories.iter().any(|history| history.edges > 0.0);
-        let by_edges = self.shares(|history| history.edges, i32::from(any_edges));
-        let by_focus = self.shares(|history| history.focus_score, 3);
-        let focus_share = if self.focus_rate() > 0.0 {
-            FOCUS_SHARE
-        } else {
-            0.0
+        let fixed = self.shares(|_| 1.0);
+        let edge_rate = self.total(|history| history.edges) / self.total(|history| history.cost);
+        let by_edges = match self.histories.iter().any(|history| history.edges > 0.0) {
+            true => self.shares(|history| {
+                (history.edges / edge_rate + PRIOR_TIME_S) / (history.cost + PRIOR_TIME_S)
+            }),
+            false => fixed.clone(),
         };
+        let mean_score = self.mean_focus_score();
+        let by_focus =
+            self.shares(|history| (history.focus_score + mean_score) / (history.tests + 1.0));
+        let focus_share = if mean_score > 0.0 { FOCUS_SHARE } else { 0.0 };
         let mean_cost = self.total(|history| history.cost) / self.total(|history| history.tests);
         let weight = |(source, history): (usize, &History)| {
             let relative_cost =
@@ -101,16 +105,10 @@ impl SourceScheduler {
         self.histories.iter().enumerate().map(weight).collect()
     }
 
-    /// Shares that sum to 1: each source's fixed weight, times its `gain` for each second raised to `power`.
-    fn shares(&self, gain: fn(&History) -> f64, power: i32) -> Vec<f64> {
-        let mean_rate = self.total(gain) / self.total(|history| history.cost);
-        let relative_rate = |history: &History| {
-            (gain(history) / mean_rate + PRIOR_TIME_S) / (history.cost + PRIOR_TIME_S)
-        };
+    /// Shares that sum to 1: each source's fixed weight, times its `gain`.
+    fn shares(&self, gain: impl Fn(&History) -> f64) -> Vec<f64> {
         let sources = self.fixed_weights.iter().zip(&self.histories);
-        let weights = Vec::from_iter(
-            sources.map(|(fixed, history)| fixed * relative_rate(history).powi(power)),
-        );
+        let weights = Vec::from_iter(sources.map(|(fixed, history)| fixed * gain(history)));
         let total = weights.iter().sum::<f64>() + 1e-12;
         weights.into_iter().map(|weight| weight / total).collect()
     }
@@ -148,6 +146,25 @@ mod tests {
         };
         assert!(productive > 3.0 * unproductive && productive > 10.0 * costly);
         assert!(unproductive > 0.0 && unused == 0.0);
+    }
+
+    #[test]
+    fn under_a_focus_time_goes_to_the_sources_that_reach_it_however_costly() {
+        let mut scheduler = SourceScheduler::new(vec![1.0, 1.0, 1.0]);
+        let sources = [(0.002, 1.0), (0.1, 1.0), (0.002, 0.0)];
+        for test in 0..900 {
+            let (cost, focus_score) = sources[test % 3];
+            scheduler.learn(
+                test % 3,
+                Reward {
+                    cost,
+                    new_edges: 0,
+                    focus_score,
+                },
+            );
+        }
+        let time = |source: usize| scheduler.weights()[source] * sources[source].0;
+        assert!(time(1) > 0.9 * time(0) && time(0) > 4.0 * time(2));
     }
 
     #[test]

@@ -84,7 +84,7 @@ impl TimeShares {
         let focus_weights = Vec::from_iter(
             self.0
                 .iter()
-                .map(|share| share.size * share.sources.focus_rate().powi(3)),
+                .map(|share| share.size * share.sources.mean_focus_score()),
         );
         let total_focus_weight: f64 = focus_weights.iter().sum();
         let total_size: f64 = self.0.iter().map(|share| share.size).sum();

@@ -3,7 +3,7 @@
 use super::edge_map::EdgeMap;
 use super::executor::SolverExecutor;
 use super::feedback::{CoverageFeedback, FailureObjective};
-use super::focus::FeatureScores;
+use super::focus::{FeatureScores, FocusCounts};
 use super::scheduler::{EntryScore, RareEdgeScheduler};
 use super::stages::{FuzzStage, MaxTests, SeedStage, SyncStage, TriageStage, has_tests_left};
 use super::{Events, Fuzzer, Setup, State, TestInput};
@@ -68,6 +68,7 @@ impl<'a, F: Family> Worker<'a, F> {
         state.add_metadata(EdgeMap::new(edges));
         state.add_metadata(Counts::default());
         state.add_metadata(FeatureScores::default());
+        state.add_metadata(FocusCounts::default());
         state.add_metadata(MaxTests(assignment.max_tests));
 
         let sync = SyncStage::new(setup, &assignment.name, &mut state)?;

@@ -35,7 +35,7 @@ pub const TIME_SHARES: &[TimeShareSpec] = &[
         sources: &[HARD],
         kind: TestKind::Configured,
         work: Work::Deep,
-        avoids_causes: false,
+        follows_history: false,
         share: 0.15,
         share_without_coverage: 0.15,
     },

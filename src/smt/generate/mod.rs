@@ -1,5 +1,5 @@
 //! The generators of SMT programs. Each takes its operators from the operator table, and keeps to the solver's
-//! profile, the user's logic and the tier of options. docs/smt-generation.md describes each one.
+//! profile, the user's logic and the tier of options. src/smt/sources.txt describes each one.
 //!
 //! A generator draws a `SwarmConfig`, makes terms with a `Builder`, spreads them over calls with a `Script`, draws
 //! options and an engine with a `SetupGenerator`, and ends with `finish`.

@@ -1,5 +1,5 @@
 //! The mutators of SMT programs. An assertion that was true under the parent's witness is true in the child, so known
-//! answers survive. docs/smt-generation.md describes each mutator.
+//! answers survive. src/smt/sources.txt describes each mutator.
 
 mod bytes;
 mod calls;

@@ -1,12 +1,13 @@
 //! Says what each edge of the solver is worth to a campaign with a focus.
 //!
 //! A change has lines that most tests run, and lines that few do, and its fault is as likely in one as in another. So
-//! each line is worth the same, and an edge pays a test the more, the fewer tests have taken it.
+//! each line is worth the same, and an edge pays a test the more, the fewer judged tests have taken it.
 
-use crate::campaign::engine::edge_map::EdgeMap;
 use crate::campaign::store::journal::FocusEdge;
 use crate::runner::Hit;
 use crate::runner::lines::LineAddress;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -18,13 +19,29 @@ const FUNCTIONS_WORTH: f32 = 0.5;
 const FILES_WORTH: f32 = 0.02;
 /// A rare edge pays at most this many times its worth, so that one lucky test decides little.
 const MAX_RARITY: f64 = 100.0;
+/// A test that meets a limit counts as this part of one. Most of its edges are those of a search that gave no answer.
+const LIMITED_CREDIT: f64 = 0.2;
 /// How many of a corpus entry's edges stand for it.
 const BEST_EDGES: usize = 8;
 
-impl FocusEdge {
+/// How many of a worker's judged tests have taken each edge that has a worth.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct FocusCounts {
+    tests: f64,
+    by_edge: FxHashMap<u32, f64>,
+}
+
+libafl_bolts::impl_serdeany!(FocusCounts);
+
+impl FocusCounts {
     /// What the edge pays now.
-    pub fn score(self, edge_map: &EdgeMap) -> f64 {
-        f64::from(self.1) * edge_map.one_test_in(self.0).min(MAX_RARITY)
+    pub fn score(&self, FocusEdge(edge, worth): FocusEdge) -> f64 {
+        let rarity = match self.by_edge.get(&edge) {
+            Some(tests) => self.tests / tests,
+            // Only another worker has reached it.
+            None => MAX_RARITY,
+        };
+        f64::from(worth) * rarity.min(MAX_RARITY)
     }
 }
 
@@ -70,12 +87,24 @@ impl EdgeScores {
         EdgeScores { worth, in_function }
     }
 
-    /// Gives a test's score, which is 0 if it stays away from the focused files, and the edges that pay it the most.
-    pub fn score(&self, hits: &[Hit], edge_map: &EdgeMap) -> (f64, Vec<FocusEdge>) {
-        let mut scored = Vec::from_iter(hits.iter().filter_map(|hit| {
-            let edge = FocusEdge(hit.edge(), *self.worth.get(hit.edge() as usize)?);
-            (edge.1 > 0.0).then(|| (edge.score(edge_map), edge))
-        }));
+    /// Counts a judged test. Gives its score, which is 0 if it stays away from the focused files, and the edges that pay
+    /// it the most.
+    pub fn count_test(
+        &self,
+        hits: &[Hit],
+        limited: bool,
+        counts: &mut FocusCounts,
+    ) -> (f64, Vec<FocusEdge>) {
+        let credit = if limited { LIMITED_CREDIT } else { 1.0 };
+        counts.tests += 1.0;
+        let mut scored = Vec::new();
+        for edge in hits.iter().map(|hit| hit.edge()) {
+            if let Some(worth) = self.worth.get(edge as usize).filter(|worth| **worth > 0.0) {
+                *counts.by_edge.entry(edge).or_default() += credit;
+                let edge = FocusEdge(edge, worth * credit as f32);
+                scored.push((counts.score(edge), edge));
+            }
+        }
         let total = scored.iter().map(|(score, _)| score).sum();
         if scored.len() > BEST_EDGES {
             scored.select_nth_unstable_by(BEST_EDGES, |(a, _), (b, _)| b.total_cmp(a));
@@ -112,24 +141,35 @@ mod tests {
 
     #[test]
     fn one_line_that_few_tests_run_pays_more_than_nine_that_all_do_until_it_is_common_too() {
-        let (scores, mut map) = (ten_lines(), EdgeMap::new(21));
-        let (common, rare) = (hits(1..10), hits([10]));
-        (0..100).for_each(|_| _ = map.count_test(&common, true));
-        map.count_test(&rare, true);
-        assert!(scores.score(&rare, &map).0 > 5.0 * scores.score(&common, &map).0);
-        let (_, best) = scores.score(&hits(1..=10), &map);
+        let (scores, mut counts) = (ten_lines(), FocusCounts::default());
+        let mut run = |edges: Range<usize>| scores.count_test(&hits(edges), false, &mut counts);
+        let nine = (0..100).map(|_| run(1..10).0).fold(0.0, f64::max);
+        assert!(run(10..11).0 > 5.0 * nine);
+        let (_, best) = run(1..11);
         assert!(best.len() == BEST_EDGES && best.iter().any(|edge| edge.0 == 10));
 
-        (0..100).for_each(|_| _ = map.count_test(&rare, true));
-        assert!(scores.score(&rare, &map).0 < scores.score(&common, &map).0);
+        (0..100).for_each(|_| _ = run(10..11));
+        assert!(run(10..11).0 < run(1..10).0);
+    }
+
+    #[test]
+    fn a_line_that_only_unanswered_searches_have_run_is_still_rare() {
+        let (scores, mut counts) = (ten_lines(), FocusCounts::default());
+        let mut run = |edge, limited| scores.count_test(&hits([edge]), limited, &mut counts).0;
+        for _ in 0..100 {
+            run(1, false);
+            run(2, true);
+        }
+        assert!(run(2, false) > 4.0 * run(1, false));
+        assert!(run(1, true) < run(1, false) / 4.0);
     }
 
     #[test]
     fn only_the_focused_functions_and_files_pay() {
-        let (scores, mut map) = (ten_lines(), EdgeMap::new(21));
-        map.count_test(&hits([11, 20]), true);
-        assert_eq!(scores.score(&hits([20]), &map), (0.0, vec![]));
-        assert!(scores.score(&hits([11]), &map).0 > 0.0);
+        let (scores, mut counts) = (ten_lines(), FocusCounts::default());
+        let mut run = |edge| scores.count_test(&hits([edge]), false, &mut counts);
+        assert_eq!(run(20), (0.0, vec![]));
+        assert!(run(11).0 > 0.0);
         assert!(scores.is_in_function(11) && !scores.is_in_function(20));
     }
 }

@@ -11,6 +11,8 @@ use std::collections::BTreeSet;
 const PRIOR_TESTS: f64 = 8.0;
 /// At this many tests all sums are halved. A line pays less once it has been run often, and other features then matter.
 const REMEMBERED_TESTS: f64 = 1500.0;
+/// A feature whose lift is this part of the mean score is drawn twice as often as one without any.
+const LIFT_FOR_DOUBLE_WEIGHT: f64 = 0.05;
 /// Even a test with no useful feature runs with this chance, since the focused code may have other ways in.
 const MIN_RUN_CHANCE: f64 = 0.1;
 
@@ -54,7 +56,7 @@ impl FeatureScores {
     }
 
     /// The mean focus score of all tests; 0 without a focus.
-    pub fn mean_score(&self) -> f64 {
+    fn mean_score(&self) -> f64 {
         self.all_tests.mean(0.0)
     }
 
@@ -74,7 +76,16 @@ impl FeatureScores {
         let relative_lift = own.map(|sums| self.lift(sums)).fold(0.0, f64::max) / self.lift(best);
         // This is the part of its tests' score that the best feature accounts for.
         let importance = self.lift(best) / best.mean(self.mean_score());
-        (1.0 - importance * (1.0 - relative_lift.powi(2))).max(MIN_RUN_CHANCE)
+        (1.0 - importance * (1.0 - relative_lift)).max(MIN_RUN_CHANCE)
+    }
+
+    /// How much each feature deserves to be drawn, where one that plays no part has 1. Empty while no test has scored.
+    pub fn weights(&self) -> FxHashMap<String, f64> {
+        let unit = LIFT_FOR_DOUBLE_WEIGHT * self.mean_score();
+        let features = self.by_feature.iter().filter(|_| unit > 0.0);
+        features
+            .map(|(feature, sums)| (feature.clone(), 1.0 + self.lift(sums).max(0.0) / unit))
+            .collect()
     }
 
     fn lift(&self, with: &Sums) -> f64 {
@@ -114,8 +125,21 @@ mod tests {
         for seed in 1..=5 {
             let scores = trained(seed, |features| f64::from(features.contains("op7")));
             assert_eq!(run_chance(&scores, ["op1", "op7"]), 1.0);
-            assert_eq!(run_chance(&scores, ["op1", "op2"]), MIN_RUN_CHANCE);
+            assert!(run_chance(&scores, ["op1", "op2"]) < 2.0 * MIN_RUN_CHANCE);
+            let weights = scores.weights();
+            assert!(weights["op7"] > 10.0 * weights["op1"]);
         }
+    }
+
+    #[test]
+    fn the_weights_follow_when_another_operator_begins_to_pay() {
+        let mut scores = trained(1, |features| f64::from(features.contains("op7")));
+        for test in 0..6000 {
+            let operator = format!("op{}", test % 20);
+            scores.learn(BTreeSet::from([operator]), f64::from(test % 20 == 3));
+        }
+        let weights = scores.weights();
+        assert!(weights["op3"] > 10.0 * weights["op7"]);
     }
 
     #[test]

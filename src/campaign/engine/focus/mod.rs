@@ -6,6 +6,7 @@ mod feature_scores;
 mod selection;
 mod tracer;
 
+pub use edge_scores::FocusCounts;
 pub use feature_scores::FeatureScores;
 pub use tracer::LineTracer;
 

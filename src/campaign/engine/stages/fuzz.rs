@@ -30,8 +30,6 @@ const MAX_MISSED_TESTS: u32 = 5000;
 const HIGHER_WORK_FACTOR: f64 = 8.0;
 /// The same for `Work::Deep`.
 const DEEP_WORK_FACTOR: f64 = 40.0;
-/// What was drawn for a test that missed the focus counts as drawn this many more times, and so is drawn less often.
-const MISSED_FOCUS_PENALTY: f64 = 20.0;
 
 pub(in crate::campaign::engine) struct FuzzStage<'a, F: Family> {
     setup: &'a Setup<F>,
@@ -132,7 +130,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
             let Some(input) = input else { continue };
             let program = input.program()?;
             let features = || self.setup.features(program);
-            if !rules.avoids_causes
+            if !rules.follows_history
                 && self
                     .entropy
                     .draw(|choices| self.history.avoids(choices, features))
@@ -140,13 +138,12 @@ impl<'a, F: Family> FuzzStage<'a, F> {
                 continue;
             }
             // Making a test is mostly far cheaper than running it, so one that will probably miss the focus is dropped.
-            if self.setup.focus.is_some() && attempt < ATTEMPTS_PER_TEST {
+            if self.setup.focus.is_some() && !rules.follows_history && attempt < ATTEMPTS_PER_TEST {
                 let run_chance = stage
                     .state
                     .metadata::<FeatureScores>()?
                     .run_chance(&features());
                 if !self.entropy.draw(|choices| choices.chance(run_chance)) {
-                    self.history.penalize(MISSED_FOCUS_PENALTY);
                     self.history.charge(0.0);
                     continue;
                 }
@@ -221,9 +218,6 @@ impl<'a, F: Family> FuzzStage<'a, F> {
             return Ok(failed);
         }
         self.shares[share].sources.learn(source, reward);
-        if reward.focus_score < stage.state.metadata::<FeatureScores>()?.mean_score() {
-            self.history.penalize(MISSED_FOCUS_PENALTY);
-        }
         self.history.charge(reward.cost);
         if source >= F::GENERATORS.len() {
             let mut parent = stage.state.corpus().get(scheduled)?.borrow_mut();
@@ -303,6 +297,10 @@ impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for FuzzStage
             if setup.plan.feedback {
                 self.history.repeated(cause);
             }
+        }
+        if setup.focus.is_some() && setup.plan.feedback {
+            self.history
+                .set_weights(state.metadata::<FeatureScores>()?.weights());
         }
         let scheduled = state.corpus().current().unwrap_or(CorpusId(0));
         let donor = random_entry(state);

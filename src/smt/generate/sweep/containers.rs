@@ -82,7 +82,7 @@ pub fn containers(choices: &mut Choices, context: &Context) -> Option<Program> {
         });
     }
     // Some nestings are far slower than others, so the one that has had the least time goes first.
-    let key = context.least_used(candidates.iter().map(Nesting::key))?;
+    let key = context.least_used(candidates.iter().map(Nesting::key), |_| None)?;
     let nesting = candidates.into_iter().find(|own| own.key() == key)?;
     for _ in 0..sweep.mode.subjects() {
         let Some(sort) = sweep.containing(nesting.inner, &nesting.element) else {

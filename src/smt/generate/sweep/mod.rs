@@ -173,7 +173,10 @@ impl<'a, 'c> Sweep<'a, 'c> {
         let mut slots = Vec::from_iter(self.builder.swarm.ops.iter().flat_map(slots_of));
         self.builder.choices.shuffle(&mut slots);
         let draw = |_| {
-            let drawn = self.builder.context.least_used(slots.iter().copied())?;
+            let drawn = self
+                .builder
+                .context
+                .least_used(slots.iter().copied(), |slot| Some(slot.op.info().name))?;
             slots.retain(|slot| *slot != drawn && slot.op.info().theory == drawn.op.info().theory);
             Some(drawn.op)
         };

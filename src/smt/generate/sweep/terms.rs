@@ -205,7 +205,12 @@ impl Sweep<'_, '_> {
                 let candidates = (0..CANDIDATES)
                     .filter_map(|_| self.builder.choices.pick(&fitting))
                     .map(|&op| (place, op));
-                Some(self.builder.context.least_used(candidates)?.1)
+                Some(
+                    self.builder
+                        .context
+                        .least_used(candidates, |(_, op)| Some(op.info().name))?
+                        .1,
+                )
             })?;
             partial.shape.inner = below;
             let term = self.application(op, sort, partial);
