@@ -42,6 +42,8 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     const FINAL_PASSES: &'static [Pass<Self::Program>];
     /// The passes that run only if the user names them.
     const OPTIONAL_PASSES: &'static [Pass<Self::Program>] = &[];
+    /// The passes that cut a corpus entry down under `--focus`. They drop whole parts, and leave the rest as it is.
+    const TRIMMING_PASSES: &'static [Pass<Self::Program>] = &[];
     /// How reproducers prove a failure.
     const DEMONSTRATOR: Option<&'static dyn super::Demonstrator<Self>> = None;
     /// A line for each generator and mutator: its name, and then what it does.

@@ -35,8 +35,6 @@ pub use nearest::did_you_mean;
 pub use profile::*;
 pub use scratch::Scratch;
 pub use settings::{Settings, draw_options, draw_value};
-#[cfg(test)]
-pub use shrink::PredicateGate;
-pub use shrink::{Gate, Pass, ProgramFeatures, marked, shorter, unmarked, without};
+pub use shrink::{Gate, Pass, PredicateGate, ProgramFeatures, marked, shorter, unmarked, without};
 pub use time_share::{TestKind, TimeShareSpec, Work};
 pub use verdict::*;

@@ -137,36 +137,57 @@ pub struct ProgramFeatures {
     pub names: BTreeSet<String>,
 }
 
-/// A gate that asks a predicate, for testing passes.
-#[cfg(test)]
+/// A gate that takes whatever a function accepts.
 pub struct PredicateGate<P, T> {
     best: Arc<P>,
+    /// Some passes ask what kind of failure they reduce. They are told that it is a wrong `unsat`, at no call.
     failure: Failure,
-    fails: T,
+    accepts: T,
+    /// The candidates that the last `test` accepted.
+    accepted: Vec<P>,
     jobs: usize,
     tests: usize,
 }
 
-#[cfg(test)]
-impl<P: Clone + PartialEq, T: Fn(&P) -> bool> PredicateGate<P, T> {
-    /// What one pass makes of `start`, and how many candidates it tried.
-    pub fn run(pass: impl FnOnce(&mut dyn Gate<P>), start: P, jobs: usize, fails: T) -> (P, usize) {
-        assert!(fails(&start), "the input must fail");
-        let failure = Failure::new(super::Kind::WrongUnsat, super::Evidence::Proved, "");
-        let mut bench = PredicateGate {
+impl<P: Clone + PartialEq, T: FnMut(&P) -> bool> PredicateGate<P, T> {
+    fn new(start: P, jobs: usize, accepts: T) -> Self {
+        PredicateGate {
             best: Arc::new(start),
-            failure,
-            fails,
+            failure: Failure::new(super::Kind::WrongUnsat, super::Evidence::Proved, ""),
+            accepts,
+            accepted: Vec::new(),
             jobs,
             tests: 0,
-        };
-        pass(&mut bench);
-        (Arc::unwrap_or_clone(bench.best), bench.tests)
+        }
+    }
+
+    /// What these passes make of `start`, if each runs once.
+    pub fn shrink(passes: &[Pass<P>], start: P, accepts: T) -> P {
+        let mut gate = PredicateGate::new(start, 1, accepts);
+        passes.iter().for_each(|pass| (pass.run)(&mut gate));
+        Arc::unwrap_or_clone(gate.best)
+    }
+
+    /// What one pass makes of `start`, and how many candidates it tried.
+    #[cfg(test)]
+    pub fn run(
+        pass: impl FnOnce(&mut dyn Gate<P>),
+        start: P,
+        jobs: usize,
+        mut fails: T,
+    ) -> (P, usize) {
+        assert!(fails(&start), "the input must fail");
+        let mut gate = PredicateGate::new(start, jobs, fails);
+        pass(&mut gate);
+        (Arc::unwrap_or_clone(gate.best), gate.tests)
+    }
+
+    fn takes(&mut self, candidate: &P) -> bool {
+        *candidate != *self.best && (self.accepted.contains(candidate) || (self.accepts)(candidate))
     }
 }
 
-#[cfg(test)]
-impl<P: Clone + PartialEq, T: Fn(&P) -> bool> Gate<P> for PredicateGate<P, T> {
+impl<P: Clone + PartialEq, T: FnMut(&P) -> bool> Gate<P> for PredicateGate<P, T> {
     fn best(&self) -> Arc<P> {
         self.best.clone()
     }
@@ -185,14 +206,14 @@ impl<P: Clone + PartialEq, T: Fn(&P) -> bool> Gate<P> for PredicateGate<P, T> {
 
     fn test(&mut self, candidates: &[P]) -> Vec<bool> {
         self.tests += candidates.len();
-        candidates
-            .iter()
-            .map(|candidate| *candidate != *self.best && (self.fails)(candidate))
-            .collect()
+        let taken = Vec::from_iter(candidates.iter().map(|candidate| self.takes(candidate)));
+        let refused = Vec::from_iter(taken.iter().map(|taken| !taken));
+        self.accepted = without(candidates, &refused);
+        taken
     }
 
     fn offer(&mut self, candidate: &P) -> bool {
-        let takes = *candidate != *self.best && (self.fails)(candidate);
+        let takes = self.takes(candidate);
         if takes {
             self.best = Arc::new(candidate.clone());
         }

@@ -179,6 +179,21 @@ mod smt {
     }
 
     #[test]
+    fn under_a_focus_a_test_of_many_terms_gets_a_trimmed_copy() {
+        let out = tempfile::tempdir().unwrap();
+        let plan = Plan {
+            logic: Some("QF_BV".into()),
+            only: vec!["small-terms".into()],
+            focus: vec!["src/ast/rewriter/bv_rewriter.cpp".into()],
+            kind: crate::base::TestKind::Plain,
+            ..Plan::for_test(out.path(), 150)
+        };
+        let counts = fuzz(plan, z3()).stats.counts;
+        assert!(counts.sources["trim"].kept > 0, "{:?}", counts.sources);
+        assert!(counts.internal_errors.is_empty());
+    }
+
+    #[test]
     fn a_rewrite_that_is_wrong_at_one_value_is_found_and_restated_as_a_check() {
         use crate::smt::{Head, Op, Program};
         // `(bvule x y)` becomes `(bvult x y)`.

@@ -73,6 +73,7 @@ impl Family for Smt {
     const TIME_SHARES: &'static [TimeShareSpec] = time_shares::TIME_SHARES;
     const PASSES: &'static [Pass<Program>] = shrink::PASSES;
     const FINAL_PASSES: &'static [Pass<Program>] = shrink::FINAL_PASSES;
+    const TRIMMING_PASSES: &'static [Pass<Program>] = shrink::TRIMMING_PASSES;
     const DEMONSTRATOR: Option<&'static dyn crate::base::Demonstrator<Smt>> =
         Some(&reproducer::SmtDemonstrator);
     const SOURCE_DESCRIPTIONS: &'static str = include_str!("sources.txt");

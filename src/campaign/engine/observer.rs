@@ -103,7 +103,7 @@ impl<I, S: HasMetadata> Observer<I, S> for TestObserver {
         if let Some(focus) = self.focus.as_ref().filter(|_| test.judged) {
             let counts = state.metadata_mut::<FocusCounts>()?;
             (test.focus_score, test.focus_edges) =
-                focus.edges.count_test(&test.hits, test.limited, counts);
+                focus.count_test(&test.hits, test.limited, counts);
             let mut new_hits = test.novelty.hits.iter();
             test.new_in_focus = new_hits.any(|hit| focus.contains(hit.edge()));
         }

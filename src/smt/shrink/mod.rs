@@ -120,5 +120,20 @@ pub const FINAL_PASSES: &[Pass<Program>] = &[
     },
 ];
 
+pub const TRIMMING_PASSES: &[Pass<Program>] = &[
+    Pass {
+        name: "calls",
+        run: calls::calls,
+    },
+    Pass {
+        name: "options",
+        run: setup::options,
+    },
+    Pass {
+        name: "tactics",
+        run: setup::tactics,
+    },
+];
+
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-//! Implements `--focus`: scores a test by how much of the chosen code it runs, and tells which chosen lines have run.
+//! Implements `--focus`: scores a test by the chosen code that it runs, and tells which chosen lines have run.
 
 mod diff;
 mod edge_scores;
@@ -12,8 +12,9 @@ pub use tracer::LineTracer;
 
 use crate::base::Family;
 use crate::campaign::stats::Progress;
+use crate::campaign::store::journal::FocusEdge;
 use crate::runner::lines::{FocusedCode, survey};
-use crate::runner::{Breakpoints, Solver};
+use crate::runner::{Breakpoints, Hit, Solver};
 use anyhow::{Context, Result, ensure};
 use edge_scores::EdgeScores;
 use selection::Selection;
@@ -21,7 +22,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub struct Focus {
-    pub edges: EdgeScores,
+    edges: EdgeScores,
     files: Vec<FocusFile>,
     /// `None` on a machine where breakpoints cannot be set.
     breakpoints: Option<LineCoverage>,
@@ -84,9 +85,9 @@ impl Focus {
         });
 
         let mut focused_sites = Vec::new();
-        let mut breakpoint_sites = Vec::new();
+        let mut numbered_sites = Vec::new();
         let mut line_count = 0;
-        for site in sites {
+        for site in &sites {
             let file = &mut files[site.file];
             let mut covering = selections_by_file[site.file]
                 .iter()
@@ -99,15 +100,21 @@ impl Focus {
             if covering.any(|selection| selection.lines.is_some()) {
                 let number = *file.lines.entry(site.line).or_insert(line_count);
                 line_count = line_count.max(number + 1);
-                breakpoint_sites.push((site.address, number));
+                numbered_sites.push((site, number));
             }
             focused_sites.push(site);
         }
         files.retain(|file| !file.edges.is_empty());
         files.sort_by(|a, b| a.name.cmp(&b.name));
 
+        let mut edges = EdgeScores::new(counters.len, &focused_sites, &neighbours);
+        edges.add_guards(&numbered_sites, &sites);
+
+        let addresses = numbered_sites
+            .iter()
+            .map(|(site, number)| (site.address, *number));
         let set_breakpoints =
-            || Breakpoints::new(breakpoint_sites.clone(), line_count).map(Arc::new);
+            || Breakpoints::new(addresses.clone().collect(), line_count).map(Arc::new);
         let breakpoints = set_breakpoints().zip(set_breakpoints());
         let breakpoints = breakpoints.map(|(any_test, judged_tests)| LineCoverage {
             any_test,
@@ -120,7 +127,7 @@ impl Focus {
         target.focused_edges = BTreeSet::from_iter(focused_edges).into_iter().collect();
         Ok(Focus {
             ignored: without_code(&selections, &files, &target.name)?,
-            edges: EdgeScores::new(counters.len, &focused_sites, &neighbours),
+            edges,
             files,
             breakpoints,
         })
@@ -135,6 +142,18 @@ impl Focus {
         xxhash_rust::xxh3::xxh3_64(&Vec::from_iter(
             numbers.flat_map(|number| number.to_le_bytes()),
         )) as u32
+    }
+
+    /// Counts a judged test. Gives its score, and the edges that pay it the most.
+    pub fn count_test(
+        &self,
+        hits: &[Hit],
+        limited: bool,
+        counts: &mut FocusCounts,
+    ) -> (f64, Vec<FocusEdge>) {
+        let breakpoints = self.breakpoints.as_ref();
+        let is_reached = |line| breakpoints.is_none_or(|own| own.judged_tests.reached(line));
+        self.edges.count_test(hits, limited, is_reached, counts)
     }
 
     /// Whether an edge is in a function that has a focused line.

@@ -1,6 +1,7 @@
 //! Generates new tests or mutates the scheduled entry, runs them, and learns which sources are worth the time.
 
 use super::triage::RepeatedCauses;
+use super::trim::Trimmer;
 use super::{Candidate, Evaluation, NOMINAL_COST_S, StageContext, has_tests_left};
 use crate::base::{Context, DrawHistory, Entropy, Family, TestKind, Work};
 use crate::campaign::engine::executor::SolverExecutor;
@@ -37,6 +38,7 @@ pub(in crate::campaign::engine) struct FuzzStage<'a, F: Family> {
     shares: TimeShares,
     history: DrawHistory,
     retries: RetryQueue<(F::Program, Origin)>,
+    trimmer: Trimmer,
     /// The weight of each mutator as one of the random ones in a stack.
     stacking_weights: Vec<f64>,
     /// The tests in a row that could not be made or run.
@@ -60,6 +62,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
             shares: TimeShares::new::<F>(&setup.plan, has_coverage),
             history: DrawHistory::default(),
             retries: RetryQueue::new(),
+            trimmer: Trimmer::default(),
             stacking_weights: setup.plan.source_weights::<F>()[F::GENERATORS.len()..].to_vec(),
             missed_tests: 0,
         }
@@ -226,6 +229,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
                 .learn_from_mutant(reward.cost, kept);
         }
         self.retries.earn(seconds);
+        self.trimmer.earn(seconds);
         self.retry(stage)?;
         Ok(failed || stage.last_test_failed())
     }
@@ -317,6 +321,11 @@ impl<F: Family> Stage<SolverExecutor<F>, Events, State<F>, Fuzzer> for FuzzStage
             donor,
             ancestor,
         });
+        if let Some(parents) = &parents {
+            let origin = parents.ancestor.clone().into();
+            self.trimmer
+                .trim(stage, scheduled, parents.scheduled.program()?, origin)?;
+        }
         for _ in 0..TESTS_PER_ROUND {
             // A failure ends the round, so that triage sees it before the next test can repeat it.
             if !has_tests_left(stage.state)? || self.run_test(stage, scheduled, parents.as_ref())? {

@@ -4,6 +4,7 @@ mod fuzz;
 mod seed;
 mod sync;
 mod triage;
+mod trim;
 
 pub(super) use fuzz::FuzzStage;
 pub(super) use seed::SeedStage;
