@@ -1,4 +1,4 @@
-"""Makes git repositories of the built-in solvers, and random changes to them, with or without a planted fault."""
+"""Makes git repositories of the built-in solvers, and random changes to them that alter no behaviour."""
 
 import random
 import re
@@ -15,11 +15,6 @@ CORE_FILES = {
     "z3": [f"src/{file}" for files, _ in z3_mutations.GROUPS.values() for file in files if file.endswith(".cpp")],
     "cadical": ["src/*.cpp"],
     "bitwuzla": ["src/rewrite/*.cpp", "src/preprocess/pass/*.cpp", "src/solver/*/*.cpp"],
-}
-# A file, and the values in it that only steer the search. A larger one is as sound as the usual.
-HEURISTICS = {
-    "z3": ("src/smt/smt_context.cpp", r"m_fparams\.m_(restart_initial|restart_factor|lemma_gc_initial|random_var_freq)\b(?! *=)"),
-    "cadical": ("src/*.cpp", r"(?<![.>\w])opts\.(restart|reduce|rephase|elim|compact)int\b(?! *=)"),
 }
 
 
@@ -85,24 +80,3 @@ def harmless(solver: str, repository: Path, lines: int, rng: random.Random, besi
         if len(edits) == lines:
             return edits
     raise SystemExit(f"{solver} has fewer than {lines} conditions to reword")
-
-
-def heuristic(solver: str, repository: Path, rng: random.Random) -> Edit:
-    pattern, values = HEURISTICS[solver]
-    files = [path for path in sorted(repository.glob(pattern)) if path.stem not in planted.CADICAL.outside]
-    uses = [(file, found) for file in files for found in re.finditer(values, planted.code_only(file.read_text()))]
-    file, found = rng.choice(uses)
-    return Edit(file, found.start(), found.end(), f"({found[0]} * 1.5)")
-
-
-def fault(solver: str, repository: Path, rng: random.Random) -> Edit:
-    """One expression changed at random. Some such faults do not compile, and some change no answer."""
-    if solver == "cadical":
-        guard = rng.choice(planted.pool(repository))
-        return Edit(repository / "src" / guard.file, *guard.span, "false")
-    if solver == "z3":
-        mutation = rng.choice(z3_mutations.draw(repository / "src", len(z3_mutations.GROUPS), rng.getrandbits(32))).mutation
-        return Edit(repository / "src" / mutation.file, mutation.start, mutation.end, mutation.wrong)
-    files = [str(file.relative_to(repository)) for file in core_files(solver, repository)]
-    mutation = rng.choice([mutation for file in files for mutation in z3_mutations.mutations(repository, file, "")])
-    return Edit(repository / mutation.file, mutation.start, mutation.end, mutation.wrong)

@@ -1,100 +1,153 @@
-"""Runs `make gate` on random changes of 50 lines: some hide a planted fault, and the others are harmless.
+"""Runs the campaign of `make gate` on random changes of 50 lines: some hide a planted fault, and the others are harmless.
 
-Each faulty change is fuzzed with the focus and without it. OUT keeps each diff and campaign, so that a fault that was
-missed can be read afterwards, and left out of the count if no input can show it.
+A change is a diff for `--focus`, and a switch in a solver that gate_solvers.py builds once. Its base is that solver with
+the switch off. Each result is kept in OUT, with its diff and its campaign, so a run resumes.
+
+Some candidates for a fault change no answer. Have somebody else read those that `--list` prints, and name the ones that no
+input can show with `--leave-out`.
 """
 
 import argparse
+import os
 import random
+import shutil
 import statistics
 import subprocess
-from dataclasses import dataclass
+import time
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import changes
 import common
+import gate_solvers
+import store
+from planted import VARIABLE
+from z3_mutations import Fault
 
 LINES = 50
-# The solvers take turns in this order, so that half of the changes are to Z3.
-TURNS = ["z3", "cadical", "z3", "bitwuzla"]
-DOES_NOT_BUILD = "the change does not build"
+# How many faulty changes each solver gets, and as many harmless ones.
+COUNTS = {"z3": 10, "cadical": 5, "bitwuzla": 5}
+PARTS = ["focus", "unfocused", "harmless"]
 
 
 @dataclass
 class Run:
     status: int
-    # When the first finding that the base lacks was met.
-    seconds: float | None
+    # From the start of the command to its verdict.
+    verdict_s: float
+    # When the first finding that the base lacks was met, and the ids of all such findings.
+    found_s: float | None
+    findings: list[str]
 
     def __str__(self) -> str:
-        return f"red after {self.seconds:.0f} s" if self.seconds is not None else "green" if self.status == 0 else "no verdict"
+        if self.found_s is not None:
+            return f"red after {self.found_s:.0f} s, verdict after {self.verdict_s:.0f} s: {' '.join(self.findings)}"
+        return f"{'green' if self.status == 0 else 'no verdict'} after {self.verdict_s:.0f} s"
 
 
-def result(status: int, out: Path) -> Run:
-    new = [finding["first_seen_s"] for finding in common.findings(out) if finding.get("baseline") != "old"]
-    return Run(status, min(new) if status == 1 else None)
+@dataclass
+class Gate:
+    built: gate_solvers.Built
+    solver: str
+    out: Path
+    flags: list[str]
 
+    def squall(self, words: list[str], switched_on: list[Fault]) -> subprocess.CompletedProcess[str]:
+        variables = {**os.environ, VARIABLE: " ".join(str(fault.number) for fault in switched_on)}
+        return subprocess.run([self.built.squall, *words], env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
-def gate(solver: str, repository: Path, out: Path, flags: list[str]) -> Run | None:
-    """Gives `None` if the change does not build."""
-    command = [str(common.ROOT / "scripts/gate"), solver, str(repository), "HEAD", str(out), *flags]
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    out.with_suffix(".log").write_text(done.stdout)
-    out.with_suffix(".diff").write_text(changes.git(repository, "diff") + "\n")
-    changes.git(repository, "checkout", "--quiet", ".")
-    return None if DOES_NOT_BUILD in done.stdout else result(done.returncode, out)
+    def fuzz(self, name: str, switched_on: list[Fault], diff: str | None) -> Run:
+        target, out = self.built.targets[self.solver], self.out / name
+        words = ["fuzz", target, "--out", str(out), "--baseline", f"squall:{self.built.base}", "--fail-fast", *self.flags]
+        if self.solver == "z3":
+            # A Z3 that is built in is its own reference, fault and all.
+            words += ["--reference", target]
+        if diff is not None:
+            out.with_suffix(".diff").write_text(diff)
+            words += ["--focus", str(out.with_suffix(".diff"))]
 
+        def measure() -> common.Json:
+            shutil.rmtree(out, ignore_errors=True)
+            start = time.monotonic()
+            done = self.squall(words, switched_on)
+            out.with_suffix(".log").write_text(done.stdout)
+            new = [finding for finding in common.findings(out) if finding.get("baseline") != "old" and finding["reproducible_alone"]]
+            found_s = min(finding["first_seen_s"] for finding in new) if done.returncode == 1 else None
+            return asdict(Run(done.returncode, time.monotonic() - start, found_s, [finding["id"] for finding in new]))
 
-def without_focus(solver: str, out: Path, flags: list[str]) -> Run:
-    """Fuzzes the binaries that the last gate built."""
-    binaries = common.ROOT / f"target/gate-{solver}"
-    command = [str(binaries / "change"), "fuzz", solver, "--baseline", f"squall:{binaries / 'base'}", "--out", str(out), *flags]
-    return result(subprocess.run(command, capture_output=True).returncode, out)
+        setup = {"squall": store.digest([self.built.squall]), "words": words, "diff": diff, "on": repr(switched_on)}
+        run = Run(**store.Slot(self.out, name, setup).get(measure))
+        print(f"{name}: {run}", flush=True)
+        return run
+
+    def change(self, name: str, switch: Fault | None, seed: int) -> Run:
+        """The diff has the switched edit, and other lines that are only reworded."""
+        repository, edit = gate_solvers.repository(self.solver), None
+        if switch:
+            mutation = switch.mutation
+            edit = changes.Edit(repository / "src" / mutation.file, mutation.start, mutation.end, mutation.wrong)
+        reworded = changes.harmless(self.solver, repository, LINES, random.Random(f"{seed} {name}"), edit)
+        changes.apply([*reworded, edit] if edit else reworded)
+        diff = changes.git(repository, "diff") + "\n"
+        changes.git(repository, "checkout", "--quiet", ".")
+        return self.fuzz(name, [switch] if switch else [], diff)
+
+    def without_focus(self) -> list[Run]:
+        """Such a campaign does not depend on the diff. So all faults are on in it, and it starts afresh without each that it catches."""
+        left, runs = list(self.built.faults[self.solver]), []
+        while left:
+            name = "unfocused-" + "-".join(str(fault.number) for fault in left)
+            run = self.fuzz(name, left, None)
+            if run.status == 0:
+                return runs + [run] * len(left)
+            records = [finding for finding in common.findings(self.out / name) if finding["id"] in run.findings]
+            first = min(records, key=lambda finding: finding["first_seen_s"], default=None)
+            replay = ["check", str(self.out / name / "findings" / first["id"]), "--target", self.built.targets[self.solver]] if first else None
+            culprit = next((fault for fault in left if replay and self.squall(replay, [fault]).returncode == 1), None)
+            # What no one fault explains counts for none, and the next fault then has a campaign to itself.
+            runs.append(run if culprit else self.fuzz(f"alone-{left[0].number}", left[:1], None))
+            left.remove(culprit or left[0])
+        return runs
 
 
 def caught(runs: list[Run]) -> str:
-    times = [run.seconds for run in runs if run.seconds is not None]
-    return f"{len(times)} of {len(runs)} caught" + (f", after a median of {statistics.median(times):.0f} s" if times else "")
+    red = [(run.found_s, run.verdict_s) for run in runs if run.found_s is not None]
+    medians = ", found after a median of {:.0f} s, verdict after {:.0f} s".format(*map(statistics.median, zip(*red))) if red else ""
+    return f"{len(red)} of {len(runs)} caught{medians}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--seed", type=int, required=True)
-    parser.add_argument("--faults", type=int, default=20)
-    parser.add_argument("--harmless", type=int, default=20)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--out", type=Path, default=Path("gate-out"))
+    parser.add_argument("--seed", type=int, required=True, help="draws the changes, and seeds the campaigns")
+    parser.add_argument("--list", action="store_true", help="only print the candidates for faults")
+    parser.add_argument("--leave-out", type=int, nargs="+", default=[], metavar="NUMBER")
     parser.add_argument("--seconds", type=int, default=180)
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--solvers", nargs="+", choices=sorted(set(TURNS)), default=TURNS)
-    arguments = parser.parse_args()
-    out: Path = arguments.out.resolve()
-    out.mkdir(parents=True)
-    repositories = {solver: changes.new_repository(solver, out / solver) for solver in set(arguments.solvers)}
-    flags = ["--time", str(arguments.seconds), "--jobs", str(arguments.jobs), "--seed", str(arguments.seed), "--fail-fast"]
-
-    def run_change(kind: str, number: int) -> tuple[str, Run]:
-        solver = arguments.solvers[number % len(arguments.solvers)]
-        repository, rng = repositories[solver], random.Random(f"{arguments.seed} {kind} {number}")
-        while True:
-            main_edit = None
-            if kind == "fault":
-                main_edit = changes.fault(solver, repository, rng)
-            elif solver in changes.HEURISTICS and number // len(TURNS) % 2 == 0:
-                main_edit = changes.heuristic(solver, repository, rng)
-            changes.apply(changes.harmless(solver, repository, LINES, rng, main_edit) + ([main_edit] if main_edit else []))
-            if run := gate(solver, repository, out / f"{kind}-{number}", flags):
-                print(f"{kind} {number} in {solver}: {run}", flush=True)
-                return solver, run
-
-    focused, unfocused = [], []
-    for number in range(arguments.faults):
-        solver, run = run_change("fault", number)
-        focused.append(run)
-        unfocused.append(without_focus(solver, out / f"fault-{number}-unfocused", flags))
-        print(f"  without the focus: {unfocused[-1]}", flush=True)
-    harmless = [run_change("harmless", number)[1] for number in range(arguments.harmless)]
-    print(f"With the focus: {caught(focused)}\nWithout it: {caught(unfocused)}")
-    print(f"Harmless changes that did not pass: {sum(run.status != 0 for run in harmless)} of {len(harmless)}")
+    parser.add_argument("--solvers", nargs="+", choices=COUNTS, default=list(COUNTS))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    given = parser.parse_args()
+    if given.list:
+        for solver in given.solvers:
+            for fault in gate_solvers.candidates(solver, given.seed):
+                edit, source = fault.mutation, gate_solvers.repository(solver) / "src"
+                print(f"{fault.number} {source / edit.file}:{edit.line} {edit.kind}: {' '.join(edit.right.split())} -> {edit.wrong}")
+        return
+    built = gate_solvers.build(given.seed, COUNTS, set(given.leave_out), given.jobs)
+    given.out.mkdir(parents=True, exist_ok=True)
+    flags = ["--time", str(given.seconds), "--jobs", str(given.jobs), "--seed", str(given.seed)]
+    for part in given.parts:
+        runs: list[Run] = []
+        for solver in given.solvers:
+            gate = Gate(built, solver, given.out.resolve(), flags)
+            if part == "focus":
+                runs += [gate.change(f"fault-{fault.number}", fault, given.seed) for fault in built.faults[solver]]
+            elif part == "unfocused":
+                runs += gate.without_focus()
+            else:
+                switches = dict(enumerate(gate_solvers.heuristics(solver, given.seed)))
+                runs += [gate.change(f"harmless-{solver}-{number}", switches.get(number), given.seed) for number in range(COUNTS[solver])]
+        print(f"{part}:", f"{sum(run.status != 0 for run in runs)} of {len(runs)} did not pass" if part == "harmless" else caught(runs))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Finds the places in Z3's source where a small edit may change an answer, by syntax alone, and draws among them."""
+"""Finds the places in the source of Z3 or Bitwuzla where a small edit may change an answer, by syntax alone, and draws among them."""
 
 import math
 import random
@@ -34,13 +34,17 @@ NEGATIONS = r"mk_(not|bv_not|bv_neg|uminus|complement)"
 AXIOMS = r"add_clause|(add|mk|mk_th)_axiom|assert_\w*axiom\w*|assert_cnstr"
 # A guard that holds less often mostly just skips a rule, so none of these only narrows one.
 FLIPS = {" < ": " <= ", " > ": " >= ", " <= ": " > ", " >= ": " < ", ".is_pos()": ".is_nonneg()", ".is_neg()": ".is_nonpos()"}
+# Bitwuzla names the operator of a new term by a constant.
+KIND_PAIRS = """AND:OR EQUAL:DISTINCT BV_AND:BV_OR BV_ADD:BV_SUB BV_NEG:BV_NOT BV_SHL:BV_SHR BV_ULT:BV_ULE BV_UGT:BV_UGE BV_SLT:BV_SLE
+    BV_UDIV:BV_UREM BV_ZERO_EXTEND:BV_SIGN_EXTEND FP_LT:FP_LEQ FP_NEG:FP_ABS FP_IS_NAN:FP_IS_INF"""
+SIBLING_KINDS = {f"Kind::{a}": f"Kind::{b}" for pair in KIND_PAIRS.split() for a, b in (pair.split(":"), pair.split(":")[::-1])}
 # Without a test of a pointer or of a container's size, Z3 would crash rather than answer.
 GUARDS_MEMORY = r"nullptr|size\(\)|empty\(\)|num_args|get_num_"
 
 
 @dataclass(frozen=True)
 class Mutation:
-    # Relative to Z3's src folder.
+    # Relative to the solver's src folder.
     file: str
     line: int
     kind: str
@@ -139,6 +143,9 @@ def _call_edits(code: str, start: int, end: int) -> Iterator[Edit]:
         elif call[2].startswith("mk_"):
             arguments = [code[a:b] for a, b in _split(code, call.end(), after - 1, ",")]
             yield from ((kind, call.start(), after, wrong) for kind, wrong in _wrong_calls(call[1], call[2], arguments))
+    for kind in re.compile(r"mk_node\(\s*(Kind::\w+),").finditer(code, start, end):
+        if kind[1] in SIBLING_KINDS:
+            yield "sibling constructor", *kind.span(1), SIBLING_KINDS[kind[1]]
     for literal in re.compile(r"~(\w+)(?=\s*[,);])").finditer(code, start, end):
         yield "dropped negation", literal.start(), literal.end(), literal[1]
 

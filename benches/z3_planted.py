@@ -10,6 +10,7 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -65,12 +66,22 @@ def _digest(*texts: str) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]
 
 
-def _patched(z3: Z3Build, file: str, faults: list[Fault]) -> str:
-    text = (z3.source / file).read_text()
+def _switched(fault: Fault) -> str:
+    edit = fault.mutation
+    # These two may be variables, whose `decltype` is a reference.
+    if edit.kind == "dropped guard":
+        return f"!planted_fault_is({fault.number}) && ({edit.right})"
+    if edit.kind == "heuristic":
+        return f"(planted_fault_is({fault.number}) ? {edit.wrong} : {edit.right})"
+    return f"PLANTED({fault.number}, ({edit.wrong}), ({edit.right}))"
+
+
+def patched(source: Path, file: str, faults: list[Fault]) -> str:
+    """The file's text with its faults behind their switches. Its lines keep their numbers."""
+    text = (source / file).read_text()
     for fault in sorted(faults, key=lambda fault: -fault.mutation.start):
-        edit = fault.mutation
-        if edit.file == file:
-            text = f"{text[: edit.start]}PLANTED({fault.number}, ({edit.wrong}), ({edit.right})){text[edit.end :]}"
+        if fault.mutation.file == file:
+            text = text[: fault.mutation.start] + _switched(fault) + text[fault.mutation.end :]
     return PRELUDE + text
 
 
@@ -96,15 +107,15 @@ def _compile_all(z3: Z3Build, home: Path, faults: list[Fault], cores: int) -> di
     units = sorted({unit for fault in faults for unit in INSTANTIATED_BY.get(fault.mutation.file, [fault.mutation.file])})
     for file in [*units, *INSTANTIATED_BY]:
         (home / "src" / file).parent.mkdir(parents=True, exist_ok=True)
-        (home / "src" / file).write_text(_patched(z3, file, faults))
+        (home / "src" / file).write_text(patched(z3.source, file, faults))
     with ThreadPoolExecutor(cores) as pool:
         return dict(zip(units, pool.map(lambda unit: _compile(z3, home, unit, faults), units)))
 
 
-def _link(z3: Z3Build, patched: dict[str, Path], library: Path) -> None:
-    replaced = {z3.object_and_flags(unit)[0] for unit in patched}
+def _link(z3: Z3Build, units: dict[str, Path], library: Path) -> None:
+    replaced = {z3.object_and_flags(unit)[0] for unit in units}
     # Of a template's instances the linker keeps the first, which must be the patched one.
-    objects = [*patched.values(), *(z3.folder / name for name in z3.objects() if name not in replaced)]
+    objects = [*units.values(), *(z3.folder / name for name in z3.objects() if name not in replaced)]
     flags = ["-shared", "-fPIC", "-O2", "-pthread", "-stdlib=libc++", "-static-libstdc++"]
     flags.append("-Wl,-Bsymbolic,--exclude-libs=ALL,--gc-sections,--wrap=_Z26notify_assertion_violationPKciS0_")
     # GNU ld takes several times as long over Z3.
@@ -113,23 +124,31 @@ def _link(z3: Z3Build, patched: dict[str, Path], library: Path) -> None:
     subprocess.run([z3.compiler, *flags, SWITCH, *objects, "-o", library], check=True)
 
 
-def build(squall: Path, count: int, seed: int, cores: int, groups: Groups = GROUPS) -> Library:
-    """Patches the Z3 that this Squall links. The library stays in the cache, beside the patched source."""
+def build_drawn(squall: Path, name: str, drawn: Callable[[Path, set[Mutation]], list[Fault]], cores: int) -> Library:
+    """Patches the Z3 that this Squall links. `drawn` takes Z3's source folder and the mutations that do not compile.
+
+    The library stays in the cache, beside the patched source.
+    """
     z3 = Z3Build(build_folder("z3", squall))
-    faults = draw(z3.source, count, seed, groups=groups)
-    home = HOME / f"seed{seed}-{_digest(z3.folder.name, repr(faults), PRELUDE, SWITCH.read_text())}"
+    ill_typed: set[Mutation] = set()
+    faults = drawn(z3.source, ill_typed)
+    home = HOME / f"{name}-{_digest(z3.folder.name, PRELUDE, SWITCH.read_text())}"
     home.mkdir(parents=True, exist_ok=True)
-    library, listing = home / "libz3.so", home / "faults.json"
+    library = home / f"libz3-{_digest(repr(faults))}.so"
+    listing = library.with_suffix(".json")
     with open(home / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        ill_typed: set[Mutation] = set()
         while not listing.exists():
             results = _compile_all(z3, home, faults, cores)
             if refused := [result for result in results.values() if isinstance(result, set)]:
                 # Syntax alone cannot tell whether, say, a sibling constructor takes the same arguments.
                 ill_typed.update(*refused)
-                faults = draw(z3.source, count, seed, ill_typed, groups)
+                faults = drawn(z3.source, ill_typed)
             else:
                 _link(z3, {unit: result for unit, result in results.items() if isinstance(result, Path)}, library)
                 listing.write_text(json.dumps([asdict(fault) for fault in faults], indent=1))
     return Library(library, [Fault(row["number"], row["group"], Mutation(**row["mutation"])) for row in json.loads(listing.read_text())])
+
+
+def build(squall: Path, count: int, seed: int, cores: int, groups: Groups = GROUPS) -> Library:
+    return build_drawn(squall, f"seed{seed}", lambda source, ill_typed: draw(source, count, seed, ill_typed, groups), cores)

@@ -1,4 +1,4 @@
-// The run-time switch of the faults that z3_planted.py puts into Z3. It is compiled without edge counters.
+// The run-time switch of the faults that z3_planted.py puts into Z3, and gate_solvers.py into CaDiCaL and Bitwuzla.
 #include <cstdio>
 #include <cstdlib>
 #include <fcntl.h>
@@ -26,7 +26,8 @@ __attribute__((constructor)) static void choose_faults() {
   }
 }
 
-extern "C" bool planted_fault_is(int number) {
+// An edge counter here would tell the fuzzer when it has reached a fault.
+extern "C" __attribute__((no_sanitize("coverage"))) bool planted_fault_is(int number) {
   if (!switches[2 * number]) return false;
   switches[2 * number + 1] = 1;
   return true;
