@@ -20,12 +20,9 @@ pub struct Cadical;
 /// CaDiCaL reads options and trace files from the environment, and a finding must not depend on those. Each new solver
 /// also searches all of it once for every option.
 fn clear_environment() {
-    for (name, _) in std::env::vars_os()
-        .filter(|(name, _)| !name.is_empty() && !name.as_encoded_bytes().contains(&b'='))
-    {
-        // SAFETY: programs run only in a runner, which has one thread.
-        unsafe { std::env::remove_var(name) };
-    }
+    // SAFETY: programs run only in a runner, which has one thread. `remove_var` would wait for Rust's lock on the
+    // environment, which another thread may have held at the fork.
+    unsafe { libc::clearenv() };
 }
 
 impl Harness<Sat> for Cadical {

@@ -132,8 +132,10 @@ impl ProcessEnd {
 
     /// Ends the runner as the solver ended, so that the failure is seen and named like that of a linked solver.
     pub fn end_runner(&self) -> ! {
-        // Unlike `eprint!`, this is never captured by a test.
-        let _ = std::io::stderr().write_all(self.stderr().as_bytes());
+        // Rust's own handle has a lock, which another thread may have held at the fork.
+        if let Ok(stderr) = rustix::stdio::stderr().try_clone_to_owned() {
+            let _ = std::fs::File::from(stderr).write_all(self.stderr().as_bytes());
+        }
         if let Some(signal) = self.signal() {
             let _ = signal_hook::low_level::raise(signal);
         }
