@@ -187,6 +187,11 @@ pub trait Family: Clone + Debug + Hash + Send + Sync + 'static {
     /// The tier and the features by which findings with this program are grouped.
     fn features(program: &Self::Program, profile: &Profile) -> ProgramFeatures;
 
+    /// The features that a focus learns from. They include those that are too common to group findings by.
+    fn focus_features(program: &Self::Program, profile: &Profile) -> BTreeSet<String> {
+        Self::features(program, profile).names
+    }
+
     /// Those features in `features` that can have played a part in a failure.
     fn failure_features(
         program: &Self::Program,

@@ -217,6 +217,10 @@ impl Family for Smt {
         features
     }
 
+    fn focus_features(program: &Program, profile: &Profile) -> BTreeSet<String> {
+        shrink::focus_features(program, profile)
+    }
+
     fn failure_features(
         program: &Program,
         failure: &Failure,

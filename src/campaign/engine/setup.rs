@@ -106,6 +106,10 @@ impl<F: Family> Setup<F> {
         F::features(program, &self.solvers.target.profile).names
     }
 
+    pub(super) fn focus_features(&self, program: &F::Program) -> BTreeSet<String> {
+        F::focus_features(program, &self.solvers.target.profile)
+    }
+
     /// `findings` are all that the directory has now.
     pub fn fail_fast_state(&self, findings: &[Finding]) -> FailFastState {
         if !self.plan.fail_fast {

@@ -24,6 +24,18 @@ pub fn features(program: &Program, profile: &Profile) -> ProgramFeatures {
     traits_with(program, profile, program.calls.iter().flat_map(Call::terms))
 }
 
+/// Adds the common and the plain operators, but no connective: nearly every program has those.
+pub fn focus_features(program: &Program, profile: &Profile) -> BTreeSet<String> {
+    let operators = program.terms.iter().filter_map(|term| term.op());
+    let of_theories = operators
+        .map(Op::info)
+        .filter(|info| info.theory != Theory::Core);
+    let names = BTreeSet::from_iter(of_theories.map(|info| info.name));
+    let mut found = features(program, profile).names;
+    found.extend(names.into_iter().map(String::from));
+    found
+}
+
 /// Leaves out the operators that are not in force at the failing call. A test of many queries has nearly all
 /// operators, so any known bug would otherwise seem to explain its failure.
 pub fn failure_features(

@@ -15,7 +15,7 @@ mod terms;
 mod widths;
 mod witness;
 
-pub use features::{failure_features, features, operator_features};
+pub use features::{failure_features, features, focus_features, operator_features};
 pub use witness::{cannot_fail, prove};
 
 use super::Program;

@@ -145,7 +145,7 @@ impl<'a, F: Family> FuzzStage<'a, F> {
                 let run_chance = stage
                     .state
                     .metadata::<FeatureScores>()?
-                    .run_chance(&features());
+                    .run_chance(&self.setup.focus_features(program));
                 if !self.entropy.draw(|choices| choices.chance(run_chance)) {
                     self.history.charge(0.0);
                     continue;

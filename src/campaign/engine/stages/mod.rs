@@ -168,7 +168,7 @@ impl<F: Family> StageContext<'_, F> {
         let program = candidate.input.program()?;
         let test = self.executor.observation();
         if self.setup.focus.is_some() {
-            let features = self.setup.features(program);
+            let features = self.setup.focus_features(program);
             self.state
                 .metadata_mut::<FeatureScores>()?
                 .learn(features, test.focus_score);

@@ -143,7 +143,7 @@ impl<'a, F: Family> SeedStage<'a, F> {
             return Ok(());
         }
         if self.setup.focus.is_some() && !postponed {
-            let features = self.setup.features(&program);
+            let features = self.setup.focus_features(&program);
             if stage
                 .state
                 .metadata::<FeatureScores>()?

@@ -90,13 +90,6 @@ impl Trimmer {
             .evaluate(&candidate(&trimmed, true))?
             .is_some_and(|own| own.kept)
         {
-            // The copy now stands for its edges, and the entry only for those that the copy lacks.
-            let taken = &stage.executor.observation().hits;
-            let mut entry = stage.state.corpus().get(id)?.borrow_mut();
-            entry
-                .metadata_mut::<EntryScore>()?
-                .focus_edges
-                .retain(|own| !taken.iter().any(|hit| hit.edge() == own.0));
             let best = &stage.executor.observation().focus_edges;
             self.trimmed_edges.extend(best.iter().map(|own| own.0));
         }
