@@ -249,6 +249,9 @@ fn fuzz<F: SolverFamily>(
         "\n{} has all of this on one page.\n",
         page.display()
     ));
+    if !arguments.focus.is_empty() {
+        say(&terminal::focus_total(&summary.stats.focus));
+    }
     say(&crate::report::summary::verdict(
         &summary.met,
         &known,

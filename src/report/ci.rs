@@ -116,7 +116,8 @@ impl Job<'_> {
         );
         if !self.stats.focus.is_empty() {
             let files = Vec::from_iter(self.stats.focus.iter().map(terminal::focus)).join("\n");
-            text += &format!("\n### Focus\n\n{}\n", markdown::block(&files));
+            let total = terminal::focus_total(&self.stats.focus);
+            text += &format!("\n### Focus\n\n{total}\n{}\n", markdown::block(&files));
         }
         for (rank, finding) in self.new_findings().enumerate() {
             text += &format!(

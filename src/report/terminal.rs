@@ -288,6 +288,19 @@ pub(super) fn focus(file: &Progress) -> String {
     text + "; never: " + &ranges(&file.never)
 }
 
+/// A sentence on how much of a `--focus` was tested, or nothing if the focus is whole files.
+pub fn focus_total(files: &[Progress]) -> String {
+    let count = |lines: fn(&Progress) -> usize| files.iter().map(lines).sum::<usize>();
+    let judged = count(|file| file.reached.len() - file.unjudged.len());
+    match count(|file| file.reached.len() + file.never.len()) {
+        0 if files.is_empty() => "The focus has no code, so no test was aimed at it.\n".into(),
+        0 => String::new(),
+        lines => {
+            format!("Judged tests ran {judged} of the {lines} focused line(s) that have code.\n")
+        }
+    }
+}
+
 /// Sorted line numbers, as in `3-5, 9`.
 fn ranges(lines: &[u32]) -> String {
     if lines.is_empty() {
