@@ -56,12 +56,18 @@ class Gate:
         variables = {**os.environ, VARIABLE: " ".join(str(fault.number) for fault in switched_on)}
         return subprocess.run([self.built.squall, *words], env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
+    def reference(self) -> list[str]:
+        """A Z3 that is built in is its own reference, fault and all."""
+        return ["--reference", self.built.targets["z3"]] if self.solver == "z3" else []
+
+    def is_cause(self, fault: Fault, name: str, finding: str) -> bool:
+        """Whether the finding's input fails with this fault alone, and passes with none."""
+        replay = ["check", str(self.out / name / "findings" / finding), "--target", self.built.targets[self.solver], *self.reference()]
+        return self.squall(replay, [fault]).returncode == 1 and self.squall(replay, []).returncode == 0
+
     def fuzz(self, name: str, switched_on: list[Fault], diff: str | None) -> Run:
         target, out = self.built.targets[self.solver], self.out / name
-        words = ["fuzz", target, "--out", str(out), "--baseline", f"squall:{self.built.base}", "--fail-fast", *self.flags]
-        if self.solver == "z3":
-            # A Z3 that is built in is its own reference, fault and all.
-            words += ["--reference", target]
+        words = ["fuzz", target, "--out", str(out), "--baseline", f"squall:{self.built.base}", "--fail-fast", *self.flags, *self.reference()]
         if diff is not None:
             out.with_suffix(".diff").write_text(diff)
             words += ["--focus", str(out.with_suffix(".diff"))]
@@ -85,12 +91,18 @@ class Gate:
         repository, edit = gate_solvers.repository(self.solver), None
         if switch:
             mutation = switch.mutation
-            edit = changes.Edit(repository / "src" / mutation.file, mutation.start, mutation.end, mutation.wrong)
+            # The later lines must keep the numbers that they have in the build.
+            text = mutation.wrong + "\n" * mutation.right.count("\n")
+            edit = changes.Edit(repository / "src" / mutation.file, mutation.start, mutation.end, text)
         reworded = changes.harmless(self.solver, repository, LINES, random.Random(f"{seed} {name}"), edit)
         changes.apply([*reworded, edit] if edit else reworded)
         diff = changes.git(repository, "diff") + "\n"
         changes.git(repository, "checkout", "--quiet", ".")
-        return self.fuzz(name, [switch] if switch else [], diff)
+        run = self.fuzz(name, [switch] if switch else [], diff)
+        if switch and switch.group != "heuristic" and run.status == 1 and not any(self.is_cause(switch, name, own) for own in run.findings):
+            print(f"{name}: the fault explains none of these findings, so it counts as missed")
+            run.found_s = None
+        return run
 
     def without_focus(self) -> list[Run]:
         """Such a campaign does not depend on the diff. So all faults are on in it, and it starts afresh without each that it catches."""
@@ -102,8 +114,7 @@ class Gate:
                 return runs + [run] * len(left)
             records = [finding for finding in common.findings(self.out / name) if finding["id"] in run.findings]
             first = min(records, key=lambda finding: finding["first_seen_s"], default=None)
-            replay = ["check", str(self.out / name / "findings" / first["id"]), "--target", self.built.targets[self.solver]] if first else None
-            culprit = next((fault for fault in left if replay and self.squall(replay, [fault]).returncode == 1), None)
+            culprit = next((fault for fault in left if first and self.is_cause(fault, name, first["id"])), None)
             # What no one fault explains counts for none, and the next fault then has a campaign to itself.
             runs.append(run if culprit else self.fuzz(f"alone-{left[0].number}", left[:1], None))
             left.remove(culprit or left[0])
