@@ -31,6 +31,9 @@ const MUTATION_ATTEMPTS: usize = 10 * MUTANTS;
 const VARIANTS_TIME: Duration = Duration::from_secs(10);
 /// A baseline that meets the work limit is tried again with this many times the work.
 const MORE_WORK: u32 = 10;
+/// A hang is old if the baseline is silent for one part in this many of its time. Otherwise a test that takes about
+/// that time on both would be new by chance.
+const HANG_MARGIN: u32 = 5;
 /// The time that another Squall gets to start and probe its solvers, on top of the time for the test.
 const START_TIME: Duration = Duration::from_secs(20);
 
@@ -172,6 +175,18 @@ impl<F: Family> BaselineTest<F> {
         state: ReductionState,
     ) -> Result<BaselineComparison> {
         let key = self.baseline.key(program, failure);
+        if failure.kind == Kind::Hang {
+            let timeout = limits.timeout / HANG_MARGIN;
+            let run = self.run(
+                program,
+                Kind::Hang,
+                Limits { timeout, ..limits },
+                Mode::Isolated,
+            )?;
+            if matches!(run, Run::Fails(own) if own.kind == Kind::Hang) {
+                return Ok(self.conclude(BaselineStatus::Old, "is very slow on it too"));
+            }
+        }
         let mut run = self.run(program, failure.kind, limits, Mode::Isolated)?;
         if let (Run::Inconclusive(_), Some(work)) = (&run, limits.work) {
             let work = Some(work.saturating_mul(MORE_WORK));

@@ -56,6 +56,9 @@ impl KnownFindings {
             Some("old")
         } else if !finding.reproducible_alone {
             Some("did not repeat alone")
+        } else if finding.stopped_failing && finding.comparison.is_some() {
+            // That the baseline passed once says nothing of a failure that comes and goes.
+            Some("stopped failing")
         } else {
             None
         }

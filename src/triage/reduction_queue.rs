@@ -8,7 +8,7 @@
 use super::baseline::ReductionState;
 use super::clues::Clues;
 use super::confirm::patient;
-use super::finding::{BaselineComparison, Finding, Input, ReproducerRun, Suspect};
+use super::finding::{BaselineComparison, BaselineStatus, Finding, Input, ReproducerRun, Suspect};
 use super::known::KnownFindings;
 use super::plain::TextRunner;
 use super::reduce::{InputFormat, Reduction, ReductionOutcome, Slice, SolverTest, Test, slack};
@@ -164,10 +164,28 @@ impl<F: Family> Triager<F> {
     pub fn reduce_what_decides_the_run(&mut self, known: &KnownFindings) -> Result<()> {
         let has_baseline = self.baseline.is_some();
         let decides = |own: &Finding| {
-            let is_open = !needs_build(own) && own.spot_check_of.is_none() && !known.contains(own);
-            is_open && (has_baseline || known.may_contain(own))
+            let is_open = !needs_build(own) && !known.contains(own);
+            // A spot check that the baseline passes may be a new bug with the features of an old one.
+            is_open && (has_baseline || (own.spot_check_of.is_none() && known.may_contain(own)))
         };
-        self.work_on(CLOSING_TIME, decides).map(drop)
+        self.work_on(CLOSING_TIME, decides)?;
+        self.reread()?;
+        // These have had only the strictest comparison, or one that the end of the run cut short.
+        for finding in self.findings.clone() {
+            let is_settled = match finding.kind {
+                Kind::Hang => finding.novelty() != Some(BaselineStatus::Undecided),
+                _ => finding.reduced || finding.spot_check_of.is_some(),
+            };
+            if has_baseline
+                && !is_settled
+                && known.excuse(&finding).is_none()
+                && self.can_work_on(&finding)
+                && !self.stopped()
+            {
+                self.compare_again(&finding, ReductionState::Unreduced)?;
+            }
+        }
+        Ok(())
     }
 
     /// Claims the most urgent finding that no other worker has.

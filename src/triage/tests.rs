@@ -507,6 +507,48 @@ fn a_baseline_that_gives_up_leaves_it_undecided() {
 }
 
 #[test]
+fn a_wrong_answer_with_the_features_of_an_old_one_is_reduced_before_the_verdict() {
+    let dir = tempfile::tempdir().unwrap();
+    let when_small = wrong_on(sound(), |program| {
+        uses(program, Op::Abs) && !uses(program, Op::Or) && !uses(program, Op::And)
+    });
+    let mut triager = comparing(dir.path(), when_small);
+    file(&mut triager, &program("(= (abs first) 4)"));
+    reduce(&mut triager);
+    file(&mut triager, &program("(= (mod first 7) (abs second))"));
+    let spot_checks = |triager: &Triager<Smt>| {
+        let all = triager.store.all().unwrap();
+        all.iter().filter(|own| own.spot_check_of.is_some()).count()
+    };
+    assert_eq!(spot_checks(&triager), 1);
+    triager
+        .reduce_what_decides_the_run(&KnownFindings::default())
+        .unwrap();
+    assert_eq!(spot_checks(&triager), 0);
+}
+
+#[test]
+fn a_hang_is_old_if_the_baseline_takes_half_as_long_and_new_if_it_is_quick() {
+    let program = program("(= first 4)");
+    let hang = crate::base::Failure::new(Kind::Hang, Evidence::Observed, "");
+    let novelty = |baseline: Solvers<Smt>, timeout| {
+        let mut test =
+            BaselineTest::new(Baseline::solver(baseline.target, &broken()), Arc::default());
+        let limits = crate::base::Limits { timeout, ..LIMITS };
+        test.compare(&program, &hang, limits, ReductionState::Unreduced)
+            .unwrap()
+            .novelty
+    };
+    let timeout = Duration::from_millis(200);
+    let wait = move |_: &mut Program| std::thread::sleep(timeout * crate::trial::HANG_FACTOR / 2);
+    assert_eq!(
+        novelty(faulty(sound(), wait, |_, _| {}), timeout),
+        BaselineStatus::Old
+    );
+    assert_eq!(novelty(sound(), LIMITS.timeout), BaselineStatus::New);
+}
+
+#[test]
 fn a_crash_is_old_only_for_a_run_whose_baseline_has_it() {
     let dir = tempfile::tempdir().unwrap();
     let crash = program("(= (div first 3) 5)");

@@ -257,6 +257,11 @@ impl<F: Family> Triager<F> {
         if saved_id == current_id || !self.recompared.insert(finding.id.clone()) {
             return Ok(());
         }
+        self.compare_again(finding, ReductionState::of(finding))
+    }
+
+    /// Compares a saved finding with this run's baseline, and saves the result.
+    pub(super) fn compare_again(&mut self, finding: &Finding, state: ReductionState) -> Result<()> {
         let comparison = match &mut self.baseline {
             None => None,
             Some(baseline) => {
@@ -265,7 +270,6 @@ impl<F: Family> Triager<F> {
                 let Some(parsed) = text.and_then(|text| F::parse(text.as_bytes()).ok()) else {
                     return Ok(());
                 };
-                let state = ReductionState::of(finding);
                 Some(baseline.compare(&parsed.program, &finding.failure, finding.limits, state)?)
             }
         };

@@ -13,6 +13,8 @@ pub const MAX_TURN: Duration = Duration::from_secs(2);
 const TRIAGE_SHARE: f64 = 0.1;
 /// The share of a worker's time that telling hangs from slow tests may take.
 const HANG_SHARE: f64 = 0.02;
+/// The same in a run with a baseline, which is short, and must not pass a change that brings an endless loop.
+const HANG_SHARE_WITH_BASELINE: f64 = 0.05;
 /// Reducing a plain wrong result may exceed `TRIAGE_SHARE`, for as long as judged tests keep this share of the time.
 const MIN_JUDGED_SHARE: f64 = 0.81;
 
@@ -72,17 +74,24 @@ impl TriageBudget {
 }
 
 /// Whether a worker that has run for `elapsed`, and has `spent` some of that on hangs, may check another slow test.
-/// Usually half of the check must fit the share. Common timeouts hold the campaign up, so one is checked much sooner.
+/// Usually half of the check must fit the share. Common timeouts hold the campaign up, so one is checked much sooner,
+/// as it is with a baseline.
 pub fn affords_hang_check(
     elapsed: Duration,
     spent: Duration,
     timeout: Duration,
     timeouts_are_common: bool,
+    has_baseline: bool,
 ) -> bool {
-    let reserve = if timeouts_are_common {
+    let share = if has_baseline {
+        HANG_SHARE_WITH_BASELINE
+    } else {
+        HANG_SHARE
+    };
+    let reserve = if timeouts_are_common || has_baseline {
         timeout
     } else {
         timeout * (HANG_FACTOR / 2)
     };
-    spent + reserve <= elapsed.mul_f64(HANG_SHARE)
+    spent + reserve <= elapsed.mul_f64(share)
 }

@@ -126,6 +126,9 @@ impl<F: Family> Campaign<F> {
     /// Keeps a known or old bug that was met just before the end from failing the run.
     fn reduce_what_decides_the_run(&self) -> Result<()> {
         let setup = &self.setup;
+        if setup.fail_fast_state(&triage::list(&setup.directory.root)?) == FailFastState::Finished {
+            return Ok(());
+        }
         let mut triager = Triager::new(
             &setup.directory.root,
             setup.solvers.clone(),

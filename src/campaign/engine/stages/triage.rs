@@ -171,6 +171,7 @@ impl<'a, F: Family> TriageStage<'a, F> {
             self.hang_time,
             trial.limits.timeout,
             timeouts_are_common,
+            self.setup.baseline.is_some(),
         ) && let Some((program, origin)) = self.possible_hang.take()
         {
             let start = Instant::now();
