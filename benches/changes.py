@@ -41,6 +41,9 @@ def commit(repository: Path, subject: str) -> str:
 
 def new_repository(solver: str, folder: Path) -> Path:
     subprocess.run([ROOT / "scripts/copy-source", solver, folder], check=True)
+    # CaDiCaL's crate has CRLF line ends. An edit writes LF, and its diff would be the whole file.
+    for file in core_files(solver, folder):
+        file.write_text(file.read_text())
     git(folder, "init", "--quiet")
     commit(folder, f"Import {solver}")
     return folder
