@@ -57,7 +57,9 @@ fn a_library_built_with_the_flags_gives_feedback_and_says_which_changed_lines_ra
         assert!(
             ran.status == 1
                 && ran.out.contains("src/toy.c: lines reached: 5-6; never: 7")
-                && ran.out.contains("Judged tests ran 2 of the 3 focused line(s)")
+                && ran
+                    .out
+                    .contains("Judged tests ran 2 of the 3 focused line(s)")
                 && ran.err.contains("NEWS"),
             "{}{}",
             ran.out,
