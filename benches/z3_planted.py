@@ -1,6 +1,6 @@
 """Builds an instrumented libz3.so that holds a draw of faults. $SQUALL_PLANTED switches some on, by their numbers.
 
-Only the patched files are compiled. All other objects are those of the Z3 that Squall links, whose folder is only read.
+Only the batches with a patched file are compiled. All other objects are those of the Z3 that Squall links, whose folder is only read.
 """
 
 import fcntl
@@ -54,8 +54,13 @@ class Z3Build:
             return found
         raise SystemExit(f"{self.folder}/build.ninja has no step like {pattern}")
 
-    def object_and_flags(self, unit: str) -> tuple[str, list[str]]:
-        step = self._step(rf"^build (\S+): \S+ {re.escape(str(self.source / unit))} .*\n((?:  .*\n)+)")
+    def batch(self, unit: str) -> Path:
+        """What the compiler is given for this source: the file of a unity build that includes it, or else the source itself."""
+        batches = (self.folder / "src" / unit).parent.glob("CMakeFiles/*/Unity/*.cxx")
+        return next((batch for batch in batches if f'"{self.source / unit}"' in batch.read_text()), self.source / unit)
+
+    def object_and_flags(self, batch: Path) -> tuple[str, list[str]]:
+        step = self._step(rf"^build (\S+): \S+ {re.escape(str(batch))} .*\n((?:  .*\n)+)")
         return step[1], shlex.split(" ".join(re.findall(r"^  (?:DEFINES|INCLUDES|FLAGS) = (.*)", step[2], re.M)))
 
     def objects(self) -> list[str]:
@@ -85,37 +90,44 @@ def patched(source: Path, file: str, faults: list[Fault]) -> str:
     return PRELUDE + text
 
 
-def _compile(z3: Z3Build, home: Path, unit: str, faults: list[Fault]) -> Path | set[Mutation]:
-    """The unit's object, or else the mutations that the compiler refuses."""
-    copy, files = home / "src", [unit, *(header for header, units in INSTANTIATED_BY.items() if unit in units)]
-    built = home / f"{Path(unit).stem}-{_digest(*((copy / file).read_text() for file in files))}.o"
+def _compile(z3: Z3Build, home: Path, batch: Path, units: list[str], faults: list[Fault]) -> Path | set[Mutation]:
+    """The object of a batch in which these units are patched, or else the mutations that the compiler refuses."""
+    copy, files = home / "src", [*units, *(header for header, users in INSTANTIATED_BY.items() if set(units) & set(users))]
+    built = home / f"{Path(units[0]).stem}-{_digest(*((copy / file).read_text() for file in files))}.o"
     if built.exists():
         return built
-    print(f"Compiling {unit}", file=sys.stderr)
-    flags = [f"-I{copy}", f"-iquote{(z3.source / unit).parent}", *z3.object_and_flags(unit)[1], "-fno-color-diagnostics"]
-    done = subprocess.run([z3.compiler, *flags, "-c", copy / unit, "-o", built], capture_output=True, text=True)
+    print(f"Compiling {' '.join(units)}", file=sys.stderr)
+    text = batch.read_text() if batch.is_relative_to(z3.folder) else f'#include "{batch}"\n'
+    for unit in units:
+        text = text.replace(f'"{z3.source / unit}"', f'"{copy / unit}"')
+    built.with_suffix(".cpp").write_text(text)
+    flags = [f"-I{copy}", f"-iquote{(z3.source / units[0]).parent}", *z3.object_and_flags(batch)[1], "-fno-color-diagnostics"]
+    done = subprocess.run([z3.compiler, *flags, "-c", built.with_suffix(".cpp"), "-o", built], capture_output=True, text=True)
     if done.returncode == 0:
         return built
     errors = [(file, int(line)) for file, line in re.findall(rf"^{re.escape(str(copy))}/(\S+):(\d+):\d+: error", done.stderr, re.M)]
     edits = (fault.mutation for fault in faults)
     if refused := {e for e in edits for file, line in errors if file == e.file and 0 <= line - e.line <= e.right.count("\n")}:
         return refused
-    raise SystemExit(f"{unit} does not compile:\n{done.stderr[-4000:]}")
+    raise SystemExit(f"{batch} does not compile:\n{done.stderr[-4000:]}")
 
 
-def _compile_all(z3: Z3Build, home: Path, faults: list[Fault], cores: int) -> dict[str, Path | set[Mutation]]:
+def _compile_all(z3: Z3Build, home: Path, faults: list[Fault], cores: int) -> dict[Path, Path | set[Mutation]]:
     units = sorted({unit for fault in faults for unit in INSTANTIATED_BY.get(fault.mutation.file, [fault.mutation.file])})
     for file in [*units, *INSTANTIATED_BY]:
         (home / "src" / file).parent.mkdir(parents=True, exist_ok=True)
         (home / "src" / file).write_text(patched(z3.source, file, faults))
+    batches: dict[Path, list[str]] = {}
+    for unit in units:
+        batches.setdefault(z3.batch(unit), []).append(unit)
     with ThreadPoolExecutor(cores) as pool:
-        return dict(zip(units, pool.map(lambda unit: _compile(z3, home, unit, faults), units)))
+        return dict(zip(batches, pool.map(lambda batch: _compile(z3, home, batch, batches[batch], faults), batches)))
 
 
-def _link(z3: Z3Build, units: dict[str, Path], library: Path) -> None:
-    replaced = {z3.object_and_flags(unit)[0] for unit in units}
+def _link(z3: Z3Build, batches: dict[Path, Path], library: Path) -> None:
+    replaced = {z3.object_and_flags(batch)[0] for batch in batches}
     # Of a template's instances the linker keeps the first, which must be the patched one.
-    objects = [*units.values(), *(z3.folder / name for name in z3.objects() if name not in replaced)]
+    objects = [*batches.values(), *(z3.folder / name for name in z3.objects() if name not in replaced)]
     flags = ["-shared", "-fPIC", "-O2", "-pthread", "-stdlib=libc++", "-static-libstdc++"]
     flags.append("-Wl,-Bsymbolic,--exclude-libs=ALL,--gc-sections,--wrap=_Z26notify_assertion_violationPKciS0_")
     # GNU ld takes several times as long over Z3.
@@ -145,7 +157,7 @@ def build_drawn(squall: Path, name: str, drawn: Callable[[Path, set[Mutation]], 
                 ill_typed.update(*refused)
                 faults = drawn(z3.source, ill_typed)
             else:
-                _link(z3, {unit: result for unit, result in results.items() if isinstance(result, Path)}, library)
+                _link(z3, {batch: result for batch, result in results.items() if isinstance(result, Path)}, library)
                 listing.write_text(json.dumps([asdict(fault) for fault in faults], indent=1))
     return Library(library, [Fault(row["number"], row["group"], Mutation(**row["mutation"])) for row in json.loads(listing.read_text())])
 

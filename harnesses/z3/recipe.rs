@@ -35,7 +35,11 @@ fn build(tools: &Toolchain, source: &Source) -> Result<Built> {
     let flags = format!("{}{fewer} -DZ3DEBUG -stdlib=libc++", tools.flags("-O1"));
     let folder = BuildFolder::open("z3", source, tools, &flags)?;
     let precompile = folder.dir.join("pch.cmake");
-    write_if_changed(&precompile, include_str!("pch.cmake"))?;
+    let mut script = include_str!("pch.cmake").to_string();
+    if source.is_pinned() {
+        script += include_str!("unity.cmake");
+    }
+    write_if_changed(&precompile, &script)?;
     if !folder.dir.join("build.ninja").exists() {
         run(Command::new(cmake()?)
             .args(["-G", "Ninja", "-B", ".", "-S"])

@@ -117,6 +117,8 @@ fn a_file_is_timed_under_its_own_logic() {
     check("slow.smt2 --gap 10").shows(1, &["failure: slow"]);
     check("fast.smt2 --gap 1000 --strict").shows(0, &[]);
     check("slow.smt2 --gap 10 --timeout 150ms").shows(2, &["a gap of 10 needs a limit"]);
+    let both_stall = "check slow.smt2 --gap 2 --timeout 1s --strict --target cmd:./solver --against cmd:./solver";
+    squall(folder.path(), both_stall).shows(3, &["a solver gives no answer"]);
 }
 
 #[test]
