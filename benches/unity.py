@@ -17,7 +17,9 @@ from z3_planted import Z3Build
 def callees(compile_command: list[str], source: Path) -> dict[str, list[str]]:
     """For each function that the source defines, those that it calls, before any optimisation."""
     unoptimised = ["-g0", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"]
-    code = subprocess.check_output([*compile_command, *unoptimised, source], text=True)
+    # Which calls get code for exceptions depends on the order of the definitions.
+    no_exceptions = ["-fignore-exceptions", "-Xclang", "-fno-validate-pch"]
+    code = subprocess.check_output([*compile_command, *unoptimised, *no_exceptions, source], text=True)
     functions = re.findall(r"^define [^@\n]*@(\S+?)\((.*?)^}", code, re.M | re.S)
     # The compiler numbers lambdas through the whole batch.
     return {unnumbered(name): re.findall(r'(?:call|invoke) [^@\n]*@"?([\w$]+)', unnumbered(body)) for name, body in functions if "_Z" in name}
