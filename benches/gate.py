@@ -106,7 +106,8 @@ class Gate:
 
     def without_focus(self) -> list[Run]:
         """Such a campaign does not depend on the diff. So all faults are on in it, and it starts afresh without each that it catches."""
-        left, runs = list(self.built.faults[self.solver]), []
+        left = list(self.built.faults[self.solver])
+        runs: list[Run] = []
         while left:
             name = "unfocused-" + "-".join(str(fault.number) for fault in left)
             run = self.fuzz(name, left, None)
