@@ -53,7 +53,7 @@ pub struct Solver<F: Family> {
     pub profile: Arc<Profile>,
     /// Lines that its runners watch for.
     pub breakpoints: Option<Arc<Breakpoints>>,
-    /// The edges of the lines that `--focus` names, in order.
+    /// The edges of the functions with a line that `--focus` names, in order.
     pub focused_edges: Arc<[u32]>,
 }
 

@@ -123,8 +123,9 @@ impl Focus {
         target.breakpoints = breakpoints
             .as_ref()
             .map(|breakpoints| breakpoints.any_test.clone());
-        let focused_edges = files.iter().flat_map(|file| file.edges.iter().copied());
-        target.focused_edges = BTreeSet::from_iter(focused_edges).into_iter().collect();
+        // Many blocks have no counter, so a test may run a line and take none of the edges that are nearest to it.
+        let in_functions = (0..counters.len as u32).filter(|&edge| edges.is_in_function(edge));
+        target.focused_edges = in_functions.collect();
         Ok(Focus {
             ignored: without_code(&selections, &files, &target.name)?,
             edges,
