@@ -21,12 +21,12 @@ def callees(compile_command: list[str], source: Path) -> dict[str, list[str]]:
     no_exceptions = ["-fignore-exceptions", "-Xclang", "-fno-validate-pch"]
     code = subprocess.check_output([*compile_command, *unoptimised, *no_exceptions, source], text=True)
     functions = re.findall(r"^define [^@\n]*@(\S+?)\((.*?)^}", code, re.M | re.S)
-    # The compiler numbers lambdas through the whole batch.
-    return {unnumbered(name): re.findall(r'(?:call|invoke) [^@\n]*@"?([\w$]+)', unnumbered(body)) for name, body in functions if "_Z" in name}
+    return {canonical(name): re.findall(r'(?:call|invoke) [^@\n]*@"?([\w$]+)', canonical(body)) for name, body in functions if "_Z" in name}
 
 
-def unnumbered(text: str) -> str:
-    return re.sub(r"\d\$_\d+", "$_", text)
+def canonical(text: str) -> str:
+    """Lambdas are numbered through the whole batch, and a constructor or destructor has two symbols for the same code."""
+    return re.sub(r"([CD])[12]E", r"\1E", re.sub(r"\d\$_\d+", "$_", text))
 
 
 def differences(z3: Z3Build, batch: Path) -> list[str]:
