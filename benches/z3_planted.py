@@ -93,11 +93,11 @@ def patched(source: Path, file: str, faults: list[Fault]) -> str:
 def _compile(z3: Z3Build, home: Path, batch: Path, units: list[str], faults: list[Fault]) -> Path | set[Mutation]:
     """The object of a batch in which these units are patched, or else the mutations that the compiler refuses."""
     copy, files = home / "src", [*units, *(header for header, users in INSTANTIATED_BY.items() if set(units) & set(users))]
-    built = home / f"{Path(units[0]).stem}-{_digest(*((copy / file).read_text() for file in files))}.o"
+    text = batch.read_text() if batch.is_relative_to(z3.folder) else f'#include "{batch}"\n'
+    built = home / f"{Path(units[0]).stem}-{_digest(text, *((copy / file).read_text() for file in files))}.o"
     if built.exists():
         return built
     print(f"Compiling {' '.join(units)}", file=sys.stderr)
-    text = batch.read_text() if batch.is_relative_to(z3.folder) else f'#include "{batch}"\n'
     for unit in units:
         text = text.replace(f'"{z3.source / unit}"', f'"{copy / unit}"')
     built.with_suffix(".cpp").write_text(text)
