@@ -214,10 +214,11 @@ impl<F: Family> BaselineTest<F> {
             return Ok(self.conclude(BaselineStatus::Old, how));
         }
         Ok(match inconclusive_reason {
+            // A stop cuts the runs above short, so their reason would mislead.
+            _ if self.stopped() => self.conclude(BaselineStatus::Undecided, "was interrupted"),
             Some(inconclusive_reason) => {
                 self.conclude(BaselineStatus::Undecided, &inconclusive_reason)
             }
-            None if self.stopped() => self.conclude(BaselineStatus::Undecided, "was interrupted"),
             None => self.conclude(BaselineStatus::New, "passes"),
         })
     }
