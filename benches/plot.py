@@ -10,7 +10,7 @@ from runs import Run
 WIDTH, HEIGHT = 760, 320
 LEFT, RIGHT, TOP, BOTTOM = 70, 580, 36, 276
 # Okabe and Ito's, which colour-blind readers can tell apart. A row has the colour of its place among its solver's.
-COLOURS = ["#0072b2", "#56b4e9", "#009e73", "#e69f00", "#cc79a7", "#d55e00"]
+COLOURS = ["#0072b2", "#56b4e9", "#009e73", "#e69f00", "#cc79a7", "#d55e00", "#000000"]
 POINTS = 90
 LINE = 15
 

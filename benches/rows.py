@@ -32,6 +32,8 @@ _EVERY_OPTION = ("--options", "experimental")
 
 ROWS = [
     Row("z3", "squall", "Squall", (), takes_files=True),
+    # What yinyang tests too: text with default options, and no inspections.
+    Row("z3", "plain", "Squall, --plain", ("--plain",), takes_files=True),
     Row("z3", "no-feedback", "Squall, no feedback", ("--no-feedback",), takes_files=True),
     _alone("z3", "layered-bv", "Layered"),
     _alone("z3", "storm", "STORM", takes_files=True),

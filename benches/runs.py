@@ -26,6 +26,8 @@ class Run:
     findings: int
     solves_a_second: float = 0
     remark: str = ""
+    # Those that a test with a judged answer reached. A peer does not tell.
+    judged_edges: int | None = None
 
     @property
     def edges(self) -> int:
@@ -56,7 +58,8 @@ def squall(target: str, flags: list[str], seconds: float, seed: int) -> Run:
     elapsed = figures["elapsed_s"]
     history = [(sample["elapsed_s"], sample["edges"]) for sample in [*figures["history"], figures]]
     remark = f"{figures['unchecked']} answers unchecked, {figures['findings']} findings"
-    return Run(history, figures["edges_total"], figures["tests"] / elapsed, figures["findings"], common.settled(figures) / elapsed, remark)
+    tests, solves = figures["tests"] / elapsed, common.settled(figures) / elapsed
+    return Run(history, figures["edges_total"], tests, figures["findings"], solves, remark, figures["judged_edges"])
 
 
 def _watch(tool: str, process: subprocess.Popen[bytes], folder: Path, seconds: float) -> tuple[list[tuple[float, int]], int]:

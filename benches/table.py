@@ -9,7 +9,8 @@ from rows import SOLVERS, Row
 from runs import Run
 
 EARLY = 15
-HEADS = ["Solver", "Tool", "Runs", "Edges", f"Edges at {EARLY} s", "Tests/s", "Findings", "Passes the peer, s", "Reduces in, s", "To bytes"]
+FUZZER_HEADS = ["Findings", "Edges", "In judged tests", f"Edges at {EARLY} s", "Tests/s", "Passes the peer, s"]
+HEADS = ["Solver", "Tool", "Runs", *FUZZER_HEADS, "Reduces in, s", "To bytes"]
 REDUCERS = {"in_process": "Squall's reducer, in-process", "same_test": "Squall's reducer, ddSMT's test", "ddsmt": "ddSMT"}
 
 
@@ -22,14 +23,16 @@ def spread(figures: Iterable[float], digits: int = 0) -> str:
 
 def _fuzzer(row: Row, runs: list[Run], best_peer: float | None) -> list[str]:
     seconds, speeds = min(run.history[-1][0] for run in runs), [run.tests_a_second for run in runs]
+    judged = [run.judged_edges for run in runs if run.judged_edges is not None]
     return [
         SOLVERS[row.solver],
         row.label,
         f"{len(runs)} of {seconds:.0f} s",
+        spread(run.findings for run in runs),
         spread(run.edges for run in runs),
+        spread(judged) if judged else "",
         spread(run.edges_at(EARLY) for run in runs) if seconds >= EARLY else "",
         spread(speeds, digits=int(median(speeds) < 100)),
-        spread(run.findings for run in runs),
         spread(run.passes(best_peer) for run in runs) if best_peer and not row.is_peer else "",
         "",
         "",
@@ -39,7 +42,7 @@ def _fuzzer(row: Row, runs: list[Run], best_peer: float | None) -> list[str]:
 def _reducer(label: str, results: list[Json]) -> list[str]:
     count = f"{len(results)}, {sum(result['finished'] for result in results)} finished"
     seconds, sizes = spread((result["seconds"] for result in results), 1), spread(result["size"] for result in results)
-    return ["Z3", label, count, "", "", "", "", "", seconds, sizes]
+    return ["Z3", label, count, *[""] * len(FUZZER_HEADS), seconds, sizes]
 
 
 def _reduction_note(cases: list[Json]) -> str:
