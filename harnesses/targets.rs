@@ -2,7 +2,7 @@
 
 use super::with_options::WithOptions;
 use super::{CrashRules, Harness, Linked, OptionTable, TARGETS, command};
-use crate::base::did_you_mean;
+use crate::base::{Family, did_you_mean};
 use crate::sat::Sat;
 use crate::smt::{Settings, Smt};
 use std::collections::BTreeSet;
@@ -102,6 +102,12 @@ fn likely_target(name: &str) -> String {
             .find(|solver| file.contains(solver))
             .unwrap_or("ipasir");
         return format!("; for a library, write {solver}:{name}");
+    }
+    let mut extensions = Smt::EXTENSIONS.iter().chain(Sat::EXTENSIONS);
+    if extensions.any(|extension| file.ends_with(&format!(".{extension}"))) {
+        return format!(
+            "; to run this input, write `squall check {name}`, or give it to a campaign with --seeds"
+        );
     }
     match did_you_mean(name, names()) {
         hint if hint.is_empty() || name.contains('/') => {

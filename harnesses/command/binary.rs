@@ -107,6 +107,16 @@ impl Binary {
         })
     }
 
+    fn start_error(&self, error: &anyhow::Error) -> String {
+        let program = &self.words[0];
+        // As in a shell, a name without a `/` is looked for only on the PATH.
+        let hint = match !program.contains('/') && self.home.join(program).is_file() {
+            true => format!("; for the one in this folder, write cmd:./{program}"),
+            false => String::new(),
+        };
+        format!("cannot start `{program}`: {}{hint}", error.root_cause())
+    }
+
     /// Puts those options of the table into the profile that the binary takes at their defaults. `refusal_of` tries
     /// some arguments, and gives the binary's message if it refuses them.
     pub fn probe_options(
@@ -223,7 +233,7 @@ impl Binary {
         });
         let ending = finished
             .map(ProcessEnd)
-            .map_err(|error| format!("cannot start `{}`: {}", self.words[0], error.root_cause()));
+            .map_err(|error| self.start_error(&error));
 
         // A solver that was stopped may have written half of its result.
         let exited = ending

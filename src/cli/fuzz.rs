@@ -35,7 +35,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     seeds: Vec<PathBuf>,
     /// The campaign directory
-    #[arg(long, value_name = "DIR", default_value = "squall-out")]
+    #[arg(short, long, value_name = "DIR", default_value = "squall-out")]
     pub out: PathBuf,
     #[command(flatten)]
     pub search: CampaignArguments,

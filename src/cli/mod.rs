@@ -59,7 +59,7 @@ enum Command {
     Check(check::Arguments),
     /// Make a failing input small, or finish a campaign's findings
     Reduce(reduce::Arguments),
-    /// Tell which releases of a solver have a bug
+    /// Tell which releases of a solver have a bug, or which commit brought it
     Bisect(bisect::Arguments),
     /// Write a finding as a test for the solver's own regression suite
     Export(export::Arguments),

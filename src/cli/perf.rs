@@ -35,7 +35,7 @@ pub struct Arguments {
     #[arg(long, value_name = "TARGET", required = true)]
     against: Vec<String>,
     /// The directory of the search
-    #[arg(long, value_name = "DIR", default_value = "squall-perf")]
+    #[arg(short, long, value_name = "DIR", default_value = "squall-perf")]
     out: PathBuf,
     #[command(flatten)]
     search: CampaignArguments,

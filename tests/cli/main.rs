@@ -124,6 +124,7 @@ fn a_mistaken_target_gets_the_likely_one_as_a_hint() {
     for (target, hint) in [
         ("./solver", "write cmd:./solver"),
         ("minisat", "write cmd:minisat"),
+        ("a.smt2", "write `squall check a.smt2`"),
         ("cadicl", "did you mean `cadical`?"),
         ("lib/libz3.so", "write z3:lib/libz3.so"),
     ] {

@@ -146,9 +146,10 @@ fn a_binary_borrows_a_corpus_and_gets_its_own_language() {
 
 #[test]
 fn a_command_of_no_use_cannot_be_tested() {
-    let folder = folder(&[]);
+    let folder = folder(&[("my-solver", "")]);
     for (line, status, reason) in [
         ("./missing", 3, "cannot start `./missing`"),
+        ("my-solver", 3, "write cmd:./my-solver"),
         ("true", 3, "having said nothing"),
         ("sh -c 'echo no licence >&2; exit 4'", 3, "no licence"),
         ("'open", 2, "open quote"),

@@ -31,6 +31,7 @@ fn a_campaign_writes_its_page_and_report_writes_it_again_with_coverage() {
         "<polyline",
         "unsat",
         "new edges",
+        " in judged tests",
         "analyze.cpp",
     ] {
         assert!(first.contains(piece), "{piece}");
@@ -62,6 +63,38 @@ fn a_campaign_writes_its_page_and_report_writes_it_again_with_coverage() {
             reached(&squall(dir, "report squall-out").shows(0, &[]).out)
         ],
         [edges; 2]
+    );
+}
+
+#[test]
+fn coverage_names_no_file_that_only_the_build_has() {
+    let folder = folder(&[]);
+    let fuzz = "fuzz z3 --jobs 1 --seed 1 --options none --only layered-bv --timeout 30s --runs 2";
+    squall(folder.path(), fuzz).shows(0, &[]);
+    let ran = squall(folder.path(), "report");
+    let table = &ran.shows(0, &["  src/ast\n", "  (other)\n"]).out;
+    assert!(!table.contains("CMakeFiles"), "{table}");
+}
+
+#[test]
+fn a_folder_that_is_no_campaign_gets_the_likely_ones_as_a_hint() {
+    let folder = folder(&[
+        ("squall-out-kissat/squall.json", ""),
+        ("squall-out-kissat/findings/crash-1/finding.json", ""),
+        ("squall-out-notes/a.txt", ""),
+    ]);
+    for words in [
+        "status",
+        "report",
+        "status squall-out-kissat/findings/crash-1",
+    ] {
+        squall(folder.path(), words).shows(2, &["; did you mean squall-out-kissat?\n"]);
+    }
+    assert!(
+        !squall(folder.path(), "status other")
+            .shows(2, &[])
+            .err
+            .contains("did you mean")
     );
 }
 

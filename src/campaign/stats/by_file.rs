@@ -41,8 +41,8 @@ pub fn coverage_by_file<F: Family>(
         if file.is_empty() {
             continue;
         }
-        // Library code that the solver instantiates counts towards its edges too.
-        if file.starts_with('/') {
+        // The solver's edges include library code that it instantiates, and the start-up code of a unity build's batches.
+        if file.starts_with('/') || file.contains("/CMakeFiles/") {
             file = "(other)".into();
         }
         let coverage = files.entry(file).or_insert_with_key(|file| FileCoverage {

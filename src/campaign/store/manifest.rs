@@ -4,7 +4,7 @@
 //! remembers that folder, so that later commands find the solver from anywhere.
 
 use crate::base::write_atomic;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -46,12 +46,9 @@ impl Manifest {
 
     pub fn read(root: &Path) -> Result<Manifest> {
         let path = root.join(Self::FILE);
-        let text = std::fs::read(&path).with_context(|| {
-            format!(
-                "{} is no campaign directory: {}",
-                root.display(),
-                Self::FILE
-            )
+        let text = std::fs::read(&path).map_err(|error| {
+            let (name, file, hint) = (root.display(), Self::FILE, likely_campaigns(root));
+            anyhow!("{name} is no campaign directory: {file}: {error}{hint}")
         })?;
         let json: serde_json::Value =
             serde_json::from_slice(&text).with_context(|| path.display().to_string())?;
@@ -124,4 +121,24 @@ fn absolute_file(word: &str, folder: &Path) -> Option<String> {
     }
     let absolute = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
     absolute.to_str().map(String::from)
+}
+
+/// Text to append to the error for a path that is no campaign: the campaign that holds it, or those whose names continue
+/// its name, as `make fuzz` names them.
+fn likely_campaigns(root: &Path) -> String {
+    let parent = Path::new(".").join(root.parent().unwrap_or(root));
+    let siblings = std::fs::read_dir(parent).into_iter().flatten().flatten();
+    let siblings = siblings.map(|entry| root.with_file_name(entry.file_name()));
+    let longer =
+        siblings.filter(|path| path.to_string_lossy().starts_with(&*root.to_string_lossy()));
+    let candidates = root.ancestors().map(Path::to_path_buf).chain(longer);
+    let campaigns = candidates.filter(|path| {
+        path != root && path.file_name().is_some() && path.join(Manifest::FILE).is_file()
+    });
+    let mut names = Vec::from_iter(campaigns.map(|path| path.display().to_string()));
+    names.sort();
+    match names.is_empty() {
+        true => String::new(),
+        false => format!("; did you mean {}?", names.join(" or ")),
+    }
 }

@@ -56,7 +56,11 @@ fn overview(stats: &Stats, findings: usize) -> Markup {
             div { b { (count(stats.counts.tests)) } "tests" }
             div { b { (count(stats.counts.checks)) } "checks" }
             @if stats.edges_total > 0 {
-                div { b { (count(stats.edges)) } "of " (count(stats.edges_total)) " edges" }
+                div {
+                    b { (count(stats.edges)) } "of " (count(stats.edges_total)) " edges"
+                    // A directory that was stored without this figure has 0 for it.
+                    @if stats.judged_edges > 0 { ", " (count(stats.judged_edges)) " in judged tests" }
+                }
             } @else {
                 div { b { "blind" } "no coverage" }
             }

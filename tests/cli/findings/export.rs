@@ -33,7 +33,13 @@ fn a_crash_at_a_second_check_becomes_a_test_with_every_right_answer() {
         dir,
         &format!("fuzz cmd:./aborts.sh --reference z3:new/z3/lib/libz3.so {flags}"),
     );
-    fuzzed.shows(1, &["  found crash", "Crashes with default options (1)"]);
+    fuzzed.shows(
+        1,
+        &[
+            "  found crash",
+            "Crashes and errors with default options (1)",
+        ],
+    );
     assert!(
         fuzzed
             .out
@@ -42,7 +48,7 @@ fn a_crash_at_a_second_check_becomes_a_test_with_every_right_answer() {
             .unwrap()
             .starts_with("FAILED: 1 new")
     );
-    squall(dir, "status").shows(0, &["Crashes with default options (1)"]);
+    squall(dir, "status").shows(0, &["Crashes and errors with default options (1)"]);
     squall(dir, "report").shows(0, &[]);
     let finding = only_finding(&dir.join("squall-out"));
     let id = finding.file_name().unwrap().to_str().unwrap();
