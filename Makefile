@@ -1,4 +1,4 @@
-# docs/building.md describes each target.
+# docs/building.md and docs/contributing.md describe each target.
 
 # The solvers that can be built in: each has a recipe in its folder.
 BUILT_IN := $(patsubst harnesses/%/recipe.rs,%,$(wildcard harnesses/*/recipe.rs))
