@@ -47,8 +47,9 @@ fn inputs(solver: &str) -> Vec<PathBuf> {
 /// Whether `squall check` on this build's solver can show the bug.
 fn shows_here(path: &Path) -> bool {
     let name = path.file_name().unwrap().to_string_lossy();
-    // These need an old release or a C compiler.
-    let needs_more = name.starts_with("old-") || name.ends_with(".c");
+    // These need a release or a C compiler.
+    let needs_more =
+        name.starts_with("old-") || name.starts_with("release-") || name.ends_with(".c");
     let needs_the_binary = path.ends_with("yices/division-by-zero.smt2");
     // The tests have only a released Yices.
     let needs_assertions = ["assertion-472308aa.smt2", "assertion-4b7e863d.smt2"].contains(&&*name);
@@ -131,6 +132,21 @@ fn binaries() {
         let path = Path::new(ROOT).join("corpus/bugs").join(name);
         assert_eq!(complaint(&path, target, None), None);
     }
+}
+
+#[test]
+fn newest_release_of_z3() {
+    let target = format!("z3:{TOOLS}/reference/z3/lib/libz3.so");
+    let known = Path::new(ROOT).join("known/z3.txt");
+    let mut inputs = inputs("z3");
+    inputs.retain(|path| path.to_string_lossy().contains("/z3/release-"));
+    assert!(!inputs.is_empty());
+    let complaints = Vec::from_iter(
+        inputs
+            .iter()
+            .filter_map(|path| complaint(path, &target, Some(&known))),
+    );
+    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
 }
 
 #[test]
