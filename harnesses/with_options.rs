@@ -54,6 +54,7 @@ impl<F: Family> Harness<F> for WithOptions<F> {
                 .filter(|option| solitary.contains(&option.name));
             others.for_each(|option| option.tier = Tier::Experimental);
         }
+        profile.work_limit_is_lifted = profile.lifts_work_limit(&self.settings);
         profile.allow([Feature::MayGiveUp]);
         Ok(profile)
     }

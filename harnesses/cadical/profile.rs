@@ -74,6 +74,7 @@ pub fn profile() -> Profile {
         profile.options.push(option);
     }
     profile.set_role(OptionRole::ProofChecker, ["check", "checkproof"]);
+    profile.set_role(OptionRole::LiftsWorkLimit, ["sweepcomplete"]);
     profile
 }
 

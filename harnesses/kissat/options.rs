@@ -1,7 +1,7 @@
 //! Reads Kissat's own table of options, and says how each is drawn.
 
 use super::api::sys;
-use crate::base::{Domain, OptionSpec, Profile, Tier};
+use crate::base::{Domain, OptionRole, OptionSpec, Profile, Tier};
 use crate::harnesses::sat_driver::assign_option_roles;
 use std::ffi::CStr;
 
@@ -39,6 +39,7 @@ pub fn add_to(profile: &mut Profile) {
     });
     profile.options.extend(own);
     assign_option_roles(profile);
+    profile.set_role(OptionRole::LiftsWorkLimit, ["sweepcomplete"]);
     for names in profile.roles.values_mut() {
         names.retain(|name| !MASTER_SWITCHES.contains(&name.as_str()));
     }

@@ -79,6 +79,8 @@ pub enum OptionRole {
     ProofChecker,
     /// It slows a run down a lot, as logging does.
     Slow,
+    /// If it is on, the solver sets no bound on a step that its work limit does not count, so silence is no hang.
+    LiftsWorkLimit,
 }
 
 /// One value of an enum whose values a solver may support or lack, such as an operator or a kind of call.
@@ -194,6 +196,8 @@ pub struct Profile {
     pub cancellable_checks: Vec<String>,
     /// The functions that end the solver's process only to say that an input is unsupported.
     pub refusing_functions: Vec<String>,
+    /// Whether the options in the TARGET word lift the work limit for every test.
+    pub work_limit_is_lifted: bool,
 }
 
 impl Profile {
@@ -233,6 +237,15 @@ impl Profile {
         self.roles
             .get(&role)
             .is_some_and(|names| names.contains(option))
+    }
+
+    /// Whether the solver may rightly run far past a work limit with these options.
+    pub fn lifts_work_limit(&self, options: &[(String, String)]) -> bool {
+        let lifts = |(name, value): &(String, String)| {
+            !matches!(value.as_str(), "0" | "false")
+                && self.has_role(name, OptionRole::LiftsWorkLimit)
+        };
+        self.work_limit_is_lifted || options.iter().any(lifts)
     }
 
     /// The names of the options that have this role.

@@ -213,6 +213,9 @@ impl<F: Family> Trial<F> {
     pub fn hang(&self, program: &F::Program) -> Result<Option<Failure>> {
         if F::may_run_forever(program)
             || F::unsupported_use(program, self.profile()).is_some()
+            || self
+                .profile()
+                .lifts_work_limit(F::options(&mut program.clone()))
             || !self.target.solver.harness.process_traits().heeds_work_limit
         {
             return Ok(None);

@@ -188,6 +188,20 @@ fn what_a_solver_does_not_support_is_no_failure() {
 }
 
 #[test]
+fn an_option_that_lifts_the_work_limit_causes_no_hang() {
+    let with_option = include_str!("../data/unsupported/sweep-to-completion.trace");
+    let without = with_option.replace("set sweepcomplete 1\n", "");
+    let folder = crate::folder(&[("with.trace", with_option), ("without.trace", &without)]);
+    for words in [
+        "with.trace",
+        "without.trace --target cadical,sweepcomplete=1",
+    ] {
+        let check = format!("check --work 1 --timeout 100ms {words}");
+        crate::squall(folder.path(), &check).shows(3, &["stopped after 100ms"]);
+    }
+}
+
+#[test]
 fn a_page_names_every_input() {
     let page = std::fs::read_to_string(Path::new(ROOT).join("docs/solver-bugs.md")).unwrap();
     for solver in names(&Path::new(ROOT).join("corpus/bugs")) {
