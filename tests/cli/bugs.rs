@@ -197,7 +197,7 @@ fn an_option_that_lifts_the_work_limit_causes_no_hang() {
         "without.trace --target cadical,sweepcomplete=1",
     ] {
         let check = format!("check --work 1 --timeout 100ms {words}");
-        crate::squall(folder.path(), &check).shows(3, &["stopped after 100ms"]);
+        crate::squall(folder.path(), &check).shows(0, &["stopped after 100ms"]);
     }
 }
 
