@@ -1,0 +1,7 @@
+(set-logic QF_BV)
+(declare-const a (_ BitVec 1))
+(declare-const p Bool)
+(assert (bvugt #b1 a))
+(assert (not (= a #b0)))
+(check-sat-assuming (p))
+(check-sat)
