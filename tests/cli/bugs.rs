@@ -85,6 +85,12 @@ fn cadical() {
     replay("cadical", "cadical", 0, 1);
 }
 
+#[cfg(feature = "kissat")]
+#[test]
+fn kissat() {
+    replay("kissat", "kissat", 0, 1);
+}
+
 #[cfg(feature = "bitwuzla")]
 #[test]
 fn bitwuzla() {
